@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.requirements
+
+.PHONY: demo run test lint bench messages pins
+
+demo: $(READY)
+	$(BIN)/python manage.py demo $(ARGS)
+
+run: $(READY)
+	$(BIN)/python manage.py serve $(ARGS)
+
+test: $(READY)
+	$(BIN)/python -m pytest -n auto $(ARGS)
+
+lint: .venv/.requirements-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run --settings niuniu_site.tests.settings
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Needs uv. Keeps the pins that still fit pyproject.toml; ARGS=--upgrade moves them all.
+pins:
+	uv pip compile -q --universal --python-version 3.11 --no-annotate --custom-compile-command "make pins" \
+		pyproject.toml --extra test -o requirements.txt $(ARGS)
+	uv pip compile -q --universal --python-version 3.11 --no-annotate --custom-compile-command "make pins" \
+		pyproject.toml --extra lint -c requirements.txt -o requirements-lint.txt $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.%: %.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -r $<
+	touch $@
+
+.venv/.requirements-lint: $(READY)

@@ -1,0 +1,33 @@
+"""The rules of Niu Niu. Importing this package needs neither Django's settings nor NumPy."""
+
+from rules.engine.amounts import format_amount, parse_amount
+from rules.engine.cards import Card, Hand
+from rules.engine.classify import Classification, classify
+from rules.engine.compare import Duel, Reason, Winner, compare
+from rules.engine.errors import RulesError
+from rules.engine.hand_types import HandType
+from rules.engine.notation import parse_hand
+from rules.engine.rule_set import RuleSet
+from rules.engine.settle import Outcome, Seat, SeatResult, Settlement, settle
+
+__all__ = [
+    "Card",
+    "Classification",
+    "Duel",
+    "Hand",
+    "HandType",
+    "Outcome",
+    "Reason",
+    "RuleSet",
+    "RulesError",
+    "Seat",
+    "SeatResult",
+    "Settlement",
+    "Winner",
+    "classify",
+    "compare",
+    "format_amount",
+    "parse_amount",
+    "parse_hand",
+    "settle",
+]

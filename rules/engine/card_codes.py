@@ -1,0 +1,83 @@
+"""Cards as the numbers that game servers log. The same number is another card on another server."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property, lru_cache
+
+from rules.engine.cards import DECK, SUITS, Card
+from rules.engine.errors import OptionError
+from rules.engine.messages import Message, quote
+
+LARGEST_STEP = 1_000_000
+
+
+@dataclass(frozen=True)
+class CardCodes:
+    """`number = first + rank_step × rank + suit_step × suit`, with rank and suit counted from 0."""
+
+    first: int
+    rank_step: int
+    suit_step: int
+    suits: str = SUITS
+    ace: str = "first"
+
+    def number(self, card: Card) -> int:
+        rank = card.rank - 1 if self.ace == "first" else (card.rank - 2) % 13
+        return self.first + self.rank_step * rank + self.suit_step * self.suits.index(card.suit)
+
+    @cached_property
+    def cards(self) -> dict[int, Card]:
+        return {self.number(card): card for card in DECK}
+
+
+SCHEMES = {
+    "byte": CardCodes(1, 1, 16),
+    "byte1": CardCodes(17, 1, 16),
+    "hundreds": CardCodes(101, 1, 100),
+    "sequence": CardCodes(1, 1, 13),
+    "tens": CardCodes(11, 10, 1, "SHCD"),
+}
+_shared = lru_cache(maxsize=64)(CardCodes)
+
+
+def read_card_codes(scheme: object) -> CardCodes:
+    """A scheme from its name or from its keys."""
+    if isinstance(scheme, CardCodes):
+        return scheme
+    if isinstance(scheme, Mapping):
+        return _from_keys(scheme)
+    if isinstance(scheme, str) and scheme in SCHEMES:
+        return SCHEMES[scheme]
+    raise _error(
+        Message(
+            "%(name)s is not a card scheme. The schemes are %(schemes)s.",
+            name=quote(scheme),
+            schemes=", ".join(SCHEMES),
+        )
+    )
+
+
+def _from_keys(keys: Mapping[str, object]) -> CardCodes:
+    known = {field.name for field in fields(CardCodes)}
+    for key in keys:
+        if key not in known:
+            raise _error(Message("card_codes has no key %(key)s.", key=quote(key)))
+    numbers = []
+    for key in ("first", "rank_step", "suit_step"):
+        number = keys.get(key)
+        if type(number) is not int or abs(number) > LARGEST_STEP:
+            raise _error(Message("card_codes needs %(key)s as a whole number up to a million.", key=key))
+        numbers.append(number)
+    suits, ace = keys.get("suits", SUITS), keys.get("ace", "first")
+    if not isinstance(suits, str) or sorted(suits) != sorted(SUITS):
+        raise _error(Message("card_codes needs suits as the letters D, C, H and S in some order."))
+    if ace not in ("first", "last"):
+        raise _error(Message("card_codes needs ace as “first” or “last”."))
+    codes = _shared(*numbers, suits, ace)
+    if len(codes.cards) != len(DECK):
+        raise _error(Message("card_codes gives two cards the same number."))
+    return codes
+
+
+def _error(message: Message) -> OptionError:
+    return OptionError("bad_value", message, "card_codes")

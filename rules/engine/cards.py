@@ -1,0 +1,103 @@
+"""Cards and hands. A card is its index, `(rank - 1) * 4 + suit`."""
+
+from collections.abc import Iterable
+from operator import index
+from typing import Self, SupportsIndex
+
+from rules.engine.errors import CardError
+from rules.engine.messages import Message, quote
+
+HAND_SIZE = 5
+SUITS = "DCHS"
+SUIT_SYMBOLS = "♦♣♥♠"
+CHINESE_SUITS = ("方块", "梅花", "红桃", "黑桃")
+RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
+TEXTS = tuple(rank + suit for rank in RANKS for suit in SUITS)
+
+
+class Card(int):
+    __slots__ = ()
+
+    @property
+    def rank(self) -> int:
+        """Ace 1 to king 13."""
+        return self // 4 + 1
+
+    @property
+    def suit(self) -> str:
+        return SUITS[self % 4]
+
+    @property
+    def points(self) -> int:
+        return min(self.rank, 10)
+
+    @property
+    def rank_name(self) -> str:
+        return RANKS[self // 4]
+
+    @property
+    def suit_symbol(self) -> str:
+        return SUIT_SYMBOLS[self % 4]
+
+    @property
+    def symbol(self) -> str:
+        return self.suit_symbol + self.rank_name
+
+    @property
+    def chinese(self) -> str:
+        return CHINESE_SUITS[self % 4] + ("1" if self.rank == 1 else self.rank_name)
+
+    def __str__(self) -> str:
+        return TEXTS[self]
+
+    def __repr__(self) -> str:
+        return f"<Card {self}>"
+
+
+DECK = tuple(Card(number) for number in range(52))
+BY_TEXT = dict(zip(TEXTS, DECK, strict=True))
+_BY_INDEX: dict[int, Card] = dict(enumerate(DECK))
+
+
+class Hand(tuple[Card, ...]):
+    """Five different cards, in the order they were dealt."""
+
+    __slots__ = ()
+
+    def __new__(cls, cards: Iterable[SupportsIndex]) -> Self:
+        try:
+            hand = tuple.__new__(cls, [_BY_INDEX[index(card)] for card in cards])
+        except (KeyError, TypeError):
+            message = Message("%(cards)s are not card indexes from 0 to 51.", cards=quote(cards))
+            raise CardError("bad_card", message) from None
+        if len(hand) != HAND_SIZE:
+            message = Message(
+                "A hand has five cards, but %(cards)s has %(count)s.", cards=quote(hand), count=len(hand)
+            )
+            raise CardError("card_count", message)
+        if len(set(hand)) != HAND_SIZE:
+            twice = next(card for card in hand if hand.count(card) > 1)
+            message = Message("%(card)s is twice in %(cards)s.", card=str(twice), cards=quote(hand))
+            raise CardError("duplicate_card", message)
+        return hand
+
+    @classmethod
+    def from_canonical(cls, text: str) -> Self | None:
+        """The hand that `str()` writes as exactly this text, if there is one."""
+        try:
+            a, b, c, d, e = text.split(" ")
+            cards = BY_TEXT[a], BY_TEXT[b], BY_TEXT[c], BY_TEXT[d], BY_TEXT[e]
+        except (KeyError, ValueError):
+            return None
+        return tuple.__new__(cls, cards) if len({a, b, c, d, e}) == HAND_SIZE else None
+
+    @property
+    def chinese(self) -> str:
+        """The classic Chinese form: suit then rank, ascending, unseparated."""
+        return "".join(card.chinese for card in sorted(self))
+
+    def __str__(self) -> str:
+        return " ".join([TEXTS[card] for card in self])
+
+    def __repr__(self) -> str:
+        return f"<Hand {self}>"

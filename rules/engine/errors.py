@@ -1,0 +1,34 @@
+from rules.engine.messages import Message
+
+
+class RulesError(ValueError):
+    """Bad input. `code` is for programs, `message` for people, and `attr` names the field if known."""
+
+    def __init__(self, code: str, message: Message, attr: str | None = None) -> None:
+        super().__init__(code, message, attr)
+        self.code = code
+        self.message = message
+        self.attr = attr
+
+    def __str__(self) -> str:
+        return str(self.message)
+
+
+class CardError(RulesError):
+    """Cards that cannot be read, or cannot be a hand."""
+
+
+class AmountError(RulesError):
+    """An amount that cannot be read, or is past the limit."""
+
+
+class OptionError(RulesError):
+    """A rule set, card scheme or table of type codes that cannot be used."""
+
+
+class TableError(RulesError):
+    """Hands that cannot have met in one round."""
+
+
+class AmbiguousError(RulesError):
+    """Well-formed input with more than one meaning. `attr` names the option that decides it."""

@@ -1,0 +1,125 @@
+"""Reads a hand in any notation that people and servers write."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from rules.engine.card_codes import SCHEMES, CardCodes, read_card_codes
+from rules.engine.cards import DECK, RANKS, Card, Hand
+from rules.engine.errors import AmbiguousError, CardError
+from rules.engine.messages import Message, quote
+
+LONGEST_TEXT = 300
+
+_SUIT_NAMES = (
+    "D ♦ ♢ 方块 方塊 方片",
+    "C ♣ ♧ 梅花 草花",
+    "H ♥ ♡ 红桃 紅桃 红心 紅心",
+    "S ♠ ♤ 黑桃",
+)
+_SUITS = {name: suit for suit, names in enumerate(_SUIT_NAMES) for name in names.split()}
+_RANKS = {name: rank for rank, name in enumerate(RANKS)} | {"1": 0, "T": 9}
+_SUIT = f"(?P<suit>{'|'.join(_SUITS)})"
+# All the digits, so that 10 is never an ace and 11 is never two.
+_RANK = "(?P<rank>[0-9]+|[AJQKT])"
+_RANK_FIRST, _SUIT_FIRST = re.compile(_RANK + _SUIT), re.compile(_SUIT + _RANK)
+_SEPARATORS = re.compile(r"""[\s,、|;()\[\]【】"']+""")
+_GAP_AFTER_CHINESE_SUIT = re.compile(r"(?<=[块塊片花桃心]) (?=[0-9AJQKT])")
+_EMOJI_SELECTORS = dict.fromkeys([0xFE0E, 0xFE0F])
+_NUMBER = re.compile("-?[0-9]+|0X[0-9A-F]+")
+_JOKER = re.compile("JOKER|[大小]?[王鬼]|[🃏🂿🃟]")
+
+
+def parse_hand(cards: object, codes: object = None) -> Hand:
+    """Five cards from one string or a list. Numbers are read only under the scheme named by `codes`."""
+    if isinstance(cards, Hand):
+        return cards
+    if codes is None and isinstance(cards, str) and (hand := Hand.from_canonical(cards)):
+        return hand
+    if isinstance(cards, list | tuple) and cards and all(isinstance(card, Card) for card in cards):
+        return Hand(cards)
+    text = _plain_text(cards)
+    if joker := _JOKER.search(text):
+        raise CardError("unsupported", Message("Jokers are not supported: %(card)s.", card=quote(joker[0])))
+    if codes is not None:
+        scheme = read_card_codes(codes)
+        return Hand([_numbered(word, scheme) for word in _words(text)])
+    if text and not _RANK_FIRST.match(text):
+        text = _GAP_AFTER_CHINESE_SUIT.sub("", text)
+    return Hand(_named(_words(text)))
+
+
+def _plain_text(cards: object) -> str:
+    if isinstance(cards, list | tuple) and all(_is_word(card) for card in cards):
+        cards = " ".join(map(str, cards))
+    if not isinstance(cards, str):
+        raise _bad(
+            Message("Cards are a text or a list of texts or numbers, not %(cards)s.", cards=quote(cards))
+        )
+    if len(cards) > LONGEST_TEXT:
+        raise _bad(Message("%(cards)s is too long to be a hand.", cards=quote(cards)))
+    text = unicodedata.normalize("NFKC", cards).translate(_EMOJI_SELECTORS).upper()
+    return _SEPARATORS.sub(" ", text).strip()
+
+
+def _is_word(card: object) -> bool:
+    return isinstance(card, str | Card) or (type(card) is int and abs(card) < 10**12)
+
+
+def _words(text: str) -> list[str]:
+    return text.split(" ") if text else []
+
+
+def _numbered(word: str, scheme: CardCodes) -> Card:
+    if not _NUMBER.fullmatch(word):
+        raise _bad(
+            Message("With a card scheme every card is a number, and %(card)s is not.", card=quote(word))
+        )
+    card = scheme.cards.get(int(word, 16 if word.startswith("0X") else 10))
+    if card is None:
+        raise _bad(Message("%(card)s is no card in this card scheme.", card=quote(word)))
+    return card
+
+
+def _named(words: Sequence[str]) -> list[Card]:
+    if words and all(_NUMBER.fullmatch(word) for word in words):
+        message = Message(
+            "%(cards)s has no suits. If these are a server's card numbers, name their scheme: %(schemes)s.",
+            cards=quote(" ".join(words)),
+            schemes=", ".join(SCHEMES),
+        )
+        raise AmbiguousError("bad_card", message, "card_codes")
+    suit_first = bool(words and _SUIT_FIRST.match(words[0]))
+    order, other = (_SUIT_FIRST, _RANK_FIRST) if suit_first else (_RANK_FIRST, _SUIT_FIRST)
+    cards = []
+    for word in words:
+        position = 0
+        while position < len(word):
+            match = order.match(word, position)
+            if match is None:
+                raise _unreadable(word[position:], other)
+            if match["rank"] not in _RANKS:
+                raise _bad(
+                    Message(
+                        "%(card)s has no such rank: ranks are A, 2 to 10, J, Q and K.", card=quote(match[0])
+                    )
+                )
+            cards.append(DECK[_RANKS[match["rank"]] * 4 + _SUITS[match["suit"]]])
+            position = match.end()
+    return cards
+
+
+def _unreadable(rest: str, other_order: re.Pattern[str]) -> CardError:
+    if other_order.match(rest):
+        return _bad(
+            Message(
+                "%(card)s changes the order: write all cards suit first, or all rank first.", card=quote(rest)
+            )
+        )
+    if rest in _RANKS:
+        return _bad(Message("%(card)s has no suit.", card=quote(rest)))
+    return _bad(Message("%(card)s is not a card. Write cards like AS, 10H, ♠A or 黑桃A.", card=quote(rest)))
+
+
+def _bad(message: Message) -> CardError:
+    return CardError("bad_card", message)

@@ -1,0 +1,172 @@
+"""Checks a rule set's options and brings them to one normal form, in which every option is spelled out."""
+
+import re
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from decimal import Decimal
+from difflib import get_close_matches
+from typing import Any
+
+from rules.engine.cards import SUITS
+from rules.engine.errors import OptionError
+from rules.engine.hand_types import BY_KEY, SPECIAL_TYPES
+from rules.engine.messages import Message, quote
+from rules.engine.presets import CLASSIC_OPTIONS, PRESETS
+
+TIE_RULES = ("high_card", "all_ranks", "set_rank", "banker", "push")
+TYPES_WITH_SETS = ("bomb", "full_house")
+CHOICES = {
+    "silver_tens": ("one", "any"),
+    "ace_high": ("never", "sets", "always"),
+    "deck": ("full", "no_faces"),
+    "play": ("banker", "best_hand"),
+    "commission_from": ("players", "winners"),
+    "cap": ("none", "pro_rata", "seat_order"),
+    "remainder": ("seat_order", "kept"),
+}
+RANGES = {"five_small_total": (5, 15), "five_small_card": (2, 10)}
+MULTIPLIER_RANGE = (1, 100)
+UNITS = ("1.00", "0.01")
+HIGHEST_COMMISSION = 50
+
+
+def expand(options: object) -> dict[str, Any]:
+    if not isinstance(options, Mapping):
+        message = Message("Rules are a name or a table of options, not %(value)s.", value=quote(options))
+        raise OptionError("unknown_rules", message)
+    if "base" in options:
+        full = expand(PRESETS[_choice("base", options["base"], list(PRESETS))])
+    else:
+        full = deepcopy(CLASSIC_OPTIONS)
+    for key, value in options.items():
+        if key == "ties":
+            full[key] |= _ties(value)
+        elif key == "multipliers":
+            full[key] |= {
+                name: _whole(f"{key}.{name}", number, *MULTIPLIER_RANGE)
+                for name, number in _table(key, value).items()
+            }
+        elif key != "base":
+            full[key] = _single(key, value)
+    if full["play"] == "best_hand":
+        _require_a_winner(full)
+    return full
+
+
+def differences(full: Mapping[str, Any], other: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that turn `other` into `full`; both are in normal form."""
+    return {
+        key: {name: entry for name, entry in value.items() if entry != other[key][name]}
+        if isinstance(value, dict)
+        else deepcopy(value)
+        for key, value in full.items()
+        if value != other[key]
+    }
+
+
+def _single(key: str, value: object) -> object:
+    if key not in CLASSIC_OPTIONS:
+        raise _unknown_key(key, [*CLASSIC_OPTIONS, "base"])
+    if key in CHOICES:
+        return _choice(key, value, CHOICES[key])
+    if key in RANGES:
+        return _whole(key, value, *RANGES[key])
+    if key == "specials":
+        return _specials(value)
+    if key == "suit_order":
+        if not isinstance(value, str) or sorted(value.upper()) != sorted(SUITS):
+            raise _invalid(key, value, Message("the letters D, C, H and S in some order"))
+        return value.upper()
+    if key == "unit":
+        if (unit := _two_places(value)) not in UNITS:
+            raise _invalid(key, value, Message("1 or 0.01"))
+        return unit
+    if key == "commission_percent":
+        if (percent := _two_places(value)) is None or Decimal(percent) > HIGHEST_COMMISSION:
+            raise _invalid(key, value, Message("a number from 0 to 50 with two decimals at most"))
+        return percent
+    if not isinstance(value, bool):
+        raise _invalid(key, value, Message("true or false"))
+    return value
+
+
+def _specials(value: object) -> list[str]:
+    if not isinstance(value, list | tuple):
+        raise _invalid("specials", value, Message("a list of special types, lowest first"))
+    by_code = {int(special): special.key for special in SPECIAL_TYPES}
+    keys = [
+        _choice(
+            "specials", by_code.get(name, name) if isinstance(name, int) else name, list(by_code.values())
+        )
+        for name in value
+    ]
+    if len(set(keys)) != len(keys):
+        raise _invalid("specials", ", ".join(keys), Message("a list that names each type once"))
+    return keys
+
+
+def _ties(value: object) -> dict[str, str]:
+    without_sets = [rule for rule in TIE_RULES if rule != "set_rank"]
+    if isinstance(value, str):
+        rule = _choice("ties", value, without_sets)
+        return {name: rule for name in CLASSIC_OPTIONS["ties"] if name not in TYPES_WITH_SETS}
+    return {
+        name: _choice(f"ties.{name}", rule, TIE_RULES if name in TYPES_WITH_SETS else without_sets)
+        for name, rule in _table("ties", value).items()
+    }
+
+
+def _require_a_winner(full: Mapping[str, Any]) -> None:
+    for name, rule in full["ties"].items():
+        unused = name in BY_KEY and BY_KEY[name].is_special and name not in full["specials"]
+        if rule in ("banker", "push") and not unused:
+            wanted = Message("a rule that compares cards, because best_hand has no banker and no push")
+            raise _invalid(f"ties.{name}", rule, wanted)
+
+
+def _table(key: str, value: object) -> Mapping[str, object]:
+    if not isinstance(value, Mapping):
+        raise _invalid(key, value, Message("a table by hand type"))
+    for name in value:
+        if name not in CLASSIC_OPTIONS[key]:
+            raise _unknown_key(f"{key}.{name}", [f"{key}.{known}" for known in CLASSIC_OPTIONS[key]])
+    return value
+
+
+def _choice(key: str, value: object, choices: Sequence[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise _invalid(key, value, Message("one of %(choices)s", choices=", ".join(choices)))
+    return str(value)
+
+
+def _whole(key: str, value: object, low: int, high: int) -> int:
+    if type(value) is not int or not low <= value <= high:
+        raise _invalid(key, value, Message("a whole number from %(low)s to %(high)s", low=low, high=high))
+    return value
+
+
+def _two_places(value: object) -> str | None:
+    if type(value) is int and not 0 <= value <= 100:
+        return None
+    if isinstance(value, str | int | float | Decimal) and re.fullmatch(
+        r"[0-9]{1,3}(\.[0-9]{1,2}0*)?", str(value)
+    ):
+        return f"{Decimal(str(value)):.2f}"
+    return None
+
+
+def _invalid(key: str, value: object, wanted: Message) -> OptionError:
+    message = Message(
+        "%(key)s must be %(wanted)s, not %(value)s.", key=key, wanted=wanted, value=quote(value)
+    )
+    return OptionError("unknown_rules", message, key)
+
+
+def _unknown_key(key: object, known: Sequence[str]) -> OptionError:
+    if close := get_close_matches(str(key)[:100], known, n=1):
+        message = Message(
+            "There is no option %(key)s. Did you mean %(close)s?", key=quote(key), close=close[0]
+        )
+    else:
+        message = Message("There is no option %(key)s.", key=quote(key))
+    return OptionError("unknown_rules", message, quote(key)[1:-1])

@@ -1,0 +1,117 @@
+import hashlib
+import json
+from functools import cache, lru_cache
+from typing import Any
+
+from rules.engine.amounts import parse_amount
+from rules.engine.cards import SUITS
+from rules.engine.errors import OptionError
+from rules.engine.hand_types import BY_KEY, PLAIN_TYPES, TYPES, HandType
+from rules.engine.messages import Message, quote
+from rules.engine.options import differences, expand
+from rules.engine.presets import CLASSIC_OPTIONS, PRESETS
+from rules.engine.type_table import TypeTable
+
+
+class RuleSet:
+    """One room's rules, as an immutable value. Make one with `preset` or `from_options`."""
+
+    def __init__(self, options: object) -> None:
+        full = expand(options)
+        self.specials: tuple[HandType, ...] = tuple(BY_KEY[key] for key in full["specials"])
+        self.five_small_total: int = full["five_small_total"]
+        self.five_small_card: int = full["five_small_card"]
+        self.silver_tens: str = full["silver_tens"]
+        self.gold_tens: bool = full["gold_tens"]
+        self.ace_high_straight: bool = full["ace_high_straight"]
+        self.ace_high: str = full["ace_high"]
+        self.suit_order: str = full["suit_order"]
+        self.deck: str = full["deck"]
+        self.play: str = full["play"]
+        self.commission_from: str = full["commission_from"]
+        self.cap: str = full["cap"]
+        self.cap_wins: bool = full["cap_wins"]
+        self.remainder: str = full["remainder"]
+        # Hundredths: of a percent, and of a point.
+        self.commission_rate = parse_amount(full["commission_percent"])
+        self.unit = parse_amount(full["unit"])
+
+        self.deck_size = 52 if self.deck == "full" else 40
+        self.most_hands = self.deck_size // 5
+        self.has_banker = self.play == "banker"
+        # The types in use, weakest first.
+        self.ladder = PLAIN_TYPES + self.specials
+        # These three are indexed by hand type; a type that is not in use has strength -1.
+        self.strengths = tuple(self.ladder.index(each) if each in self.ladder else -1 for each in TYPES)
+        self.ties: tuple[str, ...] = tuple(full["ties"][each.tie_key] for each in TYPES)
+        self.multipliers: tuple[int, ...] = tuple(full["multipliers"][each.key] for each in TYPES)
+        self.suit_strengths = tuple(self.suit_order.index(suit) for suit in SUITS)
+        self.type_table = TypeTable(self)
+
+        self.canonical_json = _canonical(differences(full, CLASSIC_OPTIONS))
+        self.fingerprint = hashlib.sha256(self.canonical_json.encode()).hexdigest()
+
+    @staticmethod
+    def preset(name: str) -> "RuleSet":
+        if not isinstance(name, str) or name not in PRESETS:
+            message = Message(
+                "There is no preset %(name)s. The presets are %(presets)s.",
+                name=quote(name),
+                presets=", ".join(PRESETS),
+            )
+            raise OptionError("unknown_rules", message)
+        return _preset(name)
+
+    @staticmethod
+    def from_options(options: object) -> "RuleSet":
+        return _shared(_canonical(differences(expand(options), CLASSIC_OPTIONS)))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The differences from classic, in normal form."""
+        options: dict[str, Any] = json.loads(self.canonical_json)
+        return options
+
+    @property
+    def all_options(self) -> dict[str, Any]:
+        return expand(self.options)
+
+    @property
+    def preset_name(self) -> str | None:
+        return next((name for name in PRESETS if _preset(name) == self), None)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        # Instances are shared, so a change would reach every other user of the same rules.
+        if hasattr(self, "fingerprint"):
+            raise AttributeError("A RuleSet cannot be changed; make another with from_options().")
+        super().__setattr__(name, value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RuleSet) and self.fingerprint == other.fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _shared, (self.canonical_json,)
+
+    def __repr__(self) -> str:
+        return f"RuleSet.from_options({self.options})"
+
+
+def _canonical(options: dict[str, Any]) -> str:
+    return json.dumps(options, sort_keys=True, separators=(",", ":"))
+
+
+@lru_cache(maxsize=64)
+def _shared(canonical_json: str) -> RuleSet:
+    """Equal rules share one instance, and with it the hand types already worked out."""
+    return RuleSet(json.loads(canonical_json))
+
+
+@cache
+def _preset(name: str) -> RuleSet:
+    return RuleSet.from_options(PRESETS[name])
+
+
+CLASSIC = RuleSet.preset("classic")
