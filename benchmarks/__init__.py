@@ -1,0 +1,1 @@
+"""Speed and memory, as ratios to plain approaches measured in the same run."""

@@ -1,0 +1,121 @@
+"""Fixtures for every test folder."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from django.contrib.auth.models import Group, User
+from django.db import connection
+from django.test import Client, TransactionTestCase
+from hypothesis import settings as hypothesis_settings
+from rest_framework.test import APIClient
+
+from rounds.models import Player, PlayerAccount, Source
+from rounds.models.guards import drop_guards
+from rounds.services.keys import create_key
+from rounds.tests.support import OPERATOR, PASSWORD
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def flush_past_the_guards():
+    """The guards refuse the test runner's flush too. The flush ends in post_migrate, which puts them back."""
+    flush = TransactionTestCase._fixture_teardown
+
+    def drop_guards_and_flush(case):
+        drop_guards(connection)
+        flush(case)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(TransactionTestCase, "_fixture_teardown", drop_guards_and_flush)
+        yield
+
+
+@pytest.fixture
+def source(db):
+    return Source.objects.get(name="default")
+
+
+@pytest.fixture
+def make_user(db):
+    """make_user("ann", "Auditors"), or make_user("bo", players=["bob"]) once bob has played."""
+
+    def make(name, *groups, players=(), source="default"):
+        user = User.objects.create_user(name, password=PASSWORD, is_staff=bool(groups))
+        user.groups.set(Group.objects.filter(name__in=groups))
+        for player in players:
+            PlayerAccount.objects.create(
+                user=user, player=Player.objects.get(source__name=source, name=player)
+            )
+        return user
+
+    return make
+
+
+@pytest.fixture
+def client_of(make_user):
+    """A signed-in client; takes what make_user takes."""
+
+    def sign_in(*args, **options):
+        client = Client()
+        client.force_login(make_user(*args, **options))
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def api_with_key(source):
+    def make(scope="write", of=source):
+        _key, secret = create_key(source=of, name=f"{scope} key", scope=scope, actor=OPERATOR)
+        return APIClient(headers={"Authorization": f"Bearer {secret}"})
+
+    return make
+
+
+@pytest.fixture
+def api(api_with_key):
+    """A client with the default source's write key."""
+    return api_with_key()
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """Test data that others published. It is not ours to ship, so its tests skip without it."""
+    folder = Path(os.environ.get("NIUNIU_PUBLIC_DATA", Path(__file__).parent.parent / "shared" / "public"))
+    if not folder.is_dir():
+        pytest.skip("no third-party test data: set NIUNIU_PUBLIC_DATA to its folder")
+    return folder
+
+
+@pytest.fixture
+def browser(monkeypatch):
+    from playwright.sync_api import sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("NIUNIU_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        give_up = pytest.fail if os.environ.get("NIUNIU_REQUIRE_BROWSER") else pytest.skip
+        give_up("Chromium is not on the PATH; install it or set NIUNIU_CHROMIUM")
+    # Playwright runs an event loop in this thread, which Django would take for async code.
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page(live_server, transactional_db, browser):
+    """A page on the live server. Anything it writes to the console as an error fails the test."""
+    page = browser.new_context(base_url=live_server.url, reduced_motion="reduce").new_page()
+    errors = []
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    yield page
+    assert errors == []

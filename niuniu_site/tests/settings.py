@@ -1,0 +1,20 @@
+"""The real settings, in a throwaway data folder."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["NIUNIU_DATA"] = tempfile.mkdtemp(prefix="niuniu-test-")
+atexit.register(shutil.rmtree, os.environ["NIUNIU_DATA"], ignore_errors=True)
+
+from niuniu_site.settings import *  # noqa: E402, F403
+from niuniu_site.settings import DATA_DIR, DATABASES, REST_FRAMEWORK  # noqa: E402
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+REST_FRAMEWORK["DEFAULT_THROTTLE_RATES"] = {"anon": "100000/minute"}
+WHITENOISE_AUTOREFRESH = True
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # A file, not memory, so that threads get real locking.
+    DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"

@@ -1,0 +1,35 @@
+from django.contrib import admin
+from django.contrib.auth import views as auth
+from django.urls import include, path
+from django.views.i18n import set_language
+
+from niuniu_site import views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("healthz", views.health, name="health"),
+    path("language/", set_language, name="set_language"),
+    path("accounts/login/", auth.LoginView.as_view(), name="login"),
+    path("accounts/logout/", auth.LogoutView.as_view(), name="logout"),
+    path(
+        "accounts/password/",
+        auth.PasswordChangeView.as_view(template_name="registration/password.html"),
+        name="password_change",
+    ),
+    path(
+        "accounts/password/done/",
+        auth.PasswordChangeDoneView.as_view(template_name="registration/password_done.html"),
+        name="password_change_done",
+    ),
+    path("admin/", admin.site.urls),
+    path("api/schema/", views.ApiSchema.as_view(), name="api-schema"),
+    path("api/docs/", views.api_docs, name="api-docs"),
+    path("api/v1/", include("rules.api.urls")),
+    path("api/v1/", include("rounds.api.urls")),
+    path("", include("rules.pages.urls")),
+    path("", include("rounds.pages.urls")),
+]
+
+handler400 = "niuniu_site.errors.bad_request"
+handler404 = "niuniu_site.errors.not_found"
+handler500 = "niuniu_site.errors.server_error"

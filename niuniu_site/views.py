@@ -1,0 +1,34 @@
+from csp.constants import UNSAFE_INLINE
+from csp.decorators import csp_update
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.throttling import AnonRateThrottle
+
+from rounds.models import Source
+from rounds.queries.scope import scope_for
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    return redirect("history") if scope_for(request) else render(request, "home.html")
+
+
+@require_safe
+@never_cache
+def health(request: HttpRequest) -> HttpResponse:
+    """200 once the database answers; the middleware makes it a 503 otherwise."""
+    Source.objects.exists()
+    return HttpResponse("ok\n", content_type="text/plain")
+
+
+class ApiSchema(SpectacularAPIView):
+    throttle_classes = [AnonRateThrottle]
+
+
+# Swagger UI styles itself inline. Its script is a file of its own, so scripts stay restricted.
+api_docs = csp_update({"style-src": ["'self'", UNSAFE_INLINE]})(
+    SpectacularSwaggerSplitView.as_view(url_name="api-schema")
+)

@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.apps import AppConfig
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models.signals import post_migrate
+from django.utils.translation import gettext_lazy
+
+
+class RoundsConfig(AppConfig):
+    name = "rounds"
+    verbose_name = gettext_lazy("Records")
+
+    def ready(self) -> None:
+        post_migrate.connect(finish_migrating, sender=self)
+
+
+def finish_migrating(**signal: Any) -> None:
+    from rounds.models.guards import install_guards
+    from rounds.services.sources import ensure_defaults
+
+    # After a partial or backward migrate, the tables are not the ones that today's models describe.
+    executor = MigrationExecutor(connection)
+    if not executor.migration_plan(
+        [node for node in executor.loader.graph.leaf_nodes() if node[0] == "rounds"]
+    ):
+        install_guards(connection)
+        ensure_defaults()

@@ -1,0 +1,87 @@
+"""What a round leaves unsaid: the zone, the rules and the codes of the source it comes from."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from functools import cached_property, partial
+from typing import Any
+
+from rounds.drafts.profile import Profile
+from rounds.drafts.times import read_time
+from rounds.drafts.values import is_scalar, read_role, read_seat, read_text, read_whole, read_yes_no
+from rules import Hand, RulesError, RuleSet, parse_amount, parse_hand
+from rules.engine.card_codes import read_card_codes
+from rules.engine.claims import read_claim
+from rules.engine.errors import OptionError
+from rules.engine.exact_json import read_json
+from rules.engine.messages import Message, quote
+from rules.engine.named import NamedRules
+
+FieldReaders = Mapping[str, Callable[[Any], object]]
+
+
+@dataclass(frozen=True)
+class Conventions:
+    rules: NamedRules
+    # A stored rule set by name, and by fingerprint if one is given. Raises a RulesError.
+    find_rules: Callable[[str, str | None], NamedRules]
+    # True when `rules` were chosen for these rounds, not just the source's default.
+    rules_named: bool = False
+    zone: tzinfo | None = None
+    profile: Profile = field(default_factory=Profile)
+
+    @cached_property
+    def round_readers(self) -> FieldReaders:
+        return {
+            "ref": read_text,
+            "played_at": self._time,
+            "table": read_text,
+            "bid": read_whole,
+            "card_codes": read_card_codes,
+        }
+
+    @cached_property
+    def hand_readers(self) -> FieldReaders:
+        mark = self.profile.decimal_mark
+        amount = partial(parse_amount, decimal_mark=mark) if mark else parse_amount
+        return {
+            "seat": read_seat,
+            "player": read_text,
+            "display_name": read_text,
+            "robot": read_yes_no,
+            "banker": read_role,
+            "cards": parse_hand if self.profile.card_codes is None else self._numbered_cards,
+            "bet": amount,
+            "balance": amount,
+            "claimed_type": self._claim,
+            "paid": amount,
+        }
+
+    def named_rules(self, rules: object, exported_options: object) -> NamedRules:
+        """A round's own `rules`, or the `rules_options` that an export wrote beside their name."""
+        if exported_options is not None:
+            rule_set = RuleSet.from_options(exported_options)
+            if isinstance(rules, str):
+                with suppress(RulesError):
+                    return self.find_rules(rules, rule_set.fingerprint)
+            return NamedRules.of(rule_set)
+        if isinstance(rules, str) and not rules.lstrip().startswith("{"):
+            return self.find_rules(rules.strip(), None)
+        try:
+            return NamedRules.of(RuleSet.from_options(read_json(rules) if isinstance(rules, str) else rules))
+        except RulesError as error:
+            raise OptionError("unknown_rules", error.message) from None
+
+    def _time(self, value: object) -> datetime:
+        return read_time(value, self.zone, self.profile.date_order)
+
+    def _numbered_cards(self, cards: object) -> Hand:
+        # Our own exports write text, and must import again whatever the source's scheme.
+        exported = Hand.from_canonical(cards) if isinstance(cards, str) else None
+        return exported or parse_hand(cards, self.profile.card_codes)
+
+    def _claim(self, claim: object) -> str:
+        if not is_scalar(claim):
+            raise RulesError("malformed", Message("%(value)s is not text.", value=quote(claim)))
+        return read_claim(read_text(str(claim)), self.profile.type_codes)

@@ -1,0 +1,78 @@
+"""A reading profile: how one source's data is read, so that nobody types it twice."""
+
+import codecs
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Self
+
+from rules.engine.card_codes import CardCodes, read_card_codes
+from rules.engine.claims import COMMON_CODES, TypeCodes, read_type_codes
+from rules.engine.errors import OptionError
+from rules.engine.messages import Message, quote
+
+
+@dataclass(frozen=True)
+class Profile:
+    encoding: str | None = None
+    date_order: str | None = None
+    decimal_mark: str | None = None
+    card_codes: CardCodes | None = None
+    type_codes: TypeCodes = field(default_factory=lambda: COMMON_CODES)
+    # Their header, or headers joined by `+`, to our column.
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def from_options(cls, options: object) -> Self:
+        if not isinstance(options, Mapping):
+            raise _error(Message("A reading profile is a table of options."), "profile")
+        known = [each.name for each in fields(cls)]
+        for key in options:
+            if key not in known:
+                message = Message(
+                    "A reading profile has no option %(key)s. Its options are %(known)s.",
+                    key=quote(key),
+                    known=", ".join(known),
+                )
+                raise _error(message, "profile")
+        card_codes = options.get("card_codes")
+        return cls(
+            encoding=_encoding(options.get("encoding")),
+            date_order=_either("date_order", options.get("date_order"), "dmy", "mdy"),
+            decimal_mark=_either("decimal_mark", options.get("decimal_mark"), ".", ","),
+            card_codes=None if card_codes is None else read_card_codes(card_codes),
+            type_codes=read_type_codes(options.get("type_codes", {})),
+            columns=_columns(options.get("columns", {})),
+        )
+
+
+def _encoding(name: object) -> str | None:
+    if name is None:
+        return None
+    try:
+        "".encode(str(name))  # also refuses codecs that are not for text, such as base64
+        return codecs.lookup(str(name)).name
+    except (LookupError, ValueError):
+        raise _error(Message("%(name)s is not a text encoding.", name=quote(name)), "encoding") from None
+
+
+def _either(key: str, value: object, one: str, other: str) -> str | None:
+    if value not in (None, one, other):
+        message = Message(
+            "%(key)s is “%(one)s” or “%(other)s”, not %(value)s.",
+            key=key,
+            one=one,
+            other=other,
+            value=quote(value),
+        )
+        raise _error(message, key)
+    return None if value is None else str(value)
+
+
+def _columns(columns: object) -> dict[str, str]:
+    if not isinstance(columns, Mapping) or not all(isinstance(ours, str) for ours in columns.values()):
+        raise _error(Message("columns is a table of the file's headers to our column names."), "columns")
+    return dict(columns)
+
+
+def _error(message: Message, key: str) -> OptionError:
+    return OptionError("bad_value", message, key)

@@ -1,0 +1,36 @@
+from rounds.models.access import ApiKey, HistoryLink, PlayerAccount
+from rounds.models.corrections import Acceptance, AppliedMark, Correction, Decline, Proposal
+from rounds.models.deals import Deal
+from rounds.models.disputes import Dispute, DisputeDecision
+from rounds.models.imports import Import
+from rounds.models.log import Checkpoint, Fact, KeyChange, LogEntry
+from rounds.models.refusals import Refusal
+from rounds.models.rounds import Hand, Round, RoundFact
+from rounds.models.sources import Player, Source
+from rounds.models.state import RoundState
+
+__all__ = [
+    "Acceptance",
+    "ApiKey",
+    "AppliedMark",
+    "Checkpoint",
+    "Correction",
+    "Deal",
+    "Decline",
+    "Dispute",
+    "DisputeDecision",
+    "Fact",
+    "Hand",
+    "HistoryLink",
+    "Import",
+    "KeyChange",
+    "LogEntry",
+    "Player",
+    "PlayerAccount",
+    "Proposal",
+    "Refusal",
+    "Round",
+    "RoundFact",
+    "RoundState",
+    "Source",
+]

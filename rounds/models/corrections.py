@@ -1,0 +1,76 @@
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from rounds.models.log import Fact
+from rounds.models.rounds import RoundFact
+from rounds.records.settlements import SettlementKind
+
+KIND_LABELS = {
+    SettlementKind.ORIGINAL.value: _("Original"),
+    SettlementKind.RESETTLE.value: _("Resettled"),
+    SettlementKind.TOP_UP.value: _("Topped up"),
+    SettlementKind.ADJUST.value: _("Adjusted"),
+    SettlementKind.VOID.value: _("Voided"),
+    SettlementKind.WITHDRAW.value: _("Withdrawn"),
+}
+
+
+class Change(RoundFact):
+    """What a correction and a proposal for one have in common."""
+
+    kind = models.CharField(_("kind"), max_length=8, choices=KIND_LABELS)
+    # [seat, hundredths] pairs in seat order. The house takes the remainder.
+    entries = models.JSONField()
+    reason = models.TextField(_("reason"))
+    # The newest log entry about the round that its author had seen.
+    basis = models.BigIntegerField()
+
+    class Meta(Fact.Meta):
+        abstract = True
+
+
+class Proposal(Change):
+    """A correction past the source's limit, which waits for a second auditor."""
+
+    entry_kind = "proposal"
+
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    dispute = models.ForeignKey("Dispute", models.PROTECT, null=True)
+
+    class Meta(Fact.Meta):
+        verbose_name = _("proposal")
+        verbose_name_plural = _("proposals")
+
+
+class Decline(RoundFact):
+    entry_kind = "decline"
+
+    proposal = models.OneToOneField(Proposal, models.PROTECT)
+    reason = models.TextField(_("reason"))
+
+
+class Correction(Change):
+    entry_kind = "correction"
+
+    proposal = models.OneToOneField(Proposal, models.PROTECT, null=True)
+
+    class Meta(Fact.Meta):
+        verbose_name = _("correction")
+        verbose_name_plural = _("corrections")
+
+
+class AppliedMark(RoundFact):
+    """The game has paid a correction out."""
+
+    entry_kind = "applied"
+
+    correction = models.OneToOneField(Correction, models.PROTECT, related_name="applied")
+
+
+class Acceptance(RoundFact):
+    """An auditor let a round's findings stand."""
+
+    entry_kind = "acceptance"
+
+    reason = models.TextField(_("reason"))

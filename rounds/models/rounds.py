@@ -1,0 +1,80 @@
+"""Amounts are whole hundredths: SQLite's decimal columns round large values."""
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from rounds.models.deals import Deal
+from rounds.models.imports import Import
+from rounds.models.log import Fact
+from rounds.models.sources import Player
+from rules.models import RuleVersion
+
+
+class Round(Fact):
+    """Lists and searches go through `RoundState`, which carries the indexes."""
+
+    entry_kind = "round"
+
+    ref = models.CharField(_("ref"), max_length=100)
+    played_at = models.DateTimeField(_("played"))
+    table = models.CharField(_("table"), max_length=100, blank=True)
+    rules = models.ForeignKey(RuleVersion, models.PROTECT, db_index=False, verbose_name=_("rules"))
+    bid = models.SmallIntegerField(_("bid"))
+    commission = models.BigIntegerField(_("commission"))
+    engine = models.SmallIntegerField()
+    imported = models.ForeignKey(Import, models.PROTECT, null=True, verbose_name=_("import"))
+    deal = models.ForeignKey(Deal, models.PROTECT, null=True, db_index=False)
+    client_seeds = models.JSONField(null=True)
+    salt = models.BinaryField()
+
+    class Meta(Fact.Meta):
+        verbose_name = _("round")
+        verbose_name_plural = _("rounds")
+        constraints = [
+            *Fact.Meta.constraints,
+            models.UniqueConstraint(
+                fields=["deal"], condition=models.Q(deal__isnull=False), name="deal_played_once"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.ref
+
+
+class Hand(models.Model):
+    """Part of its round's fact. `HandRecord` describes the fields."""
+
+    pk = models.CompositePrimaryKey("round_id", "seat")
+    round = models.ForeignKey(Round, models.PROTECT, db_index=False, related_name="hands")
+    seat = models.SmallIntegerField()
+    player = models.ForeignKey(Player, models.PROTECT, db_index=False, related_name="hands")
+    # The round's, copied so that one index pages a player's history.
+    played_at = models.DateTimeField()
+    display_name = models.CharField(max_length=100, blank=True)
+    robot = models.BooleanField(null=True)
+    banker = models.BooleanField()
+    cards = models.CharField(max_length=19)
+    bet = models.BigIntegerField(null=True)
+    balance = models.BigIntegerField(null=True)
+    claimed_type = models.CharField(max_length=100, blank=True)
+    paid = models.BigIntegerField(null=True)
+    type = models.SmallIntegerField()
+    outcome = models.CharField(max_length=4, blank=True)
+    due = models.BigIntegerField()
+    limit = models.BigIntegerField(null=True)
+    original = models.BigIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["player", "played_at", "round", "type"], name="hand_by_player")]
+
+    def __str__(self) -> str:
+        return self.cards
+
+
+class RoundFact(Fact):
+    """A later fact about a round."""
+
+    round = models.ForeignKey(Round, models.PROTECT, verbose_name=_("round"))
+
+    class Meta(Fact.Meta):
+        abstract = True

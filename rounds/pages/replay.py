@@ -1,0 +1,10 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from rounds.pages.access import signed_in
+from rounds.queries.scope import Scope
+
+
+@signed_in
+def replay(request: HttpRequest, scope: Scope, round_id: int) -> HttpResponse:
+    return render(request, "base.html")

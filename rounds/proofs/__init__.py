@@ -1,0 +1,1 @@
+"""Log entries, Merkle trees and signatures. Nothing here imports Django."""

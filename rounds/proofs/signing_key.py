@@ -1,0 +1,34 @@
+"""The signing key: a PEM file outside the database, so that database access is not enough to sign."""
+
+from pathlib import Path
+
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from rounds.proofs.errors import LogUnavailable
+from rounds.proofs.secret_files import create_once
+from rules.engine.messages import Message
+
+
+def create_key(path: Path) -> None:
+    """Make a key unless the file exists."""
+    pem = Ed25519PrivateKey.generate().private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    create_once(path, pem.decode())
+
+
+def load_key(path: Path) -> Ed25519PrivateKey:
+    try:
+        key = serialization.load_pem_private_key(path.read_bytes(), password=None)
+    except (OSError, ValueError, TypeError, UnsupportedAlgorithm):
+        key = None
+    if not isinstance(key, Ed25519PrivateKey):
+        message = Message(
+            "The signing key (%(file)s in the data folder) is missing or unreadable, so nothing can be "
+            "recorded. Put it back from a backup or, if it is lost for good, run the replace_key command.",
+            file=path.name,
+        )
+        raise LogUnavailable(message)
+    return key

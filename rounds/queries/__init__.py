@@ -1,0 +1,1 @@
+"""Every read, and who may see it."""

@@ -1,0 +1,113 @@
+"""Which rounds a list or an export holds. Pages, the API and commands all read their filters here."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, tzinfo
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from rounds.drafts.values import LONGEST_NAME, read_text
+from rounds.models.state import STATUS_LABELS
+from rules import HandType, RulesError
+from rules.engine.hand_types import BY_KEY
+from rules.engine.messages import Message, quote
+
+LARGEST_ID = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class RoundFilter:
+    player: str = ""
+    table: str = ""
+    ref: str = ""
+    # Withdrawn rounds are listed only when asked for.
+    status: str = ""
+    type: HandType | None = None
+    # Inclusive and exclusive. A date, or a time without an offset, is in each source's own zone.
+    since: date | None = None
+    until: date | None = None
+    import_id: int | None = None
+
+
+def instant(moment: date, zone: tzinfo) -> datetime:
+    local = moment if isinstance(moment, datetime) else datetime.combine(moment, time())
+    return (local if local.tzinfo else local.replace(tzinfo=zone)).astimezone(UTC)
+
+
+class TextField(forms.CharField):
+    """Normalised as stored text is, so that it matches."""
+
+    def __init__(self, *, max_length: int = LONGEST_NAME, **options: Any) -> None:
+        super().__init__(max_length=max_length, **options)
+
+    def to_python(self, value: object) -> str:
+        try:
+            return read_text(value or "", self.max_length or LONGEST_NAME)
+        except RulesError as error:
+            raise forms.ValidationError(str(error), error.code) from None
+
+
+class MomentField(forms.Field):
+    default_error_messages = {
+        "invalid": _("Write a date like 2026-03-01, or a time like 2026-03-01T20:15:00Z.")
+    }
+
+    def to_python(self, value: object) -> date | None:
+        if not value:
+            return None
+        text = str(value).strip()
+        # In a URL, an unescaped + arrives as a space.
+        if "T" in text:
+            text = text.replace(" ", "+")
+        try:
+            moment = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
+        except ValueError:
+            moment = None
+        if moment is None or not 1 < moment.year < 9999:
+            raise forms.ValidationError(self.error_messages["invalid"], "invalid")
+        return moment
+
+
+class RoundFilterForm(forms.Form):
+    player = TextField(label=_("Player"), required=False)
+    table = TextField(label=_("Table"), required=False)
+    since = MomentField(label=_("From"), required=False)
+    until = MomentField(label=_("Before"), required=False)
+    type = forms.ChoiceField(label=_("Hand type"), required=False, choices=[(key, key) for key in BY_KEY])
+    status = forms.ChoiceField(label=_("Status"), required=False, choices=list(STATUS_LABELS.items()))
+    ref = TextField(label=_("Ref"), required=False)
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["import"] = forms.IntegerField(
+            label=_("Import"), required=False, min_value=1, max_value=LARGEST_ID, widget=forms.HiddenInput
+        )
+
+    def to_filter(self) -> RoundFilter:
+        values = dict(self.cleaned_data)
+        return RoundFilter(type=BY_KEY.get(values.pop("type")), import_id=values.pop("import"), **values)
+
+
+def read_filter(parameters: Mapping[str, Any], also: Collection[str] = ()) -> RoundFilter:
+    """Strictly: an unknown or malformed filter is an error. `also` names parameters that are not filters."""
+    form = RoundFilterForm(parameters)
+    check_parameters(form, also)
+    return form.to_filter()
+
+
+def check_parameters(form: forms.Form, also: Collection[str] = ()) -> None:
+    """Raise a RulesError for the first parameter that the form does not know, gets twice, or refuses."""
+    for name in form.data:
+        if name not in form.fields and name not in also:
+            message = Message(
+                "There is no parameter %(name)s. The parameters are %(known)s.",
+                name=quote(name),
+                known=", ".join([*form.fields, *also]),
+            )
+            raise RulesError("bad_value", message, quote(name)[1:-1] or None)
+        if hasattr(form.data, "getlist") and len(form.data.getlist(name)) > 1:
+            raise RulesError("bad_value", Message("%(name)s is given more than once.", name=name), name)
+    for name, errors in form.errors.items():
+        raise RulesError("bad_value", Message("%(place)s: %(cause)s", place=name, cause=errors[0]), name)

@@ -1,0 +1,167 @@
+"""Rounds as someone may see them: one, a page, or all that match."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple, Self
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.lookups import GreaterThan
+from django.http import Http404
+
+from rounds.models import Hand, Player, RoundState, Source
+from rounds.models.state import HAS_SPECIAL, NOT_OK
+from rounds.queries.filters import LARGEST_ID, RoundFilter, instant
+from rounds.queries.loading import load_rounds
+from rounds.queries.scope import Scope
+from rounds.records.round import RoundRecord, Status
+from rules import RulesError
+from rules.engine.messages import Message, quote
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_CURSOR = re.compile(r"([0-9]{1,17})-([0-9]{1,18})")
+
+
+class Cursor(NamedTuple):
+    """A place in time order. A page starts from one, so a deep page costs what the first does."""
+
+    played_at: datetime
+    round_id: int
+
+    @classmethod
+    def at(cls, record: RoundRecord) -> Self:
+        return cls(record.played_at, record.id)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if not (parts := _CURSOR.fullmatch(text)):
+            message = Message(
+                "%(value)s is not a cursor. Follow the link to the next page.", value=quote(text)
+            )
+            raise RulesError("bad_value", message, "cursor")
+        return cls(_EPOCH + int(parts[1]) * _MICROSECOND, int(parts[2]))
+
+    def __str__(self) -> str:
+        return f"{(self.played_at - _EPOCH) // _MICROSECOND}-{self.round_id}"
+
+
+class Page(NamedTuple):
+    rounds: list[RoundRecord]
+    next: Cursor | None
+
+
+def get_round(scope: Scope, round_id: int) -> RoundRecord:
+    """A round that may not be seen is a 404, exactly like one that does not exist."""
+    found = _visible(scope, [round_id] if round_id <= LARGEST_ID else [])
+    if not found:
+        raise Http404
+    return found[0]
+
+
+def page_of_rounds(
+    scope: Scope, wanted: RoundFilter, *, after: Cursor | None = None, limit: int, oldest_first: bool = False
+) -> Page:
+    places = find_rounds(scope, wanted, after=after, limit=limit + 1, oldest_first=oldest_first)
+    rounds = _visible(scope, [place.round_id for place in places[:limit]])
+    return Page(rounds, places[limit - 1] if len(places) > limit else None)
+
+
+def all_rounds(scope: Scope, wanted: RoundFilter) -> Iterator[RoundRecord]:
+    """Oldest first, in flat memory. The first page is small so that a download starts at once."""
+    page = page_of_rounds(scope, wanted, limit=50, oldest_first=True)
+    yield from page.rounds
+    while page.next:
+        page = page_of_rounds(scope, wanted, after=page.next, limit=1000, oldest_first=True)
+        yield from page.rounds
+
+
+def find_rounds(
+    scope: Scope, wanted: RoundFilter, *, after: Cursor | None = None, limit: int, oldest_first: bool = False
+) -> list[Cursor]:
+    """One query for each source: every index starts with the source, and each has its own days."""
+    order = ["played_at", "round_id"] if oldest_first else ["-played_at", "-round_id"]
+    places: list[Cursor] = []
+    for source in scope.sources():
+        rows = _in_period(_matching(scope, source, wanted), source, wanted)
+        if after and oldest_first:
+            rows = rows.filter(played_at__gte=after.played_at).exclude(
+                played_at=after.played_at, round__lte=after.round_id
+            )
+        elif after:
+            rows = rows.filter(played_at__lte=after.played_at).exclude(
+                played_at=after.played_at, round__gte=after.round_id
+            )
+        places += map(Cursor._make, rows.order_by(*order).values_list("played_at", "round_id")[:limit])
+    return sorted(places, reverse=not oldest_first)[:limit]
+
+
+def _visible(scope: Scope, ids: list[int]) -> list[RoundRecord]:
+    return [seen for record in load_rounds(ids) if (seen := scope.view_of(record))]
+
+
+def _in_period(rows: QuerySet[Any], source: Source, wanted: RoundFilter) -> QuerySet[Any]:
+    if wanted.since:
+        rows = rows.filter(played_at__gte=instant(wanted.since, source.zone))
+    if wanted.until:
+        rows = rows.filter(played_at__lt=instant(wanted.until, source.zone))
+    return rows
+
+
+def _matching(scope: Scope, source: Source, wanted: RoundFilter) -> QuerySet[Any]:
+    """States, or hands where the list is one player's. Both have `played_at` and `round_id`."""
+    if scope.sees_all_players and not wanted.player:
+        return _states(source, wanted)
+
+    own = [player.pk for player in scope.players if player.source_id == source.pk]
+    if wanted.player and (named := _player_ids(scope, source, wanted.player)):
+        hands = Hand.objects.filter(player__in=named)
+        if wanted.type is not None:
+            hands = hands.filter(type=wanted.type)
+        return hands.filter(Exists(_state_of_hand(wanted)))
+    if scope.sees_all_players:
+        return Hand.objects.none()
+
+    # A player finds table-mates by the name that the table showed: their ids are private.
+    at_table = Hand.objects.filter(round=OuterRef("round_id"))
+    if wanted.player:
+        at_table = at_table.filter(
+            Q(display_name=wanted.player) | Q(display_name="", player__name=wanted.player)
+        )
+    if wanted.type is not None:
+        at_table = at_table.filter(type=wanted.type)
+    return Hand.objects.filter(Exists(at_table), Exists(_state_of_hand(wanted)), player__in=own).distinct()
+
+
+def _player_ids(scope: Scope, source: Source, name: str) -> list[int]:
+    return list(
+        scope.narrow(Player.objects.filter(source=source, name=name), player="pk").values_list(
+            "pk", flat=True
+        )
+    )
+
+
+def _states(source: Source, wanted: RoundFilter) -> QuerySet[RoundState]:
+    states = RoundState.objects.filter(_state_condition(wanted), source=source)
+    if wanted.status and wanted.status != Status.OK:
+        states = states.filter(NOT_OK)
+    if wanted.type is not None:
+        states = states.filter(GreaterThan(F("types").bitand(1 << wanted.type), 0))
+        if wanted.type.is_special:
+            states = states.filter(HAS_SPECIAL)
+    return states
+
+
+def _state_of_hand(wanted: RoundFilter) -> QuerySet[RoundState]:
+    return RoundState.objects.filter(_state_condition(wanted), round=OuterRef("round_id"))
+
+
+def _state_condition(wanted: RoundFilter) -> Q:
+    condition = Q(status=wanted.status) if wanted.status else ~Q(status=Status.WITHDRAWN.value)
+    if wanted.table:
+        condition &= Q(table=wanted.table)
+    if wanted.ref:
+        condition &= Q(ref=wanted.ref)
+    if wanted.import_id:
+        condition &= Q(round__imported=wanted.import_id)
+    return condition

@@ -1,0 +1,83 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django.contrib.auth.models import Group
+from django.db import IntegrityError, transaction
+
+from rounds.drafts.profile import Profile
+from rounds.drafts.times import read_zone
+from rounds.drafts.values import read_text
+from rounds.models import Source
+from rounds.models.access import AUDITORS, OPERATORS
+from rounds.models.sources import DEFAULT_SOURCE
+from rounds.queries.scope import Scope
+from rounds.services.errors import require
+from rounds.services.log import open_log, start_log
+from rules import RulesError
+from rules.engine.messages import Message, quote
+from rules.queries import find_rules
+
+
+def add_source(
+    *,
+    name: str,
+    actor: Scope,
+    timezone: str = "",
+    rules: str = "classic",
+    profile: Mapping[str, Any] | None = None,
+) -> Source:
+    require(actor.is_operator)
+    source = Source(name=read_source_name(name), timezone=timezone, rules=rules, profile=dict(profile or {}))
+    check_source(source)
+    try:
+        with transaction.atomic():
+            source.save()
+            start_log(source)
+    except IntegrityError:
+        raise RulesError(
+            "conflict", Message("There is already a source %(name)s.", name=quote(name)), "name"
+        ) from None
+    return source
+
+
+def change_source(
+    *,
+    source: Source,
+    actor: Scope,
+    timezone: str | None = None,
+    rules: str | None = None,
+    profile: Mapping[str, Any] | None = None,
+) -> Source:
+    """Change what is given. Rounds already recorded keep their instants and their rules."""
+    require(actor.is_operator)
+    changes = {"timezone": timezone, "rules": rules, "profile": profile}
+    with open_log(source, actor.by) as log:
+        for field, value in changes.items():
+            if value is not None:
+                setattr(log.source, field, value)
+        check_source(log.source)
+        log.source.save(update_fields=list(changes))
+    return log.source
+
+
+def read_source_name(name: str) -> str:
+    name = read_text(name)
+    # It is one segment of a URL.
+    if name in ("", ".", "..") or "/" in name or not name.isprintable():
+        raise RulesError("bad_value", Message("A source needs a name, without a slash in it."), "name")
+    return name
+
+
+def check_source(source: Source) -> None:
+    if source.timezone:
+        read_zone(source.timezone)
+    find_rules(source.rules)
+    Profile.from_options(source.profile)
+
+
+def ensure_defaults() -> None:
+    """What exists from the start: the two staff groups and the default source."""
+    for name in (AUDITORS, OPERATORS):
+        Group.objects.get_or_create(name=name)
+    if not Source.objects.filter(name=DEFAULT_SOURCE).exists():
+        add_source(name=DEFAULT_SOURCE, actor=Scope.of_command("migrate"))

@@ -1,0 +1,51 @@
+"""Rounds to test with, and short ways to record them."""
+
+from pathlib import Path
+
+from rounds.drafts.read import read_round
+from rounds.queries.scope import Scope
+from rounds.queries.sources import conventions_of
+from rounds.services.recording import record_rounds
+
+SAMPLES = Path(__file__).parent / "samples"
+OPERATOR = Scope.of_command("test")
+PASSWORD = "correct horse battery"
+
+
+def a_round(ref="R1", *, alice=None, bob=None, **fields):
+    """Alice banks niu 1 and beats Bob's no niu for his bet of 10. `alice` and `bob` change their hands."""
+    return {
+        "ref": ref,
+        "played_at": "2026-03-01T20:15:00+08:00",
+        "table": "T1",
+        "hands": [
+            {"player": "alice", "banker": True, "cards": "AD 2S 3C 5D KH", "paid": 10, **(alice or {})},
+            {"player": "bob", "cards": "4S 5S 8S 9C JH", "bet": 10, "paid": -10, **(bob or {})},
+        ],
+        **fields,
+    }
+
+
+def a_mispaid_round(ref="R1", **fields):
+    """Bob was charged 20, not 10, and Alice got it."""
+    return a_round(ref, alice={"paid": 20}, bob={"paid": -20}, **fields)
+
+
+def send(source, *rounds):
+    """The result for each round."""
+    conventions = conventions_of(source)
+    return record_rounds(
+        source=source, drafts=[read_round(each, conventions) for each in rounds], actor=OPERATOR
+    )
+
+
+def record(source, data=None):
+    """The record of a round that must be accepted."""
+    return send(source, data or a_round())[0].record
+
+
+def sign_in(page, name):
+    page.goto("/accounts/login/")
+    page.fill("[name=username]", name)
+    page.fill("[name=password]", PASSWORD)
+    page.click("main button")

@@ -1,0 +1,33 @@
+"""Our own errors, in the API's one error shape."""
+
+from django.core.exceptions import RequestDataTooBig
+from drf_standardized_errors.handler import ExceptionHandler
+from rest_framework import exceptions, status
+
+from rules import RulesError
+from rules.api.parsing import TooLarge
+
+# Every other code is the caller's to mend: 400.
+STATUS_BY_CODE = {
+    "forbidden": status.HTTP_403_FORBIDDEN,
+    "conflict": status.HTTP_409_CONFLICT,
+    "log_diverged": status.HTTP_409_CONFLICT,
+}
+
+
+class ErrorHandler(ExceptionHandler):
+    def convert_known_exceptions(self, exc: Exception) -> Exception:
+        if isinstance(exc, RequestDataTooBig):
+            return TooLarge()
+        if not isinstance(exc, RulesError) or exc.code == "log_unavailable":
+            return super().convert_known_exceptions(exc)
+        if exc.code in STATUS_BY_CODE:
+            refusal = exceptions.APIException(str(exc), exc.code)
+            refusal.status_code = STATUS_BY_CODE[exc.code]
+            return refusal
+        detail = exceptions.ErrorDetail(str(exc), exc.code)
+        return exceptions.ValidationError({exc.attr: [detail]} if exc.attr else [detail])
+
+    def should_not_handle(self, exc: Exception) -> bool:
+        # The site's own handlers answer these, in the same shape, and tell a 503 from a 500.
+        return not isinstance(exc, exceptions.APIException)

@@ -1,0 +1,66 @@
+"""What all our commands share: exit 0 fine, 1 problems found, 2 could not run, and never a traceback."""
+
+import json
+import os
+import sys
+from typing import Any, NoReturn
+
+from django.conf import settings
+from django.core.files import locks
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import DatabaseError, InterfaceError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils.translation import gettext as _
+
+from rules import RulesError
+
+FOUND_PROBLEMS = 1
+COULD_NOT_RUN = 2
+
+
+class ProductCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+    needs_database = True
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            if self.needs_database:
+                prepare_database()
+            return super().execute(*args, **options)
+        except RulesError as error:
+            self.stop(str(error))
+        except (DatabaseError, InterfaceError) as error:
+            self.stop(_("The database failed: %(cause)s") % {"cause": str(error).strip()})
+        except BrokenPipeError:
+            # The reader, such as `head`, has enough. Python would complain again when it flushes.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
+        except OSError as error:
+            self.stop(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        except KeyboardInterrupt:
+            self.stop(_("Interrupted."))
+
+    def stop(self, message: str) -> NoReturn:
+        raise CommandError(message, returncode=COULD_NOT_RUN)
+
+    def print_json(self, document: object) -> None:
+        self.stdout.write(json.dumps(document, ensure_ascii=False, indent=2))
+
+
+def prepare_database() -> None:
+    """Set up a new database. One that holds records is only ever upgraded on purpose."""
+    executor = MigrationExecutor(connection)
+    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return
+    # Sessions migrate last, so a first set-up that was cut short lacks them.
+    if ("sessions", "0001_initial") in executor.loader.applied_migrations:
+        message = _("The database is from an older version. Back it up, then run the migrate command.")
+        raise CommandError(message, returncode=COULD_NOT_RUN)
+    migrate()
+
+
+def migrate() -> None:
+    # Two first commands at once would both try to create the tables.
+    with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
+        locks.lock(lock, locks.LOCK_EX)
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

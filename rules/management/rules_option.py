@@ -1,0 +1,48 @@
+"""`--rules`: a preset, a stored name, or a file."""
+
+import tomllib
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from rules import RulesError, RuleSet
+from rules.engine.exact_json import read_json
+from rules.engine.messages import Message
+from rules.engine.named import NamedRules
+from rules.engine.presets import PRESETS
+from rules.management.base import prepare_database
+from rules.queries import find_rules
+
+
+def resolve_rules(given: str) -> NamedRules:
+    if given not in PRESETS:
+        path = Path(given)
+        if path.suffix.lower() in (".toml", ".json") or path.is_file():
+            return NamedRules.of(read_rules_file(path))
+        prepare_database()
+    return find_rules(given)
+
+
+def read_rules_file(path: Path) -> RuleSet:
+    options = read_options_file(path)
+    try:
+        return RuleSet.from_options(options)
+    except RulesError as error:
+        raise _in_file(path, error.message) from None
+
+
+def read_options_file(path: Path) -> Any:
+    """TOML, or JSON if the name says so."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        return read_json(text) if path.suffix.lower() == ".json" else tomllib.loads(text, parse_float=Decimal)
+    except UnicodeDecodeError:
+        raise _in_file(path, Message("Save this file as UTF-8.")) from None
+    except RulesError as error:
+        raise _in_file(path, error.message) from None
+    except (ValueError, RecursionError) as error:
+        raise _in_file(path, Message("Not valid TOML: %(cause)s.", cause=error)) from None
+
+
+def _in_file(path: Path, cause: Message) -> RulesError:
+    return RulesError("malformed", Message("%(place)s: %(cause)s", place=path, cause=cause))

@@ -1,0 +1,104 @@
+"""Cards as HTML. Load `niuniu/cards.css` with them."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import get_language, pgettext
+from django.utils.translation import gettext as _
+
+from rules import Card
+from rules.engine.cards import DECK
+
+register = template.Library()
+
+# Outlines in a 20 × 20 box around the origin.
+SUIT_PATHS = {
+    "S": "M0-10C2-6 9-3 9 2.4C9 6.8 3.6 8 1 4.6C1.2 7.2 2 8.8 3.6 10H-3.6C-2 8.8-1.2 7.2-1 4.6"
+    "C-3.6 8-9 6.8-9 2.4C-9-3-2-6 0-10Z",
+    "H": "M0 10C-2 5.5-9.5 1-9.5-4.5C-9.5-10-2-11.2 0-5.5C2-11.2 9.5-10 9.5-4.5C9.5 1 2 5.5 0 10Z",
+    "D": "M0-10.5Q3.4-4.6 8 0Q3.4 4.6 0 10.5Q-3.4 4.6-8 0Q-3.4-4.6 0-10.5Z",
+    "C": "M2.9-1.9A4.6 4.6 0 1 0-2.9-1.9A4.6 4.6 0 1 0-1 4.4Q-1.2 8.2-3.6 10H3.6Q1.2 8.2 1 4.4"
+    "A4.6 4.6 0 1 0 2.9-1.9Z",
+}
+_SIDES = [(x, y) for x in (36, 64) for y in (30, 110)]
+_SIX = [*_SIDES, (36, 70), (64, 70)]
+_EIGHT = [*_SIDES, *((x, y) for x in (36, 64) for y in (57, 83))]
+PIPS = {
+    2: [(50, 30), (50, 110)],
+    3: [(50, 30), (50, 70), (50, 110)],
+    4: _SIDES,
+    5: [*_SIDES, (50, 70)],
+    6: _SIX,
+    7: [*_SIX, (50, 50)],
+    8: [*_SIX, (50, 50), (50, 90)],
+    9: [*_EIGHT, (50, 70)],
+    10: [*_EIGHT, (50, 43), (50, 97)],
+}
+# A cap for the jack, a tiara for the queen, a crown for the king.
+HEADWEAR = {
+    11: "M37 58Q36 44 52 44L63 36Q62 44 60 47Q65 51 63 58Z",
+    12: "M37 58L34 44Q41 52 43 42Q47 49 50 37Q53 49 57 42Q59 52 66 44L63 58Z",
+    13: "M36 58L34 38L43 47L50 35L57 47L66 38L64 58Z",
+}
+
+
+@register.simple_tag
+def small_cards(cards: Iterable[Card]) -> SafeString:
+    """A compact row, for lists and tables."""
+    chips = _chips(get_language())
+    return mark_safe(f'<span class="small-cards">{"".join([chips[card] for card in cards])}</span>')
+
+
+@register.simple_tag
+def card_face(card: Card) -> SafeString:
+    """A full card with its pips, as wide as its container."""
+    return format_html(
+        '<svg class="card-face suit-{}" viewBox="0 0 100 140" role="img" aria-label="{}">{}</svg>',
+        card.suit,
+        card_name(card),
+        _drawing(card),
+    )
+
+
+@register.filter
+def card_name(card: Card) -> str:
+    suits = {"D": _("diamonds"), "C": _("clubs"), "H": _("hearts"), "S": _("spades")}
+    ranks = {
+        1: pgettext("card", "ace"),
+        11: pgettext("card", "jack"),
+        12: pgettext("card", "queen"),
+        13: pgettext("card", "king"),
+    }
+    return _("%(rank)s of %(suit)s") % {"rank": ranks.get(card.rank, card.rank), "suit": suits[card.suit]}
+
+
+@cache
+def _chips(language: str | None) -> list[str]:
+    chip = '<span class="small-card suit-{}" role="img" aria-label="{}">{}<i>{}\ufe0e</i></span>'
+    return [format_html(chip, card.suit, card_name(card), card.rank_name, card.suit_symbol) for card in DECK]
+
+
+@cache
+def _drawing(card: Card) -> SafeString:
+    def pip(x: float, y: float, scale: float) -> str:
+        flip = -1 if y > 70 and card.rank <= 10 else 1
+        return f'<path d="{SUIT_PATHS[card.suit]}" transform="translate({x} {y}) scale({scale * flip})"/>'
+
+    squeeze = ' textLength="23" lengthAdjust="spacingAndGlyphs"' if card.rank == 10 else ""
+    corner = f'<text x="15" y="28"{squeeze}>{card.rank_name}</text>{pip(15, 42, 0.8)}'
+    if card.rank == 1:
+        middle = pip(50, 70, 2.3)
+    elif card.rank in PIPS:
+        middle = "".join(pip(x, y, 0.88) for x, y in PIPS[card.rank])
+    else:
+        middle = (
+            '<rect class="court" x="28" y="20" width="44" height="100" rx="4"/>'
+            f'<path class="headwear" d="{HEADWEAR[card.rank]}"/>{pip(50, 86, 1.5)}'
+        )
+    return mark_safe(
+        '<rect class="paper" x="1" y="1" width="98" height="138" rx="9"/>'
+        f'{corner}<g transform="rotate(180 50 70)">{corner}</g>{middle}'
+    )
