@@ -1,0 +1,112 @@
+from collections.abc import Iterable
+
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext, pgettext_lazy
+
+from rules import Card, Classification, HandType, RuleSet
+from rules.engine.claims import ANY_NIU
+from rules.engine.hand_types import BY_KEY
+
+_NAMES = (
+    pgettext_lazy("hand type", "No niu"),
+    pgettext_lazy("hand type", "Niu 1"),
+    pgettext_lazy("hand type", "Niu 2"),
+    pgettext_lazy("hand type", "Niu 3"),
+    pgettext_lazy("hand type", "Niu 4"),
+    pgettext_lazy("hand type", "Niu 5"),
+    pgettext_lazy("hand type", "Niu 6"),
+    pgettext_lazy("hand type", "Niu 7"),
+    pgettext_lazy("hand type", "Niu 8"),
+    pgettext_lazy("hand type", "Niu 9"),
+    pgettext_lazy("hand type", "Niu-niu"),
+    pgettext_lazy("hand type", "Silver niu"),
+    pgettext_lazy("hand type", "Gold niu"),
+    pgettext_lazy("hand type", "Bomb"),
+    pgettext_lazy("hand type", "Five-small"),
+    pgettext_lazy("hand type", "Straight"),
+    pgettext_lazy("hand type", "Flush"),
+    pgettext_lazy("hand type", "Full house"),
+    pgettext_lazy("hand type", "Straight flush"),
+)
+
+
+def type_name(hand_type: int | str) -> str:
+    """The name of a type, given as its code or its key."""
+    code = BY_KEY.get(hand_type, -1) if isinstance(hand_type, str) else hand_type
+    return str(_NAMES[code]) if 0 <= code < len(_NAMES) else pgettext("hand type", "Unknown type")
+
+
+def claim_name(claim: str) -> str:
+    """What the game said a hand was. Text that names no type stays as it was typed."""
+    if claim == ANY_NIU:
+        return pgettext("hand type", "Any niu")
+    return type_name(claim) if claim in BY_KEY else claim
+
+
+def explain_hand(classification: Classification, rules: RuleSet) -> str:
+    hand, hand_type = classification
+    if hand_type == HandType.FIVE_SMALL:
+        return _("The five cards total only %(total)s points, within the limit of %(limit)s.") % {
+            "total": _total(hand),
+            "limit": rules.five_small_total,
+        }
+    if not classification.ten:
+        return define_type(hand_type, rules)
+    if hand_type == HandType.NIU_NIU:
+        sentence = _("%(three)s make %(ten)s, and %(two)s make %(rest)s: both are multiples of ten.")
+    elif _total(classification.rest) < 10:
+        sentence = _("%(three)s make %(ten)s, and %(two)s leave %(rest)s.")
+    else:
+        sentence = _("%(three)s make %(ten)s, and %(two)s leave %(rest)s, which counts as %(number)s.")
+    return sentence % {
+        "three": _sum_of(classification.ten),
+        "ten": _total(classification.ten),
+        "two": _sum_of(classification.rest),
+        "rest": _total(classification.rest),
+        "number": int(hand_type),
+    }
+
+
+def define_type(hand_type: HandType, rules: RuleSet) -> str:
+    """What a hand needs to be of this type, under these rules."""
+    match hand_type:
+        case HandType.NO_NIU:
+            return _("No three cards total a multiple of ten.")
+        case HandType.NIU_NIU:
+            return _("Three cards total a multiple of ten, and so do the other two.")
+        case HandType.SILVER if rules.silver_tens == "any":
+            return _("One or more tens, and the rest jacks, queens or kings.")
+        case HandType.SILVER:
+            return _("Exactly one ten, and four jacks, queens or kings.")
+        case HandType.GOLD if rules.gold_tens:
+            return _("All five cards are tens, jacks, queens or kings.")
+        case HandType.GOLD:
+            return _("All five cards are jacks, queens or kings.")
+        case HandType.BOMB:
+            return _("Four cards of one rank.")
+        case HandType.FIVE_SMALL if rules.five_small_card < rules.five_small_total - 4:
+            limits = {"total": rules.five_small_total, "card": rules.five_small_card}
+            return _("The cards total %(total)s points at most, and none is above %(card)s.") % limits
+        case HandType.FIVE_SMALL:
+            return _("The cards total %(total)s points at most.") % {"total": rules.five_small_total}
+        case HandType.STRAIGHT if rules.ace_high_straight and rules.deck == "full":
+            return _("Five ranks in a row; the ace may start or end the run.")
+        case HandType.STRAIGHT:
+            return _("Five ranks in a row; the ace may only start the run.")
+        case HandType.FLUSH:
+            return _("Five cards of one suit.")
+        case HandType.FULL_HOUSE:
+            return _("Three cards of one rank and two of another.")
+        case HandType.STRAIGHT_FLUSH:
+            return _("Five ranks in a row, all of one suit.")
+        case _:
+            sentence = _("Three cards total a multiple of ten, and the other two end in %(number)s.")
+            return sentence % {"number": int(hand_type)}
+
+
+def _total(cards: Iterable[Card]) -> int:
+    return sum(card.points for card in cards)
+
+
+def _sum_of(cards: Iterable[Card]) -> str:
+    return " + ".join(card.symbol for card in cards)
