@@ -18,9 +18,11 @@ SECRET_KEY = data_folder.secret_key(DATA_DIR)
 SIGNING_KEY_FILE = DATA_DIR / "signing.key"
 DEMO = env.bool("NIUNIU_DEMO", default=False)
 DEBUG = env.bool("NIUNIU_DEBUG", default=False)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("NIUNIU_HOSTS", default=[])]
+PUBLIC_HOSTS = [host.strip() for host in env.list("NIUNIU_HOSTS", default=[])]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *PUBLIC_HOSTS]
 
 INSTALLED_APPS = [
+    "niuniu_site",
     "rounds",
     "rules",
     "django.contrib.admin",

@@ -1,0 +1,85 @@
+"""The production server: gunicorn, or waitress where there is none (Windows)."""
+
+import ctypes
+import errno
+import signal
+import socket
+import sys
+import time
+from importlib.util import find_spec
+from typing import Any
+
+from django.core.handlers.wsgi import WSGIHandler
+from django.db import connections
+
+THREADS = 8
+GRACE_SECONDS = 10
+_PR_SET_PDEATHSIG = 1
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family, *_kind, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+    # The workers of a server that was just killed hold the port for a moment more.
+    deadline = time.monotonic() + 1.5
+    while True:
+        try:
+            return socket.create_server(address, family=family, backlog=2048)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE or time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
+
+
+def run(application: WSGIHandler, listener: socket.socket, workers: int) -> None:
+    """Serve until SIGTERM or Ctrl-C."""
+    # A forked worker must not share its parent's connection.
+    connections.close_all()
+    if find_spec("gunicorn"):
+        _run_gunicorn(application, listener, workers)
+    else:
+        _run_waitress(application, listener, workers)
+
+
+def _run_gunicorn(application: WSGIHandler, listener: socket.socket, workers: int) -> None:
+    from gunicorn.app.base import BaseApplication
+
+    options = {
+        "bind": f"fd://{listener.detach()}",
+        "workers": workers,
+        # A threaded worker's timeout is not a request's, so an export may stream for as long as it takes.
+        "worker_class": "gthread",
+        "threads": THREADS,
+        "timeout": 120,
+        "graceful_timeout": GRACE_SECONDS,
+        # Longer than a proxy keeps an idle connection, so that we never close one that it is about to use.
+        "keepalive": 75,
+        "limit_request_line": 8190,
+        "loglevel": "warning",
+        "control_socket_disable": True,
+        # Django alone decides which proxy headers count.
+        "forwarded_allow_ips": "",
+        "post_fork": _die_with_parent,
+    }
+
+    class Server(BaseApplication):  # type: ignore[misc]
+        def load_config(self) -> None:
+            for name, value in options.items():
+                self.cfg.set(name, value)
+
+        def load(self) -> WSGIHandler:
+            return application
+
+    Server().run()
+
+
+def _die_with_parent(arbiter: Any, worker: Any) -> None:
+    # Elsewhere a worker notices by itself, but only leaves once its requests are done.
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def _run_waitress(application: WSGIHandler, listener: socket.socket, workers: int) -> None:
+    from waitress import serve
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    serve(application, sockets=[listener], threads=THREADS * workers, clear_untrusted_proxy_headers=False)
