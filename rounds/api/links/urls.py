@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from rounds.api.links.views import Links
+
+urlpatterns = [path("links/", Links.as_view(), name="api-links")]

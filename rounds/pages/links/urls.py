@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from rounds.pages.links.views import open_link
+
+urlpatterns = [path("links/<str:token>/", open_link, name="history_link")]
