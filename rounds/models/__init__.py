@@ -8,6 +8,7 @@ from rounds.models.refusals import Refusal
 from rounds.models.rounds import Hand, Round, RoundFact
 from rounds.models.sources import Player, Source
 from rounds.models.state import RoundState
+from rounds.models.totals import Discrepancy, PlayerTotal, TableTotal
 
 __all__ = [
     "Acceptance",
@@ -17,6 +18,7 @@ __all__ = [
     "Correction",
     "Deal",
     "Decline",
+    "Discrepancy",
     "Dispute",
     "DisputeDecision",
     "Fact",
@@ -27,10 +29,12 @@ __all__ = [
     "LogEntry",
     "Player",
     "PlayerAccount",
+    "PlayerTotal",
     "Proposal",
     "Refusal",
     "Round",
     "RoundFact",
     "RoundState",
     "Source",
+    "TableTotal",
 ]

@@ -13,6 +13,7 @@ from rounds.models.sources import DEFAULT_SOURCE
 from rounds.queries.scope import Scope
 from rounds.services.errors import require
 from rounds.services.log import open_log, start_log
+from rounds.services.totals import rebuild_totals
 from rules import RulesError
 from rules.engine.messages import Message, quote
 from rules.queries import find_rules
@@ -48,15 +49,21 @@ def change_source(
     rules: str | None = None,
     profile: Mapping[str, Any] | None = None,
 ) -> Source:
-    """Change what is given. Rounds already recorded keep their instants and their rules."""
+    """Change what is given. Rounds already recorded keep their instants and their rules.
+
+    A new zone moves the days, so the totals are counted again while the source's writers wait.
+    """
     require(actor.is_operator)
     changes = {"timezone": timezone, "rules": rules, "profile": profile}
     with open_log(source, actor.by) as log:
+        old_zone = str(log.source.zone)
         for field, value in changes.items():
             if value is not None:
                 setattr(log.source, field, value)
         check_source(log.source)
         log.source.save(update_fields=list(changes))
+        if str(log.source.zone) != old_zone:
+            rebuild_totals(log)
     return log.source
 
 

@@ -1,0 +1,100 @@
+"""What reports read. Derived: `records.tally` says what each row must hold. Amounts are hundredths.
+
+The foreign keys have no constraints or indexes of their own, which would only slow an import.
+"""
+
+from django.db import models
+
+from rounds.models.rounds import Round
+from rounds.models.sources import Player, Source
+from rounds.records.tally import CARD_SUMS, TYPE_SUMS
+from rules.models import RuleVersion
+
+
+class Total(models.Model):
+    source = models.ForeignKey(Source, models.PROTECT, db_index=False, db_constraint=False, related_name="+")
+    # In the source's zone.
+    day = models.DateField()
+    rules = models.ForeignKey(
+        RuleVersion, models.PROTECT, db_index=False, db_constraint=False, related_name="+"
+    )
+    # A void round is counted in `void` and in no other sum.
+    rounds = models.BigIntegerField()
+    void = models.BigIntegerField()
+    bet = models.BigIntegerField()
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+
+class TableTotal(Total):
+    """A table's day. It also has a count for each hand type and each card, added below."""
+
+    pk = models.CompositePrimaryKey("source_id", "day", "table", "rules_id")
+    table = models.CharField(max_length=100, blank=True)
+    flagged = models.BigIntegerField()
+    unchecked = models.BigIntegerField()
+    commission = models.BigIntegerField()
+    # What the players' nets leave over, commission included.
+    house = models.BigIntegerField()
+    duels = models.BigIntegerField()
+    banker_wins = models.BigIntegerField()
+
+
+for _name in (*TYPE_SUMS, *CARD_SUMS):
+    models.BigIntegerField().contribute_to_class(TableTotal, _name)
+
+
+class PlayerTotal(Total):
+    """A player's day, or the month that starts on `day`: a long range reads months, and days at its ends.
+
+    There is no split by table, which would take about a row for every hand.
+    """
+
+    pk = models.CompositePrimaryKey("source_id", "monthly", "day", "player_id", "rules_id", "robot")
+    monthly = models.BooleanField()
+    player = models.ForeignKey(Player, models.PROTECT, db_index=False, db_constraint=False, related_name="+")
+    robot = models.BooleanField()
+    wins = models.BigIntegerField()
+    net = models.BigIntegerField()
+    due = models.BigIntegerField()
+    strength = models.BigIntegerField()
+    banker_rounds = models.BigIntegerField()
+    banker_wins = models.BigIntegerField()
+    banker_net = models.BigIntegerField()
+
+
+class Discrepancy(models.Model):
+    """A hand with a finding, or whose result is or was not its due. Withdrawn rounds have none."""
+
+    pk = models.CompositePrimaryKey("round_id", "seat")
+    round = models.ForeignKey(Round, models.PROTECT, db_index=False, db_constraint=False, related_name="+")
+    seat = models.SmallIntegerField()
+    source = models.ForeignKey(Source, models.PROTECT, db_index=False, db_constraint=False, related_name="+")
+    played_at = models.DateTimeField()
+    day = models.DateField()
+    table = models.CharField(max_length=100, blank=True)
+    player = models.ForeignKey(Player, models.PROTECT, db_index=False, db_constraint=False, related_name="+")
+    banker = models.BooleanField()
+    # 0 or 1, so that they can be summed.
+    wrong_type = models.SmallIntegerField()
+    wrong_payout = models.SmallIntegerField()
+    # The original settlement against the due, and how much of that no correction has put right.
+    underpaid = models.BigIntegerField()
+    overpaid = models.BigIntegerField()
+    still_owed = models.BigIntegerField()
+    still_overpaid = models.BigIntegerField()
+    # Net less due, as it stands; 0 in a void round.
+    excess = models.BigIntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["source", "played_at", "round"], name="discrepancy_by_time"),
+            models.Index(fields=["player", "played_at", "round"], name="discrepancy_by_player"),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.pk)
