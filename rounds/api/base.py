@@ -18,7 +18,9 @@ from rounds.api.access import BrowserAuthentication, KeyAuthentication, caller
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.queries.scope import Scope
+from rounds.records.round import Status
 from rules import RulesError
+from rules.engine.hand_types import KEYS
 from rules.engine.messages import Message, printable, quote
 
 DEFAULT_LIMIT = 100
@@ -30,6 +32,20 @@ CURSOR = OpenApiParameter("cursor", description="Taken from `next`.")
 LIMIT = OpenApiParameter(
     "limit", {"type": "integer", "minimum": 1, "maximum": LARGEST_LIMIT, "default": DEFAULT_LIMIT}
 )
+
+_MOMENT = "An ISO time, or a date for that day's start in the source's zone."
+ROUND_FILTERS = [
+    OpenApiParameter("player"),
+    OpenApiParameter("table"),
+    OpenApiParameter("ref"),
+    OpenApiParameter(
+        "status", enum=[each.value for each in Status], description="By default, all but withdrawn."
+    ),
+    OpenApiParameter("type", enum=list(KEYS), description="Any hand's type; with `player`, that player's."),
+    OpenApiParameter("since", description=f"Inclusive. {_MOMENT}"),
+    OpenApiParameter("until", description=f"Exclusive. {_MOMENT}"),
+    OpenApiParameter("import", int, description="The import that recorded them."),
+]
 
 
 class ScopedView(APIView):

@@ -6,4 +6,5 @@ urlpatterns = [
     path("", include("rounds.api.links.urls")),
     path("", include("rounds.api.proofs.urls")),
     path("", include("rounds.api.reports.urls")),
+    path("", include("rounds.api.rounds.urls")),
 ]

@@ -1,0 +1,37 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from rounds.queries.scope import Scope
+from rounds.services.sources import add_source
+from rules.management.base import ProductCommand
+from rules.management.rules_option import read_options_file, resolve_rules
+from rules.services import ensure_stored
+
+
+class Command(ProductCommand):
+    help = "Add a source: one game server or club, with players, keys and a log of its own."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name")
+        parser.add_argument("--timezone", default="", help="such as Asia/Shanghai")
+        parser.add_argument("--rules", default="classic", help="a preset, a stored name or a TOML file")
+        parser.add_argument("--profile", type=Path, metavar="FILE", help="a reading profile, in TOML")
+
+    def handle(
+        self, *args: Any, name: str, timezone: str, rules: str, profile: Path | None, **options: Any
+    ) -> None:
+        actor = Scope.of_command("add_source")
+        named = resolve_rules(rules)
+        reading = read_options_file(profile) if profile else {}
+        with transaction.atomic():
+            ensure_stored(rules=named, by=actor.by)
+            source = add_source(name=name, timezone=timezone, rules=named.name, profile=reading, actor=actor)
+        self.stdout.write(
+            _("Added the source %(name)s, playing %(rules)s.") % {"name": source.name, "rules": named}
+        )
+        if not timezone:
+            self.stderr.write(_("It has no time zone yet, so every time it is sent needs an offset."), str)
