@@ -78,5 +78,5 @@ class TotalsCheck:
             # Not `*`, which would repeat any text that someone put in a column.
             figures = sum(map(int.__mul__, weights, sums)) if sums else 1
             # Python's hash takes -1 for -2 and wraps at 2**61, so a row that is all key goes by its text.
-            checksums[key[day_at]] += hash((salt, key if sums else repr(key))) * figures
+            checksums[key[day_at]] += hash((salt, key if sums else repr(tuple(key)))) * figures
         return checksums
