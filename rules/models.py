@@ -29,3 +29,13 @@ class RuleVersion(models.Model):
     @cached_property
     def named(self) -> NamedRules:
         return NamedRules(self.name, self.version, RuleSet.from_options(self.options))
+
+
+class StoredOdds(models.Model):
+    """A rule set's exact odds. They follow from its options, so a lost row is only counted again."""
+
+    fingerprint = models.CharField(max_length=64, primary_key=True)
+    figures = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.fingerprint

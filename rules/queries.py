@@ -1,16 +1,21 @@
+from collections.abc import Iterable
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+
 from rules import RuleSet
 from rules.engine.errors import OptionError
 from rules.engine.messages import Message, printable, quote
 from rules.engine.named import NamedRules
+from rules.engine.odds import Odds, shipped_odds
 from rules.engine.presets import PRESETS
-from rules.models import RuleVersion
+from rules.models import RuleVersion, StoredOdds
 
 
 def find_rules(name: str, fingerprint: str | None = None) -> NamedRules:
     """A preset or the newest stored version of a name; with a fingerprint, the newest that has it."""
     if name in PRESETS and fingerprint in (None, RuleSet.preset(name).fingerprint):
         return NamedRules(name, 1, RuleSet.preset(name))
-    versions = RuleVersion.objects.filter(name=printable(name)).order_by("-version")
+    versions = versions_of(name)
     stored = (versions.filter(fingerprint=fingerprint) if fingerprint else versions).first()
     if stored is None:
         message = Message(
@@ -20,3 +25,41 @@ def find_rules(name: str, fingerprint: str | None = None) -> NamedRules:
         )
         raise OptionError("unknown_rules", message)
     return stored.named
+
+
+def find_version(name: str, version: int | None) -> NamedRules | None:
+    """That version of a name, or its newest."""
+    if name in PRESETS:
+        return find_rules(name) if version in (None, 1) else None
+    versions = versions_of(name)
+    stored = (versions if version is None else versions.filter(version=version)).first()
+    return stored.named if stored else None
+
+
+def versions_of(name: str) -> QuerySet[RuleVersion]:
+    return RuleVersion.objects.filter(name=printable(name)).order_by("-version")
+
+
+def presets() -> list[NamedRules]:
+    return [find_rules(name) for name in PRESETS]
+
+
+def newest_versions() -> QuerySet[RuleVersion]:
+    """The newest version of each stored name, presets aside."""
+    newer = RuleVersion.objects.filter(name=OuterRef("name"), version__gt=OuterRef("version"))
+    return RuleVersion.objects.filter(~Exists(newer)).exclude(name__in=PRESETS).order_by("name")
+
+
+def house_rules() -> list[NamedRules]:
+    """The rule sets that staff gave a name, as opposed to options that arrived with a round."""
+    return [stored.named for stored in newest_versions().exclude(name=F("fingerprint"))]
+
+
+def known_odds(rule_sets: Iterable[RuleSet]) -> dict[RuleSet, Odds]:
+    """The odds that are shipped or stored. This never counts any, so it is safe to do for a stranger."""
+    wanted = {rule_set.fingerprint: rule_set for rule_set in rule_sets}
+    found = {rule_set: odds for rule_set in wanted.values() if (odds := shipped_odds().get(rule_set))}
+    missing = [fingerprint for fingerprint, rule_set in wanted.items() if rule_set not in found]
+    for stored in StoredOdds.objects.filter(pk__in=missing):
+        found[wanted[stored.fingerprint]] = Odds(**stored.figures)
+    return found

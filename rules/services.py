@@ -1,8 +1,52 @@
-from rules.engine.named import NamedRules
-from rules.models import RuleVersion
+from dataclasses import asdict
+
+from django.db import IntegrityError, transaction
+
+from rules import RuleSet
+from rules.engine.named import NamedRules, read_rules_name
+from rules.engine.odds import Odds, count_odds
+from rules.models import RuleVersion, StoredOdds
+from rules.queries import known_odds, versions_of
 
 
 def ensure_stored(*, rules: NamedRules, by: str) -> RuleVersion:
     """The row for these rules. A preset, or options that arrive with a round, get theirs on first use."""
     defaults = {"options": rules.rule_set.options, "fingerprint": rules.rule_set.fingerprint, "by": by}
     return RuleVersion.objects.get_or_create(name=rules.name, version=rules.version, defaults=defaults)[0]
+
+
+def add_rules(*, name: str, rule_set: RuleSet, by: str) -> RuleVersion:
+    """Store rules, with their odds, as the newest version of a name. The same rules again add nothing.
+
+    This app knows nothing of roles: the caller checks that `by` is an operator.
+    """
+    name = read_rules_name(name)
+    odds_for(rule_set)
+    while True:
+        newest = versions_of(name).first()
+        if newest and newest.fingerprint == rule_set.fingerprint:
+            return newest
+        version = newest.version + 1 if newest else 1
+        try:
+            with transaction.atomic():
+                return RuleVersion.objects.create(
+                    name=name,
+                    version=version,
+                    options=rule_set.options,
+                    fingerprint=rule_set.fingerprint,
+                    by=by,
+                )
+        except IntegrityError:
+            # Someone else took that number just now, so ours is the next.
+            if not versions_of(name).filter(version=version).exists():
+                raise
+
+
+def odds_for(rule_set: RuleSet) -> Odds:
+    """Shipped, stored, or else counted and stored. Never call it for a stranger: see `known_odds`."""
+    odds = known_odds([rule_set]).get(rule_set)
+    if odds is None:
+        odds = count_odds(rule_set)
+        stored = StoredOdds(fingerprint=rule_set.fingerprint, figures=asdict(odds))
+        StoredOdds.objects.bulk_create([stored], ignore_conflicts=True)
+    return odds

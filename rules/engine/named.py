@@ -1,6 +1,14 @@
+import re
+import unicodedata
 from typing import NamedTuple, Self
 
+from rules.engine.errors import OptionError
+from rules.engine.messages import Message, quote
+from rules.engine.presets import PRESETS
 from rules.engine.rule_set import RuleSet
+
+LONGEST_NAME = 100
+FILE_SUFFIXES = (".toml", ".json")
 
 
 class NamedRules(NamedTuple):
@@ -19,3 +27,27 @@ class NamedRules(NamedTuple):
         if self.name == self.rule_set.fingerprint:
             return self.name[:12]
         return self.name if self.version == 1 else f"{self.name} v{self.version}"
+
+
+def read_rules_name(written: str) -> str:
+    """A name to store rules under. It must work in a URL, and not be mistaken for a file or for options."""
+    name = unicodedata.normalize("NFC", written).strip()
+    if name.lower() in PRESETS:
+        message = Message(
+            "%(name)s is a preset, and presets never change. Choose another name.", name=quote(name)
+        )
+    elif not 0 < len(name) <= LONGEST_NAME:
+        message = Message("A rule set needs a name of 1 to 100 characters.")
+    elif "/" in name or name in (".", "..") or not name.isprintable():
+        message = Message(
+            "%(name)s cannot be part of a web address: leave out slashes and control characters.",
+            name=quote(name),
+        )
+    elif re.fullmatch("[0-9a-f]{64}", name) or name.startswith("{") or name.lower().endswith(FILE_SUFFIXES):
+        message = Message(
+            "%(name)s would be taken for a fingerprint, options or a file. Choose another name.",
+            name=quote(name),
+        )
+    else:
+        return name
+    raise OptionError("bad_value", message, "name")

@@ -10,7 +10,7 @@ from rules.engine.hand_types import BY_KEY, PLAIN_TYPES, TYPES, HandType
 from rules.engine.messages import Message, quote
 from rules.engine.options import differences, expand
 from rules.engine.presets import CLASSIC_OPTIONS, PRESETS
-from rules.engine.type_table import TypeTable
+from rules.engine.type_table import TypeRules, type_table_for
 
 
 class RuleSet:
@@ -46,7 +46,8 @@ class RuleSet:
         self.ties: tuple[str, ...] = tuple(full["ties"][each.tie_key] for each in TYPES)
         self.multipliers: tuple[int, ...] = tuple(full["multipliers"][each.key] for each in TYPES)
         self.suit_strengths = tuple(self.suit_order.index(suit) for suit in SUITS)
-        self.type_table = TypeTable(self)
+        self.type_rules = TypeRules(*(getattr(self, option) for option in TypeRules._fields))
+        self.type_table = type_table_for(self.type_rules)
 
         self.canonical_json = _canonical(differences(full, CLASSIC_OPTIONS))
         self.fingerprint = hashlib.sha256(self.canonical_json.encode()).hexdigest()

@@ -1,8 +1,9 @@
 """Which type a hand has. Only its ranks matter, and whether it is all one suit."""
 
-from collections.abc import Sequence
-from itertools import combinations
-from typing import Protocol
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations, combinations_with_replacement
+from typing import NamedTuple
 
 from rules.engine.cards import DECK
 from rules.engine.hand_types import TYPES, HandType
@@ -13,7 +14,9 @@ ACE_HIGH_RUN = (1, 10, 11, 12, 13)
 RANK_BITS = tuple(1 << 3 * (card.rank - 1) for card in DECK)
 
 
-class TypeRules(Protocol):
+class TypeRules(NamedTuple):
+    """The part of a rule set that decides a hand's type."""
+
     specials: tuple[HandType, ...]
     five_small_total: int
     five_small_card: int
@@ -66,3 +69,13 @@ class TypeTable(dict[int, HandType]):
         ranks = [rank + 1 for rank in range(13) for _ in range(abs(key) >> 3 * rank & 7)]
         self[key] = type_of_ranks(ranks, key < 0, self.rules)
         return self[key]
+
+
+# Rule sets that differ only in ties or payouts share the types already worked out.
+type_table_for = lru_cache(maxsize=64)(TypeTable)
+
+
+def rank_patterns(deck_size: int) -> Iterator[tuple[int, ...]]:
+    """The ascending ranks of every hand there is, each once."""
+    patterns = combinations_with_replacement(range(1, deck_size // 4 + 1), 5)
+    return (ranks for ranks in patterns if ranks[0] != ranks[4])

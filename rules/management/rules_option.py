@@ -1,5 +1,6 @@
 """`--rules`: a preset, a stored name, or a file."""
 
+import os
 import tomllib
 from decimal import Decimal
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 from rules import RulesError, RuleSet
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message
-from rules.engine.named import NamedRules
+from rules.engine.named import FILE_SUFFIXES, NamedRules
 from rules.engine.presets import PRESETS
 from rules.management.base import prepare_database
 from rules.queries import find_rules
@@ -17,7 +18,7 @@ from rules.queries import find_rules
 def resolve_rules(given: str) -> NamedRules:
     if given not in PRESETS:
         path = Path(given)
-        if path.suffix.lower() in (".toml", ".json") or path.is_file():
+        if path.suffix.lower() in FILE_SUFFIXES or os.path.isfile(given):  # noqa: PTH113 (Path raises on a long name)
             return NamedRules.of(read_rules_file(path))
         prepare_database()
     return find_rules(given)

@@ -1,0 +1,117 @@
+"""Exact odds, counted by inclusion and exclusion over the cards that two hands share."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations, product
+from math import comb, prod
+from pathlib import Path
+
+from rules.engine.hand_types import HandType
+from rules.engine.rule_set import RuleSet
+from rules.engine.type_table import rank_patterns, type_of_ranks
+
+SHIPPED = Path(__file__).with_name("preset_odds.json")
+Ranks = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Odds:
+    """Counts over every hand, and over every ordered pair of hands that share no card."""
+
+    # Of all hands' type codes; it pins the whole classification.
+    sha256: str
+    hands: int
+    # Hands by type key, for the types in use.
+    counts: dict[str, int]
+    duels: int
+    banker_wins: int
+    pushes: int
+    player_wins: int
+    # The winner's multiplier, summed over the duels that this side wins.
+    banker_gains: int
+    player_gains: int
+
+    def chance(self, hand_type: HandType) -> float:
+        return self.counts.get(hand_type.key, 0) / self.hands
+
+    @property
+    def banker_edge(self) -> float:
+        """What the banker gains on average, as a share of the bet, before commission and caps."""
+        return (self.banker_gains - self.player_gains) / self.duels
+
+
+@cache
+def shipped_odds() -> dict[RuleSet, Odds]:
+    presets = json.loads(SHIPPED.read_text())
+    return {RuleSet.preset(name): Odds(**figures) for name, figures in presets.items()}
+
+
+def count_odds(rules: RuleSet) -> Odds:
+    # Only the digest needs NumPy, and showing stored odds should not load it.
+    from rules.engine.batch import digest
+
+    counts: Counter[HandType] = Counter()
+    meetings: Counter[tuple[HandType, HandType]] = Counter()
+    for size, ways, holding in _shared_cards(rules):
+        if size == 0:
+            counts = holding
+        for (first, ours), (second, theirs) in product(holding.items(), repeat=2):
+            meetings[first, second] += (-1) ** size * ways * ours * theirs
+
+    banker_wins = player_wins = banker_gains = player_gains = 0
+    for (banker, player), duels in meetings.items():
+        won, lost = _split(duels, banker, player, rules)
+        banker_wins += won
+        player_wins += lost
+        banker_gains += won * rules.multipliers[banker]
+        player_gains += lost * rules.multipliers[player]
+    return Odds(
+        sha256=digest(rules),
+        hands=counts.total(),
+        counts={hand_type.key: counts[hand_type] for hand_type in rules.ladder},
+        duels=meetings.total(),
+        banker_wins=banker_wins,
+        pushes=meetings.total() - banker_wins - player_wins,
+        player_wins=player_wins,
+        banker_gains=banker_gains,
+        player_gains=player_gains,
+    )
+
+
+def _split(duels: int, banker: HandType, player: HandType, rules: RuleSet) -> tuple[int, int]:
+    """How many of these duels the banker wins, and how many the player."""
+    if banker != player:
+        return (duels, 0) if rules.strengths[banker] > rules.strengths[player] else (0, duels)
+    # Cards always break a tie, and swapping the hands swaps the winner: exactly half each.
+    return {"banker": (duels, 0), "push": (0, 0)}.get(rules.ties[banker], (duels // 2, duels // 2))
+
+
+def _shared_cards(rules: RuleSet) -> Iterator[tuple[int, int, Counter[HandType]]]:
+    """Every kind of set of up to five cards: its size, how many there are, and the hands that hold one.
+
+    Sets with the same ranks are alike, except that only a set of one suit can be part of a flush.
+    """
+    holding: defaultdict[Ranks, Counter[HandType]] = defaultdict(Counter)
+    flushes: defaultdict[Ranks, Counter[HandType]] = defaultdict(Counter)
+    for ranks in rank_patterns(rules.deck_size):
+        mixed = type_of_ranks(ranks, False, rules.type_rules)
+        suited = type_of_ranks(ranks, True, rules.type_rules) if len(set(ranks)) == 5 else mixed
+        for part in {part for size in range(6) for part in combinations(ranks, size)}:
+            holding[part][mixed] += _ways(ranks, given=part)
+            if suited != mixed:
+                suits = 1 if part else 4
+                flushes[part].update({suited: suits, mixed: -suits})
+    for part, hands in holding.items():
+        of_one_suit = 0 if len(set(part)) < len(part) else 4 if part else 1
+        if others := _ways(part) - of_one_suit:
+            yield len(part), others, hands
+        if of_one_suit:
+            yield len(part), of_one_suit, hands + flushes[part]
+
+
+def _ways(ranks: Ranks, given: Ranks = ()) -> int:
+    """The ways to choose suits for these ranks, once the cards of `given` are fixed."""
+    return prod(comb(4 - given.count(rank), ranks.count(rank) - given.count(rank)) for rank in set(ranks))
