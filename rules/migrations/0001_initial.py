@@ -9,6 +9,13 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="StoredOdds",
+            fields=[
+                ("fingerprint", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("figures", models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="RuleVersion",
             fields=[
                 (
