@@ -1,7 +1,15 @@
 from rounds.models.access import ApiKey, HistoryLink, PlayerAccount
-from rounds.models.corrections import Acceptance, AppliedMark, Correction, Decline, Proposal
+from rounds.models.corrections import (
+    Acceptance,
+    AppliedMark,
+    Correction,
+    Decline,
+    OwedCorrection,
+    Proposal,
+    WaitingProposal,
+)
 from rounds.models.deals import Deal
-from rounds.models.disputes import Dispute, DisputeDecision
+from rounds.models.disputes import Dispute, DisputeDecision, DisputeState, StaffNote
 from rounds.models.imports import Import
 from rounds.models.log import Checkpoint, Fact, KeyChange, LogEntry
 from rounds.models.refusals import Refusal
@@ -21,12 +29,14 @@ __all__ = [
     "Discrepancy",
     "Dispute",
     "DisputeDecision",
+    "DisputeState",
     "Fact",
     "Hand",
     "HistoryLink",
     "Import",
     "KeyChange",
     "LogEntry",
+    "OwedCorrection",
     "Player",
     "PlayerAccount",
     "PlayerTotal",
@@ -36,5 +46,7 @@ __all__ = [
     "RoundFact",
     "RoundState",
     "Source",
+    "StaffNote",
     "TableTotal",
+    "WaitingProposal",
 ]

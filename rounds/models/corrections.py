@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from rounds.models.log import Fact
 from rounds.models.rounds import RoundFact
+from rounds.models.sources import Source
 from rounds.records.settlements import SettlementKind
 
 KIND_LABELS = {
@@ -58,6 +59,7 @@ class Correction(Change):
     class Meta(Fact.Meta):
         verbose_name = _("correction")
         verbose_name_plural = _("corrections")
+        indexes = [models.Index(fields=["source", "id"], name="correction_by_source")]
 
 
 class AppliedMark(RoundFact):
@@ -67,6 +69,9 @@ class AppliedMark(RoundFact):
 
     correction = models.OneToOneField(Correction, models.PROTECT, related_name="applied")
 
+    class Meta(Fact.Meta):
+        indexes = [models.Index(fields=["source", "correction"], name="applied_by_source")]
+
 
 class Acceptance(RoundFact):
     """An auditor let a round's findings stand."""
@@ -74,3 +79,32 @@ class Acceptance(RoundFact):
     entry_kind = "acceptance"
 
     reason = models.TextField(_("reason"))
+
+
+class WaitingProposal(models.Model):
+    """A proposal that is neither approved nor declined. Derived: it can be rebuilt from the facts."""
+
+    proposal = models.OneToOneField(Proposal, models.PROTECT, primary_key=True, related_name="+")
+    source = models.ForeignKey(Source, models.PROTECT, db_index=False, verbose_name=_("source"))
+
+    class Meta:
+        verbose_name = _("correction awaiting approval")
+        verbose_name_plural = _("corrections awaiting approval")
+
+    def __str__(self) -> str:
+        return str(self.proposal)
+
+
+class OwedCorrection(models.Model):
+    """A correction that the game has yet to apply. Derived: it can be rebuilt from the facts."""
+
+    correction = models.OneToOneField(Correction, models.PROTECT, primary_key=True, related_name="+")
+    source = models.ForeignKey(Source, models.PROTECT, db_index=False, verbose_name=_("source"))
+
+    class Meta:
+        verbose_name = _("correction not yet applied")
+        verbose_name_plural = _("corrections not yet applied")
+        indexes = [models.Index(fields=["source", "correction"], name="owed_by_source")]
+
+    def __str__(self) -> str:
+        return str(self.correction)

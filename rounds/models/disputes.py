@@ -1,10 +1,13 @@
+from collections.abc import Iterable
+
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from rounds.models.corrections import Correction
 from rounds.models.log import Fact, new_salt
-from rounds.models.rounds import RoundFact
-from rounds.models.sources import Player
+from rounds.models.rounds import Round, RoundFact
+from rounds.models.sources import Player, Source
 
 
 class Stage(models.TextChoices):
@@ -13,6 +16,16 @@ class Stage(models.TextChoices):
     UPHELD = "upheld", _("Upheld")
     REJECTED = "rejected", _("Rejected")
     CLOSED = "closed", _("Closed")
+
+    @property
+    def is_outcome(self) -> bool:
+        return self not in (Stage.OPEN, Stage.AWAITING_APPROVAL)
+
+
+def stage_after(steps: Iterable["DisputeDecision"]) -> Stage:
+    """Where a dispute stands, given all of its decisions in any order."""
+    last = max(steps, key=lambda step: step.log_index, default=None)
+    return Stage(last.state) if last else Stage.OPEN
 
 
 class Dispute(RoundFact):
@@ -30,6 +43,20 @@ class Dispute(RoundFact):
             models.UniqueConstraint(fields=["round", "player"], name="disputed_once"),
         ]
 
+    @property
+    def steps(self) -> list["DisputeDecision"]:
+        """Oldest first. Prefetch `decisions` for this and the next two."""
+        return sorted(self.decisions.all(), key=lambda step: step.log_index)
+
+    @property
+    def stage(self) -> Stage:
+        return stage_after(self.decisions.all())
+
+    @property
+    def outcome(self) -> "DisputeDecision | None":
+        """The decision that ended it, unless it has been reopened since."""
+        return self.steps[-1] if self.stage.is_outcome else None
+
 
 class DisputeDecision(RoundFact):
     """One step of a dispute after its opening; reopening is a step back to `open`."""
@@ -41,3 +68,35 @@ class DisputeDecision(RoundFact):
     reason = models.TextField(_("reason"))
     correction = models.ForeignKey(Correction, models.PROTECT, null=True)
     salt = models.BinaryField(default=new_salt)
+
+
+class DisputeState(models.Model):
+    """What lists of disputes filter by. Derived: it can be rebuilt from the facts."""
+
+    dispute = models.OneToOneField(Dispute, models.PROTECT, primary_key=True, related_name="state")
+    source = models.ForeignKey(Source, models.PROTECT, db_index=False, verbose_name=_("source"))
+    stage = models.CharField(_("state"), max_length=17, choices=Stage)
+
+    class Meta:
+        verbose_name = _("dispute")
+        verbose_name_plural = _("disputes")
+        indexes = [
+            models.Index(fields=["stage", "dispute"], name="dispute_by_stage"),
+            models.Index(fields=["source", "dispute"], name="dispute_by_source"),
+            models.Index(fields=["source", "stage", "dispute"], name="dispute_by_source_and_stage"),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.dispute)
+
+
+class StaffNote(models.Model):
+    """What staff tell each other about a round. Not a fact: it is in no log entry, receipt or response."""
+
+    round = models.ForeignKey(Round, models.PROTECT, related_name="notes")
+    at = models.DateTimeField(default=timezone.now)
+    by = models.CharField(max_length=200)
+    text = models.TextField(_("note"))
+
+    def __str__(self) -> str:
+        return self.text

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from rounds.models import Checkpoint, Fact, LogEntry, RoundFact, RoundState, Source
@@ -55,9 +55,11 @@ class Log:
             facts[0].entry_kind,
             [(getattr(fact, "round_id", None), fact_entry(fact, self.origin)) for fact in facts],
         )
-        newest = {fact.round_id: fact.log_index for fact in facts if isinstance(fact, RoundFact)}
-        for round_id, index in newest.items():
-            RoundState.objects.filter(round=round_id).update(last_index=index)
+        if newest := [(fact.log_index, fact.round_id) for fact in facts if isinstance(fact, RoundFact)]:
+            with connection.cursor() as cursor:
+                cursor.executemany(
+                    f"UPDATE {RoundState._meta.db_table} SET last_index = %s WHERE round_id = %s", newest
+                )
         return facts
 
     def append(self, kind: str, entries: Sequence[tuple[int | None, bytes]]) -> None:

@@ -1,0 +1,68 @@
+"""A case is a round with all that bears on deciding it. It is unscoped: for staff and for services."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.http import Http404
+
+from rounds.models import Dispute, Proposal, RoundState, Source
+from rounds.queries.casework import undecided_proposals
+from rounds.queries.filters import LARGEST_ID
+from rounds.queries.loading import load_rounds
+from rounds.queries.scope import Scope
+from rounds.records.round import RoundRecord
+from rules import RulesError
+from rules.engine.messages import Message
+
+
+@dataclass(frozen=True)
+class Case:
+    record: RoundRecord
+    source: Source
+    # The newest log entry about the round. A decision names it, and lapses if there is a newer one.
+    basis: int
+    disputes: list[Dispute]
+    waiting: Proposal | None
+
+    @property
+    def needs_auditor(self) -> bool:
+        """To withdraw it: an operator may not undo an auditor's work, or make a complaint go away."""
+        return bool(self.record.corrections or self.disputes or self.waiting)
+
+    def dispute(self, dispute_id: int) -> Dispute:
+        for dispute in self.disputes:
+            if dispute.pk == dispute_id:
+                return dispute
+        raise RulesError("bad_value", Message("That dispute is not about this round."), "dispute")
+
+
+def get_case(scope: Scope, round_id: int) -> Case:
+    cases = load_cases([round_id]) if scope.is_staff and round_id <= LARGEST_ID else []
+    if not cases or not scope.view_of(cases[0].record):
+        raise Http404
+    return cases[0]
+
+
+def load_cases(ids: Sequence[int]) -> list[Case]:
+    """In a fixed number of queries, and in the order given."""
+    # The basis first: should an entry arrive between our queries, the decision lapses.
+    bases = dict(RoundState.objects.filter(round__in=ids).values_list("round", "last_index"))
+    records = load_rounds([round_id for round_id in ids if round_id in bases])
+    sources = Source.objects.in_bulk({record.source_id for record in records})
+    waiting = {proposal.round_id: proposal for proposal in undecided_proposals(ids)}
+    disputes = defaultdict(list)
+    for dispute in (
+        Dispute.objects.filter(round__in=ids).select_related("player").prefetch_related("decisions")
+    ):
+        disputes[dispute.round_id].append(dispute)
+    return [
+        Case(
+            record,
+            sources[record.source_id],
+            bases[record.id],
+            sorted(disputes[record.id], key=lambda dispute: dispute.log_index),
+            waiting.get(record.id),
+        )
+        for record in records
+    ]

@@ -1,0 +1,45 @@
+"""Short ways to work a case, each from the round as it now stands."""
+
+from rounds.drafts.read import read_round
+from rounds.models import Import, Source
+from rounds.queries.cases import load_cases
+from rounds.queries.sources import conventions_of
+from rounds.services.corrections import correct_round
+from rounds.services.disputes import open_dispute
+from rounds.services.recording import record_rounds
+from rounds.tests.support import OPERATOR, a_round
+
+
+def case_of(round_id):
+    return load_cases([round_id])[0]
+
+
+def basis(round_id):
+    return case_of(round_id).basis
+
+
+def nets(round_id):
+    return {hand.player: hand.net / 100 for hand in case_of(round_id).record.hands}
+
+
+def correct(round_id, actor, kind="resettle", reason="Paid twice.", **more):
+    return correct_round(
+        round_id=round_id, kind=kind, reason=reason, basis=basis(round_id), actor=actor, **more
+    )
+
+
+def dispute(round_id, player="bob", message="I lost too much."):
+    return open_dispute(round_id=round_id, player=player, message=message, actor=OPERATOR)
+
+
+def set_limit(points):
+    Source.objects.update(approval_limit=points * 100)
+
+
+def an_import(source, count):
+    """An import of so many rounds, and their ids."""
+    imported = Import.objects.create(source=source, name="night.csv", digest="0", by=OPERATOR.by)
+    conventions = conventions_of(source)
+    drafts = [read_round(a_round(f"N{number}"), conventions) for number in range(count)]
+    results = record_rounds(source=source, drafts=drafts, actor=OPERATOR, import_id=imported.pk)
+    return imported, [result.record.id for result in results]
