@@ -40,6 +40,81 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Dispute",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("log_index", models.BigIntegerField(verbose_name="log index")),
+                ("at", models.DateTimeField(verbose_name="recorded")),
+                ("by", models.CharField(max_length=200, verbose_name="by")),
+                ("message", models.TextField(verbose_name="message")),
+                ("salt", models.BinaryField(default=rounds.models.log.new_salt)),
+                (
+                    "source",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="rounds.source",
+                        verbose_name="source",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "dispute",
+                "verbose_name_plural": "disputes",
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Proposal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("log_index", models.BigIntegerField(verbose_name="log index")),
+                ("at", models.DateTimeField(verbose_name="recorded")),
+                ("by", models.CharField(max_length=200, verbose_name="by")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("original", "Original"),
+                            ("resettle", "Resettled"),
+                            ("top_up", "Topped up"),
+                            ("adjust", "Adjusted"),
+                            ("void", "Voided"),
+                            ("withdraw", "Withdrawn"),
+                        ],
+                        max_length=8,
+                        verbose_name="kind",
+                    ),
+                ),
+                ("entries", models.JSONField()),
+                ("reason", models.TextField(verbose_name="reason")),
+                ("basis", models.BigIntegerField()),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "proposal",
+                "verbose_name_plural": "proposals",
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Round",
             fields=[
                 (
@@ -149,6 +224,39 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="DisputeState",
+            fields=[
+                (
+                    "dispute",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="state",
+                        serialize=False,
+                        to="rounds.dispute",
+                    ),
+                ),
+                (
+                    "stage",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("awaiting_approval", "Awaiting approval"),
+                            ("upheld", "Upheld"),
+                            ("rejected", "Rejected"),
+                            ("closed", "Closed"),
+                        ],
+                        max_length=17,
+                        verbose_name="state",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "dispute",
+                "verbose_name_plural": "disputes",
+            },
+        ),
+        migrations.CreateModel(
             name="Import",
             fields=[
                 (
@@ -227,41 +335,12 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "players",
             },
         ),
-        migrations.CreateModel(
-            name="Dispute",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("log_index", models.BigIntegerField(verbose_name="log index")),
-                ("at", models.DateTimeField(verbose_name="recorded")),
-                ("by", models.CharField(max_length=200, verbose_name="by")),
-                ("message", models.TextField(verbose_name="message")),
-                ("salt", models.BinaryField(default=rounds.models.log.new_salt)),
-                (
-                    "source",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        to="rounds.source",
-                        verbose_name="source",
-                    ),
-                ),
-                (
-                    "player",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, to="rounds.player", verbose_name="player"
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "dispute",
-                "verbose_name_plural": "disputes",
-                "abstract": False,
-            },
+        migrations.AddField(
+            model_name="dispute",
+            name="player",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, to="rounds.player", verbose_name="player"
+            ),
         ),
         migrations.CreateModel(
             name="PlayerAccount",
@@ -359,64 +438,40 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Proposal",
+            name="WaitingProposal",
             fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("log_index", models.BigIntegerField(verbose_name="log index")),
-                ("at", models.DateTimeField(verbose_name="recorded")),
-                ("by", models.CharField(max_length=200, verbose_name="by")),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("original", "Original"),
-                            ("resettle", "Resettled"),
-                            ("top_up", "Topped up"),
-                            ("adjust", "Adjusted"),
-                            ("void", "Voided"),
-                            ("withdraw", "Withdrawn"),
-                        ],
-                        max_length=8,
-                        verbose_name="kind",
-                    ),
-                ),
-                ("entries", models.JSONField()),
-                ("reason", models.TextField(verbose_name="reason")),
-                ("basis", models.BigIntegerField()),
-                (
-                    "author",
-                    models.ForeignKey(
+                    "proposal",
+                    models.OneToOneField(
                         on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
                         related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "dispute",
-                    models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.PROTECT, to="rounds.dispute"
-                    ),
-                ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        to="rounds.source",
-                        verbose_name="source",
+                        serialize=False,
+                        to="rounds.proposal",
                     ),
                 ),
             ],
             options={
-                "verbose_name": "proposal",
-                "verbose_name_plural": "proposals",
-                "abstract": False,
+                "verbose_name": "correction awaiting approval",
+                "verbose_name_plural": "corrections awaiting approval",
             },
+        ),
+        migrations.AddField(
+            model_name="proposal",
+            name="dispute",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, to="rounds.dispute"
+            ),
+        ),
+        migrations.AddField(
+            model_name="proposal",
+            name="source",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                to="rounds.source",
+                verbose_name="source",
+            ),
         ),
         migrations.CreateModel(
             name="Correction",
@@ -957,6 +1012,26 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="StaffNote",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("by", models.CharField(max_length=200)),
+                ("text", models.TextField(verbose_name="note")),
+                (
+                    "round",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="notes", to="rounds.round"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="TableTotal",
             fields=[
                 ("day", models.DateField()),
@@ -1079,9 +1154,47 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.CreateModel(
+            name="OwedCorrection",
+            fields=[
+                (
+                    "correction",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="rounds.correction",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="rounds.source",
+                        verbose_name="source",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "correction not yet applied",
+                "verbose_name_plural": "corrections not yet applied",
+            },
+        ),
         migrations.AddConstraint(
             model_name="deal",
             constraint=models.UniqueConstraint(fields=("source", "log_index"), name="deal_logged_once"),
+        ),
+        migrations.AddField(
+            model_name="disputestate",
+            name="source",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                to="rounds.source",
+                verbose_name="source",
+            ),
         ),
         migrations.AddConstraint(
             model_name="import",
@@ -1098,6 +1211,16 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="playeraccount",
             constraint=models.UniqueConstraint(fields=("user", "player"), name="account_linked_once"),
+        ),
+        migrations.AddField(
+            model_name="waitingproposal",
+            name="source",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                to="rounds.source",
+                verbose_name="source",
+            ),
         ),
         migrations.AddConstraint(
             model_name="refusal",
@@ -1167,9 +1290,17 @@ class Migration(migrations.Migration):
             model_name="decline",
             constraint=models.UniqueConstraint(fields=("source", "log_index"), name="decline_logged_once"),
         ),
+        migrations.AddIndex(
+            model_name="correction",
+            index=models.Index(fields=["source", "id"], name="correction_by_source"),
+        ),
         migrations.AddConstraint(
             model_name="correction",
             constraint=models.UniqueConstraint(fields=("source", "log_index"), name="correction_logged_once"),
+        ),
+        migrations.AddIndex(
+            model_name="appliedmark",
+            index=models.Index(fields=["source", "correction"], name="applied_by_source"),
         ),
         migrations.AddConstraint(
             model_name="appliedmark",
@@ -1180,6 +1311,22 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="acceptance",
             constraint=models.UniqueConstraint(fields=("source", "log_index"), name="acceptance_logged_once"),
+        ),
+        migrations.AddIndex(
+            model_name="owedcorrection",
+            index=models.Index(fields=["source", "correction"], name="owed_by_source"),
+        ),
+        migrations.AddIndex(
+            model_name="disputestate",
+            index=models.Index(fields=["stage", "dispute"], name="dispute_by_stage"),
+        ),
+        migrations.AddIndex(
+            model_name="disputestate",
+            index=models.Index(fields=["source", "dispute"], name="dispute_by_source"),
+        ),
+        migrations.AddIndex(
+            model_name="disputestate",
+            index=models.Index(fields=["source", "stage", "dispute"], name="dispute_by_source_and_stage"),
         ),
         migrations.AddIndex(
             model_name="roundstate",
