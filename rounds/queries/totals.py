@@ -2,10 +2,12 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache
 from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
 
 from rounds.models import Discrepancy, PlayerTotal, Source, TableTotal
 from rounds.queries.loading import UNREADABLE
@@ -13,17 +15,14 @@ from rounds.records.round import RoundRecord
 from rounds.records.tally import PLAYER_KEY, PLAYER_SUMS, TABLE_KEY, TABLE_SUMS, Mismatch, Tally
 from rules.models import RuleVersion
 
-_STORED = (
-    ("tables", TableTotal, TABLE_KEY, TABLE_SUMS),
-    ("players", PlayerTotal, PLAYER_KEY, PLAYER_SUMS),
-    ("findings", Discrepancy, Mismatch._fields, ()),
-)
+# A key that starts with the day, and its sums.
+_Row = tuple[tuple[Any, ...], Sequence[int]]
 
 
 class Difference(NamedTuple):
-    # tables, players or findings.
+    # tables, players, players by month, or findings.
     totals: str
-    # A player's month goes by its first day. None where the stored rows cannot even be read.
+    # A month goes by its first day. None where the stored rows cannot even be read.
     day: date | None
 
 
@@ -47,36 +46,57 @@ class TotalsCheck:
         self._source = source
         self._salt = secrets.randbits(60)
         self._weights = [secrets.randbits(60) for _ in TABLE_SUMS]
-        self._counted: dict[Difference, int] = defaultdict(int)
+        self._counted: dict[str, dict[date, int]] = defaultdict(lambda: defaultdict(int))
 
     def add(self, records: Iterable[RoundRecord]) -> None:
         tally = new_tally(self._source)
         tally.add(records)
-        counted = tally.tables.items(), tally.players.items(), [(row, ()) for row in tally.mismatches]
-        for (name, _model, key, _sums), rows in zip(_STORED, counted, strict=True):
-            for day, checksum in self._checksums(rows, key.index("day")).items():
-                self._counted[Difference(name, day)] += checksum
+        self._sum(tally.tables.items(), self._counted["tables"])
+        self._sum(tally.player_days.items(), self._counted["players"])
+        self._sum(map(_as_key, tally.mismatches), self._counted["findings"])
 
     def differences(self) -> list[Difference]:
         """Where the stored totals are not what the rounds add up to. Call it in the rounds' snapshot."""
-        left = defaultdict(int, self._counted)
-        for name, model, key, sums in _STORED:
-            stored = model._default_manager.filter(source=self._source).values_list(*key, *sums)
-            rows = ((row[: len(key)], row[len(key) :]) for row in stored.iterator())
-            try:
-                for day, checksum in self._checksums(rows, key.index("day")).items():
-                    left[Difference(name, day)] -= checksum
-            except UNREADABLE:
-                left = defaultdict(int, {place: rest for place, rest in left.items() if place.totals != name})
-                left[Difference(name, None)] = 1
-        return sorted((place for place, rest in left.items() if rest), key=lambda at: (at[0], str(at[1])))
+        months: dict[date, int] = defaultdict(int)
+        for day, checksum in self._counted["players"].items():
+            months[day.replace(day=1)] += checksum
+        source = self._source
+        players = PlayerTotal.objects.filter(source=source)
+        findings = Discrepancy.objects.filter(source=source).values_list(*Mismatch._fields)
+        stored = {
+            "tables": _rows(TableTotal.objects.filter(source=source), TABLE_KEY, TABLE_SUMS),
+            "players": _rows(players.filter(monthly=False), PLAYER_KEY, PLAYER_SUMS),
+            "players by month": _rows(players.filter(monthly=True), PLAYER_KEY, PLAYER_SUMS),
+            "findings": map(_as_key, findings.iterator()),
+        }
+        counted = self._counted | {"players by month": months}
+        return [
+            Difference(name, day)
+            for name, rows in stored.items()
+            for day in self._days_that_differ(rows, counted.get(name, {}))
+        ]
 
-    def _checksums(self, rows: Iterable[tuple[Any, Sequence[int]]], day_at: int) -> dict[date, int]:
+    def _days_that_differ(self, rows: Iterable[_Row], counted: dict[date, int]) -> Sequence[date | None]:
+        found: dict[date, int] = defaultdict(int)
+        try:
+            self._sum(rows, found)
+            return sorted(day for day in {*found, *counted} if found[day] != counted.get(day, 0))
+        except UNREADABLE:
+            return [None]
+
+    def _sum(self, rows: Iterable[_Row], checksums: dict[date, int]) -> None:
         salt, weights = self._salt, self._weights
-        checksums: dict[date, int] = defaultdict(int)
         for key, sums in rows:
+            # The weight leaves the day out, so that a month's checksum is the sum of its days'.
             # Not `*`, which would repeat any text that someone put in a column.
-            figures = sum(map(int.__mul__, weights, sums)) if sums else 1
-            # Python's hash takes -1 for -2 and wraps at 2**61, so a row that is all key goes by its text.
-            checksums[key[day_at]] += hash((salt, key if sums else repr(tuple(key)))) * figures
-        return checksums
+            checksums[key[0]] += hash((salt, key[1:])) * sum(map(int.__mul__, weights, sums))
+
+
+def _rows(totals: QuerySet[Any], key: Sequence[str], sums: Sequence[str]) -> Iterator[_Row]:
+    for row in totals.values_list(*key, *sums).iterator():
+        yield row[: len(key)], row[len(key) :]
+
+
+def _as_key(discrepancy: tuple[Any, ...]) -> _Row:
+    """As text, because Python's hash takes -1 for -2."""
+    return (discrepancy[0], repr(discrepancy[1:])), (1,)

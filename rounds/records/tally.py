@@ -17,7 +17,7 @@ DUEL_SUMS = ("duels", "banker_wins")
 
 TABLE_KEY = ("day", "table", "rules_id")
 TABLE_SUMS = (*CARD_SUMS, *TYPE_SUMS, *ROOM_SUMS, *DUEL_SUMS)
-PLAYER_KEY = ("monthly", "day", "player_id", "rules_id", "robot")
+PLAYER_KEY = ("day", "player_id", "rules_id", "robot")
 PLAYER_SUMS = (
     *("rounds", "void", "wins", "bet", "net", "due", "strength"),
     *("banker_rounds", "banker_wins", "banker_net"),
@@ -34,14 +34,14 @@ _ROUNDS, _VOID, _FLAGGED, _UNCHECKED, _BET, _COMMISSION, _HOUSE, _DUELS, _BANKER
 )
 
 TableKey = tuple[date, str, int]
-PlayerKey = tuple[bool, date, int, int, bool]
+PlayerKey = tuple[date, int, int, bool]
 
 
 class Mismatch(NamedTuple):
     """What a `Discrepancy` row must hold."""
 
-    played_at: datetime
     day: date
+    played_at: datetime
     round_id: int
     seat: int
     table: str
@@ -63,7 +63,7 @@ class Tally:
         """`rules_id` gives the stored id for a rule set's name and version."""
         self._zone, self._rules_id = zone, rules_id
         self.tables: dict[TableKey, list[int]] = defaultdict(lambda: [0] * len(TABLE_SUMS))
-        self._days: dict[PlayerKey, list[int]] = defaultdict(lambda: [0] * len(PLAYER_SUMS))
+        self.player_days: dict[PlayerKey, list[int]] = defaultdict(lambda: [0] * len(PLAYER_SUMS))
         self.mismatches: list[Mismatch] = []
 
     def add(self, records: Iterable[RoundRecord]) -> None:
@@ -77,7 +77,7 @@ class Tally:
             if status is Status.VOID:
                 table[_VOID] += 1
                 for hand in record.hands:
-                    self._days[False, day, hand.player_id, rules, bool(hand.robot)][1] += 1
+                    self.player_days[day, hand.player_id, rules, bool(hand.robot)][1] += 1
             else:
                 self._count(record, table, day, rules)
             if status is not Status.OK:
@@ -86,23 +86,22 @@ class Tally:
 
     def reverse(self) -> None:
         """Turn what was added so far into its removal."""
-        for sums in (*self.tables.values(), *self._days.values()):
+        for sums in (*self.tables.values(), *self.player_days.values()):
             sums[:] = [-each for each in sums]
         self.mismatches.clear()
 
-    @property
-    def players(self) -> dict[PlayerKey, list[int]]:
-        """Each player's days, and the same again by month."""
+    def player_months(self) -> dict[PlayerKey, list[int]]:
+        """The players' days again, gathered under the first of each month."""
         months: dict[PlayerKey, list[int]] = {}
         firsts = {day: day.replace(day=1) for day, _table, _rules in self.tables}
-        for (_monthly, day, player, rules, robot), sums in self._days.items():
-            key = True, firsts[day], player, rules, robot
+        for (day, player, rules, robot), sums in self.player_days.items():
+            key = firsts[day], player, rules, robot
             months[key] = list(map(add, months[key], sums)) if key in months else sums
-        return self._days | months
+        return months
 
     def _count(self, record: RoundRecord, table: list[int], day: date, rules: int) -> None:
         # This runs for every hand of an import, hence the bare positions of PLAYER_SUMS.
-        days = self._days
+        days = self.player_days
         bet = paid_out = lost = 0
         for hand in record.hands:
             for card in hand.cards:
@@ -110,7 +109,7 @@ class Tally:
             table[_TYPES + hand.type] += 1
             net, due = hand.net, hand.due
             paid_out += net
-            own = days[False, day, hand.player_id, rules, hand.robot is True]
+            own = days[day, hand.player_id, rules, hand.robot is True]
             own[0] += 1
             if due > 0:
                 own[2] += 1
@@ -146,6 +145,6 @@ def _mismatches(record: RoundRecord, day: date, *, void: bool) -> Iterator[Misma
             # What an auditor chose to add or take beyond the game's error is nobody's debt.
             still = min(underpaid, max(-excess, 0)), min(overpaid, max(excess, 0))
             yield Mismatch(
-                *(record.played_at, day, record.id, hand.seat, record.table, hand.player_id, hand.banker),
+                *(day, record.played_at, record.id, hand.seat, record.table, hand.player_id, hand.banker),
                 *(int(hand.wrong_type), int(hand.wrong_payout), underpaid, overpaid, *still, excess),
             )

@@ -1,7 +1,6 @@
 """Writing the totals that reports read. The caller holds the source's log."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Any
 
 from django.db import connection
@@ -55,25 +54,28 @@ def _loses_rounds(sums: Sequence[int]) -> bool:
 
 
 def _store(source: Source, tally: Tally) -> None:
-    _add_rows(TableTotal, source, TABLE_KEY, TABLE_SUMS, tally.tables)
-    _add_rows(PlayerTotal, source, PLAYER_KEY, PLAYER_SUMS, tally.players)
+    _add_rows(TableTotal, TABLE_KEY, TABLE_SUMS, tally.tables, source_id=source.pk)
+    for monthly, players in ((False, tally.player_days), (True, tally.player_months())):
+        _add_rows(PlayerTotal, PLAYER_KEY, PLAYER_SUMS, players, source_id=source.pk, monthly=monthly)
     if tally.mismatches:
         adapt = connection.ops.adapt_datetimefield_value
-        rows = [(source.pk, adapt(row.played_at), str(row.day), *row[2:]) for row in tally.mismatches]
+        rows = [(source.pk, row.day, adapt(row.played_at), *row[2:]) for row in tally.mismatches]
         insert_rows(Discrepancy, ("source_id", *Mismatch._fields), rows)
 
 
 def _add_rows(
-    model: type[Total], source: Source, key: Sequence[str], sums: Sequence[str], rows: Mapping[Any, list[int]]
+    model: type[Total], key: Sequence[str], sums: Sequence[str], rows: Mapping[Any, list[int]], **shared: int
 ) -> None:
-    """Add to the rows that exist and make the rest. The ORM's upsert can only overwrite."""
+    """Add to the rows that exist and make the rest. The ORM's upsert can only overwrite.
+
+    `shared` is the part of the key that all these rows have in common.
+    """
     changed = [(*place, *figures) for place, figures in rows.items() if any(figures)]
     if not changed:
         return
-    columns: list[Any] = list(zip(*changed, strict=True))
-    columns[key.index("day")] = list(map(cache(str), columns[key.index("day")]))
     table, quote = model._meta.db_table, connection.ops.quote_name
-    place = ", ".join(map(quote, ("source_id", *key)))
+    place = ", ".join(map(quote, (*shared, *key)))
+    literals = ", ".join(map(str, shared.values()))
     insert = f"INSERT INTO {table} ({place}, {', '.join(map(quote, sums))})"
     additions = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in map(quote, sums))
     or_add = f"ON CONFLICT ({place}) DO UPDATE SET {additions}"
@@ -81,9 +83,8 @@ def _add_rows(
         if connection.vendor == "postgresql":
             types = {field.column: field.db_type(connection) for field in model._meta.concrete_fields}
             arrays = ", ".join(f"%s::{types[name]}[]" for name in (*key, *sums))
-            cursor.execute(
-                f"{insert} SELECT {source.pk:d}, * FROM unnest({arrays}) {or_add}", list(map(list, columns))
-            )
+            columns = [list(column) for column in zip(*changed, strict=True)]
+            cursor.execute(f"{insert} SELECT {literals}, * FROM unnest({arrays}) {or_add}", columns)
         else:
-            values = f"VALUES ({source.pk:d}{', %s' * len(columns)})"
-            cursor.executemany(f"{insert} {values} {or_add}", list(zip(*columns, strict=True)))
+            values = f"VALUES ({literals}{', %s' * len(changed[0])})"
+            cursor.executemany(f"{insert} {values} {or_add}", changed)

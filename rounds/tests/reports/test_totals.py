@@ -58,7 +58,7 @@ def test_the_check_names_the_day_that_was_changed_and_a_rebuild_mends_it(played,
 def test_garbage_in_the_totals_is_a_difference(played):
     with connection.cursor() as cursor:
         cursor.execute("UPDATE rounds_playertotal SET net = 'lots'")
-    assert differences(played) == [Difference("players", None)]
+    assert differences(played) == [Difference("players", None), Difference("players by month", None)]
 
 
 def test_a_new_zone_moves_the_days(played):
