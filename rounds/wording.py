@@ -1,10 +1,10 @@
 """Findings in words. They use only the names that the table showed."""
 
 from django.utils.translation import gettext as _
-from rules.wording import claim_name, type_name
 
 from rounds.records.round import Finding
 from rules.templatetags.points import signed_points
+from rules.wording import claim_name, type_name
 
 
 def describe_finding(finding: Finding) -> str:

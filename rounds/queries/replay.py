@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
-from rules.wording import explain_amount, explain_duel, explain_hand, type_name
 
 from rounds.records.hand import HandRecord
 from rounds.records.round import RoundRecord
 from rules import SeatResult
 from rules.templatetags.points import points, signed_points
+from rules.wording import explain_amount, explain_duel, explain_hand, type_name
 
 
 class Step(NamedTuple):

@@ -1,0 +1,85 @@
+"""The demo's rounds: a month at five tables, ending in the worked examples of docs/rules.md."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from random import Random
+from typing import Any
+
+from rounds.demo.game_server import play_round, spoil
+from rules import RuleSet, Seat, format_amount, parse_hand, settle
+from rules.engine.amounts import POINT
+
+ROUNDS = 3000
+DAYS = 30
+# The player that the demo's player account is linked to.
+VISITOR = "east"
+PEOPLE = (
+    VISITOR,
+    "south",
+    "west",
+    "north",
+    "红中",
+    "发财",
+    "白板",
+    "大象",
+    "小鹿",
+    "熊猫",
+    "lucky_7",
+    "0012",
+)
+ROBOTS = {"bot-01": "风车", "bot-02": "灯笼", "bot-03": "茶壶"}
+HOUSE_RULES = {"base": "club", "cap": "pro_rata", "commission_percent": 3}
+TABLES = {"T1": "classic", "T2": "classic", "T3": "house", "T4": "crazy", "T5": "showdown"}
+
+# (ref, the banker's cards, the visitor's cards), oldest first.
+WORKED_EXAMPLES = (
+    ("example-five-small", "9S 9H 9C 9D KS", "AS AH AC AD 2S"),
+    ("example-niu-1", "方块1黑桃2梅花3方块5红桃K", "黑桃4黑桃5黑桃8梅花9红桃J"),
+    ("example-niu-niu", "黑桃6红桃9方块10梅花J方块K", "梅花3方块8方块9黑桃J红桃K"),
+)
+
+
+def generated_rounds(now: datetime) -> Iterator[dict[str, Any]]:
+    random = Random(2026)
+    for number, hours_ago in enumerate(
+        sorted((random.uniform(1, DAYS * 24) for _ in range(ROUNDS)), reverse=True)
+    ):
+        table = random.choice(list(TABLES))
+        name = TABLES[table]
+        data = play_round(
+            random,
+            ref=f"R{number + 1:05}",
+            played_at=(now - timedelta(hours=hours_ago)).replace(microsecond=0),
+            table=table,
+            players=random.sample([*PEOPLE, *ROBOTS], random.choice((3, 4, 5, 5, 5))),
+            rules=RuleSet.from_options(HOUSE_RULES) if name == "house" else RuleSet.preset(name),
+        )
+        for hand in data["hands"]:
+            hand |= {"robot": hand["player"] in ROBOTS, "display_name": ROBOTS.get(hand["player"])}
+        # Faults come at fixed intervals, so that the newest page of history shows each kind.
+        before_end = ROUNDS - number
+        if before_end % 50 == 2:
+            spoil(random, data)
+        elif before_end % 500 == 9:
+            data["hands"] = [hand | {"paid": None} for hand in data["hands"]]
+        elif before_end % 1000 == 13:
+            first, second = (hand["cards"].split() for hand in data["hands"][:2])
+            data["hands"][1]["cards"] = " ".join([first[0], *second[1:]])
+        yield data | {"rules": name}
+
+
+def worked_examples(now: datetime) -> Iterator[dict[str, Any]]:
+    for number, (ref, banker, player) in enumerate(WORKED_EXAMPLES):
+        seats = [Seat(parse_hand(banker), banker=True), Seat(parse_hand(player), bet=10 * POINT)]
+        bank, visitor = (format_amount(hand.due) for hand in settle(seats).hands)
+        yield {
+            "ref": ref,
+            "played_at": (now - timedelta(minutes=len(WORKED_EXAMPLES) - number))
+            .replace(microsecond=0)
+            .isoformat(),
+            "table": "T1",
+            "hands": [
+                {"player": "红中", "banker": True, "cards": banker, "paid": bank},
+                {"player": VISITOR, "cards": player, "bet": 10, "paid": visitor},
+            ],
+        }

@@ -1,0 +1,79 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from rounds.tests.support import a_mispaid_round, a_round, record, sign_in
+
+
+@pytest.fixture
+def auditor(client_of):
+    return client_of("ann", "Auditors")
+
+
+def test_without_script_the_page_holds_the_whole_round(auditor, source):
+    page = auditor.get(f"/rounds/{record(source, a_mispaid_round()).id}/").text
+    for text in (
+        "Replay of round R1",
+        "Rules: classic",
+        "(UTC)",
+        "alice wins: Niu 1 beats No niu.",
+        "The game paid bob −20, but the rules say −10.",
+        "By the rules: alice +10, bob −10.",
+    ):
+        assert text in page
+    assert page.count('class="seat dealt turned compared paid') == 2
+
+
+def test_users_text_stays_text(auditor, source):
+    hostile = {"player": "<script>x</script>", "claimed_type": "<b>{{x}}%(x)s"}
+    stored = record(source, a_round("<i>", table='"><u>', alice={"display_name": "<img>"}, bob=hostile))
+    for url in ("/rounds/", f"/rounds/{stored.id}/"):
+        page = auditor.get(url).text
+        assert "&lt;script&gt;x" in page
+        assert not any(markup in page for markup in ("<script>x", "<b>", "<img>", "<u>", "round <i>"))
+
+
+def test_previous_and_next_stay_within_a_players_rounds(client_of, source):
+    first, _other, last = (
+        record(source, a_round(ref, bob={"player": name}))
+        for ref, name in (("1", "bob"), ("2", "carol"), ("3", "bob"))
+    )
+    context = client_of("b", players=["bob"]).get(f"/rounds/{first.id}/").context
+    assert (context["earlier"], context["later"]) == (None, last.id)
+
+
+def test_signing_in_filtering_and_stepping_through_a_replay(page, source, make_user):
+    record(source, a_round("fine"))
+    record(source, a_mispaid_round("wrong"))
+    make_user("ann", "Auditors")
+    sign_in(page, "ann")
+    expect(page.locator(".round-row")).to_have_count(2)
+
+    page.get_by_text("Filter", exact=True).click()
+    page.get_by_label("Status").select_option("flagged")
+    page.get_by_role("button", name="Show rounds").click()
+    expect(page).to_have_url(re.compile("status=flagged"))
+    expect(page.locator(".round-row")).to_have_count(1)
+    page.get_by_role("link", name="wrong").click()
+
+    narration, faces = page.locator(".narration"), page.locator(".felt .card-face:visible")
+    expect(narration).to_contain_text("alice holds the bank")
+    page.get_by_role("button", name="Next step").click()
+    expect(faces).to_have_count(0)
+    page.keyboard.press("ArrowRight")
+    expect(narration).to_contain_text("bob shows No niu")
+    expect(faces).to_have_count(5)
+    page.get_by_role("link", name="bob against alice").click()
+    expect(narration).to_contain_text("alice wins: Niu 1 beats No niu.")
+    expect(page.locator(".felt").get_by_text("The game paid −20")).to_be_hidden()
+
+    page.reload()
+    expect(page.locator(".counter")).to_have_text("5 / 6")
+    page.keyboard.press("ArrowLeft")
+    page.clock.install()
+    page.get_by_role("button", name="Play").click()
+    page.clock.run_for(10_000)
+    expect(page).to_have_url(re.compile(r"\?step=6$"))
+    expect(page.locator(".felt").get_by_text("The game paid −20")).to_be_visible()
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
