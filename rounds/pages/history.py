@@ -42,7 +42,7 @@ class HistoryForm(RoundFilterForm):
 def history(request: HttpRequest, scope: Scope) -> HttpResponse:
     sources = list(scope.sources())
     form = HistoryForm(request.GET, sources)
-    filters = {name: value for name, value in request.GET.items() if value and name in form.fields}
+    filters = {name: value for name in form.fields if (value := request.GET.get(name))}
     page, problem = Page([], None), None
     try:
         page = _page(scope, form, sources)

@@ -4,6 +4,7 @@
   const replay = document.getElementById("replay");
   const steps = [...replay.querySelectorAll(".steps li")];
   const seats = [...replay.querySelectorAll(".seat")];
+  const stage = replay.querySelector(".stage");
   const playButton = replay.querySelector("[data-play]");
   const numberOf = (kind) => steps.findIndex((step) => step.dataset.kind === kind) + 1;
   const targets = { first: () => 1, back: () => current - 1, forward: () => current + 1, last: () => steps.length };
@@ -41,8 +42,9 @@
   function move(number) {
     show(number);
     history.replaceState(null, "", `?step=${current}`);
+    // The whole table where it fits the screen, and otherwise the hand that this step is about.
     const seat = seats.findLast((each) => each.classList.contains("active"));
-    seat?.scrollIntoView({ block: "nearest" });
+    (stage.offsetHeight > innerHeight && seat ? seat : stage).scrollIntoView({ block: "nearest" });
   }
 
   function pause() {
@@ -76,7 +78,6 @@
       if (modified(event)) return;
       event.preventDefault();
       go(index + 1);
-      replay.querySelector(".console").scrollIntoView({ block: "nearest" });
     });
   });
   document.addEventListener("keydown", (event) => {

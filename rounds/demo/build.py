@@ -1,0 +1,51 @@
+"""Fills an empty database with the demo, through the same services as everything else."""
+
+from django.contrib.auth.models import Group, User
+from django.db import transaction
+from django.utils import timezone
+
+from rounds.demo.history import HOUSE_RULES, VISITOR, generated_rounds, worked_examples
+from rounds.drafts.read import read_round
+from rounds.models import Player, PlayerAccount, Source
+from rounds.models.access import AUDITORS, OPERATORS
+from rounds.models.sources import DEFAULT_SOURCE
+from rounds.queries.scope import Scope
+from rounds.queries.sources import conventions_of
+from rounds.services.accounts import random_password
+from rounds.services.recording import record_rounds
+from rounds.services.sources import change_source
+from rules import RuleSet
+from rules.services import add_rules
+
+ACTOR = Scope.of_command("demo")
+STAFF = {"auditor": AUDITORS, "auditor2": AUDITORS, "operator": OPERATORS}
+ACCOUNTS = ("player", *STAFF, "admin")
+
+
+@transaction.atomic
+def build_demo() -> None:
+    source = change_source(
+        source=Source.objects.get(name=DEFAULT_SOURCE), timezone="Asia/Shanghai", actor=ACTOR
+    )
+    add_rules(name="house", rule_set=RuleSet.from_options(HOUSE_RULES), by=ACTOR.by)
+    now, conventions = timezone.now(), conventions_of(source)
+    drafts = [read_round(data, conventions) for data in (*generated_rounds(now), *worked_examples(now))]
+    record_rounds(source=source, drafts=drafts, actor=ACTOR)
+    _add_accounts(source)
+
+
+def reset_passwords() -> str:
+    """One new password for all the demo's accounts: it has no fixed one."""
+    password = random_password()
+    for user in User.objects.filter(username__in=ACCOUNTS):
+        user.set_password(password)
+        user.save(update_fields=["password"])
+    return password
+
+
+def _add_accounts(source: Source) -> None:
+    User.objects.create_superuser("admin")
+    for name, group in STAFF.items():
+        User.objects.create_user(name, is_staff=True).groups.add(Group.objects.get(name=group))
+    visitor = Player.objects.get(source=source, name=VISITOR)
+    PlayerAccount.objects.create(user=User.objects.create_user("player"), player=visitor)
