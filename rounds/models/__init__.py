@@ -1,4 +1,5 @@
 from rounds.models.access import ApiKey, HistoryLink, PlayerAccount
+from rounds.models.audits import AuditRun
 from rounds.models.corrections import (
     Acceptance,
     AppliedMark,
@@ -8,7 +9,7 @@ from rounds.models.corrections import (
     Proposal,
     WaitingProposal,
 )
-from rounds.models.deals import Deal
+from rounds.models.deals import Deal, OpenDeal
 from rounds.models.disputes import Dispute, DisputeDecision, DisputeState, StaffNote
 from rounds.models.imports import Import
 from rounds.models.log import Checkpoint, Fact, KeyChange, LogEntry
@@ -22,6 +23,7 @@ __all__ = [
     "Acceptance",
     "ApiKey",
     "AppliedMark",
+    "AuditRun",
     "Checkpoint",
     "Correction",
     "Deal",
@@ -36,6 +38,7 @@ __all__ = [
     "Import",
     "KeyChange",
     "LogEntry",
+    "OpenDeal",
     "OwedCorrection",
     "Player",
     "PlayerAccount",

@@ -15,3 +15,15 @@ class Deal(Fact):
     class Meta(Fact.Meta):
         verbose_name = _("deal")
         verbose_name_plural = _("deals")
+
+
+class OpenDeal(models.Model):
+    """A deal can be played only while it has this row, which backups leave out.
+
+    A deal that was played after a backup has shown its seed, and a restore must not offer it again.
+    """
+
+    deal = models.OneToOneField(Deal, models.PROTECT, primary_key=True)
+
+    def __str__(self) -> str:
+        return str(self.deal_id)

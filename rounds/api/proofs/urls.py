@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from rounds.api.proofs import changes, log
+
+urlpatterns = [
+    path("changes/", changes.Changes.as_view(), name="api-changes"),
+    path("log/<str:source>/checkpoint", log.LatestCheckpoint.as_view(), name="api-checkpoint"),
+    path("log/<str:source>/key", log.CurrentKey.as_view(), name="api-key"),
+    path("log/<str:source>/keys", log.AllKeys.as_view(), name="api-keys"),
+    path("log/<str:source>/consistency", log.Consistency.as_view(), name="api-consistency"),
+]

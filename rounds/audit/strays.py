@@ -1,0 +1,71 @@
+"""What a walk along the log never meets: rows outside it, and the database's own guards.
+
+A row that belongs to no source at all is reported by the audit of every source.
+"""
+
+from collections.abc import Iterator
+
+from django.db import connection
+from django.db.models import Exists, OuterRef, Q
+
+from rounds.audit.report import Report
+from rounds.audit.walk import report_unlogged, report_unsigned
+from rounds.models import LogEntry, Round, RoundState, Source
+from rounds.models.guards import fact_models, missing_guards
+from rounds.queries.integrity import rounds_with_stray_hands
+from rounds.queries.plain_rows import UNREADABLE
+from rules import RuleSet
+from rules.engine.messages import Message, quote
+from rules.models import RuleVersion
+
+
+def check_strays(report: Report, size: int) -> None:
+    for place in _outside_the_log(report.source, size):
+        for index, round_id in LogEntry.objects.filter(place).values_list("log_index", "round_id").iterator():
+            report_unsigned(report, index, round_id)
+        for model in fact_models():
+            about = "round_id" if hasattr(model, "round_id") else "pk"
+            rows = model._default_manager.filter(place).values_list("id", "log_index", about)
+            for pk, index, round_id in rows.iterator():
+                of_round = model is Round or about == "round_id"
+                report_unlogged(report, model.entry_kind, pk, index, round_id if of_round else None)
+
+    its_round = Round.objects.filter(pk=OuterRef("round_id"))
+    elsewhere = Exists(its_round.exclude(source=report.source))
+    for round_id in rounds_with_stray_hands(~Q(elsewhere)):
+        message = Message("A hand of round %(round)s does not belong to it.", round=quote(round_id))
+        report.add("changed", message, round_id=round_id)
+    for round_id in RoundState.objects.exclude(Exists(its_round)).values_list("pk", flat=True).iterator():
+        message = Message("Lists show a round %(round)s, which does not exist.", round=quote(round_id))
+        report.add("state", message, round_id=round_id)
+
+
+def _outside_the_log(source: Source, size: int) -> Iterator[Q]:
+    yield Q(source=source, log_index__lt=0)
+    yield Q(source=source, log_index__gte=size)
+    yield ~Q(source__in=Source.objects.values("pk"))
+
+
+def check_rule_versions(report: Report) -> None:
+    """A round's entry covers the name, version and options of its rules. The fingerprint must follow."""
+    for pk, name in RuleVersion.objects.values_list("pk", "name"):
+        try:
+            options, fingerprint = RuleVersion.objects.values_list("options", "fingerprint").get(pk=pk)
+            rule_set = RuleSet.from_options(options)
+            holds = (rule_set.options, rule_set.fingerprint) == (options, fingerprint)
+        except UNREADABLE:
+            holds = False
+        if not holds:
+            first = Round.objects.filter(source=report.source, rules=pk).values_list("pk", flat=True).first()
+            message = Message("The rule set %(name)s does not match its fingerprint.", name=quote(name))
+            report.add("rules", message, round_id=first)
+
+
+def check_guards(report: Report) -> None:
+    if missing := missing_guards(connection):
+        message = Message(
+            "The database no longer refuses changes to the facts: these triggers are gone or altered: "
+            "%(names)s. The migrate command puts them back.",
+            names=", ".join(missing),
+        )
+        report.add("guards", message)

@@ -1,0 +1,138 @@
+"""One pass along a source's log, a stretch at a time."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from django.db.models import Q
+
+from rounds.audit.derived import DerivedCheck
+from rounds.audit.reading import Found, facts_among
+from rounds.audit.report import Report
+from rounds.audit.tree import TreeCheck
+from rounds.models import LogEntry
+from rounds.proofs.merkle import HASH_SIZE
+from rounds.proofs.rejudge import deal_fault, result_fault
+from rounds.queries.plain_rows import Row, blob, plain_rows
+from rounds.records.round import RoundRecord
+from rules.engine.messages import Message, quote
+
+ENTRIES_AT_ONCE = 2000
+# Called with the number of entries checked, and the number there are.
+Progress = Callable[[int, int], object]
+
+
+class Walk:
+    def __init__(self, report: Report, kept: Sequence[str]) -> None:
+        self._report = report
+        self._tree = TreeCheck(report, kept)
+        self._derived = DerivedCheck(report)
+        self.size = self._tree.size
+
+    def check_entries(self, progress: Progress) -> None:
+        # Without its origin no entry can be rebuilt, and every one would be reported.
+        if not self._tree.origin:
+            return
+        for start in range(0, self.size, ENTRIES_AT_ONCE):
+            end = min(start + ENTRIES_AT_ONCE, self.size)
+            self._check_stretch(start, end)
+            self._report.entries = end
+            progress(end, self.size)
+        self._tree.finish()
+
+    def check_totals(self) -> None:
+        self._derived.finish()
+
+    def _check_stretch(self, start: int, end: int) -> None:
+        place = Q(source=self._report.source, log_index__gte=start, log_index__lt=end)
+        rows = plain_rows(LogEntry.objects.filter(place), "log_index", "kind", "round_id", "hashes")
+        leaves = {row[0]: row for row in rows}
+        facts: dict[Any, list[Found]] = defaultdict(list)
+        for fact in facts_among(place, self._tree.origin):
+            facts[fact.log_index].append(fact)
+            self._report.rounds += fact.kind == "round"
+
+        sound = []
+        for index in range(start, end):
+            logged = self._check_entry(index, leaves.pop(index, None), facts.pop(index, []))
+            if logged and logged.record and self._rejudge(logged.record):
+                sound.append(logged.record)
+        self._derived.add(sound)
+
+        # What is left has an index that is no whole number.
+        for index, _kind, round_id, _hashes in leaves.values():
+            report_unsigned(self._report, index, round_id)
+        for fact in (fact for stray in facts.values() for fact in stray):
+            report_unlogged(self._report, fact.kind, fact.pk, fact.log_index, fact.round_id)
+
+    def _check_entry(self, index: int, row: Row | None, facts: list[Found]) -> Found | None:
+        """The fact at this index, if it is the one that was logged."""
+        report = self._report
+        if row is None:
+            message = Message("Entry %(index)s is missing from the log.", index=index)
+            report.add("missing", message, round_id=facts[0].round_id if facts else None, index=index)
+            self._tree.append((facts and facts[0].leaf) or bytes(HASH_SIZE), None, None)
+            return None
+
+        _index, kind, round_id, hashes = row
+        hashes = blob(hashes)
+        leaf = hashes[:HASH_SIZE]
+        logged = None
+        for fact in facts:
+            if fact.leaf == leaf:
+                logged = fact
+        if logged is None or len(facts) > 1:
+            self._report_facts(row, [fact for fact in facts if fact is not logged], logged)
+        if logged and (logged.kind != kind or logged.round_id != round_id):
+            message = Message("The log files entry %(index)s under the wrong kind or round.", index=index)
+            report.add("tree", message, round_id=logged.round_id, index=index)
+        self._tree.append(leaf, hashes if logged else None, round_id)
+        return logged
+
+    def _report_facts(self, row: Row, others: list[Found], logged: Found | None) -> None:
+        index, kind, round_id, _hashes = row
+        changed = None if logged else next((fact for fact in others if fact.kind == kind), None)
+        if changed:
+            message = Message(
+                "The rows of %(kind)s %(name)s are not what entry %(index)s of the log covers.",
+                kind=kind,
+                name=quote(changed.record.ref) if changed.record else changed.pk,
+                index=index,
+            )
+            self._report.add("changed", message, round_id=round_id, index=index)
+        elif not logged:
+            message = Message(
+                "Entry %(index)s of the log covers a row of the kind %(kind)s, which is gone.",
+                index=index,
+                kind=quote(kind),
+            )
+            self._report.add("missing", message, round_id=round_id, index=index)
+        for fact in others:
+            if fact is not changed:
+                report_unlogged(self._report, fact.kind, fact.pk, index, fact.round_id)
+
+    def _rejudge(self, record: RoundRecord) -> bool:
+        code, fault = "result", result_fault(record)
+        if fault is None and record.dealt:
+            code, fault = "deal", deal_fault(record)
+        if fault:
+            self._report.add(code, fault, round_id=record.id, index=record.log_index, ref=record.ref)
+        return fault is None
+
+
+def report_unlogged(report: Report, kind: str, pk: int, index: object, round_id: object) -> None:
+    message = Message(
+        "The signed log does not cover %(kind)s %(id)s, which claims to be entry %(index)s.",
+        kind=kind,
+        id=pk,
+        index=index if isinstance(index, int) else quote(index),
+    )
+    report.add("unlogged", message, round_id=round_id, index=index)
+
+
+def report_unsigned(report: Report, index: object, round_id: object) -> None:
+    message = Message(
+        "The signature does not cover the log's entry %(index)s.",
+        index=index if isinstance(index, int) else quote(index),
+    )
+    report.add("unlogged", message, round_id=round_id, index=index)

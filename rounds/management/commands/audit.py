@@ -1,0 +1,126 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError
+from django.db import DatabaseError
+from django.utils.translation import gettext as _
+from rich.console import Console
+from rich.markup import escape
+from rich.progress import Progress
+
+from rounds.audit.report import Report
+from rounds.audit.run import audit_source, save_report
+from rounds.models import Source
+from rounds.models.sources import DEFAULT_SOURCE
+from rounds.proofs.errors import ProofError
+from rounds.proofs.notes import read_checkpoint
+from rounds.queries.sources import find_source
+from rules.engine.messages import printable, quote
+from rules.management.base import FOUND_PROBLEMS, ProductCommand
+
+LONGEST_CHECKPOINT = 64_000
+
+
+class Command(ProductCommand):
+    help = "Judge every round again, and check all that is stored against the signed log."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        which = parser.add_mutually_exclusive_group()
+        which.add_argument("--source", help=f"by default “{DEFAULT_SOURCE}”, or the checkpoint's own")
+        which.add_argument("--all", action="store_true", help="audit every source")
+        parser.add_argument(
+            "--checkpoint",
+            metavar="FILE",
+            type=Path,
+            action="append",
+            default=[],
+            help="a checkpoint saved earlier, which the log must still extend; may be repeated",
+        )
+        parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        notes = [self._read_note(path) for path in options["checkpoint"]]
+        plan = _plan(options["source"], options["all"], notes)
+        reports = [self._audit(source, kept) for source, kept in plan.items()]
+        if options["json"]:
+            self.print_json(_document(reports))
+        else:
+            for report in reports:
+                self._print(report)
+        others = Source.objects.exclude(pk__in=[source.pk for source in plan]).values_list("name", flat=True)
+        if not options["source"] and others:
+            note = _("Not audited: %(sources)s. Add --all to audit every source.")
+            self.stderr.write(note % {"sources": ", ".join(others)})
+        if count := sum(report.problem_count for report in reports):
+            message = _("The audit failed. Problems: %(count)s.") % {"count": count}
+            raise CommandError(message, returncode=FOUND_PROBLEMS)
+
+    def _read_note(self, path: Path) -> str:
+        # As text, so that the line ends and byte order mark that an editor may have added fall away.
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            note = file.read(LONGEST_CHECKPOINT).rstrip() + "\n"
+        try:
+            read_checkpoint(note)
+        except ProofError as error:
+            self.stop(f"{path}: {error}")
+        return note
+
+    def _audit(self, source: Source, kept: list[str]) -> Report:
+        console = Console(stderr=True)
+        with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+            task = bar.add_task(escape(source.name), total=None)
+            report = audit_source(
+                source, kept=kept, progress=lambda done, size: bar.update(task, completed=done, total=size)
+            )
+        try:
+            save_report(report)
+        except DatabaseError as error:
+            self.stderr.write(_("The result could not be saved for the admin: %(cause)s") % {"cause": error})
+        return report
+
+    def _print(self, report: Report) -> None:
+        for problem in report.problems:
+            ref = f" {quote(problem.ref)}" if problem.ref else ""
+            self.stdout.write(f"{problem.code}{ref}: {problem.to_json()['detail']}")
+        summary = _("%(source)s: rounds %(rounds)s, log entries %(entries)s, problems %(problems)s.")
+        counts = {"rounds": report.rounds, "entries": report.entries, "problems": report.problem_count}
+        self.stdout.write(summary % ({"source": report.source} | {k: f"{n:,}" for k, n in counts.items()}))
+        if report.problems and report.facts_hold:
+            self.stdout.write(_("The facts are sound. The rebuild command mends the rest from them."))
+        elif not report.problems and not report.kept_checkpoints:
+            self.stdout.write(
+                _("A rollback shows only against a checkpoint that you kept: see --checkpoint.")
+            )
+
+
+def _plan(name: str | None, everything: bool, notes: list[str]) -> dict[Source, list[str]]:
+    """The sources to audit, each with its kept checkpoints. One that fits no log fails the first source."""
+    owners = [
+        Source.objects.filter(checkpoint__origin=printable(read_checkpoint(note).origin)).first()
+        for note in notes
+    ]
+    if name is not None:
+        sources = [find_source(name)]
+    elif everything:
+        sources = list(Source.objects.all())
+    else:
+        sources = list(filter(None, owners)) or [find_source(DEFAULT_SOURCE)]
+    plan: dict[Source, list[str]] = {source: [] for source in sources}
+    for note, owner in zip(notes, owners, strict=True):
+        plan[owner if owner and owner in plan else sources[0]].append(note)
+    return plan
+
+
+def _document(reports: list[Report]) -> dict[str, Any]:
+    return {
+        "rounds": sum(report.rounds for report in reports),
+        "entries": sum(report.entries for report in reports),
+        "sources": [report.source.name for report in reports],
+        "problem_count": sum(report.problem_count for report in reports),
+        "problems": [
+            problem.to_json() | {"source": report.source.name}
+            for report in reports
+            for problem in report.problems
+        ],
+    }
