@@ -40,6 +40,36 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Deal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("log_index", models.BigIntegerField(verbose_name="log index")),
+                ("at", models.DateTimeField(verbose_name="recorded")),
+                ("by", models.CharField(max_length=200, verbose_name="by")),
+                ("commitment", models.CharField(max_length=64, verbose_name="commitment")),
+                ("server_seed", models.CharField(max_length=64)),
+                (
+                    "source",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="rounds.source",
+                        verbose_name="source",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "deal",
+                "verbose_name_plural": "deals",
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Dispute",
             fields=[
                 (
@@ -134,6 +164,15 @@ class Migration(migrations.Migration):
                 ("engine", models.SmallIntegerField()),
                 ("client_seeds", models.JSONField(null=True)),
                 ("salt", models.BinaryField()),
+                (
+                    "deal",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="rounds.deal",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "round",
@@ -158,6 +197,35 @@ class Migration(migrations.Migration):
                 ("note", models.TextField()),
                 ("verifier_key", models.TextField()),
             ],
+        ),
+        migrations.CreateModel(
+            name="AuditRun",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(verbose_name="started")),
+                ("seconds", models.FloatField(verbose_name="seconds taken")),
+                ("rounds", models.BigIntegerField(verbose_name="rounds checked")),
+                ("entries", models.BigIntegerField(verbose_name="log entries checked")),
+                ("kept_checkpoints", models.IntegerField(verbose_name="kept checkpoints compared")),
+                ("problem_count", models.BigIntegerField(verbose_name="problems")),
+                ("problems", models.JSONField()),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, to="rounds.source", verbose_name="source"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "audit",
+                "verbose_name_plural": "audits",
+                "ordering": ["-pk"],
+            },
         ),
         migrations.CreateModel(
             name="ApiKey",
@@ -194,34 +262,18 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Deal",
+            name="OpenDeal",
             fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("log_index", models.BigIntegerField(verbose_name="log index")),
-                ("at", models.DateTimeField(verbose_name="recorded")),
-                ("by", models.CharField(max_length=200, verbose_name="by")),
-                ("commitment", models.CharField(max_length=64, verbose_name="commitment")),
-                ("server_seed", models.CharField(max_length=64)),
-                (
-                    "source",
-                    models.ForeignKey(
-                        db_index=False,
+                    "deal",
+                    models.OneToOneField(
                         on_delete=django.db.models.deletion.PROTECT,
-                        to="rounds.source",
-                        verbose_name="source",
+                        primary_key=True,
+                        serialize=False,
+                        to="rounds.deal",
                     ),
                 ),
             ],
-            options={
-                "verbose_name": "deal",
-                "verbose_name_plural": "deals",
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="DisputeState",
@@ -611,13 +663,6 @@ class Migration(migrations.Migration):
                 "verbose_name": "round",
                 "verbose_name_plural": "rounds",
             },
-        ),
-        migrations.AddField(
-            model_name="round",
-            name="deal",
-            field=models.ForeignKey(
-                db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, to="rounds.deal"
-            ),
         ),
         migrations.AddField(
             model_name="round",
