@@ -25,7 +25,7 @@ INSTALLED_APPS = [
     "niuniu_site",
     "rounds",
     "rules",
-    "django.contrib.admin",
+    "niuniu_site.apps.StaffAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -102,6 +102,11 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
 AXES_CLIENT_IP_CALLABLE = "niuniu_site.clients.client_address"
 AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_ENABLE_RETRY_AFTER_HEADER = True
+# The users' screen lifts a pause. Nothing else of axes is worth a screen, or keeping for good.
+AXES_ENABLE_ADMIN = False
+AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
 if DEMO:
     # Cookies ignore ports, so the demo would otherwise sign the user out of their own site.

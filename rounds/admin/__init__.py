@@ -1,0 +1,1 @@
+from rounds.admin import credentials, players, sources, users  # noqa: F401

@@ -1,4 +1,4 @@
-"""Users' accounts."""
+"""Users' accounts, and which players they are."""
 
 import secrets
 from itertools import chain, count
@@ -6,6 +6,11 @@ from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
+
+from rounds.models import Player, PlayerAccount
+from rounds.queries.accounts import may_manage
+from rounds.queries.scope import Scope
+from rounds.services.errors import require
 
 
 class SignIn(NamedTuple):
@@ -29,3 +34,13 @@ def create_first_admin() -> SignIn | None:
     password = random_password()
     User.objects.create_superuser(name, password=password)
     return SignIn(name, password)
+
+
+def link_player(*, user: User, player: Player, actor: Scope) -> None:
+    require(may_manage(actor, user))
+    PlayerAccount.objects.get_or_create(user=user, player=player)
+
+
+def unlink_player(*, user: User, player: Player, actor: Scope) -> None:
+    require(may_manage(actor, user))
+    PlayerAccount.objects.filter(user=user, player=player).delete()

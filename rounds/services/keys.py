@@ -1,5 +1,8 @@
 import secrets
 
+from django.db.models import QuerySet
+from django.utils import timezone
+
 from rounds.drafts.values import read_text
 from rounds.models import ApiKey, Source
 from rounds.models.access import token_digest
@@ -23,3 +26,9 @@ def create_key(*, source: Source, name: str, scope: str, actor: Scope) -> tuple[
         source=source, name=name, scope=access, digest=token_digest(secret), by=actor.by
     )
     return key, secret
+
+
+def revoke_keys(*, keys: QuerySet[ApiKey], actor: Scope) -> int:
+    """How many still worked. The rows stay, because the log names keys as authors."""
+    require(actor.is_operator)
+    return keys.filter(revoked_at=None).update(revoked_at=timezone.now())

@@ -1,0 +1,73 @@
+"""The admin site: who gets in, and what they see first."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.auth.views import LogoutView
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect
+from django.urls import URLPattern, URLResolver, path, reverse
+from django.utils.translation import gettext_lazy as _
+
+from rounds.proofs.errors import LogUnavailable
+from rounds.queries.scope import scope_for
+from rounds.services.errors import Forbidden
+from rules import RulesError
+
+
+class StaffSite(admin.AdminSite):
+    site_header = site_title = _("Niu Niu admin")
+    index_title = _("Work to do")
+    index_template = "admin/work.html"
+    empty_value_display = "–"
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        """The two groups decide, as everywhere else. Django's `is_staff` and permissions play no part."""
+        return scope_for(request).is_staff
+
+    def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
+        @wraps(view)
+        def answering_refusals(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            # The admin hands ids and filters straight to the database, and PostgreSQL refuses a NUL.
+            if "%00" in request.get_full_path():
+                raise BadRequest
+            try:
+                return view(request, *args, **kwargs)
+            except Forbidden as error:
+                raise PermissionDenied from error
+            except RulesError as error:
+                if isinstance(error, LogUnavailable) or request.method != "POST":
+                    raise
+                # The form was valid, but a service, which holds the lock, knows better.
+                messages.error(request, str(error))
+                return redirect(request.get_full_path())
+
+        return super().admin_view(answering_refusals, cacheable)
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        # Not imported above: the screens register with this site, so it has to exist first.
+        from rounds.admin.hand_entry import record_round
+
+        # `view_on_site` would look up any row of any model by its id.
+        stock = [each for each in super().get_urls() if getattr(each, "name", None) != "view_on_site"]
+        return [path("record/", self.admin_view(record_round), name="record_round"), *stock]
+
+    # The site's own pages do these, so there is one sign-in form to limit.
+
+    def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        if request.user.is_authenticated and not self.has_permission(request):
+            raise PermissionDenied
+        target = reverse("login", query={"next": request.GET.get("next") or reverse("admin:index")})
+        return HttpResponseRedirect(target, preserve_request=request.method == "POST")
+
+    def logout(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        return LogoutView.as_view()(request)
+
+    def password_change(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        return redirect("password_change")
+
+    def password_change_done(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        return redirect("password_change_done")
