@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.requirements
+CATALOGUE := niuniu_site/locale/zh_Hans/LC_MESSAGES/django
 
 .PHONY: demo run test lint bench messages pins
 
@@ -22,6 +23,12 @@ lint: .venv/.requirements-lint
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# Needs gettext. Collects new text for translation, and compiles what is translated.
+messages: $(READY)
+	$(BIN)/python manage.py makemessages -l zh_Hans --add-location file --no-obsolete --no-wrap \
+		-i tests -i benchmarks -i var
+	msgfmt --check-format -o $(CATALOGUE).mo $(CATALOGUE).po
 
 # Needs uv. Keeps the pins that still fit pyproject.toml; ARGS=--upgrade moves them all.
 pins:

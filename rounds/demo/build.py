@@ -4,6 +4,7 @@ from django.contrib.auth.models import Group, User
 from django.db import transaction
 from django.utils import timezone
 
+from rounds.demo.cases import work_cases
 from rounds.demo.history import HOUSE_RULES, VISITOR, generated_rounds, worked_examples
 from rounds.drafts.read import read_round
 from rounds.models import Player, PlayerAccount, Source
@@ -32,6 +33,7 @@ def build_demo() -> None:
     drafts = [read_round(data, conventions) for data in (*generated_rounds(now), *worked_examples(now))]
     record_rounds(source=source, drafts=drafts, actor=ACTOR)
     _add_accounts(source)
+    work_cases(source)
 
 
 def reset_passwords() -> str:

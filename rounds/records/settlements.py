@@ -34,10 +34,6 @@ class SettlementRecord:
         return -sum(self.entries.values())
 
     @property
-    def moved(self) -> int:
-        return sum(amount for amount in self.entries.values() if amount > 0)
-
-    @property
     def owed(self) -> bool:
         """Whether the game still has to apply it. A withdrawal mends our record, not the game's."""
         settles_in_game = self.kind not in (SettlementKind.ORIGINAL, SettlementKind.WITHDRAW)
