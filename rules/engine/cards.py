@@ -59,27 +59,35 @@ BY_TEXT = dict(zip(TEXTS, DECK, strict=True))
 _BY_INDEX: dict[int, Card] = dict(enumerate(DECK))
 
 
+def five_cards(cards: Iterable[SupportsIndex]) -> tuple[Card, ...]:
+    """The cards at five different indexes."""
+    try:
+        given = tuple(cards)
+        if len(given) == HAND_SIZE:
+            # Spelled out, because this is most of the time that `classify` takes.
+            a, b, c, d, e = given
+            a, b, c, d, e = index(a), index(b), index(c), index(d), index(e)
+            if len({a, b, c, d, e}) == HAND_SIZE:
+                return _BY_INDEX[a], _BY_INDEX[b], _BY_INDEX[c], _BY_INDEX[d], _BY_INDEX[e]
+        hand = [_BY_INDEX[index(card)] for card in given]
+    except (KeyError, TypeError):
+        message = Message("%(cards)s are not card indexes from 0 to 51.", cards=quote(cards))
+        raise CardError("bad_card", message) from None
+    text = quote(" ".join(map(str, hand)))
+    if len(hand) != HAND_SIZE:
+        message = Message("A hand has five cards, but %(cards)s has %(count)s.", cards=text, count=len(hand))
+        raise CardError("card_count", message)
+    twice = next(card for card in hand if hand.count(card) > 1)
+    raise CardError("duplicate_card", Message("%(card)s is twice in %(cards)s.", card=str(twice), cards=text))
+
+
 class Hand(tuple[Card, ...]):
     """Five different cards, in the order they were dealt."""
 
     __slots__ = ()
 
     def __new__(cls, cards: Iterable[SupportsIndex]) -> Self:
-        try:
-            hand = tuple.__new__(cls, [_BY_INDEX[index(card)] for card in cards])
-        except (KeyError, TypeError):
-            message = Message("%(cards)s are not card indexes from 0 to 51.", cards=quote(cards))
-            raise CardError("bad_card", message) from None
-        if len(hand) != HAND_SIZE:
-            message = Message(
-                "A hand has five cards, but %(cards)s has %(count)s.", cards=quote(hand), count=len(hand)
-            )
-            raise CardError("card_count", message)
-        if len(set(hand)) != HAND_SIZE:
-            twice = next(card for card in hand if hand.count(card) > 1)
-            message = Message("%(card)s is twice in %(cards)s.", card=str(twice), cards=quote(hand))
-            raise CardError("duplicate_card", message)
-        return hand
+        return tuple.__new__(cls, five_cards(cards))
 
     @classmethod
     def from_canonical(cls, text: str) -> Self | None:

@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from itertools import combinations
 from typing import NamedTuple, SupportsIndex
 
-from rules.engine.cards import Card, Hand
+from rules.engine.cards import Card, Hand, five_cards
 from rules.engine.errors import CardError
 from rules.engine.hand_types import HandType
 from rules.engine.messages import Message
@@ -12,6 +12,8 @@ from rules.engine.type_table import RANK_BITS
 
 # A hand, its text, or five card indexes.
 Cards = Hand | str | Iterable[SupportsIndex]
+# A constructor written in Python would take as long as the look-up itself.
+_new = tuple.__new__
 
 
 class Classification(NamedTuple):
@@ -34,8 +36,8 @@ class Classification(NamedTuple):
 
 def classify(hand: Cards, rules: RuleSet = CLASSIC) -> Classification:
     if not isinstance(hand, Hand):
-        hand = parse_hand(hand) if isinstance(hand, str) else Hand(hand)
-    return Classification(hand, type_of(hand, rules))
+        hand = parse_hand(hand) if isinstance(hand, str) else _new(Hand, five_cards(hand))
+    return _new(Classification, (hand, type_of(hand, rules)))
 
 
 def type_of(hand: Hand, rules: RuleSet) -> HandType:

@@ -2,7 +2,8 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
-from rules import Outcome, RuleSet, SeatResult
+from rules import Outcome, RuleSet, SeatResult, format_amount
+from rules.engine.labels import value_label
 from rules.templatetags.points import points
 from rules.wording.hands import type_name
 
@@ -20,10 +21,10 @@ def explain_amount(result: SeatResult, *, bet: int | None, bid: int, rules: Rule
         steps = [_stake(result, bet, bid, type_name(winner.type)), *_cuts(result, rules)]
     if result.commission:
         steps.append(
-            _("The house takes %(commission)s as its %(percent)s%% commission, which leaves %(due)s.")
+            _("The house takes %(commission)s as its %(percent)s commission, which leaves %(due)s.")
             % {
                 "commission": points(result.commission),
-                "percent": points(rules.commission_rate),
+                "percent": value_label("commission_percent", format_amount(rules.commission_rate)),
                 "due": points(result.due),
             }
         )

@@ -1,45 +1,23 @@
 from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
-from django.utils.translation import pgettext, pgettext_lazy
 
 from rules import Card, Classification, HandType, RuleSet
 from rules.engine.claims import ANY_NIU
-from rules.engine.hand_types import BY_KEY
-
-_NAMES = (
-    pgettext_lazy("hand type", "No niu"),
-    pgettext_lazy("hand type", "Niu 1"),
-    pgettext_lazy("hand type", "Niu 2"),
-    pgettext_lazy("hand type", "Niu 3"),
-    pgettext_lazy("hand type", "Niu 4"),
-    pgettext_lazy("hand type", "Niu 5"),
-    pgettext_lazy("hand type", "Niu 6"),
-    pgettext_lazy("hand type", "Niu 7"),
-    pgettext_lazy("hand type", "Niu 8"),
-    pgettext_lazy("hand type", "Niu 9"),
-    pgettext_lazy("hand type", "Niu-niu"),
-    pgettext_lazy("hand type", "Silver niu"),
-    pgettext_lazy("hand type", "Gold niu"),
-    pgettext_lazy("hand type", "Bomb"),
-    pgettext_lazy("hand type", "Five-small"),
-    pgettext_lazy("hand type", "Straight"),
-    pgettext_lazy("hand type", "Flush"),
-    pgettext_lazy("hand type", "Full house"),
-    pgettext_lazy("hand type", "Straight flush"),
-)
+from rules.engine.hand_types import BY_KEY, KEYS
+from rules.engine.labels import TYPE_LABELS
 
 
 def type_name(hand_type: int | str) -> str:
     """The name of a type, given as its code or its key."""
-    code = BY_KEY.get(hand_type, -1) if isinstance(hand_type, str) else hand_type
-    return str(_NAMES[code]) if 0 <= code < len(_NAMES) else pgettext("hand type", "Unknown type")
+    key = KEYS[hand_type] if isinstance(hand_type, int) and 0 <= hand_type < len(KEYS) else str(hand_type)
+    return str(TYPE_LABELS[key]) if key in TYPE_LABELS else _("Unknown type")
 
 
 def claim_name(claim: str) -> str:
     """What the game said a hand was. Text that names no type stays as it was typed."""
     if claim == ANY_NIU:
-        return pgettext("hand type", "Any niu")
+        return _("Any niu")
     return type_name(claim) if claim in BY_KEY else claim
 
 

@@ -1,0 +1,71 @@
+"""How one rule set differs from another, in sentences."""
+
+from collections.abc import Iterator, Mapping
+
+from rules.engine.hand_types import BY_KEY
+from rules.engine.labels import OPTION_LABELS, TYPE_LABELS, list_types, value_label
+from rules.engine.messages import Message
+from rules.engine.options import TYPES_WITH_SETS, differences
+from rules.engine.rule_set import RuleSet
+
+
+def describe_differences(rules: RuleSet, other: RuleSet) -> list[Message]:
+    """A sentence for each rule by which `rules` departs from `other`."""
+    ours, theirs = rules.all_options, other.all_options
+    sentences: list[Message] = []
+    for option, value in differences(ours, theirs).items():
+        if option == "specials":
+            sentences += _specials(value, theirs[option])
+        elif option == "ties":
+            sentences += _ties(value, ours[option], theirs[option])
+        elif option == "multipliers":
+            sentences += [
+                Message(
+                    "%(type)s pays ×%(now)s, not ×%(was)s.",
+                    type=TYPE_LABELS[key],
+                    now=now,
+                    was=theirs[option][key],
+                )
+                for key, now in value.items()
+                if BY_KEY[key] in rules.ladder
+            ]
+        else:
+            now, was = value_label(option, value), value_label(option, theirs[option])
+            sentences.append(
+                Message(
+                    "%(option)s: %(now)s (instead of %(was)s).",
+                    option=OPTION_LABELS[option],
+                    now=now,
+                    was=was,
+                )
+            )
+    return sentences
+
+
+def _specials(ours: list[str], theirs: list[str]) -> Iterator[Message]:
+    for key in ours:
+        if key not in theirs:
+            yield Message("%(type)s is a special hand.", type=TYPE_LABELS[key])
+    for key in theirs:
+        if key not in ours:
+            yield Message("%(type)s is not a special hand.", type=TYPE_LABELS[key])
+    if [key for key in ours if key in theirs] != [key for key in theirs if key in ours]:
+        yield Message("The special hands, from the lowest, are: %(types)s.", types=list_types(ours))
+
+
+def _ties(
+    changed: Mapping[str, str], ours: Mapping[str, str], theirs: Mapping[str, str]
+) -> Iterator[Message]:
+    general = {key: rule for key, rule in ours.items() if key not in TYPES_WITH_SETS}
+    if len(set(general.values())) == 1 and len(general.keys() & changed.keys()) > 1:
+        yield Message(
+            "In a tie, %(now)s, for every type without a set.", now=value_label("ties", ours["niu"])
+        )
+        changed = {key: rule for key, rule in changed.items() if key not in general}
+    for key, rule in changed.items():
+        yield Message(
+            "In a tie at %(type)s, %(now)s (instead of: %(was)s).",
+            type=TYPE_LABELS[key],
+            now=value_label("ties", rule),
+            was=value_label("ties", theirs[key]),
+        )

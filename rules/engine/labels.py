@@ -1,0 +1,99 @@
+"""What hand types, options and their values are called."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+from rules.engine.cards import SUIT_SYMBOLS, SUITS
+from rules.engine.hand_types import KEYS
+from rules.engine.messages import Message
+
+_TYPE_NAMES = (
+    Message("No niu"),
+    Message("Niu 1"),
+    Message("Niu 2"),
+    Message("Niu 3"),
+    Message("Niu 4"),
+    Message("Niu 5"),
+    Message("Niu 6"),
+    Message("Niu 7"),
+    Message("Niu 8"),
+    Message("Niu 9"),
+    Message("Niu-niu"),
+    Message("Silver niu"),
+    Message("Gold niu"),
+    Message("Bomb"),
+    Message("Five-small"),
+    Message("Straight"),
+    Message("Flush"),
+    Message("Full house"),
+    Message("Straight flush"),
+)
+# By the keys of `multipliers` and of `ties`.
+TYPE_LABELS = dict(zip(KEYS, _TYPE_NAMES, strict=True)) | {"niu": Message("Niu 1 to 9")}
+
+OPTION_LABELS = {
+    "five_small_total": Message("Highest total for five-small"),
+    "five_small_card": Message("Highest card for five-small"),
+    "silver_tens": Message("Tens in a silver niu"),
+    "gold_tens": Message("Tens count towards gold niu"),
+    "ace_high_straight": Message("10-J-Q-K-A is a straight"),
+    "ace_high": Message("The ace ranks above the king"),
+    "suit_order": Message("Suit order"),
+    "deck": Message("Deck"),
+    "play": Message("Way of playing"),
+    "commission_percent": Message("Commission"),
+    "commission_from": Message("Commission is paid by"),
+    "unit": Message("Commission and shares round down to"),
+    "cap": Message("Losses are capped at the balance"),
+    "cap_wins": Message("Wins are capped at the balance too"),
+    "remainder": Message("What sharing rounds off"),
+}
+CHOICE_LABELS = {
+    "ties": {
+        "high_card": Message("the higher top card wins"),
+        "all_ranks": Message("all five ranks are compared"),
+        "set_rank": Message("the higher set wins"),
+        "banker": Message("the banker wins"),
+        "push": Message("nobody wins"),
+    },
+    "silver_tens": {"one": Message("exactly one"), "any": Message("one or more")},
+    "ace_high": {
+        "never": Message("never"),
+        "sets": Message("when sets are compared"),
+        "always": Message("always"),
+    },
+    "deck": {"full": Message("all 52 cards"), "no_faces": Message("the 40 cards from ace to ten")},
+    "play": {
+        "banker": Message("each player against the banker"),
+        "best_hand": Message("best hand takes all"),
+    },
+    "commission_from": {
+        "players": Message("every winner but the banker"),
+        "winners": Message("every winner, the banker too"),
+    },
+    "unit": {"1.00": Message("whole points"), "0.01": Message("hundredths of a point")},
+    "cap": {
+        "none": Message("no"),
+        "pro_rata": Message("yes, sharing in proportion"),
+        "seat_order": Message("yes, paying in seat order"),
+    },
+    "remainder": {"seat_order": Message("goes out in seat order"), "kept": Message("stays with the payer")},
+}
+
+
+def value_label(option: str, value: object) -> Message | str:
+    """An option's value, given in normal form."""
+    if isinstance(value, bool):
+        return Message("yes") if value else Message("no")
+    if option in CHOICE_LABELS:
+        return CHOICE_LABELS[option][str(value)]
+    if option == "suit_order":
+        return " < ".join(SUIT_SYMBOLS[SUITS.index(suit)] for suit in str(value))
+    if option == "commission_percent":
+        return str(value).rstrip("0").rstrip(".") + "%"
+    return str(value)
+
+
+def list_types(keys: Iterable[str]) -> Message:
+    labels = [TYPE_LABELS[key] for key in keys]
+    return reduce(lambda first, second: Message("%(first)s, %(second)s", first=first, second=second), labels)
