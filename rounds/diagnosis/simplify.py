@@ -1,0 +1,84 @@
+"""Takes fitted rules back towards a preset, keeping only the differences that the rounds insist on."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import combinations
+from typing import Any
+
+from rounds.diagnosis.changes import DEFINED_BY, USUAL_ORDER, every_place, with_usual_place, without
+from rounds.diagnosis.fit import Change, Fit
+from rounds.diagnosis.search import COMMON_TIES
+from rules import RuleSet
+from rules.engine.differences import describe_differences
+from rules.engine.options import TYPES_WITH_SETS, differences
+from rules.engine.presets import PRESETS
+
+# A difference costs more than one fault and less than two, so that it takes two rounds to pay for it.
+COST_OF_A_DIFFERENCE = 1.5
+
+
+def simplest(fit: Fit) -> tuple[str, Fit]:
+    """The nearest preset, and the rules with as few differences from it as will do."""
+    names = [name for name in PRESETS if RuleSet.preset(name).has_banker or not fit.rules.has_banker]
+    return min(((name, _towards(fit.fork(), name)) for name in names), key=lambda pair: _cost(*pair))
+
+
+def _cost(preset: str, fit: Fit) -> float:
+    return fit.faults + COST_OF_A_DIFFERENCE * len(describe_differences(fit.rules, RuleSet.preset(preset)))
+
+
+def _towards(fit: Fit, preset: str) -> Fit:
+    # The deck and the way of playing show in the cards and roles, not in the claims.
+    target = RuleSet.preset(preset).all_options
+    target["deck"] = fit.rules.deck
+    if not fit.rules.has_banker:
+        target["play"] = "best_hand"
+        target["ties"] = {
+            key: "high_card" if rule == "banker" else rule for key, rule in target["ties"].items()
+        }
+    if fit.rules == RuleSet(target) or fit.adopt_if_allowed(target):
+        return fit
+    while _undo_specials(fit, target["specials"]) + sum(map(fit.adopt_if_allowed, _undoings(fit, target))):
+        pass
+    # A room that settles all its common ties one way presumably settles the rare ones so too.
+    common = {fit.options["ties"][key] for key in COMMON_TIES}
+    if len(common) == 1 and any(fit.options["ties"][key] != target["ties"][key] for key in COMMON_TIES):
+        fit.adopt_if_allowed(
+            {"ties": {key: min(common) for key in target["ties"] if key not in TYPES_WITH_SETS}}
+        )
+    return fit
+
+
+def _undoings(fit: Fit, target: dict[str, Any]) -> Iterator[Change]:
+    yield {option: target[option] for option in DEFINED_BY["five_small"]}
+    for option, value in differences(target, fit.options).items():
+        if isinstance(value, dict):
+            yield from ({option: {key: entry}} for key, entry in value.items())
+        elif option != "specials":
+            yield {option: value}
+
+
+def _undo_specials(fit: Fit, target: list[str]) -> bool:
+    return any(
+        fit.adopt_if_allowed({"specials": order}) for order in _nearer(fit.options["specials"], target)
+    )
+
+
+def _nearer(specials: list[str], target: list[str]) -> Iterator[list[str]]:
+    """Lists of specials that are a step nearer to the target: in members, or else in order."""
+    natural = reduce(with_usual_place, [key for key in USUAL_ORDER if key not in target], target)
+    for special in specials:
+        if special not in target:
+            yield without(specials, special)
+    for special in target:
+        if special not in specials:
+            yield from sorted(every_place(specials, special), key=lambda order: _disorder(order, natural))
+    orders = [sorted(specials, key=natural.index)]
+    orders += [order for special in specials for order in every_place(specials, special)]
+    for order in sorted(orders, key=lambda order: _disorder(order, natural)):
+        if _disorder(order, natural) < _disorder(specials, natural):
+            yield order
+
+
+def _disorder(order: Sequence[str], natural: Sequence[str]) -> int:
+    return sum(natural.index(low) > natural.index(high) for low, high in combinations(order, 2))
