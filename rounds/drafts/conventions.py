@@ -1,5 +1,6 @@
 """What a round leaves unsaid: the zone, the rules and the codes of the source it comes from."""
 
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ from rules.engine.messages import Message, quote
 from rules.engine.named import NamedRules
 
 FieldReaders = Mapping[str, Callable[[Any], object]]
+_EXPORTED_AMOUNT = re.compile(r"-?[0-9]+\.[0-9]{2}")
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,7 @@ class Conventions:
 
     @cached_property
     def hand_readers(self) -> FieldReaders:
-        mark = self.profile.decimal_mark
-        amount = partial(parse_amount, decimal_mark=mark) if mark else parse_amount
+        amount = self.read_amount
         return {
             "seat": read_seat,
             "player": read_text,
@@ -57,6 +58,11 @@ class Conventions:
             "claimed_type": self._claim,
             "paid": amount,
         }
+
+    @cached_property
+    def read_amount(self) -> Callable[[object], int]:
+        mark = self.profile.decimal_mark
+        return partial(_marked_amount, mark) if mark else parse_amount
 
     def named_rules(self, rules: object, exported_options: object) -> NamedRules:
         """A round's own `rules`, or the `rules_options` that an export wrote beside their name."""
@@ -85,3 +91,9 @@ class Conventions:
         if not is_scalar(claim):
             raise RulesError("malformed", Message("%(value)s is not text.", value=quote(claim)))
         return read_claim(read_text(str(claim)), self.profile.type_codes)
+
+
+def _marked_amount(mark: str, value: object) -> int:
+    # Our own exports write a point, and must import again whatever the source's mark.
+    exported = isinstance(value, str) and _EXPORTED_AMOUNT.fullmatch(value)
+    return parse_amount(value, "." if exported else mark)

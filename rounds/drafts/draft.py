@@ -99,6 +99,7 @@ class Refused:
     played_at: datetime | None = None
     # Set by a file reader, which knows the line and the column.
     place: Message | None = None
+    line: int = 0
 
     @property
     def fault(self) -> Fault:

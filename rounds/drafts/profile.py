@@ -5,10 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Self
 
+from rounds.drafts.dates import DATE_ORDERS
 from rules.engine.card_codes import CardCodes, read_card_codes
 from rules.engine.claims import COMMON_CODES, TypeCodes, read_type_codes
 from rules.engine.errors import OptionError
 from rules.engine.messages import Message, quote
+
+CARD_COLUMNS = ("card1", "card2", "card3", "card4", "card5")
+COLUMNS = (
+    *("round", "played_at", "player", "cards", "role", "bet", "base", "table", "seat", "bid", "rules"),
+    *("claimed_type", "paid", "balance", "display_name", "robot", *CARD_COLUMNS),
+)
+IGNORE = "ignore"
 
 
 @dataclass(frozen=True)
@@ -20,6 +28,10 @@ class Profile:
     type_codes: TypeCodes = field(default_factory=lambda: COMMON_CODES)
     # Their header, or headers joined by `+`, to our column.
     columns: Mapping[str, str] = field(default_factory=dict)
+    # Whether a blank time or table at the top of a round repeats the round above: "across" or "within".
+    merged_cells: str | None = None
+    # The one sheet of a workbook to read.
+    sheet: str | None = None
 
     @classmethod
     def from_options(cls, options: object) -> Self:
@@ -37,11 +49,13 @@ class Profile:
         card_codes = options.get("card_codes")
         return cls(
             encoding=_encoding(options.get("encoding")),
-            date_order=_either("date_order", options.get("date_order"), "dmy", "mdy"),
-            decimal_mark=_either("decimal_mark", options.get("decimal_mark"), ".", ","),
+            date_order=_one_of("date_order", options.get("date_order"), DATE_ORDERS),
+            decimal_mark=_one_of("decimal_mark", options.get("decimal_mark"), (".", ",")),
             card_codes=None if card_codes is None else read_card_codes(card_codes),
             type_codes=read_type_codes(options.get("type_codes", {})),
             columns=_columns(options.get("columns", {})),
+            merged_cells=_one_of("merged_cells", options.get("merged_cells"), ("within", "across")),
+            sheet=None if options.get("sheet") is None else str(options["sheet"]),
         )
 
 
@@ -49,19 +63,19 @@ def _encoding(name: object) -> str | None:
     if name is None:
         return None
     try:
-        "".encode(str(name))  # also refuses codecs that are not for text, such as base64
+        # Also refuses codecs that are not for files of text, such as base64 and idna.
+        "a".encode(str(name)).decode(str(name), "surrogateescape")
         return codecs.lookup(str(name)).name
     except (LookupError, ValueError):
         raise _error(Message("%(name)s is not a text encoding.", name=quote(name)), "encoding") from None
 
 
-def _either(key: str, value: object, one: str, other: str) -> str | None:
-    if value not in (None, one, other):
+def _one_of(key: str, value: object, choices: tuple[str, ...]) -> str | None:
+    if value is not None and value not in choices:
         message = Message(
-            "%(key)s is “%(one)s” or “%(other)s”, not %(value)s.",
+            "%(key)s is one of %(choices)s, not %(value)s.",
             key=key,
-            one=one,
-            other=other,
+            choices=" ".join(map(quote, choices)),
             value=quote(value),
         )
         raise _error(message, key)
@@ -71,6 +85,14 @@ def _either(key: str, value: object, one: str, other: str) -> str | None:
 def _columns(columns: object) -> dict[str, str]:
     if not isinstance(columns, Mapping) or not all(isinstance(ours, str) for ours in columns.values()):
         raise _error(Message("columns is a table of the file's headers to our column names."), "columns")
+    for ours in columns.values():
+        if ours not in (*COLUMNS, IGNORE):
+            message = Message(
+                "There is no column %(name)s. The columns are %(known)s; “ignore” leaves one out.",
+                name=quote(ours),
+                known=", ".join(COLUMNS),
+            )
+            raise _error(message, "columns")
     return dict(columns)
 
 

@@ -1,5 +1,7 @@
+from uuid import uuid4
+
 from django.db import models
-from django.utils import timezone
+from django.utils.timezone import now
 from django.utils.translation import gettext_lazy as _
 
 from rounds.models.sources import Source
@@ -12,13 +14,39 @@ class Import(models.Model):
     name = models.CharField(_("file"), max_length=255)
     # Of the file's bytes and the options.
     digest = models.CharField(max_length=64)
-    at = models.DateTimeField(_("started"), default=timezone.now)
+    at = models.DateTimeField(_("started"), default=now)
     by = models.CharField(_("by"), max_length=200)
+    # Of the last run that got to the end of the file, as `Summary.to_json` writes it.
+    summary = models.JSONField(null=True)
 
     class Meta:
         verbose_name = _("import")
         verbose_name_plural = _("imports")
         constraints = [models.UniqueConstraint(fields=["source", "digest"], name="import_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Upload(models.Model):
+    """A file from the browser on its way to being an import. The file itself waits in the data folder."""
+
+    source = models.ForeignKey(Source, models.PROTECT, verbose_name=_("source"))
+    name = models.CharField(_("file"), max_length=255)
+    # Random, so that a restored database never meets the folder of another upload.
+    folder = models.UUIDField(default=uuid4)
+    at = models.DateTimeField(_("uploaded"), default=now)
+    by = models.CharField(_("by"), max_length=200)
+    # What was chosen in the preview. Empty where the source's own hold.
+    rules = models.CharField(_("rules"), max_length=100, blank=True)
+    timezone = models.CharField(_("time zone"), max_length=100, blank=True)
+    profile = models.JSONField(_("reading profile"), default=dict)
+    # Set once it is confirmed.
+    imported = models.ForeignKey(Import, models.PROTECT, null=True, verbose_name=_("import"))
+
+    class Meta:
+        verbose_name = _("upload")
+        verbose_name_plural = _("uploads")
 
     def __str__(self) -> str:
         return self.name

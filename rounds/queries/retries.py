@@ -1,6 +1,6 @@
 """What recording a batch would do. An import's preview asks this without the lock, the writer with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rounds.drafts.draft import Draft, Refused
@@ -16,6 +16,17 @@ class Judged(NamedTuple):
     record: RoundRecord
 
 
+class JudgedEarlier(NamedTuple):
+    """From an import's first pass. Its draft is read again only if its ref turns out to be taken."""
+
+    record: RoundRecord
+    read_again: Callable[[], Draft]
+
+    @property
+    def draft(self) -> Draft:
+        return self.read_again()
+
+
 class Recorded(NamedTuple):
     record: RoundRecord
 
@@ -29,10 +40,10 @@ class Known(NamedTuple):
 Result = Recorded | Known | Refused
 
 
-def judge_all(drafts: Sequence[Draft | Refused]) -> list[Judged | Refused]:
-    judged: list[Judged | Refused] = []
+def judge_all(drafts: Sequence[Draft | JudgedEarlier | Refused]) -> list[Judged | JudgedEarlier | Refused]:
+    judged: list[Judged | JudgedEarlier | Refused] = []
     for draft in drafts:
-        if isinstance(draft, Refused):
+        if not isinstance(draft, Draft):
             judged.append(draft)
         else:
             record = judge(draft)
@@ -40,9 +51,9 @@ def judge_all(drafts: Sequence[Draft | Refused]) -> list[Judged | Refused]:
     return judged
 
 
-def sort_out(source: Source, batch: Sequence[Judged | Refused]) -> list[Result]:
+def sort_out(source: Source, batch: Sequence[Judged | JudgedEarlier | Refused]) -> list[Result]:
     """Tell new rounds from retries and conflicts, within the batch too."""
-    refs = [each.draft.ref for each in batch if isinstance(each, Judged)]
+    refs = [each.record.ref for each in batch if not isinstance(each, Refused)]
     holders = RoundState.objects.filter(source=source, ref__in=refs, vacated=0).values_list(
         "round_id", flat=True
     )
@@ -51,7 +62,7 @@ def sort_out(source: Source, batch: Sequence[Judged | Refused]) -> list[Result]:
     for each in batch:
         if isinstance(each, Refused):
             results.append(each)
-        elif (earlier := held.setdefault(each.draft.ref, each.record)) is each.record:
+        elif (earlier := held.setdefault(each.record.ref, each.record)) is each.record:
             results.append(Recorded(each.record))
         elif fault := conflict(each.draft, earlier):
             results.append(each.draft.refused(fault))

@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from rounds.drafts.draft import Draft, Refused
 from rounds.models import Refusal, Source
-from rounds.queries.retries import Recorded, Result, judge_all, sort_out
+from rounds.queries.retries import JudgedEarlier, Recorded, Result, judge_all, sort_out
 from rounds.queries.scope import Scope
 from rounds.services.errors import require
 from rounds.services.log import Log, open_log
@@ -16,7 +16,11 @@ BATCH_SIZE = 5000
 
 
 def record_rounds(
-    *, source: Source, drafts: Sequence[Draft | Refused], actor: Scope, import_id: int | None = None
+    *,
+    source: Source,
+    drafts: Sequence[Draft | JudgedEarlier | Refused],
+    actor: Scope,
+    import_id: int | None = None,
 ) -> list[Result]:
     """Judge, store and log up to `BATCH_SIZE` rounds in one transaction. One result for each, in order."""
     require(actor.may_record)

@@ -1,0 +1,79 @@
+"""The options that say how a file of rounds is read, for every command that reads one."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from rounds.drafts.dates import DATE_ORDERS
+from rounds.drafts.draft import Draft, Refused
+from rounds.models import Source
+from rounds.models.sources import DEFAULT_SOURCE
+from rounds.queries.imports import reading_of
+from rounds.queries.sources import find_source
+from rounds.reading.file import read_drafts
+from rounds.reading.options import Reading
+from rules.engine.card_codes import SCHEMES
+from rules.engine.exact_json import read_json
+from rules.management.rules_option import read_options_file, resolve_rules
+
+_PLAIN_OPTIONS = ("encoding", "date_order", "decimal_mark", "merged_cells", "sheet")
+
+
+def add_reading_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="CSV, TSV, XLSX, JSON or JSONL, plain or gzipped")
+    add("--source", default=DEFAULT_SOURCE, help="whose rounds these are; its rules, zone and profile apply")
+    add("--rules", help="a preset, a stored name or a TOML file, for rounds that name none")
+    add("--timezone", help="the zone of times without an offset, such as Asia/Shanghai")
+    add("--profile", type=Path, metavar="FILE", help="a reading profile, in TOML")
+    add("--card-codes", metavar="SCHEME", help=f"for cards as numbers: {', '.join(SCHEMES)}, or keys as JSON")
+    add("--type-codes", metavar="CODES", help='for types as numbers: classic, or JSON like {"-1": "no_niu"}')
+    add("--encoding", help="such as gbk or big5")
+    add("--date-order", choices=DATE_ORDERS, help="for dates like 03/04/2026")
+    add(
+        "--decimal-mark",
+        choices=(".", ","),
+        metavar="MARK",
+        help="a point or a comma, for amounts like 1.480",
+    )
+    add(
+        "--column",
+        action="append",
+        type=_pair,
+        metavar="THEIRS=OURS",
+        help="read a header as one of our columns: coins=paid, room+round=round, name=ignore",
+    )
+    add(
+        "--merged-cells",
+        choices=("within", "across"),
+        help="across: a blank date or table at the top of a round repeats the round above",
+    )
+    add("--sheet", help="read only this sheet of a workbook")
+
+
+def read_reading_options(options: Mapping[str, Any]) -> tuple[Source, Reading]:
+    source = find_source(options["source"])
+    chosen = {name: options[name] for name in _PLAIN_OPTIONS if options[name]}
+    for name in ("card_codes", "type_codes"):
+        if given := options[name]:
+            chosen[name] = read_json(given) if given.lstrip().startswith("{") else given
+    return source, reading_of(
+        source,
+        rules=resolve_rules(options["rules"]) if options["rules"] else None,
+        timezone=options["timezone"],
+        profile=read_options_file(options["profile"]) if options["profile"] else None,
+        chosen=chosen | {"columns": dict(options["column"] or ())},
+    )
+
+
+def drafts_from(options: Mapping[str, Any], *, any_play: bool = False) -> Iterator[Draft | Refused]:
+    """The rounds of the file that these options name. See `read_drafts`."""
+    return read_drafts(Path(options["file"]), read_reading_options(options)[1], any_play=any_play)
+
+
+def _pair(given: str) -> tuple[str, str]:
+    theirs, equals, ours = given.rpartition("=")
+    if not (theirs.strip() and equals):
+        raise ArgumentTypeError(f"write the file's header, = and our column, like coins=paid, not {given!r}")
+    return theirs.strip(), ours.strip().lower()

@@ -1,0 +1,44 @@
+from dataclasses import dataclass, field
+
+from rules.engine.messages import Message
+
+EXAMPLES = 5
+
+
+@dataclass
+class Notes:
+    """What the reader should be told though it stops nothing: a count and a few examples of each kind."""
+
+    counts: dict[str, int] = field(default_factory=dict)
+    examples: dict[str, list[str]] = field(default_factory=dict)
+
+    def add(self, kind: str, example: object) -> None:
+        self.counts[kind] = self.counts.get(kind, 0) + 1
+        if self.counts[kind] <= EXAMPLES:
+            self.examples.setdefault(kind, []).append(str(example))
+
+    @property
+    def messages(self) -> list[Message]:
+        return [self._message(kind) for kind in self.counts]
+
+    def _message(self, kind: str) -> Message:
+        more = self.counts[kind] - EXAMPLES
+        which = ", ".join(self.examples[kind]) + (f" … (+{more})" if more > 0 else "")
+        return {
+            "skipped": Message("Lines left out as totals or remarks: %(which)s.", which=which),
+            "sheet": Message(
+                "Sheets left out, being hidden or without a table of rounds: %(which)s.", which=which
+            ),
+            "unused": Message("The profile names headers that this file lacks: %(which)s.", which=which),
+            "repeated": Message(
+                "Rounds that are in the file twice, and were read once: %(which)s.", which=which
+            ),
+            "corrected": Message(
+                "Rounds that show corrections, and are read as first recorded, without them: %(which)s.",
+                which=which,
+            ),
+            "unfinished": Message(
+                "The file may be cut short: it ends without a line break, in the flagged round %(which)s.",
+                which=which,
+            ),
+        }[kind]

@@ -1,0 +1,102 @@
+"""What a file's own values show about its date order and its decimal mark."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from rounds.drafts.dates import possible_orders
+from rounds.drafts.profile import Profile
+from rounds.reading.stop import Stop
+from rules import RulesError, parse_amount
+from rules.engine.messages import Message, quote
+
+_THOUSANDS_OR_DECIMALS = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2}([.,])[0-9]{3}[^0-9.,]*")
+_THREE_DECIMALS = re.compile(r",[0-9]{3}(?![0-9,.])")
+
+
+@dataclass
+class Spellings:
+    # An example for each set of date orders that some date allows.
+    orders: dict[frozenset[str], str] = field(default_factory=dict)
+    # An example for each decimal mark that some amount proves, and for each that could be thousands too.
+    marks: dict[str, str] = field(default_factory=dict)
+    doubtful: dict[str, str] = field(default_factory=dict)
+    # Whether amounts like 0,500 show that this file pads to three decimals.
+    padded: bool = False
+
+    def see_times(self, times: Iterable[str]) -> None:
+        for text in times:
+            if orders := possible_orders(_plain(text)):
+                self.orders.setdefault(orders, text)
+
+    def see_amounts(self, amounts: Iterable[str]) -> None:
+        for written in amounts:
+            text = _plain(written)
+            if "," not in text and "." not in text:
+                continue
+            if either := _THOUSANDS_OR_DECIMALS.fullmatch(text):
+                self.doubtful.setdefault(either[1], written)
+            elif len(marks := [mark for mark in ".," if _is_amount(text, mark)]) == 1:
+                self.marks.setdefault(marks[0], written)
+                self.padded |= marks == [","] and bool(_THREE_DECIMALS.search(text))
+
+    def settle(self, profile: Profile, *, typed_numbers: bool) -> Profile:
+        """The profile, with what the file decides. A workbook's real numbers say nothing of its text."""
+        mark = self._decimal_mark(profile.decimal_mark)
+        return replace(
+            profile,
+            date_order=self._date_order(profile.date_order),
+            decimal_mark=profile.decimal_mark if typed_numbers else mark,
+        )
+
+    def _date_order(self, given: str | None) -> str | None:
+        if not self.orders:
+            return given
+        possible = frozenset.intersection(*self.orders)
+        if given and possible and given not in possible:
+            example = next(text for orders, text in self.orders.items() if given not in orders)
+            message = Message(
+                "The date order is set to %(order)s, but the file has %(value)s.",
+                order=given,
+                value=quote(example),
+            )
+            raise Stop(message, "date_order", "bad_time")
+        if not given and not possible:
+            one, other = sorted(self.orders, key=len)[:2]
+            message = Message(
+                "The file has dates in two orders: %(one)s and %(other)s.",
+                one=quote(self.orders[one]),
+                other=quote(self.orders[other]),
+            )
+            raise Stop(message, "date_order", "bad_time")
+        return given or (min(possible) if len(possible) == 1 else None)
+
+    def _decimal_mark(self, given: str | None) -> str | None:
+        if given and self.doubtful and self.marks and given not in self.marks:
+            message = Message(
+                "The decimal mark is set to %(mark)s, but the file has %(value)s.",
+                mark=quote(given),
+                value=quote(next(iter(self.marks.values()))),
+            )
+            raise Stop(message, "decimal_mark", "bad_amount")
+        if not given and "," in self.marks and "," in self.doubtful and not self.padded:
+            message = Message(
+                "%(one)s has a decimal comma, so %(other)s could be thousands or a fraction.",
+                one=quote(self.marks[","]),
+                other=quote(self.doubtful[","]),
+            )
+            raise Stop(message, "decimal_mark", "bad_amount")
+        return given or (min(self.marks) if self.doubtful and len(self.marks) == 1 else None)
+
+
+def _plain(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFKC", text[:100])
+
+
+def _is_amount(text: str, mark: str) -> bool:
+    try:
+        parse_amount(text, mark)
+    except RulesError:
+        return False
+    return True
