@@ -1,3 +1,5 @@
+import uuid
+
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -321,6 +323,7 @@ class Migration(migrations.Migration):
                 ("digest", models.CharField(max_length=64)),
                 ("at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="started")),
                 ("by", models.CharField(max_length=200, verbose_name="by")),
+                ("summary", models.JSONField(null=True)),
                 (
                     "source",
                     models.ForeignKey(
@@ -1197,6 +1200,43 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=255, verbose_name="file")),
+                ("folder", models.UUIDField(default=uuid.uuid4)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="uploaded")),
+                ("by", models.CharField(max_length=200, verbose_name="by")),
+                ("rules", models.CharField(blank=True, max_length=100, verbose_name="rules")),
+                ("timezone", models.CharField(blank=True, max_length=100, verbose_name="time zone")),
+                ("profile", models.JSONField(default=dict, verbose_name="reading profile")),
+                (
+                    "imported",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="rounds.import",
+                        verbose_name="import",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, to="rounds.source", verbose_name="source"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "upload",
+                "verbose_name_plural": "uploads",
             },
         ),
         migrations.CreateModel(
