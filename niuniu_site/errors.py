@@ -1,16 +1,20 @@
 """Errors that no view answered: JSON under /api/, a page elsewhere."""
 
+import errno
 import logging
+import sys
 from collections.abc import Callable
 
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, InternalError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
+from niuniu_site.moving import MOVED
 from rounds.proofs.errors import LogUnavailable
 
 RETRY_SECONDS = 2
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 logger = logging.getLogger(__name__)
 
 
@@ -18,21 +22,27 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     detail = _(
         "The request could not be read. It may be too large, or for a host name that NIUNIU_HOSTS lacks."
     )
-    return _error(request, 400, "malformed", _("That request does not work"), detail)
+    # Django reports a session that the database would not save as the caller's fault.
+    return unavailable(request, exception) or error_response(
+        request, 400, "malformed", _("That request does not work"), detail
+    )
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     detail = _("There is nothing at this address, or nothing that you may see.")
-    return _error(request, 404, "not_found", _("Not found"), detail)
+    return error_response(request, 404, "not_found", _("Not found"), detail)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    """Also reached from middleware and from error pages, which `UnavailableMiddleware` does not see."""
     detail = _("The fault is ours and has been logged. Nothing was stored in part.")
-    return _error(request, 500, "error", _("Something went wrong"), detail)
+    return unavailable(request, sys.exception()) or error_response(
+        request, 500, "error", _("Something went wrong"), detail
+    )
 
 
 class UnavailableMiddleware:
-    """A busy, full or restarting database, or a log that cannot be signed, is a 503: retrying is safe."""
+    """Answers a view's outage before Django logs a traceback for it."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -41,19 +51,30 @@ class UnavailableMiddleware:
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, LogUnavailable):
-            code, detail = error.code, str(error)
-        elif isinstance(error, OperationalError | InterfaceError):
-            code, detail = "unavailable", _("The database is busy or out of reach. Try again in a moment.")
-        else:
-            return None
-        logger.error("Unavailable: %s", error)
-        response = _error(request, 503, code, _("Not available just now"), detail)
-        response["Retry-After"] = RETRY_SECONDS
-        return response
+        return unavailable(request, error)
 
 
-def _error(request: HttpRequest, status: int, code: str, title: str, detail: str) -> HttpResponse:
+def unavailable(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
+    """A busy, full or restarting database, or a log that cannot be signed, is a 503: retrying is safe."""
+    if error is None:
+        return None
+    if isinstance(error, LogUnavailable):
+        code, detail = error.code, str(error)
+    # PostgreSQL's "internal" errors include a file that cannot grow, and a server that has become a standby.
+    elif isinstance(error, OperationalError | InterfaceError | InternalError) or str(error) == MOVED:
+        code, detail = "unavailable", _("The database is busy or out of reach. Try again in a moment.")
+    elif isinstance(error, OSError) and error.errno in NO_ROOM:
+        code, detail = "unavailable", _("The server has no room to store this. Try again later.")
+    else:
+        # Cleaning up after an outage tends to fail too, with an error of its own.
+        return unavailable(request, error.__context__)
+    logger.error("Unavailable: %s", error)
+    response = error_response(request, 503, code, _("Not available just now"), detail)
+    response["Retry-After"] = RETRY_SECONDS
+    return response
+
+
+def error_response(request: HttpRequest, status: int, code: str, title: str, detail: str) -> HttpResponse:
     if request.path.startswith("/api/"):
         kind = "client_error" if status < 500 else "server_error"
         return JsonResponse(

@@ -8,9 +8,11 @@ import sys
 import time
 from importlib.util import find_spec
 from typing import Any
+from wsgiref.types import WSGIApplication
 
-from django.core.handlers.wsgi import WSGIHandler
 from django.db import connections
+
+from niuniu_site.logs import RedactingFormatter
 
 THREADS = 8
 GRACE_SECONDS = 10
@@ -30,7 +32,7 @@ def listen(host: str, port: int) -> socket.socket:
             time.sleep(0.1)
 
 
-def run(application: WSGIHandler, listener: socket.socket, workers: int) -> None:
+def run(application: WSGIApplication, listener: socket.socket, workers: int) -> None:
     """Serve until SIGTERM or Ctrl-C."""
     # A forked worker must not share its parent's connection.
     connections.close_all()
@@ -40,7 +42,7 @@ def run(application: WSGIHandler, listener: socket.socket, workers: int) -> None
         _run_waitress(application, listener, workers)
 
 
-def _run_gunicorn(application: WSGIHandler, listener: socket.socket, workers: int) -> None:
+def _run_gunicorn(application: WSGIApplication, listener: socket.socket, workers: int) -> None:
     from gunicorn.app.base import BaseApplication
 
     options = {
@@ -58,6 +60,7 @@ def _run_gunicorn(application: WSGIHandler, listener: socket.socket, workers: in
         "control_socket_disable": True,
         # Django alone decides which proxy headers count.
         "forwarded_allow_ips": "",
+        "on_starting": _redact_logs,
         "post_fork": _die_with_parent,
     }
 
@@ -66,10 +69,16 @@ def _run_gunicorn(application: WSGIHandler, listener: socket.socket, workers: in
             for name, value in options.items():
                 self.cfg.set(name, value)
 
-        def load(self) -> WSGIHandler:
+        def load(self) -> WSGIApplication:
             return application
 
     Server().run()
+
+
+def _redact_logs(arbiter: Any) -> None:
+    # Gunicorn quotes a request that it cannot read or answer, and a link's token is in its path.
+    for handler in arbiter.log.error_log.handlers:
+        handler.setFormatter(RedactingFormatter())
 
 
 def _die_with_parent(arbiter: Any, worker: Any) -> None:
@@ -78,7 +87,7 @@ def _die_with_parent(arbiter: Any, worker: Any) -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def _run_waitress(application: WSGIHandler, listener: socket.socket, workers: int) -> None:
+def _run_waitress(application: WSGIApplication, listener: socket.socket, workers: int) -> None:
     from waitress import serve
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)

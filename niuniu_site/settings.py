@@ -4,21 +4,20 @@ from pathlib import Path
 from typing import Any
 
 import django_stubs_ext
-import environ
 from csp.constants import NONE, SELF
 
-from niuniu_site import data_folder
+from niuniu_site import data_folder, environment
 
 django_stubs_ext.monkeypatch()
-env = environ.Env()
 SITE = Path(__file__).resolve().parent
 
 DATA_DIR = data_folder.user_folder()
 SECRET_KEY = data_folder.secret_key(DATA_DIR)
+SQLITE_FILE = DATA_DIR / "niuniu.sqlite3"
 SIGNING_KEY_FILE = DATA_DIR / "signing.key"
-DEMO = env.bool("NIUNIU_DEMO", default=False)
-DEBUG = env.bool("NIUNIU_DEBUG", default=False)
-PUBLIC_HOSTS = [host.strip() for host in env.list("NIUNIU_HOSTS", default=[])]
+DEMO = environment.switch("NIUNIU_DEMO")
+DEBUG = environment.switch("NIUNIU_DEBUG")
+PUBLIC_HOSTS = environment.text("NIUNIU_HOSTS").replace(",", " ").split()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *PUBLIC_HOSTS]
 
 INSTALLED_APPS = [
@@ -48,6 +47,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "niuniu_site.limits.BodyLimitMiddleware",
+    "niuniu_site.limits.AnonymousLimitMiddleware",
     "niuniu_site.errors.UnavailableMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
@@ -72,9 +73,9 @@ TEMPLATES = [
 # Database
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES: dict[str, dict[str, Any]] = {
-    "default": env.db("DATABASE_URL")
-    if env.str("DATABASE_URL", default="")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "niuniu.sqlite3"}
+    "default": environment.database(environment.text("DATABASE_URL"))
+    if environment.text("DATABASE_URL")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": SQLITE_FILE}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
@@ -86,6 +87,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-64000;"
         "PRAGMA recursive_triggers=ON",
     }
+else:
+    # A server that does not answer is then a 503, not a request that hangs.
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 
 # Signing in
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
@@ -113,8 +117,8 @@ if DEMO:
     SESSION_COOKIE_NAME = "demo_sessionid"
 
 # Behind a reverse proxy
-PROXIES = env.int("NIUNIU_PROXIES", default=0)
-if env.bool("NIUNIU_HTTPS", default=False):
+PROXIES = environment.count("NIUNIU_PROXIES")
+if environment.switch("NIUNIU_HTTPS"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
@@ -130,6 +134,7 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
+ANONYMOUS_RATE = environment.text("NIUNIU_ANONYMOUS_RATE") or "600/minute"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 5 * 1024 * 1024
 
 # Language and time
@@ -153,7 +158,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["rules.api.parsing.ExactJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "rules.api.schema.Schema",
-    "DEFAULT_THROTTLE_RATES": {"anon": env.str("NIUNIU_ANONYMOUS_RATE", default="600/minute")},
+    "DEFAULT_THROTTLE_RATES": {"anon": ANONYMOUS_RATE},
     "EXCEPTION_HANDLER": "drf_standardized_errors.handler.exception_handler",
     "NUM_PROXIES": PROXIES,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
@@ -170,6 +175,8 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
     "COMPONENT_SPLIT_REQUEST": True,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    # Without the second, Swagger UI asks a validator on another host.
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
     # Enums stay inline: named ones collide wherever two fields are called `kind` or `type`.
     "POSTPROCESSING_HOOKS": [],
 }
@@ -177,8 +184,14 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {"plain": {"()": "niuniu_site.logs.RedactingFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "django.server": {"handlers": ["stderr"], "level": "INFO", "propagate": False},
+        # Scanners send these all day, and the answer already names NIUNIU_HOSTS.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

@@ -1,11 +1,15 @@
+from functools import cache
+from typing import Any
+
 from csp.constants import UNSAFE_INLINE
 from csp.decorators import csp_update
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import translation
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
+from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
-from rest_framework.throttling import AnonRateThrottle
 
 from rounds.models import Source
 from rounds.queries.scope import scope_for
@@ -24,11 +28,28 @@ def health(request: HttpRequest) -> HttpResponse:
     return HttpResponse("ok\n", content_type="text/plain")
 
 
+@cache
+def _api_document() -> Any:
+    with translation.override("en"):
+        return SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+
+
+class GeneratedOnce(SchemaGenerator):
+    """Anyone may ask for the document, and generating it takes far longer than any other request."""
+
+    def get_schema(self, request: Any = None, public: bool = False) -> Any:
+        return _api_document()
+
+
 class ApiSchema(SpectacularAPIView):
-    throttle_classes = [AnonRateThrottle]
+    authentication_classes = ()
+    generator_class = GeneratedOnce
+
+    def _get_version_parameter(self, request: Any) -> None:
+        """There is one version. The stock view copies `?version=` into a header."""
 
 
 # Swagger UI styles itself inline. Its script is a file of its own, so scripts stay restricted.
 api_docs = csp_update({"style-src": ["'self'", UNSAFE_INLINE]})(
-    SpectacularSwaggerSplitView.as_view(url_name="api-schema")
+    SpectacularSwaggerSplitView.as_view(url_name="api-schema", authentication_classes=())
 )

@@ -6,13 +6,13 @@ import shutil
 import tempfile
 
 os.environ["NIUNIU_DATA"] = tempfile.mkdtemp(prefix="niuniu-test-")
+os.environ["NIUNIU_ANONYMOUS_RATE"] = "100000/minute"
 atexit.register(shutil.rmtree, os.environ["NIUNIU_DATA"], ignore_errors=True)
 
 from niuniu_site.settings import *  # noqa: E402, F403
-from niuniu_site.settings import DATA_DIR, DATABASES, REST_FRAMEWORK  # noqa: E402
+from niuniu_site.settings import DATA_DIR, DATABASES  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-REST_FRAMEWORK["DEFAULT_THROTTLE_RATES"] = {"anon": "100000/minute"}
 WHITENOISE_AUTOREFRESH = True
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, not memory, so that threads get real locking.

@@ -1,0 +1,36 @@
+"""Counts requests by caller, in memory that the server's worker processes share."""
+
+import mmap
+import secrets
+import struct
+import time
+from hashlib import blake2b
+
+SLOTS = 1 << 16
+# Whose slot it is, when their period ends, and their requests in it.
+_SLOT = struct.Struct("QdQ")
+
+
+class Counters:
+    """Made before the workers fork. Its size is fixed, and it works while the disk or database does not.
+
+    There is no lock, which a killed worker could keep: two requests in one instant may count as one.
+    """
+
+    def __init__(self) -> None:
+        self._memory = mmap.mmap(-1, SLOTS * _SLOT.size)
+        # Secret, so that nobody can look for a second address that resets their slot.
+        self._key = secrets.token_bytes(16)
+
+    def wait_for(self, caller: str, *, limit: int, period: int) -> float:
+        """Count one request. Gives the seconds that the caller must wait first, or 0."""
+        tag = int.from_bytes(blake2b(caller.encode(), digest_size=8, key=self._key).digest())
+        offset, now = tag % SLOTS * _SLOT.size, time.monotonic()
+        holder, ends, count = _SLOT.unpack_from(self._memory, offset)
+        if holder != tag or ends <= now:
+            ends, count = now + period, 0
+        if count >= limit:
+            return float(ends - now)
+        # One copy: `pack_into` would zero the slot first, and another process could read that as free.
+        self._memory[offset : offset + _SLOT.size] = _SLOT.pack(tag, ends, count + 1)
+        return 0

@@ -1,0 +1,111 @@
+"""The product as real processes, on loopback and in a folder of its own."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from http.client import HTTPConnection
+from typing import NamedTuple
+
+from niuniu_site.data_folder import CHECKOUT
+
+PATIENCE = 120
+
+
+def file_limit(size):
+    """Goes before a command, so that none of its files can grow past `size` bytes."""
+    return ["sh", "-c", f'ulimit -f {size // 512}; exec "$@"', "sh"] if size else []
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: dict
+    body: bytes
+
+    def json(self):
+        return json.loads(self.body)
+
+
+class Site:
+    def __init__(self, folder, database_url=""):
+        self.folder, self.database_url = folder, database_url
+        self.processes = []
+
+    def start(self, *arguments, largest_file=None, stderr=subprocess.PIPE, **environment):
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("NIUNIU_")}
+        inherited.pop("PYTHONUNBUFFERED", None)
+        ours = {
+            "DJANGO_SETTINGS_MODULE": "niuniu_site.settings",
+            "NIUNIU_DATA": str(self.folder),
+            "DATABASE_URL": self.database_url,
+        }
+        process = subprocess.Popen(
+            [*file_limit(largest_file), sys.executable, CHECKOUT / "manage.py", *map(str, arguments)],
+            env=inherited | ours | environment,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            text=True,
+        )
+        self.processes.append(process)
+        return process
+
+    def run(self, *arguments, **options):
+        process = self.start(*arguments, **options)
+        out, err = process.communicate(timeout=PATIENCE)
+        return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+
+    def output(self, *arguments):
+        result = self.run(*arguments)
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout.strip()
+
+    def key(self):
+        return self.output("create_key", "game", "--scope", "write")
+
+    def audited_rounds(self):
+        return json.loads(self.output("audit", "--json"))["rounds"]
+
+    def serve(self, *arguments, port=0, **options):
+        return Server(self, "serve", "--port", port, "--workers", 2, *arguments, **options)
+
+    def close(self):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+            for pipe in filter(None, (process.stdout, process.stderr)):
+                pipe.close()
+
+
+class Server:
+    def __init__(self, site, *arguments, **options):
+        self.log = site.folder.with_name(f"{site.folder.name}-{len(site.processes)}.log")
+        with self.log.open("w") as log:
+            self.process = site.start(*arguments, stderr=log, **options)
+        self.said = ""
+
+    def ready(self):
+        while not (address := re.search(r"Serving at http://(.+):(\d+)/", self.said)):
+            line = self.process.stdout.readline()
+            assert line, self.log.read_text()
+            self.said += line
+        self.host, self.port = address[1], int(address[2])
+        return self
+
+    def ask(self, path, body=None, key=None, **headers):
+        """A GET, or a POST of `body`: JSON, unless it is an iterator of chunks."""
+        headers = {"Content-Type": "application/json"} | headers
+        if key:
+            headers["Authorization"] = f"Bearer {key}"
+        connection = HTTPConnection(self.host, self.port, timeout=PATIENCE)
+        try:
+            sent = json.dumps(body) if isinstance(body, dict) else body
+            connection.request("GET" if body is None else "POST", path, sent, headers)
+            response = connection.getresponse()
+            return Answer(response.status, dict(response.headers), response.read())
+        finally:
+            connection.close()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()

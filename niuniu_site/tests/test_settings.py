@@ -1,0 +1,48 @@
+"""The data folder and the environment."""
+
+import os
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+
+from niuniu_site import data_folder
+
+
+def test_the_folder_is_var_in_a_checkout_and_the_users_own_when_installed(monkeypatch, tmp_path):
+    monkeypatch.setenv("NIUNIU_DATA", str(tmp_path))
+    assert data_folder.user_folder() == tmp_path.resolve()
+    monkeypatch.delenv("NIUNIU_DATA")
+    assert data_folder.user_folder() == data_folder.CHECKOUT / "var"
+    monkeypatch.setattr(data_folder, "IN_CHECKOUT", False)
+    assert data_folder.user_folder() == data_folder.user_data_path("niuniu", appauthor=False)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="file modes are POSIX's")
+def test_the_secret_key_is_made_once_and_for_its_owner_alone(tmp_path):
+    folder = tmp_path / "new" / "data"
+    key = data_folder.secret_key(folder)
+    assert data_folder.secret_key(folder) == key != data_folder.secret_key(tmp_path / "other")
+    assert [path.stat().st_mode & 0o777 for path in (folder, folder / "secret.key")] == [0o700, 0o600]
+
+
+def test_a_folder_that_cannot_be_made_names_the_setting(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(ImproperlyConfigured, match="NIUNIU_DATA"):
+        data_folder.secret_key(tmp_path / "file" / "data")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("NIUNIU_HTTPS", "ture"), ("NIUNIU_PROXIES", "-1"), ("DATABASE_URL", "mysql://me:hunter2@localhost/db")],
+)
+def test_a_bad_setting_is_a_message(sqlite_site, name, value):
+    result = sqlite_site.run("audit", **{name: value})
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert name in result.stderr
+    assert "hunter2" not in result.stderr
+
+
+def test_the_deployment_checks_pass_with_https_on(sqlite_site):
+    check = ("check", "--deploy", "--fail-level", "WARNING")
+    result = sqlite_site.run(*check, NIUNIU_HTTPS="1", NIUNIU_HOSTS="niuniu.example", NIUNIU_PROXIES="1")
+    assert result.returncode == 0, result.stderr
