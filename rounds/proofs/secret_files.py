@@ -10,7 +10,18 @@ def create_once(path: Path, text: str) -> str:
     if not path.exists():
         with _written_beside(path, text) as finished, suppress(FileExistsError):
             os.link(finished, path)
+        flush_to_disk(path.parent)
     return path.read_text(encoding="utf-8")
+
+
+def flush_to_disk(path: Path) -> None:
+    """A file's contents, or a folder's names. Windows opens no folder, and needs no such step."""
+    with suppress(PermissionError):
+        descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 @contextmanager

@@ -1,5 +1,8 @@
 """The signing key: a PEM file outside the database, so that database access is not enough to sign."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -17,6 +20,24 @@ def create_key(path: Path) -> None:
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     )
     create_once(path, pem.decode())
+
+
+@contextmanager
+def replacing_key(path: Path) -> Iterator[Ed25519PrivateKey]:
+    """A new key in the file. What was there is set aside, and comes back if the block fails."""
+    aside = path.with_name(f"{path.name}.replaced-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}")
+    with suppress(FileNotFoundError):
+        path.rename(aside)
+    try:
+        create_key(path)
+        yield load_key(path)
+    except BaseException:
+        # Kept as well: a commit can succeed and still be reported as failed.
+        with suppress(FileNotFoundError):
+            path.rename(aside.with_name(f"{aside.name}.unused"))
+        with suppress(FileNotFoundError):
+            aside.rename(path)
+        raise
 
 
 def load_key(path: Path) -> Ed25519PrivateKey:
