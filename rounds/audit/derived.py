@@ -8,6 +8,7 @@ from django.db.models.functions import Cast
 
 from rounds.audit.report import Report
 from rounds.models import LogEntry, RoundState
+from rounds.queries.casework import rounds_with_wrong_casework
 from rounds.queries.plain_rows import UNREADABLE, Row, any_of, plain_rows
 from rounds.queries.totals import TotalsCheck
 from rounds.records.round import RoundRecord
@@ -37,8 +38,11 @@ class DerivedCheck:
 
     def add(self, records: Sequence[RoundRecord]) -> None:
         stored = _stored_states(records)
-        for record, row in zip(records, state_rows(records), strict=True):
-            if stored.get(record.id) != row:
+        rows = list(zip(records, state_rows(records), strict=True))
+        # Only a round with a later entry can be in a queue.
+        misqueued = _misqueued([record for record, row in rows if row[-1] != record.log_index])
+        for record, row in rows:
+            if stored.get(record.id) != row or record.id in misqueued:
                 message = Message(
                     "What lists show of round %(round)s is not what its facts give.", round=record.id
                 )
@@ -63,6 +67,14 @@ class DerivedCheck:
                 day=day or "?",
             )
             self._report.add("totals", message)
+
+
+def _misqueued(records: Sequence[RoundRecord]) -> set[int]:
+    try:
+        return rounds_with_wrong_casework(records)
+    except UNREADABLE:
+        half = len(records) // 2
+        return _misqueued(records[:half]) | _misqueued(records[half:]) if half else {records[0].id}
 
 
 def _stored_states(records: Sequence[RoundRecord]) -> dict[int, Row]:

@@ -4,13 +4,25 @@ A row that belongs to no source at all is reported by the audit of every source.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 from django.db import connection
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from rounds.audit.report import Report
 from rounds.audit.walk import report_unlogged, report_unsigned
-from rounds.models import LogEntry, Round, RoundState, Source
+from rounds.models import (
+    Correction,
+    Dispute,
+    DisputeState,
+    LogEntry,
+    OwedCorrection,
+    Proposal,
+    Round,
+    RoundState,
+    Source,
+    WaitingProposal,
+)
 from rounds.models.guards import fact_models, missing_guards
 from rounds.queries.integrity import rounds_with_stray_hands
 from rounds.queries.plain_rows import UNREADABLE
@@ -35,9 +47,26 @@ def check_strays(report: Report, size: int) -> None:
     for round_id in rounds_with_stray_hands(~Q(elsewhere)):
         message = Message("A hand of round %(round)s does not belong to it.", round=quote(round_id))
         report.add("changed", message, round_id=round_id)
-    for round_id in RoundState.objects.exclude(Exists(its_round)).values_list("pk", flat=True).iterator():
-        message = Message("Lists show a round %(round)s, which does not exist.", round=quote(round_id))
-        report.add("state", message, round_id=round_id)
+    for orphans in orphaned_state():
+        for pk in orphans.values_list("pk", flat=True).iterator():
+            message = Message(
+                "Row %(id)s of %(table)s is about something that does not exist.",
+                id=quote(pk),
+                table=orphans.model._meta.db_table,
+            )
+            report.add("state", message, round_id=pk if orphans.model is RoundState else None)
+
+
+def orphaned_state() -> Iterator[QuerySet[Any]]:
+    """Derived rows whose fact is not there."""
+    facts: dict[type[Model], type[Model]] = {
+        RoundState: Round,
+        DisputeState: Dispute,
+        WaitingProposal: Proposal,
+        OwedCorrection: Correction,
+    }
+    for derived, fact in facts.items():
+        yield derived._default_manager.exclude(Exists(fact._default_manager.filter(pk=OuterRef("pk"))))
 
 
 def _outside_the_log(source: Source, size: int) -> Iterator[Q]:

@@ -5,12 +5,10 @@ from typing import Any
 from django.core.management import CommandError
 from django.db import DatabaseError
 from django.utils.translation import gettext as _
-from rich.console import Console
-from rich.markup import escape
-from rich.progress import Progress
 
 from rounds.audit.report import Report
 from rounds.audit.run import audit_source, save_report
+from rounds.management.log_progress import log_progress
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.proofs.errors import ProofError
@@ -67,12 +65,8 @@ class Command(ProductCommand):
         return note
 
     def _audit(self, source: Source, kept: list[str]) -> Report:
-        console = Console(stderr=True)
-        with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-            task = bar.add_task(escape(source.name), total=None)
-            report = audit_source(
-                source, kept=kept, progress=lambda done, size: bar.update(task, completed=done, total=size)
-            )
+        with log_progress(source.name) as progress:
+            report = audit_source(source, kept=kept, progress=progress)
         try:
             save_report(report)
         except DatabaseError as error:
