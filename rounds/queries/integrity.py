@@ -65,6 +65,16 @@ def stored_entry(fact: Fact, origin: str) -> bytes:
     return fact_entry(fact, origin)
 
 
+def is_logged(fact: Fact, head: TreeHead) -> bool:
+    """Whether a fact that is no round is, as stored, in the tree with this head."""
+    try:
+        [proof] = inclusion_proofs(fact.source_id, [fact.log_index], head.size)
+        leaf = leaf_hash(stored_entry(fact, head.origin))
+        return is_included(leaf, fact.log_index, head.size, proof, head.root)
+    except UNREADABLE:
+        return False
+
+
 def _prove(entries: Sequence[Rebuilt], source_id: int, head: TreeHead) -> list[list[bytes]]:
     """Each entry's inclusion proof. Raises `RoundDamaged` for one that is not in the tree with this head."""
     proofs = inclusion_proofs(source_id, [each.log_index for each in entries], head.size)

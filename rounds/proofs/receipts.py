@@ -1,0 +1,129 @@
+"""Checking a receipt, with nothing but a verifier key."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from rounds.proofs.decoding import Fields, decode_correction, decode_round
+from rounds.proofs.entries import VERSION
+from rounds.proofs.errors import ProofError
+from rounds.proofs.merkle import is_included, leaf_hash
+from rounds.proofs.notes import TreeHead, VerifierKey, from_base64, open_checkpoint, to_base64
+from rounds.proofs.rejudge import deal_fault, result_fault
+from rounds.records.round import RoundRecord
+from rules import RulesError
+from rules.engine.exact_json import read_json
+from rules.engine.messages import Message
+
+LARGEST_RECEIPT = 5 * 1024 * 1024
+Receipt = dict[str, Any]
+
+
+class Verified(NamedTuple):
+    key: VerifierKey
+    head: TreeHead
+    # With the corrections that the receipt shows.
+    record: RoundRecord
+    # Where the deal's commitment was logged, if the receipt proves that too.
+    committed_at: int | None
+
+
+def proven_entry(entry: bytes, index: int, proof: Sequence[bytes]) -> Receipt:
+    return {"entry": to_base64(entry), "index": index, "proof": [to_base64(node) for node in proof]}
+
+
+def read_receipt(text: str | bytes) -> Receipt:
+    """The JSON, if it has a checkpoint at least. Nothing in it is checked yet."""
+    if len(text) > LARGEST_RECEIPT:
+        raise ProofError("too_long", Message("This is not a receipt: it is past the limit of 5 MB."))
+    try:
+        receipt = read_json(text)
+    except RulesError as error:
+        raise ProofError(
+            "bad_receipt", Message("This is not a receipt. %(cause)s", cause=error.message)
+        ) from None
+    if not isinstance(receipt, dict) or not isinstance(receipt.get("checkpoint"), str):
+        raise _lacks("checkpoint")
+    return receipt
+
+
+def verify_receipt(receipt: Receipt, key: VerifierKey) -> Verified:
+    """Raises a `ProofError` for the first thing that does not hold."""
+    head = open_checkpoint(receipt["checkpoint"], key)
+    try:
+        record = decode_round(_open_entry(receipt, "round", head))
+        if fault := result_fault(record) or deal_fault(record):
+            raise ProofError("bad_result", fault)
+        _add_corrections(record, receipt.get("corrections", []), head)
+        return Verified(key, head, record, _commitment_index(record, receipt.get("deal"), head))
+    except ProofError:
+        raise
+    except (ValueError, TypeError, LookupError, AttributeError):
+        message = Message("The receipt has an entry that this version of the program cannot read.")
+        raise ProofError("bad_receipt", message) from None
+
+
+def _open_entry(part: object, kind: str, head: TreeHead) -> Fields:
+    """The fields of an entry that is proven to be in the tree with this head."""
+    if not isinstance(part, dict) or not isinstance(part.get("entry"), str):
+        raise _lacks("entry")
+    index, proof = part.get("index"), part.get("proof")
+    if type(index) is not int:
+        raise _lacks("index")
+    if not isinstance(proof, list) or not all(isinstance(node, str) for node in proof):
+        raise _lacks("proof")
+    entry = from_base64(part["entry"]) or b""
+    if not is_included(leaf_hash(entry), index, head.size, [from_base64(n) or b"" for n in proof], head.root):
+        message = Message(
+            "Entry %(index)s is not in the signed log as the receipt shows it: the entry or its proof "
+            "has been changed.",
+            index=index,
+        )
+        raise ProofError("bad_proof", message)
+    fields: Fields = read_json(entry)
+    if fields["v"] != VERSION:
+        raise ValueError("an unknown version")
+    if (fields["kind"], fields["origin"], fields["index"]) != (kind, head.origin, index):
+        raise _misplaced(index)
+    return fields
+
+
+def _add_corrections(record: RoundRecord, parts: object, head: TreeHead) -> None:
+    if not isinstance(parts, list):
+        raise _lacks("corrections")
+    last = record.log_index
+    for part in parts:
+        fields = _open_entry(part, "correction", head)
+        # In log order, so that none can be counted twice.
+        if fields["round"] != record.id or fields["index"] <= last:
+            raise _misplaced(fields["index"])
+        last = fields["index"]
+        record.corrections = [*record.corrections, correction := decode_correction(fields)]
+        for hand in record.hands:
+            hand.net += correction.entries.get(hand.seat, 0)
+
+
+def _commitment_index(record: RoundRecord, part: object, head: TreeHead) -> int | None:
+    if part is None:
+        return None
+    fields = _open_entry(part, "deal", head)
+    index: int = fields["index"]
+    if (
+        not record.dealt
+        or record.dealt[:2] != (fields["id"], fields["commitment"])
+        or index > record.log_index
+    ):
+        raise _misplaced(index)
+    return index
+
+
+def _lacks(field: str) -> ProofError:
+    return ProofError(
+        "bad_receipt", Message("This is not a receipt: it has no usable “%(field)s”.", field=field)
+    )
+
+
+def _misplaced(index: int) -> ProofError:
+    message = Message(
+        "Entry %(index)s is in the log, but does not belong where the receipt has it.", index=index
+    )
+    return ProofError("bad_receipt", message)

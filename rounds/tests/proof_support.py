@@ -1,0 +1,120 @@
+"""A log with every kind of entry, and short ways to audit it and to tamper with it."""
+
+import json
+from contextlib import contextmanager
+from io import StringIO
+
+from django.contrib.auth.models import Group, User
+from django.core.management import CommandError, call_command
+from django.db import connection, transaction
+
+from rounds.drafts.read import read_round
+from rounds.models import Import, Source
+from rounds.models.guards import drop_guards, install_guards
+from rounds.queries.cases import get_case
+from rounds.queries.scope import Scope
+from rounds.queries.sources import conventions_of
+from rounds.services import corrections, disputes
+from rounds.services.deals import commit_deal, play_deal
+from rounds.services.recording import record_rounds
+from rounds.services.signing import replace_key
+from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record
+
+
+def a_play(ref="D1", *, alice=None, bob=None, **fields):
+    return {
+        "ref": ref,
+        "played_at": "2026-03-01T20:15:00+08:00",
+        "hands": [
+            {"player": "alice", "banker": True, "client_seed": "好运", **(alice or {})},
+            {"player": "bob", "bet": 10, "client_seed": "b", **(bob or {})},
+        ],
+        **fields,
+    }
+
+
+def deal(source, data=None):
+    """The record of a round dealt here."""
+    committed = commit_deal(source=source, actor=OPERATOR)
+    return play_deal(deal_id=committed.id, data=data or a_play(), actor=OPERATOR).record
+
+
+def auditor(name):
+    user, _new = User.objects.get_or_create(username=name, is_staff=True)
+    user.groups.add(Group.objects.get(name="Auditors"))
+    return Scope.of_user(user)
+
+
+def decide(service, round_id, by="ann", **fields):
+    actor = auditor(by)
+    return service(round_id=round_id, basis=get_case(actor, round_id).basis, actor=actor, **fields)
+
+
+def resettle(round_id, **fields):
+    return decide(corrections.correct_round, round_id, kind="resettle", reason="Mispaid.", **fields)
+
+
+def write_every_kind(source):
+    """It replaces the signing key, so use it with the `own_key_file` fixture."""
+    imported = Import.objects.create(source=source, name="a.csv", digest="0", by="test")
+    capped = a_round(
+        "capped",
+        rules={"cap": "pro_rata", "commission_percent": 5},
+        alice={"display_name": "小红", "robot": False, "claimed_type": "牛一", "paid": None},
+        bob={"balance": 6, "robot": True, "paid": -6},
+    )
+    refused = [a_round("twice", bob={"cards": "AD 5S 8S 9C JH"}), {"ref": "timeless"}]
+    drafts = [read_round(each, conventions_of(source)) for each in (capped, *refused)]
+    record_rounds(source=source, drafts=drafts, actor=OPERATOR, import_id=imported.pk)
+
+    Source.objects.filter(pk=source.pk).update(approval_limit=100)
+    mispaid, accepted = (record(source, a_mispaid_round(ref)).id for ref in ("mispaid", "accepted"))
+    dispute = disputes.open_dispute(round_id=mispaid, player="bob", message="I lost 10.", actor=OPERATOR)
+    resettle(mispaid, dispute_id=dispute.pk)
+    decide(corrections.decline_proposal, mispaid, "ben", reason="Look again.")
+    resettle(mispaid, dispute_id=dispute.pk)
+    correction = decide(corrections.approve_proposal, mispaid, "ben")
+    corrections.mark_applied(correction_id=correction.pk, actor=OPERATOR)
+    decide(corrections.accept_findings, accepted, reason="A house bonus.")
+    deal(source)
+    commit_deal(source=source, actor=OPERATOR)
+    replace_key(reason="Routine.", actor=OPERATOR)
+
+
+def run(*args):
+    """A command's exit code and standard output."""
+    out = StringIO()
+    try:
+        call_command(*map(str, args), stdout=out, stderr=StringIO())
+    except CommandError as error:
+        return error.returncode, out.getvalue() or str(error)
+    return 0, out.getvalue()
+
+
+def audit(*args):
+    """The problems, once the exit code has been seen to agree with them."""
+    code, out = run("audit", "--json", *args)
+    problems = json.loads(out)["problems"]
+    assert code == (1 if problems else 0)
+    return problems
+
+
+def codes(problems):
+    return sorted({problem["code"] for problem in problems})
+
+
+@contextmanager
+def unguarded():
+    """As a careful intruder would: the guards are back afterwards."""
+    connection.check_constraints()
+    drop_guards(connection)
+    yield
+    connection.check_constraints()
+    install_guards(connection)
+
+
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
