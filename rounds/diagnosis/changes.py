@@ -1,11 +1,10 @@
 """The values that each option could take instead."""
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations, product
+from itertools import product
 
 from rounds.diagnosis.fit import Change
-from rules.engine.cards import SUITS
-from rules.engine.options import CHOICES, RANGES, TIE_RULES, UNITS
+from rules.engine.options import CHOICES, RANGES, SUIT_ORDERS, TIE_RULES, UNITS
 
 # Where rooms usually rank the specials, lowest first.
 USUAL_ORDER = ("straight", "silver", "gold", "flush", "full_house", "bomb", "five_small", "straight_flush")
@@ -13,7 +12,7 @@ VALUES: dict[str, Sequence[object]] = {
     **CHOICES,
     **{option: range(low, high + 1) for option, (low, high) in RANGES.items()},
     **dict.fromkeys(("gold_tens", "ace_high_straight", "cap_wins"), (False, True)),
-    "suit_order": ["".join(order) for order in permutations(SUITS)],
+    "suit_order": SUIT_ORDERS,
     "unit": UNITS,
 }
 DEFINED_BY = {

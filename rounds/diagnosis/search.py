@@ -50,6 +50,8 @@ def _common_changes(fit: Fit) -> Iterator[Iterable[Change]]:
 
 
 def _rare_changes(fit: Fit) -> Iterator[Iterable[Change]]:
+    for key in COMMON_TIES:
+        yield _ties_with_suits(fit, key)
     for key in USUAL_ORDER:
         yield _special(fit, key)
     for special in fit.rules.specials:
@@ -70,6 +72,12 @@ def _ties(fit: Fit, key: str) -> Iterator[Change]:
         yield rule
         if rule["ties"][key] in ("high_card", "all_ranks") and fit.rules.ace_high != "always":
             yield {**rule, "ace_high": "always"}
+
+
+def _ties_with_suits(fit: Fit, key: str) -> Iterator[Change]:
+    """Under the wrong suit order the wrong tie rule can fit better, and then neither helps alone."""
+    if other := {"high_card": "all_ranks", "all_ranks": "high_card"}.get(fit.options["ties"][key]):
+        yield from ({"ties": {key: other}, **order} for order in every_value("suit_order"))
 
 
 def _commissions(fit: Fit) -> Iterator[Change]:
