@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterable
 
 from django.db.models import Exists, F, OuterRef, QuerySet
@@ -36,6 +37,13 @@ def find_version(name: str, version: int | None) -> NamedRules | None:
     return stored.named if stored else None
 
 
+def find_written_version(name: str, version: str) -> NamedRules | None:
+    """`find_version` for a version that comes from an address, and so may be empty or no number."""
+    if version and not re.fullmatch("[0-9]{1,9}", version):
+        return None
+    return find_version(name, int(version) if version else None)
+
+
 def versions_of(name: str) -> QuerySet[RuleVersion]:
     return RuleVersion.objects.filter(name=printable(name)).order_by("-version")
 
@@ -48,6 +56,16 @@ def newest_versions() -> QuerySet[RuleVersion]:
     """The newest version of each stored name, presets aside."""
     newer = RuleVersion.objects.filter(name=OuterRef("name"), version__gt=OuterRef("version"))
     return RuleVersion.objects.filter(~Exists(newer)).exclude(name__in=PRESETS).order_by("name")
+
+
+def rule_sets_after(name: str | None, limit: int) -> list[NamedRules]:
+    """The presets in their own order and then the stored names by alphabet, from after this name."""
+    stored, first = newest_versions(), presets()
+    if name in PRESETS:
+        first = first[list(PRESETS).index(name) + 1 :]
+    elif name:
+        stored, first = stored.filter(name__gt=printable(name)), []
+    return (first + [each.named for each in stored[:limit]])[:limit]
 
 
 def house_rules() -> list[NamedRules]:

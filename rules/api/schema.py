@@ -12,6 +12,28 @@ class AmountOut(serializers.CharField):
     """An amount that is already a two-place string."""
 
 
+@extend_schema_field({"oneOf": [{"type": "number"}, {"type": "string"}], "nullable": True})
+class AmountIn(serializers.CharField):
+    pass
+
+
+@extend_schema_field(
+    {
+        "oneOf": [
+            {"type": "string"},
+            {"type": "array", "items": {"oneOf": [{"type": "string"}, {"type": "integer"}]}},
+        ]
+    }
+)
+class CardsIn(serializers.CharField):
+    pass
+
+
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "object"}]})
+class NameOrOptions(serializers.CharField):
+    pass
+
+
 class ErrorItemSerializer(serializers.Serializer[Any]):
     code = serializers.CharField(help_text="Stable, and the same in every language.")
     detail = serializers.CharField()

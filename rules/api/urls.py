@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from rules.api import judging, rule_sets
+
+urlpatterns = [
+    path("classify/", judging.Classify.as_view(), name="api-classify"),
+    path("compare/", judging.Compare.as_view(), name="api-compare"),
+    path("settle/", judging.Settle.as_view(), name="api-settle"),
+    path("rule-sets/", rule_sets.RuleSets.as_view(), name="api-rule-sets"),
+    path("rule-sets/<str:name>/", rule_sets.OneRuleSet.as_view(), name="api-rule-set"),
+]

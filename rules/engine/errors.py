@@ -32,3 +32,23 @@ class TableError(RulesError):
 
 class AmbiguousError(RulesError):
     """Well-formed input with more than one meaning. `attr` names the option that decides it."""
+
+
+# Input with several faults is refused with the first code here that fits.
+REFUSAL_CODES = (
+    "malformed",
+    "too_long",
+    "missing_field",
+    "unknown_rules",
+    "bad_time",
+    "bad_amount",
+    "bad_value",
+    "unsupported",
+    "bad_card",
+    "card_count",
+    "seat_count",
+    "banker_count",
+    "duplicate_player",
+    "duplicate_card",
+    "conflict",
+)

@@ -23,8 +23,16 @@ class NamedRules(NamedTuple):
         """Rules that came without a name go by the preset they equal, or else by their fingerprint."""
         return cls(rule_set.preset_name or rule_set.fingerprint, 1, rule_set)
 
+    @property
+    def is_preset(self) -> bool:
+        return self.name in PRESETS
+
+    @property
+    def is_unnamed(self) -> bool:
+        return self.name == self.rule_set.fingerprint
+
     def __str__(self) -> str:
-        if self.name == self.rule_set.fingerprint:
+        if self.is_unnamed:
             return self.name[:12]
         return self.name if self.version == 1 else f"{self.name} v{self.version}"
 

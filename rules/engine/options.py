@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from decimal import Decimal
 from difflib import get_close_matches
+from itertools import permutations
 from typing import Any
 
 from rules.engine.cards import SUITS
@@ -27,6 +28,7 @@ CHOICES = {
 RANGES = {"five_small_total": (5, 15), "five_small_card": (2, 10)}
 MULTIPLIER_RANGE = (1, 100)
 UNITS = ("1.00", "0.01")
+SUIT_ORDERS = tuple("".join(order) for order in permutations(SUITS))
 HIGHEST_COMMISSION = 50
 
 

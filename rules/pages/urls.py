@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from rules.pages import calculator, rule_sets
+
+urlpatterns = [
+    path("rules/", rule_sets.rule_sets, name="rule-sets"),
+    path("rules/<str:name>/", rule_sets.rule_set, name="rule-set"),
+    path("calculator/", calculator.calculator, name="calculator"),
+]

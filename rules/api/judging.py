@@ -1,0 +1,78 @@
+"""Judging without recording. These read no table and store nothing."""
+
+from drf_spectacular.utils import OpenApiExample, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from rules import classify, compare, settle
+from rules.api import shapes
+from rules.api.public import PublicView
+from rules.api.questions import Question
+from rules.documents import duel_document, hand_document, settlement_document
+
+BANKER, PLAYER = "AD 2S 3C 5D KH", "4S 5S 8S 9C JH"
+
+
+class Classify(PublicView):
+    @extend_schema(
+        operation_id="classify",
+        tags=["rules"],
+        request=shapes.ClassifySerializer,
+        responses=shapes.ClassificationSerializer,
+        examples=[
+            OpenApiExample("Chinese names", {"cards": "梅花3方块8方块9黑桃J红桃K"}, request_only=True),
+            OpenApiExample(
+                "A server's numbers",
+                {"cards": [2, 20, 6, 26, 44], "card_codes": "byte", "rules": "club"},
+                request_only=True,
+            ),
+        ],
+    )
+    def post(self, request: Request) -> Response:
+        """A hand's type, and the cards that make it."""
+        question = Question(request.data)
+        (hand,) = question.hands("cards")
+        return Response(hand_document(classify(hand, question.rules), question.rules))
+
+
+class Compare(PublicView):
+    @extend_schema(
+        operation_id="compare",
+        tags=["rules"],
+        request=shapes.CompareSerializer,
+        responses=shapes.DuelSerializer,
+        examples=[
+            OpenApiExample("Niu 1 against no niu", {"banker": BANKER, "player": PLAYER}, request_only=True)
+        ],
+    )
+    def post(self, request: Request) -> Response:
+        """Who wins between the banker and one player, and which card or rule decides it."""
+        question = Question(request.data)
+        banker, player = question.hands("banker", "player")
+        return Response(duel_document(compare(banker, player, question.rules), question.rules))
+
+
+class Settle(PublicView):
+    @extend_schema(
+        operation_id="settle",
+        tags=["rules"],
+        request=shapes.SettleSerializer,
+        responses=shapes.SettledTableSerializer,
+        examples=[
+            OpenApiExample(
+                "With a commission",
+                {
+                    "rules": {"base": "club", "commission_percent": 5, "commission_from": "winners"},
+                    "bid": 2,
+                    "hands": [{"cards": BANKER, "banker": True}, {"cards": PLAYER, "bet": 10}],
+                },
+                request_only=True,
+            )
+        ],
+    )
+    def post(self, request: Request) -> Response:
+        """Each hand's type, outcome and due, in the order given. Nothing is stored."""
+        question = Question(request.data)
+        seats, players, bid = question.table()
+        settlement = settle(seats, question.rules, bid)
+        return Response(settlement_document(settlement, seats, players, bid, question.rules))

@@ -1,0 +1,161 @@
+"""A rule set as a form, for hosts who do not write TOML."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from django import forms
+from django.http import QueryDict
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from rules import HandType, RulesError, RuleSet
+from rules.engine.hand_types import PLAIN_TYPES, SPECIAL_TYPES, TYPES
+from rules.engine.labels import CHOICE_LABELS, OPTION_LABELS, TYPE_LABELS, value_label
+from rules.engine.named import LONGEST_NAME, NamedRules, read_rules_name
+from rules.engine.options import HIGHEST_COMMISSION, MULTIPLIER_RANGE, RANGES, SUIT_ORDERS, TYPES_WITH_SETS
+from rules.queries import versions_of
+
+
+class TypeRow(NamedTuple):
+    type: HandType
+    place: forms.BoundField | None
+    pays: forms.BoundField
+    # Niu 1 to 9 share one, which stands beside niu 9.
+    tie: forms.BoundField | None
+
+
+class RuleSetForm(forms.Form):
+    """Fields are named as the options are, such as `multipliers.bomb`, so that errors find their field."""
+
+    rule_set: RuleSet
+
+    def __init__(self, data: QueryDict | None, start: NamedRules) -> None:
+        super().__init__(data, label_suffix="")
+        self.start = start
+        options = start.rule_set.all_options
+        self.fields["name"] = forms.CharField(
+            label=_("Name"),
+            max_length=LONGEST_NAME,
+            initial="" if start.is_preset or start.is_unnamed else start.name,
+        )
+        for option in OPTION_LABELS:
+            self.fields[option] = _option_field(option, options[option])
+        for key, rule in options["ties"].items():
+            label = _("Tie at %(type)s") % {"type": TYPE_LABELS[key]}
+            choices = [each for each in _choices("ties") if each[0] != "set_rank" or key in TYPES_WITH_SETS]
+            self.fields[f"ties.{key}"] = forms.ChoiceField(label=label, choices=choices, initial=rule)
+        low, high = MULTIPLIER_RANGE
+        for key, multiplier in options["multipliers"].items():
+            label = _("%(type)s pays") % {"type": TYPE_LABELS[key]}
+            self.fields[f"multipliers.{key}"] = forms.IntegerField(
+                label=label, min_value=low, max_value=high, initial=multiplier
+            )
+        places = {special: place for place, special in enumerate(reversed(start.rule_set.specials), start=1)}
+        for special in SPECIAL_TYPES:
+            self.fields[f"specials.{special.key}"] = forms.TypedChoiceField(
+                label=_("Place of %(type)s") % {"type": TYPE_LABELS[special.key]},
+                choices=[
+                    ("", _("Not played")),
+                    (1, _("1 (the best)")),
+                    *((n, str(n)) for n in range(2, len(SPECIAL_TYPES) + 1)),
+                ],
+                coerce=int,
+                required=False,
+                initial=places.get(special),
+            )
+
+    def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
+        groups = {
+            _("The game"): ["play", "deck"],
+            _("What counts as a special hand"): [
+                "five_small_total",
+                "five_small_card",
+                "silver_tens",
+                "gold_tens",
+                "ace_high_straight",
+            ],
+            _("Comparing cards"): ["ace_high", "suit_order"],
+            _("Commission"): ["commission_percent", "commission_from", "unit"],
+            _("Balances"): ["cap", "cap_wins", "remainder"],
+        }
+        return [(title, [self[name] for name in names]) for title, names in groups.items()]
+
+    def type_rows(self) -> Iterator[TypeRow]:
+        """Best first, with the specials that are not played above them all."""
+        played = self.start.rule_set.specials
+        unplayed = [special for special in SPECIAL_TYPES if special not in played]
+        for each in reversed([*PLAIN_TYPES, *played, *unplayed]):
+            shares_tie = HandType.NIU_1 <= each < HandType.NIU_9
+            yield TypeRow(
+                each,
+                self[f"specials.{each.key}"] if each.is_special else None,
+                self[f"multipliers.{each.key}"],
+                None if shares_tie else self[f"ties.{each.tie_key}"],
+            )
+
+    def clean_name(self) -> str:
+        try:
+            name = read_rules_name(self.cleaned_data["name"])
+        except RulesError as error:
+            raise forms.ValidationError(str(error)) from None
+        # A new version changes what every source that uses the name plays, so it must be meant.
+        if name != self.start.name and versions_of(name).exists():
+            raise forms.ValidationError(_("This name is taken. To change those rules, start from them."))
+        return name
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        values = self.cleaned_data
+        options: dict[str, Any] = {option: values[option] for option in OPTION_LABELS}
+        options["specials"] = self._specials()
+        options["multipliers"] = {each.key: values[f"multipliers.{each.key}"] for each in TYPES}
+        options["ties"] = {each.tie_key: values[f"ties.{each.tie_key}"] for each in TYPES}
+        if options["play"] == "best_hand":
+            for key in ["no_niu", "niu", "niu_niu", *options["specials"]]:
+                if options["ties"][key] in ("banker", "push"):
+                    self.add_error(
+                        f"ties.{key}", _("When the best hand takes all, cards must break every tie.")
+                    )
+        if not self.errors:
+            try:
+                self.rule_set = RuleSet.from_options(options)
+            except RulesError as error:
+                self.add_error(error.attr if error.attr in self.fields else None, str(error))
+
+    def _specials(self) -> list[str]:
+        by_place: dict[int, str] = {}
+        for special in SPECIAL_TYPES:
+            name = f"specials.{special.key}"
+            if (place := self.cleaned_data[name]) and by_place.setdefault(place, special.key) != special.key:
+                self.add_error(
+                    name, _("%(type)s already has this place.") % {"type": TYPE_LABELS[by_place[place]]}
+                )
+        return [by_place[place] for place in sorted(by_place, reverse=True)]
+
+
+def _option_field(option: str, initial: Any) -> forms.Field:
+    label = str(OPTION_LABELS[option])
+    if isinstance(initial, bool):
+        return forms.BooleanField(label=label, initial=initial, required=False)
+    if option in RANGES:
+        low, high = RANGES[option]
+        return forms.IntegerField(
+            label=label, initial=initial, min_value=low, max_value=high, help_text=_("In points.")
+        )
+    if option == "commission_percent":
+        return forms.DecimalField(
+            label=label,
+            initial=Decimal(initial),
+            min_value=0,
+            max_value=HIGHEST_COMMISSION,
+            decimal_places=2,
+            help_text=_("The percentage of each win that goes to the house."),
+        )
+    return forms.ChoiceField(label=label, initial=initial, choices=_choices(option))
+
+
+def _choices(option: str) -> list[tuple[str, str]]:
+    values = SUIT_ORDERS if option == "suit_order" else CHOICE_LABELS[option]
+    return [(value, capfirst(str(value_label(option, value)))) for value in values]

@@ -1,0 +1,114 @@
+"""The list of rule sets, and the page that teaches one. Odds are only ever read here, never counted."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import tomli_w
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_safe
+
+from rules import HandType, RuleSet, classify
+from rules.engine.differences import describe_differences
+from rules.engine.examples import example_hands
+from rules.engine.named import NamedRules
+from rules.engine.odds import Odds
+from rules.engine.rule_set import CLASSIC
+from rules.pages.table_form import rules_value
+from rules.queries import find_written_version, house_rules, known_odds, presets, versions_of
+from rules.wording import define_type, explain_hand
+from rules.wording.odds import duel_figures, percent
+from rules.wording.rule_sets import payout_rules, tie_notes, tie_rules
+
+SUMMARIES = {
+    "classic": gettext_lazy(
+        "The default. Equal niu goes to the banker. The pay table is a common one that we chose."
+    ),
+    "club": gettext_lazy("The top card breaks ties, so the banker has no edge. Niu 9 and niu-niu pay more."),
+    "crazy": gettext_lazy("Niu 7 pays seven times, niu-niu ten. Straights, flushes and full houses count."),
+    "casino": gettext_lazy(
+        "Gold niu is the only special hand, and the house takes 5 percent of a player’s win."
+    ),
+    "casino_equal": gettext_lazy("The casino rules, with every hand paying even."),
+    "showdown": gettext_lazy("The club rules without a banker: the best hand collects from everyone."),
+}
+# It is in both decks and fits no special, so every rule set calls it niu 7.
+FIRST_LESSON = "10S 8H 2C 4D 3S"
+SHOWN_DIFFERENCES = 3
+
+
+@require_safe
+def rule_sets(request: HttpRequest) -> HttpResponse:
+    ours, standard = house_rules(), presets()
+    odds = known_odds(each.rule_set for each in ours + standard)
+    context = {
+        "house_rules": [_summary(each, odds.get(each.rule_set)) for each in ours],
+        "presets": [_summary(each, odds.get(each.rule_set)) for each in standard],
+        **_lesson(CLASSIC),
+    }
+    return render(request, "rules/list.html", context)
+
+
+@require_safe
+def rule_set(request: HttpRequest, name: str) -> HttpResponse:
+    named = find_written_version(name, request.GET.get("version", ""))
+    if named is None:
+        raise Http404
+    rules = named.rule_set
+    odds = known_odds([rules]).get(rules)
+    context = {
+        "named": named,
+        "rules": rules,
+        "summary": SUMMARIES.get(name),
+        "versions": list(versions_of(name).values_list("version", flat=True)),
+        "calculator_rules": rules_value(named),
+        "differences": describe_differences(rules, CLASSIC),
+        "odds": odds,
+        "figures": duel_figures(odds) if odds and rules.has_banker else [],
+        "ladder": list(_ladder(rules, odds)),
+        "tie_rules": tie_rules(rules),
+        "tie_notes": list(tie_notes(rules)),
+        "payout_rules": list(payout_rules(rules)),
+        "toml": tomli_w.dumps(rules.options or {"base": "classic"}),
+        **_lesson(rules),
+    }
+    return render(request, "rules/rule_set.html", context)
+
+
+def _summary(named: NamedRules, odds: Odds | None) -> dict[str, Any]:
+    rules = named.rule_set
+    differences = describe_differences(rules, CLASSIC)
+    return {
+        "named": named,
+        "summary": SUMMARIES.get(named.name),
+        "differences": differences[:SHOWN_DIFFERENCES],
+        "more": max(len(differences) - SHOWN_DIFFERENCES, 0),
+        "edge": percent(odds.banker_edge) if odds and rules.has_banker else None,
+        "best": rules.ladder[-1],
+        "best_pays": rules.multipliers[rules.ladder[-1]],
+    }
+
+
+def _lesson(rules: RuleSet) -> dict[str, Any]:
+    lesson = classify(FIRST_LESSON, rules)
+    return {"lesson": lesson, "lesson_text": explain_hand(lesson, rules)}
+
+
+def _ladder(rules: RuleSet, odds: Odds | None) -> Iterator[dict[str, Any]]:
+    examples = example_hands(rules)
+    for hand_type in reversed(rules.ladder):
+        yield {
+            "type": hand_type,
+            "definition": define_type(hand_type, rules),
+            "example": examples.get(hand_type),
+            "multiplier": rules.multipliers[hand_type],
+            **(_chance(hand_type, odds) if odds else {}),
+        }
+
+
+def _chance(hand_type: HandType, odds: Odds) -> dict[str, str]:
+    chance = odds.chance(hand_type)
+    rarity = _("1 in %(number)s") % {"number": f"{1 / chance:,.0f}"} if chance else ""
+    return {"chance": percent(chance), "rarity": rarity}

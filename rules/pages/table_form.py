@@ -1,0 +1,147 @@
+"""The calculator's form. All of it is in the query string, so a result is shared by its address."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from rules import Hand, RulesError, RuleSet, Seat, parse_amount, parse_hand
+from rules.engine.classify import check_deck
+from rules.engine.messages import quote
+from rules.engine.named import NamedRules
+from rules.engine.rule_set import CLASSIC
+from rules.engine.table import HIGHEST_BID, table_faults
+from rules.queries import find_written_version, house_rules, presets
+
+T = TypeVar("T")
+NUMBERS = range(1, CLASSIC.most_hands + 1)
+LEAST_ROWS = 2
+USUAL_BET = "10"
+_CARDS = {"autocomplete": "off", "autocapitalize": "characters", "spellcheck": "false"}
+_AMOUNT = {"autocomplete": "off", "inputmode": "decimal"}
+
+
+class Row(NamedTuple):
+    number: int
+    cards: forms.BoundField
+    bet: forms.BoundField
+    balance: forms.BoundField
+    shown: bool
+    # As we write them, where the cards could be read.
+    hand: Hand | None
+
+
+def rules_value(rules: NamedRules) -> str:
+    """With its version, so that a shared address keeps its answer when the rules change."""
+    return rules.name if rules.is_preset else f"{rules.name}/{rules.version}"
+
+
+def seat_name(number: int, rules: RuleSet) -> str:
+    if rules.has_banker and number == 1:
+        return _("Banker")
+    return _("Player %(number)s") % {"number": number - 1 if rules.has_banker else number}
+
+
+class TableForm(forms.Form):
+    """Hands are numbered from 1. The first is the banker's, where the rules have a banker."""
+
+    rules = forms.CharField(label=gettext_lazy("Rules"), required=False)
+    bid = forms.IntegerField(
+        label=gettext_lazy("Banker’s bid"), required=False, min_value=1, max_value=HIGHEST_BID
+    )
+
+    def __init__(self, query: QueryDict) -> None:
+        super().__init__({"bid": "1", **self._usual_bets(query), **query.dict()}, label_suffix="")
+        for number in NUMBERS:
+            self.fields[f"hand{number}"] = _text(_("Cards"), _CARDS)
+            self.fields[f"bet{number}"] = _text(_("Bet"), _AMOUNT)
+            self.fields[f"balance{number}"] = _text(_("Balance"), _AMOUNT)
+        in_query = [number for number in NUMBERS if f"hand{number}" in query]
+        self.row_count = max([LEAST_ROWS, *in_query]) + ("add" in query)
+        self.choices = presets() + house_rules()
+        self.named = self.choices[0]
+        self.seats: dict[int, Seat] = {}
+        self.chosen_bid = 1
+        self.full_clean()
+
+    @staticmethod
+    def _usual_bets(query: QueryDict) -> dict[str, str]:
+        """New rows start with a bet, unless the hands so far have none."""
+        only_judged = any(query.get(f"hand{n}") for n in NUMBERS) and not any(
+            query.get(f"bet{n}") for n in NUMBERS
+        )
+        return {} if only_judged else {f"bet{number}": USUAL_BET for number in NUMBERS}
+
+    def rows(self) -> Iterator[Row]:
+        for number in NUMBERS:
+            fields = self[f"hand{number}"], self[f"bet{number}"], self[f"balance{number}"]
+            hand = self.seats[number].cards if number in self.seats else None
+            yield Row(number, *fields, number <= self.row_count, hand)
+
+    def problems(self) -> Iterator[tuple[str, str]]:
+        """Each error in words that say whose it is, with the id of its field."""
+        for name, errors in self.errors.items():
+            field = name.rstrip("0123456789")
+            if name not in self.fields:
+                place = ""
+            elif field == name:
+                place = str(self[name].label)
+            else:
+                seat = seat_name(int(name.removeprefix(field)), self.named.rule_set)
+                place = _("%(first)s, %(second)s") % {"first": seat, "second": self[name].label}
+            for error in errors:
+                text = _("%(place)s: %(cause)s") % {"place": place, "cause": error} if place else str(error)
+                yield text, self[name].auto_id if place else ""
+
+    def clean_rules(self) -> str:
+        given: str = self.cleaned_data["rules"] or "classic"
+        name, _slash, version = given.partition("/")
+        named = find_written_version(name, version)
+        if named is None:
+            raise forms.ValidationError(_("There is no rule set %(name)s.") % {"name": quote(given)})
+        self.named = named
+        if named not in self.choices:
+            self.choices.append(named)
+        return given
+
+    def clean(self) -> None:
+        rules = self.named.rule_set
+        self.chosen_bid = (self.cleaned_data.get("bid") or 1) if rules.has_banker else 1
+        for number in NUMBERS:
+            if hand := self._read(f"hand{number}", self._hand):
+                banker = rules.has_banker and number == 1
+                bet = None if banker else self._read(f"bet{number}", parse_amount)
+                balance = None if rules.cap == "none" else self._read(f"balance{number}", parse_amount)
+                self.seats[number] = Seat(hand, banker, bet, balance)
+        if self.errors or len(self.seats) < 2:
+            return
+        if rules.has_banker and 1 not in self.seats:
+            self.add_error("hand1", _("The players need a banker to play against."))
+            return
+        for fault in table_faults(list(self.seats.values()), rules, self.chosen_bid):
+            self.add_error(self._field_at(fault.attr or ""), str(fault))
+
+    def _hand(self, text: str) -> Hand:
+        hand = parse_hand(text)
+        check_deck(hand, self.named.rule_set)
+        return hand
+
+    def _read(self, name: str, read: Callable[[str], T]) -> T | None:
+        try:
+            return read(self.cleaned_data[name]) if self.cleaned_data.get(name) else None
+        except RulesError as error:
+            self.add_error(name, str(error))
+            return None
+
+    def _field_at(self, attr: str) -> str | None:
+        match attr.split("."):
+            case ["hands", position, field]:
+                return f"{'hand' if field == 'cards' else field}{list(self.seats)[int(position)]}"
+        return None
+
+
+def _text(label: str, attrs: dict[str, str]) -> forms.CharField:
+    return forms.CharField(label=label, required=False, widget=forms.TextInput(attrs))

@@ -1,0 +1,78 @@
+"""A rule set's ties and payouts, as one would teach them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from django.utils.translation import gettext as _
+
+from rules import HandType, RuleSet, format_amount
+from rules.engine.labels import list_types, value_label
+
+
+def tie_rules(rules: RuleSet) -> list[tuple[str, str]]:
+    """Each tie rule in use: the types that it is for, and what it says."""
+    sentences = {
+        "high_card": _("The higher top card wins: by rank, then by suit."),
+        "all_ranks": _("The five ranks are compared from the top down, then the suit of the top card."),
+        "set_rank": _("The higher four or three of a kind wins."),
+        "banker": _("The banker wins."),
+        "push": _("Nobody wins, and nothing is paid."),
+    }
+    types: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for hand_type in rules.ladder:
+        types[rules.ties[hand_type]][hand_type.tie_key] = None
+    return [(str(list_types(keys)), sentences[rule]) for rule, keys in types.items()]
+
+
+def tie_notes(rules: RuleSet) -> Iterator[str]:
+    yield _("Suits rank %(order)s.") % {"order": value_label("suit_order", rules.suit_order)}
+    yield {
+        "never": _("The ace is the lowest rank."),
+        "sets": _("The ace is the lowest rank, except that a set of aces is the highest set."),
+        "always": _("The ace is the highest rank, though it still counts one point."),
+    }[rules.ace_high]
+    if {HandType.STRAIGHT, HandType.STRAIGHT_FLUSH} & set(rules.specials):
+        yield _("In a straight, the ace ranks where it stands in the run.")
+
+
+def payout_rules(rules: RuleSet) -> Iterator[str]:
+    """The steps of a settlement, in the order they apply."""
+    if rules.has_banker:
+        yield _(
+            "Each player meets the banker alone. "
+            "The loser pays the bet × the banker’s bid × what the winning hand pays."
+        )
+    else:
+        yield _("There is no banker. Everyone pays the best hand their own bet × what that hand pays.")
+    if rules.cap != "none":
+        yield from _caps(rules)
+    if rules.commission_rate:
+        if rules.has_banker and rules.commission_from == "players":
+            sentence = _("The house takes %(percent)s of each player’s win, but nothing from the banker.")
+        else:
+            sentence = _("The house takes %(percent)s of every net win.")
+        yield sentence % {"percent": value_label("commission_percent", format_amount(rules.commission_rate))}
+    if rules.commission_rate or rules.cap == "pro_rata":
+        unit = value_label("unit", format_amount(rules.unit))
+        yield _("Commission and shares are rounded down to %(unit)s.") % {"unit": unit}
+
+
+def _caps(rules: RuleSet) -> Iterator[str]:
+    if rules.cap_wins:
+        yield _("Nobody loses or wins more than their balance.")
+    else:
+        yield _("Nobody loses more than their balance.")
+    if not rules.has_banker and not rules.cap_wins:
+        return
+    if rules.cap == "seat_order":
+        yield _("When a balance cuts several payments, they are made in seat order for as far as it goes.")
+    elif rules.remainder == "kept":
+        yield _(
+            "When a balance cuts several payments, each is cut in proportion. "
+            "The payer keeps what is rounded off."
+        )
+    else:
+        yield _(
+            "When a balance cuts several payments, each is cut in proportion. "
+            "What is rounded off goes in seat order."
+        )
