@@ -1,3 +1,8 @@
-from rounds.admin import audits, credentials, players, sources, users  # noqa: F401
-from rounds.admin import credentials, players, sources, users  # noqa: F401
-from rounds.admin import rule_sets  # noqa: F401
+from rounds.admin import (  # noqa: F401
+    audits,
+    credentials,
+    players,
+    rule_sets,  # noqa: F401
+    sources,
+    users,
+)
