@@ -6,3 +6,4 @@ from rounds.admin import (  # noqa: F401
     sources,
     users,
 )
+from rounds.admin import cases, credentials, players, sources, users  # noqa: F401

@@ -1,9 +1,15 @@
+import re
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.core.exceptions import BadRequest
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from rounds.queries.scope import scope_for
+
+ROW_ID = re.compile("[0-9]{1,18}")
 
 
 class StaffAdmin(admin.ModelAdmin[Any]):
@@ -26,3 +32,11 @@ class StaffAdmin(admin.ModelAdmin[Any]):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+    def response_action(
+        self, request: HttpRequest, queryset: QuerySet[Any], *more: Any, **options: Any
+    ) -> Any:
+        # Django would hand these to the database as they came.
+        if not all(map(ROW_ID.fullmatch, request.POST.getlist(ACTION_CHECKBOX_NAME))):
+            raise BadRequest
+        return super().response_action(request, queryset, *more, **options)

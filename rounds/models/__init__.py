@@ -16,7 +16,7 @@ from rounds.models.log import Checkpoint, Fact, KeyChange, LogEntry
 from rounds.models.refusals import Refusal
 from rounds.models.rounds import Hand, Round, RoundFact
 from rounds.models.sources import Player, Source
-from rounds.models.state import RoundState
+from rounds.models.state import FlaggedRound, RoundState
 from rounds.models.totals import Discrepancy, PlayerTotal, TableTotal
 
 __all__ = [
@@ -33,6 +33,7 @@ __all__ = [
     "DisputeDecision",
     "DisputeState",
     "Fact",
+    "FlaggedRound",
     "Hand",
     "HistoryLink",
     "Import",

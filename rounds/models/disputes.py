@@ -69,6 +69,11 @@ class DisputeDecision(RoundFact):
     correction = models.ForeignKey(Correction, models.PROTECT, null=True)
     salt = models.BinaryField(default=new_salt)
 
+    @property
+    def is_outcome(self) -> bool:
+        """Players read the reasons of these. The others are between auditors."""
+        return Stage(self.state).is_outcome
+
 
 class DisputeState(models.Model):
     """What lists of disputes filter by. Derived: it can be rebuilt from the facts."""

@@ -61,7 +61,19 @@ class RoundState(models.Model):
                 name="state_with_special",
             ),
             models.Index(fields=["at_stake", "round"], condition=IS_FLAGGED, name="state_flagged"),
+            models.Index(
+                fields=["source", "at_stake", "round"], condition=IS_FLAGGED, name="state_flagged_by_source"
+            ),
         ]
 
     def __str__(self) -> str:
         return self.ref
+
+
+class FlaggedRound(RoundState):
+    """Gives the queue of flagged rounds its own place in the admin."""
+
+    class Meta:
+        proxy = True
+        verbose_name = _("flagged round")
+        verbose_name_plural = _("flagged rounds")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.http import Http404
 
-from rounds.models import Dispute, Proposal, RoundState, Source
+from rounds.models import Decline, Dispute, Proposal, RoundState, Source, StaffNote
 from rounds.queries.casework import undecided_proposals
 from rounds.queries.filters import LARGEST_ID
 from rounds.queries.loading import load_rounds
@@ -66,3 +66,17 @@ def load_cases(ids: Sequence[int]) -> list[Case]:
         )
         for record in records
     ]
+
+
+def notes_on(case: Case) -> list[StaffNote]:
+    return list(StaffNote.objects.filter(round=case.record.id).order_by("pk"))
+
+
+def other_disputes(dispute: Dispute, limit: int) -> list[Dispute]:
+    """The same player's, newest first."""
+    others = Dispute.objects.filter(player=dispute.player_id).exclude(pk=dispute.pk)
+    return list(others.select_related("round").prefetch_related("decisions").order_by("-pk")[:limit])
+
+
+def declines_of(case: Case) -> list[Decline]:
+    return list(Decline.objects.filter(round=case.record.id).select_related("proposal").order_by("pk"))

@@ -34,7 +34,15 @@ def get_correction(scope: Scope, correction_id: int) -> Correction:
 def page_of_corrections(
     scope: Scope, *, applied: bool | None, after: int, limit: int
 ) -> tuple[list[CorrectionInRound], int | None]:
-    """Oldest first, and the id that the next page starts after. Not `applied` means still owed."""
+    """The page, and the id that the next one starts after."""
+    ids = find_corrections(scope, applied=applied, after=after, limit=limit + 1)
+    return load_corrections(scope, ids[:limit]), ids[limit - 1] if len(ids) > limit else None
+
+
+def find_corrections(
+    scope: Scope, *, applied: bool | None, after: int, limit: int, round_ids: list[int] | None = None
+) -> list[int]:
+    """Oldest first. Not `applied` means still owed."""
     rows: QuerySet[Any]
     if applied is None:
         rows, key, to_round = Correction.objects.all(), "pk", "round"
@@ -42,8 +50,10 @@ def page_of_corrections(
         rows = AppliedMark.objects.all() if applied else OwedCorrection.objects.all()
         key, to_round = "correction_id", "correction__round"
     rows = scope.narrow(rows, player=f"{to_round}__hands__player").filter(**{f"{key}__gt": after})
-    ids = list(rows.order_by(key).values_list(key, flat=True).distinct()[: limit + 1])
-    return load_corrections(scope, ids[:limit]), ids[limit - 1] if len(ids) > limit else None
+    if round_ids is not None:
+        of_rounds = Correction.objects.filter(round__in=round_ids).values_list("pk", flat=True)
+        rows = rows.filter(**{f"{key}__in": list(of_rounds)})
+    return list(rows.order_by(key).values_list(key, flat=True).distinct()[:limit])
 
 
 def load_corrections(scope: Scope, ids: list[int]) -> list[CorrectionInRound]:

@@ -1,6 +1,7 @@
 """Disputes as someone may see them: players see only their own."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -46,7 +47,12 @@ class DisputeInRound(NamedTuple):
 
     @property
     def status_path(self) -> str:
-        return reverse("dispute-status", args=[self.dispute.pk, status_token(self.dispute)])
+        return reverse("dispute_status", args=[self.dispute.pk, status_token(self.dispute)])
+
+
+def as_player(scope: Scope) -> Scope:
+    """Staff who also play have their own disputes like anyone else."""
+    return replace(scope, is_auditor=False, is_operator=False)
 
 
 def visible_disputes(scope: Scope) -> QuerySet[Dispute]:
@@ -77,6 +83,13 @@ def page_of_disputes(
     ids = list(states.order_by("-pk").values_list("pk", flat=True)[: limit + 1])
     disputes = list(_disputes().filter(pk__in=ids[:limit]).order_by("-pk"))
     return with_rounds(scope, disputes), ids[limit - 1] if len(ids) > limit else None
+
+
+def own_disputes_of(scope: Scope, record: RoundRecord) -> list[DisputeInRound]:
+    if not scope.sat_in(record):
+        return []
+    disputes = visible_disputes(as_player(scope)).filter(round=record.id).order_by("pk")
+    return [DisputeInRound(dispute, record) for dispute in disputes]
 
 
 def with_rounds(scope: Scope, disputes: Sequence[Dispute]) -> list[DisputeInRound]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rounds.drafts.values import read_text
-from rounds.models import Import, RoundState, Source
+from rounds.models import Import, Round, RoundState, Source
 from rounds.queries.filters import LARGEST_ID
 from rules import RulesError
 from rules.engine.messages import Message, quote
@@ -22,6 +22,10 @@ def find_import(import_id: int, source: Source | None) -> Import:
         )
         raise RulesError("not_found", message, "import")
     return imported
+
+
+def size_of_import(imported: Import) -> int:
+    return Round.objects.filter(imported=imported).count()
 
 
 def rounds_holding(source: Source, refs: Sequence[str]) -> list[int]:

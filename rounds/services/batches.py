@@ -1,12 +1,13 @@
 """One decision for many rounds. A round that it does not fit is left alone, and the tally says why."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from rounds.models import Acceptance, Import, Proposal, Round, Source
+from rounds.models import Acceptance, AppliedMark, Correction, Import, Proposal, Round, Source
 from rounds.queries.cases import Case
 from rounds.queries.scope import Scope
+from rounds.records.corrections import owed_corrections
 from rounds.records.round import Status
 from rounds.records.settlements import SettlementKind
 from rounds.services.cases import check_basis, open_cases, read_reason
@@ -96,6 +97,23 @@ def withdraw_import(*, imported: Import, reason: str, actor: Scope, after: int =
     ids = list(rounds.values_list("pk", flat=True)[: BATCH_SIZE + 1])
     tally = withdraw_rounds(round_ids=ids[:BATCH_SIZE], reason=reason, actor=actor)
     return ImportStep(tally, ids[BATCH_SIZE - 1] if len(ids) > BATCH_SIZE else None)
+
+
+def mark_all_applied(*, correction_ids: Collection[int], actor: Scope) -> int:
+    """How many of them were still owed."""
+    require(actor.is_staff)
+    wanted, marked = set(correction_ids), 0
+    round_ids = set(Correction.objects.filter(pk__in=wanted).values_list("round", flat=True))
+    for source, ids in _batches(sorted(round_ids), actor):
+        with open_cases(source, ids, actor) as (log, cases):
+            marks = [
+                AppliedMark(round_id=case.record.id, correction_id=correction.id)
+                for case in cases
+                for correction in owed_corrections(case.record)
+                if correction.id and correction.id in wanted
+            ]
+            marked += len(log.add_all(marks))
+    return marked
 
 
 def _batches(ids: Sequence[int], actor: Scope) -> Iterator[tuple[Source, list[int]]]:

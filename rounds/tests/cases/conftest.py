@@ -18,3 +18,10 @@ def ben(make_user):
 def mispaid(source):
     """The id of a round in which Bob was charged 20, not 10."""
     return record(source, a_mispaid_round()).id
+
+
+@pytest.fixture
+def auditor(client, ann):
+    """Ann's browser."""
+    client.force_login(ann.user)
+    return client

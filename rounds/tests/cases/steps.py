@@ -3,6 +3,7 @@
 from rounds.drafts.read import read_round
 from rounds.models import Import, Source
 from rounds.queries.cases import load_cases
+from rounds.queries.disputes import with_rounds
 from rounds.queries.sources import conventions_of
 from rounds.services.corrections import correct_round
 from rounds.services.disputes import open_dispute
@@ -43,3 +44,11 @@ def an_import(source, count):
     drafts = [read_round(a_round(f"N{number}"), conventions) for number in range(count)]
     results = record_rounds(source=source, drafts=drafts, actor=OPERATOR, import_id=imported.pk)
     return imported, [result.record.id for result in results]
+
+
+def status_path(opened):
+    return with_rounds(OPERATOR, [opened])[0].status_path
+
+
+def case_path(round_id):
+    return f"/admin/rounds/round/{round_id}/change/"

@@ -1,0 +1,152 @@
+"""The case screen: all the evidence about one round, and every step that may be taken in it."""
+
+from functools import cached_property
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
+
+from rounds.admin.cases.columns import named_amounts
+from rounds.admin.cases.forms import NoteForm, OnBehalfForm
+from rounds.admin.cases.offers import Offer, Preview, likeliest, make_offer, offers_for, take
+from rounds.admin.cases.trail import Trail
+from rounds.admin.cases.wording import WORDING
+from rounds.models import Dispute, Round
+from rounds.proofs.errors import LogUnavailable
+from rounds.queries.cases import Case, declines_of, notes_on, other_disputes
+from rounds.queries.disputes import DisputeInRound
+from rounds.queries.replay import replay_of
+from rounds.queries.scope import scope_for
+from rounds.records.corrections import owed_corrections
+from rounds.services.cases import Lapsed, add_note
+from rounds.services.corrections import mark_applied
+from rounds.services.disputes import open_dispute
+from rounds.services.errors import Forbidden, require
+from rounds.wording import describe_finding
+from rules import RulesError
+
+OTHER_DISPUTES_SHOWN = 10
+
+
+class CaseScreen:
+    def __init__(self, request: HttpRequest, case: Case) -> None:
+        self.request, self.case, self.scope = request, case, scope_for(request)
+        self.trail = Trail.of(request, case)
+        self.action = request.POST.get("action", "")
+        self.posted: Offer | None = None
+        self.note_form = NoteForm(self._data_for("note"), auto_id="note_%s", label_suffix="")
+        self.behalf_form = OnBehalfForm(case, self._data_for("dispute"))
+
+    @cached_property
+    def dispute(self) -> Dispute | None:
+        """The one being decided: the one asked for, or else the first that is undecided, or the last."""
+        disputes = self.case.disputes
+        asked = [each for each in disputes if str(each.pk) == self.request.GET.get("dispute")]
+        return next(iter([*asked, *(each for each in disputes if not each.outcome), *disputes[-1:]]), None)
+
+    @property
+    def url(self) -> str:
+        return self.trail.url(self.case.record.id, self.dispute.pk if self.dispute else None)
+
+    def respond(self) -> HttpResponse:
+        if self.request.method == "POST":
+            try:
+                if onward := self._decide() if self.action in WORDING else self._add():
+                    return redirect(onward)
+            except (Forbidden, LogUnavailable):
+                raise
+            except RulesError as error:
+                messages.error(self.request, str(error))
+        return TemplateResponse(self.request, "admin/cases/case.html", self._context())
+
+    def _decide(self) -> str | None:
+        """Where to go on to, or None to show the form again."""
+        require(self.scope.is_auditor or self.action in ("withdraw", "reopen"))
+        lapsed = self.request.POST.get("basis") != str(self.case.basis)
+        try:
+            self.posted = offer = make_offer(
+                self.action, self.case, self.dispute, self.scope, self.request.POST
+            )
+        except RulesError:
+            if not lapsed:
+                raise
+        if lapsed:
+            raise Lapsed
+        if not offer.form.is_valid():
+            return None
+        if (
+            self.action == "adjust"
+            and offer.preview
+            and self.request.POST.get("previewed") != offer.preview.key
+        ):
+            return None
+        messages.success(self.request, take(offer, self.case, self.dispute, self.scope))
+        if not self.trail.queue or self.action == "reopen":
+            return self.url
+        return self.trail.next_url(self.scope, self.case, self.dispute) or self.trail.list_url
+
+    def _add(self) -> str | None:
+        """The steps that decide nothing, and so stay on this case."""
+        round_id = self.case.record.id
+        if self.action == "note":
+            if not self.note_form.is_valid():
+                return None
+            add_note(round_id=round_id, actor=self.scope, **self.note_form.cleaned_data)
+            return f"{self.url}#notes"
+        if self.action == "dispute":
+            if not self.behalf_form.is_valid():
+                return None
+            opened = open_dispute(round_id=round_id, actor=self.scope, **self.behalf_form.cleaned_data)
+            messages.success(self.request, _("The dispute is open. Give the player its status link."))
+            return self.trail.url(round_id, opened.pk)
+        for correction in self.case.record.corrections:
+            if correction.id and self.action == f"applied-{correction.id}":
+                mark_applied(correction_id=correction.id, actor=self.scope)
+                messages.success(self.request, _("The correction is marked as applied."))
+                return self.url
+        raise BadRequest
+
+    def _data_for(self, action: str) -> Any:
+        return self.request.POST if self.action == action else None
+
+    def _context(self) -> dict[str, Any]:
+        case, record, dispute = self.case, self.case.record, self.dispute
+        steps, hands = replay_of(record)
+        offers = offers_for(case, dispute, self.scope, self.posted)
+        return admin.site.each_context(self.request) | {
+            "title": _("Round %(ref)s") % {"ref": record.ref},
+            "opts": Round._meta,
+            "screen": self,
+            "case": case,
+            "record": record,
+            "source": case.source,
+            "findings": [describe_finding(finding) for finding in record.findings],
+            "hands": [
+                (each, [steps[number - 1].text for number in (each.turned_at, each.compared_at) if number])
+                for each in hands
+            ],
+            "settlements": [
+                (each, named_amounts(record, each.entries.items())) for each in record.settlements
+            ],
+            "owed": owed_corrections(record),
+            "declines": declines_of(case),
+            "proposed": case.waiting and Preview.of(case, dict(case.waiting.entries)),
+            "disputes": [
+                (
+                    each,
+                    self.trail.url(record.id, each.pk),
+                    self.request.build_absolute_uri(DisputeInRound(each, record).status_path),
+                )
+                for each in case.disputes
+            ],
+            "other_disputes": other_disputes(dispute, OTHER_DISPUTES_SHOWN) if dispute else [],
+            "notes": notes_on(case),
+            "offers": offers,
+            "opened": self.posted.action if self.posted else likeliest(offers, case),
+            "played": self.scope.sat_in(record),
+            "next_url": self.trail.next_url(self.scope, case, dispute),
+        }
