@@ -1,9 +1,9 @@
 from rounds.admin import (  # noqa: F401
     audits,
+    cases,  # noqa: F401
     credentials,
     players,
     rule_sets,  # noqa: F401
     sources,
     users,
 )
-from rounds.admin import cases, credentials, players, sources, users  # noqa: F401

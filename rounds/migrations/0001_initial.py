@@ -1325,6 +1325,18 @@ class Migration(migrations.Migration):
                 verbose_name="source",
             ),
         ),
+        migrations.CreateModel(
+            name="FlaggedRound",
+            fields=[],
+            options={
+                "verbose_name": "flagged round",
+                "verbose_name_plural": "flagged rounds",
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("rounds.roundstate",),
+        ),
         migrations.AddConstraint(
             model_name="round",
             constraint=models.UniqueConstraint(fields=("source", "log_index"), name="round_logged_once"),
@@ -1445,6 +1457,14 @@ class Migration(migrations.Migration):
             model_name="roundstate",
             index=models.Index(
                 condition=models.Q(("status", "flagged")), fields=["at_stake", "round"], name="state_flagged"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="roundstate",
+            index=models.Index(
+                condition=models.Q(("status", "flagged")),
+                fields=["source", "at_stake", "round"],
+                name="state_flagged_by_source",
             ),
         ),
         migrations.AddConstraint(
