@@ -12,7 +12,8 @@ UNCALCULATED = "#UNCALCULATED!"
 
 _ERROR = r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|UNCALCULATED)!)"
 _ROUNDED = r"[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]{2}"
-_NEEDS_GUARD = re.compile(rf"'*(?:[-=+@＝＋－＠\t\r]|(?:NULL|\\N|{_ERROR}|{_ROUNDED})\Z)")
+# XlsxWriter takes text that starts with <r> for markup.
+_NEEDS_GUARD = re.compile(rf"'*(?:[-=+@＝＋－＠\t\r]|<r>|(?:NULL|\\N|{_ERROR}|{_ROUNDED})\Z)")
 _LOST = re.compile(f"(?P<error>{_ERROR})|{_ROUNDED}")
 # How other programs keep Excel from making 0012 a number.
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from rounds.api.exports.views import Export
+
+urlpatterns = [path("exports/rounds.<str:extension>", Export.as_view(), name="api-export")]

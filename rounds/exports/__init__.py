@@ -1,0 +1,1 @@
+"""Rounds as files that import again to the rounds as first recorded."""
