@@ -8,6 +8,7 @@ from datetime import datetime, tzinfo
 from functools import cached_property, partial
 from typing import Any
 
+from rounds.drafts.field_reader import FieldReader
 from rounds.drafts.profile import Profile
 from rounds.drafts.times import read_time
 from rounds.drafts.values import is_scalar, read_role, read_seat, read_text, read_whole, read_yes_no
@@ -19,7 +20,7 @@ from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, quote
 from rules.engine.named import NamedRules
 
-FieldReaders = Mapping[str, Callable[[Any], object]]
+FieldReaders = Mapping[str, FieldReader]
 _EXPORTED_AMOUNT = re.compile(r"-?[0-9]+\.[0-9]{2}")
 
 
@@ -36,26 +37,27 @@ class Conventions:
     @cached_property
     def round_readers(self) -> FieldReaders:
         return {
-            "ref": read_text,
-            "played_at": self._time,
-            "table": read_text,
-            "bid": read_whole,
-            "card_codes": read_card_codes,
+            "ref": FieldReader(read_text, repeats=False),
+            "played_at": FieldReader(self._time, repeats=False),
+            "table": FieldReader(read_text),
+            "bid": FieldReader(read_whole),
+            "card_codes": FieldReader(read_card_codes),
         }
 
     @cached_property
     def hand_readers(self) -> FieldReaders:
-        amount = self.read_amount
+        amount, name = FieldReader(self.read_amount), FieldReader(read_text)
+        cards = parse_hand if self.profile.card_codes is None else self._numbered_cards
         return {
-            "seat": read_seat,
-            "player": read_text,
-            "display_name": read_text,
-            "robot": read_yes_no,
-            "banker": read_role,
-            "cards": parse_hand if self.profile.card_codes is None else self._numbered_cards,
+            "seat": FieldReader(read_seat),
+            "player": name,
+            "display_name": name,
+            "robot": FieldReader(read_yes_no),
+            "banker": FieldReader(read_role),
+            "cards": FieldReader(cards, repeats=False),
             "bet": amount,
             "balance": amount,
-            "claimed_type": self._claim,
+            "claimed_type": FieldReader(self._claim),
             "paid": amount,
         }
 

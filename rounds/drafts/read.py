@@ -7,6 +7,7 @@ from typing import Any
 
 from rounds.drafts.conventions import Conventions, FieldReaders
 from rounds.drafts.draft import NO_CARDS, Draft, DraftHand, Fault, Refused
+from rounds.drafts.field_reader import FieldReader
 from rules import RulesError, RuleSet, parse_hand
 from rules.engine.classify import check_deck
 from rules.engine.messages import Message, quote
@@ -44,7 +45,7 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
 
     readers = conventions.hand_readers
     if fields.get("card_codes"):
-        readers = {**readers, "cards": partial(parse_hand, codes=fields["card_codes"])}
+        readers = {**readers, "cards": FieldReader(partial(parse_hand, codes=fields["card_codes"]))}
     hands = _read_hands(data.get("hands"), readers, faults)
     if hands is not None:
         faults += [Fault.of(error, error.attr) for error in table_faults(hands, rules.rule_set, bid)]
@@ -64,9 +65,11 @@ def _read_fields(
 ) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name, value in data.items():
-        if value is not None and name in readers and not (isinstance(value, str) and not value.strip()):
+        if name in readers and value is not None:
             try:
-                fields[name] = readers[name](value)
+                read = readers[name][value] if isinstance(value, str) else readers[name].read(value)
+                if read is not None:
+                    fields[name] = read
             except RulesError as error:
                 faults.append(Fault.of(error, _attr(position, name)))
                 fields[name] = _STAND_INS.get(name)

@@ -44,6 +44,7 @@ class Grouper:
     _layout_number: int = 0
     _sheet: str | None = None
     _done: list[Run] = field(default_factory=list)
+    _amounts: dict[str, None] = field(default_factory=dict)
     # The open run: its rows, the cells that name it, and how many of its rows spell them out.
     _rows: list[Row] = field(default_factory=list)
     _ref: list[str] = field(default_factory=list)
@@ -69,8 +70,7 @@ class Grouper:
                     self._add(layout, *row)
         if not chunk.sheet and not self._layout and self.heading.gave_up:
             self.heading.finish(self.notes)
-        done, self._done = self._done, []
-        return done
+        return self._hand_over()
 
     def finish(self) -> list[Run]:
         self._end_sheet()
@@ -78,7 +78,12 @@ class Grouper:
         if self._blank_table and self._merged and not self._repeats_table and not self.merged_cells:
             cause = Message("In a file with merged cells, this blank could be no table, or the table above.")
             raise Stop(at(self._blank_table, cause), "merged_cells")
-        return self._done
+        return self._hand_over()
+
+    def _hand_over(self) -> list[Run]:
+        self.spellings.see_amounts(self._amounts)
+        done, self._done, self._amounts = self._done, [], {}
+        return done
 
     def _use(self, layout: Layout) -> None:
         self._close()
@@ -124,8 +129,8 @@ class Grouper:
         return SOUND if max(map(max, layout.places.values())) < count < len(layout.header) else count
 
     def _is_header(self, layout: Layout, cells: list[str]) -> bool:
-        """A header again, perhaps in another order. Every hand has a digit in its time, and no header has."""
-        if cells[layout.places["played_at"][0]][:2].isdigit():
+        """A header again, perhaps in another order. A time that ends in digits rules most rows out at once."""
+        if any(map(str.isdigit, cells[layout.places["played_at"][0]][-4:])) and cells[0] != layout.header[0]:
             return False
         other = self.heading.read(cells, layout.sheet)
         if other and other != layout:
@@ -133,12 +138,13 @@ class Grouper:
         return other is not None
 
     def _is_remark(self, layout: Layout, cells: list[str], ref: list[str]) -> bool:
-        def has(column: str) -> bool:
-            return any(cells[each] not in EMPTY for each in layout.places.get(column, ()))
-
         cards = cells[layout.places["cards"][0]]
         if cards not in EMPTY and cells[layout.places["player"][0]] not in EMPTY:
             return False
+
+        def has(column: str) -> bool:
+            return any(cells[each] not in EMPTY for each in layout.places.get(column, ()))
+
         if has("role") and has("player"):
             return False
         if any(_TOTAL.fullmatch(cell[:100]) for cell in cells):
@@ -199,10 +205,7 @@ class Grouper:
 
     def _look_at(self, layout: Layout, rows: list[Row]) -> None:
         self.spellings.see_times(self._moment[:1])
-        amounts = [row[1][each] for row in rows for each in layout.amounts]
-        joined = "".join(amounts)
-        if "." in joined or "," in joined or not joined.isascii():
-            self.spellings.see_amounts(amounts)
+        self._amounts.update(dict.fromkeys([row[1][each] for row in rows for each in layout.amounts]))
         for line, cells, _flaw in rows if layout.sheet else ():
             for ours, positions in layout.places.items() if UNCALCULATED in cells else ():
                 if any(cells[each] == UNCALCULATED for each in positions):

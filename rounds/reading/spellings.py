@@ -11,6 +11,7 @@ from rounds.reading.stop import Stop
 from rules import RulesError, parse_amount
 from rules.engine.messages import Message, quote
 
+_PLAIN_FRACTION = re.compile(r"[+-]?[0-9]+([.,])[0-9]{1,2}")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2}([.,])[0-9]{3}[^0-9.,]*")
 _THREE_DECIMALS = re.compile(r",[0-9]{3}(?![0-9,.])")
 
@@ -35,7 +36,9 @@ class Spellings:
             text = _plain(written)
             if "," not in text and "." not in text:
                 continue
-            if either := _THOUSANDS_OR_DECIMALS.fullmatch(text):
+            if plain := _PLAIN_FRACTION.fullmatch(text):
+                self.marks.setdefault(plain[1], written)
+            elif either := _THOUSANDS_OR_DECIMALS.fullmatch(text):
                 self.doubtful.setdefault(either[1], written)
             elif len(marks := [mark for mark in ".," if _is_amount(text, mark)]) == 1:
                 self.marks.setdefault(marks[0], written)
