@@ -1,0 +1,86 @@
+"""`make bench`: prints each figure beside its target, and exits 1 if one is missed."""
+
+import json
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterable
+from importlib import import_module
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import django
+
+from benchmarks import pages, records
+from benchmarks.commands import python
+from benchmarks.figure import Figure
+
+PARTS = ("engine", "diagnosis", "fairness", "import", "audit", "pages", "reports", "export")
+
+
+def main() -> int:
+    parser = ArgumentParser(prog="make bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"some of: {' '.join(PARTS)}")
+    parser.add_argument("--rounds", type=int, default=1_000_000, help="the size of the large history")
+    parser.add_argument(
+        "--keep", type=Path, metavar="DIR", help="keep the histories here, and use them again"
+    )
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no such part: {' '.join(unknown)}")
+    with TemporaryDirectory() as scratch:
+        folder = (options.keep or Path(scratch)).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        os.environ.update(NIUNIU_DATA=scratch, DATABASE_URL="", DJANGO_SETTINGS_MODULE="niuniu_site.settings")
+        django.setup()
+        runs = [json.loads(python(folder, "benchmarks/baseline.py").output) for _ in range(3)]
+        baseline = {name: median(run[name] for run in runs) for name in runs[0]}
+        print(
+            "Baseline, a second:",
+            ", ".join(f"{name} {rate:,}" for name, rate in baseline.items()),
+            flush=True,
+        )
+        held = [
+            show(figure)
+            for part in options.parts or PARTS
+            for figure in measure(part, baseline, folder, options.rounds)
+        ]
+    return 0 if all(held) else 1
+
+
+def measure(part: str, baseline: dict[str, float], folder: Path, large: int) -> Iterable[Figure]:
+    if part in ("engine", "diagnosis", "fairness"):
+        figures: list[Figure] = import_module(f"benchmarks.{part}").measure(baseline)
+        return figures
+    if part == "import":
+        return records.measure_imports(baseline, folder, large)
+    for rounds in (pages.SMALL, records.MEDIUM, large):
+        if not records.data_folder(folder, rounds).exists():
+            records.import_history(folder, rounds)
+    if part == "audit":
+        return records.measure_audits(baseline, folder, large)
+    over_history = {
+        "pages": pages.measure_pages,
+        "reports": pages.measure_reports,
+        "export": records.measure_exports,
+    }
+    return over_history[part](folder, large)
+
+
+def show(figure: Figure) -> bool:
+    bounds = [
+        f"{sign} {bound:g}"
+        for sign, bound in (("≥", figure.at_least), ("≤", figure.at_most))
+        if bound is not None
+    ]
+    verdict = "" if figure.holds else "MISSED"
+    print(
+        f"{figure.work:<50} {figure.value:>8.2f} {figure.unit:<16} {' '.join(bounds):<7} {verdict:<6} {figure.detail}",
+        flush=True,
+    )
+    return figure.holds
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,73 @@
+"""Pages and reports over a large history, against a small one and against each other."""
+
+import json
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import combinations
+from pathlib import Path
+
+from benchmarks.commands import python
+from benchmarks.figure import Figure
+from benchmarks.histories import REGULAR, START
+from benchmarks.records import data_folder
+
+SMALL = 10_000
+DAYS = "since=2025-02-10&until=2025-05-20"
+# For each filter, values from common to absent. No round here is void, or has a straight.
+FILTERS = (
+    [f"player={REGULAR}"],
+    ["table=T7", "table=none"],
+    [DAYS],
+    ["type=no_niu", "type=silver", "type=straight"],
+    ["status=ok", "status=flagged", "status=void"],
+    ["ref=R0000123"],
+)
+REPORTS = ("players", "daily", "tables", "hand-types", "findings", "fairness")
+# Seconds and queries, by name.
+Timings = dict[str, tuple[float, int]]
+
+
+def measure_pages(folder: Path, large: int) -> Iterator[Figure]:
+    small, big = (_time(folder, rounds, _pages(rounds)) for rounds in (SMALL, large))
+    for name, (seconds, queries) in big.items():
+        detail = f"{seconds * 1000:.0f} ms, {queries} queries"
+        yield Figure(name, seconds / small[name][0], f"× at {SMALL:,}", detail, at_most=2)
+    grown = [name for name in big if big[name][1] > small[name][1]]
+    yield Figure("pages that took more queries", len(grown), "pages", ", ".join(grown), at_most=0)
+
+    pairs = [f"{a}&{b}" for one, other in combinations(FILTERS, 2) for a in one for b in other]
+    timed = _time(folder, large, {"first": "/rounds/"} | {pair: f"/rounds/?{pair}" for pair in pairs})
+    yield _slowest(f"two filters, slowest of {len(pairs)}", timed, "first", "× first page", 3)
+
+
+def measure_reports(folder: Path, large: int) -> Iterator[Figure]:
+    narrowed = ("", f"player={REGULAR}", "table=T7")
+    for period, label, limit in (("", "whole history", 20), (DAYS, "99 days", 200)):
+        for report in REPORTS:
+            urls = {each or "all": f"/api/v1/reports/{report}/?{period}&{each}" for each in narrowed}
+            timed = _time(folder, large, {"round": f"/rounds/{large // 2}/"} | urls)
+            yield _slowest(f"report {report}, {label}", timed, "round", "× round page", limit)
+
+
+def _pages(rounds: int) -> dict[str, str]:
+    deep = int((START + timedelta(days=10)).timestamp()) * 10**6
+    return {
+        "history": "/rounds/",
+        "history, deep page": f"/rounds/?cursor={deep}-0",
+        **{f"history, {value}": f"/rounds/?{value}" for values in FILTERS for value in values},
+        "round page": f"/rounds/{rounds // 2}/",
+        "receipt": f"/api/v1/rounds/{rounds // 2}/receipt/",
+    }
+
+
+def _time(folder: Path, rounds: int, urls: dict[str, str]) -> Timings:
+    run = python(data_folder(folder, rounds), "-m", "benchmarks.timed_requests", json.dumps(urls))
+    timings: Timings = json.loads(run.output)
+    return timings
+
+
+def _slowest(work: str, timed: Timings, yardstick: str, unit: str, limit: float) -> Figure:
+    unit_seconds = timed.pop(yardstick)[0]
+    name = max(timed, key=lambda each: timed[each][0])
+    seconds = timed[name][0]
+    return Figure(work, seconds / unit_seconds, unit, f"{seconds * 1000:.0f} ms ({name})", at_most=limit)
