@@ -75,10 +75,8 @@ def show(figure: Figure) -> bool:
         if bound is not None
     ]
     verdict = "" if figure.holds else "MISSED"
-    print(
-        f"{figure.work:<50} {figure.value:>8.2f} {figure.unit:<16} {' '.join(bounds):<7} {verdict:<6} {figure.detail}",
-        flush=True,
-    )
+    measured = f"{figure.work:<50} {figure.value:>8.2f} {figure.unit:<16}"
+    print(f"{measured} {' '.join(bounds):<7} {verdict:<6} {figure.detail}", flush=True)
     return figure.holds
 
 

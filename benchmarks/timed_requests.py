@@ -1,4 +1,4 @@
-"""Times requests against the data folder in NIUNIU_DATA. Takes {name: URL} as JSON; prints [seconds, queries]."""
+"""Times requests against NIUNIU_DATA. Takes {name: URL} as JSON, and prints {name: [seconds, queries]}."""
 
 import json
 import os
