@@ -9,12 +9,24 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from rounds.drafts.values import LONGEST_NAME, read_text
+from rounds.models.disputes import Stage
 from rounds.models.state import STATUS_LABELS
 from rules import HandType, RulesError
 from rules.engine.hand_types import BY_KEY
 from rules.engine.messages import Message, quote
 
 LARGEST_ID = 2**63 - 1
+# All but the last are columns of `Discrepancy`.
+FINDING_LABELS = {
+    "wrong_type": _("Wrong type"),
+    "wrong_payout": _("Wrong payout"),
+    "underpaid": _("Underpaid"),
+    "overpaid": _("Overpaid"),
+    "still_owed": _("Still owed"),
+    "still_overpaid": _("Still overpaid"),
+    "off_due": _("Net differs from due"),
+}
+ROLES = ("banker", "player")
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,11 @@ class RoundFilter:
     since: date | None = None
     until: date | None = None
     import_id: int | None = None
+    # What a report's figures link by. With a player, both are about that player's hand.
+    finding: str = ""
+    role: str = ""
+    # The state of a dispute that the asker may see.
+    dispute: str = ""
 
 
 def instant(moment: date, zone: tzinfo) -> datetime:
@@ -77,6 +94,15 @@ class RoundFilterForm(forms.Form):
     until = MomentField(label=_("Before"), required=False)
     type = forms.ChoiceField(label=_("Hand type"), required=False, choices=[(key, key) for key in BY_KEY])
     status = forms.ChoiceField(label=_("Status"), required=False, choices=list(STATUS_LABELS.items()))
+    finding = forms.ChoiceField(
+        label=_("Finding"), required=False, choices=[("", _("Any")), *FINDING_LABELS.items()]
+    )
+    role = forms.ChoiceField(
+        label=_("Role"),
+        required=False,
+        choices=[("", _("Any")), *zip(ROLES, [_("As banker"), _("As player")], strict=True)],
+    )
+    dispute = forms.ChoiceField(label=_("Dispute"), required=False, choices=[("", _("Any")), *Stage.choices])
     ref = TextField(label=_("Ref"), required=False)
 
     def __init__(self, *args: Any, **options: Any) -> None:
@@ -84,6 +110,12 @@ class RoundFilterForm(forms.Form):
         self.fields["import"] = forms.IntegerField(
             label=_("Import"), required=False, min_value=1, max_value=LARGEST_ID, widget=forms.HiddenInput
         )
+
+    def clean_role(self) -> str:
+        role: str = self.cleaned_data["role"]
+        if role and not self.cleaned_data.get("player"):
+            raise forms.ValidationError(_("Name the player whose role this is."), "invalid")
+        return role
 
     def to_filter(self) -> RoundFilter:
         values = dict(self.cleaned_data)

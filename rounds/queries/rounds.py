@@ -9,7 +9,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.lookups import GreaterThan
 from django.http import Http404
 
-from rounds.models import Hand, Player, RoundState, Source
+from rounds.models import Discrepancy, Dispute, Hand, Player, RoundState, Source
 from rounds.models.state import HAS_SPECIAL, NOT_OK
 from rounds.queries.filters import LARGEST_ID, RoundFilter, instant
 from rounds.queries.loading import load_rounds
@@ -109,28 +109,57 @@ def _in_period(rows: QuerySet[Any], source: Source, wanted: RoundFilter) -> Quer
 
 
 def _matching(scope: Scope, source: Source, wanted: RoundFilter) -> QuerySet[Any]:
-    """States, or hands where the list is one player's. Both have `played_at` and `round_id`."""
-    if scope.sees_all_players and not wanted.player:
-        return _states(source, wanted)
+    """Rows with `played_at` and `round_id`, from whichever table's index leaves the fewest to look at."""
+    if wanted.player or not scope.sees_all_players:
+        hands = _hands(scope, source, wanted)
+        # The hands are the named player's or the asker's own, so nobody finds a table-mate's dispute.
+        disputed = Dispute.objects.filter(
+            round=OuterRef("round_id"), player=OuterRef("player_id"), state__stage=wanted.dispute
+        )
+        return hands.filter(Exists(disputed)) if wanted.dispute else hands
 
+    fits = Exists(_state_of_row(wanted).filter(_has_type(wanted)))
+    if wanted.dispute:
+        disputes = Dispute.objects.filter(fits, state__source=source, state__stage=wanted.dispute)
+        if wanted.finding:
+            disputes = disputes.filter(Exists(_with_finding(wanted).filter(round=OuterRef("round_id"))))
+        return disputes.annotate(played_at=F("round__played_at")).distinct()
+    if wanted.finding:
+        return _with_finding(wanted).filter(fits, source=source).distinct()
+    return _states(source, wanted)
+
+
+def _hands(scope: Scope, source: Source, wanted: RoundFilter) -> QuerySet[Hand]:
     own = [player.pk for player in scope.players if player.source_id == source.pk]
     if wanted.player and (named := _player_ids(scope, source, wanted.player)):
-        hands = Hand.objects.filter(player__in=named)
-        if wanted.type is not None:
-            hands = hands.filter(type=wanted.type)
-        return hands.filter(Exists(_state_of_hand(wanted)))
+        return Hand.objects.filter(*_hand_conditions(wanted), Exists(_state_of_row(wanted)), player__in=named)
     if scope.sees_all_players:
         return Hand.objects.none()
 
     # A player finds table-mates by the name that the table showed: their ids are private.
-    at_table = Hand.objects.filter(round=OuterRef("round_id"))
+    at_table = Hand.objects.filter(*_hand_conditions(wanted), round=OuterRef("round_id"))
     if wanted.player:
         at_table = at_table.filter(
             Q(display_name=wanted.player) | Q(display_name="", player__name=wanted.player)
         )
+    return Hand.objects.filter(Exists(at_table), Exists(_state_of_row(wanted)), player__in=own).distinct()
+
+
+def _hand_conditions(wanted: RoundFilter) -> Iterator[Q | Exists]:
     if wanted.type is not None:
-        at_table = at_table.filter(type=wanted.type)
-    return Hand.objects.filter(Exists(at_table), Exists(_state_of_hand(wanted)), player__in=own).distinct()
+        yield Q(type=wanted.type)
+    if wanted.role:
+        yield Q(banker=wanted.role == "banker")
+    if wanted.finding:
+        yield Exists(_with_finding(wanted).filter(round=OuterRef("round_id"), seat=OuterRef("seat")))
+
+
+def _with_finding(wanted: RoundFilter) -> QuerySet[Discrepancy]:
+    return Discrepancy.objects.exclude(**{"excess" if wanted.finding == "off_due" else wanted.finding: 0})
+
+
+def _has_type(wanted: RoundFilter) -> Q:
+    return Q() if wanted.type is None else Q(GreaterThan(F("types").bitand(1 << wanted.type), 0))
 
 
 def _player_ids(scope: Scope, source: Source, name: str) -> list[int]:
@@ -142,17 +171,15 @@ def _player_ids(scope: Scope, source: Source, name: str) -> list[int]:
 
 
 def _states(source: Source, wanted: RoundFilter) -> QuerySet[RoundState]:
-    states = RoundState.objects.filter(_state_condition(wanted), source=source)
+    states = RoundState.objects.filter(_state_condition(wanted), _has_type(wanted), source=source)
     if wanted.status and wanted.status != Status.OK:
         states = states.filter(NOT_OK)
-    if wanted.type is not None:
-        states = states.filter(GreaterThan(F("types").bitand(1 << wanted.type), 0))
-        if wanted.type.is_special:
-            states = states.filter(HAS_SPECIAL)
+    if wanted.type is not None and wanted.type.is_special:
+        states = states.filter(HAS_SPECIAL)
     return states
 
 
-def _state_of_hand(wanted: RoundFilter) -> QuerySet[RoundState]:
+def _state_of_row(wanted: RoundFilter) -> QuerySet[RoundState]:
     return RoundState.objects.filter(_state_condition(wanted), round=OuterRef("round_id"))
 
 

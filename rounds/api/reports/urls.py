@@ -1,3 +1,29 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from rounds.api.reports.views import FairnessView, rows_view
+from rounds.reports.deck import CARDS, HAND_TYPES
+from rounds.reports.disputes import DISPUTES
+from rounds.reports.fairness import STRENGTHS
+from rounds.reports.findings import FINDINGS, FINDINGS_BY_DAY
+from rounds.reports.players import PLAYERS
+from rounds.reports.room import DAILY, TABLES
+
+ROW_REPORTS = {
+    PLAYERS: "Who won: each player's figures, in all and by role.",
+    DAILY: "The room by day. With `player`, the rounds that they sat in.",
+    TABLES: "The room by table. With `player`, the rounds that they sat in.",
+    HAND_TYPES: "Hand types, against the exact odds of the rules that each round was played under.",
+    CARDS: "How often each card was dealt, against chance.",
+    FINDINGS: "Who was underpaid and overpaid, and how much of it is still uncorrected.",
+    FINDINGS_BY_DAY: "Findings by kind and day.",
+    DISPUTES: "Disputes by state and by age. The days are those on which the rounds were played.",
+    STRENGTHS: "Each tested player's hand strength against chance, the least likely first.",
+}
+
+urlpatterns = [
+    path("reports/fairness/", FairnessView.as_view(), name="api-report-fairness"),
+    *(
+        path(f"reports/{report.name}/", rows_view(report, about).as_view(), name=f"api-report-{report.name}")
+        for report, about in ROW_REPORTS.items()
+    ),
+]

@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from rounds.pages.reports import fairness, players, room
+
+urlpatterns = [
+    path("players/", players.players, name="players"),
+    path("reports/", room.room, name="reports"),
+    path("reports/findings/", room.findings, name="report_findings"),
+    path("reports/fairness/", fairness.fairness, name="report_fairness"),
+]

@@ -1,0 +1,84 @@
+"""What the tests of the deal look at, and what chance would give."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from rounds.records.tally import CARD_SUMS, STRENGTHS, TYPE_SUMS
+from rules import HandType, RuleSet
+from rules.engine.odds import Odds
+
+
+@dataclass(frozen=True)
+class Dealing:
+    """Everything dealt under one rule set."""
+
+    rules: RuleSet
+    odds: Odds
+    rounds: int
+    void: int
+    duels: int
+    banker_wins: int
+    # Counts by type code, and by card index.
+    types: Sequence[int]
+    cards: Sequence[int]
+
+    @classmethod
+    def from_sums(cls, rules: RuleSet, odds: Odds, sums: Mapping[str, int]) -> Self:
+        rounds, void, duels, wins = (sums.get(name, 0) for name in ("rounds", "void", "duels", "banker_wins"))
+        types, cards = ([sums.get(name, 0) for name in names] for names in (TYPE_SUMS, CARD_SUMS))
+        return cls(rules, odds, rounds, void, duels, wins, types, cards)
+
+    @property
+    def hands(self) -> int:
+        return sum(self.types)
+
+    @cached_property
+    def cumulants(self) -> tuple[float, float, float]:
+        """The mean, variance and third cumulant of one honest hand's strength."""
+        chances = [(STRENGTHS[each], self.odds.chance(each)) for each in self.rules.ladder]
+        mean = sum(strength * chance for strength, chance in chances)
+        variance, third = (
+            sum((each - mean) ** power * chance for each, chance in chances) for power in (2, 3)
+        )
+        return mean, variance, third
+
+
+class Holding(NamedTuple):
+    """One player's hands under one rule set, as a robot or not."""
+
+    player: str
+    robot: bool
+    dealing: Dealing
+    hands: int
+    strength: int
+
+
+@dataclass(slots=True)
+class Luck:
+    """The strength of some hands, beside what chance would give them."""
+
+    hands: int = 0
+    strength: int = 0
+    expected: float = 0
+    variance: float = 0
+    third_cumulant: float = 0
+
+    def add(self, holding: Holding) -> None:
+        mean, variance, third = holding.dealing.cumulants
+        self.hands += holding.hands
+        self.strength += holding.strength
+        self.expected += holding.hands * mean
+        self.variance += holding.hands * variance
+        self.third_cumulant += holding.hands * third
+
+    @property
+    def surplus(self) -> float:
+        return self.strength - self.expected
+
+
+def expected_types(dealt: Sequence[Dealing]) -> dict[HandType, float]:
+    """For the types that could have come up."""
+    expected = {kind: sum(each.hands * each.odds.chance(kind) for each in dealt) for kind in HandType}
+    return {kind: count for kind, count in expected.items() if count}

@@ -1,0 +1,122 @@
+"""The tests of the deal on a selection, with the figures that are shown beside them but not judged."""
+
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef
+from django.utils.translation import gettext_lazy as _
+
+from rounds.models import Deal, Round
+from rounds.reports.deck import dealings
+from rounds.reports.evidence import Dealing, Holding
+from rounds.reports.report import Column, Kind, Report, Row, share
+from rounds.reports.selection import Selection
+from rounds.reports.sums import player_sums
+from rounds.reports.verdict import TESTS, Assessment, assess
+
+
+@dataclass(frozen=True)
+class Fairness:
+    assessment: Assessment
+    dealt: list[Dealing]
+    # None with a player or a table, which a deal has only once it is played.
+    unplayed_deals: int | None
+
+    @property
+    def summary(self) -> Row:
+        tests, dealt = self.assessment, self.dealt
+        duels = sum(each.duels for each in dealt)
+        by_chance = sum(each.duels * each.odds.banker_wins / each.odds.duels for each in dealt)
+        return {
+            "verdict": tests.verdict.value,
+            "rounds": tests.rounds,
+            "threshold": tests.threshold,
+            "tests": self.test_rows,
+            "suspects": tests.suspects,
+            "too_weak": tests.too_weak,
+            "players_tested": len(tests.players),
+            "robot_strength": share(tests.robots.strength, tests.robots.hands),
+            "human_strength": share(tests.humans.strength, tests.humans.hands),
+            "banker_win_rate": share(sum(each.banker_wins for each in dealt), duels),
+            "banker_chance": share(by_chance, duels),
+            "void": sum(each.void for each in dealt),
+            "unplayed_deals": self.unplayed_deals,
+        }
+
+    @property
+    def test_rows(self) -> list[Row]:
+        p_values, threshold = self.assessment.p_values, self.assessment.threshold
+        return [
+            {
+                "test": name,
+                "p_value": (p_value := p_values.get(name)),
+                "result": "not_run"
+                if p_value is None
+                else "suspicious"
+                if p_value < threshold
+                else "consistent",
+            }
+            for name in TESTS
+        ]
+
+    @property
+    def player_rows(self) -> list[Row]:
+        return [
+            {
+                "player": test.player,
+                "rounds": test.luck.hands,
+                "strength": share(test.luck.strength, test.luck.hands),
+                "expected": share(test.luck.expected, test.luck.hands),
+                "p_value": test.p_value,
+                "corrected_p_value": self.assessment.corrected(test),
+            }
+            for test in self.assessment.players
+        ]
+
+
+def fairness_of(selection: Selection) -> Fairness:
+    strengths = player_sums(selection, ["player_id", "rules_id", "robot"], ["rounds", "strength"])
+    dealt, names = dealings(selection, with_cards=True), selection.names()
+    holdings = [
+        Holding(names[player], robot, dealt[rules], sums["rounds"], sums["strength"])
+        for (player, rules, robot), sums in strengths.items()
+        # Its rounds may have been withdrawn between the two reads.
+        if rules in dealt
+    ]
+    return Fairness(assess(list(dealt.values()), holdings), list(dealt.values()), _unplayed_deals(selection))
+
+
+def _unplayed_deals(selection: Selection) -> int | None:
+    if selection.is_personal or selection.table:
+        return None
+    deals = selection.visible(Deal.objects.filter(selection.period("at")), player=None)
+    return deals.exclude(Exists(Round.objects.filter(deal=OuterRef("pk"), deal__isnull=False))).count()
+
+
+FAIRNESS = Report(
+    "fairness",
+    [
+        Column("test", _("Test"), Kind.TEXT, ", ".join(f"`{name}`" for name in TESTS)),
+        Column(
+            "p_value", _("p-value"), Kind.P_VALUE, "Null if the test had too little to go on.", None, True
+        ),
+        Column("result", _("Result"), Kind.TEXT, "`consistent`, `suspicious` or `not_run`."),
+    ],
+    lambda selection: fairness_of(selection).test_rows,
+)
+STRENGTHS = Report(
+    "fairness/players",
+    [
+        Column("player", _("Player"), Kind.TEXT),
+        Column("rounds", _("Rounds"), Kind.COUNT, "", {}),
+        Column(
+            "strength", _("Strength"), Kind.NUMBER, "On average: no niu is 0, niu-niu 10, a special 11.", {}
+        ),
+        Column("expected", _("Expected"), Kind.NUMBER, "By the exact odds."),
+        Column("p_value", _("p-value"), Kind.P_VALUE, "Two-sided, for this player alone."),
+        Column(
+            "corrected_p_value", _("Among all players"), Kind.P_VALUE, "Times the number of players tested."
+        ),
+    ],
+    lambda selection: fairness_of(selection).player_rows,
+    ordering="p_value",
+)

@@ -1,0 +1,122 @@
+"""What a report is: columns, and a function that gives its rows. Sorting and paging work on any."""
+
+import base64
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from django_stubs_ext import StrOrPromise
+
+from rounds.reports.selection import Selection
+from rules import RulesError, format_amount
+from rules.engine.messages import Message, quote
+
+Row = dict[str, Any]
+
+
+class Kind(Enum):
+    TEXT = auto()
+    # As ISO text.
+    DAY = auto()
+    COUNT = auto()
+    # Hundredths. A gain is shown with its sign.
+    AMOUNT = auto()
+    GAIN = auto()
+    # From 0 to 1.
+    SHARE = auto()
+    NUMBER = auto()
+    P_VALUE = auto()
+
+
+class Column(NamedTuple):
+    key: str
+    label: StrOrPromise
+    kind: Kind
+    # For the OpenAPI document.
+    about: str = ""
+    # What narrows the row's rounds in the history to those behind this figure; None where nothing can.
+    rounds: Mapping[str, str] | None = None
+    nullable: bool = False
+
+    def value(self, row: Row) -> Any:
+        """As programs get it."""
+        value = row[self.key]
+        return format_amount(value) if value is not None and self.kind in (Kind.AMOUNT, Kind.GAIN) else value
+
+
+class RowPage(NamedTuple):
+    rows: list[Row]
+    next: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    # Its address under `reports/`.
+    name: str
+    # The first says what a row is about.
+    columns: Sequence[Column]
+    rows: Callable[[Selection], list[Row]]
+    ordering: str = ""
+    # The field that orders equal rows, where that is not the first column.
+    tiebreak: str = ""
+
+    def column(self, key: str) -> Column:
+        return next(column for column in self.columns if column.key == key)
+
+    def document(self, row: Row) -> Row:
+        return {column.key: column.value(row) for column in self.columns}
+
+    def page(
+        self, rows: list[Row], ordering: str = "", cursor: str = "", limit: int | None = None
+    ) -> RowPage:
+        """A cursor holds the last row's place rather than its number, so new rows shift nothing."""
+        order = [
+            *self._read_ordering(ordering or self.ordering),
+            (self.tiebreak or self.columns[0].key, False),
+        ]
+        if cursor:
+            rows = _after(rows, order, cursor)
+        for key, descending in reversed(order):
+            rows = sorted(rows, key=lambda row: _sortable(row[key]), reverse=descending)
+        if limit is None or len(rows) <= limit:
+            return RowPage(rows, None)
+        place = json.dumps([rows[limit - 1][key] for key, _descending in order])
+        return RowPage(rows[:limit], base64.urlsafe_b64encode(place.encode()).decode())
+
+    def _read_ordering(self, ordering: str) -> list[tuple[str, bool]]:
+        keys = [column.key for column in self.columns]
+        parts = [part.strip() for part in ordering.split(",")] if ordering else []
+        order = [(part.removeprefix("-"), part.startswith("-")) for part in parts]
+        if len(dict(order)) < len(order) or not all(key in keys for key, _descending in order):
+            message = Message(
+                "%(value)s is not an ordering. Name any of %(columns)s, with a minus for largest first.",
+                value=quote(ordering),
+                columns=", ".join(keys),
+            )
+            raise RulesError("bad_value", message, "ordering")
+        return order
+
+
+def share(part: float, whole: float) -> float | None:
+    return round(part / whole, 8) if whole else None
+
+
+def _sortable(value: Any) -> Any:
+    return float("-inf") if value is None else value
+
+
+def _after(rows: list[Row], order: Sequence[tuple[str, bool]], cursor: str) -> list[Row]:
+    def comes_later(row: Row) -> bool:
+        for (key, descending), last in place:
+            if row[key] != last:
+                return bool(_sortable(row[key]) < _sortable(last)) == descending
+        return False
+
+    try:
+        place = list(zip(order, json.loads(base64.urlsafe_b64decode(cursor)), strict=True))
+        return list(filter(comes_later, rows))
+    except (ValueError, TypeError, RecursionError):
+        message = Message("%(value)s is not a cursor. Follow the link to the next page.", value=quote(cursor))
+        raise RulesError("bad_value", message, "cursor") from None

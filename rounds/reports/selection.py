@@ -1,0 +1,102 @@
+"""Which rounds a report is about, and whose figures the asker may see."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from rounds.models import Discrepancy, Player, Source
+from rounds.queries.filters import MomentField, TextField, instant
+from rounds.queries.scope import Scope
+
+
+@dataclass(frozen=True)
+class Selection:
+    scope: Scope
+    source: Source
+    # The source's days: inclusive and exclusive.
+    since: date | None = None
+    until: date | None = None
+    player: str = ""
+    table: str = ""
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it is about some players' own hands rather than whole rounds."""
+        return bool(self.player) or not self.scope.sees_all_players
+
+    @cached_property
+    def player_ids(self) -> set[int]:
+        return set(self.names())
+
+    def names(self) -> dict[int, str]:
+        """The players by id. One whom the asker may not see is like one who never played.
+
+        Read them after the figures, so that someone who has just arrived has a name.
+        """
+        players = self.scope.narrow(Player.objects.filter(source=self.source), player="pk")
+        return dict((players.filter(name=self.player) if self.player else players).values_list("pk", "name"))
+
+    def visible(self, rows: QuerySet[Any], player: str | None = "player") -> QuerySet[Any]:
+        """The rows of this source and these players, given the path to the player that a row is about."""
+        rows = self.scope.narrow(rows.filter(source=self.source), player=player)
+        return rows.filter(**{f"{player}__in": self.player_ids}) if player and self.player else rows
+
+    def days(self) -> Q:
+        bounds = {"day__gte": self.since, "day__lt": self.until}
+        return Q(**{lookup: day for lookup, day in bounds.items() if day})
+
+    def period(self, field: str = "played_at") -> Q:
+        """The same days, for a column of instants."""
+        bounds = {f"{field}__gte": self.since, f"{field}__lt": self.until}
+        return Q(**{lookup: instant(day, self.source.zone) for lookup, day in bounds.items() if day})
+
+    def at_table(self, field: str = "table") -> Q:
+        return Q(**{field: self.table}) if self.table else Q()
+
+    def discrepancies(self) -> QuerySet[Discrepancy]:
+        return self.visible(Discrepancy.objects.filter(self.period(), self.at_table()))
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        """As a query string has it, for another report or for the history."""
+        given = {"since": self.since, "until": self.until, "player": self.player, "table": self.table}
+        return {"source": self.source.name} | {name: str(value) for name, value in given.items() if value}
+
+
+class SelectionForm(forms.Form):
+    since = MomentField(label=_("From"), required=False, widget=forms.DateInput({"type": "date"}))
+    until = MomentField(label=_("Before"), required=False, widget=forms.DateInput({"type": "date"}))
+    player = TextField(label=_("Player"), required=False)
+    table = TextField(label=_("Table"), required=False)
+
+    def __init__(self, data: Any, scope: Scope, source: Source) -> None:
+        super().__init__(data)
+        self._scope, self._source = scope, source
+
+    def clean_since(self) -> date | None:
+        return self._whole_day(self.cleaned_data["since"])
+
+    def clean_until(self) -> date | None:
+        return self._whole_day(self.cleaned_data["until"])
+
+    def to_selection(self) -> Selection:
+        chosen = {name: self.cleaned_data[name] for name in SelectionForm.base_fields}
+        return Selection(self._scope, self._source, **chosen)
+
+    def _whole_day(self, moment: date | None) -> date | None:
+        if not isinstance(moment, datetime):
+            return moment
+        zone = self._source.zone
+        day = instant(moment, zone).astimezone(zone).date()
+        if instant(day, zone) != instant(moment, zone):
+            raise forms.ValidationError(
+                _("Reports take whole days in %(zone)s. Write a date like 2026-03-01."),
+                "invalid",
+                {"zone": zone},
+            )
+        return day

@@ -1,0 +1,79 @@
+"""The p-values. SciPy takes a second to load, so import this module only when it is needed."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from rounds.reports.evidence import Dealing, Luck, expected_types
+from rules import HandType
+from rules.engine.cards import HAND_SIZE
+
+# Below this, the chi-squared distribution is a poor guide to a cell.
+LEAST_EXPECTED = 5
+
+
+def of_hand_types(dealt: Sequence[Dealing]) -> float:
+    """Pearson's test. The rarest types are pooled until the pool is large enough to count on."""
+    expected = expected_types(dealt)
+    cells: list[tuple[int, float]] = []
+    for kind in sorted(expected, key=expected.__getitem__):
+        seen, wanted = cells.pop() if cells and cells[-1][1] < LEAST_EXPECTED else (0, 0)
+        cells.append((seen + sum(each.types[kind] for each in dealt), wanted + expected[kind]))
+    statistic = sum((seen - wanted) ** 2 / wanted for seen, wanted in cells)
+    return float(stats.chi2.sf(statistic, len(cells) - 1))
+
+
+def of_specials(dealt: Sequence[Dealing]) -> float | None:
+    """An exact binomial test, since pooling would hide a few planted bombs among common hands."""
+    hands = sum(each.hands for each in dealt)
+    expected = sum(count for kind, count in expected_types(dealt).items() if kind.is_special)
+    seen = sum(sum(each.types[HandType.SILVER :]) for each in dealt)
+    return float(stats.binomtest(seen, hands, expected / hands).pvalue) if expected else None
+
+
+def of_cards(dealt: Sequence[Dealing]) -> float | None:
+    """Pearson's test for each size of deck, allowing for a round's cards being drawn without replacement.
+
+    Without that, five hands a round would halve the statistic. Taking the average size of a round
+    overstates the variance a little where sizes differ, which errs towards calling a deck honest.
+    """
+    decks = defaultdict(list)
+    for each in dealt:
+        if each.rounds:
+            decks[each.rules.deck_size].append(each)
+    statistic, freedom = 0.0, 0
+    for size, alike in decks.items():
+        drawn = [(each.rounds, each.hands * HAND_SIZE / each.rounds / size) for each in alike]
+        variance = sum(rounds * part * (1 - part) for rounds, part in drawn) * size / (size - 1)
+        if variance >= LEAST_EXPECTED:
+            seen = np.sum([each.cards[:size] for each in alike], axis=0)
+            statistic += float(np.sum((seen - seen.mean()) ** 2)) / variance
+            freedom += size - 1
+    return float(stats.chi2.sf(statistic, freedom)) if freedom else None
+
+
+def of_each(lucks: Sequence[Luck]) -> list[float]:
+    # Half a step of strength is the continuity correction.
+    surplus = np.array([each.surplus for each in lucks])
+    surplus -= np.clip(surplus, -0.5, 0.5)
+    return _two_sided(surplus, [each.variance for each in lucks], [each.third_cumulant for each in lucks])
+
+
+def of_difference(one: Luck, other: Luck) -> float:
+    """Of the gap between two groups' average strengths, each taken against its own rules."""
+    gap = one.surplus / one.hands - other.surplus / other.hands
+    variance = one.variance / one.hands**2 + other.variance / other.hands**2
+    third = one.third_cumulant / one.hands**3 - other.third_cumulant / other.hands**3
+    return _two_sided([gap], [variance], [third])[0]
+
+
+def _two_sided(surplus: ArrayLike, variance: ArrayLike, third_cumulant: ArrayLike) -> list[float]:
+    """Pearson's type III curve: strength is skewed, and a normal one would accuse too readily."""
+    spread = np.sqrt(variance)
+    score, skew = np.divide(surplus, spread), np.divide(third_cumulant, spread**3)
+    tail = np.minimum(stats.pearson3.sf(score, skew), stats.pearson3.cdf(score, skew))
+    p_values: list[float] = np.minimum(1, 2 * tail).tolist()
+    return p_values

@@ -1,0 +1,119 @@
+from random import Random
+
+import pytest
+from scipy import stats
+
+from benchmarks.fairness import CHEAT, assessed, history
+from rounds.models import RoundState
+from rounds.queries.scope import Scope
+from rounds.reports import significance
+from rounds.reports.evidence import Dealing
+from rounds.services.corrections import correct_round
+from rounds.tests.support import a_round, record, send
+from rules import RuleSet
+from rules.engine.odds import shipped_odds
+
+CLASSIC = RuleSet.preset("classic")
+
+
+def fairness(api, **filters):
+    return api.get("/api/v1/reports/fairness/", filters).json()
+
+
+def results(report):
+    return {test["test"]: test["result"] for test in report["tests"]}
+
+
+def test_too_few_rounds_get_no_verdict_and_no_p_values(source, api):
+    assert fairness(api)["verdict"] == "too_few_rounds"
+    send(source, *(a_round(f"R{number}") for number in range(99)))
+    report = fairness(api)
+    assert (report["verdict"], report["suspects"]) == ("too_few_rounds", [])
+    assert {test["p_value"] for test in report["tests"]} == {None}
+
+    record(source, a_round("R99"))
+    assert fairness(api)["verdict"] == "suspicious"
+
+
+def test_a_banker_who_wins_by_bidding_is_shown_but_not_suspected(source, api):
+    send(source, *history(1, 600, bidding=True))
+    report = fairness(api)
+    assert report["banker_win_rate"] > 0.65
+    assert report["banker_chance"] == pytest.approx(0.51929, abs=1e-5)
+    assert report["verdict"] == "consistent"
+    assert set(results(report).values()) == {"consistent"}
+
+
+def test_a_player_who_gets_the_better_of_two_hands_is_named(source, api, client_of):
+    send(source, *history(2, 1200, cheat_rounds=500))
+    report = fairness(api)
+    assert (report["verdict"], report["suspects"], report["too_weak"]) == ("suspicious", [CHEAT], [])
+    assert report["players_tested"] == 61
+
+    page = client_of("ann", "Auditors").get("/reports/fairness/").text
+    assert f">{CHEAT}</a>" in page.partition("Hands too strong for chance:")[2].partition("</p>")[0]
+    honest_player = client_of("someone", players=["p20"])
+    assert CHEAT not in honest_player.get("/reports/fairness/").text
+    assert fairness(honest_player)["suspects"] == []
+
+
+def test_swapping_hands_to_robots_shows_though_the_frequencies_are_intact(source, api):
+    send(source, *history(3, 800, robots_swap=True))
+    report = fairness(api)
+    assert (
+        results(report).items()
+        >= {"robots": "suspicious", "hand_types": "consistent", "cards": "consistent"}.items()
+    )
+    assert report["robot_strength"] > report["human_strength"]
+
+
+def test_a_few_planted_bombs_show_although_rare_types_are_pooled():
+    bombs = [a_round(f"B{number}", bob={"cards": "9S 9H 9C 9D QH"}) for number in range(12)]
+    assessment, _dealing = assessed([*history(4, 400), *bombs], CLASSIC)
+    assert assessment.p_values["specials"] < assessment.threshold < assessment.p_values["hand_types"]
+
+
+def test_a_missing_card_shows():
+    rounds = [each for each in history(5, 400) if not any("7H" in hand["cards"] for hand in each["hands"])]
+    assessment, _dealing = assessed(rounds, CLASSIC)
+    assert assessment.p_values["cards"] < assessment.threshold
+
+
+def test_the_cards_p_value_is_uniform_when_a_round_takes_most_of_the_deck():
+    random, p_values = Random(6), []
+    for _history in range(100):
+        cards = [0] * 52
+        for _round in range(60):
+            for card in random.sample(range(52), 40):
+                cards[card] += 1
+        dealing = Dealing(CLASSIC, shipped_odds()[CLASSIC], 60, 0, 0, 0, [60 * 8], cards)
+        p_values.append(significance.of_cards([dealing]))
+    assert stats.kstest(p_values, "uniform").pvalue > 0.05
+
+
+def test_each_round_is_held_to_the_odds_of_its_own_rules(source, api):
+    short = RuleSet.from_options({"deck": "no_faces", "specials": []})
+    under_short = [
+        each | {"ref": f"S{each['ref']}", "rules": short.options} for each in history(7, 300, rules=short)
+    ]
+    send(source, *history(8, 300), *under_short)
+    assert fairness(api)["verdict"] == "consistent"
+    cards = {row["card"]: row for row in api.get("/api/v1/reports/cards/").json()["results"]}
+    assert cards["AS"]["expected"] > 2 * cards["KS"]["expected"]
+
+
+def test_voids_and_unplayed_deals_are_counted(source, api, make_user):
+    played, _unplayed = (api.post("/api/v1/deals/").json()["id"] for _ in range(2))
+    hands = [
+        {"player": "alice", "banker": True, "client_seed": "a"},
+        {"player": "bob", "bet": 5, "client_seed": "b"},
+    ]
+    dealt = api.post(f"/api/v1/deals/{played}/play/", a_round(hands=hands)).json()
+    assert api.get("/api/v1/reports/daily/").json()["results"][0]["unchecked"] == 0
+    auditor = Scope.of_user(make_user("ann", "Auditors"))
+    basis = RoundState.objects.get().last_index
+    correct_round(round_id=dealt["id"], kind="void", reason="Misdeal.", basis=basis, actor=auditor)
+
+    report = fairness(api)
+    assert (report["rounds"], report["void"], report["unplayed_deals"]) == (0, 1, 1)
+    assert fairness(api, player="bob")["unplayed_deals"] is None
