@@ -1,9 +1,9 @@
 from rounds.admin import (  # noqa: F401
     audits,
-    cases,  # noqa: F401
+    cases,
     credentials,
     players,
-    rule_sets,  # noqa: F401
+    rule_sets,
     sources,
     users,
 )

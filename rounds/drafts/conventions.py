@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from functools import cached_property, partial
-from typing import Any
 
 from rounds.drafts.field_reader import FieldReader
 from rounds.drafts.profile import Profile

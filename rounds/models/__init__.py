@@ -11,7 +11,7 @@ from rounds.models.corrections import (
 )
 from rounds.models.deals import Deal, OpenDeal
 from rounds.models.disputes import Dispute, DisputeDecision, DisputeState, StaffNote
-from rounds.models.imports import Import, Upload
+from rounds.models.imports import Import, ImportRefusal, Upload
 from rounds.models.log import Checkpoint, Fact, KeyChange, LogEntry
 from rounds.models.refusals import Refusal
 from rounds.models.rounds import Hand, Round, RoundFact
@@ -37,6 +37,7 @@ __all__ = [
     "Hand",
     "HistoryLink",
     "Import",
+    "ImportRefusal",
     "KeyChange",
     "LogEntry",
     "OpenDeal",

@@ -1,5 +1,7 @@
+from pathlib import Path
 from uuid import uuid4
 
+from django.conf import settings
 from django.db import models
 from django.utils.timezone import now
 from django.utils.translation import gettext_lazy as _
@@ -28,6 +30,19 @@ class Import(models.Model):
         return self.name
 
 
+class ImportRefusal(models.Model):
+    """A refusal is kept once, under the import that met it first, but every import lists all of its own."""
+
+    imported = models.ForeignKey(Import, models.PROTECT, db_index=False, related_name="refusals")
+    refusal = models.ForeignKey("Refusal", models.PROTECT, db_index=False, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["imported", "refusal"], name="refusal_listed_once")]
+
+    def __str__(self) -> str:
+        return str(self.refusal)
+
+
 class Upload(models.Model):
     """A file from the browser on its way to being an import. The file itself waits in the data folder."""
 
@@ -37,12 +52,13 @@ class Upload(models.Model):
     folder = models.UUIDField(default=uuid4)
     at = models.DateTimeField(_("uploaded"), default=now)
     by = models.CharField(_("by"), max_length=200)
-    # What was chosen in the preview. Empty where the source's own hold.
+    # As chosen in the preview. They start as the source's; empty `rules` are the source's default.
     rules = models.CharField(_("rules"), max_length=100, blank=True)
     timezone = models.CharField(_("time zone"), max_length=100, blank=True)
     profile = models.JSONField(_("reading profile"), default=dict)
     # Set once it is confirmed.
     imported = models.ForeignKey(Import, models.PROTECT, null=True, verbose_name=_("import"))
+    finished = models.BooleanField(default=False)
 
     class Meta:
         verbose_name = _("upload")
@@ -50,3 +66,7 @@ class Upload(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def path(self) -> Path:
+        return Path(settings.DATA_DIR, "uploads", self.folder.hex)

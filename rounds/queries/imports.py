@@ -1,13 +1,24 @@
 """How a source's files are read, and the imports that have been made."""
 
 from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
+from django.shortcuts import get_object_or_404
+
 from rounds.drafts.profile import IGNORE, Profile
-from rounds.models import Source
+from rounds.models import Import, Source, Upload
+from rounds.queries.filters import LARGEST_ID
+from rounds.queries.scope import Scope
 from rounds.queries.sources import conventions_of
 from rounds.reading.options import Reading
 from rules.engine.named import NamedRules
+from rules.queries import find_rules
+
+LISTED = 20
+LARGEST_UPLOAD = 100 << 20
+LARGEST_UNPACKED = 1 << 30
 
 
 def reading_of(
@@ -28,3 +39,32 @@ def reading_of(
         options |= {**layer, "columns": kept | dict(columns)}
     conventions = conventions_of(source, rules=rules, timezone=timezone, profile=options)
     return Reading(conventions, Profile.from_options(chosen or {}))
+
+
+def reading_of_upload(upload: Upload) -> Reading:
+    """An upload has a zone and a profile of its own, in place of the source's."""
+    source = copy(upload.source)
+    source.timezone, source.profile = upload.timezone, upload.profile
+    encoding = upload.profile.get("encoding")
+    chosen = {} if encoding == upload.source.profile.get("encoding") else {"encoding": encoding}
+    reading = reading_of(source, rules=find_rules(upload.rules) if upload.rules else None, chosen=chosen)
+    return replace(reading, unpacked_limit=LARGEST_UNPACKED)
+
+
+def get_upload(scope: Scope, upload_id: int) -> Upload:
+    uploads = scope.narrow(Upload.objects.select_related("source"), player=None)
+    return get_object_or_404(uploads, pk=min(upload_id, LARGEST_ID))
+
+
+def get_import(scope: Scope, import_id: int) -> Import:
+    imports = scope.narrow(Import.objects.select_related("source"), player=None)
+    return get_object_or_404(imports, pk=min(import_id, LARGEST_ID))
+
+
+def waiting_uploads(scope: Scope) -> list[Upload]:
+    uploads = scope.narrow(Upload.objects.filter(finished=False), player=None)
+    return list(uploads.select_related("source").order_by("-pk")[:LISTED])
+
+
+def latest_imports(scope: Scope) -> list[Import]:
+    return list(scope.narrow(Import.objects.select_related("source"), player=None).order_by("-pk")[:LISTED])

@@ -96,6 +96,8 @@ def count_known(cells: Sequence[str], columns: Mapping[str, str]) -> int:
 
 def find_places(header: Sequence[str], columns: Mapping[str, str]) -> dict[str, list[tuple[int, ...]]]:
     """The best candidates for each of our columns: what `columns` says, else its own name, else an alias."""
+    if tuple(header) == EXPORT_HEADER:  # whatever a profile says of the source's own files
+        columns = {}
     keys = [key_of(cell) for cell in header]
     told: dict[str, list[tuple[int, ...]]] = {}
     taken: set[int] = set()
@@ -142,11 +144,15 @@ def locate(theirs: str, header: Sequence[str]) -> list[tuple[int, ...]]:
     return [tuple(part[0] for part in parts)] if all(len(part) == 1 for part in parts) else []
 
 
+def is_header(cells: Sequence[str], columns: Mapping[str, str]) -> bool:
+    return find_places(cells, columns).keys() >= set(REQUIRED)
+
+
 def read_layout(header: Sequence[str], columns: Mapping[str, str], sheet: str = "") -> Layout | None:
     """None if this row lacks a required column, and so is no header."""
-    places = find_places(header, {} if tuple(header) == EXPORT_HEADER else columns)
-    if not all(name in places for name in REQUIRED):
+    if not is_header(header, columns):
         return None
+    places = find_places(header, columns)
     for ours, candidates in places.items():
         if len(candidates) > 1:
             one, other = (quote("+".join(header[each] for each in found)) for found in candidates[:2])

@@ -28,7 +28,7 @@ from rounds.reading.table_rounds import PlacedRow, TableRound
 from rounds.reading.text import TextPlace, head_of
 from rounds.reading.workbook import WORKBOOK, WorkbookReader
 from rules import RuleSet
-from rules.engine.messages import Message
+from rules.engine.messages import Message, printable
 from rules.engine.named import NamedRules
 
 FileRound = TableRound | JsonRound
@@ -54,6 +54,11 @@ class FileState:
     @property
     def layouts(self) -> list[Layout]:
         return self.grouper.heading.layouts if self.grouper else []
+
+    @property
+    def header(self) -> list[str]:
+        """The first header, or the row most like one. Empty for JSON."""
+        return [printable(name[:200]) for name in self.grouper.heading.likeliest] if self.grouper else []
 
     @property
     def share(self) -> float:

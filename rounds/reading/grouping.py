@@ -129,7 +129,7 @@ class Grouper:
         return SOUND if max(map(max, layout.places.values())) < count < len(layout.header) else count
 
     def _is_header(self, layout: Layout, cells: list[str]) -> bool:
-        """A header again, perhaps in another order. A time that ends in digits rules most rows out at once."""
+        """A header again, perhaps in another order. A time that ends in digits rules most rows out."""
         if any(map(str.isdigit, cells[layout.places["played_at"][0]][-4:])) and cells[0] != layout.header[0]:
             return False
         other = self.heading.read(cells, layout.sheet)

@@ -8,6 +8,7 @@ from rounds.reading.columns import (
     MOST_TITLE_ROWS,
     Layout,
     count_known,
+    is_header,
     locate,
     missing_columns,
     read_layout,
@@ -24,7 +25,7 @@ class Heading:
     # The headers in `columns` that were named for this very file, and so must be in it.
     insisted: frozenset[str]
     layouts: list[Layout] = field(default_factory=list)
-    # The row most like a header so far, to show when none is one.
+    # The row most like a header so far, for someone to choose the columns from.
     likeliest: list[str] = field(default_factory=list)
     _fit: tuple[int, int] = (0, 0)
     _titles: list[tuple[int, list[str]]] = field(default_factory=list)
@@ -41,7 +42,8 @@ class Heading:
             return None
         known = count_known(cells, self.columns)
         fit = (known if known > 1 else 0, sum(map(bool, cells)))
-        if fit > self._fit and not self.layouts:
+        # An ambiguous header raises below, and must be the one that is shown.
+        if not self.layouts and (fit > self._fit or is_header(cells, self.columns)):
             self._fit, self.likeliest = fit, cells
         layout = self.read(cells, sheet)
         if layout is None:

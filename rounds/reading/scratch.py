@@ -26,6 +26,13 @@ class Scratch:
                 self._files[name] = (self._folder / name).open("r+b")
         return self._files[name]
 
+    @property
+    def tables(self) -> list[str]:
+        return [name for (name,) in self.db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+
+    def clear(self) -> None:
+        self.db.executescript(f"BEGIN; {''.join(f'DROP TABLE {name}; ' for name in self.tables)} COMMIT;")
+
     def __enter__(self) -> Self:
         return self
 

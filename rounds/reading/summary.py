@@ -32,6 +32,8 @@ class Summary:
     ok: int = 0
     problems: list[Problem] = field(default_factory=list)
     ignored_columns: list[str] = field(default_factory=list)
+    # False for JSON.
+    is_table: bool = True
     encoding: str = ""
     # A few names past ASCII, from which a person can tell at a glance whether the encoding is right.
     names: list[str] = field(default_factory=list)
@@ -43,7 +45,12 @@ class Summary:
 
     @property
     def suggests_other_rules(self) -> bool:
-        return self.flagged >= 3 and self.flagged > self.recorded / 10
+        misfits = self.flagged + sum(each.code == "banker_count" for each in self.problems)
+        return misfits >= 3 and misfits > (self.recorded + len(self.problems)) / 10
+
+    def uncounted(self) -> Self:
+        """What it says of the file, to count the same rounds again."""
+        return replace(self, recorded=0, flagged=0, known=0, refused=0, unchecked=0, ok=0, problems=[])
 
     def count_new(self, record: RoundRecord) -> None:
         flagged, unchecked = bool(record.findings), record.unchecked

@@ -6,7 +6,7 @@ Both go in short steps. The command runs them in a loop, and the browser a few t
 import hashlib
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import partial
 from typing import IO
@@ -80,19 +80,19 @@ class Importer:
         self._staging = Staging(scratch.db)
         self._next_turn = 0.0
 
-    def check_some(self) -> list[tuple[FileRound, Refused]]:
-        """One step of the first pass, and the rounds it would refuse. Raises `Stop`."""
+    def check_some(self) -> None:
+        """One step of the first pass. Raises `Stop`."""
         progress = self.progress
         if progress.stage is Stage.READING:
             self.rounds.copy_some()
             progress.share = progress.file.share
             if progress.file.copied:
                 progress.stage, progress.share = Stage.CHECKING, 0
-            return []
+            return
         positions, rounds, size = self._next_rounds()
         if not rounds:
             self._finish_checking()
-            return []
+            return
         judged = judge_all([each.read(self.rounds.conventions) for each in rounds])
         records = [None if isinstance(each, Refused) else each.record for each in judged]
         self._staging.add(list(map(Staged, [progress.checked_to, *positions], records)), size)
@@ -101,7 +101,7 @@ class Importer:
             if record:
                 self._take_note(each, record)
         progress.checked_to, progress.share = positions[-1], positions[-1][0] / self.rounds.spool.size
-        return _count(progress.preview, sort_out(self._source, judged), rounds.__getitem__)
+        _count(progress.preview, sort_out(self._source, judged), rounds.__getitem__)
 
     def confirm(self, *, actor: Scope, name: str, force: bool) -> Import:
         """The same file with the same options is the same import, however often it is run."""
@@ -121,13 +121,11 @@ class Importer:
             defaults={"name": printable(name)[:255], "by": actor.by},
         )
         progress.import_id, progress.stage, progress.share = imported.pk, Stage.RECORDING, 0
-        progress.result = replace(
-            progress.preview, recorded=0, flagged=0, known=0, refused=0, unchecked=0, ok=0, problems=[]
-        )
+        progress.result = progress.preview.uncounted()
         return imported
 
-    def record_some(self, *, actor: Scope) -> list[tuple[FileRound, Refused]]:
-        """One transaction of the second pass, and the rounds it refused."""
+    def record_some(self, *, actor: Scope) -> None:
+        """One transaction of the second pass."""
         progress = self.progress
         batch, last = self._next_batch()
         drafts = [
@@ -138,14 +136,11 @@ class Importer:
             time.sleep(max(self._next_turn - time.monotonic(), 0))
         results = record_rounds(source=self._source, drafts=drafts, actor=actor, import_id=progress.import_id)
         self._next_turn = time.monotonic() + PAUSE_SECONDS
-        refused = _count(
-            progress.result, results, lambda number: self.rounds.round_after(batch[number].after)
-        )
+        _count(progress.result, results, lambda number: self.rounds.round_after(batch[number].after))
         progress.recorded_to, progress.share = last, progress.result.rounds / progress.preview.rounds
         if progress.result.rounds == progress.preview.rounds:
             Import.objects.filter(pk=progress.import_id or 0).update(summary=progress.result.to_json())
             progress.stage = Stage.DONE
-        return refused
 
     def _next_rounds(self) -> tuple[list[Position], list[FileRound], int]:
         positions: list[Position] = []
@@ -181,6 +176,7 @@ class Importer:
         file, preview = self.progress.file, self.progress.preview
         ignored = (printable(name) for layout in file.layouts for name in layout.ignored)
         preview.ignored_columns = list(dict.fromkeys(ignored))
+        preview.is_table = bool(file.layouts)
         preview.encoding, preview.warnings = file.encoding, file.notes.messages
         self.progress.stage, self.progress.share = Stage.CHECKED, 1
 
@@ -207,17 +203,11 @@ class Importer:
         return draft
 
 
-def _count(
-    summary: Summary, results: Sequence[Result], round_at: Callable[[int], FileRound]
-) -> list[tuple[FileRound, Refused]]:
-    refusals = []
+def _count(summary: Summary, results: Sequence[Result], round_at: Callable[[int], FileRound]) -> None:
     for number, result in enumerate(results):
         if isinstance(result, Recorded):
             summary.count_new(result.record)
         elif isinstance(result, Known):
             summary.known += 1
         else:
-            each = round_at(number)
-            refusals.append((each, result if result.place else each.placed(result)))
-            summary.count_refused(result)
-    return refusals
+            summary.count_refused(result if result.place else round_at(number).placed(result))

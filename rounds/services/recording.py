@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from rounds.drafts.draft import Draft, Refused
-from rounds.models import Refusal, Source
+from rounds.models import ImportRefusal, Refusal, Source
 from rounds.queries.retries import JudgedEarlier, Recorded, Result, judge_all, sort_out
 from rounds.queries.scope import Scope
 from rounds.services.errors import require
@@ -49,3 +49,7 @@ def _keep_refusals(log: Log, refused: Sequence[Refused], import_id: int | None) 
         )
     kept = set(Refusal.objects.filter(source=log.source, digest__in=rows).values_list("digest", flat=True))
     log.add_all([row for digest, row in rows.items() if digest not in kept])
+    if import_id and rows:
+        ids = Refusal.objects.filter(source=log.source, digest__in=rows).values_list("pk", flat=True)
+        listed = [ImportRefusal(imported_id=import_id, refusal_id=each) for each in ids]
+        ImportRefusal.objects.bulk_create(listed, ignore_conflicts=True)
