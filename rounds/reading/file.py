@@ -202,8 +202,8 @@ def read_drafts(path: Path, reading: Reading, *, any_play: bool = False) -> Iter
 
 def drafts_of(rounds: RoundsFile, *, any_play: bool = False) -> Iterator[Draft | Refused]:
     conventions = rounds.conventions
-    play = "best_hand" if conventions.rules.rule_set.has_banker else "banker"
-    other = replace(conventions, rules=NamedRules.of(RuleSet.from_options({"play": play})))
+    preset = "showdown" if conventions.rules.rule_set.has_banker else "classic"
+    other = replace(conventions, rules=NamedRules.of(RuleSet.preset(preset)))
     for _position, each, _size in rounds.rounds():
         result = each.read(conventions)
         if (
