@@ -626,6 +626,35 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ImportRefusal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "imported",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="refusals",
+                        to="rounds.import",
+                    ),
+                ),
+                (
+                    "refusal",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="rounds.refusal",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="RoundState",
             fields=[
                 (
@@ -1218,6 +1247,7 @@ class Migration(migrations.Migration):
                 ("rules", models.CharField(blank=True, max_length=100, verbose_name="rules")),
                 ("timezone", models.CharField(blank=True, max_length=100, verbose_name="time zone")),
                 ("profile", models.JSONField(default=dict, verbose_name="reading profile")),
+                ("finished", models.BooleanField(default=False)),
                 (
                     "imported",
                     models.ForeignKey(
@@ -1314,6 +1344,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="refusal",
             constraint=models.UniqueConstraint(fields=("source", "digest"), name="refusal_kept_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="importrefusal",
+            constraint=models.UniqueConstraint(fields=("imported", "refusal"), name="refusal_listed_once"),
         ),
         migrations.AddField(
             model_name="roundstate",
