@@ -7,12 +7,14 @@ from typing import Any
 from django.contrib import admin, messages
 from django.contrib.auth.views import LogoutView
 from django.core.exceptions import BadRequest, PermissionDenied
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.urls import URLPattern, URLResolver, path, reverse
 from django.utils.translation import gettext_lazy as _
 
 from rounds.proofs.errors import LogUnavailable
+from rounds.queries.audits import latest_audit
+from rounds.queries.queues import MOST_COUNTED
 from rounds.queries.scope import scope_for
 from rounds.services.errors import Forbidden
 from rules import RulesError
@@ -36,6 +38,8 @@ class StaffSite(admin.AdminSite):
                 raise BadRequest
             try:
                 return view(request, *args, **kwargs)
+            except OverflowError as error:  # an id too large for SQLite to look for
+                raise Http404 from error
             except Forbidden as error:
                 raise PermissionDenied from error
             except RulesError as error:
@@ -47,8 +51,18 @@ class StaffSite(admin.AdminSite):
 
         return super().admin_view(answering_refusals, cacheable)
 
-    def get_urls(self) -> list[URLPattern | URLResolver]:
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         # Not imported above: the screens register with this site, so it has to exist first.
+        from rounds.admin.queues import work_queues
+
+        scope = scope_for(request)
+        work = {"queues": work_queues(scope), "most_counted": MOST_COUNTED, "audit": latest_audit(scope)}
+        return super().index(request, work)
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        return sorted(super().get_app_list(request, app_label), key=lambda app: app["app_label"] == "auth")
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
         from rounds.admin.hand_entry import record_round
 
         # `view_on_site` would look up any row of any model by its id.

@@ -1,8 +1,15 @@
-from django.contrib.admin import apps
+"""Two of Django's apps, as `INSTALLED_APPS` names them."""
+
+from django.contrib.admin import apps as admin_apps
+from django.contrib.auth import apps as auth_apps
+from django.utils.translation import gettext_lazy as _
 
 
-class StaffAdminConfig(apps.AdminConfig):
-    """Django's admin, on our own site. It stands in `INSTALLED_APPS` in place of the stock one."""
-
+class StaffAdminConfig(admin_apps.AdminConfig):
     default = False
     default_site = "niuniu_site.admin_site.StaffSite"
+
+
+class AccountsConfig(auth_apps.AuthConfig):
+    default = False
+    verbose_name = _("Accounts")

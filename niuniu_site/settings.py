@@ -25,7 +25,7 @@ INSTALLED_APPS = [
     "rounds",
     "rules",
     "niuniu_site.apps.StaffAdminConfig",
-    "django.contrib.auth",
+    "niuniu_site.apps.AccountsConfig",
     "django.contrib.contenttypes",
     "django.contrib.messages",
     "django.contrib.sessions",

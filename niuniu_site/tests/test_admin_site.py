@@ -3,13 +3,15 @@
 import re
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from django.contrib import admin
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.urls import reverse
 
-from rounds.models import Player
+from rounds.models import AuditRun, Player, Round
 from rounds.services.links import create_link
-from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
+from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send, sign_in
 
 HOSTILE = "<script>{{x}}"
 
@@ -83,3 +85,41 @@ def test_junk_in_an_address_is_never_a_server_error(root, source, junk):
         urls += [f"{url}?{name}={junk}" for name in ("q", "p", "o", "source__id__exact", "groups__id__exact")]
     for url in urls:
         assert root.get(url).status_code < 500, url
+
+
+def test_the_first_page_leads_with_the_work_and_the_audit(transactional_db, root, source):
+    record(source, a_mispaid_round())
+    page = root.get("/admin/").text
+    assert "<strong>1</strong> Flagged rounds" in page
+    assert "No audit has run yet" in page
+    call_command("audit")
+    assert "found no problems" in root.get("/admin/").text
+    AuditRun.objects.update(problem_count=2)
+    assert "found 2 problems" in root.get("/admin/").text
+
+
+def test_an_operator_records_a_round_on_a_phone(page, make_user):
+    def is_accessible():
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        assert [each["id"] for each in Axe().run(page).response["violations"]] == []
+
+    make_user("olga", "Operators")
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.emulate_media(color_scheme="dark")
+    sign_in(page, "olga")
+    # The stock forms, for the fixture's check that the policy blocks nothing of theirs.
+    for url in ("rounds/source/add/", "rounds/apikey/add/", "auth/user/add/", "auth/user/", ""):
+        page.goto(f"/admin/{url}")
+    is_accessible()
+    page.click("text=Record a round by hand")
+    typed = {"player1": "alice", "cards1": "AD 2S 3C 5D KH", "player2": "bob", "cards2": "4S 5S 8S 9C JH"}
+    for name, text in (typed | {"bet2": "10"}).items():
+        page.fill(f"[name={name}]", text)
+    for _ in range(2):
+        with page.expect_navigation():
+            page.press("[name=bet2]", "Enter")
+    assert not Round.objects.exists()
+    is_accessible()
+    page.click("text=Record this round")
+    page.click("text=Replay it")
+    assert page.url.endswith(f"/rounds/{Round.objects.get().pk}/")
