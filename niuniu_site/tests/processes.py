@@ -3,10 +3,15 @@
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from http.client import HTTPConnection
 from typing import NamedTuple
+
+import psycopg
+from django.conf import settings
 
 from niuniu_site.data_folder import CHECKOUT
 
@@ -35,6 +40,9 @@ class Site:
     def start(self, *arguments, largest_file=None, stderr=subprocess.PIPE, **environment):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("NIUNIU_")}
         inherited.pop("PYTHONUNBUFFERED", None)
+        if inherited.pop("PYTHONDONTWRITEBYTECODE", None):
+            # Or each of our many processes would compile everything again.
+            inherited.setdefault("PYTHONPYCACHEPREFIX", str(settings.DATA_DIR / "bytecode"))
         ours = {
             "DJANGO_SETTINGS_MODULE": "niuniu_site.settings",
             "NIUNIU_DATA": str(self.folder),
@@ -65,6 +73,25 @@ class Site:
 
     def audited_rounds(self):
         return json.loads(self.output("audit", "--json"))["rounds"]
+
+    def log_size(self):
+        with closing(self._connect()) as database:
+            return database.execute("SELECT size FROM rounds_checkpoint").fetchone()[0]
+
+    def is_writing(self):
+        """Whether some process is inside a write transaction."""
+        probe = "SELECT FROM rounds_checkpoint FOR UPDATE NOWAIT" if self.database_url else "BEGIN IMMEDIATE"
+        with closing(self._connect(timeout=0)) as database:
+            try:
+                database.execute(probe)
+            except (psycopg.errors.LockNotAvailable, sqlite3.OperationalError):
+                return True
+        return False
+
+    def _connect(self, timeout=PATIENCE):
+        if self.database_url:
+            return psycopg.connect(self.database_url)
+        return sqlite3.connect(self.folder / "niuniu.sqlite3", timeout=timeout)
 
     def serve(self, *arguments, port=0, **options):
         return Server(self, "serve", "--port", port, "--workers", 2, *arguments, **options)
