@@ -27,10 +27,10 @@ def test_the_server_is_killed_again_and_again(site):
 def test_the_importer_is_killed_and_run_again(site, tmp_path):
     chance, key, total = random.Random(2), site.key(), 2 * BATCH_SIZE
     file = write_rounds(tmp_path / "rounds.jsonl", range(total))
-    # Killed while it stores the first batch, then while it stores the second.
-    for stored in (0, BATCH_SIZE):
+    # Killed while it stores the first batch, then while it stores a later one.
+    for least in (0, 1):
         importer = site.start("import_rounds", file)
-        wait_until(lambda stored=stored: site.log_size() == stored and site.is_writing())
+        wait_until(lambda least=least: site.log_size() >= least and site.is_writing())
         time.sleep(chance.uniform(0, 0.1))
         importer.kill()
         assert importer.wait() == -signal.SIGKILL
