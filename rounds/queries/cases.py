@@ -36,6 +36,11 @@ class Case:
                 return dispute
         raise RulesError("bad_value", Message("That dispute is not about this round."), "dispute")
 
+    def wronged(self, dispute: Dispute) -> bool:
+        """Whether the game got this player's own hand wrong, and not just someone else's."""
+        hand = next(hand for hand in self.record.hands if hand.player_id == dispute.player_id)
+        return hand.wrong_type or hand.original < hand.due
+
 
 def get_case(scope: Scope, round_id: int) -> Case:
     cases = load_cases([round_id]) if scope.is_staff and round_id <= LARGEST_ID else []

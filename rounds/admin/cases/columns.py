@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from rounds.records.round import RoundRecord
 from rounds.templatetags.records import author, kind_label, local_time, status_badge
-from rules.templatetags.points import gain, points
+from rules.templatetags.points import gain, points, signed_points
 
 
 @admin.display(description=_("Played"))
@@ -28,7 +28,7 @@ def who(row: Any) -> str:
     return author(row.by)
 
 
-@admin.display(description=_("Status"))
+@admin.display(description=_("Round status"))
 def status(row: Any) -> str:
     if row.case.waiting:
         badge = status_badge(row.case.record)
@@ -60,6 +60,15 @@ def named_amounts(record: RoundRecord, entries: Iterable[tuple[int, int]]) -> st
     by_seat = dict(entries)
     amounts = [(hand.player, gain(by_seat[hand.seat])) for hand in record.hands if hand.seat in by_seat]
     return format_html_join(" ", '<span class="entry"><bdi>{}</bdi> {}</span>', amounts)
+
+
+def net_changes(record: RoundRecord, entries: dict[int, int]) -> str:
+    nets = [
+        (hand.player, signed_points(hand.net), gain(hand.net + entries[hand.seat]))
+        for hand in record.hands
+        if hand.seat in entries
+    ]
+    return format_html_join(" ", '<span class="entry"><bdi>{}</bdi> {} → {}</span>', nets)
 
 
 def excerpt(text: str) -> str:

@@ -54,7 +54,8 @@ class DecisionForm(forms.Form):
             self.fields["reason"] = reason_field()
         if action in UPHOLDING and dispute and dispute.stage == "open":
             label = _("Uphold the dispute of %(player)s with this") % {"player": dispute.player}
-            self.fields["uphold"] = forms.BooleanField(label=label, required=False, initial=True)
+            likely = action in ("adjust", "void") or case.wronged(dispute)
+            self.fields["uphold"] = forms.BooleanField(label=label, required=False, initial=likely)
 
     def amounts(self) -> dict[int, int]:
         """Those that could be read."""

@@ -11,7 +11,7 @@ from django.template.response import TemplateResponse
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from rounds.admin.cases.columns import named_amounts
+from rounds.admin.cases.columns import net_changes
 from rounds.admin.cases.forms import reason_field
 from rounds.admin.cases.lists import ListAdmin, case_url
 from rounds.admin.cases.wording import WORDING
@@ -95,7 +95,7 @@ def _preview(case: Case, action: str, scope: Scope) -> tuple[bool, str, str]:
     note = (
         format_html('<span class="badge info">{}</span>', _("Needs approval")) if plan.needs_approval else ""
     )
-    return True, named_amounts(case.record, plan.entries.items()), note
+    return True, net_changes(case.record, plan.entries), note
 
 
 def _link(case: Case) -> str:

@@ -11,6 +11,7 @@ from rounds.models import Dispute, Proposal
 from rounds.queries.cases import Case
 from rounds.queries.scope import Scope
 from rounds.records.hand import HandRecord
+from rounds.records.round import Status
 from rounds.records.settlements import SettlementKind
 from rounds.services import checks, corrections, disputes
 from rules import RulesError
@@ -56,6 +57,12 @@ class Offer:
     preview: Preview | None = None
     needs_approval: bool = False
 
+    @property
+    def settles_dispute(self) -> bool:
+        """Once its form is valid: whether taking it leaves this auditor nothing to do for the dispute."""
+        ending = self.action in ("approve", "uphold", "reject", "withdraw")
+        return ending or bool(self.form.cleaned_data.get("uphold"))
+
 
 def make_offer(action: str, case: Case, dispute: Dispute | None, scope: Scope, data: Any = None) -> Offer:
     """Raises a RulesError that says why, if this step is not open to this person now."""
@@ -85,12 +92,18 @@ def offers_for(case: Case, dispute: Dispute | None, scope: Scope, posted: Offer 
     return offers
 
 
-def likeliest(offers: list[Offer], case: Case) -> str:
+def likeliest(offers: list[Offer], case: Case, dispute: Dispute | None) -> str:
     """The step to show opened. It is never one that ends a round."""
+    flagged, wronged = case.record.status is Status.FLAGGED, bool(dispute and case.wronged(dispute))
+    order = {
+        "approve": True,
+        "uphold": wronged,
+        "resettle": flagged,
+        "reject": not wronged,
+        "accept": flagged,
+    }
     open_to = {offer.action for offer in offers}
-    order = ["approve", "uphold", *(["resettle"] if case.record.status == "flagged" else []), "reject"]
-    order += ["accept"] if case.record.status == "flagged" else []
-    return next((action for action in order if action in open_to), "")
+    return next((action for action, likely in order.items() if likely and action in open_to), "")
 
 
 def take(offer: Offer, case: Case, dispute: Dispute | None, scope: Scope) -> str:

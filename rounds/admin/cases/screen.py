@@ -85,7 +85,8 @@ class CaseScreen:
         ):
             return None
         messages.success(self.request, take(offer, self.case, self.dispute, self.scope))
-        if not self.trail.queue or self.action == "reopen":
+        unfinished = self.trail.queue == "disputes" and not offer.settles_dispute
+        if unfinished or not self.trail.queue or self.action == "reopen":
             return self.url
         return self.trail.next_url(self.scope, self.case, self.dispute) or self.trail.list_url
 
@@ -135,6 +136,7 @@ class CaseScreen:
             "owed": owed_corrections(record),
             "declines": declines_of(case),
             "proposed": case.waiting and Preview.of(case, dict(case.waiting.entries)),
+            "proposed_step": case.waiting and WORDING[case.waiting.kind].title,
             "disputes": [
                 (
                     each,
@@ -146,7 +148,7 @@ class CaseScreen:
             "other_disputes": other_disputes(dispute, OTHER_DISPUTES_SHOWN) if dispute else [],
             "notes": notes_on(case),
             "offers": offers,
-            "opened": self.posted.action if self.posted else likeliest(offers, case),
+            "opened": self.posted.action if self.posted else likeliest(offers, case, dispute),
             "played": self.scope.sat_in(record),
             "next_url": self.trail.next_url(self.scope, case, dispute),
         }

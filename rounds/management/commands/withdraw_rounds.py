@@ -1,3 +1,4 @@
+import time
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any
@@ -12,6 +13,9 @@ from rounds.queries.withdrawals import find_import, rounds_holding
 from rounds.services.batches import Tally, withdraw_import, withdraw_rounds
 from rules.engine.messages import quote
 from rules.management.base import FOUND_PROBLEMS, ProductCommand
+
+# SQLite's waiting writers look for the lock ten times a second. Without a gap they would never get it.
+PAUSE_SECONDS = 0.11
 
 
 class Command(ProductCommand):
@@ -53,6 +57,7 @@ class Command(ProductCommand):
             if after and options["verbosity"]:
                 self.stderr.write(_("Withdrawn so far: %(count)s") % {"count": done}, style_func=str)
             yield tally
+            time.sleep(PAUSE_SECONDS if after else 0)
 
     def report(self, total: Tally, *, as_json: bool) -> None:
         if as_json:

@@ -99,6 +99,40 @@ def test_more_rows_take_no_more_queries_and_nothing_is_counted(auditor, source, 
     assert queries() == few
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="counts the steps of SQLite's virtual machine")
+def test_a_page_costs_the_same_however_many_rows_there_are(auditor, source, ann, short_pages):
+    def grow(name, count):
+        fine, flagged, owed = (
+            [each.record.id for each in send(source, *(make(f"{name}{kind}{n}") for n in range(count)))]
+            for kind, make in enumerate((a_round, a_mispaid_round, a_mispaid_round))
+        )
+        batches.decide_rounds(bases=dict.fromkeys(owed), action="resettle", reason="A bug.", actor=ann)
+        batches.withdraw_rounds(round_ids=fine[3:], reason="A mistake.", actor=OPERATOR)
+        for round_id in flagged[:15]:
+            dispute(round_id)
+
+    def steps(page):
+        taken = []
+        connection.connection.set_progress_handler(lambda: taken.append(1), 10)
+        try:
+            assert auditor.get(f"/admin/rounds/{page}").context["cl"].result_list
+        finally:
+            connection.connection.set_progress_handler(None, 0)
+        return len(taken)
+
+    pages = [
+        *("round/?", "round/?q=A10&", "round/?player=bob&table=T1&", "round/?status=withdrawn&"),
+        *("flaggedround/?", "flaggedround/?q=A10&", "flaggedround/?cursor=1000-8&"),
+        *("dispute/?", "dispute/?state=all&", "dispute/?q=A10&"),
+        *("correction/?", "correction/?show=all&", "correction/?q=A20&"),
+    ]
+    pages += [f"{page}source=default" for page in pages]
+    grow("A", 6)
+    few = {page: steps(page) for page in pages}
+    grow("B", 300)
+    assert [page for page in pages if steps(page) > few[page] * 1.2] == []
+
+
 def test_the_first_page_counts_each_queue_up_to_a_bound(source, ann, monkeypatch):
     fill_every_list(source, ann, "A")
     assert [queue.length for queue in work_queues(ann)] == [1, 2, 1, 1]

@@ -60,6 +60,14 @@ def test_deciding_goes_on_to_the_next_dispute_that_one_may_decide(client_of, sou
     assert decide(auditor, opened[2].round_id, "reject", "?queue=disputes").url == "/admin/rounds/dispute/"
 
 
+def test_a_fault_in_someone_elses_hand_does_not_uphold_a_dispute_by_default(auditor, source):
+    opened = dispute(round_id := record(source, a_round(alice={"paid": 5})).id)
+    assert offers(auditor, round_id)["resettle"].form.fields["uphold"].initial is False
+    again = decide(auditor, round_id, "resettle", "?queue=disputes").url
+    assert again == f"{case_path(round_id)}?queue=disputes&dispute={opened.pk}"
+    assert auditor.get(again).context["opened"] == "reject"
+
+
 def test_flagged_rounds_follow_each_other_by_points_at_stake(auditor, source):
     small, large, middle = (
         record(source, a_round(f"R{paid}", bob={"paid": paid})).id for paid in (-11, -90, -40)
