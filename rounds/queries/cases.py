@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from django.http import Http404
 
 from rounds.models import Decline, Dispute, Proposal, RoundState, Source, StaffNote
+from rounds.proofs.errors import LogUnavailable
 from rounds.queries.casework import undecided_proposals
 from rounds.queries.filters import LARGEST_ID
 from rounds.queries.loading import load_rounds
+from rounds.queries.receipts import receipt_for
 from rounds.queries.scope import Scope
 from rounds.records.round import RoundRecord
 from rules import RulesError
@@ -71,6 +73,15 @@ def load_cases(ids: Sequence[int]) -> list[Case]:
         )
         for record in records
     ]
+
+
+def damage_to(scope: Scope, case: Case) -> Message | None:
+    """Why the round's rows cannot be taken as evidence, if they are not what was logged."""
+    try:
+        receipt_for(scope, case.record.id)
+    except LogUnavailable as error:
+        return error.message
+    return None
 
 
 def notes_on(case: Case) -> list[StaffNote]:

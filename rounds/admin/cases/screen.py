@@ -17,8 +17,9 @@ from rounds.admin.cases.trail import Trail
 from rounds.admin.cases.wording import WORDING
 from rounds.models import Dispute, Round
 from rounds.proofs.errors import LogUnavailable
-from rounds.queries.cases import Case, declines_of, notes_on, other_disputes
+from rounds.queries.cases import Case, damage_to, declines_of, notes_on, other_disputes
 from rounds.queries.disputes import DisputeInRound
+from rounds.queries.loading import RoundDamaged
 from rounds.queries.replay import replay_of
 from rounds.queries.scope import scope_for
 from rounds.records.corrections import owed_corrections
@@ -116,7 +117,10 @@ class CaseScreen:
 
     def _context(self) -> dict[str, Any]:
         case, record, dispute = self.case, self.case.record, self.dispute
-        steps, hands = replay_of(record)
+        try:
+            steps, hands = replay_of(record)
+        except RulesError as error:  # these cards were never recorded
+            raise RoundDamaged(record.id) from error
         offers = offers_for(case, dispute, self.scope, self.posted)
         return admin.site.each_context(self.request) | {
             "title": _("Round %(ref)s") % {"ref": record.ref},
@@ -125,6 +129,7 @@ class CaseScreen:
             "case": case,
             "record": record,
             "source": case.source,
+            "damage": damage_to(self.scope, case),
             "findings": [describe_finding(finding) for finding in record.findings],
             "hands": [
                 (each, [steps[number - 1].text for number in (each.turned_at, each.compared_at) if number])

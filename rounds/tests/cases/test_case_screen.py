@@ -1,6 +1,8 @@
 import pytest
+from django.db import connection
 
-from rounds.models import AppliedMark, Correction, Dispute, StaffNote
+from rounds.models import AppliedMark, Correction, Dispute, Hand, StaffNote
+from rounds.models.guards import drop_guards
 from rounds.tests.cases.steps import basis, case_of, case_path, correct, dispute, nets, set_limit
 from rounds.tests.support import a_mispaid_round, a_round, record
 
@@ -120,6 +122,16 @@ def test_an_operator_adds_a_note_a_dispute_and_an_applied_mark(client_of, mispai
     decide(operator, mispaid, "dispute", player="bob", message="By telephone.")
     decide(operator, mispaid, f"applied-{correction.pk}")
     assert [model.objects.get().by for model in (StaffNote, Dispute, AppliedMark)] == ["user:op"] * 3
+
+
+def test_rows_that_differ_from_the_log_are_not_passed_off_as_evidence(auditor, mispaid):
+    assert "Matches log entry 0" in auditor.get(case_path(mispaid)).text
+    connection.check_constraints()
+    drop_guards(connection)
+    for change, status in (({"paid": -1000}, 200), ({"cards": "AD 2S 3C 5D KH"}, 503)):
+        Hand.objects.filter(seat=2).update(**change)
+        response = auditor.get(case_path(mispaid))
+        assert (response.status_code, "differ from the signed log" in response.text) == (status, True)
 
 
 def test_nonsense_is_refused(auditor, mispaid):

@@ -9,10 +9,10 @@ from rounds.tests.cases.steps import an_import, set_limit
 from rounds.tests.support import a_round, record, sign_in
 
 
-def become(page, name):
+def open_list(page, name, model):
     page.context.clear_cookies()
     sign_in(page, name)
-    page.goto("/admin/")
+    page.goto(f"/admin/rounds/{model}/")
 
 
 def assert_accessible(page):
@@ -32,8 +32,7 @@ def test_a_player_had_niu_8_and_lost(page, source, api, ann, ben):
     expect(page.get_by_text("An auditor has yet to decide this.")).to_be_visible()
     status_link = page.url
 
-    become(page, "ann")
-    page.get_by_role("link", name="Open disputes").click()
+    open_list(page, "ann", "dispute")
     page.get_by_role("link", name="R1").click()
     expect(page.locator("blockquote")).to_have_text("I had niu 8 and lost.")
     expect(page.locator("#resettle tr", has_text="bob")).to_have_text("bob−10+30+20")
@@ -42,8 +41,7 @@ def test_a_player_had_niu_8_and_lost(page, source, api, ann, ben):
     page.locator("#resettle").get_by_role("button", name="Send for approval").click()
     expect(page.get_by_text("is waiting for a second auditor")).to_be_visible()
 
-    become(page, "ben")
-    page.get_by_role("link", name="Awaiting approval").click()
+    open_list(page, "ben", "proposal")
     page.get_by_role("link", name="R1").click()
     page.emulate_media(media="print")
     expect(page.locator(".faces").first).to_be_visible()
@@ -68,8 +66,7 @@ def test_a_player_had_niu_8_and_lost(page, source, api, ann, ben):
 def test_withdrawing_an_import_goes_on_by_itself(page, source, make_user, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_SIZE", 2)
     an_import(source, 5)
-    become(page, make_user("op", "Operators").username)
-    page.goto("/admin/rounds/import/")
+    open_list(page, make_user("op", "Operators").username, "import")
     page.get_by_role("link", name="night.csv").click()
     page.get_by_label("Reason").fill("Wrong zone.")
     page.get_by_role("button", name="Withdraw this import").click()
