@@ -6,6 +6,7 @@ from rules.engine.hand_types import BY_KEY
 from rules.engine.labels import OPTION_LABELS, TYPE_LABELS, list_types, value_label
 from rules.engine.messages import Message
 from rules.engine.options import TYPES_WITH_SETS, differences
+from rules.engine.presets import PRESETS
 from rules.engine.rule_set import RuleSet
 
 
@@ -40,6 +41,10 @@ def describe_differences(rules: RuleSet, other: RuleSet) -> list[Message]:
                 )
             )
     return sentences
+
+
+def nearest_preset(rules: RuleSet) -> str:
+    return min(PRESETS, key=lambda name: len(describe_differences(rules, RuleSet.preset(name))))
 
 
 def _specials(ours: list[str], theirs: list[str]) -> Iterator[Message]:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
 
 from rules import HandType, RuleSet, classify
-from rules.engine.differences import describe_differences
+from rules.engine.differences import describe_differences, nearest_preset
 from rules.engine.examples import example_hands
 from rules.engine.named import NamedRules
 from rules.engine.odds import Odds
@@ -36,7 +36,6 @@ SUMMARIES = {
 }
 # It is in both decks and fits no special, so every rule set calls it niu 7.
 FIRST_LESSON = "10S 8H 2C 4D 3S"
-SHOWN_DIFFERENCES = 3
 
 
 @require_safe
@@ -64,7 +63,7 @@ def rule_set(request: HttpRequest, name: str) -> HttpResponse:
         "summary": SUMMARIES.get(name),
         "versions": list(versions_of(name).values_list("version", flat=True)),
         "calculator_rules": rules_value(named),
-        "differences": describe_differences(rules, CLASSIC),
+        **_comparison(named),
         "odds": odds,
         "figures": duel_figures(odds) if odds and rules.has_banker else [],
         "ladder": list(_ladder(rules, odds)),
@@ -79,16 +78,19 @@ def rule_set(request: HttpRequest, name: str) -> HttpResponse:
 
 def _summary(named: NamedRules, odds: Odds | None) -> dict[str, Any]:
     rules = named.rule_set
-    differences = describe_differences(rules, CLASSIC)
     return {
         "named": named,
         "summary": SUMMARIES.get(named.name),
-        "differences": differences[:SHOWN_DIFFERENCES],
-        "more": max(len(differences) - SHOWN_DIFFERENCES, 0),
+        **_comparison(named),
         "edge": percent(odds.banker_edge) if odds and rules.has_banker else None,
         "best": rules.ladder[-1],
         "best_pays": rules.multipliers[rules.ladder[-1]],
     }
+
+
+def _comparison(named: NamedRules) -> dict[str, Any]:
+    base = "classic" if named.is_preset else nearest_preset(named.rule_set)
+    return {"base": base, "differences": describe_differences(named.rule_set, RuleSet.preset(base))}
 
 
 def _lesson(rules: RuleSet) -> dict[str, Any]:

@@ -5,7 +5,9 @@ from rules.engine.odds import Odds
 
 def percent(share: float) -> str:
     """Three decimals, and more where those would show next to nothing."""
-    return f"{share:.5%}" if 0 < abs(share) < 0.0001 else f"{share:.3%}"
+    if not share:
+        return "0%"
+    return f"{share:.5%}" if abs(share) < 0.0001 else f"{share:.3%}"
 
 
 def duel_figures(odds: Odds) -> list[tuple[str, str]]:
