@@ -80,11 +80,12 @@ class Fit:
     def allows(self, change: Change) -> bool:
         """Whether too few rounds speak against this change to rule it out."""
         trial = self._trial(change)
-        return trial is not None and self._no_worse(trial) is not None
+        return trial is not None and self._no_worse(trial, LEAST_SUPPORT) is not None
 
-    def adopt_if_allowed(self, change: Change) -> bool:
+    def adopt_if_allowed(self, change: Change, enough: int = LEAST_SUPPORT) -> bool:
+        """Adopt it unless, on balance, `enough` rounds speak against it."""
         trial = self._trial(change)
-        if trial is None or (misfits := self._no_worse(trial)) is None:
+        if trial is None or (misfits := self._no_worse(trial, enough)) is None:
             return False
         self._adopt(trial, misfits)
         return True
@@ -133,14 +134,14 @@ class Fit:
             gain += self._gain(position, misfits[position])
         return misfits if gain >= FAULT_WEIGHT else None
 
-    def _no_worse(self, trial: Trial) -> dict[int, Misfit] | None:
+    def _no_worse(self, trial: Trial, enough: int) -> dict[int, Misfit] | None:
         misfits, rounds_lost = {}, 0
         for done, position in enumerate(trial.wrong + trial.right, start=1):
             misfits[position] = self._misfit(position, trial)
             old, new = self.misfits[position].faults, misfits[position].faults
             rounds_lost += (new > old) - (new < old)
             # Only the wrong rounds still to come could win any back.
-            if rounds_lost - max(len(trial.wrong) - done, 0) >= LEAST_SUPPORT:
+            if rounds_lost - max(len(trial.wrong) - done, 0) >= enough:
                 return None
         return misfits
 

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from rounds.diagnosis.changes import DEFINED_BY, USUAL_ORDER, every_place, with_usual_place, without
-from rounds.diagnosis.fit import Change, Fit
+from rounds.diagnosis.fit import LEAST_SUPPORT, Change, Fit
 from rounds.diagnosis.search import COMMON_TIES
 from rules import RuleSet
 from rules.engine.differences import describe_differences
@@ -59,8 +59,17 @@ def _undoings(fit: Fit, target: dict[str, Any]) -> Iterator[Change]:
 
 
 def _undo_specials(fit: Fit, target: list[str]) -> bool:
+    specials = fit.options["specials"]
+
+    def departure(order: list[str]) -> tuple[set[str], list[str]]:
+        return set(order), [special for special in order if special in target]
+
+    # A special that the preset lacks must stand somewhere, so its place is no further rule to be earned.
     return any(
-        fit.adopt_if_allowed({"specials": order}) for order in _nearer(fit.options["specials"], target)
+        fit.adopt_if_allowed(
+            {"specials": order}, 1 if departure(order) == departure(specials) else LEAST_SUPPORT
+        )
+        for order in _nearer(specials, target)
     )
 
 

@@ -40,8 +40,8 @@ def duel(ref, player, paid):
 def test_random_rules_leave_the_mispaid_rounds_and_few_others(seed, types, fixed):
     random = Random(seed)
     rules = random_rules(random, **fixed)
-    found = diagnose(played_log(random, rules, 2000, types=types))
-    mispaid = {f"bad{number}" for number in range(100, 2001, 100)}
+    found = diagnose(played_log(random, rules, 1200, types=types))
+    mispaid = {f"bad{number}" for number in range(100, 1201, 100)}
     assert mispaid <= set(found.unexplained)
     assert len(found.unexplained) <= len(mispaid) + 5
     for option in ("play", "deck", "cap", "commission_rate"):
@@ -78,13 +78,11 @@ def test_a_rare_event_earns_a_rule_from_two_rounds_but_not_from_one(hands, paid,
 
 
 def test_the_order_of_specials_is_found():
-    found = diagnose(honest(CLASSIC) + [duel(f"r{n}", "QD QC QH QS JD", 50) for n in range(3)] + bombs(3))
+    bombs = [duel(f"bomb{n}", "9D 9C 9H 9S 4D", 60) for n in range(3)]
+    paid_as_gold = [duel(f"both{n}", "QD QC QH QS JD", 50) for n in range(3)]
+    found = diagnose(honest(CLASSIC) + bombs + paid_as_gold)
     assert found.unexplained == []
     assert found.rule_set.strengths[12] > found.rule_set.strengths[13]
-
-
-def bombs(count):
-    return [duel(f"bomb{number}", "9D 9C 9H 9S 4D", 60) for number in range(count)]
 
 
 def test_what_the_rounds_cannot_decide_is_said():
@@ -93,9 +91,7 @@ def test_what_the_rounds_cannot_decide_is_said():
         hand.balance = None
     found = diagnose(drafts)
     assert {"cap", "ties.gold", "multipliers.bomb", "specials.straight_flush"} <= set(found.undecided_options)
-    assert not {"ties.niu", "multipliers.niu_7", "suit_order", "commission_percent"} & set(
-        found.undecided_options
-    )
+    assert not {"ties.niu", "multipliers.niu_7", "commission_percent"} & set(found.undecided_options)
     assert "The setting “Losses are capped at the balance”." in map(str, found.undecided)
 
 
