@@ -9,7 +9,7 @@ from django.db.models.functions import Cast
 from rounds.audit.report import Report
 from rounds.models import LogEntry, RoundState
 from rounds.queries.casework import rounds_with_wrong_casework
-from rounds.queries.plain_rows import UNREADABLE, Row, any_of, plain_rows
+from rounds.queries.plain_rows import UNREADABLE, Row, any_of, plain_rows, time_adapter
 from rounds.queries.totals import TotalsCheck
 from rounds.records.round import RoundRecord
 from rounds.records.state import State, state_of
@@ -22,7 +22,7 @@ def state_rows(records: Sequence[RoundRecord]) -> list[Row]:
     """What `RoundState` must hold for these rounds, ready for the database."""
     later = LogEntry.objects.exclude(kind="round").filter(round__in=any_of(record.id for record in records))
     newest = dict(later.values_list("round").annotate(Max("log_index")))
-    adapt = connection.ops.adapt_datetimefield_value
+    adapt = time_adapter()
     return [
         (*state_of(record)[:-1], adapt(record.played_at), newest.get(record.id, record.log_index))
         for record in records

@@ -3,19 +3,20 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import DateTimeField, Q
+from django.db.models import DateTimeField, F, IntegerField, Q, Value
 
-from rounds.models import Deal, Fact, Round
+from rounds.models import Deal, Fact, Round, RoundFact
 from rounds.models.guards import fact_models
 from rounds.proofs.entries import round_entry
 from rounds.proofs.merkle import leaf_hash
 from rounds.proofs.shuffle import opens
 from rounds.queries.integrity import stored_entry
 from rounds.queries.loading import load_rounds
-from rounds.queries.plain_rows import UNREADABLE, any_of, plain_rows
+from rounds.queries.plain_rows import UNREADABLE, Row, any_of, plain_rows
 from rounds.records.round import RoundRecord
 
 T = TypeVar("T")
+_NO_ROUND = Value(None, IntegerField())
 
 
 class Found(NamedTuple):
@@ -28,20 +29,25 @@ class Found(NamedTuple):
     record: RoundRecord | None = None
 
 
-def facts_among(place: Q, origin: str) -> Iterator[Found]:
+def places(model: type[Fact], among: Q) -> list[Row]:
+    """Each row's id, its index, and the round it is about."""
+    about = F("id") if model is Round else F("round_id") if issubclass(model, RoundFact) else _NO_ROUND
+    return plain_rows(model._default_manager.filter(among).annotate(about=about), "id", "log_index", "about")
+
+
+def facts_among(among: Q, origin: str) -> Iterator[Found]:
     for model in fact_models():
-        about = "round_id" if hasattr(model, "round_id") else "pk"
-        rows = plain_rows(model._default_manager.filter(place), "log_index", about, "id")
-        ids = [row[2] for row in rows]
+        rows = places(model, among)
+        ids = [row[0] for row in rows]
         if model is Round:
             records = {record.id: record for record in _readable(load_rounds, ids)}
-            for index, _about, pk in rows:
+            for pk, index, _about in rows:
                 record = records.get(pk)
                 yield Found("round", pk, index, pk, _round_leaf(record, origin) if record else None, record)
         elif rows:
             leaves = dict(_readable(_leaf_reader(model, origin), ids))
-            for index, round_id, pk in rows:
-                yield Found(model.entry_kind, pk, index, None if about == "pk" else round_id, leaves.get(pk))
+            for pk, index, round_id in rows:
+                yield Found(model.entry_kind, pk, index, round_id, leaves.get(pk))
 
 
 def _readable(read: Callable[[Sequence[int]], list[T]], ids: Sequence[int]) -> list[T]:

@@ -9,6 +9,7 @@ from typing import Any
 from django.db import connection
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
+from rounds.audit.reading import places
 from rounds.audit.report import Report
 from rounds.audit.walk import report_unlogged, report_unsigned
 from rounds.models import (
@@ -32,15 +33,13 @@ from rules.models import RuleVersion
 
 
 def check_strays(report: Report, size: int) -> None:
-    for place in _outside_the_log(report.source, size):
-        for index, round_id in LogEntry.objects.filter(place).values_list("log_index", "round_id").iterator():
-            report_unsigned(report, index, round_id)
-        for model in fact_models():
-            about = "round_id" if hasattr(model, "round_id") else "pk"
-            rows = model._default_manager.filter(place).values_list("id", "log_index", about)
-            for pk, index, round_id in rows.iterator():
-                of_round = model is Round or about == "round_id"
-                report_unlogged(report, model.entry_kind, pk, index, round_id if of_round else None)
+    of_no_source = ~Q(source__in=Source.objects.values("pk"))
+    outside = Q(source=report.source) & ~Q(log_index__gte=0, log_index__lt=size) | of_no_source
+    for index, round_id in LogEntry.objects.filter(outside).values_list("log_index", "round_id").iterator():
+        report_unsigned(report, index, round_id)
+    for model in fact_models():
+        for pk, index, round_id in places(model, outside):
+            report_unlogged(report, model.entry_kind, pk, index, round_id)
 
     its_round = Round.objects.filter(pk=OuterRef("round_id"))
     elsewhere = Exists(its_round.exclude(source=report.source))
@@ -67,12 +66,6 @@ def orphaned_state() -> Iterator[QuerySet[Any]]:
     }
     for derived, fact in facts.items():
         yield derived._default_manager.exclude(Exists(fact._default_manager.filter(pk=OuterRef("pk"))))
-
-
-def _outside_the_log(source: Source, size: int) -> Iterator[Q]:
-    yield Q(source=source, log_index__lt=0)
-    yield Q(source=source, log_index__gte=size)
-    yield ~Q(source__in=Source.objects.values("pk"))
 
 
 def check_rule_versions(report: Report) -> None:

@@ -5,6 +5,7 @@ change. A new field needs a new version, kept beside this one.
 """
 
 from datetime import UTC, datetime
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
@@ -38,6 +39,8 @@ def entry(*, kind: str, origin: str, index: int, at: datetime, by: str, fields: 
     )
 
 
+# A whole batch has one `at`.
+@lru_cache(maxsize=16)
 def timestamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="microseconds")[:-6] + "Z"
 

@@ -1,6 +1,6 @@
 """Many rows as the driver gives them. The ORM's work on each value would cost more than the query."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -30,7 +30,14 @@ def any_of(ids: Iterable[int]) -> RawSQL:
 
 
 def in_utc(moment: datetime) -> datetime:
-    return moment if moment.tzinfo else datetime.combine(moment, moment.time(), UTC)
+    return moment.astimezone(UTC) if moment.tzinfo else datetime.combine(moment, moment.time(), UTC)
+
+
+def time_adapter() -> Callable[[datetime], object]:
+    """For times in UTC: what `adapt_datetimefield_value` gives, in a fraction of its time."""
+    if connection.vendor == "sqlite":
+        return lambda moment: moment.isoformat(" ").removesuffix("+00:00")
+    return lambda moment: moment
 
 
 def blob(value: object) -> bytes:

@@ -13,7 +13,7 @@ from rounds.proofs.shuffle import commitment_to, deal_hands
 from rounds.services.batches import withdraw_rounds
 from rounds.services.deals import commit_deal, play_deal
 from rounds.services.sources import add_source
-from rounds.tests.proof_support import a_play, audit, run, unguarded
+from rounds.tests.proofs.support import a_play, audit, run, unguarded
 from rounds.tests.support import OPERATOR, SAMPLES, a_round, record
 from rules import HandType, RuleSet
 

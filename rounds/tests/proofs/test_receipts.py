@@ -15,7 +15,7 @@ from rounds.proofs.receipts import verify_receipt
 from rounds.queries import retries, tree
 from rounds.queries.receipts import receipt_for
 from rounds.services.sources import add_source
-from rounds.tests.proof_support import deal, resettle, run, undone, unguarded
+from rounds.tests.proofs.support import deal, resettle, run, undone, unguarded
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
 
 
