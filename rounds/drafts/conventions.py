@@ -67,6 +67,19 @@ class Conventions:
 
     def named_rules(self, rules: object, exported_options: object) -> NamedRules:
         """A round's own `rules`, or the `rules_options` that an export wrote beside their name."""
+        # Every round of an export has them, and checking options costs more than all the rest of a round.
+        key = _spelled(rules, exported_options)
+        if key not in self._rules_seen:
+            if len(self._rules_seen) >= 64:
+                self._rules_seen.clear()
+            self._rules_seen[key] = self._read_rules(rules, exported_options)
+        return self._rules_seen[key]
+
+    @cached_property
+    def _rules_seen(self) -> dict[str, NamedRules]:
+        return {}
+
+    def _read_rules(self, rules: object, exported_options: object) -> NamedRules:
         if exported_options is not None:
             rule_set = RuleSet.from_options(exported_options)
             if isinstance(rules, str):
@@ -98,3 +111,10 @@ def _marked_amount(mark: str, value: object) -> int:
     # Our own exports write a point, and must import again whatever the source's mark.
     exported = isinstance(value, str) and _EXPORTED_AMOUNT.fullmatch(value)
     return parse_amount(value, "." if exported else mark)
+
+
+def _spelled(*values: object) -> str:
+    try:
+        return repr(values)
+    except RecursionError:
+        raise OptionError("unknown_rules", Message("These rules are nested too deeply.")) from None

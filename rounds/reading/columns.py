@@ -12,6 +12,8 @@ from rules.engine.messages import Message, quote
 
 REQUIRED = ("round", "played_at", "player", "cards")
 MOST_TITLE_ROWS = 200
+# Columns further right are ignored: one stray cell would otherwise make every row thousands wide.
+MOST_COLUMNS = 256
 # What our own exports write. The columns after `rules` are for people, and are not read back.
 EXPORT_HEADER = (
     *("round", "played_at", "table", "seat", "player", "display_name", "robot", "role", "cards", "bet"),
@@ -56,6 +58,11 @@ class Layout:
         return [name for position, name in enumerate(self.header) if name and position not in used]
 
     @cached_property
+    def reach(self) -> int:
+        """How many cells a row needs to have all that we read."""
+        return max(map(max, self.places.values())) + 1
+
+    @cached_property
     def amounts(self) -> list[int]:
         return [each for ours in ("bet", "base", "paid", "balance") for each in self.places.get(ours, ())]
 
@@ -98,6 +105,7 @@ def find_places(header: Sequence[str], columns: Mapping[str, str]) -> dict[str, 
     """The best candidates for each of our columns: what `columns` says, else its own name, else an alias."""
     if tuple(header) == EXPORT_HEADER:  # whatever a profile says of the source's own files
         columns = {}
+    header = header[:MOST_COLUMNS]
     keys = [key_of(cell) for cell in header]
     told: dict[str, list[tuple[int, ...]]] = {}
     taken: set[int] = set()

@@ -79,7 +79,7 @@ class DelimitedReader:
 
         cells = self._split(lines())
         if cells is None and len(taken) == 1:
-            padding = rf'(?<=") +(?={re.escape(self.separator)}|\s*$)'
+            padding = rf'(?<=") ++(?={re.escape(self.separator)}|\s*$)'
             cells = self._split(iter([re.sub(padding, "", taken[0])]))
             if cells is None and self.separator == "\t" and taken[0].count('"') % 2 == 0:
                 cells = taken[0].split("\t")  # databases write TSV without quoting

@@ -1,6 +1,5 @@
 """Sorts a table's rows into runs of one round, and leaves out what is no hand: titles, totals, remarks."""
 
-import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from rounds.reading.columns import Layout
 from rounds.reading.delimited import Chunk
 from rounds.reading.heading import Heading
 from rounds.reading.notes import Notes
+from rounds.reading.remarks import is_remark
 from rounds.reading.spellings import Spellings
 from rounds.reading.spool import Run
 from rounds.reading.stop import Stop, at
@@ -21,10 +21,6 @@ from rules.engine.messages import Message, quote
 Row = tuple[int, list[str], int]
 SOUND, NO_REF, CUT_OFF = 0, -1, -2
 LONGEST_RUN = 200
-
-_TOTAL = re.compile(
-    r"(.* )?((grand |sub-?)?totals?|sum|average|count)\b.*|.*([合总總小共][计計]|汇总|匯總|平均).*", re.I
-)
 
 
 @dataclass
@@ -108,7 +104,7 @@ class Grouper:
             return
         elif flaw == CUT_OFF and self._ref and "/".join(self._ref).startswith("/".join(ref).rstrip("/")):
             pass  # the cut may have taken part of the ref too
-        elif self._is_remark(layout, cells, ref):
+        elif is_remark(layout, cells, in_round=ref == self._ref):
             self.notes.add("skipped", line)
             return
         elif not self._join(layout, line, cells, ref):
@@ -121,12 +117,12 @@ class Grouper:
 
     def _pad(self, layout: Layout, line: int, cells: list[str]) -> int:
         count = len(cells)
-        cells += [""] * (len(layout.header) - count)
+        cells += [""] * (layout.reach - count)
         if layout.sheet:  # a workbook's cells cannot slip into the next column
             return SOUND
         if count < len(layout.header) and line == self.unfinished_line and not self.widths[count]:
-            return CUT_OFF if count <= max(map(max, layout.places.values())) + 1 else SOUND
-        return SOUND if max(map(max, layout.places.values())) < count < len(layout.header) else count
+            return CUT_OFF if count <= layout.reach else SOUND
+        return SOUND if layout.reach <= count < len(layout.header) else count
 
     def _is_header(self, layout: Layout, cells: list[str]) -> bool:
         """A header again, perhaps in another order. A time that ends in digits rules most rows out."""
@@ -136,25 +132,6 @@ class Grouper:
         if other and other != layout:
             self._use(other)
         return other is not None
-
-    def _is_remark(self, layout: Layout, cells: list[str], ref: list[str]) -> bool:
-        cards = cells[layout.places["cards"][0]]
-        if cards not in EMPTY and cells[layout.places["player"][0]] not in EMPTY:
-            return False
-
-        def has(column: str) -> bool:
-            return any(cells[each] not in EMPTY for each in layout.places.get(column, ()))
-
-        if has("role") and has("player"):
-            return False
-        if any(_TOTAL.fullmatch(cell[:100]) for cell in cells):
-            return not has("cards") or bool(_TOTAL.fullmatch(cards[:100]))
-        if sum(map(bool, cells)) == 1 and ref != self._ref and not has("cards"):
-            return not has("player") or layout.places["player"] == (0,)
-        timed = any(char.isdigit() for each in layout.places["played_at"] for char in cells[each])
-        return not (
-            has("player") or has("cards") or has("role") or ref == self._ref or (has("round") and timed)
-        )
 
     def _join(self, layout: Layout, line: int, cells: list[str], ref: list[str]) -> bool:
         """Let the row go on with the open run or start another. False if it has no ref to go by."""

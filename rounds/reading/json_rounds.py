@@ -102,6 +102,8 @@ def json_reader(head: str, name: str, place: TextPlace) -> LinesReader | Documen
     """None if the file is not JSON. Its content decides, and its name only where that leaves a doubt."""
     lines = [line.strip() for line in head.lstrip().splitlines()[:20]] or [""]
     whole = [line for line in lines if line.startswith("{") and line.endswith("}") and '"hands"' in line]
+    if len(whole) > 1 and lines[0] in whole:
+        return LinesReader(place)
     if lines[0].startswith("[") and _LIST.match(head):
         return DocumentReader(place)
     if lines[0].startswith("{") and (

@@ -29,6 +29,7 @@ _TEXTS = ("round", "table", "rules", "player", "display_name", "claimed_type")
 _COLUMN_OF = {"ref": "round", "banker": "role"}
 _TIMES = re.compile(r"^[x×*]\s*|\s*[x×倍]$", re.I)
 _WHOLE_TIME = re.compile(r"[0-9]{4}[-/.年].*[0-9]:[0-9]|[-/.][0-9]{4} .*:|^[0-9]{10,13}$")
+_CORRECTED = ("corrected", "void", "withdrawn")
 _DASHES = ("-", "–", "—", "--", "/")
 
 
@@ -54,7 +55,7 @@ class TableRound:
     @property
     def shows_corrections(self) -> bool:
         layout, _line, cells, _flaw = self.rows[0]
-        return layout.status is not None and cells[layout.status] in ("corrected", "void", "withdrawn")
+        return layout.status is not None and any(each in _CORRECTED for each in cells[layout.status :][:1])
 
     @property
     def reports_payout(self) -> bool:

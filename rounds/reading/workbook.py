@@ -13,6 +13,7 @@ from openpyxl.utils import column_index_from_string
 
 from rounds.drafts.profile import Profile
 from rounds.drafts.times import EXCEL_EPOCH
+from rounds.reading.columns import MOST_COLUMNS
 from rounds.reading.delimited import Chunk
 from rounds.reading.notes import Notes
 from rounds.reading.packing import damaged, extract, open_zip, size_of, unpacking
@@ -25,8 +26,6 @@ from rules.engine.messages import Message, quote
 
 WORKBOOK = "xl/workbook.xml"
 LARGEST_INDEX = 8 << 20
-# Further right there is only formatting, and one stray cell would make every row 16,384 wide.
-MOST_COLUMNS = 256
 _RANGE = re.compile(r"([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})")
 
 

@@ -105,3 +105,10 @@ def counts(summary):
         for name in ("recorded", "flagged", "known", "refused", "unchecked")
         if summary[name]
     }
+
+
+def swap(text, *pairs):
+    for old, new in pairs:
+        assert old in text
+        text = text.replace(old, new)
+    return text

@@ -1,0 +1,29 @@
+"""Rows that are no hand. A hand that has lost its player or cards is still one, and refuses its round."""
+
+import re
+
+from rounds.reading.cells import EMPTY
+from rounds.reading.columns import Layout
+
+_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|average|[合总總小共] *[计計]|汇总|匯總|平均)[:：]?", re.I)
+
+
+def is_remark(layout: Layout, cells: list[str], *, in_round: bool) -> bool:
+    """Whether it is a total, a note or a row of units. `in_round`: it has the ref of the row above."""
+    places = layout.places
+    if cells[places["cards"][0]] not in EMPTY and cells[places["player"][0]] not in EMPTY:
+        return False
+
+    def has(column: str) -> bool:
+        return any(
+            cells[each] not in EMPTY and not _TOTAL.fullmatch(cells[each]) for each in places.get(column, ())
+        )
+
+    if has("cards") or has("role"):
+        return False
+    if any(_TOTAL.fullmatch(cell) for cell in cells):
+        return True
+    if has("player"):
+        return places["player"] == (0,) and not any(cells[1:])  # a note, in the first column
+    timed = any(char.isdigit() for each in places["played_at"] for char in cells[each])
+    return not (has("round") and (in_round or timed))
