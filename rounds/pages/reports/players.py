@@ -57,6 +57,7 @@ def _one_player(selection: Selection, query: QueryDict) -> Shown:
         "role_headings": [PLAYERS.column(key).label for key in _BY_ROLE],
         "csv_url": csv_url(selection, PLAYERS),
         "odds": odds_chart(selection, HAND_TYPES.rows(selection)),
+        "everyone_url": address("players", selection, player="") if selection.scope.is_staff else "",
         "fairness_url": address("report_fairness", selection),
         "days": listing(
             selection,
