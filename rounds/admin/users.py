@@ -14,6 +14,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from rounds.admin.base import StaffAdmin
 from rounds.models import Player
@@ -140,7 +141,7 @@ class GroupAdmin(StaffAdmin):
     list_display = fields = ("name", "rights", "members")
     ordering = ["name"]
 
-    @admin.display(description=_("may"))
+    @admin.display(description=pgettext_lazy("is allowed to", "may"))
     def rights(self, group: Group) -> str:
         return str(ROLE_RIGHTS.get(group.name, ""))
 

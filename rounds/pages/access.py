@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
@@ -66,7 +67,7 @@ def chosen_source(request: HttpRequest, scope: Scope) -> tuple[Source | None, li
 def viewer(request: HttpRequest) -> dict[str, Any]:
     scope = scope_for(request)
     sections = [
-        (_("Rounds"), "/rounds/", bool(scope)),
+        (pgettext("history page", "Rounds"), "/rounds/", bool(scope)),
         (_("Players") if scope.is_staff else _("My figures"), "/players/", bool(scope)),
         (_("Disputes"), "/disputes/", bool(scope.players)),
         (_("Reports"), "/reports/", scope.is_staff),

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from rounds.records.hand import HandRecord
 from rounds.records.round import RoundRecord
@@ -62,7 +63,7 @@ def replay_of(record: RoundRecord) -> Replay:
             title = _("%(player)s against %(banker)s") % {"player": hand.name, "banker": centre.name}
             reason = explain_duel(duel, rules, banker=centre.name, player=hand.name)
             compared[hand.seat] = add("compare", title, reason, hand.seat)
-    add("payout", _("Payout"), _payout(record))
+    add("payout", pgettext("replay step", "Payout"), _payout(record))
 
     hands = [
         ReplayedHand(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from rounds.models import Deal, Round
 from rounds.reports.deck import dealings
@@ -107,7 +108,7 @@ STRENGTHS = Report(
     "fairness/players",
     [
         Column("player", _("Player"), Kind.TEXT),
-        Column("rounds", _("Rounds"), Kind.COUNT, "", {}),
+        Column("rounds", pgettext_lazy("count", "Rounds"), Kind.COUNT, "", {}),
         Column(
             "strength", _("Strength"), Kind.NUMBER, "On average: no niu is 0, niu-niu 10, a special 11.", {}
         ),

@@ -1,6 +1,7 @@
 """Who won?"""
 
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from rounds.records.tally import PLAYER_SUMS
 from rounds.reports.report import Column, Kind, Report, Row, share
@@ -36,8 +37,10 @@ PLAYERS = Report(
     "players",
     [
         Column("player", _("Player"), Kind.TEXT),
-        Column("rounds", _("Rounds"), Kind.COUNT, "Void rounds count only in `void`.", {}),
-        Column("wins", _("Wins"), Kind.COUNT, "Rounds with a due above zero.", {}),
+        Column(
+            "rounds", pgettext_lazy("count", "Rounds"), Kind.COUNT, "Void rounds count only in `void`.", {}
+        ),
+        Column("wins", pgettext_lazy("count", "Wins"), Kind.COUNT, "Rounds with a due above zero.", {}),
         Column("win_rate", _("Win rate"), Kind.SHARE, "", {}, nullable=True),
         Column("bet", _("Points bet"), Kind.AMOUNT, "The player's own stakes.", _AS_PLAYER),
         Column("net", _("Net"), Kind.GAIN, "What was paid, with every correction.", {}),

@@ -3,6 +3,7 @@
 from functools import partial
 
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from rounds.reports.report import Column, Kind, Report, Row
 from rounds.reports.selection import Selection
@@ -20,7 +21,7 @@ def room_rows(selection: Selection, by: str) -> list[Row]:
 
 
 _FIGURES = [
-    Column("rounds", _("Rounds"), Kind.COUNT, "Void rounds count only in `void`.", {}),
+    Column("rounds", pgettext_lazy("count", "Rounds"), Kind.COUNT, "Void rounds count only in `void`.", {}),
     Column("bet", _("Points bet"), Kind.AMOUNT, "With `player`, their own stakes.", {}),
     Column("net", _("Net"), Kind.GAIN, "All the players' together; with `player`, their own.", {}),
     Column("commission", _("Commission"), Kind.AMOUNT, "Null for a player.", {}, nullable=True),

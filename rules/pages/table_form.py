@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, pgettext
 
 from rules import Hand, RulesError, RuleSet, Seat, parse_amount, parse_hand
 from rules.engine.classify import check_deck
@@ -40,9 +40,9 @@ def rules_value(rules: NamedRules) -> str:
 
 
 def seat_name(number: int, rules: RuleSet) -> str:
-    if rules.has_banker and number == 1:
-        return _("Banker")
-    return _("Player %(number)s") % {"number": number - 1 if rules.has_banker else number}
+    if not rules.has_banker:
+        return _("Player %(number)s") % {"number": number}
+    return _("Banker") if number == 1 else pgettext("role", "Player %(number)s") % {"number": number - 1}
 
 
 class TableForm(forms.Form):
@@ -91,7 +91,7 @@ class TableForm(forms.Form):
                 place = str(self[name].label)
             else:
                 seat = seat_name(int(name.removeprefix(field)), self.named.rule_set)
-                place = _("%(first)s, %(second)s") % {"first": seat, "second": self[name].label}
+                place = _("%(place)s, %(field)s") % {"place": seat, "field": self[name].label}
             for error in errors:
                 text = _("%(place)s: %(cause)s") % {"place": place, "cause": error} if place else str(error)
                 yield text, self[name].auto_id if place else ""

@@ -6,6 +6,7 @@ A correction's reason reaches every player of the round, so these use only the n
 from typing import NamedTuple
 
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
 
 from rounds.drafts.values import LONGEST_MESSAGE
@@ -39,7 +40,7 @@ WORDING = {
     ),
     "adjust": Wording(_("Adjust"), _("Gives or takes the amounts you name. The house takes the remainder.")),
     "void": Wording(
-        _("Void"),
+        pgettext_lazy("action", "Void"),
         _("Brings every net to zero. After that, a round can only be withdrawn."),
         _("The round is void: nobody wins or loses anything."),
     ),

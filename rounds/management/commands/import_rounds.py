@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management import CommandError
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from rounds.import_wording import STAGE_LABELS, describe_reading
 from rounds.management.long_run import long_run
@@ -79,7 +80,7 @@ class Command(ProductCommand):
         else:
             self.stdout.write(_("Import %(id)s:") % {"id": import_id})
         for count, label in (
-            (summary.recorded, _("recorded")),
+            (summary.recorded, pgettext("count", "recorded")),
             (summary.flagged, _("of them flagged")),
             (summary.unchecked, _("of them unchecked: payout not reported")),
             (summary.known, _("already known")),

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from rules import Hand, RulesError, compare, parse_hand
 from rules.documents import duel_document
@@ -21,7 +22,9 @@ class Command(JudgingCommand):
     def handle(self, *args: Any, banker: str, player: str, card_codes: str | None, **options: Any) -> None:
         rules = resolve_rules(options["rules"]).rule_set
         duel = compare(
-            self._hand(_("Banker"), banker, card_codes), self._hand(_("Player"), player, card_codes), rules
+            self._hand(_("Banker"), banker, card_codes),
+            self._hand(pgettext("role", "Player"), player, card_codes),
+            rules,
         )
         if options["json"]:
             self.print_json(duel_document(duel, rules))

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
@@ -34,7 +35,9 @@ class Command(JudgingCommand):
 
 
 def _table(rules: RuleSet, odds: Odds) -> str:
-    numbers = (Column(title, justify="right") for title in (_("Pays"), _("Hands"), _("Chance")))
+    numbers = (
+        Column(title, justify="right") for title in (_("Pays"), pgettext("count", "Hands"), _("Chance"))
+    )
     table = Table(_("Type"), *numbers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for hand_type in reversed(rules.ladder):
         count, chance = odds.counts[hand_type.key], percent(odds.chance(hand_type))
