@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from rounds.reading.summary import Summary
-from rules.engine.messages import quote
+from rules.engine.messages import listing, quote
 
 STAGE_LABELS = {
     "reading": gettext_lazy("Reading the file"),
@@ -19,12 +19,12 @@ def describe_reading(summary: Summary) -> list[str]:
     if summary.names:
         lines.append(
             _("Read as %(encoding)s, with names such as %(names)s.")
-            % {"encoding": summary.encoding.upper(), "names": ", ".join(map(quote, summary.names))}
+            % {"encoding": summary.encoding.upper(), "names": listing(map(quote, summary.names))}
         )
     elif summary.encoding not in ("", "utf-8"):
         lines.append(_("Read as %(encoding)s.") % {"encoding": summary.encoding.upper()})
     if summary.ignored_columns:
         lines.append(
-            _("Ignored columns: %(names)s.") % {"names": ", ".join(map(quote, summary.ignored_columns))}
+            _("Ignored columns: %(names)s.") % {"names": listing(map(quote, summary.ignored_columns))}
         )
     return lines

@@ -7,6 +7,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from rules import Classification, Duel, RuleSet, Seat, Settlement, Winner, format_amount
+from rules.engine.messages import join_sentences
 from rules.engine.named import NamedRules
 from rules.engine.odds import Odds
 from rules.wording import explain_amount, explain_duel, explain_hand, type_name
@@ -61,7 +62,7 @@ def settlement_document(
                 "reason": result.duel.reason.value if result.duel else None,
                 "due": format_amount(result.due),
                 "commission": format_amount(result.commission),
-                "explanation": " ".join(sentences),
+                "explanation": join_sentences(sentences),
             }
         )
     return {"hands": hands, "commission": format_amount(settlement.commission)}

@@ -5,7 +5,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 
 from rules import RuleSet
 from rules.engine.errors import OptionError
-from rules.engine.messages import Message, printable, quote
+from rules.engine.messages import Message, listing, printable, quote
 from rules.engine.named import NamedRules
 from rules.engine.odds import Odds, shipped_odds
 from rules.engine.presets import PRESETS
@@ -22,7 +22,7 @@ def find_rules(name: str, fingerprint: str | None = None) -> NamedRules:
         message = Message(
             "There is no rule set %(name)s. The presets are %(presets)s.",
             name=quote(name),
-            presets=", ".join(PRESETS),
+            presets=listing(PRESETS),
         )
         raise OptionError("unknown_rules", message)
     return stored.named

@@ -22,6 +22,7 @@ from rounds.models.access import AUDITORS, OPERATORS
 from rounds.queries.accounts import has_role, is_superuser, may_manage
 from rounds.queries.scope import scope_for
 from rounds.services.accounts import link_player
+from rules.engine.messages import listing
 
 ROLE_NAMES = {AUDITORS: _("Auditors"), OPERATORS: _("Operators")}
 ROLE_RIGHTS = {
@@ -123,7 +124,7 @@ class UserAdmin(StaffAdmin, stock.UserAdmin[User]):
     @admin.display(description=_("roles"))
     def roles(self, user: User) -> str:
         names = [ROLE_NAMES.get(group.name, group.name) for group in user.groups.all()]
-        return ", ".join(map(str, [_("Superuser")] if user.is_superuser else names))
+        return str(listing(map(str, [_("Superuser")] if user.is_superuser else names)))
 
     @admin.display(description=_("players"))
     def players(self, user: User) -> str:

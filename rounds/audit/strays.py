@@ -28,7 +28,7 @@ from rounds.models.guards import fact_models, missing_guards
 from rounds.queries.integrity import rounds_with_stray_hands
 from rounds.queries.plain_rows import UNREADABLE
 from rules import RuleSet
-from rules.engine.messages import Message, quote
+from rules.engine.messages import Message, listing, quote
 from rules.models import RuleVersion
 
 
@@ -88,6 +88,6 @@ def check_guards(report: Report) -> None:
         message = Message(
             "The database no longer refuses changes to the facts: these triggers are gone or altered: "
             "%(names)s. The migrate command puts them back.",
-            names=", ".join(missing),
+            names=listing(missing),
         )
         report.add("guards", message)

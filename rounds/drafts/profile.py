@@ -9,7 +9,7 @@ from rounds.drafts.dates import DATE_ORDERS
 from rules.engine.card_codes import CardCodes, read_card_codes
 from rules.engine.claims import COMMON_CODES, TypeCodes, read_type_codes
 from rules.engine.errors import OptionError
-from rules.engine.messages import Message, quote
+from rules.engine.messages import Message, listing, quote
 
 CARD_COLUMNS = ("card1", "card2", "card3", "card4", "card5")
 COLUMNS = (
@@ -43,7 +43,7 @@ class Profile:
                 message = Message(
                     "A reading profile has no option %(key)s. Its options are %(known)s.",
                     key=quote(key),
-                    known=", ".join(known),
+                    known=listing(known),
                 )
                 raise _error(message, "profile")
         card_codes = options.get("card_codes")
@@ -90,7 +90,7 @@ def _columns(columns: object) -> dict[str, str]:
             message = Message(
                 "There is no column %(name)s. The columns are %(known)s; “ignore” leaves one out.",
                 name=quote(ours),
-                known=", ".join(COLUMNS),
+                known=listing(COLUMNS),
             )
             raise _error(message, "columns")
     return dict(columns)

@@ -13,7 +13,7 @@ from rounds.models.disputes import Stage
 from rounds.models.state import STATUS_LABELS
 from rules import HandType, RulesError
 from rules.engine.hand_types import BY_KEY
-from rules.engine.messages import Message, quote
+from rules.engine.messages import Message, listing, quote
 
 LARGEST_ID = 2**63 - 1
 # All but the last are columns of `Discrepancy`.
@@ -136,7 +136,7 @@ def check_parameters(form: forms.Form, also: Collection[str] = ()) -> None:
             message = Message(
                 "There is no parameter %(name)s. The parameters are %(known)s.",
                 name=quote(name),
-                known=", ".join([*form.fields, *also]),
+                known=listing([*form.fields, *also]),
             )
             raise RulesError("bad_value", message, quote(name)[1:-1] or None)
         if hasattr(form.data, "getlist") and len(form.data.getlist(name)) > 1:

@@ -7,7 +7,7 @@ from rounds.drafts.profile import Profile
 from rounds.drafts.times import read_zone
 from rounds.models import Source
 from rules import RulesError
-from rules.engine.messages import Message, printable, quote
+from rules.engine.messages import Message, listing, printable, quote
 from rules.engine.named import NamedRules
 from rules.queries import find_rules
 
@@ -19,7 +19,7 @@ def find_source(name: str) -> Source:
         message = Message(
             "There is no source %(name)s. The sources are %(sources)s; add_source makes another.",
             name=quote(name),
-            sources=", ".join(Source.objects.values_list("name", flat=True)),
+            sources=listing(Source.objects.values_list("name", flat=True)),
         )
         raise RulesError("not_found", message, "source")
     return source

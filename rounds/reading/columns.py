@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 from rounds.drafts.profile import CARD_COLUMNS, COLUMNS, IGNORE
 from rounds.reading.stop import Stop, on_line
-from rules.engine.messages import Message, quote
+from rules.engine.messages import Message, listing, quote
 
 REQUIRED = ("round", "played_at", "player", "cards")
 MOST_TITLE_ROWS = 200
@@ -178,8 +178,8 @@ def missing_columns(header: Sequence[str], columns: Mapping[str, str]) -> Stop:
     places = find_places(header, columns)
     message = Message(
         "A required column is missing: %(missing)s. The headers are %(headers)s.",
-        missing=", ".join(name for name in REQUIRED if name not in places),
-        headers=", ".join([quote(name) for name in header if name][:40]),
+        missing=listing(name for name in REQUIRED if name not in places),
+        headers=listing([quote(name) for name in header if name][:40]),
     )
     return Stop(message, "columns", "missing_field")
 

@@ -16,7 +16,7 @@ from rounds.reading.columns import (
 from rounds.reading.notes import Notes
 from rounds.reading.stop import Stop
 from rules import RulesError, parse_hand
-from rules.engine.messages import Message, quote
+from rules.engine.messages import Message, listing, quote
 
 
 @dataclass
@@ -77,7 +77,7 @@ class Heading:
                     message = Message(
                         "The file has no header %(name)s. The headers are %(headers)s.",
                         name=quote(theirs),
-                        headers=", ".join([quote(name) for name in self.layouts[0].header if name][:40]),
+                        headers=listing([quote(name) for name in self.layouts[0].header if name][:40]),
                     )
                     raise Stop(message, "columns")
                 notes.add("unused", quote(theirs))

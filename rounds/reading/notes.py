@@ -1,6 +1,6 @@
 from dataclasses import dataclass, field
 
-from rules.engine.messages import Message
+from rules.engine.messages import Message, listing
 
 EXAMPLES = 5
 
@@ -23,7 +23,8 @@ class Notes:
 
     def _message(self, kind: str) -> Message:
         more = self.counts[kind] - EXAMPLES
-        which = ", ".join(self.examples[kind]) + (f" … (+{more})" if more > 0 else "")
+        *first, last = self.examples[kind]
+        which = listing([*first, f"{last} … (+{more})" if more > 0 else last])
         return {
             "skipped": Message("Lines left out as totals or remarks: %(which)s.", which=which),
             "sheet": Message(

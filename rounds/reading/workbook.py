@@ -22,7 +22,7 @@ from rounds.reading.sheet_cells import CellReader, read_formats, string_of
 from rounds.reading.stop import Stop, at
 from rounds.reading.text import LONGEST_LINE, line_too_long
 from rounds.reading.xml_pieces import parse, read_piece
-from rules.engine.messages import Message, quote
+from rules.engine.messages import Message, listing, quote
 
 WORKBOOK = "xl/workbook.xml"
 LARGEST_INDEX = 8 << 20
@@ -148,7 +148,7 @@ def _chosen_sheets(book: Element, wanted: str | None, notes: Notes) -> list[Elem
     message = Message(
         "The workbook has no sheet %(name)s. Its sheets are %(sheets)s.",
         name=quote(wanted),
-        sheets=", ".join(quote(sheet.get("name")) for sheet in sheets[:40]),
+        sheets=listing(quote(sheet.get("name")) for sheet in sheets[:40]),
     )
     raise Stop(message, "sheet")
 

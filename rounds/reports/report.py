@@ -11,7 +11,7 @@ from django_stubs_ext import StrOrPromise
 
 from rounds.reports.selection import Selection
 from rules import RulesError, format_amount
-from rules.engine.messages import Message, quote
+from rules.engine.messages import Message, listing, quote
 
 Row = dict[str, Any]
 
@@ -93,7 +93,7 @@ class Report:
             message = Message(
                 "%(value)s is not an ordering. Name any of %(columns)s, with a minus for largest first.",
                 value=quote(ordering),
-                columns=", ".join(keys),
+                columns=listing(keys),
             )
             raise RulesError("bad_value", message, "ordering")
         return order

@@ -11,7 +11,7 @@ from rules import RulesError
 from rules.api import shapes
 from rules.api.public import PublicView
 from rules.documents import rule_set_document
-from rules.engine.messages import Message, quote
+from rules.engine.messages import Message, listing, quote
 from rules.queries import find_version, known_odds, rule_sets_after
 
 DEFAULT_LIMIT = 100
@@ -78,7 +78,7 @@ def _parameters(request: Request, **fields: forms.Field) -> dict[str, Any]:
             message = Message(
                 "There is no parameter %(name)s. The parameters are %(known)s.",
                 name=quote(name),
-                known=", ".join(fields),
+                known=listing(fields),
             )
             raise RulesError("bad_value", message, quote(name)[1:-1] or None)
         if len(values) > 1:

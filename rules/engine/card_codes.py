@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from rules.engine.cards import DECK, SUITS, Card
 from rules.engine.errors import OptionError
-from rules.engine.messages import Message, quote
+from rules.engine.messages import Message, listing, quote
 
 LARGEST_STEP = 1_000_000
 
@@ -52,7 +52,7 @@ def read_card_codes(scheme: object) -> CardCodes:
         Message(
             "%(name)s is not a card scheme. The schemes are %(schemes)s.",
             name=quote(scheme),
-            schemes=", ".join(SCHEMES),
+            schemes=listing(SCHEMES),
         )
     )
 

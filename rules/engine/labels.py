@@ -1,11 +1,10 @@
 """What hand types, options and their values are called."""
 
 from collections.abc import Iterable
-from functools import reduce
 
 from rules.engine.cards import SUIT_SYMBOLS, SUITS
 from rules.engine.hand_types import KEYS
-from rules.engine.messages import Message
+from rules.engine.messages import Message, listing
 
 _TYPE_NAMES = (
     Message("No niu"),
@@ -94,6 +93,5 @@ def value_label(option: str, value: object) -> Message | str:
     return str(value)
 
 
-def list_types(keys: Iterable[str]) -> Message:
-    labels = [TYPE_LABELS[key] for key in keys]
-    return reduce(lambda first, second: Message("%(first)s, %(second)s", first=first, second=second), labels)
+def list_types(keys: Iterable[str]) -> Message | str:
+    return listing(TYPE_LABELS[key] for key in keys)

@@ -1,6 +1,6 @@
 """Sentences that are translated when shown, so that pure modules and stored facts stay language-free."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 _translate: Callable[[str], str] = str
@@ -51,6 +51,21 @@ class Message:
             for name, value in data["values"].items()
         }
         return cls(data["template"], **values)
+
+
+def listing(items: Iterable[Message | str]) -> Message | str:
+    """The items, with the comma of whichever language shows them."""
+    parts = list(items)
+    if len(parts) < 2:
+        return parts[0] if parts else ""
+    # By halves, so that a long list does not nest deeply.
+    half = len(parts) // 2
+    return Message("%(first)s, %(second)s", first=listing(parts[:half]), second=listing(parts[half:]))
+
+
+def join_sentences(sentences: Iterable[object]) -> str:
+    """A Chinese full stop brings its own space."""
+    return "".join(each if each.endswith("。") else f"{each} " for each in map(str, sentences)).strip()
 
 
 def printable(text: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rules.engine.card_codes import SCHEMES, CardCodes, read_card_codes
 from rules.engine.cards import DECK, RANKS, Card, Hand
 from rules.engine.errors import AmbiguousError, CardError
-from rules.engine.messages import Message, quote
+from rules.engine.messages import Message, listing, quote
 
 LONGEST_TEXT = 300
 
@@ -86,7 +86,7 @@ def _named(words: Sequence[str]) -> list[Card]:
         message = Message(
             "%(cards)s has no suits. If these are a server's card numbers, name their scheme: %(schemes)s.",
             cards=quote(" ".join(words)),
-            schemes=", ".join(SCHEMES),
+            schemes=listing(SCHEMES),
         )
         raise AmbiguousError("bad_card", message, "card_codes")
     suit_first = bool(words and _SUIT_FIRST.match(words[0]))

@@ -11,7 +11,7 @@ from typing import Any
 from rules.engine.cards import SUITS
 from rules.engine.errors import OptionError
 from rules.engine.hand_types import BY_KEY, SPECIAL_TYPES
-from rules.engine.messages import Message, quote
+from rules.engine.messages import Message, listing, quote
 from rules.engine.presets import CLASSIC_OPTIONS, PRESETS
 
 TIE_RULES = ("high_card", "all_ranks", "set_rank", "banker", "push")
@@ -137,7 +137,7 @@ def _table(key: str, value: object) -> Mapping[str, object]:
 
 def _choice(key: str, value: object, choices: Sequence[str]) -> str:
     if not isinstance(value, str) or value not in choices:
-        raise _invalid(key, value, Message("one of %(choices)s", choices=", ".join(choices)))
+        raise _invalid(key, value, Message("one of %(choices)s", choices=listing(choices)))
     return str(value)
 
 

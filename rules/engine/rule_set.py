@@ -7,7 +7,7 @@ from rules.engine.amounts import parse_amount
 from rules.engine.cards import SUITS
 from rules.engine.errors import OptionError
 from rules.engine.hand_types import BY_KEY, PLAIN_TYPES, TYPES, HandType
-from rules.engine.messages import Message, quote
+from rules.engine.messages import Message, listing, quote
 from rules.engine.options import differences, expand
 from rules.engine.presets import CLASSIC_OPTIONS, PRESETS
 from rules.engine.type_table import TypeRules, type_table_for
@@ -58,7 +58,7 @@ class RuleSet:
             message = Message(
                 "There is no preset %(name)s. The presets are %(presets)s.",
                 name=quote(name),
-                presets=", ".join(PRESETS),
+                presets=listing(PRESETS),
             )
             raise OptionError("unknown_rules", message)
         return _preset(name)

@@ -4,6 +4,7 @@ from django.utils.translation import gettext as _
 
 from rules import Outcome, RuleSet, SeatResult, format_amount
 from rules.engine.labels import value_label
+from rules.engine.messages import join_sentences
 from rules.templatetags.points import points
 from rules.wording.hands import type_name
 
@@ -28,7 +29,7 @@ def explain_amount(result: SeatResult, *, bet: int | None, bid: int, rules: Rule
                 "due": points(result.due),
             }
         )
-    return " ".join(steps)
+    return join_sentences(steps)
 
 
 def _stake(result: SeatResult, bet: int, bid: int, winning_type: str) -> str:

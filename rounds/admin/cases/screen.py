@@ -132,7 +132,7 @@ class CaseScreen:
             "damage": damage_to(self.scope, case),
             "findings": [describe_finding(finding) for finding in record.findings],
             "hands": [
-                (each, [steps[number - 1].text for number in (each.turned_at, each.compared_at) if number])
+                (each, [*(steps[n - 1].text for n in (each.turned_at, each.compared_at) if n), each.how_paid])
                 for each in hands
             ],
             "settlements": [

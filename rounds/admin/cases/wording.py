@@ -14,6 +14,7 @@ from rounds.models import Dispute
 from rounds.queries.replay import replay_of
 from rounds.records.round import RoundRecord
 from rounds.wording import describe_finding
+from rules.engine.messages import join_sentences
 
 
 class Wording(NamedTuple):
@@ -71,7 +72,7 @@ def suggested_reason(action: str, record: RoundRecord, dispute: Dispute | None) 
         [describe_finding(each) for each in record.findings],
         WORDING[action].reason_for_many,
     )
-    while len(reason := " ".join([*findings, str(conclusion)]).strip()) > LONGEST_MESSAGE:
+    while len(reason := join_sentences([*findings, conclusion])) > LONGEST_MESSAGE:
         findings.pop()
     return reason
 
@@ -80,4 +81,4 @@ def _verdict_for(record: RoundRecord, dispute: Dispute) -> str:
     steps, hands = replay_of(record)
     own = next(each for each in hands if each.hand.player_id == dispute.player_id)
     told = [steps[number - 1].text for number in (own.turned_at, own.compared_at) if number]
-    return " ".join([*told, own.how_paid])
+    return join_sentences([*told, own.how_paid])

@@ -14,7 +14,7 @@ from rounds.models.sources import DEFAULT_SOURCE
 from rounds.proofs.errors import ProofError
 from rounds.proofs.notes import read_checkpoint
 from rounds.queries.sources import find_source
-from rules.engine.messages import printable, quote
+from rules.engine.messages import listing, printable, quote
 from rules.management.base import FOUND_PROBLEMS, ProductCommand
 
 LONGEST_CHECKPOINT = 64_000
@@ -49,7 +49,7 @@ class Command(ProductCommand):
         others = Source.objects.exclude(pk__in=[source.pk for source in plan]).values_list("name", flat=True)
         if not options["source"] and others:
             note = _("Not audited: %(sources)s. Add --all to audit every source.")
-            self.stderr.write(note % {"sources": ", ".join(others)})
+            self.stderr.write(note % {"sources": listing(others)})
         if count := sum(report.problem_count for report in reports):
             message = _("The audit failed. Problems: %(count)s.") % {"count": count}
             raise CommandError(message, returncode=FOUND_PROBLEMS)

@@ -28,7 +28,7 @@ class Command(JudgingCommand):
         self.stdout.write(_table(rules, odds))
         if rules.has_banker:
             for label, figure in duel_figures(odds):
-                self.stdout.write(f"{label}: {figure}")
+                self.stdout.write(_("%(place)s: %(cause)s") % {"place": label, "cause": figure})
             self.stdout.write(_("The edge is a share of the bet, before commission and caps."))
         else:
             self.stdout.write(_("There is no banker, so no seat has an edge."))
