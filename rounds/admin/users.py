@@ -47,7 +47,9 @@ class RolesField(forms.ModelMultipleChoiceField[Group]):
 
 class NewUserForm(stock_forms.AdminUserCreationForm[User]):
     # Set when the account is made from a player's page.
-    player = forms.ModelChoiceField(Player.objects.all(), required=False, widget=forms.HiddenInput)
+    player = forms.ModelChoiceField(
+        Player.objects.all(), label=_("Player"), required=False, widget=forms.HiddenInput
+    )
 
 
 @admin.register(User)
