@@ -3,7 +3,8 @@
 Alice and Bob played the round, and Bob disputes it. Carol played another. Each expectation gives the status
 for, in this order:
 
-    stranger, Bob, Bob by a link, Carol, auditor, operator, superuser, read key, write key, another source's key
+    stranger, Bob, Bob by a link, Carol, auditor, operator, superuser,
+    read key, write key, another source's key
 
 A redirect to the sign-in page is written `in`. A POST has an empty body, so 400 there means "allowed".
 """

@@ -98,7 +98,8 @@ def _is_everyday(char: str) -> bool:
         with suppress(UnicodeEncodeError):
             if first <= char.encode(encoding) <= last:
                 return True
-    return char in "♠♥♦♣、，：（）￥"
+    is_accented, is_emoji = char.isalpha() and char <= "ÿ", "\U0001f300" <= char <= "\U0001faff"
+    return is_accented or is_emoji or char in "♠♥♦♣、，：（）￥"
 
 
 def _decodes(cell: bytes, encoding: str) -> bool:

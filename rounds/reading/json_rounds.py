@@ -69,6 +69,7 @@ class DocumentReader:
             if more and len(text) - start <= LONGEST_ROUND:
                 break
             if start == len(text) and not self._in_list:
+                self._rest = ""
                 return rounds or None
             if self._in_list and text.startswith("]", start):
                 if more or _ANOTHER_LIST.search(text, start):

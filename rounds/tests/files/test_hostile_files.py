@@ -95,24 +95,24 @@ def within_megabytes(most):
         tracemalloc.stop()
 
 
-def test_damaged_files(tmp_path, runs=800):
+def test_damaged_files(tmp_path):
     random, files = Random(1), [*VARIANTS.values(), *JSON_VARIANTS.values()]
-    assert {survives(tmp_path, mutated(random, random.choice(files))) for _ in range(runs)} == {True, False}
+    assert {survives(tmp_path, mutated(random, random.choice(files))) for _ in range(800)} == {True, False}
 
 
-def test_workbooks_damaged_inside(tmp_path, runs=200):
+def test_workbooks_damaged_inside(tmp_path):
     random = Random(2)
     books = [VARIANTS[f"workbook with {kind}"] for kind in ("merged cells", "formulas", "date and time")]
 
     def damage(name, part):
         return mutated(random, part) if random.random() < (0.7 if "sheet1" in name else 0.1) else part
 
-    assert {survives(tmp_path, repacked(random.choice(books), damage)) for _ in range(runs)} == {True, False}
+    assert {survives(tmp_path, repacked(random.choice(books), damage)) for _ in range(200)} == {True, False}
 
 
-def test_damaged_cards_and_times(runs=3000):
+def test_damaged_cards_and_times():
     random, hands = Random(3), 0
-    for _ in range(runs):
+    for _ in range(3000):
         cards = random.choice(
             ["AD 2S 3C 5D 10H", "梅花3方块8方块9黑桃J红桃K", "[♠A][♥2][♦3][♣4][♠5]", "2 20 6 26 0x2c"]
         )
