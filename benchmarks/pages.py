@@ -22,6 +22,11 @@ FILTERS = (
     ["status=ok", "status=flagged", "status=void"],
     ["ref=R0000123"],
 )
+ADMIN_LISTS = (
+    *(f"{model}/" for model in ("round", "flaggedround", "refusal", "dispute", "correction", "player")),
+    *(f"round/?q={word}" for word in ("R0000123", REGULAR, "T7", "none")),
+    *("flaggedround/?q=R0000150", f"player/?q={REGULAR}"),
+)
 REPORTS = ("players", "daily", "tables", "hand-types", "findings", "fairness")
 # Seconds and queries, by name.
 Timings = dict[str, tuple[float, int]]
@@ -57,6 +62,9 @@ def _pages(rounds: int) -> dict[str, str]:
         **{f"history, {value}": f"/rounds/?{value}" for values in FILTERS for value in values},
         "round page": f"/rounds/{rounds // 2}/",
         "receipt": f"/api/v1/rounds/{rounds // 2}/receipt/",
+        **{f"admin, {address}": f"/admin/rounds/{address}" for address in ADMIN_LISTS},
+        "admin, front page": "/admin/",
+        "admin, case screen": f"/admin/rounds/round/{rounds // 2}/change/",
     }
 
 

@@ -21,6 +21,13 @@ def switch(name: str) -> bool:
     return _SWITCHES[value]
 
 
+def choice(name: str, values: list[str]) -> str:
+    """The first value is the default."""
+    if (value := text(name).lower() or values[0]) not in values:
+        raise ImproperlyConfigured(f"{name} is {' or '.join(values)}, not “{value}”.")
+    return value
+
+
 def count(name: str) -> int:
     if not (value := text(name) or "0").isdecimal():
         raise ImproperlyConfigured(f"{name} is a whole number, not “{value}”.")

@@ -138,9 +138,10 @@ ANONYMOUS_RATE = environment.text("NIUNIU_ANONYMOUS_RATE") or "600/minute"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 5 * 1024 * 1024
 
 # Language and time
-LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LANGUAGE_CODE = environment.choice("NIUNIU_LANGUAGE", [code for code, _name in LANGUAGES])
 LOCALE_PATHS = [SITE / "locale"]
+FORMAT_MODULE_PATH = "niuniu_site.formats"
 TIME_ZONE = "UTC"
 
 # Static files are served from where they lie, so there is no collectstatic step.

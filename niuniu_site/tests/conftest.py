@@ -6,6 +6,7 @@ from django.db import connection
 
 from niuniu_site.tests.postgres import Cluster, new_database
 from niuniu_site.tests.processes import Site
+from niuniu_site.tests.world import build_world
 
 
 @pytest.fixture
@@ -38,3 +39,8 @@ def cluster_site(tmp_path, cluster):
     """An installation on a PostgreSQL server of its own. It shares its folder with `sqlite_site`."""
     with closing(Site(tmp_path / "data", cluster.url)) as site:
         yield site
+
+
+@pytest.fixture
+def world(source, make_user, api_with_key):
+    return build_world(source, make_user, api_with_key)

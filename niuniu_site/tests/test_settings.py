@@ -33,7 +33,12 @@ def test_a_folder_that_cannot_be_made_names_the_setting(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("NIUNIU_HTTPS", "ture"), ("NIUNIU_PROXIES", "-1"), ("DATABASE_URL", "mysql://me:hunter2@localhost/db")],
+    [
+        ("NIUNIU_HTTPS", "ture"),
+        ("NIUNIU_PROXIES", "-1"),
+        ("NIUNIU_LANGUAGE", "fr"),
+        ("DATABASE_URL", "mysql://me:hunter2@localhost/db"),
+    ],
 )
 def test_a_bad_setting_is_a_message(sqlite_site, name, value):
     result = sqlite_site.run("audit", **{name: value})
@@ -46,3 +51,7 @@ def test_the_deployment_checks_pass_with_https_on(sqlite_site):
     check = ("check", "--deploy", "--fail-level", "WARNING")
     result = sqlite_site.run(*check, NIUNIU_HTTPS="1", NIUNIU_HOSTS="niuniu.example", NIUNIU_PROXIES="1")
     assert result.returncode == 0, result.stderr
+
+
+def test_commands_speak_the_chosen_language(sqlite_site):
+    assert "凑成 20" in sqlite_site.run("classify", "3C 8D 9D JS KH", NIUNIU_LANGUAGE="zh-hans").stdout

@@ -6,8 +6,10 @@ from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.core.exceptions import BadRequest
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
 from rounds.queries.scope import scope_for
+from rounds.templatetags.records import author
 
 ROW_ID = re.compile("[0-9]{1,18}")
 
@@ -32,6 +34,10 @@ class StaffAdmin(admin.ModelAdmin[Any]):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+    @admin.display(description=_("created by"))
+    def creator(self, row: Any) -> str:
+        return author(row.by)
 
     def response_action(
         self, request: HttpRequest, queryset: QuerySet[Any], *more: Any, **options: Any

@@ -18,7 +18,6 @@ from rounds.models import ApiKey, HistoryLink
 from rounds.queries.scope import scope_for
 from rounds.services.keys import create_key, revoke_keys
 from rounds.services.links import revoke_links
-from rounds.templatetags.records import author
 
 
 def show_once(request: HttpRequest, *, title: str, secret: str, advice: str, back: str) -> HttpResponse:
@@ -45,10 +44,6 @@ class CredentialAdmin(StaffAdmin):
     @admin.display(description=_("state"))
     def state(self, credential: ApiKey | HistoryLink) -> SafeString:
         return state_badge(credential)
-
-    @admin.display(description=_("created by"))
-    def creator(self, credential: ApiKey | HistoryLink) -> str:
-        return author(credential.by)
 
 
 @admin.register(ApiKey)

@@ -24,10 +24,10 @@ from rules.services import add_rules
 class RuleVersionAdmin(StaffAdmin):
     """A stored version never changes, so the only write is adding one."""
 
-    list_display = ["label", "version", "at", "by", "page"]
+    list_display = ["label", "version", "at", "creator", "page"]
     ordering = ["name", "-version"]
     search_fields = ["name", "fingerprint"]
-    readonly_fields = ["name", "version", "differences", "fingerprint", "at", "by", "page"]
+    readonly_fields = ["name", "version", "differences", "fingerprint", "at", "creator", "page"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return scope_for(request).is_operator

@@ -7,6 +7,7 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase
+from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
@@ -67,16 +68,17 @@ def chosen_source(request: HttpRequest, scope: Scope) -> tuple[Source | None, li
 def viewer(request: HttpRequest) -> dict[str, Any]:
     scope = scope_for(request)
     sections = [
-        (pgettext("history page", "Rounds"), "/rounds/", bool(scope)),
-        (_("Players") if scope.is_staff else _("My figures"), "/players/", bool(scope)),
-        (_("Disputes"), "/disputes/", bool(scope.players)),
-        (_("Reports"), "/reports/", scope.is_staff),
-        (_("Import"), "/imports/", scope.is_operator),
-        (_("Deal"), "/deal/", scope.is_operator),
-        (_("Rules"), "/rules/", True),
-        (_("Calculator"), "/calculator/", True),
-        (_("Verify"), "/verify/", True),
-        (_("Admin"), "/admin/", scope.is_staff),
+        (pgettext("history page", "Rounds"), "history", bool(scope)),
+        (_("Players") if scope.is_staff else _("My figures"), "players", bool(scope)),
+        (_("Disputes"), "disputes", bool(scope.players)),
+        (_("Reports"), "reports", scope.is_staff),
+        (_("Import"), "imports", scope.is_operator),
+        (_("Deal"), "dealer", scope.is_operator),
+        (_("Rules"), "rule-sets", True),
+        (_("Calculator"), "calculator", True),
+        (_("Verify"), "verify", True),
+        (_("Admin"), "admin:index", scope.is_staff),
     ]
-    links = [Link(label, url, request.path.startswith(url)) for label, url, shown in sections if shown]
+    urls = {label: reverse(name) for label, name, shown in sections if shown}
+    links = [Link(label, url, request.path.startswith(url)) for label, url in urls.items()]
     return {"scope": scope, "navigation": links}

@@ -48,6 +48,11 @@ class Summary:
         misfits = self.flagged + sum(each.code == "banker_count" for each in self.problems)
         return misfits >= 3 and misfits > (self.recorded + len(self.problems)) / 10
 
+    @property
+    def _mostly_conflicts(self) -> bool:
+        conflicts = sum(each.code == "conflict" for each in self.problems)
+        return self.refused > self.flagged and conflicts > len(self.problems) / 2
+
     def uncounted(self) -> Self:
         """What it says of the file, to count the same rounds again."""
         return replace(self, recorded=0, flagged=0, known=0, refused=0, unchecked=0, ok=0, problems=[])
@@ -67,6 +72,15 @@ class Summary:
     def doubt(self, *, reports_payouts: bool) -> Stop | None:
         """Why this is probably not what its sender meant, though it could be recorded."""
         if self.rounds >= ENOUGH_ROUNDS and self.flagged + self.refused > TOO_MANY * self.rounds:
+            if self._mostly_conflicts:
+                message = Message(
+                    "Of %(rounds)s rounds, %(refused)s would be refused, most because another round has "
+                    "their ref. Another server needs a source of its own. If numbers restart each day, join "
+                    "two columns, like date+round=round.",
+                    rounds=self.rounds,
+                    refused=self.refused,
+                )
+                return Stop(message, "force")
             message = Message(
                 "Of %(rounds)s rounds, %(flagged)s would be flagged and %(refused)s refused. "
                 "More than 20%% usually means the wrong rules or codes.",

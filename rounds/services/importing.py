@@ -97,11 +97,12 @@ class Importer:
         records = [None if isinstance(each, Refused) else each.record for each in judged]
         self._staging.add(list(map(Staged, [progress.checked_to, *positions], records)), size)
         progress.reports_payouts = progress.reports_payouts or any(each.reports_payout for each in rounds)
-        for each, record in zip(rounds, records, strict=True):
-            if record:
-                self._take_note(each, record)
+        results = sort_out(self._source, judged)
+        for each, result in zip(rounds, results, strict=True):
+            if not isinstance(result, Refused):
+                self._take_note(each, result.record)
         progress.checked_to, progress.share = positions[-1], positions[-1][0] / self.rounds.spool.size
-        _count(progress.preview, sort_out(self._source, judged), rounds.__getitem__)
+        _count(progress.preview, results, rounds.__getitem__)
 
     def confirm(self, *, actor: Scope, name: str, force: bool) -> Import:
         """The same file with the same options is the same import, however often it is run."""

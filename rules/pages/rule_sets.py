@@ -29,7 +29,7 @@ SUMMARIES = {
     "club": gettext_lazy("The top card breaks ties, so the banker has no edge. Niu 9 and niu-niu pay more."),
     "crazy": gettext_lazy("Niu 7 pays seven times, niu-niu ten. Straights, flushes and full houses count."),
     "casino": gettext_lazy(
-        "Gold niu is the only special hand, and the house takes 5 percent of a player’s win."
+        "Gold niu is the only special hand, and the house takes 5 percent of a player's win."
     ),
     "casino_equal": gettext_lazy("The casino rules, with every hand paying even."),
     "showdown": gettext_lazy("The club rules without a banker: the best hand collects from everyone."),

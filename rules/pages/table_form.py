@@ -50,7 +50,7 @@ class TableForm(forms.Form):
 
     rules = forms.CharField(label=gettext_lazy("Rules"), required=False)
     bid = forms.IntegerField(
-        label=gettext_lazy("Banker’s bid"), required=False, min_value=1, max_value=HIGHEST_BID
+        label=gettext_lazy("Banker's bid"), required=False, min_value=1, max_value=HIGHEST_BID
     )
 
     def __init__(self, query: QueryDict) -> None:

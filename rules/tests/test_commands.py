@@ -39,7 +39,7 @@ def test_compare_under_a_file(run, rules_file):
 
 def test_odds(run):
     assert json.loads(run("odds", "--json")) == json.loads((GOLDEN / "odds.json").read_text())[0]
-    assert "Banker’s edge: 5.139%" in run("odds")
+    assert "Banker's edge: 5.139%" in run("odds")
     assert "no seat has an edge" in run("odds", "--rules", "showdown")
 
 

@@ -39,10 +39,10 @@ def _stake(result: SeatResult, bet: int, bid: int, winning_type: str) -> str:
         sentence = _("Wins %(amount)s: bet %(bet)s × %(multiplier)s for %(type)s.")
     elif bid > 1:
         sentence = _(
-            "Loses %(amount)s: bet %(bet)s × bid %(bid)s × %(multiplier)s for the winner’s %(type)s."
+            "Loses %(amount)s: bet %(bet)s × bid %(bid)s × %(multiplier)s for the winner's %(type)s."
         )
     else:
-        sentence = _("Loses %(amount)s: bet %(bet)s × %(multiplier)s for the winner’s %(type)s.")
+        sentence = _("Loses %(amount)s: bet %(bet)s × %(multiplier)s for the winner's %(type)s.")
     return sentence % {
         "amount": points(abs(result.full)),
         "bet": points(bet),
@@ -63,9 +63,9 @@ def _cuts(result: SeatResult, rules: RuleSet) -> Iterator[str]:
     elif result.full > 0:
         sentence = _("The banker cannot cover every win, so winners are paid in seat order: %(amount)s.")
     elif pro_rata:
-        sentence = _("The winner’s balance caps the win, so losers pay in proportion: %(amount)s.")
+        sentence = _("The winner's balance caps the win, so losers pay in proportion: %(amount)s.")
     else:
-        sentence = _("The winner’s balance caps the win, so losers pay in seat order: %(amount)s.")
+        sentence = _("The winner's balance caps the win, so losers pay in seat order: %(amount)s.")
     yield sentence % {"amount": points(abs(result.shared))}
 
 

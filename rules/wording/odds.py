@@ -16,6 +16,6 @@ def duel_figures(odds: Odds) -> list[tuple[str, str]]:
         (_("Banker wins"), odds.banker_wins / odds.duels),
         (_("Player wins"), odds.player_wins / odds.duels),
         *([(_("Push"), odds.pushes / odds.duels)] if odds.pushes else []),
-        (_("Banker’s edge"), odds.banker_edge),
+        (_("Banker's edge"), odds.banker_edge),
     ]
     return [(label, percent(share)) for label, share in shares]

@@ -40,7 +40,7 @@ def payout_rules(rules: RuleSet) -> Iterator[str]:
     if rules.has_banker:
         yield _(
             "Each player meets the banker alone. "
-            "The loser pays the bet × the banker’s bid × what the winning hand pays."
+            "The loser pays the bet × the banker's bid × what the winning hand pays."
         )
     else:
         yield _("There is no banker. Everyone pays the best hand their own bet × what that hand pays.")
@@ -48,7 +48,7 @@ def payout_rules(rules: RuleSet) -> Iterator[str]:
         yield from _caps(rules)
     if rules.commission_rate:
         if rules.has_banker and rules.commission_from == "players":
-            sentence = _("The house takes %(percent)s of each player’s win, but nothing from the banker.")
+            sentence = _("The house takes %(percent)s of each player's win, but nothing from the banker.")
         else:
             sentence = _("The house takes %(percent)s of every net win.")
         yield sentence % {"percent": value_label("commission_percent", format_amount(rules.commission_rate))}

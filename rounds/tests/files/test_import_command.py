@@ -153,3 +153,10 @@ def test_a_wrong_option_is_named(options, cause):
     code, _out, err = run("import_rounds", CLUB_LOG, *options)
     assert code == 2
     assert cause in err
+
+
+def test_refs_that_other_rounds_hold_are_not_blamed_on_the_rules(tmp_path):
+    imported(jsonl(tmp_path, *(a_round(f"R{number}") for number in range(50))))
+    clashing = jsonl(tmp_path, *(a_round(f"R{number}", table="elsewhere") for number in range(50)))
+    code, _out, err = run("import_rounds", clashing)
+    assert (code, "another round has their ref" in err, "wrong rules" in err) == (2, True, False)

@@ -1,0 +1,48 @@
+"""Every page in a real browser: nothing serious from axe-core, nothing in the console, nothing too wide."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.db import connection
+
+from niuniu_site.tests.world import ADMIN_REDIRECTS, ROUTES, url_of
+
+# Swagger UI is not ours, and the admin's stock history screens are all one template.
+LEFT_OUT = ("api-", "_history")
+FILLED_IN = ["/calculator/?deal=1&bet2=10", "/players/?player=bob", "/rounds/?player=nobody"]
+
+
+def pages(world):
+    names = [name for name in ROUTES.keys() - ADMIN_REDIRECTS if not any(part in name for part in LEFT_OUT)]
+    for url in sorted(url_of(name, world) for name in names):
+        response = world.superuser.get(url)
+        if response.status_code == 200 and response["Content-Type"].startswith("text/html"):
+            yield url
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="pages look the same on either database")
+@pytest.mark.parametrize(("language", "scheme", "width"), [("en", "light", 1280), ("zh-hans", "dark", 375)])
+def test_every_page(page, live_server, world, language, scheme, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.emulate_media(color_scheme=scheme)
+    page.set_extra_http_headers({"Accept-Language": language})
+    faults = []
+
+    def visit(url):
+        page.goto(url)
+        found = Axe().run(page).response["violations"]
+        faults.extend(
+            (url, each["id"], each["nodes"][0]["html"])
+            for each in found
+            if each["impact"] in ("serious", "critical")
+        )
+        if page.evaluate("document.documentElement.scrollWidth") > width:
+            faults.append((url, "wider than the screen"))
+
+    visit("/")
+    session = world.superuser.cookies["sessionid"].value
+    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+    urls = [*pages(world), *FILLED_IN]
+    assert len(urls) > 40
+    for url in urls:
+        visit(url)
+    assert faults == []
