@@ -12,7 +12,7 @@ run: $(READY)
 	$(BIN)/python manage.py serve $(ARGS)
 
 test: $(READY)
-	$(BIN)/python -m pytest -n auto $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/.requirements-lint
 	$(BIN)/ruff check .

@@ -22,6 +22,18 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+ON_THE_CHOSEN_DATABASE = {"db", "transactional_db", "site"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`-m database` picks the tests that are worth running again on the other database."""
+    for item in items:
+        uses_it = ON_THE_CHOSEN_DATABASE & set(item.fixturenames) or item.get_closest_marker("django_db")
+        if uses_it and "browser" not in item.fixturenames:
+            item.add_marker("database")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def flush_past_the_guards():
     """The guards refuse the test runner's flush too. The flush ends in post_migrate, which puts them back."""

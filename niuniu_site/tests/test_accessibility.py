@@ -2,7 +2,6 @@
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from django.db import connection
 
 from niuniu_site.tests.world import ADMIN_REDIRECTS, ROUTES, url_of
 
@@ -19,7 +18,6 @@ def pages(world):
             yield url
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="pages look the same on either database")
 @pytest.mark.parametrize(("language", "scheme", "width"), [("en", "light", 1280), ("zh-hans", "dark", 375)])
 def test_every_page(page, live_server, world, language, scheme, width):
     page.set_viewport_size({"width": width, "height": 800})

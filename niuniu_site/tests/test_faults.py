@@ -57,7 +57,7 @@ def test_eight_clients_and_an_import_send_the_same_rounds_to_two_servers(site, t
 def test_sqlite_finds_no_room(sqlite_site, tmp_path):
     site, key = sqlite_site, sqlite_site.key()
     limit = (site.folder / "niuniu.sqlite3").stat().st_size + MEGABYTE
-    file = write_rounds(tmp_path / "rounds.jsonl", range(2000))
+    file = write_rounds(tmp_path / "rounds.jsonl", range(5000))
     stopped = site.run("import_rounds", file, largest_file=limit)
     assert (stopped.returncode, "Traceback" in stopped.stderr) == (2, False)
 
@@ -69,7 +69,7 @@ def test_sqlite_finds_no_room(sqlite_site, tmp_path):
         server.kill()
         site.serve(port=server.port).ready()
     site.output("import_rounds", file)
-    crowd.check(site, imported=range(2000))
+    crowd.check(site, imported=range(5000))
 
 
 def test_postgresql_restarts_crashes_and_finds_no_room(cluster, cluster_site):

@@ -9,7 +9,6 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import orjson
-import xlsxwriter
 
 from rounds.exports.rows import rows_of
 from rounds.models import Hand, Source
@@ -71,6 +70,8 @@ def _csv(rounds: Rounds) -> Iterator[bytes]:
 
 
 def _xlsx(rounds: Rounds) -> Iterator[bytes]:
+    import xlsxwriter  # slow to load
+
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as file:
         with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder}) as book:
             sheet, two_places = book.add_worksheet("rounds"), book.add_format({"num_format": "#,##0.00"})

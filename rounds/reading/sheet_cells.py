@@ -6,8 +6,6 @@ from datetime import date, time
 from decimal import Decimal
 from xml.etree.ElementTree import Element
 
-from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
-
 from rounds.drafts.times import from_serial
 from rounds.reading.cells import UNCALCULATED
 from rounds.reading.xml_pieces import children
@@ -66,6 +64,9 @@ class CellReader:
 
 
 def read_formats(styles: Element) -> dict[str, str]:
+    # Not above: it loads NumPy, and every command and worker would wait for that.
+    from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
+
     codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
     codes |= {
         each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")

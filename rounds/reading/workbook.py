@@ -4,12 +4,10 @@ import posixpath
 import re
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from typing import IO, Self
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
-
-from openpyxl.utils import column_index_from_string
 
 from rounds.drafts.profile import Profile
 from rounds.drafts.times import EXCEL_EPOCH
@@ -161,5 +159,8 @@ def _index(archive: ZipFile, name: str) -> Element:
         return parse(part.read(LARGEST_INDEX))
 
 
+@lru_cache(maxsize=1024)
 def _column(letters: str) -> int:
+    from openpyxl.utils import column_index_from_string  # slow to load
+
     return int(column_index_from_string(letters)) - 1
