@@ -1,6 +1,5 @@
 """`make bench`: prints each figure beside its target, and exits 1 if one is missed."""
 
-import json
 import os
 import sys
 from argparse import ArgumentParser
@@ -12,8 +11,7 @@ from tempfile import TemporaryDirectory
 
 import django
 
-from benchmarks import pages, records
-from benchmarks.commands import python
+from benchmarks import commands, pages, records
 from benchmarks.figure import Figure
 
 PARTS = ("engine", "diagnosis", "fairness", "import", "audit", "pages", "reports", "export")
@@ -34,7 +32,7 @@ def main() -> int:
         folder.mkdir(parents=True, exist_ok=True)
         os.environ.update(NIUNIU_DATA=scratch, DATABASE_URL="", DJANGO_SETTINGS_MODULE="niuniu_site.settings")
         django.setup()
-        runs = [json.loads(python(folder, "benchmarks/baseline.py").output) for _ in range(3)]
+        runs = [commands.baseline(folder) for _ in range(3)]
         baseline = {name: median(run[name] for run in runs) for name in runs[0]}
         print(
             "Baseline, a second:",
@@ -54,12 +52,12 @@ def measure(part: str, baseline: dict[str, float], folder: Path, large: int) -> 
         figures: list[Figure] = import_module(f"benchmarks.{part}").measure(baseline)
         return figures
     if part == "import":
-        return records.measure_imports(baseline, folder, large)
+        return records.measure_imports(folder, large)
     for rounds in (pages.SMALL, records.MEDIUM, large):
         if not records.data_folder(folder, rounds).exists():
             records.import_history(folder, rounds)
     if part == "audit":
-        return records.measure_audits(baseline, folder, large)
+        return records.measure_audits(folder, large)
     over_history = {
         "pages": pages.measure_pages,
         "reports": pages.measure_reports,

@@ -1,5 +1,6 @@
 """Runs the real commands, each in a process of its own, and measures them from outside."""
 
+import json
 import os
 import subprocess
 import sys
@@ -20,6 +21,12 @@ class Run(NamedTuple):
 
 def manage(data: Path, *arguments: str) -> Run:
     return python(data, "manage.py", *arguments)
+
+
+def baseline(data: Path) -> dict[str, float]:
+    """What the plain approaches do in a second, just now."""
+    rates: dict[str, float] = json.loads(python(data, "benchmarks/baseline.py").output)
+    return rates
 
 
 def python(data: Path, *arguments: str) -> Run:

@@ -2,17 +2,24 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import median
+from statistics import mean
+from typing import NamedTuple
 
-from benchmarks.commands import Run, manage
+from benchmarks.commands import Run, baseline, manage
 from benchmarks.figure import Figure
 from benchmarks.histories import history_file
 
 MEDIUM = 100_000
 # Ten times the rounds may take this much more memory and still count as flat.
 FLAT = 1.25
+
+
+class Paced(NamedTuple):
+    ratio: float
+    rates: str
+    run: Run
 
 
 def data_folder(folder: Path, rounds: int) -> Path:
@@ -28,24 +35,24 @@ def import_history(folder: Path, rounds: int) -> Run:
     return run
 
 
-def measure_imports(baseline: dict[str, float], folder: Path, large: int) -> Iterator[Figure]:
-    plain = baseline["bulk_create_rounds"]
-    rate = MEDIUM / median(import_history(folder, MEDIUM).seconds for _ in range(3))
-    yield Figure(f"import, {MEDIUM:,} rounds", rate / plain, "× bulk_create", f"{rate:,.0f}/s", at_least=1)
-    run = import_history(folder, large)
+def measure_imports(folder: Path, large: int) -> Iterator[Figure]:
+    medium = _beside_baseline(folder, MEDIUM, 3, import_history)
+    yield Figure(f"import, {MEDIUM:,} rounds", medium.ratio, "× bulk_create", medium.rates, at_least=1)
+    big = _beside_baseline(folder, large, 1, import_history)
     disk = sum(file.stat().st_size for file in data_folder(folder, large).iterdir()) / 1e9
-    detail = f"{large / run.seconds:,.0f}/s, {disk:.2f} GB on disk"
-    yield Figure(f"import, {large:,} rounds", large / run.seconds / rate, "× that", detail, at_least=0.7)
-    yield Figure("  its memory", run.megabytes, "MB", at_most=350)
+    detail = f"{big.rates}, {disk:.2f} GB on disk"
+    yield Figure(f"import, {large:,} rounds", big.ratio / medium.ratio, "× that ratio", detail, at_least=0.7)
+    yield Figure("  its memory", big.run.megabytes, "MB", at_most=350)
 
 
-def measure_audits(baseline: dict[str, float], folder: Path, large: int) -> Iterator[Figure]:
-    runs = {rounds: manage(data_folder(folder, rounds), "audit", "--json") for rounds in (MEDIUM, large)}
-    for rounds, run in runs.items():
-        rate = rounds / run.seconds
-        ratio = rate / baseline["bulk_create_rounds"]
-        yield Figure(f"audit, {rounds:,} rounds", ratio, "× bulk_create", f"{rate:,.0f}/s", at_least=2)
-    yield _memory(runs[large], runs[MEDIUM])
+def measure_audits(folder: Path, large: int) -> Iterator[Figure]:
+    def audit(folder: Path, rounds: int) -> Run:
+        return manage(data_folder(folder, rounds), "audit", "--json")
+
+    medium, big = _beside_baseline(folder, MEDIUM, 3, audit), _beside_baseline(folder, large, 1, audit)
+    for rounds, paced in ((MEDIUM, medium), (large, big)):
+        yield Figure(f"audit, {rounds:,} rounds", paced.ratio, "× bulk_create", paced.rates, at_least=2)
+    yield _memory(big.run, medium.run)
 
 
 def measure_exports(folder: Path, large: int) -> Iterator[Figure]:
@@ -57,6 +64,18 @@ def measure_exports(folder: Path, large: int) -> Iterator[Figure]:
         ratio = run.first_byte_seconds / medium.first_byte_seconds
         yield Figure(f"{form} export of {large:,}, first byte", ratio, f"× at {MEDIUM:,}", detail, at_most=2)
         yield _memory(run, medium)
+
+
+def _beside_baseline(folder: Path, rounds: int, times: int, work: Callable[[Path, int], Run]) -> Paced:
+    """The median run. A shared machine changes speed from minute to minute, so the baseline goes between."""
+    history_file(folder, rounds)
+    plain, paced = [baseline(folder)["bulk_create_rounds"]], []
+    for _ in range(times):
+        run = work(folder, rounds)
+        plain.append(baseline(folder)["bulk_create_rounds"])
+        rate, beside = rounds / run.seconds, mean(plain[-2:])
+        paced.append(Paced(rate / beside, f"{rate:,.0f}/s beside {beside:,.0f}/s", run))
+    return sorted(paced)[times // 2]
 
 
 def _memory(large: Run, medium: Run) -> Figure:

@@ -34,9 +34,9 @@ def in_utc(moment: datetime) -> datetime:
 
 
 def time_adapter() -> Callable[[datetime], object]:
-    """For times in UTC: what `adapt_datetimefield_value` gives, in a fraction of its time."""
+    """What `adapt_datetimefield_value` gives, in a fraction of its time."""
     if connection.vendor == "sqlite":
-        return lambda moment: moment.isoformat(" ").removesuffix("+00:00")
+        return lambda moment: moment.astimezone(UTC).isoformat(" ")[:-6]
     return lambda moment: moment
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache
+from operator import mul
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -88,13 +89,14 @@ class TotalsCheck:
         salt, weights = self._salt, self._weights
         for key, sums in rows:
             # The weight leaves the day out, so that a month's checksum is the sum of its days'.
-            # Not `*`, which would repeat any text that someone put in a column.
-            checksums[key[0]] += hash((salt, key[1:])) * sum(map(int.__mul__, weights, sums))
+            checksums[key[0]] += hash((salt, key[1:])) * sum(map(mul, weights, sums))
 
 
 def _rows(totals: QuerySet[Any], key: Sequence[str], sums: Sequence[str]) -> Iterator[_Row]:
     for row in totals.values_list(*key, *sums).iterator():
-        yield row[: len(key)], row[len(key) :]
+        figures = row[len(key) :]
+        sum(figures)  # raises on text, which a weight would repeat until memory ran out
+        yield row[: len(key)], figures
 
 
 def _as_key(discrepancy: tuple[Any, ...]) -> _Row:

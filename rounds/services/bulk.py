@@ -7,7 +7,7 @@ from django.db import connection, models
 
 
 def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """The values must be ready for the database; see `connection.ops.adapt_datetimefield_value`."""
+    """The values must be ready for the database; see `time_adapter`."""
     target = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":

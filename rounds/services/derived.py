@@ -6,6 +6,7 @@ from django.db import connection
 
 from rounds.models import RoundState
 from rounds.queries.loading import load_rounds
+from rounds.queries.plain_rows import time_adapter
 from rounds.records.round import RoundRecord
 from rounds.records.state import State, state_of
 from rounds.services.bulk import insert_rows
@@ -14,7 +15,7 @@ from rounds.services.totals import ROUNDS_AT_ONCE, add_to_totals, replace_in_tot
 
 
 def derive_new(log: Log, records: Sequence[RoundRecord]) -> None:
-    adapt = connection.ops.adapt_datetimefield_value
+    adapt = time_adapter()
     rows = [(*state_of(record)[:-1], adapt(record.played_at), record.log_index) for record in records]
     insert_rows(RoundState, (*State._fields, "last_index"), rows)
     add_to_totals(log, records)

@@ -4,10 +4,9 @@ import json
 import secrets
 from collections.abc import Sequence
 
-from django.db import connection
-
 from rounds.models import Hand, Player, Round, Source
 from rounds.proofs.entries import SALT_SIZE, round_entry
+from rounds.queries.plain_rows import time_adapter
 from rounds.records.round import RoundRecord
 from rounds.services.bulk import insert_rows, reserve_ids
 from rounds.services.derived import derive_new
@@ -34,7 +33,7 @@ def store_rounds(log: Log, records: Sequence[RoundRecord], import_id: int | None
         rules: ensure_stored(rules=rules, by=log.by).pk
         for rules in sorted({record.rules for record in records}, key=lambda rules: rules[:2])
     }
-    adapt = connection.ops.adapt_datetimefield_value
+    adapt = time_adapter()
     at = adapt(log.at)
     rounds, hands = [], []
     for record in records:

@@ -8,6 +8,7 @@ from django.db import connection
 from rounds.models import Discrepancy, PlayerTotal, Round, Source, TableTotal
 from rounds.models.totals import Total
 from rounds.queries.loading import load_rounds
+from rounds.queries.plain_rows import time_adapter
 from rounds.queries.totals import new_tally
 from rounds.records.round import RoundRecord
 from rounds.records.tally import PLAYER_KEY, PLAYER_SUMS, TABLE_KEY, TABLE_SUMS, Mismatch, Tally
@@ -58,7 +59,7 @@ def _store(source: Source, tally: Tally) -> None:
     for monthly, players in ((False, tally.player_days), (True, tally.player_months())):
         _add_rows(PlayerTotal, PLAYER_KEY, PLAYER_SUMS, players, source_id=source.pk, monthly=monthly)
     if tally.mismatches:
-        adapt = connection.ops.adapt_datetimefield_value
+        adapt = time_adapter()
         rows = [(source.pk, row.day, adapt(row.played_at), *row[2:]) for row in tally.mismatches]
         insert_rows(Discrepancy, ("source_id", *Mismatch._fields), rows)
 
