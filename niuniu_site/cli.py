@@ -1,5 +1,6 @@
 """`manage.py` in a checkout, `niuniu` when installed."""
 
+import io
 import os
 import sys
 
@@ -16,6 +17,9 @@ def main() -> None:
         os.environ["NIUNIU_DATA"] = str(user_folder() / "demo")
         os.environ["NIUNIU_DEMO"] = "1"
         os.environ.pop("DATABASE_URL", None)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Results hold Chinese and suit signs, which a system's own encoding may lack. Programs get UTF-8.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         execute_from_command_line()
     except ImproperlyConfigured as error:

@@ -5,8 +5,10 @@ from axe_playwright_python.sync_playwright import Axe
 
 from niuniu_site.tests.world import ADMIN_REDIRECTS, ROUTES, url_of
 
-# Swagger UI is not ours, and the admin's stock history screens are all one template.
-LEFT_OUT = ("api-", "_history")
+# Swagger UI is not ours. The admin's history screens are stock. An upload moves on by itself, and has a test.
+LEFT_OUT = ("api-", "_history", "upload")
+# To preload style sheets, axe would add inline ones, which the content security policy reports.
+OPTIONS = {"resultTypes": ["violations"], "preload": False}
 FILLED_IN = ["/calculator/?deal=1&bet2=10", "/players/?player=bob", "/rounds/?player=nobody"]
 
 
@@ -27,7 +29,7 @@ def test_every_page(page, live_server, world, language, scheme, width):
 
     def visit(url):
         page.goto(url)
-        found = Axe().run(page).response["violations"]
+        found = Axe().run(page, options=OPTIONS).response["violations"]
         faults.extend(
             (url, each["id"], each["nodes"][0]["html"])
             for each in found
@@ -43,4 +45,4 @@ def test_every_page(page, live_server, world, language, scheme, width):
     assert len(urls) > 40
     for url in urls:
         visit(url)
-    assert faults == []
+    assert not faults, "\n".join(map(str, faults))

@@ -53,5 +53,6 @@ def test_the_deployment_checks_pass_with_https_on(sqlite_site):
     assert result.returncode == 0, result.stderr
 
 
-def test_commands_speak_the_chosen_language(sqlite_site):
-    assert "凑成 20" in sqlite_site.run("classify", "3C 8D 9D JS KH", NIUNIU_LANGUAGE="zh-hans").stdout
+def test_commands_speak_the_chosen_language_whatever_the_systems_encoding(sqlite_site):
+    chosen = {"NIUNIU_LANGUAGE": "zh-hans", "PYTHONIOENCODING": "cp1252"}
+    assert "凑成 20" in sqlite_site.run("classify", "3C 8D 9D JS KH", **chosen).stdout

@@ -5,7 +5,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from rounds.demo.cases import work_cases
-from rounds.demo.history import HOUSE_RULES, VISITOR, generated_rounds, worked_examples
+from rounds.demo.history import HOUSE_RULES, VISITOR, dealt_round, generated_rounds, worked_examples
 from rounds.drafts.read import read_round
 from rounds.models import Player, PlayerAccount, Source
 from rounds.models.access import AUDITORS, OPERATORS
@@ -13,6 +13,7 @@ from rounds.models.sources import DEFAULT_SOURCE
 from rounds.queries.scope import Scope
 from rounds.queries.sources import conventions_of
 from rounds.services.accounts import random_password
+from rounds.services.deals import commit_deal, play_deal
 from rounds.services.recording import record_rounds
 from rounds.services.sources import change_source
 from rules import RuleSet
@@ -32,6 +33,7 @@ def build_demo() -> None:
     now, conventions = timezone.now(), conventions_of(source)
     drafts = [read_round(data, conventions) for data in (*generated_rounds(now), *worked_examples(now))]
     record_rounds(source=source, drafts=drafts, actor=ACTOR)
+    play_deal(deal_id=commit_deal(source=source, actor=ACTOR).id, data=dealt_round(now), actor=ACTOR)
     _add_accounts(source)
     work_cases(source)
 

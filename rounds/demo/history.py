@@ -68,6 +68,20 @@ def generated_rounds(now: datetime) -> Iterator[dict[str, Any]]:
         yield data | {"rules": name}
 
 
+def dealt_round(now: datetime) -> dict[str, Any]:
+    """A play for the site's own dealer."""
+    return {
+        "ref": "dealt-here",
+        "played_at": (now - timedelta(minutes=30)).replace(microsecond=0).isoformat(),
+        "table": "T1",
+        "hands": [
+            {"player": "发财", "banker": True, "client_seed": "恭喜发财"},
+            {"player": VISITOR, "bet": 20, "client_seed": "lucky 8"},
+            {"player": "south", "bet": 10},
+        ],
+    }
+
+
 def worked_examples(now: datetime) -> Iterator[dict[str, Any]]:
     for number, (ref, banker, player) in enumerate(WORKED_EXAMPLES):
         seats = [Seat(parse_hand(banker), banker=True), Seat(parse_hand(player), bet=10 * POINT)]

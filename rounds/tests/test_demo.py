@@ -3,7 +3,7 @@ from django.contrib.auth import authenticate
 from django.core.management import CommandError, call_command
 
 from rounds.demo.build import ACCOUNTS, build_demo, reset_passwords
-from rounds.models import Dispute, Refusal, RoundState
+from rounds.models import Dispute, Refusal, Round, RoundState
 from rounds.models.disputes import Stage
 from rounds.records.round import Status
 
@@ -13,6 +13,7 @@ def test_the_demo_shows_everything(client, rf, db):
     assert {dispute.stage for dispute in Dispute.objects.all()} == set(Stage)
     assert set(RoundState.objects.values_list("status", flat=True)) == set(Status)
     assert Refusal.objects.filter(code="duplicate_card").exists()
+    assert Round.objects.exclude(deal=None).exists()
 
     old, password = reset_passwords(), reset_passwords()
     users = [authenticate(rf.get("/"), username=name, password=password) for name in ACCOUNTS]

@@ -18,6 +18,10 @@ def read_json(text: str | bytes) -> Any:
             column=error.colno,
             cause=error.msg,
         )
+        if "\n" not in error.doc:  # a line of JSONL, which has its own number
+            message = Message(
+                "Not valid JSON at character %(column)s: %(cause)s.", column=error.colno, cause=error.msg
+            )
     except RulesError:
         raise
     except UnicodeDecodeError as error:

@@ -109,6 +109,10 @@ class ListAdmin(StaffAdmin):
     def has_operate_permission(self, request: HttpRequest) -> bool:
         return scope_for(request).is_operator
 
+    def get_list_display(self, request: HttpRequest) -> Any:
+        several = scope_for(request).sources().count() > 1
+        return [column for column in self.list_display if several or column != "source"]
+
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return IndexedList
 

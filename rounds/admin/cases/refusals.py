@@ -67,4 +67,4 @@ class RefusalAdmin(ListAdmin):
 
     @admin.display(description=_("As it arrived"))
     def text(self, row: Refusal) -> str:
-        return format_html("<pre>{}</pre>", row.raw)
+        return format_html('<pre tabindex="0">{}</pre>', row.raw)
