@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.requirements
 CATALOGUE := niuniu_site/locale/zh_Hans/LC_MESSAGES/django
 
-.PHONY: demo run test lint bench messages pins
+.PHONY: demo run test lint bench messages openapi pins
 
 demo: $(READY)
 	$(BIN)/python manage.py demo $(ARGS)
@@ -29,6 +29,9 @@ messages: $(READY)
 	$(BIN)/python manage.py makemessages -l zh_Hans --add-location file --no-obsolete --no-wrap \
 		-i tests -i benchmarks -i var
 	msgfmt --check-format -o $(CATALOGUE).mo $(CATALOGUE).po
+
+openapi: $(READY)
+	$(BIN)/python manage.py spectacular --file docs/openapi.yaml --settings niuniu_site.tests.settings
 
 # Needs uv. Keeps the pins that still fit pyproject.toml; ARGS=--upgrade moves them all.
 pins:

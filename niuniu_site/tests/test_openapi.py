@@ -17,6 +17,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from niuniu_site.data_folder import CHECKOUT
 from rounds.models import RoundState
 from rounds.queries.scope import Scope
 from rounds.services.corrections import correct_round
@@ -75,10 +76,13 @@ def existing(source, api, make_user):
     }
 
 
-def test_the_document_is_valid_and_has_no_warnings():
+def test_the_document_is_valid_has_no_warnings_and_is_the_one_in_the_docs():
     written = io.StringIO()
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=written)
-    assert "/api/v1/rounds/" in written.getvalue()
+    committed = (CHECKOUT / "docs" / "openapi.yaml").read_text(encoding="utf-8")
+    assert written.getvalue().strip() == committed.strip(), (
+        "run `make openapi`, and check that nothing breaks"
+    )
 
 
 @schema.parametrize()

@@ -1,0 +1,5742 @@
+openapi: 3.0.3
+info:
+  title: Niu Niu API
+  version: '1'
+  description: Judge, record, replay and audit rounds of Niu Niu. Amounts are points,
+    not money.
+paths:
+  /api/v1/changes/:
+    get:
+      operationId: list_changes
+      description: Keep the `index` and `hash` of the last result, and send them back
+        to get what is new. `next` is null once you have caught up.
+      summary: Everything that happened, in log order
+      parameters:
+      - in: query
+        name: after
+        schema:
+          type: integer
+          minimum: 0
+        description: The last index that you have.
+      - in: query
+        name: hash
+        schema:
+          type: string
+          pattern: ^[0-9a-fA-F]{64}$
+        description: The hash of that entry.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      tags:
+      - log
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ChangeList'
+              examples:
+                ACorrection:
+                  value:
+                    next: null
+                    results:
+                    - index: 41
+                      hash: 9f0e1c3b5a7d2e4f6081a3c5e7092b4d6f8a1c3e5072946b8d0f2a4c6e819b3d
+                      kind: correction
+                      round: 7
+                      ref: R1001
+                      id: 2
+                      at: '2026-03-02T09:30:00Z'
+                  summary: A correction
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '409':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: '`log_diverged`: entry `after` does not have that hash.'
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/classify/:
+    post:
+      operationId: classify
+      description: A hand's type, and the cards that make it.
+      tags:
+      - rules
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ClassifyRequest'
+            examples:
+              ChineseNames:
+                value:
+                  cards: 梅花3方块8方块9黑桃J红桃K
+                summary: Chinese names
+              AServer'sNumbers:
+                value:
+                  cards:
+                  - 2
+                  - 20
+                  - 6
+                  - 26
+                  - 44
+                  card_codes: byte
+                  rules: club
+                summary: A server's numbers
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Classification'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '413':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is past 5 MB.
+        '415':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is not JSON.
+        '429':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Too many anonymous requests; see `Retry-After`.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/compare/:
+    post:
+      operationId: compare
+      description: Who wins between the banker and one player, and which card or rule
+        decides it.
+      tags:
+      - rules
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompareRequest'
+            examples:
+              Niu1AgainstNoNiu:
+                value:
+                  banker: AD 2S 3C 5D KH
+                  player: 4S 5S 8S 9C JH
+                summary: Niu 1 against no niu
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Duel'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '413':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is past 5 MB.
+        '415':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is not JSON.
+        '429':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Too many anonymous requests; see `Retry-After`.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/corrections/:
+    get:
+      operationId: list_corrections
+      description: Corrections, oldest first. A withdrawal mends only our record,
+        so it is never owed or applied.
+      parameters:
+      - in: query
+        name: applied
+        schema:
+          type: boolean
+        description: '`false` is what the game still owes.'
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      tags:
+      - corrections
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CorrectionList'
+              examples:
+                OneStillOwed:
+                  value:
+                    next: null
+                    results:
+                    - id: 2
+                      source: default
+                      round: 7
+                      ref: R1001
+                      kind: top_up
+                      at: '2026-03-02T09:05:00+08:00'
+                      by: user:auditor
+                      proposed_by: null
+                      reason: The game paid bob −20, but the rules say −10.
+                      owed: true
+                      applied: false
+                      applied_at: null
+                      house: '-10.00'
+                      entries:
+                      - seat: 2
+                        player: bob
+                        amount: '10.00'
+                  summary: One still owed
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/corrections/{correction_id}/applied/:
+    post:
+      operationId: mark_applied
+      description: Say that the game has paid a correction out. Needs a write key
+        or staff. Repeating it is safe.
+      parameters:
+      - in: path
+        name: correction_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - corrections
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Correction'
+              examples:
+                Applied:
+                  value:
+                    id: 2
+                    source: default
+                    round: 7
+                    ref: R1001
+                    kind: top_up
+                    at: '2026-03-02T09:05:00+08:00'
+                    by: user:auditor
+                    proposed_by: null
+                    reason: The game paid bob −20, but the rules say −10.
+                    owed: false
+                    applied: true
+                    applied_at: '2026-03-02T09:06:00+08:00'
+                    house: '-10.00'
+                    entries:
+                    - seat: 2
+                      player: bob
+                      amount: '10.00'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '409':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It leaves the game nothing to apply.
+        '413':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is past 5 MB.
+        '415':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is not JSON.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/deals/:
+    post:
+      operationId: commit_deal
+      description: Commit to a shuffle. Show the commitment to the players before
+        you ask for their seeds.
+      parameters:
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      tags:
+      - deals
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Deal'
+              examples:
+                AnOpenDeal:
+                  value:
+                    id: 3
+                    commitment: 804b06af13f41109842a29b7180b00d49fbabdd82e4bd728d339e9d8d08d298f
+                    state: open
+                    expires_at: '2026-03-01T13:14:00Z'
+                    log_index: 41
+                    round: null
+                  summary: An open deal
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '413':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is past 5 MB.
+        '415':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is not JSON.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/deals/{deal_id}/:
+    get:
+      operationId: get_deal
+      description: Whether a deal is open, played or expired. Only its round shows
+        its seed.
+      parameters:
+      - in: path
+        name: deal_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - deals
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Deal'
+              examples:
+                AnOpenDeal:
+                  value:
+                    id: 3
+                    commitment: 804b06af13f41109842a29b7180b00d49fbabdd82e4bd728d339e9d8d08d298f
+                    state: open
+                    expires_at: '2026-03-01T13:14:00Z'
+                    log_index: 41
+                    round: null
+                  summary: An open deal
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/deals/{deal_id}/play/:
+    post:
+      operationId: play_deal
+      description: 'Deal and record the round. A refused play leaves the deal open;
+        after an hour: `deal_expired`.'
+      parameters:
+      - in: path
+        name: deal_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - deals
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PlayRequest'
+            examples:
+              TwoPlayers:
+                value:
+                  ref: R1002
+                  played_at: '2026-03-01T20:15:00+08:00'
+                  hands:
+                  - player: alice
+                    banker: true
+                    client_seed: 好运
+                  - player: bob
+                    bet: 10
+                    client_seed: 7d1f0c
+                summary: Two players
+        required: true
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredRound'
+          description: 'Known: the same play was made before.'
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredRound'
+          description: Dealt and recorded.
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '409':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The deal was played otherwise, or the ref is taken.
+        '413':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is past 5 MB.
+        '415':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is not JSON.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/disputes/:
+    get:
+      operationId: list_disputes
+      description: Disputes, newest first. Players get their own.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: player
+        schema:
+          type: string
+      - in: query
+        name: round
+        schema:
+          type: integer
+        description: A round's id.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: state
+        schema:
+          type: string
+          enum:
+          - awaiting_approval
+          - closed
+          - open
+          - rejected
+          - upheld
+      tags:
+      - disputes
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DisputeList'
+              examples:
+                TheLastPage:
+                  value:
+                    next: null
+                    results:
+                    - id: 3
+                      source: default
+                      ref: R1001
+                      round: 7
+                      player: bob
+                      message: I bet 10 and lost 20.
+                      at: '2026-03-01T20:31:00+08:00'
+                      by: key:game
+                      state: open
+                      reason: null
+                      correction: null
+                      steps: []
+                      status_url: http://127.0.0.1:8000/disputes/3/5f0c2a9e41d7b3866c1e0a74d92b58f3/
+                  summary: The last page
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+    post:
+      operationId: open_dispute
+      description: Dispute a round for a player who sat in it. Needs a write key,
+        staff, or that player.
+      parameters:
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      tags:
+      - disputes
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewDisputeRequest'
+            examples:
+              ForAPlayer:
+                value:
+                  round: 7
+                  player: bob
+                  message: I bet 10 and lost 20.
+                summary: For a player
+        required: true
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispute'
+              examples:
+                AnOpenDispute:
+                  value:
+                    id: 3
+                    source: default
+                    ref: R1001
+                    round: 7
+                    player: bob
+                    message: I bet 10 and lost 20.
+                    at: '2026-03-01T20:31:00+08:00'
+                    by: key:game
+                    state: open
+                    reason: null
+                    correction: null
+                    steps: []
+                    status_url: http://127.0.0.1:8000/disputes/3/5f0c2a9e41d7b3866c1e0a74d92b58f3/
+                  summary: An open dispute
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '409':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The player has disputed it before, or it is withdrawn.
+        '413':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is past 5 MB.
+        '415':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is not JSON.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/disputes/{dispute_id}/:
+    get:
+      operationId: get_dispute
+      description: One dispute, with every step so far.
+      parameters:
+      - in: path
+        name: dispute_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - disputes
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispute'
+              examples:
+                AnOpenDispute:
+                  value:
+                    id: 3
+                    source: default
+                    ref: R1001
+                    round: 7
+                    player: bob
+                    message: I bet 10 and lost 20.
+                    at: '2026-03-01T20:31:00+08:00'
+                    by: key:game
+                    state: open
+                    reason: null
+                    correction: null
+                    steps: []
+                    status_url: http://127.0.0.1:8000/disputes/3/5f0c2a9e41d7b3866c1e0a74d92b58f3/
+                  summary: An open dispute
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/exports/rounds.{extension}:
+    get:
+      operationId: export_rounds
+      description: |-
+        The rounds that you may see, oldest first, as a file that imports again.
+
+        CSV and JSONL are streamed. XLSX is built first, and refuses more rows than one sheet holds.
+      parameters:
+      - in: path
+        name: extension
+        schema:
+          type: string
+          enum:
+          - csv
+          - jsonl
+          - xlsx
+        required: true
+      - in: query
+        name: import
+        schema:
+          type: integer
+        description: The import that recorded them.
+      - in: query
+        name: player
+        schema:
+          type: string
+      - in: query
+        name: ref
+        schema:
+          type: string
+      - in: query
+        name: since
+        schema:
+          type: string
+        description: Inclusive. An ISO time, or a date for that day's start in the
+          source's zone.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: status
+        schema:
+          type: string
+          enum:
+          - accepted
+          - corrected
+          - flagged
+          - ok
+          - void
+          - withdrawn
+        description: By default, all but withdrawn.
+      - in: query
+        name: table
+        schema:
+          type: string
+      - in: query
+        name: type
+        schema:
+          type: string
+          enum:
+          - bomb
+          - five_small
+          - flush
+          - full_house
+          - gold
+          - niu_1
+          - niu_2
+          - niu_3
+          - niu_4
+          - niu_5
+          - niu_6
+          - niu_7
+          - niu_8
+          - niu_9
+          - niu_niu
+          - no_niu
+          - silver
+          - straight
+          - straight_flush
+        description: Any hand's type; with `player`, that player's.
+      - in: query
+        name: until
+        schema:
+          type: string
+        description: Exclusive. An ISO time, or a date for that day's start in the
+          source's zone.
+      tags:
+      - exports
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/x-ndjson:
+              schema:
+                type: string
+                format: binary
+            text/csv:
+              schema:
+                type: string
+                format: binary
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+              schema:
+                type: string
+                format: binary
+          description: A stored round on each line in JSONL; otherwise a row for each
+            hand.
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/links/:
+    post:
+      operationId: create_link
+      description: Lets one player see and dispute their rounds, without an account.
+        Needs a write key or staff. A player who has no round yet is a 404.
+      summary: Make a history link
+      parameters:
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      tags:
+      - links
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewLinkRequest'
+            examples:
+              ForAnHour:
+                value:
+                  player: bob
+                  expires_in: 3600
+                summary: For an hour
+        required: true
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Link'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '413':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is past 5 MB.
+        '415':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is not JSON.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/log/{source}/checkpoint:
+    get:
+      operationId: get_checkpoint
+      description: 'A C2SP `tlog-checkpoint` in a `signed-note`. Keep one: it exposes
+        any later rollback.'
+      summary: The signed head of a source's log
+      parameters:
+      - in: path
+        name: source
+        schema:
+          type: string
+        required: true
+        examples:
+          TheFirstSource:
+            value: default
+            summary: The first source
+      tags:
+      - log
+      responses:
+        '200':
+          content:
+            text/plain:
+              schema:
+                type: string
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '429':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Too many anonymous requests; see `Retry-After`.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/log/{source}/consistency:
+    get:
+      operationId: get_consistency_proof
+      description: Open to anyone, and so limited by address.
+      summary: Proof that the log at one size extends the log at an earlier size
+      parameters:
+      - in: query
+        name: new
+        schema:
+          type: integer
+          minimum: 0
+        description: The present size by default.
+      - in: query
+        name: old
+        schema:
+          type: integer
+          minimum: 0
+        required: true
+      - in: path
+        name: source
+        schema:
+          type: string
+        required: true
+        examples:
+          TheFirstSource:
+            value: default
+            summary: The first source
+      tags:
+      - log
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Consistency'
+              examples:
+                FromOneEntryToTwo:
+                  value:
+                    old: 1
+                    new: 2
+                    proof:
+                    - lqKW0iTyhcZ77pPDD4owkVfw2qNdxbh+QQt4YwoJz8c=
+                  summary: From one entry to two
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '429':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Too many anonymous requests; see `Retry-After`.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/log/{source}/key:
+    get:
+      operationId: get_verifier_key
+      description: Open to anyone, and so limited by address.
+      summary: The key that checks new checkpoints and receipts
+      parameters:
+      - in: path
+        name: source
+        schema:
+          type: string
+        required: true
+        examples:
+          TheFirstSource:
+            value: default
+            summary: The first source
+      tags:
+      - log
+      responses:
+        '200':
+          content:
+            text/plain:
+              schema:
+                type: string
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '429':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Too many anonymous requests; see `Retry-After`.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/log/{source}/keys:
+    get:
+      operationId: list_verifier_keys
+      description: Open to anyone, and so limited by address.
+      summary: Every key that has signed this log, newest first
+      parameters:
+      - in: path
+        name: source
+        schema:
+          type: string
+        required: true
+        examples:
+          TheFirstSource:
+            value: default
+            summary: The first source
+      tags:
+      - log
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PublishedKeys'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '429':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Too many anonymous requests; see `Retry-After`.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/reports/cards/:
+    get:
+      operationId: report_cards
+      description: How often each card was dealt, against chance.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - json
+        description: A CSV file has every row, unless `limit` is given.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: ordering
+        schema:
+          type: string
+        description: Any of `card`, `seen`, `expected`, `share`, `chance`, separated
+          by commas; a minus puts the largest first.
+      - in: query
+        name: player
+        schema:
+          type: string
+        description: Only this player's own hands.
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date
+        description: The first day, in the source's zone.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: table
+        schema:
+          type: string
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date
+        description: The day after the last.
+      tags:
+      - reports
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CardsRowList'
+              examples:
+                OneRow:
+                  value:
+                    next: null
+                    results:
+                    - card: AD
+                      seen: 1
+                      expected: 0.1923
+                      share: 0.1
+                      chance: 0.01923077
+                  summary: One row
+            text/csv:
+              schema:
+                type: string
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/reports/daily/:
+    get:
+      operationId: report_daily
+      description: The room by day. With `player`, the rounds that they sat in.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - json
+        description: A CSV file has every row, unless `limit` is given.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: ordering
+        schema:
+          type: string
+        description: Any of `day`, `rounds`, `bet`, `net`, `commission`, `house`,
+          `unexplained`, `flagged`, `void`, `unchecked`, separated by commas; a minus
+          puts the largest first.
+      - in: query
+        name: player
+        schema:
+          type: string
+        description: Only this player's own hands.
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date
+        description: The first day, in the source's zone.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: table
+        schema:
+          type: string
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date
+        description: The day after the last.
+      tags:
+      - reports
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DailyRowList'
+              examples:
+                OneRow:
+                  value:
+                    next: null
+                    results:
+                    - day: '2026-03-01'
+                      rounds: 1
+                      bet: '10.00'
+                      net: '-10.00'
+                      commission: '0.00'
+                      house: '10.00'
+                      unexplained: '10.00'
+                      flagged: 1
+                      void: 0
+                      unchecked: 0
+                  summary: One row
+            text/csv:
+              schema:
+                type: string
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/reports/disputes/:
+    get:
+      operationId: report_disputes
+      description: Disputes by state and by age. The days are those on which the rounds
+        were played.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - json
+        description: A CSV file has every row, unless `limit` is given.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: ordering
+        schema:
+          type: string
+        description: Any of `state`, `disputes`, `under_a_day`, `under_a_week`, `under_30_days`,
+          `older`, separated by commas; a minus puts the largest first.
+      - in: query
+        name: player
+        schema:
+          type: string
+        description: Only this player's own hands.
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date
+        description: The first day, in the source's zone.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: table
+        schema:
+          type: string
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date
+        description: The day after the last.
+      tags:
+      - reports
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DisputesRowList'
+              examples:
+                OneRow:
+                  value:
+                    next: null
+                    results:
+                    - state: open
+                      disputes: 1
+                      under_a_day: 1
+                      under_a_week: 0
+                      under_30_days: 0
+                      older: 0
+                  summary: One row
+            text/csv:
+              schema:
+                type: string
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/reports/fairness/:
+    get:
+      operationId: report_fairness
+      description: Tests of the deal. A p-value is evidence, not proof. The CSV file
+        has the tests.
+      parameters:
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - json
+        description: A CSV file has every row, unless `limit` is given.
+      - in: query
+        name: player
+        schema:
+          type: string
+        description: Only this player's own hands.
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date
+        description: The first day, in the source's zone.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: table
+        schema:
+          type: string
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date
+        description: The day after the last.
+      tags:
+      - reports
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Fairness'
+              examples:
+                AnHonestDeal:
+                  value:
+                    verdict: consistent
+                    rounds: 600
+                    threshold: 0.002
+                    tests:
+                    - test: hand_types
+                      p_value: 0.3357
+                      result: consistent
+                    - test: specials
+                      p_value: 0.7984
+                      result: consistent
+                    - test: cards
+                      p_value: 0.8449
+                      result: consistent
+                    - test: players
+                      p_value: 1
+                      result: consistent
+                    - test: robots
+                      p_value: 0.2787
+                      result: consistent
+                    suspects: []
+                    too_weak: []
+                    players_tested: 56
+                    robot_strength: 3.5308
+                    human_strength: 3.711
+                    banker_win_rate: 0.7395
+                    banker_chance: 0.5193
+                    void: 0
+                    unplayed_deals: 0
+                  summary: An honest deal
+            text/csv:
+              schema:
+                type: string
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/reports/fairness/players/:
+    get:
+      operationId: report_fairness_players
+      description: Each tested player's hand strength against chance, the least likely
+        first.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - json
+        description: A CSV file has every row, unless `limit` is given.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: ordering
+        schema:
+          type: string
+        description: Any of `player`, `rounds`, `strength`, `expected`, `p_value`,
+          `corrected_p_value`, separated by commas; a minus puts the largest first.
+          By default `p_value`.
+      - in: query
+        name: player
+        schema:
+          type: string
+        description: Only this player's own hands.
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date
+        description: The first day, in the source's zone.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: table
+        schema:
+          type: string
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date
+        description: The day after the last.
+      tags:
+      - reports
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FairnessPlayersRowList'
+              examples:
+                OneRow:
+                  value:
+                    next: null
+                    results:
+                    - player: p40
+                      rounds: 38
+                      strength: 2.4737
+                      expected: 3.6978
+                      p_value: 0.0312
+                      corrected_p_value: 1
+                  summary: One row
+            text/csv:
+              schema:
+                type: string
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/reports/findings/:
+    get:
+      operationId: report_findings
+      description: Who was underpaid and overpaid, and how much of it is still uncorrected.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - json
+        description: A CSV file has every row, unless `limit` is given.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: ordering
+        schema:
+          type: string
+        description: Any of `player`, `wrong_type`, `wrong_payout`, `underpaid`, `overpaid`,
+          `still_owed`, `still_overpaid`, separated by commas; a minus puts the largest
+          first. By default `-still_owed,-still_overpaid,-underpaid`.
+      - in: query
+        name: player
+        schema:
+          type: string
+        description: Only this player's own hands.
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date
+        description: The first day, in the source's zone.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: table
+        schema:
+          type: string
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date
+        description: The day after the last.
+      tags:
+      - reports
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FindingsRowList'
+              examples:
+                OneRow:
+                  value:
+                    next: null
+                    results:
+                    - player: bob
+                      wrong_type: 0
+                      wrong_payout: 1
+                      underpaid: '10.00'
+                      overpaid: '0.00'
+                      still_owed: '10.00'
+                      still_overpaid: '0.00'
+                  summary: One row
+            text/csv:
+              schema:
+                type: string
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/reports/findings/daily/:
+    get:
+      operationId: report_findings_daily
+      description: Findings by kind and day.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - json
+        description: A CSV file has every row, unless `limit` is given.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: ordering
+        schema:
+          type: string
+        description: Any of `day`, `wrong_type`, `wrong_payout`, `underpaid`, `overpaid`,
+          `still_owed`, `still_overpaid`, separated by commas; a minus puts the largest
+          first.
+      - in: query
+        name: player
+        schema:
+          type: string
+        description: Only this player's own hands.
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date
+        description: The first day, in the source's zone.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: table
+        schema:
+          type: string
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date
+        description: The day after the last.
+      tags:
+      - reports
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FindingsDailyRowList'
+              examples:
+                OneRow:
+                  value:
+                    next: null
+                    results:
+                    - day: '2026-03-01'
+                      wrong_type: 0
+                      wrong_payout: 1
+                      underpaid: '10.00'
+                      overpaid: '0.00'
+                      still_owed: '10.00'
+                      still_overpaid: '0.00'
+                  summary: One row
+            text/csv:
+              schema:
+                type: string
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/reports/hand-types/:
+    get:
+      operationId: report_hand_types
+      description: Hand types, against the exact odds of the rules that each round
+        was played under.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - json
+        description: A CSV file has every row, unless `limit` is given.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: ordering
+        schema:
+          type: string
+        description: Any of `type`, `seen`, `expected`, `share`, `chance`, separated
+          by commas; a minus puts the largest first.
+      - in: query
+        name: player
+        schema:
+          type: string
+        description: Only this player's own hands.
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date
+        description: The first day, in the source's zone.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: table
+        schema:
+          type: string
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date
+        description: The day after the last.
+      tags:
+      - reports
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/HandTypesRowList'
+              examples:
+                OneRow:
+                  value:
+                    next: null
+                    results:
+                    - type: no_niu
+                      seen: 1
+                      expected: 0.6702
+                      share: 0.5
+                      chance: 0.33510327
+                  summary: One row
+            text/csv:
+              schema:
+                type: string
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/reports/players/:
+    get:
+      operationId: report_players
+      description: 'Who won: each player''s figures, in all and by role.'
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - json
+        description: A CSV file has every row, unless `limit` is given.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: ordering
+        schema:
+          type: string
+        description: Any of `player`, `rounds`, `wins`, `win_rate`, `bet`, `net`,
+          `due`, `void`, `banker_rounds`, `banker_wins`, `banker_win_rate`, `banker_net`,
+          `player_rounds`, `player_wins`, `player_win_rate`, `player_net`, separated
+          by commas; a minus puts the largest first. By default `-net`.
+      - in: query
+        name: player
+        schema:
+          type: string
+        description: Only this player's own hands.
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date
+        description: The first day, in the source's zone.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: table
+        schema:
+          type: string
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date
+        description: The day after the last.
+      tags:
+      - reports
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PlayersRowList'
+              examples:
+                OneRow:
+                  value:
+                    next: null
+                    results:
+                    - player: alice
+                      rounds: 1
+                      wins: 1
+                      win_rate: 1.0
+                      bet: '0.00'
+                      net: '10.00'
+                      due: '10.00'
+                      void: 0
+                      banker_rounds: 1
+                      banker_wins: 1
+                      banker_win_rate: 1.0
+                      banker_net: '10.00'
+                      player_rounds: 0
+                      player_wins: 0
+                      player_win_rate: null
+                      player_net: '0.00'
+                  summary: One row
+            text/csv:
+              schema:
+                type: string
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/reports/tables/:
+    get:
+      operationId: report_tables
+      description: The room by table. With `player`, the rounds that they sat in.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - json
+        description: A CSV file has every row, unless `limit` is given.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: ordering
+        schema:
+          type: string
+        description: Any of `table`, `rounds`, `bet`, `net`, `commission`, `house`,
+          `unexplained`, `flagged`, `void`, `unchecked`, separated by commas; a minus
+          puts the largest first.
+      - in: query
+        name: player
+        schema:
+          type: string
+        description: Only this player's own hands.
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date
+        description: The first day, in the source's zone.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: table
+        schema:
+          type: string
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date
+        description: The day after the last.
+      tags:
+      - reports
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TablesRowList'
+              examples:
+                OneRow:
+                  value:
+                    next: null
+                    results:
+                    - table: T1
+                      rounds: 1
+                      bet: '10.00'
+                      net: '-10.00'
+                      commission: '0.00'
+                      house: '10.00'
+                      unexplained: '10.00'
+                      flagged: 1
+                      void: 0
+                      unchecked: 0
+                  summary: One row
+            text/csv:
+              schema:
+                type: string
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/rounds/:
+    get:
+      operationId: list_rounds
+      description: Rounds, newest first.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: import
+        schema:
+          type: integer
+        description: The import that recorded them.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: player
+        schema:
+          type: string
+      - in: query
+        name: ref
+        schema:
+          type: string
+      - in: query
+        name: since
+        schema:
+          type: string
+        description: Inclusive. An ISO time, or a date for that day's start in the
+          source's zone.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: status
+        schema:
+          type: string
+          enum:
+          - accepted
+          - corrected
+          - flagged
+          - ok
+          - void
+          - withdrawn
+        description: By default, all but withdrawn.
+      - in: query
+        name: table
+        schema:
+          type: string
+      - in: query
+        name: type
+        schema:
+          type: string
+          enum:
+          - bomb
+          - five_small
+          - flush
+          - full_house
+          - gold
+          - niu_1
+          - niu_2
+          - niu_3
+          - niu_4
+          - niu_5
+          - niu_6
+          - niu_7
+          - niu_8
+          - niu_9
+          - niu_niu
+          - no_niu
+          - silver
+          - straight
+          - straight_flush
+        description: Any hand's type; with `player`, that player's.
+      - in: query
+        name: until
+        schema:
+          type: string
+        description: Exclusive. An ISO time, or a date for that day's start in the
+          source's zone.
+      tags:
+      - rounds
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredRoundList'
+              examples:
+                TheLastPage:
+                  value:
+                    next: null
+                    results:
+                    - id: 7
+                      source: default
+                      ref: R1001
+                      played_at: '2026-03-01T12:15:00+00:00'
+                      table: T1
+                      rules: classic
+                      rules_version: 1
+                      rules_options: {}
+                      bid: 1
+                      status: flagged
+                      unchecked: false
+                      commission: '0.00'
+                      hands:
+                      - seat: 1
+                        player: alice
+                        banker: true
+                        cards: AD 2S 3C 5D KH
+                        bet: null
+                        display_name: null
+                        robot: null
+                        balance: null
+                        type: niu_1
+                        outcome: null
+                        due: '10.00'
+                        claimed_type: niu_1
+                        paid: '10.00'
+                        net: '10.00'
+                      - seat: 2
+                        player: bob
+                        banker: false
+                        cards: 4S 5S 8S 9C JH
+                        bet: '10.00'
+                        display_name: null
+                        robot: null
+                        balance: null
+                        type: no_niu
+                        outcome: lose
+                        due: '-10.00'
+                        claimed_type: null
+                        paid: '-20.00'
+                        net: '-20.00'
+                      findings:
+                      - code: wrong_payout
+                        seat: 2
+                        detail: The game paid bob −20, but the rules say −10.
+                      settlements:
+                      - id: null
+                        kind: original
+                        at: '2026-03-01T12:15:02+00:00'
+                        by: key:game server
+                        proposed_by: null
+                        reason: ''
+                        owed: false
+                        applied_at: null
+                        house: '10.00'
+                        entries:
+                        - seat: 1
+                          player: alice
+                          amount: '10.00'
+                        - seat: 2
+                          player: bob
+                          amount: '-20.00'
+                      log_index: 0
+                      import: null
+                      deal: null
+                  summary: The last page
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+    post:
+      operationId: record_round
+      description: Judge and record one round. A wrong type or payout is recorded,
+        and comes back as a finding.
+      parameters:
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      tags:
+      - rounds
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewRoundRequest'
+            examples:
+              AMispaidRound:
+                value:
+                  ref: R1001
+                  played_at: '2026-03-01T20:15:00+08:00'
+                  table: T1
+                  hands:
+                  - player: alice
+                    banker: true
+                    cards: AD 2S 3C 5D KH
+                    claimed_type: 牛一
+                    paid: 10
+                  - player: bob
+                    cards: 4S 5S 8S 9C JH
+                    bet: 10
+                    paid: -20
+                summary: A mispaid round
+        required: true
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredRound'
+              examples:
+                AMispaidRound:
+                  value:
+                    id: 7
+                    source: default
+                    ref: R1001
+                    played_at: '2026-03-01T12:15:00+00:00'
+                    table: T1
+                    rules: classic
+                    rules_version: 1
+                    rules_options: {}
+                    bid: 1
+                    status: flagged
+                    unchecked: false
+                    commission: '0.00'
+                    hands:
+                    - seat: 1
+                      player: alice
+                      banker: true
+                      cards: AD 2S 3C 5D KH
+                      bet: null
+                      display_name: null
+                      robot: null
+                      balance: null
+                      type: niu_1
+                      outcome: null
+                      due: '10.00'
+                      claimed_type: niu_1
+                      paid: '10.00'
+                      net: '10.00'
+                    - seat: 2
+                      player: bob
+                      banker: false
+                      cards: 4S 5S 8S 9C JH
+                      bet: '10.00'
+                      display_name: null
+                      robot: null
+                      balance: null
+                      type: no_niu
+                      outcome: lose
+                      due: '-10.00'
+                      claimed_type: null
+                      paid: '-20.00'
+                      net: '-20.00'
+                    findings:
+                    - code: wrong_payout
+                      seat: 2
+                      detail: The game paid bob −20, but the rules say −10.
+                    settlements:
+                    - id: null
+                      kind: original
+                      at: '2026-03-01T12:15:02+00:00'
+                      by: key:game server
+                      proposed_by: null
+                      reason: ''
+                      owed: false
+                      applied_at: null
+                      house: '10.00'
+                      entries:
+                      - seat: 1
+                        player: alice
+                        amount: '10.00'
+                      - seat: 2
+                        player: bob
+                        amount: '-20.00'
+                    log_index: 0
+                    import: null
+                    deal: null
+                  summary: A mispaid round
+          description: 'Known: the same round was recorded before.'
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredRound'
+              examples:
+                AMispaidRound:
+                  value:
+                    id: 7
+                    source: default
+                    ref: R1001
+                    played_at: '2026-03-01T12:15:00+00:00'
+                    table: T1
+                    rules: classic
+                    rules_version: 1
+                    rules_options: {}
+                    bid: 1
+                    status: flagged
+                    unchecked: false
+                    commission: '0.00'
+                    hands:
+                    - seat: 1
+                      player: alice
+                      banker: true
+                      cards: AD 2S 3C 5D KH
+                      bet: null
+                      display_name: null
+                      robot: null
+                      balance: null
+                      type: niu_1
+                      outcome: null
+                      due: '10.00'
+                      claimed_type: niu_1
+                      paid: '10.00'
+                      net: '10.00'
+                    - seat: 2
+                      player: bob
+                      banker: false
+                      cards: 4S 5S 8S 9C JH
+                      bet: '10.00'
+                      display_name: null
+                      robot: null
+                      balance: null
+                      type: no_niu
+                      outcome: lose
+                      due: '-10.00'
+                      claimed_type: null
+                      paid: '-20.00'
+                      net: '-20.00'
+                    findings:
+                    - code: wrong_payout
+                      seat: 2
+                      detail: The game paid bob −20, but the rules say −10.
+                    settlements:
+                    - id: null
+                      kind: original
+                      at: '2026-03-01T12:15:02+00:00'
+                      by: key:game server
+                      proposed_by: null
+                      reason: ''
+                      owed: false
+                      applied_at: null
+                      house: '10.00'
+                      entries:
+                      - seat: 1
+                        player: alice
+                        amount: '10.00'
+                      - seat: 2
+                        player: bob
+                        amount: '-20.00'
+                    log_index: 0
+                    import: null
+                    deal: null
+                  summary: A mispaid round
+          description: Recorded.
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '409':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The ref is recorded with other content.
+        '413':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is past 5 MB.
+        '415':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is not JSON.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/rounds/{round_id}/:
+    get:
+      operationId: get_round
+      description: One round, with its findings and every settlement in order.
+      parameters:
+      - in: path
+        name: round_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - rounds
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredRound'
+              examples:
+                AMispaidRound:
+                  value:
+                    id: 7
+                    source: default
+                    ref: R1001
+                    played_at: '2026-03-01T12:15:00+00:00'
+                    table: T1
+                    rules: classic
+                    rules_version: 1
+                    rules_options: {}
+                    bid: 1
+                    status: flagged
+                    unchecked: false
+                    commission: '0.00'
+                    hands:
+                    - seat: 1
+                      player: alice
+                      banker: true
+                      cards: AD 2S 3C 5D KH
+                      bet: null
+                      display_name: null
+                      robot: null
+                      balance: null
+                      type: niu_1
+                      outcome: null
+                      due: '10.00'
+                      claimed_type: niu_1
+                      paid: '10.00'
+                      net: '10.00'
+                    - seat: 2
+                      player: bob
+                      banker: false
+                      cards: 4S 5S 8S 9C JH
+                      bet: '10.00'
+                      display_name: null
+                      robot: null
+                      balance: null
+                      type: no_niu
+                      outcome: lose
+                      due: '-10.00'
+                      claimed_type: null
+                      paid: '-20.00'
+                      net: '-20.00'
+                    findings:
+                    - code: wrong_payout
+                      seat: 2
+                      detail: The game paid bob −20, but the rules say −10.
+                    settlements:
+                    - id: null
+                      kind: original
+                      at: '2026-03-01T12:15:02+00:00'
+                      by: key:game server
+                      proposed_by: null
+                      reason: ''
+                      owed: false
+                      applied_at: null
+                      house: '10.00'
+                      entries:
+                      - seat: 1
+                        player: alice
+                        amount: '10.00'
+                      - seat: 2
+                        player: bob
+                        amount: '-20.00'
+                    log_index: 0
+                    import: null
+                    deal: null
+                  summary: A mispaid round
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/rounds/{round_id}/receipt/:
+    get:
+      operationId: get_receipt
+      description: Proof that the round and its corrections are in the signed log.
+        It can be checked offline.
+      parameters:
+      - in: path
+        name: round_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - rounds
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/rounds/{round_id}/replay/:
+    get:
+      operationId: replay_round
+      description: 'The round step by step: bets, deal, each hand turned, each comparison,
+        the payout.'
+      parameters:
+      - in: path
+        name: round_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - rounds
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Replay'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/rounds/batch/:
+    post:
+      operationId: record_rounds
+      description: Record up to 1,000 rounds. One bad round does not stop the rest.
+      parameters:
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      tags:
+      - rounds
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BatchRequest'
+            examples:
+              OneRound:
+                value:
+                  rounds:
+                  - ref: R1001
+                    played_at: '2026-03-01T20:15:00+08:00'
+                    table: T1
+                    hands:
+                    - player: alice
+                      banker: true
+                      cards: AD 2S 3C 5D KH
+                      claimed_type: 牛一
+                      paid: 10
+                    - player: bob
+                      cards: 4S 5S 8S 9C JH
+                      bet: 10
+                      paid: -20
+                summary: One round
+        required: true
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BatchResults'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '413':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is past 5 MB.
+        '415':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is not JSON.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/rule-sets/:
+    get:
+      operationId: list_rule_sets
+      description: The presets, then the newest version of each stored rule set.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      tags:
+      - rules
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RuleSetList'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '429':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Too many anonymous requests; see `Retry-After`.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/rule-sets/{name}/:
+    get:
+      operationId: get_rule_set
+      description: A rule set's options, fingerprint and exact odds.
+      parameters:
+      - in: path
+        name: name
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: version
+        schema:
+          type: integer
+          minimum: 1
+        description: By default the newest.
+      tags:
+      - rules
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RuleSet'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '429':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Too many anonymous requests; see `Retry-After`.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/settle/:
+    post:
+      operationId: settle
+      description: Each hand's type, outcome and due, in the order given. Nothing
+        is stored.
+      tags:
+      - rules
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SettleRequest'
+            examples:
+              WithACommission:
+                value:
+                  rules:
+                    base: club
+                    commission_percent: 5
+                    commission_from: winners
+                  bid: 2
+                  hands:
+                  - cards: AD 2S 3C 5D KH
+                    banker: true
+                  - cards: 4S 5S 8S 9C JH
+                    bet: 10
+                summary: With a commission
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SettledTable'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '413':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is past 5 MB.
+        '415':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The body is not JSON.
+        '429':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Too many anonymous requests; see `Retry-After`.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+components:
+  schemas:
+    BatchRequest:
+      type: object
+      properties:
+        rounds:
+          type: array
+          items:
+            $ref: '#/components/schemas/NewRoundRequest'
+          maxItems: 1000
+      required:
+      - rounds
+    BatchResult:
+      type: object
+      properties:
+        ref:
+          type: string
+          nullable: true
+        result:
+          enum:
+          - recorded
+          - known
+          - refused
+          type: string
+          description: |-
+            * `recorded` - recorded
+            * `known` - known
+            * `refused` - refused
+          x-spec-enum-id: 48d9fb3c5f057412
+        id:
+          type: integer
+          nullable: true
+        status:
+          enum:
+          - ok
+          - flagged
+          - accepted
+          - corrected
+          - void
+          - withdrawn
+          - null
+          type: string
+          description: |-
+            * `ok` - ok
+            * `flagged` - flagged
+            * `accepted` - accepted
+            * `corrected` - corrected
+            * `void` - void
+            * `withdrawn` - withdrawn
+          x-spec-enum-id: cb8842cb69c94a62
+          nullable: true
+        code:
+          enum:
+          - malformed
+          - too_long
+          - missing_field
+          - unknown_rules
+          - bad_time
+          - bad_amount
+          - bad_value
+          - unsupported
+          - bad_card
+          - card_count
+          - seat_count
+          - banker_count
+          - duplicate_player
+          - duplicate_card
+          - conflict
+          - null
+          type: string
+          description: |-
+            * `malformed` - malformed
+            * `too_long` - too_long
+            * `missing_field` - missing_field
+            * `unknown_rules` - unknown_rules
+            * `bad_time` - bad_time
+            * `bad_amount` - bad_amount
+            * `bad_value` - bad_value
+            * `unsupported` - unsupported
+            * `bad_card` - bad_card
+            * `card_count` - card_count
+            * `seat_count` - seat_count
+            * `banker_count` - banker_count
+            * `duplicate_player` - duplicate_player
+            * `duplicate_card` - duplicate_card
+            * `conflict` - conflict
+          x-spec-enum-id: 1c15a8556136338e
+          nullable: true
+        detail:
+          type: string
+          nullable: true
+      required:
+      - code
+      - detail
+      - id
+      - ref
+      - result
+      - status
+    BatchResults:
+      type: object
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/BatchResult'
+      required:
+      - results
+    CardsRow:
+      type: object
+      properties:
+        card:
+          type: string
+        seen:
+          type: integer
+        expected:
+          type: number
+          format: double
+          description: By the exact odds.
+        share:
+          type: number
+          format: double
+          description: '`seen`, as a share of all.'
+        chance:
+          type: number
+          format: double
+          description: '`expected`, as a share of all.'
+      required:
+      - card
+      - chance
+      - expected
+      - seen
+      - share
+    CardsRowList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/CardsRow'
+      required:
+      - next
+      - results
+    Change:
+      type: object
+      properties:
+        index:
+          type: integer
+        hash:
+          type: string
+          description: The leaf hash, in hex.
+        kind:
+          enum:
+          - acceptance
+          - applied
+          - correction
+          - deal
+          - decision
+          - decline
+          - dispute
+          - key_change
+          - proposal
+          - refusal
+          - round
+          type: string
+          description: |-
+            * `acceptance` - acceptance
+            * `applied` - applied
+            * `correction` - correction
+            * `deal` - deal
+            * `decision` - decision
+            * `decline` - decline
+            * `dispute` - dispute
+            * `key_change` - key_change
+            * `proposal` - proposal
+            * `refusal` - refusal
+            * `round` - round
+          x-spec-enum-id: 776166e6cc3cd857
+        round:
+          type: integer
+          nullable: true
+          description: The round to fetch again.
+        ref:
+          type: string
+          nullable: true
+          description: That round's ref.
+        id:
+          type: integer
+          nullable: true
+          description: Of the correction, dispute, deal or other fact.
+        at:
+          type: string
+          format: date-time
+          nullable: true
+      required:
+      - at
+      - hash
+      - id
+      - index
+      - kind
+      - ref
+      - round
+    ChangeList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Change'
+      required:
+      - next
+      - results
+    Classification:
+      type: object
+      properties:
+        type:
+          enum:
+          - no_niu
+          - niu_1
+          - niu_2
+          - niu_3
+          - niu_4
+          - niu_5
+          - niu_6
+          - niu_7
+          - niu_8
+          - niu_9
+          - niu_niu
+          - silver
+          - gold
+          - bomb
+          - five_small
+          - straight
+          - flush
+          - full_house
+          - straight_flush
+          type: string
+          description: |-
+            * `no_niu` - no_niu
+            * `niu_1` - niu_1
+            * `niu_2` - niu_2
+            * `niu_3` - niu_3
+            * `niu_4` - niu_4
+            * `niu_5` - niu_5
+            * `niu_6` - niu_6
+            * `niu_7` - niu_7
+            * `niu_8` - niu_8
+            * `niu_9` - niu_9
+            * `niu_niu` - niu_niu
+            * `silver` - silver
+            * `gold` - gold
+            * `bomb` - bomb
+            * `five_small` - five_small
+            * `straight` - straight
+            * `flush` - flush
+            * `full_house` - full_house
+            * `straight_flush` - straight_flush
+          x-spec-enum-id: 98f45cb6e6ec132d
+        code:
+          type: integer
+          description: A name, not a strength.
+        name:
+          type: string
+          description: In the request's language.
+        chinese:
+          type: string
+        cards:
+          type: string
+        ten:
+          type: array
+          items:
+            type: string
+          description: The three that make a multiple of ten.
+        rest:
+          type: array
+          items:
+            type: string
+        multiplier:
+          type: integer
+        explanation:
+          type: string
+      required:
+      - cards
+      - chinese
+      - code
+      - explanation
+      - multiplier
+      - name
+      - rest
+      - ten
+      - type
+    ClassifyRequest:
+      type: object
+      properties:
+        rules:
+          oneOf:
+          - type: string
+          - type: object
+          minLength: 1
+          description: A preset's name or options; by default classic.
+        card_codes:
+          oneOf:
+          - type: string
+          - type: object
+          minLength: 1
+          description: The scheme, where cards are numbers.
+        cards:
+          oneOf:
+          - type: string
+          - type: array
+            items:
+              oneOf:
+              - type: string
+              - type: integer
+          minLength: 1
+      required:
+      - cards
+    CompareRequest:
+      type: object
+      properties:
+        rules:
+          oneOf:
+          - type: string
+          - type: object
+          minLength: 1
+          description: A preset's name or options; by default classic.
+        card_codes:
+          oneOf:
+          - type: string
+          - type: object
+          minLength: 1
+          description: The scheme, where cards are numbers.
+        banker:
+          oneOf:
+          - type: string
+          - type: array
+            items:
+              oneOf:
+              - type: string
+              - type: integer
+          minLength: 1
+        player:
+          oneOf:
+          - type: string
+          - type: array
+            items:
+              oneOf:
+              - type: string
+              - type: integer
+          minLength: 1
+      required:
+      - banker
+      - player
+    Consistency:
+      type: object
+      properties:
+        old:
+          type: integer
+        new:
+          type: integer
+        proof:
+          type: array
+          items:
+            type: string
+          description: Base64 hashes, as in RFC 6962.
+      required:
+      - new
+      - old
+      - proof
+    Correction:
+      type: object
+      properties:
+        id:
+          type: integer
+        source:
+          type: string
+        round:
+          type: integer
+        ref:
+          type: string
+        kind:
+          enum:
+          - resettle
+          - top_up
+          - adjust
+          - void
+          - withdraw
+          type: string
+          description: |-
+            * `resettle` - resettle
+            * `top_up` - top_up
+            * `adjust` - adjust
+            * `void` - void
+            * `withdraw` - withdraw
+          x-spec-enum-id: 17e2eec06485691b
+        at:
+          type: string
+          format: date-time
+        by:
+          type: string
+        proposed_by:
+          type: string
+          nullable: true
+          description: Where `by` was the second auditor.
+        reason:
+          type: string
+        owed:
+          type: boolean
+          description: Whether the game still has to apply it.
+        applied:
+          type: boolean
+        applied_at:
+          type: string
+          format: date-time
+          nullable: true
+        house:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+        entries:
+          type: array
+          items:
+            $ref: '#/components/schemas/CorrectionEntry'
+      required:
+      - applied
+      - applied_at
+      - at
+      - by
+      - entries
+      - house
+      - id
+      - kind
+      - owed
+      - proposed_by
+      - reason
+      - ref
+      - round
+      - source
+    CorrectionEntry:
+      type: object
+      properties:
+        seat:
+          type: integer
+        player:
+          type: string
+        amount:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: To add to the player's points; negative to take away.
+      required:
+      - amount
+      - player
+      - seat
+    CorrectionList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Correction'
+      required:
+      - next
+      - results
+    DailyRow:
+      type: object
+      properties:
+        day:
+          type: string
+          format: date
+          description: In the source's zone.
+        rounds:
+          type: integer
+          description: Void rounds count only in `void`.
+        bet:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: With `player`, their own stakes.
+        net:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: All the players' together; with `player`, their own.
+        commission:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: Null for a player.
+        house:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: What the nets leave over. Null for a player.
+        unexplained:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: '`house` less `commission`. Null for a player.'
+        flagged:
+          type: integer
+          description: Rounds that are still flagged.
+        void:
+          type: integer
+        unchecked:
+          type: integer
+          description: Rounds in which the game reported no payout.
+      required:
+      - bet
+      - commission
+      - day
+      - flagged
+      - house
+      - net
+      - rounds
+      - unchecked
+      - unexplained
+      - void
+    DailyRowList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/DailyRow'
+      required:
+      - next
+      - results
+    Deal:
+      type: object
+      properties:
+        id:
+          type: integer
+        commitment:
+          type: string
+          description: SHA-256 of the server seed, in hex.
+        state:
+          enum:
+          - open
+          - played
+          - expired
+          type: string
+          description: |-
+            * `open` - open
+            * `played` - played
+            * `expired` - expired
+          x-spec-enum-id: 98ffdeb54db0fa0c
+        expires_at:
+          type: string
+          format: date-time
+        log_index:
+          type: integer
+        round:
+          type: integer
+          nullable: true
+      required:
+      - commitment
+      - expires_at
+      - id
+      - log_index
+      - round
+      - state
+    Dispute:
+      type: object
+      properties:
+        id:
+          type: integer
+        source:
+          type: string
+        round:
+          type: integer
+        ref:
+          type: string
+        player:
+          type: string
+        message:
+          type: string
+        at:
+          type: string
+          format: date-time
+        by:
+          type: string
+        state:
+          enum:
+          - open
+          - awaiting_approval
+          - upheld
+          - rejected
+          - closed
+          type: string
+          description: |-
+            * `open` - open
+            * `awaiting_approval` - awaiting_approval
+            * `upheld` - upheld
+            * `rejected` - rejected
+            * `closed` - closed
+          x-spec-enum-id: bb1886bfa7609f37
+        reason:
+          type: string
+          nullable: true
+          description: Of the outcome; null until there is one.
+        correction:
+          allOf:
+          - $ref: '#/components/schemas/Correction'
+          nullable: true
+        steps:
+          type: array
+          items:
+            $ref: '#/components/schemas/DisputeStep'
+        status_url:
+          type: string
+          format: uri
+          description: For the player. It needs no sign-in, and does not expire.
+      required:
+      - at
+      - by
+      - correction
+      - id
+      - message
+      - player
+      - reason
+      - ref
+      - round
+      - source
+      - state
+      - status_url
+      - steps
+    DisputeList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Dispute'
+      required:
+      - next
+      - results
+    DisputeStep:
+      type: object
+      properties:
+        state:
+          enum:
+          - open
+          - awaiting_approval
+          - upheld
+          - rejected
+          - closed
+          type: string
+          description: |-
+            * `open` - open
+            * `awaiting_approval` - awaiting_approval
+            * `upheld` - upheld
+            * `rejected` - rejected
+            * `closed` - closed
+          x-spec-enum-id: bb1886bfa7609f37
+        at:
+          type: string
+          format: date-time
+        by:
+          type: string
+        reason:
+          type: string
+          nullable: true
+          description: A player gets only those of outcomes.
+      required:
+      - at
+      - by
+      - reason
+      - state
+    DisputesRow:
+      type: object
+      properties:
+        state:
+          type: string
+          description: '`open`, `awaiting_approval`, `upheld`, `rejected`, `closed`'
+        disputes:
+          type: integer
+        under_a_day:
+          type: integer
+        under_a_week:
+          type: integer
+          description: But a day old or more.
+        under_30_days:
+          type: integer
+          description: But a week old or more.
+        older:
+          type: integer
+      required:
+      - disputes
+      - older
+      - state
+      - under_30_days
+      - under_a_day
+      - under_a_week
+    DisputesRowList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/DisputesRow'
+      required:
+      - next
+      - results
+    Duel:
+      type: object
+      properties:
+        winner:
+          enum:
+          - banker
+          - player
+          - push
+          type: string
+          description: |-
+            * `banker` - banker
+            * `player` - player
+            * `push` - push
+          x-spec-enum-id: 76b9f82d50cdbd3f
+        reason:
+          enum:
+          - type
+          - high_card
+          - all_ranks
+          - suit
+          - set_rank
+          - banker
+          - push
+          type: string
+          description: |-
+            * `type` - type
+            * `high_card` - high_card
+            * `all_ranks` - all_ranks
+            * `suit` - suit
+            * `set_rank` - set_rank
+            * `banker` - banker
+            * `push` - push
+          x-spec-enum-id: 9a2a83e803d372cb
+        explanation:
+          type: string
+        multiplier:
+          type: integer
+          description: The winner's; 0 for a push.
+        banker_card:
+          type: string
+          nullable: true
+          description: Where two cards broke a tie, the banker's.
+        player_card:
+          type: string
+          nullable: true
+        banker:
+          $ref: '#/components/schemas/Classification'
+        player:
+          $ref: '#/components/schemas/Classification'
+      required:
+      - banker
+      - banker_card
+      - explanation
+      - multiplier
+      - player
+      - player_card
+      - reason
+      - winner
+    Error:
+      type: object
+      properties:
+        type:
+          enum:
+          - validation_error
+          - client_error
+          - server_error
+          type: string
+          description: |-
+            * `validation_error` - validation_error
+            * `client_error` - client_error
+            * `server_error` - server_error
+          x-spec-enum-id: a236345986c6c06b
+        errors:
+          type: array
+          items:
+            $ref: '#/components/schemas/ErrorItem'
+      required:
+      - errors
+      - type
+    ErrorItem:
+      type: object
+      properties:
+        code:
+          type: string
+          description: Stable, and the same in every language.
+        detail:
+          type: string
+        attr:
+          type: string
+          nullable: true
+          description: The field at fault, such as `hands.1.cards`.
+      required:
+      - attr
+      - code
+      - detail
+    Fairness:
+      type: object
+      properties:
+        verdict:
+          enum:
+          - consistent
+          - suspicious
+          - too_few_rounds
+          type: string
+          description: |-
+            * `consistent` - consistent
+            * `suspicious` - suspicious
+            * `too_few_rounds` - too_few_rounds
+          x-spec-enum-id: e89779c097b0d829
+        rounds:
+          type: integer
+        threshold:
+          type: number
+          format: double
+          description: 1%, shared among the tests that ran.
+        tests:
+          type: array
+          items:
+            $ref: '#/components/schemas/FairnessRow'
+        suspects:
+          type: array
+          items:
+            type: string
+          description: Players whose hands are too strong for chance.
+        too_weak:
+          type: array
+          items:
+            type: string
+          description: And too weak.
+        players_tested:
+          type: integer
+        robot_strength:
+          type: number
+          format: double
+          nullable: true
+          description: The average hand, from 0 to 11.
+        human_strength:
+          type: number
+          format: double
+          nullable: true
+        banker_win_rate:
+          type: number
+          format: double
+          nullable: true
+          description: 'Of duels. No part of the verdict: bidding for the bank raises
+            it honestly.'
+        banker_chance:
+          type: number
+          format: double
+          nullable: true
+          description: For a banker chosen blind.
+        void:
+          type: integer
+          description: Void rounds, which the tests leave out.
+        unplayed_deals:
+          type: integer
+          nullable: true
+          description: Deals committed to in these days and not played. Null with
+            `player` or `table`.
+      required:
+      - banker_chance
+      - banker_win_rate
+      - human_strength
+      - players_tested
+      - robot_strength
+      - rounds
+      - suspects
+      - tests
+      - threshold
+      - too_weak
+      - unplayed_deals
+      - verdict
+      - void
+    FairnessPlayersRow:
+      type: object
+      properties:
+        player:
+          type: string
+        rounds:
+          type: integer
+        strength:
+          type: number
+          format: double
+          description: 'On average: no niu is 0, niu-niu 10, a special 11.'
+        expected:
+          type: number
+          format: double
+          description: By the exact odds.
+        p_value:
+          type: number
+          format: double
+          description: Two-sided, for this player alone.
+        corrected_p_value:
+          type: number
+          format: double
+          description: Times the number of players tested.
+      required:
+      - corrected_p_value
+      - expected
+      - p_value
+      - player
+      - rounds
+      - strength
+    FairnessPlayersRowList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/FairnessPlayersRow'
+      required:
+      - next
+      - results
+    FairnessRow:
+      type: object
+      properties:
+        test:
+          type: string
+          description: '`hand_types`, `specials`, `cards`, `players`, `robots`'
+        p_value:
+          type: number
+          format: double
+          nullable: true
+          description: Null if the test had too little to go on.
+        result:
+          type: string
+          description: '`consistent`, `suspicious` or `not_run`.'
+      required:
+      - p_value
+      - result
+      - test
+    FindingsDailyRow:
+      type: object
+      properties:
+        day:
+          type: string
+          format: date
+          description: In the source's zone.
+        wrong_type:
+          type: integer
+          description: Hands that the game called another type.
+        wrong_payout:
+          type: integer
+          description: Hands that the game paid another amount.
+        underpaid:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: By how much the game's payouts fell short.
+        overpaid:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: By how much the game's payouts went over.
+        still_owed:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: The part of `underpaid` that no correction has put right.
+        still_overpaid:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: The part of `overpaid` that no correction has put right.
+      required:
+      - day
+      - overpaid
+      - still_overpaid
+      - still_owed
+      - underpaid
+      - wrong_payout
+      - wrong_type
+    FindingsDailyRowList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/FindingsDailyRow'
+      required:
+      - next
+      - results
+    FindingsRow:
+      type: object
+      properties:
+        player:
+          type: string
+        wrong_type:
+          type: integer
+          description: Hands that the game called another type.
+        wrong_payout:
+          type: integer
+          description: Hands that the game paid another amount.
+        underpaid:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: By how much the game's payouts fell short.
+        overpaid:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: By how much the game's payouts went over.
+        still_owed:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: The part of `underpaid` that no correction has put right.
+        still_overpaid:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: The part of `overpaid` that no correction has put right.
+      required:
+      - overpaid
+      - player
+      - still_overpaid
+      - still_owed
+      - underpaid
+      - wrong_payout
+      - wrong_type
+    FindingsRowList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/FindingsRow'
+      required:
+      - next
+      - results
+    HandTypesRow:
+      type: object
+      properties:
+        type:
+          type: string
+        seen:
+          type: integer
+          description: Hands.
+        expected:
+          type: number
+          format: double
+          description: By the exact odds.
+        share:
+          type: number
+          format: double
+          description: '`seen`, as a share of all.'
+        chance:
+          type: number
+          format: double
+          description: '`expected`, as a share of all.'
+      required:
+      - chance
+      - expected
+      - seen
+      - share
+      - type
+    HandTypesRowList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/HandTypesRow'
+      required:
+      - next
+      - results
+    Link:
+      type: object
+      properties:
+        url:
+          type: string
+          format: uri
+          description: Shown once. Whoever holds it sees the player's rounds.
+        expires_at:
+          type: string
+          format: date-time
+      required:
+      - expires_at
+      - url
+    NewDisputeRequest:
+      type: object
+      properties:
+        round:
+          type: integer
+          maximum: 9223372036854775807
+          minimum: 1
+          format: int64
+          description: The id, not the ref.
+        player:
+          type: string
+          minLength: 1
+          description: The game's id. Players may leave out their own.
+          maxLength: 100
+        message:
+          type: string
+          minLength: 1
+          maxLength: 2000
+      required:
+      - message
+      - round
+    NewHandRequest:
+      type: object
+      properties:
+        player:
+          type: string
+          minLength: 1
+          description: The game's stable id.
+          maxLength: 100
+        display_name:
+          type: string
+          minLength: 1
+          description: What table-mates see.
+          maxLength: 100
+        robot:
+          type: boolean
+        seat:
+          type: integer
+          minimum: 0
+          description: By default, the order of `hands`.
+        banker:
+          type: boolean
+        cards:
+          oneOf:
+          - type: string
+          - type: array
+            items:
+              oneOf:
+              - type: string
+              - type: integer
+          minLength: 1
+        bet:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+        balance:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+          description: From before the round.
+        claimed_type:
+          type: string
+          minLength: 1
+          description: What the game called the hand.
+        paid:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+          description: The net result that the game booked.
+      required:
+      - cards
+      - player
+    NewLinkRequest:
+      type: object
+      properties:
+        player:
+          type: string
+          minLength: 1
+          description: The game's id for the player.
+          maxLength: 100
+        round:
+          type: integer
+          maximum: 9223372036854775807
+          minimum: 1
+          format: int64
+          nullable: true
+          description: The id of the round to land on. Without it, the link lands
+            on the player's history.
+        expires_in:
+          type: integer
+          maximum: 2592000
+          minimum: 1
+          nullable: true
+          default: 86400
+          description: Seconds.
+      required:
+      - player
+    NewRoundRequest:
+      type: object
+      properties:
+        ref:
+          type: string
+          minLength: 1
+          description: The game's own id. Sending it again is safe.
+          maxLength: 100
+        played_at:
+          type: string
+          format: date-time
+          description: Without an offset, in the source's zone.
+        table:
+          type: string
+          minLength: 1
+          maxLength: 100
+        rules:
+          oneOf:
+          - type: string
+          - type: object
+          minLength: 1
+          description: A name or options; by default the source's.
+        card_codes:
+          oneOf:
+          - type: string
+          - type: object
+          minLength: 1
+          description: The scheme, where cards are numbers.
+        bid:
+          type: integer
+          maximum: 100
+          minimum: 1
+        hands:
+          type: array
+          items:
+            $ref: '#/components/schemas/NewHandRequest'
+      required:
+      - hands
+      - played_at
+      - ref
+    Odds:
+      type: object
+      properties:
+        rules:
+          type: string
+        sha256:
+          type: string
+          description: Of every hand's type code.
+        hands:
+          type: integer
+        counts:
+          type: object
+          additionalProperties:
+            type: integer
+          description: Hands by type, weakest first.
+        duels:
+          type: integer
+          description: Ordered pairs of hands that share no card.
+        banker_wins:
+          type: integer
+        pushes:
+          type: integer
+        player_wins:
+          type: integer
+        banker_gains:
+          type: integer
+          description: The winner's multiplier, summed over the banker's wins.
+        player_gains:
+          type: integer
+      required:
+      - banker_gains
+      - banker_wins
+      - counts
+      - duels
+      - hands
+      - player_gains
+      - player_wins
+      - pushes
+      - rules
+      - sha256
+    PlayHandRequest:
+      type: object
+      properties:
+        player:
+          type: string
+          minLength: 1
+          description: The game's stable id.
+          maxLength: 100
+        display_name:
+          type: string
+          minLength: 1
+          description: What table-mates see.
+          maxLength: 100
+        robot:
+          type: boolean
+        seat:
+          type: integer
+          minimum: 0
+          description: By default, the order of `hands`.
+        banker:
+          type: boolean
+        bet:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+        balance:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+          description: From before the round.
+        client_seed:
+          type: string
+          description: Hashed exactly as it is sent.
+          maxLength: 2000
+      required:
+      - player
+    PlayRequest:
+      type: object
+      properties:
+        ref:
+          type: string
+          minLength: 1
+          description: The game's own id. Sending it again is safe.
+          maxLength: 100
+        played_at:
+          type: string
+          format: date-time
+          description: Without an offset, in the source's zone.
+        table:
+          type: string
+          minLength: 1
+          maxLength: 100
+        rules:
+          oneOf:
+          - type: string
+          - type: object
+          minLength: 1
+          description: A name or options; by default the source's.
+        bid:
+          type: integer
+          maximum: 100
+          minimum: 1
+        hands:
+          type: array
+          items:
+            $ref: '#/components/schemas/PlayHandRequest'
+      required:
+      - hands
+      - played_at
+      - ref
+    PlayersRow:
+      type: object
+      properties:
+        player:
+          type: string
+        rounds:
+          type: integer
+          description: Void rounds count only in `void`.
+        wins:
+          type: integer
+          description: Rounds with a due above zero.
+        win_rate:
+          type: number
+          format: double
+          nullable: true
+        bet:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: The player's own stakes.
+        net:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: What was paid, with every correction.
+        due:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: What the rules say.
+        void:
+          type: integer
+        banker_rounds:
+          type: integer
+        banker_wins:
+          type: integer
+        banker_win_rate:
+          type: number
+          format: double
+          nullable: true
+        banker_net:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+        player_rounds:
+          type: integer
+        player_wins:
+          type: integer
+        player_win_rate:
+          type: number
+          format: double
+          nullable: true
+        player_net:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+      required:
+      - banker_net
+      - banker_rounds
+      - banker_win_rate
+      - banker_wins
+      - bet
+      - due
+      - net
+      - player
+      - player_net
+      - player_rounds
+      - player_win_rate
+      - player_wins
+      - rounds
+      - void
+      - win_rate
+      - wins
+    PlayersRowList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/PlayersRow'
+      required:
+      - next
+      - results
+    ProvenEntry:
+      type: object
+      properties:
+        entry:
+          type: string
+          description: The entry's bytes, in base64.
+        index:
+          type: integer
+        proof:
+          type: array
+          items:
+            type: string
+          description: Base64 hashes, from the leaf upward.
+      required:
+      - entry
+      - index
+      - proof
+    PublishedKey:
+      type: object
+      properties:
+        key:
+          type: string
+        replaced_at:
+          type: string
+          format: date-time
+          nullable: true
+          description: Null for the key in use.
+      required:
+      - key
+      - replaced_at
+    PublishedKeys:
+      type: object
+      properties:
+        keys:
+          type: array
+          items:
+            $ref: '#/components/schemas/PublishedKey'
+      required:
+      - keys
+    Receipt:
+      type: object
+      properties:
+        entry:
+          type: string
+          description: The entry's bytes, in base64.
+        index:
+          type: integer
+        proof:
+          type: array
+          items:
+            type: string
+          description: Base64 hashes, from the leaf upward.
+        checkpoint:
+          type: string
+          description: The signed head that every proof leads to.
+        corrections:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProvenEntry'
+        deal:
+          allOf:
+          - $ref: '#/components/schemas/ProvenEntry'
+          description: 'For a round dealt here: its commitment''s entry.'
+      required:
+      - checkpoint
+      - corrections
+      - entry
+      - index
+      - proof
+    Replay:
+      type: object
+      properties:
+        steps:
+          type: array
+          items:
+            $ref: '#/components/schemas/ReplayStep'
+      required:
+      - steps
+    ReplayStep:
+      type: object
+      properties:
+        number:
+          type: integer
+          description: The round page's `?step=`.
+        kind:
+          enum:
+          - bets
+          - deal
+          - reveal
+          - compare
+          - payout
+          type: string
+          description: |-
+            * `bets` - bets
+            * `deal` - deal
+            * `reveal` - reveal
+            * `compare` - compare
+            * `payout` - payout
+          x-spec-enum-id: ae2d367b7e153ae8
+        title:
+          type: string
+        text:
+          type: string
+        seat:
+          type: integer
+          nullable: true
+        type:
+          enum:
+          - no_niu
+          - niu_1
+          - niu_2
+          - niu_3
+          - niu_4
+          - niu_5
+          - niu_6
+          - niu_7
+          - niu_8
+          - niu_9
+          - niu_niu
+          - silver
+          - gold
+          - bomb
+          - five_small
+          - straight
+          - flush
+          - full_house
+          - straight_flush
+          type: string
+          x-spec-enum-id: 98f45cb6e6ec132d
+          description: |-
+            reveal
+
+            * `no_niu` - no_niu
+            * `niu_1` - niu_1
+            * `niu_2` - niu_2
+            * `niu_3` - niu_3
+            * `niu_4` - niu_4
+            * `niu_5` - niu_5
+            * `niu_6` - niu_6
+            * `niu_7` - niu_7
+            * `niu_8` - niu_8
+            * `niu_9` - niu_9
+            * `niu_niu` - niu_niu
+            * `silver` - silver
+            * `gold` - gold
+            * `bomb` - bomb
+            * `five_small` - five_small
+            * `straight` - straight
+            * `flush` - flush
+            * `full_house` - full_house
+            * `straight_flush` - straight_flush
+        ten:
+          type: array
+          items:
+            type: string
+          description: reveal
+        rest:
+          type: array
+          items:
+            type: string
+          description: reveal
+        outcome:
+          enum:
+          - win
+          - lose
+          - push
+          type: string
+          x-spec-enum-id: 6dbe220f6e599041
+          description: |-
+            compare
+
+            * `win` - win
+            * `lose` - lose
+            * `push` - push
+        reason:
+          type: string
+          description: 'compare: what decided it.'
+        hands:
+          type: array
+          items:
+            type: object
+            additionalProperties: {}
+          description: 'bets, deal, payout: each hand''s `seat` and `player`, with
+            its `bet`, `cards` or amounts.'
+      required:
+      - kind
+      - number
+      - seat
+      - text
+      - title
+    RoundDeal:
+      type: object
+      properties:
+        commitment:
+          type: string
+        server_seed:
+          type: string
+        client_seeds:
+          type: array
+          items:
+            type: string
+      required:
+      - client_seeds
+      - commitment
+      - server_seed
+    RoundFinding:
+      type: object
+      properties:
+        code:
+          enum:
+          - wrong_type
+          - wrong_payout
+          type: string
+          description: |-
+            * `wrong_type` - wrong_type
+            * `wrong_payout` - wrong_payout
+          x-spec-enum-id: 31c0183a2ec32eb4
+        seat:
+          type: integer
+        detail:
+          type: string
+      required:
+      - code
+      - detail
+      - seat
+    RoundSettlement:
+      type: object
+      properties:
+        id:
+          type: integer
+          nullable: true
+          description: The correction's; null for the original.
+        kind:
+          enum:
+          - original
+          - resettle
+          - top_up
+          - adjust
+          - void
+          - withdraw
+          type: string
+          description: |-
+            * `original` - original
+            * `resettle` - resettle
+            * `top_up` - top_up
+            * `adjust` - adjust
+            * `void` - void
+            * `withdraw` - withdraw
+          x-spec-enum-id: 4b10f4f4e272b603
+        at:
+          type: string
+          format: date-time
+        by:
+          type: string
+        proposed_by:
+          type: string
+          nullable: true
+        reason:
+          type: string
+        owed:
+          type: boolean
+          description: Whether the game still has to apply it.
+        applied_at:
+          type: string
+          format: date-time
+          nullable: true
+        house:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+        entries:
+          type: array
+          items:
+            $ref: '#/components/schemas/SettlementEntry'
+      required:
+      - applied_at
+      - at
+      - by
+      - entries
+      - house
+      - id
+      - kind
+      - owed
+      - proposed_by
+      - reason
+    RuleSet:
+      type: object
+      properties:
+        name:
+          type: string
+        version:
+          type: integer
+        preset:
+          type: boolean
+        fingerprint:
+          type: string
+        options:
+          type: object
+          additionalProperties: {}
+          description: The differences from classic, in normal form.
+        all_options:
+          type: object
+          additionalProperties: {}
+        odds:
+          allOf:
+          - $ref: '#/components/schemas/Odds'
+          nullable: true
+          description: Null for options that came with a round, until a report needs
+            them.
+      required:
+      - all_options
+      - fingerprint
+      - name
+      - odds
+      - options
+      - preset
+      - version
+    RuleSetList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/RuleSet'
+      required:
+      - next
+      - results
+    SettleRequest:
+      type: object
+      properties:
+        rules:
+          oneOf:
+          - type: string
+          - type: object
+          minLength: 1
+          description: A preset's name or options; by default classic.
+        card_codes:
+          oneOf:
+          - type: string
+          - type: object
+          minLength: 1
+          description: The scheme, where cards are numbers.
+        hands:
+          type: array
+          items:
+            $ref: '#/components/schemas/TableHandRequest'
+        bid:
+          type: integer
+          maximum: 100
+          minimum: 1
+      required:
+      - hands
+    SettledHand:
+      type: object
+      properties:
+        player:
+          type: string
+          nullable: true
+        banker:
+          type: boolean
+        cards:
+          type: string
+        type:
+          enum:
+          - no_niu
+          - niu_1
+          - niu_2
+          - niu_3
+          - niu_4
+          - niu_5
+          - niu_6
+          - niu_7
+          - niu_8
+          - niu_9
+          - niu_niu
+          - silver
+          - gold
+          - bomb
+          - five_small
+          - straight
+          - flush
+          - full_house
+          - straight_flush
+          type: string
+          description: |-
+            * `no_niu` - no_niu
+            * `niu_1` - niu_1
+            * `niu_2` - niu_2
+            * `niu_3` - niu_3
+            * `niu_4` - niu_4
+            * `niu_5` - niu_5
+            * `niu_6` - niu_6
+            * `niu_7` - niu_7
+            * `niu_8` - niu_8
+            * `niu_9` - niu_9
+            * `niu_niu` - niu_niu
+            * `silver` - silver
+            * `gold` - gold
+            * `bomb` - bomb
+            * `five_small` - five_small
+            * `straight` - straight
+            * `flush` - flush
+            * `full_house` - full_house
+            * `straight_flush` - straight_flush
+          x-spec-enum-id: 98f45cb6e6ec132d
+        outcome:
+          enum:
+          - win
+          - lose
+          - push
+          - null
+          type: string
+          description: |-
+            * `win` - win
+            * `lose` - lose
+            * `push` - push
+          x-spec-enum-id: 6dbe220f6e599041
+          nullable: true
+        reason:
+          enum:
+          - type
+          - high_card
+          - all_ranks
+          - suit
+          - set_rank
+          - banker
+          - push
+          - null
+          type: string
+          description: |-
+            * `type` - type
+            * `high_card` - high_card
+            * `all_ranks` - all_ranks
+            * `suit` - suit
+            * `set_rank` - set_rank
+            * `banker` - banker
+            * `push` - push
+          x-spec-enum-id: 9a2a83e803d372cb
+          nullable: true
+        due:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: The net result, after commission.
+        commission:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+        explanation:
+          type: string
+      required:
+      - banker
+      - cards
+      - commission
+      - due
+      - explanation
+      - outcome
+      - player
+      - reason
+      - type
+    SettledTable:
+      type: object
+      properties:
+        hands:
+          type: array
+          items:
+            $ref: '#/components/schemas/SettledHand'
+        commission:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: The dues and this sum to zero.
+      required:
+      - commission
+      - hands
+    SettlementEntry:
+      type: object
+      properties:
+        seat:
+          type: integer
+        player:
+          type: string
+        amount:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+      required:
+      - amount
+      - player
+      - seat
+    StoredHand:
+      type: object
+      properties:
+        seat:
+          type: integer
+        player:
+          type: string
+          description: A player gets table-mates' display names here.
+        display_name:
+          type: string
+          nullable: true
+        robot:
+          type: boolean
+          nullable: true
+        banker:
+          type: boolean
+        cards:
+          type: string
+        bet:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+        balance:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+        type:
+          enum:
+          - no_niu
+          - niu_1
+          - niu_2
+          - niu_3
+          - niu_4
+          - niu_5
+          - niu_6
+          - niu_7
+          - niu_8
+          - niu_9
+          - niu_niu
+          - silver
+          - gold
+          - bomb
+          - five_small
+          - straight
+          - flush
+          - full_house
+          - straight_flush
+          type: string
+          description: |-
+            * `no_niu` - no_niu
+            * `niu_1` - niu_1
+            * `niu_2` - niu_2
+            * `niu_3` - niu_3
+            * `niu_4` - niu_4
+            * `niu_5` - niu_5
+            * `niu_6` - niu_6
+            * `niu_7` - niu_7
+            * `niu_8` - niu_8
+            * `niu_9` - niu_9
+            * `niu_niu` - niu_niu
+            * `silver` - silver
+            * `gold` - gold
+            * `bomb` - bomb
+            * `five_small` - five_small
+            * `straight` - straight
+            * `flush` - flush
+            * `full_house` - full_house
+            * `straight_flush` - straight_flush
+          x-spec-enum-id: 98f45cb6e6ec132d
+        outcome:
+          enum:
+          - win
+          - lose
+          - push
+          - null
+          type: string
+          description: |-
+            * `win` - win
+            * `lose` - lose
+            * `push` - push
+          x-spec-enum-id: 6dbe220f6e599041
+          nullable: true
+        due:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: What the rules say.
+        claimed_type:
+          type: string
+          nullable: true
+        paid:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: What the game said; null where it was not reported.
+        net:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: The sum of this hand's entries in all settlements.
+      required:
+      - balance
+      - banker
+      - bet
+      - cards
+      - claimed_type
+      - display_name
+      - due
+      - net
+      - outcome
+      - paid
+      - player
+      - robot
+      - seat
+      - type
+    StoredRound:
+      type: object
+      properties:
+        id:
+          type: integer
+        ref:
+          type: string
+        played_at:
+          type: string
+          format: date-time
+        table:
+          type: string
+        rules:
+          type: string
+        rules_version:
+          type: integer
+        rules_options:
+          type: object
+          additionalProperties: {}
+          description: The differences from classic.
+        bid:
+          type: integer
+        status:
+          enum:
+          - ok
+          - flagged
+          - accepted
+          - corrected
+          - void
+          - withdrawn
+          type: string
+          description: |-
+            * `ok` - ok
+            * `flagged` - flagged
+            * `accepted` - accepted
+            * `corrected` - corrected
+            * `void` - void
+            * `withdrawn` - withdrawn
+          x-spec-enum-id: cb8842cb69c94a62
+        unchecked:
+          type: boolean
+          description: No payout was reported, so none was checked.
+        commission:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+        hands:
+          type: array
+          items:
+            $ref: '#/components/schemas/StoredHand'
+        findings:
+          type: array
+          items:
+            $ref: '#/components/schemas/RoundFinding'
+        settlements:
+          type: array
+          items:
+            $ref: '#/components/schemas/RoundSettlement'
+        log_index:
+          type: integer
+        deal:
+          allOf:
+          - $ref: '#/components/schemas/RoundDeal'
+          nullable: true
+        source:
+          type: string
+        import:
+          type: integer
+          nullable: true
+      required:
+      - bid
+      - commission
+      - deal
+      - findings
+      - hands
+      - id
+      - import
+      - log_index
+      - played_at
+      - ref
+      - rules
+      - rules_options
+      - rules_version
+      - settlements
+      - source
+      - status
+      - table
+      - unchecked
+    StoredRoundList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/StoredRound'
+      required:
+      - next
+      - results
+    TableHandRequest:
+      type: object
+      properties:
+        cards:
+          oneOf:
+          - type: string
+          - type: array
+            items:
+              oneOf:
+              - type: string
+              - type: integer
+          minLength: 1
+        player:
+          type: string
+          minLength: 1
+          maxLength: 100
+        banker:
+          type: boolean
+        bet:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+          description: With no bets at all, the round is only judged.
+        balance:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+          description: From before the round; it counts only under a cap.
+      required:
+      - cards
+    TablesRow:
+      type: object
+      properties:
+        table:
+          type: string
+          description: Empty for rounds that name none.
+        rounds:
+          type: integer
+          description: Void rounds count only in `void`.
+        bet:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: With `player`, their own stakes.
+        net:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: All the players' together; with `player`, their own.
+        commission:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: Null for a player.
+        house:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: What the nets leave over. Null for a player.
+        unexplained:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: '`house` less `commission`. Null for a player.'
+        flagged:
+          type: integer
+          description: Rounds that are still flagged.
+        void:
+          type: integer
+        unchecked:
+          type: integer
+          description: Rounds in which the game reported no payout.
+      required:
+      - bet
+      - commission
+      - flagged
+      - house
+      - net
+      - rounds
+      - table
+      - unchecked
+      - unexplained
+      - void
+    TablesRowList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/TablesRow'
+      required:
+      - next
+      - results
+  securitySchemes:
+    browser:
+      type: apiKey
+      in: cookie
+      name: sessionid
+    key:
+      type: http
+      scheme: bearer
+      description: A key from the create_key command.

@@ -1,0 +1,72 @@
+"""`python -m niuniu_site.tests.freeze NAME` keeps what this version writes in `frozen/NAME`, for good."""
+
+import gzip
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import django
+
+FROZEN = Path(__file__).parent / "frozen"
+
+
+def write_records():
+    from django.contrib.auth.models import User
+
+    from rounds.models import Source
+    from rounds.services.keys import create_key
+    from rounds.services.sources import change_source
+    from rounds.tests.cases import steps
+    from rounds.tests.proofs.support import auditor, write_every_kind
+    from rounds.tests.support import OPERATOR, PASSWORD, a_mispaid_round, record
+    from rules import RuleSet
+    from rules.services import add_rules
+
+    source = change_source(
+        source=Source.objects.get(), timezone="Asia/Shanghai", profile={"encoding": "gbk"}, actor=OPERATOR
+    )
+    add_rules(name="house", rule_set=RuleSet.from_options({"ties": "push"}), by=OPERATOR.by)
+    round_id = record(source, a_mispaid_round("corrected", rules="house")).id
+    steps.correct(round_id, auditor("ann"), "top_up")
+    steps.correct(round_id, auditor("ann"), "adjust", amounts={1: -500})
+    steps.correct(round_id, auditor("ann"), "void")
+    steps.correct(record(source, a_mispaid_round("withdrawn")).id, OPERATOR, "withdraw")
+    write_every_kind(source)
+    User.objects.create_superuser("admin", password=PASSWORD)
+    return round_id, create_key(source=source, name="game", scope="write", actor=OPERATOR)[1]
+
+
+def freeze(folder):
+    from django.core.management import call_command
+
+    from rounds.models import Checkpoint
+    from rounds.queries.receipts import receipt_for
+    from rounds.tests.support import OPERATOR
+
+    call_command("migrate", verbosity=0)
+    round_id, secret = write_records()
+    call_command("backup", folder)
+    database = folder / "niuniu.sqlite3"
+    (folder / "niuniu.sqlite3.gz").write_bytes(gzip.compress(database.read_bytes()))
+    database.unlink()
+    call_command("export_rounds", output=folder / "rounds.jsonl")
+    checkpoint = Checkpoint.objects.get()
+    texts = {
+        "receipt.json": json.dumps(receipt_for(OPERATOR, round_id)),
+        "checkpoint": checkpoint.note,
+        "verifier.key": checkpoint.verifier_key,
+        "api.key": secret,
+    }
+    for name, text in texts.items():
+        (folder / name).write_bytes(text.encode())
+
+
+if __name__ == "__main__":
+    scratch = tempfile.mkdtemp()
+    os.environ.update(NIUNIU_DATA=scratch, DATABASE_URL="", DJANGO_SETTINGS_MODULE="niuniu_site.settings")
+    django.setup()
+    freeze(FROZEN / sys.argv[1])
+    shutil.rmtree(scratch)
