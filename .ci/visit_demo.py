@@ -33,4 +33,7 @@ for page in PAGES.split():
     files |= set(re.findall(r'"(/static/[^"]+)"', text))
 for file in files:
     fetch(file)
+browser.addheaders = [("Accept-Language", "zh-CN")]
+if "战绩" not in fetch("rounds/")[1]:
+    sys.exit("The Chinese translation is missing")
 print(f"The installed demo served {len(PAGES.split())} pages and {len(files)} static files.")

@@ -4,28 +4,10 @@ from datetime import datetime
 from typing import NamedTuple
 
 from rules import Hand, RulesError
-from rules.engine.errors import AmbiguousError
+from rules.engine.errors import REFUSAL_CODES, AmbiguousError
 from rules.engine.messages import Message, printable
 from rules.engine.named import NamedRules
 
-# A round with several faults is refused with the first code here that fits.
-REFUSAL_CODES = (
-    "malformed",
-    "too_long",
-    "missing_field",
-    "unknown_rules",
-    "bad_time",
-    "bad_amount",
-    "bad_value",
-    "unsupported",
-    "bad_card",
-    "card_count",
-    "seat_count",
-    "banker_count",
-    "duplicate_player",
-    "duplicate_card",
-    "conflict",
-)
 # Stands in for cards that could not be read, so that the rest of a round can still be checked.
 NO_CARDS = tuple.__new__(Hand)
 

@@ -1,17 +1,15 @@
 """The options that say how a file of rounds is read, for every command that reads one."""
 
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from rounds.drafts.dates import DATE_ORDERS
-from rounds.drafts.draft import Draft, Refused
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.queries.imports import reading_of
 from rounds.queries.sources import find_source
-from rounds.reading.file import read_drafts
 from rounds.reading.options import Reading
 from rules.engine.card_codes import SCHEMES
 from rules.engine.exact_json import read_json
@@ -65,11 +63,6 @@ def read_reading_options(options: Mapping[str, Any]) -> tuple[Source, Reading]:
         profile=read_options_file(options["profile"]) if options["profile"] else None,
         chosen=chosen | {"columns": dict(options["column"] or ())},
     )
-
-
-def drafts_from(options: Mapping[str, Any], *, any_play: bool = False) -> Iterator[Draft | Refused]:
-    """The rounds of the file that these options name. See `read_drafts`."""
-    return read_drafts(Path(options["file"]), read_reading_options(options)[1], any_play=any_play)
 
 
 def _pair(given: str) -> tuple[str, str]:

@@ -2,40 +2,17 @@
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from rounds.drafts.draft import REFUSAL_CODES
 from rounds.records.round import Status
 from rounds.records.settlements import SettlementKind
 from rules import Outcome
-from rules.api.schema import AmountOut
+from rules.api.schema import AmountIn, AmountOut, CardsIn, NameOrOptions
 from rules.engine.hand_types import KEYS
 
 LARGEST_BATCH = 1000
 Shape = serializers.Serializer[Any]
-
-
-@extend_schema_field({"oneOf": [{"type": "number"}, {"type": "string"}], "nullable": True})
-class AmountIn(serializers.CharField):
-    pass
-
-
-@extend_schema_field(
-    {
-        "oneOf": [
-            {"type": "string"},
-            {"type": "array", "items": {"oneOf": [{"type": "string"}, {"type": "integer"}]}},
-        ]
-    }
-)
-class CardsIn(serializers.CharField):
-    pass
-
-
-@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "object"}]})
-class NameOrOptions(serializers.CharField):
-    pass
 
 
 class NewHandSerializer(Shape):
