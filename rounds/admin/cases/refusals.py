@@ -9,12 +9,12 @@ from django.utils.translation import gettext_lazy as _
 from rounds.admin.cases import columns
 from rounds.admin.cases.lists import Found, ListAdmin
 from rounds.admin.cases.rounds import SearchFilters, round_filter
-from rounds.drafts.draft import REFUSAL_CODES
 from rounds.models import Refusal
 from rounds.queries.filters import TextField
 from rounds.queries.scope import Scope
 from rounds.queries.search import refusals_called, search_refusals
 from rounds.templatetags.records import local_time
+from rules.engine.errors import REFUSAL_CODES
 
 
 class RefusalFilters(SearchFilters):

@@ -4,11 +4,11 @@ from typing import Any
 
 from rest_framework import serializers
 
-from rounds.drafts.draft import REFUSAL_CODES
 from rounds.records.round import Status
 from rounds.records.settlements import SettlementKind
 from rules import Outcome
 from rules.api.schema import AmountIn, AmountOut, CardsIn, NameOrOptions
+from rules.engine.errors import REFUSAL_CODES
 from rules.engine.hand_types import KEYS
 
 LARGEST_BATCH = 1000
