@@ -84,6 +84,10 @@ def find_rounds(
     places: list[Cursor] = []
     for source in scope.sources():
         rows = _in_period(_matching(scope, source, wanted), source, wanted)
+        if wanted.ref:
+            # Its few times, named outright. SQLite would rather walk a whole index than sort one row.
+            times = RoundState.objects.filter(ref=wanted.ref, source=source).values_list("played_at")
+            rows = rows.filter(played_at__in=[played_at for (played_at,) in times])
         if after and oldest_first:
             rows = rows.filter(played_at__gte=after.played_at).exclude(
                 played_at=after.played_at, round__lte=after.round_id
