@@ -46,12 +46,12 @@ def measure_pages(folder: Path, large: int) -> Iterator[Figure]:
 
 
 def measure_reports(folder: Path, large: int) -> Iterator[Figure]:
-    narrowed = ("", f"player={REGULAR}", "table=T7")
-    for period, label, limit in (("", "whole history", 20), (DAYS, "99 days", 200)):
-        for report in REPORTS:
-            urls = {each or "all": f"/api/v1/reports/{report}/?{period}&{each}" for each in narrowed}
+    narrowed = {"everyone": "", "one player": f"player={REGULAR}", "one table": "table=T7"}
+    for period, days, limit in (("", "all days", 20), (DAYS, "99 days", 200)):
+        for whom, query in narrowed.items():
+            urls = {report: f"/api/v1/reports/{report}/?{period}&{query}" for report in REPORTS}
             timed = _time(folder, large, {"round": f"/rounds/{large // 2}/"} | urls)
-            yield _slowest(f"report {report}, {label}", timed, "round", "× round page", limit)
+            yield _slowest(f"slowest report, {days}, {whom}", timed, "round", "× round page", limit)
 
 
 def _pages(rounds: int) -> dict[str, str]:
