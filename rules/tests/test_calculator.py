@@ -61,7 +61,7 @@ def test_an_address_keeps_its_version_of_the_rules(calculate):
         ({"bet2": "0"}, "Player 1, Bet: A bet must be above zero."),
         ({"hand3": NIU_7, "bet3": ""}, "Player 2, Bet: This player has no bet"),
         ({"hand1": "", "hand3": NIU_7}, "Banker, Cards: The players need a banker"),
-        ({"bid": "101"}, "Banker's bid: Ensure this value"),
+        ({"bid": "101"}, "Banker&#x27;s bid: Ensure this value"),
         ({"bet2": "10000000000", "bid": "2"}, "past the limit"),
         ({"rules": "nope/x"}, "Rules: There is no rule set “nope/x”."),
     ],

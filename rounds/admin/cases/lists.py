@@ -110,7 +110,7 @@ class ListAdmin(StaffAdmin):
         return scope_for(request).is_operator
 
     def get_list_display(self, request: HttpRequest) -> Any:
-        several = scope_for(request).sources().count() > 1
+        several = scope_for(request).sources()[1:].exists()
         return [column for column in self.list_display if several or column != "source"]
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
