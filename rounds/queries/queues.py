@@ -27,7 +27,8 @@ def disputes_in(scope: Scope, stage: str = Stage.OPEN) -> QuerySet[DisputeState]
 
 
 def flagged_rounds(scope: Scope) -> QuerySet[RoundState]:
-    return _for_staff(scope, RoundState.objects.filter(IS_FLAGGED))
+    # In any other order, SQLite passes over the small index of flagged rounds and reads every round.
+    return _for_staff(scope, RoundState.objects.filter(IS_FLAGGED).order_by("-at_stake"))
 
 
 def waiting_proposals(scope: Scope) -> QuerySet[WaitingProposal]:

@@ -99,7 +99,30 @@ def test_more_rows_take_no_more_queries_and_nothing_is_counted(auditor, source, 
     assert queries() == few
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="counts the steps of SQLite's virtual machine")
+counts_steps = pytest.mark.skipif(
+    connection.vendor != "sqlite", reason="counts the steps of SQLite's virtual machine"
+)
+
+
+def get_with_steps(client, url):
+    taken = []
+    connection.connection.set_progress_handler(lambda: taken.append(1), 10)
+    try:
+        return client.get(url), len(taken)
+    finally:
+        connection.connection.set_progress_handler(None, 0)
+
+
+@counts_steps
+def test_the_first_page_reads_no_round_that_is_in_order(auditor, source, mispaid):
+    _response, few = get_with_steps(auditor, "/admin/")
+    send(source, *(a_round(f"fine{n}") for n in range(500)))
+    response, many = get_with_steps(auditor, "/admin/")
+    assert response.status_code == 200
+    assert many < few * 2
+
+
+@counts_steps
 def test_a_page_costs_the_same_however_many_rows_there_are(auditor, source, ann, short_pages):
     def grow(name, count):
         fine, flagged, owed = (
@@ -112,13 +135,9 @@ def test_a_page_costs_the_same_however_many_rows_there_are(auditor, source, ann,
             dispute(round_id)
 
     def steps(page):
-        taken = []
-        connection.connection.set_progress_handler(lambda: taken.append(1), 10)
-        try:
-            assert auditor.get(f"/admin/rounds/{page}").context["cl"].result_list
-        finally:
-            connection.connection.set_progress_handler(None, 0)
-        return len(taken)
+        response, taken = get_with_steps(auditor, f"/admin/rounds/{page}")
+        assert response.context["cl"].result_list
+        return taken
 
     pages = [
         *("round/?", "round/?q=A10&", "round/?player=bob&table=T1&", "round/?status=withdrawn&"),
