@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from time import perf_counter
 from typing import NamedTuple
 
@@ -31,18 +32,16 @@ def baseline(data: Path) -> dict[str, float]:
 
 def python(data: Path, *arguments: str) -> Run:
     environment = {**os.environ, "NIUNIU_DATA": str(data), "DATABASE_URL": ""}
-    start = perf_counter()
-    with subprocess.Popen(
-        [sys.executable, *arguments], cwd=ROOT, env=environment, stdout=subprocess.PIPE
-    ) as process:
-        assert process.stdout is not None
-        output = process.stdout.read(1)
-        first_byte = perf_counter() - start
-        output += process.stdout.read(2**20)
-        while process.stdout.read(2**20):
-            pass
-        _pid, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(arguments)} failed")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Run(perf_counter() - start, first_byte, peak_bytes / 1e6, output)
+    with NamedTemporaryFile() as peak:
+        command = [sys.executable, "benchmarks/peak_memory.py", peak.name, sys.executable, *arguments]
+        start = perf_counter()
+        with subprocess.Popen(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE) as process:
+            assert process.stdout is not None
+            output = process.stdout.read(1)
+            first_byte = perf_counter() - start
+            output += process.stdout.read(2**20)
+            while process.stdout.read(2**20):
+                pass
+        if process.returncode:
+            raise SystemExit(f"{' '.join(arguments)} failed")
+        return Run(perf_counter() - start, first_byte, int(peak.read()) / 1e6, output)

@@ -41,12 +41,12 @@ def measure(baseline: dict[str, float]) -> list[Figure]:
     )
     bids = f"a third with bidding, where the banker won {bidding_wins / bidding_duels:.0%} of duels"
     return [
-        Figure(f"Honest histories called suspicious, of {HISTORIES}", alarms, "histories", bids, at_most=5),
+        Figure(f"honest histories called suspicious, of {HISTORIES}", alarms, "histories", bids, at_most=5),
         Figure(
-            f"The better of two hands for 500 rounds: named, and alone, of {tries}",
+            f"a cheat named, and nobody else, of {tries}",
             named,
             "histories",
-            "3,000 rounds among 60 honest players",
+            "the better of two hands for 500 of 3,000 rounds, among 60 honest players",
             at_least=tries,
         ),
     ]
