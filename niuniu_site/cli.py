@@ -1,13 +1,25 @@
 """`manage.py` in a checkout, `niuniu` when installed."""
 
+import atexit
 import io
 import os
+import shutil
 import sys
+import tempfile
 
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from django.core.management import BaseCommand, ManagementUtility
 
 from niuniu_site.data_folder import user_folder
+
+
+class Commands(ManagementUtility):
+    def fetch_command(self, subcommand: str) -> BaseCommand:
+        try:
+            return super().fetch_command(subcommand)
+        except SystemExit:
+            # Django's 1, for an unknown command, would mean that it ran and found problems.
+            sys.exit(2)
 
 
 def main() -> None:
@@ -17,11 +29,16 @@ def main() -> None:
         os.environ["NIUNIU_DATA"] = str(user_folder() / "demo")
         os.environ["NIUNIU_DEMO"] = "1"
         os.environ.pop("DATABASE_URL", None)
+    elif sys.argv[1:2] == ["verify_receipt"]:
+        # Whoever checks a receipt may keep no records, and should be left with no data folder.
+        os.environ["NIUNIU_DATA"] = tempfile.mkdtemp()
+        atexit.register(shutil.rmtree, os.environ["NIUNIU_DATA"])
+        os.environ.pop("DATABASE_URL", None)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Results hold Chinese and suit signs, which a system's own encoding may lack. Programs get UTF-8.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
-        execute_from_command_line()
+        Commands().execute()
     except ImproperlyConfigured as error:
         print(error, file=sys.stderr)
         sys.exit(2)

@@ -37,6 +37,7 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "niuniu_site.redirects.KeepMethodMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -158,6 +159,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rounds.api.access.HasScope"],
     "DEFAULT_PARSER_CLASSES": ["rules.api.parsing.ExactJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "rules.api.negotiation.RouteDecides",
     "DEFAULT_SCHEMA_CLASS": "rules.api.schema.Schema",
     "DEFAULT_THROTTLE_RATES": {"anon": ANONYMOUS_RATE},
     "EXCEPTION_HANDLER": "drf_standardized_errors.handler.exception_handler",

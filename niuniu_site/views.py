@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.negotiation import DefaultContentNegotiation
 
 from rounds.models import Source
 from rounds.queries.scope import scope_for
@@ -43,6 +44,7 @@ class GeneratedOnce(SchemaGenerator):
 
 class ApiSchema(SpectacularAPIView):
     authentication_classes = ()
+    content_negotiation_class = DefaultContentNegotiation  # YAML or JSON, as asked
     generator_class = GeneratedOnce
 
     def _get_version_parameter(self, request: Any) -> None:

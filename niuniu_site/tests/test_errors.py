@@ -88,3 +88,32 @@ def test_no_answer_allows_inline_script_or_another_host(client, url):
     policy = dict(each.split(" ", 1) for each in client.get(url)["Content-Security-Policy"].split("; "))
     assert policy.get("script-src", policy["default-src"]) == "'self'"
     assert policy["frame-ancestors"] == "'none'"
+
+
+@pytest.mark.parametrize(("url", "https"), [("/api/v1/rounds", False), ("/api/v1/rounds/", True)])
+def test_a_redirect_does_not_turn_a_post_into_a_get(api, settings, url, https):
+    settings.SECURE_SSL_REDIRECT = https
+    assert (api.post(url, a_round()).status_code, api.get(url).status_code) == (308, 301)
+
+
+@pytest.mark.parametrize("route", ["rounds", "disputes", "corrections", "changes"])
+def test_a_format_that_a_list_lacks_is_refused(api, route):
+    response = api.get(f"/api/v1/{route}/?format=csv")
+    assert (response.status_code, response.json()["errors"][0]["attr"]) == (400, "format")
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "code"),
+    [
+        ("disputes", {"round": 1, "message": "x" * 2001}, "too_long"),
+        ("disputes", {"round": 1, "message": " "}, "missing_field"),
+        ("disputes", {"round": 1, "message": "\0"}, "bad_value"),
+        ("disputes", [], "malformed"),
+        ("links", {}, "missing_field"),
+        ("links", {"player": "bob", "expires_in": 0}, "bad_value"),
+        ("rounds", a_round(bob={"cards": []}), "missing_field"),
+    ],
+)
+def test_every_body_is_refused_with_the_same_codes(api, route, body, code):
+    response = api.post(f"/api/v1/{route}/", body)
+    assert (response.status_code, response.json()["errors"][0]["code"]) == (400, code)

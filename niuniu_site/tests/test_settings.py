@@ -56,3 +56,19 @@ def test_the_deployment_checks_pass_with_https_on(sqlite_site):
 def test_commands_speak_the_chosen_language_whatever_the_systems_encoding(sqlite_site):
     chosen = {"NIUNIU_LANGUAGE": "zh-hans", "PYTHONIOENCODING": "cp1252"}
     assert "凑成 20" in sqlite_site.run("classify", "3C 8D 9D JS KH", **chosen).stdout
+
+
+def test_an_unknown_command_could_not_run(sqlite_site):
+    result = sqlite_site.run("audti")
+    assert (result.returncode, "audit" in result.stderr) == (2, True)
+
+
+def test_an_audit_of_the_wrong_folder_says_so(sqlite_site):
+    assert "Check NIUNIU_DATA" in sqlite_site.run("audit").stderr
+
+
+def test_checking_a_receipt_leaves_no_data_folder(sqlite_site, tmp_path):
+    result = sqlite_site.run("verify_receipt", "receipt.json", "--key=x", NIUNIU_DATA=str(tmp_path / "new"))
+    assert (result.returncode, "verifier key" in result.stderr) == (2, True)
+    assert "CommandError" not in result.stderr
+    assert not (tmp_path / "new").exists()

@@ -44,7 +44,7 @@ def check_strays(report: Report, size: int) -> None:
     its_round = Round.objects.filter(pk=OuterRef("round_id"))
     elsewhere = Exists(its_round.exclude(source=report.source))
     for round_id in rounds_with_stray_hands(~Q(elsewhere)):
-        message = Message("A hand of round %(round)s does not belong to it.", round=quote(round_id))
+        message = Message("A hand of the round with id %(id)s does not belong to it.", id=quote(round_id))
         report.add("changed", message, round_id=round_id)
     for orphans in orphaned_state():
         for pk in orphans.values_list("pk", flat=True).iterator():

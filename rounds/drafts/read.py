@@ -71,7 +71,8 @@ def _read_fields(
                 if read is not None:
                     fields[name] = read
             except RulesError as error:
-                faults.append(Fault.of(error, _attr(position, name)))
+                attr = _attr(position, name)
+                faults.append(_missing(attr) if name == "cards" and value == [] else Fault.of(error, attr))
                 fields[name] = _STAND_INS.get(name)
     for name in required:
         if name not in fields:

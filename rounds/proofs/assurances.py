@@ -46,6 +46,6 @@ def what_is_not_proven(verified: Verified) -> list[Message]:
             "Keep the receipt: it exposes any later rewrite of what it covers."
         ),
     ]
-    if record.unchecked and not record.dealt:
+    if record.unchecked:
         limits.insert(0, Message("That the game paid what was due. The payout was not reported."))
     return limits

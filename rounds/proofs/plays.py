@@ -50,7 +50,7 @@ def read_play(data: object, conventions: Conventions) -> Play | Refused:
     if faults := faults + _stake_faults(draft):
         return Refused(faults, data, draft.ref, draft.table, draft.played_at)
     # The hands are in seat order now, and each one's stand-in cards say where it was.
-    return Play(draft, [hands[hand.cards[0] // HAND_SIZE].get("client_seed") or "" for hand in draft.hands])
+    return Play(draft, [hands[hand.cards[0] // HAND_SIZE]["client_seed"] for hand in draft.hands])
 
 
 def _stand_in(position: int, hand: dict[str, object]) -> dict[str, object]:
@@ -67,14 +67,17 @@ def _hand_faults(position: int, hand: dict[str, object]) -> list[Fault]:
     ]
     # Unlike other text, a seed is neither trimmed nor normalised: its owner will hash it as they sent it.
     seed, attr = hand.get("client_seed"), f"hands.{position}.client_seed"
-    if not isinstance(seed, str | None):
+    if seed is None:
+        # A misspelt name must not take the players' part out of the shuffle.
+        faults.append(Fault("missing_field", Message("This is required, though it may be empty."), attr))
+    elif not isinstance(seed, str):
         faults.append(Fault("malformed", Message("%(value)s is not text.", value=quote(seed)), attr))
-    elif seed and len(seed) > LONGEST_SEED:
+    elif len(seed) > LONGEST_SEED:
         cause = Message(
             "%(value)s is past the limit of %(limit)s characters.", value=quote(seed), limit=LONGEST_SEED
         )
         faults.append(Fault("too_long", cause, attr))
-    elif seed and printable(seed) != seed:
+    elif printable(seed) != seed:
         cause = Message("%(value)s holds a NUL or half of a surrogate pair.", value=quote(seed))
         faults.append(Fault("bad_value", cause, attr))
     return faults

@@ -63,8 +63,8 @@ class RoundRecord:
 
     @property
     def unchecked(self) -> bool:
-        """No payout was reported, so none could be found wrong."""
-        return all(hand.paid is None for hand in self.hands)
+        """No payout was reported, so none could be found wrong. A round dealt here has none to report."""
+        return not self.dealt and all(hand.paid is None for hand in self.hands)
 
     @property
     def status(self) -> Status:

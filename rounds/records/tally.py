@@ -130,7 +130,7 @@ class Tally:
         table[_COMMISSION] += record.commission
         table[_HOUSE] -= paid_out
         if record.hands[0].paid is None:
-            table[_UNCHECKED] += record.unchecked and not record.dealt
+            table[_UNCHECKED] += record.unchecked
         if record.rules.rule_set.has_banker:
             table[_DUELS] += len(record.hands) - 1
             table[_BANKER_WINS] += lost

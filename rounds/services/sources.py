@@ -71,7 +71,11 @@ def read_source_name(name: str) -> str:
     name = read_text(name)
     # It is one segment of a URL.
     if name in ("", ".", "..") or "/" in name or not name.isprintable():
-        raise RulesError("bad_value", Message("A source needs a name, without a slash in it."), "name")
+        raise RulesError(
+            "bad_value",
+            Message("A source needs a printable name, without a slash in it, and other than “.” or “..”."),
+            "name",
+        )
     return name
 
 

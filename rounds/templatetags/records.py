@@ -18,7 +18,7 @@ def status_badge(record: RoundRecord) -> SafeString:
     """A round whose payouts nobody reported must not look like one that was checked."""
     status = record.status
     badge = format_html('<span class="badge {}">{}</span>', status, STATUS_LABELS[status])
-    if not record.unchecked or record.dealt:
+    if not record.unchecked:
         return badge
     unchecked = format_html('<span class="badge warning">{}</span>', _("Payout not reported"))
     return unchecked if status == Status.OK else format_html("{} {}", badge, unchecked)

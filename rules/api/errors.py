@@ -1,8 +1,11 @@
 """Our own errors, in the API's one error shape."""
 
+from typing import Any
+
 from django.core.exceptions import RequestDataTooBig
 from drf_standardized_errors.handler import ExceptionHandler
 from rest_framework import exceptions, status
+from rest_framework.settings import api_settings
 
 from rules import RulesError
 from rules.api.parsing import TooLarge
@@ -13,12 +16,21 @@ STATUS_BY_CODE = {
     "conflict": status.HTTP_409_CONFLICT,
     "log_diverged": status.HTTP_409_CONFLICT,
 }
+# What a serializer calls a fault, and what we do. Any other is `bad_value`.
+CODE_BY_FAULT = {
+    **dict.fromkeys(("required", "blank", "null", "empty"), "missing_field"),
+    **dict.fromkeys(("max_length", "max_string_length"), "too_long"),
+}
 
 
 class ErrorHandler(ExceptionHandler):
     def convert_known_exceptions(self, exc: Exception) -> Exception:
         if isinstance(exc, RequestDataTooBig):
             return TooLarge()
+        if isinstance(exc, exceptions.ValidationError) and isinstance(exc.detail, dict):
+            return exceptions.ValidationError(
+                {name: _recoded(name, each) for name, each in exc.detail.items()}
+            )
         if not isinstance(exc, RulesError) or exc.code == "log_unavailable":
             return super().convert_known_exceptions(exc)
         if exc.code in STATUS_BY_CODE:
@@ -31,3 +43,8 @@ class ErrorHandler(ExceptionHandler):
     def should_not_handle(self, exc: Exception) -> bool:
         # The site's own handlers answer these, in the same shape, and tell a 503 from a 500.
         return not isinstance(exc, exceptions.APIException)
+
+
+def _recoded(field: str, faults: Any) -> list[exceptions.ErrorDetail]:
+    other = "malformed" if field == api_settings.NON_FIELD_ERRORS_KEY else "bad_value"
+    return [exceptions.ErrorDetail(str(each), CODE_BY_FAULT.get(each.code, other)) for each in faults]

@@ -22,6 +22,16 @@ class ProductCommand(BaseCommand):
     requires_system_checks: list[str] = []
     needs_database = True
 
+    def run_from_argv(self, argv: list[str]) -> None:
+        try:
+            # With that flag Django leaves the error to us. Its own words would start with the class's name.
+            super().run_from_argv([*argv[:2], "--traceback", *argv[2:]])
+        except CommandError as error:
+            if "--traceback" in argv:
+                raise
+            self.stderr.write(str(error))
+            sys.exit(error.returncode)
+
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
             if self.needs_database:

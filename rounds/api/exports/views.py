@@ -1,5 +1,4 @@
 from itertools import chain
-from typing import Any
 
 from django.http import Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -17,10 +16,6 @@ FILE = OpenApiResponse(
 
 
 class Export(ScopedView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # The address names the format, so `Accept: text/csv` must not be refused for want of JSON.
-        return super().perform_content_negotiation(request, force=True)
-
     @extend_schema(
         operation_id="export_rounds",
         tags=["exports"],

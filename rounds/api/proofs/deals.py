@@ -32,7 +32,7 @@ class DealSerializer(serializers.Serializer[Any]):
 class PlayHandSerializer(NewHandSerializer):
     cards = claimed_type = paid = None  # type: ignore[assignment]
     client_seed = serializers.CharField(
-        required=False, allow_blank=True, max_length=LONGEST_SEED, help_text="Hashed exactly as it is sent."
+        allow_blank=True, max_length=LONGEST_SEED, help_text="Hashed exactly as it is sent."
     )
 
 

@@ -6,8 +6,6 @@ from django import forms
 from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
 from rest_framework import serializers
-from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.renderers import BaseRenderer, JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -23,16 +21,7 @@ SIZE = {"type": "integer", "minimum": 0}
 TEXT = {(200, "text/plain"): str}
 
 
-class AnyAccept(DefaultContentNegotiation):
-    """The answer is text and an error is JSON, whichever of the two the client asked for."""
-
-    def select_renderer(self, *args: Any, **options: Any) -> tuple[BaseRenderer, str]:
-        return JSONRenderer(), JSONRenderer.media_type
-
-
 class TextView(PublicView):
-    content_negotiation_class = AnyAccept
-
     def text(self, text: str) -> HttpResponse:
         return HttpResponse(text, "text/plain; charset=utf-8", headers={"Cache-Control": "no-cache"})
 

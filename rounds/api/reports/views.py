@@ -1,13 +1,10 @@
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 from django import forms
 from django.http import HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 from drf_spectacular.utils import OpenApiExample, extend_schema
-from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -24,17 +21,7 @@ class ReportForm(SelectionForm):
     format = forms.ChoiceField(required=False, choices=[("json", "json"), ("csv", "csv")])
 
 
-class OwnFormats(DefaultContentNegotiation):
-    """The view answers `?format=` itself, so that errors are JSON and an unknown format is a 400."""
-
-    def select_renderer(
-        self, request: Request, renderers: Any, format_suffix: Any = None
-    ) -> tuple[BaseRenderer, str]:
-        return renderers[0], renderers[0].media_type
-
-
 class ReportView(ScopedView):
-    content_negotiation_class = OwnFormats
     other_parameters: Sequence[str] = ("source",)
 
     @cached_property

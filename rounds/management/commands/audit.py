@@ -46,6 +46,8 @@ class Command(ProductCommand):
         else:
             for report in reports:
                 self._print(report)
+        if not any(report.entries for report in reports):
+            self.stderr.write(_("Nothing is recorded here. Check NIUNIU_DATA and DATABASE_URL."))
         others = Source.objects.exclude(pk__in=[source.pk for source in plan]).values_list("name", flat=True)
         if not options["source"] and others:
             note = _("Not audited: %(sources)s. Add --all to audit every source.")

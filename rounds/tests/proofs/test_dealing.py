@@ -103,6 +103,7 @@ def many(count):
         (a_play(hands=many(9), rules={"deck": "no_faces"}), "seat_count"),
         (a_play(bob={"cards": "4S 5S 8S 9C JH"}), "bad_value"),
         (a_play(bob={"paid": 10}), "bad_value"),
+        (a_play(bob={"client_seed": None, "clientSeed": "b"}), "missing_field"),
         (a_play(bob={"client_seed": 7}), "malformed"),
         (a_play(bob={"client_seed": "\ud800"}), "bad_value"),
         (a_play(bob={"client_seed": "x" * 2001}), "too_long"),
