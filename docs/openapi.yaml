@@ -4791,6 +4791,7 @@ components:
           description: Hashed exactly as it is sent.
           maxLength: 2000
       required:
+      - client_seed
       - player
     PlayRequest:
       type: object

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import lru_cache
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -38,7 +38,11 @@ def split_date(text: str) -> tuple[dict[str, date], str]:
 def possible_orders(text: str) -> frozenset[str]:
     """The orders under which this time is a real day. Empty if it says nothing about the order."""
     numbers = _NUMBERS.match(text)
-    return frozenset(_by_order(numbers[1], numbers[3], numbers[4]) if numbers else ())
+    if numbers is None:
+        return frozenset()
+    days, this_year = _by_order(numbers[1], numbers[3], numbers[4]), datetime.now(UTC).year
+    # A date that will be refused, like 12/31/1969 for a missing one, must not decide for the rest.
+    return frozenset(days if any(2000 <= day.year <= this_year + 1 for day in days.values()) else ())
 
 
 @lru_cache(maxsize=1024)

@@ -15,8 +15,8 @@ HIGHEST_SEAT = 9999
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _WHOLE = re.compile(r"[+x×]?([0-9]{1,9})(?:\.0*)?[x×倍]?")
-_YES_NO = dict.fromkeys(("yes", "y", "true", "t", "1", "是"), True) | dict.fromkeys(
-    ("no", "n", "false", "f", "0", "否", ""), False
+_YES_NO = dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "是"), True) | dict.fromkeys(
+    ("no", "n", "false", "f", "0", "0.0", "否", ""), False
 )
 _ROLES = (
     _YES_NO

@@ -61,6 +61,7 @@ class DelimitedReader:
             raise self.place.stop(line_too_long(), code="too_long")
         if line.isascii():
             return line
+        self.place.check_encoding(line)
         if UNDECODED.search(line):
             raise self.place.stop(self.place.not_decoded(), "encoding")
         return line.lstrip("\ufeff")  # on any line: files get joined end to end

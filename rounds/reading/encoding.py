@@ -49,6 +49,23 @@ def find_encoding(file: IO[bytes], chosen: str | None, usual: str | None) -> str
     return usual if usual and not usual.startswith("utf") else _likeliest(cells)
 
 
+def also_fits(file: IO[bytes], encoding: str) -> bool:
+    """Whether a file that passes for UTF-8 is everyday text in this encoding too: 毛毛 in GBK reads as ëë."""
+    cells = _foreign_cells(file)
+    return bool(cells) and not encoding.startswith("utf") and _ordinariness(cells, encoding) == 1
+
+
+def is_stray_utf8(line: str, encoding: str) -> bool:
+    """Whether a line that was read in another encoding is everyday Chinese in UTF-8, which is no accident."""
+    if line.isascii() or encoding.startswith("utf"):
+        return False
+    try:
+        text = line.encode(encoding, "surrogateescape").decode()
+    except UnicodeError:
+        return False
+    return sum(char >= "一" and _is_everyday(char) for char in set(text)) >= 2
+
+
 def _foreign_cells(file: IO[bytes]) -> set[bytes]:
     cells: set[bytes] = set()
     for number, block in enumerate(_blocks_past_ascii(file)):

@@ -14,10 +14,17 @@ from rounds.drafts.draft import Draft, Refused
 from rounds.reading import packing
 from rounds.reading.columns import Layout
 from rounds.reading.delimited import DelimitedReader, find_separator
-from rounds.reading.encoding import find_encoding
+from rounds.reading.encoding import also_fits, find_encoding
 from rounds.reading.grouping import LONGEST_RUN, Grouper
 from rounds.reading.heading import Heading, no_rounds
-from rounds.reading.json_rounds import DocumentReader, JsonRound, LinesReader, json_reader, json_run
+from rounds.reading.json_rounds import (
+    DocumentReader,
+    JsonRound,
+    LinesReader,
+    check_fields,
+    json_reader,
+    json_run,
+)
 from rounds.reading.notes import Notes
 from rounds.reading.options import Reading
 from rounds.reading.scratch import Scratch
@@ -47,6 +54,8 @@ class FileState:
     spellings: Spellings = field(default_factory=Spellings)
     notes: Notes = field(default_factory=Notes)
     has_objects: bool = False
+    # The names that its JSON uses.
+    fields: set[str] = field(default_factory=set)
     # The last stray row that was given a round, once the rows are all read.
     adopted: int | None = None
     copied: bool = False
@@ -85,9 +94,11 @@ class RoundsFile:
             state.copied = state.adopted is None
         elif isinstance(reader, LinesReader | DocumentReader):
             rounds = reader.read(self._file)
-            self.spool.add(json_run(line, text, state.spellings) for line, text in rounds or ())
+            self.spool.add(json_run(line, text, state.spellings, state.fields) for line, text in rounds or ())
             state.has_objects |= any(text.startswith("{") for _line, text in rounds or ())
             state.copied = rounds is None
+            if state.copied:
+                check_fields(state.fields, self._reading, state.notes)
         elif grouper:
             in_workbook = isinstance(reader, WorkbookReader)
             chunk = (
@@ -135,7 +146,13 @@ class RoundsFile:
             scattered, unfinished = position[1] - head >= count, rows[-1][1] == grouper.unfinished_line
             yield (
                 position,
-                TableRound(rows, scattered=scattered, usual_widths=usual, unfinished=unfinished),
+                TableRound(
+                    rows,
+                    scattered=scattered,
+                    usual_widths=usual,
+                    unfinished=unfinished,
+                    long_clocks=grouper.has_long_clocks,
+                ),
                 total,
             )
 
@@ -168,6 +185,8 @@ class RoundsFile:
                 return
         else:
             state.encoding = find_encoding(file, self._reading.chosen.encoding, profile.encoding)
+            if profile.encoding and state.encoding == "utf-8" and also_fits(file, profile.encoding):
+                state.notes.add("encoding", profile.encoding.upper())
             head, place = head_of(file, state.encoding), TextPlace(state.encoding)
             if reader := json_reader(head, state.name.lower(), place):
                 state.reader = reader

@@ -10,7 +10,7 @@ from rounds.reading.columns import Layout
 from rounds.reading.delimited import Chunk
 from rounds.reading.heading import Heading
 from rounds.reading.notes import Notes
-from rounds.reading.remarks import is_remark
+from rounds.reading.remarks import holds_unsplit_hand, is_remark
 from rounds.reading.spellings import Spellings
 from rounds.reading.spool import Run
 from rounds.reading.stop import Stop, at
@@ -33,6 +33,8 @@ class Grouper:
     widths: Counter[int] = field(default_factory=Counter)
     rows_read: int = 0
     has_strays: bool = False
+    # Whether its clocks are numbers like 191530, so that 1530 is 00:15:30 without its zeros.
+    has_long_clocks: bool = False
     # The last line, if no line break follows it.
     unfinished_line: int = 0
 
@@ -89,6 +91,9 @@ class Grouper:
     def _end_sheet(self) -> None:
         self._close()
         if self._sheet and not self._layout:
+            if self.heading.layouts and self.heading.hands_above(self.heading.layouts[-1]):
+                cause = Message("Sheet %(sheet)s holds hands, but has no header.", sheet=quote(self._sheet))
+                raise Stop(cause, "sheet")
             self.notes.add("sheet", quote(self._sheet))
         self._layout = None
         self.heading.start_sheet()
@@ -105,6 +110,9 @@ class Grouper:
         elif flaw == CUT_OFF and self._ref and "/".join(self._ref).startswith("/".join(ref).rstrip("/")):
             pass  # the cut may have taken part of the ref too
         elif is_remark(layout, cells, in_round=ref == self._ref):
+            if holds_unsplit_hand(layout, cells):  # there is no telling which round would lack it
+                cause = Message("This row holds a hand, but is not split into columns as the header is.")
+                raise Stop(at(layout.where(line), cause))
             self.notes.add("skipped", line)
             return
         elif not self._join(layout, line, cells, ref):
@@ -182,6 +190,8 @@ class Grouper:
 
     def _look_at(self, layout: Layout, rows: list[Row]) -> None:
         self.spellings.see_times(self._moment[:1])
+        if len(layout.places["played_at"]) == 2 and self._moment:
+            self.has_long_clocks |= self._moment[1].isdigit() and len(self._moment[1]) in (5, 6)
         self._amounts.update(dict.fromkeys([row[1][each] for row in rows for each in layout.amounts]))
         for line, cells, _flaw in rows if layout.sheet else ():
             for ours, positions in layout.places.items() if UNCALCULATED in cells else ():

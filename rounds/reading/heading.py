@@ -14,8 +14,8 @@ from rounds.reading.columns import (
     read_layout,
 )
 from rounds.reading.notes import Notes
+from rounds.reading.remarks import looks_dealt
 from rounds.reading.stop import Stop
-from rules import RulesError, parse_hand
 from rules.engine.messages import Message, listing, quote
 
 
@@ -65,7 +65,7 @@ class Heading:
         return [
             (line, cells)
             for line, cells in self._titles
-            if _looks_dealt(" ".join(cells[each] for each in positions if each < len(cells)))
+            if looks_dealt(" ".join(cells[each] for each in positions if each < len(cells)))
         ]
 
     def finish(self, notes: Notes) -> None:
@@ -85,11 +85,3 @@ class Heading:
 
 def no_rounds() -> Stop:
     return Stop(Message("The file holds no rounds."))
-
-
-def _looks_dealt(cards: str) -> bool:
-    try:
-        parse_hand(cards)
-    except RulesError as error:
-        return error.attr == "card_codes" and len(cards.replace(",", " ").split()) == 5
-    return True

@@ -10,14 +10,17 @@ import orjson
 
 from rounds.drafts.conventions import Conventions
 from rounds.drafts.draft import Draft, Fault, Refused, describe_field
+from rounds.drafts.profile import IGNORE
 from rounds.drafts.read import read_round
+from rounds.reading.notes import Notes
+from rounds.reading.options import Reading
 from rounds.reading.spellings import Spellings
 from rounds.reading.spool import Run
-from rounds.reading.stop import on_line
+from rounds.reading.stop import Stop, on_line
 from rounds.reading.text import CHUNK, LONGEST_LINE, UNDECODED, TextPlace, is_too_long, line_too_long
 from rules import RulesError
 from rules.engine.exact_json import read_json
-from rules.engine.messages import Message, printable
+from rules.engine.messages import Message, printable, quote
 
 _LIST = re.compile(r'\s*(\[(?=\s*[{\]])|\{(?:(?!"hands").)*?"(?:rounds|results|data)"\s*:\s*\[)', re.S)
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
@@ -26,6 +29,7 @@ _PAID = re.compile(r'"paid"\s*:\s*(?!null|""|\s)')
 # Only finds where a round ends. `read_json` reads it.
 _SCANNER = json.JSONDecoder(parse_int=len, parse_float=len, strict=False)
 LONGEST_ROUND = 4 * LONGEST_LINE
+MOST_FIELDS = 100
 
 
 @dataclass
@@ -37,6 +41,7 @@ class LinesReader:
         with self.place.open(file) as text:
             while size < CHUNK and (line := text.readline(LONGEST_LINE + 2)):
                 self.place.line += 1
+                self.place.check_encoding(line)
                 size += len(line) + 20
                 rest = line
                 while len(rest) > LONGEST_LINE and rest[-1] not in "\r\n":
@@ -114,8 +119,8 @@ def json_reader(head: str, name: str, place: TextPlace) -> LinesReader | Documen
     return LinesReader(place) if whole or name.endswith((".jsonl", ".ndjson", ".json")) else None
 
 
-def json_run(line: int, text: str, spellings: Spellings) -> Run:
-    """Keyed by its ref, so that a round that is in the file twice meets itself."""
+def json_run(line: int, text: str, spellings: Spellings, fields: set[str]) -> Run:
+    """Keyed by its ref, so that a round that is in the file twice meets itself. Its names join `fields`."""
     key = f" {line} {hash(text)}"
     with suppress(ValueError, TypeError, LookupError, AttributeError):
         data = orjson.loads(text)
@@ -123,7 +128,21 @@ def json_run(line: int, text: str, spellings: Spellings) -> Run:
         spellings.see_times([str(data["played_at"])])
         amounts = [hand.get(name) for hand in data["hands"] for name in ("bet", "paid", "balance")]
         spellings.see_amounts([amount for amount in amounts if isinstance(amount, str)])
+        # An export's further fields are our own results.
+        if "rules_options" not in data and len(fields) < MOST_FIELDS:
+            fields.update(data, *(hand.keys() for hand in data["hands"]))
     return Run(key, (line, text))
+
+
+def check_fields(fields: set[str], reading: Reading, notes: Notes) -> None:
+    """Names in JSON are fixed, so say which were ignored, and refuse an option that would rename one."""
+    for theirs, ours in reading.chosen.columns.items():
+        if ours not in (theirs, IGNORE) and fields.issuperset(theirs.split("+")):
+            cause = Message("Columns can be renamed or joined only in a table, and this file is JSON.")
+            raise Stop(cause)
+    conventions = reading.conventions
+    for name in sorted(fields - {*conventions.round_readers, *conventions.hand_readers, "hands", "rules"}):
+        notes.add("fields", quote(name))
 
 
 class JsonRound:

@@ -30,6 +30,12 @@ class Notes:
             "sheet": Message(
                 "Sheets left out, being hidden or without a table of rounds: %(which)s.", which=which
             ),
+            "encoding": Message(
+                "The file was read as UTF-8, though the profile says %(which)s.", which=which
+            ),
+            "fields": Message(
+                "Fields that a round does not have, and that were ignored: %(which)s.", which=which
+            ),
             "unused": Message("The profile names headers that this file lacks: %(which)s.", which=which),
             "repeated": Message(
                 "Rounds that are in the file twice, and were read once: %(which)s.", which=which

@@ -4,6 +4,8 @@ import re
 
 from rounds.reading.cells import EMPTY
 from rounds.reading.columns import Layout
+from rounds.reading.delimited import SEPARATORS
+from rules import RulesError, parse_hand
 
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|average|[合总總小共] *[计計]|汇总|匯總|平均)[:：]?", re.I)
 
@@ -27,3 +29,21 @@ def is_remark(layout: Layout, cells: list[str], *, in_round: bool) -> bool:
         return places["player"] == (0,) and not any(cells[1:])  # a note, in the first column
     timed = any(char.isdigit() for each in places["played_at"] for char in cells[each])
     return not (has("round") and (in_round or timed))
+
+
+def holds_unsplit_hand(layout: Layout, cells: list[str]) -> bool:
+    """Whether one cell is a whole row: pasted into a sheet, or from a file with another separator."""
+    time, cards = layout.places["played_at"][0], layout.places["cards"][0]
+    for parts in (cell.split(separator) for cell in cells for separator in SEPARATORS if separator in cell):
+        fits = len(parts) >= layout.reach and all(re.search("[0-9]", parts[each]) for each in (time, cards))
+        if fits or any(looks_dealt(part) for part in parts[: layout.reach]):
+            return True
+    return False
+
+
+def looks_dealt(cards: str) -> bool:
+    try:
+        parse_hand(cards)
+    except RulesError as error:
+        return error.attr == "card_codes" and len(cards.replace(",", " ").split()) == 5
+    return True

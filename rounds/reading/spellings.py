@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 
-from rounds.drafts.dates import possible_orders
+from rounds.drafts.dates import possible_orders, split_date
 from rounds.drafts.profile import Profile
 from rounds.reading.stop import Stop
 from rules import RulesError, parse_amount
@@ -14,6 +15,8 @@ from rules.engine.messages import Message, quote
 _PLAIN_FRACTION = re.compile(r"[+-]?[0-9]+([.,])[0-9]{1,2}")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2}([.,])[0-9]{3}[^0-9.,]*")
 _THREE_DECIMALS = re.compile(r",[0-9]{3}(?![0-9,.])")
+_ISO_DAY = re.compile(r"[0-9]{4}-")
+MOST_DAYS = 5000
 
 
 @dataclass
@@ -25,9 +28,13 @@ class Spellings:
     doubtful: dict[str, str] = field(default_factory=dict)
     # Whether amounts like 0,500 show that this file pads to three decimals.
     padded: bool = False
+    # The start of each time, as written.
+    days: set[str] = field(default_factory=set)
 
     def see_times(self, times: Iterable[str]) -> None:
         for text in times:
+            if len(self.days) < MOST_DAYS:
+                self.days.add(text[:10].partition(" ")[0])
             if orders := possible_orders(_plain(text)):
                 self.orders.setdefault(orders, text)
 
@@ -47,11 +54,27 @@ class Spellings:
     def settle(self, profile: Profile, *, typed_numbers: bool) -> Profile:
         """The profile, with what the file decides. A workbook's real numbers say nothing of its text."""
         mark = self._decimal_mark(profile.decimal_mark)
+        order = self._date_order(profile.date_order)
+        if typed_numbers and order and self.orders:
+            self._check_not_swapped(order)
         return replace(
-            profile,
-            date_order=self._date_order(profile.date_order),
-            decimal_mark=profile.decimal_mark if typed_numbers else mark,
+            profile, date_order=order, decimal_mark=profile.decimal_mark if typed_numbers else mark
         )
+
+    def _check_not_swapped(self, order: str) -> None:
+        """Excel set to the other order swaps day and month where it can, and keeps the rest as text."""
+        days = {text: day for text in self.days if (day := split_date(_plain(text))[0].get(order))}
+        typed = [day for text, day in days.items() if _ISO_DAY.match(text)]
+        written = [day for text, day in days.items() if not _ISO_DAY.match(text)]
+        if not (typed and written and max(day.day for day in typed) <= 12 < min(day.day for day in written)):
+            return
+        swapped = [date(day.year, day.day, day.month) for day in typed]
+        if _span(swapped + written) < _span(typed + written):
+            message = Message(
+                "Dates up to the 12th are date cells and later ones are text, so a spreadsheet has probably "
+                "swapped their days and months. Import the file that this workbook was made from."
+            )
+            raise Stop(message, code="bad_time")
 
     def _date_order(self, given: str | None) -> str | None:
         if not self.orders:
@@ -91,6 +114,10 @@ class Spellings:
             )
             raise Stop(message, "decimal_mark", "bad_amount")
         return given or (min(self.marks) if self.doubtful and len(self.marks) == 1 else None)
+
+
+def _span(days: list[date]) -> timedelta:
+    return max(days) - min(days)
 
 
 def _plain(text: str) -> str:

@@ -29,13 +29,20 @@ _TEXTS = ("round", "table", "rules", "player", "display_name", "claimed_type")
 _COLUMN_OF = {"ref": "round", "banker": "role"}
 _TIMES = re.compile(r"^[x×*]\s*|\s*[x×倍]$", re.I)
 _WHOLE_TIME = re.compile(r"[0-9]{4}[-/.年].*[0-9]:[0-9]|[-/.][0-9]{4} .*:|^[0-9]{10,13}$")
+_SERIAL_AND_FRACTION = re.compile(r"[0-9]{5} 0\.[0-9]+")
 _CORRECTED = ("corrected", "void", "withdrawn")
-_DASHES = ("-", "–", "—", "--", "/")
+_NO_BET = ("-", "–", "—", "--", "/", "NaN", "nan")
 
 
 class TableRound:
     def __init__(
-        self, rows: Sequence[PlacedRow], *, scattered: bool, usual_widths: frozenset[int], unfinished: bool
+        self,
+        rows: Sequence[PlacedRow],
+        *,
+        scattered: bool,
+        usual_widths: frozenset[int],
+        unfinished: bool,
+        long_clocks: bool,
     ) -> None:
         self.all_rows = rows
         self.rows = rows
@@ -44,6 +51,7 @@ class TableRound:
         self.unfinished = unfinished
         self._scattered = scattered
         self._usual_widths = usual_widths
+        self._long_clocks = long_clocks
         self._faults: list[Fault] = []
         # The row that each of the round's own fields was taken from.
         self._taken_from: dict[str, int] = {}
@@ -125,7 +133,10 @@ class TableRound:
         layout, _line, cells, flaw = row
         fields = {name: cell for name, index in layout.single if (cell := cells[index]) not in EMPTY}
         for name, positions in layout.joined:
-            if joined := _join(name, [cells[each] for each in positions]):
+            parts = [cells[each] for each in positions]
+            if name == "played_at" and self._long_clocks and parts[-1].isdigit():
+                parts[-1] = parts[-1].zfill(6)
+            if joined := _join(name, parts):
                 fields[name] = joined
         for name in _TEXTS:
             if name in fields:
@@ -133,7 +144,7 @@ class TableRound:
                     fields[name] = read_cell(fields[name])
                 except RulesError as error:
                     self._faults.append(Fault.of(error, f"hands.{position}.{name}"))
-        if fields.get("bet") in _DASHES and _is_banker(fields):
+        if fields.get("bet") in _NO_BET and _is_banker(fields):
             del fields["bet"]
         if flaw:
             self._check_shape(position, row)
@@ -240,7 +251,8 @@ def _join(name: str, parts: list[str]) -> str | None:
     if not EMPTY.isdisjoint(parts):
         return None
     if name == "played_at":
-        return " ".join([parts[0].removesuffix(" 00:00:00"), *parts[1:]])
+        text = " ".join([parts[0].removesuffix(" 00:00:00"), *parts[1:]])
+        return text.replace(" 0.", ".") if _SERIAL_AND_FRACTION.fullmatch(text) else text
     return "/".join(parts)
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO
 
+from rounds.reading.encoding import is_stray_utf8
 from rounds.reading.stop import Stop, at, on_line
 from rules.engine.messages import Message
 
@@ -39,6 +40,16 @@ class TextPlace:
             raise Stop(self.not_decoded(), "encoding") from None
         finally:
             text.detach()
+
+    def check_encoding(self, line: str) -> None:
+        """Two files joined end to end would otherwise split each of their players in two."""
+        if is_stray_utf8(line, self.encoding):
+            cause = Message(
+                "This line is UTF-8, but the file is read as %(encoding)s. "
+                "If it joins two files, import them one at a time.",
+                encoding=self.encoding.upper(),
+            )
+            raise self.stop(cause)
 
     def not_decoded(self) -> Message:
         return Message("This is not valid %(encoding)s text.", encoding=self.encoding)

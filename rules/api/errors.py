@@ -28,9 +28,7 @@ class ErrorHandler(ExceptionHandler):
         if isinstance(exc, RequestDataTooBig):
             return TooLarge()
         if isinstance(exc, exceptions.ValidationError) and isinstance(exc.detail, dict):
-            return exceptions.ValidationError(
-                {name: _recoded(name, each) for name, each in exc.detail.items()}
-            )
+            exc.detail = {str(name): _recoded(name, each) for name, each in exc.detail.items()}
         if not isinstance(exc, RulesError) or exc.code == "log_unavailable":
             return super().convert_known_exceptions(exc)
         if exc.code in STATUS_BY_CODE:
@@ -45,6 +43,6 @@ class ErrorHandler(ExceptionHandler):
         return not isinstance(exc, exceptions.APIException)
 
 
-def _recoded(field: str, faults: Any) -> list[exceptions.ErrorDetail]:
+def _recoded(field: object, faults: Any) -> Any:
     other = "malformed" if field == api_settings.NON_FIELD_ERRORS_KEY else "bad_value"
     return [exceptions.ErrorDetail(str(each), CODE_BY_FAULT.get(each.code, other)) for each in faults]

@@ -16,6 +16,7 @@ _CURRENCY = r"(?:(?:[A-Z]{0,2}[¥$€£]|RMB|CNY|元) ?)?"
 _SPELLING = re.compile(
     rf"(?P<before>[+-]?) ?{_CURRENCY}(?P<inner>[+-]?)(?P<digits>[0-9.,' ]*[0-9]\.?) ?{_CURRENCY}(?P<after>-?)"
 )
+_BRACKETED = re.compile(rf"{_CURRENCY} *\((.*)\)")
 _EXPONENT = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?[eE][+-]?[0-9]{1,2}")
 _PLAIN_SIGNS = str.maketrans("−–’", "--'")
 _NUMBER = {
@@ -63,11 +64,11 @@ def _from_text(written: str, decimal_mark: str | None) -> int:
     text = unicodedata.normalize("NFKC", written).translate(_PLAIN_SIGNS).strip()
     if _EXPONENT.fullmatch(text):
         return _from_decimal(Decimal(text), written)
-    bracketed = text.startswith("(") and text.endswith(")")
-    spelling = _SPELLING.fullmatch(text[1:-1].strip() if bracketed else text)
+    bracketed = _BRACKETED.fullmatch(text)
+    spelling = _SPELLING.fullmatch(bracketed[1].strip() if bracketed else text)
     if spelling is None:
         raise _not_a_number(written)
-    sign = "-" * bracketed + spelling["before"] + spelling["inner"] + spelling["after"]
+    sign = "-" * bool(bracketed) + spelling["before"] + spelling["inner"] + spelling["after"]
     readings = [
         Decimal(f"{re.sub('[^0-9]', '', number['whole']) or 0}.{number['fraction'] or 0}")
         for mark in decimal_mark or ".,"

@@ -23,7 +23,7 @@ _SUIT = f"(?P<suit>{'|'.join(_SUITS)})"
 # All the digits, so that 10 is never an ace and 11 is never two.
 _RANK = "(?P<rank>[0-9]+|[AJQKT])"
 _RANK_FIRST, _SUIT_FIRST = re.compile(_RANK + _SUIT), re.compile(_SUIT + _RANK)
-_SEPARATORS = re.compile(r"""[\s,、|;()\[\]【】"']+""")
+_SEPARATORS = re.compile(r"""[\s,、|;()\[\]{}【】"']+""")
 _GAP_AFTER_CHINESE_SUIT = re.compile(r"(?<=[块塊片花桃心]) (?=[0-9AJQKT])")
 _EMOJI_SELECTORS = dict.fromkeys([0xFE0E, 0xFE0F])
 _NUMBER = re.compile("-?[0-9]+|0X[0-9A-F]+")

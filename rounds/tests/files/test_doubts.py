@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from datetime import datetime
 
 import pytest
 
@@ -27,9 +28,24 @@ def with_cell(row, column, value):
     return rows
 
 
+def add_sheet_without_header(sheet):
+    other = sheet.parent.create_sheet("more")
+    for row in HANDS[2:]:
+        other.append(row)
+
+
+# Day first, opened where months come first: 1 March became 3 January, and 25 March stayed text.
+HALF_CONVERTED = [
+    HEADER,
+    *([row[0], datetime.fromisoformat("2026-01-03 20:15"), *row[2:]] for row in HANDS[:3]),
+    *([row[0], "25/03/2026 09:05", *row[2:]] for row in HANDS[3:]),
+]
+
+
 @pytest.mark.parametrize(
     ("content", "given", "option", "settled"),
     [
+        (swap(CLEAN, ("2026-03-01", "01/03/2026"), ("2026-03-25", "12/31/1969")), {}, "date_order", "dmy"),
         (CLEAN, {"zone": None}, "timezone", "UTC"),
         (swap(CLEAN, ("2026-03-01", "03/04/2026"), ("2026-03-25", "04/04/2026")), {}, "date_order", "dmy"),
         (swap(CLEAN, ("2026-03-01", "13/03/2026"), ("2026-03-25", "03/25/2026")), {}, "date_order", "dmy"),
@@ -73,6 +89,11 @@ def test_a_blank_table_is_what_the_option_says(tmp_path, choice, table):
         ("", "no rounds"),
         (as_csv([HEADER, ["Total"]]), "no rounds"),
         ("[]", "no rounds"),
+        (as_csv([*ROWS[:3], [",".join(HANDS[2])], *HANDS[3:]]), "Line 4: This row holds a hand"),
+        (as_csv(ROWS[:4]) + as_csv([HEADER, *HANDS[3:]], delimiter=";"), "Line 6: This row holds a hand"),
+        (as_xlsx(ROWS[:3], add_sheet_without_header), "“more” holds hands, but has no header"),
+        (as_csv(ROWS[:4]).encode("gbk") + as_csv(HANDS[3:]).encode(), "Line 6: This line is UTF-8"),
+        (as_xlsx(HALF_CONVERTED), "swapped their days and months"),
         (as_xlsx([]), "no rounds"),
         (gzip.compress(CLEAN.encode())[:-9], "cut short"),
         (as_xlsx(ROWS)[:-40], "cut short"),

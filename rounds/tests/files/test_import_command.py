@@ -160,3 +160,18 @@ def test_refs_that_other_rounds_hold_are_not_blamed_on_the_rules(tmp_path):
     clashing = jsonl(tmp_path, *(a_round(f"R{number}", table="elsewhere") for number in range(50)))
     code, _out, err = run("import_rounds", clashing)
     assert (code, "another round has their ref" in err, "wrong rules" in err) == (2, True, False)
+
+
+def test_json_names_its_ignored_fields_and_cannot_be_renamed(source, tmp_path):
+    path = write(tmp_path, json.dumps(a_round(room="T9", bob={"type": "牛一"})), "log.jsonl")
+    code, _out, err = run("import_rounds", path, "--column", "room=table")
+    assert (code, "only in a table" in err) == (2, True)
+    (warning,) = imported(path)["warnings"]
+    assert "“room”, “type”" in warning
+
+
+def test_a_profiles_encoding_gives_way_to_utf_8_with_a_warning(source, tmp_path):
+    profile = write(tmp_path, 'encoding = "gbk"', "profile.toml")
+    text = swap(CLEAN, ("阿牛", "毛毛"), ("小马", "a"), ("大象", "b")).encode("gbk")
+    summary = imported(write(tmp_path, text), "--profile", profile, "--timezone", "UTC")
+    assert summary["warnings"] == ["The file was read as UTF-8, though the profile says GBK."]

@@ -94,6 +94,16 @@ VARIANTS = {
     "aliases": " Round ID ,TIME,Room,user_id,Banker,Hand,Stake (points),bid,Net\n" + BODY,
     "an own name beats an alias": as_csv([[*HEADER, "net", "name"], *([*row, "7", "x"] for row in HANDS)]),
     "date and time": swap(CLEAN, ("played_at", "date,time"), (" 20:", ",20:"), (" 09:", ",09:")),
+    "a clock as a number": swap(
+        CLEAN, ("played_at", "date,time"), (" 20:15:00", ",201500"), (" 09:05:00", ",90500")
+    ),
+    "a serial day and its fraction": swap(
+        CLEAN, ("played_at", "date,time"), ("2026-03-01 20:15:00", "46082,0.84375"), (" 09:", ",09:")
+    ),
+    "from pandas": swap(CLEAN, (",banker,", ",1.0,"), (",player,4S", ",0.0,4S"), ("KH,,", "KH,NaN,")),
+    "an array of cards": swap(CLEAN, ("AD 2S 3C 5D KH", '"{AD,2S,3C,5D,KH}"')),
+    "from Go": swap(CLEAN, (":00,T", ":00.000000 +0800 CST,T")),
+    "a footer with commas": as_csv([*ROWS, ["Exported 2026-03-26 10:00, by the club, 2 rounds, page 1"]]),
     "five columns of cards": as_csv(
         [
             [*row[:5], *(row[5].split() if row != HEADER else [f"Card {n}" for n in "12345"]), *row[6:]]
@@ -202,3 +212,13 @@ def test_names_come_through_each_encoding(tmp_path, encoding, one, other):
 def test_a_table_merged_across_rounds_reaches_them_all(tmp_path):
     results = read(tmp_path, as_xlsx(TYPED, lambda sheet: sheet.merge_cells("C2:C6")))
     assert [each.table for each in results] == ["T1", "T1"]
+
+
+def test_a_clock_that_lost_its_zeros_is_as_wide_as_the_others(tmp_path):
+    text = swap(CLEAN, ("played_at", "date,time"), (" 20:15:00", ",1530"), (" 09:05:00", ",190500"))
+    assert read(tmp_path, text, zone="UTC")[0].played_at.isoformat() == "2026-03-01T00:15:30+00:00"
+
+
+def test_date_cells_and_text_dates_may_share_a_column(tmp_path):
+    rows = [*TYPED[:4], *([row[0], "25/03/2026 09:05", *row[2:]] for row in TYPED[4:])]
+    assert content_of(read(tmp_path, as_xlsx(rows))) == content_of(read(tmp_path, CLEAN))

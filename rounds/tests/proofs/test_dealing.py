@@ -90,7 +90,7 @@ def test_withdrawing_its_round_does_not_open_a_deal_again(play):
 
 
 def many(count):
-    return [{"player": f"p{n}", "banker": not n} for n in range(count)]
+    return [{"player": f"p{n}", "banker": not n, "client_seed": ""} for n in range(count)]
 
 
 @pytest.mark.parametrize(
