@@ -77,7 +77,7 @@ def dealt_round(now: datetime) -> dict[str, Any]:
         "hands": [
             {"player": "发财", "banker": True, "client_seed": "恭喜发财"},
             {"player": VISITOR, "bet": 20, "client_seed": "lucky 8"},
-            {"player": "south", "bet": 10},
+            {"player": "south", "bet": 10, "client_seed": ""},
         ],
     }
 

@@ -8,7 +8,7 @@ from rounds.queries.filters import RoundFilter
 from rounds.queries.rounds import all_rounds
 from rounds.services import importing
 from rounds.services.sources import change_source
-from rounds.tests.files.tables import CLEAN, counts, imported, run, write
+from rounds.tests.files.tables import CLEAN, counts, imported, run, swap, write
 from rounds.tests.support import OPERATOR, SAMPLES, a_mispaid_round, a_round
 from rules import format_amount
 
