@@ -15,7 +15,7 @@ from rounds.proofs.receipts import verify_receipt
 from rounds.queries import retries, tree
 from rounds.queries.receipts import receipt_for
 from rounds.services.sources import add_source
-from rounds.tests.proofs.support import deal, resettle, run, undone, unguarded
+from rounds.tests.proofs.support import a_play, deal, resettle, run, undone, unguarded
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
 
 
@@ -93,7 +93,7 @@ def test_genuine_entries_cannot_be_moved_or_repeated(receipt, source, corrected)
 def test_a_dealt_rounds_receipt_proves_its_own_commitment(source):
     first, second = (
         deal(source),
-        deal(source, {**a_round("D2"), "hands": [{"player": "a", "banker": True}, {"player": "b"}]}),
+        deal(source, a_play("D2")),
     )
     receipt = receipt_for(OPERATOR, second.id)
     assert verify_receipt(receipt, key_of(source)).committed_at == 2
