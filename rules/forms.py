@@ -12,8 +12,9 @@ from django.utils.translation import gettext as _
 from rules import HandType, RulesError, RuleSet
 from rules.engine.hand_types import PLAIN_TYPES, SPECIAL_TYPES, TYPES
 from rules.engine.labels import CHOICE_LABELS, OPTION_LABELS, TYPE_LABELS, value_label
-from rules.engine.named import LONGEST_NAME, NamedRules, read_rules_name
+from rules.engine.named import NamedRules, read_rules_name
 from rules.engine.options import HIGHEST_COMMISSION, MULTIPLIER_RANGE, RANGES, SUIT_ORDERS, TYPES_WITH_SETS
+from rules.engine.text import LONGEST_NAME
 from rules.queries import versions_of
 
 

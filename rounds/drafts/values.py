@@ -8,12 +8,11 @@ from functools import lru_cache
 
 from rules import RulesError
 from rules.engine.messages import Message, quote
+from rules.engine.text import LONGEST_NAME, check_text
 
-LONGEST_NAME = 100
 LONGEST_MESSAGE = 2000
 HIGHEST_SEAT = 9999
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _WHOLE = re.compile(r"[+x×]?([0-9]{1,9})(?:\.0*)?[x×倍]?")
 _YES_NO = dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "是"), True) | dict.fromkeys(
     ("no", "n", "false", "f", "0", "0.0", "否", ""), False
@@ -34,15 +33,7 @@ def read_text(value: object, longest: int = LONGEST_NAME) -> str:
     text = value.strip()
     if not text.isascii():
         text = unicodedata.normalize("NFC", text)
-    if len(text) > longest:
-        message = Message(
-            "%(value)s is past the limit of %(limit)s characters.", value=quote(text), limit=longest
-        )
-        raise RulesError("too_long", message)
-    if not text.isprintable() and _UNSTORABLE.search(text):
-        message = Message("%(value)s holds a NUL or half of a surrogate pair.", value=quote(text))
-        raise RulesError("bad_value", message)
-    return text
+    return check_text(text, longest)
 
 
 def read_role(value: object) -> bool:

@@ -12,9 +12,11 @@ from rounds.drafts.draft import Dealt, Draft, Fault, Refused
 from rounds.drafts.read import read_round
 from rounds.drafts.values import LONGEST_MESSAGE
 from rounds.proofs.shuffle import deal_hands
+from rules import RulesError
 from rules.engine.amounts import LARGEST_AMOUNT
 from rules.engine.cards import HAND_SIZE, TEXTS
-from rules.engine.messages import Message, printable, quote
+from rules.engine.messages import Message, quote
+from rules.engine.text import check_text
 
 LONGEST_SEED = LONGEST_MESSAGE
 _OURS_TO_SAY = ("cards", "claimed_type", "paid")
@@ -72,14 +74,11 @@ def _hand_faults(position: int, hand: dict[str, object]) -> list[Fault]:
         faults.append(Fault("missing_field", Message("This is required, though it may be empty."), attr))
     elif not isinstance(seed, str):
         faults.append(Fault("malformed", Message("%(value)s is not text.", value=quote(seed)), attr))
-    elif len(seed) > LONGEST_SEED:
-        cause = Message(
-            "%(value)s is past the limit of %(limit)s characters.", value=quote(seed), limit=LONGEST_SEED
-        )
-        faults.append(Fault("too_long", cause, attr))
-    elif printable(seed) != seed:
-        cause = Message("%(value)s holds a NUL or half of a surrogate pair.", value=quote(seed))
-        faults.append(Fault("bad_value", cause, attr))
+    else:
+        try:
+            check_text(seed, LONGEST_SEED)
+        except RulesError as error:
+            faults.append(Fault.of(error, attr))
     return faults
 
 

@@ -8,12 +8,13 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from rounds.drafts.values import LONGEST_NAME, read_text
+from rounds.drafts.values import read_text
 from rounds.models.disputes import Stage
 from rounds.models.state import STATUS_LABELS
 from rules import HandType, RulesError
 from rules.engine.hand_types import BY_KEY
 from rules.engine.messages import Message, listing, quote
+from rules.engine.text import LONGEST_NAME
 
 LARGEST_ID = 2**63 - 1
 # All but the last are columns of `Discrepancy`.

@@ -9,10 +9,10 @@ from rules import Hand, RulesError, RuleSet, Seat, parse_amount, parse_hand
 from rules.engine.card_codes import read_card_codes
 from rules.engine.classify import check_deck
 from rules.engine.errors import REFUSAL_CODES
-from rules.engine.messages import Message, printable, quote
-from rules.engine.named import LONGEST_NAME
+from rules.engine.messages import Message, quote
 from rules.engine.rule_set import CLASSIC
 from rules.engine.table import table_faults
+from rules.engine.text import check_text
 
 T = TypeVar("T")
 # Stands in for cards that could not be read, so that the rest can still be checked.
@@ -141,14 +141,4 @@ def _banker(value: object) -> bool:
 def _player(value: object) -> str:
     if type(value) not in (str, int):
         raise RulesError("malformed", Message("%(value)s is not text.", value=quote(value)))
-    name = str(value).strip()
-    if len(name) > LONGEST_NAME:
-        message = Message(
-            "%(value)s is past the limit of %(limit)s characters.", value=quote(name), limit=LONGEST_NAME
-        )
-        raise RulesError("too_long", message)
-    if printable(name) != name:
-        raise RulesError(
-            "bad_value", Message("%(value)s holds a NUL or half of a surrogate pair.", value=quote(name))
-        )
-    return name
+    return check_text(str(value).strip())

@@ -6,8 +6,8 @@ from rules.engine.errors import OptionError
 from rules.engine.messages import Message, quote
 from rules.engine.presets import PRESETS
 from rules.engine.rule_set import RuleSet
+from rules.engine.text import LONGEST_NAME
 
-LONGEST_NAME = 100
 FILE_SUFFIXES = (".toml", ".json")
 
 

@@ -5,11 +5,12 @@ from typing import Any
 from django import forms
 from rest_framework import serializers
 
-from rounds.drafts.values import LONGEST_MESSAGE, LONGEST_NAME
+from rounds.drafts.values import LONGEST_MESSAGE
 from rounds.models.disputes import Stage
 from rounds.queries.filters import LARGEST_ID, TextField
 from rounds.records.settlements import SettlementKind
 from rules.api.schema import AmountOut
+from rules.engine.text import LONGEST_NAME
 
 Shape = serializers.Serializer[Any]
 

@@ -9,12 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from rounds.api.base import SOURCE, ScopedView
-from rounds.drafts.values import LONGEST_NAME, read_text
+from rounds.drafts.values import read_text
 from rounds.queries.filters import LARGEST_ID, check_parameters
 from rounds.queries.links import find_player
 from rounds.services.errors import require
 from rounds.services.links import DEFAULT_SECONDS, LONGEST_SECONDS, create_link
 from rules.engine.messages import quote
+from rules.engine.text import LONGEST_NAME
 
 
 class NewLinkSerializer(serializers.Serializer[Any]):

@@ -9,11 +9,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from rounds.drafts.draft import Refused
-from rounds.drafts.values import LONGEST_NAME
 from rounds.proofs.plays import LONGEST_SEED
 from rounds.records.round import RoundRecord
 from rules import format_amount
 from rules.engine.presets import PRESETS
+from rules.engine.text import LONGEST_NAME
 from rules.queries import find_rules, house_rules
 
 MOST_SEATS = 10
