@@ -11,9 +11,9 @@ from django.test import Client, TransactionTestCase
 from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
+from rounds.accounts.services import create_key
 from rounds.models import Player, PlayerAccount, Source
 from rounds.models.guards import drop_guards
-from rounds.services.keys import create_key
 from rounds.tests.support import OPERATOR, PASSWORD
 
 hypothesis_settings.register_profile(

@@ -8,8 +8,8 @@ from time import process_time
 
 from benchmarks.figure import Figure
 from benchmarks.random_play import random_rules, random_table
+from rounds.core.draft import Draft, DraftHand
 from rounds.diagnosis import diagnose
-from rounds.drafts.draft import Draft, DraftHand
 from rules import RuleSet, settle
 from rules.engine.named import NamedRules
 
@@ -56,13 +56,13 @@ def measure(baseline: dict[str, float]) -> list[Figure]:
         seconds.append(process_time() - start)
         others.append(sum(ref.startswith("ok") for ref in left))
         missed += ROUNDS // MISPAID_EVERY - (len(left) - others[-1])
-    scope = f"{RULE_SETS} random rule sets, half without claimed types"
+    actor = f"{RULE_SETS} random rule sets, half without claimed types"
     return [
         Figure(
             "diagnose 5,000 rounds, slowest",
             max(seconds),
             "s",
-            f"{scope}; median {median(seconds):.1f} s",
+            f"{actor}; median {median(seconds):.1f} s",
             at_most=30,
         ),
         Figure(
@@ -72,5 +72,5 @@ def measure(baseline: dict[str, float]) -> list[Figure]:
             f"each: {others}",
             at_most=5,
         ),
-        Figure("diagnose: mispaid rounds explained away", missed, "rounds", scope, at_most=0),
+        Figure("diagnose: mispaid rounds explained away", missed, "rounds", actor, at_most=0),
     ]

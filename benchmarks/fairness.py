@@ -7,12 +7,12 @@ from random import Random
 from typing import Any
 
 from benchmarks.figure import Figure
-from rounds.drafts.conventions import Conventions
-from rounds.drafts.draft import Draft
-from rounds.drafts.read import read_round
-from rounds.records.judge import judge
-from rounds.records.round import RoundRecord
-from rounds.records.tally import PLAYER_SUMS, STRENGTHS, TABLE_SUMS, Tally
+from rounds.core.conventions import Conventions
+from rounds.core.draft import Draft
+from rounds.core.judge import judge
+from rounds.core.read_round import read_round
+from rounds.core.record import RoundRecord
+from rounds.core.totals import PLAYER_SUMS, STRENGTHS, TABLE_SUMS, Tally
 from rounds.reports.evidence import Dealing, Holding
 from rounds.reports.verdict import Assessment, Verdict, assess
 from rules import Card, Hand, RuleSet, classify

@@ -12,11 +12,10 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, URLResolver, path, reverse
 from django.utils.translation import gettext_lazy as _
 
+from rounds.actor import Forbidden, actor_for
+from rounds.audit.queries import latest_audit
+from rounds.cases.queues import MOST_COUNTED
 from rounds.proofs.errors import LogUnavailable
-from rounds.queries.audits import latest_audit
-from rounds.queries.queues import MOST_COUNTED
-from rounds.queries.scope import scope_for
-from rounds.services.errors import Forbidden
 from rules import RulesError
 
 
@@ -28,7 +27,7 @@ class StaffSite(admin.AdminSite):
 
     def has_permission(self, request: HttpRequest) -> bool:
         """The two groups decide, as everywhere else. Django's `is_staff` and permissions play no part."""
-        return scope_for(request).is_staff
+        return actor_for(request).is_staff
 
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
         @wraps(view)
@@ -53,17 +52,17 @@ class StaffSite(admin.AdminSite):
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         # Not imported above: the screens register with this site, so it has to exist first.
-        from rounds.admin.queues import work_queues
+        from rounds.cases.admin.queues import work_queues
 
-        scope = scope_for(request)
-        work = {"queues": work_queues(scope), "most_counted": MOST_COUNTED, "audit": latest_audit(scope)}
+        actor = actor_for(request)
+        work = {"queues": work_queues(actor), "most_counted": MOST_COUNTED, "audit": latest_audit(actor)}
         return super().index(request, work)
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         return sorted(super().get_app_list(request, app_label), key=lambda app: app["app_label"] == "auth")
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        from rounds.admin.hand_entry import record_round
+        from rounds.dealing.admin import record_round
 
         # `view_on_site` would look up any row of any model by its id.
         stock = [each for each in super().get_urls() if getattr(each, "name", None) != "view_on_site"]

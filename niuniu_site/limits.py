@@ -13,8 +13,8 @@ from django.utils.translation import gettext as _
 from niuniu_site.clients import client_address
 from niuniu_site.counters import Counters
 from niuniu_site.errors import error_response
-from rounds.api.access import HasScope
-from rounds.queries.scope import scope_for
+from rounds.actor import actor_for
+from rounds.web.authentication import HasActor
 
 MEGABYTE = 1024 * 1024
 LARGEST_UPLOAD = 100 * MEGABYTE
@@ -35,7 +35,7 @@ class BodyLimitMiddleware:
         if length <= limit:
             return self.get_response(request)
         detail = _("The request body is past the limit of 5 MB.")
-        if request.content_type == "multipart/form-data" and scope_for(request).is_operator:
+        if request.content_type == "multipart/form-data" and actor_for(request).is_operator:
             if length <= LARGEST_UPLOAD + limit:
                 return self.get_response(request)
             detail = _("The file is past the limit of 100 MB. The import_rounds command has no limit.")
@@ -58,7 +58,7 @@ class AnonymousLimitMiddleware:
         caller, limit = str(client_address(request)), self.limit
         if name == "login" and request.method == "POST":
             caller, limit = f"sign-in {caller}", math.ceil(limit / SIGN_IN_SHARE)
-        elif name == "health" or _needs_credentials(view) or scope_for(request):
+        elif name == "health" or _needs_credentials(view) or actor_for(request):
             return None
         if not (wait := math.ceil(self.counters.wait_for(caller, limit=limit, period=self.period))):
             return None
@@ -78,4 +78,4 @@ def read_rate(rate: str) -> tuple[int, int]:
 
 
 def _needs_credentials(view: Any) -> bool:
-    return HasScope in getattr(getattr(view, "cls", None), "permission_classes", ())
+    return HasActor in getattr(getattr(view, "cls", None), "permission_classes", ())

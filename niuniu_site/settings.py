@@ -65,7 +65,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "rounds.pages.access.viewer",
+                "rounds.web.pages.viewer",
             ]
         },
     }
@@ -153,10 +153,10 @@ WHITENOISE_USE_FINDERS = True
 # API
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "rounds.api.access.KeyAuthentication",
-        "rounds.api.access.BrowserAuthentication",
+        "rounds.web.authentication.KeyAuthentication",
+        "rounds.web.authentication.BrowserAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["rounds.api.access.HasScope"],
+    "DEFAULT_PERMISSION_CLASSES": ["rounds.web.authentication.HasActor"],
     "DEFAULT_PARSER_CLASSES": ["rules.api.parsing.ExactJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "rules.api.negotiation.RouteDecides",

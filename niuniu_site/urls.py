@@ -25,9 +25,8 @@ urlpatterns = [
     path("api/schema/", views.ApiSchema.as_view(), name="api-schema"),
     path("api/docs/", views.api_docs, name="api-docs"),
     path("api/v1/", include("rules.api.urls")),
-    path("api/v1/", include("rounds.api.urls")),
     path("", include("rules.pages.urls")),
-    path("", include("rounds.pages.urls")),
+    path("", include("rounds.urls")),
 ]
 
 handler400 = "niuniu_site.errors.bad_request"

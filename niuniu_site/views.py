@@ -12,13 +12,13 @@ from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.negotiation import DefaultContentNegotiation
 
+from rounds.actor import actor_for
 from rounds.models import Source
-from rounds.queries.scope import scope_for
 
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    return redirect("history") if scope_for(request) else render(request, "home.html")
+    return redirect("history") if actor_for(request) else render(request, "home.html")
 
 
 @require_safe

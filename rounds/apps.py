@@ -17,7 +17,7 @@ class RoundsConfig(AppConfig):
 
 def finish_migrating(**signal: Any) -> None:
     from rounds.models.guards import install_guards
-    from rounds.services.sources import ensure_defaults
+    from rounds.sources.services import ensure_defaults
 
     # After a partial or backward migrate, the tables are not the ones that today's models describe.
     executor = MigrationExecutor(connection)

@@ -16,9 +16,9 @@ FROZEN = Path(__file__).parent / "frozen"
 def write_records():
     from django.contrib.auth.models import User
 
+    from rounds.accounts.services import create_key
     from rounds.models import Source
-    from rounds.services.keys import create_key
-    from rounds.services.sources import change_source
+    from rounds.sources.services import change_source
     from rounds.tests.cases import steps
     from rounds.tests.proofs.support import auditor, write_every_kind
     from rounds.tests.support import OPERATOR, PASSWORD, a_mispaid_round, record
@@ -43,7 +43,7 @@ def freeze(folder):
     from django.core.management import call_command
 
     from rounds.models import Checkpoint
-    from rounds.queries.receipts import receipt_for
+    from rounds.receipts.queries import receipt_for
     from rounds.tests.support import OPERATOR
 
     call_command("migrate", verbosity=0)

@@ -9,8 +9,8 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.urls import reverse
 
+from rounds.accounts.services import create_link
 from rounds.models import AuditRun, Player, Round
-from rounds.services.links import create_link
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send, sign_in
 
 HOSTILE = "<script>{{x}}"

@@ -6,7 +6,7 @@ import signal
 import time
 
 from niuniu_site.tests.crowd import Crowd, wait_until, write_rounds
-from rounds.services.recording import BATCH_SIZE
+from rounds.ledger.record import BATCH_SIZE
 
 MEGABYTE = 1024 * 1024
 

@@ -18,10 +18,10 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from niuniu_site.data_folder import CHECKOUT
+from rounds.accounts.services import create_key
+from rounds.actor import Actor
+from rounds.cases.services import correct_round
 from rounds.models import RoundState
-from rounds.queries.scope import Scope
-from rounds.services.corrections import correct_round
-from rounds.services.keys import create_key
 from rounds.tests.support import OPERATOR, a_mispaid_round, record
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -63,7 +63,7 @@ def existing(source, api, make_user):
         kind="top_up",
         reason="Overcharged.",
         basis=RoundState.objects.get().last_index,
-        actor=Scope.of_user(make_user("ann", "Auditors")),
+        actor=Actor.of_user(make_user("ann", "Auditors")),
     )
     return {
         "round_id": round_id,

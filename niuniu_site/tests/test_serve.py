@@ -6,7 +6,7 @@ import socket
 import pytest
 from django.contrib.auth.models import User
 
-from rounds.services.accounts import create_first_admin
+from rounds.accounts.services import create_first_admin
 from rounds.tests.support import a_round
 
 

@@ -6,13 +6,13 @@ from django.contrib.auth.models import Group
 from django.test import Client
 from django.urls import get_resolver, reverse
 
-from rounds.audit.run import audit_source, save_report
+from rounds.accounts.services import create_link
+from rounds.actor import Actor
+from rounds.audit.services import audit_source, save_result
+from rounds.dealing.services import commit_deal
+from rounds.imports.services import receive_upload
 from rounds.models import ApiKey, Player, Refusal
-from rounds.queries.scope import Scope
-from rounds.services.deals import commit_deal
-from rounds.services.links import create_link
-from rounds.services.sources import add_source
-from rounds.services.uploads import receive_upload
+from rounds.sources.services import add_source
 from rounds.tests.cases import steps
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
 from rules.models import RuleVersion
@@ -52,7 +52,7 @@ def build_world(source, make_user, api_with_key):
     linked.get(reverse("history_link", args=[token]), follow=True)
     keys = [api_with_key("read"), api_with_key(), api_with_key(of=add_source(name="club", actor=OPERATOR))]
 
-    ann = Scope.of_user(users[2])
+    ann = Actor.of_user(users[2])
     dispute, correction = steps.dispute(round_id), steps.correct(round_id, ann)
     steps.set_limit(1)
     rows = {
@@ -63,7 +63,7 @@ def build_world(source, make_user, api_with_key):
         "rounds_proposal": steps.correct(flagged.record.id, ann).pk,
         "rounds_correction": correction.pk,
         "rounds_import": steps.an_import(source, 1)[0].pk,
-        "rounds_auditrun": save_report(audit_source(source)).pk,
+        "rounds_auditrun": save_result(audit_source(source)).pk,
         "rounds_player": link.player_id,
         "rounds_source": source.pk,
         "rounds_apikey": ApiKey.objects.first().pk,

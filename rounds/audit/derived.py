@@ -1,24 +1,40 @@
-"""Derived state, against what the facts give."""
+"""Checks derived state and totals against what the facts give."""
 
-from collections.abc import Sequence
+import secrets
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from operator import mul
+from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import CharField, F, Max
+from django.db.models import CharField, F, Max, QuerySet
 from django.db.models.functions import Cast
 
-from rounds.audit.report import Report
-from rounds.models import LogEntry, RoundState
-from rounds.queries.casework import rounds_with_wrong_casework
-from rounds.queries.plain_rows import UNREADABLE, Row, any_of, plain_rows, time_adapter
-from rounds.queries.totals import TotalsCheck
-from rounds.records.round import RoundRecord
-from rounds.records.state import State, state_of
+from rounds.audit.result import AuditResult
+from rounds.core.record import RoundRecord
+from rounds.core.totals import (
+    PLAYER_KEY,
+    PLAYER_SUMS,
+    TABLE_KEY,
+    TABLE_SUMS,
+    Mismatch,
+    State,
+    state_of,
+)
+from rounds.ledger.derived import rounds_with_wrong_casework
+from rounds.ledger.sql import UNREADABLE, DbRow, any_of, plain_rows, time_adapter
+from rounds.ledger.totals import new_tally
+from rounds.models import Discrepancy, LogEntry, PlayerTotal, RoundState, Source, TableTotal
 from rules.engine.messages import Message
 
 STATE_COLUMNS = (*State._fields, "last_index")
 
+# A key that starts with the day, and its sums.
+_KeyedSums = tuple[tuple[Any, ...], Sequence[int]]
 
-def state_rows(records: Sequence[RoundRecord]) -> list[Row]:
+
+def state_rows(records: Sequence[RoundRecord]) -> list[DbRow]:
     """What `RoundState` must hold for these rounds, ready for the database."""
     later = LogEntry.objects.exclude(kind="round").filter(round__in=any_of(record.id for record in records))
     newest = dict(later.values_list("round").annotate(Max("log_index")))
@@ -32,7 +48,7 @@ def state_rows(records: Sequence[RoundRecord]) -> list[Row]:
 class DerivedCheck:
     """Give `add` every sound round of the source; then `finish`."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: AuditResult) -> None:
         self._report = report
         self._totals: TotalsCheck | None = TotalsCheck(report.source)
 
@@ -77,7 +93,7 @@ def _misqueued(records: Sequence[RoundRecord]) -> set[int]:
         return _misqueued(records[:half]) | _misqueued(records[half:]) if half else {records[0].id}
 
 
-def _stored_states(records: Sequence[RoundRecord]) -> dict[int, Row]:
+def _stored_states(records: Sequence[RoundRecord]) -> dict[int, DbRow]:
     # SQLite orders times as text, so there the spelling has to be right too.
     time = Cast("played_at", CharField()) if connection.vendor == "sqlite" else F("played_at")
     states = RoundState.objects.filter(round__in=any_of(record.id for record in records))
@@ -87,3 +103,81 @@ def _stored_states(records: Sequence[RoundRecord]) -> dict[int, Row]:
         half = len(records) // 2
         return _stored_states(records[:half]) | _stored_states(records[half:]) if half else {}
     return {row[0]: row for row in rows}
+
+
+class Difference(NamedTuple):
+    # tables, players, players by month, or findings.
+    totals: str
+    # A month goes by its first day. None where the stored rows cannot even be read.
+    day: date | None
+
+
+class TotalsCheck:
+    """`add` every round of the source once, in batches and in any order; then ask for the `differences`.
+
+    It keeps one number a day for each kind of total: the sum over rows of a weight for the row's key times
+    a weighted sum of its figures. That is linear, so the parts of a row add up to the row. The weights are
+    drawn afresh each time, so no change to the totals can be chosen to cancel out.
+    """
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._salt = secrets.randbits(60)
+        self._weights = [secrets.randbits(60) for _ in TABLE_SUMS]
+        self._counted: dict[str, dict[date, int]] = defaultdict(lambda: defaultdict(int))
+
+    def add(self, records: Iterable[RoundRecord]) -> None:
+        tally = new_tally(self._source)
+        tally.add(records)
+        self._sum(tally.tables.items(), self._counted["tables"])
+        self._sum(tally.player_days.items(), self._counted["players"])
+        self._sum(map(_as_key, tally.mismatches), self._counted["findings"])
+
+    def differences(self) -> list[Difference]:
+        """Where the stored totals are not what the rounds add up to. Call it in the rounds' snapshot."""
+        months: dict[date, int] = defaultdict(int)
+        for day, checksum in self._counted["players"].items():
+            months[day.replace(day=1)] += checksum
+        source = self._source
+        players = PlayerTotal.objects.filter(source=source)
+        findings = Discrepancy.objects.filter(source=source).values_list(*Mismatch._fields)
+        stored = {
+            "tables": _rows(TableTotal.objects.filter(source=source), TABLE_KEY, TABLE_SUMS),
+            "players": _rows(players.filter(monthly=False), PLAYER_KEY, PLAYER_SUMS),
+            "players by month": _rows(players.filter(monthly=True), PLAYER_KEY, PLAYER_SUMS),
+            "findings": map(_as_key, findings.iterator()),
+        }
+        counted = self._counted | {"players by month": months}
+        return [
+            Difference(name, day)
+            for name, rows in stored.items()
+            for day in self._days_that_differ(rows, counted.get(name, {}))
+        ]
+
+    def _days_that_differ(
+        self, rows: Iterable[_KeyedSums], counted: dict[date, int]
+    ) -> Sequence[date | None]:
+        found: dict[date, int] = defaultdict(int)
+        try:
+            self._sum(rows, found)
+            return sorted(day for day in {*found, *counted} if found[day] != counted.get(day, 0))
+        except UNREADABLE:
+            return [None]
+
+    def _sum(self, rows: Iterable[_KeyedSums], checksums: dict[date, int]) -> None:
+        salt, weights = self._salt, self._weights
+        for key, sums in rows:
+            # The weight leaves the day out, so that a month's checksum is the sum of its days'.
+            checksums[key[0]] += hash((salt, key[1:])) * sum(map(mul, weights, sums))
+
+
+def _rows(totals: QuerySet[Any], key: Sequence[str], sums: Sequence[str]) -> Iterator[_KeyedSums]:
+    for row in totals.values_list(*key, *sums).iterator():
+        figures = row[len(key) :]
+        sum(figures)  # raises on text, which a weight would repeat until memory ran out
+        yield row[: len(key)], figures
+
+
+def _as_key(discrepancy: tuple[Any, ...]) -> _KeyedSums:
+    """As text, because Python's hash takes -1 for -2."""
+    return (discrepancy[0], repr(discrepancy[1:])), (1,)

@@ -5,19 +5,19 @@ from contextlib import suppress
 
 from django.conf import settings
 
-from rounds.audit.report import Report
+from rounds.audit.result import AuditResult
 from rounds.models import Checkpoint, KeyChange, LogEntry
+from rounds.proofs.checkpoints import TreeHead, VerifierKey, open_checkpoint, read_checkpoint
 from rounds.proofs.errors import LogUnavailable, ProofError
+from rounds.proofs.keys import load_key
 from rounds.proofs.merkle import HASH_SIZE, Edge
-from rounds.proofs.notes import TreeHead, VerifierKey, open_checkpoint, read_checkpoint
-from rounds.proofs.signing_key import load_key
 from rules.engine.messages import Message, printable
 
 
 class TreeCheck:
     """Give `append` every leaf up to `size`, in order; then `finish`."""
 
-    def __init__(self, report: Report, kept: Sequence[str]) -> None:
+    def __init__(self, report: AuditResult, kept: Sequence[str]) -> None:
         self._report = report
         self._edge = Edge()
         self._last_bad = -1

@@ -1,35 +1,112 @@
-"""One pass along a source's log, a stretch at a time."""
+"""One pass along a source's log, a stretch at a time. Any row that it meets may hold garbage."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import Q
+from django.db.models import DateTimeField, F, IntegerField, Q, Value
 
 from rounds.audit.derived import DerivedCheck
-from rounds.audit.reading import Found, facts_among
-from rounds.audit.report import Report
+from rounds.audit.result import AuditResult
 from rounds.audit.tree import TreeCheck
-from rounds.models import LogEntry
-from rounds.proofs.merkle import HASH_SIZE
+from rounds.core.record import RoundRecord
+from rounds.ledger.integrity import stored_entry
+from rounds.ledger.load import load_rounds
+from rounds.ledger.sql import UNREADABLE, DbRow, any_of, blob, plain_rows
+from rounds.models import Deal, Fact, LogEntry, Round, RoundFact
+from rounds.models.guards import fact_models
+from rounds.proofs.entries_v1 import round_entry
+from rounds.proofs.merkle import HASH_SIZE, leaf_hash
 from rounds.proofs.rejudge import deal_fault, result_fault
-from rounds.queries.plain_rows import Row, blob, plain_rows
-from rounds.records.round import RoundRecord
+from rounds.proofs.shuffle import opens
 from rules.engine.messages import Message, quote
+
+T = TypeVar("T")
+_NO_ROUND = Value(None, IntegerField())
 
 ENTRIES_AT_ONCE = 2000
 # Called with the number of entries checked, and the number there are.
-Progress = Callable[[int, int], object]
+ReportProgress = Callable[[int, int], object]
+
+
+class StoredFact(NamedTuple):
+    kind: str
+    pk: int
+    log_index: Any
+    round_id: Any
+    # None where the rows give no entry at all.
+    leaf: bytes | None
+    record: RoundRecord | None = None
+
+
+def places(model: type[Fact], among: Q) -> list[DbRow]:
+    """Each row's id, its index, and the round it is about."""
+    about = F("id") if model is Round else F("round_id") if issubclass(model, RoundFact) else _NO_ROUND
+    return plain_rows(model._default_manager.filter(among).annotate(about=about), "id", "log_index", "about")
+
+
+def facts_among(among: Q, origin: str) -> Iterator[StoredFact]:
+    for model in fact_models():
+        rows = places(model, among)
+        ids = [row[0] for row in rows]
+        if model is Round:
+            records = {record.id: record for record in _readable(load_rounds, ids)}
+            for pk, index, _about in rows:
+                record = records.get(pk)
+                yield StoredFact(
+                    "round", pk, index, pk, _round_leaf(record, origin) if record else None, record
+                )
+        elif rows:
+            leaves = dict(_readable(_leaf_reader(model, origin), ids))
+            for pk, index, round_id in rows:
+                yield StoredFact(model.entry_kind, pk, index, round_id, leaves.get(pk))
+
+
+def _readable(read: Callable[[Sequence[int]], list[T]], ids: Sequence[int]) -> list[T]:
+    """What can be read of these rows. Halving finds the ones that cannot."""
+    try:
+        return read(ids)
+    except UNREADABLE:
+        half = len(ids) // 2
+        return _readable(read, ids[:half]) + _readable(read, ids[half:]) if half else []
+
+
+def _round_leaf(record: RoundRecord, origin: str) -> bytes | None:
+    try:
+        return leaf_hash(round_entry(record, origin))
+    except UNREADABLE:
+        return None
+
+
+def _leaf_reader(model: type[Fact], origin: str) -> Callable[[Sequence[int]], list[tuple[int, bytes]]]:
+    optional_times = [
+        field.name for field in model._meta.concrete_fields if isinstance(field, DateTimeField) and field.null
+    ]
+
+    def read(ids: Sequence[int]) -> list[tuple[int, bytes]]:
+        rows = model._default_manager.filter(pk__in=any_of(ids))
+        for name in optional_times:
+            # On SQLite, text that is no time reads as None, and would pass for a time that was not given.
+            if None in rows.exclude(**{name: None}).values_list(name, flat=True):
+                raise ValueError(name)
+        return [
+            (fact.pk, leaf_hash(stored_entry(fact, origin)))
+            for fact in rows
+            # A deal's entry covers its seed only through the commitment.
+            if not isinstance(fact, Deal) or opens(fact.commitment, fact.server_seed)
+        ]
+
+    return read
 
 
 class Walk:
-    def __init__(self, report: Report, kept: Sequence[str]) -> None:
+    def __init__(self, report: AuditResult, kept: Sequence[str]) -> None:
         self._report = report
         self._tree = TreeCheck(report, kept)
         self._derived = DerivedCheck(report)
         self.size = self._tree.size
 
-    def check_entries(self, progress: Progress) -> None:
+    def check_entries(self, progress: ReportProgress) -> None:
         # Without its origin no entry can be rebuilt, and every one would be reported.
         if not self._tree.origin:
             return
@@ -47,7 +124,7 @@ class Walk:
         place = Q(source=self._report.source, log_index__gte=start, log_index__lt=end)
         rows = plain_rows(LogEntry.objects.filter(place), "log_index", "kind", "round_id", "hashes")
         leaves = {row[0]: row for row in rows}
-        facts: dict[Any, list[Found]] = defaultdict(list)
+        facts: dict[Any, list[StoredFact]] = defaultdict(list)
         for fact in facts_among(place, self._tree.origin):
             facts[fact.log_index].append(fact)
             self._report.rounds += fact.kind == "round"
@@ -65,7 +142,7 @@ class Walk:
         for fact in (fact for stray in facts.values() for fact in stray):
             report_unlogged(self._report, fact.kind, fact.pk, fact.log_index, fact.round_id)
 
-    def _check_entry(self, index: int, row: Row | None, facts: list[Found]) -> Found | None:
+    def _check_entry(self, index: int, row: DbRow | None, facts: list[StoredFact]) -> StoredFact | None:
         """The fact at this index, if it is the one that was logged."""
         report = self._report
         if row is None:
@@ -89,7 +166,7 @@ class Walk:
         self._tree.append(leaf, hashes if logged else None, round_id)
         return logged
 
-    def _report_facts(self, row: Row, others: list[Found], logged: Found | None) -> None:
+    def _report_facts(self, row: DbRow, others: list[StoredFact], logged: StoredFact | None) -> None:
         index, kind, round_id, _hashes = row
         changed = None if logged else next((fact for fact in others if fact.kind == kind), None)
         if changed:
@@ -120,7 +197,7 @@ class Walk:
         return fault is None
 
 
-def report_unlogged(report: Report, kind: str, pk: int, index: object, round_id: object) -> None:
+def report_unlogged(report: AuditResult, kind: str, pk: int, index: object, round_id: object) -> None:
     message = Message(
         "The signed log does not cover %(kind)s %(id)s, which claims to be entry %(index)s.",
         kind=kind,
@@ -130,7 +207,7 @@ def report_unlogged(report: Report, kind: str, pk: int, index: object, round_id:
     report.add("unlogged", message, round_id=round_id, index=index)
 
 
-def report_unsigned(report: Report, index: object, round_id: object) -> None:
+def report_unsigned(report: AuditResult, index: object, round_id: object) -> None:
     message = Message(
         "The signature does not cover the log's entry %(index)s.",
         index=index if isinstance(index, int) else quote(index),

@@ -4,22 +4,22 @@ from django.contrib.auth.models import Group, User
 from django.db import transaction
 from django.utils import timezone
 
+from rounds.accounts.services import random_password
+from rounds.actor import Actor
+from rounds.core.read_round import read_round
+from rounds.dealing.services import commit_deal, play_deal
 from rounds.demo.cases import work_cases
 from rounds.demo.history import HOUSE_RULES, VISITOR, dealt_round, generated_rounds, worked_examples
-from rounds.drafts.read import read_round
+from rounds.ledger.record import record_rounds
 from rounds.models import Player, PlayerAccount, Source
 from rounds.models.access import AUDITORS, OPERATORS
 from rounds.models.sources import DEFAULT_SOURCE
-from rounds.queries.scope import Scope
-from rounds.queries.sources import conventions_of
-from rounds.services.accounts import random_password
-from rounds.services.deals import commit_deal, play_deal
-from rounds.services.recording import record_rounds
-from rounds.services.sources import change_source
+from rounds.sources.queries import conventions_of
+from rounds.sources.services import change_source
 from rules import RuleSet
 from rules.services import add_rules
 
-ACTOR = Scope.of_command("demo")
+ACTOR = Actor.of_command("demo")
 STAFF = {"auditor": AUDITORS, "auditor2": AUDITORS, "operator": OPERATORS}
 ACCOUNTS = ("player", *STAFF, "admin")
 

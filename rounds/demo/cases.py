@@ -2,14 +2,21 @@
 
 from django.contrib.auth.models import User
 
+from rounds.actor import Actor
+from rounds.cases.case import get_case
+from rounds.cases.services import (
+    accept_findings,
+    approve_proposal,
+    correct_round,
+    mark_applied,
+    open_dispute,
+    reject_dispute,
+)
+from rounds.core.record import RoundRecord, Status
 from rounds.demo.history import VISITOR
+from rounds.history.filters import RoundFilter
+from rounds.history.queries import all_rounds
 from rounds.models import Player, Source
-from rounds.queries.cases import get_case
-from rounds.queries.filters import RoundFilter
-from rounds.queries.rounds import all_rounds
-from rounds.queries.scope import Scope
-from rounds.records.round import RoundRecord, Status
-from rounds.services import corrections, disputes
 from rules.engine.amounts import POINT
 
 RESETTLED = "The payout did not follow the rules. Every net is brought to what is due."
@@ -23,7 +30,7 @@ COMPLAINTS = (
 
 
 def work_cases(source: Source) -> None:
-    first, second = (Scope.of_user(User.objects.get(username=name)) for name in ("auditor", "auditor2"))
+    first, second = (Actor.of_user(User.objects.get(username=name)) for name in ("auditor", "auditor2"))
     # The newest flagged round stays as it is, for the visitor to dispute.
     flagged = list(all_rounds(first, RoundFilter(status=Status.FLAGGED)))[:-1]
     mispaid = sorted((each for each in flagged if each.at_stake), key=lambda each: each.at_stake)
@@ -33,11 +40,11 @@ def work_cases(source: Source) -> None:
 
     _correct(own, "resettle", RESETTLED, first, _dispute(own, VISITOR))
     applied = _correct(mispaid[0], "resettle", RESETTLED, first, _dispute(mispaid[0]))
-    corrections.mark_applied(correction_id=applied, actor=first)
+    mark_applied(correction_id=applied, actor=first)
     _correct(fine[-30], "void", "The table lost its connection in the middle of the round.", first)
     _dispute(fine[-20], VISITOR)
     _correct(fine[-20], "withdraw", "A test round that reached the live table's log.", first)
-    disputes.reject_dispute(
+    reject_dispute(
         dispute_id=_dispute(fine[-10], VISITOR),
         reason="The cards were judged and paid by the rules. The replay shows each step.",
         basis=_basis(fine[-10], first),
@@ -45,15 +52,13 @@ def work_cases(source: Source) -> None:
     )
     label_only = next(each for each in flagged if not each.at_stake)
     reason = "Only the label was wrong. The payout was right."
-    corrections.accept_findings(
-        round_id=label_only.id, reason=reason, basis=_basis(label_only, first), actor=first
-    )
+    accept_findings(round_id=label_only.id, reason=reason, basis=_basis(label_only, first), actor=first)
 
     # From here on, the two largest faults need a second auditor.
     Source.objects.filter(pk=source.pk).update(approval_limit=mispaid[-2].at_stake - POINT)
     approved, waiting = mispaid[-2:]
     _correct(approved, "resettle", RESETTLED, first, _dispute(approved))
-    corrections.approve_proposal(round_id=approved.id, basis=_basis(approved, second), actor=second)
+    approve_proposal(round_id=approved.id, basis=_basis(approved, second), actor=second)
     _correct(waiting, "resettle", RESETTLED, first, _dispute(waiting))
 
     _dispute(fine[-5], VISITOR)
@@ -68,17 +73,15 @@ def _complainant(record: RoundRecord) -> str:
 def _dispute(record: RoundRecord, name: str = "") -> int:
     player = Player.objects.get(source=record.source_id, name=name or _complainant(record))
     message = COMPLAINTS[record.id % len(COMPLAINTS)]
-    return disputes.open_dispute(
-        round_id=record.id, player="", message=message, actor=Scope.of_player(player)
-    ).pk
+    return open_dispute(round_id=record.id, player="", message=message, actor=Actor.of_player(player)).pk
 
 
-def _correct(record: RoundRecord, kind: str, reason: str, actor: Scope, dispute_id: int | None = None) -> int:
+def _correct(record: RoundRecord, kind: str, reason: str, actor: Actor, dispute_id: int | None = None) -> int:
     basis = _basis(record, actor)
-    return corrections.correct_round(
+    return correct_round(
         round_id=record.id, kind=kind, reason=reason, basis=basis, actor=actor, dispute_id=dispute_id
     ).pk
 
 
-def _basis(record: RoundRecord, actor: Scope) -> int:
+def _basis(record: RoundRecord, actor: Actor) -> int:
     return get_case(actor, record.id).basis

@@ -3,14 +3,13 @@ from dataclasses import dataclass
 from tempfile import TemporaryFile
 from typing import Any
 
-from rounds.diagnosis.cases import Case
+from rounds.core.draft import Draft, Refused
 from rounds.diagnosis.fit import Fit
+from rounds.diagnosis.observations import Observation, read_observations, write_observation
 from rounds.diagnosis.sample import Sample
 from rounds.diagnosis.search import search
 from rounds.diagnosis.simplify import simplest
-from rounds.diagnosis.spool import read_cases, write_case
 from rounds.diagnosis.undecided import describe_undecided, undecided_options
-from rounds.drafts.draft import Draft, Refused
 from rules import RuleSet
 from rules.engine.differences import describe_differences
 from rules.engine.messages import Message
@@ -64,13 +63,13 @@ def diagnose(drafts: Iterable[Draft | Refused]) -> Diagnosis:
             if isinstance(draft, Refused):
                 refused += 1
                 continue
-            case = Case.of(draft)
+            case = Observation.of(draft)
             rounds += 1
             hands += len(case.hands)
             highest_card = max(highest_card, *(max(hand.cards) for hand in case.hands))
             if case.has_claims:
                 samples[case.has_banker].add(case)
-                write_case(spool, case)
+                write_observation(spool, case)
 
         has_banker = samples[True].seen >= samples[False].seen
         short_deck = highest_card < FIRST_FACE and hands >= HANDS_THAT_SHOW_THE_DECK
@@ -86,7 +85,7 @@ def diagnose(drafts: Iterable[Draft | Refused]) -> Diagnosis:
             undecided.append("deck")
         unexplained = [
             case.ref
-            for case in read_cases(spool)
+            for case in read_observations(spool)
             if case.has_banker != has_banker or case.misfit(rules).faults
         ]
     unchecked = rounds - samples[True].seen - samples[False].seen

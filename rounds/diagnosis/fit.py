@@ -6,12 +6,12 @@ from copy import copy
 from random import Random
 from typing import Any, NamedTuple, Self
 
-from rounds.diagnosis.cases import Case, Misfit
-from rounds.diagnosis.topics import topics_between, topics_of
+from rounds.diagnosis.affected import topics_between, topics_of
+from rounds.diagnosis.observations import Misfit, Observation
 from rules import RulesError, RuleSet
 
 # Options to change; `ties` and `multipliers` merge key by key.
-Change = Mapping[str, Any]
+OptionChange = Mapping[str, Any]
 
 # A rule must put this many rounds right: one round alone may be a fault.
 LEAST_SUPPORT = 2
@@ -31,7 +31,7 @@ class Trial(NamedTuple):
 
 
 class Fit:
-    def __init__(self, cases: list[Case], rules: RuleSet) -> None:
+    def __init__(self, cases: list[Observation], rules: RuleSet) -> None:
         self.cases = cases
         self.rules = rules
         self.options = rules.all_options
@@ -54,12 +54,12 @@ class Fit:
         other.misfits, other._touched = list(self.misfits), {}
         return other
 
-    def some_cases(self, topic: str, *, wrong: int, right: int = 0) -> list[Case]:
+    def some_cases(self, topic: str, *, wrong: int, right: int = 0) -> list[Observation]:
         """Up to so many of a topic's unexplained rounds, and of its explained ones."""
         wrong_ones, right_ones = self._split(frozenset([topic]))
         return [self.cases[position] for position in wrong_ones[:wrong] + right_ones[:right]]
 
-    def changed(self, change: Change) -> RuleSet | None:
+    def changed(self, change: OptionChange) -> RuleSet | None:
         """None if the change makes rules that cannot be."""
         tables = {key: self.options[key] | change[key] for key in ("ties", "multipliers") if key in change}
         try:
@@ -67,7 +67,7 @@ class Fit:
         except RulesError:
             return None
 
-    def improve(self, changes: Iterable[Change]) -> bool:
+    def improve(self, changes: Iterable[OptionChange]) -> bool:
         """Adopt the most promising of these changes that does explain more. Of equals, the earliest."""
         ranked = [(self._promise(trial), trial) for change in changes if (trial := self._trial(change))]
         ranked.sort(key=lambda entry: -entry[0])
@@ -77,12 +77,12 @@ class Fit:
                 return True
         return False
 
-    def allows(self, change: Change) -> bool:
+    def allows(self, change: OptionChange) -> bool:
         """Whether too few rounds speak against this change to rule it out."""
         trial = self._trial(change)
         return trial is not None and self._no_worse(trial, LEAST_SUPPORT) is not None
 
-    def adopt_if_allowed(self, change: Change, enough: int = LEAST_SUPPORT) -> bool:
+    def adopt_if_allowed(self, change: OptionChange, enough: int = LEAST_SUPPORT) -> bool:
         """Adopt it unless, on balance, `enough` rounds speak against it."""
         trial = self._trial(change)
         if trial is None or (misfits := self._no_worse(trial, enough)) is None:
@@ -90,7 +90,7 @@ class Fit:
         self._adopt(trial, misfits)
         return True
 
-    def _trial(self, change: Change) -> Trial | None:
+    def _trial(self, change: OptionChange) -> Trial | None:
         rules = self.changed(change)
         if rules is None or rules == self.rules:
             return None

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator
 from itertools import combinations
 from random import Random
 
-from rounds.diagnosis.cases import Case
-from rounds.diagnosis.topics import possible_types
+from rounds.diagnosis.affected import possible_types
+from rounds.diagnosis.observations import Observation
 from rules import Hand, HandType
 
 ORDINARY_ROUNDS = 5000
@@ -23,9 +23,9 @@ class Sample:
     def __init__(self) -> None:
         self.seen = 0
         self._random = Random(0)
-        self._kept: defaultdict[Hashable, list[tuple[float, int, Case]]] = defaultdict(list)
+        self._kept: defaultdict[Hashable, list[tuple[float, int, Observation]]] = defaultdict(list)
 
-    def add(self, case: Case) -> None:
+    def add(self, case: Observation) -> None:
         self.seen += 1
         entry = (self._random.random(), self.seen, case)
         for event in {None, *_rare_events(case)}:
@@ -35,12 +35,12 @@ class Sample:
             else:
                 heapq.heappushpop(kept, entry)
 
-    def cases(self) -> list[Case]:
+    def cases(self) -> list[Observation]:
         by_number = {number: case for kept in self._kept.values() for _lot, number, case in kept}
         return [by_number[number] for number in sorted(by_number)]
 
 
-def _rare_events(case: Case) -> Iterator[Hashable]:
+def _rare_events(case: Observation) -> Iterator[Hashable]:
     specials = []
     for hand in case.hands:
         for special in possible_types(hand.cards)[1:]:

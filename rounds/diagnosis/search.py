@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 
-from rounds.diagnosis.amounts import likely_multipliers, likely_rates, shortfalls
-from rounds.diagnosis.changes import (
+from rounds.diagnosis.candidates import (
     USUAL_ORDER,
     definitions,
     every_place,
     every_value,
+    likely_multipliers,
+    likely_rates,
+    shortfalls,
     tie_rules,
     with_usual_place,
     without,
 )
-from rounds.diagnosis.fit import Change, Fit
+from rounds.diagnosis.fit import Fit, OptionChange
 from rules import HandType, format_amount, parse_amount
 from rules.engine.hand_types import BY_KEY, PLAIN_TYPES
 from rules.engine.options import UNITS
@@ -32,12 +34,12 @@ def search(fit: Fit) -> None:
             return
 
 
-def _sweep(fit: Fit, groups: Iterable[Iterable[Change]]) -> bool:
+def _sweep(fit: Fit, groups: Iterable[Iterable[OptionChange]]) -> bool:
     """Take the best change of each group in turn. Each group is made from the rules as they then stand."""
     return sum(fit.improve(changes) for changes in groups if fit.effort < MOST_EFFORT) > 0
 
 
-def _common_changes(fit: Fit) -> Iterator[Iterable[Change]]:
+def _common_changes(fit: Fit) -> Iterator[Iterable[OptionChange]]:
     for hand_type in reversed(PLAIN_TYPES):
         yield _multipliers(fit, hand_type)
     for key in COMMON_TIES:
@@ -49,7 +51,7 @@ def _common_changes(fit: Fit) -> Iterator[Iterable[Change]]:
     yield every_value("remainder", "unit")
 
 
-def _rare_changes(fit: Fit) -> Iterator[Iterable[Change]]:
+def _rare_changes(fit: Fit) -> Iterator[Iterable[OptionChange]]:
     for key in COMMON_TIES:
         yield _ties_with_suits(fit, key)
     for key in USUAL_ORDER:
@@ -60,13 +62,13 @@ def _rare_changes(fit: Fit) -> Iterator[Iterable[Change]]:
         yield tie_rules(special.key)
 
 
-def _multipliers(fit: Fit, hand_type: HandType) -> Iterator[Change]:
+def _multipliers(fit: Fit, hand_type: HandType) -> Iterator[OptionChange]:
     cases = fit.some_cases(f"type.{hand_type.key}", wrong=VOTING_ROUNDS)
     for multiplier in likely_multipliers(cases, fit.rules, hand_type):
         yield {"multipliers": {hand_type.key: multiplier}}
 
 
-def _ties(fit: Fit, key: str) -> Iterator[Change]:
+def _ties(fit: Fit, key: str) -> Iterator[OptionChange]:
     # Where the ace is high, comparing cards with a low ace can look worse than not comparing them.
     for rule in tie_rules(key):
         yield rule
@@ -74,13 +76,13 @@ def _ties(fit: Fit, key: str) -> Iterator[Change]:
             yield {**rule, "ace_high": "always"}
 
 
-def _ties_with_suits(fit: Fit, key: str) -> Iterator[Change]:
+def _ties_with_suits(fit: Fit, key: str) -> Iterator[OptionChange]:
     """Under the wrong suit order the wrong tie rule can fit better, and then neither helps alone."""
     if other := {"high_card": "all_ranks", "all_ranks": "high_card"}.get(fit.options["ties"][key]):
         yield from ({"ties": {key: other}, **order} for order in every_value("suit_order"))
 
 
-def _commissions(fit: Fit) -> Iterator[Change]:
+def _commissions(fit: Fit) -> Iterator[OptionChange]:
     yield {"commission_percent": 0}
     yield from every_value("commission_from")
     cases = fit.some_cases("all", wrong=500, right=500)
@@ -91,7 +93,7 @@ def _commissions(fit: Fit) -> Iterator[Change]:
                     yield {"commission_percent": format_amount(rate), "unit": unit, **payers}
 
 
-def _special(fit: Fit, special: str) -> Iterator[Change]:
+def _special(fit: Fit, special: str) -> Iterator[OptionChange]:
     """Dropping it, or having it under each definition. A new one needs its multiplier to show any gain."""
     specials = fit.options["specials"]
     cases = fit.some_cases(f"type.{special}", wrong=VOTING_ROUNDS)

@@ -5,8 +5,8 @@ from functools import reduce
 from itertools import combinations
 from typing import Any
 
-from rounds.diagnosis.changes import DEFINED_BY, USUAL_ORDER, every_place, with_usual_place, without
-from rounds.diagnosis.fit import LEAST_SUPPORT, Change, Fit
+from rounds.diagnosis.candidates import DEFINED_BY, USUAL_ORDER, every_place, with_usual_place, without
+from rounds.diagnosis.fit import LEAST_SUPPORT, Fit, OptionChange
 from rounds.diagnosis.search import COMMON_TIES
 from rules import RuleSet
 from rules.engine.differences import describe_differences
@@ -49,7 +49,7 @@ def _towards(fit: Fit, preset: str) -> Fit:
     return fit
 
 
-def _undoings(fit: Fit, target: dict[str, Any]) -> Iterator[Change]:
+def _undoings(fit: Fit, target: dict[str, Any]) -> Iterator[OptionChange]:
     yield {option: target[option] for option in DEFINED_BY["five_small"]}
     for option, value in differences(target, fit.options).items():
         if isinstance(value, dict):

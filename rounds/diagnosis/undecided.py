@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rounds.diagnosis.changes import (
+from rounds.diagnosis.candidates import (
     DEFINED_BY,
     USUAL_ORDER,
     every_value,
@@ -10,7 +10,7 @@ from rounds.diagnosis.changes import (
     with_usual_place,
     without,
 )
-from rounds.diagnosis.fit import Change, Fit
+from rounds.diagnosis.fit import Fit, OptionChange
 from rules import format_amount
 from rules.engine.labels import OPTION_LABELS, list_types
 from rules.engine.messages import Message
@@ -46,7 +46,7 @@ def describe_undecided(options: Sequence[str]) -> list[Message]:
     return sentences + [Message("The setting “%(option)s”.", option=label) for label in settings]
 
 
-def _alternatives(fit: Fit) -> Iterator[tuple[str, Iterable[Change]]]:
+def _alternatives(fit: Fit) -> Iterator[tuple[str, Iterable[OptionChange]]]:
     rules, specials = fit.rules, fit.options["specials"]
     for special in USUAL_ORDER:
         other = without(specials, special) if special in specials else with_usual_place(specials, special)

@@ -10,16 +10,15 @@ from typing import NamedTuple
 
 import orjson
 
-from rounds.exports.rows import rows_of
+from rounds.actor import Actor
+from rounds.core.record import RoundRecord
+from rounds.history.filters import RoundFilter
+from rounds.history.queries import all_rounds, find_rounds
+from rounds.history.serializers import local_iso, round_document
+from rounds.imports.reading.cells import guard, guard_typed
+from rounds.imports.reading.columns import EXPORT_HEADER
 from rounds.models import Hand, Source
-from rounds.queries.documents import round_document
-from rounds.queries.filters import RoundFilter
-from rounds.queries.rounds import all_rounds, find_rounds
-from rounds.queries.scope import Scope
-from rounds.reading.cells import guard, guard_typed
-from rounds.reading.columns import EXPORT_HEADER
-from rounds.records.round import RoundRecord
-from rules import RulesError, format_amount
+from rules import RulesError, RuleSet, format_amount
 from rules.engine.amounts import POINT
 from rules.engine.messages import Message
 
@@ -28,24 +27,27 @@ BLOCK = 32 * 1024
 _WIDTHS = {"round": 14, "played_at": 26, "player": 14, "display_name": 14, "cards": 20, "claimed_type": 14}
 _AMOUNTS = ("bet", "balance", "paid", "due", "net")
 
-Rounds = Iterable[tuple[RoundRecord, Source]]
+RoundsWithSource = Iterable[tuple[RoundRecord, Source]]
+
+Cell = str | int | float | None
+_ROBOT = {None: None, True: "yes", False: "no"}
 
 
 class Format(NamedTuple):
     media_type: str
-    write: Callable[[Rounds], Iterator[bytes]]
+    write: Callable[[RoundsWithSource], Iterator[bytes]]
 
 
-def export(scope: Scope, wanted: RoundFilter, extension: str) -> Iterator[bytes]:
+def export(actor: Actor, wanted: RoundFilter, extension: str) -> Iterator[bytes]:
     """Oldest first. Any refusal is raised here, before the first byte."""
     if extension == "xlsx":
-        _check_one_sheet_holds(scope, wanted)
+        _check_one_sheet_holds(actor, wanted)
     source_of = cache(lambda pk: Source.objects.get(pk=pk))
-    rounds = ((each, source_of(each.source_id)) for each in all_rounds(scope, wanted))
+    rounds = ((each, source_of(each.source_id)) for each in all_rounds(actor, wanted))
     return FORMATS[extension].write(rounds)
 
 
-def _jsonl(rounds: Rounds) -> Iterator[bytes]:
+def _jsonl(rounds: RoundsWithSource) -> Iterator[bytes]:
     block = bytearray()
     for record, source in rounds:
         block += orjson.dumps(round_document(record, source), option=orjson.OPT_APPEND_NEWLINE)
@@ -55,7 +57,7 @@ def _jsonl(rounds: Rounds) -> Iterator[bytes]:
     yield bytes(block)
 
 
-def _csv(rounds: Rounds) -> Iterator[bytes]:
+def _csv(rounds: RoundsWithSource) -> Iterator[bytes]:
     # Without the mark, Excel reads Chinese in the system's code page.
     yield codecs.BOM_UTF8 + ",".join(EXPORT_HEADER).encode() + b"\r\n"
     block = io.StringIO()
@@ -69,7 +71,7 @@ def _csv(rounds: Rounds) -> Iterator[bytes]:
     yield block.getvalue().encode()
 
 
-def _xlsx(rounds: Rounds) -> Iterator[bytes]:
+def _xlsx(rounds: RoundsWithSource) -> Iterator[bytes]:
     import xlsxwriter  # slow to load
 
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as file:
@@ -98,9 +100,9 @@ def _xlsx(rounds: Rounds) -> Iterator[bytes]:
             yield block
 
 
-def _check_one_sheet_holds(scope: Scope, wanted: RoundFilter) -> None:
+def _check_one_sheet_holds(actor: Actor, wanted: RoundFilter) -> None:
     rows, after = 1, None
-    while places := find_rounds(scope, wanted, after=after, limit=10_000):
+    while places := find_rounds(actor, wanted, after=after, limit=10_000):
         rows += Hand.objects.filter(round__in=[each.round_id for each in places]).count()
         after = places[-1]
         if rows > SHEET_ROWS:
@@ -119,3 +121,39 @@ FORMATS = {
     "csv": Format("text/csv; charset=utf-8", _csv),
     "xlsx": Format("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", _xlsx),
 }
+
+
+def rows_of(
+    record: RoundRecord, source: Source, text: Callable[[str], str], amount: Callable[[int], Cell]
+) -> Iterator[tuple[Cell, ...]]:
+    """`text` guards whatever a user wrote, and `amount` spells hundredths."""
+    where = text(record.ref), local_iso(record.played_at, source), text(record.table)
+    rules, status, source_name = _rules_cell(record.rules.rule_set), record.status.value, text(source.name)
+    for hand in record.hands:
+        yield (
+            *where,
+            hand.seat,
+            text(hand.player),
+            text(hand.display_name),
+            _ROBOT[hand.robot],
+            "banker" if hand.banker else "player",
+            str(hand.cards),
+            None if hand.bet is None else amount(hand.bet),
+            record.bid if hand.banker else None,
+            None if hand.balance is None else amount(hand.balance),
+            text(hand.claimed_type),
+            None if hand.paid is None else amount(hand.paid),
+            rules,
+            hand.type.key,
+            hand.outcome,
+            amount(hand.due),
+            amount(hand.net),
+            status,
+            source_name,
+        )
+
+
+@lru_cache(maxsize=64)
+def _rules_cell(rules: RuleSet) -> str:
+    """A stored name could mean other rules elsewhere, or later."""
+    return rules.preset_name or rules.canonical_json

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rounds.drafts.dates import DATE_ORDERS
+from rounds.core.times import DATE_ORDERS
+from rounds.imports.queries import reading_of
+from rounds.imports.reading.options import Reading
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
-from rounds.queries.imports import reading_of
-from rounds.queries.sources import find_source
-from rounds.reading.options import Reading
+from rounds.sources.queries import find_source
 from rules.engine.card_codes import SCHEMES
 from rules.engine.exact_json import read_json
 from rules.management.rules_option import read_options_file, resolve_rules

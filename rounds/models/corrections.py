@@ -2,10 +2,10 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from rounds.core.record import SettlementKind
 from rounds.models.log import Fact
 from rounds.models.rounds import RoundFact
 from rounds.models.sources import Source
-from rounds.records.settlements import SettlementKind
 
 KIND_LABELS = {
     SettlementKind.ORIGINAL.value: _("Original"),

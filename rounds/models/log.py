@@ -5,7 +5,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from rounds.models.sources import Source
-from rounds.proofs.entries import SALT_SIZE
+from rounds.proofs.entries_v1 import SALT_SIZE
 from rounds.proofs.merkle import HASH_SIZE
 
 

@@ -1,9 +1,9 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from rounds.core.record import Status
 from rounds.models.rounds import Round
 from rounds.models.sources import Source
-from rounds.records.round import Status
 from rules import HandType
 
 STATUS_LABELS = {

@@ -5,9 +5,9 @@ The foreign keys have no constraints or indexes of their own, which would only s
 
 from django.db import models
 
+from rounds.core.totals import CARD_SUMS, TYPE_SUMS
 from rounds.models.rounds import Round
 from rounds.models.sources import Player, Source
-from rounds.records.tally import CARD_SUMS, TYPE_SUMS
 from rules.models import RuleVersion
 
 

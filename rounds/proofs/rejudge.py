@@ -1,7 +1,7 @@
 """Whether a round's results follow from its cards, and its cards from its seeds."""
 
+from rounds.core.record import RoundRecord
 from rounds.proofs.shuffle import deal_hands, opens
-from rounds.records.round import RoundRecord
 from rules import RulesError, settle
 from rules.engine.messages import Message
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from rounds.records.tally import CARD_SUMS, STRENGTHS, TYPE_SUMS
+from rounds.core.totals import CARD_SUMS, STRENGTHS, TYPE_SUMS
 from rules import HandType, RuleSet
 from rules.engine.odds import Odds
 

@@ -7,9 +7,9 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, Least
 
+from rounds.core.record import Status
+from rounds.core.totals import CARD_SUMS, ROOM_SUMS, TOP_STRENGTH, TYPE_SUMS
 from rounds.models import Discrepancy, Hand
-from rounds.records.round import Status
-from rounds.records.tally import CARD_SUMS, ROOM_SUMS, TOP_STRENGTH, TYPE_SUMS
 from rounds.reports.selection import Selection
 from rules.engine.cards import TEXTS
 

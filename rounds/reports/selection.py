@@ -9,14 +9,15 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from rounds.actor import Actor
+from rounds.history.filters import instant
 from rounds.models import Discrepancy, Player, Source
-from rounds.queries.filters import MomentField, TextField, instant
-from rounds.queries.scope import Scope
+from rounds.web.fields import MomentField, TextField
 
 
 @dataclass(frozen=True)
 class Selection:
-    scope: Scope
+    actor: Actor
     source: Source
     # The source's days: inclusive and exclusive.
     since: date | None = None
@@ -27,7 +28,7 @@ class Selection:
     @property
     def is_personal(self) -> bool:
         """Whether it is about some players' own hands rather than whole rounds."""
-        return bool(self.player) or not self.scope.sees_all_players
+        return bool(self.player) or not self.actor.sees_all_players
 
     @cached_property
     def player_ids(self) -> set[int]:
@@ -38,12 +39,12 @@ class Selection:
 
         Read them after the figures, so that someone who has just arrived has a name.
         """
-        players = self.scope.narrow(Player.objects.filter(source=self.source), player="pk")
+        players = self.actor.narrow(Player.objects.filter(source=self.source), player="pk")
         return dict((players.filter(name=self.player) if self.player else players).values_list("pk", "name"))
 
     def visible(self, rows: QuerySet[Any], player: str | None = "player") -> QuerySet[Any]:
         """The rows of this source and these players, given the path to the player that a row is about."""
-        rows = self.scope.narrow(rows.filter(source=self.source), player=player)
+        rows = self.actor.narrow(rows.filter(source=self.source), player=player)
         return rows.filter(**{f"{player}__in": self.player_ids}) if player and self.player else rows
 
     def days(self) -> Q:
@@ -74,9 +75,9 @@ class SelectionForm(forms.Form):
     player = TextField(label=_("Player"), required=False)
     table = TextField(label=_("Table"), required=False)
 
-    def __init__(self, data: Any, scope: Scope, source: Source) -> None:
+    def __init__(self, data: Any, actor: Actor, source: Source) -> None:
         super().__init__(data)
-        self._scope, self._source = scope, source
+        self._actor, self._source = actor, source
 
     def clean_since(self) -> date | None:
         return self._whole_day(self.cleaned_data["since"])
@@ -86,7 +87,7 @@ class SelectionForm(forms.Form):
 
     def to_selection(self) -> Selection:
         chosen = {name: self.cleaned_data[name] for name in SelectionForm.base_fields}
-        return Selection(self._scope, self._source, **chosen)
+        return Selection(self._actor, self._source, **chosen)
 
     def _whole_day(self, moment: date | None) -> date | None:
         if not isinstance(moment, datetime):

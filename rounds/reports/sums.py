@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db.models import Q, QuerySet, Sum
 
+from rounds.core.totals import CARD_SUMS, DUEL_SUMS, ROOM_SUMS, TYPE_SUMS
 from rounds.models import PlayerTotal, TableTotal
-from rounds.records.tally import CARD_SUMS, DUEL_SUMS, ROOM_SUMS, TYPE_SUMS
 from rounds.reports import hands
 from rounds.reports.hands import Sums
 from rounds.reports.selection import Selection

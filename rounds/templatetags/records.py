@@ -1,51 +1,34 @@
-from datetime import datetime
+"""The tags and filters that the templates of every feature load as `records`."""
+
+from typing import Any
 
 from django import template
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
-from django.utils.translation import gettext as _
 
-from rounds.models import Source
-from rounds.models.corrections import KIND_LABELS
-from rounds.models.state import STATUS_LABELS
-from rounds.records.round import RoundRecord, Status
+from rounds.cases.pages import panel_context
+from rounds.core.record import RoundRecord
+from rounds.proofs.rejudge import deal_fault
+from rounds.web import wording
 
 register = template.Library()
+for tag in (wording.status_badge, wording.stage_badge, wording.local_time):
+    register.simple_tag(tag)
+for text_filter in (wording.kind_label, wording.author, wording.outcome_label):
+    register.filter(text_filter)
 
 
-@register.simple_tag
-def status_badge(record: RoundRecord) -> SafeString:
-    """A round whose payouts nobody reported must not look like one that was checked."""
-    status = record.status
-    badge = format_html('<span class="badge {}">{}</span>', status, STATUS_LABELS[status])
-    if not record.unchecked:
-        return badge
-    unchecked = format_html('<span class="badge warning">{}</span>', _("Payout not reported"))
-    return unchecked if status == Status.OK else format_html("{} {}", badge, unchecked)
+@register.inclusion_tag("rounds/disputes/panel.html", takes_context=True)
+def dispute_panel(context: template.Context, record: RoundRecord) -> dict[str, Any]:
+    actor = context["actor"]
+    return {**panel_context(actor, record), "is_staff": actor.is_staff}
 
 
-@register.filter
-def kind_label(kind: str) -> str:
-    return str(KIND_LABELS[kind])
-
-
-@register.filter
-def author(by: str) -> str:
-    """A fact's `by`, in words."""
-    kind, _colon, name = by.partition(":")
-    words = {"key": _("the key “%(name)s”"), "command": _("the %(name)s command"), "player": _("the player")}
-    return words[kind] % {"name": name} if kind in words else name
-
-
-@register.simple_tag
-def local_time(moment: datetime, source: Source) -> SafeString:
-    """In the source's zone, with the offset on hover."""
-    local = moment.astimezone(source.zone)
-    return format_html(
-        '<time datetime="{0}" title="{0}">{1}</time>', local.isoformat(), f"{local:%Y-%m-%d %H:%M:%S}"
-    )
-
-
-@register.filter
-def outcome_label(outcome: str) -> str:
-    return {"win": _("Wins"), "lose": _("Loses"), "push": _("Push")}[outcome]
+@register.inclusion_tag("rounds/proofs/panel.html", takes_context=True)
+def proof_panel(context: template.Context, record: RoundRecord) -> dict[str, Any]:
+    """The replay's receipt and, for a round dealt here, its seeds. It reads nothing from the database."""
+    return {
+        "record": record,
+        "source": context["source"],
+        "actor": context["actor"],
+        "seeds": record.dealt and list(zip(record.hands, record.dealt.client_seeds, strict=False)),
+        "fault": deal_fault(record),
+    }

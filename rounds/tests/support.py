@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from rounds.drafts.read import read_round
-from rounds.queries.scope import Scope
-from rounds.queries.sources import conventions_of
-from rounds.services.recording import record_rounds
+from rounds.actor import Actor
+from rounds.core.read_round import read_round
+from rounds.ledger.record import record_rounds
+from rounds.sources.queries import conventions_of
 
 SAMPLES = Path(__file__).parent / "samples"
-OPERATOR = Scope.of_command("test")
+OPERATOR = Actor.of_command("test")
 PASSWORD = "correct horse battery"
 
 

@@ -2,10 +2,10 @@ import pytest
 from django.contrib.auth import authenticate
 from django.core.management import CommandError, call_command
 
+from rounds.core.record import Status
 from rounds.demo.build import ACCOUNTS, build_demo, reset_passwords
 from rounds.models import Dispute, Refusal, Round, RoundState
 from rounds.models.disputes import Stage
-from rounds.records.round import Status
 
 
 def test_the_demo_shows_everything(client, rf, db):

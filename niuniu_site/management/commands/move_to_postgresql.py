@@ -6,7 +6,7 @@ from django.db import connection
 from django.utils.translation import gettext as _
 
 from niuniu_site.moving import move_from
-from rounds.proofs.signing_key import load_key
+from rounds.proofs.keys import load_key
 from rules.management.base import ProductCommand, prepare_database
 
 

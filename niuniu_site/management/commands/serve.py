@@ -12,7 +12,7 @@ from django.urls import get_resolver
 from django.utils.translation import gettext as _
 
 from niuniu_site import server
-from rounds.services.accounts import create_first_admin
+from rounds.accounts.services import create_first_admin
 from rules.management.base import ProductCommand, migrate
 
 MOST_WORKERS = 64

@@ -5,8 +5,8 @@ from typing import Any
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from rounds.queries.scope import Scope
-from rounds.services.sources import add_source
+from rounds.actor import Actor
+from rounds.sources.services import add_source
 from rules.management.base import ProductCommand
 from rules.management.rules_option import read_options_file, resolve_rules
 from rules.services import ensure_stored
@@ -24,7 +24,7 @@ class Command(ProductCommand):
     def handle(
         self, *args: Any, name: str, timezone: str, rules: str, profile: Path | None, **options: Any
     ) -> None:
-        actor = Scope.of_command("add_source")
+        actor = Actor.of_command("add_source")
         named = resolve_rules(rules)
         reading = read_options_file(profile) if profile else {}
         with transaction.atomic():

@@ -6,14 +6,14 @@ from django.core.management import CommandError
 from django.db import DatabaseError
 from django.utils.translation import gettext as _
 
-from rounds.audit.report import Report
-from rounds.audit.run import audit_source, save_report
-from rounds.management.log_progress import log_progress
+from rounds.audit.result import AuditResult
+from rounds.audit.services import audit_source, save_result
+from rounds.management.progress import log_progress
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
+from rounds.proofs.checkpoints import read_checkpoint
 from rounds.proofs.errors import ProofError
-from rounds.proofs.notes import read_checkpoint
-from rounds.queries.sources import find_source
+from rounds.sources.queries import find_source
 from rules.engine.messages import listing, printable, quote
 from rules.management.base import FOUND_PROBLEMS, ProductCommand
 
@@ -66,16 +66,16 @@ class Command(ProductCommand):
             self.stop(f"{path}: {error}")
         return note
 
-    def _audit(self, source: Source, kept: list[str]) -> Report:
+    def _audit(self, source: Source, kept: list[str]) -> AuditResult:
         with log_progress(source.name) as progress:
             report = audit_source(source, kept=kept, progress=progress)
         try:
-            save_report(report)
+            save_result(report)
         except DatabaseError as error:
             self.stderr.write(_("The result could not be saved for the admin: %(cause)s") % {"cause": error})
         return report
 
-    def _print(self, report: Report) -> None:
+    def _print(self, report: AuditResult) -> None:
         for problem in report.problems:
             ref = f" {quote(problem.ref)}" if problem.ref else ""
             self.stdout.write(f"{problem.code}{ref}: {problem.to_json()['detail']}")
@@ -108,7 +108,7 @@ def _plan(name: str | None, everything: bool, notes: list[str]) -> dict[Source, 
     return plan
 
 
-def _document(reports: list[Report]) -> dict[str, Any]:
+def _document(reports: list[AuditResult]) -> dict[str, Any]:
     return {
         "rounds": sum(report.rounds for report in reports),
         "entries": sum(report.entries for report in reports),

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import connection
 from django.utils.translation import gettext as _
 
-from rounds.services.backups import back_up
+from rounds.ledger.backups import back_up
 from rules.management.base import ProductCommand
 
 

@@ -3,11 +3,11 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from rounds.accounts.services import create_key
+from rounds.actor import Actor
 from rounds.models import ApiKey
 from rounds.models.sources import DEFAULT_SOURCE
-from rounds.queries.scope import Scope
-from rounds.queries.sources import find_source
-from rounds.services.keys import create_key
+from rounds.sources.queries import find_source
 from rules.management.base import ProductCommand
 
 
@@ -20,7 +20,7 @@ class Command(ProductCommand):
         parser.add_argument("--source", default=DEFAULT_SOURCE)
 
     def handle(self, *args: Any, name: str, scope: str, source: str, **options: Any) -> None:
-        actor = Scope.of_command("create_key")
+        actor = Actor.of_command("create_key")
         _key, secret = create_key(source=find_source(source), name=name, scope=scope, actor=actor)
         self.stdout.write(secret)
         self.stderr.write(_("Keep this key: it cannot be shown again."), str)

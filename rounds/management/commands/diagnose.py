@@ -9,8 +9,8 @@ import tomli_w
 from django.utils.translation import gettext as _
 
 from rounds.diagnosis import Diagnosis, diagnose
+from rounds.imports.reading.file import read_drafts
 from rounds.management.reading_options import add_reading_options, read_reading_options
-from rounds.reading.file import read_drafts
 from rules.engine.messages import quote
 from rules.engine.named import NamedRules
 from rules.engine.rule_set import CLASSIC

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from rounds.queries.scope import Scope
-from rounds.services.deals import expire_deals
+from rounds.actor import Actor
+from rounds.dealing.services import expire_deals
 from rules.management.base import ProductCommand
 
 
@@ -11,5 +11,5 @@ class Command(ProductCommand):
     help = "Expire every unplayed deal. Run it after restoring a copy that the backup command did not make."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        count = expire_deals(actor=Scope.of_command("expire_deals"))
+        count = expire_deals(actor=Actor.of_command("expire_deals"))
         self.stdout.write(_("Deals expired: %(count)s.") % {"count": count})

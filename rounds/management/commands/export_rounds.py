@@ -6,11 +6,11 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from rounds.actor import Actor
 from rounds.exports.formats import FORMATS, export
+from rounds.history.filters import read_filter
 from rounds.models.sources import DEFAULT_SOURCE
-from rounds.queries.filters import read_filter
-from rounds.queries.scope import Scope
-from rounds.queries.sources import find_source
+from rounds.sources.queries import find_source
 from rules.management.base import ProductCommand
 
 FILTERS = {
@@ -40,9 +40,9 @@ class Command(ProductCommand):
     def handle(self, *args: Any, source: str, output: Path | None, **options: Any) -> None:
         ending = Path(output or "").suffix.lower().lstrip(".")
         extension = options["format"] or (ending if ending in FORMATS else "jsonl")
-        scope = Scope.of_command("export_rounds").within(find_source(source))
+        actor = Actor.of_command("export_rounds").within(find_source(source))
         wanted = read_filter({name: options[name] for name in FILTERS if options[name] is not None})
-        blocks = export(scope, wanted, extension)
+        blocks = export(actor, wanted, extension)
         # Bytes go past the text layer, whose encoding and line ends depend on the system.
         binary = getattr(self.stdout, "buffer", None)
         if output:

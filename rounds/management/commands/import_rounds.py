@@ -7,15 +7,15 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
-from rounds.import_wording import STAGE_LABELS, describe_reading
-from rounds.management.long_run import long_run
-from rounds.management.progress_bar import progress_bar
+from rounds.actor import Actor
+from rounds.imports.importer import Importer, Phase, Progress
+from rounds.imports.reading.file import FileState, opened
+from rounds.imports.reading.scratch import Scratch
+from rounds.imports.reading.summary import Summary
+from rounds.imports.wording import STAGE_LABELS, describe_reading
+from rounds.ledger.sql import long_run
+from rounds.management.progress import progress_bar
 from rounds.management.reading_options import add_reading_options, read_reading_options
-from rounds.queries.scope import Scope
-from rounds.reading.file import FileState, opened
-from rounds.reading.scratch import Scratch
-from rounds.reading.summary import Summary
-from rounds.services.importing import Importer, Progress, Stage
 from rules.engine.messages import quote
 from rules.management.base import FOUND_PROBLEMS, ProductCommand
 
@@ -40,7 +40,7 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, dry_run: bool, force: bool, **options: Any) -> None:
         source, reading = read_reading_options(options)
-        path, actor = Path(options["file"]), Scope.of_command("import_rounds")
+        path, actor = Path(options["file"]), Actor.of_command("import_rounds")
         progress = Progress(FileState(path.name))
         with (
             long_run(),
@@ -49,7 +49,7 @@ class Command(ProductCommand):
             progress_bar(self.stderr) as show,
         ):
             importer = Importer(source=source, file=file, reading=reading, scratch=scratch, progress=progress)
-            while progress.stage is not Stage.CHECKED:
+            while progress.stage is not Phase.CHECKED:
                 show(str(STAGE_LABELS[progress.stage]), progress.share)
                 importer.check_some()
             if (doubt := progress.doubt) and not force:
@@ -58,7 +58,7 @@ class Command(ProductCommand):
                 )
             if not dry_run:
                 importer.confirm(actor=actor, name=path.name, force=force)
-            while progress.stage in (Stage.RECORDING,):
+            while progress.stage in (Phase.RECORDING,):
                 show(str(STAGE_LABELS[progress.stage]), progress.share)
                 importer.record_some(actor=actor)
 

@@ -3,13 +3,12 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from rounds.audit.rebuild import rebuild_derived
-from rounds.audit.run import audit_source
-from rounds.management.log_progress import log_progress
+from rounds.actor import Actor
+from rounds.audit.services import audit_source, rebuild_derived
+from rounds.management.progress import log_progress
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
-from rounds.queries.scope import Scope
-from rounds.queries.sources import find_source
+from rounds.sources.queries import find_source
 from rules.management.base import ProductCommand
 
 
@@ -31,7 +30,7 @@ class Command(ProductCommand):
                         "lists and reports. Run the audit command; --force rebuilds all the same."
                     )
                     self.stop(message % {"source": source})
-                count = rebuild_derived(source=source, actor=Scope.of_command("rebuild"), progress=progress)
+                count = rebuild_derived(source=source, actor=Actor.of_command("rebuild"), progress=progress)
             self.stdout.write(
                 _("%(source)s: rebuilt from the facts; rounds %(rounds)s.")
                 % {"source": source, "rounds": f"{count:,}"}

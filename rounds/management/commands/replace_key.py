@@ -3,9 +3,9 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from rounds.proofs.notes import VerifierKey
-from rounds.queries.scope import Scope
-from rounds.services.signing import replace_key
+from rounds.actor import Actor
+from rounds.ledger.signing import replace_key
+from rounds.proofs.checkpoints import VerifierKey
 from rules.management.base import ProductCommand
 
 
@@ -21,7 +21,7 @@ class Command(ProductCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         old_key = VerifierKey.parse(options["old_key"]) if options["old_key"] else None
         for change in replace_key(
-            reason=options["reason"], old_key=old_key, actor=Scope.of_command("replace_key")
+            reason=options["reason"], old_key=old_key, actor=Actor.of_command("replace_key")
         ):
             self.stdout.write(f"{change.source}\t{change.new_key}")
         self.stderr.write(

@@ -5,11 +5,17 @@ from typing import Any
 from django.core.management import CommandError
 from django.utils.translation import gettext as _
 
-from rounds.proofs.assurances import what_is_not_proven, what_was_checked
+from rounds.proofs.checkpoints import VerifierKey
 from rounds.proofs.errors import ProofError
-from rounds.proofs.notes import VerifierKey
-from rounds.proofs.receipts import LARGEST_RECEIPT, Verified, read_receipt, verify_receipt
-from rounds.wording import describe_finding
+from rounds.proofs.receipts import (
+    LARGEST_RECEIPT,
+    Verified,
+    read_receipt,
+    verify_receipt,
+    what_is_not_proven,
+    what_was_checked,
+)
+from rounds.web.wording import describe_finding
 from rules import format_amount
 from rules.engine.messages import printable, quote
 from rules.management.base import FOUND_PROBLEMS, ProductCommand

@@ -6,11 +6,10 @@ from typing import Any
 from django.core.management import CommandError
 from django.utils.translation import gettext as _
 
+from rounds.actor import Actor
+from rounds.cases.bulk import BulkResult, find_import, rounds_holding, withdraw_import, withdraw_rounds
 from rounds.models.sources import DEFAULT_SOURCE
-from rounds.queries.scope import Scope
-from rounds.queries.sources import find_source
-from rounds.queries.withdrawals import find_import, rounds_holding
-from rounds.services.batches import Tally, withdraw_import, withdraw_rounds
+from rounds.sources.queries import find_source
 from rules.engine.messages import quote
 from rules.management.base import FOUND_PROBLEMS, ProductCommand
 
@@ -33,7 +32,7 @@ class Command(ProductCommand):
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        total = Tally()
+        total = BulkResult()
         for tally in self.withdraw(options):
             total.done += tally.done
             total.already += tally.already
@@ -42,8 +41,8 @@ class Command(ProductCommand):
         if total.skipped:
             raise CommandError(_("Some rounds were not withdrawn."), returncode=FOUND_PROBLEMS)
 
-    def withdraw(self, options: dict[str, Any]) -> Iterator[Tally]:
-        actor, reason, name = Scope.of_command("withdraw_rounds"), options["reason"], options["source"]
+    def withdraw(self, options: dict[str, Any]) -> Iterator[BulkResult]:
+        actor, reason, name = Actor.of_command("withdraw_rounds"), options["reason"], options["source"]
         if options["ref"]:
             ids = rounds_holding(find_source(name or DEFAULT_SOURCE), options["ref"])
             yield withdraw_rounds(round_ids=ids, reason=reason, actor=actor)
@@ -59,7 +58,7 @@ class Command(ProductCommand):
             yield tally
             time.sleep(PAUSE_SECONDS if after else 0)
 
-    def report(self, total: Tally, *, as_json: bool) -> None:
+    def report(self, total: BulkResult, *, as_json: bool) -> None:
         if as_json:
             left = [{"id": each.round_id, "ref": each.ref, "detail": str(each.why)} for each in total.skipped]
             self.print_json({"withdrawn": total.done, "already_withdrawn": total.already, "left": left})

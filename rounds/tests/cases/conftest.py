@@ -1,17 +1,17 @@
 import pytest
 
-from rounds.queries.scope import Scope
+from rounds.actor import Actor
 from rounds.tests.support import a_mispaid_round, record
 
 
 @pytest.fixture
 def ann(make_user):
-    return Scope.of_user(make_user("ann", "Auditors"))
+    return Actor.of_user(make_user("ann", "Auditors"))
 
 
 @pytest.fixture
 def ben(make_user):
-    return Scope.of_user(make_user("ben", "Auditors"))
+    return Actor.of_user(make_user("ben", "Auditors"))
 
 
 @pytest.fixture

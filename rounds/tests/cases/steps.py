@@ -1,13 +1,12 @@
 """Short ways to work a case, each from the round as it now stands."""
 
-from rounds.drafts.read import read_round
+from rounds.cases.case import load_cases
+from rounds.cases.queries import with_rounds
+from rounds.cases.services import correct_round, open_dispute
+from rounds.core.read_round import read_round
+from rounds.ledger.record import record_rounds
 from rounds.models import Import, Source
-from rounds.queries.cases import load_cases
-from rounds.queries.disputes import with_rounds
-from rounds.queries.sources import conventions_of
-from rounds.services.corrections import correct_round
-from rounds.services.disputes import open_dispute
-from rounds.services.recording import record_rounds
+from rounds.sources.queries import conventions_of
 from rounds.tests.support import OPERATOR, a_round
 
 

@@ -2,13 +2,15 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from rounds.admin.cases import lists
-from rounds.admin.queues import work_queues
+from rounds.cases import bulk as batches
+from rounds.cases import queues
+from rounds.cases import queues as search
+from rounds.cases.admin.queues import work_queues
+from rounds.cases.bulk import decide_rounds, withdraw_rounds
 from rounds.models import Correction, OwedCorrection, Refusal, RoundState
-from rounds.queries import queues, search
-from rounds.services import batches
 from rounds.tests.cases.steps import an_import, correct, dispute, nets, set_limit
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
+from rounds.web import admin as lists
 
 LISTS = ("round", "flaggedround", "dispute", "proposal", "correction", "refusal", "import")
 
@@ -129,8 +131,8 @@ def test_a_page_costs_the_same_however_many_rows_there_are(auditor, source, ann,
             [each.record.id for each in send(source, *(make(f"{name}{kind}{n}") for n in range(count)))]
             for kind, make in enumerate((a_round, a_mispaid_round, a_mispaid_round))
         )
-        batches.decide_rounds(bases=dict.fromkeys(owed), action="resettle", reason="A bug.", actor=ann)
-        batches.withdraw_rounds(round_ids=fine[3:], reason="A mistake.", actor=OPERATOR)
+        decide_rounds(bases=dict.fromkeys(owed), action="resettle", reason="A bug.", actor=ann)
+        withdraw_rounds(round_ids=fine[3:], reason="A mistake.", actor=OPERATOR)
         for round_id in flagged[:15]:
             dispute(round_id)
 

@@ -15,10 +15,10 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from rounds.audit.run import audit_source
+from rounds.audit.services import audit_source
+from rounds.cases.services import approve_proposal, decline_proposal, mark_applied
+from rounds.history.serializers import round_document
 from rounds.models import Correction, DisputeState, OwedCorrection, RoundState, Source
-from rounds.queries.documents import round_document
-from rounds.services import corrections
 from rounds.tests.cases.steps import basis, case_of, correct, dispute
 from rounds.tests.support import a_round, record
 from rules import RulesError
@@ -76,17 +76,17 @@ class Ledger(RuleBasedStateMachine):
     def second_look(self, approve):
         step = {"round_id": self.id, "basis": basis(self.id), "actor": self.ben}
         if approve:
-            corrections.approve_proposal(**step)
+            approve_proposal(**step)
             self.post(*self.waiting)
         else:
-            corrections.decline_proposal(reason="No.", **step)
+            decline_proposal(reason="No.", **step)
         self.waiting = None
 
     @precondition(lambda self: self.owed)
     @rule()
     def apply_in_the_game(self):
         owed = OwedCorrection.objects.filter(correction__round=self.id).first()
-        corrections.mark_applied(correction_id=owed.pk, actor=self.ann)
+        mark_applied(correction_id=owed.pk, actor=self.ann)
         self.owed -= 1
 
     def attempt(self, kind, after, amounts=None):

@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from rounds.models import Dispute
-from rounds.services.sources import add_source
+from rounds.sources.services import add_source
 from rounds.tests.cases.steps import correct, dispute, set_limit
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record
 

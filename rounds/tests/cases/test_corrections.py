@@ -1,21 +1,20 @@
 import pytest
 from django.db import connection
 
-from rounds.models import Correction, Hand, OwedCorrection, Proposal, RoundState, WaitingProposal
-from rounds.models.guards import drop_guards
-from rounds.queries.casework import rounds_with_wrong_casework
-from rounds.queries.loading import RoundDamaged
-from rounds.queries.scope import Scope
-from rounds.services.batches import decide_rounds
-from rounds.services.cases import Lapsed
-from rounds.services.corrections import (
+from rounds.actor import Actor, Forbidden
+from rounds.cases.bulk import decide_rounds
+from rounds.cases.services import (
+    Lapsed,
     accept_findings,
     approve_proposal,
     correct_round,
     decline_proposal,
     mark_applied,
 )
-from rounds.services.errors import Forbidden
+from rounds.ledger.derived import rounds_with_wrong_casework
+from rounds.ledger.load import RoundDamaged
+from rounds.models import Correction, Hand, OwedCorrection, Proposal, RoundState, WaitingProposal
+from rounds.models.guards import drop_guards
 from rounds.tests.cases.steps import basis, case_of, correct, dispute, nets, set_limit
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record
 from rules import RulesError
@@ -140,7 +139,7 @@ def test_a_declined_proposal_cannot_be_approved(mispaid, ann, ben):
 
 
 def test_nobody_decides_a_round_they_played_in(mispaid, ann, make_user):
-    bob = Scope.of_user(make_user("bo", "Auditors", "Operators", players=["bob"]))
+    bob = Actor.of_user(make_user("bo", "Auditors", "Operators", players=["bob"]))
     for step in (
         lambda: correct(mispaid, bob),
         lambda: correct(mispaid, bob, "withdraw"),

@@ -1,10 +1,14 @@
 import pytest
 
+from rounds.actor import Actor, Forbidden
+from rounds.cases.services import (
+    approve_proposal,
+    decline_proposal,
+    reject_dispute,
+    reopen_dispute,
+    uphold_dispute,
+)
 from rounds.models import Dispute, DisputeState, LogEntry
-from rounds.queries.scope import Scope
-from rounds.services.corrections import approve_proposal, decline_proposal
-from rounds.services.disputes import reject_dispute, reopen_dispute, uphold_dispute
-from rounds.services.errors import Forbidden
 from rounds.tests.cases.steps import basis, correct, dispute, set_limit
 from rounds.tests.support import OPERATOR, a_mispaid_round, record
 from rules import RulesError
@@ -81,6 +85,6 @@ def test_withdrawing_closes_what_is_still_open_for_good(mispaid, ann):
 
 def test_only_an_auditor_who_did_not_play_decides(mispaid, make_user):
     opened = dispute(mispaid)
-    for actor in (OPERATOR, Scope.of_user(make_user("al", "Auditors", players=["alice"]))):
+    for actor in (OPERATOR, Actor.of_user(make_user("al", "Auditors", players=["alice"]))):
         with pytest.raises(Forbidden):
             step(reject_dispute, opened, actor)

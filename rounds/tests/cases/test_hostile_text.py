@@ -1,8 +1,7 @@
 from django.utils.html import escape
 
+from rounds.cases.services import accept_findings, add_note, decline_proposal
 from rounds.models import Import, Refusal
-from rounds.services.cases import add_note
-from rounds.services.corrections import accept_findings, decline_proposal
 from rounds.tests.cases.steps import basis, case_path, correct, dispute, set_limit, status_path
 from rounds.tests.support import a_round, record, send
 

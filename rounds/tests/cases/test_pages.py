@@ -1,18 +1,18 @@
 from django.template import Context, Template
 from django.test import Client
 
+from rounds.accounts.services import create_link, revoke_links
+from rounds.actor import Actor
+from rounds.cases import pages as views
+from rounds.cases.services import add_note
 from rounds.models import Dispute, HistoryLink, Player
-from rounds.pages.disputes import views
-from rounds.queries.scope import Scope
-from rounds.services.cases import add_note
-from rounds.services.links import create_link, revoke_links
 from rounds.tests.cases.steps import case_of, correct, dispute, status_path
 from rounds.tests.support import OPERATOR, a_round, record
 
 
-def panel(round_id, scope):
-    context = Context({"scope": scope, "record": scope.view_of(case_of(round_id).record), "csrf_token": "x"})
-    return Template("{% load dispute_panel %}{% dispute_panel record %}").render(context)
+def panel(round_id, actor):
+    context = Context({"actor": actor, "record": actor.view_of(case_of(round_id).record), "csrf_token": "x"})
+    return Template("{% load records %}{% dispute_panel record %}").render(context)
 
 
 def test_the_status_link_outlives_the_history_link(client, mispaid, ann):
@@ -68,7 +68,7 @@ def test_the_list_pages_through_ones_own_disputes(client_of, source, monkeypatch
 
 def test_the_panel_offers_each_what_is_theirs(mispaid, ann):
     dispute(mispaid, "alice")
-    alice, bob = (panel(mispaid, Scope.of_player(player)) for player in Player.objects.order_by("name"))
+    alice, bob = (panel(mispaid, Actor.of_player(player)) for player in Player.objects.order_by("name"))
     seen = [
         ("<form" in html, "Follow this dispute" in html, "/admin/" in html)
         for html in (alice, bob, panel(mispaid, ann))

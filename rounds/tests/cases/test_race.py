@@ -7,8 +7,8 @@ import pytest
 from django.db import connection
 from django.test import Client
 
+from rounds.cases import services as cases
 from rounds.models import Correction
-from rounds.services import cases
 from rounds.tests.cases.steps import basis, case_path, correct, nets, set_limit
 
 pytestmark = pytest.mark.django_db(transaction=True)

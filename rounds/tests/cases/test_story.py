@@ -3,8 +3,8 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from rounds.cases import bulk as batches
 from rounds.models import RoundState
-from rounds.services import batches
 from rounds.tests.cases.steps import an_import, set_limit
 from rounds.tests.support import a_round, record, sign_in
 

@@ -3,10 +3,10 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
+from rounds.actor import Forbidden
+from rounds.cases import bulk as batches
+from rounds.ledger.record import Recorded
 from rounds.models import Correction, Proposal, RoundState
-from rounds.queries.retries import Recorded
-from rounds.services import batches
-from rounds.services.errors import Forbidden
 from rounds.tests.cases.steps import an_import, correct, dispute, nets, set_limit
 from rounds.tests.support import a_round, send
 

@@ -8,16 +8,23 @@ from django.contrib.auth.models import Group, User
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 
-from rounds.drafts.read import read_round
+from rounds.actor import Actor
+from rounds.cases.case import get_case
+from rounds.cases.services import (
+    accept_findings,
+    approve_proposal,
+    correct_round,
+    decline_proposal,
+    mark_applied,
+    open_dispute,
+)
+from rounds.core.read_round import read_round
+from rounds.dealing.services import commit_deal, play_deal
+from rounds.ledger.record import record_rounds
+from rounds.ledger.signing import replace_key
 from rounds.models import Import, Source
 from rounds.models.guards import drop_guards, install_guards
-from rounds.queries.cases import get_case
-from rounds.queries.scope import Scope
-from rounds.queries.sources import conventions_of
-from rounds.services import corrections, disputes
-from rounds.services.deals import commit_deal, play_deal
-from rounds.services.recording import record_rounds
-from rounds.services.signing import replace_key
+from rounds.sources.queries import conventions_of
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record
 
 
@@ -42,7 +49,7 @@ def deal(source, data=None):
 def auditor(name):
     user, _new = User.objects.get_or_create(username=name, is_staff=True)
     user.groups.add(Group.objects.get(name="Auditors"))
-    return Scope.of_user(user)
+    return Actor.of_user(user)
 
 
 def decide(service, round_id, by="ann", **fields):
@@ -51,7 +58,7 @@ def decide(service, round_id, by="ann", **fields):
 
 
 def resettle(round_id, **fields):
-    return decide(corrections.correct_round, round_id, kind="resettle", reason="Mispaid.", **fields)
+    return decide(correct_round, round_id, kind="resettle", reason="Mispaid.", **fields)
 
 
 def write_every_kind(source):
@@ -69,13 +76,13 @@ def write_every_kind(source):
 
     Source.objects.filter(pk=source.pk).update(approval_limit=100)
     mispaid, accepted = (record(source, a_mispaid_round(ref)).id for ref in ("mispaid", "accepted"))
-    dispute = disputes.open_dispute(round_id=mispaid, player="bob", message="I lost 10.", actor=OPERATOR)
+    dispute = open_dispute(round_id=mispaid, player="bob", message="I lost 10.", actor=OPERATOR)
     resettle(mispaid, dispute_id=dispute.pk)
-    decide(corrections.decline_proposal, mispaid, "ben", reason="Look again.")
+    decide(decline_proposal, mispaid, "ben", reason="Look again.")
     resettle(mispaid, dispute_id=dispute.pk)
-    correction = decide(corrections.approve_proposal, mispaid, "ben")
-    corrections.mark_applied(correction_id=correction.pk, actor=OPERATOR)
-    decide(corrections.accept_findings, accepted, reason="A house bonus.")
+    correction = decide(approve_proposal, mispaid, "ben")
+    mark_applied(correction_id=correction.pk, actor=OPERATOR)
+    decide(accept_findings, accepted, reason="A house bonus.")
     deal(source)
     commit_deal(source=source, actor=OPERATOR)
     replace_key(reason="Routine.", actor=OPERATOR)

@@ -11,15 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rounds import models
-from rounds.drafts.conventions import Conventions
-from rounds.drafts.read import read_round
+from rounds.core.conventions import Conventions
+from rounds.core.judge import judge
+from rounds.core.read_round import read_round
+from rounds.dealing.plays import read_play
+from rounds.ledger.entries import fact_entry
 from rounds.models.guards import fact_models
-from rounds.proofs.decoding import decode_round
-from rounds.proofs.entries import canonical, round_entry
-from rounds.proofs.plays import read_play
+from rounds.proofs.entries_v1 import canonical, decode_round, round_entry
 from rounds.proofs.shuffle import commitment_to
-from rounds.queries.entries import fact_entry
-from rounds.records.judge import judge
 from rounds.tests.proofs.support import a_play
 from rounds.tests.support import a_round
 from rules import RuleSet

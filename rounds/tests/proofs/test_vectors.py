@@ -6,8 +6,8 @@ from base64 import b64decode
 import pytest
 
 from rounds.proofs import merkle
+from rounds.proofs.checkpoints import VerifierKey, open_note
 from rounds.proofs.errors import ProofError
-from rounds.proofs.notes import VerifierKey, open_note
 
 
 @pytest.fixture(scope="module")

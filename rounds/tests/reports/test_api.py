@@ -7,10 +7,10 @@ import pytest
 from rest_framework.test import APIClient
 
 from benchmarks.fairness import history
-from rounds.api.reports import examples
-from rounds.api.reports.urls import ROW_REPORTS
-from rounds.api.rounds.examples import NEW_ROUND
-from rounds.services.sources import add_source, change_source
+from rounds.history.examples import NEW_ROUND
+from rounds.reports.serializers import EXAMPLE_ROWS, FAIRNESS_EXAMPLE
+from rounds.reports.urls import ROW_REPORTS
+from rounds.sources.services import add_source, change_source
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
 
 NAMES = [*(report.name for report in ROW_REPORTS), "fairness"]
@@ -31,14 +31,14 @@ def test_the_documented_examples_are_real_answers(source, api, api_with_key):
     send(busy, *history(1, 600, bidding=True))
     busy_api = api_with_key(of=busy)
 
-    for name, example in examples.ROWS.items():
+    for name, example in EXAMPLE_ROWS.items():
         answer = rows(busy_api if name == "fairness/players" else api, name)[0]
         assert answer == pytest.approx(example, abs=1e-4)
     answer = get(busy_api, "fairness").json()
-    assert answer.pop("tests") == [pytest.approx(test, abs=1e-4) for test in examples.FAIRNESS["tests"]]
-    assert {*answer, "tests"} == examples.FAIRNESS.keys()
+    assert answer.pop("tests") == [pytest.approx(test, abs=1e-4) for test in FAIRNESS_EXAMPLE["tests"]]
+    assert {*answer, "tests"} == FAIRNESS_EXAMPLE.keys()
     for key, value in answer.items():
-        assert value == pytest.approx(examples.FAIRNESS[key], abs=1e-4)
+        assert value == pytest.approx(FAIRNESS_EXAMPLE[key], abs=1e-4)
 
 
 def test_days_follow_the_clocks(source, api):

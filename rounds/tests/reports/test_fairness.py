@@ -4,11 +4,11 @@ import pytest
 from scipy import stats
 
 from benchmarks.fairness import CHEAT, assessed, history
+from rounds.actor import Actor
+from rounds.cases.services import correct_round
 from rounds.models import RoundState
-from rounds.queries.scope import Scope
 from rounds.reports import significance
 from rounds.reports.evidence import Dealing
-from rounds.services.corrections import correct_round
 from rounds.tests.support import a_round, record, send
 from rules import RuleSet
 from rules.engine.odds import shipped_odds
@@ -110,7 +110,7 @@ def test_voids_and_unplayed_deals_are_counted(source, api, make_user):
     ]
     dealt = api.post(f"/api/v1/deals/{played}/play/", a_round(hands=hands)).json()
     assert api.get("/api/v1/reports/daily/").json()["results"][0]["unchecked"] == 0
-    auditor = Scope.of_user(make_user("ann", "Auditors"))
+    auditor = Actor.of_user(make_user("ann", "Auditors"))
     basis = RoundState.objects.get().last_index
     correct_round(round_id=dealt["id"], kind="void", reason="Misdeal.", basis=basis, actor=auditor)
 

@@ -5,10 +5,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from benchmarks.fairness import history
+from rounds.actor import Actor
+from rounds.cases.services import correct_round, open_dispute
 from rounds.models import RoundState
-from rounds.queries.scope import Scope
-from rounds.services.corrections import correct_round
-from rounds.services.disputes import open_dispute
 from rounds.tests.support import a_mispaid_round, a_round, record, send, sign_in
 
 PAGES = ["/players/", "/players/?player=bob", "/reports/", "/reports/findings/", "/reports/fairness/"]
@@ -26,7 +25,7 @@ def played(source, make_user):
     banking = {"alice": {"player": "bob", "claimed_type": "niu_9"}, "bob": {"player": "cy"}}
     send(source, a_round("R1"), a_round("R2", bob={"paid": -25}), a_mispaid_round("R3", played_at=day_two))
     send(source, a_round("R4", table="T2"), a_round("R5", played_at=day_two, table="T2", **banking))
-    actor = Scope.of_user(make_user("ben", "Auditors"))
+    actor = Actor.of_user(make_user("ben", "Auditors"))
     for ref, kind in (("R3", "resettle"), ("R4", "void")):
         state = RoundState.objects.get(ref=ref)
         correct_round(round_id=state.pk, kind=kind, reason="Checked.", basis=state.last_index, actor=actor)

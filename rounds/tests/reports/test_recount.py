@@ -8,14 +8,13 @@ from random import Random
 
 import pytest
 
+from rounds.actor import Actor
+from rounds.audit.derived import TotalsCheck
+from rounds.cases.services import accept_findings, correct_round, open_dispute, reject_dispute
+from rounds.ledger.load import load_rounds
 from rounds.models import Dispute, Round, RoundState
-from rounds.queries.loading import load_rounds
-from rounds.queries.scope import Scope
-from rounds.queries.totals import TotalsCheck
 from rounds.reports import verdict
-from rounds.services.corrections import accept_findings, correct_round
-from rounds.services.disputes import open_dispute, reject_dispute
-from rounds.services.sources import add_source, change_source
+from rounds.sources.services import add_source, change_source
 from rounds.tests.reports.recount import day_of, recount, without_zeros
 from rounds.tests.support import OPERATOR, send
 from rules import RulesError
@@ -114,7 +113,7 @@ def compare_disputes(api, zone, filters):
 def test_every_report_equals_a_recount(seed, source, api, make_user, monkeypatch):
     monkeypatch.setattr(verdict, "LEAST_ROUNDS", 1)
     monkeypatch.setattr(verdict, "LEAST_HANDS", 1)
-    random, auditor = Random(seed), Scope.of_user(make_user("ann", "Auditors"))
+    random, auditor = Random(seed), Actor.of_user(make_user("ann", "Auditors"))
     send(add_source(name="other", actor=OPERATOR), *(random_round(random, f"X{n}") for n in range(5)))
     for batch in range(4):
         # Refs repeat, so some rounds are conflicts and some take the place of a withdrawn one.

@@ -4,12 +4,12 @@ import pytest
 from django.db import connection
 from django.db.models import F
 
+from rounds.audit.derived import Difference, TotalsCheck
+from rounds.ledger.load import load_rounds
+from rounds.ledger.log import open_log
+from rounds.ledger.totals import rebuild_totals
 from rounds.models import Discrepancy, PlayerTotal, Round, TableTotal
-from rounds.queries.loading import load_rounds
-from rounds.queries.totals import Difference, TotalsCheck
-from rounds.services.log import open_log
-from rounds.services.sources import change_source
-from rounds.services.totals import rebuild_totals
+from rounds.sources.services import change_source
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, send
 
 MARCH_2 = date(2026, 3, 2)

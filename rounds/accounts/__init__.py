@@ -1,0 +1,1 @@
+"""Who may come in: users, API keys and history links."""

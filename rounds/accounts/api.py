@@ -1,0 +1,72 @@
+"""The route that makes a history link."""
+
+from typing import Any
+
+from django import forms
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import OpenApiExample, extend_schema
+from rest_framework import exceptions, serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from rounds.accounts.queries import find_player
+from rounds.accounts.services import DEFAULT_SECONDS, LONGEST_SECONDS, create_link
+from rounds.actor import require
+from rounds.core.values import read_text
+from rounds.ledger.sql import LARGEST_ID
+from rounds.web.api import SOURCE, RecordsView
+from rounds.web.fields import check_parameters
+from rules.engine.messages import quote
+from rules.engine.text import LONGEST_NAME
+
+
+class NewLinkSerializer(serializers.Serializer[Any]):
+    player = serializers.CharField(max_length=LONGEST_NAME, help_text="The game's id for the player.")
+    round = serializers.IntegerField(
+        required=False,
+        allow_null=True,
+        min_value=1,
+        max_value=LARGEST_ID,
+        help_text="The id of the round to land on. Without it, the link lands on the player's history.",
+    )
+    expires_in = serializers.IntegerField(
+        default=DEFAULT_SECONDS, allow_null=True, min_value=1, max_value=LONGEST_SECONDS, help_text="Seconds."
+    )
+
+
+class LinkSerializer(serializers.Serializer[Any]):
+    url = serializers.URLField(help_text="Shown once. Whoever holds it sees the player's rounds.")
+    expires_at = serializers.DateTimeField()
+
+
+class Links(RecordsView):
+    @extend_schema(
+        operation_id="create_link",
+        tags=["links"],
+        summary="Make a history link",
+        description="Lets one player see and dispute their rounds, without an account. Needs a write key "
+        "or staff. A player who has no round yet is a 404.",
+        parameters=[SOURCE],
+        request=NewLinkSerializer,
+        responses={201: LinkSerializer},
+        examples=[OpenApiExample("For an hour", {"player": "bob", "expires_in": 3600}, request_only=True)],
+    )
+    def post(self, request: Request) -> Response:
+        require(self.actor.is_staff or self.actor.has_write_key)
+        check_parameters(forms.Form(request.query_params), ["source"])
+        wanted = NewLinkSerializer(data=request.data)
+        wanted.is_valid(raise_exception=True)
+        name = read_text(wanted.validated_data["player"])
+        player = find_player(self.actor, self.source, name)
+        if player is None:
+            raise exceptions.NotFound(_("No round of %(player)s is recorded.") % {"player": quote(name)})
+        link, token = create_link(
+            player=player,
+            round_id=wanted.validated_data.get("round"),
+            expires_in=wanted.validated_data["expires_in"],
+            actor=self.actor,
+        )
+        url = request.build_absolute_uri(reverse("history_link", args=[token]))
+        made = LinkSerializer({"url": url, "expires_at": link.expires_at})
+        return Response(made.data, status.HTTP_201_CREATED, headers={"Cache-Control": "no-store"})

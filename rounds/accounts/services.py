@@ -1,0 +1,109 @@
+"""Makes and revokes what lets someone in: accounts, API keys and history links."""
+
+import secrets
+from datetime import timedelta
+from itertools import chain, count
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from rounds.actor import Actor, may_manage, require
+from rounds.core.values import read_text
+from rounds.history.queries import get_round
+from rounds.models import ApiKey, HistoryLink, Player, PlayerAccount, Source
+from rounds.models.access import token_digest
+from rules import RulesError
+from rules.engine.messages import Message, quote
+
+DEFAULT_SECONDS = 24 * 3600
+LONGEST_SECONDS = 30 * DEFAULT_SECONDS
+
+
+class SignIn(NamedTuple):
+    name: str
+    password: str
+
+
+def random_password() -> str:
+    """About 79 bits, without the characters that are mistaken for each other."""
+    alphabet = "abcdefghjkmnpqrstuvwxyz23456789"
+    return "-".join("".join(secrets.choice(alphabet) for _ in range(4)) for _ in range(4))
+
+
+@transaction.atomic
+def create_first_admin() -> SignIn | None:
+    """A superuser, unless there is one."""
+    if User.objects.filter(is_superuser=True).exists():
+        return None
+    names = chain(["admin"], (f"admin{number}" for number in count(2)))
+    name = next(name for name in names if not User.objects.filter(username=name).exists())
+    password = random_password()
+    User.objects.create_superuser(name, password=password)
+    return SignIn(name, password)
+
+
+def link_player(*, user: User, player: Player, actor: Actor) -> None:
+    require(may_manage(actor, user))
+    PlayerAccount.objects.get_or_create(user=user, player=player)
+
+
+def unlink_player(*, user: User, player: Player, actor: Actor) -> None:
+    require(may_manage(actor, user))
+    PlayerAccount.objects.filter(user=user, player=player).delete()
+
+
+def create_key(*, source: Source, name: str, scope: str, actor: Actor) -> tuple[ApiKey, str]:
+    """The stored key and its secret, which cannot be had again."""
+    require(actor.is_operator)
+    if not (name := read_text(name)):
+        raise RulesError(
+            "missing_field", Message("A key needs a name, such as the program that uses it."), "name"
+        )
+    # The prefix lets secret scanners find a leaked key, and keeps it from starting with a dash.
+    secret = f"niuniu_{secrets.token_urlsafe(32)}"
+    access = ApiKey.Access(scope)
+    key = ApiKey.objects.create(
+        source=source, name=name, scope=access, digest=token_digest(secret), by=actor.by
+    )
+    return key, secret
+
+
+def revoke_keys(*, keys: QuerySet[ApiKey], actor: Actor) -> int:
+    """How many still worked. The rows stay, because the log names keys as authors."""
+    require(actor.is_operator)
+    return keys.filter(revoked_at=None).update(revoked_at=timezone.now())
+
+
+def create_link(
+    *, player: Player, actor: Actor, round_id: int | None = None, expires_in: int | None = None
+) -> tuple[HistoryLink, str]:
+    """The stored link and its token, which cannot be had again. The `history_link` URL takes the token."""
+    require((actor.is_staff or actor.has_write_key) and actor.source_id in (None, player.source_id))
+    seconds = DEFAULT_SECONDS if expires_in is None else expires_in
+    if not 1 <= seconds <= LONGEST_SECONDS:
+        message = Message("A link lasts from 1 to %(most)s seconds, which is 30 days.", most=LONGEST_SECONDS)
+        raise RulesError("bad_value", message, "expires_in")
+    if round_id is not None and not Actor.of_player(player).sat_in(get_round(actor, round_id)):
+        message = Message(
+            "%(player)s did not sit in round %(round)s.", player=quote(player.name), round=round_id
+        )
+        raise RulesError("bad_value", message, "round")
+    token = secrets.token_urlsafe(32)
+    link = HistoryLink.objects.create(
+        player=player,
+        round_id=round_id,
+        expires_at=timezone.now() + timedelta(seconds=seconds),
+        digest=token_digest(token),
+        by=actor.by,
+    )
+    return link, token
+
+
+def revoke_links(*, links: QuerySet[HistoryLink], actor: Actor) -> int:
+    """How many still held. A browser that has opened one loses it with its next request."""
+    require(actor.is_staff)
+    now = timezone.now()
+    return links.filter(revoked_at=None, expires_at__gt=now).update(revoked_at=now)

@@ -1,0 +1,178 @@
+"""The one visibility rule: who is asking, which sources and players they may see, and what they may do."""
+
+from dataclasses import dataclass, replace
+from typing import Self, TypeVar
+
+from django.contrib.auth.models import User
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+
+from rounds.core.record import RoundRecord
+from rounds.models import ApiKey, HistoryLink, Player, Source
+from rounds.models.access import AUDITORS, OPERATORS
+from rules import RulesError
+from rules.engine.messages import Message
+
+LINK_IN_SESSION = "history_link"
+M = TypeVar("M", bound=Model)
+
+
+@dataclass(frozen=True)
+class Actor:
+    """False for a stranger. Services take one as their actor."""
+
+    # What the log records as the author.
+    by: str = ""
+    label: str = ""
+    user: User | None = None
+    is_auditor: bool = False
+    is_operator: bool = False
+    key: ApiKey | None = None
+    # The players that the asker is. For staff these add no sight, but bar them from their own rounds.
+    players: tuple[Player, ...] = ()
+    # Narrows everything to one source: a key's own, or the one that was chosen.
+    source_id: int | None = None
+
+    @classmethod
+    def of_user(cls, user: User) -> Self:
+        groups = (
+            {AUDITORS, OPERATORS} if user.is_superuser else set(user.groups.values_list("name", flat=True))
+        )
+        players = tuple(Player.objects.filter(playeraccount__user=user))
+        return cls(
+            f"user:{user.username}",
+            user.username,
+            user,
+            AUDITORS in groups,
+            OPERATORS in groups,
+            None,
+            players,
+        )
+
+    @classmethod
+    def of_key(cls, key: ApiKey) -> Self:
+        return cls(f"key:{key.name}", key.name, key=key, source_id=key.source_id)
+
+    @classmethod
+    def of_player(cls, player: Player) -> Self:
+        return cls("player", player.name, players=(player,))
+
+    @classmethod
+    def of_command(cls, name: str) -> Self:
+        """Whoever has the shell acts as an operator."""
+        return cls(f"command:{name}", name, is_operator=True)
+
+    def __bool__(self) -> bool:
+        return bool(self.by)
+
+    @property
+    def is_staff(self) -> bool:
+        return self.is_auditor or self.is_operator
+
+    @property
+    def sees_all_players(self) -> bool:
+        return self.is_staff or self.key is not None
+
+    @property
+    def has_write_key(self) -> bool:
+        return self.key is not None and self.key.scope == ApiKey.Access.WRITE
+
+    @property
+    def may_record(self) -> bool:
+        return self.is_operator or self.has_write_key
+
+    @property
+    def player_ids(self) -> set[int]:
+        return {player.pk for player in self.players}
+
+    def within(self, source: Source) -> Self:
+        """The same asker, looking at one of their `sources()`."""
+        return replace(self, source_id=source.pk)
+
+    def sources(self) -> QuerySet[Source]:
+        sources = Source.objects.all() if self.source_id is None else Source.objects.filter(pk=self.source_id)
+        return (
+            sources
+            if self.sees_all_players
+            else sources.filter(pk__in={each.source_id for each in self.players})
+        )
+
+    def narrow(
+        self, rows: QuerySet[M], *, source: str = "source", player: str | None = "player"
+    ) -> QuerySet[M]:
+        """The rows that may be seen, given the paths to a row's source and to the player it is about.
+
+        Rows about no one player, such as a table's totals, are not for players at all.
+        """
+        if self.source_id is not None:
+            rows = rows.filter(**{source: self.source_id})
+        if self.sees_all_players:
+            return rows
+        return rows.filter(**{f"{player}__in": self.player_ids}) if player else rows.none()
+
+    def sat_in(self, record: RoundRecord) -> bool:
+        return any(hand.player_id in self.player_ids for hand in record.hands)
+
+    def view_of(self, record: RoundRecord) -> RoundRecord | None:
+        """The round as the asker may see it: a player gets table-mates as the table showed them."""
+        if self.source_id not in (None, record.source_id):
+            return None
+        if self.sees_all_players:
+            return record
+        if not self.sat_in(record):
+            return None
+        hands = [
+            hand
+            if hand.player_id in self.player_ids
+            else replace(hand, player=hand.name, player_id=0, robot=None, balance=hand.limit)
+            for hand in record.hands
+        ]
+        return replace(record, hands=hands, salt=b"")
+
+
+def actor_for(request: HttpRequest) -> Actor:
+    """The actor of a browser: its user's, or else its history link's for as long as that holds."""
+    if "_actor" not in request.__dict__:
+        request.__dict__["_actor"] = _browser_actor(request)
+    actor: Actor = request.__dict__["_actor"]
+    return actor
+
+
+def live_links() -> QuerySet[HistoryLink]:
+    return HistoryLink.objects.filter(revoked_at=None, expires_at__gt=timezone.now()).select_related("player")
+
+
+def _browser_actor(request: HttpRequest) -> Actor:
+    # An error page can be rendered before the session and user are in place.
+    if not hasattr(request, "user"):
+        return Actor()
+    if isinstance(request.user, User):
+        return Actor.of_user(request.user)
+    link_id = request.session.get(LINK_IN_SESSION)
+    link = live_links().filter(pk=link_id).first() if link_id else None
+    return Actor.of_player(link.player) if link else Actor()
+
+
+class Forbidden(RulesError):
+    def __init__(self, message: Message | None = None) -> None:
+        super().__init__("forbidden", message or Message("Your role or key does not allow this."))
+
+
+def require(allowed: bool) -> None:
+    if not allowed:
+        raise Forbidden
+
+
+def is_superuser(actor: Actor) -> bool:
+    return actor.user is not None and actor.user.is_superuser
+
+
+def has_role(user: User) -> bool:
+    """Also while the account is switched off: it may be switched on again."""
+    return user.is_superuser or user.groups.exists()
+
+
+def may_manage(actor: Actor, user: User) -> bool:
+    """Operators manage players' accounts. Staff's, their own included, are a superuser's alone."""
+    return is_superuser(actor) or (actor.is_operator and not has_role(user))

@@ -1,9 +1,0 @@
-from rounds.admin import (  # noqa: F401
-    audits,
-    cases,
-    credentials,
-    players,
-    rule_sets,
-    sources,
-    users,
-)

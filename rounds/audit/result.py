@@ -1,0 +1,68 @@
+"""What the audit of one source found."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.utils import timezone
+
+from rounds.models import Round, RoundState, Source
+from rules.engine.messages import Message, printable
+
+# So that memory stays bounded when a whole table is damaged. Any further problems are only counted.
+MOST_LISTED = 100_000
+# The problems that the rebuild command mends.
+DERIVED = ("state", "totals")
+
+
+class AuditProblem(NamedTuple):
+    code: str
+    detail: Message
+    ref: str | None = None
+    round_id: int | None = None
+    log_index: int | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "code": self.code,
+            "ref": self.ref,
+            "detail": printable(str(self.detail)),
+            "round": self.round_id,
+            "index": self.log_index,
+        }
+
+
+@dataclass
+class AuditResult:
+    """What the audit of one source found."""
+
+    source: Source
+    at: datetime = field(default_factory=timezone.now)
+    seconds: float = 0
+    rounds: int = 0
+    entries: int = 0
+    kept_checkpoints: int = 0
+    problems: list[AuditProblem] = field(default_factory=list)
+    problem_count: int = 0
+    # Whether every problem, if there is one, lies in derived state.
+    facts_hold: bool = True
+
+    def add(
+        self, code: str, detail: Message, *, round_id: object = None, index: object = None, ref: str = ""
+    ) -> None:
+        """The id and the index are as stored, and so may be garbage."""
+        self.problem_count += 1
+        self.facts_hold &= code in DERIVED
+        if len(self.problems) < MOST_LISTED:
+            pk = round_id if isinstance(round_id, int) else None
+            place = index if isinstance(index, int) else None
+            self.problems.append(AuditProblem(code, detail, ref or _ref_of(pk), pk, place))
+
+
+def _ref_of(round_id: int | None) -> str | None:
+    if round_id is not None:
+        # The state first: it still has the ref that people know when the round's row is changed or gone.
+        for model in (RoundState, Round):
+            for ref in model._default_manager.filter(pk=round_id).values_list("ref", flat=True):
+                return printable(str(ref))
+    return None

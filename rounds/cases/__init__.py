@@ -1,0 +1,1 @@
+"""Disputes and corrections: how a recorded round is questioned and put right."""

@@ -1,0 +1,107 @@
+"""What the lists of cases share: each row leads to its case screen, and they have columns in common."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from rounds.cases.case import Case, load_cases
+from rounds.core.record import RoundRecord
+from rounds.web.admin import ListAdmin
+from rounds.web.wording import kind_label, local_time, status_badge
+from rules.templatetags.points import gain, points, signed_points
+
+
+class CaseListAdmin(ListAdmin):
+    """Each row is about a round, and leads to its case screen."""
+
+    # The queue that the case screen then goes on through.
+    queue = ""
+
+    def round_of(self, row: Any) -> int:
+        return int(row.round_id)
+
+    def case_query(self, row: Any) -> dict[str, Any]:
+        return {"queue": self.queue}
+
+    def annotate(self, rows: list[Any], source: str) -> None:
+        cases = {case.record.id: case for case in load_cases([self.round_of(row) for row in rows])}
+        for row in rows:
+            row.case = cases[self.round_of(row)]
+            row.url = case_url(row.case.record.id, source=source, **self.case_query(row))
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        row = self.get_object(request, object_id)
+        if row is None:
+            raise Http404
+        return redirect(case_url(self.round_of(row), **self.case_query(row)))
+
+    @admin.display(description=_("Round"))
+    def link(self, row: Any) -> str:
+        case: Case = row.case
+        return format_html('<a href="{}"><bdi>{}</bdi></a>', row.url, case.record.ref)
+
+
+def case_url(round_id: int, **query: object) -> str:
+    given = {name: str(value) for name, value in query.items() if value}
+    return reverse("admin:rounds_round_change", args=[round_id], query=given)
+
+
+@admin.display(description=_("Played"))
+def played(row: Any) -> str:
+    return local_time(row.case.record.played_at, row.case.source)
+
+
+@admin.display(description=_("Round status"))
+def status(row: Any) -> str:
+    if row.case.waiting:
+        badge = status_badge(row.case.record)
+        return format_html('{} <span class="badge info">{}</span>', badge, _("Awaiting approval"))
+    return status_badge(row.case.record)
+
+
+@admin.display(description=_("At stake"))
+def at_stake(row: Any) -> str:
+    return format_html('<span class="amount">{}</span>', points(row.case.record.at_stake))
+
+
+@admin.display(description=_("Kind"))
+def change_kind(row: Any) -> str:
+    return kind_label(row.kind)
+
+
+@admin.display(description=_("Entries"))
+def change_entries(row: Any) -> str:
+    return named_amounts(row.case.record, row.entries)
+
+
+@admin.display(description=_("Reason"))
+def change_reason(row: Any) -> str:
+    return excerpt(row.reason)
+
+
+def named_amounts(record: RoundRecord, entries: Iterable[tuple[int, int]]) -> str:
+    by_seat = dict(entries)
+    amounts = [(hand.player, gain(by_seat[hand.seat])) for hand in record.hands if hand.seat in by_seat]
+    return format_html_join(" ", '<span class="entry"><bdi>{}</bdi> {}</span>', amounts)
+
+
+def net_changes(record: RoundRecord, entries: dict[int, int]) -> str:
+    nets = [
+        (hand.player, signed_points(hand.net), gain(hand.net + entries[hand.seat]))
+        for hand in record.hands
+        if hand.seat in entries
+    ]
+    return format_html_join(" ", '<span class="entry"><bdi>{}</bdi> {} → {}</span>', nets)
+
+
+def excerpt(text: str) -> str:
+    return format_html('<span class="excerpt">{}</span>', Truncator(text).chars(140))

@@ -1,0 +1,188 @@
+"""The queues of disputes, proposals and corrections, and their lengths for the admin's first page."""
+
+from typing import Any, NamedTuple
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from rounds.actor import Actor, actor_for
+from rounds.cases import queues
+from rounds.cases.admin.bulk import confirmation
+from rounds.cases.admin.lists import (
+    CaseListAdmin,
+    at_stake,
+    change_entries,
+    change_kind,
+    change_reason,
+    excerpt,
+    status,
+)
+from rounds.cases.bulk import mark_all_applied
+from rounds.cases.queries import CorrectionInRound, find_corrections
+from rounds.cases.queues import disputes_about, disputes_in, rounds_called, waiting_proposals
+from rounds.models import Correction, Dispute, Proposal
+from rounds.models.disputes import Stage
+from rounds.web.admin import Found, ListFilters, when, who
+from rounds.web.fields import TextField
+from rounds.web.wording import stage_badge
+
+ANY_STATE = "all"
+
+CHANGE_COLUMNS = [
+    change_kind,
+    change_entries,
+    change_reason,
+    who,
+    when,
+]
+
+
+class DisputeFilters(ListFilters):
+    q = TextField(label=_("Ref or player"), required=False)
+    state = forms.ChoiceField(
+        label=_("State"), required=False, choices=[*Stage.choices, (ANY_STATE, _("All"))]
+    )
+
+
+@admin.register(Dispute)
+class DisputeAdmin(CaseListAdmin):
+    heading = _("Disputes")
+    about = _("Those still to be decided are listed oldest first, the others newest first.")
+    nothing = _("No disputes here. Players open them from a round's replay.")
+    filters = DisputeFilters
+    related = ("source", "player")
+    queue = "disputes"
+    list_display = [
+        "link",
+        "player",
+        "excerpt",
+        "stage",
+        status,
+        at_stake,
+        when,
+        "source",
+    ]
+
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
+        state = wanted["state"] or Stage.OPEN
+        rows = disputes_in(actor, "" if state == ANY_STATE else state)
+        if wanted["q"]:
+            rows = rows.filter(pk__in=disputes_about(actor, wanted["q"]))
+        oldest_first = state in (Stage.OPEN, Stage.AWAITING_APPROVAL)
+        if cursor := wanted["cursor"]:
+            rows = rows.filter(pk__gt=cursor) if oldest_first else rows.filter(pk__lt=cursor)
+        ids = rows.order_by("pk" if oldest_first else "-pk").values_list("pk", flat=True)
+        return Found.first(list(ids[: limit + 1]), limit)
+
+    def case_query(self, row: Any) -> dict[str, Any]:
+        return {"queue": self.queue, "dispute": row.pk}
+
+    @admin.display(description=_("Message"))
+    def excerpt(self, row: Any) -> str:
+        return excerpt(row.message)
+
+    @admin.display(description=_("State"))
+    def stage(self, row: Any) -> str:
+        return stage_badge(row.case.dispute(row.pk).stage)
+
+
+@admin.register(Proposal)
+class ProposalAdmin(CaseListAdmin):
+    heading = _("Corrections awaiting approval")
+    about = _(
+        "These pass their source's approval limit, so a second auditor must approve them. Oldest first."
+    )
+    nothing = _("Nothing is awaiting approval.")
+    queue = "approvals"
+    list_display = ["link", *CHANGE_COLUMNS, "source"]
+
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
+        rows = waiting_proposals(actor).filter(pk__gt=wanted["cursor"] or 0)
+        if wanted["q"]:
+            rows = rows.filter(proposal__round__in=rounds_called(actor, wanted["q"]))
+        return Found.first(list(rows.order_by("pk").values_list("pk", flat=True)[: limit + 1]), limit)
+
+
+class CorrectionFilters(ListFilters):
+    show = forms.ChoiceField(
+        label=_("Show"),
+        required=False,
+        choices=[("", _("Not yet applied")), ("applied", _("Applied in the game")), ("all", _("All"))],
+    )
+
+
+@admin.register(Correction)
+class CorrectionAdmin(CaseListAdmin):
+    heading = _("Corrections")
+    about = _(
+        "We keep score and move no points, so a correction is owed until it is marked applied. Oldest first."
+    )
+    nothing = _("No corrections here. Those that the game has yet to apply are listed by default.")
+    filters = CorrectionFilters
+    list_display = ["link", *CHANGE_COLUMNS, "in_game", "source"]
+    actions = ["mark_applied"]
+
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
+        ids = find_corrections(
+            actor,
+            applied={"": False, "applied": True, "all": None}[wanted["show"]],
+            after=wanted["cursor"] or 0,
+            limit=limit + 1,
+            round_ids=rounds_called(actor, wanted["q"]) if wanted["q"] else None,
+        )
+        return Found.first(ids, limit)
+
+    @admin.display(description=_("In the game"))
+    def in_game(self, row: Any) -> str:
+        record = row.case.record
+        settlement = next(each for each in record.corrections if each.id == row.pk)
+        if CorrectionInRound(record, settlement).owed:
+            return format_html('<span class="badge warning">{}</span>', _("Not yet applied"))
+        return (
+            format_html('<span class="badge success">{}</span>', _("Applied"))
+            if settlement.applied_at
+            else "–"
+        )
+
+    @admin.action(description=_("Mark as applied in the game"))
+    def mark_applied(self, request: HttpRequest, queryset: QuerySet[Correction]) -> HttpResponse | None:
+        rows: list[Any] = list(queryset.order_by("pk"))
+        if "confirm" in request.POST:
+            marked = mark_all_applied(correction_ids=[row.pk for row in rows], actor=actor_for(request))
+            messages.success(request, _("Corrections marked as applied: %(count)s.") % {"count": marked})
+            return None
+        self.annotate(rows, "")
+        return confirmation(
+            self,
+            request,
+            title=_("Mark as applied in the game"),
+            about=_("Do this only once the game has booked these entries. A mark cannot be taken back."),
+            lines=[(row.pk, self.link(row), change_entries(row), self.in_game(row)) for row in rows],
+            ready=True,
+        )
+
+
+class WorkQueue(NamedTuple):
+    label: StrOrPromise
+    url: str
+    # At most `queries.queues.MOST_COUNTED`, which then means that many or more.
+    length: int
+
+
+def work_queues(actor: Actor) -> list[WorkQueue]:
+    listed = [
+        (_("Open disputes"), "dispute", queues.disputes_in(actor)),
+        (_("Flagged rounds"), "flaggedround", queues.flagged_rounds(actor)),
+        (_("Awaiting approval"), "proposal", queues.waiting_proposals(actor)),
+        (_("Not yet applied"), "correction", queues.unapplied_corrections(actor)),
+    ]
+    return [
+        WorkQueue(label, reverse(f"admin:rounds_{model}_changelist"), queues.length_of(rows))
+        for label, model, rows in listed
+    ]

@@ -1,0 +1,190 @@
+"""Finds a recorded or a refused round, and lists the flagged ones."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext_lazy as _
+
+from rounds.actor import Actor, actor_for
+from rounds.cases.admin.bulk import bulk_action
+from rounds.cases.admin.lists import CaseListAdmin, at_stake, named_amounts, played, status
+from rounds.cases.admin.screen import CaseScreen
+from rounds.cases.case import get_case
+from rounds.cases.queues import (
+    Place,
+    flagged_rounds,
+    most_at_stake,
+    refusals_called,
+    rounds_called,
+    search_refusals,
+    search_rounds,
+)
+from rounds.history.filters import RoundFilter
+from rounds.history.queries import Cursor
+from rounds.models import FlaggedRound, Refusal, Round
+from rounds.models.state import STATUS_LABELS
+from rounds.web.admin import ROW_ID, Found, ListAdmin, ListFilters, when, who
+from rounds.web.fields import MomentField, TextField
+from rounds.web.wording import describe_finding, local_time
+from rules.engine.errors import REFUSAL_CODES
+
+ACTIONS = [
+    *(bulk_action(action, "audit") for action in ("resettle", "top_up", "accept", "void")),
+    bulk_action("withdraw", "operate"),
+]
+
+
+def _pair_field() -> forms.Field:
+    return forms.RegexField(r"\A[0-9]{1,17}-[0-9]{1,18}\Z", required=False, widget=forms.HiddenInput)
+
+
+class SearchFilters(ListFilters):
+    """For rounds, recorded or refused. Times are in each source's own zone."""
+
+    player = TextField(label=_("Player"), required=False)
+    table = TextField(label=_("Table"), required=False)
+    since = MomentField(
+        label=_("From"), required=False, widget=forms.TextInput({"placeholder": "2026-03-01 20:00"})
+    )
+    until = MomentField(
+        label=_("Before"), required=False, widget=forms.TextInput({"placeholder": "2026-03-02"})
+    )
+
+
+def round_filter(wanted: dict[str, Any]) -> RoundFilter:
+    names = ("player", "table", "since", "until", "status")
+    return RoundFilter(**{name: wanted[name] for name in names if name in wanted})
+
+
+class RoundFilters(SearchFilters):
+    status = forms.ChoiceField(
+        label=_("Status"), required=False, choices=[("", _("All but withdrawn")), *STATUS_LABELS.items()]
+    )
+    cursor = _pair_field()
+
+    def refused(self) -> list[int]:
+        """A round that cannot be found may be one that was refused."""
+        ref = self.is_valid() and self.cleaned_data["q"]
+        return refusals_called(self.actor, ref) if ref else []
+
+
+@admin.register(Round)
+class RoundAdmin(CaseListAdmin):
+    heading = _("Find a round")
+    about = _(
+        "Names must match exactly, and times are in the source's zone. A ref finds its round in any state."
+    )
+    nothing = _("No round matches. Check the spelling, or look among the refused rounds.")
+    filters = RoundFilters
+    list_display = ["link", played, "table", "players", status, "source"]
+    actions = ACTIONS
+
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
+        if wanted["q"] and (ids := rounds_called(actor, wanted["q"])):
+            return Found(ids)
+        after = Cursor.parse(wanted["cursor"]) if wanted["cursor"] else None
+        places = search_rounds(actor, wanted["q"], round_filter(wanted), after, limit + 1)
+        return Found(
+            [each.round_id for each in places[:limit]], places[limit - 1] if places[limit:] else None
+        )
+
+    def round_of(self, row: Any) -> int:
+        return int(row.pk)
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        if not ROW_ID.fullmatch(object_id):
+            raise Http404
+        return CaseScreen(request, get_case(actor_for(request), int(object_id))).respond()
+
+    @admin.display(description=_("Players"))
+    def players(self, row: Any) -> str:
+        record = row.case.record
+        return named_amounts(record, [(hand.seat, hand.net) for hand in record.hands])
+
+
+class FlaggedFilters(ListFilters):
+    cursor = _pair_field()
+
+
+@admin.register(FlaggedRound)
+class FlaggedRoundAdmin(CaseListAdmin):
+    heading = _("Flagged rounds")
+    about = _("What the game reported differs from the rules. The most points at stake come first.")
+    nothing = _("No flagged round is waiting.")
+    filters = FlaggedFilters
+    queue = "flagged"
+    list_display = ["link", at_stake, "findings", status, played, "table", "source"]
+    actions = ACTIONS
+
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
+        rows = flagged_rounds(actor)
+        if wanted["q"]:
+            rows = rows.filter(pk__in=rounds_called(actor, wanted["q"]))
+        after = Place(*map(int, wanted["cursor"].split("-"))) if wanted["cursor"] else None
+        places = most_at_stake(rows, after, limit + 1)
+        following = "{}-{}".format(*places[limit - 1]) if places[limit:] else None
+        return Found([each.round_id for each in places[:limit]], following)
+
+    @admin.display(description=_("Findings"))
+    def findings(self, row: Any) -> str:
+        lines = [(describe_finding(finding),) for finding in row.case.record.findings]
+        return format_html_join("", '<span class="excerpt">{}</span>', lines)
+
+
+class RefusalFilters(SearchFilters):
+    q = TextField(label=_("Ref or any text"), required=False)
+    code = forms.ChoiceField(
+        label=_("Code"), required=False, choices=[("", _("All")), *((code, code) for code in REFUSAL_CODES)]
+    )
+
+
+@admin.register(Refusal)
+class RefusalAdmin(ListAdmin):
+    heading = _("Refused rounds")
+    about = _("Rounds that cannot have happened or could not be read, kept as they arrived. Newest first.")
+    nothing = _("No refused round matches.")
+    filters = RefusalFilters
+    list_display = ["link", "code", "cause", "played", "table", when, "source"]
+    fields = ["ref", "code", "cause", "played", "table", "source", "imported", "arrived", "log_index", "text"]
+    readonly_fields = ["cause", "played", "arrived", "text"]
+
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
+        if wanted["q"] and (ids := refusals_called(actor, wanted["q"])):
+            return Found(ids)
+        return Found(
+            *search_refusals(
+                actor,
+                wanted["q"],
+                round_filter(wanted),
+                code=wanted["code"],
+                before=wanted["cursor"],
+                limit=limit,
+            )
+        )
+
+    @admin.display(description=_("Ref"))
+    def link(self, row: Refusal) -> str:
+        url = reverse("admin:rounds_refusal_change", args=[row.pk])
+        return format_html('<a href="{}"><bdi>{}</bdi></a>', url, row.ref or _("No ref"))
+
+    @admin.display(description=_("Reason"))
+    def cause(self, row: Refusal) -> str:
+        return format_html('<span class="excerpt">{}</span>', row.detail)
+
+    @admin.display(description=_("Played"))
+    def played(self, row: Refusal) -> str:
+        return local_time(row.played_at, row.source) if row.played_at else "–"
+
+    @admin.display(description=_("Arrived"))
+    def arrived(self, row: Refusal) -> str:
+        return format_html("{} · {}", when(row), who(row))
+
+    @admin.display(description=_("As it arrived"))
+    def text(self, row: Refusal) -> str:
+        return format_html('<pre tabindex="0">{}</pre>', row.raw)

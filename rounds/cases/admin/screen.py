@@ -1,0 +1,193 @@
+"""The case screen: all the evidence about one round, and every step that may be taken in it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from django.contrib import admin, messages
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from rounds.actor import Actor, Forbidden, actor_for, require
+from rounds.cases import queues
+from rounds.cases.admin.actions import WORDING, Offer, Preview, likeliest, make_offer, offers_for, take
+from rounds.cases.admin.forms import NoteForm, OnBehalfForm
+from rounds.cases.admin.lists import case_url, named_amounts
+from rounds.cases.case import Case, damage_to, declines_of, notes_on, other_disputes
+from rounds.cases.queries import DisputeInRound
+from rounds.cases.services import Lapsed, add_note, mark_applied, open_dispute
+from rounds.core.corrections import owed_corrections
+from rounds.history.replay import replay_of
+from rounds.ledger.load import RoundDamaged
+from rounds.models import Dispute, Round
+from rounds.proofs.errors import LogUnavailable
+from rounds.web.wording import describe_finding
+from rules import RulesError
+
+LISTS = {"disputes": "dispute", "flagged": "flaggedround", "approvals": "proposal"}
+
+OTHER_DISPUTES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class QueuePosition:
+    # Empty for a case that was looked up.
+    queue: str
+    # The source that the list was narrowed to.
+    source: str
+
+    @classmethod
+    def of(cls, request: HttpRequest, case: Case) -> Self:
+        queue, source = request.GET.get("queue", ""), request.GET.get("source")
+        return cls(queue if queue in LISTS else "", case.source.name if source == case.source.name else "")
+
+    @property
+    def list_url(self) -> str:
+        query = {"source": self.source} if self.source else {}
+        return reverse(f"admin:rounds_{LISTS.get(self.queue, 'round')}_changelist", query=query)
+
+    def url(self, round_id: int, dispute_id: int | None = None) -> str:
+        return case_url(round_id, queue=self.queue, source=self.source, dispute=dispute_id)
+
+    def next_url(self, actor: Actor, case: Case, dispute: Dispute | None) -> str | None:
+        """The case after this one, by the place that this one had when it was loaded."""
+        actor = actor.within(case.source) if self.source else actor
+        round_id = None
+        if self.queue == "disputes":
+            following = queues.next_dispute(actor, dispute.pk if dispute else 0)
+            return self.url(*following) if following else None
+        if self.queue == "flagged":
+            round_id = queues.next_flagged(actor, queues.Place(case.record.at_stake, case.record.id))
+        elif self.queue == "approvals":
+            round_id = queues.next_approval(actor, case.waiting.pk if case.waiting else 0)
+        return self.url(round_id) if round_id else None
+
+
+class CaseScreen:
+    def __init__(self, request: HttpRequest, case: Case) -> None:
+        self.request, self.case, self.actor = request, case, actor_for(request)
+        self.trail = QueuePosition.of(request, case)
+        self.action = request.POST.get("action", "")
+        self.posted: Offer | None = None
+        self.note_form = NoteForm(self._data_for("note"), auto_id="note_%s", label_suffix="")
+        self.behalf_form = OnBehalfForm(case, self._data_for("dispute"))
+
+    @cached_property
+    def dispute(self) -> Dispute | None:
+        """The one being decided: the one asked for, or else the first that is undecided, or the last."""
+        disputes = self.case.disputes
+        asked = [each for each in disputes if str(each.pk) == self.request.GET.get("dispute")]
+        return next(iter([*asked, *(each for each in disputes if not each.outcome), *disputes[-1:]]), None)
+
+    @property
+    def url(self) -> str:
+        return self.trail.url(self.case.record.id, self.dispute.pk if self.dispute else None)
+
+    def respond(self) -> HttpResponse:
+        if self.request.method == "POST":
+            try:
+                if onward := self._decide() if self.action in WORDING else self._add():
+                    return redirect(onward)
+            except (Forbidden, LogUnavailable):
+                raise
+            except RulesError as error:
+                messages.error(self.request, str(error))
+        return TemplateResponse(self.request, "admin/cases/case.html", self._context())
+
+    def _decide(self) -> str | None:
+        """Where to go on to, or None to show the form again."""
+        require(self.actor.is_auditor or self.action in ("withdraw", "reopen"))
+        lapsed = self.request.POST.get("basis") != str(self.case.basis)
+        try:
+            self.posted = offer = make_offer(
+                self.action, self.case, self.dispute, self.actor, self.request.POST
+            )
+        except RulesError:
+            if not lapsed:
+                raise
+        if lapsed:
+            raise Lapsed
+        if not offer.form.is_valid():
+            return None
+        if (
+            self.action == "adjust"
+            and offer.preview
+            and self.request.POST.get("previewed") != offer.preview.key
+        ):
+            return None
+        messages.success(self.request, take(offer, self.case, self.dispute, self.actor))
+        unfinished = self.trail.queue == "disputes" and not offer.settles_dispute
+        if unfinished or not self.trail.queue or self.action == "reopen":
+            return self.url
+        return self.trail.next_url(self.actor, self.case, self.dispute) or self.trail.list_url
+
+    def _add(self) -> str | None:
+        """The steps that decide nothing, and so stay on this case."""
+        round_id = self.case.record.id
+        if self.action == "note":
+            if not self.note_form.is_valid():
+                return None
+            add_note(round_id=round_id, actor=self.actor, **self.note_form.cleaned_data)
+            return f"{self.url}#notes"
+        if self.action == "dispute":
+            if not self.behalf_form.is_valid():
+                return None
+            opened = open_dispute(round_id=round_id, actor=self.actor, **self.behalf_form.cleaned_data)
+            messages.success(self.request, _("The dispute is open. Give the player its status link."))
+            return self.trail.url(round_id, opened.pk)
+        for correction in self.case.record.corrections:
+            if correction.id and self.action == f"applied-{correction.id}":
+                mark_applied(correction_id=correction.id, actor=self.actor)
+                messages.success(self.request, _("The correction is marked as applied."))
+                return self.url
+        raise BadRequest
+
+    def _data_for(self, action: str) -> Any:
+        return self.request.POST if self.action == action else None
+
+    def _context(self) -> dict[str, Any]:
+        case, record, dispute = self.case, self.case.record, self.dispute
+        try:
+            steps, hands = replay_of(record)
+        except RulesError as error:  # these cards were never recorded
+            raise RoundDamaged(record.id) from error
+        offers = offers_for(case, dispute, self.actor, self.posted)
+        return admin.site.each_context(self.request) | {
+            "title": _("Round %(ref)s") % {"ref": record.ref},
+            "opts": Round._meta,
+            "screen": self,
+            "case": case,
+            "record": record,
+            "source": case.source,
+            "damage": damage_to(self.actor, case),
+            "findings": [describe_finding(finding) for finding in record.findings],
+            "hands": [
+                (each, [*(steps[n - 1].text for n in (each.turned_at, each.compared_at) if n), each.how_paid])
+                for each in hands
+            ],
+            "settlements": [
+                (each, named_amounts(record, each.entries.items())) for each in record.settlements
+            ],
+            "owed": owed_corrections(record),
+            "declines": declines_of(case),
+            "proposed": case.waiting and Preview.of(case, dict(case.waiting.entries)),
+            "proposed_step": case.waiting and WORDING[case.waiting.kind].title,
+            "disputes": [
+                (
+                    each,
+                    self.trail.url(record.id, each.pk),
+                    self.request.build_absolute_uri(DisputeInRound(each, record).status_path),
+                )
+                for each in case.disputes
+            ],
+            "other_disputes": other_disputes(dispute, OTHER_DISPUTES_SHOWN) if dispute else [],
+            "notes": notes_on(case),
+            "offers": offers,
+            "opened": self.posted.action if self.posted else likeliest(offers, case, dispute),
+            "played": self.actor.sat_in(record),
+            "next_url": self.trail.next_url(self.actor, case, dispute),
+        }

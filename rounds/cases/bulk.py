@@ -1,0 +1,163 @@
+"""One decision for many rounds. A round that it does not fit is left alone, and the tally says why."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from rounds.actor import Actor, require
+from rounds.cases.case import Case
+from rounds.cases.checks import Plan, check_acceptance, plan_correction
+from rounds.cases.services import check_basis, open_cases, post_plans
+from rounds.core.corrections import owed_corrections
+from rounds.core.record import SettlementKind, Status
+from rounds.core.values import read_reason, read_text
+from rounds.ledger.sql import LARGEST_ID
+from rounds.models import Acceptance, AppliedMark, Correction, Import, Proposal, Round, RoundState, Source
+from rules import RulesError
+from rules.engine.messages import Message, quote
+
+ACCEPT = "accept"
+# One transaction. Other writers to the source wait for it.
+BATCH_SIZE = 1000
+
+REFS_AT_ONCE = 1000
+
+
+class Skipped(NamedTuple):
+    round_id: int
+    ref: str
+    why: Message
+
+
+@dataclass
+class BulkResult:
+    done: int = 0
+    proposed: int = 0
+    # Withdrawn before, so that withdrawing again is harmless.
+    already: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+class ImportStep(NamedTuple):
+    tally: BulkResult
+    # Where the next step starts; None after the last.
+    next: int | None
+
+
+def plan_in_bulk(case: Case, action: str, actor: Actor) -> Plan | None:
+    """What the action would post, or None for an acceptance. Raises if it does not fit this round."""
+    if action == ACCEPT:
+        check_acceptance(case, actor)
+        return None
+    return plan_correction(case, SettlementKind(action), actor)
+
+
+def decide_rounds(*, bases: Mapping[int, int | None], action: str, reason: str, actor: Actor) -> BulkResult:
+    """`action` is `accept` or a kind of correction; `bases` has the basis that was seen, by round id."""
+    require(actor.is_staff)
+    reason, tally = read_reason(reason), BulkResult()
+    for source, ids in _batches(list(bases), actor):
+        with open_cases(source, ids, actor) as (log, cases):
+            plans, acceptances = [], []
+            for case in cases:
+                record = case.record
+                if action == SettlementKind.WITHDRAW and record.status is Status.WITHDRAWN:
+                    tally.already += 1
+                    continue
+                try:
+                    if (basis := bases[record.id]) is not None:
+                        check_basis(case, basis)
+                    plan = plan_in_bulk(case, action, actor)
+                except RulesError as error:
+                    tally.skipped.append(Skipped(record.id, record.ref, error.message))
+                    continue
+                if plan:
+                    plans.append(plan)
+                else:
+                    acceptances.append(Acceptance(round_id=record.id, reason=reason))
+            for fact in [*post_plans(log, plans, reason, actor), *log.add_all(acceptances)]:
+                if isinstance(fact, Proposal):
+                    tally.proposed += 1
+                else:
+                    tally.done += 1
+    return tally
+
+
+def withdraw_rounds(*, round_ids: Sequence[int], reason: str, actor: Actor) -> BulkResult:
+    """As an operator. No basis is needed: any round that someone has worked on since is left alone."""
+    require(actor.is_operator)
+    as_operator = replace(actor, is_auditor=False)
+    return decide_rounds(
+        bases=dict.fromkeys(round_ids), action=SettlementKind.WITHDRAW, reason=reason, actor=as_operator
+    )
+
+
+def withdraw_import(*, imported: Import, reason: str, actor: Actor, after: int = 0) -> ImportStep:
+    """Withdraw the next batch of the rounds that an import recorded."""
+    rounds = Round.objects.filter(imported=imported, pk__gt=after).order_by("pk")
+    ids = list(rounds.values_list("pk", flat=True)[: BATCH_SIZE + 1])
+    tally = withdraw_rounds(round_ids=ids[:BATCH_SIZE], reason=reason, actor=actor)
+    return ImportStep(tally, ids[BATCH_SIZE - 1] if len(ids) > BATCH_SIZE else None)
+
+
+def mark_all_applied(*, correction_ids: Collection[int], actor: Actor) -> int:
+    """How many of them were still owed."""
+    require(actor.is_staff)
+    wanted, marked = set(correction_ids), 0
+    round_ids = set(Correction.objects.filter(pk__in=wanted).values_list("round", flat=True))
+    for source, ids in _batches(sorted(round_ids), actor):
+        with open_cases(source, ids, actor) as (log, cases):
+            marks = [
+                AppliedMark(round_id=case.record.id, correction_id=correction.id)
+                for case in cases
+                for correction in owed_corrections(case.record)
+                if correction.id and correction.id in wanted
+            ]
+            marked += len(log.add_all(marks))
+    return marked
+
+
+def _batches(ids: Sequence[int], actor: Actor) -> Iterator[tuple[Source, list[int]]]:
+    sources = list(actor.sources())
+    for start in range(0, len(ids), BATCH_SIZE):
+        rows = Round.objects.filter(pk__in=ids[start : start + BATCH_SIZE]).order_by("pk")
+        found = list(rows.values_list("pk", "source"))
+        for source in sources:
+            if own := [round_id for round_id, source_id in found if source_id == source.pk]:
+                yield source, own
+
+
+def find_import(import_id: int, source: Source | None) -> Import:
+    imports = Import.objects.filter(source=source) if source else Import.objects.all()
+    imported = imports.filter(pk=import_id).first() if 0 < import_id <= LARGEST_ID else None
+    if imported is None:
+        message = (
+            Message("The source %(source)s has no import %(id)s.", source=quote(source), id=import_id)
+            if source
+            else Message("There is no import %(id)s.", id=import_id)
+        )
+        raise RulesError("not_found", message, "import")
+    return imported
+
+
+def size_of_import(imported: Import) -> int:
+    return Round.objects.filter(imported=imported).count()
+
+
+def rounds_holding(source: Source, refs: Sequence[str]) -> list[int]:
+    """The round under each ref, or the one that last had it. An unknown ref is an error: likely a typo."""
+    refs = [read_text(ref) for ref in refs]
+    found: dict[str, int] = {}
+    for start in range(0, len(refs), REFS_AT_ONCE):
+        states = RoundState.objects.filter(source=source, ref__in=refs[start : start + REFS_AT_ONCE])
+        # A ref is free only after a withdrawal, so its newest round is its holder.
+        found.update(sorted(states.values_list("ref", "round")))
+    for ref in refs:
+        if ref not in found:
+            message = Message(
+                "The source %(source)s has no round %(ref)s. Nothing was withdrawn.",
+                source=quote(source),
+                ref=quote(ref),
+            )
+            raise RulesError("not_found", message, "ref")
+    return list(found.values())

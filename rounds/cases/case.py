@@ -1,0 +1,98 @@
+"""A case is a round with all that bears on deciding it. It is unscoped: for staff and for services."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.http import Http404
+
+from rounds.actor import Actor
+from rounds.core.record import RoundRecord
+from rounds.ledger.derived import undecided_proposals
+from rounds.ledger.load import load_rounds
+from rounds.ledger.sql import LARGEST_ID
+from rounds.models import Decline, Dispute, Proposal, RoundState, Source, StaffNote
+from rounds.proofs.errors import LogUnavailable
+from rounds.receipts.queries import receipt_for
+from rules import RulesError
+from rules.engine.messages import Message
+
+
+@dataclass(frozen=True)
+class Case:
+    record: RoundRecord
+    source: Source
+    # The newest log entry about the round. A decision names it, and lapses if there is a newer one.
+    basis: int
+    disputes: list[Dispute]
+    waiting: Proposal | None
+
+    @property
+    def needs_auditor(self) -> bool:
+        """To withdraw it: an operator may not undo an auditor's work, or make a complaint go away."""
+        return bool(self.record.corrections or self.disputes or self.waiting)
+
+    def dispute(self, dispute_id: int) -> Dispute:
+        for dispute in self.disputes:
+            if dispute.pk == dispute_id:
+                return dispute
+        raise RulesError("bad_value", Message("That dispute is not about this round."), "dispute")
+
+    def wronged(self, dispute: Dispute) -> bool:
+        """Whether the game got this player's own hand wrong, and not just someone else's."""
+        hand = next(hand for hand in self.record.hands if hand.player_id == dispute.player_id)
+        return hand.wrong_type or hand.original < hand.due
+
+
+def get_case(actor: Actor, round_id: int) -> Case:
+    cases = load_cases([round_id]) if actor.is_staff and round_id <= LARGEST_ID else []
+    if not cases or not actor.view_of(cases[0].record):
+        raise Http404
+    return cases[0]
+
+
+def load_cases(ids: Sequence[int]) -> list[Case]:
+    """In a fixed number of queries, and in the order given."""
+    # The basis first: should an entry arrive between our queries, the decision lapses.
+    bases = dict(RoundState.objects.filter(round__in=ids).values_list("round", "last_index"))
+    records = load_rounds([round_id for round_id in ids if round_id in bases])
+    sources = Source.objects.in_bulk({record.source_id for record in records})
+    waiting = {proposal.round_id: proposal for proposal in undecided_proposals(ids)}
+    disputes = defaultdict(list)
+    for dispute in (
+        Dispute.objects.filter(round__in=ids).select_related("player").prefetch_related("decisions")
+    ):
+        disputes[dispute.round_id].append(dispute)
+    return [
+        Case(
+            record,
+            sources[record.source_id],
+            bases[record.id],
+            sorted(disputes[record.id], key=lambda dispute: dispute.log_index),
+            waiting.get(record.id),
+        )
+        for record in records
+    ]
+
+
+def damage_to(actor: Actor, case: Case) -> Message | None:
+    """Why the round's rows cannot be taken as evidence, if they are not what was logged."""
+    try:
+        receipt_for(actor, case.record.id)
+    except LogUnavailable as error:
+        return error.message
+    return None
+
+
+def notes_on(case: Case) -> list[StaffNote]:
+    return list(StaffNote.objects.filter(round=case.record.id).order_by("pk"))
+
+
+def other_disputes(dispute: Dispute, limit: int) -> list[Dispute]:
+    """The same player's, newest first."""
+    others = Dispute.objects.filter(player=dispute.player_id).exclude(pk=dispute.pk)
+    return list(others.select_related("round").prefetch_related("decisions").order_by("-pk")[:limit])
+
+
+def declines_of(case: Case) -> list[Decline]:
+    return list(Decline.objects.filter(round=case.record.id).select_related("proposal").order_by("pk"))

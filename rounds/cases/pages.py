@@ -1,0 +1,103 @@
+"""A player's disputes: opening one, listing them, and the status page of one."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_safe
+
+from rounds.actor import Actor, actor_for
+from rounds.cases.queries import as_player, dispute_by_token, own_disputes_of, page_of_disputes, with_rounds
+from rounds.cases.services import open_dispute
+from rounds.core.record import RoundRecord, Status
+from rounds.history.queries import get_round
+from rounds.ledger.sql import LARGEST_ID
+from rounds.proofs.errors import LogUnavailable
+from rounds.web.fields import MessageField
+from rounds.web.pages import signed_in
+from rules import RulesError
+
+PAGE_SIZE = 20
+
+
+class DisputeForm(forms.Form):
+    message = MessageField(
+        label=_("What went wrong?"),
+        help_text=_(
+            "Staff and the game can read this; the other players cannot. You can dispute a round once."
+        ),
+    )
+
+    def __init__(self, players: list[str], data: Any = None) -> None:
+        super().__init__(data, auto_id="dispute_%s")
+        self.players = players
+        # One account can be several players, and they can have sat at one table.
+        if len(players) > 1:
+            self.fields["player"] = forms.ChoiceField(label=_("Player"), choices=[(n, n) for n in players])
+
+    def clean(self) -> dict[str, Any]:
+        return {"player": self.players[0], **self.cleaned_data}
+
+
+class PlaceForm(forms.Form):
+    before = forms.IntegerField(min_value=1, max_value=LARGEST_ID)
+
+
+@require_safe
+@signed_in
+def disputes(request: HttpRequest, actor: Actor) -> HttpResponse:
+    place = PlaceForm(request.GET)
+    before = place.cleaned_data["before"] if place.is_valid() else None
+    page, following = page_of_disputes(as_player(actor), limit=PAGE_SIZE, before=before)
+    return render(request, "rounds/disputes/list.html", {"disputes": page, "following": following})
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@signed_in
+def dispute_round(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
+    """Where the replay's panel posts to, and where its form comes back if something is wrong."""
+    record = get_round(actor, round_id)
+    panel = panel_context(actor, record, request.POST if request.method == "POST" else None)
+    form = panel["form"]
+    if form is None:
+        # Such as the second of two clicks.
+        own = panel["disputes"]
+        return redirect(own[-1].status_path) if own else redirect("round", round_id)
+    if form.is_valid():
+        try:
+            dispute = open_dispute(round_id=round_id, actor=as_player(actor), **form.cleaned_data)
+        except LogUnavailable:
+            raise
+        except RulesError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, _("Your dispute has been sent."))
+            return redirect(with_rounds(actor, [dispute])[0].status_path)
+    return render(request, "rounds/disputes/new.html", panel)
+
+
+@require_safe
+@never_cache
+def status(request: HttpRequest, dispute_id: int, token: str) -> HttpResponse:
+    found = dispute_by_token(dispute_id, token)
+    context = {
+        "found": found,
+        "address": request.build_absolute_uri(found.status_path),
+        "may_replay": actor_for(request).view_of(found.record) is not None,
+    }
+    response = render(request, "rounds/disputes/status.html", context)
+    response["X-Robots-Tag"] = "noindex"
+    return response
+
+
+def panel_context(actor: Actor, record: RoundRecord, data: Any = None) -> dict[str, Any]:
+    """The asker's own disputes of a round, and a form if they can still open one."""
+    own = own_disputes_of(actor, record)
+    free = actor.player_ids - {each.dispute.player_id for each in own}
+    players = [hand.player for hand in record.hands if hand.player_id in free]
+    may_open = players and record.status is not Status.WITHDRAWN
+    return {"record": record, "disputes": own, "form": DisputeForm(players, data) if may_open else None}

@@ -1,0 +1,166 @@
+"""Disputes and corrections as someone may see them. Players see only their own."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+from django.http import Http404
+from django.urls import reverse
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from rounds.actor import Actor
+from rounds.core.corrections import owed_corrections
+from rounds.core.record import HandRecord, RoundRecord, SettlementRecord
+from rounds.ledger.load import load_rounds
+from rounds.ledger.sql import LARGEST_ID
+from rounds.models import AppliedMark, Correction, Dispute, DisputeState, OwedCorrection, Source
+
+
+class CorrectionInRound(NamedTuple):
+    record: RoundRecord
+    settlement: SettlementRecord
+
+    @property
+    def owed(self) -> bool:
+        return self.settlement in owed_corrections(self.record)
+
+
+def get_correction(actor: Actor, correction_id: int) -> Correction:
+    rows = actor.narrow(Correction.objects.all(), player="round__hands__player")
+    correction = rows.filter(pk=correction_id).first() if correction_id <= LARGEST_ID else None
+    if correction is None:
+        raise Http404
+    return correction
+
+
+def page_of_corrections(
+    actor: Actor, *, applied: bool | None, after: int, limit: int
+) -> tuple[list[CorrectionInRound], int | None]:
+    """The page, and the id that the next one starts after."""
+    ids = find_corrections(actor, applied=applied, after=after, limit=limit + 1)
+    return load_corrections(actor, ids[:limit]), ids[limit - 1] if len(ids) > limit else None
+
+
+def find_corrections(
+    actor: Actor, *, applied: bool | None, after: int, limit: int, round_ids: list[int] | None = None
+) -> list[int]:
+    """Oldest first. Not `applied` means still owed."""
+    rows: QuerySet[Any]
+    if applied is None:
+        rows, key, to_round = Correction.objects.all(), "pk", "round"
+    else:
+        rows = AppliedMark.objects.all() if applied else OwedCorrection.objects.all()
+        key, to_round = "correction_id", "correction__round"
+    rows = actor.narrow(rows, player=f"{to_round}__hands__player").filter(**{f"{key}__gt": after})
+    if round_ids is not None:
+        of_rounds = Correction.objects.filter(round__in=round_ids).values_list("pk", flat=True)
+        rows = rows.filter(**{f"{key}__in": list(of_rounds)})
+    return list(rows.order_by(key).values_list(key, flat=True).distinct()[:limit])
+
+
+def load_corrections(actor: Actor, ids: list[int]) -> list[CorrectionInRound]:
+    round_ids = set(Correction.objects.filter(pk__in=ids).values_list("round", flat=True))
+    found = {
+        settlement.id: CorrectionInRound(seen, settlement)
+        for record in load_rounds(list(round_ids))
+        if (seen := actor.view_of(record))
+        for settlement in seen.corrections
+    }
+    return [found[correction_id] for correction_id in ids if correction_id in found]
+
+
+class DisputeInRound(NamedTuple):
+    dispute: Dispute
+    record: RoundRecord
+
+    @property
+    def source(self) -> Source:
+        return self.dispute.source
+
+    @property
+    def hand(self) -> HandRecord:
+        return next(hand for hand in self.record.hands if hand.player_id == self.dispute.player_id)
+
+    @property
+    def correction(self) -> CorrectionInRound | None:
+        """The one that its outcome points to."""
+        outcome = self.dispute.outcome
+        for settlement in self.record.corrections:
+            if outcome and settlement.id == outcome.correction_id:
+                return CorrectionInRound(self.record, settlement)
+        return None
+
+    @property
+    def amount(self) -> int:
+        """What that correction gave the player."""
+        correction = self.correction
+        return correction.settlement.entries.get(self.hand.seat, 0) if correction else 0
+
+    @property
+    def status_path(self) -> str:
+        return reverse("dispute_status", args=[self.dispute.pk, status_token(self.dispute)])
+
+
+def as_player(actor: Actor) -> Actor:
+    """Staff who also play have their own disputes like anyone else."""
+    return replace(actor, is_auditor=False, is_operator=False)
+
+
+def visible_disputes(actor: Actor) -> QuerySet[Dispute]:
+    return actor.narrow(_disputes())
+
+
+def get_dispute(actor: Actor, dispute_id: int) -> Dispute:
+    dispute = visible_disputes(actor).filter(pk=dispute_id).first() if dispute_id <= LARGEST_ID else None
+    if dispute is None:
+        raise Http404
+    return dispute
+
+
+def page_of_disputes(
+    actor: Actor,
+    *,
+    limit: int,
+    before: int | None = None,
+    stage: str = "",
+    player: str = "",
+    round_id: int | None = None,
+) -> tuple[list[DisputeInRound], int | None]:
+    """Newest first, and the id that the next page starts before."""
+    wanted = {"pk__lt": before, "stage": stage, "dispute__player__name": player, "dispute__round": round_id}
+    states = actor.narrow(DisputeState.objects.all(), player="dispute__player").filter(
+        **{lookup: value for lookup, value in wanted.items() if value}
+    )
+    ids = list(states.order_by("-pk").values_list("pk", flat=True)[: limit + 1])
+    disputes = list(_disputes().filter(pk__in=ids[:limit]).order_by("-pk"))
+    return with_rounds(actor, disputes), ids[limit - 1] if len(ids) > limit else None
+
+
+def own_disputes_of(actor: Actor, record: RoundRecord) -> list[DisputeInRound]:
+    if not actor.sat_in(record):
+        return []
+    disputes = visible_disputes(as_player(actor)).filter(round=record.id).order_by("pk")
+    return [DisputeInRound(dispute, record) for dispute in disputes]
+
+
+def with_rounds(actor: Actor, disputes: Sequence[Dispute]) -> list[DisputeInRound]:
+    records = {each.id: actor.view_of(each) for each in load_rounds([each.round_id for each in disputes])}
+    return [DisputeInRound(each, record) for each in disputes if (record := records.get(each.round_id))]
+
+
+def status_token(dispute: Dispute) -> str:
+    """Needs the site's secret key, so nothing is stored and a copy of the database does not yield it."""
+    return salted_hmac("dispute status", bytes(dispute.salt), algorithm="sha256").hexdigest()[:32]
+
+
+def dispute_by_token(dispute_id: int, token: str) -> DisputeInRound:
+    """What the holder of a status link may see: one dispute, as its player does."""
+    dispute = _disputes().filter(pk=dispute_id).first() if dispute_id <= LARGEST_ID else None
+    if dispute is None or not constant_time_compare(token, status_token(dispute)):
+        raise Http404
+    return with_rounds(Actor.of_player(dispute.player), [dispute])[0]
+
+
+def _disputes() -> QuerySet[Dispute]:
+    return Dispute.objects.select_related("player", "source").prefetch_related("decisions")

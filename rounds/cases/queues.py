@@ -1,0 +1,161 @@
+"""The auditors' queues and searches. Each is read along an index, so its length costs nothing."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from rounds.actor import Actor
+from rounds.history.filters import RoundFilter, instant
+from rounds.history.queries import Cursor, find_rounds
+from rounds.models import (
+    Dispute,
+    DisputeState,
+    Hand,
+    OwedCorrection,
+    Player,
+    Refusal,
+    RoundState,
+    WaitingProposal,
+)
+from rounds.models.disputes import Stage
+from rounds.models.state import IS_FLAGGED
+
+# A longer queue counts as this long.
+MOST_COUNTED = 1000
+
+MOST_MATCHES = 500
+# Refusals have no players to index, only raw text, so one search reads this many and offers to go on.
+REFUSALS_AT_ONCE = 2000
+
+
+class Place(NamedTuple):
+    """Where a flagged round stands in its queue."""
+
+    at_stake: int
+    round_id: int
+
+
+def disputes_in(actor: Actor, stage: str = Stage.OPEN) -> QuerySet[DisputeState]:
+    return _for_staff(
+        actor, DisputeState.objects.filter(stage=stage) if stage else DisputeState.objects.all()
+    )
+
+
+def flagged_rounds(actor: Actor) -> QuerySet[RoundState]:
+    # In any other order, SQLite passes over the small index of flagged rounds and reads every round.
+    return _for_staff(actor, RoundState.objects.filter(IS_FLAGGED).order_by("-at_stake"))
+
+
+def waiting_proposals(actor: Actor) -> QuerySet[WaitingProposal]:
+    return _for_staff(actor, WaitingProposal.objects.all())
+
+
+def unapplied_corrections(actor: Actor) -> QuerySet[OwedCorrection]:
+    return _for_staff(actor, OwedCorrection.objects.all())
+
+
+def length_of(queue: QuerySet[Any]) -> int:
+    return queue.values("pk")[:MOST_COUNTED].count()
+
+
+def most_at_stake(flagged: QuerySet[RoundState], after: Place | None, limit: int) -> list[Place]:
+    rows = flagged.order_by("-at_stake", "-round_id").values_list("at_stake", "round_id")
+    if after is None:
+        return list(map(Place._make, rows[:limit]))
+    # Two seeks, where one condition would read every round that has the same points at stake.
+    ties = rows.filter(at_stake=after.at_stake, round__lt=after.round_id)[:limit]
+    return list(map(Place._make, [*ties, *rows.filter(at_stake__lt=after.at_stake)[:limit]]))[:limit]
+
+
+def next_dispute(actor: Actor, after: int) -> tuple[int, int] | None:
+    """Its round's id and its own. Like the next two, it wraps around, and skips what is not for the asker."""
+    queue = _not_played(actor, disputes_in(actor), "dispute__round").order_by("pk")
+    rows = queue.values_list("dispute__round", "pk")
+    return rows.filter(pk__gt=after).first() or rows.filter(pk__lt=after).first()
+
+
+def next_flagged(actor: Actor, after: Place) -> int | None:
+    proposed = WaitingProposal.objects.filter(proposal__round=OuterRef("round"))
+    queue = _not_played(actor, flagged_rounds(actor), "round").exclude(Exists(proposed))
+    others = queue.exclude(round=after.round_id)
+    places = most_at_stake(others, after, 1) or most_at_stake(others, None, 1)
+    return places[0].round_id if places else None
+
+
+def next_approval(actor: Actor, after: int) -> int | None:
+    queue = _not_played(actor, waiting_proposals(actor), "proposal__round").exclude(
+        proposal__author=actor.user
+    )
+    rows = queue.order_by("pk").values_list("proposal__round", flat=True)
+    return rows.filter(pk__gt=after).first() or rows.filter(pk__lt=after).first()
+
+
+def _for_staff(actor: Actor, rows: QuerySet[Any]) -> QuerySet[Any]:
+    return actor.narrow(rows, player=None)
+
+
+def _not_played(actor: Actor, rows: QuerySet[Any], to_round: str) -> QuerySet[Any]:
+    if not actor.players:
+        return rows
+    return rows.exclude(Exists(Hand.objects.filter(round=OuterRef(to_round), player__in=actor.player_ids)))
+
+
+def rounds_called(actor: Actor, ref: str) -> list[int]:
+    """Newest first, withdrawn ones included."""
+    # Without the source in the query, no database is tempted away from the index of refs.
+    found = RoundState.objects.filter(ref=ref).values_list("round", "source")[:MOST_MATCHES]
+    visible = set(actor.sources().values_list("pk", flat=True))
+    return sorted((round_id for round_id, source_id in found if source_id in visible), reverse=True)
+
+
+def search_rounds(
+    actor: Actor, word: str, wanted: RoundFilter, after: Cursor | None, limit: int
+) -> list[Cursor]:
+    """`word` is taken for a player where there is one of that name, and otherwise for a table."""
+    if word:
+        field = "player" if actor.narrow(Player.objects.filter(name=word)).exists() else "table"
+        if getattr(wanted, field) not in ("", word):
+            return []
+        wanted = replace(wanted, player=word) if field == "player" else replace(wanted, table=word)
+    return find_rounds(actor, wanted, after=after, limit=limit)
+
+
+def disputes_about(actor: Actor, word: str) -> list[int]:
+    """Those of the round with this ref, or of the player with this name."""
+    players = list(Player.objects.filter(name=word).values_list("pk", flat=True))
+    found = Dispute.objects.filter(Q(round__in=rounds_called(actor, word)) | Q(player__in=players))
+    return list(found.values_list("pk", flat=True))
+
+
+def refusals_called(actor: Actor, ref: str) -> list[int]:
+    found = Refusal.objects.filter(ref=ref).values_list("pk", "source")[:MOST_MATCHES]
+    visible = set(actor.sources().values_list("pk", flat=True))
+    return sorted((pk for pk, source_id in found if source_id in visible), reverse=True)
+
+
+def search_refusals(
+    actor: Actor, word: str, wanted: RoundFilter, *, code: str, before: int | None, limit: int
+) -> tuple[list[int], int | None]:
+    """Newest first, and the id to go on before. There may be more even where this page is empty."""
+    older = Refusal.objects.filter(pk__lt=before) if before else Refusal.objects.all()
+    window = list(older.order_by("-pk").values_list("pk", flat=True)[: REFUSALS_AT_ONCE + 1])
+    if not window:
+        return [], None
+    last = window[:REFUSALS_AT_ONCE][-1]
+    in_sources = Q(pk__in=[])
+    for source in actor.sources():
+        period = {"played_at__gte": wanted.since, "played_at__lt": wanted.until}
+        in_sources |= Q(
+            source=source, **{lookup: instant(at, source.zone) for lookup, at in period.items() if at}
+        )
+    rows = Refusal.objects.filter(in_sources, pk__range=(last, window[0]))
+    for text in filter(None, (word, wanted.player)):
+        rows = rows.filter(raw__contains=text)
+    rows = rows.filter(
+        **{field: value for field, value in {"table": wanted.table, "code": code}.items() if value}
+    )
+    ids = list(rows.order_by("-pk").values_list("pk", flat=True)[: limit + 1])
+    if len(ids) > limit:
+        return ids[:limit], ids[limit - 1]
+    return ids, last if len(window) > REFUSALS_AT_ONCE else None

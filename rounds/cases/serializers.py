@@ -1,0 +1,172 @@
+"""What the dispute and correction routes take and give, with an example of each."""
+
+from typing import Any
+
+from django import forms
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from rounds.actor import Actor
+from rounds.cases.queries import CorrectionInRound, DisputeInRound
+from rounds.core.record import SettlementKind
+from rounds.core.values import LONGEST_MESSAGE
+from rounds.history.serializers import local_iso, round_document
+from rounds.ledger.sql import LARGEST_ID
+from rounds.models import Source
+from rounds.models.disputes import Stage
+from rounds.web.fields import TextField
+from rules.api.schema import AmountOut
+from rules.engine.text import LONGEST_NAME
+
+Shape = serializers.Serializer[Any]
+
+
+class DisputeParameters(forms.Form):
+    state = forms.ChoiceField(required=False, choices=Stage.choices)
+    player = TextField(required=False)
+    round = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+    cursor = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+
+
+class CorrectionParameters(forms.Form):
+    applied = forms.TypedChoiceField(
+        required=False,
+        choices=[(word, word) for word in ("true", "false", "True", "False")],
+        coerce=lambda word: word.lower() == "true",
+        empty_value=None,
+    )
+    cursor = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+
+
+class NewDisputeSerializer(Shape):
+    round = serializers.IntegerField(min_value=1, max_value=LARGEST_ID, help_text="The id, not the ref.")
+    player = serializers.CharField(
+        max_length=LONGEST_NAME, required=False, help_text="The game's id. Players may leave out their own."
+    )
+    message = serializers.CharField(max_length=LONGEST_MESSAGE)
+
+
+class CorrectionEntrySerializer(Shape):
+    seat = serializers.IntegerField()
+    player = serializers.CharField()
+    amount = AmountOut(help_text="To add to the player's points; negative to take away.")
+
+
+class CorrectionSerializer(Shape):
+    id = serializers.IntegerField()
+    source = serializers.CharField()  # type: ignore[assignment]
+    round = serializers.IntegerField()
+    ref = serializers.CharField()
+    kind = serializers.ChoiceField([kind.value for kind in SettlementKind if kind != SettlementKind.ORIGINAL])
+    at = serializers.DateTimeField()
+    by = serializers.CharField()
+    proposed_by = serializers.CharField(allow_null=True, help_text="Where `by` was the second auditor.")
+    reason = serializers.CharField()
+    owed = serializers.BooleanField(help_text="Whether the game still has to apply it.")
+    applied = serializers.BooleanField()
+    applied_at = serializers.DateTimeField(allow_null=True)
+    house = AmountOut()
+    entries = CorrectionEntrySerializer(many=True)
+
+
+class DisputeStepSerializer(Shape):
+    state = serializers.ChoiceField(Stage.values)
+    at = serializers.DateTimeField()
+    by = serializers.CharField()
+    reason = serializers.CharField(allow_null=True, help_text="A player gets only those of outcomes.")
+
+
+class DisputeSerializer(Shape):
+    id = serializers.IntegerField()
+    source = serializers.CharField()  # type: ignore[assignment]
+    round = serializers.IntegerField()
+    ref = serializers.CharField()
+    player = serializers.CharField()
+    message = serializers.CharField()
+    at = serializers.DateTimeField()
+    by = serializers.CharField()
+    state = serializers.ChoiceField(Stage.values)
+    reason = serializers.CharField(allow_null=True, help_text="Of the outcome; null until there is one.")
+    correction = CorrectionSerializer(allow_null=True)
+    steps = DisputeStepSerializer(many=True)
+    status_url = serializers.URLField(help_text="For the player. It needs no sign-in, and does not expire.")
+
+
+NEW_DISPUTE = {"round": 7, "player": "bob", "message": "I bet 10 and lost 20."}
+
+DISPUTE = {
+    "id": 3,
+    "source": "default",
+    "ref": "R1001",
+    **NEW_DISPUTE,
+    "at": "2026-03-01T20:31:00+08:00",
+    "by": "key:game",
+    "state": "open",
+    "reason": None,
+    "correction": None,
+    "steps": [],
+    "status_url": "http://127.0.0.1:8000/disputes/3/5f0c2a9e41d7b3866c1e0a74d92b58f3/",
+}
+
+CORRECTION = {
+    "id": 2,
+    "source": "default",
+    "round": 7,
+    "ref": "R1001",
+    "kind": "top_up",
+    "at": "2026-03-02T09:05:00+08:00",
+    "by": "user:auditor",
+    "proposed_by": None,
+    "reason": "The game paid bob −20, but the rules say −10.",
+    "owed": True,
+    "applied": False,
+    "applied_at": None,
+    "house": "-10.00",
+    "entries": [{"seat": 2, "player": "bob", "amount": "10.00"}],
+}
+
+APPLIED_CORRECTION = {**CORRECTION, "owed": False, "applied": True, "applied_at": "2026-03-02T09:06:00+08:00"}
+
+
+def correction_document(correction: CorrectionInRound, source: Source) -> dict[str, Any]:
+    """The settlement as its round lists it, and which round that is."""
+    record, settlement = correction
+    listed = next(
+        each for each in round_document(record, source)["settlements"] if each["id"] == settlement.id
+    )
+    return {
+        "id": settlement.id,
+        "source": source.name,
+        "round": record.id,
+        "ref": record.ref,
+        **listed,
+        "owed": correction.owed,
+        "applied": settlement.applied_at is not None,
+    }
+
+
+def dispute_document(found: DisputeInRound, actor: Actor, request: Request) -> dict[str, Any]:
+    dispute, source, correction = found.dispute, found.source, found.correction
+    return {
+        "id": dispute.pk,
+        "source": source.name,
+        "round": dispute.round_id,
+        "ref": found.record.ref,
+        "player": dispute.player.name,
+        "message": dispute.message,
+        "at": local_iso(dispute.at, source),
+        "by": dispute.by,
+        "state": dispute.stage.value,
+        "reason": dispute.outcome and dispute.outcome.reason,
+        "correction": correction and correction_document(correction, source),
+        "steps": [
+            {
+                "state": step.state,
+                "at": local_iso(step.at, source),
+                "by": step.by,
+                "reason": step.reason if actor.sees_all_players or step.is_outcome else None,
+            }
+            for step in dispute.steps
+        ],
+        "status_url": request.build_absolute_uri(found.status_path),
+    }

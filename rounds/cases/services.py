@@ -1,0 +1,266 @@
+"""Opens and decides disputes, and posts corrections. Each `basis` is the `Case.basis` that the actor saw."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from django.http import Http404
+
+from rounds.actor import Actor, Forbidden, require
+from rounds.cases import checks
+from rounds.cases.case import Case, get_case, load_cases
+from rounds.cases.checks import Plan
+from rounds.cases.queries import get_correction, get_dispute
+from rounds.core.corrections import check_not_withdrawn
+from rounds.core.record import HandRecord, RoundRecord, SettlementKind
+from rounds.core.values import read_message, read_reason
+from rounds.ledger.derived import derive_again, derive_casework
+from rounds.ledger.integrity import check_rounds
+from rounds.ledger.log import Log, open_log
+from rounds.ledger.sql import LARGEST_ID
+from rounds.models import (
+    Acceptance,
+    AppliedMark,
+    Correction,
+    Decline,
+    Dispute,
+    DisputeDecision,
+    Proposal,
+    Source,
+    StaffNote,
+)
+from rounds.models.disputes import Stage
+from rules import RulesError
+from rules.engine.messages import Message, quote
+
+
+class Lapsed(RulesError):
+    def __init__(self) -> None:
+        message = Message("Something happened to this round after you opened it. Look at it again.")
+        super().__init__("conflict", message)
+
+
+@contextmanager
+def open_cases(source: Source, ids: Sequence[int], actor: Actor) -> Iterator[tuple[Log, list[Case]]]:
+    """Rounds of one source as they are under its lock. What is derived from them follows on the way out."""
+    with open_log(source, actor.by) as log:
+        cases = load_cases(ids)
+        before, size = [case.record for case in cases], log.size
+        check_rounds(before, source.pk, log.head)
+        yield log, cases
+        if log.size > size:
+            derive_casework(derive_again(log, before))
+
+
+@contextmanager
+def open_case(round_id: int, actor: Actor, basis: int | None) -> Iterator[tuple[Log, Case]]:
+    """`basis` is None only where nothing is decided: opening a dispute, marking a correction applied."""
+    source = actor.sources().filter(round=round_id).first() if round_id <= LARGEST_ID else None
+    if source is None:
+        raise Http404
+    with open_cases(source, [round_id], actor) as (log, cases):
+        if not cases or not actor.view_of(cases[0].record):
+            raise Http404
+        if basis is not None:
+            check_basis(cases[0], basis)
+        yield log, cases[0]
+
+
+def check_basis(case: Case, basis: int) -> None:
+    if basis != case.basis:
+        raise Lapsed
+
+
+def add_note(*, round_id: int, text: str, actor: Actor) -> StaffNote:
+    require(actor.is_staff)
+    case = get_case(actor, round_id)
+    text = read_message(text, "text", Message("Write the note first."))
+    return StaffNote.objects.create(round_id=case.record.id, by=actor.by, text=text)
+
+
+def open_dispute(*, round_id: int, player: str, message: str, actor: Actor) -> Dispute:
+    """`player` is the game's id. Players may leave it empty when they mean themselves."""
+    require(actor.key is None or actor.has_write_key)
+    message = read_message(message, "message", Message("Say what you think went wrong."))
+    with open_case(round_id, actor, None) as (log, case):
+        hand = _disputed_hand(case.record, player, actor)
+        check_not_withdrawn(case.record)
+        if any(dispute.player_id == hand.player_id for dispute in case.disputes):
+            again = Message("%(player)s has already disputed this round.", player=quote(hand.player))
+            raise RulesError("conflict", again)
+        return log.add(Dispute(round_id=round_id, player_id=hand.player_id, message=message))
+
+
+def reject_dispute(*, dispute_id: int, reason: str, basis: int, actor: Actor) -> DisputeDecision:
+    require(actor.is_auditor)
+    reason = read_reason(reason)
+    with open_case(get_dispute(actor, dispute_id).round_id, actor, basis) as (log, case):
+        checks.check_decision(case, case.dispute(dispute_id), actor)
+        return add_step(log, case.record.id, dispute_id, Stage.REJECTED, reason)
+
+
+def uphold_dispute(
+    *, dispute_id: int, correction_id: int, reason: str, basis: int, actor: Actor
+) -> DisputeDecision:
+    """Point to the correction that already put the round right."""
+    require(actor.is_auditor)
+    reason = read_reason(reason)
+    with open_case(get_dispute(actor, dispute_id).round_id, actor, basis) as (log, case):
+        checks.check_decision(case, case.dispute(dispute_id), actor)
+        if correction_id not in [correction.id for correction in case.record.corrections]:
+            raise RulesError("bad_value", Message("Choose one of this round's corrections."), "correction")
+        return add_step(log, case.record.id, dispute_id, Stage.UPHELD, reason, correction_id)
+
+
+def reopen_dispute(*, dispute_id: int, reason: str, basis: int, actor: Actor) -> DisputeDecision:
+    require(actor.is_staff)
+    reason = read_reason(reason)
+    with open_case(get_dispute(actor, dispute_id).round_id, actor, basis) as (log, case):
+        checks.check_reopening(case, case.dispute(dispute_id), actor)
+        return add_step(log, case.record.id, dispute_id, Stage.OPEN, reason)
+
+
+def add_step(
+    log: Log, round_id: int, dispute_id: int, stage: Stage, reason: str, correction_id: int | None = None
+) -> DisputeDecision:
+    return log.add(
+        DisputeDecision(
+            round_id=round_id,
+            dispute_id=dispute_id,
+            state=stage.value,
+            reason=reason,
+            correction_id=correction_id,
+        )
+    )
+
+
+def _disputed_hand(record: RoundRecord, player: str, actor: Actor) -> HandRecord:
+    own = [hand for hand in record.hands if hand.player_id in actor.player_ids]
+    if not player:
+        if len(own) == 1:
+            return own[0]
+        raise RulesError("missing_field", Message("Name the player who disputes the round."), "player")
+    for hand in record.hands if actor.sees_all_players else own:
+        if hand.player == player:
+            return hand
+    # The same answer whoever is named, since table-mates' ids are private.
+    if not actor.sees_all_players:
+        raise Forbidden(Message("You can dispute a round only for yourself."))
+    raise RulesError(
+        "bad_value", Message("%(player)s did not sit in this round.", player=quote(player)), "player"
+    )
+
+
+def correct_round(
+    *,
+    round_id: int,
+    kind: str,
+    reason: str,
+    basis: int,
+    actor: Actor,
+    amounts: Mapping[int, int] | None = None,
+    dispute_id: int | None = None,
+) -> Correction | Proposal:
+    """Post a correction, or propose it where it passes the source's limit.
+
+    `amounts` are an adjustment's hundredths by seat. `dispute_id` is the dispute that it upholds.
+    """
+    require(actor.is_staff)
+    reason = read_reason(reason)
+    with open_case(round_id, actor, basis) as (log, case):
+        plan = checks.plan_correction(case, SettlementKind(kind), actor, amounts)
+        if dispute_id is not None:
+            checks.check_decision(case, case.dispute(dispute_id), actor)
+        return post_plans(log, [plan], reason, actor, dispute_id)[0]
+
+
+def post_plans(
+    log: Log, plans: Sequence[Plan], reason: str, actor: Actor, dispute_id: int | None = None
+) -> list[Correction | Proposal]:
+    """Inside `open_cases`, with plans made there."""
+
+    def fields(plan: Plan) -> dict[str, Any]:
+        return {
+            "round_id": plan.case.record.id,
+            "kind": plan.kind.value,
+            "entries": [list(entry) for entry in plan.entries.items()],
+            "reason": reason,
+            "basis": plan.case.basis,
+        }
+
+    at_once = [plan for plan in plans if not plan.needs_approval]
+    corrections = log.add_all([Correction(**fields(plan)) for plan in at_once])
+    for plan, correction in zip(at_once, corrections, strict=True):
+        _end_disputes(log, plan.case, correction, dispute_id)
+    proposals = log.add_all(
+        [
+            Proposal(**fields(plan), author=actor.user, dispute_id=dispute_id)
+            for plan in plans
+            if plan.needs_approval
+        ]
+    )
+    for proposal in proposals:
+        if dispute_id is not None:
+            add_step(log, proposal.round_id, dispute_id, Stage.AWAITING_APPROVAL, reason)
+    return [*corrections, *proposals]
+
+
+def approve_proposal(*, round_id: int, basis: int, actor: Actor) -> Correction:
+    """Post the round's waiting proposal, exactly as it was proposed."""
+    require(actor.is_auditor)
+    with open_case(round_id, actor, basis) as (log, case):
+        proposal = checks.check_approval(case, actor)
+        correction = log.add(
+            Correction(
+                round_id=round_id,
+                kind=proposal.kind,
+                entries=proposal.entries,
+                reason=proposal.reason,
+                basis=basis,
+                proposal=proposal,
+            )
+        )
+        _end_disputes(log, case, correction, proposal.dispute_id)
+    return correction
+
+
+def decline_proposal(*, round_id: int, reason: str, basis: int, actor: Actor) -> Decline:
+    """Turn the round's waiting proposal down. Its dispute is open again."""
+    require(actor.is_auditor)
+    reason = read_reason(reason)
+    with open_case(round_id, actor, basis) as (log, case):
+        proposal = checks.check_decline(case, actor)
+        decline = log.add(Decline(round_id=round_id, proposal=proposal, reason=reason))
+        if proposal.dispute_id is not None:
+            add_step(log, round_id, proposal.dispute_id, Stage.OPEN, reason)
+    return decline
+
+
+def accept_findings(*, round_id: int, reason: str, basis: int, actor: Actor) -> Acceptance:
+    require(actor.is_auditor)
+    reason = read_reason(reason)
+    with open_case(round_id, actor, basis) as (log, case):
+        checks.check_acceptance(case, actor)
+        return log.add(Acceptance(round_id=round_id, reason=reason))
+
+
+def mark_applied(*, correction_id: int, actor: Actor) -> AppliedMark:
+    """Say that the game has paid a correction out. Saying it again changes nothing."""
+    correction = get_correction(actor, correction_id)
+    require(actor.is_staff or actor.has_write_key)
+    with open_case(correction.round_id, actor, None) as (log, case):
+        if mark := AppliedMark.objects.filter(correction=correction).first():
+            return mark
+        # Also after a withdrawal: the game may have paid before it heard of that.
+        if not any(each.owed for each in case.record.corrections if each.id == correction_id):
+            raise RulesError("conflict", Message("This correction leaves the game nothing to apply."))
+        return log.add(AppliedMark(round_id=correction.round_id, correction=correction))
+
+
+def _end_disputes(log: Log, case: Case, correction: Correction, upheld_id: int | None) -> None:
+    if correction.kind == SettlementKind.WITHDRAW:
+        ended, stage = [each.pk for each in case.disputes if not each.stage.is_outcome], Stage.CLOSED
+    else:
+        ended, stage = [] if upheld_id is None else [upheld_id], Stage.UPHELD
+    for dispute_id in ended:
+        add_step(log, correction.round_id, dispute_id, stage, correction.reason, correction.pk)

@@ -1,0 +1,143 @@
+"""What a round leaves unsaid: the zone, the rules and the codes of the source it comes from."""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from functools import cached_property, partial
+from typing import Any
+
+from rounds.core.profile import Profile
+from rounds.core.times import read_time
+from rounds.core.values import is_scalar, read_role, read_seat, read_text, read_whole, read_yes_no
+from rules import Hand, RulesError, RuleSet, parse_amount, parse_hand
+from rules.engine.card_codes import read_card_codes
+from rules.engine.claims import read_claim
+from rules.engine.errors import OptionError
+from rules.engine.exact_json import read_json
+from rules.engine.messages import Message, quote
+from rules.engine.named import NamedRules
+
+MOST_REMEMBERED = 20_000
+LONGEST_REMEMBERED = 100
+_EXPORTED_AMOUNT = re.compile(r"-?[0-9]+\.[0-9]{2}")
+
+
+class FieldReader(dict[str, object]):
+    """`reader[text]` is what the text means, or None if it is blank.
+
+    A file names the same players, roles and stakes over and over, and a look-up costs a tenth of a reading.
+    """
+
+    def __init__(self, read: Callable[[Any], object], *, repeats: bool = True) -> None:
+        self.read = read
+        self._repeats = repeats
+
+    def __missing__(self, text: str) -> object:
+        value = self.read(text) if text.strip() else None
+        if self._repeats and len(text) <= LONGEST_REMEMBERED:
+            if len(self) >= MOST_REMEMBERED:
+                self.clear()
+            self[text] = value
+        return value
+
+
+FieldReaders = Mapping[str, FieldReader]
+
+
+@dataclass(frozen=True)
+class Conventions:
+    rules: NamedRules
+    # A stored rule set by name, and by fingerprint if one is given. Raises a RulesError.
+    find_rules: Callable[[str, str | None], NamedRules]
+    # True when `rules` were chosen for these rounds, not just the source's default.
+    rules_named: bool = False
+    zone: tzinfo | None = None
+    profile: Profile = field(default_factory=Profile)
+
+    @cached_property
+    def round_readers(self) -> FieldReaders:
+        return {
+            "ref": FieldReader(read_text, repeats=False),
+            "played_at": FieldReader(self._time, repeats=False),
+            "table": FieldReader(read_text),
+            "bid": FieldReader(read_whole),
+            "card_codes": FieldReader(read_card_codes),
+        }
+
+    @cached_property
+    def hand_readers(self) -> FieldReaders:
+        amount, name = FieldReader(self.read_amount), FieldReader(read_text)
+        cards = parse_hand if self.profile.card_codes is None else self._numbered_cards
+        return {
+            "seat": FieldReader(read_seat),
+            "player": name,
+            "display_name": name,
+            "robot": FieldReader(read_yes_no),
+            "banker": FieldReader(read_role),
+            "cards": FieldReader(cards, repeats=False),
+            "bet": amount,
+            "balance": amount,
+            "claimed_type": FieldReader(self._claim),
+            "paid": amount,
+        }
+
+    @cached_property
+    def read_amount(self) -> Callable[[object], int]:
+        mark = self.profile.decimal_mark
+        return partial(_marked_amount, mark) if mark else parse_amount
+
+    def named_rules(self, rules: object, exported_options: object) -> NamedRules:
+        """A round's own `rules`, or the `rules_options` that an export wrote beside their name."""
+        # Every round of an export has them, and checking options costs more than all the rest of a round.
+        key = _spelled(rules, exported_options)
+        if key not in self._rules_seen:
+            if len(self._rules_seen) >= 64:
+                self._rules_seen.clear()
+            self._rules_seen[key] = self._read_rules(rules, exported_options)
+        return self._rules_seen[key]
+
+    @cached_property
+    def _rules_seen(self) -> dict[str, NamedRules]:
+        return {}
+
+    def _read_rules(self, rules: object, exported_options: object) -> NamedRules:
+        if exported_options is not None:
+            rule_set = RuleSet.from_options(exported_options)
+            if isinstance(rules, str):
+                with suppress(RulesError):
+                    return self.find_rules(rules, rule_set.fingerprint)
+            return NamedRules.of(rule_set)
+        if isinstance(rules, str) and not rules.lstrip().startswith("{"):
+            return self.find_rules(rules.strip(), None)
+        try:
+            return NamedRules.of(RuleSet.from_options(read_json(rules) if isinstance(rules, str) else rules))
+        except RulesError as error:
+            raise OptionError("unknown_rules", error.message) from None
+
+    def _time(self, value: object) -> datetime:
+        return read_time(value, self.zone, self.profile.date_order)
+
+    def _numbered_cards(self, cards: object) -> Hand:
+        # Our own exports write text, and must import again whatever the source's scheme.
+        exported = Hand.from_canonical(cards) if isinstance(cards, str) else None
+        return exported or parse_hand(cards, self.profile.card_codes)
+
+    def _claim(self, claim: object) -> str:
+        if not is_scalar(claim):
+            raise RulesError("malformed", Message("%(value)s is not text.", value=quote(claim)))
+        return read_claim(read_text(str(claim)), self.profile.type_codes)
+
+
+def _marked_amount(mark: str, value: object) -> int:
+    # Our own exports write a point, and must import again whatever the source's mark.
+    exported = isinstance(value, str) and _EXPORTED_AMOUNT.fullmatch(value)
+    return parse_amount(value, "." if exported else mark)
+
+
+def _spelled(*values: object) -> str:
+    try:
+        return repr(values)
+    except RecursionError:
+        raise OptionError("unknown_rules", Message("These rules are nested too deeply.")) from None

@@ -1,0 +1,100 @@
+"""A reading profile: how one source's data is read, so that nobody types it twice."""
+
+import codecs
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Self
+
+from rounds.core.times import DATE_ORDERS
+from rules.engine.card_codes import CardCodes, read_card_codes
+from rules.engine.claims import COMMON_CODES, TypeCodes, read_type_codes
+from rules.engine.errors import OptionError
+from rules.engine.messages import Message, listing, quote
+
+CARD_COLUMNS = ("card1", "card2", "card3", "card4", "card5")
+COLUMNS = (
+    *("round", "played_at", "player", "cards", "role", "bet", "base", "table", "seat", "bid", "rules"),
+    *("claimed_type", "paid", "balance", "display_name", "robot", *CARD_COLUMNS),
+)
+IGNORE = "ignore"
+
+
+@dataclass(frozen=True)
+class Profile:
+    encoding: str | None = None
+    date_order: str | None = None
+    decimal_mark: str | None = None
+    card_codes: CardCodes | None = None
+    type_codes: TypeCodes = field(default_factory=lambda: COMMON_CODES)
+    # Their header, or headers joined by `+`, to our column.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    # Whether a blank time or table at the top of a round repeats the round above: "across" or "within".
+    merged_cells: str | None = None
+    # The one sheet of a workbook to read.
+    sheet: str | None = None
+
+    @classmethod
+    def from_options(cls, options: object) -> Self:
+        if not isinstance(options, Mapping):
+            raise _error(Message("A reading profile is a table of options."), "profile")
+        known = [each.name for each in fields(cls)]
+        for key in options:
+            if key not in known:
+                message = Message(
+                    "A reading profile has no option %(key)s. Its options are %(known)s.",
+                    key=quote(key),
+                    known=listing(known),
+                )
+                raise _error(message, "profile")
+        card_codes = options.get("card_codes")
+        return cls(
+            encoding=_encoding(options.get("encoding")),
+            date_order=_one_of("date_order", options.get("date_order"), DATE_ORDERS),
+            decimal_mark=_one_of("decimal_mark", options.get("decimal_mark"), (".", ",")),
+            card_codes=None if card_codes is None else read_card_codes(card_codes),
+            type_codes=read_type_codes(options.get("type_codes", {})),
+            columns=_columns(options.get("columns", {})),
+            merged_cells=_one_of("merged_cells", options.get("merged_cells"), ("within", "across")),
+            sheet=None if options.get("sheet") is None else str(options["sheet"]),
+        )
+
+
+def _encoding(name: object) -> str | None:
+    if name is None:
+        return None
+    try:
+        # Also refuses codecs that are not for files of text, such as base64 and idna.
+        "a".encode(str(name)).decode(str(name), "surrogateescape")
+        return codecs.lookup(str(name)).name
+    except (LookupError, ValueError):
+        raise _error(Message("%(name)s is not a text encoding.", name=quote(name)), "encoding") from None
+
+
+def _one_of(key: str, value: object, choices: tuple[str, ...]) -> str | None:
+    if value is not None and value not in choices:
+        message = Message(
+            "%(key)s is one of %(choices)s, not %(value)s.",
+            key=key,
+            choices=" ".join(map(quote, choices)),
+            value=quote(value),
+        )
+        raise _error(message, key)
+    return None if value is None else str(value)
+
+
+def _columns(columns: object) -> dict[str, str]:
+    if not isinstance(columns, Mapping) or not all(isinstance(ours, str) for ours in columns.values()):
+        raise _error(Message("columns is a table of the file's headers to our column names."), "columns")
+    for ours in columns.values():
+        if ours not in (*COLUMNS, IGNORE):
+            message = Message(
+                "There is no column %(name)s. The columns are %(known)s; “ignore” leaves one out.",
+                name=quote(ours),
+                known=listing(COLUMNS),
+            )
+            raise _error(message, "columns")
+    return dict(columns)
+
+
+def _error(message: Message, key: str) -> OptionError:
+    return OptionError("bad_value", message, key)

@@ -1,0 +1,209 @@
+"""Parses the time of a round. A time that could be two instants is an error, never a guess."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from decimal import Decimal
+from functools import lru_cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from rounds.core.values import is_scalar
+from rules import RulesError
+from rules.engine.errors import AmbiguousError
+from rules.engine.messages import Message, quote
+
+EARLIEST = datetime(2000, 1, 1, tzinfo=UTC)
+CLOCK_SLACK = timedelta(days=1)
+EXCEL_EPOCH = date(1899, 12, 30)
+LONGEST_TEXT = 80
+
+_UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+# `fromisoformat` alone is too forgiving: it reads 2026-03-01+08:00 as eight in the morning.
+_ISO = re.compile(r"[0-9-]{10}[T ][0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?(Z|[+-][0-9]{2}:[0-5][0-9])?")
+_NUMBER = re.compile(r"([0-9]+)(?:[.,]([0-9]+))?")
+_WEEKDAY = re.compile(
+    r"\(?(\b(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?\b[.,]*|(星期|周|週)\w)\)?"
+)
+_CLOCK = re.compile(
+    r"[ ,t_]*(?:at )?(?P<before>上午|下午|早上|晚上|凌晨|中午)? ?(?!0\.)(?P<hour>[0-9]{1,2})"
+    r"(?:[:.时時点點]?(?P<minute>[0-9]{2}|(?<=[:时時点點])[0-9])分?"
+    r"(?:[:.]?(?P<second>[0-9]{2}|(?<=[:分])[0-9])(?:[.,](?P<fraction>[0-9]+))?秒?)?|[时時点點]|(?= ?[ap]))"
+    r" ?(?P<after>[ap]\.?m\.?|上午|下午)?"
+    r" ?(?P<utc>z|utc|gmt)? ?(?:(?P<sign>[+-])(?P<hours>[0-9]{1,2})(?::?(?P<minutes>[0-5][0-9]))?)?"
+    r"(?(minutes)(?: [a-z]{2,4}t| utc)?)"
+    r"(?: \([\w ]+\))?"
+)
+
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {"sept": 9} | {
+    spelling: number
+    for number, name in enumerate(_MONTH_NAMES.split(), start=1)
+    for spelling in (name, name[:3])
+}
+_YEAR = r"(?P<y>[0-9]{4}|[0-9]{2}(?![0-9:]))"
+_DAY = r"(?P<d>[0-9]{1,2})(?:st|nd|rd|th)?"
+_SELF_EVIDENT = [
+    re.compile(r"(?P<y>[0-9]{4})(?P<gap>[-/.]) ?(?P<m>[0-9]{1,2}|[a-z]{3,9})(?P=gap) ?(?P<d>[0-9]{1,2})"),
+    re.compile(rf"{_YEAR} ?年 ?(?P<m>[0-9]{{1,2}}) ?月 ?(?P<d>[0-9]{{1,2}}) ?[日号號]?"),
+    re.compile(r"(?P<y>20[0-9]{2})(?P<m>[0-9]{2})(?P<d>[0-9]{2})"),
+    re.compile(rf"{_DAY}[-/. ]*(?P<m>[a-z]{{3,9}})[-/., ]*{_YEAR}"),
+    re.compile(rf"(?P<m>[a-z]{{3,9}})[-/. ]*{_DAY}[-/., ]+{_YEAR}"),
+]
+_NUMBERS = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{1,2})(?![0-9:])")
+
+
+def read_time(value: object, zone: tzinfo | None, date_order: str | None = None) -> datetime:
+    """The instant, in UTC. A time without an offset is in `zone`."""
+    moment = value if isinstance(value, datetime) else _parse(value, date_order)
+    if not EARLIEST.year - 1 <= moment.year < 9999:
+        raise _out_of_range(value)
+    if moment.tzinfo is None:
+        moment = _in_zone(moment, zone, value)
+    moment = moment.astimezone(UTC)
+    if not EARLIEST <= moment <= datetime.now(UTC) + CLOCK_SLACK:
+        raise _out_of_range(value)
+    return moment
+
+
+def read_zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        message = Message(
+            "%(name)s is not a time zone. Use a name like Asia/Shanghai or UTC.", name=quote(name)
+        )
+        raise RulesError("bad_value", message, "timezone") from None
+
+
+def from_serial(days: Decimal, epoch: date = EXCEL_EPOCH) -> datetime:
+    """A spreadsheet's date, to the millisecond if its digits reach that far and else to the second."""
+    step = 1 if days != round(days, 8) else 1000
+    return datetime.combine(epoch, time()) + timedelta(milliseconds=round(days * 86_400_000 / step) * step)
+
+
+def _parse(value: object, date_order: str | None) -> datetime:
+    text = str(value).strip() if is_scalar(value) else ""
+    try:
+        if _ISO.fullmatch(text):
+            return datetime.fromisoformat(text)
+        if len(text) <= LONGEST_TEXT:
+            text = unicodedata.normalize("NFKC", text).lower().replace("−", "-")
+            if moment := _from_number(text) or _from_words(text, date_order, value):
+                return moment
+    except RulesError:
+        raise
+    except (ValueError, OverflowError):
+        pass
+    message = Message("%(value)s is not a time. Write it like 2026-03-01T20:15:00+08:00.", value=quote(value))
+    raise RulesError("bad_time", message)
+
+
+def _from_number(text: str) -> datetime | None:
+    """Within the years that we accept, the count of digits tells the units apart."""
+    number = _NUMBER.fullmatch(text)
+    if number is None:
+        return None
+    digits, amount = len(number[1]), Decimal(text.replace(",", "."))
+    if digits == 5:
+        return from_serial(amount)
+    if digits in (8, 12, 14) and text.startswith("20"):  # 20260301201500
+        return None
+    microseconds = 1_000_000 if digits <= 10 else 1000 if digits <= 13 else 1
+    return _UNIX_EPOCH + timedelta(microseconds=int(amount * microseconds))
+
+
+def _from_words(text: str, date_order: str | None, written: object) -> datetime | None:
+    days, rest = split_date(" ".join(_WEEKDAY.sub(" ", text).split()))
+    clock = _clock(rest) if rest else time()
+    if clock is None or not days or (date_order and date_order not in days):
+        return None
+    readings = [days[date_order]] if date_order else sorted(set(days.values()))
+    if len(readings) > 1:
+        message = Message(
+            "%(value)s could be %(one)s or %(other)s.",
+            value=quote(written),
+            one=readings[0],
+            other=readings[1],
+        )
+        raise AmbiguousError("bad_time", message, "date_order")
+    return datetime.combine(readings[0], clock)
+
+
+def _clock(text: str) -> time | None:
+    parts = _CLOCK.fullmatch(text)
+    if parts is None:
+        return None
+    hour, half = int(parts["hour"]), parts["before"] or parts["after"]
+    if half in ("上午", "早上", "凌晨") or (half and half[0] == "a"):
+        if hour > 12:
+            return None
+        hour %= 12
+    elif half == "晚上" and not hour % 12 > 4:  # past midnight, and people differ on which day that is
+        return None
+    elif half and hour < (3 if half == "中午" else 12):
+        hour += 12
+    zone = UTC if parts["utc"] else None
+    if parts["sign"]:
+        offset = timedelta(hours=int(parts["hours"]), minutes=int(parts["minutes"] or 0))
+        zone = timezone(-offset if parts["sign"] == "-" else offset)
+    microsecond = int((parts["fraction"] or "").ljust(6, "0")[:6])
+    return time(hour, int(parts["minute"] or 0), int(parts["second"] or 0), microsecond, zone)
+
+
+def _in_zone(local: datetime, zone: tzinfo | None, written: object) -> datetime:
+    if zone is None:
+        message = Message("%(value)s has no offset, and no time zone has been chosen.", value=quote(written))
+        raise AmbiguousError("bad_time", message, "timezone")
+    moment = local.replace(tzinfo=zone, fold=0)
+    if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+        message = Message(
+            "Daylight saving skips or repeats %(value)s in %(zone)s. Give its offset.",
+            value=quote(written),
+            zone=zone,
+        )
+        raise RulesError("bad_time", message)
+    return moment
+
+
+def _out_of_range(value: object) -> RulesError:
+    return RulesError(
+        "bad_time", Message("%(value)s is before 2000 or more than a day ahead.", value=quote(value))
+    )
+
+
+def split_date(text: str) -> tuple[dict[str, date], str]:
+    """The day under each date order that gives one, and the rest of the text, which is in lower case."""
+    if numbers := _NUMBERS.match(text):
+        return _by_order(numbers[1], numbers[3], numbers[4]), text[numbers.end() :]
+    for spelling in _SELF_EVIDENT:
+        if (parts := spelling.match(text)) and (day := _day(parts["y"], parts["m"], parts["d"])):
+            return dict.fromkeys(DATE_ORDERS, day), text[parts.end() :]
+    return {}, text
+
+
+def possible_orders(text: str) -> frozenset[str]:
+    """The orders under which this time is a real day. Empty if it says nothing about the order."""
+    numbers = _NUMBERS.match(text)
+    if numbers is None:
+        return frozenset()
+    days, this_year = _by_order(numbers[1], numbers[3], numbers[4]), datetime.now(UTC).year
+    # A date that will be refused, like 12/31/1969 for a missing one, must not decide for the rest.
+    return frozenset(days if any(2000 <= day.year <= this_year + 1 for day in days.values()) else ())
+
+
+@lru_cache(maxsize=1024)
+def _by_order(first: str, second: str, third: str) -> dict[str, date]:
+    days = {"dmy": _day(third, second, first), "mdy": _day(third, first, second)}
+    if len(third) <= 2:
+        days["ymd"] = _day(first, second, third)
+    return {order: day for order, day in days.items() if day}
+
+
+def _day(year: str, month: str, day: str) -> date | None:
+    if len(year) > 1:
+        with suppress(ValueError):
+            return date(int(year) + 2000 * (len(year) == 2), _MONTHS.get(month) or int(month), int(day))
+    return None

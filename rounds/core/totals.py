@@ -1,0 +1,182 @@
+"""What rounds add to a source's derived state and totals. Writing, rebuilding and auditing all count here."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime, tzinfo
+from operator import add
+from typing import NamedTuple
+
+from rounds.core.record import RoundRecord, Status
+from rules import HandType
+from rules.engine.cards import DECK
+
+TYPE_SUMS = tuple(f"type_{int(hand_type)}" for hand_type in HandType)
+CARD_SUMS = tuple(f"card_{int(card)}" for card in DECK)
+ROOM_SUMS = ("rounds", "void", "flagged", "unchecked", "bet", "commission", "house")
+DUEL_SUMS = ("duels", "banker_wins")
+
+TABLE_KEY = ("day", "table", "rules_id")
+TABLE_SUMS = (*CARD_SUMS, *TYPE_SUMS, *ROOM_SUMS, *DUEL_SUMS)
+PLAYER_KEY = ("day", "player_id", "rules_id", "robot")
+PLAYER_SUMS = (
+    *("rounds", "void", "wins", "bet", "net", "due", "strength"),
+    *("banker_rounds", "banker_wins", "banker_net"),
+)
+
+# A hand scores its niu, and every special scores one more than niu-niu. The scale is the same under all
+# rules, so that counting needs no odds; what chance would score is worked out when a report asks.
+TOP_STRENGTH = HandType.NIU_NIU + 1
+STRENGTHS = tuple(min(int(hand_type), TOP_STRENGTH) for hand_type in HandType)
+
+_TYPES = len(CARD_SUMS)
+_ROUNDS, _VOID, _FLAGGED, _UNCHECKED, _BET, _COMMISSION, _HOUSE, _DUELS, _BANKER_WINS = map(
+    TABLE_SUMS.index, (*ROOM_SUMS, *DUEL_SUMS)
+)
+
+TableKey = tuple[date, str, int]
+PlayerKey = tuple[date, int, int, bool]
+
+
+class Mismatch(NamedTuple):
+    """What a `Discrepancy` row must hold."""
+
+    day: date
+    played_at: datetime
+    round_id: int
+    seat: int
+    table: str
+    player_id: int
+    banker: bool
+    wrong_type: int
+    wrong_payout: int
+    underpaid: int
+    overpaid: int
+    still_owed: int
+    still_overpaid: int
+    excess: int
+
+
+class Tally:
+    """The sums of some rounds of one source. A void round counts only as void; a withdrawn one, nowhere."""
+
+    def __init__(self, zone: tzinfo, rules_id: Callable[[str, int], int]) -> None:
+        """`rules_id` gives the stored id for a rule set's name and version."""
+        self._zone, self._rules_id = zone, rules_id
+        self.tables: dict[TableKey, list[int]] = defaultdict(lambda: [0] * len(TABLE_SUMS))
+        self.player_days: dict[PlayerKey, list[int]] = defaultdict(lambda: [0] * len(PLAYER_SUMS))
+        self.mismatches: list[Mismatch] = []
+
+    def add(self, records: Iterable[RoundRecord]) -> None:
+        for record in records:
+            status = record.status
+            if status is Status.WITHDRAWN:
+                continue
+            day = record.played_at.astimezone(self._zone).date()
+            rules = self._rules_id(record.rules.name, record.rules.version)
+            table = self.tables[day, record.table, rules]
+            if status is Status.VOID:
+                table[_VOID] += 1
+                for hand in record.hands:
+                    self.player_days[day, hand.player_id, rules, bool(hand.robot)][1] += 1
+            else:
+                self._count(record, table, day, rules)
+            if status is not Status.OK:
+                table[_FLAGGED] += status is Status.FLAGGED
+                self.mismatches += _mismatches(record, day, void=status is Status.VOID)
+
+    def reverse(self) -> None:
+        """Turn what was added so far into its removal."""
+        for sums in (*self.tables.values(), *self.player_days.values()):
+            sums[:] = [-each for each in sums]
+        self.mismatches.clear()
+
+    def player_months(self) -> dict[PlayerKey, list[int]]:
+        """The players' days again, gathered under the first of each month."""
+        months: dict[PlayerKey, list[int]] = {}
+        firsts = {day: day.replace(day=1) for day, _table, _rules in self.tables}
+        for (day, player, rules, robot), sums in self.player_days.items():
+            key = firsts[day], player, rules, robot
+            months[key] = list(map(add, months[key], sums)) if key in months else sums
+        return months
+
+    def _count(self, record: RoundRecord, table: list[int], day: date, rules: int) -> None:
+        # This runs for every hand of an import, hence the bare positions of PLAYER_SUMS.
+        days = self.player_days
+        bet = paid_out = lost = 0
+        for hand in record.hands:
+            for card in hand.cards:
+                table[card] += 1
+            table[_TYPES + hand.type] += 1
+            net, due = hand.net, hand.due
+            paid_out += net
+            own = days[day, hand.player_id, rules, hand.robot is True]
+            own[0] += 1
+            if due > 0:
+                own[2] += 1
+            own[4] += net
+            own[5] += due
+            own[6] += STRENGTHS[hand.type]
+            if hand.banker:
+                own[7] += 1
+                own[8] += due > 0
+                own[9] += net
+            else:
+                stake = hand.bet or 0
+                own[3] += stake
+                bet += stake
+                lost += hand.outcome == "lose"
+        table[_ROUNDS] += 1
+        table[_BET] += bet
+        table[_COMMISSION] += record.commission
+        table[_HOUSE] -= paid_out
+        if record.hands[0].paid is None:
+            table[_UNCHECKED] += record.unchecked
+        if record.rules.rule_set.has_banker:
+            table[_DUELS] += len(record.hands) - 1
+            table[_BANKER_WINS] += lost
+
+
+def _mismatches(record: RoundRecord, day: date, *, void: bool) -> Iterator[Mismatch]:
+    for hand in record.hands:
+        error = hand.original - hand.due
+        excess = 0 if void else hand.net - hand.due
+        if hand.wrong_type or error or excess:
+            underpaid, overpaid = max(-error, 0), max(error, 0)
+            # What an auditor chose to add or take beyond the game's error is nobody's debt.
+            still = min(underpaid, max(-excess, 0)), min(overpaid, max(excess, 0))
+            yield Mismatch(
+                *(day, record.played_at, record.id, hand.seat, record.table, hand.player_id, hand.banker),
+                *(int(hand.wrong_type), int(hand.wrong_payout), underpaid, overpaid, *still, excess),
+            )
+
+
+class State(NamedTuple):
+    """What a round's `RoundState` row must hold, apart from `last_index`."""
+
+    round_id: int
+    source_id: int
+    ref: str
+    vacated: int
+    table: str
+    status: str
+    types: int
+    at_stake: int
+    played_at: datetime
+
+
+def state_of(record: RoundRecord) -> State:
+    status = record.status
+    types = 0
+    for hand in record.hands:
+        types |= 1 << hand.type
+    return State(
+        record.id,
+        record.source_id,
+        record.ref,
+        record.id if status is Status.WITHDRAWN else 0,
+        record.table,
+        status.value,
+        types,
+        0 if status is Status.OK else record.at_stake,
+        record.played_at,
+    )

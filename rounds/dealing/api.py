@@ -1,0 +1,115 @@
+"""The routes under `deals/`."""
+
+from typing import Any
+
+from django import forms
+from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from rounds.actor import require
+from rounds.core.draft import Refused
+from rounds.dealing.plays import LONGEST_SEED
+from rounds.dealing.queries import get_deal
+from rounds.dealing.services import commit_deal, play_deal
+from rounds.history.serializers import (
+    NewHandSerializer,
+    NewRoundSerializer,
+    StoredRoundSerializer,
+    round_document,
+)
+from rounds.ledger.record import Recorded
+from rounds.models import Source
+from rounds.web.api import SOURCE, RecordsView
+from rounds.web.fields import check_parameters
+from rules.api.schema import ErrorSerializer
+
+
+class DealSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    commitment = serializers.CharField(help_text="SHA-256 of the server seed, in hex.")
+    state = serializers.ChoiceField(["open", "played", "expired"])
+    expires_at = serializers.DateTimeField()
+    log_index = serializers.IntegerField()
+    round = serializers.IntegerField(source="round_id", allow_null=True)
+
+
+class PlayHandSerializer(NewHandSerializer):
+    cards = claimed_type = paid = None  # type: ignore[assignment]
+    client_seed = serializers.CharField(
+        allow_blank=True, max_length=LONGEST_SEED, help_text="Hashed exactly as it is sent."
+    )
+
+
+class PlaySerializer(NewRoundSerializer):
+    card_codes = None  # type: ignore[assignment]
+    hands = PlayHandSerializer(many=True)
+
+
+DEAL = {
+    "id": 3,
+    "commitment": "804b06af13f41109842a29b7180b00d49fbabdd82e4bd728d339e9d8d08d298f",
+    "state": "open",
+    "expires_at": "2026-03-01T13:14:00Z",
+    "log_index": 41,
+    "round": None,
+}
+
+PLAY = {
+    "ref": "R1002",
+    "played_at": "2026-03-01T20:15:00+08:00",
+    "hands": [
+        {"player": "alice", "banker": True, "client_seed": "好运"},
+        {"player": "bob", "bet": 10, "client_seed": "7d1f0c"},
+    ],
+}
+
+OPEN_DEAL = OpenApiExample("An open deal", DEAL, response_only=True)
+
+
+@extend_schema(tags=["deals"])
+class Deals(RecordsView):
+    @extend_schema(
+        operation_id="commit_deal",
+        parameters=[SOURCE],
+        request=None,
+        responses={201: DealSerializer},
+        examples=[OPEN_DEAL],
+    )
+    def post(self, request: Request) -> Response:
+        """Commit to a shuffle. Show the commitment to the players before you ask for their seeds."""
+        require(self.actor.may_record)
+        check_parameters(forms.Form(request.query_params), ["source"])
+        deal = commit_deal(source=self.source, actor=self.actor)
+        return Response(DealSerializer(deal).data, status.HTTP_201_CREATED)
+
+
+@extend_schema(tags=["deals"])
+class OneDeal(RecordsView):
+    @extend_schema(operation_id="get_deal", responses=DealSerializer, examples=[OPEN_DEAL])
+    def get(self, request: Request, deal_id: int) -> Response:
+        """Whether a deal is open, played or expired. Only its round shows its seed."""
+        return Response(DealSerializer(get_deal(self.actor, deal_id)).data)
+
+
+@extend_schema(tags=["deals"])
+class PlayDeal(RecordsView):
+    @extend_schema(
+        operation_id="play_deal",
+        request=PlaySerializer,
+        responses={
+            201: OpenApiResponse(StoredRoundSerializer, "Dealt and recorded."),
+            200: OpenApiResponse(StoredRoundSerializer, "Known: the same play was made before."),
+            409: OpenApiResponse(ErrorSerializer, "The deal was played otherwise, or the ref is taken."),
+        },
+        examples=[OpenApiExample("Two players", PLAY, request_only=True)],
+    )
+    def post(self, request: Request, deal_id: int) -> Response:
+        """Deal and record the round. A refused play leaves the deal open; after an hour: `deal_expired`."""
+        require(self.actor.may_record)
+        result = play_deal(deal_id=deal_id, data=request.data, actor=self.actor)
+        if isinstance(result, Refused):
+            raise result.error
+        code = status.HTTP_201_CREATED if isinstance(result, Recorded) else status.HTTP_200_OK
+        return Response(round_document(result.record, Source.objects.get(pk=result.record.source_id)), code)

@@ -1,0 +1,91 @@
+"""A play: a round without cards or claims, whose hands each bring a seed.
+
+Whatever can refuse a play is decided before any card is dealt. A refusal that depended on the cards would
+tell the caller something of the deck, and leave them free to try other seeds.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from rounds.core.conventions import Conventions
+from rounds.core.draft import Dealt, Draft, Fault, Refused
+from rounds.core.read_round import read_round
+from rounds.core.values import LONGEST_MESSAGE
+from rounds.proofs.shuffle import deal_hands
+from rules import RulesError
+from rules.engine.amounts import LARGEST_AMOUNT
+from rules.engine.cards import HAND_SIZE, TEXTS
+from rules.engine.messages import Message, quote
+from rules.engine.text import check_text
+
+LONGEST_SEED = LONGEST_MESSAGE
+_OURS_TO_SAY = ("cards", "claimed_type", "paid")
+
+
+class Play(NamedTuple):
+    # Its cards are stand-ins.
+    draft: Draft
+    # In seat order.
+    client_seeds: list[str]
+
+    def dealt(self, deal_id: int, commitment: str, server_seed: str) -> Draft:
+        cards = deal_hands(server_seed, self.client_seeds, self.draft.rules.rule_set.deck_size)
+        hands = [replace(hand, cards=held) for hand, held in zip(self.draft.hands, cards, strict=True)]
+        return replace(
+            self.draft, hands=hands, dealt=Dealt(deal_id, commitment, server_seed, self.client_seeds)
+        )
+
+
+def read_play(data: object, conventions: Conventions) -> Play | Refused:
+    hands = data.get("hands") if isinstance(data, dict) else None
+    if not (isinstance(data, dict) and isinstance(hands, list) and all(isinstance(h, dict) for h in hands)):
+        hands, stand_in = [], data
+    else:
+        stand_in = data | {"card_codes": None, "hands": [_stand_in(*each) for each in enumerate(hands)]}
+    draft = read_round(stand_in, conventions)
+    faults = [fault for position, hand in enumerate(hands) for fault in _hand_faults(position, hand)]
+    if isinstance(draft, Refused):
+        # Stand-ins run out only when there are too many hands, which is a fault of its own.
+        faults += [fault for fault in draft.faults if not (fault.attr or "").endswith(".cards")]
+        return replace(draft, faults=faults, raw=data)
+    draft.raw = data
+    if faults := faults + _stake_faults(draft):
+        return Refused(faults, data, draft.ref, draft.table, draft.played_at)
+    # The hands are in seat order now, and each one's stand-in cards say where it was.
+    return Play(draft, [hands[hand.cards[0] // HAND_SIZE]["client_seed"] for hand in draft.hands])
+
+
+def _stand_in(position: int, hand: dict[str, object]) -> dict[str, object]:
+    cards = " ".join(TEXTS[position * HAND_SIZE :][:HAND_SIZE])
+    return hand | dict.fromkeys(_OURS_TO_SAY) | {"cards": cards}
+
+
+def _hand_faults(position: int, hand: dict[str, object]) -> list[Fault]:
+    ours = Message("Leave this out: in a deal, we give the cards and the results.")
+    faults = [
+        Fault("bad_value", ours, f"hands.{position}.{name}")
+        for name in _OURS_TO_SAY
+        if hand.get(name) not in (None, "")
+    ]
+    # Unlike other text, a seed is neither trimmed nor normalised: its owner will hash it as they sent it.
+    seed, attr = hand.get("client_seed"), f"hands.{position}.client_seed"
+    if seed is None:
+        # A misspelt name must not take the players' part out of the shuffle.
+        faults.append(Fault("missing_field", Message("This is required, though it may be empty."), attr))
+    elif not isinstance(seed, str):
+        faults.append(Fault("malformed", Message("%(value)s is not text.", value=quote(seed)), attr))
+    else:
+        try:
+            check_text(seed, LONGEST_SEED)
+        except RulesError as error:
+            faults.append(Fault.of(error, attr))
+    return faults
+
+
+def _stake_faults(draft: Draft) -> list[Fault]:
+    rules = draft.rules.rule_set
+    stakes = sum(hand.bet or 0 for hand in draft.hands if not hand.banker)
+    if stakes * draft.bid * max(rules.multipliers[each] for each in rules.ladder) <= LARGEST_AMOUNT:
+        return []
+    cause = Message("With the best cards, these bets would pay past the limit of 10,000,000,000 points.")
+    return [Fault("bad_amount", cause, "hands")]

@@ -1,0 +1,89 @@
+"""The dealer: commit to a shuffle, then play it once."""
+
+import secrets
+from dataclasses import replace
+
+from django.db.models import Exists, OuterRef
+from django.views.decorators.debug import sensitive_variables
+
+from rounds.actor import Actor, require
+from rounds.core.draft import Draft, Fault, Refused
+from rounds.core.judge import conflict
+from rounds.dealing.plays import Play, read_play
+from rounds.dealing.queries import LIFETIME, Commitment, get_deal
+from rounds.ledger.integrity import is_logged
+from rounds.ledger.load import load_rounds
+from rounds.ledger.log import Log, open_log
+from rounds.ledger.record import Known, Recorded, Result, record_rounds
+from rounds.models import Deal, OpenDeal, RoundState, Source
+from rounds.proofs.errors import LogUnavailable
+from rounds.proofs.shuffle import SEED_SIZE, commitment_to, opens
+from rounds.sources.queries import conventions_of
+from rules import RulesError
+from rules.engine.messages import Message, quote
+
+
+@sensitive_variables()
+def commit_deal(*, source: Source, actor: Actor) -> Commitment:
+    require(actor.may_record)
+    seed = secrets.token_hex(SEED_SIZE)
+    with open_log(source, actor.by) as log:
+        deal = log.add(Deal(commitment=commitment_to(seed), server_seed=seed))
+        OpenDeal.objects.create(deal=deal)
+        # As a subquery, so that the database starts from the few open deals and not from all there were.
+        stale = Deal.objects.filter(pk=OuterRef("pk"), source=source, at__lt=log.at - LIFETIME)
+        OpenDeal.objects.filter(Exists(stale)).delete()
+    return get_deal(actor, deal.pk)
+
+
+@sensitive_variables()
+def play_deal(*, deal_id: int, data: object, actor: Actor) -> Result:
+    """`data` is a round as the API takes it, without cards or claims, each hand with a `client_seed`."""
+    require(actor.may_record)
+    source = Source.objects.get(pk=get_deal(actor, deal_id).source_id)
+    play = read_play(data, conventions_of(source))
+    # The lock is held from looking at the deal until its round is stored. This log itself adds nothing.
+    with open_log(source, actor.by) as log:
+        outcome = play if isinstance(play, Refused) else _decide(log, get_deal(actor, deal_id), play)
+        if isinstance(outcome, Known):
+            return outcome
+        [result] = record_rounds(source=source, drafts=[outcome], actor=actor)
+        if isinstance(result, Recorded):
+            OpenDeal.objects.filter(pk=deal_id).delete()
+    return result
+
+
+def expire_deals(*, actor: Actor) -> int:
+    """After a restore that brought back open deals, whose seeds may have been shown since."""
+    require(actor.is_operator)
+    return OpenDeal.objects.all().delete()[0]
+
+
+def _decide(log: Log, deal: Commitment, play: Play) -> Draft | Known | Refused:
+    if deal.round_id is not None:
+        return _play_again(deal.round_id, play)
+    if deal.state == "expired":
+        raise RulesError("deal_expired", Message("This deal has expired. Commit to a new one."))
+    if RoundState.objects.filter(source=log.source, ref=play.draft.ref, vacated=0).exists():
+        taken = Message("Another round has the ref %(ref)s. Choose a new one.", ref=quote(play.draft.ref))
+        return play.draft.refused(Fault("conflict", taken, "ref"))
+    stored = Deal.objects.get(pk=deal.id)
+    # Or someone who can write to the database could slip in a shuffle of their choice.
+    if not (opens(stored.commitment, stored.server_seed) and is_logged(stored, log.head)):
+        raise LogUnavailable(Message("This deal differs from the signed log. Run the audit command."))
+    return play.dealt(stored.pk, stored.commitment, stored.server_seed)
+
+
+def _play_again(round_id: int, play: Play) -> Known | Refused:
+    [held] = load_rounds([round_id])
+    if not play.draft.rules_named:
+        play = Play(replace(play.draft, rules=held.rules), play.client_seeds)
+    if (
+        held.dealt
+        and (play.draft.ref, play.client_seeds) == (held.ref, held.dealt.client_seeds)
+        and play.draft.rules.rule_set == held.rules.rule_set
+        and not conflict(play.dealt(*held.dealt[:3]), held)
+    ):
+        return Known(held)
+    played = Message("This deal has been played already, as round %(ref)s.", ref=quote(held.ref))
+    return play.draft.refused(Fault("conflict", played))

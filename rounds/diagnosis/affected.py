@@ -1,0 +1,75 @@
+"""Which rounds a change of rule can touch, so that it is tried on those alone.
+
+A topic is `all`, `balance`, `order` (specials meet), `type.KEY` (a hand may be of that type) or `tie.KEY`.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any
+
+from rounds.diagnosis.observations import Observation
+from rules import Hand, HandType
+from rules.engine.hand_types import SPECIAL_TYPES
+from rules.engine.options import RANGES, differences
+from rules.engine.presets import CLASSIC_OPTIONS
+from rules.engine.type_table import TypeRules, fits, type_of_ranks
+
+# No specials, and the widest definition of each.
+_WIDEST = TypeRules((), RANGES["five_small_total"][1], RANGES["five_small_card"][1], "any", True, True)
+_ANY_TIE = [f"tie.{key}" for key in CLASSIC_OPTIONS["ties"]]
+_TOPICS_OF_OPTION = {
+    "five_small_total": ["type.five_small"],
+    "five_small_card": ["type.five_small"],
+    "silver_tens": ["type.silver"],
+    "gold_tens": ["type.gold"],
+    "ace_high_straight": ["type.straight"],
+    "ace_high": _ANY_TIE,
+    "suit_order": _ANY_TIE,
+    "cap": ["balance"],
+    "cap_wins": ["balance"],
+    "remainder": ["balance"],
+}
+
+
+def possible_types(hand: Hand) -> tuple[HandType, ...]:
+    """The hand's plain type, then every special that it is under some rule set."""
+    a, b, c, d, e = sorted(hand)
+    return _possible_types(
+        (a // 4, b // 4, c // 4, d // 4, e // 4), a % 4 == b % 4 == c % 4 == d % 4 == e % 4
+    )
+
+
+def topics_of(case: Observation) -> Iterator[str]:
+    yield "all"
+    if any(hand.balance is not None for hand in case.hands):
+        yield "balance"
+    types = Counter(hand_type for hand in case.hands for hand_type in possible_types(hand.cards))
+    if types.total() >= len(case.hands) + 2:
+        yield "order"
+    for hand_type, hands in types.items():
+        yield f"type.{hand_type.key}"
+        if hands > 1:
+            yield f"tie.{hand_type.tie_key}"
+
+
+def topics_between(old: Mapping[str, Any], new: Mapping[str, Any]) -> frozenset[str]:
+    """Every round that these two judge differently has one of these topics. Both are in normal form."""
+    topics = []
+    for option, value in differences(new, old).items():
+        if option == "specials":
+            topics += ["order", *(f"type.{key}" for key in set(value) ^ set(old[option]))]
+        elif option == "multipliers":
+            topics += [f"type.{key}" for key in value]
+        elif option == "ties":
+            topics += [f"tie.{key}" for key in value]
+        else:
+            topics += _TOPICS_OF_OPTION.get(option, ["all"])
+    return frozenset(topics)
+
+
+@cache
+def _possible_types(from_zero: tuple[int, ...], one_suit: bool) -> tuple[HandType, ...]:
+    ranks = [rank + 1 for rank in from_zero]
+    specials = [special for special in SPECIAL_TYPES if fits(special, ranks, one_suit, _WIDEST)]
+    return (type_of_ranks(ranks, one_suit, _WIDEST), *specials)

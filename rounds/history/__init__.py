@@ -1,0 +1,1 @@
+"""Recorded rounds: posting them, listing them and replaying one."""

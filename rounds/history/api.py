@@ -1,0 +1,175 @@
+"""The routes under `rounds/`: record, list, fetch and replay."""
+
+from typing import Any
+
+from django import forms
+from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
+from rest_framework import status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from rounds.actor import require
+from rounds.core.draft import Refused
+from rounds.core.read_round import read_round
+from rounds.history.examples import NEW_ROUND, STORED_ROUND
+from rounds.history.filters import read_filter
+from rounds.history.queries import Cursor, get_round, page_of_rounds
+from rounds.history.replay import ReplayedHand, Step, replay_of
+from rounds.history.serializers import (
+    LARGEST_BATCH,
+    BatchResultsSerializer,
+    BatchSerializer,
+    NewRoundSerializer,
+    ReplaySerializer,
+    StoredRoundSerializer,
+    optional_amount,
+    round_document,
+)
+from rounds.ledger.record import Recorded, Result, record_rounds
+from rounds.models import Source
+from rounds.sources.queries import conventions_of
+from rounds.web.api import CURSOR, LIMIT, LIST_PARAMETERS, ROUND_FILTERS, SOURCE, RecordsView, list_of
+from rounds.web.fields import check_parameters
+from rules import RulesError, format_amount
+from rules.api.schema import ErrorSerializer
+from rules.engine.messages import Message
+
+STORED = OpenApiExample("A mispaid round", STORED_ROUND, response_only=True)
+
+
+class RecordingView(RecordsView):
+    def record(self, rounds: list[object]) -> list[Result]:
+        # A misspelt ?source= must not send rounds to the default source for good.
+        check_parameters(forms.Form(self.request.query_params), ["source"])
+        conventions = conventions_of(self.source)
+        drafts = [read_round(each, conventions) for each in rounds]
+        return record_rounds(source=self.source, drafts=drafts, actor=self.actor)
+
+
+@extend_schema(tags=["rounds"])
+class Rounds(RecordingView):
+    @extend_schema(
+        operation_id="list_rounds",
+        parameters=[*ROUND_FILTERS, SOURCE, CURSOR, LIMIT],
+        responses=list_of(StoredRoundSerializer),
+        examples=[OpenApiExample("The last page", {"next": None, "results": [STORED_ROUND]})],
+    )
+    def get(self, request: Request) -> Response:
+        """Rounds, newest first."""
+        wanted = read_filter(request.query_params, LIST_PARAMETERS)
+        cursor = request.query_params.get("cursor")
+        page = page_of_rounds(
+            self.actor, wanted, after=Cursor.parse(cursor) if cursor else None, limit=self.limit
+        )
+        sources = self.actor.sources().in_bulk()
+        return self.list_response(
+            [round_document(each, sources[each.source_id]) for each in page.rounds], page.next
+        )
+
+    @extend_schema(
+        operation_id="record_round",
+        parameters=[SOURCE],
+        request=NewRoundSerializer,
+        responses={
+            201: OpenApiResponse(StoredRoundSerializer, "Recorded."),
+            200: OpenApiResponse(StoredRoundSerializer, "Known: the same round was recorded before."),
+            409: OpenApiResponse(ErrorSerializer, "The ref is recorded with other content."),
+        },
+        examples=[OpenApiExample("A mispaid round", NEW_ROUND, request_only=True), STORED],
+    )
+    def post(self, request: Request) -> Response:
+        """Judge and record one round. A wrong type or payout is recorded, and comes back as a finding."""
+        require(self.actor.may_record)
+        [result] = self.record([request.data])
+        if isinstance(result, Refused):
+            raise result.error
+        code = status.HTTP_201_CREATED if isinstance(result, Recorded) else status.HTTP_200_OK
+        return Response(round_document(result.record, self.source), code)
+
+
+class Batch(RecordingView):
+    @extend_schema(
+        operation_id="record_rounds",
+        tags=["rounds"],
+        parameters=[SOURCE],
+        request=BatchSerializer,
+        responses=BatchResultsSerializer,
+        examples=[OpenApiExample("One round", {"rounds": [NEW_ROUND]}, request_only=True)],
+    )
+    def post(self, request: Request) -> Response:
+        """Record up to 1,000 rounds. One bad round does not stop the rest."""
+        require(self.actor.may_record)
+        return Response({"results": [_batch_result(each) for each in self.record(_rounds_in(request.data))]})
+
+
+class OneRound(RecordsView):
+    @extend_schema(
+        operation_id="get_round", tags=["rounds"], responses=StoredRoundSerializer, examples=[STORED]
+    )
+    def get(self, request: Request, round_id: int) -> Response:
+        """One round, with its findings and every settlement in order."""
+        record = get_round(self.actor, round_id)
+        return Response(round_document(record, Source.objects.get(pk=record.source_id)))
+
+
+def _rounds_in(body: object) -> list[object]:
+    if isinstance(body, dict) and "rounds" not in body:
+        raise RulesError("missing_field", Message("This is required, but missing or empty."), "rounds")
+    if not isinstance(body, dict) or not isinstance(body["rounds"], list):
+        raise RulesError("malformed", Message("A batch is an object with a list called rounds."), "rounds")
+    if len(body["rounds"]) > LARGEST_BATCH:
+        raise RulesError("too_long", Message("A batch is limited to 1,000 rounds."), "rounds")
+    return body["rounds"]
+
+
+def _batch_result(result: Result) -> dict[str, Any]:
+    if isinstance(result, Refused):
+        refusal = {"code": result.code, "detail": str(result.detail)}
+        return {"ref": result.ref or None, "result": "refused", "id": None, "status": None, **refusal}
+    record, word = result.record, "recorded" if isinstance(result, Recorded) else "known"
+    return {
+        "ref": record.ref,
+        "result": word,
+        "id": record.id,
+        "status": record.status,
+        "code": None,
+        "detail": None,
+    }
+
+
+class OneReplay(RecordsView):
+    @extend_schema(operation_id="replay_round", tags=["rounds"], responses=ReplaySerializer)
+    def get(self, request: Request, round_id: int) -> Response:
+        """The round step by step: bets, deal, each hand turned, each comparison, the payout."""
+        replay = replay_of(get_round(self.actor, round_id))
+        return Response(
+            {"steps": [step._asdict() | _particulars(step, replay.hands) for step in replay.steps]}
+        )
+
+
+def _particulars(step: Step, hands: list[ReplayedHand]) -> dict[str, Any]:
+    if step.seat is None:
+        return {
+            "hands": [
+                {"seat": each.hand.seat, "player": each.hand.player, **_at(step, each)} for each in hands
+            ]
+        }
+    hand, result, *_rest = next(each for each in hands if each.hand.seat == step.seat)
+    if step.kind == "compare" and result.duel:
+        return {"outcome": hand.outcome, "reason": result.duel.reason}
+    split = result.classification
+    return {"type": hand.type.key, "ten": list(map(str, split.ten)), "rest": list(map(str, split.rest))}
+
+
+def _at(step: Step, replayed: ReplayedHand) -> dict[str, Any]:
+    hand = replayed.hand
+    if step.kind == "bets":
+        return {"banker": hand.banker, "bet": optional_amount(hand.bet)}
+    if step.kind == "deal":
+        return {"cards": str(hand.cards)}
+    amounts = {
+        "due": format_amount(hand.due),
+        "paid": optional_amount(hand.paid),
+        "net": format_amount(hand.net),
+    }
+    return {**amounts, "text": replayed.how_paid}

@@ -1,0 +1,231 @@
+"""A round as JSON: what the API takes and answers, and what an export writes."""
+
+from datetime import datetime
+from typing import Any
+
+from rest_framework import serializers
+
+from rounds.core.record import HandRecord, RoundRecord, SettlementKind, SettlementRecord, Status
+from rounds.models import Source
+from rounds.web.wording import describe_finding
+from rules import Outcome, format_amount
+from rules.api.schema import AmountIn, AmountOut, CardsIn, NameOrOptions
+from rules.engine.errors import REFUSAL_CODES
+from rules.engine.hand_types import KEYS
+
+LARGEST_BATCH = 1000
+Shape = serializers.Serializer[Any]
+
+
+class NewHandSerializer(Shape):
+    player = serializers.CharField(max_length=100, help_text="The game's stable id.")
+    display_name = serializers.CharField(max_length=100, required=False, help_text="What table-mates see.")
+    robot = serializers.BooleanField(required=False)
+    seat = serializers.IntegerField(
+        required=False, min_value=0, help_text="By default, the order of `hands`."
+    )
+    banker = serializers.BooleanField(required=False)
+    cards = CardsIn()
+    bet = AmountIn(required=False)
+    balance = AmountIn(required=False, help_text="From before the round.")
+    claimed_type = serializers.CharField(required=False, help_text="What the game called the hand.")
+    paid = AmountIn(required=False, help_text="The net result that the game booked.")
+
+
+class NewRoundSerializer(Shape):
+    ref = serializers.CharField(max_length=100, help_text="The game's own id. Sending it again is safe.")
+    played_at = serializers.DateTimeField(help_text="Without an offset, in the source's zone.")
+    table = serializers.CharField(max_length=100, required=False)
+    rules = NameOrOptions(required=False, help_text="A name or options; by default the source's.")
+    card_codes = NameOrOptions(required=False, help_text="The scheme, where cards are numbers.")
+    bid = serializers.IntegerField(required=False, min_value=1, max_value=100)
+    hands = NewHandSerializer(many=True)
+
+
+class BatchSerializer(Shape):
+    rounds = serializers.ListField(child=NewRoundSerializer(), max_length=LARGEST_BATCH)
+
+
+class BatchResultSerializer(Shape):
+    ref = serializers.CharField(allow_null=True)
+    result = serializers.ChoiceField(["recorded", "known", "refused"])
+    id = serializers.IntegerField(allow_null=True)
+    status = serializers.ChoiceField([each.value for each in Status], allow_null=True)
+    code = serializers.ChoiceField(REFUSAL_CODES, allow_null=True)
+    detail = serializers.CharField(allow_null=True)
+
+
+class BatchResultsSerializer(Shape):
+    results = BatchResultSerializer(many=True)
+
+
+class StoredHandSerializer(Shape):
+    seat = serializers.IntegerField()
+    player = serializers.CharField(help_text="A player gets table-mates' display names here.")
+    display_name = serializers.CharField(allow_null=True)
+    robot = serializers.BooleanField(allow_null=True)
+    banker = serializers.BooleanField()
+    cards = serializers.CharField()
+    bet = AmountOut(allow_null=True)
+    balance = AmountOut(allow_null=True)
+    type = serializers.ChoiceField(KEYS)
+    outcome = serializers.ChoiceField([each.value for each in Outcome], allow_null=True)
+    due = AmountOut(help_text="What the rules say.")
+    claimed_type = serializers.CharField(allow_null=True)
+    paid = AmountOut(allow_null=True, help_text="What the game said; null where it was not reported.")
+    net = AmountOut(help_text="The sum of this hand's entries in all settlements.")
+
+
+class RoundFindingSerializer(Shape):
+    code = serializers.ChoiceField(["wrong_type", "wrong_payout"])
+    seat = serializers.IntegerField()
+    detail = serializers.CharField()
+
+
+class SettlementEntrySerializer(Shape):
+    seat = serializers.IntegerField()
+    player = serializers.CharField()
+    amount = AmountOut()
+
+
+class RoundSettlementSerializer(Shape):
+    id = serializers.IntegerField(allow_null=True, help_text="The correction's; null for the original.")
+    kind = serializers.ChoiceField([each.value for each in SettlementKind])
+    at = serializers.DateTimeField()
+    by = serializers.CharField()
+    proposed_by = serializers.CharField(allow_null=True)
+    reason = serializers.CharField(allow_blank=True)
+    owed = serializers.BooleanField(help_text="Whether the game still has to apply it.")
+    applied_at = serializers.DateTimeField(allow_null=True)
+    house = AmountOut()
+    entries = SettlementEntrySerializer(many=True)
+
+
+class RoundDealSerializer(Shape):
+    commitment = serializers.CharField()
+    server_seed = serializers.CharField()
+    client_seeds = serializers.ListField(child=serializers.CharField(allow_blank=True))
+
+
+class StoredRoundSerializer(Shape):
+    id = serializers.IntegerField()
+    ref = serializers.CharField()
+    played_at = serializers.DateTimeField()
+    table = serializers.CharField(allow_blank=True)
+    rules = serializers.CharField()
+    rules_version = serializers.IntegerField()
+    rules_options = serializers.DictField(help_text="The differences from classic.")
+    bid = serializers.IntegerField()
+    status = serializers.ChoiceField([each.value for each in Status])
+    unchecked = serializers.BooleanField(help_text="No payout was reported, so none was checked.")
+    commission = AmountOut()
+    hands = StoredHandSerializer(many=True)
+    findings = RoundFindingSerializer(many=True)
+    settlements = RoundSettlementSerializer(many=True)
+    log_index = serializers.IntegerField()
+    deal = RoundDealSerializer(allow_null=True)
+
+    def get_fields(self) -> dict[str, Any]:
+        # Neither name can be a class attribute here.
+        named = {"source": serializers.CharField(), "import": serializers.IntegerField(allow_null=True)}
+        return super().get_fields() | named
+
+
+class ReplayStepSerializer(Shape):
+    number = serializers.IntegerField(help_text="The round page's `?step=`.")
+    kind = serializers.ChoiceField(["bets", "deal", "reveal", "compare", "payout"])
+    title = serializers.CharField()
+    text = serializers.CharField()
+    seat = serializers.IntegerField(allow_null=True)
+    type = serializers.ChoiceField(KEYS, required=False, help_text="reveal")
+    ten = serializers.ListField(child=serializers.CharField(), required=False, help_text="reveal")
+    rest = serializers.ListField(child=serializers.CharField(), required=False, help_text="reveal")
+    outcome = serializers.ChoiceField([each.value for each in Outcome], required=False, help_text="compare")
+    reason = serializers.CharField(required=False, help_text="compare: what decided it.")
+    hands = serializers.ListField(
+        child=serializers.DictField(),
+        required=False,
+        help_text="bets, deal, payout: each hand's `seat` and `player`, with its `bet`, `cards` or amounts.",
+    )
+
+
+class ReplaySerializer(Shape):
+    steps = ReplayStepSerializer(many=True)
+
+
+def round_document(record: RoundRecord, source: Source) -> dict[str, Any]:
+    dealt = record.dealt
+    return {
+        "id": record.id,
+        "source": source.name,
+        "ref": record.ref,
+        "played_at": local_iso(record.played_at, source),
+        "table": record.table,
+        "rules": record.rules.name,
+        "rules_version": record.rules.version,
+        "rules_options": record.rules.rule_set.options,
+        "bid": record.bid,
+        "status": record.status.value,
+        "unchecked": record.unchecked,
+        "commission": format_amount(record.commission),
+        "hands": [_hand(hand) for hand in record.hands],
+        "findings": [
+            {"code": finding.code, "seat": finding.hand.seat, "detail": describe_finding(finding)}
+            for finding in record.findings
+        ],
+        "settlements": [_settlement(each, record, source) for each in record.settlements],
+        "log_index": record.log_index,
+        "import": record.import_id,
+        "deal": dealt
+        and {
+            "commitment": dealt.commitment,
+            "server_seed": dealt.server_seed,
+            "client_seeds": dealt.client_seeds,
+        },
+    }
+
+
+def local_iso(moment: datetime, source: Source) -> str:
+    return moment.astimezone(source.zone).isoformat()
+
+
+def optional_amount(hundredths: int | None) -> str | None:
+    return None if hundredths is None else format_amount(hundredths)
+
+
+def _hand(hand: HandRecord) -> dict[str, Any]:
+    return {
+        "seat": hand.seat,
+        "player": hand.player,
+        "display_name": hand.display_name or None,
+        "robot": hand.robot,
+        "banker": hand.banker,
+        "cards": str(hand.cards),
+        "bet": optional_amount(hand.bet),
+        "balance": optional_amount(hand.balance),
+        "type": hand.type.key,
+        "outcome": hand.outcome or None,
+        "due": format_amount(hand.due),
+        "claimed_type": hand.claimed_type or None,
+        "paid": optional_amount(hand.paid),
+        "net": format_amount(hand.net),
+    }
+
+
+def _settlement(settlement: SettlementRecord, record: RoundRecord, source: Source) -> dict[str, Any]:
+    return {
+        "id": settlement.id,
+        "kind": settlement.kind.value,
+        "at": local_iso(settlement.at, source),
+        "by": settlement.by,
+        "proposed_by": settlement.proposed_by or None,
+        "reason": settlement.reason,
+        "owed": settlement.owed,
+        "applied_at": settlement.applied_at and local_iso(settlement.applied_at, source),
+        "house": format_amount(settlement.house),
+        "entries": [
+            {"seat": hand.seat, "player": hand.player, "amount": format_amount(settlement.entries[hand.seat])}
+            for hand in record.hands
+            if hand.seat in settlement.entries
+        ],
+    }

@@ -1,0 +1,12 @@
+from django.urls import path
+
+from rounds.history import api, pages
+
+urlpatterns = [
+    path("rounds/", pages.history, name="history"),
+    path("rounds/<int:round_id>/", pages.replay, name="round"),
+    path("api/v1/rounds/", api.Rounds.as_view(), name="api-rounds"),
+    path("api/v1/rounds/batch/", api.Batch.as_view(), name="api-batch"),
+    path("api/v1/rounds/<int:round_id>/", api.OneRound.as_view(), name="api-round"),
+    path("api/v1/rounds/<int:round_id>/replay/", api.OneReplay.as_view(), name="api-replay"),
+]

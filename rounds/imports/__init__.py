@@ -1,0 +1,1 @@
+"""A game server's files, from the command line or the browser, to recorded rounds."""

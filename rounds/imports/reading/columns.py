@@ -1,0 +1,191 @@
+"""Which of a table's columns is which."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from rounds.core.profile import CARD_COLUMNS, COLUMNS, IGNORE
+from rounds.imports.reading.stop import Stop, on_line
+from rules.engine.messages import Message, listing, quote
+
+REQUIRED = ("round", "played_at", "player", "cards")
+MOST_TITLE_ROWS = 200
+# Columns further right are ignored: one stray cell would otherwise make every row thousands wide.
+MOST_COLUMNS = 256
+# What our own exports write. The columns after `rules` are for people, and are not read back.
+EXPORT_HEADER = (
+    *("round", "played_at", "table", "seat", "player", "display_name", "robot", "role", "cards", "bet"),
+    *("bid", "balance", "claimed_type", "paid", "rules", "type", "outcome", "due", "net", "status", "source"),
+)
+
+_DAYS, _CLOCKS = ("date", "日期"), ("time", "时间", "時間")
+_ALSO = {
+    "round": "ref roundid 局号 局號 牌局编号 牌局編號",
+    "played_at": " ".join(_DAYS + _CLOCKS),
+    "player": "userid name 玩家",
+    "cards": "hand 手牌",
+    "role": "banker 庄闲 莊閒 莊閑 角色",
+    "bet": "stake 下注",
+    "base": "底分",
+    "table": "room 桌号 桌號 房间 房間",
+    "seat": "座位",
+    "bid": "抢庄倍数 搶莊倍數",
+    "rules": "规则 規則",
+    "claimed_type": "type 牌型",
+    "paid": "net result profit 输赢 輸贏",
+    "balance": "余额 餘額",
+    "display_name": "nickname 昵称 暱稱",
+    "robot": "机器人 機器人",
+}
+_ALIASES = {alias: ours for ours, aliases in _ALSO.items() for alias in aliases.split()}
+_OWN_NAMES = {ours.replace("_", ""): ours for ours in COLUMNS}
+# Only units that change nothing: “paid (cents)” and “time (UTC)” need someone to look at them.
+_PLAIN_UNIT = re.compile(r"[(\[](points?|pts|分|积分|積分|元)[)\]]$")
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: tuple[str, ...]
+    # Each of our columns that the table has, with the positions of the cells that are joined to make it.
+    places: Mapping[str, tuple[int, ...]]
+    sheet: str = ""
+
+    @property
+    def ignored(self) -> list[str]:
+        used = {position for positions in self.places.values() for position in positions}
+        return [name for position, name in enumerate(self.header) if name and position not in used]
+
+    @cached_property
+    def reach(self) -> int:
+        """How many cells a row needs to have all that we read."""
+        return max(map(max, self.places.values())) + 1
+
+    @cached_property
+    def amounts(self) -> list[int]:
+        return [each for ours in ("bet", "base", "paid", "balance") for each in self.places.get(ours, ())]
+
+    @cached_property
+    def single(self) -> list[tuple[str, int]]:
+        """The columns of one cell, under the names that a hand has for them in the API."""
+        found = [(ours, each[0]) for ours, each in self.places.items() if len(each) == 1]
+        return [("banker" if ours == "role" else ours, position) for ours, position in found]
+
+    @cached_property
+    def joined(self) -> list[tuple[str, tuple[int, ...]]]:
+        return [(ours, each) for ours, each in self.places.items() if len(each) > 1]
+
+    @cached_property
+    def status(self) -> int | None:
+        return self.header.index("status") if "status" in self.header else None
+
+    def title(self, ours: str) -> str:
+        return "+".join(self.header[position] for position in self.places.get(ours, ())) or ours
+
+    def where(self, line: int, ours: str | None = None) -> Message:
+        place = on_line(line)
+        if self.sheet:
+            place = Message("Sheet %(sheet)s, row %(line)s", sheet=quote(self.sheet), line=line)
+        return (
+            Message("%(place)s, column %(name)s", place=place, name=quote(self.title(ours)))
+            if ours
+            else place
+        )
+
+
+def count_known(cells: Sequence[str], columns: Mapping[str, str]) -> int:
+    """How many of these cells are headers that we know."""
+    named = {key_of(part) for theirs in columns for part in (theirs, *theirs.split("+"))}
+    keys = {key_of(cell) for cell in cells if cell}
+    return sum(key in named or key in _OWN_NAMES or key in _ALIASES for key in keys)
+
+
+def find_places(header: Sequence[str], columns: Mapping[str, str]) -> dict[str, list[tuple[int, ...]]]:
+    """The best candidates for each of our columns: what `columns` says, else its own name, else an alias."""
+    if tuple(header) == EXPORT_HEADER:  # whatever a profile says of the source's own files
+        columns = {}
+    header = header[:MOST_COLUMNS]
+    keys = [key_of(cell) for cell in header]
+    told: dict[str, list[tuple[int, ...]]] = {}
+    taken: set[int] = set()
+    for theirs, ours in columns.items():
+        for positions in locate(theirs, header):
+            told.setdefault(ours, []).append(positions)
+            # The parts of a join keep their own meaning: with room+round, room is still the table.
+            taken.update(positions if len(positions) == 1 else ())
+
+    def named(names: Mapping[str, str]) -> dict[str, list[tuple[int, ...]]]:
+        found: dict[str, list[tuple[int, ...]]] = {}
+        for position, key in enumerate(keys):
+            if key in names and position not in taken:
+                found.setdefault(names[key], []).append((position,))
+        return found
+
+    aliased = named(_ALIASES)
+    times = sorted(aliased.get("played_at", []), key=lambda each: keys[each[0]] in _CLOCKS)
+    if [keys[each[0]] in _CLOCKS for each in times] == [False, True]:
+        aliased["played_at"] = [times[0] + times[1]]
+    own = named(_OWN_NAMES)
+    places = aliased | own | told
+    singles = [places.pop(name) for name in CARD_COLUMNS if name in places]
+    outranked = "cards" in told or ("cards" in own and told.keys().isdisjoint(CARD_COLUMNS))
+    if len(singles) == len(CARD_COLUMNS) and not outranked:
+        # A sixth card is never dropped: it makes the hand one to refuse.
+        sixth = tuple(position for position, key in enumerate(keys) if key == "card6")
+        twice = next((each for each in singles if len(each) > 1), None)
+        places["cards"] = twice or [tuple(each[0][0] for each in singles) + sixth]
+    places.pop(IGNORE, None)
+    return places
+
+
+def locate(theirs: str, header: Sequence[str]) -> list[tuple[int, ...]]:
+    """Where a header, or several joined by `+`, stand. `#3` is the third column, whatever it is called."""
+
+    def positions(name: str) -> list[int]:
+        exact = [position for position, cell in enumerate(header) if name in (cell, f"#{position + 1}")]
+        return exact or [position for position, cell in enumerate(header) if key_of(cell) == key_of(name)]
+
+    if whole := positions(theirs):
+        return [(position,) for position in whole]
+    parts = [positions(part.strip()) for part in theirs.split("+")]
+    return [tuple(part[0] for part in parts)] if all(len(part) == 1 for part in parts) else []
+
+
+def is_header(cells: Sequence[str], columns: Mapping[str, str]) -> bool:
+    return find_places(cells, columns).keys() >= set(REQUIRED)
+
+
+def read_layout(header: Sequence[str], columns: Mapping[str, str], sheet: str = "") -> Layout | None:
+    """None if this row lacks a required column, and so is no header."""
+    if not is_header(header, columns):
+        return None
+    places = find_places(header, columns)
+    for ours, candidates in places.items():
+        if len(candidates) > 1:
+            one, other = (quote("+".join(header[each] for each in found)) for found in candidates[:2])
+            message = Message(
+                "The headers %(one)s and %(other)s both fit the column %(column)s.",
+                one=one,
+                other=other,
+                column=ours,
+            )
+            raise Stop(message, "columns")
+    return Layout(tuple(header), {ours: candidates[0] for ours, candidates in places.items()}, sheet)
+
+
+def missing_columns(header: Sequence[str], columns: Mapping[str, str]) -> Stop:
+    places = find_places(header, columns)
+    message = Message(
+        "A required column is missing: %(missing)s. The headers are %(headers)s.",
+        missing=listing(name for name in REQUIRED if name not in places),
+        headers=listing([quote(name) for name in header if name][:40]),
+    )
+    return Stop(message, "columns", "missing_field")
+
+
+@lru_cache(maxsize=1024)
+def key_of(header: str) -> str:
+    """A header without its case, width, spaces and plain unit."""
+    plain = re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", header[:200]).casefold())
+    return _PLAIN_UNIT.sub("", plain.strip(":*")) or header

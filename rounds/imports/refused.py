@@ -1,0 +1,40 @@
+"""An import's refused rounds as they arrived, to mend and import again."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterator
+
+from rounds.imports.reading.cells import guard
+from rounds.models import Import, Refusal
+
+_FORMULA = re.compile(r"(?![+-][0-9., ]*\Z)[-=+@＝＋－＠]")
+
+
+def refused_rows(imported: Import) -> Iterator[bytes]:
+    """CSV under the file's own header, with the reason in a first column, which an import ignores."""
+    yield codecs.BOM_UTF8
+    last_header: list[str] = []
+    for refusal in _refusals(imported):
+        header, *rows = csv.reader(io.StringIO(refusal.raw, newline=""))
+        lines = [["refused_because", *header]] if header != last_header else []
+        lines += [[refusal.detail, *row] for row in rows]
+        last_header, text = header, io.StringIO()
+        csv.writer(text).writerows(
+            [guard(cell) if _FORMULA.match(cell) else cell for cell in line] for line in lines
+        )
+        yield text.getvalue().encode()
+
+
+def refused_lines(imported: Import) -> Iterator[bytes]:
+    for refusal in _refusals(imported):
+        yield re.sub(r"[\r\n]\s*", " ", refusal.raw).encode() + b"\n"
+
+
+def _refusals(imported: Import) -> Iterator[Refusal]:
+    listed = imported.refusals.select_related("refusal").order_by("refusal_id")
+    last = 0
+    while page := [each.refusal for each in listed.filter(refusal__gt=last)[:200]]:
+        yield from page
+        last = page[-1].pk

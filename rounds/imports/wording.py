@@ -1,0 +1,30 @@
+"""Words that the import command and the import pages share."""
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from rounds.imports.reading.summary import Summary
+from rules.engine.messages import listing, quote
+
+STAGE_LABELS = {
+    "reading": gettext_lazy("Reading the file"),
+    "checking": gettext_lazy("Checking the rounds"),
+    "recording": gettext_lazy("Recording the rounds"),
+}
+
+
+def describe_reading(summary: Summary) -> list[str]:
+    """How the file was understood, wherever someone may want to object."""
+    lines = []
+    if summary.names:
+        lines.append(
+            _("Read as %(encoding)s, with names such as %(names)s.")
+            % {"encoding": summary.encoding.upper(), "names": listing(map(quote, summary.names))}
+        )
+    elif summary.encoding not in ("", "utf-8"):
+        lines.append(_("Read as %(encoding)s.") % {"encoding": summary.encoding.upper()})
+    if summary.ignored_columns:
+        lines.append(
+            _("Ignored columns: %(names)s.") % {"names": listing(map(quote, summary.ignored_columns))}
+        )
+    return lines

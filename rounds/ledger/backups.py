@@ -1,0 +1,83 @@
+"""A consistent copy of the database and the keys, taken while the site runs."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+from django.conf import settings
+from django.db import connection
+
+from rounds.models import OpenDeal
+from rounds.proofs.keys import create_once, flush_to_disk
+from rules import RulesError
+from rules.engine.messages import Message
+
+SQLITE_FILE = "niuniu.sqlite3"
+POSTGRESQL_FILE = "niuniu.pgdump"
+
+
+def back_up(*, folder: Path) -> Path:
+    """Returns the database's copy. That gets its name last, so a backup that was cut short has none."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if any(folder.iterdir()):
+        raise _failure(Message("%(folder)s is not empty. Name a new folder for each backup.", folder=folder))
+    keys = _read_keys()
+    on_sqlite = connection.vendor == "sqlite"
+    unfinished = folder / "unfinished"
+    try:
+        unfinished.touch(mode=0o600)
+        (_copy_sqlite if on_sqlite else _dump_postgresql)(unfinished)
+        if keys != _read_keys():
+            raise _failure(Message("A key was replaced during the backup. Run it again."))
+        flush_to_disk(unfinished)
+        for name, text in keys.items():
+            create_once(folder / name, text)
+        copy = unfinished.rename(folder / (SQLITE_FILE if on_sqlite else POSTGRESQL_FILE))
+    finally:
+        unfinished.unlink(missing_ok=True)
+    flush_to_disk(folder)
+    return copy
+
+
+def _read_keys() -> dict[str, str]:
+    """A lost signing key is no reason to go without a copy of the records."""
+    files = [settings.DATA_DIR / "secret.key", settings.SIGNING_KEY_FILE]
+    return {file.name: file.read_text(encoding="utf-8", errors="replace") for file in files if file.exists()}
+
+
+def _copy_sqlite(target: Path) -> None:
+    try:
+        with (
+            closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=20)) as live,
+            closing(sqlite3.connect(target, isolation_level=None)) as copy,
+        ):
+            # In one step, which reads one snapshot and lets writers go on.
+            live.backup(copy)
+            copy.execute(f"DELETE FROM {OpenDeal._meta.db_table}")
+    except sqlite3.Error as error:
+        raise _failure(Message("The database could not be copied: %(cause)s", cause=error)) from None
+
+
+def _dump_postgresql(target: Path) -> None:
+    program = shutil.which("pg_dump")
+    if program is None:
+        raise _failure(Message("pg_dump is not on the PATH. It comes with PostgreSQL's client programs."))
+    # As for dbshell, the password goes in the environment, where other users cannot see it.
+    command, secrets = connection.client.settings_to_cmd_args_env(connection.settings_dict, [])
+    options = ["--format=custom", "--no-password", f"--exclude-table-data={OpenDeal._meta.db_table}"]
+    done = subprocess.run(
+        [program, *options, f"--file={target}", *command[1:]],
+        env=os.environ | (secrets or {}),
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if done.returncode:
+        raise _failure(Message("The database could not be copied: %(cause)s", cause=done.stderr.strip()))
+
+
+def _failure(message: Message) -> RulesError:
+    return RulesError("backup_failed", message)

@@ -1,0 +1,110 @@
+"""Keeps what is derived from rounds in step with them, inside the transaction that changes them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, cast
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from rounds.core.corrections import owed_corrections
+from rounds.core.record import RoundRecord
+from rounds.core.totals import State, state_of
+from rounds.ledger.load import load_rounds
+from rounds.ledger.log import Log
+from rounds.ledger.sql import insert_rows, time_adapter
+from rounds.ledger.totals import ROUNDS_AT_ONCE, add_to_totals, replace_in_totals
+from rounds.models import Dispute, DisputeState, OwedCorrection, Proposal, RoundState, WaitingProposal
+
+QueueModel = type[DisputeState | OwedCorrection | WaitingProposal]
+
+
+def derive_new(log: Log, records: Sequence[RoundRecord]) -> None:
+    adapt = time_adapter()
+    rows = [(*state_of(record)[:-1], adapt(record.played_at), record.log_index) for record in records]
+    insert_rows(RoundState, (*State._fields, "last_index"), rows)
+    add_to_totals(log, records)
+
+
+def derive_again(log: Log, before: Sequence[RoundRecord]) -> list[RoundRecord]:
+    """After adding corrections or acceptances: takes the rounds as loaded before, returns them anew.
+
+    `before` is what leaves the totals, so it must have been loaded while holding this log.
+    """
+    after = []
+    for start in range(0, len(before), ROUNDS_AT_ONCE):
+        old = before[start : start + ROUNDS_AT_ONCE]
+        new = load_rounds([record.id for record in old])
+        _update_states(new)
+        replace_in_totals(log, old, new)
+        after += new
+    return after
+
+
+def _update_states(records: Sequence[RoundRecord]) -> None:
+    # An update() for each round, or bulk_update(), is too slow when an import is withdrawn.
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {RoundState._meta.db_table} SET vacated = %s, status = %s, at_stake = %s "
+            "WHERE round_id = %s",
+            [(each.vacated, each.status, each.at_stake, each.round_id) for each in map(state_of, records)],
+        )
+
+
+class QueueRow(NamedTuple):
+    model: QueueModel
+    pk: int
+    round_id: int
+    source_id: int
+    # For a dispute only.
+    stage: str = ""
+
+
+def undecided_proposals(round_ids: Sequence[int]) -> QuerySet[Proposal]:
+    return Proposal.objects.filter(round__in=round_ids, correction=None, decline=None)
+
+
+def expected_casework(records: Sequence[RoundRecord]) -> set[QueueRow]:
+    """From the facts alone."""
+    ids = [record.id for record in records]
+    disputes = Dispute.objects.filter(round__in=ids).prefetch_related("decisions")
+    proposals = undecided_proposals(ids).values_list("pk", "round", "source")
+    return {
+        *(QueueRow(DisputeState, each.pk, each.round_id, each.source_id, each.stage) for each in disputes),
+        *(QueueRow(WaitingProposal, *row) for row in proposals),
+        *(
+            QueueRow(OwedCorrection, cast(int, correction.id), record.id, record.source_id)
+            for record in records
+            for correction in owed_corrections(record)
+        ),
+    }
+
+
+def stored_casework(records: Sequence[RoundRecord]) -> set[QueueRow]:
+    ids = [record.id for record in records]
+    tables: list[tuple[QueueModel, str, list[str]]] = [
+        (DisputeState, "dispute__round", ["stage"]),
+        (WaitingProposal, "proposal__round", []),
+        (OwedCorrection, "correction__round", []),
+    ]
+    return {
+        QueueRow(model, *row)
+        for model, to_round, more in tables
+        for row in model.objects.filter(**{f"{to_round}__in": ids}).values_list(
+            "pk", to_round, "source", *more
+        )
+    }
+
+
+def rounds_with_wrong_casework(records: Sequence[RoundRecord]) -> set[int]:
+    """For the audit: those whose dispute states, waiting proposals or owed corrections belie their facts."""
+    return {row.round_id for row in expected_casework(records) ^ stored_casework(records)}
+
+
+def derive_casework(records: Sequence[RoundRecord]) -> None:
+    """Bring the queues in step with the facts about these rounds. Call it with the log open."""
+    expected, stored = expected_casework(records), stored_casework(records)
+    for row in stored - expected:
+        row.model.objects.filter(pk=row.pk).delete()
+    for row in expected - stored:
+        stage = {"stage": row.stage} if row.stage else {}
+        row.model.objects.create(pk=row.pk, source_id=row.source_id, **stage)

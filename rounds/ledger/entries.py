@@ -1,0 +1,66 @@
+"""The log entry of each kind of fact but a round, version 1. Like `proofs.entries`, frozen for good."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rounds import models
+from rounds.models.corrections import Change
+from rounds.proofs.entries_v1 import entry, sealed, timestamp
+from rules import format_amount
+
+_Fields = dict[str, Any]
+
+
+def fact_entry(fact: models.Fact, origin: str) -> bytes:
+    fields = {"id": fact.pk, **_FIELDS[fact.entry_kind](fact)}
+    if isinstance(fact, models.RoundFact):
+        fields["round"] = fact.round_id
+    return entry(
+        kind=fact.entry_kind, origin=origin, index=fact.log_index, at=fact.at, by=fact.by, fields=fields
+    )
+
+
+def _change(change: Change) -> _Fields:
+    return {
+        "settlement": change.kind,
+        "entries": [{"seat": seat, "amount": format_amount(amount)} for seat, amount in change.entries],
+        "reason": change.reason,
+        "basis": change.basis,
+    }
+
+
+def _refusal(refusal: models.Refusal) -> _Fields:
+    played_at = refusal.played_at and timestamp(refusal.played_at)
+    private = [refusal.ref, refusal.table, played_at, refusal.message, refusal.raw, refusal.digest]
+    return {
+        "code": refusal.code,
+        "import": refusal.imported_id,
+        "private": sealed(bytes(refusal.salt), private),
+    }
+
+
+def _dispute(dispute: models.Dispute) -> _Fields:
+    return {"private": sealed(bytes(dispute.salt), [dispute.player_id, dispute.message])}
+
+
+def _decision(decision: models.DisputeDecision) -> _Fields:
+    return {
+        "dispute": decision.dispute_id,
+        "state": decision.state,
+        "correction": decision.correction_id,
+        "private": sealed(bytes(decision.salt), [decision.reason]),
+    }
+
+
+_FIELDS: dict[str, Callable[[Any], _Fields]] = {
+    "refusal": _refusal,
+    "correction": lambda fact: {**_change(fact), "proposal": fact.proposal_id},
+    "proposal": lambda fact: {**_change(fact), "author": fact.author_id, "dispute": fact.dispute_id},
+    "decline": lambda fact: {"proposal": fact.proposal_id, "reason": fact.reason},
+    "applied": lambda fact: {"correction": fact.correction_id},
+    "acceptance": lambda fact: {"reason": fact.reason},
+    "dispute": _dispute,
+    "decision": _decision,
+    "deal": lambda fact: {"commitment": fact.commitment},
+    "key_change": lambda fact: {"old_key": fact.old_key, "new_key": fact.new_key, "reason": fact.reason},
+}

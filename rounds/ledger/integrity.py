@@ -1,0 +1,122 @@
+"""Whether some rounds' rows are still what the log was signed over."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db.models import BinaryField, Exists, OuterRef, Q
+
+from rounds.core.record import RoundRecord
+from rounds.ledger.entries import fact_entry
+from rounds.ledger.load import RoundDamaged
+from rounds.ledger.sql import UNREADABLE, any_of, blob
+from rounds.ledger.tree import inclusion_proofs
+from rounds.models import Deal, Fact, Hand, LogEntry, Round, RoundFact
+from rounds.models.guards import fact_models
+from rounds.proofs.checkpoints import TreeHead
+from rounds.proofs.entries_v1 import round_entry
+from rounds.proofs.merkle import is_included, leaf_hash
+
+
+class Rebuilt(NamedTuple):
+    round_id: int
+    kind: str
+    log_index: int
+    entry: bytes
+
+
+def rebuild_entries(records: Sequence[RoundRecord], origin: str) -> list[Rebuilt]:
+    """The entries of these rounds, of their deals and of every later fact about them, in log order."""
+    try:
+        return sorted(_entries(records, origin), key=lambda each: each.log_index)
+    except UNREADABLE as error:
+        # Each alone, to find the one to name.
+        for record in records[:-1]:
+            rebuild_entries([record], origin)
+        raise RoundDamaged(records[-1].id) from error
+
+
+def _entries(records: Sequence[RoundRecord], origin: str) -> list[Rebuilt]:
+    by_id = {record.id: record for record in records}
+    by_deal = {record.dealt.deal_id: record for record in records if record.dealt}
+    facts: list[tuple[RoundRecord, Fact]] = [
+        (by_deal[deal.pk], deal) for deal in Deal.objects.filter(pk__in=by_deal)
+    ]
+    for model in fact_models():
+        if issubclass(model, RoundFact):
+            later = model._default_manager.filter(round__in=any_of(by_id))
+            facts += [(by_id[fact.round_id], fact) for fact in later]
+    entries = [
+        Rebuilt(record.id, "round", record.log_index, round_entry(record, origin)) for record in records
+    ]
+    for record, fact in facts:
+        if fact.source_id != record.source_id:
+            raise ValueError("a fact of another source")
+        entries.append(Rebuilt(record.id, fact.entry_kind, fact.log_index, stored_entry(fact, origin)))
+    if not all(type(each.log_index) is int for each in entries):
+        raise TypeError("an index that is no whole number")
+    return entries
+
+
+def stored_entry(fact: Fact, origin: str) -> bytes:
+    """The entry of a fact that was read back, and so may hold anything."""
+    for field in fact._meta.concrete_fields:
+        if isinstance(field, BinaryField):
+            setattr(fact, field.name, blob(getattr(fact, field.name)))
+    return fact_entry(fact, origin)
+
+
+def is_logged(fact: Fact, head: TreeHead) -> bool:
+    """Whether a fact that is no round is, as stored, in the tree with this head."""
+    try:
+        [proof] = inclusion_proofs(fact.source_id, [fact.log_index], head.size)
+        leaf = leaf_hash(stored_entry(fact, head.origin))
+        return is_included(leaf, fact.log_index, head.size, proof, head.root)
+    except UNREADABLE:
+        return False
+
+
+def _prove(entries: Sequence[Rebuilt], source_id: int, head: TreeHead) -> list[list[bytes]]:
+    """Each entry's inclusion proof. Raises `RoundDamaged` for one that is not in the tree with this head."""
+    proofs = inclusion_proofs(source_id, [each.log_index for each in entries], head.size)
+    for each, proof in zip(entries, proofs, strict=True):
+        if not is_included(leaf_hash(each.entry), each.log_index, head.size, proof, head.root):
+            raise RoundDamaged(each.round_id)
+    return proofs
+
+
+def check_rounds(records: Sequence[RoundRecord], source_id: int, head: TreeHead) -> None:
+    """Raise `RoundDamaged` unless every entry about these rounds is in the tree with this head."""
+    proven_entries(records, source_id, head)
+
+
+def proven_entries(
+    records: Sequence[RoundRecord], source_id: int, head: TreeHead
+) -> list[tuple[Rebuilt, list[bytes]]]:
+    """`check_rounds`, which also gives the entries and their proofs."""
+    ids = any_of(record.id for record in records)
+    entries = rebuild_entries(records, head.origin)
+    proofs = _prove(entries, source_id, head)
+
+    # A fact that was removed leaves its leaf behind.
+    logged = LogEntry.objects.exclude(kind="round").filter(round__in=ids).values_list("round_id", "log_index")
+    damaged = {
+        round_id for round_id, _index in set(logged) - {(each.round_id, each.log_index) for each in entries}
+    }
+    damaged |= {record.id for record in records if record.source_id != source_id}
+    damaged |= set(rounds_with_stray_hands(Q(round__in=ids)))
+    if damaged:
+        raise RoundDamaged(min(damaged))
+    return list(zip(entries, proofs, strict=True))
+
+
+def rounds_with_stray_hands(among: Q) -> list[int]:
+    """What no entry covers in a hand: the copy of its round's time, and its player's source.
+
+    Also a yes or no that is neither, which SQLite's driver would hand us as a no.
+    """
+    its_round = Round.objects.filter(
+        pk=OuterRef("round_id"), played_at=OuterRef("played_at"), source__player=OuterRef("player_id")
+    )
+    yes_or_no = Q(banker__in=[True, False]) & (Q(robot=None) | Q(robot__in=[True, False]))
+    stray = Hand.objects.filter(among).exclude(Exists(its_round), yes_or_no)
+    return list(stray.values_list("round_id", flat=True).distinct())

@@ -1,0 +1,107 @@
+"""Appending to a source's log. Every fact is written inside `open_log`."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.utils import timezone
+
+from rounds.ledger.entries import fact_entry
+from rounds.ledger.sql import insert_rows
+from rounds.ledger.tree import own_key, verified_edge
+from rounds.models import Checkpoint, Fact, LogEntry, RoundFact, RoundState, Source
+from rounds.proofs.checkpoints import TreeHead, VerifierKey, sign_checkpoint
+from rounds.proofs.errors import LogUnavailable
+from rounds.proofs.keys import create_key, load_key
+from rounds.proofs.merkle import EMPTY_ROOT, Edge, leaf_hash
+from rules.engine.messages import Message
+
+F = TypeVar("F", bound=Fact)
+
+
+class Log:
+    """One transaction's hold on a source's log."""
+
+    def __init__(self, checkpoint: Checkpoint, edge: Edge, by: str) -> None:
+        # As it is now that we hold the lock: its zone or limit may have changed while we waited.
+        self.source = Source.objects.get(pk=checkpoint.source_id)
+        self.origin = checkpoint.origin
+        self.by = by
+        self.at = timezone.now()
+        self._edge = edge
+
+    @property
+    def size(self) -> int:
+        return self._edge.size
+
+    @property
+    def head(self) -> TreeHead:
+        return TreeHead(self.origin, self._edge.size, self._edge.root)
+
+    def add(self, fact: F) -> F:
+        return self.add_all([fact])[0]
+
+    def add_all(self, facts: Sequence[F]) -> Sequence[F]:
+        """Stamp, store and log unsaved facts of one kind."""
+        if not facts:
+            return facts
+        for index, fact in enumerate(facts, start=self.size):
+            fact.source, fact.log_index, fact.at, fact.by = self.source, index, self.at, self.by
+        type(facts[0])._default_manager.bulk_create(facts)
+        self.append(
+            facts[0].entry_kind,
+            [(getattr(fact, "round_id", None), fact_entry(fact, self.origin)) for fact in facts],
+        )
+        if newest := [(fact.log_index, fact.round_id) for fact in facts if isinstance(fact, RoundFact)]:
+            with connection.cursor() as cursor:
+                cursor.executemany(
+                    f"UPDATE {RoundState._meta.db_table} SET last_index = %s WHERE round_id = %s", newest
+                )
+        return facts
+
+    def append(self, kind: str, entries: Sequence[tuple[int | None, bytes]]) -> None:
+        """Log entries, each with the id of the round it is about, that were stamped from `size` on."""
+        rows = [
+            (self.source.pk, index, kind, round_id, self._edge.append(leaf_hash(entry)))
+            for index, (round_id, entry) in enumerate(entries, start=self.size)
+        ]
+        insert_rows(LogEntry, ("source_id", "log_index", "kind", "round_id", "hashes"), rows)
+
+
+@contextmanager
+def open_log(source: Source, by: str, signed_by: VerifierKey | None = None) -> Iterator[Log]:
+    """A transaction that holds the source's lock, and signs what it appended just before it commits.
+
+    `signed_by` is for replacing a lost key: it accepts that key's signature on the checkpoint so far.
+    """
+    with transaction.atomic():
+        checkpoint = Checkpoint.objects.select_for_update().filter(source=source).first()
+        if checkpoint is None:
+            raise LogUnavailable(
+                Message("This source's checkpoint is gone, so nothing can be recorded. Restore a backup.")
+            )
+        log = Log(checkpoint, verified_edge(checkpoint, signed_by or own_key(checkpoint)), by)
+        yield log
+        if log.size > checkpoint.size:
+            _sign(checkpoint, log.head)
+
+
+def start_log(source: Source) -> None:
+    """Sign the empty log of a new source. Only the very first may make the key."""
+    other = Checkpoint.objects.first()
+    if other is None:
+        create_key(settings.SIGNING_KEY_FILE)
+    else:
+        own_key(other)
+    origin = f"niuniu/{secrets.token_hex(16)}"
+    _sign(Checkpoint(source=source, origin=origin), TreeHead(origin, 0, EMPTY_ROOT))
+
+
+def _sign(checkpoint: Checkpoint, head: TreeHead) -> None:
+    key = load_key(settings.SIGNING_KEY_FILE)
+    checkpoint.size, checkpoint.note = head.size, sign_checkpoint(head, key)
+    checkpoint.verifier_key = str(VerifierKey.of(head.origin, key))
+    checkpoint.save()

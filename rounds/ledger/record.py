@@ -1,0 +1,212 @@
+"""The one write path for rounds. The API, the form, the importer and the dealer all end here."""
+
+import json
+import secrets
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+from rounds.actor import Actor, require
+from rounds.core.draft import Draft, Refused
+from rounds.core.judge import conflict, judge
+from rounds.core.record import RoundRecord
+from rounds.ledger.derived import derive_new
+from rounds.ledger.load import load_rounds
+from rounds.ledger.log import Log, open_log
+from rounds.ledger.sql import insert_rows, reserve_ids, time_adapter
+from rounds.models import Hand, ImportRefusal, Player, Refusal, Round, RoundState, Source
+from rounds.proofs.entries_v1 import SALT_SIZE, round_entry
+from rules.services import ensure_stored
+
+# Smaller batches spend their time committing; larger ones keep other writers waiting.
+BATCH_SIZE = 5000
+
+NAMES_AT_ONCE = 10_000
+_ROUND_COLUMNS = (
+    *("id", "source_id", "log_index", "at", "by", "ref", "played_at", "table", "rules_id", "bid"),
+    *("commission", "engine", "imported_id", "deal_id", "client_seeds", "salt"),
+)
+_HAND_COLUMNS = (
+    *("round_id", "seat", "player_id", "played_at", "display_name", "robot", "banker", "cards", "bet"),
+    *("balance", "claimed_type", "paid", "type", "outcome", "due", "limit", "original"),
+)
+
+
+class Judged(NamedTuple):
+    draft: Draft
+    record: RoundRecord
+
+
+class JudgedEarlier(NamedTuple):
+    """From an import's first pass. Its draft is read again only if its ref turns out to be taken."""
+
+    record: RoundRecord
+    read_again: Callable[[], Draft]
+
+    @property
+    def draft(self) -> Draft:
+        return self.read_again()
+
+
+class Recorded(NamedTuple):
+    record: RoundRecord
+
+
+class Known(NamedTuple):
+    """The same round again. `record` is the one we hold."""
+
+    record: RoundRecord
+
+
+Result = Recorded | Known | Refused
+
+
+def judge_all(drafts: Sequence[Draft | JudgedEarlier | Refused]) -> list[Judged | JudgedEarlier | Refused]:
+    judged: list[Judged | JudgedEarlier | Refused] = []
+    for draft in drafts:
+        if not isinstance(draft, Draft):
+            judged.append(draft)
+        else:
+            record = judge(draft)
+            judged.append(record if isinstance(record, Refused) else Judged(draft, record))
+    return judged
+
+
+def sort_out(source: Source, batch: Sequence[Judged | JudgedEarlier | Refused]) -> list[Result]:
+    """Tell new rounds from retries and conflicts, within the batch too."""
+    refs = [each.record.ref for each in batch if not isinstance(each, Refused)]
+    holders = RoundState.objects.filter(source=source, ref__in=refs, vacated=0).values_list(
+        "round_id", flat=True
+    )
+    held = {record.ref: record for record in load_rounds(list(holders))}
+    results: list[Result] = []
+    for each in batch:
+        if isinstance(each, Refused):
+            results.append(each)
+        elif (earlier := held.setdefault(each.record.ref, each.record)) is each.record:
+            results.append(Recorded(each.record))
+        elif fault := conflict(each.draft, earlier):
+            results.append(each.draft.refused(fault))
+        else:
+            results.append(Known(earlier))
+    return results
+
+
+def record_rounds(
+    *,
+    source: Source,
+    drafts: Sequence[Draft | JudgedEarlier | Refused],
+    actor: Actor,
+    import_id: int | None = None,
+) -> list[Result]:
+    """Judge, store and log up to `BATCH_SIZE` rounds in one transaction. One result for each, in order."""
+    require(actor.may_record)
+    batch = judge_all(drafts)  # before the lock, which other writers wait for
+    with open_log(source, actor.by) as log:
+        results = sort_out(source, batch)
+        store_rounds(log, [each.record for each in results if isinstance(each, Recorded)], import_id)
+        _keep_refusals(log, [each for each in results if isinstance(each, Refused)], import_id)
+    return results
+
+
+def _keep_refusals(log: Log, refused: Sequence[Refused], import_id: int | None) -> None:
+    rows: dict[str, Refusal] = {}
+    for each in refused:
+        raw = each.raw_text
+        digest = sha256(f"{each.code}\n{raw}".encode()).hexdigest()
+        rows[digest] = Refusal(
+            ref=each.ref,
+            table=each.table,
+            played_at=each.played_at,
+            code=each.code,
+            message=each.detail.to_json(),
+            raw=raw,
+            digest=digest,
+            imported_id=import_id,
+        )
+    kept = set(Refusal.objects.filter(source=log.source, digest__in=rows).values_list("digest", flat=True))
+    log.add_all([row for digest, row in rows.items() if digest not in kept])
+    if import_id and rows:
+        ids = Refusal.objects.filter(source=log.source, digest__in=rows).values_list("pk", flat=True)
+        listed = [ImportRefusal(imported_id=import_id, refusal_id=each) for each in ids]
+        ImportRefusal.objects.bulk_create(listed, ignore_conflicts=True)
+
+
+def store_rounds(log: Log, records: Sequence[RoundRecord], import_id: int | None) -> None:
+    if not records:
+        return
+    _stamp(log, records, import_id)
+    # In one order everywhere, so that two sources storing the same new rules cannot deadlock.
+    rule_ids = {
+        rules: ensure_stored(rules=rules, by=log.by).pk
+        for rules in sorted({record.rules for record in records}, key=lambda rules: rules[:2])
+    }
+    adapt = time_adapter()
+    at = adapt(log.at)
+    rounds, hands = [], []
+    for record in records:
+        played_at, dealt = adapt(record.played_at), record.dealt
+        rounds.append(
+            (
+                *(
+                    record.id,
+                    record.source_id,
+                    record.log_index,
+                    at,
+                    record.by,
+                    record.ref,
+                    played_at,
+                    record.table,
+                ),
+                *(rule_ids[record.rules], record.bid, record.commission, record.engine, import_id),
+                *(dealt and dealt.deal_id, dealt and json.dumps(dealt.client_seeds), record.salt),
+            )
+        )
+        hands += [
+            (
+                record.id,
+                hand.seat,
+                hand.player_id,
+                played_at,
+                hand.display_name,
+                hand.robot,
+                hand.banker,
+                str(hand.cards),
+                hand.bet,
+                hand.balance,
+                hand.claimed_type,
+                hand.paid,
+                int(hand.type),
+                hand.outcome,
+                hand.due,
+                hand.limit,
+                hand.original,
+            )
+            for hand in record.hands
+        ]
+    insert_rows(Round, _ROUND_COLUMNS, rounds)
+    insert_rows(Hand, _HAND_COLUMNS, hands)
+    log.append(Round.entry_kind, [(record.id, round_entry(record, log.origin)) for record in records])
+    derive_new(log, records)
+
+
+def _stamp(log: Log, records: Sequence[RoundRecord], import_id: int | None) -> None:
+    players = _player_ids(log.source, {hand.player for record in records for hand in record.hands})
+    salts = secrets.token_bytes(SALT_SIZE * len(records))
+    source_id, first_index = log.source.pk, log.size
+    for number, (record, round_id) in enumerate(zip(records, reserve_ids(Round, len(records)), strict=True)):
+        record.id, record.source_id, record.log_index = round_id, source_id, first_index + number
+        record.at, record.by, record.import_id = log.at, log.by, import_id
+        record.salt = salts[number * SALT_SIZE : (number + 1) * SALT_SIZE]
+        for hand in record.hands:
+            hand.player_id = players[hand.player]
+
+
+def _player_ids(source: Source, names: set[str]) -> dict[str, int]:
+    wanted = sorted(names)
+    ids: dict[str, int] = {}
+    for start in range(0, len(wanted), NAMES_AT_ONCE):
+        known = Player.objects.filter(source=source, name__in=wanted[start : start + NAMES_AT_ONCE])
+        ids.update(known.values_list("name", "pk"))
+    new = Player.objects.bulk_create([Player(source=source, name=name) for name in wanted if name not in ids])
+    return ids | {player.name: player.pk for player in new}

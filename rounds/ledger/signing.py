@@ -1,0 +1,58 @@
+"""Replacing the signing key, which all sources share."""
+
+from contextlib import ExitStack, suppress
+
+from django.conf import settings
+
+from rounds.actor import Actor, require
+from rounds.core.values import read_reason
+from rounds.ledger.log import open_log
+from rounds.ledger.tree import signed_head
+from rounds.models import Checkpoint, KeyChange
+from rounds.proofs.checkpoints import VerifierKey
+from rounds.proofs.errors import LogUnavailable, ProofError
+from rounds.proofs.keys import load_key, replacing_key
+from rules.engine.messages import Message
+
+
+def replace_key(*, reason: str, actor: Actor, old_key: VerifierKey | None = None) -> list[KeyChange]:
+    """Sign every log with a new key, and log that. `old_key`, of any source, vouches for the logs so far."""
+    require(actor.is_operator)
+    reason = read_reason(reason)
+    path = settings.SIGNING_KEY_FILE
+    # The logs' one transaction ends first, and if it fails the old file comes back.
+    with ExitStack() as key_file, ExitStack() as locks:
+        logs = []
+        for checkpoint in Checkpoint.objects.select_related("source").order_by("pk"):
+            old = _vouched_key(checkpoint, old_key)
+            logs.append((locks.enter_context(open_log(checkpoint.source, actor.by, signed_by=old)), old))
+        # Only now, when no writer is between checking the old key and signing with it.
+        new = key_file.enter_context(replacing_key(path))
+        return [
+            log.add(KeyChange(old_key=str(old), new_key=str(VerifierKey.of(log.origin, new)), reason=reason))
+            for log, old in logs
+        ]
+
+
+def _vouched_key(checkpoint: Checkpoint, given: VerifierKey | None) -> VerifierKey:
+    """Never the database's word alone: whoever rewrote a log would have put their own key there."""
+    keys = [VerifierKey(checkpoint.origin, given.public)] if given else []
+    with suppress(LogUnavailable):
+        keys.append(VerifierKey.of(checkpoint.origin, load_key(settings.SIGNING_KEY_FILE)))
+    for key in keys:
+        if signed_head(checkpoint, key):
+            return key
+    if given:
+        message = Message(
+            "That key did not sign the log of %(source)s. "
+            "Either it is the wrong key, or the log was rewritten.",
+            source=checkpoint.source,
+        )
+    else:
+        message = Message(
+            "The data folder has no key that signed the log of %(source)s. Give the old verifier key with "
+            "--old-key, from a copy kept outside the database. The database says that it is %(key)s",
+            source=checkpoint.source,
+            key=checkpoint.verifier_key,
+        )
+    raise ProofError("bad_key", message)

@@ -1,0 +1,138 @@
+"""SQL that goes past the ORM, whose work on each value would cost more than the query itself."""
+
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from operator import methodcaller
+from typing import Any
+
+import orjson
+from django.db import DataError, connection, models, transaction
+from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
+
+LARGEST_ID = 2**63 - 1
+
+DbRow = tuple[Any, ...]
+# What garbage in a column can raise on its way into a record or an entry.
+UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, DataError)
+
+CHECKPOINT_PAGES = 40_000
+
+
+def plain_rows(rows: QuerySet[Any, Any], *columns: str) -> list[DbRow]:
+    """JSON comes as text, and a time needs `in_utc`."""
+    with connection.cursor() as cursor:
+        cursor.execute(*rows.values_list(*columns).query.sql_with_params())
+        found: list[DbRow] = cursor.fetchall()
+    return found
+
+
+def any_of(ids: Iterable[int]) -> RawSQL:
+    """For an `__in` look-up: any number of ids as one parameter."""
+    if connection.vendor == "postgresql":
+        return RawSQL("SELECT unnest(%s::bigint[])", ["{" + ",".join(map(str, ids)) + "}"])
+    return RawSQL("SELECT value FROM json_each(%s)", [orjson.dumps(list(ids)).decode()])
+
+
+def in_utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC) if moment.tzinfo else datetime.combine(moment, moment.time(), UTC)
+
+
+def time_adapter() -> Callable[[datetime], object]:
+    """What `adapt_datetimefield_value` gives, in a fraction of its time."""
+    if connection.vendor == "sqlite":
+        return lambda moment: moment.astimezone(UTC).isoformat(" ")[:-6]
+    return lambda moment: moment
+
+
+def blob(value: object) -> bytes:
+    """SQLite lets any column hold anything, and `bytes` of a number would be that many zeros."""
+    return bytes(value) if isinstance(value, bytes | memoryview) else b""
+
+
+def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """The values must be ready for the database; see `time_adapter`."""
+    target = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(
+                f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", list(rows)
+            )
+
+
+def reserve_ids(model: type[models.Model], count: int) -> Sequence[int]:
+    """Ascending ids for rows that this transaction is about to insert."""
+    table = model._meta.db_table
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute(
+                "SELECT nextval(pg_get_serial_sequence(%s, 'id')) FROM generate_series(1, %s)", [table, count]
+            )
+            return sorted(row[0] for row in cursor.fetchall())
+        # SQLite has one writer at a time, and this is it.
+        cursor.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = %s", [table])
+        last = cursor.fetchone()[0]
+        return range(last + 1, last + 1 + count)
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Every read inside sees the database as it was at one moment, and no writer has to wait."""
+    with ExitStack() as stack:
+        connection.ensure_connection()
+        if connection.vendor == "sqlite":
+            # Text that is not UTF-8 is damage to report, not a reason for a query to fail.
+            stack.enter_context(
+                _set(
+                    connection.connection, "text_factory", methodcaller("decode", "utf-8", "surrogateescape")
+                )
+            )
+        if not connection.in_atomic_block:
+            # Our transactions on SQLite otherwise begin by taking the write lock.
+            with _set(connection, "transaction_mode", "DEFERRED"):
+                stack.enter_context(transaction.atomic())
+            if connection.vendor == "postgresql":
+                with connection.cursor() as cursor:
+                    cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        yield
+
+
+@contextmanager
+def _set(target: Any, name: str, value: object) -> Iterator[None]:
+    before = getattr(target, name, None)
+    setattr(target, name, value)
+    try:
+        yield
+    finally:
+        setattr(target, name, before)
+
+
+@contextmanager
+def long_run() -> Iterator[None]:
+    thresholds = gc.get_threshold()
+    # A batch is many small objects with no cycles, which the collector would walk again and again.
+    gc.set_threshold(1_000_000)
+    try:
+        with _rare_checkpoints():
+            yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@contextmanager
+def _rare_checkpoints() -> Iterator[None]:
+    """Each batch rewrites the same index pages, so copying them out of the WAL after each is wasted."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        (usual,) = cursor.execute("PRAGMA wal_autocheckpoint").fetchone()
+        cursor.execute(f"PRAGMA wal_autocheckpoint={CHECKPOINT_PAGES}")
+        yield
+        cursor.execute(f"PRAGMA wal_autocheckpoint={usual}")

@@ -1,0 +1,99 @@
+"""Writing the totals that reports read. The caller holds the source's log."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from django.db import connection
+
+from rounds.core.record import RoundRecord
+from rounds.core.totals import PLAYER_KEY, PLAYER_SUMS, TABLE_KEY, TABLE_SUMS, Mismatch, Tally
+from rounds.ledger.load import load_rounds
+from rounds.ledger.log import Log
+from rounds.ledger.sql import insert_rows, time_adapter
+from rounds.models import Discrepancy, PlayerTotal, Round, Source, TableTotal
+from rounds.models.totals import Total
+from rules.models import RuleVersion
+
+ROUNDS_AT_ONCE = 5000
+
+
+def add_to_totals(log: Log, records: Sequence[RoundRecord]) -> None:
+    tally = new_tally(log.source)
+    tally.add(records)
+    _store(log.source, tally)
+
+
+def replace_in_totals(log: Log, before: Sequence[RoundRecord], after: Sequence[RoundRecord]) -> None:
+    """The same rounds, up to `ROUNDS_AT_ONCE`, as they were counted and as they are now."""
+    tally = new_tally(log.source)
+    tally.add(before)
+    tally.reverse()
+    tally.add(after)
+    Discrepancy.objects.filter(round__in=[record.id for record in before]).delete()
+    _store(log.source, tally)
+    if emptied := {key[0] for key, sums in tally.tables.items() if _loses_rounds(sums)}:
+        empty = {"source": log.source, "rounds": 0, "void": 0}
+        TableTotal.objects.filter(day__in=emptied, **empty).delete()
+        days = emptied | {day.replace(day=1) for day in emptied}
+        PlayerTotal.objects.filter(monthly__in=[False, True], day__in=days, **empty).delete()
+
+
+def rebuild_totals(log: Log) -> None:
+    """Count the source's totals again from its facts, in flat memory."""
+    for model in (TableTotal, PlayerTotal, Discrepancy):
+        model._default_manager.filter(source=log.source).delete()
+    rounds = Round.objects.filter(source=log.source).order_by("log_index").values_list("log_index", "pk")
+    batch = list(rounds[:ROUNDS_AT_ONCE])
+    while batch:
+        add_to_totals(log, load_rounds([pk for _index, pk in batch]))
+        batch = list(rounds.filter(log_index__gt=batch[-1][0])[:ROUNDS_AT_ONCE])
+
+
+def _loses_rounds(sums: Sequence[int]) -> bool:
+    return sums[TABLE_SUMS.index("rounds")] + sums[TABLE_SUMS.index("void")] < 0
+
+
+def _store(source: Source, tally: Tally) -> None:
+    _add_rows(TableTotal, TABLE_KEY, TABLE_SUMS, tally.tables, source_id=source.pk)
+    for monthly, players in ((False, tally.player_days), (True, tally.player_months())):
+        _add_rows(PlayerTotal, PLAYER_KEY, PLAYER_SUMS, players, source_id=source.pk, monthly=monthly)
+    if tally.mismatches:
+        adapt = time_adapter()
+        rows = [(source.pk, row.day, adapt(row.played_at), *row[2:]) for row in tally.mismatches]
+        insert_rows(Discrepancy, ("source_id", *Mismatch._fields), rows)
+
+
+def _add_rows(
+    model: type[Total], key: Sequence[str], sums: Sequence[str], rows: Mapping[Any, list[int]], **shared: int
+) -> None:
+    """Add to the rows that exist and make the rest. The ORM's upsert can only overwrite.
+
+    `shared` is the part of the key that all these rows have in common.
+    """
+    changed = [(*place, *figures) for place, figures in rows.items() if any(figures)]
+    if not changed:
+        return
+    table, quote = model._meta.db_table, connection.ops.quote_name
+    place = ", ".join(map(quote, (*shared, *key)))
+    literals = ", ".join(map(str, shared.values()))
+    insert = f"INSERT INTO {table} ({place}, {', '.join(map(quote, sums))})"
+    additions = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in map(quote, sums))
+    or_add = f"ON CONFLICT ({place}) DO UPDATE SET {additions}"
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            types = {field.column: field.db_type(connection) for field in model._meta.concrete_fields}
+            arrays = ", ".join(f"%s::{types[name]}[]" for name in (*key, *sums))
+            columns = [list(column) for column in zip(*changed, strict=True)]
+            cursor.execute(f"{insert} SELECT {literals}, * FROM unnest({arrays}) {or_add}", columns)
+        else:
+            values = f"VALUES ({literals}{', %s' * len(changed[0])})"
+            cursor.executemany(f"{insert} {values} {or_add}", changed)
+
+
+def new_tally(source: Source) -> Tally:
+    @cache
+    def rules_id(name: str, version: int) -> int:
+        return RuleVersion.objects.values_list("pk", flat=True).get(name=name, version=version)
+
+    return Tally(source.zone, rules_id)

@@ -1,0 +1,113 @@
+"""A source's Merkle tree, read in O(log n) rows."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from django.conf import settings
+from django.shortcuts import get_object_or_404
+
+from rounds.ledger.sql import blob
+from rounds.models import Checkpoint, KeyChange, LogEntry
+from rounds.proofs import merkle
+from rounds.proofs.checkpoints import TreeHead, VerifierKey, open_checkpoint
+from rounds.proofs.errors import LogUnavailable, ProofError
+from rounds.proofs.keys import load_key
+from rules import RulesError
+from rules.engine.messages import Message, printable
+
+ROWS_AT_ONCE = 10_000
+
+
+def own_key(checkpoint: Checkpoint) -> VerifierKey:
+    """The verifier key of the key file. The copy in the database is published, but never trusted."""
+    key = VerifierKey.of(str(checkpoint.origin), load_key(settings.SIGNING_KEY_FILE))
+    if not key.name.isprintable() or str(key) != checkpoint.verifier_key:
+        message = Message(
+            "The signing key in the data folder is not the one that signed this log, so nothing can be "
+            "recorded. Put the right one back or, if it is lost for good, run the replace_key command."
+        )
+        raise LogUnavailable(message)
+    return key
+
+
+def verified_edge(checkpoint: Checkpoint, key: VerifierKey) -> merkle.Edge:
+    """The tree's right edge, if it is what this key signed and nothing lies beyond it."""
+    if head := signed_head(checkpoint, key):
+        edge = _edge_at(checkpoint.source_id, head.size)
+        beyond = LogEntry.objects.filter(source=checkpoint.source_id, log_index__gte=head.size)
+        if edge.root == head.root and not beyond.exists():
+            return edge
+    message = Message(
+        "The log does not match its signed checkpoint, so nothing can be recorded. Run the audit command."
+    )
+    raise LogUnavailable(message)
+
+
+def signed_head(checkpoint: Checkpoint, key: VerifierKey) -> TreeHead | None:
+    """What the row's note says, if this key signed it and the row's other columns agree."""
+    try:
+        head = open_checkpoint(str(checkpoint.note), key)
+    except ProofError:
+        return None
+    return head if (head.origin, head.size) == (checkpoint.origin, checkpoint.size) else None
+
+
+def find_checkpoint(source_name: str) -> Checkpoint:
+    """Checkpoints are public, so this takes no actor."""
+    return get_object_or_404(Checkpoint, source__name=printable(source_name))
+
+
+class PublishedKey(NamedTuple):
+    key: str
+    replaced_at: datetime | None = None
+
+
+def published_keys(checkpoint: Checkpoint) -> list[PublishedKey]:
+    """Every key that has signed this log, newest first."""
+    changes = KeyChange.objects.filter(source=checkpoint.source_id).order_by("-log_index")
+    return [
+        PublishedKey(checkpoint.verifier_key),
+        *map(PublishedKey._make, changes.values_list("old_key", "at")),
+    ]
+
+
+def extends(checkpoint: Checkpoint, earlier: TreeHead) -> bool:
+    """Whether the stored tree begins with the one that was signed earlier."""
+    return (
+        earlier.size <= checkpoint.size and _edge_at(checkpoint.source_id, earlier.size).root == earlier.root
+    )
+
+
+def _edge_at(source_id: int, size: int) -> merkle.Edge:
+    return merkle.Edge(size, stored_hashes(source_id, merkle.leaves_needed([(0, size)])))
+
+
+def stored_hashes(source_id: int, leaves: Collection[int]) -> dict[int, bytes]:
+    wanted = sorted(leaves)
+    return {
+        index: blob(hashes)
+        for start in range(0, len(wanted), ROWS_AT_ONCE)
+        for index, hashes in LogEntry.objects.filter(
+            source=source_id, log_index__in=wanted[start : start + ROWS_AT_ONCE]
+        ).values_list("log_index", "hashes")
+    }
+
+
+def inclusion_proofs(source_id: int, indexes: Sequence[int], size: int) -> list[list[bytes]]:
+    paths = [merkle.inclusion_spans(index, size) for index in indexes]
+    spans = list({span for path in paths for span in path})
+    stored = stored_hashes(source_id, merkle.leaves_needed(spans))
+    roots = {span: merkle.span_root(span, stored) for span in spans}
+    return [[roots[span] for span in path] for path in paths]
+
+
+def consistency_proof(checkpoint: Checkpoint, old: int, new: int) -> list[bytes]:
+    if new > checkpoint.size:
+        message = Message("new is past the size of the log, which is %(size)s.", size=checkpoint.size)
+        raise RulesError("bad_value", message, "new")
+    if old > new:
+        raise RulesError("bad_value", Message("old must be %(size)s at most.", size=new), "old")
+    spans = merkle.consistency_spans(old, new) if old else []
+    stored = stored_hashes(checkpoint.source_id, merkle.leaves_needed(spans))
+    return [merkle.span_root(span, stored) for span in spans]

@@ -1,0 +1,89 @@
+"""The signing key: a PEM file outside the database, so that database access is not enough to sign."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from rounds.proofs.errors import LogUnavailable
+from rules.engine.messages import Message
+
+
+def create_key(path: Path) -> None:
+    """Make a key unless the file exists."""
+    pem = Ed25519PrivateKey.generate().private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    create_once(path, pem.decode())
+
+
+@contextmanager
+def replacing_key(path: Path) -> Iterator[Ed25519PrivateKey]:
+    """A new key in the file. What was there is set aside, and comes back if the block fails."""
+    aside = path.with_name(f"{path.name}.replaced-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}")
+    with suppress(FileNotFoundError):
+        path.rename(aside)
+    try:
+        create_key(path)
+        yield load_key(path)
+    except BaseException:
+        # Kept as well: a commit can succeed and still be reported as failed.
+        with suppress(FileNotFoundError):
+            path.rename(aside.with_name(f"{aside.name}.unused"))
+        with suppress(FileNotFoundError):
+            aside.rename(path)
+        raise
+
+
+def load_key(path: Path) -> Ed25519PrivateKey:
+    try:
+        key = serialization.load_pem_private_key(path.read_bytes(), password=None)
+    except (OSError, ValueError, TypeError, UnsupportedAlgorithm):
+        key = None
+    if not isinstance(key, Ed25519PrivateKey):
+        message = Message(
+            "The signing key (%(file)s in the data folder) is missing or unreadable, so nothing can be "
+            "recorded. Put it back from a backup or, if it is lost for good, run the replace_key command.",
+            file=path.name,
+        )
+        raise LogUnavailable(message)
+    return key
+
+
+def create_once(path: Path, text: str) -> str:
+    """The file's text, which is `text` only if there was no file. Of racing processes, all get the same."""
+    if not path.exists():
+        with _written_beside(path, text) as finished, suppress(FileExistsError):
+            os.link(finished, path)
+        flush_to_disk(path.parent)
+    return path.read_text(encoding="utf-8")
+
+
+def flush_to_disk(path: Path) -> None:
+    """A file's contents, or a folder's names. Windows opens no folder, and needs no such step."""
+    with suppress(PermissionError):
+        descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def _written_beside(path: Path, text: str) -> Iterator[Path]:
+    """A complete file that only its owner can read, to be given its real name."""
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        yield Path(name)
+    finally:
+        Path(name).unlink(missing_ok=True)

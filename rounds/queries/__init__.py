@@ -1,1 +1,0 @@
-"""Every read, and who may see it."""

@@ -1,0 +1,212 @@
+"""The routes for a receipt, for the feed of changes, and for what anyone may fetch of a log."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from rounds.actor import require
+from rounds.ledger.sql import LARGEST_ID
+from rounds.ledger.tree import consistency_proof, find_checkpoint, published_keys
+from rounds.models.guards import fact_models
+from rounds.proofs.checkpoints import to_base64
+from rounds.receipts.queries import changes_after, receipt_for
+from rounds.web.api import LIMIT, SOURCE, RecordsView, list_of
+from rounds.web.fields import check_parameters
+from rules.api.public import PublicView
+from rules.api.schema import ErrorSerializer
+
+LEAF_PATTERN = "^[0-9a-fA-F]{64}$"
+
+SOURCE_NAME = OpenApiParameter(
+    "source", location=OpenApiParameter.PATH, examples=[OpenApiExample("The first source", "default")]
+)
+SIZE = {"type": "integer", "minimum": 0}
+TEXT = {(200, "text/plain"): str}
+
+
+class ProvenEntrySerializer(serializers.Serializer[Any]):
+    entry = serializers.CharField(help_text="The entry's bytes, in base64.")
+    index = serializers.IntegerField()
+    proof = serializers.ListField(
+        child=serializers.CharField(), help_text="Base64 hashes, from the leaf upward."
+    )
+
+
+class ReceiptSerializer(ProvenEntrySerializer):
+    checkpoint = serializers.CharField(help_text="The signed head that every proof leads to.")
+    corrections = ProvenEntrySerializer(many=True)
+    deal = ProvenEntrySerializer(required=False, help_text="For a round dealt here: its commitment's entry.")
+
+
+class OneReceipt(RecordsView):
+    @extend_schema(operation_id="get_receipt", tags=["rounds"], responses=ReceiptSerializer)
+    def get(self, request: Request, round_id: int) -> Response:
+        """Proof that the round and its corrections are in the signed log. It can be checked offline."""
+        return Response(receipt_for(self.actor, round_id))
+
+
+class FeedParameters(forms.Form):
+    after = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
+    hash = forms.RegexField(LEAF_PATTERN, required=False, strip=True)
+
+
+class ChangeSerializer(serializers.Serializer[Any]):
+    index = serializers.IntegerField(source="log_index")
+    hash = serializers.CharField(help_text="The leaf hash, in hex.")
+    kind = serializers.ChoiceField(sorted(model.entry_kind for model in fact_models()))
+    round = serializers.IntegerField(
+        source="round_id", allow_null=True, help_text="The round to fetch again."
+    )
+    ref = serializers.CharField(allow_null=True, help_text="That round's ref.")
+    id = serializers.IntegerField(
+        source="fact_id", allow_null=True, help_text="Of the correction, dispute, deal or other fact."
+    )
+    at = serializers.DateTimeField(allow_null=True)
+
+
+FEED_EXAMPLE = {
+    "index": 41,
+    "hash": "9f0e1c3b5a7d2e4f6081a3c5e7092b4d6f8a1c3e5072946b8d0f2a4c6e819b3d",
+    "kind": "correction",
+    "round": 7,
+    "ref": "R1001",
+    "id": 2,
+    "at": "2026-03-02T09:30:00Z",
+}
+
+
+class Changes(RecordsView):
+    @extend_schema(
+        operation_id="list_changes",
+        tags=["log"],
+        summary="Everything that happened, in log order",
+        description="Keep the `index` and `hash` of the last result, and send them back to get what is new. "
+        "`next` is null once you have caught up.",
+        parameters=[
+            OpenApiParameter(
+                "after", {"type": "integer", "minimum": 0}, description="The last index that you have."
+            ),
+            OpenApiParameter(
+                "hash", {"type": "string", "pattern": LEAF_PATTERN}, description="The hash of that entry."
+            ),
+            LIMIT,
+            SOURCE,
+        ],
+        responses={
+            200: list_of(ChangeSerializer),
+            409: OpenApiResponse(ErrorSerializer, "`log_diverged`: entry `after` does not have that hash."),
+        },
+        examples=[
+            OpenApiExample("A correction", {"next": None, "results": [FEED_EXAMPLE]}, response_only=True)
+        ],
+    )
+    def get(self, request: Request) -> Response:
+        require(self.actor.sees_all_players)
+        form = FeedParameters(request.query_params)
+        check_parameters(form, also=("limit", "source"))
+        after, seen = form.cleaned_data["after"], form.cleaned_data["hash"]
+        changes = changes_after(self.source, after=after, seen=seen, limit=self.limit + 1)
+        following = None
+        if len(changes) > self.limit:
+            last = changes[self.limit - 1]
+            following = replace_query_param(request.build_absolute_uri(), "after", last.log_index)
+            following = replace_query_param(following, "hash", last.hash)
+        return Response(
+            {"next": following, "results": ChangeSerializer(changes[: self.limit], many=True).data}
+        )
+
+
+class TextView(PublicView):
+    def text(self, text: str) -> HttpResponse:
+        return HttpResponse(text, "text/plain; charset=utf-8", headers={"Cache-Control": "no-cache"})
+
+
+class LatestCheckpoint(TextView):
+    @extend_schema(
+        operation_id="get_checkpoint",
+        tags=["log"],
+        summary="The signed head of a source's log",
+        description="A C2SP `tlog-checkpoint` in a `signed-note`. Keep one: it exposes any later rollback.",
+        parameters=[SOURCE_NAME],
+        responses=TEXT,
+    )
+    def get(self, request: Request, source: str) -> HttpResponse:
+        return self.text(find_checkpoint(source).note)
+
+
+class CurrentKey(TextView):
+    @extend_schema(
+        operation_id="get_verifier_key",
+        tags=["log"],
+        summary="The key that checks new checkpoints and receipts",
+        parameters=[SOURCE_NAME],
+        responses=TEXT,
+    )
+    def get(self, request: Request, source: str) -> HttpResponse:
+        return self.text(find_checkpoint(source).verifier_key)
+
+
+class PublishedKeySerializer(serializers.Serializer[Any]):
+    key = serializers.CharField()
+    replaced_at = serializers.DateTimeField(allow_null=True, help_text="Null for the key in use.")
+
+
+class PublishedKeysSerializer(serializers.Serializer[Any]):
+    keys = PublishedKeySerializer(many=True)
+
+
+class AllKeys(PublicView):
+    @extend_schema(
+        operation_id="list_verifier_keys",
+        tags=["log"],
+        summary="Every key that has signed this log, newest first",
+        parameters=[SOURCE_NAME],
+        responses=PublishedKeysSerializer,
+    )
+    def get(self, request: Request, source: str) -> Response:
+        return Response(PublishedKeysSerializer({"keys": published_keys(find_checkpoint(source))}).data)
+
+
+class SizesForm(forms.Form):
+    old = forms.IntegerField(min_value=0)
+    new = forms.IntegerField(min_value=0, required=False)
+
+
+class ConsistencySerializer(serializers.Serializer[Any]):
+    old = serializers.IntegerField()
+    new = serializers.IntegerField()
+    proof = serializers.ListField(child=serializers.CharField(), help_text="Base64 hashes, as in RFC 6962.")
+
+
+class Consistency(PublicView):
+    @extend_schema(
+        operation_id="get_consistency_proof",
+        tags=["log"],
+        summary="Proof that the log at one size extends the log at an earlier size",
+        parameters=[
+            SOURCE_NAME,
+            OpenApiParameter("old", SIZE, required=True),
+            OpenApiParameter("new", SIZE, description="The present size by default."),
+        ],
+        responses=ConsistencySerializer,
+        examples=[
+            OpenApiExample(
+                "From one entry to two",
+                {"old": 1, "new": 2, "proof": ["lqKW0iTyhcZ77pPDD4owkVfw2qNdxbh+QQt4YwoJz8c="]},
+            )
+        ],
+    )
+    def get(self, request: Request, source: str) -> Response:
+        checkpoint = find_checkpoint(source)
+        form = SizesForm(request.query_params)
+        check_parameters(form)
+        old, new = form.cleaned_data["old"], form.cleaned_data["new"]
+        new = checkpoint.size if new is None else new
+        proof = consistency_proof(checkpoint, old, new)
+        return Response({"old": old, "new": new, "proof": [to_base64(node) for node in proof]})

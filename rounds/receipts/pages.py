@@ -1,0 +1,108 @@
+"""Downloads a receipt, and verifies one."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_safe
+from rest_framework.throttling import AnonRateThrottle
+
+from rounds.actor import Actor
+from rounds.proofs.checkpoints import VerifierKey
+from rounds.proofs.errors import ProofError
+from rounds.proofs.receipts import LARGEST_RECEIPT, read_receipt, what_is_not_proven, what_was_checked
+from rounds.receipts.queries import Checked, check_receipt, receipt_for
+from rounds.web.pages import signed_in
+from rounds.web.wording import describe_finding
+
+TEMPLATE = "rounds/proofs/verify.html"
+PLAIN = {"spellcheck": "false", "autocapitalize": "off", "autocomplete": "off"}
+
+
+class ReceiptForm(forms.Form):
+    file = forms.FileField(
+        label=_("Receipt file"), required=False, widget=forms.FileInput({"accept": ".json,application/json"})
+    )
+    receipt = forms.CharField(
+        label=_("Or paste the receipt"), required=False, widget=forms.Textarea({"rows": 4, **PLAIN})
+    )
+    key = forms.CharField(
+        label=_("Verifier key (optional)"),
+        help_text=_(
+            "Leave it empty to use this site's key. A copy that you saved earlier is a stronger check."
+        ),
+        required=False,
+        widget=forms.TextInput(PLAIN),
+    )
+
+    def clean_key(self) -> VerifierKey | None:
+        try:
+            return VerifierKey.parse(text) if (text := self.cleaned_data["key"]) else None
+        except ProofError as error:
+            raise forms.ValidationError(str(error), error.code) from None
+
+    def clean(self) -> None:
+        if upload := self.cleaned_data.get("file"):
+            self.cleaned_data["receipt"] = upload.read(LARGEST_RECEIPT + 1)
+        elif not self.errors and not self.cleaned_data["receipt"]:
+            raise forms.ValidationError(_("Choose a receipt file, or paste its text."))
+
+
+@require_safe
+@signed_in
+def download(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
+    return JsonResponse(
+        receipt_for(actor, round_id),
+        json_dumps_params={"indent": 2},
+        headers={"Content-Disposition": f'attachment; filename="receipt-{round_id}.json"'},
+    )
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def verify(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, TEMPLATE, {"form": ReceiptForm()})
+    # The limit of the anonymous API, which needs nothing that Django's own request lacks.
+    if not AnonRateThrottle().allow_request(request, None):  # type: ignore[arg-type]
+        return render(request, TEMPLATE, {"form": ReceiptForm(), "throttled": True}, status=429)
+    form = ReceiptForm(request.POST, request.FILES)
+    context: dict[str, Any] = {"form": form}
+    if form.is_valid():
+        try:
+            context |= _verdict(
+                check_receipt(read_receipt(form.cleaned_data["receipt"]), form.cleaned_data["key"])
+            )
+        except ProofError as error:
+            if error.attr:
+                form.add_error(error.attr, str(error))
+            else:
+                context["fault"] = error
+    return render(request, TEMPLATE, context)
+
+
+@require_safe
+@signed_in
+def verify_round(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
+    """The same check, without the download and the upload."""
+    context: dict[str, Any] = {"form": ReceiptForm(), "round_id": round_id}
+    try:
+        context |= _verdict(check_receipt(receipt_for(actor, round_id), None))
+    except ProofError as error:
+        context["fault"] = error
+    return render(request, TEMPLATE, context)
+
+
+def _verdict(checked: Checked) -> dict[str, Any]:
+    verified = checked.verified
+    return {
+        "checked": checked,
+        "record": verified.record,
+        "key": str(verified.key),
+        "findings": [describe_finding(finding) for finding in verified.record.findings],
+        "checks": what_was_checked(verified),
+        "limits": what_is_not_proven(verified),
+    }

@@ -1,0 +1,105 @@
+"""The routes under `reports/`, as JSON or CSV."""
+
+import csv
+import io
+from collections.abc import Sequence
+from functools import cached_property
+
+from django import forms
+from django.http import HttpResponse, HttpResponseBase
+from django.utils.http import content_disposition_header
+from drf_spectacular.utils import OpenApiExample, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from rounds.imports.reading.cells import guard
+from rounds.reports.fairness import FAIRNESS, fairness_of
+from rounds.reports.report import Kind, Report, Row
+from rounds.reports.selection import Selection, SelectionForm
+from rounds.reports.serializers import (
+    CSV,
+    EXAMPLE_ROWS,
+    FAIRNESS_EXAMPLE,
+    SELECTION,
+    FairnessSerializer,
+    identifier,
+    ordering_of,
+    row_of,
+)
+from rounds.web.api import CURSOR, LIMIT, LIST_PARAMETERS, RecordsView, list_of
+from rounds.web.fields import check_parameters
+
+
+class ReportForm(SelectionForm):
+    format = forms.ChoiceField(required=False, choices=[("json", "json"), ("csv", "csv")])
+
+
+class ReportView(RecordsView):
+    other_parameters: Sequence[str] = ("source",)
+
+    @cached_property
+    def selection(self) -> Selection:
+        form = ReportForm(self.request.query_params, self.actor, self.source)
+        check_parameters(form, self.other_parameters)
+        return form.to_selection()
+
+    @property
+    def wants_csv(self) -> bool:
+        return self.request.query_params.get("format") == "csv"
+
+    def download(self, report: Report, rows: list[Row]) -> HttpResponse:
+        disposition = content_disposition_header(True, f"{report.name.replace('/', '-')}.csv")
+        return HttpResponse(
+            as_csv(report, rows), "text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
+        )
+
+
+def rows_view(report: Report, description: str) -> type[ReportView]:
+    class Rows(ReportView):
+        other_parameters = (*LIST_PARAMETERS, "ordering")
+
+        @extend_schema(
+            operation_id=f"report_{identifier(report)}",
+            tags=["reports"],
+            description=description,
+            parameters=[*SELECTION, ordering_of(report), CURSOR, LIMIT],
+            responses={(200, "application/json"): list_of(row_of(report)), **CSV},
+            examples=[OpenApiExample("One row", {"next": None, "results": [EXAMPLE_ROWS[report.name]]})],
+        )
+        def get(self, request: Request) -> HttpResponseBase:
+            given = request.query_params
+            limit = None if self.wants_csv and not given.get("limit") else self.limit
+            rows = report.rows(self.selection)
+            page = report.page(rows, given.get("ordering", ""), given.get("cursor", ""), limit)
+            if self.wants_csv:
+                return self.download(report, page.rows)
+            return self.list_response([report.document(row) for row in page.rows], page.next)
+
+    return Rows
+
+
+class FairnessView(ReportView):
+    @extend_schema(
+        operation_id="report_fairness",
+        tags=["reports"],
+        parameters=SELECTION,
+        responses={(200, "application/json"): FairnessSerializer, **CSV},
+        examples=[OpenApiExample("An honest deal", FAIRNESS_EXAMPLE)],
+    )
+    def get(self, request: Request) -> HttpResponseBase:
+        """Tests of the deal. A p-value is evidence, not proof. The CSV file has the tests."""
+        fairness = fairness_of(self.selection)
+        return self.download(FAIRNESS, fairness.test_rows) if self.wants_csv else Response(fairness.summary)
+
+
+def as_csv(report: Report, rows: list[Row]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(column.key for column in report.columns)
+    for row in rows:
+        writer.writerow(
+            guard(row[column.key]) if column.kind is Kind.TEXT else column.value(row)
+            for column in report.columns
+        )
+    # Without the byte order mark, Excel reads Chinese names in the local code page.
+    return text.getvalue().encode("utf-8-sig")

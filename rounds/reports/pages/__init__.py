@@ -1,0 +1,1 @@
+"""The reports as pages, with charts and with tables that sort."""

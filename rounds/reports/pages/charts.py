@@ -1,0 +1,137 @@
+"""The charts' geometry, in percentages, so that a chart stretches while its text keeps its size."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from math import ceil, floor, log10
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from rounds.reports.deck import HAND_TYPES
+from rounds.reports.pages.figures import figure, written
+from rounds.reports.pages.listing import csv_url
+from rounds.reports.report import Kind, Row
+from rounds.reports.selection import Selection
+from rules.engine.amounts import POINT
+from rules.templatetags.points import signed_points
+from rules.wording import type_name
+
+# In characters. The style sheet has a class for each.
+GUTTERS = (4, 7, 10, 18)
+
+
+class Tick(NamedTuple):
+    at: str
+    label: str
+    is_zero: bool
+
+
+class DayChart(NamedTuple):
+    # What it shows, for those who cannot see it.
+    summary: str
+    first: date
+    last: date
+    ticks: list[Tick]
+    # Paths in a box of 100 by 100.
+    shape: str
+    line: str = ""
+
+    @property
+    def gutter(self) -> int:
+        longest = max(len(tick.label) for tick in self.ticks)
+        return next((width for width in GUTTERS if width >= longest), GUTTERS[-1])
+
+
+class OddsBar(NamedTuple):
+    name: str
+    seen: str
+    expected: str
+    width: str
+    mark: str
+
+
+class OddsChart(NamedTuple):
+    bars: list[OddsBar]
+    csv_url: str
+
+
+class _Scale:
+    """From a round number at or below every value and zero, to one at or above them."""
+
+    def __init__(self, values: Sequence[int], least_step: int) -> None:
+        low, high = min(0, *values), max(0, *values)
+        rough = max((high - low) / 4, least_step)
+        power = 10 ** floor(log10(rough))
+        self.step: int = next(power * each for each in (1, 2, 5, 10) if power * each >= rough)
+        self.low = floor(low / self.step) * self.step
+        self.high = max(ceil(high / self.step) * self.step, self.low + self.step)
+
+    def y(self, value: int) -> str:
+        return f"{100 * (self.high - value) / (self.high - self.low):.2f}"
+
+    def ticks(self, label: Callable[[int], str]) -> list[Tick]:
+        return [Tick(self.y(at), label(at), at == 0) for at in range(self.low, self.high + 1, self.step)]
+
+
+def by_day(rows: Sequence[Row], *keys: str) -> dict[date, int]:
+    return dict(sorted((date.fromisoformat(row["day"]), sum(row[key] for key in keys)) for row in rows))
+
+
+def count_chart(counts: Mapping[date, int]) -> DayChart | None:
+    """A column for each day."""
+    if len(counts) < 2:
+        return None
+    first, last, busiest = min(counts), max(counts), max(counts, key=counts.__getitem__)
+    scale, width = _Scale(list(counts.values()), 1), 100 / ((last - first).days + 1)
+    # Columns of a pixel or two look better without gaps, and a lone day in years still has to show.
+    gap, thickness = (width * 0.12, width * 0.76) if width > 1 else (0, max(width, 0.2))
+    columns = [
+        f"M{(day - first).days * width + gap:.3f} 100V{scale.y(count)}h{thickness:.3f}V100Z"
+        for day, count in counts.items()
+    ]
+    summary = _("From %(first)s to %(last)s, the highest count was %(count)s, on %(day)s.") % {
+        "first": first,
+        "last": last,
+        "count": f"{counts[busiest]:,}",
+        "day": busiest,
+    }
+    return DayChart(summary, first, last, scale.ticks("{:,}".format), "".join(columns))
+
+
+def net_chart(nets: Mapping[date, int]) -> DayChart | None:
+    """The running net, from zero as the first day begins to where each day ends."""
+    if not nets:
+        return None
+    first, last = min(nets), max(nets)
+    points, running = [], 0
+    for day, net in nets.items():
+        start = (day - first).days
+        points += [(start, running), (start + 1, running := running + net)]
+    values = [value for _day, value in points]
+    scale, width = _Scale(values, POINT), 100 / ((last - first).days + 1)
+    line = "M" + "L".join(f"{day * width:.2f} {scale.y(value)}" for day, value in dict(points).items())
+    summary = _(
+        "From %(first)s to %(last)s, the net ranged from %(low)s to %(high)s and ended at %(end)s."
+    ) % {
+        "first": first,
+        "last": last,
+        "low": signed_points(min(values)),
+        "high": signed_points(max(values)),
+        "end": signed_points(running),
+    }
+    return DayChart(summary, first, last, scale.ticks(signed_points), f"{line}V{scale.y(0)}Z", line)
+
+
+def odds_chart(selection: Selection, rows: Sequence[Row]) -> OddsChart:
+    """For each hand type, a bar for what was seen and a mark for what was expected."""
+    most = max((max(row["seen"], row["expected"]) for row in rows), default=1)
+    bars = [
+        OddsBar(
+            type_name(row["type"]),
+            figure(selection, HAND_TYPES.column("seen"), row),
+            written(Kind.NUMBER, row["expected"]),
+            *(f"{98 * row[key] / most:.2f}" for key in ("seen", "expected")),
+        )
+        for row in rows
+    ]
+    return OddsChart(bars, csv_url(selection, HAND_TYPES))

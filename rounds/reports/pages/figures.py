@@ -1,0 +1,91 @@
+"""A report's figure as people read it, linked to the rounds behind it."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import Any, NamedTuple
+
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
+
+from rounds.models.disputes import Stage
+from rounds.reports.pages.frame import address
+from rounds.reports.report import Column, Kind, Report, Row
+from rounds.reports.selection import Selection
+from rules.templatetags.points import gain, points
+from rules.wording import type_name
+
+NOTHING = "–"
+SMALLEST_P_VALUE = 0.000001
+
+
+class Headline(NamedTuple):
+    label: StrOrPromise
+    figure: str
+
+
+def headlines(selection: Selection, report: Report, row: Row, keys: Sequence[str]) -> list[Headline]:
+    columns = [report.column(key) for key in keys if row.get(key) is not None]
+    return [Headline(column.label, figure(selection, column, row)) for column in columns]
+
+
+def total_of(rows: Sequence[Row], keys: Sequence[str]) -> Row:
+    return {key: sum(row[key] for row in rows) for key in keys if rows and rows[0][key] is not None}
+
+
+def figure(selection: Selection, column: Column, row: Row) -> str:
+    value = row[column.key]
+    text = written(column.kind, value)
+    narrowing = _narrowing(row)
+    if not value or column.rounds is None or narrowing is None:
+        return text
+    return link(address("history", selection, **narrowing, **column.rounds), text)
+
+
+def subject(selection: Selection, row: Row) -> str:
+    """What a row is about, linked to its own report where it has one."""
+    if "player" in row:
+        return link(address("players", selection, player=row["player"]), row["player"])
+    if "type" in row:
+        return type_name(row["type"])
+    if "state" in row:
+        return str(Stage(row["state"]).label)
+    narrowing = _narrowing(row)
+    if narrowing is None:
+        return _("No table")
+    return link(address("players", selection, **narrowing), row.get("day") or row["table"])
+
+
+def written(kind: Kind, value: Any) -> str:
+    if value is None:
+        return NOTHING
+    match kind:
+        case Kind.AMOUNT:
+            return points(value)
+        case Kind.GAIN:
+            return gain(value)
+        case Kind.SHARE:
+            return f"{value:.3%}" if 0 < value < 0.005 else f"{value:.1%}"
+        case Kind.NUMBER:
+            return f"{value:,.2f}" if value < 100 else f"{value:,.0f}"
+        case Kind.P_VALUE if value < SMALLEST_P_VALUE:
+            return f"< {SMALLEST_P_VALUE:f}"
+        case Kind.P_VALUE:
+            return f"{value:.3f}" if value >= 0.01 else f"{value:f}"
+        case _:
+            return f"{value:,}"
+
+
+def link(url: str, text: str) -> str:
+    return format_html('<a href="{}">{}</a>', url, text)
+
+
+def _narrowing(row: Row) -> dict[str, str] | None:
+    """The history's filters for the row's rounds. None for the rounds of no table: no filter finds those."""
+    if "day" in row:
+        return {"since": row["day"], "until": str(date.fromisoformat(row["day"]) + timedelta(1))}
+    if "state" in row:
+        return {"dispute": row["state"]} | ({"status": "withdrawn"} if row["state"] == Stage.CLOSED else {})
+    if row.get("table") == "":
+        return None
+    return {key: row[key] for key in ("player", "table", "type") if key in row}

@@ -1,0 +1,100 @@
+"""What the report pages share: the source, the filters, the tabs, and what happens to a bad request."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlencode
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from rounds.actor import Actor
+from rounds.reports.selection import Selection, SelectionForm
+from rounds.web.fields import check_parameters
+from rounds.web.pages import Link, chosen_source, signed_in
+from rules import RulesError
+
+# Which list of a page is being sorted or paged, and how; and which columns the players' list shows.
+VIEW_PARAMETERS = ("source", "list", "ordering", "cursor", "role")
+
+
+@dataclass(frozen=True)
+class Shown:
+    template: str
+    title: str
+    context: dict[str, Any]
+
+
+def report_page(view: Callable[[Selection, QueryDict], Shown]) -> Callable[..., HttpResponseBase]:
+    @wraps(view)
+    def framed(request: HttpRequest, actor: Actor) -> HttpResponse:
+        source, sources = chosen_source(request, actor)
+        if source is None:
+            return render(request, "rounds/reports/frame.html", {"title": _("My figures")})
+        form = SelectionForm(request.GET, actor, source)
+        frame = {"form": form, "source": source, "sources": sources}
+        try:
+            check_parameters(form, VIEW_PARAMETERS)
+            selection = _as_themselves(form.to_selection())
+            shown = view(selection, request.GET)
+        except RulesError as problem:
+            context = {**frame, "title": _("Reports"), "problem": problem}
+            return render(request, "rounds/reports/frame.html", context, status=400)
+        frame |= {
+            "title": shown.title,
+            "selection": selection,
+            "filters": any(form.cleaned_data.values()),
+            "tabs": _tabs(selection, request.path),
+            "periods": _periods(selection),
+        }
+        return render(request, f"rounds/reports/{shown.template}.html", frame | shown.context)
+
+    return require_safe(signed_in(framed))
+
+
+def address(name: str, selection: Selection, **changes: str) -> str:
+    """A page about the same rounds. An empty change drops that filter."""
+    parameters = {key: value for key, value in (selection.parameters | changes).items() if value}
+    return f"{reverse(name)}?{urlencode(parameters)}"
+
+
+def _as_themselves(selection: Selection) -> Selection:
+    """A player lands on their own page, and their links find their own hands, not a table-mate's."""
+    if selection.actor.sees_all_players or len(names := selection.names()) != 1:
+        return selection
+    return replace(selection, player=next(iter(names.values())))
+
+
+def _tabs(selection: Selection, path: str) -> list[Link]:
+    labels = {
+        "players": _("Who won?") if selection.actor.sees_all_players else _("My figures"),
+        "reports": _("The room") if selection.actor.sees_all_players else _("Days and tables"),
+        "report_findings": _("What went wrong?"),
+        "report_fairness": _("Is the deck rigged?"),
+    }
+    return [Link(label, address(name, selection), reverse(name) == path) for name, label in labels.items()]
+
+
+def _periods(selection: Selection) -> list[Link]:
+    today = timezone.now().astimezone(selection.source.zone).date()
+    starts = {
+        _("Today"): today,
+        _("7 days"): today - timedelta(6),
+        _("30 days"): today - timedelta(29),
+        _("All time"): None,
+    }
+    others = {name: value for name, value in selection.parameters.items() if name not in ("since", "until")}
+    return [
+        Link(
+            label,
+            "?" + urlencode(others | ({"since": str(since)} if since else {})),
+            (since, None) == (selection.since, selection.until),
+        )
+        for label, since in starts.items()
+    ]

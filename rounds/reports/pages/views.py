@@ -1,0 +1,180 @@
+"""The report pages: who won, how the room is doing, what went wrong, and whether the deck is rigged."""
+
+from functools import partial
+from math import sqrt
+from typing import NamedTuple
+
+from django.http import QueryDict
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from rounds.reports.deck import CARDS, HAND_TYPES, card_rows_of, type_rows_of
+from rounds.reports.fairness import FAIRNESS, STRENGTHS, fairness_of
+from rounds.reports.findings import DISPUTES, FINDINGS, FINDINGS_BY_DAY
+from rounds.reports.pages.charts import by_day, count_chart, net_chart, odds_chart
+from rounds.reports.pages.figures import figure, headlines, subject, total_of, written
+from rounds.reports.pages.frame import Shown, address, report_page
+from rounds.reports.pages.listing import Line, csv_url, listing
+from rounds.reports.report import Kind, Row
+from rounds.reports.room import DAILY, PLAYERS, TABLES
+from rounds.reports.selection import Selection
+from rounds.reports.verdict import LEAST_HANDS, LEAST_ROUNDS
+from rounds.web.pages import Link
+from rules.engine.cards import DECK
+
+_BY_ROLE = ("net", "rounds", "wins", "win_rate")
+_COLUMNS = {
+    "": [*_BY_ROLE, "bet", "due", "void"],
+    "banker": [f"banker_{key}" for key in _BY_ROLE],
+    "player": [*(f"player_{key}" for key in _BY_ROLE), "bet"],
+}
+
+MOST_NAMES = 20
+QUESTIONS = {
+    "hand_types": gettext_lazy("Does each hand type come up as often as it should?"),
+    "specials": gettext_lazy("Are special hands as rare as they should be?"),
+    "cards": gettext_lazy("Is each card dealt as often as any other?"),
+    "players": gettext_lazy("Does every player get hands of the usual strength?"),
+    "robots": gettext_lazy("Do robots and humans get equally strong hands?"),
+}
+FORMATS = {
+    **dict.fromkeys(["rounds", "void", "unplayed_deals"], Kind.COUNT),
+    **dict.fromkeys(["robot_strength", "human_strength"], Kind.NUMBER),
+    **dict.fromkeys(["banker_win_rate", "banker_chance"], Kind.SHARE),
+}
+
+
+@report_page
+def players(selection: Selection, query: QueryDict) -> Shown:
+    return _one_player(selection, query) if selection.player else _all_players(selection, query)
+
+
+def _all_players(selection: Selection, query: QueryDict) -> Shown:
+    role = next((each for each in _COLUMNS if each == query.get("role")), "")
+    labels = {"": _("All rounds"), "banker": _("As banker"), "player": _("As player")}
+    keys = _COLUMNS[role]
+    rows = [row for row in PLAYERS.rows(selection) if not role or row[f"{role}_rounds"]]
+    context = {
+        "roles": [
+            Link(label, address("players", selection, role=key), key == role) for key, label in labels.items()
+        ],
+        "players": listing(
+            selection, query, PLAYERS, rows, title=labels[role], keys=keys, ordering=f"-{keys[0]}", size=50
+        ),
+    }
+    return Shown("players", _("Players"), context)
+
+
+def _one_player(selection: Selection, query: QueryDict) -> Shown:
+    rows = PLAYERS.rows(selection)
+    if not rows:
+        return Shown("frame", _("Players"), {})
+    [row], days = rows, DAILY.rows(selection)
+    context = {
+        "headlines": headlines(selection, PLAYERS, row, _COLUMNS[""]),
+        "chart": net_chart(by_day(days, "net")),
+        "roles": [
+            Line(label, [figure(selection, PLAYERS.column(f"{role}_{key}"), row) for key in _BY_ROLE])
+            for role, label in {"banker": _("As banker"), "player": _("As player")}.items()
+        ],
+        "role_headings": [PLAYERS.column(key).label for key in _BY_ROLE],
+        "csv_url": csv_url(selection, PLAYERS),
+        "odds": odds_chart(selection, HAND_TYPES.rows(selection)),
+        "everyone_url": address("players", selection, player="") if selection.actor.is_staff else "",
+        "fairness_url": address("report_fairness", selection),
+        "days": listing(
+            selection,
+            query,
+            DAILY,
+            days,
+            title=_("By day"),
+            keys=["net", "rounds", "bet"],
+            ordering="-day",
+            size=14,
+        ),
+    }
+    return Shown("player", selection.player, context)
+
+
+@report_page
+def room(selection: Selection, query: QueryDict) -> Shown:
+    of_house = ["commission", "unexplained"] if selection.actor.sees_all_players else []
+    keys = ["rounds", "bet", *(["net"] if selection.is_personal else []), *of_house, "flagged", "void"]
+    days = DAILY.rows(selection)
+    total = total_of(days, [*keys, "unchecked"])
+    table = partial(listing, selection, query, keys=keys)
+    context = {
+        "headlines": headlines(selection, DAILY, total, keys),
+        "unchecked": total.get("unchecked"),
+        "chart": count_chart(by_day(days, "rounds")),
+        "days": table(DAILY, days, title=_("By day"), ordering="-day", size=14),
+        "tables": table(TABLES, TABLES.rows(selection), title=_("By table"), ordering="-rounds"),
+    }
+    return Shown("room", _("How is the room doing?") if of_house else _("Days and tables"), context)
+
+
+@report_page
+def findings(selection: Selection, query: QueryDict) -> Shown:
+    keys = ["still_owed", "still_overpaid", "underpaid", "overpaid", "wrong_payout", "wrong_type"]
+    days = FINDINGS_BY_DAY.rows(selection)
+    table = partial(listing, selection, query, keys=keys, size=14)
+    disputes = [row for row in DISPUTES.rows(selection) if row["disputes"]]
+    context = {
+        "headlines": headlines(selection, FINDINGS, total_of(days, keys), keys),
+        "chart": count_chart(by_day(days, "wrong_type", "wrong_payout")),
+        "players": table(FINDINGS, FINDINGS.rows(selection), title=_("Who is owed, and who was overpaid")),
+        "days": table(FINDINGS_BY_DAY, days, title=_("By day"), ordering="-day"),
+        "disputes": listing(selection, query, DISPUTES, disputes, title=_("Disputes by outcome and age")),
+        "room_url": address("reports", selection),
+    }
+    return Shown("findings", _("What went wrong?"), context)
+
+
+class CardCell(NamedTuple):
+    cards: list[int]
+    seen: str
+    off_by: str
+    stands_out: bool
+
+
+@report_page
+def fairness(selection: Selection, query: QueryDict) -> Shown:
+    found = fairness_of(selection)
+    summary = found.summary
+    context = {
+        "summary": summary,
+        "shown": {key: written(kind, summary[key]) for key, kind in FORMATS.items()},
+        "least_rounds": LEAST_ROUNDS,
+        "least_hands": LEAST_HANDS,
+        "most_names": MOST_NAMES,
+        **{
+            group: [subject(selection, {"player": name}) for name in summary[group][:MOST_NAMES]]
+            for group in ("suspects", "too_weak")
+        },
+        "tests": [
+            (QUESTIONS[row["test"]], written(Kind.P_VALUE, row["p_value"]), row["result"])
+            for row in summary["tests"]
+        ],
+        "tests_csv_url": csv_url(selection, FAIRNESS),
+        "odds": odds_chart(selection, type_rows_of(found.dealt)),
+        "cells": list(map(_card_cell, card_rows_of(found.dealt))),
+        "cards_csv_url": csv_url(selection, CARDS),
+        "players": listing(
+            selection,
+            query,
+            STRENGTHS,
+            found.player_rows,
+            title=_("Each player's hands against chance"),
+            size=10,
+        ),
+        "rounds_url": address("history", selection),
+        "void_url": address("history", selection, status="void"),
+    }
+    return Shown("fairness", _("Is the deck rigged?"), context)
+
+
+def _card_cell(row: Row) -> CardCell:
+    gap = row["seen"] - row["expected"]
+    off_by = f"{gap / row['expected']:+.1%}".replace("-", "−")
+    stands_out = row["expected"] >= 10 and abs(gap) > 3 * sqrt(row["expected"])
+    return CardCell([DECK[row["index"]]], written(Kind.COUNT, row["seen"]), off_by, stands_out)

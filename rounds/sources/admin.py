@@ -1,0 +1,247 @@
+"""The admin's screens for sources and for stored rule sets."""
+
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from itertools import chain
+from typing import Any
+from zoneinfo import available_timezones
+
+import tomli_w
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import F
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.http import urlencode
+from django.utils.translation import gettext_lazy as _
+
+from rounds.actor import actor_for, is_superuser
+from rounds.core.profile import Profile
+from rounds.core.values import LONGEST_MESSAGE, read_text
+from rounds.models import Source
+from rounds.sources.services import add_source, change_source, read_source_name, set_approval_limit
+from rounds.web.admin import StaffAdmin
+from rules import RulesError, parse_amount
+from rules.engine.amounts import format_amount
+from rules.engine.differences import describe_differences
+from rules.engine.presets import PRESETS
+from rules.engine.rule_set import CLASSIC
+from rules.forms import RuleSetForm
+from rules.models import RuleVersion
+from rules.queries import find_written_version, house_rules, presets
+from rules.services import add_rules
+from rules.templatetags.points import points
+
+
+def rule_choices(current: str) -> list[tuple[str, str]]:
+    # Rules that came without a name are stored under their fingerprint, and there may be any number.
+    named = RuleVersion.objects.exclude(name=F("fingerprint")).order_by("name")
+    names = dict.fromkeys([*PRESETS, *named.values_list("name", flat=True), current])
+    return [(name, name) for name in names]
+
+
+@cache
+def zone_choices() -> list[tuple[str, str]]:
+    return [(name, name) for name in sorted(available_timezones() - {"localtime"})]
+
+
+class SourceForm(forms.ModelForm[Source]):
+    rules = forms.ChoiceField(
+        label=_("Default rules"),
+        initial="classic",
+        help_text=_("For rounds that name none. Rounds already recorded keep theirs."),
+    )
+    timezone = forms.ChoiceField(
+        label=_("Time zone"),
+        required=False,
+        choices=lambda: [("", _("Not chosen")), *zone_choices()],
+        help_text=_("Where its days begin, and how a time without an offset is read."),
+    )
+    limit = forms.CharField(
+        label=_("Approval limit"),
+        required=False,
+        widget=forms.TextInput({"inputmode": "decimal"}),
+        help_text=_(
+            "In points. Once a round's corrections together would pass it, a second auditor must approve. "
+            "Leave it empty for no approvals."
+        ),
+    )
+    profile_text = forms.CharField(
+        label=_("Reading profile"),
+        required=False,
+        widget=forms.Textarea({"rows": 6, "class": "vLargeTextField", "spellcheck": "false"}),
+        help_text=_("How its files are read, as TOML. The preview of an import can save this for you."),
+    )
+
+    class Meta:
+        model = Source
+        fields = ["name", "rules", "timezone"]
+        help_texts = {"name": _("It cannot be changed later.")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        source = self.instance
+        rules = self.fields["rules"]
+        assert isinstance(rules, forms.ChoiceField)
+        rules.choices = rule_choices(source.rules)
+        self.initial["profile_text"] = _as_toml(source.profile)
+        self.initial["limit"] = "" if source.approval_limit is None else format_amount(source.approval_limit)
+
+    def clean_name(self) -> str:
+        with _as_field_error():
+            return read_source_name(self.cleaned_data["name"])
+
+    def clean_limit(self) -> int | None:
+        if not self.cleaned_data["limit"]:
+            return None
+        with _as_field_error():
+            limit = parse_amount(self.cleaned_data["limit"])
+        if limit < 0:
+            raise forms.ValidationError(_("A limit cannot be below zero."))
+        return limit
+
+    def clean_profile_text(self) -> dict[str, Any]:
+        try:
+            profile = tomllib.loads(self.cleaned_data["profile_text"])
+        except (ValueError, RecursionError) as error:
+            raise forms.ValidationError(_("This is not TOML: %(cause)s") % {"cause": error}) from None
+        with _as_field_error():
+            Profile.from_options(profile)
+            for text in chain(*profile.get("columns", {}).items()):
+                read_text(text, LONGEST_MESSAGE)
+        return profile
+
+
+@admin.register(Source)
+class SourceAdmin(StaffAdmin):
+    form = SourceForm
+    list_display = ["name", "rules", "timezone", "limit_in_points", "entries"]
+    list_select_related = ["checkpoint"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return actor_for(request).is_operator
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return actor_for(request).is_operator
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        actor = actor_for(request)
+        return [
+            "name",
+            "rules",
+            "timezone",
+            "limit" if is_superuser(actor) else "limit_in_points",
+            "profile_text" if actor.is_operator else "profile",
+            *(["verifier_key"] if obj else []),
+        ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["limit_in_points", "verifier_key", *(["name"] if obj else [])]
+
+    def save_model(self, request: HttpRequest, obj: Source, form: Any, change: bool) -> None:
+        actor = actor_for(request)
+        chosen = {"rules": obj.rules, "timezone": obj.timezone, "profile": form.cleaned_data["profile_text"]}
+        if change:
+            change_source(source=obj, actor=actor, **chosen)
+        else:
+            obj.pk = add_source(name=obj.name, actor=actor, **chosen).pk
+        if is_superuser(actor) and "limit" in form.changed_data:
+            set_approval_limit(source=obj, limit=form.cleaned_data["limit"], actor=actor)
+
+    @admin.display(description=_("approval limit"))
+    def limit_in_points(self, source: Source) -> str:
+        return str(_("No approvals")) if source.approval_limit is None else points(source.approval_limit)
+
+    @admin.display(description=_("log entries"))
+    def entries(self, source: Source) -> str:
+        return f"{source.checkpoint.size:,}"
+
+    @admin.display(description=_("verifier key"))
+    def verifier_key(self, source: Source) -> str:
+        return source.checkpoint.verifier_key
+
+
+def _as_toml(profile: dict[str, Any]) -> str:
+    return tomli_w.dumps({key: value for key, value in profile.items() if value is not None})
+
+
+@contextmanager
+def _as_field_error() -> Iterator[None]:
+    try:
+        yield
+    except RulesError as error:
+        raise forms.ValidationError(str(error)) from None
+
+
+@admin.register(RuleVersion)
+class RuleVersionAdmin(StaffAdmin):
+    """A stored version never changes, so the only write is adding one."""
+
+    list_display = ["label", "version", "at", "creator", "page"]
+    ordering = ["name", "-version"]
+    search_fields = ["name", "fingerprint"]
+    readonly_fields = ["name", "version", "differences", "fingerprint", "at", "creator", "page"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return actor_for(request).is_operator
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        return [*self.list_display, *self._operators_columns(request)]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return [*self.readonly_fields, *self._operators_columns(request)]
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        # Not the admin's own form view, whose transaction would hold the write lock while odds are counted.
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        start = find_written_version(request.GET.get("from", "classic"), request.GET.get("version", ""))
+        if start is None:
+            raise Http404
+        form = RuleSetForm(request.POST if request.method == "POST" else None, start)
+        if form.is_valid():
+            stored = add_rules(
+                name=form.cleaned_data["name"], rule_set=form.rule_set, by=actor_for(request).by
+            )
+            saved = _(
+                "%(name)s is saved as version %(version)s. Sources with this name as their rules play it."
+            )
+            self.message_user(request, saved % {"name": stored.name, "version": stored.version})
+            return redirect("admin:rules_ruleversion_change", stored.pk)
+        context = {
+            **self.admin_site.each_context(request),
+            "title": _("Add a rule set"),
+            "opts": self.opts,
+            "form": form,
+            "starts": presets() + house_rules(),
+        }
+        return TemplateResponse(request, "rules/admin_form.html", context)
+
+    @admin.display(description=_("name"), ordering="name")
+    def label(self, stored: RuleVersion) -> str:
+        return str(stored) if stored.named.is_unnamed else stored.name
+
+    @admin.display(description=_("differences from classic"))
+    def differences(self, stored: RuleVersion) -> str:
+        sentences = describe_differences(stored.named.rule_set, CLASSIC)
+        return format_html_join("", "{}<br>", ([sentence] for sentence in sentences)) or "–"
+
+    @admin.display(description=_("page"))
+    def page(self, stored: RuleVersion) -> str:
+        address = reverse("rule-set", args=[stored.name])
+        return format_html('<a href="{}?version={}">{}</a>', address, stored.version, _("Rules and odds"))
+
+    @admin.display(description=_("change"))
+    def follow_up(self, stored: RuleVersion) -> str:
+        query = urlencode({"from": stored.name, "version": str(stored.version)})
+        address = reverse("admin:rules_ruleversion_add")
+        return format_html('<a href="{}?{}">{}</a>', address, query, _("Start from these rules"))
+
+    def _operators_columns(self, request: HttpRequest) -> list[str]:
+        return ["follow_up"] if self.has_add_permission(request) else []

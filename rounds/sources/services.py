@@ -1,0 +1,102 @@
+"""Adds and changes sources."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.contrib.auth.models import Group
+from django.db import IntegrityError, transaction
+
+from rounds.actor import Actor, is_superuser, require
+from rounds.core.profile import Profile
+from rounds.core.times import read_zone
+from rounds.core.values import read_text
+from rounds.ledger.log import open_log, start_log
+from rounds.ledger.totals import rebuild_totals
+from rounds.models import Source
+from rounds.models.access import AUDITORS, OPERATORS
+from rounds.models.sources import DEFAULT_SOURCE
+from rules import RulesError
+from rules.engine.messages import Message, quote
+from rules.queries import find_rules
+
+
+def add_source(
+    *,
+    name: str,
+    actor: Actor,
+    timezone: str = "",
+    rules: str = "classic",
+    profile: Mapping[str, Any] | None = None,
+) -> Source:
+    require(actor.is_operator)
+    source = Source(name=read_source_name(name), timezone=timezone, rules=rules, profile=dict(profile or {}))
+    check_source(source)
+    try:
+        with transaction.atomic():
+            source.save()
+            start_log(source)
+    except IntegrityError:
+        raise RulesError(
+            "conflict", Message("There is already a source %(name)s.", name=quote(name)), "name"
+        ) from None
+    return source
+
+
+def change_source(
+    *,
+    source: Source,
+    actor: Actor,
+    timezone: str | None = None,
+    rules: str | None = None,
+    profile: Mapping[str, Any] | None = None,
+) -> Source:
+    """Change what is given. Rounds already recorded keep their instants and their rules.
+
+    A new zone moves the days, so the totals are counted again while the source's writers wait.
+    """
+    require(actor.is_operator)
+    changes = {"timezone": timezone, "rules": rules, "profile": profile}
+    with open_log(source, actor.by) as log:
+        old_zone = str(log.source.zone)
+        for field, value in changes.items():
+            if value is not None:
+                setattr(log.source, field, value)
+        check_source(log.source)
+        log.source.save(update_fields=list(changes))
+        if str(log.source.zone) != old_zone:
+            rebuild_totals(log)
+    return log.source
+
+
+def read_source_name(name: str) -> str:
+    name = read_text(name)
+    # It is one segment of a URL.
+    if name in ("", ".", "..") or "/" in name or not name.isprintable():
+        raise RulesError(
+            "bad_value",
+            Message("A source needs a printable name, without a slash in it, and other than “.” or “..”."),
+            "name",
+        )
+    return name
+
+
+def check_source(source: Source) -> None:
+    if source.timezone:
+        read_zone(source.timezone)
+    find_rules(source.rules)
+    Profile.from_options(source.profile)
+
+
+def ensure_defaults() -> None:
+    """What exists from the start: the two staff groups and the default source."""
+    for name in (AUDITORS, OPERATORS):
+        Group.objects.get_or_create(name=name)
+    if not Source.objects.filter(name=DEFAULT_SOURCE).exists():
+        add_source(name=DEFAULT_SOURCE, actor=Actor.of_command("migrate"))
+
+
+def set_approval_limit(*, source: Source, limit: int | None, actor: Actor) -> None:
+    """In hundredths; None asks for no approvals. Under the lock, so a correction sees one limit."""
+    require(is_superuser(actor))
+    with open_log(source, actor.by):
+        Source.objects.filter(pk=source.pk).update(approval_limit=limit)

@@ -1,0 +1,143 @@
+from itertools import chain
+from random import Random
+
+import pytest
+
+from benchmarks.diagnosis import played_log
+from benchmarks.random_play import random_rules, random_table
+from rounds.core.draft import Draft, DraftHand
+from rounds.diagnosis import diagnose, sample
+from rounds.diagnosis.affected import topics_between, topics_of
+from rounds.diagnosis.observations import Observation
+from rules import RuleSet, parse_hand, settle
+from rules.engine.presets import PRESETS
+
+CLASSIC = RuleSet.preset("classic")
+NEVER = 10**9
+
+
+def honest(rules, rounds=400, **options):
+    return list(played_log(Random(1), rules, rounds, mispaid_every=NEVER, **options))
+
+
+def duel(ref, player, paid):
+    """The banker has niu 1, and the player bets 10."""
+    hands = [
+        DraftHand(banker=True, cards=parse_hand("AD 2S 3C 5D KH")),
+        DraftHand(cards=parse_hand(player), bet=1000, paid=paid * 100),
+    ]
+    return Draft(ref, None, "", None, False, 1, hands, None)
+
+
+@pytest.mark.parametrize(
+    ("seed", "types", "fixed"),
+    [
+        (1, True, {"play": "banker", "deck": "full", "cap": "pro_rata", "commission_percent": 3}),
+        (2, False, {"play": "banker", "deck": "no_faces", "cap": "seat_order", "cap_wins": True}),
+        (3, False, {"play": "best_hand", "commission_percent": "7.25"}),
+    ],
+)
+def test_random_rules_leave_the_mispaid_rounds_and_few_others(seed, types, fixed):
+    random = Random(seed)
+    rules = random_rules(random, **fixed)
+    found = diagnose(played_log(random, rules, 1200, types=types))
+    mispaid = {f"bad{number}" for number in range(100, 1201, 100)}
+    assert mispaid <= set(found.unexplained)
+    assert len(found.unexplained) <= len(mispaid) + 5
+    for option in ("play", "deck", "cap", "commission_rate"):
+        assert getattr(found.rule_set, option) == getattr(rules, option)
+    assert RuleSet.from_options(found.options) == found.rule_set
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_preset_is_recognised(preset):
+    found = diagnose(honest(RuleSet.preset(preset), 250))
+    assert (found.options, found.differences, found.unexplained) == ({"base": preset}, [], [])
+
+
+def test_the_wrong_tie_rule_does_not_hide_behind_the_wrong_suit_order():
+    rules = RuleSet.from_options({"ties": {"no_niu": "push", "niu": "high_card"}, "suit_order": "SHCD"})
+    assert diagnose(honest(rules, 1500, types=False)).unexplained == []
+
+
+@pytest.mark.parametrize(
+    ("hands", "paid", "rule"),
+    [
+        (["9D 9C 9H 9S 4D", "8D 8C 8H 8S 4D"], 200, "Bomb pays ×20, not ×6."),
+        (["4H 6H 7H 9H JH", "4C 6C 7C 9C JC"], 40, "Flush is a special hand."),
+    ],
+)
+def test_a_rare_event_earns_a_rule_from_two_rounds_but_not_from_one(hands, paid, rule):
+    ordinary = [
+        draft for draft in honest(CLASSIC) if "flush" not in "".join(topics_of(Observation.of(draft)))
+    ]
+    ordinary = [draft for draft in ordinary if all(hand.claimed_type != "bomb" for hand in draft.hands)]
+    rare = [duel(f"rare{number}", hand, paid) for number, hand in enumerate(hands)]
+    once = diagnose(ordinary + rare[:1])
+    assert (once.rule_set, once.unexplained) == (CLASSIC, ["rare0"])
+    twice = diagnose(ordinary + rare)
+    assert ([str(each) for each in twice.differences], twice.unexplained) == ([rule], [])
+
+
+def test_the_order_of_specials_is_found():
+    bombs = [duel(f"bomb{n}", "9D 9C 9H 9S 4D", 60) for n in range(3)]
+    paid_as_gold = [duel(f"both{n}", "QD QC QH QS JD", 50) for n in range(3)]
+    found = diagnose(honest(CLASSIC) + bombs + paid_as_gold)
+    assert found.unexplained == []
+    assert found.rule_set.strengths[12] > found.rule_set.strengths[13]
+
+
+def test_what_the_rounds_cannot_decide_is_said():
+    drafts = honest(CLASSIC)
+    for hand in chain.from_iterable(draft.hands for draft in drafts):
+        hand.balance = None
+    found = diagnose(drafts)
+    assert {"cap", "ties.gold", "multipliers.bomb", "specials.straight_flush"} <= set(found.undecided_options)
+    assert not {"ties.niu", "multipliers.niu_7", "commission_percent"} & set(found.undecided_options)
+    assert "The setting “Losses are capped at the balance”." in map(str, found.undecided)
+
+
+def test_a_log_that_reports_only_the_bankers_result():
+    rules = RuleSet.from_options({"multipliers": {"niu_8": 3, "niu_niu": 5}})
+    drafts = honest(rules)
+    for hand in chain.from_iterable(draft.hands for draft in drafts):
+        hand.paid = hand.paid if hand.banker else None
+    assert diagnose(drafts).rule_set == rules
+
+
+def test_rare_hands_survive_sampling_and_every_round_is_checked(monkeypatch):
+    monkeypatch.setattr(sample, "ORDINARY_ROUNDS", 100)
+    monkeypatch.setattr(sample, "ROUNDS_PER_EVENT", 5)
+    rules = RuleSet.from_options({"multipliers": {"silver": 9}})
+    kept = sample.Sample()
+    drafts = list(played_log(Random(4), rules, 4000))
+    for draft in drafts:
+        kept.add(Observation.of(draft))
+    assert len(kept.cases()) < 250
+    found = diagnose(iter(drafts))
+    assert (found.rule_set, found.rounds) == (rules, 4000)
+    assert found.unexplained == [draft.ref for draft in drafts if draft.ref.startswith("bad")]
+
+
+def test_rounds_of_the_other_way_of_playing_stay_unexplained():
+    (stray,) = honest(RuleSet.preset("showdown"), 1)
+    stray.ref = "stray"
+    assert diagnose([*honest(CLASSIC, 100), stray]).unexplained == ["stray"]
+
+
+def test_nothing_to_go_on_gives_classic():
+    found = diagnose([])
+    assert (found.options, found.rounds, found.unexplained) == ({"base": "classic"}, 0, [])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_change_touches_only_the_rounds_of_its_topics(seed):
+    random = Random(seed)
+    old, other = (random_rules(random, play="banker", deck="full") for _ in range(2))
+    tables = [random_table(random, old) for _ in range(200)]
+    for option, value in other.all_options.items():
+        new = RuleSet.from_options(old.options | {option: value})
+        touched = topics_between(old.all_options, new.all_options)
+        for seats, bid in tables:
+            if touched.isdisjoint(topics_of(Observation("", bid, seats))):
+                assert settle(seats, old, bid) == settle(seats, new, bid), option

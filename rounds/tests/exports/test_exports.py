@@ -1,0 +1,162 @@
+import csv
+import io
+import json
+
+import openpyxl
+import pytest
+
+from rounds.exports import formats
+from rounds.history.filters import RoundFilter
+from rounds.history.queries import all_rounds
+from rounds.sources.services import add_source
+from rounds.tests.imports.tables import counts, imported, run, write
+from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record
+
+pytestmark = pytest.mark.django_db
+EXTENSIONS = ["csv", "jsonl", "xlsx"]
+AWKWARD = [
+    *(
+        "=1+1",
+        "+86",
+        "-3",
+        "@SUM(A1)",
+        "＝1",
+        "'=1",
+        "''@",
+        "'quoted",
+        '="0012"',
+        "{=1}",
+        "NULL",
+        "\\N",
+        "'NULL",
+    ),
+    *(
+        "#N/A",
+        "1.5E+17",
+        "0012",
+        "12345678901234567890",
+        "Total",
+        "合计",
+        "round",
+        'a,"b";c',
+        "a\r\nb",
+        "a\tb",
+    ),
+    *("大象🐘", "<r>x</r>", "_x0041_", "a\x01b", "http://example.com/", "a\u2028b"),
+]
+
+
+def facts(source):
+    return [
+        (
+            each.ref,
+            each.played_at,
+            each.table,
+            each.rules.rule_set,
+            each.bid,
+            [astuple(h)[:10] for h in each.hands],
+        )
+        for each in all_rounds(OPERATOR.within(source), RoundFilter())
+    ]
+
+
+def astuple(hand):
+    return [getattr(hand, name) for name in hand.__slots__]
+
+
+def download(client, extension, query=""):
+    response = client.get(f"/api/v1/exports/rounds.{extension}{query}")
+    assert response.status_code == 200
+    return b"".join(response.streaming_content)
+
+
+@pytest.fixture
+def awkward_rounds(source):
+    for text in AWKWARD:
+        bob = {"player": text, "display_name": text, "claimed_type": text if text[-1] not in "0236" else None}
+        record(source, a_round(text, table=text, bob=bob))
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+def test_an_export_imports_again_as_first_recorded_whatever_the_other_profile(
+    source, awkward_rounds, tmp_path, extension
+):
+    bob = {"seat": 0, "bet": "9999999.99", "paid": None, "balance": "0.10", "robot": True}
+    rules = {"cap": "pro_rata", "commission_percent": "2.5"}
+    record(source, a_round("own", rules=rules, bid=3, alice={"seat": 7, "robot": False, "bet": 0}, bob=bob))
+    record(source, a_round("late", played_at="2026-03-01T20:15:00.123456Z", rules="club", table=None))
+    record(source, a_round("no banker", rules="showdown", alice={"banker": False, "bet": 10}))
+    profile = {
+        "encoding": "gbk",
+        "decimal_mark": ",",
+        "card_codes": "byte",
+        "columns": {"table+round": "round"},
+    }
+    other = add_source(name="other", rules="showdown", profile=profile, actor=OPERATOR)
+    path = tmp_path / f"rounds.{extension}"
+    assert run("export_rounds", "--output", path)[0] == 0
+
+    summary = imported(path, "--source", "other")
+    assert (summary["problems"], summary["warnings"]) == ([], [])
+    assert facts(other) == facts(source)
+    assert counts(imported(path)) == {"known": len(AWKWARD) + 3}
+
+
+def test_no_text_becomes_a_formula(awkward_rounds, api):
+    content = download(api, "csv")
+    assert content.startswith(b"\xef\xbb\xbf")
+    for row in csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")):
+        assert not any(
+            row[name].startswith(tuple("=+-@＝")) for name in ("round", "table", "player", "claimed_type")
+        )
+    sheet = openpyxl.load_workbook(io.BytesIO(download(api, "xlsx"))).active
+    assert {cell.data_type for row in sheet for cell in row} == {"s", "n"}
+    assert {"=1+1", "0012", "大象🐘"} <= {cell.value for cell in sheet["E"]}
+    assert sheet["N3"].value == -10
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+def test_corrections_are_left_behind_with_a_warning(source, tmp_path, extension):
+    record(source, a_mispaid_round())
+    assert run("withdraw_rounds", "--ref", "R1", "--reason", "wrong zone")[0] == 0
+    path = tmp_path / "rounds"
+    run("export_rounds", "--format", extension, "--status", "withdrawn", "--output", path)
+    summary = imported(path)
+    assert counts(summary) == {"recorded": 1, "flagged": 1}
+    assert "corrections" in summary["warnings"][0]
+
+
+def test_the_command_writes_jsonl_by_default_and_takes_filters(source):
+    record(source)
+    record(source, a_mispaid_round("R2"))
+    assert [json.loads(line)["ref"] for line in run("export_rounds")[1].splitlines()] == ["R1", "R2"]
+    assert json.loads(run("export_rounds", "--status", "flagged")[1])["ref"] == "R2"
+    assert run("export_rounds", "--since", "yesterday")[0] == 2
+
+
+def test_a_player_exports_only_what_the_table_showed_them(source, client_of, client):
+    record(source, a_round(alice={"display_name": "Ace", "balance": 777, "robot": True}))
+    record(source, a_round("R2", bob={"player": "carol"}))
+    bob = client_of("bo", players=["bob"])
+    for extension in ("csv", "jsonl"):
+        text = download(bob, extension).decode()
+        assert "Ace" in text
+        assert not any(secret in text for secret in ("alice", "777.00", "carol", "R2"))
+    assert client.get("/api/v1/exports/rounds.csv").status_code == 401
+
+
+def test_errors_are_json_whatever_was_asked_for(api):
+    assert api.get("/api/v1/exports/rounds.csv", headers={"Accept": "text/csv"}).status_code == 200
+    response = api.get("/api/v1/exports/rounds.csv?tabel=T1", headers={"Accept": "text/csv"})
+    assert (response.status_code, response.json()["errors"][0]["attr"]) == (400, "tabel")
+    assert api.get("/api/v1/exports/rounds.pdf").status_code == 404
+
+
+def test_a_workbook_refuses_more_than_a_sheet_holds(source, api, tmp_path, monkeypatch):
+    monkeypatch.setattr(formats, "SHEET_ROWS", 3)
+    record(source)
+    download(api, "xlsx")
+    record(source, a_round("R2"))
+    assert api.get("/api/v1/exports/rounds.xlsx").json()["errors"][0]["code"] == "too_long"
+    earlier = write(tmp_path, "earlier", "rounds.xlsx")
+    assert (run("export_rounds", "--output", earlier)[0], earlier.read_text()) == (2, "earlier")

@@ -1,0 +1,210 @@
+"""Whatever could be read two ways stops the file or refuses the round. Nothing is guessed."""
+
+import gzip
+import json
+from datetime import datetime
+
+import pytest
+
+from rounds.imports.reading.file import read_drafts
+from rounds.imports.reading.stop import Stop
+from rounds.tests.imports.tables import (
+    CLEAN,
+    as_csv,
+    as_xlsx,
+    content_of,
+    read,
+    reading,
+    rows_of,
+    swap,
+    write,
+)
+from rounds.tests.support import a_round
+
+HEADER, *HANDS = ROWS = rows_of()
+NUMBERED = (
+    "round,time,player,role,cards,bet,type,paid\n"
+    "1,2026-03-01 20:15,a,1,2 20 6 26 44,,-1,10\n1,2026-03-01 20:15,b,0,54 23 9 42 60,10,0,-10\n"
+)
+SCATTERED = as_csv([HEADER, *sorted(HANDS, key=lambda row: row[3])])
+MERGED = swap(
+    CLEAN, ("\nR1,2026-03-01 20:15:00,T1,0012", "\n,,,0012"), ("\nR1,2026-03-01 20:15:00,T1,小", "\n,,,小")
+)
+
+
+def with_cell(row, column, value):
+    rows = rows_of()
+    rows[row][HEADER.index(column)] = value
+    return rows
+
+
+def add_sheet_without_header(sheet):
+    other = sheet.parent.create_sheet("more")
+    for row in HANDS[2:]:
+        other.append(row)
+
+
+# Day first, opened where months come first: 1 March became 3 January, and 25 March stayed text.
+HALF_CONVERTED = [
+    HEADER,
+    *([row[0], datetime.fromisoformat("2026-01-03 20:15"), *row[2:]] for row in HANDS[:3]),
+    *([row[0], "25/03/2026 09:05", *row[2:]] for row in HANDS[3:]),
+]
+
+
+@pytest.mark.parametrize(
+    ("content", "given", "option", "settled"),
+    [
+        (swap(CLEAN, ("2026-03-01", "01/03/2026"), ("2026-03-25", "12/31/1969")), {}, "date_order", "dmy"),
+        (CLEAN, {"zone": None}, "timezone", "UTC"),
+        (swap(CLEAN, ("2026-03-01", "03/04/2026"), ("2026-03-25", "04/04/2026")), {}, "date_order", "dmy"),
+        (swap(CLEAN, ("2026-03-01", "13/03/2026"), ("2026-03-25", "03/25/2026")), {}, "date_order", "dmy"),
+        (
+            swap(CLEAN, ("2026-03-01", "03/01/2026"), ("2026-03-25", "03/25/2026")),
+            {"date_order": "dmy"},
+            "date_order",
+            "mdy",
+        ),
+        (swap(CLEAN, (".5", ""), ("1480", "1.480")), {}, "decimal_mark", ","),
+        (swap(as_csv(ROWS, delimiter=";"), (".5", ",5"), ("1480", "1,480")), {}, "decimal_mark", ","),
+        (as_xlsx(with_cell(2, "bet", "1.480")), {}, "decimal_mark", "."),
+        (swap(CLEAN, ("cards", "tiles")), {}, "columns", {"tiles": "cards"}),
+        (swap(CLEAN, ("table,player", "name,user id")), {}, "columns", {"name": "ignore"}),
+        (swap(CLEAN, ("table", "paid")), {}, "columns", {"#3": "table"}),
+        (swap(CLEAN, ("R2", "R1")), {}, "columns", {"table+round": "round"}),
+        (NUMBERED, {"type_codes": {"-1": "no_niu"}}, "card_codes", "byte"),
+        (NUMBERED, {"card_codes": "byte"}, "type_codes", {"-1": "no_niu"}),
+        (CLEAN.encode("gbk"), {"encoding": "utf-8"}, "encoding", "gbk"),
+        (swap(MERGED, ("T2", "")), {}, "merged_cells", "across"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 15 else "",
+)
+def test_a_doubt_names_the_option_that_settles_it(tmp_path, content, given, option, settled):
+    with pytest.raises(Stop) as stop:
+        read(tmp_path, content, **given)
+    assert stop.value.attr == option
+    assert "--" + option.replace("_", "-").removesuffix("s") in str(stop.value)
+    results = read(tmp_path, content, **given | {"zone" if option == "timezone" else option: settled})
+    assert results[0].hands
+
+
+@pytest.mark.parametrize(("choice", "table"), [("across", "T1"), ("within", "")])
+def test_a_blank_table_is_what_the_option_says(tmp_path, choice, table):
+    assert read(tmp_path, swap(MERGED, ("T2", "")), merged_cells=choice)[1].table == table
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no rounds"),
+        (as_csv([HEADER, ["Total"]]), "no rounds"),
+        ("[]", "no rounds"),
+        (as_csv([*ROWS[:3], [",".join(HANDS[2])], *HANDS[3:]]), "Line 4: This row holds a hand"),
+        (as_csv(ROWS[:4]) + as_csv([HEADER, *HANDS[3:]], delimiter=";"), "Line 6: This row holds a hand"),
+        (as_xlsx(ROWS[:3], add_sheet_without_header), "“more” holds hands, but has no header"),
+        (as_csv(ROWS[:4]).encode("gbk") + as_csv(HANDS[3:]).encode(), "Line 6: This line is UTF-8"),
+        (as_xlsx(HALF_CONVERTED), "swapped their days and months"),
+        (as_xlsx([]), "no rounds"),
+        (gzip.compress(CLEAN.encode())[:-9], "cut short"),
+        (as_xlsx(ROWS)[:-40], "cut short"),
+        (json.dumps([a_round(), a_round("R2")])[:-1], "cut short"),
+        (json.dumps([a_round()]) + json.dumps([a_round("R2")]), "more follows"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old Excel"),
+        (swap(CLEAN, ("小马", '"小马')), "Line 4: A quotation mark"),
+        (swap(CLEAN, ("阿牛", '"阿牛'), ("小马", '小马"')), "Line 2: A quotation mark"),
+        ((CLEAN * 3).encode() + "R3,,,大".encode()[:-1], "Line 19: This is not valid utf-8"),
+        (as_xlsx(with_cell(1, "paid", "=-I3-I4")), "row 2, column “paid”: This formula has no saved result"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 15 else "",
+)
+def test_a_broken_or_empty_file_stops(tmp_path, content, cause):
+    with pytest.raises(Stop, match=cause):
+        read(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("content", "code", "place"),
+    [
+        (as_csv(with_cell(1, "round", "")), "missing_field", "Line 2, column “round”"),
+        (as_csv(with_cell(3, "round", "")), "missing_field", "Line 4, column “round”"),
+        (as_csv([HEADER, *HANDS[:2], *HANDS[3:], with_cell(3, "round", "")[3]]), "missing_field", "Line 6"),
+        (as_csv(with_cell(3, "cards", "")), "missing_field", "Line 4, column “cards”"),
+        (
+            swap(CLEAN, ("小马,player,2H 3D 4C 6H 8D", "Sum Ting,,")),
+            "missing_field",
+            "Line 4, column “cards”",
+        ),
+        (as_csv(with_cell(3, "played_at", "2026-03-01 20:16")), "bad_value", "Line 4, column “played_at”"),
+        (as_csv(with_cell(2, "role", "guest")), "bad_value", "Line 3, column “role”"),
+        (as_csv(with_cell(1, "bid", "many")), "bad_value", "Line 2, column “bid”"),
+        (as_csv(with_cell(3, "player", "a\0b")), "bad_value", "Line 4, column “player”"),
+        (as_csv(with_cell(3, "player", "#N/A")), "bad_value", "Line 4, column “player”"),
+        (as_csv(with_cell(3, "player", "1.23457E+17")), "bad_value", "Line 4, column “player”"),
+        (as_xlsx(with_cell(3, "player", 123456789012345678.0)), "bad_value", "row 4, column “player”"),
+        (swap(CLEAN, (",-1480", ",-1,480")), "malformed", "Line 3: The row has 10 cells"),
+        (swap(CLEAN, (",1480,,", ",1480,")), "malformed", "Line 3: The row has 8 cells"),
+        (as_csv([*ROWS[:4], HANDS[2], *HANDS[3:]]), "duplicate_player", "Line 5"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 15 else "",
+)
+def test_a_bad_row_refuses_its_whole_round_and_no_other(tmp_path, content, code, place):
+    refused, other = read(tmp_path, content)
+    assert (refused.code, other.ref, len(other.hands)) == (code, "R2", 2)
+    assert place in str(refused.detail)
+
+
+def test_a_round_with_no_ref_or_time_takes_neither_from_the_round_above(tmp_path):
+    clean = content_of(read(tmp_path, CLEAN))
+    assert content_of(read(tmp_path, swap(CLEAN, ("R2", "")))) == {"R1": clean["R1"], "": "missing_field"}
+    assert content_of(read(tmp_path, swap(MERGED, ("2026-03-25 09:05:00", "")))) == clean | {
+        "R2": "missing_field"
+    }
+
+
+def test_a_file_cut_inside_a_row_never_gives_a_round_short_of_that_hand(tmp_path):
+    start = CLEAN.rindex("R1,")
+    for end in range(start + 1, CLEAN.index(",-9.5") + 1):
+        assert content_of(read(tmp_path, CLEAN[:end])) == {"R1": "malformed"}, CLEAN[start:end]
+
+
+def test_under_a_cap_scattered_rows_need_seats(tmp_path):
+    capped = as_csv(
+        [[*row, "rules" if row == HEADER else '{"cap": "pro_rata"}'] for row in rows_of(SCATTERED)]
+    )
+    with pytest.raises(Stop, match="missing: seat"):
+        read(tmp_path, capped)
+    seated = as_csv([[*row, seat] for row, seat in zip(rows_of(capped), ["seat", *"54321"], strict=True)])
+    assert [hand.player for hand in read(tmp_path, seated)[0].hands] == ["阿牛", "小马", "0012"]
+
+
+def test_in_json_a_fault_refuses_only_its_own_round(tmp_path):
+    rounds = [
+        a_round("zone", played_at="2026-03-01 20:15"),
+        a_round("order", played_at="03/04/2026 1:00Z"),
+        7,
+        a_round(),
+    ]
+    lines = '{"ref": "cut\n' + "".join(json.dumps(each) + "\n" for each in rounds)
+    results = read(tmp_path, lines, "log.jsonl", zone=None)
+    assert [each.code for each in results[:-1]] == ["malformed", "bad_time", "bad_time", "malformed"]
+    assert ([each.line for each in results[:-1]], results[-1].ref) == ([1, 2, 3, 4], "R1")
+
+
+def test_hidden_sheets_are_read_only_when_named(tmp_path):
+    def add_hidden(sheet):
+        hidden = sheet.parent.create_sheet("old")
+        hidden.sheet_state = "hidden"
+        for row in [HEADER, *HANDS[3:]]:
+            hidden.append(row)
+
+    content = as_xlsx(ROWS[:4], add_hidden)
+    assert [each.ref for each in read(tmp_path, content)] == ["R1"]
+    assert [each.ref for each in read(tmp_path, content, sheet="old")] == ["R2"]
+
+
+def test_for_a_diagnosis_a_round_may_have_a_banker_or_none(tmp_path):
+    path = write(tmp_path, swap(CLEAN, ("banker,KH 5D 5C 3H 2D,,2", ",KH 5D 5C 3H 2D,20,")))
+    assert content_of(read_drafts(path, reading()))["R2"] == "banker_count"
+    for rules in ("classic", "showdown"):
+        drafts = read_drafts(path, reading(rules=rules), any_play=True)
+        assert [each.rules.rule_set.has_banker for each in drafts] == [True, False]

@@ -1,0 +1,179 @@
+"""What the admin's screens share: who may use them, and lists that page along an index."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.contrib.admin.views.main import ChangeList
+from django.core.exceptions import BadRequest
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from rounds.actor import Actor, actor_for
+from rounds.ledger.sql import LARGEST_ID
+from rounds.web.fields import MessageField, TextField
+from rounds.web.wording import author, local_time
+
+ROW_ID = re.compile("[0-9]{1,18}")
+
+PAGE_SIZES = (50, 500)
+
+
+class StaffAdmin(admin.ModelAdmin[Any]):
+    """Staff may look. Nobody, superusers included, may add, change or delete unless a subclass says so."""
+
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return actor_for(request).is_staff
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return actor_for(request).is_staff
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    @admin.display(description=_("created by"))
+    def creator(self, row: Any) -> str:
+        return author(row.by)
+
+    def response_action(
+        self, request: HttpRequest, queryset: QuerySet[Any], *more: Any, **options: Any
+    ) -> Any:
+        # Django would hand these to the database as they came.
+        if not all(map(ROW_ID.fullmatch, request.POST.getlist(ACTION_CHECKBOX_NAME))):
+            raise BadRequest
+        return super().response_action(request, queryset, *more, **options)
+
+
+@dataclass(frozen=True)
+class Found:
+    ids: list[int]
+    # Where the next page starts.
+    next: object = None
+
+    @property
+    def cursor(self) -> str:
+        return str(self.next)
+
+    @classmethod
+    def first(cls, ids: list[int], limit: int) -> "Found":
+        """From up to one id more than a page holds, where an id is also a cursor."""
+        return cls(ids[:limit], ids[limit - 1] if len(ids) > limit else None)
+
+
+class ListFilters(forms.Form):
+    q = TextField(label=_("Ref"), required=False)
+    source = forms.ChoiceField(label=_("Source"), required=False)
+    limit = forms.TypedChoiceField(
+        label=_("Rows"), required=False, coerce=int, choices=[(size, size) for size in PAGE_SIZES]
+    )
+    cursor: forms.Field = forms.IntegerField(
+        required=False, min_value=1, max_value=LARGEST_ID, widget=forms.HiddenInput
+    )
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.GET, auto_id="filter_%s", label_suffix="")
+        self._actor = actor_for(request)
+        self._sources = {source.name: source for source in self._actor.sources()}
+        self.fields["source"].choices = [("", _("All")), *((name, name) for name in self._sources)]  # type: ignore[attr-defined]
+        for last in ("source", "limit"):
+            self.fields[last] = self.fields.pop(last)
+
+    @property
+    def actor(self) -> Actor:
+        name = self.cleaned_data["source"]
+        return self._actor.within(self._sources[name]) if name else self._actor
+
+
+class IndexedList(ChangeList):
+    model_admin: "ListAdmin"
+
+    def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Any]:
+        """Only for actions, which narrow it to the rows that were ticked."""
+        self.filter_specs, self.has_filters = [], False
+        return self.root_queryset
+
+    def get_results(self, request: HttpRequest) -> None:
+        filters = self.model_admin.filters(request)
+        self.filters = filters
+        self.found = Found([])
+        if filters.is_valid():
+            limit = filters.cleaned_data["limit"] or PAGE_SIZES[0]
+            self.found = self.model_admin.find(filters.actor, filters.cleaned_data, limit)
+        rows = self.root_queryset.select_related(*self.model_admin.related).in_bulk(self.found.ids)
+        self.result_list = [rows[pk] for pk in self.found.ids if pk in rows]
+        self.model_admin.annotate(self.result_list, request.GET.get("source", ""))
+        self.result_count = self.full_result_count = len(self.result_list)
+        self.show_admin_actions = bool(self.result_list)
+        self.can_show_all = self.multi_page = self.show_full_result_count = False
+
+
+class ListAdmin(StaffAdmin):
+    change_list_template = "admin/cases/list.html"
+    list_display_links = None
+    sortable_by = ()
+    filters: type[ListFilters] = ListFilters
+    related: tuple[str, ...] = ("source",)
+    heading: StrOrPromise
+    # What the list is for, and what to say when it is empty.
+    about: StrOrPromise
+    nothing: StrOrPromise
+
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
+        raise NotImplementedError
+
+    def annotate(self, rows: list[Any], source: str) -> None:
+        """Give a page's rows what its columns need, in a fixed number of queries."""
+
+    def has_audit_permission(self, request: HttpRequest) -> bool:
+        return actor_for(request).is_auditor
+
+    def has_operate_permission(self, request: HttpRequest) -> bool:
+        return actor_for(request).is_operator
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        several = actor_for(request).sources()[1:].exists()
+        return [column for column in self.list_display if several or column != "source"]
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
+        return IndexedList
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": self.heading})
+
+    def response_action(
+        self, request: HttpRequest, queryset: QuerySet[Any], *more: Any, **options: Any
+    ) -> Any:
+        """Only ever on the rows that were ticked: "select all" would mean the whole table."""
+        ticked = filter(ROW_ID.fullmatch, request.POST.getlist(ACTION_CHECKBOX_NAME))
+        return super().response_action(request, queryset.filter(pk__in=list(ticked)), *more, **options)
+
+
+@admin.display(description=_("When"))
+def when(row: Any) -> str:
+    return local_time(row.at, row.source)
+
+
+@admin.display(description=_("By"))
+def who(row: Any) -> str:
+    return author(row.by)
+
+
+def reason_field() -> MessageField:
+    return MessageField(
+        label=_("Reason"),
+        help_text=_("Kept for good, and players can read it. Use the names that the table showed."),
+    )
