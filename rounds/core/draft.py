@@ -60,16 +60,37 @@ class Draft:
 
 
 class Fault(NamedTuple):
+    """One reason why a round is refused, and where in the round it lies."""
+
     code: str
     cause: Message
-    # The field, as `played_at` or `hands.1.cards`, counting hands from 0 in the order they arrived.
-    attr: str | None = None
+    # Such as `played_at`, or `cards` in a hand. None where the whole round or hand is at fault.
+    field: str | None = None
     # The reading option that would settle it, where the input is only ambiguous.
     option: str | None = None
+    # The hand's position, counted from 0 in the order in which the hands arrived.
+    hand: int | None = None
 
     @classmethod
-    def of(cls, error: RulesError, attr: str | None) -> "Fault":
-        return cls(error.code, error.message, attr, error.attr if isinstance(error, AmbiguousError) else None)
+    def of(cls, error: RulesError, field: str | None, hand: int | None = None) -> "Fault":
+        option = error.attr if isinstance(error, AmbiguousError) else None
+        return cls(error.code, error.message, field, option, hand)
+
+    @property
+    def attr(self) -> str | None:
+        """The place as the API's errors name it, such as `hands.1.cards`."""
+        if self.hand is None:
+            return self.field
+        return f"hands.{self.hand}.{self.field}" if self.field else f"hands.{self.hand}"
+
+    @property
+    def place(self) -> Message | str | None:
+        """The place in words."""
+        if self.hand is None:
+            return self.field
+        if self.field:
+            return Message("hand %(number)s, %(field)s", number=self.hand + 1, field=self.field)
+        return Message("hand %(number)s", number=self.hand + 1)
 
 
 @dataclass(slots=True)
@@ -96,7 +117,7 @@ class Refused:
     @property
     def detail(self) -> Message:
         fault = self.fault
-        place = self.place or describe_field(fault.attr)
+        place = self.place or fault.place
         return Message("%(place)s: %(cause)s", place=place, cause=fault.cause) if place else fault.cause
 
     @property
@@ -108,12 +129,3 @@ class Refused:
         if isinstance(self.raw, str):
             return printable(self.raw)
         return printable(json.dumps(self.raw, ensure_ascii=False, default=str))
-
-
-def describe_field(attr: str | None) -> Message | str | None:
-    match (attr or "").split("."):
-        case ["hands", position, field]:
-            return Message("hand %(number)s, %(field)s", number=int(position) + 1, field=field)
-        case ["hands", position]:
-            return Message("hand %(number)s", number=int(position) + 1)
-    return attr

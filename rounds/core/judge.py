@@ -1,5 +1,7 @@
 """Judges a draft, and tells whether it repeats a round that is already recorded."""
 
+from collections.abc import Iterable
+
 from rounds.core.draft import Draft, DraftHand, Fault, Refused
 from rounds.core.record import HandRecord, RoundRecord
 from rules import RulesError
@@ -54,10 +56,17 @@ def judge(draft: Draft) -> RoundRecord | Refused:
         settlement.commission,
         ENGINE_VERSION,
         draft.dealt,
+        rules_named=draft.rules_named,
+        raw=draft.raw,
     )
 
 
-def conflict(draft: Draft, held: RoundRecord) -> Fault | None:
+def judge_all(rounds: Iterable[Draft | RoundRecord | Refused]) -> list[RoundRecord | Refused]:
+    """Judges the drafts among them. An import's rounds arrive judged, by its first pass."""
+    return [judge(round_) if isinstance(round_, Draft) else round_ for round_ in rounds]
+
+
+def conflict(draft: Draft | RoundRecord, held: RoundRecord) -> Fault | None:
     differing = _first_difference(draft, held)
     if differing is None:
         return None
@@ -70,7 +79,7 @@ def conflict(draft: Draft, held: RoundRecord) -> Fault | None:
     return Fault("conflict", cause, "ref")
 
 
-def _first_difference(draft: Draft, held: RoundRecord) -> str | None:
+def _first_difference(draft: Draft | RoundRecord, held: RoundRecord) -> str | None:
     for field in ("played_at", "table", "bid", "dealt"):
         # An export of a dealt round comes back without its deal, and is still that round.
         if getattr(draft, field) not in (getattr(held, field), None):

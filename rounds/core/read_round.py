@@ -47,7 +47,9 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
         readers = {**readers, "cards": FieldReader(partial(parse_hand, codes=fields["card_codes"]))}
     hands = _read_hands(data.get("hands"), readers, faults)
     if hands is not None:
-        faults += [Fault.of(error, error.attr) for error in table_faults(hands, rules.rule_set, bid)]
+        faults += [
+            Fault.of(error, error.field, error.hand) for error in table_faults(hands, rules.rule_set, bid)
+        ]
         faults += _hand_faults(hands, rules.rule_set)
         faults += _seat(hands)
     if faults or hands is None:
@@ -70,12 +72,12 @@ def _read_fields(
                 if read is not None:
                     fields[name] = read
             except RulesError as error:
-                attr = _attr(position, name)
-                faults.append(_missing(attr) if name == "cards" and value == [] else Fault.of(error, attr))
+                is_empty = name == "cards" and value == []
+                faults.append(_missing(name, position) if is_empty else Fault.of(error, name, position))
                 fields[name] = _STAND_INS.get(name)
     for name in required:
         if name not in fields:
-            faults.append(_missing(_attr(position, name)))
+            faults.append(_missing(name, position))
     return fields
 
 
@@ -102,18 +104,18 @@ def _hand_faults(hands: list[DraftHand], rules: RuleSet) -> Iterator[Fault]:
         reported = reported or hand.paid is not None
         if hand.player in players:
             cause = Message("%(player)s has two hands in this round.", player=quote(hand.player))
-            yield Fault("duplicate_player", cause, _attr(position, "player"))
+            yield Fault("duplicate_player", cause, "player", hand=position)
         players.add(hand.player)
         if rules.deck != "full" and hand.cards:
             try:
                 check_deck(hand.cards, rules)
             except RulesError as error:
-                yield Fault.of(error, _attr(position, "cards"))
+                yield Fault.of(error, "cards", position)
     if reported and not staked:
         for position, hand in enumerate(hands):
             if not hand.banker:
                 cause = Message("A payout is reported, but there is no bet to check it against.")
-                yield Fault("missing_field", cause, _attr(position, "bet"))
+                yield Fault("missing_field", cause, "bet", hand=position)
 
 
 def _seat(hands: list[DraftHand]) -> list[Fault]:
@@ -124,19 +126,15 @@ def _seat(hands: list[DraftHand]) -> list[Fault]:
             hand.seat = seat
     elif min(seats) < 0:
         cause = Message("This hand has no seat, though others in the round have.")
-        return [Fault("bad_value", cause, _attr(seats.index(-1), "seat"))]
+        return [Fault("bad_value", cause, "seat", hand=seats.index(-1))]
     elif len(set(seats)) < len(seats):
         first = {seat: position for position, seat in reversed(list(enumerate(seats)))}
         position = next(position for position, seat in enumerate(seats) if first[seat] != position)
         cause = Message("Two hands are in seat %(seat)s.", seat=seats[position])
-        return [Fault("bad_value", cause, _attr(position, "seat"))]
+        return [Fault("bad_value", cause, "seat", hand=position)]
     hands.sort(key=attrgetter("seat"))
     return []
 
 
-def _attr(position: int | None, name: str) -> str:
-    return name if position is None else f"hands.{position}.{name}"
-
-
-def _missing(attr: str) -> Fault:
-    return Fault("missing_field", Message("This is required, but missing or empty."), attr)
+def _missing(field: str, hand: int | None = None) -> Fault:
+    return Fault("missing_field", Message("This is required, but missing or empty."), field, hand=hand)

@@ -1,7 +1,7 @@
 """A judged round with its hands and settlements. It is what is written, and what every reader gets back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -142,6 +142,10 @@ class RoundRecord:
     # What has happened to it since, oldest first.
     corrections: Sequence[SettlementRecord] = ()
     acceptances: Sequence[AcceptanceRecord] = ()
+
+    # These two come from the draft and are never stored. They are needed if the ref turns out to be taken.
+    rules_named: bool = field(default=False, compare=False)
+    raw: object = field(default=None, compare=False, repr=False)
 
     @property
     def findings(self) -> list[Finding]:

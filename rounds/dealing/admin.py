@@ -16,10 +16,11 @@ from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Actor, actor_for, require
 from rounds.core.draft import Draft, Refused
+from rounds.core.judge import judge_all
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord
 from rounds.history.queries import get_round
-from rounds.ledger.record import judge_all, record_rounds, sort_out
+from rounds.ledger.record import record_rounds, sort_out
 from rounds.models import Player, Source
 from rounds.sources.admin import rule_choices, zone_choices
 from rounds.sources.queries import conventions_of
@@ -97,10 +98,7 @@ class HandEntryForm(forms.Form):
         """Each beside the field that it is about."""
         seats = self.taken_seats()
         for fault in refused.faults:
-            name = fault.attr or ""
-            match name.split("."):
-                case ["hands", position, part]:
-                    name = f"{part}{seats[int(position)]}"
+            name = fault.field if fault.hand is None else f"{fault.field}{seats[fault.hand]}"
             if name == "hands" and not seats:
                 self.add_error(None, _("Fill in at least two seats."))
             else:

@@ -88,11 +88,7 @@ class SeatingForm(forms.Form):
             self.add_error(None, _("Seat at least two players."))
             return
         for fault in refused.faults:
-            match (fault.attr or "").split("."):
-                case ["hands", position, name]:
-                    field = f"{name}_{taken[int(position)]}"
-                case _:
-                    field = fault.attr or ""
+            field = fault.field if fault.hand is None else f"{fault.field}_{taken[fault.hand]}"
             self.add_error(field if field in self.fields else None, str(fault.cause))
 
     def _taken(self) -> list[int]:

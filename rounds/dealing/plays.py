@@ -46,7 +46,7 @@ def read_play(data: object, conventions: Conventions) -> Play | Refused:
     faults = [fault for position, hand in enumerate(hands) for fault in _hand_faults(position, hand)]
     if isinstance(draft, Refused):
         # Stand-ins run out only when there are too many hands, which is a fault of its own.
-        faults += [fault for fault in draft.faults if not (fault.attr or "").endswith(".cards")]
+        faults += [fault for fault in draft.faults if fault.field != "cards"]
         return replace(draft, faults=faults, raw=data)
     draft.raw = data
     if faults := faults + _stake_faults(draft):
@@ -63,22 +63,27 @@ def _stand_in(position: int, hand: dict[str, object]) -> dict[str, object]:
 def _hand_faults(position: int, hand: dict[str, object]) -> list[Fault]:
     ours = Message("Leave this out: in a deal, we give the cards and the results.")
     faults = [
-        Fault("bad_value", ours, f"hands.{position}.{name}")
+        Fault("bad_value", ours, name, hand=position)
         for name in _OURS_TO_SAY
         if hand.get(name) not in (None, "")
     ]
     # Unlike other text, a seed is neither trimmed nor normalised: its owner will hash it as they sent it.
-    seed, attr = hand.get("client_seed"), f"hands.{position}.client_seed"
+    field = "client_seed"
+    seed = hand.get(field)
     if seed is None:
         # A misspelt name must not take the players' part out of the shuffle.
-        faults.append(Fault("missing_field", Message("This is required, though it may be empty."), attr))
+        faults.append(
+            Fault("missing_field", Message("This is required, though it may be empty."), field, hand=position)
+        )
     elif not isinstance(seed, str):
-        faults.append(Fault("malformed", Message("%(value)s is not text.", value=quote(seed)), attr))
+        faults.append(
+            Fault("malformed", Message("%(value)s is not text.", value=quote(seed)), field, hand=position)
+        )
     else:
         try:
             check_text(seed, LONGEST_SEED)
         except RulesError as error:
-            faults.append(Fault.of(error, attr))
+            faults.append(Fault.of(error, field, position))
     return faults
 
 

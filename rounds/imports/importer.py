@@ -8,13 +8,13 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import partial
 from typing import IO
 
 from django.db import connection
 
 from rounds.actor import Actor, require
 from rounds.core.draft import Draft, Refused
+from rounds.core.judge import judge_all
 from rounds.core.record import RoundRecord
 from rounds.imports.reading.file import FileRound, FileState, RoundsFile
 from rounds.imports.reading.options import Reading
@@ -25,11 +25,9 @@ from rounds.imports.reading.stop import Stop
 from rounds.imports.reading.summary import Summary
 from rounds.ledger.record import (
     BATCH_SIZE,
-    JudgedEarlier,
     Known,
     Recorded,
     Result,
-    judge_all,
     record_rounds,
     sort_out,
 )
@@ -101,7 +99,7 @@ class Importer:
             self._finish_checking()
             return
         judged = judge_all([each.read(self.rounds.conventions) for each in rounds])
-        records = [None if isinstance(each, Refused) else each.record for each in judged]
+        records = [None if isinstance(each, Refused) else each for each in judged]
         self._staging.add(list(map(Staged, [progress.checked_to, *positions], records)), size)
         progress.reports_payouts = progress.reports_payouts or any(each.reports_payout for each in rounds)
         results = sort_out(self._source, judged)
@@ -136,10 +134,7 @@ class Importer:
         """One transaction of the second pass."""
         progress = self.progress
         batch, last = self._next_batch()
-        drafts = [
-            JudgedEarlier(record, partial(self._draft, after)) if record else self._read_again(after)
-            for after, record in batch
-        ]
+        drafts = [self._read_again(after) for after, _record in batch]
         if connection.vendor == "sqlite":
             time.sleep(max(self._next_turn - time.monotonic(), 0))
         results = record_rounds(source=self._source, drafts=drafts, actor=actor, import_id=progress.import_id)

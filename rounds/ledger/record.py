@@ -2,13 +2,13 @@
 
 import json
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
 from rounds.actor import Actor, require
 from rounds.core.draft import Draft, Refused
-from rounds.core.judge import conflict, judge
+from rounds.core.judge import conflict, judge_all
 from rounds.core.record import RoundRecord
 from rounds.ledger.derived import derive_new
 from rounds.ledger.load import load_rounds
@@ -32,22 +32,6 @@ _HAND_COLUMNS = (
 )
 
 
-class Judged(NamedTuple):
-    draft: Draft
-    record: RoundRecord
-
-
-class JudgedEarlier(NamedTuple):
-    """From an import's first pass. Its draft is read again only if its ref turns out to be taken."""
-
-    record: RoundRecord
-    read_again: Callable[[], Draft]
-
-    @property
-    def draft(self) -> Draft:
-        return self.read_again()
-
-
 class Recorded(NamedTuple):
     record: RoundRecord
 
@@ -61,32 +45,19 @@ class Known(NamedTuple):
 Result = Recorded | Known | Refused
 
 
-def judge_all(drafts: Sequence[Draft | JudgedEarlier | Refused]) -> list[Judged | JudgedEarlier | Refused]:
-    judged: list[Judged | JudgedEarlier | Refused] = []
-    for draft in drafts:
-        if not isinstance(draft, Draft):
-            judged.append(draft)
-        else:
-            record = judge(draft)
-            judged.append(record if isinstance(record, Refused) else Judged(draft, record))
-    return judged
-
-
-def sort_out(source: Source, batch: Sequence[Judged | JudgedEarlier | Refused]) -> list[Result]:
-    """Tell new rounds from retries and conflicts, within the batch too."""
-    refs = [each.record.ref for each in batch if not isinstance(each, Refused)]
-    holders = RoundState.objects.filter(source=source, ref__in=refs, vacated=0).values_list(
-        "round_id", flat=True
-    )
-    held = {record.ref: record for record in load_rounds(list(holders))}
+def sort_out(source: Source, batch: Sequence[RoundRecord | Refused]) -> list[Result]:
+    """Tells new rounds from retries and conflicts, within the batch too. A preview asks without the lock."""
+    refs = [record.ref for record in batch if not isinstance(record, Refused)]
+    holders = RoundState.objects.filter(source=source, ref__in=refs, vacated=0)
+    held = {record.ref: record for record in load_rounds(list(holders.values_list("round_id", flat=True)))}
     results: list[Result] = []
-    for each in batch:
-        if isinstance(each, Refused):
-            results.append(each)
-        elif (earlier := held.setdefault(each.record.ref, each.record)) is each.record:
-            results.append(Recorded(each.record))
-        elif fault := conflict(each.draft, earlier):
-            results.append(each.draft.refused(fault))
+    for record in batch:
+        if isinstance(record, Refused):
+            results.append(record)
+        elif (earlier := held.setdefault(record.ref, record)) is record:
+            results.append(Recorded(record))
+        elif fault := conflict(record, earlier):
+            results.append(Refused([fault], record.raw, record.ref, record.table, record.played_at))
         else:
             results.append(Known(earlier))
     return results
@@ -95,7 +66,7 @@ def sort_out(source: Source, batch: Sequence[Judged | JudgedEarlier | Refused]) 
 def record_rounds(
     *,
     source: Source,
-    drafts: Sequence[Draft | JudgedEarlier | Refused],
+    drafts: Sequence[Draft | RoundRecord | Refused],
     actor: Actor,
     import_id: int | None = None,
 ) -> list[Result]:

@@ -27,7 +27,11 @@ class OptionError(RulesError):
 
 
 class TableError(RulesError):
-    """Hands that cannot have met in one round."""
+    """Hands that cannot have met in one round. `hand` is the position of the one at fault, if one is."""
+
+    def __init__(self, code: str, message: Message, attr: str | None = None, hand: int | None = None) -> None:
+        super().__init__(code, message, attr if hand is None else f"hands.{hand}.{attr}")
+        self.field, self.hand = attr, hand
 
 
 class AmbiguousError(RulesError):

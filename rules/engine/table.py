@@ -1,4 +1,4 @@
-"""Whether some hands can have met in one round. Errors name the field as `hands.<position>.<field>`."""
+"""Whether some hands can have met in one round."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
@@ -42,13 +42,13 @@ def table_faults(seats: Sequence[Seated], rules: RuleSet, bid: int) -> Iterator[
         elif seat.bet is None:
             unstaked.append(position)
         elif seat.bet <= 0:
-            yield TableError("bad_amount", Message("A bet must be above zero."), f"hands.{position}.bet")
+            yield TableError("bad_amount", Message("A bet must be above zero."), "bet", position)
 
     # With no banker marked, the one hand without a bet is the banker's: the missing mark is the fault.
     unmarked_banker = rules.has_banker and not bankers and len(unstaked) == 1
     if 0 < len(unstaked) < len(seats) - bankers and not unmarked_banker:
         message = Message("This player has no bet, though others in the round have.")
-        yield TableError("missing_field", message, f"hands.{unstaked[0]}.bet")
+        yield TableError("missing_field", message, "bet", unstaked[0])
     if type(bid) is not int or not 1 <= bid <= HIGHEST_BID:
         message = Message("The bid is a whole number from 1 to 100, not %(bid)s.", bid=quote(bid))
         yield TableError("bad_value", message, "bid")
@@ -78,5 +78,5 @@ def _dealt_twice(seats: Sequence[Seated]) -> Iterator[TableError]:
                     card=str(card),
                     cards=quote(seats[holders[card]].cards),
                 )
-                yield TableError("duplicate_card", message, f"hands.{position}.cards")
+                yield TableError("duplicate_card", message, "cards", position)
                 return

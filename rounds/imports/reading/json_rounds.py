@@ -9,7 +9,7 @@ from typing import IO
 import orjson
 
 from rounds.core.conventions import Conventions
-from rounds.core.draft import Draft, Fault, Refused, describe_field
+from rounds.core.draft import Draft, Fault, Refused
 from rounds.core.profile import IGNORE
 from rounds.core.read_round import read_round
 from rounds.imports.reading.notes import Notes
@@ -174,7 +174,7 @@ class JsonRound:
         return self.placed(result) if isinstance(result, Refused) else result
 
     def placed(self, refused: Refused) -> Refused:
-        field = describe_field(refused.fault.attr)
+        field = refused.fault.place
         line = on_line(self.line)
         refused.place = Message("%(place)s, %(field)s", place=line, field=field) if field else line
         refused.line, refused.raw = self.line, printable(self.text)

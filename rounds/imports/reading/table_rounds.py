@@ -121,11 +121,8 @@ class TableRound:
         return refused
 
     def _place(self, fault: Fault) -> tuple[int, Message]:
-        match (fault.attr or "hands").split("."):
-            case ["hands", number, *rest]:
-                position, name = int(number), "".join(rest)
-            case [name, *_]:
-                position = self._taken_from.get(name, 0)
+        name = fault.field or "hands"
+        position = self._taken_from.get(name, 0) if fault.hand is None else fault.hand
         layout, line, _cells, _flaw = self.rows[position]
         return line, layout.where(line, None if name == "hands" else _COLUMN_OF.get(name, name))
 
@@ -143,7 +140,7 @@ class TableRound:
                 try:
                     fields[name] = read_cell(fields[name])
                 except RulesError as error:
-                    self._faults.append(Fault.of(error, f"hands.{position}.{name}"))
+                    self._faults.append(Fault.of(error, name, position))
         if fields.get("bet") in _NO_BET and _is_banker(fields):
             del fields["bet"]
         if flaw:
@@ -154,17 +151,17 @@ class TableRound:
         layout, _line, cells, flaw = row
         if flaw == NO_REF:
             cause = Message("This is required, but missing or empty.")
-            self._faults.append(Fault("missing_field", cause, f"hands.{position}.round"))
+            self._faults.append(Fault("missing_field", cause, "round", hand=position))
         elif flaw == CUT_OFF:
             cause = Message("The file ends in the middle of this row.")
-            self._faults.append(Fault("malformed", cause, f"hands.{position}"))
+            self._faults.append(Fault("malformed", cause, hand=position))
         elif flaw not in self._usual_widths or any(cells[len(layout.header) :]):
             cause = Message(
                 "The row has %(count)s cells, and the header %(expected)s.",
                 count=flaw,
                 expected=len(layout.header),
             )
-            self._faults.append(Fault("malformed", cause, f"hands.{position}"))
+            self._faults.append(Fault("malformed", cause, hand=position))
 
     def _without_copies(self, hands: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Overlapping exports hold a whole round twice. One row twice is a fault, and stays."""
@@ -207,7 +204,7 @@ class TableRound:
         cause = Message(
             "%(value)s differs from %(first)s in the same round.", value=quote(value), first=quote(first)
         )
-        self._faults.append(Fault("bad_value", cause, f"hands.{position}.{name}"))
+        self._faults.append(Fault("bad_value", cause, name, hand=position))
 
     def _faults_of_shape(self) -> bool:
         return any(fault.code == "malformed" for fault in self._faults)
@@ -240,7 +237,7 @@ class TableRound:
                 column = "bet"
                 hand["bet"] = Decimal(base * conventions.read_amount(_TIMES.sub("", hand["bet"]))) / POINT**2
             except RulesError as error:
-                self._faults.append(Fault.of(error, f"hands.{position}.{column}"))
+                self._faults.append(Fault.of(error, column, position))
 
 
 def _join(name: str, parts: list[str]) -> str | None:
