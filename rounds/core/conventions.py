@@ -1,49 +1,24 @@
 """What a round leaves unsaid: the zone, the rules and the codes of the source it comes from."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from functools import cached_property, partial
-from typing import Any
 
 from rounds.core.profile import Profile
 from rounds.core.times import read_time
-from rounds.core.values import is_scalar, read_role, read_seat, read_text, read_whole, read_yes_no
 from rules import Hand, RulesError, RuleSet, parse_amount, parse_hand
-from rules.engine.card_codes import read_card_codes
 from rules.engine.claims import read_claim
 from rules.engine.errors import OptionError
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, quote
 from rules.engine.named import NamedRules
+from rules.engine.reading import FieldReader, FieldReaders, seat_readers, table_readers
+from rules.engine.values import is_scalar, read_seat, read_text, read_yes_no
 
-MOST_REMEMBERED = 20_000
-LONGEST_REMEMBERED = 100
 _EXPORTED_AMOUNT = re.compile(r"-?[0-9]+\.[0-9]{2}")
-
-
-class FieldReader(dict[str, object]):
-    """`reader[text]` is what the text means, or None if it is blank.
-
-    A file names the same players, roles and stakes over and over, and a look-up costs a tenth of a reading.
-    """
-
-    def __init__(self, read: Callable[[Any], object], *, repeats: bool = True) -> None:
-        self.read = read
-        self._repeats = repeats
-
-    def __missing__(self, text: str) -> object:
-        value = self.read(text) if text.strip() else None
-        if self._repeats and len(text) <= LONGEST_REMEMBERED:
-            if len(self) >= MOST_REMEMBERED:
-                self.clear()
-            self[text] = value
-        return value
-
-
-FieldReaders = Mapping[str, FieldReader]
 
 
 @dataclass(frozen=True)
@@ -62,25 +37,19 @@ class Conventions:
             "ref": FieldReader(read_text, repeats=False),
             "played_at": FieldReader(self._time, repeats=False),
             "table": FieldReader(read_text),
-            "bid": FieldReader(read_whole),
-            "card_codes": FieldReader(read_card_codes),
+            **table_readers(),
         }
 
     @cached_property
     def hand_readers(self) -> FieldReaders:
-        amount, name = FieldReader(self.read_amount), FieldReader(read_text)
         cards = parse_hand if self.profile.card_codes is None else self._numbered_cards
         return {
+            **seat_readers(self.read_amount, cards),
             "seat": FieldReader(read_seat),
-            "player": name,
-            "display_name": name,
+            "display_name": FieldReader(read_text),
             "robot": FieldReader(read_yes_no),
-            "banker": FieldReader(read_role),
-            "cards": FieldReader(cards, repeats=False),
-            "bet": amount,
-            "balance": amount,
             "claimed_type": FieldReader(self._claim),
-            "paid": amount,
+            "paid": FieldReader(self.read_amount),
         }
 
     @cached_property

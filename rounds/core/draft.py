@@ -5,29 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from rules import Hand, RulesError
-from rules.engine.errors import REFUSAL_CODES, AmbiguousError
+from rules import RulesError
 from rules.engine.messages import Message, printable
 from rules.engine.named import NamedRules
+from rules.engine.reading import DraftHand, Fault, first_fault
 
-# Stands in for cards that could not be read, so that the rest of a round can still be checked.
-NO_CARDS = tuple.__new__(Hand)
-
-
-@dataclass(slots=True)
-class DraftHand:
-    """What the game said of one hand. Amounts are hundredths, and None where it said nothing."""
-
-    seat: int = -1
-    player: str = ""
-    display_name: str = ""
-    robot: bool | None = None
-    banker: bool = False
-    cards: Hand = NO_CARDS
-    bet: int | None = None
-    balance: int | None = None
-    claimed_type: str = ""
-    paid: int | None = None
+__all__ = ["Dealt", "Draft", "DraftHand", "Fault", "Refused"]
 
 
 class Dealt(NamedTuple):
@@ -55,42 +38,8 @@ class Draft:
     raw: object
     dealt: Dealt | None = None
 
-    def refused(self, fault: "Fault") -> "Refused":
+    def refused(self, fault: Fault) -> "Refused":
         return Refused([fault], self.raw, self.ref, self.table, self.played_at)
-
-
-class Fault(NamedTuple):
-    """One reason why a round is refused, and where in the round it lies."""
-
-    code: str
-    cause: Message
-    # Such as `played_at`, or `cards` in a hand. None where the whole round or hand is at fault.
-    field: str | None = None
-    # The reading option that would settle it, where the input is only ambiguous.
-    option: str | None = None
-    # The hand's position, counted from 0 in the order in which the hands arrived.
-    hand: int | None = None
-
-    @classmethod
-    def of(cls, error: RulesError, field: str | None, hand: int | None = None) -> "Fault":
-        option = error.attr if isinstance(error, AmbiguousError) else None
-        return cls(error.code, error.message, field, option, hand)
-
-    @property
-    def attr(self) -> str | None:
-        """The place as the API's errors name it, such as `hands.1.cards`."""
-        if self.hand is None:
-            return self.field
-        return f"hands.{self.hand}.{self.field}" if self.field else f"hands.{self.hand}"
-
-    @property
-    def place(self) -> Message | str | None:
-        """The place in words."""
-        if self.hand is None:
-            return self.field
-        if self.field:
-            return Message("hand %(number)s, %(field)s", number=self.hand + 1, field=self.field)
-        return Message("hand %(number)s", number=self.hand + 1)
 
 
 @dataclass(slots=True)
@@ -108,7 +57,7 @@ class Refused:
 
     @property
     def fault(self) -> Fault:
-        return min(self.faults, key=lambda fault: REFUSAL_CODES.index(fault.code))
+        return first_fault(self.faults)
 
     @property
     def code(self) -> str:

@@ -65,11 +65,17 @@ def test_settle():
     assert "bo wins: Niu-niu beats Niu 1." in answer["hands"][1]["explanation"]
 
 
+def test_settle_reads_the_spellings_that_a_recorded_round_may_use():
+    spelled = table({"banker": "庄"}, {"banker": "no", "bet": "¥10"}, bid="x2")
+    assert post("settle", spelled).json() == post("settle", table(bid=2)).json()
+
+
 @pytest.mark.parametrize(
     ("route", "body", "code", "attr"),
     [
         ("classify", [], "malformed", None),
         ("classify", {}, "missing_field", "cards"),
+        ("classify", {"cards": []}, "missing_field", "cards"),
         ("classify", {"cards": "AS"}, "card_count", "cards"),
         ("classify", {"cards": {"a": 1}}, "bad_card", "cards"),
         ("classify", {"cards": [2, 20, 6, 26, 44]}, "bad_card", "cards"),

@@ -1,0 +1,204 @@
+"""Reads the fields and hands of a round from JSON-like data.
+
+A round that is only settled and a round that is recorded are both read here, so they accept the same
+spellings. Faults are collected instead of raised, because a refusal carries the first code that fits.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+from rules.engine.amounts import parse_amount
+from rules.engine.card_codes import CardCodes, read_card_codes
+from rules.engine.cards import Hand
+from rules.engine.classify import check_deck
+from rules.engine.errors import REFUSAL_CODES, AmbiguousError, CardError, RulesError
+from rules.engine.messages import Message, quote
+from rules.engine.notation import parse_hand
+from rules.engine.rule_set import RuleSet
+from rules.engine.table import table_faults
+from rules.engine.values import read_role, read_text, read_whole
+
+MOST_REMEMBERED = 20_000
+LONGEST_REMEMBERED = 100
+
+NO_CARDS = tuple.__new__(Hand)
+# An unreadable field takes this value while the rest is checked, so that it is not also reported missing.
+_STAND_INS = {
+    "ref": "",
+    "table": "",
+    "player": "",
+    "cards": NO_CARDS,
+    "bet": 1,
+    "paid": 0,
+    "bid": 1,
+    "seat": -1,
+}
+
+
+@dataclass(slots=True)
+class DraftHand:
+    """What the game said of one hand. Amounts are hundredths, and None where it said nothing."""
+
+    seat: int = -1
+    player: str = ""
+    display_name: str = ""
+    robot: bool | None = None
+    banker: bool = False
+    cards: Hand = NO_CARDS
+    bet: int | None = None
+    balance: int | None = None
+    claimed_type: str = ""
+    paid: int | None = None
+
+
+class Fault(NamedTuple):
+    """One reason why a round is refused, and where in the round it lies."""
+
+    code: str
+    cause: Message
+    # Such as `played_at`, or `cards` in a hand. None where the whole round or hand is at fault.
+    field: str | None = None
+    # The reading option that would settle it, where the input is only ambiguous.
+    option: str | None = None
+    # The hand's position, counted from 0 in the order in which the hands arrived.
+    hand: int | None = None
+
+    @classmethod
+    def of(cls, error: RulesError, field: str | None, hand: int | None = None) -> "Fault":
+        option = error.attr if isinstance(error, AmbiguousError) else None
+        return cls(error.code, error.message, field, option, hand)
+
+    @property
+    def attr(self) -> str | None:
+        """The place as the API's errors name it, such as `hands.1.cards`."""
+        if self.hand is None:
+            return self.field
+        return f"hands.{self.hand}.{self.field}" if self.field else f"hands.{self.hand}"
+
+    @property
+    def place(self) -> Message | str | None:
+        """The place in words."""
+        if self.hand is None:
+            return self.field
+        if self.field:
+            return Message("hand %(number)s, %(field)s", number=self.hand + 1, field=self.field)
+        return Message("hand %(number)s", number=self.hand + 1)
+
+
+def first_fault(faults: Iterable[Fault]) -> Fault:
+    """The fault whose code comes first in `REFUSAL_CODES`, which is the one that a refusal names."""
+    return min(faults, key=lambda fault: REFUSAL_CODES.index(fault.code))
+
+
+class FieldReader(dict[str, object]):
+    """`reader[text]` is what the text means, or None if it is blank.
+
+    A file names the same players, roles and stakes over and over, and a look-up costs a tenth of a reading.
+    """
+
+    def __init__(self, read: Callable[[Any], object], *, repeats: bool = True) -> None:
+        self.read = read
+        self._repeats = repeats
+
+    def __missing__(self, text: str) -> object:
+        value = self.read(text) if text.strip() else None
+        if self._repeats and len(text) <= LONGEST_REMEMBERED:
+            if len(self) >= MOST_REMEMBERED:
+                self.clear()
+            self[text] = value
+        return value
+
+
+FieldReaders = Mapping[str, FieldReader]
+
+
+def table_readers() -> FieldReaders:
+    """Readers for the fields of a round that settling it needs."""
+    return {"bid": FieldReader(read_whole), "card_codes": FieldReader(read_card_codes)}
+
+
+def seat_readers(
+    read_amount: Callable[[Any], int] = parse_amount, read_cards: Callable[[Any], Hand] = parse_hand
+) -> FieldReaders:
+    """Readers for the fields of a hand that settling it needs."""
+    return {
+        "player": FieldReader(read_text),
+        "banker": FieldReader(read_role),
+        "cards": FieldReader(read_cards, repeats=False),
+        "bet": FieldReader(read_amount),
+        "balance": FieldReader(read_amount),
+    }
+
+
+def read_fields(
+    data: Mapping[str, object],
+    readers: FieldReaders,
+    required: tuple[str, ...],
+    faults: list[Fault],
+    position: int | None = None,
+) -> dict[str, Any]:
+    """Read each field that has a reader and is not blank. `position` is the hand's, if `data` is a hand."""
+    fields: dict[str, Any] = {}
+    for name, value in data.items():
+        if name in readers and value is not None:
+            try:
+                read = readers[name][value] if isinstance(value, str) else readers[name].read(value)
+                if read is not None:
+                    fields[name] = read
+            except RulesError as error:
+                is_empty = isinstance(error, CardError) and value == []
+                faults.append(_missing(name, position) if is_empty else Fault.of(error, name, position))
+                fields[name] = _STAND_INS.get(name)
+    for name in required:
+        if name not in fields:
+            faults.append(_missing(name, position))
+    return fields
+
+
+def read_hands(
+    data: object,
+    readers: FieldReaders,
+    required: tuple[str, ...],
+    faults: list[Fault],
+    *,
+    rules: RuleSet,
+    bid: int,
+    card_codes: CardCodes | None,
+) -> list[DraftHand]:
+    """Read a round's hands, in the order given, and check that they can have met at one table."""
+    if data in (None, "", []):
+        faults.append(_missing("hands"))
+        return []
+    if not isinstance(data, list) or not all(isinstance(hand, dict) for hand in data):
+        cause = Message("This must be a list of objects, one for each hand.")
+        faults.append(Fault("malformed", cause, "hands"))
+        return []
+    if card_codes:
+        readers = {**readers, "cards": FieldReader(partial(parse_hand, codes=card_codes))}
+    hands = [
+        DraftHand(**read_fields(hand, readers, required, faults, position))
+        for position, hand in enumerate(data)
+    ]
+    faults += [Fault.of(error, error.field, error.hand) for error in table_faults(hands, rules, bid)]
+    faults += _hand_faults(hands, rules)
+    return hands
+
+
+def _hand_faults(hands: list[DraftHand], rules: RuleSet) -> Iterator[Fault]:
+    players = set()
+    for position, hand in enumerate(hands):
+        if hand.player in players and hand.player:
+            cause = Message("%(player)s has two hands in this round.", player=quote(hand.player))
+            yield Fault("duplicate_player", cause, "player", hand=position)
+        players.add(hand.player)
+        if rules.deck != "full" and hand.cards:
+            try:
+                check_deck(hand.cards, rules)
+            except RulesError as error:
+                yield Fault.of(error, "cards", position)
+
+
+def _missing(field: str, hand: int | None = None) -> Fault:
+    return Fault("missing_field", Message("This is required, but missing or empty."), field, hand=hand)
