@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from operator import mul
 from typing import Any, NamedTuple
+from zoneinfo import ZoneInfoNotFoundError
 
 from django.db import connection
 from django.db.models import CharField, F, Max, QuerySet
@@ -22,8 +23,9 @@ from rounds.core.totals import (
     State,
     state_of,
 )
+from rounds.ledger.damage import UNREADABLE, check_row
 from rounds.ledger.derived import rounds_with_wrong_casework
-from rounds.ledger.sql import UNREADABLE, DbRow, any_of, plain_rows, time_adapter
+from rounds.ledger.sql import DbRow, any_of, plain_rows, time_adapter
 from rounds.ledger.totals import new_tally
 from rounds.models import Discrepancy, LogEntry, PlayerTotal, RoundState, Source, TableTotal
 from rules.engine.messages import Message
@@ -65,8 +67,9 @@ class DerivedCheck:
                 self._report.add("state", message, round_id=record.id, index=record.log_index, ref=record.ref)
         try:
             if self._totals:
+                check_row(self._report.source)
                 self._totals.add(records)
-        except UNREADABLE:
+        except (*UNREADABLE, ZoneInfoNotFoundError):
             self._totals = None
 
     def finish(self) -> None:
@@ -160,9 +163,11 @@ class TotalsCheck:
         found: dict[date, int] = defaultdict(int)
         try:
             self._sum(rows, found)
-            return sorted(day for day in {*found, *counted} if found[day] != counted.get(day, 0))
         except UNREADABLE:
             return [None]
+        if not all(isinstance(day, date) for day in found):
+            return [None]
+        return sorted(day for day in {*found, *counted} if found[day] != counted.get(day, 0))
 
     def _sum(self, rows: Iterable[_KeyedSums], checksums: dict[date, int]) -> None:
         salt, weights = self._salt, self._weights
@@ -174,7 +179,9 @@ class TotalsCheck:
 def _rows(totals: QuerySet[Any], key: Sequence[str], sums: Sequence[str]) -> Iterator[_KeyedSums]:
     for row in totals.values_list(*key, *sums).iterator():
         figures = row[len(key) :]
-        sum(figures)  # raises on text, which a weight would repeat until memory ran out
+        # Multiplying text by a weight would repeat it until memory ran out.
+        if not {int, float}.issuperset(map(type, figures)):
+            raise ValueError("a total that is not a number")
         yield row[: len(key)], figures
 
 

@@ -11,8 +11,8 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from rounds.audit.result import AuditResult
 from rounds.audit.walk import places, report_unlogged, report_unsigned
+from rounds.ledger.damage import UNREADABLE
 from rounds.ledger.integrity import rounds_with_stray_hands
-from rounds.ledger.sql import UNREADABLE
 from rounds.models import (
     Correction,
     Dispute,

@@ -10,9 +10,10 @@ from rounds.audit.derived import DerivedCheck
 from rounds.audit.result import AuditResult
 from rounds.audit.tree import TreeCheck
 from rounds.core.record import RoundRecord
+from rounds.ledger.damage import UNREADABLE
 from rounds.ledger.integrity import stored_entry
 from rounds.ledger.load import load_rounds
-from rounds.ledger.sql import UNREADABLE, DbRow, any_of, blob, plain_rows
+from rounds.ledger.sql import DbRow, any_of, blob, plain_rows
 from rounds.models import Deal, Fact, LogEntry, Round, RoundFact
 from rounds.models.guards import fact_models
 from rounds.proofs.entries_v1 import round_entry

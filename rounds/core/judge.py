@@ -23,22 +23,22 @@ def judge(draft: Draft) -> RoundRecord | Refused:
             overpaid += original - due
             hands.append(
                 HandRecord(
-                    hand.seat,
-                    hand.player,
-                    hand.display_name,
-                    hand.robot,
-                    hand.banker,
-                    hand.cards,
-                    hand.bet,
-                    hand.balance,
-                    hand.claimed_type,
-                    hand.paid,
-                    result.type,
-                    result.outcome.value if result.outcome else "",
-                    due,
-                    result.limit,
-                    original,
-                    original,
+                    seat=hand.seat,
+                    player=hand.player,
+                    display_name=hand.display_name,
+                    robot=hand.robot,
+                    banker=hand.banker,
+                    cards=hand.cards,
+                    bet=hand.bet,
+                    balance=hand.balance,
+                    claimed_type=hand.claimed_type,
+                    paid=hand.paid,
+                    type=result.type,
+                    outcome=result.outcome.value if result.outcome else "",
+                    due=due,
+                    limit=result.limit,
+                    original=original,
+                    net=original,
                 )
             )
         centre = hands[settlement.centre]
@@ -47,15 +47,15 @@ def judge(draft: Draft) -> RoundRecord | Refused:
     except RulesError as error:
         return draft.refused(Fault.of(error, "hands"))
     return RoundRecord(
-        draft.ref,
-        draft.played_at,
-        draft.table,
-        draft.rules,
-        draft.bid,
-        hands,
-        settlement.commission,
-        ENGINE_VERSION,
-        draft.dealt,
+        ref=draft.ref,
+        played_at=draft.played_at,
+        table=draft.table,
+        rules=draft.rules,
+        bid=draft.bid,
+        hands=hands,
+        commission=settlement.commission,
+        engine=ENGINE_VERSION,
+        dealt=draft.dealt,
         rules_named=draft.rules_named,
         raw=draft.raw,
     )

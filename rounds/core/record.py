@@ -188,6 +188,12 @@ class RoundRecord:
         gaps = [hand.due - hand.net for hand in self.hands if hand.due != hand.net]
         return max(sum(gap for gap in gaps if gap > 0), -sum(gap for gap in gaps if gap < 0)) if gaps else 0
 
+    def add_correction(self, correction: SettlementRecord) -> None:
+        """Append a correction, and move each hand's net by its entry."""
+        self.corrections = [*self.corrections, correction]
+        for hand in self.hands:
+            hand.net += correction.entries.get(hand.seat, 0)
+
     def explained(self) -> Settlement:
         """The settlement again, with its reasons. It uses only what every player of the round may see."""
         seats = [Seat(hand.cards, hand.banker, hand.bet, hand.limit) for hand in self.hands]

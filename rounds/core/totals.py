@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime, tzinfo
 from operator import add
+from types import SimpleNamespace
 from typing import NamedTuple
 
 from rounds.core.record import RoundRecord, Status
@@ -28,10 +29,9 @@ PLAYER_SUMS = (
 TOP_STRENGTH = HandType.NIU_NIU + 1
 STRENGTHS = tuple(min(int(hand_type), TOP_STRENGTH) for hand_type in HandType)
 
-_TYPES = len(CARD_SUMS)
-_ROUNDS, _VOID, _FLAGGED, _UNCHECKED, _BET, _COMMISSION, _HOUSE, _DUELS, _BANKER_WINS = map(
-    TABLE_SUMS.index, (*ROOM_SUMS, *DUEL_SUMS)
-)
+# Sums are kept in lists, which are quick to add to and go to the database as they are. These name the places.
+_TABLE = SimpleNamespace(**{name: place for place, name in enumerate(TABLE_SUMS)})
+_PLAYER = SimpleNamespace(**{name: place for place, name in enumerate(PLAYER_SUMS)})
 
 TableKey = tuple[date, str, int]
 PlayerKey = tuple[date, int, int, bool]
@@ -75,13 +75,13 @@ class Tally:
             rules = self._rules_id(record.rules.name, record.rules.version)
             table = self.tables[day, record.table, rules]
             if status is Status.VOID:
-                table[_VOID] += 1
+                table[_TABLE.void] += 1
                 for hand in record.hands:
-                    self.player_days[day, hand.player_id, rules, bool(hand.robot)][1] += 1
+                    self.player_days[day, hand.player_id, rules, bool(hand.robot)][_PLAYER.void] += 1
             else:
                 self._count(record, table, day, rules)
             if status is not Status.OK:
-                table[_FLAGGED] += status is Status.FLAGGED
+                table[_TABLE.flagged] += status is Status.FLAGGED
                 self.mismatches += _mismatches(record, day, void=status is Status.VOID)
 
     def reverse(self) -> None:
@@ -100,40 +100,39 @@ class Tally:
         return months
 
     def _count(self, record: RoundRecord, table: list[int], day: date, rules: int) -> None:
-        # This runs for every hand of an import, hence the bare positions of PLAYER_SUMS.
         days = self.player_days
         bet = paid_out = lost = 0
         for hand in record.hands:
             for card in hand.cards:
-                table[card] += 1
-            table[_TYPES + hand.type] += 1
+                table[_TABLE.card_0 + card] += 1
+            table[_TABLE.type_0 + hand.type] += 1
             net, due = hand.net, hand.due
             paid_out += net
-            own = days[day, hand.player_id, rules, hand.robot is True]
-            own[0] += 1
+            player = days[day, hand.player_id, rules, hand.robot is True]
+            player[_PLAYER.rounds] += 1
             if due > 0:
-                own[2] += 1
-            own[4] += net
-            own[5] += due
-            own[6] += STRENGTHS[hand.type]
+                player[_PLAYER.wins] += 1
+            player[_PLAYER.net] += net
+            player[_PLAYER.due] += due
+            player[_PLAYER.strength] += STRENGTHS[hand.type]
             if hand.banker:
-                own[7] += 1
-                own[8] += due > 0
-                own[9] += net
+                player[_PLAYER.banker_rounds] += 1
+                player[_PLAYER.banker_wins] += due > 0
+                player[_PLAYER.banker_net] += net
             else:
                 stake = hand.bet or 0
-                own[3] += stake
+                player[_PLAYER.bet] += stake
                 bet += stake
                 lost += hand.outcome == "lose"
-        table[_ROUNDS] += 1
-        table[_BET] += bet
-        table[_COMMISSION] += record.commission
-        table[_HOUSE] -= paid_out
+        table[_TABLE.rounds] += 1
+        table[_TABLE.bet] += bet
+        table[_TABLE.commission] += record.commission
+        table[_TABLE.house] -= paid_out
         if record.hands[0].paid is None:
-            table[_UNCHECKED] += record.unchecked
+            table[_TABLE.unchecked] += record.unchecked
         if record.rules.rule_set.has_banker:
-            table[_DUELS] += len(record.hands) - 1
-            table[_BANKER_WINS] += lost
+            table[_TABLE.duels] += len(record.hands) - 1
+            table[_TABLE.banker_wins] += lost
 
 
 def _mismatches(record: RoundRecord, day: date, *, void: bool) -> Iterator[Mismatch]:
@@ -143,10 +142,22 @@ def _mismatches(record: RoundRecord, day: date, *, void: bool) -> Iterator[Misma
         if hand.wrong_type or error or excess:
             underpaid, overpaid = max(-error, 0), max(error, 0)
             # What an auditor chose to add or take beyond the game's error is nobody's debt.
-            still = min(underpaid, max(-excess, 0)), min(overpaid, max(excess, 0))
+            still_owed, still_overpaid = min(underpaid, max(-excess, 0)), min(overpaid, max(excess, 0))
             yield Mismatch(
-                *(day, record.played_at, record.id, hand.seat, record.table, hand.player_id, hand.banker),
-                *(int(hand.wrong_type), int(hand.wrong_payout), underpaid, overpaid, *still, excess),
+                day=day,
+                played_at=record.played_at,
+                round_id=record.id,
+                seat=hand.seat,
+                table=record.table,
+                player_id=hand.player_id,
+                banker=hand.banker,
+                wrong_type=int(hand.wrong_type),
+                wrong_payout=int(hand.wrong_payout),
+                underpaid=underpaid,
+                overpaid=overpaid,
+                still_owed=still_owed,
+                still_overpaid=still_overpaid,
+                excess=excess,
             )
 
 
@@ -170,13 +181,13 @@ def state_of(record: RoundRecord) -> State:
     for hand in record.hands:
         types |= 1 << hand.type
     return State(
-        record.id,
-        record.source_id,
-        record.ref,
-        record.id if status is Status.WITHDRAWN else 0,
-        record.table,
-        status.value,
-        types,
-        0 if status is Status.OK else record.at_stake,
-        record.played_at,
+        round_id=record.id,
+        source_id=record.source_id,
+        ref=record.ref,
+        vacated=record.id if status is Status.WITHDRAWN else 0,
+        table=record.table,
+        status=status.value,
+        types=types,
+        at_stake=0 if status is Status.OK else record.at_stake,
+        played_at=record.played_at,
     )

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from rounds.core.corrections import owed_corrections
 from rounds.core.record import RoundRecord
 from rounds.core.totals import State, state_of
+from rounds.ledger.damage import check_row
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log
 from rounds.ledger.sql import insert_rows, time_adapter
@@ -67,6 +68,9 @@ def expected_casework(records: Sequence[RoundRecord]) -> set[QueueRow]:
     """From the facts alone."""
     ids = [record.id for record in records]
     disputes = Dispute.objects.filter(round__in=ids).prefetch_related("decisions")
+    for dispute in disputes:
+        for decision in dispute.decisions.all():
+            check_row(decision)
     proposals = undecided_proposals(ids).values_list("pk", "round", "source")
     return {
         *(QueueRow(DisputeState, each.pk, each.round_id, each.source_id, each.stage) for each in disputes),

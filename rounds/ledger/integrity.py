@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.db.models import BinaryField, Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q
 
 from rounds.core.record import RoundRecord
+from rounds.ledger.damage import UNREADABLE, RoundDamaged, check_row, checked_entries
 from rounds.ledger.entries import fact_entry
-from rounds.ledger.load import RoundDamaged
-from rounds.ledger.sql import UNREADABLE, any_of, blob
+from rounds.ledger.sql import any_of
 from rounds.ledger.tree import inclusion_proofs
 from rounds.models import Deal, Fact, Hand, LogEntry, Round, RoundFact
+from rounds.models.corrections import Change
 from rounds.models.guards import fact_models
 from rounds.proofs.checkpoints import TreeHead
 from rounds.proofs.entries_v1 import round_entry
@@ -52,24 +53,22 @@ def _entries(records: Sequence[RoundRecord], origin: str) -> list[Rebuilt]:
         if fact.source_id != record.source_id:
             raise ValueError("a fact of another source")
         entries.append(Rebuilt(record.id, fact.entry_kind, fact.log_index, stored_entry(fact, origin)))
-    if not all(type(each.log_index) is int for each in entries):
-        raise TypeError("an index that is no whole number")
     return entries
 
 
 def stored_entry(fact: Fact, origin: str) -> bytes:
-    """The entry of a fact that was read back, and so may hold anything."""
-    for field in fact._meta.concrete_fields:
-        if isinstance(field, BinaryField):
-            setattr(fact, field.name, blob(getattr(fact, field.name)))
+    """The entry of a fact that was read back from the database. A damaged value raises `ValueError`."""
+    check_row(fact)
+    if isinstance(fact, Change):
+        checked_entries(fact.entries)
     return fact_entry(fact, origin)
 
 
 def is_logged(fact: Fact, head: TreeHead) -> bool:
     """Whether a fact that is no round is, as stored, in the tree with this head."""
     try:
-        [proof] = inclusion_proofs(fact.source_id, [fact.log_index], head.size)
         leaf = leaf_hash(stored_entry(fact, head.origin))
+        [proof] = inclusion_proofs(fact.source_id, [fact.log_index], head.size)
         return is_included(leaf, fact.log_index, head.size, proof, head.root)
     except UNREADABLE:
         return False

@@ -1,43 +1,25 @@
-"""Rows to records, in a fixed number of queries. This sees everything: show rounds through `rounds.py`."""
+"""Loads rounds as records, in a fixed number of queries.
+
+Nothing here asks who may see a round. Pages and the API go through `rounds.history.queries`, which does.
+"""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from django.db.models.expressions import RawSQL
 
 from rounds.core.draft import Dealt
-from rounds.core.record import AcceptanceRecord, HandRecord, RoundRecord, SettlementKind, SettlementRecord
-from rounds.ledger.sql import UNREADABLE, DbRow, any_of, blob, in_utc, plain_rows
+from rounds.core.record import AcceptanceRecord, HandRecord, RoundRecord, SettlementRecord
+from rounds.ledger.damage import UNREADABLE, RoundDamaged
+from rounds.ledger.rows import ACCEPTANCES, CORRECTIONS, HANDS, ROUNDS, Columns
+from rounds.ledger.sql import any_of
 from rounds.models import Acceptance, Correction, Hand, Round
-from rounds.proofs.errors import LogUnavailable
-from rules import Hand as Cards
-from rules import HandType
-from rules.engine.messages import Message
-from rules.engine.named import NamedRules
 from rules.models import RuleVersion
 
-_TYPES = {int(hand_type): hand_type for hand_type in HandType}
-_ROUND_COLUMNS = (
-    *("id", "rules_id", "ref", "played_at", "table", "bid", "commission", "engine"),
-    *("source_id", "log_index", "at", "by", "imported_id", "salt"),
-    *("deal_id", "deal__commitment", "deal__server_seed", "client_seeds"),
-)
-_HAND_COLUMNS = (
-    *("round_id", "seat", "player__name", "display_name", "robot", "banker", "cards", "bet", "balance"),
-    *("claimed_type", "paid", "type", "outcome", "due", "limit", "original", "player_id"),
-)
-_CORRECTION_COLUMNS = (
-    *("round_id", "kind", "log_index", "at", "by", "reason", "entries", "id", "proposal__by", "applied__at"),
-)
-
-
-class RoundDamaged(LogUnavailable):
-    def __init__(self, round_id: int) -> None:
-        super().__init__(
-            Message(
-                "The rows of round %(round)s differ from the signed log. Run the audit command.",
-                round=round_id,
-            )
-        )
+T = TypeVar("T")
+_DEAL_COLUMNS = ("deal_id", "deal__commitment", "deal__server_seed", "client_seeds")
 
 
 def load_rounds(ids: Sequence[int]) -> list[RoundRecord]:
@@ -56,62 +38,58 @@ def load_rounds(ids: Sequence[int]) -> list[RoundRecord]:
 
 def _load(ids: Sequence[int]) -> dict[int, RoundRecord]:
     wanted = any_of(ids)
-    rows = plain_rows(Round.objects.filter(pk__in=wanted), *_ROUND_COLUMNS)
-    rules = RuleVersion.objects.in_bulk({row[1] for row in rows})
-    hands = _hands(
-        plain_rows(Hand.objects.filter(round__in=wanted).order_by("round_id", "seat"), *_HAND_COLUMNS)
+    columns = ROUNDS.fetch(Round.objects.filter(pk__in=wanted), "rules_id", "imported_id", *_DEAL_COLUMNS)
+    rules = RuleVersion.objects.in_bulk(set(columns["rules_id"]))
+    hands, corrections, acceptances = _hands(wanted), _corrections(wanted), _acceptances(wanted)
+    found = set(columns["id"])
+    if found - hands.keys() or set(columns["rules_id"]) - rules.keys():
+        raise ValueError("a round without its hands or its rules")
+    if {*corrections, *acceptances} - found:
+        raise ValueError("a decision about a round that is gone")
+    records = ROUNDS.build(
+        columns,
+        rules=[rules[pk].named for pk in columns["rules_id"]],
+        hands=[hands[pk] for pk in columns["id"]],
+        dealt=map(_dealt, *(columns[name] for name in _DEAL_COLUMNS)),
+        import_id=columns["imported_id"],
+        acceptances=[acceptances.get(pk, ()) for pk in columns["id"]],
     )
-    records = {row[0]: _round(row, rules[row[1]].named, hands[row[0]]) for row in rows}
-
-    corrections = Correction.objects.filter(round__in=wanted).order_by("log_index")
-    for row in corrections.values_list(*_CORRECTION_COLUMNS):
-        _correct(records[row[0]], row)
-    acceptances = Acceptance.objects.filter(round__in=wanted).order_by("log_index")
-    for round_id, index, at, by, reason in acceptances.values_list(
-        "round", "log_index", "at", "by", "reason"
-    ):
-        record = records[round_id]
-        record.acceptances = [*record.acceptances, AcceptanceRecord(index, at, by, reason)]
-    return records
+    for record in records:
+        for correction in corrections.get(record.id, ()):
+            record.add_correction(correction)
+    return {record.id: record for record in records}
 
 
-# The names follow the columns above. One to a line, they would hide that.
-# fmt: off
-def _round(row: DbRow, rules: NamedRules, hands: list[HandRecord]) -> RoundRecord:
-    (round_id, _rules, ref, played_at, table, bid, commission, engine,
-     source_id, log_index, at, by, import_id, salt,
-     deal_id, commitment, seed, seeds) = row
-    if not hands:
-        raise ValueError("no hands")
-    dealt = None if deal_id is None and seeds is None else Dealt(deal_id, commitment, seed, json.loads(seeds))
-    return RoundRecord(
-        ref, in_utc(played_at), table, rules, bid, hands, commission, engine, dealt,
-        round_id, source_id, log_index, in_utc(at), by, import_id, blob(salt),
+def _hands(wanted: RawSQL) -> dict[int, list[HandRecord]]:
+    rows = Hand.objects.filter(round__in=wanted).order_by("round_id", "seat")
+    columns = HANDS.fetch(rows, "round_id", "player__name")
+    return _by_round(columns, HANDS.build(columns, player=columns["player__name"], net=columns["original"]))
+
+
+def _corrections(wanted: RawSQL) -> dict[int, list[SettlementRecord]]:
+    rows = Correction.objects.filter(round__in=wanted).order_by("log_index")
+    columns = CORRECTIONS.fetch(rows, "round_id", "proposal__by", "applied__at")
+    proposers = [by or "" for by in columns["proposal__by"]]
+    return _by_round(
+        columns, CORRECTIONS.build(columns, proposed_by=proposers, applied_at=columns["applied__at"])
     )
 
 
-
-def _hands(rows: Iterable[DbRow]) -> dict[int, list[HandRecord]]:
-    hands = defaultdict(list)
-    for (round_id, seat, player, shown, robot, banker, text, bet, balance,
-         claim, paid, code, outcome, due, limit, original, player_id) in rows:
-        cards = Cards.from_canonical(text)
-        if cards is None:
-            raise ValueError(text)
-        hands[round_id].append(HandRecord(
-            seat, player, shown, robot, banker, cards, bet, balance,
-            claim, paid, _TYPES[code], outcome, due, limit, original, original, player_id,
-        ))
-    return hands
-
-# fmt: on
+def _acceptances(wanted: RawSQL) -> dict[int, list[AcceptanceRecord]]:
+    columns = ACCEPTANCES.fetch(Acceptance.objects.filter(round__in=wanted).order_by("log_index"), "round_id")
+    return _by_round(columns, ACCEPTANCES.build(columns))
 
 
-def _correct(record: RoundRecord, row: DbRow) -> None:
-    _round_id, kind, index, at, by, reason, entries, pk, proposer, applied_at = row
-    correction = SettlementRecord(
-        SettlementKind(kind), index, at, by, reason, dict(entries), pk, proposer or "", applied_at
-    )
-    record.corrections = [*record.corrections, correction]
-    for hand in record.hands:
-        hand.net += correction.entries.get(hand.seat, 0)
+def _by_round(columns: Columns, parts: Iterable[T]) -> dict[int, list[T]]:
+    grouped = defaultdict(list)
+    for round_id, part in zip(columns["round_id"], parts, strict=True):
+        grouped[round_id].append(part)
+    return grouped
+
+
+def _dealt(deal_id: int | None, commitment: str, server_seed: str, client_seeds: str | None) -> Dealt | None:
+    if deal_id is None and client_seeds is None:
+        return None
+    if deal_id is None or client_seeds is None:
+        raise ValueError("half of a deal")
+    return Dealt(deal_id, commitment, server_seed, json.loads(client_seeds))

@@ -13,8 +13,9 @@ from rounds.core.record import RoundRecord
 from rounds.ledger.derived import derive_new
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log, open_log
-from rounds.ledger.sql import insert_rows, reserve_ids, time_adapter
-from rounds.models import Hand, ImportRefusal, Player, Refusal, Round, RoundState, Source
+from rounds.ledger.rows import HANDS, ROUNDS
+from rounds.ledger.sql import reserve_ids, time_adapter
+from rounds.models import ImportRefusal, Player, Refusal, Round, RoundState, Source
 from rounds.proofs.entries_v1 import SALT_SIZE, round_entry
 from rules.services import ensure_stored
 
@@ -22,14 +23,6 @@ from rules.services import ensure_stored
 BATCH_SIZE = 5000
 
 NAMES_AT_ONCE = 10_000
-_ROUND_COLUMNS = (
-    *("id", "source_id", "log_index", "at", "by", "ref", "played_at", "table", "rules_id", "bid"),
-    *("commission", "engine", "imported_id", "deal_id", "client_seeds", "salt"),
-)
-_HAND_COLUMNS = (
-    *("round_id", "seat", "player_id", "played_at", "display_name", "robot", "banker", "cards", "bet"),
-    *("balance", "claimed_type", "paid", "type", "outcome", "due", "limit", "original"),
-)
 
 
 class Recorded(NamedTuple):
@@ -112,51 +105,20 @@ def store_rounds(log: Log, records: Sequence[RoundRecord], import_id: int | None
         rules: ensure_stored(rules=rules, by=log.by).pk
         for rules in sorted({record.rules for record in records}, key=lambda rules: rules[:2])
     }
-    adapt = time_adapter()
-    at = adapt(log.at)
-    rounds, hands = [], []
-    for record in records:
-        played_at, dealt = adapt(record.played_at), record.dealt
-        rounds.append(
-            (
-                *(
-                    record.id,
-                    record.source_id,
-                    record.log_index,
-                    at,
-                    record.by,
-                    record.ref,
-                    played_at,
-                    record.table,
-                ),
-                *(rule_ids[record.rules], record.bid, record.commission, record.engine, import_id),
-                *(dealt and dealt.deal_id, dealt and json.dumps(dealt.client_seeds), record.salt),
-            )
-        )
-        hands += [
-            (
-                record.id,
-                hand.seat,
-                hand.player_id,
-                played_at,
-                hand.display_name,
-                hand.robot,
-                hand.banker,
-                str(hand.cards),
-                hand.bet,
-                hand.balance,
-                hand.claimed_type,
-                hand.paid,
-                int(hand.type),
-                hand.outcome,
-                hand.due,
-                hand.limit,
-                hand.original,
-            )
-            for hand in record.hands
-        ]
-    insert_rows(Round, _ROUND_COLUMNS, rounds)
-    insert_rows(Hand, _HAND_COLUMNS, hands)
+    times = list(map(time_adapter(), (record.played_at for record in records)))
+    ROUNDS.insert(
+        records,
+        played_at=times,
+        rules_id=[rule_ids[record.rules] for record in records],
+        imported_id=[record.import_id for record in records],
+        deal_id=[record.dealt and record.dealt.deal_id for record in records],
+        client_seeds=[record.dealt and json.dumps(record.dealt.client_seeds) for record in records],
+    )
+    HANDS.insert(
+        [hand for record in records for hand in record.hands],
+        round_id=[record.id for record in records for _hand in record.hands],
+        played_at=[time for record, time in zip(records, times, strict=True) for _hand in record.hands],
+    )
     log.append(Round.entry_kind, [(record.id, round_entry(record, log.origin)) for record in records])
     derive_new(log, records)
 

@@ -8,15 +8,13 @@ from operator import methodcaller
 from typing import Any
 
 import orjson
-from django.db import DataError, connection, models, transaction
+from django.db import connection, models, transaction
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 LARGEST_ID = 2**63 - 1
 
 DbRow = tuple[Any, ...]
-# What garbage in a column can raise on its way into a record or an entry.
-UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, DataError)
 
 CHECKPOINT_PAGES = 40_000
 

@@ -26,7 +26,11 @@ Fields = dict[str, Any]
 
 def canonical(value: object) -> bytes:
     """RFC 8785, given that our keys are ASCII and that we write no floats."""
-    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+    try:
+        return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+    except orjson.JSONEncodeError as error:
+        # A damaged row can hold text that is not Unicode, or a number that is too large.
+        raise ValueError("a value that has no canonical JSON") from error
 
 
 def entry(*, kind: str, origin: str, index: int, at: datetime, by: str, fields: dict[str, Any]) -> bytes:

@@ -96,9 +96,7 @@ def _add_corrections(record: RoundRecord, parts: object, head: TreeHead) -> None
         if fields["round"] != record.id or fields["index"] <= last:
             raise _misplaced(fields["index"])
         last = fields["index"]
-        record.corrections = [*record.corrections, correction := decode_correction(fields)]
-        for hand in record.hands:
-            hand.net += correction.entries.get(hand.seat, 0)
+        record.add_correction(decode_correction(fields))
 
 
 def _commitment_index(record: RoundRecord, part: object, head: TreeHead) -> int | None:

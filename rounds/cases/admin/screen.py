@@ -22,7 +22,7 @@ from rounds.cases.queries import DisputeInRound
 from rounds.cases.services import Lapsed, add_note, mark_applied, open_dispute
 from rounds.core.corrections import owed_corrections
 from rounds.history.replay import replay_of
-from rounds.ledger.load import RoundDamaged
+from rounds.ledger.damage import RoundDamaged
 from rounds.models import Dispute, Round
 from rounds.proofs.errors import LogUnavailable
 from rounds.web.wording import describe_finding

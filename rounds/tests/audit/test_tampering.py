@@ -3,6 +3,7 @@
 import os
 from random import Random
 from typing import NamedTuple
+from unittest.mock import Mock
 
 import pytest
 from django.db import DataError, IntegrityError, OperationalError, connection, models
@@ -156,6 +157,17 @@ def try_change(source, target, field, new):
         part_of_round = field.model is not LogEntry and field.name != "fingerprint"
         assert_caught(source, target, statement, stops_corrections=part_of_round)
     return True
+
+
+@pytest.mark.parametrize("mistake", [TypeError, AttributeError, KeyError])
+@pytest.mark.parametrize(
+    "place",
+    ["rounds.ledger.load._dealt", "rounds.audit.walk.round_entry", "rounds.ledger.integrity.fact_entry"],
+)
+def test_a_bug_of_ours_is_not_reported_as_tampering(every_kind, monkeypatch, place, mistake):
+    monkeypatch.setattr(place, Mock(side_effect=mistake))
+    with pytest.raises(mistake):
+        audit_source(every_kind)
 
 
 def test_a_removed_row(exposed):

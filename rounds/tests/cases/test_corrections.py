@@ -11,8 +11,8 @@ from rounds.cases.services import (
     decline_proposal,
     mark_applied,
 )
+from rounds.ledger.damage import RoundDamaged
 from rounds.ledger.derived import rounds_with_wrong_casework
-from rounds.ledger.load import RoundDamaged
 from rounds.models import Correction, Hand, OwedCorrection, Proposal, RoundState, WaitingProposal
 from rounds.models.guards import drop_guards
 from rounds.tests.cases.steps import basis, case_of, correct, dispute, nets, set_limit

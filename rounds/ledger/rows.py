@@ -1,0 +1,102 @@
+"""Converts records to database rows and back.
+
+A record's field is stored in the model's column of the same name, so nothing here lists the fields. Only
+those whose stored form differs are named, at the end of this module. The work is done a column at a time,
+which keeps the loops in C.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import MISSING, dataclass, field, fields
+from functools import cache
+from itertools import repeat
+from operator import attrgetter
+from typing import Any, Generic, TypeVar
+
+from django.db.models import DateTimeField, Model, QuerySet
+
+from rounds import models
+from rounds.core.record import AcceptanceRecord, HandRecord, RoundRecord, SettlementKind, SettlementRecord
+from rounds.ledger.damage import check_column, checked_entries
+from rounds.ledger.sql import in_utc, insert_rows, plain_rows, time_adapter
+from rules import Hand, HandType
+
+R = TypeVar("R", RoundRecord, HandRecord, SettlementRecord, AcceptanceRecord)
+Columns = dict[str, Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Codec(Generic[R]):
+    """Pairs a record class with the model that stores it."""
+
+    record: type[R]
+    model: type[Model]
+    # Conversions by field name: to the column's value, and back from it.
+    encoders: Mapping[str, Callable[[Any], object]] = field(default_factory=dict)
+    decoders: Mapping[str, Callable[[Any], object]] = field(default_factory=dict)
+
+    def insert(self, records: Sequence[R], **given: Iterable[object]) -> None:
+        """Store the records. `given` has the other columns' values, one for each record, ready to store."""
+        for column in self.model._meta.concrete_fields:
+            name = column.attname
+            if name not in given:
+                encode = time_adapter() if isinstance(column, DateTimeField) else self.encoders.get(name)
+                values = map(attrgetter(name), records)
+                given[name] = map(encode, values) if encode else values
+        insert_rows(self.model, list(given), zip(*given.values(), strict=True))
+
+    def fetch(self, rows: QuerySet[Any], *more: str) -> Columns:
+        """The columns that the record has fields for, and `more`. A damaged value raises `ValueError`."""
+        stored: set[str] = {column.attname for column in self.model._meta.concrete_fields}
+        names = [*(attribute.name for attribute in fields(self.record) if attribute.name in stored), *more]
+        found = plain_rows(rows, *names)
+        columns: Columns = dict.fromkeys(names, ())
+        for name, values in zip(names, zip(*found, strict=True), strict=False):
+            column = self._column(name)
+            # A column of another table is null where the join finds no row.
+            check_column(column, values, null=column.null or "__" in name)
+            if isinstance(column, DateTimeField):
+                columns[name] = [moment and in_utc(moment) for moment in values]
+            else:
+                columns[name] = list(map(self.decoders[name], values)) if name in self.decoders else values
+        return columns
+
+    def build(self, columns: Columns, **given: Iterable[object]) -> list[R]:
+        """Make records of what `fetch` returned. `given` has the fields that have no column of their name."""
+        values = columns | given
+        arguments = [
+            repeat(attribute.default)
+            if attribute.name not in values and attribute.default is not MISSING
+            else values[attribute.name]
+            for attribute in fields(self.record)
+        ]
+        return list(map(self.record, *arguments))
+
+    def _column(self, lookup: str) -> Any:
+        model: Any = self.model
+        for name in lookup.split("__"):
+            column = model._meta.get_field(name)
+            model = column.related_model
+        return column
+
+
+def _decode_cards(text: str) -> Hand:
+    cards = Hand.from_canonical(text)
+    if cards is None:
+        raise ValueError(f"{text!r} is not a hand")
+    return cards
+
+
+ROUNDS = Codec(RoundRecord, models.Round, decoders={"salt": bytes})
+HANDS = Codec(
+    HandRecord,
+    models.Hand,
+    encoders={"cards": str, "type": int},
+    decoders={"cards": _decode_cards, "type": cache(HandType)},
+)
+CORRECTIONS = Codec(
+    SettlementRecord,
+    models.Correction,
+    decoders={"kind": SettlementKind, "entries": lambda text: checked_entries(json.loads(text))},
+)
+ACCEPTANCES = Codec(AcceptanceRecord, models.Acceptance)
