@@ -23,5 +23,5 @@ class AuditRunAdmin(StaffAdmin):
 
     @admin.display(description=_("problems"))
     def found(self, run: AuditRun) -> str:
-        problems = [each | {"detail": Message.from_json(each["detail"])} for each in run.problems]
+        problems = [problem | {"detail": Message.from_json(problem["detail"])} for problem in run.problems]
         return render_to_string("admin/audits/problems.html", {"run": run, "problems": problems})

@@ -48,7 +48,7 @@ def state_rows(records: Sequence[RoundRecord]) -> list[DbRow]:
 
 
 class DerivedCheck:
-    """Give `add` every sound round of the source; then `finish`."""
+    """Checks a source's derived rows. Pass every undamaged round to `add`, then call `finish`."""
 
     def __init__(self, report: AuditResult) -> None:
         self._report = report
@@ -111,7 +111,7 @@ def _stored_states(records: Sequence[RoundRecord]) -> dict[int, DbRow]:
 class Difference(NamedTuple):
     # tables, players, players by month, or findings.
     totals: str
-    # A month goes by its first day. None where the stored rows cannot even be read.
+    # The day, or the first day of the month. None if the stored rows cannot be read at all.
     day: date | None
 
 
@@ -186,5 +186,5 @@ def _rows(totals: QuerySet[Any], key: Sequence[str], sums: Sequence[str]) -> Ite
 
 
 def _as_key(discrepancy: tuple[Any, ...]) -> _KeyedSums:
-    """As text, because Python's hash takes -1 for -2."""
+    """Make a discrepancy's values into a key. They are hashed as text, because hash(-1) equals hash(-2)."""
     return (discrepancy[0], repr(discrepancy[1:])), (1,)

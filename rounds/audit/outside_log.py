@@ -56,7 +56,7 @@ def check_rows_outside_log(report: AuditResult, size: int) -> None:
 
 
 def orphaned_state() -> Iterator[QuerySet[Any]]:
-    """Derived rows whose fact is not there."""
+    """The derived rows whose fact does not exist."""
     facts: dict[type[Model], type[Model]] = {
         RoundState: Round,
         DisputeState: Dispute,
@@ -68,7 +68,7 @@ def orphaned_state() -> Iterator[QuerySet[Any]]:
 
 
 def check_rule_versions(report: AuditResult) -> None:
-    """A round's entry covers the name, version and options of its rules. The fingerprint must follow."""
+    """Check each rule set's fingerprint, which is the one part of it that no log entry covers."""
     for pk, name in RuleVersion.objects.values_list("pk", "name"):
         try:
             options, fingerprint = RuleVersion.objects.values_list("options", "fingerprint").get(pk=pk)

@@ -9,7 +9,7 @@ from django.utils import timezone
 from rounds.models import Round, RoundState, Source
 from rules.engine.messages import Message, printable
 
-# So that memory stays bounded when a whole table is damaged. Any further problems are only counted.
+# Problems past this number are only counted, so that memory stays bounded when a whole table is damaged.
 MOST_LISTED = 100_000
 # The problems that the rebuild command mends.
 DERIVED = ("state", "totals")
@@ -34,7 +34,7 @@ class AuditProblem(NamedTuple):
 
 @dataclass
 class AuditResult:
-    """What the audit of one source found."""
+    """The counts and problems of one audit, which the checks fill in as they run."""
 
     source: Source
     at: datetime = field(default_factory=timezone.now)
@@ -50,7 +50,7 @@ class AuditResult:
     def add(
         self, code: str, detail: Message, *, round_id: object = None, index: object = None, ref: str = ""
     ) -> None:
-        """The id and the index are as stored, and so may be garbage."""
+        """Note a problem. `round_id` and `index` come from stored rows, and so may hold anything."""
         self.problem_count += 1
         self.facts_hold &= code in DERIVED
         if len(self.problems) < MOST_LISTED:
@@ -61,7 +61,7 @@ class AuditResult:
 
 def _ref_of(round_id: int | None) -> str | None:
     if round_id is not None:
-        # The state first: it still has the ref that people know when the round's row is changed or gone.
+        # Ask the state first, as it keeps the ref that people know if the round's row is changed or gone.
         for model in (RoundState, Round):
             for ref in model._default_manager.filter(pk=round_id).values_list("ref", flat=True):
                 return printable(str(ref))

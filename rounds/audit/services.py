@@ -26,7 +26,7 @@ def audit_source(
     """Check one source, in one snapshot and in flat memory. `kept` are checkpoints that someone saved."""
     started = monotonic()
     with snapshot(), _rare_collections():
-        # Read again in the snapshot: its zone decides the days of its totals.
+        # Read the source again in the snapshot, because its zone decides the days of its totals.
         report = AuditResult(Source.objects.get(pk=source.pk))
         walk = Walk(report, kept)
         walk.check_entries(progress)
@@ -56,7 +56,7 @@ def save_result(report: AuditResult) -> AuditRun:
 
 @contextmanager
 def _rare_collections() -> Iterator[None]:
-    """Records hold no cycles, and the collector would go through each stretch of them many times."""
+    """Collect garbage less often. Records hold no cycles, so walking them again and again is wasted."""
     before = gc.get_threshold()
     gc.set_threshold(200_000)
     try:
@@ -66,13 +66,13 @@ def _rare_collections() -> Iterator[None]:
 
 
 def rebuild_derived(*, source: Source, actor: Actor, progress: ReportProgress = lambda *_: None) -> int:
-    """In one transaction, which the source's writers wait for. Returns the number of rounds."""
+    """Rebuild a source's derived rows, and return its number of rounds. Its writers wait meanwhile."""
     require(actor.is_operator)
     count = 0
     with open_log(source, actor.by) as log:
         for rows in orphaned_state():
             rows.delete()
-        # All at once: a wrong row might hold the ref of a round that comes before it.
+        # Delete them all first, because a wrong row might hold the ref of a round that is rebuilt before it.
         RoundState.objects.filter(round__source=source).delete()
         for start in range(0, log.size, ENTRIES_AT_ONCE):
             end = min(start + ENTRIES_AT_ONCE, log.size)

@@ -1,4 +1,4 @@
-"""The log's hashes, against each other, against the signature, and against checkpoints that were kept."""
+"""Checks the log's hashes against each other, the signature, and any checkpoints that someone kept."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +15,7 @@ from rules.engine.messages import Message, printable
 
 
 class TreeCheck:
-    """Give `append` every leaf up to `size`, in order; then `finish`."""
+    """Checks a source's Merkle tree. `append` every leaf up to `size` in order, then call `finish`."""
 
     def __init__(self, report: AuditResult, kept: Sequence[str]) -> None:
         self._report = report
@@ -33,7 +33,7 @@ class TreeCheck:
         self._roots = dict.fromkeys([head.size for head in self._kept], self._edge.root)
 
     def append(self, leaf: bytes, stored: bytes | None, round_id: object) -> None:
-        """`stored` is None where the entry was reported already."""
+        """Add a leaf and compare its stored hashes. `stored` is None if the entry was reported already."""
         index = self._edge.size
         hashes = self._edge.append(leaf)
         if stored is None:

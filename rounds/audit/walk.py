@@ -1,4 +1,6 @@
-"""One pass along a source's log, a stretch at a time. Any row that it meets may hold garbage."""
+"""Walks along a source's log, a stretch at a time, and compares each entry with its rows, which may be
+damaged.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -64,7 +66,7 @@ def facts_among(among: Q, origin: str) -> Iterator[StoredFact]:
 
 
 def _readable(read: Callable[[Sequence[int]], list[T]], ids: Sequence[int]) -> list[T]:
-    """What can be read of these rows. Halving finds the ones that cannot."""
+    """Read the rows that can be read. A batch that fails is halved until the damaged rows are left out."""
     try:
         return read(ids)
     except UNREADABLE:
@@ -87,7 +89,7 @@ def _leaf_reader(model: type[Fact], origin: str) -> Callable[[Sequence[int]], li
     def read(ids: Sequence[int]) -> list[tuple[int, bytes]]:
         rows = model._default_manager.filter(pk__in=any_of(ids))
         for name in optional_times:
-            # On SQLite, text that is no time reads as None, and would pass for a time that was not given.
+            # On SQLite, text that is not a time reads as None, and would pass for a time that was not given.
             if None in rows.exclude(**{name: None}).values_list(name, flat=True):
                 raise ValueError(name)
         return [
@@ -137,7 +139,7 @@ class Walk:
                 sound.append(logged.record)
         self._derived.add(sound)
 
-        # What is left has an index that is no whole number.
+        # Any row that is left has an index that is not a whole number.
         for index, _kind, round_id, _hashes in leaves.values():
             report_unsigned(self._report, index, round_id)
         for fact in (fact for stray in facts.values() for fact in stray):

@@ -1,4 +1,4 @@
-"""What a round leaves unsaid: the zone, the rules and the codes of the source it comes from."""
+"""The defaults that fill in what a round leaves unsaid: its source's time zone, rules and codes."""
 
 import re
 from collections.abc import Callable
@@ -24,7 +24,7 @@ _EXPORTED_AMOUNT = re.compile(r"-?[0-9]+\.[0-9]{2}")
 @dataclass(frozen=True)
 class Conventions:
     rules: NamedRules
-    # A stored rule set by name, and by fingerprint if one is given. Raises a RulesError.
+    # Finds a stored rule set by name, and by fingerprint if one is given. Raises a RulesError if it cannot.
     find_rules: Callable[[str, str | None], NamedRules]
     # True when `rules` were chosen for these rounds, not just the source's default.
     rules_named: bool = False
@@ -58,8 +58,8 @@ class Conventions:
         return partial(_marked_amount, mark) if mark else parse_amount
 
     def named_rules(self, rules: object, exported_options: object) -> NamedRules:
-        """A round's own `rules`, or the `rules_options` that an export wrote beside their name."""
-        # Every round of an export has them, and checking options costs more than all the rest of a round.
+        """Read a round's own `rules`, or the `rules_options` that an export wrote beside their name."""
+        # Results are cached: every round of an export repeats its options, and checking them is slow.
         key = _spelled(rules, exported_options)
         if key not in self._rules_seen:
             if len(self._rules_seen) >= 64:

@@ -1,4 +1,4 @@
-"""What a correction would post. Entries are hundredths by seat; the house takes the remainder."""
+"""Works out what a correction would post. Entries are hundredths by seat; the house takes the remainder."""
 
 from collections.abc import Mapping
 
@@ -40,19 +40,26 @@ def check_not_withdrawn(record: RoundRecord) -> None:
 
 
 def moved_by(entries: Mapping[int, int]) -> int:
-    """The sum of the positive entries. The house's counts, or taking from a player would need no approval."""
+    """The points that these entries move, which is the sum of the positive ones.
+
+    The house's entry counts too. Otherwise, taking points from a player would never need approval.
+    """
     return sum(amount for amount in (*entries.values(), -sum(entries.values())) if amount > 0)
 
 
 def passes_limit(record: RoundRecord, entries: Mapping[int, int], limit: int | None) -> bool:
-    """Earlier corrections count too, so that many small ones cannot slip under it."""
+    """Whether these entries need approval. Earlier corrections count, so small ones add up."""
     earlier = sum(moved_by(correction.entries) for correction in record.corrections)
     return limit is not None and earlier + moved_by(entries) > limit
 
 
 def owed_corrections(record: RoundRecord) -> list[SettlementRecord]:
-    """What the game has yet to apply. Nothing is owed on a round that was recorded by mistake."""
-    return [] if record.status is Status.WITHDRAWN else [each for each in record.corrections if each.owed]
+    """The corrections that the game has yet to apply. A round that was recorded by mistake has none."""
+    return (
+        []
+        if record.status is Status.WITHDRAWN
+        else [correction for correction in record.corrections if correction.owed]
+    )
 
 
 def _named(record: RoundRecord, amounts: Mapping[int, int]) -> dict[int, int]:

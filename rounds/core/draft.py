@@ -30,11 +30,11 @@ class Draft:
     played_at: datetime
     table: str
     rules: NamedRules
-    # False where the rules are only the source's default, which a retry is not held to.
+    # False if the rules are only the source's default. A retry is then not compared on its rules.
     rules_named: bool
     bid: int
     hands: list[DraftHand]
-    # What arrived, in case it has to be kept as a refusal.
+    # The data as it arrived, which is kept if the round is refused after all.
     raw: object
     dealt: Dealt | None = None
 

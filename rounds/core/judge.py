@@ -12,7 +12,7 @@ from rules.engine.settle import settle_checked
 
 
 def judge(draft: Draft) -> RoundRecord | Refused:
-    """The draft with our own types, outcomes and dues; refused only if an amount passes the limit."""
+    """Add our own types, outcomes and dues to a draft. It is refused only if an amount passes the limit."""
     try:
         settlement = settle_checked(draft.hands, draft.rules.rule_set, draft.bid)
         hands = []
@@ -62,11 +62,12 @@ def judge(draft: Draft) -> RoundRecord | Refused:
 
 
 def judge_all(rounds: Iterable[Draft | RoundRecord | Refused]) -> list[RoundRecord | Refused]:
-    """Judges the drafts among them. An import's rounds arrive judged, by its first pass."""
+    """Judge the drafts in a batch. Refusals and rounds that are already judged pass through."""
     return [judge(round_) if isinstance(round_, Draft) else round_ for round_ in rounds]
 
 
 def conflict(draft: Draft | RoundRecord, held: RoundRecord) -> Fault | None:
+    """The fault in sending this round under the ref of `held`, or None if it is the same round again."""
     differing = _first_difference(draft, held)
     if differing is None:
         return None

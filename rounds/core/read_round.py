@@ -1,4 +1,4 @@
-"""The one door. Whatever a round arrives as, `read_round` makes it a draft or refuses it."""
+"""Turns a reported round into a draft or a refusal. Every way of recording a round begins here."""
 
 from operator import attrgetter
 
@@ -10,7 +10,7 @@ from rules.engine.reading import read_fields, read_hands
 
 
 def read_round(data: object, conventions: Conventions) -> Draft | Refused:
-    """Every fault is collected, because the refusal must carry the first code that fits."""
+    """Read one round. Every fault is collected, because the refusal must carry the first code that fits."""
     if not isinstance(data, dict):
         return Refused(
             [Fault("malformed", Message("A round is an object with ref, played_at and hands."))], data

@@ -1,4 +1,4 @@
-"""A judged round with its hands and settlements. It is what is written, and what every reader gets back."""
+"""A judged round with its hands and settlements, in the form in which it is stored and loaded."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -47,7 +47,7 @@ class HandRecord:
 
     @property
     def stake(self) -> int:
-        """A bet that a game logs for the banker is kept, but nothing rides on it."""
+        """The amount at risk. A bet that a game logs for the banker is kept, but nothing rides on it."""
         return 0 if self.banker else self.bet or 0
 
     @property
@@ -91,7 +91,7 @@ class SettlementRecord:
 
     @property
     def owed(self) -> bool:
-        """Whether the game still has to apply it. A withdrawal mends our record, not the game's."""
+        """Whether the game still has to apply it. A withdrawal, which only mends our record, is never owed."""
         settles_in_game = self.kind not in (SettlementKind.ORIGINAL, SettlementKind.WITHDRAW)
         return settles_in_game and self.applied_at is None and any(self.entries.values())
 
@@ -130,7 +130,7 @@ class RoundRecord:
     engine: int
     dealt: Dealt | None = None
 
-    # Given when it is stored.
+    # These are set when the round is stored.
     id: int = 0
     source_id: int = 0
     log_index: int = 0
@@ -139,7 +139,7 @@ class RoundRecord:
     import_id: int | None = None
     salt: bytes = b""
 
-    # What has happened to it since, oldest first.
+    # Later decisions about the round, oldest first.
     corrections: Sequence[SettlementRecord] = ()
     acceptances: Sequence[AcceptanceRecord] = ()
 
@@ -159,7 +159,7 @@ class RoundRecord:
 
     @property
     def unchecked(self) -> bool:
-        """No payout was reported, so none could be found wrong. A round dealt here has none to report."""
+        """Whether the game reported no payout to check. A round dealt here has none to report."""
         return not self.dealt and all(hand.paid is None for hand in self.hands)
 
     @property
@@ -184,7 +184,7 @@ class RoundRecord:
 
     @property
     def at_stake(self) -> int:
-        """The points that putting it right would move: the larger of what is owed and what was overpaid."""
+        """The points that a resettlement would move: the larger of what is owed and what was overpaid."""
         gaps = [hand.due - hand.net for hand in self.hands if hand.due != hand.net]
         return max(sum(gap for gap in gaps if gap > 0), -sum(gap for gap in gaps if gap < 0)) if gaps else 0
 
@@ -195,6 +195,6 @@ class RoundRecord:
             hand.net += correction.entries.get(hand.seat, 0)
 
     def explained(self) -> Settlement:
-        """The settlement again, with its reasons. It uses only what every player of the round may see."""
+        """Settle the round again to get the reasons, using only what every player of the round may see."""
         seats = [Seat(hand.cards, hand.banker, hand.bet, hand.limit) for hand in self.hands]
         return settle(seats, self.rules.rule_set, self.bid)

@@ -1,4 +1,4 @@
-"""What rounds add to a source's derived state and totals. Writing, rebuilding and auditing all count here."""
+"""Counts what rounds add to a source's totals and derived state. Writes and audits share it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -85,13 +85,13 @@ class Tally:
                 self.mismatches += _mismatches(record, day, void=status is Status.VOID)
 
     def reverse(self) -> None:
-        """Turn what was added so far into its removal."""
+        """Negate the sums so far, so that storing them takes those rounds out of the totals."""
         for sums in (*self.tables.values(), *self.player_days.values()):
-            sums[:] = [-each for each in sums]
+            sums[:] = [-figure for figure in sums]
         self.mismatches.clear()
 
     def player_months(self) -> dict[PlayerKey, list[int]]:
-        """The players' days again, gathered under the first of each month."""
+        """The players' daily sums added up by month, each under the month's first day."""
         months: dict[PlayerKey, list[int]] = {}
         firsts = {day: day.replace(day=1) for day, _table, _rules in self.tables}
         for (day, player, rules, robot), sums in self.player_days.items():

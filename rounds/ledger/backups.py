@@ -20,7 +20,7 @@ POSTGRESQL_FILE = "niuniu.pgdump"
 
 
 def back_up(*, folder: Path) -> Path:
-    """Returns the database's copy. That gets its name last, so a backup that was cut short has none."""
+    """Return the database's copy, which is named last so that an unfinished backup has none."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if any(folder.iterdir()):
         raise _failure(Message("%(folder)s is not empty. Name a new folder for each backup.", folder=folder))
@@ -43,7 +43,7 @@ def back_up(*, folder: Path) -> Path:
 
 
 def _read_keys() -> dict[str, str]:
-    """A lost signing key is no reason to go without a copy of the records."""
+    """The key files that exist. A backup goes ahead without a lost one, as the records still need a copy."""
     files = [settings.DATA_DIR / "secret.key", settings.SIGNING_KEY_FILE]
     return {file.name: file.read_text(encoding="utf-8", errors="replace") for file in files if file.exists()}
 
@@ -54,7 +54,7 @@ def _copy_sqlite(target: Path) -> None:
             closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=20)) as live,
             closing(sqlite3.connect(target, isolation_level=None)) as copy,
         ):
-            # In one step, which reads one snapshot and lets writers go on.
+            # Copying in one step reads a single snapshot and lets writers go on.
             live.backup(copy)
             copy.execute(f"DELETE FROM {OpenDeal._meta.db_table}")
     except sqlite3.Error as error:

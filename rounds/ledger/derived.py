@@ -20,6 +20,7 @@ QueueModel = type[DisputeState | OwedCorrection | WaitingProposal]
 
 
 def derive_new(log: Log, records: Sequence[RoundRecord]) -> None:
+    """Store the state of new rounds, and add them to the totals."""
     adapt = time_adapter()
     rows = [(*state_of(record)[:-1], adapt(record.played_at), record.log_index) for record in records]
     insert_rows(RoundState, (*State._fields, "last_index"), rows)
@@ -27,9 +28,9 @@ def derive_new(log: Log, records: Sequence[RoundRecord]) -> None:
 
 
 def derive_again(log: Log, before: Sequence[RoundRecord]) -> list[RoundRecord]:
-    """After adding corrections or acceptances: takes the rounds as loaded before, returns them anew.
+    """Update the derived rows after a correction or an acceptance, and return the rounds as they now are.
 
-    `before` is what leaves the totals, so it must have been loaded while holding this log.
+    `before` is subtracted from the totals, so it must have been loaded while holding this log.
     """
     after = []
     for start in range(0, len(before), ROUNDS_AT_ONCE):
@@ -47,7 +48,10 @@ def _update_states(records: Sequence[RoundRecord]) -> None:
         cursor.executemany(
             f"UPDATE {RoundState._meta.db_table} SET vacated = %s, status = %s, at_stake = %s "
             "WHERE round_id = %s",
-            [(each.vacated, each.status, each.at_stake, each.round_id) for each in map(state_of, records)],
+            [
+                (state.vacated, state.status, state.at_stake, state.round_id)
+                for state in map(state_of, records)
+            ],
         )
 
 
@@ -65,7 +69,7 @@ def undecided_proposals(round_ids: Sequence[int]) -> QuerySet[Proposal]:
 
 
 def expected_casework(records: Sequence[RoundRecord]) -> set[QueueRow]:
-    """From the facts alone."""
+    """The rows that the queues should hold for these rounds, worked out from the facts alone."""
     ids = [record.id for record in records]
     disputes = Dispute.objects.filter(round__in=ids).prefetch_related("decisions")
     for dispute in disputes:
@@ -73,7 +77,10 @@ def expected_casework(records: Sequence[RoundRecord]) -> set[QueueRow]:
             check_row(decision)
     proposals = undecided_proposals(ids).values_list("pk", "round", "source")
     return {
-        *(QueueRow(DisputeState, each.pk, each.round_id, each.source_id, each.stage) for each in disputes),
+        *(
+            QueueRow(DisputeState, dispute.pk, dispute.round_id, dispute.source_id, dispute.stage)
+            for dispute in disputes
+        ),
         *(QueueRow(WaitingProposal, *row) for row in proposals),
         *(
             QueueRow(OwedCorrection, cast(int, correction.id), record.id, record.source_id)
@@ -100,7 +107,7 @@ def stored_casework(records: Sequence[RoundRecord]) -> set[QueueRow]:
 
 
 def rounds_with_wrong_casework(records: Sequence[RoundRecord]) -> set[int]:
-    """For the audit: those whose dispute states, waiting proposals or owed corrections belie their facts."""
+    """The ids of the rounds whose rows in the queues disagree with their facts."""
     return {row.round_id for row in expected_casework(records) ^ stored_casework(records)}
 
 

@@ -1,4 +1,4 @@
-"""The log entry of each kind of fact but a round, version 1. Like `proofs.entries`, frozen for good."""
+"""Writes the log entry of each kind of fact other than a round. These bytes can never change."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Whether some rounds' rows are still what the log was signed over."""
+"""Checks that the rows of some rounds are still the ones that the signed log covers."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -28,9 +28,9 @@ class Rebuilt(NamedTuple):
 def rebuild_entries(records: Sequence[RoundRecord], origin: str) -> list[Rebuilt]:
     """The entries of these rounds, of their deals and of every later fact about them, in log order."""
     try:
-        return sorted(_entries(records, origin), key=lambda each: each.log_index)
+        return sorted(_entries(records, origin), key=lambda rebuilt: rebuilt.log_index)
     except UNREADABLE as error:
-        # Each alone, to find the one to name.
+        # Try the rounds one at a time, so that the error names the damaged one.
         for record in records[:-1]:
             rebuild_entries([record], origin)
         raise RoundDamaged(records[-1].id) from error
@@ -65,7 +65,7 @@ def stored_entry(fact: Fact, origin: str) -> bytes:
 
 
 def is_logged(fact: Fact, head: TreeHead) -> bool:
-    """Whether a fact that is no round is, as stored, in the tree with this head."""
+    """Whether a fact other than a round is, as stored, in the tree with this head."""
     try:
         leaf = leaf_hash(stored_entry(fact, head.origin))
         [proof] = inclusion_proofs(fact.source_id, [fact.log_index], head.size)
@@ -76,10 +76,10 @@ def is_logged(fact: Fact, head: TreeHead) -> bool:
 
 def _prove(entries: Sequence[Rebuilt], source_id: int, head: TreeHead) -> list[list[bytes]]:
     """Each entry's inclusion proof. Raises `RoundDamaged` for one that is not in the tree with this head."""
-    proofs = inclusion_proofs(source_id, [each.log_index for each in entries], head.size)
-    for each, proof in zip(entries, proofs, strict=True):
-        if not is_included(leaf_hash(each.entry), each.log_index, head.size, proof, head.root):
-            raise RoundDamaged(each.round_id)
+    proofs = inclusion_proofs(source_id, [rebuilt.log_index for rebuilt in entries], head.size)
+    for rebuilt, proof in zip(entries, proofs, strict=True):
+        if not is_included(leaf_hash(rebuilt.entry), rebuilt.log_index, head.size, proof, head.root):
+            raise RoundDamaged(rebuilt.round_id)
     return proofs
 
 
@@ -91,7 +91,7 @@ def check_rounds(records: Sequence[RoundRecord], source_id: int, head: TreeHead)
 def proven_entries(
     records: Sequence[RoundRecord], source_id: int, head: TreeHead
 ) -> list[tuple[Rebuilt, list[bytes]]]:
-    """`check_rounds`, which also gives the entries and their proofs."""
+    """Check the rounds as `check_rounds` does, and return their entries, each with its inclusion proof."""
     ids = any_of(record.id for record in records)
     entries = rebuild_entries(records, head.origin)
     proofs = _prove(entries, source_id, head)
@@ -99,7 +99,8 @@ def proven_entries(
     # A fact that was removed leaves its leaf behind.
     logged = LogEntry.objects.exclude(kind="round").filter(round__in=ids).values_list("round_id", "log_index")
     damaged = {
-        round_id for round_id, _index in set(logged) - {(each.round_id, each.log_index) for each in entries}
+        round_id
+        for round_id, _index in set(logged) - {(rebuilt.round_id, rebuilt.log_index) for rebuilt in entries}
     }
     damaged |= {record.id for record in records if record.source_id != source_id}
     damaged |= set(rounds_with_stray_hands(Q(round__in=ids)))
@@ -109,9 +110,10 @@ def proven_entries(
 
 
 def rounds_with_stray_hands(among: Q) -> list[int]:
-    """What no entry covers in a hand: the copy of its round's time, and its player's source.
+    """The ids of rounds with a hand that is wrong in a way that no log entry would show.
 
-    Also a yes or no that is neither, which SQLite's driver would hand us as a no.
+    Such a hand has another time than its round, a player of another source, or a boolean that is neither true
+    nor false, which SQLite's driver would read as false.
     """
     its_round = Round.objects.filter(
         pk=OuterRef("round_id"), played_at=OuterRef("played_at"), source__player=OuterRef("player_id")

@@ -23,10 +23,10 @@ F = TypeVar("F", bound=Fact)
 
 
 class Log:
-    """One transaction's hold on a source's log."""
+    """A source's log, locked for one transaction."""
 
     def __init__(self, checkpoint: Checkpoint, edge: Edge, by: str) -> None:
-        # As it is now that we hold the lock: its zone or limit may have changed while we waited.
+        # Read the source again, as its zone or limit may have changed while we waited for the lock.
         self.source = Source.objects.get(pk=checkpoint.source_id)
         self.origin = checkpoint.origin
         self.by = by
@@ -63,7 +63,7 @@ class Log:
         return facts
 
     def append(self, kind: str, entries: Sequence[tuple[int | None, bytes]]) -> None:
-        """Log entries, each with the id of the round it is about, that were stamped from `size` on."""
+        """Log entries whose indexes run on from `size`. Each comes with the id of its round, if any."""
         rows = [
             (self.source.pk, index, kind, round_id, self._edge.append(leaf_hash(entry)))
             for index, (round_id, entry) in enumerate(entries, start=self.size)
@@ -90,7 +90,7 @@ def open_log(source: Source, by: str, signed_by: VerifierKey | None = None) -> I
 
 
 def start_log(source: Source) -> None:
-    """Sign the empty log of a new source. Only the very first may make the key."""
+    """Sign the empty log of a new source. Only the first source may create the signing key."""
     other = Checkpoint.objects.first()
     if other is None:
         create_key(settings.SIGNING_KEY_FILE)

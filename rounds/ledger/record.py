@@ -30,7 +30,7 @@ class Recorded(NamedTuple):
 
 
 class Known(NamedTuple):
-    """The same round again. `record` is the one we hold."""
+    """A round that was already recorded with the same content. `record` is the stored one."""
 
     record: RoundRecord
 
@@ -39,7 +39,7 @@ Result = Recorded | Known | Refused
 
 
 def sort_out(source: Source, batch: Sequence[RoundRecord | Refused]) -> list[Result]:
-    """Tells new rounds from retries and conflicts, within the batch too. A preview asks without the lock."""
+    """Tell new rounds from retries and conflicts, within the batch too. It needs no lock for a preview."""
     refs = [record.ref for record in batch if not isinstance(record, Refused)]
     holders = RoundState.objects.filter(source=source, ref__in=refs, vacated=0)
     held = {record.ref: record for record in load_rounds(list(holders.values_list("round_id", flat=True)))}
@@ -65,25 +65,26 @@ def record_rounds(
 ) -> list[Result]:
     """Judge, store and log up to `BATCH_SIZE` rounds in one transaction. One result for each, in order."""
     require(actor.may_record)
-    batch = judge_all(drafts)  # before the lock, which other writers wait for
+    # Judge before taking the lock, so that other writers do not wait for it.
+    batch = judge_all(drafts)
     with open_log(source, actor.by) as log:
         results = sort_out(source, batch)
-        store_rounds(log, [each.record for each in results if isinstance(each, Recorded)], import_id)
-        _keep_refusals(log, [each for each in results if isinstance(each, Refused)], import_id)
+        store_rounds(log, [result.record for result in results if isinstance(result, Recorded)], import_id)
+        _keep_refusals(log, [result for result in results if isinstance(result, Refused)], import_id)
     return results
 
 
 def _keep_refusals(log: Log, refused: Sequence[Refused], import_id: int | None) -> None:
     rows: dict[str, Refusal] = {}
-    for each in refused:
-        raw = each.raw_text
-        digest = sha256(f"{each.code}\n{raw}".encode()).hexdigest()
+    for refusal in refused:
+        raw = refusal.raw_text
+        digest = sha256(f"{refusal.code}\n{raw}".encode()).hexdigest()
         rows[digest] = Refusal(
-            ref=each.ref,
-            table=each.table,
-            played_at=each.played_at,
-            code=each.code,
-            message=each.detail.to_json(),
+            ref=refusal.ref,
+            table=refusal.table,
+            played_at=refusal.played_at,
+            code=refusal.code,
+            message=refusal.detail.to_json(),
             raw=raw,
             digest=digest,
             imported_id=import_id,
@@ -92,7 +93,7 @@ def _keep_refusals(log: Log, refused: Sequence[Refused], import_id: int | None) 
     log.add_all([row for digest, row in rows.items() if digest not in kept])
     if import_id and rows:
         ids = Refusal.objects.filter(source=log.source, digest__in=rows).values_list("pk", flat=True)
-        listed = [ImportRefusal(imported_id=import_id, refusal_id=each) for each in ids]
+        listed = [ImportRefusal(imported_id=import_id, refusal_id=pk) for pk in ids]
         ImportRefusal.objects.bulk_create(listed, ignore_conflicts=True)
 
 
@@ -100,7 +101,7 @@ def store_rounds(log: Log, records: Sequence[RoundRecord], import_id: int | None
     if not records:
         return
     _stamp(log, records, import_id)
-    # In one order everywhere, so that two sources storing the same new rules cannot deadlock.
+    # Rules are stored in sorted order, so that two sources storing the same new rules cannot deadlock.
     rule_ids = {
         rules: ensure_stored(rules=rules, by=log.by).pk
         for rules in sorted({record.rules for record in records}, key=lambda rules: rules[:2])

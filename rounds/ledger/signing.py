@@ -20,13 +20,13 @@ def replace_key(*, reason: str, actor: Actor, old_key: VerifierKey | None = None
     require(actor.is_operator)
     reason = read_reason(reason)
     path = settings.SIGNING_KEY_FILE
-    # The logs' one transaction ends first, and if it fails the old file comes back.
+    # The transaction ends before the key file's block does, so a failed commit brings the old key back.
     with ExitStack() as key_file, ExitStack() as locks:
         logs = []
         for checkpoint in Checkpoint.objects.select_related("source").order_by("pk"):
             old = _vouched_key(checkpoint, old_key)
             logs.append((locks.enter_context(open_log(checkpoint.source, actor.by, signed_by=old)), old))
-        # Only now, when no writer is between checking the old key and signing with it.
+        # Every log is locked by now, so no writer is between checking the old key and signing with it.
         new = key_file.enter_context(replacing_key(path))
         return [
             log.add(KeyChange(old_key=str(old), new_key=str(VerifierKey.of(log.origin, new)), reason=reason))
@@ -35,7 +35,10 @@ def replace_key(*, reason: str, actor: Actor, old_key: VerifierKey | None = None
 
 
 def _vouched_key(checkpoint: Checkpoint, given: VerifierKey | None) -> VerifierKey:
-    """Never the database's word alone: whoever rewrote a log would have put their own key there."""
+    """The key that signed this log: the given one, or the data folder's.
+
+    The key in the database is never trusted, because whoever rewrote a log would have put their own there.
+    """
     keys = [VerifierKey(checkpoint.origin, given.public)] if given else []
     with suppress(LogUnavailable):
         keys.append(VerifierKey.of(checkpoint.origin, load_key(settings.SIGNING_KEY_FILE)))

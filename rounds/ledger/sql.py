@@ -1,4 +1,4 @@
-"""SQL that goes past the ORM, whose work on each value would cost more than the query itself."""
+"""Helpers for bulk SQL. They bypass the ORM, whose work on each value would cost more than the query."""
 
 import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ CHECKPOINT_PAGES = 40_000
 
 
 def plain_rows(rows: QuerySet[Any, Any], *columns: str) -> list[DbRow]:
-    """JSON comes as text, and a time needs `in_utc`."""
+    """Fetch rows without the ORM's converters, so JSON comes as text and a time needs `in_utc`."""
     with connection.cursor() as cursor:
         cursor.execute(*rows.values_list(*columns).query.sql_with_params())
         found: list[DbRow] = cursor.fetchall()
@@ -28,7 +28,7 @@ def plain_rows(rows: QuerySet[Any, Any], *columns: str) -> list[DbRow]:
 
 
 def any_of(ids: Iterable[int]) -> RawSQL:
-    """For an `__in` look-up: any number of ids as one parameter."""
+    """Pass any number of ids to an `__in` look-up as a single parameter."""
     if connection.vendor == "postgresql":
         return RawSQL("SELECT unnest(%s::bigint[])", ["{" + ",".join(map(str, ids)) + "}"])
     return RawSQL("SELECT value FROM json_each(%s)", [orjson.dumps(list(ids)).decode()])
@@ -39,19 +39,19 @@ def in_utc(moment: datetime) -> datetime:
 
 
 def time_adapter() -> Callable[[datetime], object]:
-    """What `adapt_datetimefield_value` gives, in a fraction of its time."""
+    """A function that does what `adapt_datetimefield_value` does, in a fraction of its time."""
     if connection.vendor == "sqlite":
         return lambda moment: moment.astimezone(UTC).isoformat(" ")[:-6]
     return lambda moment: moment
 
 
 def blob(value: object) -> bytes:
-    """SQLite lets any column hold anything, and `bytes` of a number would be that many zeros."""
+    """A binary column's bytes, or none if it holds something else, as SQLite allows."""
     return bytes(value) if isinstance(value, bytes | memoryview) else b""
 
 
 def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """The values must be ready for the database; see `time_adapter`."""
+    """Insert rows whose values are ready for the database. Times must have been through `time_adapter`."""
     target = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
@@ -73,7 +73,7 @@ def reserve_ids(model: type[models.Model], count: int) -> Sequence[int]:
                 "SELECT nextval(pg_get_serial_sequence(%s, 'id')) FROM generate_series(1, %s)", [table, count]
             )
             return sorted(row[0] for row in cursor.fetchall())
-        # SQLite has one writer at a time, and this is it.
+        # SQLite has one writer at a time, so nobody else can take these ids.
         cursor.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = %s", [table])
         last = cursor.fetchone()[0]
         return range(last + 1, last + 1 + count)
@@ -113,6 +113,7 @@ def _set(target: Any, name: str, value: object) -> Iterator[None]:
 
 @contextmanager
 def long_run() -> Iterator[None]:
+    """Tune the garbage collector and SQLite for a job that writes many batches."""
     thresholds = gc.get_threshold()
     # A batch is many small objects with no cycles, which the collector would walk again and again.
     gc.set_threshold(1_000_000)
@@ -125,7 +126,7 @@ def long_run() -> Iterator[None]:
 
 @contextmanager
 def _rare_checkpoints() -> Iterator[None]:
-    """Each batch rewrites the same index pages, so copying them out of the WAL after each is wasted."""
+    """Checkpoint SQLite's WAL less often, because every batch rewrites the same index pages."""
     if connection.vendor != "sqlite":
         yield
         return

@@ -25,7 +25,7 @@ def add_to_totals(log: Log, records: Sequence[RoundRecord]) -> None:
 
 
 def replace_in_totals(log: Log, before: Sequence[RoundRecord], after: Sequence[RoundRecord]) -> None:
-    """The same rounds, up to `ROUNDS_AT_ONCE`, as they were counted and as they are now."""
+    """Recount up to `ROUNDS_AT_ONCE` rounds: subtract them as they were, and add them as they are now."""
     tally = new_tally(log.source)
     tally.add(before)
     tally.reverse()

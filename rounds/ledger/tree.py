@@ -54,7 +54,7 @@ def signed_head(checkpoint: Checkpoint, key: VerifierKey) -> TreeHead | None:
 
 
 def find_checkpoint(source_name: str) -> Checkpoint:
-    """Checkpoints are public, so this takes no actor."""
+    """Find a source's checkpoint by name. Checkpoints are public, so this takes no actor."""
     return get_object_or_404(Checkpoint, source__name=printable(source_name))
 
 

@@ -1,3 +1,5 @@
+"""The stored facts, and the rows that are derived from them."""
+
 from rounds.models.access import ApiKey, HistoryLink, PlayerAccount
 from rounds.models.audits import AuditRun
 from rounds.models.corrections import (

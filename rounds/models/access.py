@@ -1,4 +1,4 @@
-"""Who may come in. Keys and links are shown once and stored as hashes."""
+"""API keys, history links and players' accounts. Keys and links are shown once and stored as hashes."""
 
 import hashlib
 
@@ -48,7 +48,7 @@ class ApiKey(Credential):
 
 class HistoryLink(Credential):
     player = models.ForeignKey(Player, models.PROTECT, verbose_name=_("player"))
-    # Where it lands.
+    # The round that the link opens, if it does not open the player's whole history.
     round = models.ForeignKey(
         Round, models.PROTECT, null=True, blank=True, db_index=False, verbose_name=_("round")
     )

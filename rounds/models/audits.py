@@ -1,3 +1,5 @@
+"""The saved results of audits."""
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -5,7 +7,7 @@ from rounds.models.sources import Source
 
 
 class AuditRun(models.Model):
-    """What an audit found, for the admin to show. It is no fact: the audit's own output is the evidence."""
+    """What an audit found, for the admin to show. It is not logged: the command's output is the evidence."""
 
     source = models.ForeignKey(Source, models.PROTECT, verbose_name=_("source"))
     at = models.DateTimeField(_("started"))
@@ -14,7 +16,7 @@ class AuditRun(models.Model):
     entries = models.BigIntegerField(_("log entries checked"))
     kept_checkpoints = models.IntegerField(_("kept checkpoints compared"))
     problem_count = models.BigIntegerField(_("problems"))
-    # The first of them, each with its `Message` as JSON, so that each reader gets their own language.
+    # The first problems found. Their messages are stored as JSON, so that readers get their own language.
     problems = models.JSONField()
 
     class Meta:

@@ -1,3 +1,5 @@
+"""Corrections, the proposals and approvals that lead to them, and the queues derived from them."""
+
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _

@@ -1,3 +1,5 @@
+"""Commitments to the shuffles of rounds that are dealt here."""
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 

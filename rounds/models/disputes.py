@@ -1,3 +1,5 @@
+"""Players' disputes, the decisions about them, and the notes that staff keep on a round."""
+
 from collections.abc import Iterable
 
 from django.db import models
@@ -45,7 +47,7 @@ class Dispute(RoundFact):
 
     @property
     def steps(self) -> list["DisputeDecision"]:
-        """Oldest first. Prefetch `decisions` for this and the next two."""
+        """Its decisions, oldest first. Prefetch `decisions` before using this, `stage` or `outcome`."""
         return sorted(self.decisions.all(), key=lambda step: step.log_index)
 
     @property
@@ -71,7 +73,7 @@ class DisputeDecision(RoundFact):
 
     @property
     def is_outcome(self) -> bool:
-        """Players read the reasons of these. The others are between auditors."""
+        """Whether this step ends the dispute. Players may read the reasons of such steps only."""
         return Stage(self.state).is_outcome
 
 

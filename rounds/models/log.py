@@ -1,3 +1,5 @@
+"""A source's signed log, and the base class of the facts that it covers."""
+
 import secrets
 from typing import ClassVar
 
@@ -33,7 +35,7 @@ class LogEntry(models.Model):
     source = models.ForeignKey(Source, models.PROTECT, db_index=False)
     log_index = models.BigIntegerField()
     kind = models.CharField(max_length=20)
-    # No constraint: the log has to go on naming a round whose row someone removed.
+    # There is no constraint, because the log has to go on naming a round whose row someone removed.
     round = models.ForeignKey("Round", models.PROTECT, null=True, db_index=False, db_constraint=False)
     # The leaf hash, then the roots of the subtrees that this leaf completes.
     hashes = models.BinaryField()

@@ -1,3 +1,5 @@
+"""Rounds that were refused."""
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -18,7 +20,7 @@ class Refusal(Fact):
     # A `Message` as JSON, so that each reader gets it in their own language.
     message = models.JSONField()
     raw = models.TextField(_("as it arrived"))
-    # Of code and raw text: the same refusal is kept once.
+    # A hash of the code and the raw text, so that the same refusal is kept only once.
     digest = models.CharField(max_length=64)
     imported = models.ForeignKey(Import, models.PROTECT, null=True, verbose_name=_("import"))
     salt = models.BinaryField(default=new_salt)

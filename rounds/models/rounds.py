@@ -1,4 +1,4 @@
-"""Amounts are whole hundredths: SQLite's decimal columns round large values."""
+"""Rounds and their hands. Amounts are whole hundredths, as SQLite's decimal columns round large values."""
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -11,7 +11,7 @@ from rules.models import RuleVersion
 
 
 class Round(Fact):
-    """Lists and searches go through `RoundState`, which carries the indexes."""
+    """A recorded round. Lists and searches go through `RoundState`, which carries the indexes."""
 
     entry_kind = "round"
 
@@ -42,13 +42,13 @@ class Round(Fact):
 
 
 class Hand(models.Model):
-    """Part of its round's fact. `HandRecord` describes the fields."""
+    """One hand of a round, covered by the round's log entry. `HandRecord` describes the fields."""
 
     pk = models.CompositePrimaryKey("round_id", "seat")
     round = models.ForeignKey(Round, models.PROTECT, db_index=False, related_name="hands")
     seat = models.SmallIntegerField()
     player = models.ForeignKey(Player, models.PROTECT, db_index=False, related_name="hands")
-    # The round's, copied so that one index pages a player's history.
+    # A copy of the round's time, so that one index can page through a player's history.
     played_at = models.DateTimeField()
     display_name = models.CharField(max_length=100, blank=True)
     robot = models.BooleanField(null=True)

@@ -1,3 +1,5 @@
+"""The game servers and clubs that rounds come from, and their players."""
+
 from datetime import UTC, tzinfo
 from zoneinfo import ZoneInfo
 
@@ -27,7 +29,7 @@ class Source(models.Model):
 
     @property
     def zone(self) -> tzinfo:
-        """The zone of its days: UTC until one is chosen."""
+        """The time zone in which its days begin and end, which is UTC until one is chosen."""
         return ZoneInfo(self.timezone) if self.timezone else UTC
 
 

@@ -1,3 +1,5 @@
+"""The current state of each round, which lists and searches read."""
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 

@@ -1,4 +1,4 @@
-"""What reports read. Derived: `records.tally` says what each row must hold. Amounts are hundredths.
+"""The totals that reports read, in hundredths. `rounds.core.totals` derives them from the rounds.
 
 The foreign keys have no constraints or indexes of their own, which would only slow an import.
 """
@@ -31,7 +31,7 @@ class Total(models.Model):
 
 
 class TableTotal(Total):
-    """A table's day. It also has a count for each hand type and each card, added below."""
+    """The totals of one table on one day. A count for each hand type and each card is added below."""
 
     pk = models.CompositePrimaryKey("source_id", "day", "table", "rules_id")
     table = models.CharField(max_length=100, blank=True)
@@ -49,8 +49,9 @@ for _name in (*TYPE_SUMS, *CARD_SUMS):
 
 
 class PlayerTotal(Total):
-    """A player's day, or the month that starts on `day`: a long range reads months, and days at its ends.
+    """The totals of one player on one day, or in the month that starts on `day`.
 
+    A long range reads whole months, and single days at its ends.
     There is no split by table, which would take about a row for every hand.
     """
 

@@ -103,7 +103,7 @@ def to_base64(data: bytes) -> str:
 
 
 def from_base64(text: str) -> bytes | None:
-    """Strictly: a text with other padding bits decodes to the same bytes, and must not pass as unchanged."""
+    """Decode canonical base64 only. Other padding bits give the same bytes, and would hide a change."""
     try:
         data = b64decode(text, validate=True)
     except ValueError:

@@ -25,7 +25,7 @@ Fields = dict[str, Any]
 
 
 def canonical(value: object) -> bytes:
-    """RFC 8785, given that our keys are ASCII and that we write no floats."""
+    """The value as RFC 8785 JSON. Sorting the keys is enough, as ours are ASCII and we write no floats."""
     try:
         return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
     except orjson.JSONEncodeError as error:
@@ -47,7 +47,7 @@ def entry(*, kind: str, origin: str, index: int, at: datetime, by: str, fields: 
     )
 
 
-# A whole batch has one `at`.
+# This is cached because every entry of a batch has the same `at`.
 @lru_cache(maxsize=16)
 def timestamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="microseconds")[:-6] + "Z"
@@ -137,7 +137,7 @@ def decode_correction(entry: Fields) -> SettlementRecord:
         at=datetime.fromisoformat(entry["at"]),
         by=str(entry["by"]),
         reason=entry["reason"],
-        entries={each["seat"]: parse_amount(each["amount"]) for each in entry["entries"]},
+        entries={posting["seat"]: parse_amount(posting["amount"]) for posting in entry["entries"]},
         id=entry["id"],
     )
 

@@ -1,3 +1,5 @@
+"""The errors that checking a proof or opening a log can raise."""
+
 from rules import RulesError
 from rules.engine.messages import Message
 
@@ -7,7 +9,7 @@ class ProofError(RulesError):
 
 
 class LogUnavailable(RulesError):
-    """Our own key or rows are not as they must be, so nothing is written. Not the caller's fault."""
+    """Our own key or rows are damaged, so nothing can be written. The caller is not at fault."""
 
     def __init__(self, message: Message) -> None:
         super().__init__("log_unavailable", message)

@@ -25,7 +25,7 @@ def create_key(path: Path) -> None:
 
 @contextmanager
 def replacing_key(path: Path) -> Iterator[Ed25519PrivateKey]:
-    """A new key in the file. What was there is set aside, and comes back if the block fails."""
+    """Put a new key in the file. The old file is set aside, and comes back if the block fails."""
     aside = path.with_name(f"{path.name}.replaced-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}")
     with suppress(FileNotFoundError):
         path.rename(aside)
@@ -33,7 +33,7 @@ def replacing_key(path: Path) -> Iterator[Ed25519PrivateKey]:
         create_key(path)
         yield load_key(path)
     except BaseException:
-        # Kept as well: a commit can succeed and still be reported as failed.
+        # The new key is kept too, because a commit can succeed and still be reported as failed.
         with suppress(FileNotFoundError):
             path.rename(aside.with_name(f"{aside.name}.unused"))
         with suppress(FileNotFoundError):
@@ -57,7 +57,7 @@ def load_key(path: Path) -> Ed25519PrivateKey:
 
 
 def create_once(path: Path, text: str) -> str:
-    """The file's text, which is `text` only if there was no file. Of racing processes, all get the same."""
+    """Write the file unless it exists, and return its text. Processes that race all get the same text."""
     if not path.exists():
         with _written_beside(path, text) as finished, suppress(FileExistsError):
             os.link(finished, path)
@@ -66,7 +66,7 @@ def create_once(path: Path, text: str) -> str:
 
 
 def flush_to_disk(path: Path) -> None:
-    """A file's contents, or a folder's names. Windows opens no folder, and needs no such step."""
+    """Flush a file's contents or a folder's names. Windows cannot open a folder, and does not need to."""
     with suppress(PermissionError):
         descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
         try:

@@ -153,4 +153,4 @@ def _fold(roots: Sequence[bytes]) -> bytes:
 
 
 def _are_hashes(*hashes: bytes) -> bool:
-    return all(len(each) == HASH_SIZE for each in hashes)
+    return all(len(digest) == HASH_SIZE for digest in hashes)

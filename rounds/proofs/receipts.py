@@ -20,7 +20,7 @@ Receipt = dict[str, Any]
 class Verified(NamedTuple):
     key: VerifierKey
     head: TreeHead
-    # With the corrections that the receipt shows.
+    # The round, with the corrections that the receipt shows.
     record: RoundRecord
     # Where the deal's commitment was logged, if the receipt proves that too.
     committed_at: int | None
@@ -31,7 +31,7 @@ def proven_entry(entry: bytes, index: int, proof: Sequence[bytes]) -> Receipt:
 
 
 def read_receipt(text: str | bytes) -> Receipt:
-    """The JSON, if it has a checkpoint at least. Nothing in it is checked yet."""
+    """Parse a receipt, which must at least have a checkpoint. Nothing in it is verified yet."""
     if len(text) > LARGEST_RECEIPT:
         raise ProofError("too_long", Message("This is not a receipt: it is past the limit of 5 MB."))
     try:
@@ -46,7 +46,7 @@ def read_receipt(text: str | bytes) -> Receipt:
 
 
 def verify_receipt(receipt: Receipt, key: VerifierKey) -> Verified:
-    """Raises a `ProofError` for the first thing that does not hold."""
+    """Verify a receipt. Raises a `ProofError` for the first thing that does not hold."""
     head = open_checkpoint(receipt["checkpoint"], key)
     try:
         record = decode_round(_open_entry(receipt, "round", head))
@@ -92,7 +92,7 @@ def _add_corrections(record: RoundRecord, parts: object, head: TreeHead) -> None
     last = record.log_index
     for part in parts:
         fields = _open_entry(part, "correction", head)
-        # In log order, so that none can be counted twice.
+        # Corrections must come in log order, so that none can be counted twice.
         if fields["round"] != record.id or fields["index"] <= last:
             raise _misplaced(fields["index"])
         last = fields["index"]

@@ -11,7 +11,7 @@ SEED_SIZE = 32
 
 
 def commitment_to(server_seed: str) -> str:
-    """Both are hex; the hash is of the seed's bytes."""
+    """The SHA-256 of the seed's bytes. Both the seed and the result are hex."""
     return sha256(bytes.fromhex(server_seed)).hexdigest()
 
 

@@ -72,14 +72,14 @@ class Fault(NamedTuple):
 
     @property
     def attr(self) -> str | None:
-        """The place as the API's errors name it, such as `hands.1.cards`."""
+        """The fault's place as the API's errors name it, such as `hands.1.cards`."""
         if self.hand is None:
             return self.field
         return f"hands.{self.hand}.{self.field}" if self.field else f"hands.{self.hand}"
 
     @property
     def place(self) -> Message | str | None:
-        """The place in words."""
+        """The fault's place in words, for a person to read."""
         if self.hand is None:
             return self.field
         if self.field:

@@ -1,4 +1,4 @@
-"""Reads single fields: text, yes or no, and whole numbers."""
+"""Reads single values: text, yes or no, a role, and whole numbers."""
 
 import re
 import unicodedata
