@@ -14,7 +14,7 @@ from rounds.cases.queries import get_correction, get_dispute
 from rounds.core.corrections import check_not_withdrawn
 from rounds.core.record import HandRecord, RoundRecord, SettlementKind
 from rounds.core.values import read_message, read_reason
-from rounds.ledger.derived import derive_again, derive_casework
+from rounds.ledger.derived import derive_changes
 from rounds.ledger.integrity import check_rounds
 from rounds.ledger.log import Log, open_log
 from rounds.ledger.sql import LARGEST_ID
@@ -45,11 +45,10 @@ def open_cases(source: Source, ids: Sequence[int], actor: Actor) -> Iterator[tup
     """Rounds of one source as they are under its lock. What is derived from them follows on the way out."""
     with open_log(source, actor.by) as log:
         cases = load_cases(ids)
-        before, size = [case.record for case in cases], log.size
+        before = [case.record for case in cases]
         check_rounds(before, source.pk, log.head)
         yield log, cases
-        if log.size > size:
-            derive_casework(derive_again(log, before))
+        derive_changes(log, before)
 
 
 @contextmanager

@@ -91,7 +91,7 @@ class SettlementRecord:
 
     @property
     def owed(self) -> bool:
-        """Whether the game still has to apply it. A withdrawal, which only mends our record, is never owed."""
+        """Whether the game still has to apply it. A withdrawal only mends our record, so is never owed."""
         settles_in_game = self.kind not in (SettlementKind.ORIGINAL, SettlementKind.WITHDRAW)
         return settles_in_game and self.applied_at is None and any(self.entries.values())
 

@@ -14,7 +14,17 @@ from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log
 from rounds.ledger.sql import insert_rows, time_adapter
 from rounds.ledger.totals import ROUNDS_AT_ONCE, add_to_totals, replace_in_totals
-from rounds.models import Dispute, DisputeState, OwedCorrection, Proposal, RoundState, WaitingProposal
+from rounds.models import (
+    Acceptance,
+    AppliedMark,
+    Correction,
+    Dispute,
+    DisputeState,
+    OwedCorrection,
+    Proposal,
+    RoundState,
+    WaitingProposal,
+)
 
 QueueModel = type[DisputeState | OwedCorrection | WaitingProposal]
 
@@ -25,6 +35,19 @@ def derive_new(log: Log, records: Sequence[RoundRecord]) -> None:
     rows = [(*state_of(record)[:-1], adapt(record.played_at), record.log_index) for record in records]
     insert_rows(RoundState, (*State._fields, "last_index"), rows)
     add_to_totals(log, records)
+
+
+def derive_changes(log: Log, before: Sequence[RoundRecord]) -> None:
+    """Update whatever the facts just added to the log can have changed about these rounds.
+
+    Disputes and proposals only move a round between queues, so they need no reload and no recount.
+    """
+    if log.kinds & {Correction.entry_kind, Acceptance.entry_kind}:
+        derive_casework(derive_again(log, before))
+    elif AppliedMark.entry_kind in log.kinds:
+        derive_casework(load_rounds([record.id for record in before]))
+    elif log.kinds:
+        derive_casework(before)
 
 
 def derive_again(log: Log, before: Sequence[RoundRecord]) -> list[RoundRecord]:

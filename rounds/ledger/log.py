@@ -31,6 +31,8 @@ class Log:
         self.origin = checkpoint.origin
         self.by = by
         self.at = timezone.now()
+        # The kinds of entry that this transaction has appended.
+        self.kinds: set[str] = set()
         self._edge = edge
 
     @property
@@ -69,6 +71,7 @@ class Log:
             for index, (round_id, entry) in enumerate(entries, start=self.size)
         ]
         insert_rows(LogEntry, ("source_id", "log_index", "kind", "round_id", "hashes"), rows)
+        self.kinds.add(kind)
 
 
 @contextmanager
