@@ -17,7 +17,6 @@ from rounds.actor import actor_for
 from rounds.web.authentication import HasActor
 
 MEGABYTE = 1024 * 1024
-LARGEST_UPLOAD = 100 * MEGABYTE
 PERIODS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 # Checking a password is slow on purpose, so it has a smaller allowance, of its own.
 SIGN_IN_SHARE = 10
@@ -36,7 +35,7 @@ class BodyLimitMiddleware:
             return self.get_response(request)
         detail = _("The request body is past the limit of 5 MB.")
         if request.content_type == "multipart/form-data" and actor_for(request).is_operator:
-            if length <= LARGEST_UPLOAD + limit:
+            if length <= settings.LARGEST_UPLOAD + limit:
                 return self.get_response(request)
             detail = _("The file is past the limit of 100 MB. The import_rounds command has no limit.")
         return error_response(request, 413, "too_long", _("That is too large"), detail)

@@ -137,6 +137,8 @@ CONTENT_SECURITY_POLICY = {
 }
 ANONYMOUS_RATE = environment.text("NIUNIU_ANONYMOUS_RATE") or "600/minute"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 5 * 1024 * 1024
+# The largest file that an operator may upload. `BodyLimitMiddleware` holds every request to these two limits.
+LARGEST_UPLOAD = 100 * 1024 * 1024
 
 # Language and time
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
