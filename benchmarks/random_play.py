@@ -29,6 +29,11 @@ def random_rules(random: Random, **fixed: object) -> RuleSet:
         "commission_percent": random.choice(["0", "0", "2.5", "3", "5", f"{random.uniform(0, 50):.2f}"]),
         "unit": random.choice(["1", "0.01"]),
     }
+    if options["commission_percent"] == "0" and "commission_percent" not in fixed and random.random() < 0.5:
+        options["commission_bands"] = [
+            {"over": over, "percent": random.choice([0, 3, 5]), "fixed": random.choice([0, 2])}
+            for over in sorted(random.sample([0, 50, 200, 1000], 2))
+        ]
     return RuleSet.from_options(options | fixed)
 
 

@@ -36,7 +36,8 @@ class HandType(IntEnum):
 
     @property
     def is_special(self) -> bool:
-        return self > HandType.NIU_NIU
+        """Whether a rule set may leave it out. Ask this, and never compare codes to find out."""
+        return not HandType.NO_NIU <= self <= HandType.NIU_NIU
 
     @property
     def tie_key(self) -> str:

@@ -1,6 +1,7 @@
 """What hand types, options and their values are called."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
 
 from rules.engine.cards import SUIT_SYMBOLS, SUITS
 from rules.engine.hand_types import KEYS
@@ -41,11 +42,14 @@ OPTION_LABELS = {
     "deck": Message("Deck"),
     "play": Message("Way of playing"),
     "commission_percent": Message("Commission"),
+    "commission_bands": Message("Commission by the size of the win"),
     "commission_from": Message("Commission is paid by"),
     "unit": Message("Commission and shares round down to"),
     "cap": Message("Losses are capped at the balance"),
     "cap_wins": Message("Wins are capped at the balance too"),
+    "banker_cap": Message("The banker's balance caps"),
     "remainder": Message("What sharing rounds off"),
+    "tolerance": Message("A payout may be off by"),
 }
 CHOICE_LABELS = {
     "ties": {
@@ -76,6 +80,10 @@ CHOICE_LABELS = {
         "pro_rata": Message("yes, sharing in proportion"),
         "seat_order": Message("yes, paying in seat order"),
     },
+    "banker_cap": {
+        "net": Message("the net win, after paying the winners"),
+        "gross": Message("all that the losers pay, before paying the winners"),
+    },
     "remainder": {"seat_order": Message("goes out in seat order"), "kept": Message("stays with the payer")},
 }
 
@@ -89,8 +97,28 @@ def value_label(option: str, value: object) -> Message | str:
     if option == "suit_order":
         return " < ".join(SUIT_SYMBOLS[SUITS.index(suit)] for suit in str(value))
     if option == "commission_percent":
-        return str(value).rstrip("0").rstrip(".") + "%"
+        return f"{_short(value)}%"
+    if option == "tolerance":
+        return _short(value)
+    if option == "commission_bands" and isinstance(value, list):
+        return listing(map(band_label, value)) or Message("none")
     return str(value)
+
+
+def band_label(band: Mapping[str, str]) -> Message:
+    """A band of commission, given in normal form."""
+    return Message("%(charge)s on a win above %(over)s", charge=_charge(band), over=_short(band["over"]))
+
+
+def _charge(band: Mapping[str, str]) -> Message | str:
+    percent, fixed = f"{_short(band['percent'])}%", _short(band["fixed"])
+    if fixed == "0":
+        return percent
+    return fixed if percent == "0%" else Message("%(percent)s plus %(fixed)s", percent=percent, fixed=fixed)
+
+
+def _short(two_places: object) -> str:
+    return f"{Decimal(str(two_places)):,.2f}".rstrip("0").rstrip(".")
 
 
 def list_types(keys: Iterable[str]) -> Message | str:

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from decimal import Decimal
 from difflib import get_close_matches
-from itertools import permutations
+from itertools import pairwise, permutations
 from typing import Any
 
+from rules.engine.amounts import LARGEST_AMOUNT, POINT
 from rules.engine.cards import SUITS
 from rules.engine.errors import OptionError
 from rules.engine.hand_types import BY_KEY, SPECIAL_TYPES
@@ -23,6 +24,7 @@ CHOICES = {
     "play": ("banker", "best_hand"),
     "commission_from": ("players", "winners"),
     "cap": ("none", "pro_rata", "seat_order"),
+    "banker_cap": ("net", "gross"),
     "remainder": ("seat_order", "kept"),
 }
 RANGES = {"five_small_total": (5, 15), "five_small_card": (2, 10)}
@@ -30,6 +32,10 @@ MULTIPLIER_RANGE = (1, 100)
 UNITS = ("1.00", "0.01")
 SUIT_ORDERS = tuple("".join(order) for order in permutations(SUITS))
 HIGHEST_COMMISSION = 50
+HIGHEST_TOLERANCE = 100
+HIGHEST_POINTS = LARGEST_AMOUNT // POINT
+BAND_KEYS = ("over", "percent", "fixed")
+MOST_BANDS = 20
 
 
 def expand(options: object) -> dict[str, Any]:
@@ -50,6 +56,7 @@ def expand(options: object) -> dict[str, Any]:
             }
         elif key != "base":
             full[key] = _single(key, value)
+    _keep_one_commission(full, options)
     if full["play"] == "best_hand":
         _require_a_winner(full)
     return full
@@ -80,13 +87,15 @@ def _single(key: str, value: object) -> object:
             raise _invalid(key, value, Message("the letters D, C, H and S in some order"))
         return value.upper()
     if key == "unit":
-        if (unit := _two_places(value)) not in UNITS:
+        if (unit := _two_places(value, 1)) not in UNITS:
             raise _invalid(key, value, Message("1 or 0.01"))
         return unit
     if key == "commission_percent":
-        if (percent := _two_places(value)) is None or Decimal(percent) > HIGHEST_COMMISSION:
-            raise _invalid(key, value, Message("a number from 0 to 50 with two decimals at most"))
-        return percent
+        return _number(key, value, HIGHEST_COMMISSION)
+    if key == "commission_bands":
+        return _bands(value)
+    if key == "tolerance":
+        return _number(key, value, HIGHEST_TOLERANCE)
     if not isinstance(value, bool):
         raise _invalid(key, value, Message("true or false"))
     return value
@@ -105,6 +114,38 @@ def _specials(value: object) -> list[str]:
     if len(set(keys)) != len(keys):
         raise _invalid("specials", ", ".join(keys), Message("a list that names each type once"))
     return keys
+
+
+def _bands(value: object) -> list[dict[str, str]]:
+    key = "commission_bands"
+    if not isinstance(value, list | tuple) or len(value) > MOST_BANDS:
+        raise _invalid(key, value, Message("a list of up to %(most)s bands", most=MOST_BANDS))
+    bands = [_band(f"{key}.{position}", band) for position, band in enumerate(value)]
+    for position, (lower, higher) in enumerate(pairwise(bands), start=1):
+        if Decimal(higher["over"]) <= Decimal(lower["over"]):
+            wanted = Message("above the %(over)s of the band before it", over=lower["over"])
+            raise _invalid(f"{key}.{position}.over", higher["over"], wanted)
+    return bands
+
+
+def _band(key: str, value: object) -> dict[str, str]:
+    if not isinstance(value, Mapping) or "over" not in value:
+        raise _invalid(key, value, Message("a table with over, and percent or fixed"))
+    for name in value:
+        if name not in BAND_KEYS:
+            raise _unknown_key(f"{key}.{name}", [f"{key}.{known}" for known in BAND_KEYS])
+    highest = {"over": HIGHEST_POINTS, "percent": HIGHEST_COMMISSION, "fixed": HIGHEST_POINTS}
+    return {name: _number(f"{key}.{name}", value.get(name, 0), highest[name]) for name in BAND_KEYS}
+
+
+def _keep_one_commission(full: dict[str, Any], given: Mapping[str, object]) -> None:
+    """Bands take the place of a percentage that comes from the base. Giving both is a mistake."""
+    none = CLASSIC_OPTIONS["commission_percent"]
+    if full["commission_bands"] and full["commission_percent"] != none:
+        if "commission_percent" in given:
+            wanted = Message("0 where there are commission_bands")
+            raise _invalid("commission_percent", given["commission_percent"], wanted)
+        full["commission_percent"] = none
 
 
 def _ties(value: object) -> dict[str, str]:
@@ -147,13 +188,22 @@ def _whole(key: str, value: object, low: int, high: int) -> int:
     return value
 
 
-def _two_places(value: object) -> str | None:
-    if type(value) is int and not 0 <= value <= 100:
+def _number(key: str, value: object, highest: int) -> str:
+    if (number := _two_places(value, highest)) is None:
+        wanted = Message("a number from 0 to %(highest)s with two decimals at most", highest=f"{highest:,}")
+        raise _invalid(key, value, wanted)
+    return number
+
+
+def _two_places(value: object, highest: int) -> str | None:
+    # Python refuses to write an enormous integer as text.
+    if type(value) is int and not 0 <= value <= highest:
         return None
     if isinstance(value, str | int | float | Decimal) and re.fullmatch(
-        r"[0-9]{1,3}(\.[0-9]{1,2}0*)?", str(value)
+        r"[0-9]{1,11}(\.[0-9]{1,2}0*)?", str(value)
     ):
-        return f"{Decimal(str(value)):.2f}"
+        number = Decimal(str(value))
+        return f"{number:.2f}" if number <= highest else None
     return None
 
 

@@ -2,7 +2,11 @@
 
 from typing import Any
 
-from rules.engine.hand_types import KEYS
+# The types that the presets were written for. A type that is added later must change none of them.
+_FIRST_TYPES = (
+    *("no_niu", "niu_1", "niu_2", "niu_3", "niu_4", "niu_5", "niu_6", "niu_7", "niu_8", "niu_9", "niu_niu"),
+    *("silver", "gold", "bomb", "five_small", "straight", "flush", "full_house", "straight_flush"),
+)
 
 # Every option, in normal form. A new option's default here must leave all results as they were.
 CLASSIC_OPTIONS: dict[str, Any] = {
@@ -28,14 +32,19 @@ CLASSIC_OPTIONS: dict[str, Any] = {
         "full_house": "set_rank",
         "straight_flush": "high_card",
     },
-    "multipliers": dict(zip(KEYS, [1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 4, 5, 6, 7, 4, 4, 4, 8], strict=True)),
+    "multipliers": dict(
+        zip(_FIRST_TYPES, [1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 4, 5, 6, 7, 4, 4, 4, 8], strict=True)
+    ),
     "play": "banker",
     "commission_percent": "0.00",
+    "commission_bands": [],
     "commission_from": "players",
     "unit": "1.00",
     "cap": "none",
     "cap_wins": False,
+    "banker_cap": "net",
     "remainder": "seat_order",
+    "tolerance": "0.00",
 }
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -65,6 +74,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         },
     },
     "casino": {"specials": ["gold"], "ties": "high_card", "commission_percent": 5, "unit": "0.01"},
-    "casino_equal": {"base": "casino", "multipliers": dict.fromkeys(KEYS, 1)},
+    "casino_equal": {"base": "casino", "multipliers": dict.fromkeys(_FIRST_TYPES, 1)},
     "showdown": {"base": "club", "play": "best_hand"},
 }

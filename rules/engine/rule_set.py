@@ -1,16 +1,24 @@
 import hashlib
 import json
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from rules.engine.amounts import parse_amount
 from rules.engine.cards import SUITS
 from rules.engine.errors import OptionError
 from rules.engine.hand_types import BY_KEY, PLAIN_TYPES, TYPES, HandType
 from rules.engine.messages import Message, listing, quote
-from rules.engine.options import differences, expand
+from rules.engine.options import BAND_KEYS, differences, expand
 from rules.engine.presets import CLASSIC_OPTIONS, PRESETS
 from rules.engine.type_table import TypeRules, type_table_for
+
+
+class Band(NamedTuple):
+    """The commission on wins above `over`. `rate` is hundredths of a percent, the rest of a point."""
+
+    over: int
+    rate: int
+    fixed: int
 
 
 class RuleSet:
@@ -31,20 +39,29 @@ class RuleSet:
         self.commission_from: str = full["commission_from"]
         self.cap: str = full["cap"]
         self.cap_wins: bool = full["cap_wins"]
+        self.banker_cap: str = full["banker_cap"]
         self.remainder: str = full["remainder"]
         # Hundredths: of a percent, and of a point.
         self.commission_rate = parse_amount(full["commission_percent"])
         self.unit = parse_amount(full["unit"])
+        self.tolerance = parse_amount(full["tolerance"])
+        self.commission_bands = tuple(
+            Band(*(parse_amount(band[key]) for key in BAND_KEYS)) for band in full["commission_bands"]
+        )
+        # The commission however it was given: a plain percentage is one band that starts at zero.
+        self.bands = (Band(0, self.commission_rate, 0),) if self.commission_rate else self.commission_bands
 
         self.deck_size = 52 if self.deck == "full" else 40
         self.most_hands = self.deck_size // 5
         self.has_banker = self.play == "banker"
+        # The best hand pays nobody, so only for a banker does a cap on the gross differ from one on the net.
+        self.caps_takings = self.has_banker and self.cap_wins and self.banker_cap == "gross"
         # The types in use, weakest first.
         self.ladder = PLAIN_TYPES + self.specials
         # These three are indexed by hand type; a type that is not in use has strength -1.
-        self.strengths = tuple(self.ladder.index(each) if each in self.ladder else -1 for each in TYPES)
-        self.ties: tuple[str, ...] = tuple(full["ties"][each.tie_key] for each in TYPES)
-        self.multipliers: tuple[int, ...] = tuple(full["multipliers"][each.key] for each in TYPES)
+        self.strengths = tuple(self.ladder.index(kind) if kind in self.ladder else -1 for kind in TYPES)
+        self.ties: tuple[str, ...] = tuple(full["ties"][kind.tie_key] for kind in TYPES)
+        self.multipliers: tuple[int, ...] = tuple(full["multipliers"][kind.key] for kind in TYPES)
         self.suit_strengths = tuple(self.suit_order.index(suit) for suit in SUITS)
         self.type_rules = TypeRules(*(getattr(self, option) for option in TypeRules._fields))
         self.type_table = type_table_for(self.type_rules)

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from rules.engine.amounts import POINT, check_amount
+from rules.engine.amounts import check_amount
 from rules.engine.classify import Classification, type_of
+from rules.engine.commission import commission_for
 from rules.engine.compare import Duel, Winner, duel
 from rules.engine.hand_types import HandType
+from rules.engine.ranges import Range, exactly
 from rules.engine.rule_set import CLASSIC, RuleSet
 from rules.engine.table import Seat, Seated, table_faults
 
@@ -19,6 +21,19 @@ class Outcome(StrEnum):
     WIN = "win"
     LOSE = "lose"
     PUSH = "push"
+
+
+class Doubt(StrEnum):
+    """Why a result is unknown."""
+
+    STAKE = "stake"
+    BID = "bid"
+    # A balance may have cut it, by an amount that the log does not show.
+    CAP = "cap"
+    # Some hands are missing.
+    HANDS = "hands"
+    # It is the centre's, and another hand's result is unknown.
+    DUELS = "duels"
 
 
 _OUTCOMES = {
@@ -33,7 +48,7 @@ class SeatResult:
     """One hand's result, with each step of the amount: `full`, `capped`, `shared`, then `due`."""
 
     classification: Classification
-    # None for the banker.
+    # None for the banker, and for the best hand seen where a missing one may be better.
     outcome: Outcome | None = None
     # This hand against the centre, which stands in the duel as `banker`. None for the centre itself.
     duel: Duel | None = None
@@ -47,10 +62,20 @@ class SeatResult:
     commission: int = 0
     # The hand's balance, where that cut a payment.
     limit: int | None = None
+    # The rest are for partial rounds. Where there are `bounds`, they stand in for `shared`, and `due` is 0.
+    bounds: Range | None = None
+    doubt: Doubt | None = None
+    # Whether the hand's balance may have cut a payment, by an amount that the log does not show.
+    limit_unknown: bool = False
 
     @property
     def type(self) -> HandType:
         return self.classification.type
+
+    @property
+    def gross(self) -> Range:
+        """The result before commission."""
+        return self.bounds or exactly(self.shared)
 
     @property
     def due(self) -> int:
@@ -73,6 +98,19 @@ def settle(seats: Sequence[Seated], rules: RuleSet = CLASSIC, bid: int = 1) -> S
 
 def settle_checked(seats: Sequence[Seated], rules: RuleSet, bid: int) -> Settlement:
     """`settle` for a table in which `table_faults` found nothing."""
+    hands, position = meet_centre(seats, rules, bid)
+    centre = hands[position]
+    if rules.cap != "none":
+        for seat, hand in zip(seats, hands, strict=True):
+            if hand is not centre:
+                cap_by_own_balance(hand, seat.balance, rules)
+        cap_by_centre(centre, [hand for hand in hands if hand is not centre], seats[position].balance, rules)
+    check_amount(centre.shared)
+    return Settlement(hands, position, take_commission(seats, hands, rules) if rules.bands else 0)
+
+
+def meet_centre(seats: Sequence[Seated], rules: RuleSet, bid: int) -> tuple[list[SeatResult], int]:
+    """Each hand's duel and its amount before any cap, and the position of the centre."""
     hands = [SeatResult(Classification(seat.cards, type_of(seat.cards, rules))) for seat in seats]
     position = _find_centre(seats, hands, rules)
     centre = hands[position]
@@ -88,10 +126,7 @@ def settle_checked(seats: Sequence[Seated], rules: RuleSet, bid: int) -> Settlem
     centre.capped = centre.shared = centre.full
     if not rules.has_banker:
         centre.outcome = Outcome.WIN
-    if rules.cap != "none":
-        _apply_caps(seats, hands, position, rules)
-    check_amount(centre.shared)
-    return Settlement(hands, position, _take_commission(seats, hands, rules) if rules.commission_rate else 0)
+    return hands, position
 
 
 def _find_centre(seats: Sequence[Seated], hands: list[SeatResult], rules: RuleSet) -> int:
@@ -104,25 +139,39 @@ def _find_centre(seats: Sequence[Seated], hands: list[SeatResult], rules: RuleSe
     return best
 
 
-def _apply_caps(seats: Sequence[Seated], hands: list[SeatResult], position: int, rules: RuleSet) -> None:
-    centre = hands[position]
-    others = [hand for hand in hands if hand is not centre]
-    for seat, hand in zip(seats, hands, strict=True):
-        if hand is not centre:
-            hand.limit = _limit(hand.full, seat.balance, rules)
-            if hand.limit is not None:
-                hand.capped = hand.shared = hand.limit if hand.full > 0 else -hand.limit
-    centre.capped = -sum(hand.capped for hand in others)
-    centre.limit = _limit(centre.capped, seats[position].balance, rules)
-    if centre.limit is not None:
-        # The side that is cut: the winners when the centre loses, the losers when it gains.
-        sign = 1 if centre.capped < 0 else -1
-        side = [hand for hand in others if hand.capped * sign > 0]
-        other_side = sum(abs(hand.capped) for hand in others if hand.capped * sign < 0)
-        shares = _share(centre.limit + other_side, [abs(hand.capped) for hand in side], rules)
-        for hand, share in zip(side, shares, strict=True):
-            hand.shared = sign * share
-    centre.shared = -sum(hand.shared for hand in others)
+def cap_by_own_balance(hand: SeatResult, balance: int | None, rules: RuleSet) -> None:
+    hand.limit = _limit(hand.full, balance, rules)
+    if hand.limit is not None:
+        hand.capped = hand.shared = hand.limit if hand.full > 0 else -hand.limit
+
+
+def cap_by_centre(centre: SeatResult, others: list[SeatResult], balance: int | None, rules: RuleSet) -> None:
+    winners = [hand for hand in others if hand.capped > 0]
+    losers = [hand for hand in others if hand.capped < 0]
+    claims, takings = _total(winners), _total(losers)
+    centre.capped = takings - claims
+    if rules.caps_takings and (limit := _limit(takings, balance, rules)) is not None:
+        centre.limit = limit
+        takings = _cut(losers, limit, rules)
+    if (limit := _limit(takings - claims, balance, rules)) is not None:
+        centre.limit = limit
+        if claims > takings:
+            claims = _cut(winners, limit + takings, rules)
+        else:
+            takings = _cut(losers, limit + claims, rules)
+    centre.shared = takings - claims
+
+
+def _total(side: list[SeatResult]) -> int:
+    return sum(abs(hand.shared) for hand in side)
+
+
+def _cut(side: list[SeatResult], total: int, rules: RuleSet) -> int:
+    """Have the winners, or the losers, share this total. Returns what their shares come to."""
+    shares = _share(total, [abs(hand.shared) for hand in side], rules)
+    for hand, share in zip(side, shares, strict=True):
+        hand.shared = share if hand.capped > 0 else -share
+    return sum(shares)
 
 
 def _limit(amount: int, balance: int | None, rules: RuleSet) -> int | None:
@@ -147,8 +196,7 @@ def _share(total: int, claims: list[int], rules: RuleSet) -> list[int]:
     return shares
 
 
-def _take_commission(seats: Sequence[Seated], hands: list[SeatResult], rules: RuleSet) -> int:
+def take_commission(seats: Sequence[Seated], hands: list[SeatResult], rules: RuleSet) -> int:
     for seat, hand in zip(seats, hands, strict=True):
-        if hand.shared > 0 and (not seat.banker or rules.commission_from == "winners"):
-            hand.commission = hand.shared * rules.commission_rate // (100 * POINT * rules.unit) * rules.unit
+        hand.commission = commission_for(hand.shared, seat.banker, rules)
     return check_amount(sum(hand.commission for hand in hands))

@@ -33,7 +33,10 @@ class Seated(Protocol):
     def balance(self) -> int | None: ...
 
 
-def table_faults(seats: Sequence[Seated], rules: RuleSet, bid: int) -> Iterator[TableError]:
+def table_faults(
+    seats: Sequence[Seated], rules: RuleSet, bid: int, *, partial: bool = False, hands_missing: int = 0
+) -> Iterator[TableError]:
+    """In a `partial` round any bet may be unknown, and some hands but the banker's may be missing."""
     bankers, unstaked, dealt = 0, [], set[int]()
     for position, seat in enumerate(seats):
         dealt.update(seat.cards)
@@ -46,7 +49,7 @@ def table_faults(seats: Sequence[Seated], rules: RuleSet, bid: int) -> Iterator[
 
     # With no banker marked, the one hand without a bet is the banker's: the missing mark is the fault.
     unmarked_banker = rules.has_banker and not bankers and len(unstaked) == 1
-    if 0 < len(unstaked) < len(seats) - bankers and not unmarked_banker:
+    if 0 < len(unstaked) < len(seats) - bankers and not unmarked_banker and not partial:
         message = Message("This player has no bet, though others in the round have.")
         yield TableError("missing_field", message, "bet", unstaked[0])
     if type(bid) is not int or not 1 <= bid <= HIGHEST_BID:
@@ -54,12 +57,16 @@ def table_faults(seats: Sequence[Seated], rules: RuleSet, bid: int) -> Iterator[
         yield TableError("bad_value", message, "bid")
     elif bid != 1 and not rules.has_banker:
         yield TableError("bad_value", Message("These rules have no banker, and so no bid."), "bid")
-    if not 2 <= len(seats) <= rules.most_hands:
+    seated = len(seats) + hands_missing
+    if not 2 <= seated <= rules.most_hands:
         message = Message(
-            "A round has 2 to %(most)s hands, not %(count)s.", most=rules.most_hands, count=len(seats)
+            "A round has 2 to %(most)s hands, not %(count)s.", most=rules.most_hands, count=seated
         )
         yield TableError("seat_count", message, "hands")
-    if rules.has_banker and bankers != 1:
+    if rules.has_banker and not bankers and hands_missing:
+        message = Message("The banker's hand is missing, and no other can be judged without it.")
+        yield TableError("banker_count", message, "hands")
+    elif rules.has_banker and bankers != 1:
         message = Message("A round has one banker, not %(count)s.", count=bankers)
         yield TableError("banker_count", message, "hands")
     elif bankers and not rules.has_banker:

@@ -120,3 +120,32 @@ def test_differences_in_words():
         "Niu 8 pays ×3, not ×2.",
         "Commission: 2.5% (instead of 0%).",
     ]
+
+
+def test_the_defaults_of_later_options_change_no_fingerprint():
+    spelled_out = {"base": "club", "tolerance": 0, "commission_bands": [], "banker_cap": "net"}
+    assert RuleSet.from_options(spelled_out).fingerprint == RuleSet.preset("club").fingerprint
+
+
+def test_bands_replace_the_percentage_of_the_base():
+    rules = RuleSet.from_options({"base": "casino", "commission_bands": [{"over": 5, "fixed": "1.5"}]})
+    assert (rules.commission_rate, rules.bands) == (0, ((500, 0, 150),))
+    assert RuleSet.from_options(rules.options) == rules
+
+
+BAD_COMMISSIONS = {
+    "tolerance": {"tolerance": 100.01},
+    "commission_bands": {"commission_bands": {"over": 1}},
+    "commission_bands.0": {"commission_bands": [{"percent": 1}]},
+    "commission_bands.0.percent": {"commission_bands": [{"over": 0, "percent": 51}]},
+    "commission_bands.0.rate": {"commission_bands": [{"over": 0, "rate": 1}]},
+    "commission_bands.1.over": {"commission_bands": [{"over": 10}, {"over": 9}]},
+    "commission_percent": {"commission_percent": 5, "commission_bands": [{"over": 0}]},
+}
+
+
+@pytest.mark.parametrize("place", BAD_COMMISSIONS)
+def test_a_bad_band_or_tolerance_names_its_place(place):
+    with pytest.raises(RulesError) as caught:
+        RuleSet.from_options(BAD_COMMISSIONS[place])
+    assert (caught.value.attr, place in str(caught.value)) == (place, True)

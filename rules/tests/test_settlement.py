@@ -20,14 +20,15 @@ def dues(*seats, bid=1, **options):
     return [hand.due / 100 for hand in settle(seats, RuleSet.from_options(options), bid).hands]
 
 
-def test_reference_settlements():
-    rounds = [json.loads(line) for line in (GOLDEN / "settlements.jsonl").read_text().splitlines()]
-    assert len(rounds) == 500
-    for each in rounds:
+@pytest.mark.parametrize(("name", "count"), [("settlements.jsonl", 500), ("more_options.jsonl", 125)])
+def test_reference_settlements(name, count):
+    rounds = [json.loads(line) for line in (GOLDEN / name).read_text().splitlines()]
+    assert len(rounds) == count
+    for played in rounds:
         settlement = settle(
-            [seat(**hand) for hand in each["hands"]], rules_from(each["rules"]), each.get("bid", 1)
+            [seat(**hand) for hand in played["hands"]], rules_from(played["rules"]), played.get("bid", 1)
         )
-        assert each["expected"] == {
+        assert played["expected"] == {
             "types": [hand.type.key for hand in settlement.hands],
             "dues": [format_amount(hand.due) for hand in settlement.hands],
             "commission": format_amount(settlement.commission),
@@ -81,6 +82,23 @@ def test_commission_is_rounded_down_and_spares_the_banker_by_default():
     seats = seat(NIU_7, banker=True), seat(NO_NIU, bet=100), seat(NIU_NIU, bet=10)
     assert dues(*seats, commission_percent=5) == [170, -200, 29]
     assert dues(*seats, commission_percent=5, commission_from="winners", unit="0.01") == [161.5, -200, 28.5]
+
+
+def test_a_gross_cap_limits_what_the_losers_pay_before_the_winners_are_paid():
+    seats = seat(NIU_7, banker=True, balance=50), seat(NO_NIU, bet=40), seat(NIU_NIU, bet=10)
+    capped = {"cap": "pro_rata", "cap_wins": True}
+    assert dues(*seats, **capped) == [50, -80, 30]
+    assert dues(*seats, **capped, banker_cap="gross") == [20, -50, 30]
+
+
+@pytest.mark.parametrize(
+    ("bet", "due"),
+    [(1, 3), (2, 0), (10, 22), (11, 30)],
+    ids=["in no band", "never more than the win", "at the top of a band", "in the next band"],
+)
+def test_a_win_takes_the_last_band_that_it_exceeds(bet, due):
+    bands = [{"over": 3, "fixed": 8}, {"over": 30, "percent": 10}]
+    assert dues(seat(NO_NIU, banker=True), seat(NIU_NIU, bet=bet), commission_bands=bands)[1] == due
 
 
 def test_the_best_hand_collects_each_losers_own_bet():

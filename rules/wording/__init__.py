@@ -1,7 +1,15 @@
 """Results in words, in the active language. Everything here is plain text, to be escaped where shown."""
 
-from rules.wording.amounts import explain_amount
+from rules.wording.amounts import describe_range, explain_amount
 from rules.wording.duels import explain_duel
 from rules.wording.hands import claim_name, define_type, explain_hand, type_name
 
-__all__ = ["claim_name", "define_type", "explain_amount", "explain_duel", "explain_hand", "type_name"]
+__all__ = [
+    "claim_name",
+    "define_type",
+    "describe_range",
+    "explain_amount",
+    "explain_duel",
+    "explain_hand",
+    "type_name",
+]

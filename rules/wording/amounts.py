@@ -3,36 +3,86 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 
 from rules import Outcome, RuleSet, SeatResult, format_amount
-from rules.engine.labels import value_label
+from rules.engine.commission import band_for
+from rules.engine.labels import band_label, value_label
 from rules.engine.messages import join_sentences
-from rules.templatetags.points import points
+from rules.engine.ranges import Range
+from rules.engine.settle import Doubt
+from rules.templatetags.points import points, signed_points
 from rules.wording.hands import type_name
 
 
-def explain_amount(result: SeatResult, *, bet: int | None, bid: int, rules: RuleSet) -> str:
+def explain_amount(result: SeatResult, *, bet: int | None, bid: int | None, rules: RuleSet) -> str:
     """How a hand's due came about, a sentence a step. `bet` is the hand's own, in hundredths."""
-    if result.duel is None:
+    if result.bounds:
+        steps = [*_known_steps(result, bet, bid), _doubt(result, rules), _bounds(result.bounds, rules)]
+    elif result.duel is None:
         steps = list(_centre_steps(result, rules))
     elif result.outcome == Outcome.PUSH:
         steps = [_("A push: nothing is paid.")]
-    elif not bet:
+    elif not bet or not bid:
         steps = [_("No bet was placed, so nothing is paid.")]
     else:
-        winner = result.duel.player if result.outcome == Outcome.WIN else result.duel.banker
-        steps = [_stake(result, bet, bid, type_name(winner.type)), *_cuts(result, rules)]
+        steps = [_stake(result, bet, bid), *_own_cut(result), *_centres_cut(result, rules)]
     if result.commission:
-        steps.append(
-            _("The house takes %(commission)s as its %(percent)s commission, which leaves %(due)s.")
-            % {
-                "commission": points(result.commission),
-                "percent": value_label("commission_percent", format_amount(rules.commission_rate)),
-                "due": points(result.due),
-            }
-        )
+        steps.append(_commission(result, rules))
     return join_sentences(steps)
 
 
-def _stake(result: SeatResult, bet: int, bid: int, winning_type: str) -> str:
+def describe_range(amounts: Range) -> str:
+    """A few words that can stand where an amount would, such as “0 to +20”."""
+    low, high = (None if bound is None else signed_points(bound) for bound in amounts)
+    if low and high:
+        return low if low == high else _("%(low)s to %(high)s") % {"low": low, "high": high}
+    if low:
+        return _("%(amount)s or more") % {"amount": low}
+    return _("%(amount)s or less") % {"amount": high} if high else _("unknown")
+
+
+def _known_steps(result: SeatResult, bet: int | None, bid: int | None) -> list[str]:
+    if result.doubt is Doubt.CAP and bet and bid:
+        return [_stake(result, bet, bid), *_own_cut(result)]
+    return []
+
+
+def _doubt(result: SeatResult, rules: RuleSet) -> str:
+    match result.doubt:
+        case Doubt.STAKE:
+            return _("The log does not give the bet, so the amount is unknown.")
+        case Doubt.BID:
+            return _("The log does not give the bid, so the amount is unknown.")
+        case Doubt.CAP:
+            return _("A balance may have cut that, and the log does not show by how much.")
+        case Doubt.HANDS if rules.has_banker:
+            return _("The amount is unknown, because some of the banker's opponents are not in the log.")
+        case Doubt.HANDS:
+            return _("The amount is unknown, because a hand that is not in the log may be the best.")
+        case _:
+            return _("The amount is unknown, because it depends on every other hand's.")
+
+
+def _bounds(bounds: Range, rules: RuleSet) -> str:
+    if bounds.low is None and bounds.high is None:
+        return _("Any result is possible.")
+    if rules.bands:
+        return _("Before commission, the rules allow %(range)s.") % {"range": describe_range(bounds)}
+    return _("The rules allow %(range)s.") % {"range": describe_range(bounds)}
+
+
+def _commission(result: SeatResult, rules: RuleSet) -> str:
+    values = {"commission": points(result.commission), "due": points(result.due)}
+    if rules.commission_rate:
+        percent = value_label("commission_percent", format_amount(rules.commission_rate))
+        sentence = _("The house takes %(commission)s as its %(percent)s commission, which leaves %(due)s.")
+        return sentence % {**values, "percent": percent}
+    band = rules.options["commission_bands"][rules.bands.index(band_for(result.shared, rules))]
+    sentence = _("The commission is %(band)s, so the house takes %(commission)s, which leaves %(due)s.")
+    return sentence % {**values, "band": band_label(band)}
+
+
+def _stake(result: SeatResult, bet: int, bid: int) -> str:
+    assert result.duel
+    winner = result.duel.player if result.outcome == Outcome.WIN else result.duel.banker
     if result.full > 0 and bid > 1:
         sentence = _("Wins %(amount)s: bet %(bet)s × bid %(bid)s × %(multiplier)s for %(type)s.")
     elif result.full > 0:
@@ -48,13 +98,16 @@ def _stake(result: SeatResult, bet: int, bid: int, winning_type: str) -> str:
         "bet": points(bet),
         "bid": bid,
         "multiplier": result.multiplier,
-        "type": winning_type,
+        "type": type_name(winner.type),
     }
 
 
-def _cuts(result: SeatResult, rules: RuleSet) -> Iterator[str]:
+def _own_cut(result: SeatResult) -> Iterator[str]:
     if result.capped != result.full:
         yield _("Their own balance caps that at %(amount)s.") % {"amount": points(abs(result.capped))}
+
+
+def _centres_cut(result: SeatResult, rules: RuleSet) -> Iterator[str]:
     if result.shared == result.capped:
         return
     pro_rata = rules.cap == "pro_rata"
@@ -62,6 +115,14 @@ def _cuts(result: SeatResult, rules: RuleSet) -> Iterator[str]:
         sentence = _("The banker cannot cover every win, so winners share in proportion: %(amount)s.")
     elif result.full > 0:
         sentence = _("The banker cannot cover every win, so winners are paid in seat order: %(amount)s.")
+    elif rules.caps_takings and pro_rata:
+        sentence = _(
+            "The banker may collect no more than their balance, so losers pay in proportion: %(amount)s."
+        )
+    elif rules.caps_takings:
+        sentence = _(
+            "The banker may collect no more than their balance, so losers pay in seat order: %(amount)s."
+        )
     elif pro_rata:
         sentence = _("The winner's balance caps the win, so losers pay in proportion: %(amount)s.")
     else:
@@ -82,7 +143,12 @@ def _centre_steps(result: SeatResult, rules: RuleSet) -> Iterator[str]:
     if result.shared == result.capped:
         return
     values = {"limit": points(result.limit or 0), "amount": points(abs(result.shared))}
-    if result.limit == abs(result.shared):
+    if rules.caps_takings:
+        yield _(
+            "Their balance of %(limit)s caps both what they collect and what they lose, "
+            "which makes their result %(result)s."
+        ) % {**values, "result": signed_points(result.shared)}
+    elif result.limit == abs(result.shared):
         yield _("Their own balance caps that at %(amount)s.") % values
     elif result.shared > 0:
         yield (

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 
 from rules import HandType, RuleSet, format_amount
-from rules.engine.labels import list_types, value_label
+from rules.engine.labels import band_label, list_types, value_label
+from rules.engine.messages import listing
+from rules.templatetags.points import points
 
 
 def tie_rules(rules: RuleSet) -> list[tuple[str, str]]:
@@ -52,9 +54,25 @@ def payout_rules(rules: RuleSet) -> Iterator[str]:
         else:
             sentence = _("The house takes %(percent)s of every net win.")
         yield sentence % {"percent": value_label("commission_percent", format_amount(rules.commission_rate))}
-    if rules.commission_rate or rules.cap == "pro_rata":
+    if rules.commission_bands:
+        yield from _bands(rules)
+    if rules.bands or rules.cap == "pro_rata":
         unit = value_label("unit", format_amount(rules.unit))
         yield _("Commission and shares are rounded down to %(unit)s.") % {"unit": unit}
+    if rules.tolerance:
+        yield _(
+            "A payout within %(tolerance)s of its due counts as rounding, "
+            "unless a winner pays or a loser gains."
+        ) % {"tolerance": points(rules.tolerance)}
+
+
+def _bands(rules: RuleSet) -> Iterator[str]:
+    yield _(
+        "The commission goes by the size of the win: %(bands)s. "
+        "Only the highest band that fits applies, and it never takes more than the win."
+    ) % {"bands": listing(map(band_label, rules.options["commission_bands"]))}
+    if rules.has_banker and rules.commission_from == "players":
+        yield _("The banker pays no commission.")
 
 
 def _caps(rules: RuleSet) -> Iterator[str]:
@@ -62,6 +80,8 @@ def _caps(rules: RuleSet) -> Iterator[str]:
         yield _("Nobody loses or wins more than their balance.")
     else:
         yield _("Nobody loses more than their balance.")
+    if rules.caps_takings:
+        yield _("The losers together pay no more than the banker's balance, whatever the banker pays out.")
     if not rules.has_banker and not rules.cap_wins:
         return
     if rules.cap == "seat_order":

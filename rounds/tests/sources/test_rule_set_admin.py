@@ -89,3 +89,22 @@ def test_auditors_only_look_and_nobody_edits(client_of, operator):
             operator.post(f"/admin/rules/ruleversion/{stored.pk}/{action}/", {"name": "x"}).status_code == 403
         )
     assert operator.get(ADD, {"from": "nope"}).status_code == 404
+
+
+def test_bands_may_be_typed_in_any_order_and_are_taught_on_the_rules_page(operator):
+    cells = {"0.over": 200, "0.percent": 5, "0.fixed": 10, "2.over": 50, "2.percent": 3}
+    bands = {f"commission_bands.{cell}": number for cell, number in cells.items()}
+    save(operator, "club", {"name": "banded", "tolerance": "0.02", **bands})
+    rules = find_rules("banded").rule_set
+    assert (rules.bands, rules.tolerance) == (((5000, 300, 0), (20000, 500, 1000)), 2)
+    page = operator.get("/rules/banded/").text
+    assert "3% on a win above 50, 5% plus 10 on a win above 200" in page
+    assert "A payout within 0.02 of its due counts as rounding" in page
+    save(operator, "banded", {"name": "copy"})
+    assert find_rules("copy").rule_set == rules
+
+
+def test_a_band_needs_a_start_and_no_percentage_beside_it(operator):
+    changes = {"name": "ours", "commission_bands.0.percent": 3, "commission_bands.1.over": 9}
+    errors = save(operator, "casino", changes).context["form"].errors
+    assert set(errors) == {"commission_bands.0.over", "commission_percent"}

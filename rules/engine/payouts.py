@@ -1,0 +1,69 @@
+"""Holds what a game says it paid, and what it says it took as tax, against what the rules give."""
+
+from typing import NamedTuple
+
+from rules.engine.commission import after_commission, commission_for
+from rules.engine.ranges import Range
+from rules.engine.rule_set import RuleSet
+
+WRONG_PAYOUT, WRONG_WINNER, WRONG_TAX = "wrong_payout", "wrong_winner", "wrong_tax"
+
+
+class PayoutCheck(NamedTuple):
+    """The verdict on one hand's payout. Amounts are hundredths."""
+
+    # What the hand may have been paid, after commission or after a tax that stands.
+    due: Range
+    findings: tuple[str, ...]
+    # How far the payout is above the nearest amount of `due`, where the rules tolerate that.
+    rounding: int
+    # The tax, where it stands although the rules have no commission.
+    unexplained_tax: int
+    # How much more the hand took from its opponents than it should have. Tax comes from none of them.
+    overdrawn: int
+
+
+def check_payout(
+    gross: Range, paid: int | None, tax: int | None, banker: bool, rules: RuleSet
+) -> PayoutCheck:
+    """`gross` is the hand's result before commission. `paid` and `tax` are None where not reported."""
+    due = after_commission(gross, banker, rules)
+    wrong_tax, unexplained_tax = False, 0
+    if tax is not None:
+        wrong_tax = _is_wrong_tax(tax, gross, paid, banker, rules)
+        if not wrong_tax and not rules.bands:
+            unexplained_tax = tax
+            due = Range(*(bound if bound is None else _less_tax(bound, tax) for bound in gross))
+    findings = [WRONG_TAX] if wrong_tax else []
+    if paid is None:
+        return PayoutCheck(due, tuple(findings), 0, unexplained_tax, 0)
+
+    reported, allowed = (paid, due) if tax is None else (paid + tax, gross)
+    if finding := _payout_finding(reported, allowed, gross, rules.tolerance):
+        findings.insert(0, finding)
+    rounding = 0 if findings else paid - due.nearest(paid)
+    return PayoutCheck(due, tuple(findings), rounding, unexplained_tax, reported - allowed.nearest(reported))
+
+
+def _payout_finding(reported: int, allowed: Range, gross: Range, tolerance: int) -> str | None:
+    gap = abs(reported - allowed.nearest(reported))
+    if gross.exact is not None:
+        return WRONG_PAYOUT if gap > tolerance or reported * gross.exact < 0 else None
+    if gross.rules_out_sign_of(reported):
+        return WRONG_WINNER
+    return WRONG_PAYOUT if gap > tolerance else None
+
+
+def _is_wrong_tax(tax: int, gross: Range, paid: int | None, banker: bool, rules: RuleSet) -> bool:
+    win = gross.exact if paid is None else paid + tax
+    above_the_reported_win = win is not None and tax > max(win, 0)
+    above_any_true_win = gross.high is not None and tax > max(gross.high, 0) + rules.tolerance
+    if tax < 0 or above_the_reported_win or above_any_true_win:
+        return True
+    if not rules.bands or win is None:
+        return False
+    return abs(tax - commission_for(win, banker, rules)) > rules.tolerance
+
+
+def _less_tax(result: int, tax: int) -> int:
+    return max(result - tax, 0) if result > 0 else result
