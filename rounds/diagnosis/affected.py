@@ -1,6 +1,7 @@
 """Which rounds a change of rule can touch, so that it is tried on those alone.
 
-A topic is `all`, `balance`, `order` (specials meet), `type.KEY` (a hand may be of that type) or `tie.KEY`.
+Each round is filed under topics: `all`, `balance` if a cap could apply, `order` if two specials could meet,
+`type.KEY` if a hand could be of that type, and `tie.KEY` if two hands could.
 """
 
 from collections import Counter
@@ -10,12 +11,12 @@ from typing import Any
 
 from rounds.diagnosis.observations import Observation
 from rules import Hand, HandType
-from rules.engine.hand_types import SPECIAL_TYPES
+from rules.engine.hand_types import KEYS, SPECIAL_TYPES
 from rules.engine.options import RANGES, differences
 from rules.engine.presets import CLASSIC_OPTIONS
 from rules.engine.type_table import TypeRules, fits, type_of_ranks
 
-# No specials, and the widest definition of each.
+# These rules play no special, but define each one as widely as any rule set can.
 _WIDEST = TypeRules((), RANGES["five_small_total"][1], RANGES["five_small_card"][1], "any", True, True)
 _ANY_TIE = [f"tie.{key}" for key in CLASSIC_OPTIONS["ties"]]
 _TOPICS_OF_OPTION = {
@@ -28,6 +29,7 @@ _TOPICS_OF_OPTION = {
     "suit_order": _ANY_TIE,
     "cap": ["balance"],
     "cap_wins": ["balance"],
+    "banker_cap": ["balance"],
     "remainder": ["balance"],
 }
 
@@ -42,9 +44,12 @@ def possible_types(hand: Hand) -> tuple[HandType, ...]:
 
 def topics_of(case: Observation) -> Iterator[str]:
     yield "all"
-    if any(hand.balance is not None for hand in case.hands):
+    if case.partial or any(hand.balance is not None for hand in case.hands):
         yield "balance"
     types = Counter(hand_type for hand in case.hands for hand_type in possible_types(hand.cards))
+    if case.hands_missing and not case.has_banker:
+        # The best hand may be a missing one, and so of any type.
+        yield from ("order", *(f"type.{key}" for key in KEYS))
     if types.total() >= len(case.hands) + 2:
         yield "order"
     for hand_type, hands in types.items():

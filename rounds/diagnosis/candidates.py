@@ -2,15 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, product
+from itertools import product
 
-from rounds.diagnosis.fit import LEAST_SUPPORT, OptionChange
+from rounds.diagnosis.fit import OptionChange
 from rounds.diagnosis.observations import Observation
 from rules import HandType, Outcome, RuleSet
-from rules.engine.amounts import POINT
+from rules.engine.commission import WHOLE, pays_commission
 from rules.engine.options import (
     CHOICES,
-    HIGHEST_COMMISSION,
     MULTIPLIER_RANGE,
     RANGES,
     SUIT_ORDERS,
@@ -35,11 +34,6 @@ DEFINED_BY = {
     "straight_flush": ("ace_high_straight",),
 }
 
-# Rates are hundredths of a percent.
-WHOLE = 100 * POINT
-HIGHEST_RATE = HIGHEST_COMMISSION * POINT
-ROUND_STEPS = (500, 100, 50, 25, 10, 5, 1)
-
 
 def every_value(*options: str) -> Iterator[OptionChange]:
     for values in product(*(VALUES[option] for option in options)):
@@ -53,7 +47,7 @@ def tie_rules(key: str) -> Iterator[OptionChange]:
 def definitions(special: str) -> Iterator[OptionChange]:
     if special != "five_small":
         return every_value(*DEFINED_BY.get(special, ()))
-    # Beside four aces, no card can pass the total less four: any limit from there up is no limit.
+    # The other four cards count at least four points, so a limit of the total less four excludes nothing.
     return (
         change
         for change in reversed(list(every_value(*DEFINED_BY[special])))
@@ -81,7 +75,7 @@ def likely_multipliers(cases: Iterable[Observation], rules: RuleSet, winner: Han
     """What the payouts imply most often for duels that this type won."""
     votes: Counter[int] = Counter()
     for case in cases:
-        if (settlement := case.settled(rules)) is None:
+        if case.bid is None or (settlement := case.settled(rules)) is None:
             continue
         results = list(zip(case.hands, settlement.hands, strict=True))
         stakes = 0
@@ -94,46 +88,24 @@ def likely_multipliers(cases: Iterable[Observation], rules: RuleSet, winner: Han
             stake = hand.bet * case.bid * (1 if won else -1)
             stakes -= stake
             if hand.paid is not None:
-                # A loss counts double: no commission blurs it.
-                votes[round(_before_commission(hand.paid, rules) / stake)] += 1 if won else 2
-        # Where only the centre's result is reported, the others' stakes account for it together.
+                # A loss gets two votes, because no commission blurs its amount.
+                votes[round(_before_commission(hand.paid, hand.tax, rules) / stake)] += 1 if won else 2
+        # Where only the centre's result is reported, the multiplier is read off the sum of the stakes.
         hand, result = results[settlement.centre]
-        if stakes and hand.paid is not None and sum(other.paid is not None for other in case.hands) == 1:
-            pays_commission = not hand.banker or rules.commission_from == "winners"
-            gross = _before_commission(hand.paid, rules) if pays_commission else hand.paid
+        only_report = sum(other.paid is not None for other in case.hands) == 1
+        if stakes and only_report and hand.paid is not None and not result.bounds:
+            charged = hand.tax is not None or pays_commission(hand.banker, rules)
+            gross = _before_commission(hand.paid, hand.tax, rules) if charged else hand.paid
             votes[rules.multipliers[winner] + round((gross - result.shared) / stakes)] += 1
     low, high = MULTIPLIER_RANGE
     return [multiplier for multiplier, _votes in votes.most_common() if low <= multiplier <= high][:3]
 
 
-def shortfalls(cases: Iterable[Observation], rules: RuleSet) -> dict[bool, list[tuple[int, int]]]:
-    """Each win and what was kept back from it, by whether the winner was the banker."""
-    wins: dict[bool, list[tuple[int, int]]] = {False: [], True: []}
-    for case in cases:
-        if settlement := case.settled(rules):
-            for hand, result in zip(case.hands, settlement.hands, strict=True):
-                if hand.paid is not None and 0 < hand.paid <= result.shared:
-                    wins[hand.banker].append((result.shared, result.shared - hand.paid))
-    return wins
-
-
-def likely_rates(wins: Iterable[tuple[int, int]], unit: int) -> Iterator[int]:
-    """The rates that fit the most wins, roundest first. Rounding down leaves each win a range of rates."""
-    edges = [0] * (HIGHEST_RATE + 2)
-    for win, kept in wins:
-        lowest, past = -(-kept * WHOLE // win), -(-(kept + unit) * WHOLE // win)
-        if kept % unit == 0 and lowest <= HIGHEST_RATE:
-            edges[lowest] += 1
-            edges[min(past, HIGHEST_RATE + 1)] -= 1
-    fitted = list(accumulate(edges))
-    best = 0
-    for step in ROUND_STEPS:
-        # No commission is always tried, and bankers who pay none would drown the rate of those who do.
-        rate = max(range(step, HIGHEST_RATE + 1, step), key=fitted.__getitem__)
-        if fitted[rate] >= best + LEAST_SUPPORT:
-            best = fitted[rate]
-            yield rate
-
-
-def _before_commission(paid: int, rules: RuleSet) -> float:
-    return paid * WHOLE / (WHOLE - rules.commission_rate) if paid > 0 else paid
+def _before_commission(paid: int, tax: int | None, rules: RuleSet) -> float:
+    if tax is not None:
+        return paid + tax
+    if paid > 0:
+        for band in reversed(rules.bands):
+            if (gross := (paid + band.fixed) * WHOLE / (WHOLE - band.rate)) > band.over:
+                return gross
+    return paid

@@ -7,7 +7,7 @@ from rounds.core.draft import Draft, Refused
 from rounds.diagnosis.fit import Fit
 from rounds.diagnosis.observations import Observation, read_observations, write_observation
 from rounds.diagnosis.sample import Sample
-from rounds.diagnosis.search import search
+from rounds.diagnosis.search import explain_tax, search
 from rounds.diagnosis.simplify import simplest
 from rounds.diagnosis.undecided import describe_undecided, undecided_options
 from rules import RuleSet
@@ -29,7 +29,7 @@ class Diagnosis:
     rounds: int
     unchecked: int
     refused: int
-    # Refs, in the order they came.
+    # The refs of the rounds that these rules would flag, in the order they came.
     unexplained: list[str]
     undecided_options: list[str]
 
@@ -55,7 +55,7 @@ def diagnose(drafts: Iterable[Draft | Refused]) -> Diagnosis:
 
     `drafts` is read once. The rules are fitted to a sample, then every round is checked against them.
     """
-    # By whether the round has a banker: no rule set explains both kinds.
+    # Rounds with and without a banker are sampled apart, because no rule set explains both kinds.
     samples = {True: Sample(), False: Sample()}
     rounds = refused = hands = highest_card = 0
     with TemporaryFile() as spool:
@@ -80,6 +80,7 @@ def diagnose(drafts: Iterable[Draft | Refused]) -> Diagnosis:
         fit = Fit(samples[has_banker].cases(), RuleSet.from_options(start))
         search(fit)
         preset, fit = simplest(fit)
+        explain_tax(fit)
         rules, undecided = fit.rules, undecided_options(fit)
         if highest_card < FIRST_FACE and not short_deck:
             undecided.append("deck")

@@ -13,11 +13,11 @@ from rules import RulesError, RuleSet
 # Options to change; `ties` and `multipliers` merge key by key.
 OptionChange = Mapping[str, Any]
 
-# A rule must put this many rounds right: one round alone may be a fault.
+# A rule must put this many rounds right, because one round alone may be a fault.
 LEAST_SUPPORT = 2
 # A round's fault counts as this many wrong details.
 FAULT_WEIGHT = 20
-# Changes are ranked on this many wrong rounds and right rounds; the best few are tried on all.
+# Changes are first ranked on this many wrong and right rounds. Only the finalists are tried on every round.
 SCREENED_WRONG, SCREENED_RIGHT, FINALISTS = 150, 50, 4
 
 
@@ -36,7 +36,7 @@ class Fit:
         self.rules = rules
         self.options = rules.all_options
         self.misfits = [case.misfit(rules) for case in cases]
-        # How many times a round has been settled: the search's measure of effort.
+        # The number of settlements made so far, by which the search limits its work.
         self.effort = 0
         self._random = Random(0)
         self._by_topic: defaultdict[str, set[int]] = defaultdict(set)
@@ -68,7 +68,7 @@ class Fit:
             return None
 
     def improve(self, changes: Iterable[OptionChange]) -> bool:
-        """Adopt the most promising of these changes that does explain more. Of equals, the earliest."""
+        """Adopt the most promising change that explains more rounds. A tie goes to the earlier change."""
         ranked = [(self._promise(trial), trial) for change in changes if (trial := self._trial(change))]
         ranked.sort(key=lambda entry: -entry[0])
         for promise, trial in ranked[:FINALISTS]:
@@ -77,13 +77,17 @@ class Fit:
                 return True
         return False
 
+    def rounds_put_right(self, change: OptionChange) -> int:
+        trial = self._trial(change)
+        return sum(not self._misfit(position, trial).faults for position in trial.wrong) if trial else 0
+
     def allows(self, change: OptionChange) -> bool:
         """Whether too few rounds speak against this change to rule it out."""
         trial = self._trial(change)
         return trial is not None and self._no_worse(trial, LEAST_SUPPORT) is not None
 
     def adopt_if_allowed(self, change: OptionChange, enough: int = LEAST_SUPPORT) -> bool:
-        """Adopt it unless, on balance, `enough` rounds speak against it."""
+        """Adopt the change unless it spoils at least `enough` more rounds than it puts right."""
         trial = self._trial(change)
         if trial is None or (misfits := self._no_worse(trial, enough)) is None:
             return False
@@ -98,7 +102,7 @@ class Fit:
         return Trial(rules, options, *self._split(topics_between(self.options, options)))
 
     def _split(self, topics: frozenset[str]) -> tuple[list[int], list[int]]:
-        """The wrong and the right rounds of these topics, shuffled, so that any start is a fair sample."""
+        """The wrong and the right rounds of these topics, shuffled so that the first few are a sample."""
         if topics not in self._touched:
             positions = sorted(set().union(*(self._by_topic[topic] for topic in topics)))
             self._random.shuffle(positions)
@@ -140,7 +144,7 @@ class Fit:
             misfits[position] = self._misfit(position, trial)
             old, new = self.misfits[position].faults, misfits[position].faults
             rounds_lost += (new > old) - (new < old)
-            # Only the wrong rounds still to come could win any back.
+            # Stop early if the change would lose even by putting right every wrong round still to come.
             if rounds_lost - max(len(trial.wrong) - done, 0) >= enough:
                 return None
         return misfits

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from typing import IO, NamedTuple, Self
 
 from rounds.core.draft import Draft
-from rules import Hand, RulesError, RuleSet
+from rules import Hand, RulesError, RuleSet, SeatResult
 from rules.engine.claims import claim_fits
+from rules.engine.partial import settle_partly
+from rules.engine.payouts import check_payout
 from rules.engine.settle import Settlement, settle_checked
 
 
@@ -17,19 +19,22 @@ class ObservedHand(NamedTuple):
     balance: int | None
     claimed_type: str
     paid: int | None
+    tax: int | None = None
 
 
 class Misfit(NamedTuple):
-    # One for any wrong type and one for any wrong payout, however many hands have them.
+    # From 0 to 2: one if any type is wrong, and one if any payout is.
     faults: int
-    # Wrong types, amounts and winners, hand by hand: it shows progress while a round is still wrong.
+    # The number of wrong types, amounts and winners. It shows progress while a round is still wrong.
     details: int
 
 
 class Observation(NamedTuple):
     ref: str
-    bid: int
+    bid: int | None
     hands: list[ObservedHand]
+    partial: bool = False
+    hands_missing: int = 0
 
     @classmethod
     def of(cls, draft: Draft) -> Self:
@@ -50,7 +55,9 @@ class Observation(NamedTuple):
     def settled(self, rules: RuleSet) -> Settlement | None:
         """None where these rules would refuse the round, as for an amount past the limit."""
         try:
-            return settle_checked(self.hands, rules, self.bid)
+            if self.partial:
+                return settle_partly(self.hands, rules, self.bid, self.hands_missing)
+            return settle_checked(self.hands, rules, self.bid or 1)
         except RulesError:
             return None
 
@@ -62,20 +69,33 @@ class Observation(NamedTuple):
         for hand, result in zip(self.hands, settlement.hands, strict=True):
             if hand.claimed_type and not claim_fits(hand.claimed_type, result.type):
                 types += 1
-            if hand.paid is not None and hand.paid != result.due:
+            if _is_mispaid(hand, result, rules):
                 amounts += 1
-                # Nothing paid says little of who won: a cap can cut any amount to zero.
-                winners += hand.paid != 0 and hand.paid * result.full <= 0
+                # A payout of zero does not show who won, because a cap can cut any amount to zero.
+                if paid := hand.paid:
+                    winners += (
+                        result.bounds.rules_out_sign_of(paid) if result.bounds else paid * result.full <= 0
+                    )
         return Misfit(bool(types) + bool(amounts), types + amounts + winners)
 
 
+def _is_mispaid(hand: ObservedHand, result: SeatResult, rules: RuleSet) -> bool:
+    # The search asks this millions of times, so the commonest case skips the full check.
+    if hand.tax is None and not result.bounds and hand.paid in (None, result.due):
+        return False
+    return bool(check_payout(result.gross, hand.paid, hand.tax, hand.banker, rules).findings)
+
+
 def write_observation(spool: IO[bytes], case: Observation) -> None:
-    packed = marshal.dumps((case.ref, case.bid, [(bytes(hand.cards), *hand[1:]) for hand in case.hands]))
+    hands = [(bytes(hand.cards), *hand[1:]) for hand in case.hands]
+    packed = marshal.dumps((case.ref, case.bid, hands, case.partial, case.hands_missing))
     spool.write(len(packed).to_bytes(4) + packed)
 
 
 def read_observations(spool: IO[bytes]) -> Iterator[Observation]:
     spool.seek(0)
     while length := int.from_bytes(spool.read(4)):
-        ref, bid, hands = marshal.loads(spool.read(length))
-        yield Observation(ref, bid, [ObservedHand(Hand(cards), *rest) for cards, *rest in hands])
+        ref, bid, hands, partial, hands_missing = marshal.loads(spool.read(length))
+        yield Observation(
+            ref, bid, [ObservedHand(Hand(cards), *rest) for cards, *rest in hands], partial, hands_missing
+        )

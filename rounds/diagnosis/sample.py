@@ -17,7 +17,7 @@ ROUNDS_PER_EVENT = 60
 class Sample:
     """A random sample of all rounds, and a smaller one of each rare event.
 
-    Were only rounds that look wrong kept, a few real faults could outvote the rule they break.
+    Rounds that look right are kept too. Otherwise a few real faults could outvote the rule that they break.
     """
 
     def __init__(self) -> None:
@@ -53,7 +53,7 @@ def _rare_events(case: Observation) -> Iterator[Hashable]:
 
 
 def _variety(special: HandType, hand: Hand) -> int:
-    """What the definitions of this special disagree on."""
+    """The feature of this hand that tells the special's definitions apart, such as its number of tens."""
     if special == HandType.FIVE_SMALL:
         return sum(card.points for card in hand)
     if special in (HandType.SILVER, HandType.GOLD):

@@ -1,4 +1,4 @@
-"""Climbs to the rules that explain the most, one change at a time. `simplify` then undoes the unearned."""
+"""Finds the rules that explain the most rounds, by making one change at a time while that helps."""
 
 from collections.abc import Iterable, Iterator
 
@@ -8,30 +8,44 @@ from rounds.diagnosis.candidates import (
     every_place,
     every_value,
     likely_multipliers,
-    likely_rates,
-    shortfalls,
     tie_rules,
     with_usual_place,
     without,
 )
+from rounds.diagnosis.commissions import NO_COMMISSION, likely_commissions
 from rounds.diagnosis.fit import Fit, OptionChange
-from rules import HandType, format_amount, parse_amount
+from rules import HandType, format_amount
+from rules.engine.amounts import POINT
 from rules.engine.hand_types import BY_KEY, PLAIN_TYPES
-from rules.engine.options import UNITS
 
 COMMON_TIES = ("no_niu", "niu", "niu_niu")
 # Payouts that follow no rules would keep the search busy for long, to no purpose.
 MOST_EFFORT = 500_000
 VOTING_ROUNDS = 150
+# A fault can be one point out as well, so a tolerance of whole points must explain this share of the rounds.
+SHARE_OF_ROUNDING = 0.05
 
 
 def search(fit: Fit) -> None:
     while True:
-        # Rare hands are left until the common rules hold, when few rounds are wrong and each says more.
+        # The common rules go first. Once they hold, the few rounds still wrong point at the rare ones.
         while _sweep(fit, _common_changes(fit)):
             pass
-        if not _sweep(fit, _rare_changes(fit)):
+        # A tolerance comes last, because it would hide the small gaps that point to the right rule.
+        if not _sweep(fit, _rare_changes(fit)) and not _sweep(fit, [_tolerances(fit)]):
             return
+
+
+def explain_tax(fit: Fit) -> None:
+    """Adopt a commission that accounts for the reported taxes, if no round speaks against it.
+
+    The search cannot find it, because a tax is no finding under rules that have no commission.
+    """
+    taxed = [case for case in fit.cases if any(hand.tax for hand in case.hands)]
+    if taxed and not fit.rules.bands:
+        for change in likely_commissions(taxed, fit.rules):
+            if fit.adopt_if_allowed(change, enough=1):
+                return
 
 
 def _sweep(fit: Fit, groups: Iterable[Iterable[OptionChange]]) -> bool:
@@ -47,7 +61,7 @@ def _common_changes(fit: Fit) -> Iterator[Iterable[OptionChange]]:
     yield every_value("ace_high")
     yield every_value("suit_order")
     yield _commissions(fit)
-    yield every_value("cap", "cap_wins")
+    yield every_value("banker_cap", "cap", "cap_wins")
     yield every_value("remainder", "unit")
 
 
@@ -69,7 +83,7 @@ def _multipliers(fit: Fit, hand_type: HandType) -> Iterator[OptionChange]:
 
 
 def _ties(fit: Fit, key: str) -> Iterator[OptionChange]:
-    # Where the ace is high, comparing cards with a low ace can look worse than not comparing them.
+    # If the game's ace is high, the right tie rule can fit badly until the ace is changed with it.
     for rule in tie_rules(key):
         yield rule
         if rule["ties"][key] in ("high_card", "all_ranks") and fit.rules.ace_high != "always":
@@ -77,31 +91,38 @@ def _ties(fit: Fit, key: str) -> Iterator[OptionChange]:
 
 
 def _ties_with_suits(fit: Fit, key: str) -> Iterator[OptionChange]:
-    """Under the wrong suit order the wrong tie rule can fit better, and then neither helps alone."""
+    """Change the tie rule and the suit order together. When both are wrong, neither change helps alone."""
     if other := {"high_card": "all_ranks", "all_ranks": "high_card"}.get(fit.options["ties"][key]):
         yield from ({"ties": {key: other}, **order} for order in every_value("suit_order"))
 
 
 def _commissions(fit: Fit) -> Iterator[OptionChange]:
-    yield {"commission_percent": 0}
+    yield NO_COMMISSION
     yield from every_value("commission_from")
-    cases = fit.some_cases("all", wrong=500, right=500)
-    for wins in shortfalls(cases, fit.rules).values():
-        for unit in UNITS:
-            for rate in likely_rates(wins, parse_amount(unit)):
-                for payers in every_value("commission_from"):
-                    yield {"commission_percent": format_amount(rate), "unit": unit, **payers}
+    yield from likely_commissions(fit.some_cases("all", wrong=500, right=500), fit.rules)
+
+
+def _tolerances(fit: Fit) -> Iterator[OptionChange]:
+    """One or two of the log's smallest units, and only where the game divides amounts and so must round."""
+    hands = [hand for case in fit.cases for hand in case.hands]
+    if not (fit.rules.bands or fit.rules.cap == "pro_rata" or any(hand.tax for hand in hands)):
+        return
+    unit = 1 if any((hand.paid or 0) % POINT for hand in hands) else POINT
+    for tolerance in (unit, 2 * unit):
+        change = {"tolerance": format_amount(tolerance)}
+        if unit == 1 or fit.rounds_put_right(change) >= SHARE_OF_ROUNDING * len(fit.cases):
+            yield change
 
 
 def _special(fit: Fit, special: str) -> Iterator[OptionChange]:
-    """Dropping it, or having it under each definition. A new one needs its multiplier to show any gain."""
+    """Try the rules without this special, and with it under each definition and likely multiplier."""
     specials = fit.options["specials"]
     cases = fit.some_cases(f"type.{special}", wrong=VOTING_ROUNDS)
     if not cases:
         return
     yield {"specials": without(specials, special)}
     orders = [specials] if special in specials else [with_usual_place(specials, special)]
-    # On top as well: hands that fit two specials only show the higher.
+    # It is also tried as the best special, because a hand that fits two counts as the higher one.
     if (on_top := [*without(specials, special), special]) not in orders:
         orders.append(on_top)
     for order in orders:

@@ -13,7 +13,7 @@ from rules.engine.differences import describe_differences
 from rules.engine.options import TYPES_WITH_SETS, differences
 from rules.engine.presets import PRESETS
 
-# A difference costs more than one fault and less than two, so that it takes two rounds to pay for it.
+# A difference from the preset costs between one and two faults, so it must put two rounds right.
 COST_OF_A_DIFFERENCE = 1.5
 
 
@@ -64,7 +64,7 @@ def _undo_specials(fit: Fit, target: list[str]) -> bool:
     def departure(order: list[str]) -> tuple[set[str], list[str]]:
         return set(order), [special for special in order if special in target]
 
-    # A special that the preset lacks must stand somewhere, so its place is no further rule to be earned.
+    # Moving a special that the preset lacks removes no difference, so one round is enough to prevent it.
     return any(
         fit.adopt_if_allowed(
             {"specials": order}, 1 if departure(order) == departure(specials) else LEAST_SUPPORT

@@ -1,4 +1,4 @@
-"""The options that the rounds leave open: another value would explain them as well, give or take one."""
+"""The options that the rounds leave open, because another value spoils at most one more of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -12,6 +12,7 @@ from rounds.diagnosis.candidates import (
 )
 from rounds.diagnosis.fit import Fit, OptionChange
 from rules import format_amount
+from rules.engine.amounts import POINT
 from rules.engine.labels import OPTION_LABELS, list_types
 from rules.engine.messages import Message
 
@@ -58,21 +59,33 @@ def _alternatives(fit: Fit) -> Iterator[tuple[str, Iterable[OptionChange]]]:
     yield ORDER, [{"specials": order} for order in swaps]
     for hand_type in rules.ladder:
         near = [rules.multipliers[hand_type] + step for step in (1, -1)]
-        yield f"multipliers.{hand_type.key}", [{"multipliers": {hand_type.key: each}} for each in near]
+        yield f"multipliers.{hand_type.key}", [{"multipliers": {hand_type.key: pays}} for pays in near]
     for key in dict.fromkeys(hand_type.tie_key for hand_type in rules.ladder):
         yield f"ties.{key}", tie_rules(key)
-    # A quarter of a percent: rounding to whole points nearly always leaves the last digit open.
+    # The step is a quarter of a percent, because rounding to whole points hides anything finer.
     rates = [rules.commission_rate + step for step in (25, -25)]
     yield "commission_percent", [{"commission_percent": format_amount(rate)} for rate in rates]
+    yield "commission_bands", _moved_bands(fit)
     for option in _options_in_play(fit):
         changes = every_value(option)
         if option == "five_small_card":
-            # Limits that no card within the total can pass are one and the same rule.
+            # A limit that no card within the total could pass has no effect, so all such limits are equal.
             reach = rules.five_small_total - 4
             changes = (
-                each for each in changes if min(each[option], reach) != min(rules.five_small_card, reach)
+                change
+                for change in changes
+                if min(change[option], reach) != min(rules.five_small_card, reach)
             )
         yield option, changes
+
+
+def _moved_bands(fit: Fit) -> Iterator[OptionChange]:
+    """Each band starting a point earlier or later. A log shows only the wins on either side of a start."""
+    bands = fit.options["commission_bands"]
+    for position, band in enumerate(fit.rules.commission_bands):
+        for step in (POINT, -POINT) if band.over else ():
+            moved = {**bands[position], "over": format_amount(band.over + step)}
+            yield {"commission_bands": [*bands[:position], moved, *bands[position + 1 :]]}
 
 
 def _options_in_play(fit: Fit) -> Iterator[str]:
@@ -81,11 +94,13 @@ def _options_in_play(fit: Fit) -> Iterator[str]:
         option for special in rules.specials for option in DEFINED_BY.get(special.key, ())
     )
     yield from ("ace_high", "suit_order", "cap")
-    if rules.commission_rate and rules.has_banker:
+    if rules.bands and rules.has_banker:
         yield "commission_from"
-    if rules.commission_rate or rules.cap == "pro_rata":
+    if rules.bands or rules.cap == "pro_rata":
         yield "unit"
     if rules.cap != "none":
         yield "cap_wins"
+    if rules.cap != "none" and rules.cap_wins and rules.has_banker:
+        yield "banker_cap"
     if rules.cap == "pro_rata":
         yield "remainder"

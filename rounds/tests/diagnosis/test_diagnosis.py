@@ -8,6 +8,7 @@ from benchmarks.random_play import random_rules, random_table
 from rounds.core.draft import Draft, DraftHand
 from rounds.diagnosis import diagnose, sample
 from rounds.diagnosis.affected import topics_between, topics_of
+from rounds.diagnosis.commissions import NO_COMMISSION
 from rounds.diagnosis.observations import Observation
 from rules import RuleSet, parse_hand, settle
 from rules.engine.presets import PRESETS
@@ -34,7 +35,7 @@ def duel(ref, player, paid):
     [
         (1, True, {"play": "banker", "deck": "full", "cap": "pro_rata", "commission_percent": 3}),
         (2, False, {"play": "banker", "deck": "no_faces", "cap": "seat_order", "cap_wins": True}),
-        (3, False, {"play": "best_hand", "commission_percent": "7.25"}),
+        (3, False, {"play": "best_hand", "commission_percent": "7.25", "cap_wins": True}),
     ],
 )
 def test_random_rules_leave_the_mispaid_rounds_and_few_others(seed, types, fixed):
@@ -76,7 +77,30 @@ def test_a_rare_event_earns_a_rule_from_two_rounds_but_not_from_one(hands, paid,
     once = diagnose(ordinary + rare[:1])
     assert (once.rule_set, once.unexplained) == (CLASSIC, ["rare0"])
     twice = diagnose(ordinary + rare)
-    assert ([str(each) for each in twice.differences], twice.unexplained) == ([rule], [])
+    assert ([str(sentence) for sentence in twice.differences], twice.unexplained) == ([rule], [])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"commission_bands": [{"over": 100, "percent": 3}, {"over": 1000, "percent": 5, "fixed": 10}]},
+        {"cap": "pro_rata", "cap_wins": True, "banker_cap": "gross"},
+    ],
+    ids=["bands", "a gross cap"],
+)
+def test_later_options_are_found(options):
+    rules = RuleSet.from_options(options)
+    found = diagnose(honest(rules, 600))
+    assert (found.unexplained, found.rule_set.banker_cap) == ([], rules.banker_cap)
+    assert [band[1:] for band in found.rule_set.bands] == [band[1:] for band in rules.bands]
+
+
+def test_a_game_that_rounds_its_commission_another_way_gets_a_tolerance():
+    drafts = honest(RuleSet.preset("casino"))
+    for hand in chain.from_iterable(draft.hands for draft in drafts[::4]):
+        hand.paid -= hand.paid > 0
+    found = diagnose(drafts)
+    assert (found.options, found.unexplained) == ({"base": "casino", "tolerance": "0.01"}, [])
 
 
 def test_the_order_of_specials_is_found():
@@ -136,7 +160,9 @@ def test_a_change_touches_only_the_rounds_of_its_topics(seed):
     old, other = (random_rules(random, play="banker", deck="full") for _ in range(2))
     tables = [random_table(random, old) for _ in range(200)]
     for option, value in other.all_options.items():
-        new = RuleSet.from_options(old.options | {option: value})
+        # Bands and a percentage exclude each other.
+        cleared = NO_COMMISSION if option in NO_COMMISSION else {}
+        new = RuleSet.from_options(old.options | cleared | {option: value})
         touched = topics_between(old.all_options, new.all_options)
         for seats, bid in tables:
             if touched.isdisjoint(topics_of(Observation("", bid, seats))):
