@@ -37,6 +37,9 @@ class Draft:
     # The data as it arrived, which is kept if the round is refused after all.
     raw: object
     dealt: Dealt | None = None
+    # True only if a player, a bet, the bid or a hand really is missing.
+    partial: bool = False
+    hands_missing: int = 0
 
     def refused(self, fault: Fault) -> "Refused":
         return Refused([fault], self.raw, self.ref, self.table, self.played_at)

@@ -39,10 +39,12 @@ class Observation(NamedTuple):
     @classmethod
     def of(cls, draft: Draft) -> Self:
         hands = [
-            ObservedHand(hand.cards, hand.banker, hand.bet, hand.balance, hand.claimed_type, hand.paid)
+            ObservedHand(
+                hand.cards, hand.banker, hand.bet, hand.balance, hand.claimed_type, hand.paid, hand.tax
+            )
             for hand in draft.hands
         ]
-        return cls(draft.ref, draft.bid, hands)
+        return cls(draft.ref, draft.bid, hands, draft.partial, draft.hands_missing)
 
     @property
     def has_banker(self) -> bool:

@@ -16,11 +16,11 @@ class PayoutCheck(NamedTuple):
     due: Range
     findings: tuple[str, ...]
     # How far the payout is above the nearest amount of `due`, where the rules tolerate that.
-    rounding: int
+    rounding: int = 0
     # The tax, where it stands although the rules have no commission.
-    unexplained_tax: int
-    # How much more the hand took from its opponents than it should have. Tax comes from none of them.
-    overdrawn: int
+    unexplained_tax: int = 0
+    # How much more than its due a faulty payout took from the opponents. Tax comes from none of them.
+    overdrawn: int = 0
 
 
 def check_payout(
@@ -34,24 +34,25 @@ def check_payout(
         if not wrong_tax and not rules.bands:
             unexplained_tax = tax
             due = Range(*(bound if bound is None else _less_tax(bound, tax) for bound in gross))
-    findings = [WRONG_TAX] if wrong_tax else []
+    if paid is None or tax is None:
+        check = check_against_due(due, paid, rules)
+    else:
+        check = check_against_due(gross, paid + tax, rules)
+    findings = (*check.findings, WRONG_TAX) if wrong_tax else check.findings
+    rounding = 0 if findings or paid is None else paid - due.nearest(paid)
+    return PayoutCheck(due, findings, rounding, unexplained_tax, check.overdrawn)
+
+
+def check_against_due(due: Range, paid: int | None, rules: RuleSet) -> PayoutCheck:
+    """`check_payout` for a hand that reports no tax, given its result after commission."""
     if paid is None:
-        return PayoutCheck(due, tuple(findings), 0, unexplained_tax, 0)
-
-    reported, allowed = (paid, due) if tax is None else (paid + tax, gross)
-    if finding := _payout_finding(reported, allowed, gross, rules.tolerance):
-        findings.insert(0, finding)
-    rounding = 0 if findings else paid - due.nearest(paid)
-    return PayoutCheck(due, tuple(findings), rounding, unexplained_tax, reported - allowed.nearest(reported))
-
-
-def _payout_finding(reported: int, allowed: Range, gross: Range, tolerance: int) -> str | None:
-    gap = abs(reported - allowed.nearest(reported))
-    if gross.exact is not None:
-        return WRONG_PAYOUT if gap > tolerance or reported * gross.exact < 0 else None
-    if gross.rules_out_sign_of(reported):
-        return WRONG_WINNER
-    return WRONG_PAYOUT if gap > tolerance else None
+        return PayoutCheck(due, ())
+    gap = paid - due.nearest(paid)
+    if due.exact is None and due.rules_out_sign_of(paid):
+        return PayoutCheck(due, (WRONG_WINNER,), overdrawn=gap)
+    if abs(gap) > rules.tolerance or paid * (due.exact or 0) < 0:
+        return PayoutCheck(due, (WRONG_PAYOUT,), overdrawn=gap)
+    return PayoutCheck(due, (), rounding=gap)
 
 
 def _is_wrong_tax(tax: int, gross: Range, paid: int | None, banker: bool, rules: RuleSet) -> bool:

@@ -4,9 +4,9 @@ A round that is only settled and a round that is recorded are both read here, so
 spellings. Faults are collected instead of raised, because a refusal carries the first code that fits.
 """
 
+import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 from rules.engine.amounts import parse_amount
@@ -51,6 +51,8 @@ class DraftHand:
     balance: int | None = None
     claimed_type: str = ""
     paid: int | None = None
+    # The commission that the game says it took, so that `paid + tax` is the result before commission.
+    tax: int | None = None
 
 
 class Fault(NamedTuple):
@@ -166,6 +168,8 @@ def read_hands(
     rules: RuleSet,
     bid: int,
     card_codes: CardCodes | None,
+    partial: bool = False,
+    hands_dealt: int = 0,
 ) -> list[DraftHand]:
     """Read a round's hands, in the order given, and check that they can have met at one table."""
     if data in (None, "", []):
@@ -176,12 +180,13 @@ def read_hands(
         faults.append(Fault("malformed", cause, "hands"))
         return []
     if card_codes:
-        readers = {**readers, "cards": FieldReader(partial(parse_hand, codes=card_codes))}
+        readers = {**readers, "cards": FieldReader(functools.partial(parse_hand, codes=card_codes))}
     hands = [
         DraftHand(**read_fields(hand, readers, required, faults, position))
         for position, hand in enumerate(data)
     ]
-    faults += [Fault.of(error, error.field, error.hand) for error in table_faults(hands, rules, bid)]
+    errors = table_faults(hands, rules, bid, partial=partial, hands_missing=max(hands_dealt - len(hands), 0))
+    faults += [Fault.of(error, error.field, error.hand) for error in errors]
     faults += _hand_faults(hands, rules)
     return hands
 
