@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rounds.actor import Actor, require
+from rounds.cases.actions import ACTIONS, BULK_ACTIONS, Situation
 from rounds.cases.case import Case
-from rounds.cases.checks import Plan, check_acceptance, plan_correction
-from rounds.cases.services import check_basis, open_cases, post_plans
+from rounds.cases.checks import Plan
+from rounds.cases.services import check_basis, open_cases
 from rounds.core.corrections import owed_corrections
 from rounds.core.record import SettlementKind, Status
 from rounds.core.values import read_reason, read_text
 from rounds.ledger.sql import LARGEST_ID
-from rounds.models import Acceptance, AppliedMark, Correction, Import, Proposal, Round, RoundState, Source
+from rounds.models import AppliedMark, Correction, Import, Proposal, Round, RoundState, Source
 from rules import RulesError
 from rules.engine.messages import Message, quote
 
-ACCEPT = "accept"
 # One transaction. Other writers to the source wait for it.
 BATCH_SIZE = 1000
 
@@ -45,42 +45,35 @@ class ImportStep(NamedTuple):
 
 
 def plan_in_bulk(case: Case, action: str, actor: Actor) -> Plan | None:
-    """What the action would post, or None for an acceptance. Raises if it does not fit this round."""
-    if action == ACCEPT:
-        check_acceptance(case, actor)
-        return None
-    return plan_correction(case, SettlementKind(action), actor)
+    """The correction that the action would post, if it posts one. Raises if it does not fit this round."""
+    checked = ACTIONS[action].check(Situation(case, actor))
+    return checked if isinstance(checked, Plan) else None
 
 
 def decide_rounds(*, bases: Mapping[int, int | None], action: str, reason: str, actor: Actor) -> BulkResult:
     """`action` is `accept` or a kind of correction; `bases` has the basis that was seen, by round id."""
     require(actor.is_staff)
-    reason, tally = read_reason(reason), BulkResult()
+    reason, result = read_reason(reason), BulkResult()
     for source, ids in _batches(list(bases), actor):
         with open_cases(source, ids, actor) as (log, cases):
-            plans, acceptances = [], []
+            checked = []
             for case in cases:
                 record = case.record
                 if action == SettlementKind.WITHDRAW and record.status is Status.WITHDRAWN:
-                    tally.already += 1
+                    result.already += 1
                     continue
                 try:
                     if (basis := bases[record.id]) is not None:
                         check_basis(case, basis)
-                    plan = plan_in_bulk(case, action, actor)
+                    checked.append((case, plan_in_bulk(case, action, actor)))
                 except RulesError as error:
-                    tally.skipped.append(Skipped(record.id, record.ref, error.message))
-                    continue
-                if plan:
-                    plans.append(plan)
-                else:
-                    acceptances.append(Acceptance(round_id=record.id, reason=reason))
-            for fact in [*post_plans(log, plans, reason, actor), *log.add_all(acceptances)]:
+                    result.skipped.append(Skipped(record.id, record.ref, error.message))
+            for fact in BULK_ACTIONS[action].post(log, checked, reason, actor):
                 if isinstance(fact, Proposal):
-                    tally.proposed += 1
+                    result.proposed += 1
                 else:
-                    tally.done += 1
-    return tally
+                    result.done += 1
+    return result
 
 
 def withdraw_rounds(*, round_ids: Sequence[int], reason: str, actor: Actor) -> BulkResult:

@@ -13,7 +13,7 @@ from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Decline, Dispute, Proposal, RoundState, Source, StaffNote
 from rounds.proofs.errors import LogUnavailable
-from rounds.receipts.queries import receipt_for
+from rounds.receipts.queries import receipt_of
 from rules import RulesError
 from rules.engine.messages import Message
 
@@ -45,10 +45,18 @@ class Case:
 
 
 def get_case(actor: Actor, round_id: int) -> Case:
-    cases = load_cases([round_id]) if actor.is_staff and round_id <= LARGEST_ID else []
-    if not cases or not actor.view_of(cases[0].record):
+    """The case of a round, for staff. Anyone else gets a 404."""
+    if not actor.is_staff:
         raise Http404
-    return cases[0]
+    return get_case_and_view(actor, round_id)[0]
+
+
+def get_case_and_view(actor: Actor, round_id: int) -> tuple[Case, RoundRecord]:
+    """The whole case, which only a service may be given, and the round as the actor may see it."""
+    cases = load_cases([round_id]) if round_id <= LARGEST_ID else []
+    if not cases or not (seen := actor.view_of(cases[0].record)):
+        raise Http404
+    return cases[0], seen
 
 
 def load_cases(ids: Sequence[int]) -> list[Case]:
@@ -75,10 +83,15 @@ def load_cases(ids: Sequence[int]) -> list[Case]:
     ]
 
 
-def damage_to(actor: Actor, case: Case) -> Message | None:
+def is_current(case: Case) -> bool:
+    """Whether nothing has been logged about the round since this case was loaded."""
+    return RoundState.objects.filter(round=case.record.id, last_index=case.basis).exists()
+
+
+def damage_to(case: Case) -> Message | None:
     """Why the round's rows cannot be taken as evidence, if they are not what was logged."""
     try:
-        receipt_for(actor, case.record.id)
+        receipt_of(case.record)
     except LogUnavailable as error:
         return error.message
     return None

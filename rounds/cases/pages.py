@@ -11,10 +11,16 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from rounds.actor import Actor, actor_for
-from rounds.cases.queries import as_player, dispute_by_token, own_disputes_of, page_of_disputes, with_rounds
+from rounds.cases.case import get_case_and_view
+from rounds.cases.queries import (
+    as_player,
+    dispute_by_token,
+    own_disputes_of,
+    page_of_disputes,
+    status_path,
+)
 from rounds.cases.services import open_dispute
 from rounds.core.record import RoundRecord, Status
-from rounds.history.queries import get_round
 from rounds.ledger.sql import LARGEST_ID
 from rounds.proofs.errors import LogUnavailable
 from rounds.web.fields import MessageField
@@ -60,7 +66,7 @@ def disputes(request: HttpRequest, actor: Actor) -> HttpResponse:
 @signed_in
 def dispute_round(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
     """Where the replay's panel posts to, and where its form comes back if something is wrong."""
-    record = get_round(actor, round_id)
+    case, record = get_case_and_view(actor, round_id)
     panel = panel_context(actor, record, request.POST if request.method == "POST" else None)
     form = panel["form"]
     if form is None:
@@ -69,14 +75,16 @@ def dispute_round(request: HttpRequest, actor: Actor, round_id: int) -> HttpResp
         return redirect(own[-1].status_path) if own else redirect("round", round_id)
     if form.is_valid():
         try:
-            dispute = open_dispute(round_id=round_id, actor=as_player(actor), **form.cleaned_data)
+            dispute = open_dispute(
+                round_id=round_id, actor=as_player(actor), loaded=case, **form.cleaned_data
+            )
         except LogUnavailable:
             raise
         except RulesError as error:
             form.add_error(None, str(error))
         else:
             messages.success(request, _("Your dispute has been sent."))
-            return redirect(with_rounds(actor, [dispute])[0].status_path)
+            return redirect(status_path(dispute))
     return render(request, "rounds/disputes/new.html", panel)
 
 

@@ -99,7 +99,7 @@ class DisputeInRound(NamedTuple):
 
     @property
     def status_path(self) -> str:
-        return reverse("dispute_status", args=[self.dispute.pk, status_token(self.dispute)])
+        return status_path(self.dispute)
 
 
 def as_player(actor: Actor) -> Actor:
@@ -147,6 +147,10 @@ def own_disputes_of(actor: Actor, record: RoundRecord) -> list[DisputeInRound]:
 def with_rounds(actor: Actor, disputes: Sequence[Dispute]) -> list[DisputeInRound]:
     records = {each.id: actor.view_of(each) for each in load_rounds([each.round_id for each in disputes])}
     return [DisputeInRound(each, record) for each in disputes if (record := records.get(each.round_id))]
+
+
+def status_path(dispute: Dispute) -> str:
+    return reverse("dispute_status", args=[dispute.pk, status_token(dispute)])
 
 
 def status_token(dispute: Dispute) -> str:

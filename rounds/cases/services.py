@@ -1,14 +1,19 @@
-"""Opens and decides disputes, and posts corrections. Each `basis` is the `Case.basis` that the actor saw."""
+"""Opens and decides disputes, and posts corrections.
+
+A service's `basis` is the `Case.basis` that the actor saw. A caller that has loaded the case already may pass
+it as `loaded`, and it is loaded again only if something has happened to the round since.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from django.http import Http404
 
 from rounds.actor import Actor, Forbidden, require
 from rounds.cases import checks
-from rounds.cases.case import Case, get_case, load_cases
+from rounds.cases.case import Case, get_case, is_current, load_cases
 from rounds.cases.checks import Plan
 from rounds.cases.queries import get_correction, get_dispute
 from rounds.core.corrections import check_not_withdrawn
@@ -41,10 +46,15 @@ class Lapsed(RulesError):
 
 
 @contextmanager
-def open_cases(source: Source, ids: Sequence[int], actor: Actor) -> Iterator[tuple[Log, list[Case]]]:
+def open_cases(
+    source: Source, ids: Sequence[int], actor: Actor, loaded: Case | None = None
+) -> Iterator[tuple[Log, list[Case]]]:
     """Rounds of one source as they are under its lock. What is derived from them follows on the way out."""
     with open_log(source, actor.by) as log:
-        cases = load_cases(ids)
+        if loaded and list(ids) == [loaded.record.id] and is_current(loaded):
+            cases = [replace(loaded, source=log.source)]
+        else:
+            cases = load_cases(ids)
         before = [case.record for case in cases]
         check_rounds(before, source.pk, log.head)
         yield log, cases
@@ -52,12 +62,14 @@ def open_cases(source: Source, ids: Sequence[int], actor: Actor) -> Iterator[tup
 
 
 @contextmanager
-def open_case(round_id: int, actor: Actor, basis: int | None) -> Iterator[tuple[Log, Case]]:
+def open_case(
+    round_id: int, actor: Actor, basis: int | None, loaded: Case | None = None
+) -> Iterator[tuple[Log, Case]]:
     """`basis` is None only where nothing is decided: opening a dispute, marking a correction applied."""
     source = actor.sources().filter(round=round_id).first() if round_id <= LARGEST_ID else None
     if source is None:
         raise Http404
-    with open_cases(source, [round_id], actor) as (log, cases):
+    with open_cases(source, [round_id], actor, loaded) as (log, cases):
         if not cases or not actor.view_of(cases[0].record):
             raise Http404
         if basis is not None:
@@ -77,11 +89,13 @@ def add_note(*, round_id: int, text: str, actor: Actor) -> StaffNote:
     return StaffNote.objects.create(round_id=case.record.id, by=actor.by, text=text)
 
 
-def open_dispute(*, round_id: int, player: str, message: str, actor: Actor) -> Dispute:
+def open_dispute(
+    *, round_id: int, player: str, message: str, actor: Actor, loaded: Case | None = None
+) -> Dispute:
     """`player` is the game's id. Players may leave it empty when they mean themselves."""
     require(actor.key is None or actor.has_write_key)
     message = read_message(message, "message", Message("Say what you think went wrong."))
-    with open_case(round_id, actor, None) as (log, case):
+    with open_case(round_id, actor, None, loaded) as (log, case):
         hand = _disputed_hand(case.record, player, actor)
         check_not_withdrawn(case.record)
         if any(dispute.player_id == hand.player_id for dispute in case.disputes):
@@ -90,31 +104,35 @@ def open_dispute(*, round_id: int, player: str, message: str, actor: Actor) -> D
         return log.add(Dispute(round_id=round_id, player_id=hand.player_id, message=message))
 
 
-def reject_dispute(*, dispute_id: int, reason: str, basis: int, actor: Actor) -> DisputeDecision:
+def reject_dispute(
+    *, dispute_id: int, reason: str, basis: int, actor: Actor, loaded: Case | None = None
+) -> DisputeDecision:
     require(actor.is_auditor)
     reason = read_reason(reason)
-    with open_case(get_dispute(actor, dispute_id).round_id, actor, basis) as (log, case):
+    with open_case(get_dispute(actor, dispute_id).round_id, actor, basis, loaded) as (log, case):
         checks.check_decision(case, case.dispute(dispute_id), actor)
         return add_step(log, case.record.id, dispute_id, Stage.REJECTED, reason)
 
 
 def uphold_dispute(
-    *, dispute_id: int, correction_id: int, reason: str, basis: int, actor: Actor
+    *, dispute_id: int, correction_id: int, reason: str, basis: int, actor: Actor, loaded: Case | None = None
 ) -> DisputeDecision:
     """Point to the correction that already put the round right."""
     require(actor.is_auditor)
     reason = read_reason(reason)
-    with open_case(get_dispute(actor, dispute_id).round_id, actor, basis) as (log, case):
+    with open_case(get_dispute(actor, dispute_id).round_id, actor, basis, loaded) as (log, case):
         checks.check_decision(case, case.dispute(dispute_id), actor)
         if correction_id not in [correction.id for correction in case.record.corrections]:
             raise RulesError("bad_value", Message("Choose one of this round's corrections."), "correction")
         return add_step(log, case.record.id, dispute_id, Stage.UPHELD, reason, correction_id)
 
 
-def reopen_dispute(*, dispute_id: int, reason: str, basis: int, actor: Actor) -> DisputeDecision:
+def reopen_dispute(
+    *, dispute_id: int, reason: str, basis: int, actor: Actor, loaded: Case | None = None
+) -> DisputeDecision:
     require(actor.is_staff)
     reason = read_reason(reason)
-    with open_case(get_dispute(actor, dispute_id).round_id, actor, basis) as (log, case):
+    with open_case(get_dispute(actor, dispute_id).round_id, actor, basis, loaded) as (log, case):
         checks.check_reopening(case, case.dispute(dispute_id), actor)
         return add_step(log, case.record.id, dispute_id, Stage.OPEN, reason)
 
@@ -159,6 +177,7 @@ def correct_round(
     actor: Actor,
     amounts: Mapping[int, int] | None = None,
     dispute_id: int | None = None,
+    loaded: Case | None = None,
 ) -> Correction | Proposal:
     """Post a correction, or propose it where it passes the source's limit.
 
@@ -166,7 +185,7 @@ def correct_round(
     """
     require(actor.is_staff)
     reason = read_reason(reason)
-    with open_case(round_id, actor, basis) as (log, case):
+    with open_case(round_id, actor, basis, loaded) as (log, case):
         plan = checks.plan_correction(case, SettlementKind(kind), actor, amounts)
         if dispute_id is not None:
             checks.check_decision(case, case.dispute(dispute_id), actor)
@@ -204,10 +223,10 @@ def post_plans(
     return [*corrections, *proposals]
 
 
-def approve_proposal(*, round_id: int, basis: int, actor: Actor) -> Correction:
+def approve_proposal(*, round_id: int, basis: int, actor: Actor, loaded: Case | None = None) -> Correction:
     """Post the round's waiting proposal, exactly as it was proposed."""
     require(actor.is_auditor)
-    with open_case(round_id, actor, basis) as (log, case):
+    with open_case(round_id, actor, basis, loaded) as (log, case):
         proposal = checks.check_approval(case, actor)
         correction = log.add(
             Correction(
@@ -223,11 +242,13 @@ def approve_proposal(*, round_id: int, basis: int, actor: Actor) -> Correction:
     return correction
 
 
-def decline_proposal(*, round_id: int, reason: str, basis: int, actor: Actor) -> Decline:
+def decline_proposal(
+    *, round_id: int, reason: str, basis: int, actor: Actor, loaded: Case | None = None
+) -> Decline:
     """Turn the round's waiting proposal down. Its dispute is open again."""
     require(actor.is_auditor)
     reason = read_reason(reason)
-    with open_case(round_id, actor, basis) as (log, case):
+    with open_case(round_id, actor, basis, loaded) as (log, case):
         proposal = checks.check_decline(case, actor)
         decline = log.add(Decline(round_id=round_id, proposal=proposal, reason=reason))
         if proposal.dispute_id is not None:
@@ -235,10 +256,12 @@ def decline_proposal(*, round_id: int, reason: str, basis: int, actor: Actor) ->
     return decline
 
 
-def accept_findings(*, round_id: int, reason: str, basis: int, actor: Actor) -> Acceptance:
+def accept_findings(
+    *, round_id: int, reason: str, basis: int, actor: Actor, loaded: Case | None = None
+) -> Acceptance:
     require(actor.is_auditor)
     reason = read_reason(reason)
-    with open_case(round_id, actor, basis) as (log, case):
+    with open_case(round_id, actor, basis, loaded) as (log, case):
         checks.check_acceptance(case, actor)
         return log.add(Acceptance(round_id=round_id, reason=reason))
 

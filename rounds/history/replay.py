@@ -36,6 +36,11 @@ class Replay(NamedTuple):
     steps: list[Step]
     hands: list[ReplayedHand]
 
+    def story_of(self, replayed: ReplayedHand) -> list[str]:
+        """The sentences about one hand: what it is, how it compared, and what it was paid."""
+        numbers = replayed.turned_at, replayed.compared_at
+        return [*(self.steps[number - 1].text for number in numbers if number), replayed.how_paid]
+
 
 def replay_of(record: RoundRecord) -> Replay:
     rules = record.rules.rule_set

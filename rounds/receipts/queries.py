@@ -4,11 +4,13 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from django.http import Http404
+
 from rounds.actor import Actor
-from rounds.history.queries import get_round
+from rounds.core.record import RoundRecord
 from rounds.ledger.integrity import is_logged, proven_entries
 from rounds.ledger.load import load_rounds
-from rounds.ledger.sql import snapshot
+from rounds.ledger.sql import LARGEST_ID, snapshot
 from rounds.ledger.tree import extends, own_key, signed_head
 from rounds.models import Checkpoint, KeyChange, LogEntry, Round, Source
 from rounds.models.guards import fact_models
@@ -20,16 +22,26 @@ from rules.engine.messages import Message, printable
 
 
 def receipt_for(actor: Actor, round_id: int) -> Receipt:
-    """The same for everyone who may see the round. Rows that differ from the log give an error instead."""
+    """A round's receipt, which is the same for everyone who may see the round."""
+    records = load_rounds([round_id] if round_id <= LARGEST_ID else [])
+    if not records or not actor.view_of(records[0]):
+        raise Http404
+    return receipt_of(records[0])
+
+
+def receipt_of(record: RoundRecord) -> Receipt:
+    """The receipt of a round as it was loaded. Raises `LogUnavailable` if its rows differ from the log.
+
+    A player's view of the round will not do, because the entry's private hash covers what that leaves out.
+    """
+    source_id = record.source_id
     with snapshot():
-        source_id = get_round(actor, round_id).source_id
         note = str(Checkpoint.objects.filter(source=source_id).values_list("note", flat=True).first())
         try:
             head = read_checkpoint(note)
         except ProofError:
             raise LogUnavailable(Message("The log's checkpoint is damaged. Run the audit command.")) from None
-        # Loaded again, whole: the entry's private hash covers what a player's view leaves out.
-        entries = proven_entries(load_rounds([round_id]), source_id, head)
+        entries = proven_entries([record], source_id, head)
     parts = {
         kind: [
             proven_entry(each.entry, each.log_index, proof) for each, proof in entries if each.kind == kind

@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from rounds.actor import Actor, actor_for
-from rounds.cases.admin.actions import WORDING
+from rounds.cases.actions import ACTIONS
 from rounds.cases.admin.lists import case_url, net_changes
 from rounds.cases.bulk import BulkResult, decide_rounds, plan_in_bulk
 from rounds.cases.case import Case, load_cases
@@ -37,9 +37,9 @@ class BulkForm(forms.Form):
 
 def bulk_action(action: str, permission: str) -> AdminAction:
     """An admin action for lists whose rows have their round's id."""
-    wording = WORDING[action]
+    declared = ACTIONS[action]
 
-    @admin.action(description=wording.title, permissions=[permission])
+    @admin.action(description=declared.title, permissions=[permission])
     def act(screen: ListAdmin, request: HttpRequest, queryset: QuerySet[Any]) -> HttpResponse | None:
         actor = actor_for(request)
         form = BulkForm(request.POST if "confirm" in request.POST else None, label_suffix="")
@@ -50,12 +50,12 @@ def bulk_action(action: str, permission: str) -> AdminAction:
         cases = load_cases(sorted(queryset.values_list("pk", flat=True)))
         previews = [(case, *_preview(case, action, actor)) for case in cases]
         seen = " ".join(f"{case.record.id}:{case.basis}" for case, fits, _entries, _note in previews if fits)
-        form.initial["reason"] = wording.reason_for_many
+        form.initial["reason"] = declared.conclusion
         return confirmation(
             screen,
             request,
-            title=wording.title,
-            about=wording.about,
+            title=declared.title,
+            about=declared.about,
             lines=[(case.record.id, _link(case), entries, note) for case, _fits, entries, note in previews],
             ready=bool(seen),
             form=form,

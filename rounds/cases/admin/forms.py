@@ -1,20 +1,50 @@
-"""One form for each step that the case screen offers. Several share the page, so each has its own ids."""
+"""The forms of the case screen. Several share the page, so each has ids of its own."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from rounds.cases.actions import Action, Situation
 from rounds.cases.case import Case
+from rounds.cases.checks import Plan, plan_correction
+from rounds.core.record import HandRecord, SettlementKind
 from rounds.ledger.sql import LARGEST_ID
-from rounds.models import Dispute
+from rounds.models.disputes import Stage
 from rounds.web.admin import reason_field
 from rounds.web.fields import MessageField
 from rounds.web.wording import kind_label
 from rules import RulesError
 from rules.engine.amounts import parse_amount
 
-UPHOLDING = ("resettle", "top_up", "adjust", "void")
+
+class NetChange(NamedTuple):
+    hand: HandRecord
+    change: int
+    after: int
+
+
+class Preview(NamedTuple):
+    """Every net before and after."""
+
+    nets: list[NetChange]
+    house_before: int
+    house_change: int
+    house_after: int
+
+    @classmethod
+    def of(cls, case: Case, entries: dict[int, int]) -> "Preview":
+        hands = case.record.hands
+        nets = [
+            NetChange(hand, entries.get(hand.seat, 0), hand.net + entries.get(hand.seat, 0)) for hand in hands
+        ]
+        before, change = -sum(hand.net for hand in hands), -sum(entries.values())
+        return cls(nets, before, change, before + change)
+
+    @property
+    def key(self) -> str:
+        """Posted with an adjustment, to tell whether the amounts are still the ones that were previewed."""
+        return ",".join(str(net.change) for net in self.nets)
 
 
 class AmountField(forms.CharField):
@@ -27,33 +57,84 @@ class AmountField(forms.CharField):
 
 
 class DecisionForm(forms.Form):
-    # The template writes the current one, never the one that was posted.
+    """One action's form and preview. Making it raises a RulesError if the action is not open now."""
+
+    # The template writes the current basis, never the one that was posted.
     basis = forms.IntegerField(min_value=0, max_value=LARGEST_ID, widget=forms.HiddenInput)
 
-    def __init__(self, action: str, case: Case, dispute: Dispute | None, data: Any, reason: str) -> None:
-        super().__init__(data, auto_id=f"{action}_%s", label_suffix="", initial={"reason": reason})
-        self.seats = {f"seat_{hand.seat}": hand.seat for hand in case.record.hands if action == "adjust"}
-        for name, hand in zip(self.seats, case.record.hands, strict=False):
-            self.fields[name] = AmountField(label=hand.player, required=False)
-            self.fields[name].widget.attrs = {"placeholder": "0", "autocomplete": "off"}
-        if action == "uphold":
+    def __init__(self, action: Action, situation: Situation, data: Any = None) -> None:
+        checked = action.check(situation)
+        initial = {"reason": action.suggested_reason(situation)}
+        super().__init__(data, auto_id=f"{action.name}_%s", label_suffix="", initial=initial)
+        self.action, self.situation = action, situation
+        # The seat of each amount, by the name of its field.
+        self.seats: dict[str, int] = {}
+        self._add_fields()
+        if action.takes_amounts:
+            checked = self._plan_adjustment()
+        self.plan = checked if isinstance(checked, Plan) else None
+        self.preview = self.plan and Preview.of(situation.case, self.plan.entries)
+
+    def is_confirmed(self) -> bool:
+        """Whether it is valid, and any amounts in it are the ones that were previewed."""
+        if self.seats and self.preview and self.data.get("previewed") != self.preview.key:
+            return False
+        return self.is_valid()
+
+    def take(self) -> str:
+        """Take the action of a valid form, and say what was done."""
+        given = self.cleaned_data
+        values = {name: given[name] for name in ("basis", "reason") if name in given}
+        if self.seats:
+            values["amounts"] = self.amounts()
+        if "correction" in given:
+            values["correction_id"] = given["correction"]
+        if given.get("uphold"):
+            values["dispute_id"] = self.situation.dispute.pk
+        return self.action.take(self.situation, values)
+
+    @property
+    def ends_dispute(self) -> bool:
+        return self.action.ends_dispute or bool(self.cleaned_data.get("uphold"))
+
+    def amounts(self) -> dict[int, int]:
+        """The amounts by seat. One that is blank or cannot be read counts as zero."""
+        return {seat: self.cleaned_data.get(name, 0) for name, seat in self.seats.items()}
+
+    def _add_fields(self) -> None:
+        action, case, dispute = self.action, self.situation.case, self.situation.shown_dispute
+        if action.takes_amounts:
+            for hand in case.record.hands:
+                name = f"seat_{hand.seat}"
+                self.seats[name] = hand.seat
+                self.fields[name] = AmountField(label=hand.player, required=False)
+                self.fields[name].widget.attrs = {"placeholder": "0", "autocomplete": "off"}
+        if action.takes_correction:
             corrections = [
-                (each.id, f"{kind_label(each.kind)}, {each.at.astimezone(case.source.zone):%Y-%m-%d %H:%M}")
-                for each in reversed(case.record.corrections)
+                (made.id, f"{kind_label(made.kind)}, {made.at.astimezone(case.source.zone):%Y-%m-%d %H:%M}")
+                for made in reversed(case.record.corrections)
             ]
             self.fields["correction"] = forms.TypedChoiceField(
                 label=_("Correction"), choices=corrections, coerce=int
             )
-        if action != "approve":
+        if action.takes_reason:
             self.fields["reason"] = reason_field()
-        if action in UPHOLDING and dispute and dispute.stage == "open":
+        if action.upholds and dispute and dispute.stage is Stage.OPEN:
             label = _("Uphold the dispute of %(player)s with this") % {"player": dispute.player}
-            likely = action in ("adjust", "void") or case.wronged(dispute)
-            self.fields["uphold"] = forms.BooleanField(label=label, required=False, initial=likely)
+            self.fields["uphold"] = forms.BooleanField(
+                label=label, required=False, initial=action.upholds(self.situation)
+            )
 
-    def amounts(self) -> dict[int, int]:
-        """Those that could be read."""
-        return {seat: self.cleaned_data.get(name, 0) for name, seat in self.seats.items()}
+    def _plan_adjustment(self) -> Plan | None:
+        if not self.is_bound or self.errors.keys() & self.seats.keys():
+            return None
+        try:
+            return plan_correction(
+                self.situation.case, SettlementKind.ADJUST, self.situation.actor, self.amounts()
+            )
+        except RulesError as error:
+            self.add_error(None, str(error))
+            return None
 
 
 class NoteForm(forms.Form):

@@ -10,6 +10,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Actor, actor_for
+from rounds.cases.actions import BULK_ACTIONS
 from rounds.cases.admin.bulk import bulk_action
 from rounds.cases.admin.lists import CaseListAdmin, at_stake, named_amounts, played, status
 from rounds.cases.admin.screen import CaseScreen
@@ -32,10 +33,7 @@ from rounds.web.fields import MomentField, TextField
 from rounds.web.wording import describe_finding, local_time
 from rules.engine.errors import REFUSAL_CODES
 
-ACTIONS = [
-    *(bulk_action(action, "audit") for action in ("resettle", "top_up", "accept", "void")),
-    bulk_action("withdraw", "operate"),
-]
+ADMIN_ACTIONS = [bulk_action(name, bulk.permission) for name, bulk in BULK_ACTIONS.items()]
 
 
 def _pair_field() -> forms.Field:
@@ -81,7 +79,7 @@ class RoundAdmin(CaseListAdmin):
     nothing = _("No round matches. Check the spelling, or look among the refused rounds.")
     filters = RoundFilters
     list_display = ["link", played, "table", "players", status, "source"]
-    actions = ACTIONS
+    actions = ADMIN_ACTIONS
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
         if wanted["q"] and (ids := rounds_called(actor, wanted["q"])):
@@ -120,7 +118,7 @@ class FlaggedRoundAdmin(CaseListAdmin):
     filters = FlaggedFilters
     queue = "flagged"
     list_display = ["link", at_stake, "findings", status, played, "table", "source"]
-    actions = ACTIONS
+    actions = ADMIN_ACTIONS
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
         rows = flagged_rounds(actor)

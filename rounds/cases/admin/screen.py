@@ -1,5 +1,6 @@
 """The case screen: all the evidence about one round, and every step that may be taken in it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -14,11 +15,11 @@ from django.utils.translation import gettext as _
 
 from rounds.actor import Actor, Forbidden, actor_for, require
 from rounds.cases import queues
-from rounds.cases.admin.actions import WORDING, Offer, Preview, likeliest, make_offer, offers_for, take
-from rounds.cases.admin.forms import NoteForm, OnBehalfForm
+from rounds.cases.actions import ACTIONS, Action, Situation, likely_actions
+from rounds.cases.admin.forms import DecisionForm, NoteForm, OnBehalfForm, Preview
 from rounds.cases.admin.lists import case_url, named_amounts
 from rounds.cases.case import Case, damage_to, declines_of, notes_on, other_disputes
-from rounds.cases.queries import DisputeInRound
+from rounds.cases.queries import status_path
 from rounds.cases.services import Lapsed, add_note, mark_applied, open_dispute
 from rounds.core.corrections import owed_corrections
 from rounds.history.replay import replay_of
@@ -70,9 +71,9 @@ class QueuePosition:
 class CaseScreen:
     def __init__(self, request: HttpRequest, case: Case) -> None:
         self.request, self.case, self.actor = request, case, actor_for(request)
-        self.trail = QueuePosition.of(request, case)
+        self.position = QueuePosition.of(request, case)
         self.action = request.POST.get("action", "")
-        self.posted: Offer | None = None
+        self.posted: DecisionForm | None = None
         self.note_form = NoteForm(self._data_for("note"), auto_id="note_%s", label_suffix="")
         self.behalf_form = OnBehalfForm(case, self._data_for("dispute"))
 
@@ -84,13 +85,17 @@ class CaseScreen:
         return next(iter([*asked, *(each for each in disputes if not each.outcome), *disputes[-1:]]), None)
 
     @property
+    def situation(self) -> Situation:
+        return Situation(self.case, self.actor, self.dispute)
+
+    @property
     def url(self) -> str:
-        return self.trail.url(self.case.record.id, self.dispute.pk if self.dispute else None)
+        return self.position.url(self.case.record.id, self.dispute.pk if self.dispute else None)
 
     def respond(self) -> HttpResponse:
         if self.request.method == "POST":
             try:
-                if onward := self._decide() if self.action in WORDING else self._add():
+                if onward := self._decide(ACTIONS[self.action]) if self.action in ACTIONS else self._add():
                     return redirect(onward)
             except (Forbidden, LogUnavailable):
                 raise
@@ -98,32 +103,33 @@ class CaseScreen:
                 messages.error(self.request, str(error))
         return TemplateResponse(self.request, "admin/cases/case.html", self._context())
 
-    def _decide(self) -> str | None:
-        """Where to go on to, or None to show the form again."""
-        require(self.actor.is_auditor or self.action in ("withdraw", "reopen"))
+    def _decide(self, action: Action) -> str | None:
+        """Take the posted action. Returns where to go next, or None to show its form again."""
+        require(self.actor.is_auditor or action.open_to_operators)
         lapsed = self.request.POST.get("basis") != str(self.case.basis)
         try:
-            self.posted = offer = make_offer(
-                self.action, self.case, self.dispute, self.actor, self.request.POST
-            )
+            self.posted = form = DecisionForm(action, self.situation, self.request.POST)
         except RulesError:
             if not lapsed:
                 raise
         if lapsed:
             raise Lapsed
-        if not offer.form.is_valid():
+        if not form.is_confirmed():
             return None
-        if (
-            self.action == "adjust"
-            and offer.preview
-            and self.request.POST.get("previewed") != offer.preview.key
-        ):
-            return None
-        messages.success(self.request, take(offer, self.case, self.dispute, self.actor))
-        unfinished = self.trail.queue == "disputes" and not offer.settles_dispute
-        if unfinished or not self.trail.queue or self.action == "reopen":
+        messages.success(self.request, form.take())
+        unfinished = self.position.queue == "disputes" and not form.ends_dispute
+        if unfinished or not self.position.queue or action.stays:
             return self.url
-        return self.trail.next_url(self.actor, self.case, self.dispute) or self.trail.list_url
+        return self.position.next_url(self.actor, self.case, self.dispute) or self.position.list_url
+
+    def _open_forms(self) -> dict[Action, DecisionForm]:
+        """A form for each action that is open to this person now."""
+        forms = {}
+        for action in ACTIONS.values():
+            with suppress(RulesError):
+                posted = self.posted if self.posted and self.posted.action is action else None
+                forms[action] = posted or DecisionForm(action, self.situation)
+        return forms
 
     def _add(self) -> str | None:
         """The steps that decide nothing, and so stay on this case."""
@@ -136,9 +142,11 @@ class CaseScreen:
         if self.action == "dispute":
             if not self.behalf_form.is_valid():
                 return None
-            opened = open_dispute(round_id=round_id, actor=self.actor, **self.behalf_form.cleaned_data)
+            opened = open_dispute(
+                round_id=round_id, actor=self.actor, loaded=self.case, **self.behalf_form.cleaned_data
+            )
             messages.success(self.request, _("The dispute is open. Give the player its status link."))
-            return self.trail.url(round_id, opened.pk)
+            return self.position.url(round_id, opened.pk)
         for correction in self.case.record.corrections:
             if correction.id and self.action == f"applied-{correction.id}":
                 mark_applied(correction_id=correction.id, actor=self.actor)
@@ -152,10 +160,12 @@ class CaseScreen:
     def _context(self) -> dict[str, Any]:
         case, record, dispute = self.case, self.case.record, self.dispute
         try:
-            steps, hands = replay_of(record)
-        except RulesError as error:  # these cards were never recorded
+            replay = replay_of(record)
+        except RulesError as error:
+            # Such a round could not have been recorded, so its rows have been changed.
             raise RoundDamaged(record.id) from error
-        offers = offers_for(case, dispute, self.actor, self.posted)
+        forms = self._open_forms()
+        likeliest = next((action for action in likely_actions(self.situation) if action in forms), None)
         return admin.site.each_context(self.request) | {
             "title": _("Round %(ref)s") % {"ref": record.ref},
             "opts": Round._meta,
@@ -163,31 +173,29 @@ class CaseScreen:
             "case": case,
             "record": record,
             "source": case.source,
-            "damage": damage_to(self.actor, case),
+            "damage": damage_to(case),
             "findings": [describe_finding(finding) for finding in record.findings],
-            "hands": [
-                (each, [*(steps[n - 1].text for n in (each.turned_at, each.compared_at) if n), each.how_paid])
-                for each in hands
-            ],
+            "hands": [(replayed, replay.story_of(replayed)) for replayed in replay.hands],
             "settlements": [
-                (each, named_amounts(record, each.entries.items())) for each in record.settlements
+                (settlement, named_amounts(record, settlement.entries.items()))
+                for settlement in record.settlements
             ],
             "owed": owed_corrections(record),
             "declines": declines_of(case),
             "proposed": case.waiting and Preview.of(case, dict(case.waiting.entries)),
-            "proposed_step": case.waiting and WORDING[case.waiting.kind].title,
+            "proposed_step": case.waiting and ACTIONS[case.waiting.kind].title,
             "disputes": [
                 (
-                    each,
-                    self.trail.url(record.id, each.pk),
-                    self.request.build_absolute_uri(DisputeInRound(each, record).status_path),
+                    listed,
+                    self.position.url(record.id, listed.pk),
+                    self.request.build_absolute_uri(status_path(listed)),
                 )
-                for each in case.disputes
+                for listed in case.disputes
             ],
             "other_disputes": other_disputes(dispute, OTHER_DISPUTES_SHOWN) if dispute else [],
             "notes": notes_on(case),
-            "offers": offers,
-            "opened": self.posted.action if self.posted else likeliest(offers, case, dispute),
+            "decision_forms": forms.values(),
+            "opened": self.posted.action if self.posted else likeliest,
             "played": self.actor.sat_in(record),
-            "next_url": self.trail.next_url(self.actor, case, dispute),
+            "next_url": self.position.next_url(self.actor, case, dispute),
         }
