@@ -17,6 +17,7 @@ paths:
         schema:
           type: integer
           minimum: 0
+          maximum: 9223372036854775807
         description: The last index that you have.
       - in: query
         name: hash
@@ -673,6 +674,8 @@ paths:
         name: round
         schema:
           type: integer
+          minimum: 1
+          maximum: 9223372036854775807
         description: A round's id.
       - in: query
         name: source
@@ -927,6 +930,17 @@ paths:
 
         CSV and JSONL are streamed. XLSX is built first, and refuses more rows than one sheet holds.
       parameters:
+      - in: query
+        name: dispute
+        schema:
+          type: string
+          enum:
+          - awaiting_approval
+          - closed
+          - open
+          - rejected
+          - upheld
+        description: The state of a dispute that you may see.
       - in: path
         name: extension
         schema:
@@ -937,9 +951,24 @@ paths:
           - xlsx
         required: true
       - in: query
+        name: finding
+        schema:
+          type: string
+          enum:
+          - off_due
+          - overpaid
+          - still_overpaid
+          - still_owed
+          - underpaid
+          - wrong_payout
+          - wrong_type
+        description: What is wrong with some hand; with `player`, with that player's.
+      - in: query
         name: import
         schema:
           type: integer
+          minimum: 1
+          maximum: 9223372036854775807
         description: The import that recorded them.
       - in: query
         name: player
@@ -949,6 +978,14 @@ paths:
         name: ref
         schema:
           type: string
+      - in: query
+        name: role
+        schema:
+          type: string
+          enum:
+          - banker
+          - player
+        description: The role that `player` had in the round.
       - in: query
         name: since
         schema:
@@ -2532,9 +2569,35 @@ paths:
           type: string
         description: Taken from `next`.
       - in: query
+        name: dispute
+        schema:
+          type: string
+          enum:
+          - awaiting_approval
+          - closed
+          - open
+          - rejected
+          - upheld
+        description: The state of a dispute that you may see.
+      - in: query
+        name: finding
+        schema:
+          type: string
+          enum:
+          - off_due
+          - overpaid
+          - still_overpaid
+          - still_owed
+          - underpaid
+          - wrong_payout
+          - wrong_type
+        description: What is wrong with some hand; with `player`, with that player's.
+      - in: query
         name: import
         schema:
           type: integer
+          minimum: 1
+          maximum: 9223372036854775807
         description: The import that recorded them.
       - in: query
         name: limit
@@ -2551,6 +2614,14 @@ paths:
         name: ref
         schema:
           type: string
+      - in: query
+        name: role
+        schema:
+          type: string
+          enum:
+          - banker
+          - player
+        description: The role that `player` had in the round.
       - in: query
         name: since
         schema:

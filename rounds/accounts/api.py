@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django import forms
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiExample, extend_schema
@@ -16,7 +15,6 @@ from rounds.actor import require
 from rounds.core.values import read_text
 from rounds.ledger.sql import LARGEST_ID
 from rounds.web.api import SOURCE, RecordsView
-from rounds.web.fields import check_parameters
 from rules.engine.messages import quote
 from rules.engine.text import LONGEST_NAME
 
@@ -54,7 +52,7 @@ class Links(RecordsView):
     )
     def post(self, request: Request) -> Response:
         require(self.actor.is_staff or self.actor.has_write_key)
-        check_parameters(forms.Form(request.query_params), ["source"])
+        self.read_parameters()
         wanted = NewLinkSerializer(data=request.data)
         wanted.is_valid(raise_exception=True)
         name = read_text(wanted.validated_data["player"])

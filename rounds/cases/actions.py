@@ -1,7 +1,7 @@
 """The table of actions that staff can take in a case.
 
-The case screen, its forms and the bulk actions are all built from `ACTIONS`. To add an action, write its check
-in `checks.py` and its service in `services.py`, and add a row here.
+The case screen, its forms and the bulk actions are all built from `ACTIONS`. To add an action, write its
+check in `checks.py` and its service in `services.py`, and add a row here.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -1,7 +1,6 @@
 """The routes under `disputes/` and `corrections/`."""
 
-from django import forms
-from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse, extend_schema
+from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
 from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -29,9 +28,9 @@ from rounds.cases.serializers import (
 )
 from rounds.cases.services import mark_applied, open_dispute
 from rounds.core.values import read_text
-from rounds.models.disputes import Stage
-from rounds.web.api import CURSOR, LIMIT, SOURCE, RecordsView, list_of
-from rounds.web.fields import check_parameters
+from rounds.web.api import SOURCE, RecordsView
+from rules.api.lists import list_of, list_response
+from rules.api.parameters import LIMIT, parameters_of, read_limit
 from rules.api.schema import ErrorSerializer
 
 DISPUTE_EXAMPLE = OpenApiExample("An open dispute", DISPUTE, response_only=True)
@@ -47,31 +46,24 @@ class DisputeView(RecordsView):
 class Disputes(DisputeView):
     @extend_schema(
         operation_id="list_disputes",
-        parameters=[
-            OpenApiParameter("state", enum=Stage.values),
-            OpenApiParameter("player"),
-            OpenApiParameter("round", int, description="A round's id."),
-            SOURCE,
-            CURSOR,
-            LIMIT,
-        ],
+        parameters=[*parameters_of(DisputeParameters), SOURCE, LIMIT],
         responses=list_of(DisputeSerializer),
         examples=[OpenApiExample("The last page", {"next": None, "results": [DISPUTE]})],
     )
     def get(self, request: Request) -> Response:
         """Disputes, newest first. Players get their own."""
-        filters = DisputeParameters(request.query_params)
-        check_parameters(filters, ["source", "limit"])
-        wanted = filters.cleaned_data
+        wanted = self.read_parameters(DisputeParameters, "limit")
         page, following = page_of_disputes(
             self.actor,
-            limit=self.limit,
+            limit=read_limit(request),
             before=wanted["cursor"],
             stage=wanted["state"],
             player=wanted["player"],
             round_id=wanted["round"],
         )
-        return self.list_response([dispute_document(each, self.actor, request) for each in page], following)
+        return list_response(
+            request, [dispute_document(each, self.actor, request) for each in page], following
+        )
 
     @extend_schema(
         operation_id="open_dispute",
@@ -86,7 +78,7 @@ class Disputes(DisputeView):
     def post(self, request: Request) -> Response:
         """Dispute a round for a player who sat in it. Needs a write key, staff, or that player."""
         require(self.actor.key is None or self.actor.has_write_key)
-        check_parameters(forms.Form(request.query_params), ["source"])
+        self.read_parameters()
         given = NewDisputeSerializer(data=request.data)
         given.is_valid(raise_exception=True)
         dispute = open_dispute(
@@ -111,26 +103,19 @@ class Corrections(RecordsView):
     @extend_schema(
         operation_id="list_corrections",
         tags=["corrections"],
-        parameters=[
-            OpenApiParameter("applied", bool, description="`false` is what the game still owes."),
-            SOURCE,
-            CURSOR,
-            LIMIT,
-        ],
+        parameters=[*parameters_of(CorrectionParameters, applied=bool), SOURCE, LIMIT],
         responses=list_of(CorrectionSerializer),
         examples=[OpenApiExample("One still owed", {"next": None, "results": [CORRECTION]})],
     )
     def get(self, request: Request) -> Response:
         """Corrections, oldest first. A withdrawal mends only our record, so it is never owed or applied."""
-        filters = CorrectionParameters(request.query_params)
-        check_parameters(filters, ["source", "limit"])
-        wanted = filters.cleaned_data
+        wanted = self.read_parameters(CorrectionParameters, "limit")
         page, following = page_of_corrections(
-            self.actor, applied=wanted["applied"], after=wanted["cursor"] or 0, limit=self.limit
+            self.actor, applied=wanted["applied"], after=wanted["cursor"] or 0, limit=read_limit(request)
         )
         sources = self.actor.sources().in_bulk()
-        return self.list_response(
-            [correction_document(each, sources[each.record.source_id]) for each in page], following
+        return list_response(
+            request, [correction_document(each, sources[each.record.source_id]) for each in page], following
         )
 
 
@@ -147,7 +132,7 @@ class Applied(RecordsView):
     )
     def post(self, request: Request, correction_id: int) -> Response:
         """Say that the game has paid a correction out. Needs a write key or staff. Repeating it is safe."""
-        check_parameters(forms.Form(request.query_params), ["source"])
+        self.read_parameters()
         mark = mark_applied(correction_id=correction_id, actor=self.actor)
         [correction] = load_corrections(self.actor, [correction_id])
         return Response(correction_document(correction, mark.source))

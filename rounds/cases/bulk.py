@@ -16,6 +16,7 @@ from rounds.ledger.sql import LARGEST_ID
 from rounds.models import AppliedMark, Correction, Import, Proposal, Round, RoundState, Source
 from rules import RulesError
 from rules.engine.messages import Message, quote
+from rules.paging import page_of_ids
 
 # One transaction. Other writers to the source wait for it.
 BATCH_SIZE = 1000
@@ -87,10 +88,8 @@ def withdraw_rounds(*, round_ids: Sequence[int], reason: str, actor: Actor) -> B
 
 def withdraw_import(*, imported: Import, reason: str, actor: Actor, after: int = 0) -> ImportStep:
     """Withdraw the next batch of the rounds that an import recorded."""
-    rounds = Round.objects.filter(imported=imported, pk__gt=after).order_by("pk")
-    ids = list(rounds.values_list("pk", flat=True)[: BATCH_SIZE + 1])
-    tally = withdraw_rounds(round_ids=ids[:BATCH_SIZE], reason=reason, actor=actor)
-    return ImportStep(tally, ids[BATCH_SIZE - 1] if len(ids) > BATCH_SIZE else None)
+    batch = page_of_ids(Round.objects.filter(imported=imported), BATCH_SIZE, after=after, newest_first=False)
+    return ImportStep(withdraw_rounds(round_ids=batch.rows, reason=reason, actor=actor), batch.next)
 
 
 def mark_all_applied(*, correction_ids: Collection[int], actor: Actor) -> int:

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.http import Http404
 
-from rounds.actor import Actor
-from rounds.core.record import RoundRecord
+from rounds.actor import Actor, require
+from rounds.core.record import HandRecord, RoundRecord
 from rounds.ledger.derived import undecided_proposals
 from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import LARGEST_ID
@@ -42,6 +43,35 @@ class Case:
         """Whether the game got this player's own hand wrong, and not just someone else's."""
         hand = next(hand for hand in self.record.hands if hand.player_id == dispute.player_id)
         return hand.wrong_type or hand.original < hand.due
+
+
+class NetChange(NamedTuple):
+    hand: HandRecord
+    change: int
+    after: int
+
+
+class Preview(NamedTuple):
+    """Every net before and after."""
+
+    nets: list[NetChange]
+    house_before: int
+    house_change: int
+    house_after: int
+
+    @classmethod
+    def of(cls, case: Case, entries: dict[int, int]) -> "Preview":
+        hands = case.record.hands
+        nets = [
+            NetChange(hand, entries.get(hand.seat, 0), hand.net + entries.get(hand.seat, 0)) for hand in hands
+        ]
+        before, change = -sum(hand.net for hand in hands), -sum(entries.values())
+        return cls(nets, before, change, before + change)
+
+    @property
+    def key(self) -> str:
+        """Posted with an adjustment, to tell whether the amounts are still the ones that were previewed."""
+        return ",".join(str(net.change) for net in self.nets)
 
 
 def get_case(actor: Actor, round_id: int) -> Case:
@@ -88,8 +118,9 @@ def is_current(case: Case) -> bool:
     return RoundState.objects.filter(round=case.record.id, last_index=case.basis).exists()
 
 
-def damage_to(case: Case) -> Message | None:
+def damage_to(actor: Actor, case: Case) -> Message | None:
     """Why the round's rows cannot be taken as evidence, if they are not what was logged."""
+    require(actor.is_staff)
     try:
         receipt_of(case.record)
     except LogUnavailable as error:

@@ -15,6 +15,7 @@ from rounds.core.record import HandRecord, RoundRecord, SettlementRecord
 from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import AppliedMark, Correction, Dispute, DisputeState, OwedCorrection, Source
+from rules.paging import Page, page_of_ids, paginate
 
 
 class CorrectionInRound(NamedTuple):
@@ -36,10 +37,10 @@ def get_correction(actor: Actor, correction_id: int) -> Correction:
 
 def page_of_corrections(
     actor: Actor, *, applied: bool | None, after: int, limit: int
-) -> tuple[list[CorrectionInRound], int | None]:
+) -> Page[CorrectionInRound]:
     """The page, and the id that the next one starts after."""
-    ids = find_corrections(actor, applied=applied, after=after, limit=limit + 1)
-    return load_corrections(actor, ids[:limit]), ids[limit - 1] if len(ids) > limit else None
+    ids = paginate(lambda count: find_corrections(actor, applied=applied, after=after, limit=count), limit)
+    return Page(load_corrections(actor, ids.rows), ids.next)
 
 
 def find_corrections(
@@ -126,15 +127,15 @@ def page_of_disputes(
     stage: str = "",
     player: str = "",
     round_id: int | None = None,
-) -> tuple[list[DisputeInRound], int | None]:
+) -> Page[DisputeInRound]:
     """Newest first, and the id that the next page starts before."""
-    wanted = {"pk__lt": before, "stage": stage, "dispute__player__name": player, "dispute__round": round_id}
+    wanted = {"stage": stage, "dispute__player__name": player, "dispute__round": round_id}
     states = actor.narrow(DisputeState.objects.all(), player="dispute__player").filter(
         **{lookup: value for lookup, value in wanted.items() if value}
     )
-    ids = list(states.order_by("-pk").values_list("pk", flat=True)[: limit + 1])
-    disputes = list(_disputes().filter(pk__in=ids[:limit]).order_by("-pk"))
-    return with_rounds(actor, disputes), ids[limit - 1] if len(ids) > limit else None
+    ids = page_of_ids(states, limit, after=before, newest_first=True)
+    disputes = list(_disputes().filter(pk__in=ids.rows).order_by("-pk"))
+    return Page(with_rounds(actor, disputes), ids.next)
 
 
 def own_disputes_of(actor: Actor, record: RoundRecord) -> list[DisputeInRound]:

@@ -20,6 +20,7 @@ from rounds.models import (
 )
 from rounds.models.disputes import Stage
 from rounds.models.state import IS_FLAGGED
+from rules.paging import Page, page_of_ids
 
 # A longer queue counts as this long.
 MOST_COUNTED = 1000
@@ -34,6 +35,9 @@ class Place(NamedTuple):
 
     at_stake: int
     round_id: int
+
+    def __str__(self) -> str:
+        return f"{self.at_stake}-{self.round_id}"
 
 
 def disputes_in(actor: Actor, stage: str = Stage.OPEN) -> QuerySet[DisputeState]:
@@ -136,26 +140,22 @@ def refusals_called(actor: Actor, ref: str) -> list[int]:
 
 def search_refusals(
     actor: Actor, word: str, wanted: RoundFilter, *, code: str, before: int | None, limit: int
-) -> tuple[list[int], int | None]:
+) -> Page[int]:
     """Newest first, and the id to go on before. There may be more even where this page is empty."""
-    older = Refusal.objects.filter(pk__lt=before) if before else Refusal.objects.all()
-    window = list(older.order_by("-pk").values_list("pk", flat=True)[: REFUSALS_AT_ONCE + 1])
-    if not window:
-        return [], None
-    last = window[:REFUSALS_AT_ONCE][-1]
+    window = page_of_ids(Refusal.objects.all(), REFUSALS_AT_ONCE, after=before, newest_first=True)
+    if not window.rows:
+        return Page([])
     in_sources = Q(pk__in=[])
     for source in actor.sources():
         period = {"played_at__gte": wanted.since, "played_at__lt": wanted.until}
         in_sources |= Q(
             source=source, **{lookup: instant(at, source.zone) for lookup, at in period.items() if at}
         )
-    rows = Refusal.objects.filter(in_sources, pk__range=(last, window[0]))
+    rows = Refusal.objects.filter(in_sources, pk__range=(window.rows[-1], window.rows[0]))
     for text in filter(None, (word, wanted.player)):
         rows = rows.filter(raw__contains=text)
     rows = rows.filter(
         **{field: value for field, value in {"table": wanted.table, "code": code}.items() if value}
     )
-    ids = list(rows.order_by("-pk").values_list("pk", flat=True)[: limit + 1])
-    if len(ids) > limit:
-        return ids[:limit], ids[limit - 1]
-    return ids, last if len(window) > REFUSALS_AT_ONCE else None
+    page = page_of_ids(rows, limit, after=None, newest_first=True)
+    return Page(page.rows, page.next or window.next)

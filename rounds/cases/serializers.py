@@ -26,6 +26,7 @@ class DisputeParameters(forms.Form):
     player = TextField(required=False)
     round = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
     cursor = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+    descriptions = {"round": "A round's id."}
 
 
 class CorrectionParameters(forms.Form):
@@ -36,6 +37,7 @@ class CorrectionParameters(forms.Form):
         empty_value=None,
     )
     cursor = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+    descriptions = {"applied": "`false` is what the game still owes."}
 
 
 class NewDisputeSerializer(Shape):

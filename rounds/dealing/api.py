@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django import forms
 from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
 from rest_framework import serializers, status
 from rest_framework.request import Request
@@ -22,7 +21,6 @@ from rounds.history.serializers import (
 from rounds.ledger.record import Recorded
 from rounds.models import Source
 from rounds.web.api import SOURCE, RecordsView
-from rounds.web.fields import check_parameters
 from rules.api.schema import ErrorSerializer
 
 
@@ -80,7 +78,7 @@ class Deals(RecordsView):
     def post(self, request: Request) -> Response:
         """Commit to a shuffle. Show the commitment to the players before you ask for their seeds."""
         require(self.actor.may_record)
-        check_parameters(forms.Form(request.query_params), ["source"])
+        self.read_parameters()
         deal = commit_deal(source=self.source, actor=self.actor)
         return Response(DealSerializer(deal).data, status.HTTP_201_CREATED)
 

@@ -9,8 +9,9 @@ from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_sche
 from rest_framework.request import Request
 
 from rounds.exports.formats import FORMATS, export
-from rounds.history.filters import read_filter
-from rounds.web.api import ROUND_FILTERS, SOURCE, RecordsView
+from rounds.history.filters import RoundFilterForm, read_filter
+from rounds.web.api import SOURCE, RecordsView
+from rules.api.parameters import parameters_of
 
 FILE = OpenApiResponse(
     OpenApiTypes.BINARY, "A stored round on each line in JSONL; otherwise a row for each hand."
@@ -23,7 +24,7 @@ class Export(RecordsView):
         tags=["exports"],
         parameters=[
             OpenApiParameter("extension", location="path", enum=list(FORMATS)),
-            *ROUND_FILTERS,
+            *parameters_of(RoundFilterForm),
             SOURCE,
         ],
         responses={(200, each.media_type.partition(";")[0]): FILE for each in FORMATS.values()},

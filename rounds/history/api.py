@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django import forms
 from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
 from rest_framework import status
 from rest_framework.request import Request
@@ -12,7 +11,7 @@ from rounds.actor import require
 from rounds.core.draft import Refused
 from rounds.core.read_round import read_round
 from rounds.history.examples import NEW_ROUND, STORED_ROUND
-from rounds.history.filters import read_filter
+from rounds.history.filters import RoundFilterForm, read_filter
 from rounds.history.queries import Cursor, get_round, page_of_rounds
 from rounds.history.replay import ReplayedHand, Step, replay_of
 from rounds.history.serializers import (
@@ -28,9 +27,10 @@ from rounds.history.serializers import (
 from rounds.ledger.record import Recorded, Result, record_rounds
 from rounds.models import Source
 from rounds.sources.queries import conventions_of
-from rounds.web.api import CURSOR, LIMIT, LIST_PARAMETERS, ROUND_FILTERS, SOURCE, RecordsView, list_of
-from rounds.web.fields import check_parameters
+from rounds.web.api import LIST_PARAMETERS, SOURCE, RecordsView
 from rules import RulesError, format_amount
+from rules.api.lists import list_of, list_response
+from rules.api.parameters import CURSOR, LIMIT, parameters_of, read_limit
 from rules.api.schema import ErrorSerializer
 from rules.engine.messages import Message
 
@@ -40,7 +40,7 @@ STORED = OpenApiExample("A mispaid round", STORED_ROUND, response_only=True)
 class RecordingView(RecordsView):
     def record(self, rounds: list[object]) -> list[Result]:
         # A misspelt ?source= must not send rounds to the default source for good.
-        check_parameters(forms.Form(self.request.query_params), ["source"])
+        self.read_parameters()
         conventions = conventions_of(self.source)
         drafts = [read_round(each, conventions) for each in rounds]
         return record_rounds(source=self.source, drafts=drafts, actor=self.actor)
@@ -50,7 +50,7 @@ class RecordingView(RecordsView):
 class Rounds(RecordingView):
     @extend_schema(
         operation_id="list_rounds",
-        parameters=[*ROUND_FILTERS, SOURCE, CURSOR, LIMIT],
+        parameters=[*parameters_of(RoundFilterForm), SOURCE, CURSOR, LIMIT],
         responses=list_of(StoredRoundSerializer),
         examples=[OpenApiExample("The last page", {"next": None, "results": [STORED_ROUND]})],
     )
@@ -59,11 +59,11 @@ class Rounds(RecordingView):
         wanted = read_filter(request.query_params, LIST_PARAMETERS)
         cursor = request.query_params.get("cursor")
         page = page_of_rounds(
-            self.actor, wanted, after=Cursor.parse(cursor) if cursor else None, limit=self.limit
+            self.actor, wanted, after=Cursor.parse(cursor) if cursor else None, limit=read_limit(request)
         )
         sources = self.actor.sources().in_bulk()
-        return self.list_response(
-            [round_document(each, sources[each.source_id]) for each in page.rounds], page.next
+        return list_response(
+            request, [round_document(each, sources[each.source_id]) for each in page.rows], page.next
         )
 
     @extend_schema(

@@ -11,8 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models.disputes import Stage
 from rounds.models.state import STATUS_LABELS
-from rounds.web.fields import MomentField, TextField, check_parameters
+from rounds.web.fields import MomentField, TextField
 from rules import HandType
+from rules.api.parameters import check_parameters
 from rules.engine.hand_types import BY_KEY
 
 # All but the last are columns of `Discrepancy`.
@@ -26,6 +27,7 @@ FINDING_LABELS = {
     "off_due": _("Net differs from due"),
 }
 ROLES = ("banker", "player")
+_MOMENT = "An ISO time, or a date for that day's start in the source's zone."
 
 
 @dataclass(frozen=True)
@@ -70,11 +72,16 @@ class RoundFilterForm(forms.Form):
     dispute = forms.ChoiceField(label=_("Dispute"), required=False, choices=[("", _("Any")), *Stage.choices])
     ref = TextField(label=_("Ref"), required=False)
 
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        self.fields["import"] = forms.IntegerField(
-            label=_("Import"), required=False, min_value=1, max_value=LARGEST_ID, widget=forms.HiddenInput
-        )
+    descriptions = {
+        "status": "By default, all but withdrawn.",
+        "type": "Any hand's type; with `player`, that player's.",
+        "since": f"Inclusive. {_MOMENT}",
+        "until": f"Exclusive. {_MOMENT}",
+        "finding": "What is wrong with some hand; with `player`, with that player's.",
+        "role": "The role that `player` had in the round.",
+        "dispute": "The state of a dispute that you may see.",
+        "import": "The import that recorded them.",
+    }
 
     def clean_role(self) -> str:
         role: str = self.cleaned_data["role"]
@@ -85,6 +92,12 @@ class RoundFilterForm(forms.Form):
     def to_filter(self) -> RoundFilter:
         values = dict(self.cleaned_data)
         return RoundFilter(type=BY_KEY.get(values.pop("type")), import_id=values.pop("import"), **values)
+
+
+# `import` is a keyword, so this field cannot be declared in the class.
+RoundFilterForm.base_fields["import"] = forms.IntegerField(
+    label=_("Import"), required=False, min_value=1, max_value=LARGEST_ID, widget=forms.HiddenInput
+)
 
 
 def read_filter(parameters: Mapping[str, Any], also: Collection[str] = ()) -> RoundFilter:

@@ -12,14 +12,15 @@ from django.views.decorators.http import require_safe
 from rounds.actor import Actor
 from rounds.core.record import RoundRecord
 from rounds.history.filters import RoundFilter, RoundFilterForm
-from rounds.history.queries import Cursor, Page, find_rounds, get_round, page_of_rounds
+from rounds.history.queries import Cursor, find_rounds, get_round, page_of_rounds
 from rounds.history.replay import replay_of
 from rounds.models import Source
 from rounds.models.state import STATUS_LABELS
-from rounds.web.fields import check_parameters
 from rounds.web.pages import signed_in
 from rounds.web.wording import describe_finding
 from rules import HandType, RulesError
+from rules.api.parameters import check_parameters
+from rules.paging import Page
 from rules.wording import type_name
 
 PAGE_SIZE = 20
@@ -49,7 +50,7 @@ def history(request: HttpRequest, actor: Actor) -> HttpResponse:
     sources = list(actor.sources())
     form = HistoryForm(request.GET, sources)
     filters = {name: value for name in form.fields if (value := request.GET.get(name))}
-    page, problem = Page([], None), None
+    page, problem = Page[RoundRecord]([]), None
     try:
         page = _page(actor, form, sources)
     except RulesError as error:
@@ -60,7 +61,7 @@ def history(request: HttpRequest, actor: Actor) -> HttpResponse:
         "problem": problem,
         "filters": filters,
         "query": urlencode(filters),
-        "rows": [(record, by_id[record.source_id]) for record in page.rounds],
+        "rows": [(record, by_id[record.source_id]) for record in page.rows],
         "next": page.next,
         "several_sources": len(sources) > 1,
         "own_ids": actor.player_ids,
@@ -68,7 +69,7 @@ def history(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render(request, "rounds/history.html", context, status=400 if problem else 200)
 
 
-def _page(actor: Actor, form: HistoryForm, sources: list[Source]) -> Page:
+def _page(actor: Actor, form: HistoryForm, sources: list[Source]) -> Page[RoundRecord]:
     check_parameters(form, also=["cursor"])
     chosen = form.cleaned_data.pop("source")
     actor = next((actor.within(source) for source in sources if source.name == chosen), actor)

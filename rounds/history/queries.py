@@ -18,6 +18,7 @@ from rounds.models import Discrepancy, Dispute, Hand, Player, RoundState, Source
 from rounds.models.state import HAS_SPECIAL, NOT_OK
 from rules import RulesError
 from rules.engine.messages import Message, quote
+from rules.paging import Page, paginate
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -47,11 +48,6 @@ class Cursor(NamedTuple):
         return f"{(self.played_at - _EPOCH) // _MICROSECOND}-{self.round_id}"
 
 
-class Page(NamedTuple):
-    rounds: list[RoundRecord]
-    next: Cursor | None
-
-
 def get_round(actor: Actor, round_id: int) -> RoundRecord:
     """A round that may not be seen is a 404, exactly like one that does not exist."""
     found = _visible(actor, [round_id] if round_id <= LARGEST_ID else [])
@@ -62,19 +58,20 @@ def get_round(actor: Actor, round_id: int) -> RoundRecord:
 
 def page_of_rounds(
     actor: Actor, wanted: RoundFilter, *, after: Cursor | None = None, limit: int, oldest_first: bool = False
-) -> Page:
-    places = find_rounds(actor, wanted, after=after, limit=limit + 1, oldest_first=oldest_first)
-    rounds = _visible(actor, [place.round_id for place in places[:limit]])
-    return Page(rounds, places[limit - 1] if len(places) > limit else None)
+) -> Page[RoundRecord]:
+    places = paginate(
+        lambda count: find_rounds(actor, wanted, after=after, limit=count, oldest_first=oldest_first), limit
+    )
+    return Page(_visible(actor, [place.round_id for place in places.rows]), places.next)
 
 
 def all_rounds(actor: Actor, wanted: RoundFilter) -> Iterator[RoundRecord]:
     """Oldest first, in flat memory. The first page is small so that a download starts at once."""
     page = page_of_rounds(actor, wanted, limit=50, oldest_first=True)
-    yield from page.rounds
+    yield from page.rows
     while page.next:
         page = page_of_rounds(actor, wanted, after=page.next, limit=1000, oldest_first=True)
-        yield from page.rounds
+        yield from page.rows
 
 
 def find_rounds(

@@ -15,7 +15,8 @@ from rounds.actor import Actor, actor_for
 from rounds.cases.bulk import size_of_import, withdraw_import
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Import
-from rounds.web.admin import Found, ListAdmin, ListFilters, reason_field, when, who
+from rounds.web.admin import ListAdmin, ListFilters, reason_field, when, who
+from rules.paging import Page, page_of_ids
 
 CARRIED = ("after", "total", "done", "already", "left")
 
@@ -45,9 +46,9 @@ class ImportAdmin(ListAdmin):
     filters = ImportFilters
     list_display = ["link", "id", when, who, "source"]
 
-    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
-        rows = actor.narrow(Import.objects.filter(pk__lt=wanted["cursor"] or LARGEST_ID), player=None)
-        return Found.first(list(rows.order_by("-pk").values_list("pk", flat=True)[: limit + 1]), limit)
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
+        rows = actor.narrow(Import.objects.all(), player=None)
+        return page_of_ids(rows, limit, after=wanted["cursor"], newest_first=True)
 
     @admin.display(description=_("File"))
     def link(self, row: Import) -> str:

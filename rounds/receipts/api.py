@@ -8,7 +8,6 @@ from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiRespo
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.utils.urls import replace_query_param
 
 from rounds.actor import require
 from rounds.ledger.sql import LARGEST_ID
@@ -16,17 +15,18 @@ from rounds.ledger.tree import consistency_proof, find_checkpoint, published_key
 from rounds.models.guards import fact_models
 from rounds.proofs.checkpoints import to_base64
 from rounds.receipts.queries import changes_after, receipt_for
-from rounds.web.api import LIMIT, SOURCE, RecordsView, list_of
-from rounds.web.fields import check_parameters
+from rounds.web.api import SOURCE, RecordsView
+from rules.api.lists import list_of, list_response
+from rules.api.parameters import LIMIT, check_parameters, parameters_of, read_limit
 from rules.api.public import PublicView
 from rules.api.schema import ErrorSerializer
+from rules.paging import paginate
 
 LEAF_PATTERN = "^[0-9a-fA-F]{64}$"
 
 SOURCE_NAME = OpenApiParameter(
     "source", location=OpenApiParameter.PATH, examples=[OpenApiExample("The first source", "default")]
 )
-SIZE = {"type": "integer", "minimum": 0}
 TEXT = {(200, "text/plain"): str}
 
 
@@ -54,6 +54,7 @@ class OneReceipt(RecordsView):
 class FeedParameters(forms.Form):
     after = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
     hash = forms.RegexField(LEAF_PATTERN, required=False, strip=True)
+    descriptions = {"after": "The last index that you have.", "hash": "The hash of that entry."}
 
 
 class ChangeSerializer(serializers.Serializer[Any]):
@@ -88,16 +89,7 @@ class Changes(RecordsView):
         summary="Everything that happened, in log order",
         description="Keep the `index` and `hash` of the last result, and send them back to get what is new. "
         "`next` is null once you have caught up.",
-        parameters=[
-            OpenApiParameter(
-                "after", {"type": "integer", "minimum": 0}, description="The last index that you have."
-            ),
-            OpenApiParameter(
-                "hash", {"type": "string", "pattern": LEAF_PATTERN}, description="The hash of that entry."
-            ),
-            LIMIT,
-            SOURCE,
-        ],
+        parameters=[*parameters_of(FeedParameters), LIMIT, SOURCE],
         responses={
             200: list_of(ChangeSerializer),
             409: OpenApiResponse(ErrorSerializer, "`log_diverged`: entry `after` does not have that hash."),
@@ -108,18 +100,13 @@ class Changes(RecordsView):
     )
     def get(self, request: Request) -> Response:
         require(self.actor.sees_all_players)
-        form = FeedParameters(request.query_params)
-        check_parameters(form, also=("limit", "source"))
-        after, seen = form.cleaned_data["after"], form.cleaned_data["hash"]
-        changes = changes_after(self.source, after=after, seen=seen, limit=self.limit + 1)
-        following = None
-        if len(changes) > self.limit:
-            last = changes[self.limit - 1]
-            following = replace_query_param(request.build_absolute_uri(), "after", last.log_index)
-            following = replace_query_param(following, "hash", last.hash)
-        return Response(
-            {"next": following, "results": ChangeSerializer(changes[: self.limit], many=True).data}
+        given = self.read_parameters(FeedParameters, "limit")
+        page = paginate(
+            lambda count: changes_after(self.source, after=given["after"], seen=given["hash"], limit=count),
+            read_limit(request),
+            lambda last: {"after": last.log_index, "hash": last.hash},
         )
+        return list_response(request, ChangeSerializer(page.rows, many=True).data, page.next)
 
 
 class TextView(PublicView):
@@ -176,6 +163,7 @@ class AllKeys(PublicView):
 class SizesForm(forms.Form):
     old = forms.IntegerField(min_value=0)
     new = forms.IntegerField(min_value=0, required=False)
+    descriptions = {"new": "The present size by default."}
 
 
 class ConsistencySerializer(serializers.Serializer[Any]):
@@ -189,11 +177,7 @@ class Consistency(PublicView):
         operation_id="get_consistency_proof",
         tags=["log"],
         summary="Proof that the log at one size extends the log at an earlier size",
-        parameters=[
-            SOURCE_NAME,
-            OpenApiParameter("old", SIZE, required=True),
-            OpenApiParameter("new", SIZE, description="The present size by default."),
-        ],
+        parameters=[SOURCE_NAME, *parameters_of(SizesForm)],
         responses=ConsistencySerializer,
         examples=[
             OpenApiExample(

@@ -8,6 +8,7 @@ from functools import cached_property
 from django import forms
 from django.http import HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -20,18 +21,27 @@ from rounds.reports.serializers import (
     CSV,
     EXAMPLE_ROWS,
     FAIRNESS_EXAMPLE,
-    SELECTION,
     FairnessSerializer,
     identifier,
     ordering_of,
     row_of,
 )
-from rounds.web.api import CURSOR, LIMIT, LIST_PARAMETERS, RecordsView, list_of
-from rounds.web.fields import check_parameters
+from rounds.web.api import LIST_PARAMETERS, SOURCE, RecordsView
+from rules.api.lists import list_of, list_response
+from rules.api.parameters import CURSOR, LIMIT, check_parameters, parameters_of, read_limit
 
 
 class ReportForm(SelectionForm):
     format = forms.ChoiceField(required=False, choices=[("json", "json"), ("csv", "csv")])
+    descriptions = {
+        "since": "The first day, in the source's zone.",
+        "until": "The day after the last.",
+        "player": "Only this player's own hands.",
+        "format": "A CSV file has every row, unless `limit` is given.",
+    }
+
+
+SELECTION = [*parameters_of(ReportForm, since=OpenApiTypes.DATE, until=OpenApiTypes.DATE), SOURCE]
 
 
 class ReportView(RecordsView):
@@ -68,12 +78,12 @@ def rows_view(report: Report, description: str) -> type[ReportView]:
         )
         def get(self, request: Request) -> HttpResponseBase:
             given = request.query_params
-            limit = None if self.wants_csv and not given.get("limit") else self.limit
+            limit = None if self.wants_csv and not given.get("limit") else read_limit(request)
             rows = report.rows(self.selection)
             page = report.page(rows, given.get("ordering", ""), given.get("cursor", ""), limit)
             if self.wants_csv:
                 return self.download(report, page.rows)
-            return self.list_response([report.document(row) for row in page.rows], page.next)
+            return list_response(request, [report.document(row) for row in page.rows], page.next)
 
     return Rows
 

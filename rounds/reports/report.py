@@ -12,6 +12,7 @@ from django_stubs_ext import StrOrPromise
 from rounds.reports.selection import Selection
 from rules import RulesError, format_amount
 from rules.engine.messages import Message, listing, quote
+from rules.paging import Page, paginate
 
 Row = dict[str, Any]
 
@@ -46,11 +47,6 @@ class Column(NamedTuple):
         return format_amount(value) if value is not None and self.kind in (Kind.AMOUNT, Kind.GAIN) else value
 
 
-class RowPage(NamedTuple):
-    rows: list[Row]
-    next: str | None
-
-
 @dataclass(frozen=True, eq=False)
 class Report:
     # Its address under `reports/`.
@@ -70,7 +66,7 @@ class Report:
 
     def page(
         self, rows: list[Row], ordering: str = "", cursor: str = "", limit: int | None = None
-    ) -> RowPage:
+    ) -> Page[Row]:
         """A cursor holds the last row's place rather than its number, so new rows shift nothing."""
         order = [
             *self._read_ordering(ordering or self.ordering),
@@ -80,10 +76,12 @@ class Report:
             rows = _after(rows, order, cursor)
         for key, descending in reversed(order):
             rows = sorted(rows, key=lambda row: _sortable(row[key]), reverse=descending)
-        if limit is None or len(rows) <= limit:
-            return RowPage(rows, None)
-        place = json.dumps([rows[limit - 1][key] for key, _descending in order])
-        return RowPage(rows[:limit], base64.urlsafe_b64encode(place.encode()).decode())
+
+        def cursor_of(row: Row) -> str:
+            place = json.dumps([row[key] for key, _descending in order])
+            return base64.urlsafe_b64encode(place.encode()).decode()
+
+        return Page(rows) if limit is None else paginate(lambda count: rows[:count], limit, cursor_of)
 
     def _read_ordering(self, ordering: str) -> list[tuple[str, bool]]:
         keys = [column.key for column in self.columns]

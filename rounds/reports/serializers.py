@@ -10,21 +10,10 @@ from rest_framework import serializers
 from rounds.reports.fairness import FAIRNESS
 from rounds.reports.report import Kind, Report
 from rounds.reports.verdict import Verdict
-from rounds.web.api import SOURCE
 from rules.api.schema import AmountOut
 
 Shape = serializers.Serializer[Any]
 
-SELECTION = [
-    OpenApiParameter("since", OpenApiTypes.DATE, description="The first day, in the source's zone."),
-    OpenApiParameter("until", OpenApiTypes.DATE, description="The day after the last."),
-    OpenApiParameter("player", description="Only this player's own hands."),
-    OpenApiParameter("table"),
-    OpenApiParameter(
-        "format", enum=["json", "csv"], description="A CSV file has every row, unless `limit` is given."
-    ),
-    SOURCE,
-]
 CSV = {(200, "text/csv"): OpenApiResponse(OpenApiTypes.STR)}
 _FIELDS: dict[Kind, Any] = {
     Kind.TEXT: serializers.CharField,

@@ -1,7 +1,6 @@
 """What the admin's screens share: who may use them, and lists that page along an index."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from django import forms
@@ -18,6 +17,7 @@ from rounds.actor import Actor, actor_for
 from rounds.ledger.sql import LARGEST_ID
 from rounds.web.fields import MessageField, TextField
 from rounds.web.wording import author, local_time
+from rules.paging import Page
 
 ROW_ID = re.compile("[0-9]{1,18}")
 
@@ -58,22 +58,6 @@ class StaffAdmin(admin.ModelAdmin[Any]):
         return super().response_action(request, queryset, *more, **options)
 
 
-@dataclass(frozen=True)
-class Found:
-    ids: list[int]
-    # Where the next page starts.
-    next: object = None
-
-    @property
-    def cursor(self) -> str:
-        return str(self.next)
-
-    @classmethod
-    def first(cls, ids: list[int], limit: int) -> "Found":
-        """From up to one id more than a page holds, where an id is also a cursor."""
-        return cls(ids[:limit], ids[limit - 1] if len(ids) > limit else None)
-
-
 class ListFilters(forms.Form):
     q = TextField(label=_("Ref"), required=False)
     source = forms.ChoiceField(label=_("Source"), required=False)
@@ -109,12 +93,12 @@ class IndexedList(ChangeList):
     def get_results(self, request: HttpRequest) -> None:
         filters = self.model_admin.filters(request)
         self.filters = filters
-        self.found = Found([])
+        self.found = Page[int]([])
         if filters.is_valid():
             limit = filters.cleaned_data["limit"] or PAGE_SIZES[0]
             self.found = self.model_admin.find(filters.actor, filters.cleaned_data, limit)
-        rows = self.root_queryset.select_related(*self.model_admin.related).in_bulk(self.found.ids)
-        self.result_list = [rows[pk] for pk in self.found.ids if pk in rows]
+        rows = self.root_queryset.select_related(*self.model_admin.related).in_bulk(self.found.rows)
+        self.result_list = [rows[pk] for pk in self.found.rows if pk in rows]
         self.model_admin.annotate(self.result_list, request.GET.get("source", ""))
         self.result_count = self.full_result_count = len(self.result_list)
         self.show_admin_actions = bool(self.result_list)
@@ -132,7 +116,7 @@ class ListAdmin(StaffAdmin):
     about: StrOrPromise
     nothing: StrOrPromise
 
-    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
         raise NotImplementedError
 
     def annotate(self, rows: list[Any], source: str) -> None:

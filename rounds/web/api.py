@@ -1,51 +1,26 @@
-"""What the API's views share: the caller's actor and source, and the shape of a list."""
+"""The base of the API's views, which finds the caller and their source."""
 
-from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from django import forms
 from django.http import Http404
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
-from drf_spectacular.utils import OpenApiParameter, inline_serializer
-from rest_framework import serializers
-from rest_framework.response import Response
-from rest_framework.utils.urls import replace_query_param
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.views import APIView
 
 from rounds.actor import Actor
-from rounds.core.record import Status
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.web.authentication import BrowserAuthentication, KeyAuthentication, caller
 from rules import RulesError
-from rules.engine.hand_types import KEYS
-from rules.engine.messages import Message, printable, quote
+from rules.api.parameters import check_parameters
+from rules.engine.messages import Message, printable
 
-DEFAULT_LIMIT = 100
-LARGEST_LIMIT = 1000
 LIST_PARAMETERS = ("source", "cursor", "limit")
 
 SOURCE = OpenApiParameter("source", description="For a signed-in browser. A key has a source of its own.")
-CURSOR = OpenApiParameter("cursor", description="Taken from `next`.")
-LIMIT = OpenApiParameter(
-    "limit", {"type": "integer", "minimum": 1, "maximum": LARGEST_LIMIT, "default": DEFAULT_LIMIT}
-)
-
-_MOMENT = "An ISO time, or a date for that day's start in the source's zone."
-ROUND_FILTERS = [
-    OpenApiParameter("player"),
-    OpenApiParameter("table"),
-    OpenApiParameter("ref"),
-    OpenApiParameter(
-        "status", enum=[each.value for each in Status], description="By default, all but withdrawn."
-    ),
-    OpenApiParameter("type", enum=list(KEYS), description="Any hand's type; with `player`, that player's."),
-    OpenApiParameter("since", description=f"Inclusive. {_MOMENT}"),
-    OpenApiParameter("until", description=f"Exclusive. {_MOMENT}"),
-    OpenApiParameter("import", int, description="The import that recorded them."),
-]
 
 
 class RecordsView(APIView):
@@ -73,29 +48,11 @@ class RecordsView(APIView):
             raise RulesError("missing_field", Message("Choose a source with ?source=."), "source")
         return source
 
-    @cached_property
-    def limit(self) -> int:
-        given = self.request.query_params.get("limit")
-        try:
-            limit: int | None = forms.IntegerField(
-                min_value=1, max_value=LARGEST_LIMIT, required=False
-            ).clean(given)
-        except forms.ValidationError:
-            message = Message("limit is a whole number from 1 to 1000, not %(value)s.", value=quote(given))
-            raise RulesError("bad_value", message, "limit") from None
-        return limit or DEFAULT_LIMIT
-
-    def list_response(self, results: Sequence[object], next_cursor: object | None) -> Response:
-        url = self.request.build_absolute_uri()
-        following = None if next_cursor is None else replace_query_param(url, "cursor", str(next_cursor))
-        return Response({"next": following, "results": results})
-
-
-@cache
-def list_of(item: type[serializers.Serializer[Any]]) -> serializers.Serializer[Any]:
-    """The documented shape of `list_response`."""
-    fields: dict[str, Any] = {"next": serializers.URLField(allow_null=True), "results": item(many=True)}
-    return inline_serializer(item.__name__.removesuffix("Serializer") + "List", fields)
+    def read_parameters(self, form: type[forms.Form] = forms.Form, *also: str) -> dict[str, Any]:
+        """The query's values. A parameter that is not `source`, in the form or in `also` is refused."""
+        given = form(self.request.query_params)
+        check_parameters(given, ["source", *also])
+        return given.cleaned_data
 
 
 class KeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

@@ -1,6 +1,5 @@
-"""Form fields that read text and times as they are stored, and the strict check of a query string."""
+"""Form fields that read text and times in the form in which they are stored."""
 
-from collections.abc import Collection
 from datetime import date, datetime
 from typing import Any
 
@@ -9,7 +8,6 @@ from django.utils.translation import gettext_lazy as _
 
 from rounds.core.values import LONGEST_MESSAGE, read_text
 from rules import RulesError
-from rules.engine.messages import Message, listing, quote
 from rules.engine.text import LONGEST_NAME
 
 
@@ -24,6 +22,17 @@ class TextField(forms.CharField):
             return read_text(value or "", self.max_length or LONGEST_NAME)
         except RulesError as error:
             raise forms.ValidationError(str(error), error.code) from None
+
+
+class MessageField(TextField):
+    """A message, a reason or a note, on a page or in the admin."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=LONGEST_MESSAGE, widget=forms.Textarea({"rows": 4}), **options)
+
+    def to_python(self, value: object) -> str:
+        # A browser counts a line break as one character, and sends two.
+        return super().to_python(str(value or "").replace("\r\n", "\n"))
 
 
 class MomentField(forms.Field):
@@ -45,30 +54,3 @@ class MomentField(forms.Field):
         if moment is None or not 1 < moment.year < 9999:
             raise forms.ValidationError(self.error_messages["invalid"], "invalid")
         return moment
-
-
-def check_parameters(form: forms.Form, also: Collection[str] = ()) -> None:
-    """Raise a RulesError for the first parameter that the form does not know, gets twice, or refuses."""
-    for name in form.data:
-        if name not in form.fields and name not in also:
-            message = Message(
-                "There is no parameter %(name)s. The parameters are %(known)s.",
-                name=quote(name),
-                known=listing([*form.fields, *also]),
-            )
-            raise RulesError("bad_value", message, quote(name)[1:-1] or None)
-        if hasattr(form.data, "getlist") and len(form.data.getlist(name)) > 1:
-            raise RulesError("bad_value", Message("%(name)s is given more than once.", name=name), name)
-    for name, errors in form.errors.items():
-        raise RulesError("bad_value", Message("%(place)s: %(cause)s", place=name, cause=errors[0]), name)
-
-
-class MessageField(TextField):
-    """A message, a reason or a note, on a page or in the admin."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(max_length=LONGEST_MESSAGE, widget=forms.Textarea({"rows": 4}), **options)
-
-    def to_python(self, value: object) -> str:
-        # A browser counts a line break as one character, and sends two.
-        return super().to_python(str(value or "").replace("\r\n", "\n"))

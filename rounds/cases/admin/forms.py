@@ -1,14 +1,14 @@
 """The forms of the case screen. Several share the page, so each has ids of its own."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from rounds.cases.actions import Action, Situation
-from rounds.cases.case import Case
+from rounds.cases.case import Case, Preview
 from rounds.cases.checks import Plan, plan_correction
-from rounds.core.record import HandRecord, SettlementKind
+from rounds.core.record import SettlementKind
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models.disputes import Stage
 from rounds.web.admin import reason_field
@@ -16,35 +16,6 @@ from rounds.web.fields import MessageField
 from rounds.web.wording import kind_label
 from rules import RulesError
 from rules.engine.amounts import parse_amount
-
-
-class NetChange(NamedTuple):
-    hand: HandRecord
-    change: int
-    after: int
-
-
-class Preview(NamedTuple):
-    """Every net before and after."""
-
-    nets: list[NetChange]
-    house_before: int
-    house_change: int
-    house_after: int
-
-    @classmethod
-    def of(cls, case: Case, entries: dict[int, int]) -> "Preview":
-        hands = case.record.hands
-        nets = [
-            NetChange(hand, entries.get(hand.seat, 0), hand.net + entries.get(hand.seat, 0)) for hand in hands
-        ]
-        before, change = -sum(hand.net for hand in hands), -sum(entries.values())
-        return cls(nets, before, change, before + change)
-
-    @property
-    def key(self) -> str:
-        """Posted with an adjustment, to tell whether the amounts are still the ones that were previewed."""
-        return ",".join(str(net.change) for net in self.nets)
 
 
 class AmountField(forms.CharField):
@@ -84,7 +55,7 @@ class DecisionForm(forms.Form):
     def take(self) -> str:
         """Take the action of a valid form, and say what was done."""
         given = self.cleaned_data
-        values = {name: given[name] for name in ("basis", "reason") if name in given}
+        values: dict[str, Any] = {name: given[name] for name in ("basis", "reason") if name in given}
         if self.seats:
             values["amounts"] = self.amounts()
         if "correction" in given:

@@ -1,5 +1,6 @@
 """The queues of disputes, proposals and corrections, and their lengths for the admin's first page."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 from django import forms
@@ -28,9 +29,10 @@ from rounds.cases.queries import CorrectionInRound, find_corrections
 from rounds.cases.queues import disputes_about, disputes_in, rounds_called, waiting_proposals
 from rounds.models import Correction, Dispute, Proposal
 from rounds.models.disputes import Stage
-from rounds.web.admin import Found, ListFilters, when, who
+from rounds.web.admin import ListFilters, when, who
 from rounds.web.fields import TextField
 from rounds.web.wording import stage_badge
+from rules.paging import Page, page_of_ids, paginate
 
 ANY_STATE = "all"
 
@@ -69,16 +71,13 @@ class DisputeAdmin(CaseListAdmin):
         "source",
     ]
 
-    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
         state = wanted["state"] or Stage.OPEN
         rows = disputes_in(actor, "" if state == ANY_STATE else state)
         if wanted["q"]:
             rows = rows.filter(pk__in=disputes_about(actor, wanted["q"]))
         oldest_first = state in (Stage.OPEN, Stage.AWAITING_APPROVAL)
-        if cursor := wanted["cursor"]:
-            rows = rows.filter(pk__gt=cursor) if oldest_first else rows.filter(pk__lt=cursor)
-        ids = rows.order_by("pk" if oldest_first else "-pk").values_list("pk", flat=True)
-        return Found.first(list(ids[: limit + 1]), limit)
+        return page_of_ids(rows, limit, after=wanted["cursor"], newest_first=not oldest_first)
 
     def case_query(self, row: Any) -> dict[str, Any]:
         return {"queue": self.queue, "dispute": row.pk}
@@ -102,11 +101,11 @@ class ProposalAdmin(CaseListAdmin):
     queue = "approvals"
     list_display = ["link", *CHANGE_COLUMNS, "source"]
 
-    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
-        rows = waiting_proposals(actor).filter(pk__gt=wanted["cursor"] or 0)
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
+        rows = waiting_proposals(actor)
         if wanted["q"]:
             rows = rows.filter(proposal__round__in=rounds_called(actor, wanted["q"]))
-        return Found.first(list(rows.order_by("pk").values_list("pk", flat=True)[: limit + 1]), limit)
+        return page_of_ids(rows, limit, after=wanted["cursor"], newest_first=False)
 
 
 class CorrectionFilters(ListFilters):
@@ -128,15 +127,15 @@ class CorrectionAdmin(CaseListAdmin):
     list_display = ["link", *CHANGE_COLUMNS, "in_game", "source"]
     actions = ["mark_applied"]
 
-    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
-        ids = find_corrections(
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
+        fetch = partial(
+            find_corrections,
             actor,
             applied={"": False, "applied": True, "all": None}[wanted["show"]],
             after=wanted["cursor"] or 0,
-            limit=limit + 1,
             round_ids=rounds_called(actor, wanted["q"]) if wanted["q"] else None,
         )
-        return Found.first(ids, limit)
+        return paginate(lambda count: fetch(limit=count), limit)
 
     @admin.display(description=_("In the game"))
     def in_game(self, row: Any) -> str:

@@ -1,5 +1,6 @@
 """Finds a recorded or a refused round, and lists the flagged ones."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -28,10 +29,11 @@ from rounds.history.filters import RoundFilter
 from rounds.history.queries import Cursor
 from rounds.models import FlaggedRound, Refusal, Round
 from rounds.models.state import STATUS_LABELS
-from rounds.web.admin import ROW_ID, Found, ListAdmin, ListFilters, when, who
+from rounds.web.admin import ROW_ID, ListAdmin, ListFilters, when, who
 from rounds.web.fields import MomentField, TextField
 from rounds.web.wording import describe_finding, local_time
 from rules.engine.errors import REFUSAL_CODES
+from rules.paging import Page, paginate
 
 ADMIN_ACTIONS = [bulk_action(name, bulk.permission) for name, bulk in BULK_ACTIONS.items()]
 
@@ -81,14 +83,12 @@ class RoundAdmin(CaseListAdmin):
     list_display = ["link", played, "table", "players", status, "source"]
     actions = ADMIN_ACTIONS
 
-    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
         if wanted["q"] and (ids := rounds_called(actor, wanted["q"])):
-            return Found(ids)
+            return Page(ids)
         after = Cursor.parse(wanted["cursor"]) if wanted["cursor"] else None
-        places = search_rounds(actor, wanted["q"], round_filter(wanted), after, limit + 1)
-        return Found(
-            [each.round_id for each in places[:limit]], places[limit - 1] if places[limit:] else None
-        )
+        places = paginate(partial(search_rounds, actor, wanted["q"], round_filter(wanted), after), limit)
+        return Page([place.round_id for place in places.rows], places.next)
 
     def round_of(self, row: Any) -> int:
         return int(row.pk)
@@ -120,14 +120,13 @@ class FlaggedRoundAdmin(CaseListAdmin):
     list_display = ["link", at_stake, "findings", status, played, "table", "source"]
     actions = ADMIN_ACTIONS
 
-    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
         rows = flagged_rounds(actor)
         if wanted["q"]:
             rows = rows.filter(pk__in=rounds_called(actor, wanted["q"]))
         after = Place(*map(int, wanted["cursor"].split("-"))) if wanted["cursor"] else None
-        places = most_at_stake(rows, after, limit + 1)
-        following = "{}-{}".format(*places[limit - 1]) if places[limit:] else None
-        return Found([each.round_id for each in places[:limit]], following)
+        places = paginate(partial(most_at_stake, rows, after), limit)
+        return Page([place.round_id for place in places.rows], places.next)
 
     @admin.display(description=_("Findings"))
     def findings(self, row: Any) -> str:
@@ -152,18 +151,16 @@ class RefusalAdmin(ListAdmin):
     fields = ["ref", "code", "cause", "played", "table", "source", "imported", "arrived", "log_index", "text"]
     readonly_fields = ["cause", "played", "arrived", "text"]
 
-    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Found:
+    def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
         if wanted["q"] and (ids := refusals_called(actor, wanted["q"])):
-            return Found(ids)
-        return Found(
-            *search_refusals(
-                actor,
-                wanted["q"],
-                round_filter(wanted),
-                code=wanted["code"],
-                before=wanted["cursor"],
-                limit=limit,
-            )
+            return Page(ids)
+        return search_refusals(
+            actor,
+            wanted["q"],
+            round_filter(wanted),
+            code=wanted["code"],
+            before=wanted["cursor"],
+            limit=limit,
         )
 
     @admin.display(description=_("Ref"))

@@ -16,9 +16,9 @@ from django.utils.translation import gettext as _
 from rounds.actor import Actor, Forbidden, actor_for, require
 from rounds.cases import queues
 from rounds.cases.actions import ACTIONS, Action, Situation, likely_actions
-from rounds.cases.admin.forms import DecisionForm, NoteForm, OnBehalfForm, Preview
+from rounds.cases.admin.forms import DecisionForm, NoteForm, OnBehalfForm
 from rounds.cases.admin.lists import case_url, named_amounts
-from rounds.cases.case import Case, damage_to, declines_of, notes_on, other_disputes
+from rounds.cases.case import Case, Preview, damage_to, declines_of, notes_on, other_disputes
 from rounds.cases.queries import status_path
 from rounds.cases.services import Lapsed, add_note, mark_applied, open_dispute
 from rounds.core.corrections import owed_corrections
@@ -173,7 +173,7 @@ class CaseScreen:
             "case": case,
             "record": record,
             "source": case.source,
-            "damage": damage_to(case),
+            "damage": damage_to(self.actor, case),
             "findings": [describe_finding(finding) for finding in record.findings],
             "hands": [(replayed, replay.story_of(replayed)) for replayed in replay.hands],
             "settlements": [

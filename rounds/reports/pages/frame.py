@@ -16,9 +16,9 @@ from django.views.decorators.http import require_safe
 
 from rounds.actor import Actor
 from rounds.reports.selection import Selection, SelectionForm
-from rounds.web.fields import check_parameters
 from rounds.web.pages import Link, chosen_source, signed_in
 from rules import RulesError
+from rules.api.parameters import check_parameters
 
 # Which list of a page is being sorted or paged, and how; and which columns the players' list shows.
 VIEW_PARAMETERS = ("source", "list", "ordering", "cursor", "role")

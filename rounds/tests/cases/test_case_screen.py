@@ -8,7 +8,7 @@ from rounds.tests.support import a_mispaid_round, a_round, record
 
 
 def offers(client, round_id):
-    return {offer.action: offer for offer in client.get(case_path(round_id)).context["offers"]}
+    return {form.action.name: form for form in client.get(case_path(round_id)).context["decision_forms"]}
 
 
 def decide(client, round_id, action, query="", **fields):
@@ -37,7 +37,7 @@ def test_the_screen_shows_the_evidence_and_every_net_before_and_after(auditor, s
 def test_suggested_reasons_use_only_the_names_that_the_table_showed(auditor, source):
     data = a_round(alice={"paid": 20, "display_name": "Ace"}, bob={"paid": -20, "display_name": "Bee"})
     dispute(round_id := record(source, data).id)
-    reasons = {action: offer.form.initial["reason"] for action, offer in offers(auditor, round_id).items()}
+    reasons = {action: form.initial["reason"] for action, form in offers(auditor, round_id).items()}
     assert "Ace wins" in reasons["reject"]
     assert "paid Bee −20" in reasons["resettle"]
     assert not any(name in reason for name in ("alice", "bob") for reason in reasons.values())
@@ -64,7 +64,7 @@ def test_deciding_goes_on_to_the_next_dispute_that_one_may_decide(client_of, sou
 
 def test_a_fault_in_someone_elses_hand_does_not_uphold_a_dispute_by_default(auditor, source):
     opened = dispute(round_id := record(source, a_round(alice={"paid": 5})).id)
-    assert offers(auditor, round_id)["resettle"].form.fields["uphold"].initial is False
+    assert offers(auditor, round_id)["resettle"].fields["uphold"].initial is False
     again = decide(auditor, round_id, "resettle", "?queue=disputes").url
     assert again == f"{case_path(round_id)}?queue=disputes&dispute={opened.pk}"
     assert auditor.get(again).context["opened"] == "reject"

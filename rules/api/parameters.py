@@ -1,0 +1,78 @@
+"""Query parameters. A Django form declares them once, for checking requests and for the OpenAPI document."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django import forms
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework.request import Request
+
+from rules import RulesError
+from rules.engine.messages import Message, listing, quote
+
+DEFAULT_LIMIT = 100
+LARGEST_LIMIT = 1000
+
+CURSOR = OpenApiParameter("cursor", description="Taken from `next`.")
+LIMIT = OpenApiParameter(
+    "limit", {"type": "integer", "minimum": 1, "maximum": LARGEST_LIMIT, "default": DEFAULT_LIMIT}
+)
+
+
+def check_parameters(form: forms.Form, also: Collection[str] = ()) -> None:
+    """Raise a RulesError for the first parameter that the form does not know, gets twice, or refuses."""
+    for name in form.data:
+        if name not in form.fields and name not in also:
+            message = Message(
+                "There is no parameter %(name)s. The parameters are %(known)s.",
+                name=quote(name),
+                known=listing([*form.fields, *also]),
+            )
+            raise RulesError("bad_value", message, quote(name)[1:-1] or None)
+        if hasattr(form.data, "getlist") and len(form.data.getlist(name)) > 1:
+            raise RulesError("bad_value", Message("%(name)s is given more than once.", name=name), name)
+    for name, errors in form.errors.items():
+        raise RulesError("bad_value", Message("%(place)s: %(cause)s", place=name, cause=errors[0]), name)
+
+
+def read_limit(request: Request) -> int:
+    """The number of results that a list was asked for."""
+    given = request.query_params.get("limit")
+    try:
+        limit: int | None = forms.IntegerField(min_value=1, max_value=LARGEST_LIMIT, required=False).clean(
+            given
+        )
+    except forms.ValidationError:
+        message = Message("limit is a whole number from 1 to 1000, not %(value)s.", value=quote(given))
+        raise RulesError("bad_value", message, "limit") from None
+    return limit or DEFAULT_LIMIT
+
+
+def parameters_of(form: type[forms.Form], **types: Any) -> list[OpenApiParameter]:
+    """A form's fields as OpenAPI parameters. `types` overrides the type that a field would get.
+
+    The texts come from the form's `descriptions`, by field name, because pages would show a `help_text`.
+    """
+    descriptions = getattr(form, "descriptions", {})
+    return [
+        CURSOR
+        if name == CURSOR.name
+        else OpenApiParameter(
+            name,
+            types.get(name) or _schema_of(field),
+            required=field.required,
+            description=descriptions.get(name, ""),
+        )
+        for name, field in form.base_fields.items()
+    ]
+
+
+def _schema_of(field: Any) -> dict[str, Any]:
+    if isinstance(field, forms.IntegerField):
+        bounds = {"minimum": field.min_value, "maximum": field.max_value}
+        return {"type": "integer"} | {name: bound for name, bound in bounds.items() if bound is not None}
+    if hasattr(field, "choices"):
+        return {"type": "string", "enum": sorted(str(value) for value, _label in field.choices if value)}
+    if hasattr(field, "regex"):
+        return {"type": "string", "pattern": field.regex.pattern}
+    return {"type": "string"}
