@@ -5600,8 +5600,13 @@ components:
     StoredRound:
       type: object
       properties:
+        import:
+          type: integer
+          nullable: true
         id:
           type: integer
+        source:
+          type: string
         ref:
           type: string
         played_at:
@@ -5660,11 +5665,6 @@ components:
         deal:
           allOf:
           - $ref: '#/components/schemas/RoundDeal'
-          nullable: true
-        source:
-          type: string
-        import:
-          type: integer
           nullable: true
       required:
       - bid

@@ -1,19 +1,54 @@
-"""Results as JSON, the same from the API and from the commands."""
+"""Results as JSON documents, which the API and the commands share.
 
-from collections.abc import Sequence
+Each `TypedDict` is the one declaration of its shape: `rules.api.schema.serializer_of` derives the OpenAPI
+description from it.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from typing import Any
+from enum import Enum, auto
+from typing import Annotated, Any, TypedDict, cast
 
 from django.utils.translation import gettext as _
 
-from rules import Classification, Duel, RuleSet, Seat, Settlement, Winner, format_amount
+from rules import Classification, Duel, Outcome, Reason, RuleSet, Seat, Settlement, Winner, format_amount
+from rules.engine.hand_types import KEYS
 from rules.engine.messages import join_sentences
 from rules.engine.named import NamedRules
 from rules.engine.odds import Odds
 from rules.wording import explain_amount, explain_duel, explain_hand, type_name
 
 
-def hand_document(classification: Classification, rules: RuleSet) -> dict[str, Any]:
+class Spelling(Enum):
+    """What a string in a document stands for."""
+
+    AMOUNT = auto()
+    TIME = auto()
+    URL = auto()
+
+
+Amount = Annotated[str, Spelling.AMOUNT]
+Time = Annotated[str, Spelling.TIME]
+Url = Annotated[str, Spelling.URL]
+
+
+def values_of(choices: Iterable[Enum]) -> tuple[str, ...]:
+    return tuple(choice.value for choice in choices)
+
+
+class ClassificationDocument(TypedDict):
+    type: Annotated[str, KEYS]
+    code: Annotated[int, "A name, not a strength."]
+    name: Annotated[str, "In the request's language."]
+    chinese: str
+    cards: str
+    ten: Annotated[list[str], "The three that make a multiple of ten."]
+    rest: list[str]
+    multiplier: int
+    explanation: str
+
+
+def hand_document(classification: Classification, rules: RuleSet) -> ClassificationDocument:
     hand, hand_type = classification
     return {
         "type": hand_type.key,
@@ -28,7 +63,18 @@ def hand_document(classification: Classification, rules: RuleSet) -> dict[str, A
     }
 
 
-def duel_document(duel: Duel, rules: RuleSet) -> dict[str, Any]:
+class DuelDocument(TypedDict):
+    winner: Annotated[str, values_of(Winner)]
+    reason: Annotated[str, values_of(Reason)]
+    explanation: str
+    multiplier: Annotated[int, "The winner's; 0 for a push."]
+    banker_card: Annotated[str | None, "Where two cards broke a tie, the banker's."]
+    player_card: str | None
+    banker: ClassificationDocument
+    player: ClassificationDocument
+
+
+def duel_document(duel: Duel, rules: RuleSet) -> DuelDocument:
     winner = {Winner.BANKER: duel.banker, Winner.PLAYER: duel.player}.get(duel.winner)
     return {
         "winner": duel.winner.value,
@@ -42,11 +88,28 @@ def duel_document(duel: Duel, rules: RuleSet) -> dict[str, Any]:
     }
 
 
+class SettledHandDocument(TypedDict):
+    player: str | None
+    banker: bool
+    cards: str
+    type: Annotated[str, KEYS]
+    outcome: Annotated[str | None, values_of(Outcome)]
+    reason: Annotated[str | None, values_of(Reason)]
+    due: Annotated[Amount, "The net result, after commission."]
+    commission: Amount
+    explanation: str
+
+
+class SettledTableDocument(TypedDict):
+    hands: list[SettledHandDocument]
+    commission: Annotated[Amount, "The dues and this sum to zero."]
+
+
 def settlement_document(
     settlement: Settlement, seats: Sequence[Seat], players: Sequence[str | None], bid: int, rules: RuleSet
-) -> dict[str, Any]:
+) -> SettledTableDocument:
     centre = players[settlement.centre] or (None if rules.has_banker else _("The best hand"))
-    hands = []
+    hands: list[SettledHandDocument] = []
     for seat, player, result in zip(seats, players, settlement.hands, strict=True):
         sentences = [explain_hand(result.classification, rules)]
         if result.duel:
@@ -68,13 +131,38 @@ def settlement_document(
     return {"hands": hands, "commission": format_amount(settlement.commission)}
 
 
-def odds_document(rules: NamedRules, odds: Odds) -> dict[str, Any]:
+class OddsDocument(TypedDict):
+    rules: str
+    sha256: Annotated[str, "Of every hand's type code."]
+    hands: int
+    counts: Annotated[dict[str, int], "Hands by type, weakest first."]
+    duels: Annotated[int, "Ordered pairs of hands that share no card."]
+    banker_wins: int
+    pushes: int
+    player_wins: int
+    banker_gains: Annotated[int, "The winner's multiplier, summed over the banker's wins."]
+    player_gains: int
+
+
+def odds_document(rules: NamedRules, odds: Odds) -> OddsDocument:
     # PostgreSQL keeps a stored object's keys in an order of its own.
     counts = {hand_type.key: odds.counts[hand_type.key] for hand_type in rules.rule_set.ladder}
-    return {"rules": rules.name, **asdict(odds), "counts": counts}
+    return cast(OddsDocument, {"rules": rules.name, **asdict(odds), "counts": counts})
 
 
-def rule_set_document(rules: NamedRules, odds: Odds | None) -> dict[str, Any]:
+class RuleSetDocument(TypedDict):
+    name: str
+    version: int
+    preset: bool
+    fingerprint: str
+    options: Annotated[dict[str, Any], "The differences from classic, in normal form."]
+    all_options: dict[str, Any]
+    odds: Annotated[
+        OddsDocument | None, "Null for options that came with a round, until a report needs them."
+    ]
+
+
+def rule_set_document(rules: NamedRules, odds: Odds | None) -> RuleSetDocument:
     return {
         "name": rules.name,
         "version": rules.version,

@@ -1,6 +1,6 @@
 """What the dispute and correction routes take and give, with an example of each."""
 
-from typing import Any
+from typing import Annotated, Any, TypedDict, cast
 
 from django import forms
 from rest_framework import serializers
@@ -10,14 +10,16 @@ from rounds.actor import Actor
 from rounds.cases.queries import CorrectionInRound, DisputeInRound
 from rounds.core.record import SettlementKind
 from rounds.core.values import LONGEST_MESSAGE
-from rounds.history.serializers import local_iso, round_document
+from rounds.history.serializers import local_iso, settlement_document
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Source
 from rounds.models.disputes import Stage
 from rounds.web.fields import TextField
-from rules.api.schema import AmountOut
+from rules.api.schema import serializer_of
+from rules.documents import Amount, Time, Url, values_of
 from rules.engine.text import LONGEST_NAME
 
+CORRECTION_KINDS = tuple(kind.value for kind in SettlementKind if kind != SettlementKind.ORIGINAL)
 Shape = serializers.Serializer[Any]
 
 
@@ -48,50 +50,95 @@ class NewDisputeSerializer(Shape):
     message = serializers.CharField(max_length=LONGEST_MESSAGE)
 
 
-class CorrectionEntrySerializer(Shape):
-    seat = serializers.IntegerField()
-    player = serializers.CharField()
-    amount = AmountOut(help_text="To add to the player's points; negative to take away.")
+class CorrectionEntryDocument(TypedDict):
+    seat: int
+    player: str
+    amount: Annotated[Amount, "To add to the player's points; negative to take away."]
 
 
-class CorrectionSerializer(Shape):
-    id = serializers.IntegerField()
-    source = serializers.CharField()  # type: ignore[assignment]
-    round = serializers.IntegerField()
-    ref = serializers.CharField()
-    kind = serializers.ChoiceField([kind.value for kind in SettlementKind if kind != SettlementKind.ORIGINAL])
-    at = serializers.DateTimeField()
-    by = serializers.CharField()
-    proposed_by = serializers.CharField(allow_null=True, help_text="Where `by` was the second auditor.")
-    reason = serializers.CharField()
-    owed = serializers.BooleanField(help_text="Whether the game still has to apply it.")
-    applied = serializers.BooleanField()
-    applied_at = serializers.DateTimeField(allow_null=True)
-    house = AmountOut()
-    entries = CorrectionEntrySerializer(many=True)
+class CorrectionDocument(TypedDict):
+    id: int
+    source: str
+    round: int
+    ref: str
+    kind: Annotated[str, CORRECTION_KINDS]
+    at: Time
+    by: str
+    proposed_by: Annotated[str | None, "Where `by` was the second auditor."]
+    reason: str
+    owed: Annotated[bool, "Whether the game still has to apply it."]
+    applied: bool
+    applied_at: Time | None
+    house: Amount
+    entries: list[CorrectionEntryDocument]
 
 
-class DisputeStepSerializer(Shape):
-    state = serializers.ChoiceField(Stage.values)
-    at = serializers.DateTimeField()
-    by = serializers.CharField()
-    reason = serializers.CharField(allow_null=True, help_text="A player gets only those of outcomes.")
+class DisputeStepDocument(TypedDict):
+    state: Annotated[str, values_of(Stage)]
+    at: Time
+    by: str
+    reason: Annotated[str | None, "A player gets only those of outcomes."]
 
 
-class DisputeSerializer(Shape):
-    id = serializers.IntegerField()
-    source = serializers.CharField()  # type: ignore[assignment]
-    round = serializers.IntegerField()
-    ref = serializers.CharField()
-    player = serializers.CharField()
-    message = serializers.CharField()
-    at = serializers.DateTimeField()
-    by = serializers.CharField()
-    state = serializers.ChoiceField(Stage.values)
-    reason = serializers.CharField(allow_null=True, help_text="Of the outcome; null until there is one.")
-    correction = CorrectionSerializer(allow_null=True)
-    steps = DisputeStepSerializer(many=True)
-    status_url = serializers.URLField(help_text="For the player. It needs no sign-in, and does not expire.")
+class DisputeDocument(TypedDict):
+    id: int
+    source: str
+    round: int
+    ref: str
+    player: str
+    message: str
+    at: Time
+    by: str
+    state: Annotated[str, values_of(Stage)]
+    reason: Annotated[str | None, "Of the outcome; null until there is one."]
+    correction: CorrectionDocument | None
+    steps: list[DisputeStepDocument]
+    status_url: Annotated[Url, "For the player. It needs no sign-in, and does not expire."]
+
+
+CorrectionSerializer = serializer_of(CorrectionDocument)
+DisputeSerializer = serializer_of(DisputeDocument)
+
+
+def correction_document(correction: CorrectionInRound, source: Source) -> CorrectionDocument:
+    """The settlement as its round lists it, and which round that is."""
+    record, settlement = correction
+    return {
+        **settlement_document(settlement, record, source),
+        "id": cast(int, settlement.id),
+        "source": source.name,
+        "round": record.id,
+        "ref": record.ref,
+        "owed": correction.owed,
+        "applied": settlement.applied_at is not None,
+    }
+
+
+def dispute_document(found: DisputeInRound, actor: Actor, request: Request) -> DisputeDocument:
+    dispute, source, correction = found.dispute, found.source, found.correction
+    return {
+        "id": dispute.pk,
+        "source": source.name,
+        "round": dispute.round_id,
+        "ref": found.record.ref,
+        "player": dispute.player.name,
+        "message": dispute.message,
+        "at": local_iso(dispute.at, source),
+        "by": dispute.by,
+        "state": dispute.stage.value,
+        "reason": dispute.outcome.reason if dispute.outcome else None,
+        "correction": correction_document(correction, source) if correction else None,
+        "steps": [
+            {
+                "state": step.state,
+                "at": local_iso(step.at, source),
+                "by": step.by,
+                "reason": step.reason if actor.sees_all_players or step.is_outcome else None,
+            }
+            for step in dispute.steps
+        ],
+        "status_url": request.build_absolute_uri(found.status_path),
+    }
 
 
 NEW_DISPUTE = {"round": 7, "player": "bob", "message": "I bet 10 and lost 20."}
@@ -128,47 +175,3 @@ CORRECTION = {
 }
 
 APPLIED_CORRECTION = {**CORRECTION, "owed": False, "applied": True, "applied_at": "2026-03-02T09:06:00+08:00"}
-
-
-def correction_document(correction: CorrectionInRound, source: Source) -> dict[str, Any]:
-    """The settlement as its round lists it, and which round that is."""
-    record, settlement = correction
-    listed = next(
-        each for each in round_document(record, source)["settlements"] if each["id"] == settlement.id
-    )
-    return {
-        "id": settlement.id,
-        "source": source.name,
-        "round": record.id,
-        "ref": record.ref,
-        **listed,
-        "owed": correction.owed,
-        "applied": settlement.applied_at is not None,
-    }
-
-
-def dispute_document(found: DisputeInRound, actor: Actor, request: Request) -> dict[str, Any]:
-    dispute, source, correction = found.dispute, found.source, found.correction
-    return {
-        "id": dispute.pk,
-        "source": source.name,
-        "round": dispute.round_id,
-        "ref": found.record.ref,
-        "player": dispute.player.name,
-        "message": dispute.message,
-        "at": local_iso(dispute.at, source),
-        "by": dispute.by,
-        "state": dispute.stage.value,
-        "reason": dispute.outcome and dispute.outcome.reason,
-        "correction": correction and correction_document(correction, source),
-        "steps": [
-            {
-                "state": step.state,
-                "at": local_iso(step.at, source),
-                "by": step.by,
-                "reason": step.reason if actor.sees_all_players or step.is_outcome else None,
-            }
-            for step in dispute.steps
-        ],
-        "status_url": request.build_absolute_uri(found.status_path),
-    }

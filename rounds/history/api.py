@@ -99,17 +99,8 @@ class Batch(RecordingView):
     def post(self, request: Request) -> Response:
         """Record up to 1,000 rounds. One bad round does not stop the rest."""
         require(self.actor.may_record)
-        return Response({"results": [_batch_result(each) for each in self.record(_rounds_in(request.data))]})
-
-
-class OneRound(RecordsView):
-    @extend_schema(
-        operation_id="get_round", tags=["rounds"], responses=StoredRoundSerializer, examples=[STORED]
-    )
-    def get(self, request: Request, round_id: int) -> Response:
-        """One round, with its findings and every settlement in order."""
-        record = get_round(self.actor, round_id)
-        return Response(round_document(record, Source.objects.get(pk=record.source_id)))
+        results = [_batch_result(result) for result in self.record(_rounds_in(request.data))]
+        return Response(BatchResultsSerializer({"results": results}).data)
 
 
 def _rounds_in(body: object) -> list[object]:
@@ -124,17 +115,19 @@ def _rounds_in(body: object) -> list[object]:
 
 def _batch_result(result: Result) -> dict[str, Any]:
     if isinstance(result, Refused):
-        refusal = {"code": result.code, "detail": str(result.detail)}
-        return {"ref": result.ref or None, "result": "refused", "id": None, "status": None, **refusal}
+        return {"ref": result.ref or None, "result": "refused", "code": result.code, "detail": result.detail}
     record, word = result.record, "recorded" if isinstance(result, Recorded) else "known"
-    return {
-        "ref": record.ref,
-        "result": word,
-        "id": record.id,
-        "status": record.status,
-        "code": None,
-        "detail": None,
-    }
+    return {"ref": record.ref, "result": word, "id": record.id, "status": record.status.value}
+
+
+class OneRound(RecordsView):
+    @extend_schema(
+        operation_id="get_round", tags=["rounds"], responses=StoredRoundSerializer, examples=[STORED]
+    )
+    def get(self, request: Request, round_id: int) -> Response:
+        """One round, with its findings and every settlement in order."""
+        record = get_round(self.actor, round_id)
+        return Response(round_document(record, Source.objects.get(pk=record.source_id)))
 
 
 class OneReplay(RecordsView):
@@ -142,9 +135,8 @@ class OneReplay(RecordsView):
     def get(self, request: Request, round_id: int) -> Response:
         """The round step by step: bets, deal, each hand turned, each comparison, the payout."""
         replay = replay_of(get_round(self.actor, round_id))
-        return Response(
-            {"steps": [step._asdict() | _particulars(step, replay.hands) for step in replay.steps]}
-        )
+        steps = [step._asdict() | _particulars(step, replay.hands) for step in replay.steps]
+        return Response(ReplaySerializer({"steps": steps}).data)
 
 
 def _particulars(step: Step, hands: list[ReplayedHand]) -> dict[str, Any]:

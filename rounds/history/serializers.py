@@ -1,7 +1,7 @@
 """A round as JSON: what the API takes and answers, and what an export writes."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 from rest_framework import serializers
 
@@ -9,7 +9,8 @@ from rounds.core.record import HandRecord, RoundRecord, SettlementKind, Settleme
 from rounds.models import Source
 from rounds.web.wording import describe_finding
 from rules import Outcome, format_amount
-from rules.api.schema import AmountIn, AmountOut, CardsIn, NameOrOptions
+from rules.api.schema import AmountIn, CardsIn, NameOrOptions, serializer_of
+from rules.documents import Amount, Time, values_of
 from rules.engine.errors import REFUSAL_CODES
 from rules.engine.hand_types import KEYS
 
@@ -50,85 +51,13 @@ class BatchResultSerializer(Shape):
     ref = serializers.CharField(allow_null=True)
     result = serializers.ChoiceField(["recorded", "known", "refused"])
     id = serializers.IntegerField(allow_null=True)
-    status = serializers.ChoiceField([each.value for each in Status], allow_null=True)
+    status = serializers.ChoiceField(values_of(Status), allow_null=True)
     code = serializers.ChoiceField(REFUSAL_CODES, allow_null=True)
     detail = serializers.CharField(allow_null=True)
 
 
 class BatchResultsSerializer(Shape):
     results = BatchResultSerializer(many=True)
-
-
-class StoredHandSerializer(Shape):
-    seat = serializers.IntegerField()
-    player = serializers.CharField(help_text="A player gets table-mates' display names here.")
-    display_name = serializers.CharField(allow_null=True)
-    robot = serializers.BooleanField(allow_null=True)
-    banker = serializers.BooleanField()
-    cards = serializers.CharField()
-    bet = AmountOut(allow_null=True)
-    balance = AmountOut(allow_null=True)
-    type = serializers.ChoiceField(KEYS)
-    outcome = serializers.ChoiceField([each.value for each in Outcome], allow_null=True)
-    due = AmountOut(help_text="What the rules say.")
-    claimed_type = serializers.CharField(allow_null=True)
-    paid = AmountOut(allow_null=True, help_text="What the game said; null where it was not reported.")
-    net = AmountOut(help_text="The sum of this hand's entries in all settlements.")
-
-
-class RoundFindingSerializer(Shape):
-    code = serializers.ChoiceField(["wrong_type", "wrong_payout"])
-    seat = serializers.IntegerField()
-    detail = serializers.CharField()
-
-
-class SettlementEntrySerializer(Shape):
-    seat = serializers.IntegerField()
-    player = serializers.CharField()
-    amount = AmountOut()
-
-
-class RoundSettlementSerializer(Shape):
-    id = serializers.IntegerField(allow_null=True, help_text="The correction's; null for the original.")
-    kind = serializers.ChoiceField([each.value for each in SettlementKind])
-    at = serializers.DateTimeField()
-    by = serializers.CharField()
-    proposed_by = serializers.CharField(allow_null=True)
-    reason = serializers.CharField(allow_blank=True)
-    owed = serializers.BooleanField(help_text="Whether the game still has to apply it.")
-    applied_at = serializers.DateTimeField(allow_null=True)
-    house = AmountOut()
-    entries = SettlementEntrySerializer(many=True)
-
-
-class RoundDealSerializer(Shape):
-    commitment = serializers.CharField()
-    server_seed = serializers.CharField()
-    client_seeds = serializers.ListField(child=serializers.CharField(allow_blank=True))
-
-
-class StoredRoundSerializer(Shape):
-    id = serializers.IntegerField()
-    ref = serializers.CharField()
-    played_at = serializers.DateTimeField()
-    table = serializers.CharField(allow_blank=True)
-    rules = serializers.CharField()
-    rules_version = serializers.IntegerField()
-    rules_options = serializers.DictField(help_text="The differences from classic.")
-    bid = serializers.IntegerField()
-    status = serializers.ChoiceField([each.value for each in Status])
-    unchecked = serializers.BooleanField(help_text="No payout was reported, so none was checked.")
-    commission = AmountOut()
-    hands = StoredHandSerializer(many=True)
-    findings = RoundFindingSerializer(many=True)
-    settlements = RoundSettlementSerializer(many=True)
-    log_index = serializers.IntegerField()
-    deal = RoundDealSerializer(allow_null=True)
-
-    def get_fields(self) -> dict[str, Any]:
-        # Neither name can be a class attribute here.
-        named = {"source": serializers.CharField(), "import": serializers.IntegerField(allow_null=True)}
-        return super().get_fields() | named
 
 
 class ReplayStepSerializer(Shape):
@@ -140,7 +69,7 @@ class ReplayStepSerializer(Shape):
     type = serializers.ChoiceField(KEYS, required=False, help_text="reveal")
     ten = serializers.ListField(child=serializers.CharField(), required=False, help_text="reveal")
     rest = serializers.ListField(child=serializers.CharField(), required=False, help_text="reveal")
-    outcome = serializers.ChoiceField([each.value for each in Outcome], required=False, help_text="compare")
+    outcome = serializers.ChoiceField(values_of(Outcome), required=False, help_text="compare")
     reason = serializers.CharField(required=False, help_text="compare: what decided it.")
     hands = serializers.ListField(
         child=serializers.DictField(),
@@ -153,7 +82,82 @@ class ReplaySerializer(Shape):
     steps = ReplayStepSerializer(many=True)
 
 
-def round_document(record: RoundRecord, source: Source) -> dict[str, Any]:
+class StoredHandDocument(TypedDict):
+    seat: int
+    player: Annotated[str, "A player gets table-mates' display names here."]
+    display_name: str | None
+    robot: bool | None
+    banker: bool
+    cards: str
+    bet: Amount | None
+    balance: Amount | None
+    type: Annotated[str, KEYS]
+    outcome: Annotated[str | None, values_of(Outcome)]
+    due: Annotated[Amount, "What the rules say."]
+    claimed_type: str | None
+    paid: Annotated[Amount | None, "What the game said; null where it was not reported."]
+    net: Annotated[Amount, "The sum of this hand's entries in all settlements."]
+
+
+class RoundFindingDocument(TypedDict):
+    code: Annotated[str, ("wrong_type", "wrong_payout")]
+    seat: int
+    detail: str
+
+
+class SettlementEntryDocument(TypedDict):
+    seat: int
+    player: str
+    amount: Amount
+
+
+class RoundSettlementDocument(TypedDict):
+    id: Annotated[int | None, "The correction's; null for the original."]
+    kind: Annotated[str, values_of(SettlementKind)]
+    at: Time
+    by: str
+    proposed_by: str | None
+    reason: str
+    owed: Annotated[bool, "Whether the game still has to apply it."]
+    applied_at: Time | None
+    house: Amount
+    entries: list[SettlementEntryDocument]
+
+
+class RoundDealDocument(TypedDict):
+    commitment: str
+    server_seed: str
+    client_seeds: list[str]
+
+
+# `import` is a keyword, so a class cannot declare that key.
+_Imported = TypedDict("_Imported", {"import": int | None})
+
+
+class StoredRoundDocument(_Imported):
+    id: int
+    source: str
+    ref: str
+    played_at: Time
+    table: str
+    rules: str
+    rules_version: int
+    rules_options: Annotated[dict[str, Any], "The differences from classic."]
+    bid: int
+    status: Annotated[str, values_of(Status)]
+    unchecked: Annotated[bool, "No payout was reported, so none was checked."]
+    commission: Amount
+    hands: list[StoredHandDocument]
+    findings: list[RoundFindingDocument]
+    settlements: list[RoundSettlementDocument]
+    log_index: int
+    deal: RoundDealDocument | None
+
+
+StoredRoundSerializer = serializer_of(StoredRoundDocument)
+
+
+def round_document(record: RoundRecord, source: Source) -> StoredRoundDocument:
     dealt = record.dealt
     return {
         "id": record.id,
@@ -173,11 +177,12 @@ def round_document(record: RoundRecord, source: Source) -> dict[str, Any]:
             {"code": finding.code, "seat": finding.hand.seat, "detail": describe_finding(finding)}
             for finding in record.findings
         ],
-        "settlements": [_settlement(each, record, source) for each in record.settlements],
+        "settlements": [settlement_document(settlement, record, source) for settlement in record.settlements],
         "log_index": record.log_index,
         "import": record.import_id,
-        "deal": dealt
-        and {
+        "deal": None
+        if dealt is None
+        else {
             "commitment": dealt.commitment,
             "server_seed": dealt.server_seed,
             "client_seeds": dealt.client_seeds,
@@ -185,15 +190,7 @@ def round_document(record: RoundRecord, source: Source) -> dict[str, Any]:
     }
 
 
-def local_iso(moment: datetime, source: Source) -> str:
-    return moment.astimezone(source.zone).isoformat()
-
-
-def optional_amount(hundredths: int | None) -> str | None:
-    return None if hundredths is None else format_amount(hundredths)
-
-
-def _hand(hand: HandRecord) -> dict[str, Any]:
+def _hand(hand: HandRecord) -> StoredHandDocument:
     return {
         "seat": hand.seat,
         "player": hand.player,
@@ -212,7 +209,9 @@ def _hand(hand: HandRecord) -> dict[str, Any]:
     }
 
 
-def _settlement(settlement: SettlementRecord, record: RoundRecord, source: Source) -> dict[str, Any]:
+def settlement_document(
+    settlement: SettlementRecord, record: RoundRecord, source: Source
+) -> RoundSettlementDocument:
     return {
         "id": settlement.id,
         "kind": settlement.kind.value,
@@ -221,7 +220,7 @@ def _settlement(settlement: SettlementRecord, record: RoundRecord, source: Sourc
         "proposed_by": settlement.proposed_by or None,
         "reason": settlement.reason,
         "owed": settlement.owed,
-        "applied_at": settlement.applied_at and local_iso(settlement.applied_at, source),
+        "applied_at": local_iso(settlement.applied_at, source) if settlement.applied_at else None,
         "house": format_amount(settlement.house),
         "entries": [
             {"seat": hand.seat, "player": hand.player, "amount": format_amount(settlement.entries[hand.seat])}
@@ -229,3 +228,11 @@ def _settlement(settlement: SettlementRecord, record: RoundRecord, source: Sourc
             if hand.seat in settlement.entries
         ],
     }
+
+
+def local_iso(moment: datetime, source: Source) -> str:
+    return moment.astimezone(source.zone).isoformat()
+
+
+def optional_amount(hundredths: int | None) -> str | None:
+    return None if hundredths is None else format_amount(hundredths)

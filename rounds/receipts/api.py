@@ -48,7 +48,7 @@ class OneReceipt(RecordsView):
     @extend_schema(operation_id="get_receipt", tags=["rounds"], responses=ReceiptSerializer)
     def get(self, request: Request, round_id: int) -> Response:
         """Proof that the round and its corrections are in the signed log. It can be checked offline."""
-        return Response(receipt_for(self.actor, round_id))
+        return Response(ReceiptSerializer(receipt_for(self.actor, round_id)).data)
 
 
 class FeedParameters(forms.Form):
@@ -193,4 +193,4 @@ class Consistency(PublicView):
         old, new = form.cleaned_data["old"], form.cleaned_data["new"]
         new = checkpoint.size if new is None else new
         proof = consistency_proof(checkpoint, old, new)
-        return Response({"old": old, "new": new, "proof": [to_base64(node) for node in proof]})
+        return Response(ConsistencySerializer({"old": old, "new": new, "proof": map(to_base64, proof)}).data)

@@ -99,7 +99,9 @@ class FairnessView(ReportView):
     def get(self, request: Request) -> HttpResponseBase:
         """Tests of the deal. A p-value is evidence, not proof. The CSV file has the tests."""
         fairness = fairness_of(self.selection)
-        return self.download(FAIRNESS, fairness.test_rows) if self.wants_csv else Response(fairness.summary)
+        if self.wants_csv:
+            return self.download(FAIRNESS, fairness.test_rows)
+        return Response(FairnessSerializer(fairness.summary).data)
 
 
 def as_csv(report: Report, rows: list[Row]) -> bytes:

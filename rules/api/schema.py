@@ -1,10 +1,14 @@
-"""What every operation shares in the OpenAPI document."""
+"""The fields, serializers and errors that operations share in the OpenAPI document."""
 
-from typing import Any
+from functools import cache
+from types import NoneType
+from typing import Annotated, Any, get_args, get_origin, get_type_hints, is_typeddict
 
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import Direction, OpenApiResponse, extend_schema_field
 from rest_framework import serializers
+
+from rules.documents import Spelling
 
 
 @extend_schema_field({"type": "string", "pattern": r"^-?\d+\.\d\d$", "example": "10.00"})
@@ -32,6 +36,49 @@ class CardsIn(serializers.CharField):
 @extend_schema_field({"oneOf": [{"type": "string"}, {"type": "object"}]})
 class NameOrOptions(serializers.CharField):
     pass
+
+
+_FIELDS: dict[object, Any] = {
+    str: serializers.CharField,
+    int: serializers.IntegerField,
+    bool: serializers.BooleanField,
+    list: serializers.ListField,
+    dict: serializers.DictField,
+    Spelling.AMOUNT: AmountOut,
+    Spelling.TIME: serializers.DateTimeField,
+    Spelling.URL: serializers.URLField,
+}
+
+_NOTES = {str: "help_text", tuple: "choices", Spelling: "spelling"}
+
+
+@cache
+def serializer_of(document: Any) -> type[serializers.Serializer[Any]]:
+    """The serializer that describes a `TypedDict` in the OpenAPI document.
+
+    Answers are built as plain dictionaries, which is many times faster than a serializer, and mypy holds them
+    to the `TypedDict`. In an `Annotated` type, a string is the help text and a tuple lists the choices.
+    """
+    fields = {name: _field_of(hint) for name, hint in get_type_hints(document, include_extras=True).items()}
+    return type(document.__name__.replace("Document", "Serializer"), (serializers.Serializer,), fields)
+
+
+def _field_of(hint: Any, **options: Any) -> Any:
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is Annotated:
+        notes = {_NOTES[type(note)]: note for note in arguments[1:]}
+        return _field_of(arguments[0], **options, **notes)
+    if NoneType in arguments:
+        return _field_of(arguments[0], **options, allow_null=True)
+    if "choices" in options:
+        return serializers.ChoiceField(**options)
+    if is_typeddict(hint):
+        return serializer_of(hint)(**options)
+    if origin is list and is_typeddict(arguments[0]):
+        return serializer_of(arguments[0])(many=True, **options)
+    if arguments and arguments[-1] is not Any:
+        options["child"] = _field_of(arguments[-1])
+    return _FIELDS[options.pop("spelling", origin or hint)](**options)
 
 
 class ErrorItemSerializer(serializers.Serializer[Any]):
