@@ -29,8 +29,7 @@ class BodyLimitMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        declared = str(request.META.get("CONTENT_LENGTH", ""))
-        length, limit = int(declared) if declared.isdecimal() else 0, settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        length, limit = _declared_length(request), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if length <= limit:
             return self.get_response(request)
         detail = _("The request body is past the limit of 5 MB.")
@@ -74,6 +73,14 @@ def read_rate(rate: str) -> tuple[int, int]:
             if name.startswith(parts[2]):
                 return int(parts[1]), seconds
     raise ImproperlyConfigured(f"NIUNIU_ANONYMOUS_RATE is a rate such as 600/minute, not “{rate}”.")
+
+
+def _declared_length(request: HttpRequest) -> int:
+    """The body's length, parsed as Django parses it. Django never reads past that length."""
+    try:
+        return int(request.META.get("CONTENT_LENGTH", 0))
+    except (ValueError, TypeError):
+        return 0
 
 
 def _needs_credentials(view: Any) -> bool:

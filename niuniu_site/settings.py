@@ -163,7 +163,6 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "rules.api.negotiation.RouteDecides",
     "DEFAULT_SCHEMA_CLASS": "rules.api.schema.Schema",
-    "DEFAULT_THROTTLE_RATES": {"anon": ANONYMOUS_RATE},
     "EXCEPTION_HANDLER": "drf_standardized_errors.handler.exception_handler",
     "NUM_PROXIES": PROXIES,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",

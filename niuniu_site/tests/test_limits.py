@@ -52,6 +52,16 @@ def test_other_addresses_keys_users_and_the_health_check_go_on(api, make_user):
     assert api.get("/rounds/").status_code == 200
 
 
+@pytest.mark.parametrize(
+    ("method", "url"),
+    [("get", "/api/v1/rule-sets/classic/"), ("post", "/verify/")],
+    ids=["API", "verify page"],
+)
+def test_signed_in_users_are_not_limited_where_strangers_are(client_of, method, url):
+    send = getattr(client_of("ann", "Auditors"), method)
+    assert [send(url).status_code for _ in range(3)] == [200, 200, 200]
+
+
 def test_trying_many_usernames_is_limited_too(client, settings):
     settings.ANONYMOUS_RATE = "30/hour"
     tries = [client.post("/accounts/login/", {"username": f"u{n}", "password": "x"}) for n in range(4)]
@@ -101,3 +111,7 @@ def test_only_an_operator_may_send_a_large_file(client_of):
 def test_a_large_body_is_refused_in_the_apis_shape(api):
     response = api.post("/api/v1/rounds/", {"ref": "x" * 5 * MEGABYTE})
     assert (response.status_code, response.json()["errors"][0]["code"]) == (413, "too_long")
+
+
+def test_a_length_with_a_sign_does_not_pass_the_limit(api):
+    assert api.post("/api/v1/classify/", {}, CONTENT_LENGTH=f"+{6 * MEGABYTE}").status_code == 413

@@ -8,7 +8,6 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
-from rest_framework.throttling import AnonRateThrottle
 
 from rounds.actor import Actor
 from rounds.proofs.checkpoints import VerifierKey
@@ -66,9 +65,6 @@ def download(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
 def verify(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return render(request, TEMPLATE, {"form": ReceiptForm()})
-    # The limit of the anonymous API, which needs nothing that Django's own request lacks.
-    if not AnonRateThrottle().allow_request(request, None):  # type: ignore[arg-type]
-        return render(request, TEMPLATE, {"form": ReceiptForm(), "throttled": True}, status=429)
     form = ReceiptForm(request.POST, request.FILES)
     context: dict[str, Any] = {"form": form}
     if form.is_valid():

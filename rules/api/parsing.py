@@ -1,7 +1,8 @@
+"""Parses a JSON body without rounding its numbers."""
+
 from collections.abc import Mapping
 from typing import IO, Any
 
-from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 from rest_framework import exceptions, status
 from rest_framework.parsers import JSONParser
@@ -19,8 +20,5 @@ class ExactJSONParser(JSONParser):
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> Any:
-        # Django's own limit does not cover a parser that reads the stream.
-        body = stream.read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
-        if len(body) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-            raise TooLarge
-        return read_json(body)
+        # The site's middleware has already refused a body that is too large.
+        return read_json(stream.read())

@@ -1,10 +1,10 @@
-from rest_framework.throttling import AnonRateThrottle
+"""The base of the API's views that need no key or sign-in."""
+
 from rest_framework.views import APIView
 
 
 class PublicView(APIView):
-    """Open to anyone, and so limited by address."""
+    """A view that anyone may call. The site's middleware limits anonymous callers by address."""
 
     authentication_classes = ()
     permission_classes = ()
-    throttle_classes = [AnonRateThrottle]

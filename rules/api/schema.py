@@ -99,10 +99,10 @@ class Schema(AutoSchema):
         errors = {"400": "The request is refused.", "404": "It does not exist, or you may not see it."}
         if self.view.get_authenticators():
             errors |= {"401": "No valid key or sign-in.", "403": "Your key or role does not allow this."}
+        else:
+            errors["429"] = "Too many anonymous requests; see `Retry-After`."
         if self.method == "POST":
             errors |= {"413": "The body is past 5 MB.", "415": "The body is not JSON."}
-        if self.view.get_throttles():
-            errors["429"] = "Too many anonymous requests; see `Retry-After`."
         errors["503"] = "Busy or unable to write. Retrying is safe; see `Retry-After`."
         shared = {
             code: self._get_response_for_code(  # type: ignore[no-untyped-call]

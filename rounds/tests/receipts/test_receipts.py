@@ -6,7 +6,6 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from rest_framework.throttling import AnonRateThrottle
 
 from rounds.ledger import record as retries
 from rounds.ledger import tree
@@ -205,6 +204,6 @@ def test_the_page_tells_of_a_rollback(client, source):
     assert "restored from a backup" in client.post("/verify/", {"receipt": json.dumps(lost)}).text
 
 
-def test_the_page_limits_strangers(client, db, monkeypatch):
-    monkeypatch.setitem(AnonRateThrottle.THROTTLE_RATES, "anon", "1/minute")
+def test_the_page_limits_strangers(client, db, settings):
+    settings.ANONYMOUS_RATE = "1/minute"
     assert [client.post("/verify/", REMOTE_ADDR="127.0.0.9").status_code for _ in range(2)] == [200, 429]
