@@ -20,7 +20,7 @@ M = TypeVar("M", bound=Model)
 
 @dataclass(frozen=True)
 class Actor:
-    """False for a stranger. Services take one as their actor."""
+    """Who is asking. It is falsy when nobody is signed in."""
 
     # What the log records as the author.
     by: str = ""
@@ -29,7 +29,7 @@ class Actor:
     is_auditor: bool = False
     is_operator: bool = False
     key: ApiKey | None = None
-    # The players that the asker is. For staff these add no sight, but bar them from their own rounds.
+    # The players that the asker is. Staff see everything anyway, but may not decide rounds that they played.
     players: tuple[Player, ...] = ()
     # Narrows everything to one source: a key's own, or the one that was chosen.
     source_id: int | None = None
@@ -95,7 +95,7 @@ class Actor:
         return (
             sources
             if self.sees_all_players
-            else sources.filter(pk__in={each.source_id for each in self.players})
+            else sources.filter(pk__in={player.source_id for player in self.players})
         )
 
     def narrow(
@@ -131,12 +131,36 @@ class Actor:
         return replace(record, hands=hands, salt=b"")
 
 
+class Forbidden(RulesError):
+    def __init__(self, message: Message | None = None) -> None:
+        super().__init__("forbidden", message or Message("Your role or key does not allow this."))
+
+
+def require(allowed: bool) -> None:
+    if not allowed:
+        raise Forbidden
+
+
 def actor_for(request: HttpRequest) -> Actor:
-    """The actor of a browser: its user's, or else its history link's for as long as that holds."""
+    """The actor behind a browser's request: its signed-in user, or else the player of a live history link."""
     if "_actor" not in request.__dict__:
         request.__dict__["_actor"] = _browser_actor(request)
     actor: Actor = request.__dict__["_actor"]
     return actor
+
+
+def is_superuser(actor: Actor) -> bool:
+    return actor.user is not None and actor.user.is_superuser
+
+
+def has_role(user: User) -> bool:
+    """Whether the user is staff. A deactivated account counts, because it may be activated again."""
+    return user.is_superuser or user.groups.exists()
+
+
+def may_manage(actor: Actor, user: User) -> bool:
+    """Operators manage players' accounts. Only a superuser manages staff accounts."""
+    return is_superuser(actor) or (actor.is_operator and not has_role(user))
 
 
 def live_links() -> QuerySet[HistoryLink]:
@@ -152,27 +176,3 @@ def _browser_actor(request: HttpRequest) -> Actor:
     link_id = request.session.get(LINK_IN_SESSION)
     link = live_links().filter(pk=link_id).first() if link_id else None
     return Actor.of_player(link.player) if link else Actor()
-
-
-class Forbidden(RulesError):
-    def __init__(self, message: Message | None = None) -> None:
-        super().__init__("forbidden", message or Message("Your role or key does not allow this."))
-
-
-def require(allowed: bool) -> None:
-    if not allowed:
-        raise Forbidden
-
-
-def is_superuser(actor: Actor) -> bool:
-    return actor.user is not None and actor.user.is_superuser
-
-
-def has_role(user: User) -> bool:
-    """Also while the account is switched off: it may be switched on again."""
-    return user.is_superuser or user.groups.exists()
-
-
-def may_manage(actor: Actor, user: User) -> bool:
-    """Operators manage players' accounts. Staff's, their own included, are a superuser's alone."""
-    return is_superuser(actor) or (actor.is_operator and not has_role(user))

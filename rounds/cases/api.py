@@ -62,7 +62,7 @@ class Disputes(DisputeView):
             round_id=wanted["round"],
         )
         return list_response(
-            request, [dispute_document(each, self.actor, request) for each in page], following
+            request, [dispute_document(found, self.actor, request) for found in page], following
         )
 
     @extend_schema(
@@ -115,7 +115,9 @@ class Corrections(RecordsView):
         )
         sources = self.actor.sources().in_bulk()
         return list_response(
-            request, [correction_document(each, sources[each.record.source_id]) for each in page], following
+            request,
+            [correction_document(found, sources[found.record.source_id]) for found in page],
+            following,
         )
 
 

@@ -1,4 +1,4 @@
-"""One decision for many rounds. A round that it does not fit is left alone, and the tally says why."""
+"""Applies one decision to many rounds. A round that it does not fit is skipped, and the result says why."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,7 +18,7 @@ from rules import RulesError
 from rules.engine.messages import Message, quote
 from rules.paging import page_of_ids
 
-# One transaction. Other writers to the source wait for it.
+# The rounds decided in one transaction, for which the source's other writers have to wait.
 BATCH_SIZE = 1000
 
 REFS_AT_ONCE = 1000
@@ -34,7 +34,7 @@ class Skipped(NamedTuple):
 class BulkResult:
     done: int = 0
     proposed: int = 0
-    # Withdrawn before, so that withdrawing again is harmless.
+    # Rounds that were withdrawn already. They are not an error, so that withdrawing again is harmless.
     already: int = 0
     skipped: list[Skipped] = field(default_factory=list)
 
@@ -52,7 +52,7 @@ def plan_in_bulk(case: Case, action: str, actor: Actor) -> Plan | None:
 
 
 def decide_rounds(*, bases: Mapping[int, int | None], action: str, reason: str, actor: Actor) -> BulkResult:
-    """`action` is `accept` or a kind of correction; `bases` has the basis that was seen, by round id."""
+    """Take one of `BULK_ACTIONS` on many rounds. `bases` has the basis that was seen, by round id."""
     require(actor.is_staff)
     reason, result = read_reason(reason), BulkResult()
     for source, ids in _batches(list(bases), actor):
@@ -78,7 +78,7 @@ def decide_rounds(*, bases: Mapping[int, int | None], action: str, reason: str, 
 
 
 def withdraw_rounds(*, round_ids: Sequence[int], reason: str, actor: Actor) -> BulkResult:
-    """As an operator. No basis is needed: any round that someone has worked on since is left alone."""
+    """Withdraw rounds as an operator. No basis is needed, as rounds that were worked on are left alone."""
     require(actor.is_operator)
     as_operator = replace(actor, is_auditor=False)
     return decide_rounds(
@@ -93,7 +93,7 @@ def withdraw_import(*, imported: Import, reason: str, actor: Actor, after: int =
 
 
 def mark_all_applied(*, correction_ids: Collection[int], actor: Actor) -> int:
-    """How many of them were still owed."""
+    """Mark corrections as applied, and return how many of them were still owed."""
     require(actor.is_staff)
     wanted, marked = set(correction_ids), 0
     round_ids = set(Correction.objects.filter(pk__in=wanted).values_list("round", flat=True))
@@ -107,16 +107,6 @@ def mark_all_applied(*, correction_ids: Collection[int], actor: Actor) -> int:
             ]
             marked += len(log.add_all(marks))
     return marked
-
-
-def _batches(ids: Sequence[int], actor: Actor) -> Iterator[tuple[Source, list[int]]]:
-    sources = list(actor.sources())
-    for start in range(0, len(ids), BATCH_SIZE):
-        rows = Round.objects.filter(pk__in=ids[start : start + BATCH_SIZE]).order_by("pk")
-        found = list(rows.values_list("pk", "source"))
-        for source in sources:
-            if own := [round_id for round_id, source_id in found if source_id == source.pk]:
-                yield source, own
 
 
 def find_import(import_id: int, source: Source | None) -> Import:
@@ -137,7 +127,7 @@ def size_of_import(imported: Import) -> int:
 
 
 def rounds_holding(source: Source, refs: Sequence[str]) -> list[int]:
-    """The round under each ref, or the one that last had it. An unknown ref is an error: likely a typo."""
+    """The id of the round that holds each ref, or last held it. An unknown ref is an error."""
     refs = [read_text(ref) for ref in refs]
     found: dict[str, int] = {}
     for start in range(0, len(refs), REFS_AT_ONCE):
@@ -153,3 +143,13 @@ def rounds_holding(source: Source, refs: Sequence[str]) -> list[int]:
             )
             raise RulesError("not_found", message, "ref")
     return list(found.values())
+
+
+def _batches(ids: Sequence[int], actor: Actor) -> Iterator[tuple[Source, list[int]]]:
+    sources = list(actor.sources())
+    for start in range(0, len(ids), BATCH_SIZE):
+        rows = Round.objects.filter(pk__in=ids[start : start + BATCH_SIZE]).order_by("pk")
+        found = list(rows.values_list("pk", "source"))
+        for source in sources:
+            if own := [round_id for round_id, source_id in found if source_id == source.pk]:
+                yield source, own

@@ -1,4 +1,7 @@
-"""A case is a round with all that bears on deciding it. It is unscoped: for staff and for services."""
+"""Loads a case: a round with everything that bears on deciding it.
+
+A case hides nothing, so it is for staff and for services only.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -30,7 +33,7 @@ class Case:
 
     @property
     def needs_auditor(self) -> bool:
-        """To withdraw it: an operator may not undo an auditor's work, or make a complaint go away."""
+        """Whether withdrawing it takes an auditor. An operator may not undo a decision or end a dispute."""
         return bool(self.record.corrections or self.disputes or self.waiting)
 
     def dispute(self, dispute_id: int) -> Dispute:
@@ -52,7 +55,7 @@ class NetChange(NamedTuple):
 
 
 class Preview(NamedTuple):
-    """Every net before and after."""
+    """Every net, and the house's, before and after a correction."""
 
     nets: list[NetChange]
     house_before: int
@@ -70,7 +73,7 @@ class Preview(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Posted with an adjustment, to tell whether the amounts are still the ones that were previewed."""
+        """A summary that is posted with an adjustment, to show that its amounts were previewed."""
         return ",".join(str(net.change) for net in self.nets)
 
 
@@ -90,8 +93,8 @@ def get_case_and_view(actor: Actor, round_id: int) -> tuple[Case, RoundRecord]:
 
 
 def load_cases(ids: Sequence[int]) -> list[Case]:
-    """In a fixed number of queries, and in the order given."""
-    # The basis first: should an entry arrive between our queries, the decision lapses.
+    """The cases of these rounds, in the order given and in a fixed number of queries."""
+    # Read the bases first, so that a decision lapses if an entry arrives between our queries.
     bases = dict(RoundState.objects.filter(round__in=ids).values_list("round", "last_index"))
     records = load_rounds([round_id for round_id in ids if round_id in bases])
     sources = Source.objects.in_bulk({record.source_id for record in records})
@@ -133,7 +136,7 @@ def notes_on(case: Case) -> list[StaffNote]:
 
 
 def other_disputes(dispute: Dispute, limit: int) -> list[Dispute]:
-    """The same player's, newest first."""
+    """The same player's other disputes, newest first."""
     others = Dispute.objects.filter(player=dispute.player_id).exclude(pk=dispute.pk)
     return list(others.select_related("round").prefetch_related("decisions").order_by("-pk")[:limit])
 

@@ -1,4 +1,4 @@
-"""Whether someone may take a step in a case. Previews ask without the lock, and services again with it."""
+"""Checks whether someone may act in a case. Previews ask without the lock, and services with it."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -53,7 +53,7 @@ def check_approval(case: Case, actor: Actor) -> Proposal:
 
 
 def check_decline(case: Case, actor: Actor) -> Proposal:
-    """Its author may decline it too, which takes it back."""
+    """Return the waiting proposal. Its author may decline it too, which takes it back."""
     check_auditor(case, actor)
     if case.waiting is None:
         raise RulesError("conflict", Message("No correction of this round is awaiting approval."))
@@ -85,7 +85,7 @@ def check_impartial(case: Case, actor: Actor) -> None:
 
 
 def check_nothing_waits(case: Case) -> None:
-    """So that a proposal's entries still fit the nets when it is approved."""
+    """Refuse while a proposal waits, so that its entries still fit the nets when it is approved."""
     if case.waiting:
         message = Message("A correction of this round is awaiting approval. Approve or decline it first.")
         raise RulesError("conflict", message)

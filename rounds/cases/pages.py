@@ -65,12 +65,12 @@ def disputes(request: HttpRequest, actor: Actor) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @signed_in
 def dispute_round(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
-    """Where the replay's panel posts to, and where its form comes back if something is wrong."""
+    """Open a dispute from the replay's panel, and show the form again if something is wrong."""
     case, record = get_case_and_view(actor, round_id)
     panel = panel_context(actor, record, request.POST if request.method == "POST" else None)
     form = panel["form"]
     if form is None:
-        # Such as the second of two clicks.
+        # There is nothing left to dispute, as after the first of two clicks.
         own = panel["disputes"]
         return redirect(own[-1].status_path) if own else redirect("round", round_id)
     if form.is_valid():
@@ -105,7 +105,7 @@ def status(request: HttpRequest, dispute_id: int, token: str) -> HttpResponse:
 def panel_context(actor: Actor, record: RoundRecord, data: Any = None) -> dict[str, Any]:
     """The asker's own disputes of a round, and a form if they can still open one."""
     own = own_disputes_of(actor, record)
-    free = actor.player_ids - {each.dispute.player_id for each in own}
+    free = actor.player_ids - {found.dispute.player_id for found in own}
     players = [hand.player for hand in record.hands if hand.player_id in free]
     may_open = players and record.status is not Status.WITHDRAWN
     return {"record": record, "disputes": own, "form": DisputeForm(players, data) if may_open else None}

@@ -27,6 +27,38 @@ class CorrectionInRound(NamedTuple):
         return self.settlement in owed_corrections(self.record)
 
 
+class DisputeInRound(NamedTuple):
+    dispute: Dispute
+    record: RoundRecord
+
+    @property
+    def source(self) -> Source:
+        return self.dispute.source
+
+    @property
+    def hand(self) -> HandRecord:
+        return next(hand for hand in self.record.hands if hand.player_id == self.dispute.player_id)
+
+    @property
+    def correction(self) -> CorrectionInRound | None:
+        """The correction that the dispute's outcome points to."""
+        outcome = self.dispute.outcome
+        for settlement in self.record.corrections:
+            if outcome and settlement.id == outcome.correction_id:
+                return CorrectionInRound(self.record, settlement)
+        return None
+
+    @property
+    def amount(self) -> int:
+        """What that correction gave the player."""
+        correction = self.correction
+        return correction.settlement.entries.get(self.hand.seat, 0) if correction else 0
+
+    @property
+    def status_path(self) -> str:
+        return status_path(self.dispute)
+
+
 def get_correction(actor: Actor, correction_id: int) -> Correction:
     rows = actor.narrow(Correction.objects.all(), player="round__hands__player")
     correction = rows.filter(pk=correction_id).first() if correction_id <= LARGEST_ID else None
@@ -38,7 +70,7 @@ def get_correction(actor: Actor, correction_id: int) -> Correction:
 def page_of_corrections(
     actor: Actor, *, applied: bool | None, after: int, limit: int
 ) -> Page[CorrectionInRound]:
-    """The page, and the id that the next one starts after."""
+    """A page of corrections, oldest first."""
     ids = paginate(lambda count: find_corrections(actor, applied=applied, after=after, limit=count), limit)
     return Page(load_corrections(actor, ids.rows), ids.next)
 
@@ -46,7 +78,7 @@ def page_of_corrections(
 def find_corrections(
     actor: Actor, *, applied: bool | None, after: int, limit: int, round_ids: list[int] | None = None
 ) -> list[int]:
-    """Oldest first. Not `applied` means still owed."""
+    """The ids of corrections, oldest first. `applied=False` finds those that are still owed."""
     rows: QuerySet[Any]
     if applied is None:
         rows, key, to_round = Correction.objects.all(), "pk", "round"
@@ -71,40 +103,8 @@ def load_corrections(actor: Actor, ids: list[int]) -> list[CorrectionInRound]:
     return [found[correction_id] for correction_id in ids if correction_id in found]
 
 
-class DisputeInRound(NamedTuple):
-    dispute: Dispute
-    record: RoundRecord
-
-    @property
-    def source(self) -> Source:
-        return self.dispute.source
-
-    @property
-    def hand(self) -> HandRecord:
-        return next(hand for hand in self.record.hands if hand.player_id == self.dispute.player_id)
-
-    @property
-    def correction(self) -> CorrectionInRound | None:
-        """The one that its outcome points to."""
-        outcome = self.dispute.outcome
-        for settlement in self.record.corrections:
-            if outcome and settlement.id == outcome.correction_id:
-                return CorrectionInRound(self.record, settlement)
-        return None
-
-    @property
-    def amount(self) -> int:
-        """What that correction gave the player."""
-        correction = self.correction
-        return correction.settlement.entries.get(self.hand.seat, 0) if correction else 0
-
-    @property
-    def status_path(self) -> str:
-        return status_path(self.dispute)
-
-
 def as_player(actor: Actor) -> Actor:
-    """Staff who also play have their own disputes like anyone else."""
+    """The actor without their staff roles. Staff who also play have their own disputes like anyone else."""
     return replace(actor, is_auditor=False, is_operator=False)
 
 
@@ -128,7 +128,7 @@ def page_of_disputes(
     player: str = "",
     round_id: int | None = None,
 ) -> Page[DisputeInRound]:
-    """Newest first, and the id that the next page starts before."""
+    """A page of disputes, newest first."""
     wanted = {"stage": stage, "dispute__player__name": player, "dispute__round": round_id}
     states = actor.narrow(DisputeState.objects.all(), player="dispute__player").filter(
         **{lookup: value for lookup, value in wanted.items() if value}
@@ -146,8 +146,9 @@ def own_disputes_of(actor: Actor, record: RoundRecord) -> list[DisputeInRound]:
 
 
 def with_rounds(actor: Actor, disputes: Sequence[Dispute]) -> list[DisputeInRound]:
-    records = {each.id: actor.view_of(each) for each in load_rounds([each.round_id for each in disputes])}
-    return [DisputeInRound(each, record) for each in disputes if (record := records.get(each.round_id))]
+    loaded = load_rounds([dispute.round_id for dispute in disputes])
+    views = {record.id: actor.view_of(record) for record in loaded}
+    return [DisputeInRound(dispute, seen) for dispute in disputes if (seen := views.get(dispute.round_id))]
 
 
 def status_path(dispute: Dispute) -> str:
@@ -155,7 +156,7 @@ def status_path(dispute: Dispute) -> str:
 
 
 def status_token(dispute: Dispute) -> str:
-    """Needs the site's secret key, so nothing is stored and a copy of the database does not yield it."""
+    """The token in a dispute's status link. It needs the secret key, so a copy of the database lacks it."""
     return salted_hmac("dispute status", bytes(dispute.salt), algorithm="sha256").hexdigest()[:32]
 
 

@@ -1,4 +1,4 @@
-"""The auditors' queues and searches. Each is read along an index, so its length costs nothing."""
+"""The auditors' queues and searches. Each is read along an index, so a long queue is no slower."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ from rounds.models.disputes import Stage
 from rounds.models.state import IS_FLAGGED
 from rules.paging import Page, page_of_ids
 
-# A longer queue counts as this long.
+# Counting stops here, so that a very long queue does not slow the admin's first page.
 MOST_COUNTED = 1000
 
 MOST_MATCHES = 500
@@ -67,13 +67,16 @@ def most_at_stake(flagged: QuerySet[RoundState], after: Place | None, limit: int
     rows = flagged.order_by("-at_stake", "-round_id").values_list("at_stake", "round_id")
     if after is None:
         return list(map(Place._make, rows[:limit]))
-    # Two seeks, where one condition would read every round that has the same points at stake.
+    # Two queries each seek the index, where a single condition would read every round with the same stake.
     ties = rows.filter(at_stake=after.at_stake, round__lt=after.round_id)[:limit]
     return list(map(Place._make, [*ties, *rows.filter(at_stake__lt=after.at_stake)[:limit]]))[:limit]
 
 
 def next_dispute(actor: Actor, after: int) -> tuple[int, int] | None:
-    """Its round's id and its own. Like the next two, it wraps around, and skips what is not for the asker."""
+    """The ids of the next open dispute's round and of the dispute itself.
+
+    Like `next_flagged` and `next_approval`, it wraps around and skips cases that the actor may not decide.
+    """
     queue = _not_played(actor, disputes_in(actor), "dispute__round").order_by("pk")
     rows = queue.values_list("dispute__round", "pk")
     return rows.filter(pk__gt=after).first() or rows.filter(pk__lt=after).first()
@@ -95,19 +98,9 @@ def next_approval(actor: Actor, after: int) -> int | None:
     return rows.filter(pk__gt=after).first() or rows.filter(pk__lt=after).first()
 
 
-def _for_staff(actor: Actor, rows: QuerySet[Any]) -> QuerySet[Any]:
-    return actor.narrow(rows, player=None)
-
-
-def _not_played(actor: Actor, rows: QuerySet[Any], to_round: str) -> QuerySet[Any]:
-    if not actor.players:
-        return rows
-    return rows.exclude(Exists(Hand.objects.filter(round=OuterRef(to_round), player__in=actor.player_ids)))
-
-
 def rounds_called(actor: Actor, ref: str) -> list[int]:
-    """Newest first, withdrawn ones included."""
-    # Without the source in the query, no database is tempted away from the index of refs.
+    """The ids of the rounds with this ref, newest first and withdrawn ones included."""
+    # The source is filtered here and not in SQL, so that the database uses the index of refs.
     found = RoundState.objects.filter(ref=ref).values_list("round", "source")[:MOST_MATCHES]
     visible = set(actor.sources().values_list("pk", flat=True))
     return sorted((round_id for round_id, source_id in found if source_id in visible), reverse=True)
@@ -126,7 +119,7 @@ def search_rounds(
 
 
 def disputes_about(actor: Actor, word: str) -> list[int]:
-    """Those of the round with this ref, or of the player with this name."""
+    """The ids of the disputes of the round with this ref, or of the player with this name."""
     players = list(Player.objects.filter(name=word).values_list("pk", flat=True))
     found = Dispute.objects.filter(Q(round__in=rounds_called(actor, word)) | Q(player__in=players))
     return list(found.values_list("pk", flat=True))
@@ -141,7 +134,7 @@ def refusals_called(actor: Actor, ref: str) -> list[int]:
 def search_refusals(
     actor: Actor, word: str, wanted: RoundFilter, *, code: str, before: int | None, limit: int
 ) -> Page[int]:
-    """Newest first, and the id to go on before. There may be more even where this page is empty."""
+    """A page of refusals' ids, newest first. There may be a next page even if this one is empty."""
     window = page_of_ids(Refusal.objects.all(), REFUSALS_AT_ONCE, after=before, newest_first=True)
     if not window.rows:
         return Page([])
@@ -159,3 +152,13 @@ def search_refusals(
     )
     page = page_of_ids(rows, limit, after=None, newest_first=True)
     return Page(page.rows, page.next or window.next)
+
+
+def _for_staff(actor: Actor, rows: QuerySet[Any]) -> QuerySet[Any]:
+    return actor.narrow(rows, player=None)
+
+
+def _not_played(actor: Actor, rows: QuerySet[Any], to_round: str) -> QuerySet[Any]:
+    if not actor.players:
+        return rows
+    return rows.exclude(Exists(Hand.objects.filter(round=OuterRef(to_round), player__in=actor.player_ids)))

@@ -49,7 +49,7 @@ class Lapsed(RulesError):
 def open_cases(
     source: Source, ids: Sequence[int], actor: Actor, loaded: Case | None = None
 ) -> Iterator[tuple[Log, list[Case]]]:
-    """Rounds of one source as they are under its lock. What is derived from them follows on the way out."""
+    """Lock a source's log and yield the verified cases of these rounds. Derived rows are updated on exit."""
     with open_log(source, actor.by) as log:
         if loaded and list(ids) == [loaded.record.id] and is_current(loaded):
             cases = [replace(loaded, source=log.source)]
@@ -65,7 +65,10 @@ def open_cases(
 def open_case(
     round_id: int, actor: Actor, basis: int | None, loaded: Case | None = None
 ) -> Iterator[tuple[Log, Case]]:
-    """`basis` is None only where nothing is decided: opening a dispute, marking a correction applied."""
+    """`open_cases` for one round. Raises `Lapsed` if the case has moved on from `basis`.
+
+    `basis` is None only where nothing is decided, as in opening a dispute or marking a correction applied.
+    """
     source = actor.sources().filter(round=round_id).first() if round_id <= LARGEST_ID else None
     if source is None:
         raise Http404
@@ -82,17 +85,10 @@ def check_basis(case: Case, basis: int) -> None:
         raise Lapsed
 
 
-def add_note(*, round_id: int, text: str, actor: Actor) -> StaffNote:
-    require(actor.is_staff)
-    case = get_case(actor, round_id)
-    text = read_message(text, "text", Message("Write the note first."))
-    return StaffNote.objects.create(round_id=case.record.id, by=actor.by, text=text)
-
-
 def open_dispute(
     *, round_id: int, player: str, message: str, actor: Actor, loaded: Case | None = None
 ) -> Dispute:
-    """`player` is the game's id. Players may leave it empty when they mean themselves."""
+    """Open a dispute. `player` is the game's id, which players may leave empty to mean themselves."""
     require(actor.key is None or actor.has_write_key)
     message = read_message(message, "message", Message("Say what you think went wrong."))
     with open_case(round_id, actor, None, loaded) as (log, case):
@@ -117,7 +113,7 @@ def reject_dispute(
 def uphold_dispute(
     *, dispute_id: int, correction_id: int, reason: str, basis: int, actor: Actor, loaded: Case | None = None
 ) -> DisputeDecision:
-    """Point to the correction that already put the round right."""
+    """Uphold a dispute by pointing to a correction that has already put the round right."""
     require(actor.is_auditor)
     reason = read_reason(reason)
     with open_case(get_dispute(actor, dispute_id).round_id, actor, basis, loaded) as (log, case):
@@ -135,37 +131,6 @@ def reopen_dispute(
     with open_case(get_dispute(actor, dispute_id).round_id, actor, basis, loaded) as (log, case):
         checks.check_reopening(case, case.dispute(dispute_id), actor)
         return add_step(log, case.record.id, dispute_id, Stage.OPEN, reason)
-
-
-def add_step(
-    log: Log, round_id: int, dispute_id: int, stage: Stage, reason: str, correction_id: int | None = None
-) -> DisputeDecision:
-    return log.add(
-        DisputeDecision(
-            round_id=round_id,
-            dispute_id=dispute_id,
-            state=stage.value,
-            reason=reason,
-            correction_id=correction_id,
-        )
-    )
-
-
-def _disputed_hand(record: RoundRecord, player: str, actor: Actor) -> HandRecord:
-    own = [hand for hand in record.hands if hand.player_id in actor.player_ids]
-    if not player:
-        if len(own) == 1:
-            return own[0]
-        raise RulesError("missing_field", Message("Name the player who disputes the round."), "player")
-    for hand in record.hands if actor.sees_all_players else own:
-        if hand.player == player:
-            return hand
-    # The same answer whoever is named, since table-mates' ids are private.
-    if not actor.sees_all_players:
-        raise Forbidden(Message("You can dispute a round only for yourself."))
-    raise RulesError(
-        "bad_value", Message("%(player)s did not sit in this round.", player=quote(player)), "player"
-    )
 
 
 def correct_round(
@@ -195,7 +160,7 @@ def correct_round(
 def post_plans(
     log: Log, plans: Sequence[Plan], reason: str, actor: Actor, dispute_id: int | None = None
 ) -> list[Correction | Proposal]:
-    """Inside `open_cases`, with plans made there."""
+    """Post or propose corrections. Call it inside `open_cases`, with plans that were made there."""
 
     def fields(plan: Plan) -> dict[str, Any]:
         return {
@@ -273,15 +238,53 @@ def mark_applied(*, correction_id: int, actor: Actor) -> AppliedMark:
     with open_case(correction.round_id, actor, None) as (log, case):
         if mark := AppliedMark.objects.filter(correction=correction).first():
             return mark
-        # Also after a withdrawal: the game may have paid before it heard of that.
-        if not any(each.owed for each in case.record.corrections if each.id == correction_id):
+        # This is allowed after a withdrawal too, because the game may have paid before it heard of that.
+        if not any(made.owed for made in case.record.corrections if made.id == correction_id):
             raise RulesError("conflict", Message("This correction leaves the game nothing to apply."))
         return log.add(AppliedMark(round_id=correction.round_id, correction=correction))
 
 
+def add_note(*, round_id: int, text: str, actor: Actor) -> StaffNote:
+    require(actor.is_staff)
+    case = get_case(actor, round_id)
+    text = read_message(text, "text", Message("Write the note first."))
+    return StaffNote.objects.create(round_id=case.record.id, by=actor.by, text=text)
+
+
+def add_step(
+    log: Log, round_id: int, dispute_id: int, stage: Stage, reason: str, correction_id: int | None = None
+) -> DisputeDecision:
+    return log.add(
+        DisputeDecision(
+            round_id=round_id,
+            dispute_id=dispute_id,
+            state=stage.value,
+            reason=reason,
+            correction_id=correction_id,
+        )
+    )
+
+
+def _disputed_hand(record: RoundRecord, player: str, actor: Actor) -> HandRecord:
+    own = [hand for hand in record.hands if hand.player_id in actor.player_ids]
+    if not player:
+        if len(own) == 1:
+            return own[0]
+        raise RulesError("missing_field", Message("Name the player who disputes the round."), "player")
+    for hand in record.hands if actor.sees_all_players else own:
+        if hand.player == player:
+            return hand
+    # The answer is the same whoever is named, because table-mates' ids are private.
+    if not actor.sees_all_players:
+        raise Forbidden(Message("You can dispute a round only for yourself."))
+    raise RulesError(
+        "bad_value", Message("%(player)s did not sit in this round.", player=quote(player)), "player"
+    )
+
+
 def _end_disputes(log: Log, case: Case, correction: Correction, upheld_id: int | None) -> None:
     if correction.kind == SettlementKind.WITHDRAW:
-        ended, stage = [each.pk for each in case.disputes if not each.stage.is_outcome], Stage.CLOSED
+        ended, stage = [dispute.pk for dispute in case.disputes if not dispute.stage.is_outcome], Stage.CLOSED
     else:
         ended, stage = [] if upheld_id is None else [upheld_id], Stage.UPHELD
     for dispute_id in ended:

@@ -1,3 +1,5 @@
+"""The routes for disputes and corrections."""
+
 from django.urls import path
 
 from rounds.cases import api, pages

@@ -27,7 +27,7 @@ class Export(RecordsView):
             *parameters_of(RoundFilterForm),
             SOURCE,
         ],
-        responses={(200, each.media_type.partition(";")[0]): FILE for each in FORMATS.values()},
+        responses={(200, form.media_type.partition(";")[0]): FILE for form in FORMATS.values()},
     )
     def get(self, request: Request, extension: str) -> StreamingHttpResponse:
         """The rounds that you may see, oldest first, as a file that imports again.
@@ -37,7 +37,7 @@ class Export(RecordsView):
         if extension not in FORMATS:
             raise Http404
         blocks = export(self.actor, read_filter(request.query_params, ["source"]), extension)
-        # Taken now, while a failure can still be answered as an error.
+        # Make the first block now, while a failure can still be answered as an error.
         first = next(blocks)
         response = StreamingHttpResponse(chain([first], blocks), content_type=FORMATS[extension].media_type)
         response["Content-Disposition"] = str(content_disposition_header(True, f"rounds.{extension}"))

@@ -1,3 +1,5 @@
+"""The route for exports."""
+
 from django.urls import path
 
 from rounds.exports import api

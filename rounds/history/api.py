@@ -42,7 +42,7 @@ class RecordingView(RecordsView):
         # A misspelt ?source= must not send rounds to the default source for good.
         self.read_parameters()
         conventions = conventions_of(self.source)
-        drafts = [read_round(each, conventions) for each in rounds]
+        drafts = [read_round(data, conventions) for data in rounds]
         return record_rounds(source=self.source, drafts=drafts, actor=self.actor)
 
 
@@ -63,7 +63,7 @@ class Rounds(RecordingView):
         )
         sources = self.actor.sources().in_bulk()
         return list_response(
-            request, [round_document(each, sources[each.source_id]) for each in page.rows], page.next
+            request, [round_document(record, sources[record.source_id]) for record in page.rows], page.next
         )
 
     @extend_schema(
@@ -143,10 +143,11 @@ def _particulars(step: Step, hands: list[ReplayedHand]) -> dict[str, Any]:
     if step.seat is None:
         return {
             "hands": [
-                {"seat": each.hand.seat, "player": each.hand.player, **_at(step, each)} for each in hands
+                {"seat": replayed.hand.seat, "player": replayed.hand.player, **_at(step, replayed)}
+                for replayed in hands
             ]
         }
-    hand, result, *_rest = next(each for each in hands if each.hand.seat == step.seat)
+    hand, result, *_rest = next(replayed for replayed in hands if replayed.hand.seat == step.seat)
     if step.kind == "compare" and result.duel:
         return {"outcome": hand.outcome, "reason": result.duel.reason}
     split = result.classification

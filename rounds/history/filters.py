@@ -42,7 +42,7 @@ class RoundFilter:
     since: date | None = None
     until: date | None = None
     import_id: int | None = None
-    # What a report's figures link by. With a player, both are about that player's hand.
+    # Reports link to the history by these two. With a player, both are about that player's hand.
     finding: str = ""
     role: str = ""
     # The state of a dispute that the asker may see.
@@ -101,7 +101,7 @@ RoundFilterForm.base_fields["import"] = forms.IntegerField(
 
 
 def read_filter(parameters: Mapping[str, Any], also: Collection[str] = ()) -> RoundFilter:
-    """Strictly: an unknown or malformed filter is an error. `also` names parameters that are not filters."""
+    """Read a query's filters, refusing unknown or malformed ones. `also` names the other parameters."""
     form = RoundFilterForm(parameters)
     check_parameters(form, also)
     return form.to_filter()

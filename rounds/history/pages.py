@@ -30,7 +30,7 @@ class HistoryForm(RoundFilterForm):
     def __init__(self, data: Any, sources: list[Source]) -> None:
         super().__init__(data)
         anything = [("", _("Any"))]
-        self.fields["type"].widget.choices = anything + [(each.key, type_name(each)) for each in HandType]
+        self.fields["type"].widget.choices = anything + [(kind.key, type_name(kind)) for kind in HandType]
         self.fields["status"].widget.choices = anything + list(STATUS_LABELS.items())
         for name in ("since", "until"):
             # A date picker would drop the time that a link may carry.
@@ -90,18 +90,18 @@ def replay(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
         "source": source,
         "steps": steps,
         "hands": hands,
-        "centre": next(each for each in hands if each.is_centre),
+        "centre": next(replayed for replayed in hands if replayed.is_centre),
         "findings": [describe_finding(finding) for finding in record.findings],
         "settlements": [
             (
-                each,
+                settlement,
                 [
-                    (hand.name, each.entries[hand.seat])
+                    (hand.name, settlement.entries[hand.seat])
                     for hand in record.hands
-                    if each.entries.get(hand.seat)
+                    if settlement.entries.get(hand.seat)
                 ],
             )
-            for each in record.settlements
+            for settlement in record.settlements
         ],
         "own_ids": actor.player_ids,
         "earlier": _neighbour(actor.within(source), record, later=False),

@@ -66,7 +66,7 @@ def page_of_rounds(
 
 
 def all_rounds(actor: Actor, wanted: RoundFilter) -> Iterator[RoundRecord]:
-    """Oldest first, in flat memory. The first page is small so that a download starts at once."""
+    """Every matching round, oldest first. The first page is small so that a download starts at once."""
     page = page_of_rounds(actor, wanted, limit=50, oldest_first=True)
     yield from page.rows
     while page.next:
@@ -77,13 +77,16 @@ def all_rounds(actor: Actor, wanted: RoundFilter) -> Iterator[RoundRecord]:
 def find_rounds(
     actor: Actor, wanted: RoundFilter, *, after: Cursor | None = None, limit: int, oldest_first: bool = False
 ) -> list[Cursor]:
-    """One query for each source: every index starts with the source, and each has its own days."""
+    """The places of the matching rounds, in time order.
+
+    There is one query for each source, because every index starts with the source and each has its own zone.
+    """
     order = ["played_at", "round_id"] if oldest_first else ["-played_at", "-round_id"]
     places: list[Cursor] = []
     for source in actor.sources():
         rows = _in_period(_matching(actor, source, wanted), source, wanted)
         if wanted.ref:
-            # Its few times, named outright. SQLite would rather walk a whole index than sort one row.
+            # Look up this ref's times first, so that SQLite seeks the time index instead of walking it.
             times = RoundState.objects.filter(ref=wanted.ref, source=source).values_list("played_at")
             rows = rows.filter(played_at__in=[played_at for (played_at,) in times])
         if after and oldest_first:

@@ -1,4 +1,4 @@
-"""A round as the steps that its page and the API both tell."""
+"""Tells a round as a series of steps, which the replay page and the API share."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from rules.wording import explain_amount, explain_duel, explain_hand, type_name
 
 
 class Step(NamedTuple):
-    # From 1, as in the page's `?step=`.
+    # Counted from 1, as in the page's `?step=`.
     number: int
     kind: str
     title: str

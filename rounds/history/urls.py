@@ -1,3 +1,5 @@
+"""The routes for the history, the replay and the API's rounds."""
+
 from django.urls import path
 
 from rounds.history import api, pages

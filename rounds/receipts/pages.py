@@ -83,7 +83,7 @@ def verify(request: HttpRequest) -> HttpResponse:
 @require_safe
 @signed_in
 def verify_round(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
-    """The same check, without the download and the upload."""
+    """Verify a round's receipt without having to download it and upload it again."""
     context: dict[str, Any] = {"form": ReceiptForm(), "round_id": round_id}
     try:
         context |= _verdict(check_receipt(receipt_for(actor, round_id), None))

@@ -44,7 +44,9 @@ def receipt_of(record: RoundRecord) -> Receipt:
         entries = proven_entries([record], source_id, head)
     parts = {
         kind: [
-            proven_entry(each.entry, each.log_index, proof) for each, proof in entries if each.kind == kind
+            proven_entry(rebuilt.entry, rebuilt.log_index, proof)
+            for rebuilt, proof in entries
+            if rebuilt.kind == kind
         ]
         for kind in ("round", "correction", "deal")
     }
@@ -60,7 +62,7 @@ class Checked(NamedTuple):
 
 
 def check_receipt(receipt: Receipt, key: VerifierKey | None) -> Checked:
-    """For anyone. Without a key it uses ours, if the receipt is from here."""
+    """Verify a receipt for anyone. Without a key it uses this site's, if the receipt is from here."""
     note = receipt["checkpoint"]
     ours = Checkpoint.objects.filter(origin=printable(read_checkpoint(note).origin)).first()
     chosen = key or (_our_key_for(ours, note) if ours else None)
@@ -95,13 +97,13 @@ class FeedItem(NamedTuple):
     kind: str
     round_id: int | None
     ref: str | None
-    # Of the fact itself. None only where its row was removed, which the audit reports.
+    # The fact's own id. It is None only if the row was removed, which the audit reports.
     fact_id: int | None
     at: datetime | None
 
 
 def changes_after(source: Source, *, after: int | None, seen: str, limit: int) -> list[FeedItem]:
-    """`seen` is the leaf hash, in hex, that the reader has for entry `after`; or empty."""
+    """The log's entries after `after`. `seen` is the reader's hex hash of that entry, or empty."""
     log = LogEntry.objects.filter(source=source)
     if seen and after is None:
         raise RulesError("missing_field", Message("hash needs after, the index it belongs to."), "after")

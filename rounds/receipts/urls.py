@@ -1,3 +1,5 @@
+"""The routes for receipts and for the log."""
+
 from django.urls import path
 
 from rounds.receipts import api, pages

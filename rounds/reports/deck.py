@@ -12,7 +12,7 @@ from rules.services import odds_for
 
 
 def dealings(selection: Selection, *, with_cards: bool) -> dict[int, Dealing]:
-    """By the id of the stored rule set."""
+    """What was dealt under each stored rule set, by the rule set's id."""
     totals = deck_sums(selection, with_cards=with_cards)
     found = {}
     for pk, version in RuleVersion.objects.in_bulk(list(totals)).items():
@@ -26,10 +26,10 @@ def type_rows(selection: Selection) -> list[Row]:
 
 
 def type_rows_of(dealt: list[Dealing]) -> list[Row]:
-    hands = sum(each.hands for each in dealt)
+    hands = sum(dealing.hands for dealing in dealt)
     return [
         {"type": hand_type.key, "code": int(hand_type)}
-        | _against_odds(sum(each.types[hand_type] for each in dealt), expected, hands)
+        | _against_odds(sum(dealing.types[hand_type] for dealing in dealt), expected, hands)
         for hand_type, expected in expected_types(dealt).items()
     ]
 
@@ -39,12 +39,12 @@ def card_rows(selection: Selection) -> list[Row]:
 
 
 def card_rows_of(dealt: list[Dealing]) -> list[Row]:
-    cards = sum(each.hands for each in dealt) * HAND_SIZE
+    cards = sum(dealing.hands for dealing in dealt) * HAND_SIZE
     rows = []
     for card in DECK:
-        decks = [each for each in dealt if card < each.rules.deck_size]
-        if expected := sum(each.hands * HAND_SIZE / each.rules.deck_size for each in decks):
-            seen = sum(each.cards[card] for each in decks)
+        decks = [dealing for dealing in dealt if card < dealing.rules.deck_size]
+        if expected := sum(dealing.hands * HAND_SIZE / dealing.rules.deck_size for dealing in decks):
+            seen = sum(dealing.cards[card] for dealing in decks)
             rows.append({"card": str(card), "index": int(card)} | _against_odds(seen, expected, cards))
     return rows
 

@@ -37,10 +37,10 @@ class Dealing:
     @cached_property
     def cumulants(self) -> tuple[float, float, float]:
         """The mean, variance and third cumulant of one honest hand's strength."""
-        chances = [(STRENGTHS[each], self.odds.chance(each)) for each in self.rules.ladder]
+        chances = [(STRENGTHS[kind], self.odds.chance(kind)) for kind in self.rules.ladder]
         mean = sum(strength * chance for strength, chance in chances)
         variance, third = (
-            sum((each - mean) ** power * chance for each, chance in chances) for power in (2, 3)
+            sum((strength - mean) ** power * chance for strength, chance in chances) for power in (2, 3)
         )
         return mean, variance, third
 
@@ -79,6 +79,8 @@ class Luck:
 
 
 def expected_types(dealt: Sequence[Dealing]) -> dict[HandType, float]:
-    """For the types that could have come up."""
-    expected = {kind: sum(each.hands * each.odds.chance(kind) for each in dealt) for kind in HandType}
+    """How often chance would give each hand type that could have come up."""
+    expected = {
+        kind: sum(dealing.hands * dealing.odds.chance(kind) for dealing in dealt) for kind in HandType
+    }
     return {kind: count for kind, count in expected.items() if count}

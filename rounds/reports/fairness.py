@@ -19,14 +19,14 @@ from rounds.reports.verdict import TESTS, Assessment, assess
 class Fairness:
     assessment: Assessment
     dealt: list[Dealing]
-    # None with a player or a table, which a deal has only once it is played.
+    # None if a player or a table is selected, because an unplayed deal has neither.
     unplayed_deals: int | None
 
     @property
     def summary(self) -> Row:
         tests, dealt = self.assessment, self.dealt
-        duels = sum(each.duels for each in dealt)
-        by_chance = sum(each.duels * each.odds.banker_wins / each.odds.duels for each in dealt)
+        duels = sum(dealing.duels for dealing in dealt)
+        by_chance = sum(dealing.duels * dealing.odds.banker_wins / dealing.odds.duels for dealing in dealt)
         return {
             "verdict": tests.verdict.value,
             "rounds": tests.rounds,
@@ -37,9 +37,9 @@ class Fairness:
             "players_tested": len(tests.players),
             "robot_strength": share(tests.robots.strength, tests.robots.hands),
             "human_strength": share(tests.humans.strength, tests.humans.hands),
-            "banker_win_rate": share(sum(each.banker_wins for each in dealt), duels),
+            "banker_win_rate": share(sum(dealing.banker_wins for dealing in dealt), duels),
             "banker_chance": share(by_chance, duels),
-            "void": sum(each.void for each in dealt),
+            "void": sum(dealing.void for dealing in dealt),
             "unplayed_deals": self.unplayed_deals,
         }
 

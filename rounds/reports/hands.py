@@ -39,7 +39,7 @@ _KEYS: dict[str, Any] = {
 
 
 def player_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -> dict[Any, Sums]:
-    """The nets, and `void`, can be had only by player alone."""
+    """The players' sums. The nets and `void` are available only when grouping by player alone."""
     totals: dict[Any, Sums] = defaultdict(lambda: dict.fromkeys(names, 0))
     counted = [name for name in names if name in _PLAYER_SUMS]
     grouped = _hands(selection).exclude(_VOID).values_list(*(_KEYS[name] for name in by))
@@ -58,7 +58,7 @@ def player_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -
 
 
 def room_sums(selection: Selection, by: str) -> dict[Any, Sums]:
-    """`bet` and `net` are the players' own; the rest is of the rounds that they sat in."""
+    """The room's sums. `bet` and `net` are the players' own; the rest are of the rounds that they sat in."""
     own = _hands(selection)
     excess: Counter[int] = Counter()
     own_excess: Counter[int] = Counter()
@@ -94,7 +94,7 @@ def room_sums(selection: Selection, by: str) -> dict[Any, Sums]:
 
 
 def deck_sums(selection: Selection, *, with_cards: bool) -> dict[int, Sums]:
-    """Each hand counts as a round, since table-mates' cards are left out."""
+    """What the selected hands held. Each counts as a round, because table-mates' cards are left out."""
     totals: dict[int, Sums] = defaultdict(Counter)
     own = _hands(selection)
     for rules, status, code, count in own.values_list("round__rules_id", _STATUS, "type").annotate(
@@ -112,7 +112,7 @@ def deck_sums(selection: Selection, *, with_cards: bool) -> dict[int, Sums]:
 
 
 def _hands(selection: Selection) -> QuerySet[Hand]:
-    """Each branch names only the columns of the index that it should start from."""
+    """The selected hands. Each branch names only the columns of the index that it should start from."""
     if selection.is_personal:
         chosen = Q(selection.period(), selection.at_table("round__table"), player__in=selection.player_ids)
     else:

@@ -42,7 +42,7 @@ class Column(NamedTuple):
     nullable: bool = False
 
     def value(self, row: Row) -> Any:
-        """As programs get it."""
+        """The row's value as the API and CSV give it."""
         value = row[self.key]
         return format_amount(value) if value is not None and self.kind in (Kind.AMOUNT, Kind.GAIN) else value
 
@@ -67,7 +67,7 @@ class Report:
     def page(
         self, rows: list[Row], ordering: str = "", cursor: str = "", limit: int | None = None
     ) -> Page[Row]:
-        """A cursor holds the last row's place rather than its number, so new rows shift nothing."""
+        """Sort the rows and cut a page. A cursor holds the last row's values, so new rows shift nothing."""
         order = [
             *self._read_ordering(ordering or self.ordering),
             (self.tiebreak or self.columns[0].key, False),

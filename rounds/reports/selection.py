@@ -52,7 +52,7 @@ class Selection:
         return Q(**{lookup: day for lookup, day in bounds.items() if day})
 
     def period(self, field: str = "played_at") -> Q:
-        """The same days, for a column of instants."""
+        """The selected days as a condition on a column of instants."""
         bounds = {f"{field}__gte": self.since, f"{field}__lt": self.until}
         return Q(**{lookup: instant(day, self.source.zone) for lookup, day in bounds.items() if day})
 
@@ -64,7 +64,7 @@ class Selection:
 
     @property
     def parameters(self) -> dict[str, str]:
-        """As a query string has it, for another report or for the history."""
+        """The selection as query parameters, for a link to another report or to the history."""
         given = {"since": self.since, "until": self.until, "player": self.player, "table": self.table}
         return {"source": self.source.name} | {name: str(value) for name, value in given.items() if value}
 

@@ -113,7 +113,7 @@ def row_of(report: Report) -> type[Shape]:
 
 
 class FairnessSerializer(Shape):
-    verdict = serializers.ChoiceField([each.value for each in Verdict])
+    verdict = serializers.ChoiceField([verdict.value for verdict in Verdict])
     rounds = serializers.IntegerField()
     threshold = serializers.FloatField(help_text="1%, shared among the tests that ran.")
     tests = row_of(FAIRNESS)(many=True)

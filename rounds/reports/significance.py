@@ -21,16 +21,16 @@ def of_hand_types(dealt: Sequence[Dealing]) -> float:
     cells: list[tuple[int, float]] = []
     for kind in sorted(expected, key=expected.__getitem__):
         seen, wanted = cells.pop() if cells and cells[-1][1] < LEAST_EXPECTED else (0, 0)
-        cells.append((seen + sum(each.types[kind] for each in dealt), wanted + expected[kind]))
+        cells.append((seen + sum(dealing.types[kind] for dealing in dealt), wanted + expected[kind]))
     statistic = sum((seen - wanted) ** 2 / wanted for seen, wanted in cells)
     return float(stats.chi2.sf(statistic, len(cells) - 1))
 
 
 def of_specials(dealt: Sequence[Dealing]) -> float | None:
     """An exact binomial test, since pooling would hide a few planted bombs among common hands."""
-    hands = sum(each.hands for each in dealt)
+    hands = sum(dealing.hands for dealing in dealt)
     expected = sum(count for kind, count in expected_types(dealt).items() if kind.is_special)
-    seen = sum(sum(each.types[HandType.SILVER :]) for each in dealt)
+    seen = sum(sum(dealing.types[HandType.SILVER :]) for dealing in dealt)
     return float(stats.binomtest(seen, hands, expected / hands).pvalue) if expected else None
 
 
@@ -41,15 +41,15 @@ def of_cards(dealt: Sequence[Dealing]) -> float | None:
     overstates the variance a little where sizes differ, which errs towards calling a deck honest.
     """
     decks = defaultdict(list)
-    for each in dealt:
-        if each.rounds:
-            decks[each.rules.deck_size].append(each)
+    for dealing in dealt:
+        if dealing.rounds:
+            decks[dealing.rules.deck_size].append(dealing)
     statistic, freedom = 0.0, 0
     for size, alike in decks.items():
-        drawn = [(each.rounds, each.hands * HAND_SIZE / each.rounds / size) for each in alike]
+        drawn = [(dealing.rounds, dealing.hands * HAND_SIZE / dealing.rounds / size) for dealing in alike]
         variance = sum(rounds * part * (1 - part) for rounds, part in drawn) * size / (size - 1)
         if variance >= LEAST_EXPECTED:
-            seen = np.sum([each.cards[:size] for each in alike], axis=0)
+            seen = np.sum([dealing.cards[:size] for dealing in alike], axis=0)
             statistic += float(np.sum((seen - seen.mean()) ** 2)) / variance
             freedom += size - 1
     return float(stats.chi2.sf(statistic, freedom)) if freedom else None
@@ -57,13 +57,13 @@ def of_cards(dealt: Sequence[Dealing]) -> float | None:
 
 def of_each(lucks: Sequence[Luck]) -> list[float]:
     # Half a step of strength is the continuity correction.
-    surplus = np.array([each.surplus for each in lucks])
+    surplus = np.array([luck.surplus for luck in lucks])
     surplus -= np.clip(surplus, -0.5, 0.5)
-    return _two_sided(surplus, [each.variance for each in lucks], [each.third_cumulant for each in lucks])
+    return _two_sided(surplus, [luck.variance for luck in lucks], [luck.third_cumulant for luck in lucks])
 
 
 def of_difference(one: Luck, other: Luck) -> float:
-    """Of the gap between two groups' average strengths, each taken against its own rules."""
+    """The p-value of the gap between two groups' average strengths, each against its own rules."""
     gap = one.surplus / one.hands - other.surplus / other.hands
     variance = one.variance / one.hands**2 + other.variance / other.hands**2
     third = one.third_cumulant / one.hands**3 - other.third_cumulant / other.hands**3

@@ -1,3 +1,5 @@
+"""The routes for the reports, as pages and in the API."""
+
 from django.urls import path
 
 from rounds.reports.api import FairnessView, rows_view

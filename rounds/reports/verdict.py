@@ -10,7 +10,7 @@ from rounds.reports.evidence import Dealing, Holding, Luck
 
 LEVEL = 0.01
 LEAST_ROUNDS = 100
-# For a player, the robots or the humans to be tested.
+# The fewest hands with which a player, the robots or the humans are tested.
 LEAST_HANDS = 30
 TESTS = ("hand_types", "specials", "cards", "players", "robots")
 
@@ -49,22 +49,22 @@ class Assessment:
         return Verdict.SUSPICIOUS if min(self.p_values.values()) < self.threshold else Verdict.CONSISTENT
 
     def corrected(self, test: PlayerTest) -> float:
-        """Bonferroni's again: among many players, someone is bound to be lucky."""
+        """A player's p-value after Bonferroni's correction: among many, someone is bound to be lucky."""
         return min(1, test.p_value * len(self.players))
 
     @property
     def suspects(self) -> list[str]:
-        return [each.player for each in self._outliers if each.luck.surplus > 0]
+        return [test.player for test in self._outliers if test.luck.surplus > 0]
 
     @property
     def too_weak(self) -> list[str]:
         """Players whose hands are worse than chance allows: the victims of a swap, not its authors."""
-        return [each.player for each in self._outliers if each.luck.surplus < 0]
+        return [test.player for test in self._outliers if test.luck.surplus < 0]
 
     @property
     def _outliers(self) -> list[PlayerTest]:
         threshold = self.threshold
-        return [each for each in self.players if self.corrected(each) < threshold]
+        return [test for test in self.players if self.corrected(test) < threshold]
 
 
 def assess(dealt: Sequence[Dealing], holdings: Sequence[Holding]) -> Assessment:
@@ -73,7 +73,7 @@ def assess(dealt: Sequence[Dealing], holdings: Sequence[Holding]) -> Assessment:
     for holding in holdings:
         players[holding.player].add(holding)
         (robots if holding.robot else humans).add(holding)
-    rounds = sum(each.rounds for each in dealt)
+    rounds = sum(dealing.rounds for dealing in dealt)
     if rounds < LEAST_ROUNDS:
         return Assessment(rounds, {}, [], robots, humans)
 
@@ -83,7 +83,7 @@ def assess(dealt: Sequence[Dealing], holdings: Sequence[Holding]) -> Assessment:
     lucks = list(tested.values())
     each_player = sorted(
         map(PlayerTest, tested, lucks, significance.of_each(lucks)),
-        key=lambda each: (each.p_value, each.player),
+        key=lambda test: (test.p_value, test.player),
     )
     has_both = min(robots.hands, humans.hands) >= LEAST_HANDS
     p_values = {

@@ -86,7 +86,7 @@ class IndexedList(ChangeList):
     model_admin: "ListAdmin"
 
     def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Any]:
-        """Only for actions, which narrow it to the rows that were ticked."""
+        """The whole table. Only actions use this, and they narrow it to the ticked rows."""
         self.filter_specs, self.has_filters = [], False
         return self.root_queryset
 
@@ -141,7 +141,7 @@ class ListAdmin(StaffAdmin):
     def response_action(
         self, request: HttpRequest, queryset: QuerySet[Any], *more: Any, **options: Any
     ) -> Any:
-        """Only ever on the rows that were ticked: "select all" would mean the whole table."""
+        """Run an action on the ticked rows only, because "select all" would mean the whole table."""
         ticked = filter(ROW_ID.fullmatch, request.POST.getlist(ACTION_CHECKBOX_NAME))
         return super().response_action(request, queryset.filter(pk__in=list(ticked)), *more, **options)
 

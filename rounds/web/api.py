@@ -42,7 +42,7 @@ class RecordsView(APIView):
         source = (
             sources[0]
             if len(sources) == 1
-            else next((each for each in sources if each.name == DEFAULT_SOURCE), None)
+            else next((source for source in sources if source.name == DEFAULT_SOURCE), None)
         )
         if source is None:
             raise RulesError("missing_field", Message("Choose a source with ?source=."), "source")

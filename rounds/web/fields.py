@@ -12,7 +12,7 @@ from rules.engine.text import LONGEST_NAME
 
 
 class TextField(forms.CharField):
-    """Normalised as stored text is, so that it matches."""
+    """Text that is normalised as stored text is, so that searching for it finds a match."""
 
     def __init__(self, *, max_length: int = LONGEST_NAME, **options: Any) -> None:
         super().__init__(max_length=max_length, **options)

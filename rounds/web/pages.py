@@ -27,7 +27,7 @@ class Link(NamedTuple):
 
 
 def signed_in(view: ViewWithActor[P]) -> Callable[..., HttpResponseBase]:
-    """Hands the view its actor, and sends a stranger to sign in."""
+    """Pass the actor to the view, and send anyone who is not signed in to the sign-in page."""
 
     @wraps(view)
     def guarded(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
@@ -52,15 +52,15 @@ def operators_only(view: ViewWithActor[P]) -> Callable[..., HttpResponseBase]:
 
 
 def chosen_source(request: HttpRequest, actor: Actor) -> tuple[Source | None, list[Source]]:
-    """For a page about one source: the one in `?source=`, or else the likeliest; and all there are."""
+    """The source named in `?source=`, or else the busiest one; and all that the actor may see."""
     sources = list(actor.sources().select_related("checkpoint"))
     if name := request.GET.get("source"):
-        source = next((each for each in sources if each.name == name), None)
+        source = next((source for source in sources if source.name == name), None)
         if source is None:
             raise Http404
         return source, sources
     likeliest = max(
-        sources, key=lambda each: (each.checkpoint.size, each.name == DEFAULT_SOURCE), default=None
+        sources, key=lambda source: (source.checkpoint.size, source.name == DEFAULT_SOURCE), default=None
     )
     return likeliest, sources
 

@@ -38,7 +38,7 @@ def describe_finding(finding: Finding) -> str:
 
 
 def status_badge(record: RoundRecord) -> SafeString:
-    """A round whose payouts nobody reported must not look like one that was checked."""
+    """The round's status. A round with no reported payout must not look like one that was checked."""
     status = record.status
     badge = format_html('<span class="badge {}">{}</span>', status, STATUS_LABELS[status])
     if not record.unchecked:
@@ -47,8 +47,17 @@ def status_badge(record: RoundRecord) -> SafeString:
     return unchecked if status == Status.OK else format_html("{} {}", badge, unchecked)
 
 
+def stage_badge(state: str) -> SafeString:
+    stage = Stage(state)
+    return format_html('<span class="badge {}">{}</span>', TONES.get(stage, ""), stage.label)
+
+
 def kind_label(kind: str) -> str:
     return str(KIND_LABELS[kind])
+
+
+def outcome_label(outcome: str) -> str:
+    return {"win": _("Wins"), "lose": _("Loses"), "push": _("Push")}[outcome]
 
 
 def author(by: str) -> str:
@@ -59,17 +68,8 @@ def author(by: str) -> str:
 
 
 def local_time(moment: datetime, source: Source) -> SafeString:
-    """In the source's zone, with the offset on hover."""
+    """A time in the source's zone, which shows its offset on hover."""
     local = moment.astimezone(source.zone)
     return format_html(
         '<time datetime="{0}" title="{0}">{1}</time>', local.isoformat(), f"{local:%Y-%m-%d %H:%M:%S}"
     )
-
-
-def outcome_label(outcome: str) -> str:
-    return {"win": _("Wins"), "lose": _("Loses"), "push": _("Push")}[outcome]
-
-
-def stage_badge(state: str) -> SafeString:
-    stage = Stage(state)
-    return format_html('<span class="badge {}">{}</span>', TONES.get(stage, ""), stage.label)

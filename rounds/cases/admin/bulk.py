@@ -1,4 +1,4 @@
-"""Acting on the rows that were ticked: a page that shows what would happen to each, then doing it."""
+"""The admin's actions on ticked rows. Each first shows what would happen to every row, and then does it."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -69,7 +69,7 @@ def bulk_action(action: str, permission: str) -> AdminAction:
 def confirmation(
     screen: ListAdmin, request: HttpRequest, *, lines: Sequence[tuple[int, str, str, str]], **context: Any
 ) -> HttpResponse:
-    """Each line is a row's id, its round, its entries and a note. The form posts back to the action."""
+    """The page that asks before a bulk action. A line is a row's id, its round, its entries and a note."""
     context |= {"lines": lines, "opts": screen.opts, "action": request.POST["action"]}
     return TemplateResponse(
         request, "admin/cases/many.html", screen.admin_site.each_context(request) | context
@@ -80,8 +80,8 @@ def report(request: HttpRequest, tally: BulkResult) -> None:
     counts = {"done": tally.done, "proposed": tally.proposed, "left": len(tally.skipped) + tally.already}
     summary = _("Done: %(done)s. Sent for approval: %(proposed)s. Left alone: %(left)s.") % counts
     messages.add_message(request, messages.WARNING if counts["left"] else messages.SUCCESS, summary)
-    for each in tally.skipped[:SKIPS_SHOWN]:
-        messages.warning(request, _("%(place)s: %(cause)s") % {"place": each.ref, "cause": each.why})
+    for skipped in tally.skipped[:SKIPS_SHOWN]:
+        messages.warning(request, _("%(place)s: %(cause)s") % {"place": skipped.ref, "cause": skipped.why})
 
 
 def _preview(case: Case, action: str, actor: Actor) -> tuple[bool, str, str]:

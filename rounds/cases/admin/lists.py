@@ -21,7 +21,7 @@ from rules.templatetags.points import gain, points, signed_points
 class CaseListAdmin(ListAdmin):
     """Each row is about a round, and leads to its case screen."""
 
-    # The queue that the case screen then goes on through.
+    # The queue from which the case screen takes its next case.
     queue = ""
 
     def round_of(self, row: Any) -> int:

@@ -140,7 +140,7 @@ class CorrectionAdmin(CaseListAdmin):
     @admin.display(description=_("In the game"))
     def in_game(self, row: Any) -> str:
         record = row.case.record
-        settlement = next(each for each in record.corrections if each.id == row.pk)
+        settlement = next(made for made in record.corrections if made.id == row.pk)
         if CorrectionInRound(record, settlement).owed:
             return format_html('<span class="badge warning">{}</span>', _("Not yet applied"))
         return (
@@ -170,7 +170,7 @@ class CorrectionAdmin(CaseListAdmin):
 class WorkQueue(NamedTuple):
     label: StrOrPromise
     url: str
-    # At most `queries.queues.MOST_COUNTED`, which then means that many or more.
+    # At most `queues.MOST_COUNTED`, which then means that many or more.
     length: int
 
 

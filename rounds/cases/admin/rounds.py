@@ -43,7 +43,7 @@ def _pair_field() -> forms.Field:
 
 
 class SearchFilters(ListFilters):
-    """For rounds, recorded or refused. Times are in each source's own zone."""
+    """The filters that recorded and refused rounds share. Times are in each source's own zone."""
 
     player = TextField(label=_("Player"), required=False)
     table = TextField(label=_("Table"), required=False)
@@ -67,7 +67,7 @@ class RoundFilters(SearchFilters):
     cursor = _pair_field()
 
     def refused(self) -> list[int]:
-        """A round that cannot be found may be one that was refused."""
+        """The ids of refusals with the ref that was sought, as a missing round may have been refused."""
         ref = self.is_valid() and self.cleaned_data["q"]
         return refusals_called(self.actor, ref) if ref else []
 

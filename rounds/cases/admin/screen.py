@@ -1,4 +1,4 @@
-"""The case screen: all the evidence about one round, and every step that may be taken in it."""
+"""The case screen: all the evidence about one round, and every action that may be taken in it."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -79,10 +79,12 @@ class CaseScreen:
 
     @cached_property
     def dispute(self) -> Dispute | None:
-        """The one being decided: the one asked for, or else the first that is undecided, or the last."""
+        """The dispute being decided: the one asked for, or else the first undecided one, or the last."""
         disputes = self.case.disputes
-        asked = [each for each in disputes if str(each.pk) == self.request.GET.get("dispute")]
-        return next(iter([*asked, *(each for each in disputes if not each.outcome), *disputes[-1:]]), None)
+        asked = [dispute for dispute in disputes if str(dispute.pk) == self.request.GET.get("dispute")]
+        return next(
+            iter([*asked, *(dispute for dispute in disputes if not dispute.outcome), *disputes[-1:]]), None
+        )
 
     @property
     def situation(self) -> Situation:
@@ -132,7 +134,7 @@ class CaseScreen:
         return forms
 
     def _add(self) -> str | None:
-        """The steps that decide nothing, and so stay on this case."""
+        """Add a note, a dispute or an applied mark. These decide nothing, so the screen stays here."""
         round_id = self.case.record.id
         if self.action == "note":
             if not self.note_form.is_valid():
@@ -165,7 +167,7 @@ class CaseScreen:
             # Such a round could not have been recorded, so its rows have been changed.
             raise RoundDamaged(record.id) from error
         forms = self._open_forms()
-        likeliest = next((action for action in likely_actions(self.situation) if action in forms), None)
+        likeliest = next((action.name for action in likely_actions(self.situation) if action in forms), "")
         return admin.site.each_context(self.request) | {
             "title": _("Round %(ref)s") % {"ref": record.ref},
             "opts": Round._meta,
@@ -195,7 +197,7 @@ class CaseScreen:
             "other_disputes": other_disputes(dispute, OTHER_DISPUTES_SHOWN) if dispute else [],
             "notes": notes_on(case),
             "decision_forms": forms.values(),
-            "opened": self.posted.action if self.posted else likeliest,
+            "opened": self.action if self.posted else likeliest,
             "played": self.actor.sat_in(record),
             "next_url": self.position.next_url(self.actor, case, dispute),
         }

@@ -16,7 +16,7 @@ from rules.engine.amounts import POINT
 from rules.templatetags.points import signed_points
 from rules.wording import type_name
 
-# In characters. The style sheet has a class for each.
+# The widths of an axis's labels, in characters. The style sheet has a class for each.
 GUTTERS = (4, 7, 10, 18)
 
 
@@ -56,13 +56,13 @@ class OddsChart(NamedTuple):
 
 
 class _Scale:
-    """From a round number at or below every value and zero, to one at or above them."""
+    """An axis between two round numbers that enclose every value and zero."""
 
     def __init__(self, values: Sequence[int], least_step: int) -> None:
         low, high = min(0, *values), max(0, *values)
         rough = max((high - low) / 4, least_step)
         power = 10 ** floor(log10(rough))
-        self.step: int = next(power * each for each in (1, 2, 5, 10) if power * each >= rough)
+        self.step: int = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
         self.low = floor(low / self.step) * self.step
         self.high = max(ceil(high / self.step) * self.step, self.low + self.step)
 

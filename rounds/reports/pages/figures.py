@@ -81,7 +81,7 @@ def link(url: str, text: str) -> str:
 
 
 def _narrowing(row: Row) -> dict[str, str] | None:
-    """The history's filters for the row's rounds. None for the rounds of no table: no filter finds those."""
+    """The history's filters for a row's rounds. None for rounds without a table, which no filter finds."""
     if "day" in row:
         return {"since": row["day"], "until": str(date.fromisoformat(row["day"]) + timedelta(1))}
     if "state" in row:

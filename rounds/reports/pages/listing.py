@@ -49,7 +49,7 @@ def listing(
     ordering: str = "",
     size: int = PAGE_SIZE,
 ) -> Listing:
-    """`keys` are the figures to show, by default all. The query's `list` names the table that it sorts."""
+    """Build a table. `keys` are the figures to show, and the query's `list` names the table that it sorts."""
     name = slugify(report.name.replace("/", "-"))
     mine = query if query.get("list") == name else QueryDict()
     ordering, cursor = mine.get("ordering") or ordering or report.ordering, mine.get("cursor", "")
@@ -71,7 +71,7 @@ def listing(
         title,
         [heading(column) for column in (report.columns[0], *columns)],
         [
-            Line(subject(selection, row), [figure(selection, each, row) for each in columns])
+            Line(subject(selection, row), [figure(selection, column, row) for column in columns])
             for row in page.rows
         ],
         csv_url(selection, report, ordering=ordering),

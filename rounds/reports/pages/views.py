@@ -50,7 +50,7 @@ def players(selection: Selection, query: QueryDict) -> Shown:
 
 
 def _all_players(selection: Selection, query: QueryDict) -> Shown:
-    role = next((each for each in _COLUMNS if each == query.get("role")), "")
+    role = next((name for name in _COLUMNS if name == query.get("role")), "")
     labels = {"": _("All rounds"), "banker": _("As banker"), "player": _("As player")}
     keys = _COLUMNS[role]
     rows = [row for row in PLAYERS.rows(selection) if not role or row[f"{role}_rounds"]]
