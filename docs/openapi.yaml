@@ -1226,7 +1226,8 @@ paths:
   /api/v1/log/{source}/consistency:
     get:
       operationId: get_consistency_proof
-      description: Open to anyone, and so limited by address.
+      description: A view that anyone may call. The site's middleware limits anonymous
+        callers by address.
       summary: Proof that the log at one size extends the log at an earlier size
       parameters:
       - in: query
@@ -1294,7 +1295,8 @@ paths:
   /api/v1/log/{source}/key:
     get:
       operationId: get_verifier_key
-      description: Open to anyone, and so limited by address.
+      description: A view that anyone may call. The site's middleware limits anonymous
+        callers by address.
       summary: The key that checks new checkpoints and receipts
       parameters:
       - in: path
@@ -1342,7 +1344,8 @@ paths:
   /api/v1/log/{source}/keys:
     get:
       operationId: list_verifier_keys
-      description: Open to anyone, and so limited by address.
+      description: A view that anyone may call. The site's middleware limits anonymous
+        callers by address.
       summary: Every key that has signed this log, newest first
       parameters:
       - in: path

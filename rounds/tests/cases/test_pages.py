@@ -1,5 +1,7 @@
+from django.db import connection
 from django.template import Context, Template
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 
 from rounds.accounts.services import create_link, revoke_links
 from rounds.actor import Actor
@@ -74,3 +76,12 @@ def test_the_panel_offers_each_what_is_theirs(mispaid, ann):
         for html in (alice, bob, panel(mispaid, ann))
     ]
     assert seen == [(False, True, False), (True, False, False), (False, False, True)]
+
+
+def test_opening_a_dispute_loads_its_round_once_and_leaves_the_totals_alone(client_of, mispaid):
+    bob = client_of("bo", players=["bob"])
+    with CaptureQueriesContext(connection) as queries:
+        assert bob.post(f"/rounds/{mispaid}/dispute/", {"message": "Too much."}).status_code == 302
+    statements = [query["sql"] for query in queries]
+    assert sum('"rounds_hand"."cards"' in sql for sql in statements) == 1
+    assert [sql for sql in statements if "total" in sql or "discrepancy" in sql] == []

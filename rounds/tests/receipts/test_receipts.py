@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from rounds.ledger import record as retries
+from rounds.core import judge as judging
 from rounds.ledger import tree
 from rounds.models import Checkpoint, Hand
 from rounds.proofs.checkpoints import VerifierKey
@@ -105,14 +105,14 @@ def test_a_dealt_rounds_receipt_proves_its_own_commitment(source):
     ("field", "value"), [("due", 500), ("type", 10), ("outcome", "win"), ("original", 0), ("limit", 5000)]
 )
 def test_a_signed_but_wrong_result_fails_the_receipt_and_the_audit(source, monkeypatch, field, value):
-    judge = retries.judge
+    judge = judging.judge
 
     def misjudge(draft):
         judged = judge(draft)
         setattr(judged.hands[1], field, value)
         return judged
 
-    monkeypatch.setattr(retries, "judge", misjudge)
+    monkeypatch.setattr(judging, "judge", misjudge)
     with pytest.raises(ProofError, match="seat 2"):
         verify_receipt(receipt_for(OPERATOR, record(source).id), key_of(source))
     code, out = run("audit")
