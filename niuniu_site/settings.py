@@ -140,6 +140,14 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 5 * 1024 * 1024
 # The largest file that an operator may upload. `BodyLimitMiddleware` holds every request to these two limits.
 LARGEST_UPLOAD = 100 * 1024 * 1024
 
+# Sizes of pages and batches
+PAGE_SIZE = 20
+ADMIN_PAGE_SIZE = 50
+# The rounds that a bulk action decides in one transaction, for which the source's other writers have to wait.
+DECISIONS_AT_ONCE = 1000
+# Refusals have only raw text to search, so one search reads this many and then offers to go on.
+REFUSALS_AT_ONCE = 2000
+
 # Language and time
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LANGUAGE_CODE = environment.choice("NIUNIU_LANGUAGE", [code for code, _name in LANGUAGES])

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from django.conf import settings
+
 from rounds.actor import Actor, require
 from rounds.cases.actions import ACTIONS, BULK_ACTIONS, Situation
 from rounds.cases.case import Case
@@ -17,9 +19,6 @@ from rounds.models import AppliedMark, Correction, Import, Proposal, Round, Roun
 from rules import RulesError
 from rules.engine.messages import Message, quote
 from rules.paging import page_of_ids
-
-# The rounds decided in one transaction, for which the source's other writers have to wait.
-BATCH_SIZE = 1000
 
 REFS_AT_ONCE = 1000
 
@@ -88,7 +87,9 @@ def withdraw_rounds(*, round_ids: Sequence[int], reason: str, actor: Actor) -> B
 
 def withdraw_import(*, imported: Import, reason: str, actor: Actor, after: int = 0) -> ImportStep:
     """Withdraw the next batch of the rounds that an import recorded."""
-    batch = page_of_ids(Round.objects.filter(imported=imported), BATCH_SIZE, after=after, newest_first=False)
+    batch = page_of_ids(
+        Round.objects.filter(imported=imported), settings.DECISIONS_AT_ONCE, after=after, newest_first=False
+    )
     return ImportStep(withdraw_rounds(round_ids=batch.rows, reason=reason, actor=actor), batch.next)
 
 
@@ -147,8 +148,8 @@ def rounds_holding(source: Source, refs: Sequence[str]) -> list[int]:
 
 def _batches(ids: Sequence[int], actor: Actor) -> Iterator[tuple[Source, list[int]]]:
     sources = list(actor.sources())
-    for start in range(0, len(ids), BATCH_SIZE):
-        rows = Round.objects.filter(pk__in=ids[start : start + BATCH_SIZE]).order_by("pk")
+    for start in range(0, len(ids), settings.DECISIONS_AT_ONCE):
+        rows = Round.objects.filter(pk__in=ids[start : start + settings.DECISIONS_AT_ONCE]).order_by("pk")
         found = list(rows.values_list("pk", "source"))
         for source in sources:
             if own := [round_id for round_id, source_id in found if source_id == source.pk]:

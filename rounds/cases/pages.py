@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -26,8 +27,6 @@ from rounds.proofs.errors import LogUnavailable
 from rounds.web.fields import MessageField
 from rounds.web.pages import signed_in
 from rules import RulesError
-
-PAGE_SIZE = 20
 
 
 class DisputeForm(forms.Form):
@@ -58,7 +57,7 @@ class PlaceForm(forms.Form):
 def disputes(request: HttpRequest, actor: Actor) -> HttpResponse:
     place = PlaceForm(request.GET)
     before = place.cleaned_data["before"] if place.is_valid() else None
-    page, following = page_of_disputes(as_player(actor), limit=PAGE_SIZE, before=before)
+    page, following = page_of_disputes(as_player(actor), limit=settings.PAGE_SIZE, before=before)
     return render(request, "rounds/disputes/list.html", {"disputes": page, "following": following})
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from rounds.actor import Actor
@@ -26,8 +27,6 @@ from rules.paging import Page, page_of_ids
 MOST_COUNTED = 1000
 
 MOST_MATCHES = 500
-# Refusals have no players to index, only raw text, so one search reads this many and offers to go on.
-REFUSALS_AT_ONCE = 2000
 
 
 class Place(NamedTuple):
@@ -59,8 +58,8 @@ def unapplied_corrections(actor: Actor) -> QuerySet[OwedCorrection]:
     return _for_staff(actor, OwedCorrection.objects.all())
 
 
-def length_of(queue: QuerySet[Any]) -> int:
-    return queue.values("pk")[:MOST_COUNTED].count()
+def length_of(queue: QuerySet[Any], most: int = MOST_COUNTED) -> int:
+    return queue.values("pk")[:most].count()
 
 
 def most_at_stake(flagged: QuerySet[RoundState], after: Place | None, limit: int) -> list[Place]:
@@ -135,7 +134,7 @@ def search_refusals(
     actor: Actor, word: str, wanted: RoundFilter, *, code: str, before: int | None, limit: int
 ) -> Page[int]:
     """A page of refusals' ids, newest first. There may be a next page even if this one is empty."""
-    window = page_of_ids(Refusal.objects.all(), REFUSALS_AT_ONCE, after=before, newest_first=True)
+    window = page_of_ids(Refusal.objects.all(), settings.REFUSALS_AT_ONCE, after=before, newest_first=True)
     if not window.rows:
         return Page([])
     in_sources = Q(pk__in=[])

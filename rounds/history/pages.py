@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import urlencode
@@ -22,8 +23,6 @@ from rules import HandType, RulesError
 from rules.api.parameters import check_parameters
 from rules.paging import Page
 from rules.wording import type_name
-
-PAGE_SIZE = 20
 
 
 class HistoryForm(RoundFilterForm):
@@ -75,7 +74,7 @@ def _page(actor: Actor, form: HistoryForm, sources: list[Source]) -> Page[RoundR
     actor = next((actor.within(source) for source in sources if source.name == chosen), actor)
     cursor = form.data.get("cursor")
     return page_of_rounds(
-        actor, form.to_filter(), after=Cursor.parse(cursor) if cursor else None, limit=PAGE_SIZE
+        actor, form.to_filter(), after=Cursor.parse(cursor) if cursor else None, limit=settings.PAGE_SIZE
     )
 
 

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.views.main import ChangeList
@@ -21,7 +22,7 @@ from rules.paging import Page
 
 ROW_ID = re.compile("[0-9]{1,18}")
 
-PAGE_SIZES = (50, 500)
+PAGE_SIZES = (settings.ADMIN_PAGE_SIZE, 500)
 
 
 class StaffAdmin(admin.ModelAdmin[Any]):
@@ -95,7 +96,7 @@ class IndexedList(ChangeList):
         self.filters = filters
         self.found = Page[int]([])
         if filters.is_valid():
-            limit = filters.cleaned_data["limit"] or PAGE_SIZES[0]
+            limit = filters.cleaned_data["limit"] or settings.ADMIN_PAGE_SIZE
             self.found = self.model_admin.find(filters.actor, filters.cleaned_data, limit)
         rows = self.root_queryset.select_related(*self.model_admin.related).in_bulk(self.found.rows)
         self.result_list = [rows[pk] for pk in self.found.rows if pk in rows]

@@ -174,7 +174,7 @@ class WorkQueue(NamedTuple):
     length: int
 
 
-def work_queues(actor: Actor) -> list[WorkQueue]:
+def work_queues(actor: Actor, most_counted: int = queues.MOST_COUNTED) -> list[WorkQueue]:
     listed = [
         (_("Open disputes"), "dispute", queues.disputes_in(actor)),
         (_("Flagged rounds"), "flaggedround", queues.flagged_rounds(actor)),
@@ -182,6 +182,6 @@ def work_queues(actor: Actor) -> list[WorkQueue]:
         (_("Not yet applied"), "correction", queues.unapplied_corrections(actor)),
     ]
     return [
-        WorkQueue(label, reverse(f"admin:rounds_{model}_changelist"), queues.length_of(rows))
+        WorkQueue(label, reverse(f"admin:rounds_{model}_changelist"), queues.length_of(rows, most_counted))
         for label, model, rows in listed
     ]

@@ -2,15 +2,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from rounds.cases import bulk as batches
-from rounds.cases import queues
-from rounds.cases import queues as search
 from rounds.cases.admin.queues import work_queues
 from rounds.cases.bulk import decide_rounds, withdraw_rounds
 from rounds.models import Correction, OwedCorrection, Refusal, RoundState
 from rounds.tests.cases.steps import an_import, correct, dispute, nets, set_limit
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
-from rounds.web import admin as lists
 
 LISTS = ("round", "flaggedround", "dispute", "proposal", "correction", "refusal", "import")
 
@@ -39,8 +35,8 @@ def fill_every_list(source, ann, name):
 
 
 @pytest.fixture
-def short_pages(monkeypatch):
-    monkeypatch.setattr(lists, "PAGE_SIZES", (2, 500))
+def short_pages(settings):
+    settings.ADMIN_PAGE_SIZE = 2
 
 
 def test_flagged_rounds_come_by_points_at_stake_and_disputes_by_age(auditor, source, short_pages):
@@ -66,8 +62,8 @@ def test_a_round_is_found_by_ref_or_by_player_table_and_time(auditor, source, sh
     assert refs(auditor, "round", player="bob", table="T1", until="2026-02-01 10:01") == ["early"]
 
 
-def test_refused_rounds_are_found_the_same_ways_however_far_back(auditor, source, monkeypatch):
-    monkeypatch.setattr(search, "REFUSALS_AT_ONCE", 2)
+def test_refused_rounds_are_found_the_same_ways_however_far_back(auditor, source, settings):
+    settings.REFUSALS_AT_ONCE = 2
     send(source, a_round("twice", table="T2", bob={"player": "cy", "cards": "AD 5S 8S 9C JH"}))
     send(
         source,
@@ -154,11 +150,10 @@ def test_a_page_costs_the_same_however_many_rows_there_are(auditor, source, ann,
     assert [page for page in pages if steps(page) > few[page] * 1.2] == []
 
 
-def test_the_first_page_counts_each_queue_up_to_a_bound(source, ann, monkeypatch):
+def test_the_first_page_counts_each_queue_up_to_a_bound(source, ann):
     fill_every_list(source, ann, "A")
     assert [queue.length for queue in work_queues(ann)] == [1, 2, 1, 1]
-    monkeypatch.setattr(queues, "MOST_COUNTED", 1)
-    assert work_queues(ann)[1].length == 1
+    assert work_queues(ann, most_counted=1)[1].length == 1
 
 
 @pytest.mark.parametrize("model", LISTS)
@@ -199,8 +194,8 @@ def test_corrections_are_marked_applied_after_a_confirmation(auditor, mispaid, a
     assert refs(auditor, "correction", show="applied") == ["R1"]
 
 
-def test_an_import_is_withdrawn_a_step_a_request(auditor, client_of, source, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_SIZE", 2)
+def test_an_import_is_withdrawn_a_step_a_request(auditor, client_of, source, settings):
+    settings.DECISIONS_AT_ONCE = 2
     imported, ids = an_import(source, 3)
     dispute(ids[0])
     path, operator = f"/admin/rounds/import/{imported.pk}/change/", client_of("op", "Operators")

@@ -5,7 +5,6 @@ from django.test.utils import CaptureQueriesContext
 
 from rounds.accounts.services import create_link, revoke_links
 from rounds.actor import Actor
-from rounds.cases import pages as views
 from rounds.cases.services import add_note
 from rounds.models import Dispute, HistoryLink, Player
 from rounds.tests.cases.steps import case_of, correct, dispute, status_path
@@ -52,8 +51,8 @@ def test_someone_who_is_two_players_chooses_which(client_of, mispaid):
     assert [each.player.name for each in case_of(mispaid).disputes] == ["bob", "alice"]
 
 
-def test_the_list_pages_through_ones_own_disputes(client_of, source, monkeypatch):
-    monkeypatch.setattr(views, "PAGE_SIZE", 1)
+def test_the_list_pages_through_ones_own_disputes(client_of, source, settings):
+    settings.PAGE_SIZE = 1
     for ref in ("A", "B"):
         round_id = record(source, a_round(ref)).id
         dispute(round_id, message=f"Mine in {ref}")

@@ -3,7 +3,6 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from rounds.cases import bulk as batches
 from rounds.models import RoundState
 from rounds.tests.cases.steps import an_import, set_limit
 from rounds.tests.support import a_round, record, sign_in
@@ -63,8 +62,8 @@ def test_a_player_had_niu_8_and_lost(page, source, api, ann, ben):
     expect(page.locator("#settlements")).to_contain_text("proposed by ann, approved by ben")
 
 
-def test_withdrawing_an_import_goes_on_by_itself(page, source, make_user, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_SIZE", 2)
+def test_withdrawing_an_import_goes_on_by_itself(page, source, make_user, settings):
+    settings.DECISIONS_AT_ONCE = 2
     an_import(source, 5)
     open_list(page, make_user("op", "Operators").username, "import")
     page.get_by_role("link", name="night.csv").click()

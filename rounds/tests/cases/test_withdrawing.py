@@ -4,7 +4,6 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from rounds.actor import Forbidden
-from rounds.cases import bulk as batches
 from rounds.ledger.record import Recorded
 from rounds.models import Correction, Proposal, RoundState
 from rounds.tests.cases.steps import an_import, correct, dispute, nets, set_limit
@@ -25,8 +24,8 @@ def test_a_withdrawn_round_frees_its_ref(source, mispaid):
     assert statuses() == ["withdrawn", "withdrawn"]
 
 
-def test_an_import_goes_in_batches_except_what_needs_an_auditor(source, ann, monkeypatch, capsys):
-    monkeypatch.setattr(batches, "BATCH_SIZE", 2)
+def test_an_import_goes_in_batches_except_what_needs_an_auditor(source, ann, settings, capsys):
+    settings.DECISIONS_AT_ONCE = 2
     imported, ids = an_import(source, 5)
     send(source, a_round("not imported"))
     dispute(ids[1])
