@@ -18,7 +18,7 @@ from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import DbRow, any_of, blob, plain_rows
 from rounds.models import Deal, Fact, LogEntry, Round, RoundFact
 from rounds.models.guards import fact_models
-from rounds.proofs.entries_v1 import round_entry
+from rounds.proofs.entries import round_entry
 from rounds.proofs.merkle import HASH_SIZE, leaf_hash
 from rounds.proofs.rejudge import deal_fault, result_fault
 from rounds.proofs.shuffle import opens

@@ -16,7 +16,7 @@ from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, quote
 from rules.engine.named import NamedRules
 from rules.engine.reading import FieldReader, FieldReaders, seat_readers, table_readers
-from rules.engine.values import is_scalar, read_seat, read_text, read_yes_no
+from rules.engine.values import is_scalar, read_seat, read_text, read_whole, read_yes_no
 
 _EXPORTED_AMOUNT = re.compile(r"-?[0-9]+\.[0-9]{2}")
 
@@ -37,6 +37,8 @@ class Conventions:
             "ref": FieldReader(read_text, repeats=False),
             "played_at": FieldReader(self._time, repeats=False),
             "table": FieldReader(read_text),
+            "partial": FieldReader(read_yes_no),
+            "hands_dealt": FieldReader(read_whole),
             **table_readers(),
         }
 
@@ -50,6 +52,7 @@ class Conventions:
             "robot": FieldReader(read_yes_no),
             "claimed_type": FieldReader(self._claim),
             "paid": FieldReader(self.read_amount),
+            "tax": FieldReader(self.read_amount),
         }
 
     @cached_property

@@ -17,12 +17,12 @@ def entries_for(
         raise RulesError("conflict", Message("This round is void. It can only be withdrawn."))
     match kind:
         case SettlementKind.VOID | SettlementKind.WITHDRAW:
-            return {hand.seat: -hand.net for hand in record.hands if hand.net}
+            return {stake.seat: -stake.net for stake in record.stakes if stake.net}
         case SettlementKind.RESETTLE:
-            entries = {hand.seat: hand.due - hand.net for hand in record.hands}
+            entries = _known_shortfalls(record)
             nothing = Message("Every net is already what is due, so there is nothing to resettle.")
         case SettlementKind.TOP_UP:
-            entries = {hand.seat: max(hand.due - hand.net, 0) for hand in record.hands}
+            entries = {seat: max(amount, 0) for seat, amount in _known_shortfalls(record).items()}
             nothing = Message("Nobody is underpaid, so there is nothing to top up.")
         case SettlementKind.ADJUST:
             entries = _named(record, amounts or {})
@@ -30,6 +30,11 @@ def entries_for(
         case SettlementKind.ORIGINAL:
             raise RulesError("bad_value", Message("A round has only one original settlement."), "kind")
     if not any(entries.values()):
+        if record.has_unknown_due and kind is not SettlementKind.ADJUST:
+            nothing = Message(
+                "No known due calls for this, and an unknown due moves no points. "
+                "If you know the right amounts, adjust the round by them."
+            )
         raise RulesError("bad_value", nothing)
     return {seat: check_amount(amount) for seat, amount in entries.items() if amount}
 
@@ -62,9 +67,14 @@ def owed_corrections(record: RoundRecord) -> list[SettlementRecord]:
     )
 
 
+def _known_shortfalls(record: RoundRecord) -> dict[int, int]:
+    """An unknown due is left alone even where its payout is wrong, because the right amount is a guess."""
+    return {stake.seat: stake.shortfall for stake in record.stakes if stake.due is not None}
+
+
 def _named(record: RoundRecord, amounts: Mapping[int, int]) -> dict[int, int]:
-    if empty := amounts.keys() - {hand.seat for hand in record.hands}:
+    if empty := amounts.keys() - {stake.seat for stake in record.stakes}:
         raise RulesError("bad_value", Message("Nobody sat in seat %(seat)s.", seat=min(empty)), "amounts")
-    for hand in record.hands:
-        check_amount(hand.net + amounts.get(hand.seat, 0))
-    return {hand.seat: amounts.get(hand.seat, 0) for hand in record.hands}
+    for stake in record.stakes:
+        check_amount(stake.net + amounts.get(stake.seat, 0))
+    return {stake.seat: amounts.get(stake.seat, 0) for stake in record.stakes}

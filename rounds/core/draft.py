@@ -32,7 +32,8 @@ class Draft:
     rules: NamedRules
     # False if the rules are only the source's default. A retry is then not compared on its rules.
     rules_named: bool
-    bid: int
+    # None where a partial round does not give it.
+    bid: int | None
     hands: list[DraftHand]
     # The data as it arrived, which is kept if the round is refused after all.
     raw: object

@@ -3,49 +3,48 @@
 from collections.abc import Iterable
 
 from rounds.core.draft import Draft, DraftHand, Fault, Refused
-from rounds.core.record import HandRecord, RoundRecord
+from rounds.core.engines import settle_with
+from rounds.core.record import HandRecord, RoundRecord, least_entry_version
+from rounds.core.results import results_of
 from rules import RulesError
 from rules.engine import ENGINE_VERSION
-from rules.engine.amounts import check_amount
 from rules.engine.messages import Message, quote
-from rules.engine.settle import settle_checked
 
 
 def judge(draft: Draft) -> RoundRecord | Refused:
     """Add our own types, outcomes and dues to a draft. It is refused only if an amount passes the limit."""
     try:
-        settlement = settle_checked(draft.hands, draft.rules.rule_set, draft.bid)
-        hands = []
-        overpaid = 0
-        for hand, result in zip(draft.hands, settlement.hands, strict=True):
-            due = result.due
-            original = due if hand.paid is None else hand.paid
-            overpaid += original - due
-            hands.append(
-                HandRecord(
-                    seat=hand.seat,
-                    player=hand.player,
-                    display_name=hand.display_name,
-                    robot=hand.robot,
-                    banker=hand.banker,
-                    cards=hand.cards,
-                    bet=hand.bet,
-                    balance=hand.balance,
-                    claimed_type=hand.claimed_type,
-                    paid=hand.paid,
-                    type=result.type,
-                    outcome=result.outcome.value if result.outcome else "",
-                    due=due,
-                    limit=result.limit,
-                    original=original,
-                    net=original,
-                )
-            )
-        centre = hands[settlement.centre]
-        if centre.paid is None:
-            centre.original = centre.net = check_amount(centre.due - overpaid)
+        settlement = settle_with(ENGINE_VERSION, draft.hands, draft)
+        dues, grosses, originals, commission = results_of(draft.hands, settlement, draft.rules.rule_set)
     except RulesError as error:
         return draft.refused(Fault.of(error, "hands"))
+    hands = [
+        HandRecord(
+            seat=hand.seat,
+            player=hand.player,
+            display_name=hand.display_name,
+            robot=hand.robot,
+            banker=hand.banker,
+            cards=hand.cards,
+            bet=hand.bet,
+            balance=hand.balance,
+            claimed_type=hand.claimed_type,
+            paid=hand.paid,
+            tax=hand.tax,
+            type=result.type,
+            outcome=result.outcome.value if result.outcome else "",
+            due=due,
+            gross_low=gross.low,
+            gross_high=gross.high,
+            limit=result.limit,
+            limit_unknown=result.limit_unknown,
+            original=original,
+            net=original,
+        )
+        for hand, result, due, gross, original in zip(
+            draft.hands, settlement.hands, dues, grosses, originals, strict=True
+        )
+    ]
     return RoundRecord(
         ref=draft.ref,
         played_at=draft.played_at,
@@ -53,11 +52,14 @@ def judge(draft: Draft) -> RoundRecord | Refused:
         rules=draft.rules,
         bid=draft.bid,
         hands=hands,
-        commission=settlement.commission,
+        commission=commission,
         engine=ENGINE_VERSION,
         dealt=draft.dealt,
         rules_named=draft.rules_named,
         raw=draft.raw,
+        partial=draft.partial,
+        hands_missing=draft.hands_missing,
+        entry_version=least_entry_version(hands, draft),
     )
 
 
@@ -81,14 +83,20 @@ def conflict(draft: Draft | RoundRecord, held: RoundRecord) -> Fault | None:
 
 
 def _first_difference(draft: Draft | RoundRecord, held: RoundRecord) -> str | None:
-    for field in ("played_at", "table", "bid", "dealt"):
-        # An export of a dealt round comes back without its deal, and is still that round.
-        if getattr(draft, field) not in (getattr(held, field), None):
+    for field in ("played_at", "table", "partial", "bid"):
+        if getattr(draft, field) != getattr(held, field):
             return field
+    if draft.hands_missing != held.hands_missing:
+        return "hands_dealt"
+    # An export of a dealt round comes back without its deal, and is still that round.
+    if draft.dealt not in (held.dealt, None):
+        return "dealt"
     if draft.rules_named and draft.rules.rule_set != held.rules.rule_set:
         return "rules"
-    new = {hand.player: _content(hand) for hand in draft.hands}
-    old = {hand.player: _content(hand) for hand in held.hands}
+    # Release 1.0 ignored `tax`, so a round that is stored without any may be sent again with it.
+    with_tax = any(hand.tax is not None for hand in held.hands)
+    new = {_holder(hand): _content(hand, with_tax) for hand in draft.hands}
+    old = {_holder(hand): _content(hand, with_tax) for hand in held.hands}
     if new.keys() != old.keys():
         return "player"
     if new != old:
@@ -101,7 +109,12 @@ def _first_difference(draft: Draft | RoundRecord, held: RoundRecord) -> str | No
     return None
 
 
-def _content(hand: DraftHand | HandRecord) -> dict[str, object]:
+def _holder(hand: DraftHand | HandRecord) -> object:
+    """What tells a hand from the others in its round: its player, or without one its cards."""
+    return hand.player or frozenset(hand.cards)
+
+
+def _content(hand: DraftHand | HandRecord, with_tax: bool) -> dict[str, object]:
     return {
         "banker": hand.banker,
         "cards": frozenset(hand.cards),
@@ -110,4 +123,5 @@ def _content(hand: DraftHand | HandRecord) -> dict[str, object]:
         "balance": hand.balance,
         "claimed_type": hand.claimed_type,
         "paid": hand.paid,
+        "tax": hand.tax if with_tax else None,
     }

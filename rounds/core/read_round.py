@@ -26,21 +26,58 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
         except RulesError as error:
             faults.append(Fault.of(error, "rules"))
 
+    partial, hands_dealt = bool(fields.get("partial")), fields.get("hands_dealt")
     hands = read_hands(
         data.get("hands"),
         conventions.hand_readers,
-        ("player", "cards"),
+        ("cards",) if partial else ("player", "cards"),
         faults,
         rules=rules.rule_set,
         bid=bid,
         card_codes=fields.get("card_codes"),
+        partial=partial,
+        hands_dealt=(hands_dealt or 0) if partial else 0,
     )
     if hands:
-        faults += _unstaked_payouts(hands)
+        if not partial:
+            faults += _unstaked_payouts(hands)
+        if hands_dealt is not None:
+            faults += _miscounted(hands_dealt, len(hands), partial)
         faults += _seat(hands)
     if faults:
         return Refused(faults, data, ref, table, fields.get("played_at"))
-    return Draft(ref, fields["played_at"], table, rules, named, bid, hands, data)
+    draft = Draft(ref, fields["played_at"], table, rules, named, bid, hands, data)
+    if partial:
+        _note_what_is_missing(draft, "bid" in fields, hands_dealt or len(hands))
+    return draft
+
+
+def _note_what_is_missing(draft: Draft, has_bid: bool, hands_dealt: int) -> None:
+    """A round that calls itself partial but lacks nothing stays whole."""
+    if not has_bid and draft.rules.rule_set.has_banker:
+        draft.bid = None
+    draft.hands_missing = hands_dealt - len(draft.hands)
+    draft.partial = (
+        draft.bid is None
+        or draft.hands_missing > 0
+        or any(not hand.player or (hand.bet is None and not hand.banker) for hand in draft.hands)
+    )
+
+
+def _miscounted(hands_dealt: int, given: int, partial: bool) -> list[Fault]:
+    counts = {"dealt": hands_dealt, "given": given}
+    if hands_dealt < given:
+        cause = Message(
+            "The round has %(given)s hands, so %(dealt)s cannot be all that were dealt.", **counts
+        )
+    elif hands_dealt > given and not partial:
+        cause = Message(
+            "Only %(given)s of the %(dealt)s hands are here. Give them all, or mark the round partial.",
+            **counts,
+        )
+    else:
+        return []
+    return [Fault("bad_value", cause, "hands_dealt")]
 
 
 def _unstaked_payouts(hands: list[DraftHand]) -> list[Fault]:

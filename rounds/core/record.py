@@ -7,15 +7,22 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from rounds.core.draft import Dealt
+from rounds.core.engines import Terms, settle_with
+from rounds.core.stake import Stake
 from rounds.core.times import EARLIEST
-from rules import Hand, HandType, Seat, Settlement, settle
+from rules import Hand, HandType, Seat, Settlement
+from rules.engine.amounts import LARGEST_AMOUNT
 from rules.engine.claims import claim_fits
 from rules.engine.named import NamedRules
+from rules.engine.payouts import PayoutCheck
+
+# No sum of a round's amounts reaches this, so as a balance it cuts nothing.
+AMPLE_BALANCE = 100 * LARGEST_AMOUNT
 
 
 @dataclass(slots=True)
-class HandRecord:
-    """One hand: what the game said, then what the rules say. Amounts are hundredths."""
+class HandRecord(Stake):
+    """One hand and the stake on it: what the game said, then what the rules say. Amounts are hundredths."""
 
     seat: int
     player: str
@@ -29,21 +36,20 @@ class HandRecord:
     paid: int | None
 
     type: HandType
-    # win, lose or push; empty for the banker.
+    # win, lose or push; empty for the banker, and where a missing hand leaves it open.
     outcome: str
-    due: int
+    due: int | None
     # The balance, where it cut a payment. Unlike the balance itself, table-mates may see it.
     limit: int | None
-    # Its entry in the original settlement: `paid`, or what follows where that was not reported.
     original: int
-    # The original and every correction since.
     net: int
-    player_id: int = 0
-
-    @property
-    def name(self) -> str:
-        """What table-mates call this player."""
-        return self.display_name or self.player
+    player_id: int | None = 0
+    tax: int | None = None
+    gross_low: int | None = None
+    gross_high: int | None = None
+    # Whether the balance may have cut a payment, by an amount that a partial round does not show.
+    limit_unknown: bool = False
+    check: PayoutCheck | None = field(default=None, compare=False, repr=False)
 
     @property
     def stake(self) -> int:
@@ -55,8 +61,25 @@ class HandRecord:
         return bool(self.claimed_type) and not claim_fits(self.claimed_type, self.type)
 
     @property
-    def wrong_payout(self) -> bool:
-        return self.paid is not None and self.paid != self.due
+    def has_finding(self) -> bool:
+        return self.wrong_type or bool(self.payout_findings)
+
+    @property
+    def public_balance(self) -> int | None:
+        """A balance that settles the round as the real one did, and tells table-mates nothing new."""
+        if self.limit_unknown:
+            return None
+        return AMPLE_BALANCE if self.limit is None else self.limit
+
+
+def least_entry_version(hands: Sequence[HandRecord], terms: Terms) -> int:
+    """The oldest version of log entry that covers everything in a round. Old verifiers can read it."""
+    if terms.partial or terms.hands_missing:
+        return 2
+    for hand in hands:
+        if hand.limit_unknown or not (hand.tax is hand.gross_low is hand.gross_high is None):
+            return 2
+    return 1
 
 
 class SettlementKind(StrEnum):
@@ -106,6 +129,8 @@ class AcceptanceRecord:
 
 class Status(StrEnum):
     OK = "ok"
+    # Nothing is wrong as far as the log shows, but some due is unknown.
+    PARTLY_CHECKED = "partly_checked"
     FLAGGED = "flagged"
     ACCEPTED = "accepted"
     CORRECTED = "corrected"
@@ -124,8 +149,9 @@ class RoundRecord:
     played_at: datetime
     table: str
     rules: NamedRules
-    bid: int
+    bid: int | None
     hands: list[HandRecord]
+    # In a partial round, only as much of it as is known.
     commission: int
     engine: int
     dealt: Dealt | None = None
@@ -147,20 +173,49 @@ class RoundRecord:
     rules_named: bool = field(default=False, compare=False)
     raw: object = field(default=None, compare=False, repr=False)
 
+    partial: bool = False
+    hands_missing: int = 0
+    # The version of the log entry that covers it.
+    entry_version: int = 1
+
+    def __post_init__(self) -> None:
+        rules = self.rules.rule_set
+        if self.entry_version > 1 or rules.tolerance:
+            for hand in self.hands:
+                hand.check = hand.checked(rules)
+
+    @property
+    def stakes(self) -> Sequence[Stake]:
+        """Everyone who can win or lose points. Code about money reads this, and code about cards `hands`."""
+        return self.hands
+
+    @property
+    def hands_dealt(self) -> int:
+        return len(self.hands) + self.hands_missing
+
+    @property
+    def has_unknown_due(self) -> bool:
+        return self.partial and any(stake.due is None for stake in self.stakes)
+
+    @property
+    def has_unknown_result(self) -> bool:
+        """Whether someone's result is missing, so that the others' do not show what the house kept."""
+        return self.partial and (self.hands_missing > 0 or any(stake.result_unknown for stake in self.stakes))
+
     @property
     def findings(self) -> list[Finding]:
         findings = []
         for hand in self.hands:
             if hand.wrong_type:
                 findings.append(Finding("wrong_type", hand))
-            if hand.wrong_payout:
-                findings.append(Finding("wrong_payout", hand))
+            for code in hand.payout_findings:
+                findings.append(Finding(code, hand))
         return findings
 
     @property
     def unchecked(self) -> bool:
         """Whether the game reported no payout to check. A round dealt here has none to report."""
-        return not self.dealt and all(hand.paid is None for hand in self.hands)
+        return not self.dealt and all(stake.paid is None for stake in self.stakes)
 
     @property
     def status(self) -> Status:
@@ -174,18 +229,20 @@ class RoundRecord:
                 return Status.CORRECTED
         if self.acceptances:
             return Status.ACCEPTED
-        return Status.FLAGGED if self.findings else Status.OK
+        if self.findings:
+            return Status.FLAGGED
+        return Status.PARTLY_CHECKED if self.has_unknown_due else Status.OK
 
     @property
     def settlements(self) -> list[SettlementRecord]:
-        entries = {hand.seat: hand.original for hand in self.hands}
+        entries = {stake.seat: stake.original for stake in self.stakes if not stake.result_unknown}
         original = SettlementRecord(SettlementKind.ORIGINAL, self.log_index, self.at, self.by, "", entries)
         return [original, *self.corrections]
 
     @property
     def at_stake(self) -> int:
-        """The points that a resettlement would move: the larger of what is owed and what was overpaid."""
-        gaps = [hand.due - hand.net for hand in self.hands if hand.due != hand.net]
+        """The points that are in the wrong hands: the larger of what is owed and what was overpaid."""
+        gaps = [gap for stake in self.stakes if (gap := stake.shortfall)]
         return max(sum(gap for gap in gaps if gap > 0), -sum(gap for gap in gaps if gap < 0)) if gaps else 0
 
     def add_correction(self, correction: SettlementRecord) -> None:
@@ -196,5 +253,5 @@ class RoundRecord:
 
     def explained(self) -> Settlement:
         """Settle the round again to get the reasons, using only what every player of the round may see."""
-        seats = [Seat(hand.cards, hand.banker, hand.bet, hand.limit) for hand in self.hands]
-        return settle(seats, self.rules.rule_set, self.bid)
+        seats = [Seat(hand.cards, hand.banker, hand.bet, hand.public_balance) for hand in self.hands]
+        return settle_with(self.engine, seats, self)

@@ -9,11 +9,16 @@ from typing import NamedTuple
 
 from rounds.core.record import RoundRecord, Status
 from rules import HandType
-from rules.engine.cards import DECK
+from rules.engine.payouts import WRONG_PAYOUT, WRONG_TAX, WRONG_WINNER
 
-TYPE_SUMS = tuple(f"type_{int(hand_type)}" for hand_type in HandType)
-CARD_SUMS = tuple(f"card_{int(card)}" for card in DECK)
-ROOM_SUMS = ("rounds", "void", "flagged", "unchecked", "bet", "commission", "house")
+# These are columns, so their numbers are fixed here and change only with a migration. The cards include
+# the two jokers.
+TYPE_SUMS = tuple(f"type_{code}" for code in range(19))
+CARD_SUMS = tuple(f"card_{index}" for index in range(54))
+ROOM_SUMS = (
+    *("rounds", "void", "flagged", "partly_checked", "unchecked", "bet", "commission", "house"),
+    *("unexplained_tax", "rounded_up", "rounded_down"),
+)
 DUEL_SUMS = ("duels", "banker_wins")
 
 TABLE_KEY = ("day", "table", "rules_id")
@@ -27,7 +32,7 @@ PLAYER_SUMS = (
 # A hand scores its niu, and every special scores one more than niu-niu. The scale is the same under all
 # rules, so that counting needs no odds; what chance would score is worked out when a report asks.
 TOP_STRENGTH = HandType.NIU_NIU + 1
-STRENGTHS = tuple(min(int(hand_type), TOP_STRENGTH) for hand_type in HandType)
+STRENGTHS = tuple(TOP_STRENGTH if hand_type.is_special else int(hand_type) for hand_type in HandType)
 
 # Sums are kept in lists, which are quick to add to and go to the database as they are. These name the places.
 _TABLE = SimpleNamespace(**{name: place for place, name in enumerate(TABLE_SUMS)})
@@ -45,10 +50,12 @@ class Mismatch(NamedTuple):
     round_id: int
     seat: int
     table: str
-    player_id: int
+    player_id: int | None
     banker: bool
     wrong_type: int
     wrong_payout: int
+    wrong_winner: int
+    wrong_tax: int
     underpaid: int
     overpaid: int
     still_owed: int
@@ -77,10 +84,13 @@ class Tally:
             if status is Status.VOID:
                 table[_TABLE.void] += 1
                 for hand in record.hands:
-                    self.player_days[day, hand.player_id, rules, bool(hand.robot)][_PLAYER.void] += 1
+                    if hand.player_id is not None:
+                        self.player_days[day, hand.player_id, rules, bool(hand.robot)][_PLAYER.void] += 1
             else:
                 self._count(record, table, day, rules)
-            if status is not Status.OK:
+            if status is Status.PARTLY_CHECKED:
+                table[_TABLE.partly_checked] += 1
+            elif status is not Status.OK:
                 table[_TABLE.flagged] += status is Status.FLAGGED
                 self.mismatches += _mismatches(record, day, void=status is Status.VOID)
 
@@ -106,28 +116,37 @@ class Tally:
             for card in hand.cards:
                 table[_TABLE.card_0 + card] += 1
             table[_TABLE.type_0 + hand.type] += 1
-            net, due = hand.net, hand.due
+            net, due = hand.net, hand.due or 0
+            won = due > 0
             paid_out += net
+            if check := hand.check:
+                due = hand.rightful(net)
+                if hand.due is None:
+                    won = hand.outcome == "win" if hand.outcome else hand.original > 0
+                table[_TABLE.unexplained_tax] += check.unexplained_tax
+                table[_TABLE.rounded_up if check.rounding > 0 else _TABLE.rounded_down] += abs(check.rounding)
+            stake = 0
+            if not hand.banker:
+                stake = hand.bet or 0
+                bet += stake
+                lost += hand.outcome == "lose"
+            if hand.player_id is None:
+                continue
             player = days[day, hand.player_id, rules, hand.robot is True]
             player[_PLAYER.rounds] += 1
-            if due > 0:
-                player[_PLAYER.wins] += 1
+            player[_PLAYER.wins] += won
+            player[_PLAYER.bet] += stake
             player[_PLAYER.net] += net
             player[_PLAYER.due] += due
             player[_PLAYER.strength] += STRENGTHS[hand.type]
             if hand.banker:
                 player[_PLAYER.banker_rounds] += 1
-                player[_PLAYER.banker_wins] += due > 0
+                player[_PLAYER.banker_wins] += won
                 player[_PLAYER.banker_net] += net
-            else:
-                stake = hand.bet or 0
-                player[_PLAYER.bet] += stake
-                bet += stake
-                lost += hand.outcome == "lose"
         table[_TABLE.rounds] += 1
         table[_TABLE.bet] += bet
         table[_TABLE.commission] += record.commission
-        table[_TABLE.house] -= paid_out
+        table[_TABLE.house] += _known_takings(record) if record.has_unknown_result else -paid_out
         if record.hands[0].paid is None:
             table[_TABLE.unchecked] += record.unchecked
         if record.rules.rule_set.has_banker:
@@ -135,11 +154,18 @@ class Tally:
             table[_TABLE.banker_wins] += lost
 
 
+def _known_takings(record: RoundRecord) -> int:
+    """What the house kept, where what the known results leave over belongs partly to unknown ones."""
+    tax = sum(stake.check.unexplained_tax for stake in record.stakes if stake.check)
+    return record.commission + tax + sum(correction.house for correction in record.corrections)
+
+
 def _mismatches(record: RoundRecord, day: date, *, void: bool) -> Iterator[Mismatch]:
     for hand in record.hands:
-        error = hand.original - hand.due
-        excess = 0 if void else hand.net - hand.due
-        if hand.wrong_type or error or excess:
+        error = hand.original - hand.rightful(hand.original)
+        excess = 0 if void else -hand.shortfall
+        findings = hand.payout_findings
+        if hand.wrong_type or findings or error or excess:
             underpaid, overpaid = max(-error, 0), max(error, 0)
             # What an auditor chose to add or take beyond the game's error is nobody's debt.
             still_owed, still_overpaid = min(underpaid, max(-excess, 0)), min(overpaid, max(excess, 0))
@@ -152,7 +178,9 @@ def _mismatches(record: RoundRecord, day: date, *, void: bool) -> Iterator[Misma
                 player_id=hand.player_id,
                 banker=hand.banker,
                 wrong_type=int(hand.wrong_type),
-                wrong_payout=int(hand.wrong_payout),
+                wrong_payout=int(WRONG_PAYOUT in findings),
+                wrong_winner=int(WRONG_WINNER in findings),
+                wrong_tax=int(WRONG_TAX in findings),
                 underpaid=underpaid,
                 overpaid=overpaid,
                 still_owed=still_owed,

@@ -5,6 +5,7 @@ tell the caller something of the deck, and leave them free to try other seeds.
 """
 
 from dataclasses import replace
+from itertools import starmap
 from typing import NamedTuple
 
 from rounds.core.conventions import Conventions
@@ -20,6 +21,8 @@ from rules.engine.text import check_text
 
 LONGEST_SEED = LONGEST_MESSAGE
 _OURS_TO_SAY = ("cards", "claimed_type", "paid")
+# These are ignored, because we deal every hand ourselves and must know every stake.
+_NOT_IN_A_PLAY = ("card_codes", "partial", "hands_dealt")
 
 
 class Play(NamedTuple):
@@ -41,7 +44,9 @@ def read_play(data: object, conventions: Conventions) -> Play | Refused:
     if not (isinstance(data, dict) and isinstance(hands, list) and all(isinstance(h, dict) for h in hands)):
         hands, stand_in = [], data
     else:
-        stand_in = data | {"card_codes": None, "hands": [_stand_in(*each) for each in enumerate(hands)]}
+        stand_in = (
+            data | dict.fromkeys(_NOT_IN_A_PLAY) | {"hands": list(starmap(_stand_in, enumerate(hands)))}
+        )
     draft = read_round(stand_in, conventions)
     faults = [fault for position, hand in enumerate(hands) for fault in _hand_faults(position, hand)]
     if isinstance(draft, Refused):
@@ -57,7 +62,7 @@ def read_play(data: object, conventions: Conventions) -> Play | Refused:
 
 def _stand_in(position: int, hand: dict[str, object]) -> dict[str, object]:
     cards = " ".join(TEXTS[position * HAND_SIZE :][:HAND_SIZE])
-    return hand | dict.fromkeys(_OURS_TO_SAY) | {"cards": cards}
+    return hand | dict.fromkeys(_OURS_TO_SAY) | {"cards": cards, "tax": None}
 
 
 def _hand_faults(position: int, hand: dict[str, object]) -> list[Fault]:
@@ -90,7 +95,7 @@ def _hand_faults(position: int, hand: dict[str, object]) -> list[Fault]:
 def _stake_faults(draft: Draft) -> list[Fault]:
     rules = draft.rules.rule_set
     stakes = sum(hand.bet or 0 for hand in draft.hands if not hand.banker)
-    if stakes * draft.bid * max(rules.multipliers[each] for each in rules.ladder) <= LARGEST_AMOUNT:
+    if stakes * (draft.bid or 1) * max(rules.multipliers[kind] for kind in rules.ladder) <= LARGEST_AMOUNT:
         return []
     cause = Message("With the best cards, these bets would pay past the limit of 10,000,000,000 points.")
     return [Fault("bad_amount", cause, "hands")]

@@ -14,8 +14,10 @@ from rounds.models import Deal, Fact, Hand, LogEntry, Round, RoundFact
 from rounds.models.corrections import Change
 from rounds.models.guards import fact_models
 from rounds.proofs.checkpoints import TreeHead
-from rounds.proofs.entries_v1 import round_entry
+from rounds.proofs.entries import round_entry
 from rounds.proofs.merkle import is_included, leaf_hash
+
+_BOOLEANS = (True, False)
 
 
 class Rebuilt(NamedTuple):
@@ -116,8 +118,13 @@ def rounds_with_stray_hands(among: Q) -> list[int]:
     nor false, which SQLite's driver would read as false.
     """
     its_round = Round.objects.filter(
-        pk=OuterRef("round_id"), played_at=OuterRef("played_at"), source__player=OuterRef("player_id")
+        pk=OuterRef("round_id"), played_at=OuterRef("played_at"), partial__in=_BOOLEANS
     )
-    yes_or_no = Q(banker__in=[True, False]) & (Q(robot=None) | Q(robot__in=[True, False]))
-    stray = Hand.objects.filter(among).exclude(Exists(its_round), yes_or_no)
+    named_or_not = Q(Exists(its_round.filter(source__player=OuterRef("player_id")))) | Q(
+        Q(player=None), Exists(its_round.filter(partial=True))
+    )
+    yes_or_no = Q(banker__in=_BOOLEANS, limit_unknown__in=_BOOLEANS) & (
+        Q(robot=None) | Q(robot__in=_BOOLEANS)
+    )
+    stray = Hand.objects.filter(among).exclude(named_or_not, yes_or_no)
     return list(stray.values_list("round_id", flat=True).distinct())

@@ -63,7 +63,8 @@ def _load(ids: Sequence[int]) -> dict[int, RoundRecord]:
 def _hands(wanted: RawSQL) -> dict[int, list[HandRecord]]:
     rows = Hand.objects.filter(round__in=wanted).order_by("round_id", "seat")
     columns = HANDS.fetch(rows, "round_id", "player__name")
-    return _by_round(columns, HANDS.build(columns, player=columns["player__name"], net=columns["original"]))
+    names = [name or "" for name in columns["player__name"]]
+    return _by_round(columns, HANDS.build(columns, player=names, net=columns["original"]))
 
 
 def _corrections(wanted: RawSQL) -> dict[int, list[SettlementRecord]]:

@@ -16,7 +16,8 @@ from rounds.ledger.log import Log, open_log
 from rounds.ledger.rows import HANDS, ROUNDS
 from rounds.ledger.sql import reserve_ids, time_adapter
 from rounds.models import ImportRefusal, Player, Refusal, Round, RoundState, Source
-from rounds.proofs.entries_v1 import SALT_SIZE, round_entry
+from rounds.proofs.entries import round_entry
+from rounds.proofs.entries_v1 import SALT_SIZE
 from rules.services import ensure_stored
 
 # Smaller batches spend their time committing; larger ones keep other writers waiting.
@@ -125,7 +126,8 @@ def store_rounds(log: Log, records: Sequence[RoundRecord], import_id: int | None
 
 
 def _stamp(log: Log, records: Sequence[RoundRecord], import_id: int | None) -> None:
-    players = _player_ids(log.source, {hand.player for record in records for hand in record.hands})
+    names = {stake.player for record in records for stake in record.stakes}
+    players = _player_ids(log.source, names - {""})
     salts = secrets.token_bytes(SALT_SIZE * len(records))
     source_id, first_index = log.source.pk, log.size
     for number, (record, round_id) in enumerate(zip(records, reserve_ids(Round, len(records)), strict=True)):
@@ -133,7 +135,7 @@ def _stamp(log: Log, records: Sequence[RoundRecord], import_id: int | None) -> N
         record.at, record.by, record.import_id = log.at, log.by, import_id
         record.salt = salts[number * SALT_SIZE : (number + 1) * SALT_SIZE]
         for hand in record.hands:
-            hand.player_id = players[hand.player]
+            hand.player_id = players.get(hand.player)
 
 
 def _player_ids(source: Source, names: set[str]) -> dict[str, int]:

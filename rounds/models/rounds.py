@@ -19,13 +19,16 @@ class Round(Fact):
     played_at = models.DateTimeField(_("played"))
     table = models.CharField(_("table"), max_length=100, blank=True)
     rules = models.ForeignKey(RuleVersion, models.PROTECT, db_index=False, verbose_name=_("rules"))
-    bid = models.SmallIntegerField(_("bid"))
+    bid = models.SmallIntegerField(_("bid"), null=True)
     commission = models.BigIntegerField(_("commission"))
     engine = models.SmallIntegerField()
     imported = models.ForeignKey(Import, models.PROTECT, null=True, verbose_name=_("import"))
     deal = models.ForeignKey(Deal, models.PROTECT, null=True, db_index=False)
     client_seeds = models.JSONField(null=True)
     salt = models.BinaryField()
+    entry_version = models.SmallIntegerField(db_default=1)
+    partial = models.BooleanField(db_default=False)
+    hands_missing = models.SmallIntegerField(db_default=0)
 
     class Meta(Fact.Meta):
         verbose_name = _("round")
@@ -42,12 +45,16 @@ class Round(Fact):
 
 
 class Hand(models.Model):
-    """One hand of a round, covered by the round's log entry. `HandRecord` describes the fields."""
+    """One seat of a round, covered by the round's log entry. `HandRecord` describes the fields.
+
+    A row has two halves that can each be absent: the hand, which is `cards` and `type`, and the stake, which
+    is the player and the amounts. So one index pages through a player's history in every kind of round.
+    """
 
     pk = models.CompositePrimaryKey("round_id", "seat")
     round = models.ForeignKey(Round, models.PROTECT, db_index=False, related_name="hands")
     seat = models.SmallIntegerField()
-    player = models.ForeignKey(Player, models.PROTECT, db_index=False, related_name="hands")
+    player = models.ForeignKey(Player, models.PROTECT, null=True, db_index=False, related_name="hands")
     # A copy of the round's time, so that one index can page through a player's history.
     played_at = models.DateTimeField()
     display_name = models.CharField(max_length=100, blank=True)
@@ -58,11 +65,15 @@ class Hand(models.Model):
     balance = models.BigIntegerField(null=True)
     claimed_type = models.CharField(max_length=100, blank=True)
     paid = models.BigIntegerField(null=True)
-    type = models.SmallIntegerField()
+    type = models.SmallIntegerField(null=True)
     outcome = models.CharField(max_length=4, blank=True)
-    due = models.BigIntegerField()
+    due = models.BigIntegerField(null=True)
     limit = models.BigIntegerField(null=True)
     original = models.BigIntegerField()
+    tax = models.BigIntegerField(null=True)
+    gross_low = models.BigIntegerField(null=True)
+    gross_high = models.BigIntegerField(null=True)
+    limit_unknown = models.BooleanField(db_default=False)
 
     class Meta:
         indexes = [models.Index(fields=["player", "played_at", "round", "type"], name="hand_by_player")]

@@ -6,10 +6,11 @@ from django.utils.translation import gettext_lazy as _
 from rounds.core.record import Status
 from rounds.models.rounds import Round
 from rounds.models.sources import Source
-from rules import HandType
+from rules.engine.hand_types import SPECIAL_TYPES
 
 STATUS_LABELS = {
     Status.OK.value: _("OK"),
+    Status.PARTLY_CHECKED.value: _("Partly checked"),
     Status.FLAGGED.value: _("Flagged"),
     Status.ACCEPTED.value: _("Accepted"),
     Status.CORRECTED.value: _("Corrected"),
@@ -19,7 +20,8 @@ STATUS_LABELS = {
 
 # The conditions of the partial indexes. SQLite uses one only if the query repeats its condition.
 NOT_OK = ~models.Q(status=Status.OK.value)
-HAS_SPECIAL = models.Q(types__gte=1 << HandType.SILVER)
+# This only narrows a search, so it holds for any type that is added after the first special.
+HAS_SPECIAL = models.Q(types__gte=1 << min(SPECIAL_TYPES))
 IS_FLAGGED = models.Q(status=Status.FLAGGED.value)
 
 
@@ -35,7 +37,7 @@ class RoundState(models.Model):
     vacated = models.BigIntegerField()
     played_at = models.DateTimeField(_("played"))
     table = models.CharField(_("table"), max_length=100, blank=True)
-    status = models.CharField(_("status"), max_length=9, choices=STATUS_LABELS)
+    status = models.CharField(_("status"), max_length=20, choices=STATUS_LABELS)
     # One bit for each hand type in the round.
     types = models.IntegerField()
     at_stake = models.BigIntegerField(_("points at stake"))

@@ -3,6 +3,8 @@
 The foreign keys have no constraints or indexes of their own, which would only slow an import.
 """
 
+from typing import Any
+
 from django.db import models
 
 from rounds.core.totals import CARD_SUMS, TYPE_SUMS
@@ -36,16 +38,23 @@ class TableTotal(Total):
     pk = models.CompositePrimaryKey("source_id", "day", "table", "rules_id")
     table = models.CharField(max_length=100, blank=True)
     flagged = models.BigIntegerField()
+    partly_checked = models.BigIntegerField(db_default=0)
     unchecked = models.BigIntegerField()
     commission = models.BigIntegerField()
     # What the players' nets leave over, commission included.
     house = models.BigIntegerField()
+    unexplained_tax = models.BigIntegerField(db_default=0)
+    # The gaps that the rules tolerate: what payouts were above their dues, and what they were below.
+    rounded_up = models.BigIntegerField(db_default=0)
+    rounded_down = models.BigIntegerField(db_default=0)
     duels = models.BigIntegerField()
     banker_wins = models.BigIntegerField()
 
 
 for _name in (*TYPE_SUMS, *CARD_SUMS):
-    models.BigIntegerField().contribute_to_class(TableTotal, _name)
+    # The jokers' counts were added to a table that already had rows.
+    _options: dict[str, Any] = {"db_default": 0} if _name in CARD_SUMS[52:] else {}
+    models.BigIntegerField(**_options).contribute_to_class(TableTotal, _name)
 
 
 class PlayerTotal(Total):
@@ -78,11 +87,15 @@ class Discrepancy(models.Model):
     played_at = models.DateTimeField()
     day = models.DateField()
     table = models.CharField(max_length=100, blank=True)
-    player = models.ForeignKey(Player, models.PROTECT, db_index=False, db_constraint=False, related_name="+")
+    player = models.ForeignKey(
+        Player, models.PROTECT, null=True, db_index=False, db_constraint=False, related_name="+"
+    )
     banker = models.BooleanField()
     # 0 or 1, so that they can be summed.
     wrong_type = models.SmallIntegerField()
     wrong_payout = models.SmallIntegerField()
+    wrong_winner = models.SmallIntegerField(db_default=0)
+    wrong_tax = models.SmallIntegerField(db_default=0)
     # The original settlement against the due, and how much of that no correction has put right.
     underpaid = models.BigIntegerField()
     overpaid = models.BigIntegerField()

@@ -33,10 +33,19 @@ def canonical(value: object) -> bytes:
         raise ValueError("a value that has no canonical JSON") from error
 
 
-def entry(*, kind: str, origin: str, index: int, at: datetime, by: str, fields: dict[str, Any]) -> bytes:
+def entry(
+    *,
+    kind: str,
+    origin: str,
+    index: int,
+    at: datetime,
+    by: str,
+    fields: dict[str, Any],
+    version: int = VERSION,
+) -> bytes:
     return canonical(
         {
-            "v": VERSION,
+            "v": version,
             "kind": kind,
             "origin": origin,
             "index": index,
@@ -59,8 +68,15 @@ def sealed(salt: bytes, private: object) -> str:
 
 
 def round_entry(record: RoundRecord, origin: str) -> bytes:
+    fields = round_fields(record)
+    return entry(
+        kind="round", origin=origin, index=record.log_index, at=record.at, by=record.by, fields=fields
+    )
+
+
+def round_fields(record: RoundRecord) -> Fields:
     dealt = record.dealt
-    fields = {
+    return {
         "round": record.id,
         "ref": record.ref,
         "played_at": timestamp(record.played_at),
@@ -78,7 +94,7 @@ def round_entry(record: RoundRecord, origin: str) -> bytes:
                 "bet": None if hand.bet is None else format_amount(hand.bet),
                 "cards": str(hand.cards),
                 "claimed_type": hand.claimed_type or None,
-                "due": format_amount(hand.due),
+                "due": None if hand.due is None else format_amount(hand.due),
                 "limit": None if hand.limit is None else format_amount(hand.limit),
                 "name": hand.display_name or hand.player,
                 "original": format_amount(hand.original),
@@ -101,9 +117,6 @@ def round_entry(record: RoundRecord, origin: str) -> bytes:
             "shuffle": SHUFFLE_VERSION,
         },
     }
-    return entry(
-        kind="round", origin=origin, index=record.log_index, at=record.at, by=record.by, fields=fields
-    )
 
 
 def decode_round(entry: Fields) -> RoundRecord:
@@ -143,8 +156,8 @@ def decode_correction(entry: Fields) -> SettlementRecord:
 
 
 def _hand(hand: Fields) -> HandRecord:
-    bet, limit, paid = (
-        None if hand[key] is None else parse_amount(hand[key]) for key in ("bet", "limit", "paid")
+    bet, due, limit, paid = (
+        None if hand[key] is None else parse_amount(hand[key]) for key in ("bet", "due", "limit", "paid")
     )
     original = parse_amount(hand["original"])
     return HandRecord(
@@ -161,7 +174,7 @@ def _hand(hand: Fields) -> HandRecord:
         paid=paid,
         type=BY_KEY[hand["type"]],
         outcome=hand["outcome"] or "",
-        due=parse_amount(hand["due"]),
+        due=due,
         limit=limit,
         original=original,
         net=original,

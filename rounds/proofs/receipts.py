@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from rounds.core.record import RoundRecord
 from rounds.proofs.checkpoints import TreeHead, VerifierKey, from_base64, open_checkpoint, to_base64
-from rounds.proofs.entries_v1 import VERSION, Fields, decode_correction, decode_round
+from rounds.proofs.entries import decode_round, is_known_version
+from rounds.proofs.entries_v1 import Fields, decode_correction
 from rounds.proofs.errors import ProofError
 from rounds.proofs.merkle import is_included, leaf_hash
 from rounds.proofs.rejudge import deal_fault, result_fault
@@ -79,7 +80,7 @@ def _open_entry(part: object, kind: str, head: TreeHead) -> Fields:
         )
         raise ProofError("bad_proof", message)
     fields: Fields = read_json(entry)
-    if fields["v"] != VERSION:
+    if not is_known_version(fields):
         raise ValueError("an unknown version")
     if (fields["kind"], fields["origin"], fields["index"]) != (kind, head.origin, index):
         raise _misplaced(index)
@@ -168,6 +169,11 @@ def what_is_not_proven(verified: Verified) -> list[Message]:
             "Keep the receipt: it exposes any later rewrite of what it covers."
         ),
     ]
+    if record.has_unknown_due:
+        message = Message(
+            "That every amount was right. The game's log left something out, so some dues are only ranges."
+        )
+        limits.insert(0, message)
     if record.unchecked:
         limits.insert(0, Message("That the game paid what was due. The payout was not reported."))
     return limits

@@ -31,11 +31,17 @@ def a_mispaid_round(ref="R1", **fields):
     return a_round(ref, alice={"paid": 20}, bob={"paid": -20}, **fields)
 
 
+def a_partial_round(ref="R1", *, bob=None, **fields):
+    """As `a_round`, but Bob's bet is not logged, and a third hand, which beats Alice's, has no player."""
+    data = a_round(ref, alice={"paid": -20}, bob={"bet": None, **(bob or {})}, partial=True, bid=1)
+    return data | {"hands": [*data["hands"], {"cards": "3H 8D 9D JS KS"}], **fields}
+
+
 def send(source, *rounds):
     """The result for each round."""
     conventions = conventions_of(source)
     return record_rounds(
-        source=source, drafts=[read_round(each, conventions) for each in rounds], actor=OPERATOR
+        source=source, drafts=[read_round(data, conventions) for data in rounds], actor=OPERATOR
     )
 
 
