@@ -205,11 +205,12 @@ class RoundRecord:
     @property
     def findings(self) -> list[Finding]:
         findings = []
+        # Every import and audit asks this of every round, so a hand that is plainly right is passed over.
         for hand in self.hands:
-            if hand.wrong_type:
+            if hand.claimed_type and hand.wrong_type:
                 findings.append(Finding("wrong_type", hand))
-            for code in hand.payout_findings:
-                findings.append(Finding(code, hand))
+            if hand.check or hand.paid != hand.due:
+                findings += [Finding(code, hand) for code in hand.payout_findings]
         return findings
 
     @property

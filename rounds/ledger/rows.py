@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from functools import cache
 from itertools import repeat
-from operator import attrgetter
+from operator import attrgetter, countOf
 from typing import Any, Generic, TypeVar
 
 from django.db.models import DateTimeField, Model, QuerySet
@@ -39,7 +39,7 @@ class Codec(Generic[R]):
         """Store the records. `given` has the other columns' values, one for each record, ready to store."""
         for column in self.model._meta.concrete_fields:
             name = column.attname
-            if name not in given:
+            if name not in given and not _is_left_to_default(column, records):
                 encode = time_adapter() if isinstance(column, DateTimeField) else self.encoders.get(name)
                 values = map(attrgetter(name), records)
                 given[name] = map(encode, values) if encode else values
@@ -78,6 +78,17 @@ class Codec(Generic[R]):
             column = model._meta.get_field(name)
             model = column.related_model
         return column
+
+
+def _is_left_to_default(column: Any, records: Sequence[object]) -> bool:
+    """Whether every record has what the database would put in the column anyway.
+
+    Most batches use few of the optional columns, and passing a value costs far more than this check.
+    """
+    if not column.null and not column.has_db_default():
+        return False
+    default = column.db_default if column.has_db_default() else None
+    return countOf(map(attrgetter(column.attname), records), default) == len(records)
 
 
 def _decode_cards(text: str) -> Hand:
