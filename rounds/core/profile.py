@@ -2,14 +2,17 @@
 
 import codecs
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
+from decimal import Decimal
 from typing import Self
 
 from rounds.core.times import DATE_ORDERS
+from rules import RulesError, format_amount, parse_amount
 from rules.engine.card_codes import CardCodes, read_card_codes
 from rules.engine.claims import COMMON_CODES, TypeCodes, read_type_codes
 from rules.engine.errors import OptionError
-from rules.engine.messages import Message, listing, quote
+from rules.engine.messages import Message, listing, printable, quote
 
 CARD_COLUMNS = ("card1", "card2", "card3", "card4", "card5")
 COLUMNS = (
@@ -17,6 +20,7 @@ COLUMNS = (
     *("claimed_type", "paid", "balance", "display_name", "robot", *CARD_COLUMNS),
 )
 IGNORE = "ignore"
+LONGEST_MAPPING = 100_000
 
 
 @dataclass(frozen=True)
@@ -30,14 +34,31 @@ class Profile:
     columns: Mapping[str, str] = field(default_factory=dict)
     # Whether a blank time or table at the top of a round repeats the round above: "across" or "within".
     merged_cells: str | None = None
-    # The one sheet of a workbook to read.
+    # The one sheet of a workbook, or the one table of a SQL dump, to read.
     sheet: str | None = None
+    # Whether a backslash in a cell escapes the next character, as MySQL writes: "escape" or "plain".
+    backslashes: str | None = None
+    # A jq program that turns one record into any number of rounds.
+    mapping: str | None = None
+    # For a log that holds only multiples: the base stake in hundredths, or one for each table.
+    base: int | Mapping[str, int] | None = None
+
+    def over(self, other: Self) -> Self:
+        """This profile, with the other's value for each option that this one does not set."""
+        unset = Profile()
+        own = {name: value for name, value in vars(self).items() if value != getattr(unset, name)}
+        return replace(other, **own)
+
+    def base_at(self, table: str) -> Decimal | None:
+        """The base stake at a table, in points."""
+        base = self.base.get(table) if isinstance(self.base, Mapping) else self.base
+        return None if base is None else Decimal(format_amount(base))
 
     @classmethod
     def from_options(cls, options: object) -> Self:
         if not isinstance(options, Mapping):
             raise _error(Message("A reading profile is a table of options."), "profile")
-        known = [each.name for each in fields(cls)]
+        known = [option.name for option in fields(cls)]
         for key in options:
             if key not in known:
                 message = Message(
@@ -56,6 +77,9 @@ class Profile:
             columns=_columns(options.get("columns", {})),
             merged_cells=_one_of("merged_cells", options.get("merged_cells"), ("within", "across")),
             sheet=None if options.get("sheet") is None else str(options["sheet"]),
+            backslashes=_one_of("backslashes", options.get("backslashes"), ("escape", "plain")),
+            mapping=_mapping(options.get("mapping")),
+            base=_base(options.get("base")),
         )
 
 
@@ -94,6 +118,29 @@ def _columns(columns: object) -> dict[str, str]:
             )
             raise _error(message, "columns")
     return dict(columns)
+
+
+def _mapping(program: object) -> str | None:
+    if program is None:
+        return None
+    if not isinstance(program, str) or len(program) > LONGEST_MAPPING or printable(program) != program:
+        raise _error(Message("mapping is a jq program, as text of up to 100,000 characters."), "mapping")
+    return program.replace("\r\n", "\n").strip() or None
+
+
+def _base(base: object) -> int | dict[str, int] | None:
+    def stake(value: object) -> int:
+        with suppress(RulesError):
+            if (amount := parse_amount(value)) > 0:
+                return amount
+        message = Message(
+            "base is an amount above zero, or a table of them by the table's name, not %(value)s.", value=quote(value)
+        )
+        raise _error(message, "base")
+
+    if isinstance(base, Mapping):
+        return {str(table).strip(): stake(value) for table, value in base.items()}
+    return None if base is None else stake(base)
 
 
 def _error(message: Message, key: str) -> OptionError:

@@ -5,8 +5,8 @@ import unicodedata
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
-from functools import lru_cache
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from functools import cache, lru_cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from rounds.core.values import is_scalar
 from rules import RulesError
@@ -16,24 +16,37 @@ from rules.engine.messages import Message, quote
 EARLIEST = datetime(2000, 1, 1, tzinfo=UTC)
 CLOCK_SLACK = timedelta(days=1)
 EXCEL_EPOCH = date(1899, 12, 30)
+LARGEST_OFFSET = timedelta(hours=14)
+ONLINE_SINCE = 2015
 LONGEST_TEXT = 80
 
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # `fromisoformat` alone is too forgiving: it reads 2026-03-01+08:00 as eight in the morning.
-_ISO = re.compile(r"[0-9-]{10}[T ][0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?(Z|[+-][0-9]{2}:[0-5][0-9])?")
+_ISO = re.compile(r"[0-9-]{10}[T ][0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?(Z|\+(0[0-9]|1[0-4]):[0-5][0-9]|-(0[0-9]|1[0-2]):00)?")
 _NUMBER = re.compile(r"([0-9]+)(?:[.,]([0-9]+))?")
 _WEEKDAY = re.compile(
     r"\(?(\b(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?\b[.,]*|(星期|周|週)\w)\)?"
 )
 _CLOCK = re.compile(
-    r"[ ,t_]*(?:at )?(?P<before>上午|下午|早上|晚上|凌晨|中午)? ?(?!0\.)(?P<hour>[0-9]{1,2})"
+    r"(?P<gap>[ ,t_:]*)(?:at )?(?P<before>上午|下午|早上|晚上|凌晨|中午)? ?(?!0\.)(?P<hour>[0-9]{1,2})"
     r"(?:[:.时時点點]?(?P<minute>[0-9]{2}|(?<=[:时時点點])[0-9])分?"
     r"(?:[:.]?(?P<second>[0-9]{2}|(?<=[:分])[0-9])(?:[.,](?P<fraction>[0-9]+))?秒?)?|[时時点點]|(?= ?[ap]))"
     r" ?(?P<after>[ap]\.?m\.?|上午|下午)?"
     r" ?(?P<utc>z|utc|gmt)? ?(?:(?P<sign>[+-])(?P<hours>[0-9]{1,2})(?::?(?P<minutes>[0-5][0-9]))?)?"
-    r"(?(minutes)(?: [a-z]{2,4}t| utc)?)"
-    r"(?: \([\w ]+\))?"
+    r" ?(?P<name>[^\W\d][\w/ +-]*)?"
 )
+# Java and C put the year last: Mar 13 09:05:10 CST 2026.
+_YEAR_LAST = re.compile(r"([a-z]{3} [0-9]{1,2}) ([0-9]{1,2}:[0-9:.]+(?: \S+)?) ([0-9]{4})")
+_BRACKETS = str.maketrans("()[]", "    ")
+# Names that mean one offset, wherever they are read. Any other must be the chosen zone's own, as CST is.
+_HOURS_EAST = {
+    **dict.fromkeys(("utc", "gmt", "coordinated universal time"), 0),
+    **dict.fromkeys(("ict", "wib"), 7),
+    **dict.fromkeys(("hkt", "sgt", "myt", "pht", "beijing", "beijing time", "china standard time"), 8),
+    **dict.fromkeys(("北京", "北京时间", "北京時間", "中国标准时间", "台北標準時間", "香港時間"), 8),
+    **dict.fromkeys(("jst", "kst"), 9),
+}
+_LOCAL = ("local", "local time", "本地时间", "当地时间")
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
@@ -52,12 +65,13 @@ _SELF_EVIDENT = [
     re.compile(rf"{_DAY}[-/. ]*(?P<m>[a-z]{{3,9}})[-/., ]*{_YEAR}"),
     re.compile(rf"(?P<m>[a-z]{{3,9}})[-/. ]*{_DAY}[-/., ]+{_YEAR}"),
 ]
+_SHORT_YEAR = re.compile(r"([0-9]{2})[-/. ]?([a-z]{3,9})[-/. ]?([0-9]{2})(?![0-9:])")
 _NUMBERS = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{1,2})(?![0-9:])")
 
 
 def read_time(value: object, zone: tzinfo | None, date_order: str | None = None) -> datetime:
     """The instant, in UTC. A time without an offset is in `zone`."""
-    moment = value if isinstance(value, datetime) else _parse(value, date_order)
+    moment = value if isinstance(value, datetime) else _parse(value, zone, date_order)
     if not EARLIEST.year - 1 <= moment.year < 9999:
         raise _out_of_range(value)
     if moment.tzinfo is None:
@@ -84,14 +98,14 @@ def from_serial(days: Decimal, epoch: date = EXCEL_EPOCH) -> datetime:
     return datetime.combine(epoch, time()) + timedelta(milliseconds=round(days * 86_400_000 / step) * step)
 
 
-def _parse(value: object, date_order: str | None) -> datetime:
+def _parse(value: object, zone: tzinfo | None, date_order: str | None) -> datetime:
     text = str(value).strip() if is_scalar(value) else ""
     try:
         if _ISO.fullmatch(text):
             return datetime.fromisoformat(text)
         if len(text) <= LONGEST_TEXT:
             text = unicodedata.normalize("NFKC", text).lower().replace("−", "-")
-            if moment := _from_number(text) or _from_words(text, date_order, value):
+            if moment := _from_number(text) or _from_words(text, zone, date_order, value):
                 return moment
     except RulesError:
         raise
@@ -115,12 +129,21 @@ def _from_number(text: str) -> datetime | None:
     return _UNIX_EPOCH + timedelta(microseconds=int(amount * microseconds))
 
 
-def _from_words(text: str, date_order: str | None, written: object) -> datetime | None:
-    days, rest = split_date(" ".join(_WEEKDAY.sub(" ", text).split()))
-    clock = _clock(rest) if rest else time()
-    if clock is None or not days or (date_order and date_order not in days):
+def _from_words(text: str, zone: tzinfo | None, date_order: str | None, written: object) -> datetime | None:
+    text = " ".join(_WEEKDAY.sub(" ", text).translate(_BRACKETS).split())
+    if year_last := _YEAR_LAST.fullmatch(text):
+        text = year_last.expand(r"\1 \3 \2")
+    days, rest = split_date(text)
+    parts = _CLOCK.fullmatch(rest or "00:00")
+    clock = parts and _clock(parts)
+    if not parts or clock is None or not days or (date_order and date_order not in days):
         return None
     readings = [days[date_order]] if date_order else sorted(set(days.values()))
+    if len(readings) > 1 and _SHORT_YEAR.match(text):
+        # The day nearly always comes first. Only a year from before such games were played online is in doubt.
+        day_first, latest = days["dmy"], datetime.now(UTC).date()
+        if not (day_first.year < ONLINE_SINCE and day_first < days["ymd"] <= latest):
+            readings = [day_first]
     if len(readings) > 1:
         message = Message(
             "%(value)s could be %(one)s or %(other)s.",
@@ -129,28 +152,64 @@ def _from_words(text: str, date_order: str | None, written: object) -> datetime 
             other=readings[1],
         )
         raise AmbiguousError("bad_time", message, "date_order")
-    return datetime.combine(readings[0], clock)
+    moment = datetime.combine(readings[0], clock)
+    # A name after an offset only repeats it.
+    if moment.tzinfo or not parts["name"] or parts["name"] in _LOCAL:
+        return moment
+    return _in_named_zone(moment, parts["name"], zone, written)
 
 
-def _clock(text: str) -> time | None:
-    parts = _CLOCK.fullmatch(text)
-    if parts is None:
+def _in_named_zone(local: datetime, name: str, zone: tzinfo | None, written: object) -> datetime | None:
+    for fold in (0, 1) if zone else ():
+        if str((moment := local.replace(tzinfo=zone, fold=fold)).tzname()).lower() == name:
+            return moment
+    if name in _HOURS_EAST:
+        return local.replace(tzinfo=timezone(timedelta(hours=_HOURS_EAST[name])))
+    if "/" in name and name in _zone_names():
+        return _in_zone(local, ZoneInfo(_zone_names()[name]), written)
+    if not re.fullmatch("[a-z]{2,4}t", name):
         return None
+    message = Message(
+        "Several zones may be called %(name)s, and the chosen one is not so called at %(value)s.",
+        name=name.upper(),
+        value=quote(written),
+    )
+    raise AmbiguousError("bad_time", message, "timezone")
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
+
+
+def _clock(parts: re.Match[str]) -> time | None:
     hour, half = int(parts["hour"]), parts["before"] or parts["after"]
     if half in ("上午", "早上", "凌晨") or (half and half[0] == "a"):
         if hour > 12:
             return None
         hour %= 12
-    elif half == "晚上" and not hour % 12 > 4:  # past midnight, and people differ on which day that is
+    elif half == "晚上" and not hour % 12 > 4:  # People differ on which day is meant after midnight.
         return None
     elif half and hour < (3 if half == "中午" else 12):
         hour += 12
     zone = UTC if parts["utc"] else None
     if parts["sign"]:
         offset = timedelta(hours=int(parts["hours"]), minutes=int(parts["minutes"] or 0))
+        if offset > LARGEST_OFFSET or _is_period(parts, offset):
+            return None
         zone = timezone(-offset if parts["sign"] == "-" else offset)
     microsecond = int((parts["fraction"] or "").ljust(6, "0")[:6])
     return time(hour, int(parts["minute"] or 0), int(parts["second"] or 0), microsecond, zone)
+
+
+def _is_period(parts: re.Match[str], offset: timedelta) -> bool:
+    """Whether what looks like an offset may be the round's end, as in 09:05-09:06."""
+    joined = parts.string[parts.start("sign") - 1].isdigit()
+    if parts["sign"] != "-" or not parts["minutes"] or not joined or "t" in parts["gap"]:
+        return False
+    length = offset - timedelta(hours=int(parts["hour"]), minutes=int(parts["minute"] or 0))
+    is_usual_offset = bool(parts["second"]) and parts["minutes"] in ("00", "30")
+    return timedelta() <= length <= timedelta(hours=1) and not is_usual_offset
 
 
 def _in_zone(local: datetime, zone: tzinfo | None, written: object) -> datetime:
@@ -178,6 +237,8 @@ def split_date(text: str) -> tuple[dict[str, date], str]:
     """The day under each date order that gives one, and the rest of the text, which is in lower case."""
     if numbers := _NUMBERS.match(text):
         return _by_order(numbers[1], numbers[3], numbers[4]), text[numbers.end() :]
+    if (short := _SHORT_YEAR.match(text)) and (days := _by_month_name(*short.groups())):
+        return days, text[short.end() :]
     for spelling in _SELF_EVIDENT:
         if (parts := spelling.match(text)) and (day := _day(parts["y"], parts["m"], parts["d"])):
             return dict.fromkeys(DATE_ORDERS, day), text[parts.end() :]
@@ -199,6 +260,14 @@ def _by_order(first: str, second: str, third: str) -> dict[str, date]:
     days = {"dmy": _day(third, second, first), "mdy": _day(third, first, second)}
     if len(third) <= 2:
         days["ymd"] = _day(first, second, third)
+    return {order: day for order, day in days.items() if day}
+
+
+@lru_cache(maxsize=1024)
+def _by_month_name(first: str, month: str, last: str) -> dict[str, date]:
+    """26-Mar-01 has its day first unless the order is ymd. Without an order, `_from_words` chooses."""
+    day_first, year_first = _day(last, month, first), _day(first, month, last)
+    days = {"dmy": day_first, "mdy": day_first, "ymd": year_first}
     return {order: day for order, day in days.items() if day}
 
 

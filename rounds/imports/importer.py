@@ -1,216 +1,243 @@
-"""An import: a first pass that writes nothing and settles every doubt, then a second that records.
+"""An import, for the command and the browser alike.
 
-Both go in short steps. The command runs them in a loop, and the browser a few to a request.
+A first pass reads and judges everything, settles every doubt and writes nothing. A second pass records.
 """
 
 import hashlib
+import io
+import pickle
+import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import IO
+from operator import attrgetter
+from typing import IO, Any
 
 from django.db import connection
 
 from rounds.actor import Actor, require
-from rounds.core.draft import Draft, Refused
+from rounds.core.draft import Refused
 from rounds.core.judge import judge_all
-from rounds.core.record import RoundRecord
-from rounds.imports.reading.file import FileRound, FileState, RoundsFile
+from rounds.core.record import HandRecord, RoundRecord
+from rounds.imports.queries import check_not_stored_uncleaned
+from rounds.imports.reading.files import FileReader
+from rounds.imports.reading.json_rounds import placed
 from rounds.imports.reading.options import Reading
-from rounds.imports.reading.scratch import Scratch
-from rounds.imports.reading.spool import START, Position
-from rounds.imports.reading.staging import Staged, Staging
-from rounds.imports.reading.stop import Stop
-from rounds.imports.reading.summary import Summary
-from rounds.ledger.record import (
-    BATCH_SIZE,
-    Known,
-    Recorded,
-    Result,
-    record_rounds,
-    sort_out,
-)
-from rounds.models import Import, Source
-from rules.engine.messages import Message, printable, quote
+from rounds.imports.reading.packing import BLOCK, Member
+from rounds.imports.reading.records import FileRound
+from rounds.imports.reading.stop import Origin, Stop
+from rounds.imports.summary import Payouts, Summary
+from rounds.ledger.record import BATCH_SIZE, Known, Recorded, Result, record_rounds, sort_out
+from rounds.models import Checkpoint, Import, Source
+from rules import Hand
+from rules.engine.cards import DECK
+from rules.engine.messages import printable, quote
 
 CHECKED_AT_ONCE = 1000
-# Long lines make a batch smaller, so that memory stays flat.
-BYTES_AT_ONCE = 8 << 20
+# Long records make a batch smaller, so that memory stays flat.
+CHARACTERS_AT_ONCE = 16 << 20
 # SQLite has no queue: a waiting writer looks every 100 ms, and gets in only if it finds the lock free.
 PAUSE_SECONDS = 0.11
 FIRST_ROUNDS = 3
 NAMES_SHOWN = 5
 
-
-class Phase(StrEnum):
-    READING = "reading"
-    CHECKING = "checking"
-    CHECKED = "checked"
-    RECORDING = "recording"
-    DONE = "done"
+# Takes the phase (reading, checking or recording) and how much of it is done, from 0 to 1.
+ShowProgress = Callable[[str, float], object]
+# Judged rounds, and where each of them starts.
+Batch = tuple[list[RoundRecord | Refused], list[tuple[Origin, int]]]
 
 
 @dataclass
-class Progress:
-    """All that is known of an import between two steps. It can be pickled."""
+class Outcome:
+    """What an import did. If `imported` is None, nothing was written, and it says what an import would do."""
 
-    file: FileState
-    stage: Phase = Phase.READING
-    # How much of this stage is done, from 0 to 1.
-    share: float = 0
-    # What the first pass expects, and what the second did.
-    preview: Summary = field(default_factory=Summary)
-    result: Summary = field(default_factory=Summary)
+    summary: Summary = field(default_factory=Summary)
+    imported: Import | None = None
+    # Why the files could not be read to their end.
+    stop: Stop | None = None
+    # Why this is probably not what was meant. Only `force` records it then.
+    doubt: Stop | None = None
+    # The rest is for the preview in the browser.
     first_rounds: list[RoundRecord] = field(default_factory=list)
-    reports_payouts: bool = False
-    import_id: int | None = None
-    checked_to: Position = START
-    recorded_to: int = 0
-
-    @property
-    def doubt(self) -> Stop | None:
-        return self.preview.doubt(reports_payouts=self.reports_payouts)
+    header: list[str] = field(default_factory=list)
+    sample: str = ""
+    has_sheets: bool = False
 
 
-class Importer:
-    def __init__(
-        self, *, source: Source, file: IO[bytes], reading: Reading, scratch: Scratch, progress: Progress
-    ) -> None:
-        self.progress = progress
-        self.rounds = RoundsFile(file, progress.file, reading, scratch)
-        self._source = source
-        self._file = file
-        self._reading = reading
-        self._staging = Staging(scratch.db)
-        self._next_turn = 0.0
+def import_files(
+    *,
+    source: Source,
+    files: Sequence[Member],
+    reading: Reading,
+    actor: Actor,
+    force: bool = False,
+    dry_run: bool = False,
+    show_progress: ShowProgress = lambda phase, share: None,
+    on_start: Callable[[Import], object] = lambda imported: None,
+    own_from: int | None = None,
+    batch_size: int = BATCH_SIZE,
+) -> Outcome:
+    """The same files with the same options are the same import, however often it is run.
 
-    def check_some(self) -> None:
-        """One step of the first pass. Raises `Stop`."""
-        progress = self.progress
-        if progress.stage is Phase.READING:
-            self.rounds.copy_some()
-            progress.share = progress.file.share
-            if progress.file.copied:
-                progress.stage, progress.share = Phase.CHECKING, 0
-            return
-        positions, rounds, size = self._next_rounds()
-        if not rounds:
-            self._finish_checking()
-            return
-        judged = judge_all([each.read(self.rounds.conventions) for each in rounds])
-        records = [None if isinstance(each, Refused) else each for each in judged]
-        self._staging.add(list(map(Staged, [progress.checked_to, *positions], records)), size)
-        progress.reports_payouts = progress.reports_payouts or any(each.reports_payout for each in rounds)
-        results = sort_out(self._source, judged)
-        for each, result in zip(rounds, results, strict=True):
-            if not isinstance(result, Refused):
-                self._take_note(each, result.record)
-        progress.checked_to, progress.share = positions[-1], positions[-1][0] / self.rounds.spool.size
-        _count(progress.preview, results, rounds.__getitem__)
-
-    def confirm(self, *, actor: Actor, name: str, force: bool) -> Import:
-        """The same file with the same options is the same import, however often it is run."""
-        require(actor.is_operator)
-        progress = self.progress
-        if progress.stage is not Phase.CHECKED:
-            raise Stop(Message("The file has not been checked to its end yet."))
-        if (doubt := progress.doubt) and not force:
-            raise doubt
-        self._file.seek(0)
-        digest = hashlib.sha256(self._reading.fingerprint.encode())
-        while block := self._file.read(BYTES_AT_ONCE):
-            digest.update(block)
-        imported, _created = Import.objects.get_or_create(
-            source=self._source,
-            digest=digest.hexdigest(),
-            defaults={"name": printable(name)[:255], "by": actor.by},
+    `on_start` is told the import before its first round is recorded. `own_from` is the size that the log had
+    when a first attempt began: what that attempt recorded then counts as recorded, and not as known.
+    """
+    require(actor.is_operator)
+    outcome = Outcome()
+    with tempfile.TemporaryFile() as staging:
+        with closing(FileReader(reading)) as reader:
+            try:
+                reader.copy(files, lambda share: show_progress("reading", share))
+                _check(source, reader, outcome, staging, min(batch_size, CHECKED_AT_ONCE), show_progress)
+            except Stop as stop:
+                outcome.stop = stop
+            _describe(reader, outcome)
+        if outcome.stop or dry_run or (outcome.doubt and not force):
+            return outcome
+        name = printable(", ".join(file.name for file in files))[:255]
+        outcome.imported, _created = Import.objects.get_or_create(
+            source=source, digest=_digest(files, reading), defaults={"name": name, "by": actor.by}
         )
-        progress.import_id, progress.stage, progress.share = imported.pk, Phase.RECORDING, 0
-        progress.result = progress.preview.uncounted()
-        return imported
+        on_start(outcome.imported)
+        _record(outcome, outcome.imported, _staged(staging, batch_size), actor, own_from, show_progress)
+    return outcome
 
-    def record_some(self, *, actor: Actor) -> None:
-        """One transaction of the second pass."""
-        progress = self.progress
-        batch, last = self._next_batch()
-        drafts = [self._read_again(after) for after, _record in batch]
+
+def _check(
+    source: Source, reader: FileReader, outcome: Outcome, staging: IO[bytes], size: int, show_progress: ShowProgress
+) -> None:
+    """The first pass. It leaves the judged rounds in `staging`, so that none is read and judged twice."""
+    summary, payouts, used_base = outcome.summary, Payouts(), False
+    for file_rounds, judged, share in _judged(reader, size):
+        check_not_stored_uncleaned(source, {cleaned for read in file_rounds for cleaned in read.cleaned})
+        places = [(read.origin, read.line) for read in file_rounds]
+        _Pickler(staging).dump((judged, places))
+        _count(summary, sort_out(source, judged), places)
+        for read, record in zip(file_rounds, judged, strict=True):
+            used_base |= read.used_base
+            if isinstance(record, RoundRecord):
+                payouts.add(record)
+                _take_note(read, record, reader, outcome)
+        show_progress("checking", share)
+    if reader.conventions.profile.base is not None and not used_base:
+        reader.warnings.add("base", "base")
+    outcome.doubt = summary.doubt(payouts)
+
+
+def _judged(reader: FileReader, size: int) -> Iterator[tuple[list[FileRound], list[RoundRecord | Refused], float]]:
+    file_rounds: list[FileRound] = []
+    drafts: list[Any] = []
+    characters = 0
+    for file_round, share in reader.rounds():
+        draft = file_round.read(reader.conventions)
+        # Copies of one ref stay in one batch, so that the preview sees the later ones as known.
+        most = size * (2 if drafts and draft.ref == drafts[-1].ref else 1)
+        if len(drafts) >= most or characters >= CHARACTERS_AT_ONCE:
+            yield file_rounds, judge_all(drafts), share
+            file_rounds, drafts, characters = [], [], 0
+        file_rounds.append(file_round)
+        drafts.append(draft)
+        characters += len(str(draft.raw))
+    yield file_rounds, judge_all(drafts), 1
+
+
+def _take_note(read: FileRound, record: RoundRecord, reader: FileReader, outcome: Outcome) -> None:
+    names = outcome.summary.names
+    if len(outcome.first_rounds) < FIRST_ROUNDS:
+        outcome.first_rounds.append(record)
+    if len(names) < NAMES_SHOWN and reader.encodings:
+        texts = (text for hand in record.hands for text in (hand.player, hand.display_name, record.table))
+        if foreign := [text for text in texts if text and not text.isascii()]:
+            names[:] = [*dict.fromkeys(names + foreign)][:NAMES_SHOWN]
+    for kind, applies in (
+        ("repeated", read.repeated),
+        ("corrected", read.shows_corrections),
+        ("sat out", read.empty_seats),
+        ("unfinished", read.unfinished and record.findings),
+    ):
+        if applies:
+            reader.warnings.add(kind, quote(record.ref))
+
+
+def _describe(reader: FileReader, outcome: Outcome) -> None:
+    summary, layouts = outcome.summary, reader.grouper.layouts
+    summary.ignored_columns = list(dict.fromkeys(printable(name) for layout in layouts for name in layout.ignored))
+    summary.is_table = bool(layouts) and not reader.is_mapped and not reader.has_objects_as_rows
+    summary.encoding, summary.warnings = ", ".join(reader.encodings), reader.warnings.messages
+    summary.layout, summary.skipped = reader.recognised.name if reader.recognised else "", reader.skipped
+    outcome.header = [printable(name[:200]) for name in reader.grouper.likeliest]
+    outcome.sample, outcome.has_sheets = printable(reader.sample), reader.has_sheets
+
+
+def _record(
+    outcome: Outcome,
+    imported: Import,
+    batches: Iterator[Batch],
+    actor: Actor,
+    own_from: int | None,
+    show_progress: ShowProgress,
+) -> None:
+    expected, summary, next_turn = outcome.summary.rounds, outcome.summary.uncounted(), 0.0
+    size = Checkpoint.objects.get(source=imported.source).size
+    earlier_attempts = range(size if own_from is None else own_from, size)
+    for rounds, places in batches:
+        show_progress("recording", summary.rounds / expected)
         if connection.vendor == "sqlite":
-            time.sleep(max(self._next_turn - time.monotonic(), 0))
-        results = record_rounds(source=self._source, drafts=drafts, actor=actor, import_id=progress.import_id)
-        self._next_turn = time.monotonic() + PAUSE_SECONDS
-        _count(progress.result, results, lambda number: self.rounds.round_after(batch[number].after))
-        progress.recorded_to, progress.share = last, progress.result.rounds / progress.preview.rounds
-        if progress.result.rounds == progress.preview.rounds:
-            Import.objects.filter(pk=progress.import_id or 0).update(summary=progress.result.to_json())
-            progress.stage = Phase.DONE
-
-    def _next_rounds(self) -> tuple[list[Position], list[FileRound], int]:
-        positions: list[Position] = []
-        rounds: list[FileRound] = []
-        total = 0
-        for position, each, size in self.rounds.rounds(self.progress.checked_to):
-            # Copies of one ref stay together, so that the later ones are seen as known.
-            most = CHECKED_AT_ONCE * (2 if positions and position[0] == positions[-1][0] else 1)
-            if len(rounds) >= most or total >= BYTES_AT_ONCE:
-                break
-            positions.append(position)
-            rounds.append(each)
-            total += size
-        return positions, rounds, total
-
-    def _take_note(self, read: FileRound, record: RoundRecord) -> None:
-        progress, names = self.progress, self.progress.preview.names
-        if len(progress.first_rounds) < FIRST_ROUNDS:
-            progress.first_rounds.append(record)
-        if len(names) < NAMES_SHOWN and progress.file.encoding not in ("", "utf-8"):
-            texts = (text for hand in record.hands for text in (hand.player, hand.display_name, record.table))
-            names[:] = [*dict.fromkeys([*names, *(text for text in texts if not text.isascii())])][
-                :NAMES_SHOWN
-            ]
-        if read.repeated:
-            progress.file.notes.add("repeated", quote(record.ref))
-        if read.shows_corrections:
-            progress.file.notes.add("corrected", quote(record.ref))
-        if read.unfinished and record.findings:
-            progress.file.notes.add("unfinished", quote(record.ref))
-
-    def _finish_checking(self) -> None:
-        file, preview = self.progress.file, self.progress.preview
-        ignored = (printable(name) for layout in file.layouts for name in layout.ignored)
-        preview.ignored_columns = list(dict.fromkeys(ignored))
-        preview.is_table = bool(file.layouts)
-        preview.encoding, preview.warnings = file.encoding, file.notes.messages
-        self.progress.stage, self.progress.share = Phase.CHECKED, 1
-
-    def _next_batch(self) -> tuple[list[Staged], int]:
-        batch: list[Staged] = []
-        last, total = self.progress.recorded_to, 0
-        for last, staged, size in self._staging.after(self.progress.recorded_to):  # noqa: B007
-            batch += staged
-            total += size
-            if len(batch) > BATCH_SIZE - CHECKED_AT_ONCE or total >= BYTES_AT_ONCE:
-                break
-        return batch, last
-
-    def _read_again(self, after: Position) -> Draft | Refused:
-        each = self.rounds.round_after(after)
-        result = each.read(self.rounds.conventions)
-        result.raw = each.text
-        return result
-
-    def _draft(self, after: Position) -> Draft:
-        draft = self._read_again(after)
-        if isinstance(draft, Refused):
-            raise Stop(draft.detail)
-        return draft
+            time.sleep(max(next_turn - time.monotonic(), 0))
+        results = record_rounds(source=imported.source, drafts=rounds, actor=actor, import_id=imported.pk)
+        next_turn = time.monotonic() + PAUSE_SECONDS
+        counted = set()
+        for position, result in enumerate(results):
+            if isinstance(result, Known) and result.record.log_index in earlier_attempts:
+                if result.record.import_id == imported.pk and result.record.id not in counted:
+                    counted.add(result.record.id)
+                    results[position] = Recorded(result.record)
+        _count(summary, results, places)
+    outcome.summary, imported.summary = summary, summary.to_json()
+    imported.save(update_fields=["summary"])
 
 
-def _count(summary: Summary, results: Sequence[Result], round_at: Callable[[int], FileRound]) -> None:
-    for number, result in enumerate(results):
+def _count(summary: Summary, results: Sequence[Result], places: Sequence[tuple[Origin, int]]) -> None:
+    for result, place in zip(results, places, strict=True):
         if isinstance(result, Recorded):
             summary.count_new(result.record)
         elif isinstance(result, Known):
             summary.known += 1
         else:
-            summary.count_refused(result if result.place else round_at(number).placed(result))
+            summary.count_refused(result if result.place else placed(result, *place))
+
+
+def _digest(files: Sequence[Member], reading: Reading) -> str:
+    digest = hashlib.sha256(reading.fingerprint.encode())
+    for member in files:
+        member.file.seek(0)
+        while block := member.file.read(BLOCK):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def _staged(staging: IO[bytes], size: int) -> Iterator[Batch]:
+    """The first pass's batches, joined up to the size of a transaction."""
+    end = staging.seek(0, io.SEEK_END)
+    staging.seek(0)
+    while (start := staging.tell()) < end:
+        rounds, places = pickle.load(staging)
+        while staging.tell() < min(end, start + CHARACTERS_AT_ONCE) and len(rounds) <= size - CHECKED_AT_ONCE:
+            more, their_places = pickle.load(staging)
+            rounds, places = rounds + more, places + their_places
+        yield rounds, places
+
+
+def _unchecked_hand(cards: bytes) -> Hand:
+    return tuple.__new__(Hand, [DECK[card] for card in cards])
+
+
+class _Pickler(pickle.Pickler):
+    """Writes hands as plain arguments, which is several times as fast as pickling their attributes."""
+
+    _arguments = attrgetter(*HandRecord.__match_args__)
+    dispatch_table = {
+        HandRecord: lambda hand: (HandRecord, _Pickler._arguments(hand)),
+        Hand: lambda cards: (_unchecked_hand, (bytes(cards),)),
+    }

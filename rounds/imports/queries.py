@@ -1,24 +1,40 @@
-"""How a source's files are read, and the imports that have been made."""
+"""How a source's files are read, and the imports and uploads that there are."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import replace
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+from django.conf import settings
 from django.shortcuts import get_object_or_404
 
 from rounds.actor import Actor
 from rounds.core.profile import IGNORE, Profile
 from rounds.imports.reading.options import Reading
+from rounds.imports.reading.stop import Stop
 from rounds.ledger.sql import LARGEST_ID
-from rounds.models import Import, Source, Upload
+from rounds.models import Hand, Import, Player, Round, Source, Upload
 from rounds.sources.queries import conventions_of
+from rules.engine.messages import Message, quote
 from rules.engine.named import NamedRules
 from rules.queries import find_rules
 
 LISTED = 20
-LARGEST_UPLOAD = 100 << 20
-LARGEST_UNPACKED = 1 << 30
+
+
+class Confirmation(NamedTuple):
+    """What an upload was confirmed with. Later changes to its source or to any rules do not reach it."""
+
+    by: str
+    force: bool
+    # The name of the rules for rounds that name none.
+    rules: str
+    # The id of the newest stored rule set. Versions after it are passed over.
+    newest_rules: int
+    # The encoding that the source had saved, by which one that was chosen for this upload is told.
+    usual_encoding: str | None
+    log_size: int
 
 
 def reading_of(
@@ -29,7 +45,7 @@ def reading_of(
     profile: Mapping[str, Any] | None = None,
     chosen: Mapping[str, Any] | None = None,
 ) -> Reading:
-    """The source's own profile, under a `profile` from a file, under the options `chosen` for this file."""
+    """The source's own profile, under a `profile` from a file, under the options `chosen` for this import."""
     layers = [source.profile, {} if profile is None else profile, chosen or {}]
     options: dict[str, Any] = {}
     for layer in layers:
@@ -38,17 +54,53 @@ def reading_of(
         kept = {theirs: ours for theirs, ours in options.get("columns", {}).items() if ours not in replaced}
         options |= {**layer, "columns": kept | dict(columns)}
     conventions = conventions_of(source, rules=rules, timezone=timezone, profile=options)
-    return Reading(conventions, Profile.from_options(chosen or {}))
+    given = Profile.from_options({"encoding": (profile or {}).get("encoding"), **(chosen or {})})
+    return Reading(conventions, given, in_chinese=settings.LANGUAGE_CODE.startswith("zh"))
 
 
 def reading_of_upload(upload: Upload) -> Reading:
     """An upload has a zone and a profile of its own, in place of the source's."""
-    source = copy(upload.source)
-    source.timezone, source.profile = upload.timezone, upload.profile
+    source, confirmed = copy(upload.source), upload.confirmation and Confirmation(**upload.confirmation)
+    usual = confirmed.usual_encoding if confirmed else source.profile.get("encoding")
     encoding = upload.profile.get("encoding")
-    chosen = {} if encoding == upload.source.profile.get("encoding") else {"encoding": encoding}
-    reading = reading_of(source, rules=find_rules(upload.rules) if upload.rules else None, chosen=chosen)
-    return replace(reading, unpacked_limit=LARGEST_UNPACKED)
+    source.timezone, source.profile = upload.timezone, upload.profile
+
+    @lru_cache(maxsize=256)
+    def find(name: str, fingerprint: str | None = None) -> NamedRules:
+        return find_rules(name, fingerprint, up_to=confirmed.newest_rules if confirmed else None)
+
+    rules = find(confirmed.rules if confirmed else upload.rules or source.rules)
+    reading = reading_of(source, rules=rules, chosen={} if encoding == usual else {"encoding": encoding})
+    conventions = replace(reading.conventions, find_rules=find, rules_named=bool(upload.rules))
+    return replace(reading, conventions=conventions, unpacked_limit=settings.LARGEST_UNPACKED_UPLOAD)
+
+
+def check_not_stored_uncleaned(source: Source, cleaned: Collection[tuple[str, str, str]]) -> None:
+    """Stops if a ref or a player is on record as the file spells it, since its clean form would double it."""
+    refs, players = ({old: new for kind, old, new in cleaned if kind == wanted} for wanted in ("ref", "player"))
+    in_force = Round.objects.filter(source=source, state__vacated=0)
+    found = None
+    if refs and (held := in_force.filter(state__ref__in=refs, state__source=source).first()):
+        found = held, held.ref, refs[held.ref]
+    for player in Player.objects.filter(source=source, name__in=players) if players and not found else ():
+        if hand := Hand.objects.filter(player=player, round__state__vacated=0).first():
+            found = hand.round, player.name, players[player.name]
+            break
+    if found is None:
+        return
+    held, old, new = found
+    way_out = (
+        Message("Withdraw import %(id)s first: withdraw_rounds --import %(id)s.", id=held.imported_id)
+        if held.imported_id
+        else Message("Withdraw the rounds that have it first, starting with %(ref)s.", ref=quote(held.ref))
+    )
+    cause = Message(
+        "%(old)s is read as %(new)s, but is on record as it is written, and so would be there twice. %(way_out)s",
+        old=quote(old),
+        new=quote(new),
+        way_out=way_out,
+    )
+    raise Stop(cause, code="conflict")
 
 
 def get_upload(actor: Actor, upload_id: int) -> Upload:
@@ -62,7 +114,7 @@ def get_import(actor: Actor, import_id: int) -> Import:
 
 
 def waiting_uploads(actor: Actor) -> list[Upload]:
-    uploads = actor.narrow(Upload.objects.filter(finished=False), player=None)
+    uploads = actor.narrow(Upload.objects.filter(finished=False).defer("preview"), player=None)
     return list(uploads.select_related("source").order_by("-pk")[:LISTED])
 
 

@@ -1,141 +1,177 @@
-"""An import from the browser. There is no job queue: each request takes it a few short steps further."""
+"""What an operator does with an upload. Each step only notes a job, which the worker then runs."""
 
 import shutil
-import time
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
-from itertools import islice
 from typing import Any
 
+from django.db import transaction
+from django.db.models import Max
 from django.utils.timezone import now
 
 from rounds.actor import Actor, require
-from rounds.diagnosis.diagnose import diagnose
-from rounds.imports.importer import Phase
-from rounds.imports.queries import reading_of_upload
-from rounds.imports.reading.file import drafts_of
-from rounds.imports.reading.stop import Stop
-from rounds.imports.upload_state import ORIGINAL, UploadGone, UploadState, open_upload
-from rounds.models import Source, Upload
+from rounds.imports.preview import Preview, fingerprint_of
+from rounds.imports.queries import Confirmation, reading_of_upload
+from rounds.imports.tasks import ORIGINAL, enqueue
+from rounds.models import Checkpoint, Source, Upload
 from rounds.sources.services import change_source
 from rules import RulesError
 from rules.engine.messages import Message, printable
+from rules.models import RuleVersion
 from rules.services import add_rules
 
-SECONDS_A_REQUEST = 1.0
-DIAGNOSED_ROUNDS = 5000
 KEPT_FOR = timedelta(days=7)
 
 
-def receive_upload(*, source: Source, name: str, content: Iterable[bytes], actor: Actor) -> Upload:
+class UploadGone(RulesError):
+    def __init__(self) -> None:
+        super().__init__("not_found", Message("This file is no longer on the server. Upload it again."))
+
+
+def receive_upload(
+    *,
+    source: Source,
+    name: str,
+    content: Iterable[bytes],
+    actor: Actor,
+    more: Sequence[tuple[str, Iterable[bytes]]] = (),
+) -> Upload:
+    """`more` has the name and the content of each further file of the same import."""
     require(actor.is_operator)
-    for forgotten in Upload.objects.filter(finished=False, at__lt=now() - KEPT_FOR):
+    for forgotten in Upload.objects.filter(finished=False, at__lt=now() - KEPT_FOR).exclude(job=Upload.Job.RECORD):
         discard_upload(upload=forgotten, actor=actor)
+    files = [(name, content), *more]
     upload = Upload(
         source=source,
-        name=printable(name)[:255],
+        name=printable(", ".join(name for name, _content in files))[:255],
         by=actor.by,
         timezone=source.timezone,
         profile=source.profile,
     )
     upload.path.mkdir(mode=0o700, parents=True)
     try:
-        with (upload.path / ORIGINAL).open("wb") as file:
-            file.writelines(content)
+        with (upload.path / ORIGINAL).open("wb") as original:
+            if more:
+                _write_archive(original, files)
+            else:
+                original.writelines(content)
         upload.save()
     except BaseException:
         shutil.rmtree(upload.path, ignore_errors=True)
         raise
+    enqueue(upload)
     return upload
-
-
-def advance_upload(*, upload: Upload, actor: Actor) -> UploadState:
-    require(actor.is_operator)
-    with open_upload(upload) as opened:
-        state, deadline = opened.state, time.monotonic() + SECONDS_A_REQUEST
-        while state.is_working:
-            try:
-                if state.progress.stage is Phase.RECORDING:
-                    opened.importer.record_some(actor=actor)
-                else:
-                    opened.importer.check_some()
-            except Stop as stop:
-                state.stopped, state.option = stop.cause, stop.attr
-            opened.save()
-            if time.monotonic() >= deadline:
-                break
-        if state.progress.stage is Phase.DONE:
-            upload.imported_id, upload.finished = state.progress.import_id, True
-            upload.save(update_fields=["imported", "finished"])
-            shutil.rmtree(upload.path, ignore_errors=True)
-    return state
 
 
 def change_reading(
     *, upload: Upload, rules: str, timezone: str, profile: Mapping[str, Any], remember: bool, actor: Actor
 ) -> None:
     """The file is then read again. With `remember`, the source's later files and rounds are read so too."""
-    require(actor.is_operator)
-    with open_upload(upload) as opened:
-        _require_unconfirmed(opened.state)
+    with _next_job(upload, Upload.Job.CHECK, actor):
+        _require_unconfirmed(upload)
         upload.rules, upload.timezone, upload.profile = rules, timezone, dict(profile)
-        reading_of_upload(upload)  # raises if an option is wrong
+        reading_of_upload(upload)  # This raises if an option is wrong.
         if remember:
             lasting = {name: value for name, value in profile.items() if name != "sheet"}
-            change_source(
-                source=upload.source, actor=actor, timezone=timezone, rules=rules or None, profile=lasting
-            )
-        upload.save(update_fields=["rules", "timezone", "profile"])
+            change_source(source=upload.source, actor=actor, timezone=timezone, rules=rules or None, profile=lasting)
 
 
 def confirm_upload(*, upload: Upload, seen: str, force: bool, actor: Actor) -> None:
     """`seen` is the fingerprint of the preview that was agreed to. A second click changes nothing."""
-    require(actor.is_operator)
-    with open_upload(upload) as opened:
-        if seen != opened.state.fingerprint:
-            raise RulesError(
-                "conflict", Message("The options have changed since that preview. Check this one.")
-            )
-        if opened.state.progress.import_id is None:
-            upload.imported = opened.importer.confirm(actor=actor, name=upload.name, force=force)
-            upload.save(update_fields=["imported"])
-            opened.save()
+    with _next_job(upload, Upload.Job.RECORD, actor):
+        if upload.confirmation or upload.finished:
+            return
+        preview = Preview.from_json(upload.preview)
+        if upload.job or preview.stopped or seen != preview.fingerprint:
+            raise _stale()
+        if preview.doubt and not force:
+            raise RulesError("conflict", preview.doubt)
+        source = upload.source
+        upload.confirmation = Confirmation(
+            by=actor.by,
+            force=force,
+            rules=upload.rules or source.rules,
+            newest_rules=RuleVersion.objects.aggregate(newest=Max("pk"))["newest"] or 0,
+            usual_encoding=source.profile.get("encoding"),
+            log_size=Checkpoint.objects.get(source=source).size,
+        )._asdict()
+        if fingerprint_of(reading_of_upload(upload)) == seen:
+            return
+        upload.confirmation = None
+    raise _stale()
 
 
 def diagnose_upload(*, upload: Upload, actor: Actor) -> None:
-    """From the first rounds only, to fit in a request. The preview under the result then checks them all."""
-    require(actor.is_operator)
-    with open_upload(upload) as opened:
-        if opened.state.progress.stage is Phase.CHECKED:
-            drafts = drafts_of(opened.importer.rounds, any_play=True)
-            opened.state.diagnosis = diagnose(islice(drafts, DIAGNOSED_ROUNDS))
-            opened.save()
+    with _next_job(upload, Upload.Job.DIAGNOSE, actor):
+        _require_unconfirmed(upload)
+        if upload.job == Upload.Job.CHECK:
+            raise _stale()
 
 
 def adopt_diagnosis(*, upload: Upload, name: str, remember: bool, actor: Actor) -> None:
-    """Store the diagnosed rules under a name, and read the file again under them."""
+    """Stores the diagnosed rules under a name, and reads the file again under them."""
     require(actor.is_operator)
-    with open_upload(upload) as opened:
-        _require_unconfirmed(opened.state)
-        if opened.state.diagnosis is None:
-            raise RulesError(
-                "conflict", Message("The options have changed since that preview. Check this one.")
-            )
-        upload.rules = add_rules(name=name, rule_set=opened.state.diagnosis.rule_set, by=actor.by).name
-        upload.save(update_fields=["rules"])
+    _require_unconfirmed(upload)
+    diagnosed = Preview.from_json(upload.preview).diagnosed
+    if diagnosed is None:
+        raise _stale()
+    # Storing rules counts their odds, which takes too long to do while holding the upload's row.
+    stored = add_rules(name=name, rule_set=diagnosed.found.rule_set, by=actor.by)
+    with _next_job(upload, Upload.Job.CHECK, actor):
+        _require_unconfirmed(upload)
+        upload.rules = stored.name
         if remember:
             change_source(source=upload.source, actor=actor, rules=upload.rules)
+
+
+def retry_upload(*, upload: Upload, actor: Actor) -> None:
+    """Tries again after a fault of the server's. A confirmed upload goes on as it was confirmed."""
+    with _next_job(upload, Upload.Job.RECORD, actor):
+        pass
 
 
 def discard_upload(*, upload: Upload, actor: Actor) -> None:
     """Whatever it has recorded so far stays recorded."""
     require(actor.is_operator)
-    with suppress(UploadGone), open_upload(upload):
-        shutil.rmtree(upload.path, ignore_errors=True)
     upload.delete()
+    shutil.rmtree(upload.path, ignore_errors=True)
 
 
-def _require_unconfirmed(state: UploadState) -> None:
-    if state.progress.import_id:
+@contextmanager
+def _next_job(upload: Upload, job: str, actor: Actor) -> Iterator[None]:
+    """Holds the upload's row, as it is now, while the caller changes it. Then the worker is given the job."""
+    require(actor.is_operator)
+    with transaction.atomic():
+        try:
+            upload.refresh_from_db(from_queryset=Upload.objects.select_for_update())
+        except Upload.DoesNotExist:
+            raise UploadGone from None
+        if not upload.finished and not (upload.path / ORIGINAL).exists():
+            raise UploadGone
+        yield
+        if upload.finished or upload.job == Upload.Job.RECORD:
+            return
+        # Nothing is recorded without a confirmation.
+        upload.job = Upload.Job.CHECK if job == Upload.Job.RECORD and not upload.confirmation else job
+        upload.turn, upload.attempts, upload.phase, upload.percent = upload.turn + 1, 0, "waiting", 0
+        upload.save()
+    enqueue(upload)
+
+
+def _write_archive(target: Any, files: Sequence[tuple[str, Iterable[bytes]]]) -> None:
+    """The members carry no date, so that the same files are the same import whenever they come."""
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, content in files:
+            with archive.open(zipfile.ZipInfo(printable(name).lstrip(".")), "w") as member:
+                member.writelines(content)
+
+
+def _require_unconfirmed(upload: Upload) -> None:
+    if upload.confirmation or upload.finished:
         raise RulesError("conflict", Message("This import has begun, so its options can no longer change."))
+
+
+def _stale() -> RulesError:
+    return RulesError("conflict", Message("The options have changed since that preview. Check this one."))

@@ -6,7 +6,9 @@ from django.utils.translation import gettext_lazy
 from rounds.imports.reading.summary import Summary
 from rules.engine.messages import listing, quote
 
-STAGE_LABELS = {
+PHASE_LABELS = {
+    "waiting": gettext_lazy("Waiting for its turn"),
+    "diagnosing": gettext_lazy("Working out the rules"),
     "reading": gettext_lazy("Reading the file"),
     "checking": gettext_lazy("Checking the rounds"),
     "recording": gettext_lazy("Recording the rounds"),
@@ -16,6 +18,10 @@ STAGE_LABELS = {
 def describe_reading(summary: Summary) -> list[str]:
     """How the file was understood, wherever someone may want to object."""
     lines = []
+    if summary.layout:
+        lines.append(_("Recognised as the layout %(name)s.") % {"name": summary.layout})
+    if summary.skipped:
+        lines.append(_("Records that hold no round, and were skipped: %(count)s.") % {"count": summary.skipped})
     if summary.names:
         lines.append(
             _("Read as %(encoding)s, with names such as %(names)s.")

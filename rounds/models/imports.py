@@ -46,6 +46,11 @@ class ImportRefusal(models.Model):
 class Upload(models.Model):
     """A file from the browser on its way to being an import. The file itself waits in the data folder."""
 
+    class Job(models.TextChoices):
+        CHECK = "check"
+        DIAGNOSE = "diagnose"
+        RECORD = "record"
+
     source = models.ForeignKey(Source, models.PROTECT, verbose_name=_("source"))
     name = models.CharField(_("file"), max_length=255)
     # Random, so that a restored database never meets the folder of another upload.
@@ -56,9 +61,21 @@ class Upload(models.Model):
     rules = models.CharField(_("rules"), max_length=100, blank=True)
     timezone = models.CharField(_("time zone"), max_length=100, blank=True)
     profile = models.JSONField(_("reading profile"), default=dict)
-    # Set once it is confirmed.
+    # Set once its recording has begun.
     imported = models.ForeignKey(Import, models.PROTECT, null=True, verbose_name=_("import"))
     finished = models.BooleanField(default=False)
+    # What the worker has to do for it next. Empty while it waits for the operator.
+    job = models.CharField(max_length=8, choices=Job, default=Job.CHECK, blank=True)
+    # Goes up with each new job, so that the worker drops one that has been overtaken.
+    turn = models.IntegerField(default=0)
+    # How often the worker has started this job.
+    attempts = models.IntegerField(default=0)
+    phase = models.CharField(max_length=10, default="waiting")
+    percent = models.SmallIntegerField(default=0)
+    # What the last check found, as `Preview.to_json` writes it.
+    preview = models.JSONField(null=True)
+    # Who confirmed it, and the rules as they stood then: the fields of a `Confirmation`.
+    confirmation = models.JSONField(null=True)
 
     class Meta:
         verbose_name = _("upload")

@@ -27,6 +27,9 @@ _SEPARATORS = re.compile(r"""[\s,、|;()\[\]{}【】"']+""")
 _GAP_AFTER_CHINESE_SUIT = re.compile(r"(?<=[块塊片花桃心]) (?=[0-9AJQKT])")
 _EMOJI_SELECTORS = dict.fromkeys([0xFE0E, 0xFE0F])
 _NUMBER = re.compile("-?[0-9]+|0X[0-9A-F]+")
+_PACKED = re.compile("(?:0X)?([0-9A-F]{10})")
+# Clubs and diamonds, written without spaces, can look like hex.
+_ALL_NAMED = re.compile("((10|[1-9A])[CD])+|([CD](10|[1-9A]))+")
 _JOKER = re.compile("JOKER|[大小]?[王鬼]|[🃏🂿🃟]")
 
 
@@ -43,6 +46,9 @@ def parse_hand(cards: object, codes: object = None) -> Hand:
         raise CardError("unsupported", Message("Jokers are not supported: %(card)s.", card=quote(joker[0])))
     if codes is not None:
         scheme = read_card_codes(codes)
+        # Ten digits without a letter are hex only in a scheme that gives each suit sixteen numbers.
+        if (packed := _PACKED.fullmatch(text)) and (scheme.suit_step == 16 or not text.isdigit()):
+            text = " ".join(f"0X{byte:02X}" for byte in bytes.fromhex(packed[1]))
         return Hand([_numbered(word, scheme) for word in _words(text)])
     if text and not _RANK_FIRST.match(text):
         text = _GAP_AFTER_CHINESE_SUIT.sub("", text)
@@ -82,7 +88,8 @@ def _numbered(word: str, scheme: CardCodes) -> Card:
 
 
 def _named(words: Sequence[str]) -> list[Card]:
-    if words and all(_NUMBER.fullmatch(word) for word in words):
+    is_packed = len(words) == 1 and _PACKED.fullmatch(words[0]) and not _ALL_NAMED.fullmatch(words[0])
+    if is_packed or (words and all(_NUMBER.fullmatch(word) for word in words)):
         message = Message(
             "%(cards)s has no suits. If these are a server's card numbers, name their scheme: %(schemes)s.",
             cards=quote(" ".join(words)),

@@ -1,5 +1,7 @@
-"""Files to drafts. `file.read_drafts` is the short way in, and `file.RoundsFile` the resumable one.
+"""Turns a game server's files into drafts. Nothing here imports Django, and `files.read_drafts` is the way in.
 
-A file is first copied into a spool on disk, which brings each round's rows together and shows how the file
-spells dates and numbers. Each round then becomes the object that the API takes, and `read_round` checks it.
+`packing` opens archives, and `containers` chooses the reader for each file inside. A reader gives table rows
+or JSON records. These become rounds by their columns (`grouping`, `table_rounds`), as our own JSON
+(`json_rounds`), or through a profile's jq program (`mapping`, `mapped_rounds`). On the way they wait in a
+`spool` on disk, which brings the parts of each round together. `read_round` then checks every round.
 """

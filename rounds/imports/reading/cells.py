@@ -1,6 +1,7 @@
-"""Text in a spreadsheet cell: how an export guards it, and how an import takes the guard off again."""
+"""Text in a cell: how an export guards it from spreadsheets, and how an import takes off such marks."""
 
 import re
+from decimal import Decimal
 from functools import lru_cache
 
 from rules import RulesError
@@ -17,6 +18,21 @@ _NEEDS_GUARD = re.compile(rf"'*(?:[-=+@＝＋－＠\t\r]|<r>|(?:NULL|\\N|{_ERROR
 _LOST = re.compile(f"(?P<error>{_ERROR})|{_ROUNDED}")
 # How other programs keep Excel from making 0012 a number.
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
+MARKS = ("`", "'")
+_MARKED_DIGITS = re.compile("[`']([0-9]+)")
+# pandas writes whole numbers so, in a column that has a gap. Past 16 digits it has rounded them too.
+_FLOAT_ID = re.compile(r"([0-9]{1,16})[.,]0+")
+FLOAT = ".0"
+
+_ZERO_DASH = re.compile(r"(?:[¥￥$€£] *)?[-–—－]{1,2}(?: *[€元])?")
+_MULTIPLE = re.compile(r"^[x×*]\s*|\s*[x×倍]$", re.I)
+_LONG_FRACTION = re.compile(r"-?[0-9]{1,12}\.[0-9]{7,20}|-?[0-9]\.[0-9]+[eE]-[0-9]{2}")
+# Sums in binary leave less dust than this, and no game pays in fractions so small.
+_DUST = Decimal("2e-7")
+# MySQL's bit(1), as each of its tools writes it.
+BITS = {spelling: "1" for spelling in ("\1", "\\1", "b'1'", "0x01", "0x1", "\\x01")} | {
+    spelling: "0" for spelling in ("\0", "\\0", "b'0'", "0x00", "0x0", "\\x00")
+}
 
 
 def guard(text: str) -> str:
@@ -49,3 +65,46 @@ def read_cell(cell: str) -> str:
             )
         raise RulesError("bad_value", message)
     return unguard(cell)
+
+
+def without_mark(cell: str) -> str:
+    """A time, an amount or any other cell whose value cannot start with a mark."""
+    formula = _TEXT_FORMULA.fullmatch(cell)
+    return formula[1].strip() if formula else cell[1:].strip() if cell.startswith(MARKS) else cell
+
+
+def mark_of(cell: str) -> str:
+    """What a program may have added to this name or id. It is sure only if the whole column has it."""
+    if cell.startswith(MARKS) and not (len(cell) > 1 and cell.endswith(cell[0])):
+        return cell[0]
+    return FLOAT if _FLOAT_ID.fullmatch(cell) else ""
+
+
+def clean_id(cell: str, mark: str = "") -> str:
+    """A name or an id without `mark`, which its whole column has. A mark before digits always comes off."""
+    if mark == FLOAT and (number := _FLOAT_ID.fullmatch(cell)):
+        return number[1]
+    if mark and cell.startswith(mark):
+        return cell[1:].strip()
+    digits = _MARKED_DIGITS.fullmatch(cell)
+    return digits[1] if digits else cell
+
+
+@lru_cache(maxsize=16384)
+def clean_amount(cell: str) -> str:
+    """An amount without the dust of binary sums. An accountant's lone dash is zero."""
+    if _ZERO_DASH.fullmatch(cell):
+        return "0"
+    if _LONG_FRACTION.fullmatch(cell) and abs(Decimal(cell) - round(Decimal(cell), 2)) < _DUST:
+        return f"{round(Decimal(cell), 2) + 0:f}"
+    return cell
+
+
+@lru_cache(maxsize=16384)
+def clean_bet(cell: str) -> str:
+    """A bet, which may be written as a multiple: x4 or 4倍."""
+    return clean_amount(_MULTIPLE.sub("", cell) or cell)
+
+
+def not_calculated() -> Message:
+    return Message("This formula has no saved result. Open the workbook, and save it again.")

@@ -3,14 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from rounds.core.profile import CARD_COLUMNS, COLUMNS, IGNORE
-from rounds.imports.reading.stop import Stop, on_line
+from rounds.imports.reading.records import Table
+from rounds.imports.reading.stop import Origin, Stop
 from rules.engine.messages import Message, listing, quote
 
 REQUIRED = ("round", "played_at", "player", "cards")
+SEPARATORS = ",\t;|，；"
+# Their cells are names and ids, which are kept as they are written.
+NAME_COLUMNS = ("round", "table", "player", "display_name")
+AMOUNT_COLUMNS = ("bet", "base", "paid", "balance")
 MOST_TITLE_ROWS = 200
 # Columns further right are ignored: one stray cell would otherwise make every row thousands wide.
 MOST_COLUMNS = 256
@@ -50,7 +55,21 @@ class Layout:
     header: tuple[str, ...]
     # Each of our columns that the table has, with the positions of the cells that are joined to make it.
     places: Mapping[str, tuple[int, ...]]
-    sheet: str = ""
+    origin: Origin
+    # These three are as in the `Table` that it heads.
+    cells_can_slip: bool = False
+    escaped: bool = False
+    days_late: int = 0
+    # For each position of a name or an id, the mark that all of its cells have had so far.
+    marks: dict[int, str] = field(default_factory=dict, compare=False)
+
+    @cached_property
+    def is_export(self) -> bool:
+        return is_export_header(self.header)
+
+    @cached_property
+    def names(self) -> list[int]:
+        return [position for ours in NAME_COLUMNS for position in self.places.get(ours, ())]
 
     @property
     def ignored(self) -> list[str]:
@@ -64,17 +83,17 @@ class Layout:
 
     @cached_property
     def amounts(self) -> list[int]:
-        return [each for ours in ("bet", "base", "paid", "balance") for each in self.places.get(ours, ())]
+        return [position for ours in AMOUNT_COLUMNS for position in self.places.get(ours, ())]
 
     @cached_property
     def single(self) -> list[tuple[str, int]]:
         """The columns of one cell, under the names that a hand has for them in the API."""
-        found = [(ours, each[0]) for ours, each in self.places.items() if len(each) == 1]
+        found = [(ours, positions[0]) for ours, positions in self.places.items() if len(positions) == 1]
         return [("banker" if ours == "role" else ours, position) for ours, position in found]
 
     @cached_property
     def joined(self) -> list[tuple[str, tuple[int, ...]]]:
-        return [(ours, each) for ours, each in self.places.items() if len(each) > 1]
+        return [(ours, positions) for ours, positions in self.places.items() if len(positions) > 1]
 
     @cached_property
     def status(self) -> int | None:
@@ -84,14 +103,13 @@ class Layout:
         return "+".join(self.header[position] for position in self.places.get(ours, ())) or ours
 
     def where(self, line: int, ours: str | None = None) -> Message:
-        place = on_line(line)
-        if self.sheet:
-            place = Message("Sheet %(sheet)s, row %(line)s", sheet=quote(self.sheet), line=line)
-        return (
-            Message("%(place)s, column %(name)s", place=place, name=quote(self.title(ours)))
-            if ours
-            else place
-        )
+        place = self.origin.line(line)
+        return Message("%(place)s, column %(name)s", place=place, name=quote(self.title(ours))) if ours else place
+
+
+def is_export_header(header: Sequence[str]) -> bool:
+    """Our exports are read as they were written, whatever a profile says of the source's own files."""
+    return tuple(header[:21]) == EXPORT_HEADER[:21]
 
 
 def count_known(cells: Sequence[str], columns: Mapping[str, str]) -> int:
@@ -103,7 +121,7 @@ def count_known(cells: Sequence[str], columns: Mapping[str, str]) -> int:
 
 def find_places(header: Sequence[str], columns: Mapping[str, str]) -> dict[str, list[tuple[int, ...]]]:
     """The best candidates for each of our columns: what `columns` says, else its own name, else an alias."""
-    if tuple(header) == EXPORT_HEADER:  # whatever a profile says of the source's own files
+    if is_export_header(header):
         columns = {}
     header = header[:MOST_COLUMNS]
     keys = [key_of(cell) for cell in header]
@@ -123,8 +141,8 @@ def find_places(header: Sequence[str], columns: Mapping[str, str]) -> dict[str, 
         return found
 
     aliased = named(_ALIASES)
-    times = sorted(aliased.get("played_at", []), key=lambda each: keys[each[0]] in _CLOCKS)
-    if [keys[each[0]] in _CLOCKS for each in times] == [False, True]:
+    times = sorted(aliased.get("played_at", []), key=lambda found: keys[found[0]] in _CLOCKS)
+    if [keys[found[0]] in _CLOCKS for found in times] == [False, True]:
         aliased["played_at"] = [times[0] + times[1]]
     own = named(_OWN_NAMES)
     places = aliased | own | told
@@ -133,8 +151,8 @@ def find_places(header: Sequence[str], columns: Mapping[str, str]) -> dict[str, 
     if len(singles) == len(CARD_COLUMNS) and not outranked:
         # A sixth card is never dropped: it makes the hand one to refuse.
         sixth = tuple(position for position, key in enumerate(keys) if key == "card6")
-        twice = next((each for each in singles if len(each) > 1), None)
-        places["cards"] = twice or [tuple(each[0][0] for each in singles) + sixth]
+        twice = next((found for found in singles if len(found) > 1), None)
+        places["cards"] = twice or [tuple(found[0][0] for found in singles) + sixth]
     places.pop(IGNORE, None)
     return places
 
@@ -156,36 +174,42 @@ def is_header(cells: Sequence[str], columns: Mapping[str, str]) -> bool:
     return find_places(cells, columns).keys() >= set(REQUIRED)
 
 
-def read_layout(header: Sequence[str], columns: Mapping[str, str], sheet: str = "") -> Layout | None:
+def read_layout(header: Sequence[str], columns: Mapping[str, str], table: Table) -> Layout | None:
     """None if this row lacks a required column, and so is no header."""
-    if not is_header(header, columns):
+    if count_known(header, columns) < 2 or not is_header(header, columns):
         return None
-    places = find_places(header, columns)
-    for ours, candidates in places.items():
+    found = find_places(header, columns)
+    for ours, candidates in found.items():
         if len(candidates) > 1:
-            one, other = (quote("+".join(header[each] for each in found)) for found in candidates[:2])
-            message = Message(
+            one, other = (quote("+".join(header[at] for at in positions)) for positions in candidates[:2])
+            cause = Message(
                 "The headers %(one)s and %(other)s both fit the column %(column)s.",
                 one=one,
                 other=other,
                 column=ours,
             )
-            raise Stop(message, "columns")
-    return Layout(tuple(header), {ours: candidates[0] for ours, candidates in places.items()}, sheet)
+            raise table.origin.stop(cause, "columns")
+    places = {ours: candidates[0] for ours, candidates in found.items()}
+    layout = Layout(tuple(header), places, table.origin, table.cells_can_slip, table.escaped, table.days_late)
+    _check_one_unit(layout)
+    return layout
 
 
-def missing_columns(header: Sequence[str], columns: Mapping[str, str]) -> Stop:
-    places = find_places(header, columns)
-    message = Message(
-        "A required column is missing: %(missing)s. The headers are %(headers)s.",
-        missing=listing(name for name in REQUIRED if name not in places),
-        headers=listing([quote(name) for name in header if name][:40]),
-    )
-    return Stop(message, "columns", "missing_field")
+def _check_one_unit(layout: Layout) -> None:
+    """Alone, 分 means points. Beside 元 it means hundredths of one."""
+    names = [layout.header[position] for position in layout.amounts]
+    whole, cents = ([name for name in names if re.search(rf"[(（\[]\s*{unit}", name)] for unit in "元分")
+    if whole and cents:
+        cause = Message(
+            "The columns %(one)s and %(other)s are in different units. Convert one, in the file or in a mapping.",
+            one=quote(whole[0]),
+            other=quote(cents[0]),
+        )
+        raise layout.origin.stop(cause, "mapping", "bad_amount")
 
 
 @lru_cache(maxsize=1024)
 def key_of(header: str) -> str:
     """A header without its case, width, spaces and plain unit."""
     plain = re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", header[:200]).casefold())
-    return _PLAIN_UNIT.sub("", plain.strip(":*")) or header
+    return _PLAIN_UNIT.sub("", plain.strip(":*`'")) or header

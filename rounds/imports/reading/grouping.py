@@ -1,119 +1,130 @@
-"""Sorts a table's rows into runs of one round, and leaves out what is no hand: titles, totals, remarks."""
+"""Sorts a table's rows into runs of one round, and leaves out what is no hand: titles, totals and remarks."""
 
+import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
+from rounds.core.profile import Profile
 from rounds.core.values import read_role
-from rounds.imports.reading.cells import EMPTY, UNCALCULATED, unguard
-from rounds.imports.reading.columns import Layout
-from rounds.imports.reading.delimited import Chunk
-from rounds.imports.reading.heading import Heading
-from rounds.imports.reading.notes import Notes
-from rounds.imports.reading.remarks import holds_unsplit_hand, is_remark
+from rounds.imports.reading.cells import BITS, not_calculated, EMPTY, MARKS, UNCALCULATED, clean_id, mark_of, unguard, without_mark
+from rounds.imports.reading.columns import Layout, count_known, is_header, read_layout, MOST_TITLE_ROWS
+from rounds.imports.reading.records import Table, TableRow
+from rounds.imports.reading.remarks import holds_unsplit_hand, is_remark, is_ruling, looks_dealt
 from rounds.imports.reading.spellings import Spellings
 from rounds.imports.reading.spool import Run
 from rounds.imports.reading.stop import Stop, at
+from rounds.imports.reading.warnings import ReadingWarnings
 from rules import RulesError
 from rules.engine.messages import Message, quote
 
-# A line, its cells, and what is amiss: nothing, one of these two, or else the count of cells it came with.
-Row = tuple[int, list[str], int]
+# A line, its cells, and its flaw: one of the next three, or else the count of cells that it came with.
+HandRow = tuple[int, list[str], int]
 SOUND, NO_REF, CUT_OFF = 0, -1, -2
 LONGEST_RUN = 200
+MOST_HEADERS = 1000
+_MARKED_CELL = re.compile("\t[`'=]")
 
 
-@dataclass
 class Grouper:
-    heading: Heading
-    spellings: Spellings
-    notes: Notes
-    merged_cells: str | None
-    # How many rows came with each count of cells, where that is not the header's.
-    widths: Counter[int] = field(default_factory=Counter)
-    rows_read: int = 0
-    has_strays: bool = False
-    # Whether its clocks are numbers like 191530, so that 1530 is 00:15:30 without its zeros.
-    has_long_clocks: bool = False
-    # The last line, if no line break follows it.
-    unfinished_line: int = 0
+    """Give `runs` every table of an import, and then call `finish`."""
 
-    _layout: Layout | None = None
-    _layout_number: int = 0
-    _sheet: str | None = None
-    _done: list[Run] = field(default_factory=list)
-    _amounts: dict[str, None] = field(default_factory=dict)
-    # The open run: its rows, the cells that name it, and how many of its rows spell them out.
-    _rows: list[Row] = field(default_factory=list)
-    _ref: list[str] = field(default_factory=list)
-    _moment: list[str] = field(default_factory=list)
-    _stated: int = 0
-    # What the file shows of merged cells.
-    _merged: bool = False
-    _repeats_table: bool = False
-    _blank_table: Message | None = None
+    def __init__(self, profile: Profile, spellings: Spellings, warnings: ReadingWarnings) -> None:
+        self._profile, self._spellings, self._warnings = profile, spellings, warnings
+        # Every header that was found. A run names its own by its position here.
+        self.layouts: list[Layout] = []
+        # The first header, or else the row that is most like one, for someone to choose the columns from.
+        self.likeliest: list[str] = []
+        self._likeness = (0, 0)
+        # How many rows came with each count of cells, where that is not the header's.
+        self.widths: Counter[int] = Counter()
+        self.rows_read = 0
+        self.has_strays = False
+        # Whether clocks are numbers like 191530, so that 1530 is 00:15:30 without its zeros.
+        self.has_long_clocks = False
+        # The layout's number and the line, for each last line that has no line break.
+        self.unfinished: set[tuple[int, int]] = set()
 
-    def take(self, chunk: Chunk) -> list[Run]:
-        if chunk.sheet != self._sheet:
-            self._end_sheet()
-            self._sheet = chunk.sheet
-        if chunk.unfinished:
-            self.unfinished_line = chunk.rows[-1][0]
-        for line, cells in chunk.rows:
+        self._layout: Layout | None = None
+        self._layout_number = self._first_of_table = 0
+        self._done: list[Run] = []
+        # The open run: its rows, the cells that name it, and how many of its rows spell those out.
+        self._rows: list[HandRow] = []
+        self._ref: list[str] = []
+        self._moment: list[str] = []
+        self._stated = 0
+        # What the files show of merged cells.
+        self._merged = self._repeats_table = False
+        self._blank_table: Message | None = None
+
+    def runs(self, table: Table) -> Iterator[Run]:
+        """Gives nothing, and adds no layout, if the table has no header that we know."""
+        self._layout, self._first_of_table = None, len(self.layouts)
+        titles: list[TableRow] = []
+        for line, cells in table.rows:
             if self._layout:
-                self._add(self._layout, line, cells)
-            elif layout := self.heading.search(line, cells, chunk.sheet):
+                self._add(table, self._layout, line, cells)
+                yield from self._done
+                self._done.clear()
+            elif layout := self._search(table, cells):
                 self._use(layout)
-                for row in self.heading.hands_above(layout):
-                    self._add(layout, *row)
-        if not chunk.sheet and not self._layout and self.heading.gave_up:
-            self.heading.finish(self.notes)
-        return self._hand_over()
+                # Sorting a sheet can move its header down among the hands.
+                for row in _hands_among(titles, layout):
+                    self._add(table, layout, *row)
+            elif any(cells):
+                titles.append((line, cells))
+                if len(titles) >= MOST_TITLE_ROWS:
+                    break
+        self._close()
+        yield from self._done
+        self._done.clear()
+        if not self._layout and table.origin.sheet and self.layouts and _hands_among(titles, self.layouts[-1]):
+            cause = Message("Sheet %(sheet)s holds hands, but has no header.", sheet=quote(table.name))
+            raise table.origin.stop(cause, "sheet")
 
-    def finish(self) -> list[Run]:
-        self._end_sheet()
-        self.heading.finish(self.notes)
-        if self._blank_table and self._merged and not self._repeats_table and not self.merged_cells:
+    def finish(self) -> None:
+        if self._blank_table and self._merged and not self._repeats_table and not self._profile.merged_cells:
             cause = Message("In a file with merged cells, this blank could be no table, or the table above.")
             raise Stop(at(self._blank_table, cause), "merged_cells")
-        return self._hand_over()
 
-    def _hand_over(self) -> list[Run]:
-        self.spellings.see_amounts(self._amounts)
-        done, self._done, self._amounts = self._done, [], {}
-        return done
+    def _search(self, table: Table, cells: list[str]) -> Layout | None:
+        columns = self._profile.columns
+        known = count_known(cells, columns)
+        likeness = (known if known > 1 else 0, 0 if self.likeliest and known < 2 else sum(map(bool, cells)))
+        # An ambiguous header raises below, and must be the one that is shown.
+        if not self.layouts and (likeness > self._likeness or is_header(cells, columns)):
+            self._likeness, self.likeliest = likeness, cells
+        return read_layout(cells, columns, table)
 
     def _use(self, layout: Layout) -> None:
         self._close()
-        self._layout, self._layout_number = layout, self.heading.layouts.index(layout)
+        if layout not in self.layouts[self._first_of_table :]:
+            if len(self.layouts) - self._first_of_table >= MOST_HEADERS:
+                raise layout.origin.stop(Message("The file has more than 1,000 different headers."), code="too_long")
+            self.layouts.append(layout)
+        self._layout_number = self.layouts.index(layout, self._first_of_table)
+        self._layout = self.layouts[self._layout_number]
         self._ref, self._moment, self._stated = [], [], 0
 
-    def _end_sheet(self) -> None:
-        self._close()
-        if self._sheet and not self._layout:
-            if self.heading.layouts and self.heading.hands_above(self.heading.layouts[-1]):
-                cause = Message("Sheet %(sheet)s holds hands, but has no header.", sheet=quote(self._sheet))
-                raise Stop(cause, "sheet")
-            self.notes.add("sheet", quote(self._sheet))
-        self._layout = None
-        self.heading.start_sheet()
-
-    def _add(self, layout: Layout, line: int, cells: list[str]) -> None:
+    def _add(self, table: Table, layout: Layout, line: int, cells: list[str]) -> None:
         flaw, places = SOUND, layout.places
+        is_last = line == table.unfinished_line
         if len(cells) != len(layout.header):
-            flaw = self._pad(layout, line, cells)
-        ref = [cells[each] for each in places["round"]]
+            flaw = self._pad(layout, cells, is_last=is_last)
+        if _MARKED_CELL.search("\t" + "\t".join(cells)) and not layout.is_export:
+            _take_off_marks(layout, cells)
+        ref = [cells[position] for position in places["round"]]
         if ref == self._ref and self._stated and cells[places["cards"][0]]:
             self._stated += 1
-        elif not any(cells) or self._is_header(layout, cells):
+        elif not any(cells) or self._is_header(table, layout, cells) or is_ruling(cells):
             return
         elif flaw == CUT_OFF and self._ref and "/".join(self._ref).startswith("/".join(ref).rstrip("/")):
-            pass  # the cut may have taken part of the ref too
+            pass  # The cut may have taken part of the ref too.
         elif is_remark(layout, cells, in_round=ref == self._ref):
-            if holds_unsplit_hand(layout, cells):  # there is no telling which round would lack it
+            if holds_unsplit_hand(layout, cells):  # Nobody could tell which round would lack it.
                 cause = Message("This row holds a hand, but is not split into columns as the header is.")
-                raise Stop(at(layout.where(line), cause))
-            self.notes.add("skipped", line)
+                raise layout.origin.stop(cause, line=line)
+            self._warnings.add("skipped", line)
             return
         elif not self._join(layout, line, cells, ref):
             flaw = NO_REF
@@ -121,22 +132,24 @@ class Grouper:
             self.widths[flaw] += 1
         if len(self._rows) >= LONGEST_RUN:
             self._close()
+        if is_last:
+            self.unfinished.add((self._layout_number, line))
         self._rows.append((line, cells, flaw))
 
-    def _pad(self, layout: Layout, line: int, cells: list[str]) -> int:
+    def _pad(self, layout: Layout, cells: list[str], *, is_last: bool) -> int:
         count = len(cells)
         cells += [""] * (layout.reach - count)
-        if layout.sheet:  # a workbook's cells cannot slip into the next column
+        if not layout.cells_can_slip:
             return SOUND
-        if count < len(layout.header) and line == self.unfinished_line and not self.widths[count]:
+        if count < len(layout.header) and is_last and not self.widths[count]:
             return CUT_OFF if count <= layout.reach else SOUND
         return SOUND if layout.reach <= count < len(layout.header) else count
 
-    def _is_header(self, layout: Layout, cells: list[str]) -> bool:
-        """A header again, perhaps in another order. A time that ends in digits rules most rows out."""
+    def _is_header(self, table: Table, layout: Layout, cells: list[str]) -> bool:
+        """Whether it is a header again, perhaps in another order. A time that ends in digits rules that out."""
         if any(map(str.isdigit, cells[layout.places["played_at"][0]][-4:])) and cells[0] != layout.header[0]:
             return False
-        other = self.heading.read(cells, layout.sheet)
+        other = read_layout(cells, self._profile.columns, table)
         if other and other != layout:
             self._use(other)
         return other is not None
@@ -144,7 +157,7 @@ class Grouper:
     def _join(self, layout: Layout, line: int, cells: list[str], ref: list[str]) -> bool:
         """Let the row go on with the open run or start another. False if it has no ref to go by."""
         positions = layout.places["played_at"] + layout.places.get("table", ())
-        moment = [cells[each] for each in positions]
+        moment = [cells[position] for position in positions]
         named = EMPTY.isdisjoint(ref)
         if ref == self._ref and self._stated:
             return True
@@ -153,14 +166,14 @@ class Grouper:
             self._merged = True
             return True
         if self._moment and ref[-1] not in EMPTY:
-            if self.merged_cells == "across":
+            if self._profile.merged_cells == "across":
                 for position, above in zip(
                     layout.places["round"] + positions, self._ref + self._moment, strict=True
                 ):
                     cells[position] = cells[position] or above
                 ref, moment = (
-                    [cells[each] for each in layout.places["round"]],
-                    [cells[each] for each in positions],
+                    [cells[position] for position in layout.places["round"]],
+                    [cells[position] for position in positions],
                 )
                 named = EMPTY.isdisjoint(ref)
             elif "table" in layout.places and self._moment[-1]:
@@ -178,36 +191,58 @@ class Grouper:
             return
         self.rows_read += len(rows)
         self._look_at(layout, rows)
-        content, moment = (self._layout_number, rows), "\t".join(self._moment).strip()
+        content, moment = ("rows", self._layout_number, rows), "\t".join(self._moment).strip()
         if self._stated:
-            key = "/".join([unicodedata.normalize("NFC", unguard(part)) for part in self._ref])
-            self._done.append(Run(key, content, moment))
+            parts = (unguard(part) for part in self._ref)
+            key = "/".join(parts if layout.is_export else (clean_id(part, mark_of(part)) for part in parts))
+            self._done.append(Run(unicodedata.normalize("NFC", key), content, moment))
         else:
             stray = not _is_whole_round(layout, rows)
             self.has_strays |= stray
-            # No ref starts with a space.
-            self._done.append(Run(f" {self._layout_number} {rows[0][0]}", content, moment, stray))
+            # This key is no other run's, because no ref starts with a space.
+            self._done.append(Run(f" {self.rows_read}", content, moment, stray))
 
-    def _look_at(self, layout: Layout, rows: list[Row]) -> None:
-        self.spellings.see_times(self._moment[:1])
+    def _look_at(self, layout: Layout, rows: list[HandRow]) -> None:
+        """Gathers what these rows show of how the file spells its times, amounts and ids."""
+        self._spellings.see_times(self._moment[:1])
         if len(layout.places["played_at"]) == 2 and self._moment:
             self.has_long_clocks |= self._moment[1].isdigit() and len(self._moment[1]) in (5, 6)
-        self._amounts.update(dict.fromkeys([row[1][each] for row in rows for each in layout.amounts]))
-        for line, cells, _flaw in rows if layout.sheet else ():
+        self._spellings.see_amounts({row[1][position] for row in rows for position in layout.amounts})
+        for position in layout.names:
+            if layout.marks.get(position) != "":
+                marks = {mark_of(row[1][position]) for row in rows if row[1][position] not in EMPTY}
+                for mark in marks:
+                    layout.marks[position] = mark if layout.marks.get(position, mark) == mark else ""
+        for line, cells, _flaw in rows if layout.origin.sheet else ():
             for ours, positions in layout.places.items() if UNCALCULATED in cells else ():
-                if any(cells[each] == UNCALCULATED for each in positions):
-                    cause = Message("This formula has no saved result. Open the workbook, and save it again.")
-                    raise Stop(at(layout.where(line, ours), cause))
+                if any(cells[position] == UNCALCULATED for position in positions):
+                    raise Stop(at(layout.where(line, ours), not_calculated()))
+
+
+def _hands_among(titles: list[TableRow], layout: Layout) -> list[TableRow]:
+    positions = layout.places["cards"]
+    return [
+        (line, cells)
+        for line, cells in titles
+        if looks_dealt(" ".join(cells[position] for position in positions if position < len(cells)))
+    ]
+
+
+def _take_off_marks(layout: Layout, cells: list[str]) -> None:
+    """Names and ids keep theirs until the whole column is known, because a name may start with one."""
+    for position, cell in enumerate(cells):
+        if position not in layout.names or cell in (*MARKS, '=""'):
+            cells[position] = without_mark(cell)
 
 
 def _under(cells: list[str], above: list[str]) -> bool:
     return all(cell in ("", top) for cell, top in zip(cells, above, strict=True))
 
 
-def _is_whole_round(layout: Layout, rows: list[Row]) -> bool:
+def _is_whole_round(layout: Layout, rows: list[HandRow]) -> bool:
     if len(rows) < 2 or "role" not in layout.places:
         return len(rows) >= 2
     try:
-        return any(read_role(cells[layout.places["role"][0]]) for _line, cells, _flaw in rows)
+        return any(read_role(BITS.get(role, role)) for role in (row[1][layout.places["role"][0]] for row in rows))
     except RulesError:
         return False

@@ -1,26 +1,37 @@
+"""How the files of one import are read."""
+
 import json
 from dataclasses import asdict, dataclass, field
 
 from rounds.core.conventions import Conventions
 from rounds.core.profile import Profile
 
+# Stored imports are found by a hash of these, set or not. Any other key counts only when it is set, so that
+# a new option does not make a new import of an old file.
+_ALWAYS_HASHED = {
+    *("encoding", "date_order", "decimal_mark", "card_codes", "type_codes", "columns", "merged_cells", "sheet")
+}
+
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read one file."""
-
     conventions: Conventions
-    # The part of the profile that was given for this very file. The rest is only the source's habit.
+    # The part of the profile that was given for this very import. The rest is only the source's habit.
     chosen: Profile = field(default_factory=Profile)
-    # The most bytes that it may unpack to.
+    # The most bytes that its files may unpack to.
     unpacked_limit: int | None = None
+    # Whether the site's language is Chinese, which is a hint for telling the encoding.
+    in_chinese: bool = False
+    # How long a mapping may work on one record. Each megabyte of the record adds a second.
+    mapping_seconds: float = 10
 
     @property
     def fingerprint(self) -> str:
         """The same for two readings that make the same rounds of any file."""
         conventions, profile = self.conventions, self.conventions.profile
-        options = asdict(profile) | {
-            "type_codes": {code: each.key for code, each in profile.type_codes.items()}
+        options = {
+            key: value for key, value in asdict(profile).items() if key in _ALWAYS_HASHED or value is not None
         }
+        options["type_codes"] = {code: hand_type.key for code, hand_type in profile.type_codes.items()}
         rules = conventions.rules.rule_set.fingerprint, conventions.rules_named
         return json.dumps([rules, str(conventions.zone), options], sort_keys=True)

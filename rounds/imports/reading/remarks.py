@@ -1,13 +1,18 @@
-"""Rows that are no hand. A hand that has lost its player or cards is still one, and refuses its round."""
+"""Tells the rows that are no hand. A hand that has lost its player is still one, and refuses its round."""
 
 import re
 
 from rounds.imports.reading.cells import EMPTY
-from rounds.imports.reading.columns import Layout
-from rounds.imports.reading.delimited import SEPARATORS
+from rounds.imports.reading.columns import SEPARATORS, Layout
 from rules import RulesError, parse_hand
 
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|average|[合总總小共] *[计計]|汇总|匯總|平均)[:：]?", re.I)
+_RULING = re.compile(r"[-+= ]*--[-+= ]*|\([0-9]+ (rows?|行).*\)|[0-9]+ rows? (in set|selected).*")
+
+
+def is_ruling(cells: list[str]) -> bool:
+    """Whether it is what a database's client prints around a result: a line of dashes, or a count of rows."""
+    return all(_RULING.fullmatch(cell[:200]) or cell == "-" for cell in cells if cell) and set(cells) != {"-"}
 
 
 def is_remark(layout: Layout, cells: list[str], *, in_round: bool) -> bool:
@@ -18,7 +23,7 @@ def is_remark(layout: Layout, cells: list[str], *, in_round: bool) -> bool:
 
     def has(column: str) -> bool:
         return any(
-            cells[each] not in EMPTY and not _TOTAL.fullmatch(cells[each]) for each in places.get(column, ())
+            cells[at] not in EMPTY and not _TOTAL.fullmatch(cells[at]) for at in places.get(column, ())
         )
 
     if has("cards") or has("role"):
@@ -26,8 +31,8 @@ def is_remark(layout: Layout, cells: list[str], *, in_round: bool) -> bool:
     if any(_TOTAL.fullmatch(cell) for cell in cells):
         return True
     if has("player"):
-        return places["player"] == (0,) and not any(cells[1:])  # a note, in the first column
-    timed = any(char.isdigit() for each in places["played_at"] for char in cells[each])
+        return places["player"] == (0,) and not any(cells[1:])  # It is a note in the first column.
+    timed = any(char.isdigit() for at in places["played_at"] for char in cells[at])
     return not (has("round") and (in_round or timed))
 
 
@@ -35,7 +40,7 @@ def holds_unsplit_hand(layout: Layout, cells: list[str]) -> bool:
     """Whether one cell is a whole row: pasted into a sheet, or from a file with another separator."""
     time, cards = layout.places["played_at"][0], layout.places["cards"][0]
     for parts in (cell.split(separator) for cell in cells for separator in SEPARATORS if separator in cell):
-        fits = len(parts) >= layout.reach and all(re.search("[0-9]", parts[each]) for each in (time, cards))
+        fits = len(parts) >= layout.reach and all(re.search("[0-9]", parts[at]) for at in (time, cards))
         if fits or any(looks_dealt(part) for part in parts[: layout.reach]):
             return True
     return False

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 
 from rounds.core.profile import Profile
 from rounds.core.times import possible_orders, split_date
+from rounds.imports.reading.cells import clean_bet
 from rounds.imports.reading.stop import Stop
 from rules import RulesError, parse_amount
 from rules.engine.messages import Message, quote
@@ -43,6 +44,7 @@ class Spellings:
             text = _plain(written)
             if "," not in text and "." not in text:
                 continue
+            text = clean_bet(text)
             if plain := _PLAIN_FRACTION.fullmatch(text):
                 self.marks.setdefault(plain[1], written)
             elif either := _THOUSANDS_OR_DECIMALS.fullmatch(text):

@@ -1,16 +1,23 @@
+"""The error that stops a whole import, and the places in a file that errors name."""
+
+from typing import NamedTuple
+
 from rules import RulesError
-from rules.engine.messages import Message
+from rules.engine.messages import Message, quote
 
 _FLAGS = {
     "timezone": "--timezone",
     "date_order": "--date-order",
     "decimal_mark": "--decimal-mark",
     "encoding": "--encoding",
+    "backslashes": "--backslashes",
     "card_codes": "--card-codes",
     "type_codes": "--type-codes (type_codes in a --profile)",
     "columns": "--column THEIRS=OURS",
     "merged_cells": "--merged-cells",
     "sheet": "--sheet",
+    "mapping": "--profile (mapping)",
+    "base": "--profile (base)",
     "force": "--force",
 }
 
@@ -23,11 +30,30 @@ class Stop(RulesError):
         if option:
             message = Message("%(cause)s The option for this is %(flag)s.", cause=cause, flag=_FLAGS[option])
         super().__init__(code, message, option)
-        # Without the flag, for a page, which has a field for the option.
+        # A page shows the cause without the flag, because it has a field for the option.
         self.cause = cause
 
 
-def at(place: Message, cause: Message) -> Message:
+class Origin(NamedTuple):
+    """Where rows or records come from. The file is named only if the import has several."""
+
+    file: str = ""
+    sheet: str = ""
+
+    def line(self, number: int) -> Message:
+        place = on_line(number)
+        if self.sheet:
+            place = Message("Sheet %(sheet)s, row %(line)s", sheet=quote(self.sheet), line=number)
+        return Message("%(place)s, %(field)s", place=quote(self.file), field=place) if self.file else place
+
+    def stop(
+        self, cause: Message, option: str | None = None, code: str = "malformed", *, line: int = 0
+    ) -> Stop:
+        place = self.line(line) if line else self.file and quote(self.file)
+        return Stop(at(place, cause) if place else cause, option, code)
+
+
+def at(place: Message | str, cause: Message) -> Message:
     return Message("%(place)s: %(cause)s", place=place, cause=cause)
 
 

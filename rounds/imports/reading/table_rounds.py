@@ -1,4 +1,4 @@
-"""One round's rows, made into the object that the API takes."""
+"""Makes one round's rows into the object that the API takes."""
 
 import csv
 import io
@@ -7,34 +7,36 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Fault, Refused
 from rounds.core.read_round import read_round
 from rounds.core.times import read_time
-from rounds.core.values import read_role, read_text
-from rounds.imports.reading.cells import EMPTY, read_cell
-from rounds.imports.reading.columns import Layout
+from rounds.core.values import read_text
+from rounds.imports.reading import assembly
+from rounds.imports.reading.cells import BITS, EMPTY, FLOAT, clean_amount, clean_bet, clean_id, read_cell
+from rounds.imports.reading.columns import AMOUNT_COLUMNS, Layout
 from rounds.imports.reading.grouping import CUT_OFF, NO_REF
+from rounds.imports.reading.records import FileRound
 from rounds.imports.reading.stop import Stop, at
 from rules import RulesError
-from rules.engine.amounts import POINT
 from rules.engine.messages import Message, quote
 
-# A row with its layout: a round may lie on two sheets.
+# A row with its layout, because a round may lie on two sheets or in two files.
 PlacedRow = tuple[Layout, int, list[str], int]
 
 _TEXTS = ("round", "table", "rules", "player", "display_name", "claimed_type")
 _COLUMN_OF = {"ref": "round", "banker": "role"}
-_TIMES = re.compile(r"^[x×*]\s*|\s*[x×倍]$", re.I)
 _WHOLE_TIME = re.compile(r"[0-9]{4}[-/.年].*[0-9]:[0-9]|[-/.][0-9]{4} .*:|^[0-9]{10,13}$")
 _SERIAL_AND_FRACTION = re.compile(r"[0-9]{5} 0\.[0-9]+")
+_SERIAL = re.compile(r"[0-9]{5}(?![0-9])")
 _CORRECTED = ("corrected", "void", "withdrawn")
 _NO_BET = ("-", "–", "—", "--", "/", "NaN", "nan")
 
 
-class TableRound:
+class TableRound(FileRound):
     def __init__(
         self,
         rows: Sequence[PlacedRow],
@@ -44,11 +46,11 @@ class TableRound:
         unfinished: bool,
         long_clocks: bool,
     ) -> None:
-        self.all_rows = rows
-        self.rows = rows
-        self.line = rows[0][1]
-        # It holds the file's last line, and no line break follows that.
-        self.unfinished = unfinished
+        self._all_rows = self._rows = rows
+        layout, self.line, cells, _flaw = rows[0]
+        self.origin, self.unfinished = layout.origin, unfinished
+        if layout.status is not None:
+            self.shows_corrections = any(cell in _CORRECTED for cell in cells[layout.status :][:1])
         self._scattered = scattered
         self._usual_widths = usual_widths
         self._long_clocks = long_clocks
@@ -56,81 +58,58 @@ class TableRound:
         # The row that each of the round's own fields was taken from.
         self._taken_from: dict[str, int] = {}
 
-    @property
-    def repeated(self) -> bool:
-        return len(self.rows) < len(self.all_rows)
-
-    @property
-    def shows_corrections(self) -> bool:
-        layout, _line, cells, _flaw = self.rows[0]
-        return layout.status is not None and any(each in _CORRECTED for each in cells[layout.status :][:1])
-
-    @property
-    def reports_payout(self) -> bool:
-        return any(
-            cells[each] not in EMPTY
-            for layout, _line, cells, _flaw in self.rows
-            for each in layout.places.get("paid", ())
-        )
-
-    @property
-    def text(self) -> str:
-        """The rows under their header, as evidence."""
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(
-            [self.rows[0][0].header, *(row[2] for row in self.rows)]
-        )
-        return text.getvalue()
-
     def read(self, conventions: Conventions) -> Draft | Refused:
-        self._faults, self.rows = [], self.all_rows
-        hands = self._without_copies([self._fields(position, row) for position, row in enumerate(self.rows)])
+        self._faults, self._rows, self.cleaned = [], self._all_rows, []
+        hands = [self._fields(position, row) for position, row in enumerate(self._rows)]
+        hands = self._without_copies(hands)
         data = {
             "ref": hands[0].get("round") or self._shared("round", hands, conventions),
-            "played_at": self._shared("played_at", hands, conventions),
+            "played_at": self._time(hands, conventions),
             "table": self._shared("table", hands, conventions),
             "rules": self._shared("rules", hands, conventions),
             "bid": self._bid(hands),
-            "hands": hands,
         }
-        if "base" in self.rows[0][0].places:
+        evidence = self._rows
+        data["hands"] = hands = self._without_empty_seats(hands, conventions)
+        if "base" in self._rows[0][0].places:
             self._multiply_stakes(hands, conventions)
+        if len(self._all_rows) > assembly.MOST_PARTS:
+            self._faults.append(assembly.too_many_parts())
         result = read_round(data, conventions)
         if self._faults:
             faults = self._faults + (result.faults if isinstance(result, Refused) else [])
             result = Refused(faults, data, result.ref, result.table, result.played_at)
+        result.raw = _as_csv(evidence)
         if isinstance(result, Refused):
-            return self.placed(result)
+            return self._placed(result)
         if self._scattered and result.rules.rule_set.cap != "none" and "seat" not in hands[0]:
             cause = Message(
                 "The rows of round %(ref)s are scattered, and under a cap the order of seats decides who is "
                 "paid. A required column is missing: seat.",
                 ref=quote(result.ref),
             )
-            raise Stop(at(self.rows[0][0].where(self.line), cause), "columns", "missing_field")
+            raise self.origin.stop(cause, "columns", "missing_field", line=self.line)
         return result
 
-    def placed(self, refused: Refused) -> Refused:
-        """With the line and the column of its fault. A doubt that an option settles stops the whole file."""
+    def _placed(self, refused: Refused) -> Refused:
+        """Adds the line and the column of its fault. A doubt that an option settles stops the whole file."""
         for fault in refused.faults:
             # In a row that is cut or has slipped, a cell may only look doubtful.
             if fault.option and refused.code != "malformed":
                 raise Stop(at(self._place(fault)[1], fault.cause), fault.option, fault.code)
         refused.line, refused.place = self._place(refused.fault)
-        refused.raw = self.text
         return refused
 
     def _place(self, fault: Fault) -> tuple[int, Message]:
         name = fault.field or "hands"
-        position = self._taken_from.get(name, 0) if fault.hand is None else fault.hand
-        layout, line, _cells, _flaw = self.rows[position]
+        layout, line, _cells, _flaw = self._rows[self._taken_from.get(name, 0) if fault.hand is None else fault.hand]
         return line, layout.where(line, None if name == "hands" else _COLUMN_OF.get(name, name))
 
     def _fields(self, position: int, row: PlacedRow) -> dict[str, Any]:
         layout, _line, cells, flaw = row
         fields = {name: cell for name, index in layout.single if (cell := cells[index]) not in EMPTY}
         for name, positions in layout.joined:
-            parts = [cells[each] for each in positions]
+            parts = [cells[index] for index in positions]
             if name == "played_at" and self._long_clocks and parts[-1].isdigit():
                 parts[-1] = parts[-1].zfill(6)
             if joined := _join(name, parts):
@@ -138,14 +117,35 @@ class TableRound:
         for name in _TEXTS:
             if name in fields:
                 try:
-                    fields[name] = read_cell(fields[name])
+                    fields[name] = self._text(name, fields[name], layout, cells)
                 except RulesError as error:
                     self._faults.append(Fault.of(error, name, position))
-        if fields.get("bet") in _NO_BET and _is_banker(fields):
+        for name in ("banker", "robot"):
+            if fields.get(name) in BITS:
+                fields[name] = BITS[fields[name]]
+        if fields.get("bet") in _NO_BET and assembly.is_banker(fields):
             del fields["bet"]
+        for name in AMOUNT_COLUMNS:
+            if name in fields:
+                fields[name] = clean_bet(fields[name]) if name == "bet" else clean_amount(fields[name])
+        if layout.days_late and (serial := _SERIAL.match(fields.get("played_at", ""))):
+            fields["played_at"] = f"{Decimal(serial[0]) + layout.days_late}{fields['played_at'][5:]}"
         if flaw:
             self._check_shape(position, row)
         return fields
+
+    def _text(self, name: str, written: str, layout: Layout, cells: list[str]) -> str:
+        positions = layout.places[name]
+        if len(positions) == 1:
+            as_written, text = _read_id(written, layout.marks.get(positions[0], ""), name, layout.is_export)
+        else:
+            parts = (_read_id(cells[index], layout.marks.get(index, ""), name, False)[1] for index in positions)
+            as_written, text = read_cell(written), "/".join(parts)
+        if layout.escaped:
+            as_written = as_written.replace("\\", "\\\\")
+        if as_written != text and name in ("round", "player"):
+            self.cleaned = [*self.cleaned, ("ref" if name == "round" else name, as_written, text)]
+        return text
 
     def _check_shape(self, position: int, row: PlacedRow) -> None:
         layout, _line, cells, flaw = row
@@ -171,9 +171,27 @@ class TableRound:
         if len(counts) == 1 or len(set(counts.values())) > 1:
             return hands
         firsts = [position for position, hand in enumerate(hands) if hands.index(hand) == position]
-        self.rows = [self.rows[position] for position in firsts]
+        self.repeated = True
         self._scattered &= firsts[-1] >= len(firsts)
-        return [hands[position] for position in firsts]
+        return self._keep(firsts, hands)
+
+    def _without_empty_seats(self, hands: list[dict[str, Any]], conventions: Conventions) -> list[dict[str, Any]]:
+        seated = [position for position, hand in enumerate(hands) if not assembly.sat_out(hand, conventions)]
+        if self._faults or len(seated) in (0, len(hands)):
+            return hands
+        self.empty_seats = len(hands) - len(seated)
+        self._taken_from = {name: seated.index(row) for name, row in self._taken_from.items() if row in seated}
+        return self._keep(seated, hands)
+
+    def _keep(self, positions: list[int], hands: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        self._rows = [self._rows[position] for position in positions]
+        return [hands[position] for position in positions]
+
+    def _time(self, hands: list[dict[str, Any]], conventions: Conventions) -> str | None:
+        times = list(dict.fromkeys(hand["played_at"] for hand in hands if "played_at" in hand))
+        if len(times) > 1 and (earliest := assembly.earliest_time(times, conventions)) is not None:
+            return str(times[earliest])
+        return self._shared("played_at", hands, conventions)
 
     def _shared(self, name: str, hands: list[dict[str, Any]], conventions: Conventions) -> str | None:
         """A field of the round, on which every row that gives it must agree."""
@@ -190,8 +208,8 @@ class TableRound:
         return first
 
     def _disagree(self, name: str, position: int, first: str, value: str, ref: str) -> None:
-        if name == "table" and ref and not self._faults_of_shape():
-            layout, line, _cells, _flaw = self.rows[position]
+        if name == "table" and ref and not any(fault.code == "malformed" for fault in self._faults):
+            layout, line, _cells, _flaw = self._rows[position]
             cause = Message(
                 "Round %(ref)s is at table %(one)s and at table %(other)s. "
                 "If numbers restart at each table, join the two columns: %(columns)s=round.",
@@ -200,19 +218,13 @@ class TableRound:
                 other=quote(value),
                 columns=f"{layout.title('table')}+{layout.title('round')}",
             )
-            raise Stop(at(layout.where(line), cause), "columns", "bad_value")
-        cause = Message(
-            "%(value)s differs from %(first)s in the same round.", value=quote(value), first=quote(first)
-        )
-        self._faults.append(Fault("bad_value", cause, name, hand=position))
-
-    def _faults_of_shape(self) -> bool:
-        return any(fault.code == "malformed" for fault in self._faults)
+            raise layout.origin.stop(cause, "columns", "bad_value", line=line)
+        self._faults.append(assembly.disagreement(value, first, name, position))
 
     def _bid(self, hands: list[dict[str, Any]]) -> str | None:
-        """The banker's: other rows may hold the bids that lost. Under merged cells it is on the top row."""
+        """The banker's, since other rows may hold the bids that lost. Under merged cells it is on the top row."""
         bids = [position for position, hand in enumerate(hands) if "bid" in hand]
-        position = next((each for each in bids if _is_banker(hands[each])), None)
+        position = next((position for position in bids if assembly.is_banker(hands[position])), None)
         if position is None and bids == [0] and "played_at" not in hands[-1]:
             position = 0
         if position is None:
@@ -221,43 +233,41 @@ class TableRound:
         return str(hands[position]["bid"])
 
     def _multiply_stakes(self, hands: list[dict[str, Any]], conventions: Conventions) -> None:
-        bases = {hand["base"] for hand in hands if "base" in hand}
-        for position, hand in enumerate(hands):
-            if "bet" not in self.rows[position][0].places and bases and not _is_banker(hand):
-                hand["bet"] = "1"
-            if "bet" not in hand:
-                continue
-            column = "base"
-            try:
-                if "base" not in hand and len(bases) != 1:
-                    raise RulesError("missing_field", Message("This is required, but missing or empty."))
-                base = conventions.read_amount(hand.get("base") or min(bases))
-                if base <= 0:
-                    raise RulesError("bad_amount", Message("A base must be above zero."))
-                column = "bet"
-                hand["bet"] = Decimal(base * conventions.read_amount(_TIMES.sub("", hand["bet"]))) / POINT**2
-            except RulesError as error:
-                self._faults.append(Fault.of(error, column, position))
+        if any("base" in hand for hand in hands):
+            for hand, row in zip(hands, self._rows, strict=True):
+                if "bet" not in row[0].places and not assembly.is_banker(hand):
+                    hand["bet"] = "1"
+        self._faults += assembly.multiply_stakes(hands, conventions)
+
+
+@lru_cache(maxsize=16384)
+def _read_id(cell: str, mark: str, column: str, is_export: bool) -> tuple[str, str]:
+    """The cell as it is written, and without what a program added to it."""
+    written = read_cell(cell)
+    if is_export:
+        return written, written
+    # A ref like 7.0 may be a shoe and a hand, so it is a float only if its whole column is.
+    return written, clean_id(written, mark or (FLOAT if column in ("player", "table") else ""))
+
+
+def _as_csv(rows: Sequence[PlacedRow]) -> str:
+    """The rows under their header, as evidence."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([rows[0][0].header, *(row[2] for row in rows)])
+    return text.getvalue()
 
 
 def _join(name: str, parts: list[str]) -> str | None:
     if name == "cards":
         return " ".join(part for part in parts if part not in EMPTY)
     if name == "played_at" and _WHOLE_TIME.search(parts[-1]):
-        return parts[-1]  # the time column has the date too
+        return parts[-1]  # The time's column has the date too.
     if not EMPTY.isdisjoint(parts):
         return None
     if name == "played_at":
         text = " ".join([parts[0].removesuffix(" 00:00:00"), *parts[1:]])
         return text.replace(" 0.", ".") if _SERIAL_AND_FRACTION.fullmatch(text) else text
     return "/".join(parts)
-
-
-def _is_banker(hand: dict[str, Any]) -> bool:
-    try:
-        return read_role(hand.get("banker", ""))
-    except RulesError:
-        return False
 
 
 def _meaning(name: str, value: str, conventions: Conventions) -> object:

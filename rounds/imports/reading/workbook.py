@@ -1,166 +1,222 @@
-"""The rows of an XLSX workbook, sheet after sheet."""
+"""The sheets of a workbook, with each cell as the text that it shows.
 
-import posixpath
+calamine reads the values. It cannot tell a number that is shown as 0012, an error, or a formula that was
+never calculated, so openpyxl reads those beside it.
+"""
+
 import re
-from dataclasses import dataclass, field
-from datetime import date
-from functools import cache, lru_cache
-from typing import IO, Self
-from xml.etree.ElementTree import Element
-from zipfile import ZipFile
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element, ParseError
+
+import openpyxl
+from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.utils import coordinate_to_tuple
+from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from rounds.core.profile import Profile
-from rounds.core.times import EXCEL_EPOCH
+from rounds.core.times import EXCEL_EPOCH, from_serial
+from rounds.imports.reading.cells import UNCALCULATED
 from rounds.imports.reading.columns import MOST_COLUMNS
-from rounds.imports.reading.delimited import Chunk
-from rounds.imports.reading.notes import Notes
-from rounds.imports.reading.packing import damaged, extract, open_zip, size_of, unpacking
-from rounds.imports.reading.scratch import Scratch
-from rounds.imports.reading.sheet_cells import CellReader, read_formats, string_of
-from rounds.imports.reading.stop import Stop, at
+from rounds.imports.reading.packing import Member, damaged, size_of
+from rounds.imports.reading.records import Table, TableRow
+from rounds.imports.reading.stop import Origin, Stop
 from rounds.imports.reading.text import LONGEST_LINE, line_too_long
-from rounds.imports.reading.xml_pieces import parse, read_piece
+from rounds.imports.reading.warnings import ReadingWarnings
 from rules.engine.messages import Message, listing, quote
 
-WORKBOOK = "xl/workbook.xml"
-LARGEST_INDEX = 8 << 20
-_RANGE = re.compile(r"([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})")
+EXCEL_DIGITS = 15
+# A sheet is held in memory whole. This is its size unpacked, and fits our own export of a full sheet.
+LARGEST_WORKBOOK = 1 << 30
+_DAMAGE = (CalamineError, ParseError, zipfile.BadZipFile, zlib.error, EOFError)
+# openpyxl has no error of its own: it raises whatever a part that it cannot understand happens to cause.
+_NOT_UNDERSTOOD = (*_DAMAGE, ValueError, LookupError, TypeError, OSError, AttributeError, OverflowError)
 
 
-@dataclass
-class WorkbookReader:
-    cells: CellReader
-    # What is left to go through: the part of the archive, the tag of its items, and the sheet's name.
-    passes: list[tuple[str, str, str]]
-    _all_passes: int
-    _unpacked: str = ""
-    _offset: int = 0
-    _done: float = 0
-    _line: int = 0
-    _strings: int = 0
-    # By column, the last row and the value of the merged cell that is open there.
-    _merged: dict[int, tuple[int, str]] = field(default_factory=dict)
+class Stored(NamedTuple):
+    """A number, an error or a formula, as the file has it."""
 
-    @classmethod
-    def of(cls, archive: ZipFile, profile: Profile, notes: Notes) -> Self:
-        book = _index(archive, WORKBOOK)
-        parts, kinds = {}, {}
-        for link in _index(archive, "xl/_rels/workbook.xml.rels"):
-            part = posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))).lstrip("/")
-            parts[link.get("Id")] = kinds[link.get("Type", "").rpartition("/")[2]] = part
-        passes = [(kinds["sharedStrings"], "si", "")] if "sharedStrings" in kinds else []
-        for sheet in _chosen_sheets(book, profile.sheet, notes):
-            link_id = next((value for key, value in sheet.items() if key.endswith("}id")), None)
-            passes += [
-                (parts.get(link_id, ""), tag, sheet.get("name") or "?") for tag in ("mergeCell", "row")
-            ]
+    kind: str
+    value: str | None
+    style: int
+    is_formula: bool
 
-        def is_set(tag: str, attribute: str) -> bool:
-            return any(each.get(attribute) in ("1", "true") for each in book.iterfind(f"{{*}}{tag}"))
 
-        cells = CellReader(
-            formats=read_formats(_index(archive, kinds["styles"])) if "styles" in kinds else {},
-            epoch=date(1904, 1, 1) if is_set("workbookPr", "date1904") else EXCEL_EPOCH,
-            decimal_mark=profile.decimal_mark or ".",
-            uncalculated=is_set("calcPr", "fullCalcOnLoad"),
-        )
-        return cls(cells, passes, len(passes))
+class _StoredCells(WorkSheetParser):  # type: ignore[misc]
+    """openpyxl's own cells have either a formula or its result, and it fails on a boolean written as true."""
 
-    @property
-    def share(self) -> float:
-        return 1 - (len(self.passes) - self._done) / (self._all_passes or 1)
-
-    def read(self, file: IO[bytes], scratch: Scratch) -> Chunk | None:
-        """Some rows, or none while strings and merged cells are put aside."""
-        if not self.passes:
+    def parse_cell(self, element: Element) -> tuple[int, Stored] | None:
+        place, kind = element.get("r"), element.get("t", "n")
+        self.col_counter: int = coordinate_to_tuple(place)[1] if place else self.col_counter + 1
+        is_formula = element.find(FORMULA_TAG) is not None
+        if kind not in ("n", "e") and not is_formula:
             return None
-        (part, tag, sheet), xml, db = self.passes[0], scratch.file("part.xml"), scratch.db
-        if part != self._unpacked:
-            extract(open_zip(file, None), part, xml)
-            db.execute("CREATE TABLE IF NOT EXISTS strings (id INTEGER PRIMARY KEY, text)")
-            db.execute("CREATE TABLE IF NOT EXISTS merges (top, col, bottom, PRIMARY KEY (top, col))")
-            db.execute("DELETE FROM merges")
-            self._unpacked, self._line, self._merged = part, 0, {}
-            return Chunk([], sheet)
-        items, offset = read_piece(xml, tag, self._offset)
-        rows = []
-        try:
-            if tag == "si":
-                texts = [string_of(item).strip().encode(errors="surrogatepass") for item in items]
-                db.executemany("INSERT INTO strings VALUES (?, ?)", enumerate(texts, self._strings))
-                self._strings += len(texts)
-            elif tag == "mergeCell":
-                spans = [span for item in items if (span := _RANGE.fullmatch(item.get("ref", "")))]
-                merges = [(int(span[2]), _column(span[1]), int(span[3])) for span in spans]
-                db.executemany("INSERT OR IGNORE INTO merges VALUES (?, ?, ?)", merges)
-            else:
-                rows = self._rows(items, scratch, sheet)
-        except Stop:
-            raise
-        except (ValueError, TypeError, OverflowError):
-            raise damaged() from None
-        self._offset, self._done = offset or 0, (offset or 0) / size_of(xml)
-        if offset is None:
-            del self.passes[0]
-        return Chunk(rows, sheet)
-
-    def _rows(self, items: list[Element], scratch: Scratch, sheet: str) -> list[tuple[int, list[str]]]:
-        @cache
-        def shared(number: str) -> str:
-            (text,) = scratch.db.execute("SELECT text FROM strings WHERE id = ?", [int(number)]).fetchone()
-            return str(text, errors="surrogatepass")
-
-        rows, size = [], 0
-        for row in items:
-            self._line = line = int(row.get("r") or self._line + 1)
-            namespace, values, column = row.tag.removesuffix("row"), {}, -1
-            for cell in row:
-                column = _column(cell.get("r", "").rstrip("0123456789")) if cell.get("r") else column + 1
-                number = cell.findtext(namespace + "v") if cell.get("t") == "s" else None
-                text = shared(number) if number else self.cells.text(cell, namespace).strip()
-                if text and column < MOST_COLUMNS:
-                    values[column] = text
-            for column, bottom in scratch.db.execute("SELECT col, bottom FROM merges WHERE top = ?", [line]):
-                if column in values:
-                    self._merged[column] = bottom, values[column]
-            if values:
-                values |= {column: text for column, (bottom, text) in self._merged.items() if line <= bottom}
-                rows.append((line, [values.get(column, "") for column in range(max(values) + 1)]))
-                size += (length := sum(map(len, values.values())))
-                # One long shared string can fill any number of cells.
-                if length > LONGEST_LINE or size > 256 * LONGEST_LINE:
-                    place = Message("Sheet %(sheet)s, row %(line)s", sheet=quote(sheet), line=line)
-                    raise Stop(at(place, line_too_long()), code="too_long")
-        return rows
+        style = int(element.get("s") or 0)
+        return self.col_counter - 1, Stored(kind, element.findtext(VALUE_TAG), style, is_formula)
 
 
-def _chosen_sheets(book: Element, wanted: str | None, notes: Notes) -> list[Element]:
-    sheets = book.findall("{*}sheets/*")
+def read_workbook(member: Member, profile: Profile, said: ReadingWarnings) -> Iterator[Table]:
+    with _reading(member.origin):
+        if _unpacked_size(member) > LARGEST_WORKBOOK:
+            cause = Message("Unpacked, the workbook is past the limit of 1 GB. Save it as CSV.")
+            raise member.origin.stop(cause, code="too_long")
+        book = CalamineWorkbook.from_filelike(member.file)
+    styled = None
+    with suppress(*_NOT_UNDERSTOOD), warnings.catch_warnings(action="ignore"):
+        styled = openpyxl.load_workbook(member.file, read_only=True, keep_links=False)
+    for name in _chosen_sheets(book, profile.sheet, member.origin, said):
+        if styled is None or name not in styled:
+            said.add("formats", quote(name))
+        cells = _Cells(styled[name] if styled and name in styled else None, profile.decimal_mark or ".")
+        origin = member.origin._replace(sheet=name)
+        with _reading(origin):
+            sheet = book.get_sheet_by_name(name)
+        yield Table(origin, _rows(sheet, cells, origin), name, days_late=(cells.epoch - EXCEL_EPOCH).days)
+
+
+class _Cells:
+    """Makes text of one sheet's cells. `styled` is that sheet in openpyxl, if it could open the file."""
+
+    def __init__(self, styled: Any, decimal_mark: str) -> None:
+        self._styled, self._decimal_mark = styled, decimal_mark
+        self.epoch: date = styled.parent.epoch.date() if styled else EXCEL_EPOCH
+        # A program that cannot calculate writes zeros, and asks Excel to work out every formula.
+        calculation = styled and styled.parent.calculation
+        self._zeros_are_stand_ins = bool(calculation and calculation.fullCalcOnLoad)
+        self._widths: dict[int, int] = {}
+
+    def stored_rows(self) -> Iterator[tuple[int, dict[int, Stored]]]:
+        if self._styled:
+            with self._styled._get_source() as xml:
+                for line, cells in _StoredCells(xml, []).parse():
+                    yield line, dict(filter(None, cells))
+
+    def text(self, value: object, stored: Stored | None) -> str:
+        if stored and stored.is_formula and self._has_no_result(stored):
+            return UNCALCULATED
+        written = (stored and stored.value) or ""
+        if stored and stored.kind == "e":
+            return written
+        match value:
+            case str():
+                return value.strip()
+            case bool():
+                return str(value).lower()
+            case int() | float():
+                return self._number(value, written).zfill(self._width(stored.style) if stored else 0)
+            case datetime() if written:
+                # A serial with few decimals stands for a whole second, which calamine cannot know.
+                return _moment(from_serial(Decimal(written), self.epoch))
+            case datetime():
+                return _moment(value)
+            case time() | timedelta() if written and 0 <= Decimal(written) < 1:
+                return from_serial(Decimal(written)).time().isoformat()
+        return str(value)
+
+    def _has_no_result(self, cell: Stored) -> bool:
+        if not cell.value:
+            return cell.value is None or cell.kind != "str"
+        return self._zeros_are_stand_ins and re.fullmatch(r"-?0(\.0*)?", cell.value) is not None
+
+    def _number(self, value: float, written: str) -> str:
+        # A long id that a program wrote out in full is exact. One that ends in zeros was rounded by Excel.
+        if written.isdigit() and (len(written) <= EXCEL_DIGITS or written[-1] != "0"):
+            return written
+        number = Decimal(f"{value:.{EXCEL_DIGITS}g}")
+        if not abs(value) < 10**EXCEL_DIGITS:
+            return f"{number:E}"
+        return f"{round(number, 10).normalize() + 0:f}".replace(".", self._decimal_mark)
+
+    def _width(self, style: int) -> int:
+        """How many digits this style pads a number to."""
+        if style not in self._widths:
+            code = ""
+            with suppress(IndexError):
+                code = ReadOnlyCell(self._styled, 1, 1, None, style_id=style).number_format or ""
+            self._widths[style] = len(code) if re.fullmatch("0{2,100}", code) else 0
+        return self._widths[style]
+
+
+def _rows(sheet: CalamineSheet, cells: _Cells, origin: Origin) -> Iterator[TableRow]:
+    if sheet.start is None:
+        return
+    merges: dict[int, list[tuple[int, int]]] = {}
+    for (top, column), (bottom, _right) in sheet.merged_cell_ranges or ():
+        merges.setdefault(top + 1, []).append((column, bottom + 1))
+    # For each column, the last line and the text of the merged cell that is open there.
+    merged: dict[int, tuple[int, str]] = {}
+    stored_rows, stored_line, stored = cells.stored_rows(), 0, dict[int, Stored]()
+    # calamine leaves out empty columns at the left, but not empty rows at the top.
+    margin: list[object] = [""] * sheet.start[1]
+    with _reading(origin):
+        for line, values in enumerate(sheet.iter_rows(), start=1):
+            while stored_line < line:
+                stored_line, stored = next(stored_rows, (line, {}))
+            here = stored if stored_line == line else {}
+            row = [*margin, *values[:MOST_COLUMNS], *[""] * (max(here, default=0) + 1 - len(margin) - len(values))]
+            texts = [cells.text(value, here.get(column)) for column, value in enumerate(row[:MOST_COLUMNS])]
+            for column, bottom in merges.get(line, ()):
+                if any(texts[column : column + 1]):
+                    merged[column] = bottom, texts[column]
+            if sum(map(len, texts)) > LONGEST_LINE:
+                raise origin.stop(line_too_long(), code="too_long", line=line)
+            if any(texts):
+                texts += [""] * (max(merged, default=0) + 1 - len(texts))
+                for column, (bottom, text) in merged.items():
+                    if line <= bottom:
+                        texts[column] = text
+                while not texts[-1]:
+                    texts.pop()
+                yield line, texts
+
+
+def _moment(moment: datetime) -> str:
+    return moment.date().isoformat() if moment.time() == time() else moment.isoformat(" ")
+
+
+def _chosen_sheets(book: CalamineWorkbook, wanted: str | None, origin: Origin, said: ReadingWarnings) -> list[str]:
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
     if wanted is None:
-        for sheet in sheets:
-            if sheet.get("state", "visible") != "visible":
-                notes.add("sheet", quote(sheet.get("name")))
-        return [sheet for sheet in sheets if sheet.get("state", "visible") == "visible"]
-    if chosen := [sheet for sheet in sheets if sheet.get("name") == wanted]:
-        return chosen
-    message = Message(
-        "The workbook has no sheet %(name)s. Its sheets are %(sheets)s.",
-        name=quote(wanted),
-        sheets=listing(quote(sheet.get("name")) for sheet in sheets[:40]),
-    )
-    raise Stop(message, "sheet")
+        hidden = [sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible]
+        for name in hidden:
+            said.add("sheet", quote(name))
+        return [name for name in names if name not in hidden]
+    if wanted not in names:
+        cause = Message(
+            "The workbook has no sheet %(name)s. Its sheets are %(sheets)s.",
+            name=quote(wanted),
+            sheets=listing(map(quote, names[:40])),
+        )
+        raise origin.stop(cause, "sheet")
+    return [wanted]
 
 
-def _index(archive: ZipFile, name: str) -> Element:
-    """One of the small parts that describe the rest."""
-    if name not in archive.NameToInfo or archive.getinfo(name).file_size > LARGEST_INDEX:
-        raise damaged()
-    with unpacking(), archive.open(name) as part:
-        return parse(part.read(LARGEST_INDEX))
+def _unpacked_size(member: Member) -> int:
+    size = size_of(member.file)
+    with suppress(zipfile.BadZipFile):  # An old .xls file is not packed.
+        size = sum(info.file_size for info in zipfile.ZipFile(member.file).filelist)
+    member.file.seek(0)
+    return size
 
 
-@lru_cache(maxsize=1024)
-def _column(letters: str) -> int:
-    from openpyxl.utils import column_index_from_string  # slow to load
-
-    return int(column_index_from_string(letters)) - 1
+@contextmanager
+def _reading(origin: Origin) -> Iterator[None]:
+    try:
+        yield
+    except Stop:
+        raise
+    except (*_NOT_UNDERSTOOD, ArithmeticError) as error:
+        if "Cell limit" in str(error):
+            cause = Message(
+                "A sheet spans more than 100,000,000 cells. Clear whatever lies far to the right or below."
+            )
+            raise origin.stop(cause, code="too_long") from None
+        raise damaged(origin) from error

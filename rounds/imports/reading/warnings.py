@@ -1,3 +1,5 @@
+"""What the person who imports should be told, though it stops nothing."""
+
 from dataclasses import dataclass, field
 
 from rules.engine.messages import Message, listing
@@ -6,8 +8,8 @@ EXAMPLES = 5
 
 
 @dataclass
-class Notes:
-    """What the reader should be told though it stops nothing: a count and a few examples of each kind."""
+class ReadingWarnings:
+    """A count and a few examples of each kind."""
 
     counts: dict[str, int] = field(default_factory=dict)
     examples: dict[str, list[str]] = field(default_factory=dict)
@@ -27,8 +29,20 @@ class Notes:
         which = listing([*first, f"{last} … (+{more})" if more > 0 else last])
         return {
             "skipped": Message("Lines left out as totals or remarks: %(which)s.", which=which),
+            "sat out": Message("Rounds in which a seat with no cards and no result was left out: %(which)s.", which=which),
+            "no json": Message("Lines of the log that hold no JSON, and were left out: %(which)s.", which=which),
             "sheet": Message(
                 "Sheets left out, being hidden or without a table of rounds: %(which)s.", which=which
+            ),
+            "table": Message("Tables of the dump that hold no rounds: %(which)s.", which=which),
+            "formats": Message(
+                "Only values can be read from this kind of workbook, so an id that is shown as 0012 is read "
+                "as 12, and an error as empty. Save it as XLSX to be sure. The sheets are %(which)s.",
+                which=which,
+            ),
+            "base": Message(
+                "The profile's %(which)s was not used: it applies only where a mapping gives base: null.",
+                which=which,
             ),
             "encoding": Message(
                 "The file was read as UTF-8, though the profile says %(which)s.", which=which

@@ -12,6 +12,9 @@ COUNTS = ("recorded", "flagged", "known", "refused", "unchecked")
 MOST_PROBLEMS = 1000
 # More than a fifth of fifty rounds or more is rarely the game's fault.
 ENOUGH_ROUNDS, TOO_MANY = 50, 0.2
+ENOUGH_LOSSES = 4
+# No difference of rules makes nearly every loss this many times what it should be.
+FAR = 20
 
 
 class RefusalLine(NamedTuple):
@@ -32,9 +35,13 @@ class Summary:
     ok: int = 0
     problems: list[RefusalLine] = field(default_factory=list)
     ignored_columns: list[str] = field(default_factory=list)
-    # False for JSON.
+    # False where the rounds came as JSON or through a mapping.
     is_table: bool = True
     encoding: str = ""
+    # The shipped profile that was recognised, if one was.
+    layout: str = ""
+    # Records that gave no round, such as those of other games in the same log.
+    skipped: int = 0
     # A few names past ASCII, from which a person can tell at a glance whether the encoding is right.
     names: list[str] = field(default_factory=list)
     warnings: list[Message] = field(default_factory=list)
@@ -45,12 +52,12 @@ class Summary:
 
     @property
     def suggests_other_rules(self) -> bool:
-        misfits = self.flagged + sum(each.code == "banker_count" for each in self.problems)
+        misfits = self.flagged + sum(problem.code == "banker_count" for problem in self.problems)
         return misfits >= 3 and misfits > (self.recorded + len(self.problems)) / 10
 
     @property
     def _mostly_conflicts(self) -> bool:
-        conflicts = sum(each.code == "conflict" for each in self.problems)
+        conflicts = sum(problem.code == "conflict" for problem in self.problems)
         return self.refused > self.flagged and conflicts > len(self.problems) / 2
 
     def uncounted(self) -> Self:
@@ -69,8 +76,10 @@ class Summary:
         if len(self.problems) < MOST_PROBLEMS:
             self.problems.append(RefusalLine(refused.line, refused.ref, refused.code, refused.detail))
 
-    def doubt(self, *, reports_payouts: bool) -> Stop | None:
+    def doubt(self, payouts: "Payouts") -> Stop | None:
         """Why this is probably not what its sender meant, though it could be recorded."""
+        if cause := payouts.misreading:
+            return Stop(cause, "mapping", "bad_amount")
         if self.rounds >= ENOUGH_ROUNDS and self.flagged + self.refused > TOO_MANY * self.rounds:
             if self._mostly_conflicts:
                 message = Message(
@@ -89,7 +98,7 @@ class Summary:
                 refused=self.refused,
             )
             return Stop(message, "force")
-        if not reports_payouts:
+        if payouts.rounds and not payouts.reported:
             return Stop(Message("No round reports a payout (paid), so no payout could be checked."), "force")
         return None
 
@@ -98,17 +107,19 @@ class Summary:
             "import": import_id,
             **{name: getattr(self, name) for name in COUNTS},
             "ignored_columns": self.ignored_columns,
-            "problems": [each._asdict() | {"detail": printable(str(each.detail))} for each in self.problems],
+            "problems": [line._asdict() | {"detail": printable(str(line.detail))} for line in self.problems],
+            "layout": self.layout or None,
+            "skipped": self.skipped,
             "encoding": self.encoding or None,
             "names": self.names,
-            "warnings": [str(each) for each in self.warnings],
+            "warnings": [str(warning) for warning in self.warnings],
         }
 
     def to_json(self) -> dict[str, Any]:
         """For storing: its messages stay free of language."""
         return vars(self) | {
-            "problems": [[*each[:-1], each.detail.to_json()] for each in self.problems],
-            "warnings": [each.to_json() for each in self.warnings],
+            "problems": [[*line[:-1], line.detail.to_json()] for line in self.problems],
+            "warnings": [warning.to_json() for warning in self.warnings],
         }
 
     @classmethod
@@ -117,5 +128,46 @@ class Summary:
             RefusalLine(line, ref, code, Message.from_json(text))
             for line, ref, code, text in data["problems"]
         ]
-        warnings = [Message.from_json(each) for each in data["warnings"]]
+        warnings = [Message.from_json(warning) for warning in data["warnings"]]
         return replace(cls(**data), problems=problems, warnings=warnings)
+
+
+@dataclass
+class Payouts:
+    """What the reported payouts show about how they were read. Losses tell most, as they carry no commission."""
+
+    rounds: int = 0
+    reported: int = 0
+    negative: int = 0
+    losses: int = 0
+    far_larger: int = 0
+    far_smaller: int = 0
+
+    def add(self, record: RoundRecord) -> None:
+        self.rounds += 1
+        for hand in record.hands:
+            if hand.paid is not None:
+                self.reported += 1
+                self.negative += hand.paid < 0
+                if (hand.due or 0) < 0 and not hand.banker:
+                    self.losses += 1
+                    self.far_larger += hand.paid <= FAR * hand.due
+                    self.far_smaller += hand.due <= FAR * hand.paid < 0
+
+    @property
+    def misreading(self) -> Message | None:
+        if self.losses < ENOUGH_LOSSES:
+            return None
+        if not self.negative:
+            return Message(
+                "No payout is below zero, though %(count)s hands lost. The sign is probably in another column, "
+                "or the payouts include the stake. Make them net results, in the file or in a mapping.",
+                count=self.losses,
+            )
+        if max(self.far_larger, self.far_smaller) > 0.9 * self.losses:
+            return Message(
+                "Nearly every loss is at least 20 times too large, or too small, for its bet. Payouts and bets "
+                "are probably in different units, or the bets are multiples of a base stake. Convert them, in "
+                "the file or in a mapping."
+            )
+        return None

@@ -1,0 +1,102 @@
+"""What the worker found in an upload, in a form that the database keeps until its page is opened."""
+
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from typing import Any, NamedTuple, Self
+
+from rounds.core.draft import Refused
+from rounds.core.judge import judge_all
+from rounds.core.read_round import read_round
+from rounds.core.record import RoundRecord
+from rounds.diagnosis.diagnose import Diagnosis
+from rounds.history.serializers import round_document
+from rounds.imports.importer import Outcome
+from rounds.imports.reading.layouts import shipped_profiles
+from rounds.imports.reading.options import Reading
+from rounds.imports.summary import Summary
+from rounds.models import Source
+from rounds.sources.queries import conventions_of
+from rules import RuleSet
+from rules.engine.exact_json import read_json
+from rules.engine.messages import Message
+
+# A mapping is tried on the sample inside a request, so a longer record is only shown, and cut short.
+LONGEST_SAMPLE = 1 << 20
+UNEXPLAINED_SHOWN = 30
+
+
+class DiagnosedRules(NamedTuple):
+    found: Diagnosis
+    unexplained_count: int
+
+
+@dataclass
+class Preview:
+    # Of the options that it was read with. Confirming names it, so that nobody records what they did not see.
+    fingerprint: str = ""
+    summary: Summary = field(default_factory=Summary)
+    # Why the check stopped, and the option that settles it.
+    stopped: Message | None = None
+    option: str | None = None
+    # True if the cause lay with the server, so that the same job may be tried again.
+    may_retry: bool = False
+    doubt: Message | None = None
+    # As the API gives them.
+    first_rounds: list[dict[str, Any]] = field(default_factory=list)
+    header: list[str] = field(default_factory=list)
+    sample: str = ""
+    has_sheets: bool = False
+    diagnosis: dict[str, Any] | None = None
+
+    @classmethod
+    def of(cls, outcome: Outcome, reading: Reading, source: Source) -> Self:
+        stop, doubt = outcome.stop, outcome.doubt
+        return cls(
+            fingerprint=fingerprint_of(reading),
+            summary=outcome.summary,
+            stopped=stop.cause if stop else None,
+            option=stop.attr if stop else None,
+            doubt=doubt.cause if doubt else None,
+            first_rounds=[round_document(record, source) for record in outcome.first_rounds],
+            header=outcome.header,
+            sample=outcome.sample[: LONGEST_SAMPLE + 1],
+            has_sheets=outcome.has_sheets,
+        )
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any] | None) -> Self:
+        if data is None:
+            return cls()
+        messages = {name: data[name] and Message.from_json(data[name]) for name in ("stopped", "doubt")}
+        return cls(**data | messages | {"summary": Summary.from_json(data["summary"])})
+
+    def to_json(self) -> dict[str, Any]:
+        messages = {"stopped": self.stopped and self.stopped.to_json(), "doubt": self.doubt and self.doubt.to_json()}
+        return vars(self) | messages | {"summary": self.summary.to_json()}
+
+    @property
+    def recognised_options(self) -> dict[str, Any]:
+        shipped = shipped_profiles().get(self.summary.layout)
+        return shipped.options if shipped else {}
+
+    def records(self) -> list[RoundRecord]:
+        conventions = conventions_of(Source())
+        judged = judge_all(read_round(document, conventions) for document in self.first_rounds)
+        return [record for record in judged if not isinstance(record, Refused)]
+
+    def with_diagnosis(self, found: Diagnosis) -> Self:
+        shortened = {"rule_set": found.rule_set.canonical_json, "unexplained": found.unexplained[:UNEXPLAINED_SHOWN]}
+        return replace(self, diagnosis={"found": vars(found) | shortened, "count": len(found.unexplained)})
+
+    @property
+    def diagnosed(self) -> DiagnosedRules | None:
+        if self.diagnosis is None:
+            return None
+        found = self.diagnosis["found"]
+        rule_set = RuleSet.from_options(read_json(found["rule_set"]))
+        return DiagnosedRules(Diagnosis(**found | {"rule_set": rule_set}), self.diagnosis["count"])
+
+
+def fingerprint_of(reading: Reading) -> str:
+    options = f"{reading.fingerprint} {reading.conventions.rules} {reading.chosen.encoding}"
+    return sha256(options.encode()).hexdigest()
