@@ -5,6 +5,7 @@ import errno
 import signal
 import socket
 import sys
+import threading
 import time
 from importlib.util import find_spec
 from typing import Any
@@ -13,6 +14,7 @@ from wsgiref.types import WSGIApplication
 from django.db import connections
 
 from niuniu_site.logs import RedactingFormatter
+from niuniu_site.worker import WorkerKeeper
 
 THREADS = 8
 GRACE_SECONDS = 10
@@ -44,6 +46,7 @@ def run(application: WSGIApplication, listener: socket.socket, workers: int) -> 
 
 def _run_gunicorn(application: WSGIApplication, listener: socket.socket, workers: int) -> None:
     from gunicorn.app.base import BaseApplication
+    from gunicorn.arbiter import Arbiter
 
     options = {
         "bind": f"fd://{listener.detach()}",
@@ -72,7 +75,15 @@ def _run_gunicorn(application: WSGIApplication, listener: socket.socket, workers
         def load(self) -> WSGIApplication:
             return application
 
-    Server().run()
+    keeper = WorkerKeeper()
+
+    # The arbiter forks, which is not safe beside a thread, so its own loop keeps the background worker too.
+    class Master(Arbiter):  # type: ignore[misc]
+        def manage_workers(self) -> None:
+            super().manage_workers()
+            keeper.keep_running()
+
+    Master(Server()).run()
 
 
 def _redact_logs(arbiter: Any) -> None:
@@ -90,5 +101,6 @@ def _die_with_parent(arbiter: Any, worker: Any) -> None:
 def _run_waitress(application: WSGIApplication, listener: socket.socket, workers: int) -> None:
     from waitress import serve
 
+    threading.Thread(target=WorkerKeeper().run_forever, daemon=True).start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     serve(application, sockets=[listener], threads=THREADS * workers, clear_untrusted_proxy_headers=False)

@@ -31,6 +31,8 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "axes",
+    "django_tasks",
+    "django_tasks_db",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "drf_standardized_errors",
@@ -92,6 +94,9 @@ else:
     # A server that does not answer is then a 503, not a request that hangs.
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 
+# Background work waits in our own database. Any queue name is allowed, as each data folder has its own.
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": []}}
+
 # Signing in
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
@@ -139,6 +144,8 @@ ANONYMOUS_RATE = environment.text("NIUNIU_ANONYMOUS_RATE") or "600/minute"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 5 * 1024 * 1024
 # The largest file that an operator may upload. `BodyLimitMiddleware` holds every request to these two limits.
 LARGEST_UPLOAD = 100 * 1024 * 1024
+LARGEST_UNPACKED_UPLOAD = 1024 * 1024 * 1024
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 
 # Sizes of pages and batches
 PAGE_SIZE = 20

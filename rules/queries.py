@@ -12,11 +12,14 @@ from rules.engine.presets import PRESETS
 from rules.models import RuleVersion, StoredOdds
 
 
-def find_rules(name: str, fingerprint: str | None = None) -> NamedRules:
-    """A preset or the newest stored version of a name; with a fingerprint, the newest that has it."""
+def find_rules(name: str, fingerprint: str | None = None, *, up_to: int | None = None) -> NamedRules:
+    """A preset or the newest stored version of a name; with a fingerprint, the newest that has it.
+
+    `up_to` is the id of a stored version. Any that were stored after it are passed over.
+    """
     if name in PRESETS and fingerprint in (None, RuleSet.preset(name).fingerprint):
         return NamedRules(name, 1, RuleSet.preset(name))
-    versions = versions_of(name)
+    versions = versions_of(name) if up_to is None else versions_of(name).filter(pk__lte=up_to)
     stored = (versions.filter(fingerprint=fingerprint) if fingerprint else versions).first()
     if stored is None:
         message = Message(

@@ -134,7 +134,8 @@ def _base(base: object) -> int | dict[str, int] | None:
             if (amount := parse_amount(value)) > 0:
                 return amount
         message = Message(
-            "base is an amount above zero, or a table of them by the table's name, not %(value)s.", value=quote(value)
+            "base is an amount above zero, or a table of them by the table's name, not %(value)s.",
+            value=quote(value),
         )
         raise _error(message, "base")
 

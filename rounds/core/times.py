@@ -22,7 +22,10 @@ LONGEST_TEXT = 80
 
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # `fromisoformat` alone is too forgiving: it reads 2026-03-01+08:00 as eight in the morning.
-_ISO = re.compile(r"[0-9-]{10}[T ][0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?(Z|\+(0[0-9]|1[0-4]):[0-5][0-9]|-(0[0-9]|1[0-2]):00)?")
+_ISO = re.compile(
+    r"[0-9-]{10}[T ][0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?"
+    r"(Z|\+(0[0-9]|1[0-4]):[0-5][0-9]|-(0[0-9]|1[0-2]):00)?"
+)
 _NUMBER = re.compile(r"([0-9]+)(?:[.,]([0-9]+))?")
 _WEEKDAY = re.compile(
     r"\(?(\b(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?\b[.,]*|(星期|周|週)\w)\)?"
@@ -140,7 +143,7 @@ def _from_words(text: str, zone: tzinfo | None, date_order: str | None, written:
         return None
     readings = [days[date_order]] if date_order else sorted(set(days.values()))
     if len(readings) > 1 and _SHORT_YEAR.match(text):
-        # The day nearly always comes first. Only a year from before such games were played online is in doubt.
+        # The day nearly always comes first. Only a year too early for online play is in doubt.
         day_first, latest = days["dmy"], datetime.now(UTC).date()
         if not (day_first.year < ONLINE_SINCE and day_first < days["ymd"] <= latest):
             readings = [day_first]

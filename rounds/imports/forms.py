@@ -1,17 +1,18 @@
-"""How an upload is read, as a form."""
+"""The forms of the import pages: choosing files, and saying how they are read."""
 
 import json
-from collections.abc import Mapping, Sequence
+import tomllib
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
-from django.core.exceptions import ValidationError
+from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from rounds.core.profile import IGNORE, Profile
-from rounds.imports.reading.columns import find_places, locate
-from rounds.imports.upload_state import UploadState
-from rounds.models import Upload
+from rounds.core.profile import LONGEST_MAPPING, Profile
+from rounds.imports.column_choices import choices_of, columns_of
+from rounds.imports.preview import Preview
+from rounds.models import Source, Upload
 from rounds.sources.admin import rule_choices, zone_choices
 from rules import RulesError
 from rules.engine.card_codes import SCHEMES
@@ -47,10 +48,74 @@ _PROFILE_FIELDS = (
     "sheet",
     "card_codes",
     "type_codes",
+    "backslashes",
+    "mapping",
+    "base",
 )
+TOO_LARGE = _(
+    "The file is past the limit of 100 MB. Gzip it, or use the import_rounds command, which has no limit."
+)
+EXAMPLE_MAPPING = """\
+{ref: .id, played_at: .time,
+ hands: [.seats[] | {player: .uid, banker: .dealer,
+   cards: .cards, bet: .stake, paid: .win}]}"""
+AS_CODE = {"spellcheck": "false", "autocapitalize": "off", "autocomplete": "off"}
 
-# Several headers for one of these are its parts. For any other column they are a mistake.
-JOINABLE = ("played_at", "cards")
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        clean_one = super().clean
+        files = [clean_one(file) for file in data or [None]]
+        if sum(file.size for file in files) > settings.LARGEST_UPLOAD:
+            raise forms.ValidationError(TOO_LARGE)
+        return files
+
+
+class UploadForm(forms.Form):
+    file = FilesField(
+        label=_("Files"),
+        help_text=_(
+            "Tables, workbooks, JSON, logs or SQL dumps, plain or in an archive, up to 100 MB in all."
+        ),
+        widget=FilesInput({"data-largest": settings.LARGEST_UPLOAD, "data-too-large": TOO_LARGE}),
+    )
+    source = forms.ModelChoiceField(
+        Source.objects.all(),
+        label=_("Source"),
+        help_text=_("The game server or club that these rounds were played at."),
+        empty_label=None,
+        to_field_name="name",
+    )
+
+
+class RulesNameForm(forms.Form):
+    name = forms.CharField(label=_("Name for these rules"), max_length=100)
+    as_default = forms.BooleanField(label=_("Make them this source's default rules"), required=False)
+
+
+class BaseField(forms.CharField):
+    """One number, or a line for each table as a profile has them."""
+
+    def prepare_value(self, value: object) -> object:
+        if isinstance(value, Mapping):
+            return "\n".join(
+                f"{json.dumps(table, ensure_ascii=False)} = {base}" for table, base in value.items()
+            )
+        return value
+
+    def clean(self, value: Any) -> Any:
+        text = super().clean(value)
+        if "=" not in text:
+            return text
+        try:
+            bases = tomllib.loads(text, parse_float=str)
+        except (ValueError, RecursionError) as error:
+            raise forms.ValidationError(_("This is not TOML: %(cause)s") % {"cause": error}) from None
+        return bases.get("base", bases)
 
 
 class CodesField(forms.CharField):
@@ -102,7 +167,34 @@ class ReadingForm(forms.Form):
         choices=[FROM_THE_FILE, ("within", _("Is missing")), ("across", _("Repeats the round above"))],
     )
     sheet = forms.CharField(
-        label=_("Sheet"), required=False, max_length=100, help_text=_("Empty for every sheet.")
+        label=_("Sheet or SQL table"), required=False, max_length=100, help_text=_("Empty for all of them.")
+    )
+    backslashes = forms.ChoiceField(
+        label=_("A backslash in a cell"),
+        required=False,
+        choices=[
+            FROM_THE_FILE,
+            ("plain", _("Is an ordinary character")),
+            ("escape", _("Escapes, as in MySQL")),
+        ],
+    )
+    mapping = forms.CharField(
+        label=_("Mapping"),
+        required=False,
+        max_length=LONGEST_MAPPING,
+        help_text=_(
+            "A jq program that gets one record, and yields its rounds. With one, columns play no part."
+        ),
+        widget=forms.Textarea({"rows": 14, "wrap": "off", "placeholder": EXAMPLE_MAPPING, **AS_CODE}),
+    )
+    base = BaseField(
+        label=_("Base stake"),
+        required=False,
+        max_length=1_000_000,
+        help_text=_(
+            'For a log that holds only multiples: one number, or a line for each table, like "1001" = 5.'
+        ),
+        widget=forms.Textarea({"rows": 2, **AS_CODE}),
     )
     restart = forms.TypedChoiceField(
         label=_("Round numbers restart in each"), required=False, coerce=int, empty_value=None
@@ -113,11 +205,12 @@ class ReadingForm(forms.Form):
 
     card_schemes = list(SCHEMES)
 
-    def __init__(self, upload: Upload, state: UploadState, data: Mapping[str, Any] | None = None) -> None:
-        file, self._columns = state.progress.file, upload.profile.get("columns", {})
-        self.header = file.header[:MOST_HEADERS]
+    def __init__(self, upload: Upload, preview: Preview, data: Mapping[str, Any] | None = None) -> None:
+        self._columns, self._recognised = upload.profile.get("columns", {}), preview.recognised_options
+        options = self._recognised | upload.profile
+        self.header = [] if options.get("mapping") else preview.header[:MOST_HEADERS]
         chosen, restart = choices_of(self.header, self._columns)
-        initial = {**upload.profile, "rules": upload.rules, "timezone": upload.timezone, "restart": restart}
+        initial = {**options, "rules": upload.rules, "timezone": upload.timezone, "restart": restart}
         super().__init__(data, initial=initial)
         default = _("The source's: %(name)s") % {"name": upload.source.rules}
         encodings = {name: name for name in [upload.profile.get("encoding")] if name} | ENCODINGS
@@ -135,14 +228,17 @@ class ReadingForm(forms.Form):
             )
         if not self.header:
             del self.fields["restart"], self.fields["merged_cells"]
-        if file.encoding:
+        if not (preview.has_sheets or preview.option == "sheet" or options.get("sheet")):
             del self.fields["sheet"]
-        if state.option in self.fields:
-            self.fields[state.option].widget.attrs |= {"aria-invalid": "true", "autofocus": True}
+        if not (preview.option == "backslashes" or options.get("backslashes")):
+            del self.fields["backslashes"]
+        if preview.option in self.fields:
+            self.fields[preview.option].widget.attrs |= {"aria-invalid": "true", "autofocus": True}
 
     @property
     def option_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name != "remember" and not field.name.startswith("column_")]
+        apart = ("remember", "mapping", "base")
+        return [field for field in self if field.name not in apart and not field.name.startswith("column_")]
 
     @property
     def column_fields(self) -> list[forms.BoundField]:
@@ -155,7 +251,15 @@ class ReadingForm(forms.Form):
         profile = {
             name: value for name in _PROFILE_FIELDS if (value := given.get(name, self.initial.get(name)))
         }
-        chosen = {each: ours for each in range(len(self.header)) if (ours := given[f"column_{each}"])}
+        if "mapping" in profile:
+            profile["mapping"] = profile["mapping"].replace("\r\n", "\n")
+        # The whole profile is for trying the mapping, before anything is saved.
+        self.whole_profile = dict(profile)
+        if profile.get("mapping") == self._recognised.get("mapping", "").strip():
+            # It is still the shipped profile, which will be recognised again, so only additions are kept.
+            profile = {name: value for name, value in profile.items() if value != self._recognised.get(name)}
+            profile.pop("mapping", None)
+        chosen = {at: ours for at in range(len(self.header)) if (ours := given[f"column_{at}"])}
         if columns := columns_of(self.header, chosen, given.get("restart"), self._columns):
             profile["columns"] = columns
         try:
@@ -172,38 +276,3 @@ class ReadingForm(forms.Form):
         field = self.fields[name]
         assert isinstance(field, forms.ChoiceField)
         field.choices = choices
-
-
-def choices_of(header: Sequence[str], columns: Mapping[str, str]) -> tuple[dict[int, str], int | None]:
-    """Our column at each position, and the position of the header that round numbers restart in."""
-    places = find_places(header, columns)
-    restart = None
-    if len(places.get("round", ())) == 1 and len(places["round"][0]) == 2:
-        restart, number = places["round"][0]
-        places["round"] = [(number,)]
-    chosen = {each: ours for ours, found in places.items() for positions in found for each in positions}
-    return chosen, restart
-
-
-def columns_of(
-    header: Sequence[str], chosen: Mapping[int, str], restart: int | None, before: Mapping[str, str]
-) -> dict[str, str]:
-    """Only what the headers do not say themselves, and whatever `before` says of other files' headers."""
-    if (dict(chosen), restart) == choices_of(header, before):
-        return dict(before)
-
-    def name(position: int) -> str:
-        return header[position] if locate(header[position], header) == [(position,)] else f"#{position + 1}"
-
-    usual = find_places(header, {})
-    columns = {theirs: ours for theirs, ours in before.items() if not locate(theirs, header)}
-    columns |= {name(each): IGNORE for each in choices_of(header, {})[0] if each not in chosen}
-    for ours in dict.fromkeys(chosen.values()):
-        positions = [each for each in sorted(chosen) if chosen[each] == ours]
-        if len(positions) > 1 and ours not in JOINABLE:
-            raise ValidationError(_("Choose only one header for the column %(column)s.") % {"column": ours})
-        if ours == "round" and restart is not None:
-            positions.insert(0, restart)
-        if [sorted(each) for each in usual.get(ours, ())] != [positions]:
-            columns["+".join(map(name, positions))] = ours
-    return columns

@@ -105,7 +105,12 @@ def import_files(
 
 
 def _check(
-    source: Source, reader: FileReader, outcome: Outcome, staging: IO[bytes], size: int, show_progress: ShowProgress
+    source: Source,
+    reader: FileReader,
+    outcome: Outcome,
+    staging: IO[bytes],
+    size: int,
+    show_progress: ShowProgress,
 ) -> None:
     """The first pass. It leaves the judged rounds in `staging`, so that none is read and judged twice."""
     summary, payouts, used_base = outcome.summary, Payouts(), False
@@ -125,7 +130,9 @@ def _check(
     outcome.doubt = summary.doubt(payouts)
 
 
-def _judged(reader: FileReader, size: int) -> Iterator[tuple[list[FileRound], list[RoundRecord | Refused], float]]:
+def _judged(
+    reader: FileReader, size: int
+) -> Iterator[tuple[list[FileRound], list[RoundRecord | Refused], float]]:
     file_rounds: list[FileRound] = []
     drafts: list[Any] = []
     characters = 0
@@ -162,8 +169,10 @@ def _take_note(read: FileRound, record: RoundRecord, reader: FileReader, outcome
 
 def _describe(reader: FileReader, outcome: Outcome) -> None:
     summary, layouts = outcome.summary, reader.grouper.layouts
-    summary.ignored_columns = list(dict.fromkeys(printable(name) for layout in layouts for name in layout.ignored))
-    summary.is_table = bool(layouts) and not reader.is_mapped and not reader.has_objects_as_rows
+    summary.ignored_columns = list(
+        dict.fromkeys(printable(name) for layout in layouts for name in layout.ignored)
+    )
+    summary.is_table = bool(layouts)
     summary.encoding, summary.warnings = ", ".join(reader.encodings), reader.warnings.messages
     summary.layout, summary.skipped = reader.recognised.name if reader.recognised else "", reader.skipped
     outcome.header = [printable(name[:200]) for name in reader.grouper.likeliest]
@@ -187,12 +196,12 @@ def _record(
             time.sleep(max(next_turn - time.monotonic(), 0))
         results = record_rounds(source=imported.source, drafts=rounds, actor=actor, import_id=imported.pk)
         next_turn = time.monotonic() + PAUSE_SECONDS
-        counted = set()
-        for position, result in enumerate(results):
-            if isinstance(result, Known) and result.record.log_index in earlier_attempts:
-                if result.record.import_id == imported.pk and result.record.id not in counted:
-                    counted.add(result.record.id)
-                    results[position] = Recorded(result.record)
+        # By id, so that a round which the files have twice counts once.
+        known = {result.record.id: at for at, result in enumerate(results) if isinstance(result, Known)}
+        for position in known.values():
+            record = results[position].record  # type: ignore[union-attr]
+            if record.import_id == imported.pk and record.log_index in earlier_attempts:
+                results[position] = Recorded(record)
         _count(summary, results, places)
     outcome.summary, imported.summary = summary, summary.to_json()
     imported.save(update_fields=["summary"])

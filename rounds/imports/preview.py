@@ -1,9 +1,12 @@
 """What the worker found in an upload, in a form that the database keeps until its page is opened."""
 
+from contextlib import closing
 from dataclasses import dataclass, field, replace
+from datetime import UTC
 from hashlib import sha256
 from typing import Any, NamedTuple, Self
 
+from rounds.core.conventions import Conventions
 from rounds.core.draft import Refused
 from rounds.core.judge import judge_all
 from rounds.core.read_round import read_round
@@ -12,7 +15,11 @@ from rounds.diagnosis.diagnose import Diagnosis
 from rounds.history.serializers import round_document
 from rounds.imports.importer import Outcome
 from rounds.imports.reading.layouts import shipped_profiles
+from rounds.imports.reading.mapped_rounds import MappedPart, MappedRound
+from rounds.imports.reading.mapping import Mapper, MappingStop
 from rounds.imports.reading.options import Reading
+from rounds.imports.reading.records import Record
+from rounds.imports.reading.stop import Origin, Stop
 from rounds.imports.summary import Summary
 from rounds.models import Source
 from rounds.sources.queries import conventions_of
@@ -22,6 +29,7 @@ from rules.engine.messages import Message
 
 # A mapping is tried on the sample inside a request, so a longer record is only shown, and cut short.
 LONGEST_SAMPLE = 1 << 20
+TRIAL_SECONDS = 2
 UNEXPLAINED_SHOWN = 30
 
 
@@ -71,7 +79,10 @@ class Preview:
         return cls(**data | messages | {"summary": Summary.from_json(data["summary"])})
 
     def to_json(self) -> dict[str, Any]:
-        messages = {"stopped": self.stopped and self.stopped.to_json(), "doubt": self.doubt and self.doubt.to_json()}
+        messages = {
+            "stopped": self.stopped and self.stopped.to_json(),
+            "doubt": self.doubt and self.doubt.to_json(),
+        }
         return vars(self) | messages | {"summary": self.summary.to_json()}
 
     @property
@@ -85,7 +96,10 @@ class Preview:
         return [record for record in judged if not isinstance(record, Refused)]
 
     def with_diagnosis(self, found: Diagnosis) -> Self:
-        shortened = {"rule_set": found.rule_set.canonical_json, "unexplained": found.unexplained[:UNEXPLAINED_SHOWN]}
+        shortened = {
+            "rule_set": found.rule_set.canonical_json,
+            "unexplained": found.unexplained[:UNEXPLAINED_SHOWN],
+        }
         return replace(self, diagnosis={"found": vars(found) | shortened, "count": len(found.unexplained)})
 
     @property
@@ -95,6 +109,36 @@ class Preview:
         found = self.diagnosis["found"]
         rule_set = RuleSet.from_options(read_json(found["rule_set"]))
         return DiagnosedRules(Diagnosis(**found | {"rule_set": rule_set}), self.diagnosis["count"])
+
+
+class Trial(NamedTuple):
+    """What a mapping makes of one record."""
+
+    # The first round that it yields, as JSON, and how many it yields.
+    output: str = ""
+    rounds: int = 0
+    record: RoundRecord | None = None
+    problem: Message | None = None
+
+
+def try_mapping(sample: str, conventions: Conventions) -> Trial:
+    record, texts = Record(Origin(), 1, sample), []
+    try:
+        with closing(Mapper(conventions.profile.mapping or ".", TRIAL_SECONDS)) as mapper:
+            texts = next(mapper.map([record]))[1] or []
+        if not texts:
+            return Trial()
+        # A missing zone is asked for in its own field, and should not hide the cards here.
+        draft = MappedRound([MappedPart(record, texts[0])]).read(
+            replace(conventions, zone=conventions.zone or UTC)
+        )
+    except Stop as stop:
+        problem = stop.problem if isinstance(stop, MappingStop) else stop.cause
+        return Trial(texts[0] if texts else "", len(texts), problem=problem)
+    [judged] = judge_all([draft])
+    if isinstance(judged, Refused):
+        return Trial(texts[0], len(texts), problem=judged.detail)
+    return Trial(texts[0], len(texts), judged)
 
 
 def fingerprint_of(reading: Reading) -> str:

@@ -77,7 +77,9 @@ def reading_of_upload(upload: Upload) -> Reading:
 
 def check_not_stored_uncleaned(source: Source, cleaned: Collection[tuple[str, str, str]]) -> None:
     """Stops if a ref or a player is on record as the file spells it, since its clean form would double it."""
-    refs, players = ({old: new for kind, old, new in cleaned if kind == wanted} for wanted in ("ref", "player"))
+    refs, players = (
+        {old: new for kind, old, new in cleaned if kind == wanted} for wanted in ("ref", "player")
+    )
     in_force = Round.objects.filter(source=source, state__vacated=0)
     found = None
     if refs and (held := in_force.filter(state__ref__in=refs, state__source=source).first()):
@@ -95,7 +97,8 @@ def check_not_stored_uncleaned(source: Source, cleaned: Collection[tuple[str, st
         else Message("Withdraw the rounds that have it first, starting with %(ref)s.", ref=quote(held.ref))
     )
     cause = Message(
-        "%(old)s is read as %(new)s, but is on record as it is written, and so would be there twice. %(way_out)s",
+        "%(old)s is read as %(new)s, but is on record as it is written, and so would be there twice. "
+        "%(way_out)s",
         old=quote(old),
         new=quote(new),
         way_out=way_out,

@@ -17,7 +17,11 @@ def refused_rows(imported: Import) -> Iterator[bytes]:
     yield codecs.BOM_UTF8
     last_header: list[str] = []
     for refusal in _refusals(imported):
-        header, *rows = csv.reader(io.StringIO(refusal.raw, newline=""))
+        # An import of several files may hold JSON too, which then goes into one cell.
+        is_json = refusal.raw.startswith("{")
+        header, *rows = (
+            [["json"], [refusal.raw]] if is_json else csv.reader(io.StringIO(refusal.raw, newline=""))
+        )
         lines = [["refused_because", *header]] if header != last_header else []
         lines += [[refusal.detail, *row] for row in rows]
         last_header, text = header, io.StringIO()
@@ -29,12 +33,13 @@ def refused_rows(imported: Import) -> Iterator[bytes]:
 
 def refused_lines(imported: Import) -> Iterator[bytes]:
     for refusal in _refusals(imported):
-        yield re.sub(r"[\r\n]\s*", " ", refusal.raw).encode() + b"\n"
+        # A merged round has a record on each line. A line that starts otherwise goes on with the one above.
+        yield re.sub(r"[\r\n](?!\{)\s*", " ", refusal.raw).encode() + b"\n"
 
 
 def _refusals(imported: Import) -> Iterator[Refusal]:
     listed = imported.refusals.select_related("refusal").order_by("refusal_id")
     last = 0
-    while page := [each.refusal for each in listed.filter(refusal__gt=last)[:200]]:
+    while page := [row.refusal for row in listed.filter(refusal__gt=last)[:200]]:
         yield from page
         last = page[-1].pk

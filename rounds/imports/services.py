@@ -40,7 +40,9 @@ def receive_upload(
 ) -> Upload:
     """`more` has the name and the content of each further file of the same import."""
     require(actor.is_operator)
-    for forgotten in Upload.objects.filter(finished=False, at__lt=now() - KEPT_FOR).exclude(job=Upload.Job.RECORD):
+    for forgotten in Upload.objects.filter(finished=False, at__lt=now() - KEPT_FOR).exclude(
+        job=Upload.Job.RECORD
+    ):
         discard_upload(upload=forgotten, actor=actor)
     files = [(name, content), *more]
     upload = Upload(
@@ -75,7 +77,9 @@ def change_reading(
         reading_of_upload(upload)  # This raises if an option is wrong.
         if remember:
             lasting = {name: value for name, value in profile.items() if name != "sheet"}
-            change_source(source=upload.source, actor=actor, timezone=timezone, rules=rules or None, profile=lasting)
+            change_source(
+                source=upload.source, actor=actor, timezone=timezone, rules=rules or None, profile=lasting
+            )
 
 
 def confirm_upload(*, upload: Upload, seen: str, force: bool, actor: Actor) -> None:
@@ -135,7 +139,7 @@ def retry_upload(*, upload: Upload, actor: Actor) -> None:
 def discard_upload(*, upload: Upload, actor: Actor) -> None:
     """Whatever it has recorded so far stays recorded."""
     require(actor.is_operator)
-    upload.delete()
+    Upload.objects.filter(pk=upload.pk).delete()
     shutil.rmtree(upload.path, ignore_errors=True)
 
 

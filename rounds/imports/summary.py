@@ -134,7 +134,10 @@ class Summary:
 
 @dataclass
 class Payouts:
-    """What the reported payouts show about how they were read. Losses tell most, as they carry no commission."""
+    """What the reported payouts show about how they were read.
+
+    Losses tell most, as they carry no commission.
+    """
 
     rounds: int = 0
     reported: int = 0
@@ -160,14 +163,15 @@ class Payouts:
             return None
         if not self.negative:
             return Message(
-                "No payout is below zero, though %(count)s hands lost. The sign is probably in another column, "
-                "or the payouts include the stake. Make them net results, in the file or in a mapping.",
+                "No payout is below zero, though %(count)s hands lost. The sign is probably in another "
+                "column, or the payouts include the stake. Make them net results, in the file or in a "
+                "mapping.",
                 count=self.losses,
             )
         if max(self.far_larger, self.far_smaller) > 0.9 * self.losses:
             return Message(
-                "Nearly every loss is at least 20 times too large, or too small, for its bet. Payouts and bets "
-                "are probably in different units, or the bets are multiples of a base stake. Convert them, in "
-                "the file or in a mapping."
+                "Nearly every loss is at least 20 times too large, or too small, for its bet. Payouts and "
+                "bets are probably in different units, or the bets are multiples of a base stake. Convert "
+                "them, in the file or in a mapping."
             )
         return None

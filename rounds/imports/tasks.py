@@ -57,7 +57,9 @@ def enqueue(upload: Upload) -> None:
 def enqueue_unfinished() -> None:
     """Makes this machine's queue again from the uploads. A worker does so as it starts."""
     DBTaskResult.objects.filter(queue_name=queue_name()).delete()
-    for upload in Upload.objects.filter(finished=False).exclude(job="").defer("preview").order_by("attempts", "pk"):
+    for upload in (
+        Upload.objects.filter(finished=False).exclude(job="").defer("preview").order_by("attempts", "pk")
+    ):
         if upload.path.exists():
             enqueue(upload)
 
@@ -82,7 +84,9 @@ def run_job(upload_id: int, turn: int) -> None:
     except RulesError as error:
         failure = error.cause if isinstance(error, Stop) else error.message
     except OSError as error:
-        failure = Message("The server could not read or store this file: %(cause)s.", cause=error.strerror or error)
+        failure = Message(
+            "The server could not read or store this file: %(cause)s.", cause=error.strerror or error
+        )
     except Exception:
         logger.exception("The job of upload %s failed.", upload_id)
         failure = Message("The fault is ours and has been logged. Nothing was stored in part.")

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from rounds.imports.reading.summary import Summary
+from rounds.imports.summary import Summary
 from rules.engine.messages import listing, quote
 
 PHASE_LABELS = {
@@ -21,7 +21,9 @@ def describe_reading(summary: Summary) -> list[str]:
     if summary.layout:
         lines.append(_("Recognised as the layout %(name)s.") % {"name": summary.layout})
     if summary.skipped:
-        lines.append(_("Records that hold no round, and were skipped: %(count)s.") % {"count": summary.skipped})
+        lines.append(
+            _("Records that hold no round, and were skipped: %(count)s.") % {"count": summary.skipped}
+        )
     if summary.names:
         lines.append(
             _("Read as %(encoding)s, with names such as %(names)s.")

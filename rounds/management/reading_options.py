@@ -1,30 +1,41 @@
 """The options that say how a file of rounds is read, for every command that reads one."""
 
+import json
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from rounds.core.profile import Profile
 from rounds.core.times import DATE_ORDERS
 from rounds.imports.queries import reading_of
+from rounds.imports.reading.layouts import shipped_profiles
 from rounds.imports.reading.options import Reading
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.sources.queries import find_source
+from rules import RulesError
 from rules.engine.card_codes import SCHEMES
 from rules.engine.exact_json import read_json
+from rules.engine.messages import Message, listing, quote
 from rules.management.rules_option import read_options_file, resolve_rules
 
-_PLAIN_OPTIONS = ("encoding", "date_order", "decimal_mark", "merged_cells", "sheet")
+_PLAIN_OPTIONS = ("encoding", "date_order", "decimal_mark", "merged_cells", "sheet", "backslashes")
 
 
 def add_reading_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE", help="CSV, TSV, XLSX, JSON or JSONL, plain or gzipped")
+    add(
+        "file",
+        type=Path,
+        nargs="+",
+        metavar="FILE",
+        help="tables, workbooks, JSON, logs or SQL dumps; plain, compressed or in an archive",
+    )
     add("--source", default=DEFAULT_SOURCE, help="whose rounds these are; its rules, zone and profile apply")
     add("--rules", help="a preset, a stored name or a TOML file, for rounds that name none")
     add("--timezone", help="the zone of times without an offset, such as Asia/Shanghai")
-    add("--profile", type=Path, metavar="FILE", help="a reading profile, in TOML")
+    add_profile_option(parser)
     add("--card-codes", metavar="SCHEME", help=f"for cards as numbers: {', '.join(SCHEMES)}, or keys as JSON")
     add("--type-codes", metavar="CODES", help='for types as numbers: classic, or JSON like {"-1": "no_niu"}')
     add("--encoding", help="such as gbk or big5")
@@ -47,7 +58,40 @@ def add_reading_options(parser: ArgumentParser) -> None:
         choices=("within", "across"),
         help="across: a blank date or table at the top of a round repeats the round above",
     )
-    add("--sheet", help="read only this sheet of a workbook")
+    add("--sheet", help="read only this sheet of a workbook, or this table of a SQL dump")
+    add("--backslashes", choices=("escape", "plain"), help="escape: two stand for one, as MySQL writes them")
+
+
+def add_profile_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--profile", help=f"a reading profile: a TOML file, or {', '.join(shipped_profiles())}"
+    )
+
+
+def read_profile(given: str | Path) -> dict[str, Any]:
+    if str(given) in shipped_profiles():
+        return shipped_profiles()[str(given)].options
+    if not Path(given).suffix and not Path(given).exists():
+        message = Message(
+            "There is no file or profile %(name)s. The profiles that ship are %(shipped)s.",
+            name=quote(given),
+            shipped=listing(shipped_profiles()),
+        )
+        raise RulesError("not_found", message, "profile")
+    options = read_options_file(Path(given))
+    if isinstance(options, dict):
+        # A user may start from a copy of a shipped profile.
+        options.pop("recognised_by", None)
+    Profile.from_options(options)
+    # A source keeps its profile as JSON, which has no exact fractions, so they become text.
+    profile: dict[str, Any] = json.loads(json.dumps(options, default=str))
+    return profile
+
+
+def paths_of(options: Mapping[str, Any]) -> list[Path]:
+    """`call_command` may be given one file by keyword."""
+    given = options["file"]
+    return list(map(Path, given if isinstance(given, list | tuple) else [given]))
 
 
 def read_reading_options(options: Mapping[str, Any]) -> tuple[Source, Reading]:
@@ -60,7 +104,7 @@ def read_reading_options(options: Mapping[str, Any]) -> tuple[Source, Reading]:
         source,
         rules=resolve_rules(options["rules"]) if options["rules"] else None,
         timezone=options["timezone"],
-        profile=read_options_file(options["profile"]) if options["profile"] else None,
+        profile=read_profile(options["profile"]) if options["profile"] else None,
         chosen=chosen | {"columns": dict(options["column"] or ())},
     )
 

@@ -1,4 +1,4 @@
-"""Turns a game server's files into drafts. Nothing here imports Django, and `files.read_drafts` is the way in.
+"""Turns a game server's files into drafts. `files.read_drafts` is the way in. Nothing here needs Django.
 
 `packing` opens archives, and `containers` chooses the reader for each file inside. A reader gives table rows
 or JSON records. These become rounds by their columns (`grouping`, `table_rounds`), as our own JSON

@@ -66,7 +66,9 @@ def multiply_stakes(hands: list[dict[str, Any]], conventions: Conventions) -> It
 
 
 def disagreement(value: object, first: object, field: str, hand: int | None) -> Fault:
-    cause = Message("%(value)s differs from %(first)s in the same round.", value=quote(value), first=quote(first))
+    cause = Message(
+        "%(value)s differs from %(first)s in the same round.", value=quote(value), first=quote(first)
+    )
     return Fault("bad_value", cause, field, hand=hand)
 
 

@@ -30,9 +30,9 @@ _LONG_FRACTION = re.compile(r"-?[0-9]{1,12}\.[0-9]{7,20}|-?[0-9]\.[0-9]+[eE]-[0-
 # Sums in binary leave less dust than this, and no game pays in fractions so small.
 _DUST = Decimal("2e-7")
 # MySQL's bit(1), as each of its tools writes it.
-BITS = {spelling: "1" for spelling in ("\1", "\\1", "b'1'", "0x01", "0x1", "\\x01")} | {
-    spelling: "0" for spelling in ("\0", "\\0", "b'0'", "0x00", "0x0", "\\x00")
-}
+BITS = dict.fromkeys(("\x01", "\\1", "b'1'", "0x01", "0x1", "\\x01"), "1") | dict.fromkeys(
+    ("\x00", "\\0", "b'0'", "0x00", "0x0", "\\x00"), "0"
+)
 
 
 def guard(text: str) -> str:

@@ -8,8 +8,8 @@ from functools import cached_property, lru_cache
 
 from rounds.core.profile import CARD_COLUMNS, COLUMNS, IGNORE
 from rounds.imports.reading.records import Table
-from rounds.imports.reading.stop import Origin, Stop
-from rules.engine.messages import Message, listing, quote
+from rounds.imports.reading.stop import Origin
+from rules.engine.messages import Message, quote
 
 REQUIRED = ("round", "played_at", "player", "cards")
 SEPARATORS = ",\t;|，；"
@@ -104,7 +104,11 @@ class Layout:
 
     def where(self, line: int, ours: str | None = None) -> Message:
         place = self.origin.line(line)
-        return Message("%(place)s, column %(name)s", place=place, name=quote(self.title(ours))) if ours else place
+        return (
+            Message("%(place)s, column %(name)s", place=place, name=quote(self.title(ours)))
+            if ours
+            else place
+        )
 
 
 def is_export_header(header: Sequence[str]) -> bool:
@@ -201,7 +205,8 @@ def _check_one_unit(layout: Layout) -> None:
     whole, cents = ([name for name in names if re.search(rf"[(（\[]\s*{unit}", name)] for unit in "元分")
     if whole and cents:
         cause = Message(
-            "The columns %(one)s and %(other)s are in different units. Convert one, in the file or in a mapping.",
+            "The columns %(one)s and %(other)s are in different units. Convert one, in the file or in a "
+            "mapping.",
             one=quote(whole[0]),
             other=quote(cents[0]),
         )

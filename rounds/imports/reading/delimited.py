@@ -53,7 +53,9 @@ def _is_word(cell: str) -> bool:
 def _use_of_backslashes(text: Text, head: Sequence[str], separator: str) -> str:
     """MySQL's OUTFILE escapes with backslashes. Other programs write them as they are."""
     edge = re.escape(separator)
-    never_escaped = re.compile(rf"""\\[^\\"'0bnrtZN{edge}\r\n]|\\N[^{edge}\r\n]|[^\\"{edge}]""[^{edge}\r\n]""")
+    never_escaped = re.compile(
+        rf"""\\[^\\"'0bnrtZN{edge}\r\n]|\\N[^{edge}\r\n]|[^\\"{edge}]""[^{edge}\r\n]"""
+    )
     null = re.compile(rf"(?:^|{edge})\\N(?:{edge}|\r?$)")
     escaped_quote = re.compile(rf'(?:^|{edge})"[^"]*\\"[^"{edge}\r\n]')
     doubled, proven = 0, False

@@ -16,7 +16,13 @@ from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused
 from rounds.core.profile import IGNORE, Profile
 from rounds.imports.reading.assembly import MOST_PARTS
-from rounds.imports.reading.columns import AMOUNT_COLUMNS, MOST_TITLE_ROWS, is_export_header, is_header, locate
+from rounds.imports.reading.columns import (
+    AMOUNT_COLUMNS,
+    MOST_TITLE_ROWS,
+    is_export_header,
+    is_header,
+    locate,
+)
 from rounds.imports.reading.containers import read_member
 from rounds.imports.reading.grouping import Grouper
 from rounds.imports.reading.json_rounds import LONGEST_EVIDENCE, JsonRound, hands_of, keys_of, rows_of_objects
@@ -94,7 +100,9 @@ class FileReader:
         """In the order of their first records, each with how much of the files lies before it."""
         grouper, size = self.grouper, self._spool.size
         # Some programs leave out empty cells at the end of a row, or add one. A rare width is damage.
-        usual = frozenset(width for width, rows in grouper.widths.items() if rows > max(1, grouper.rows_read / 50))
+        usual = frozenset(
+            width for width, rows in grouper.widths.items() if rows > max(1, grouper.rows_read / 50)
+        )
         for head, runs in groupby(self._spool.runs(), key=lambda run: run[0]):
             rows: list[Any] = []
             parts: list[MappedPart] = []
@@ -135,7 +143,11 @@ class FileReader:
             self.has_sheets |= bool(content.name)
             self._has_workbook |= bool(content.origin.sheet)
             top = list(islice(content.rows, MOST_TITLE_ROWS))
-            content.rows, header, layouts = chain(top, content.rows), header_row(top), len(self.grouper.layouts)
+            content.rows, header, layouts = (
+                chain(top, content.rows),
+                header_row(top),
+                len(self.grouper.layouts),
+            )
             if header and not is_export_header(header) and self._is_mapped(header):
                 is_known = True
                 yield from self._mapped_runs(records_of(content, header))
@@ -151,7 +163,9 @@ class FileReader:
             _table, header, self.sample = max(unknown, key=lambda found: len(found[2]))
             header = header if self.grouper.layouts else self.grouper.likeliest
             raise unknown_table(member.origin, header, self.sample, self._profile.columns)
-        for kind, name in {("sheet" if table.origin.sheet else "table", table.name): 0 for table, *_ in unknown}:
+        for kind, name in {
+            ("sheet" if table.origin.sheet else "table", table.name): 0 for table, *_ in unknown
+        }:
             self.warnings.add(kind, quote(name))
 
     def _runs_of_records(self, records: Iterator[Record], origin: Origin) -> Iterator[Run]:
@@ -194,7 +208,9 @@ class FileReader:
             self._has_objects |= record.text.startswith("{")
             self.mapped += record.prefixed
             # The key is the ref, so that a round that is in the files twice meets itself.
-            yield Run(self._look_at(data) or f" {hash(record)}", ("json", *record.origin, record.line, record.text))
+            yield Run(
+                self._look_at(data) or f" {hash(record)}", ("json", *record.origin, record.line, record.text)
+            )
 
     def _mapped_runs(self, records: Iterable[Record]) -> Iterator[Run]:
         self._mapper = self._mapper or Mapper(self._profile.mapping or ".", self.reading.mapping_seconds)
@@ -208,9 +224,11 @@ class FileReader:
                 self.mapped += bool(texts)
                 self.skipped += not texts
                 for text in texts:
-                    # Refusals with the same evidence are kept once, so rounds of one record must differ in it.
+                    # Refusals with the same evidence are kept once, so each round's must differ.
                     is_long = len(record.text) > LONGEST_EVIDENCE
-                    evidence = record.text if len(texts) == 1 else text if is_long else f"{record.text}\n{text}"
+                    evidence = (
+                        record.text if len(texts) == 1 else text if is_long else f"{record.text}\n{text}"
+                    )
                     key = self._look_at(_loosely(text)) or f" {hash((record.origin, record.line, text))}"
                     yield Run(key, ("mapped", text, *record.origin, record.line, evidence))
         except MappingStop as stop:
@@ -237,10 +255,16 @@ class FileReader:
 
     def _check_names(self) -> None:
         """Says which names played no part, and stops if one of them was chosen for this very import."""
-        chosen, conventions, layouts = self.reading.chosen.columns, self.reading.conventions, self.grouper.layouts
+        chosen, conventions, layouts = (
+            self.reading.chosen.columns,
+            self.reading.conventions,
+            self.grouper.layouts,
+        )
         for theirs, ours in chosen.items():
             if ours not in (theirs, IGNORE) and self._fields.issuperset(theirs.split("+")):
-                raise Stop(Message("Columns can be renamed or joined only in a table, and this file is JSON."))
+                raise Stop(
+                    Message("Columns can be renamed or joined only in a table, and this file is JSON.")
+                )
         known = {*conventions.round_readers, *conventions.hand_readers, "hands", "rules", "_id"}
         for name in sorted(self._fields - known - ({"base"} if self._mapper else set())):
             self.warnings.add("fields", quote(name))
@@ -274,7 +298,9 @@ def opened(paths: Sequence[Path]) -> Iterator[list[Member]]:
             raise OSError(f"{tempfile.gettempdir()}: {error}") from error
 
 
-def read_drafts(path: Path | Sequence[Path], reading: Reading, *, any_play: bool = False) -> Iterator[Draft | Refused]:
+def read_drafts(
+    path: Path | Sequence[Path], reading: Reading, *, any_play: bool = False
+) -> Iterator[Draft | Refused]:
     """The rounds of one file or several. A `Stop` can come at any of them, so write nothing before the last.
 
     With `any_play`, for when the rules are not known yet, a round may have a banker or none.
@@ -290,13 +316,19 @@ def drafts_of(rounds: FileReader, *, any_play: bool = False) -> Iterator[Draft |
     other = replace(conventions, rules=NamedRules.of(RuleSet.preset(preset)))
     for file_round, _share in rounds.rounds():
         result = file_round.read(conventions)
-        if any_play and isinstance(result, Refused) and "banker_count" in {fault.code for fault in result.faults}:
+        if (
+            any_play
+            and isinstance(result, Refused)
+            and "banker_count" in {fault.code for fault in result.faults}
+        ):
             again = file_round.read(other)
             result = again if isinstance(again, Draft) else result
         yield result
 
 
-def _reported(runs: Iterable[Run], member: Member, size: int, report: Callable[[float], object]) -> Iterator[Run]:
+def _reported(
+    runs: Iterable[Run], member: Member, size: int, report: Callable[[float], object]
+) -> Iterator[Run]:
     for count, run in enumerate(runs):
         if count % RUNS_BETWEEN_REPORTS == 0:
             report(member.start + member.span * min(member.file.tell() / size, 1))

@@ -7,8 +7,18 @@ from collections.abc import Iterator
 
 from rounds.core.profile import Profile
 from rounds.core.values import read_role
-from rounds.imports.reading.cells import BITS, not_calculated, EMPTY, MARKS, UNCALCULATED, clean_id, mark_of, unguard, without_mark
-from rounds.imports.reading.columns import Layout, count_known, is_header, read_layout, MOST_TITLE_ROWS
+from rounds.imports.reading.cells import (
+    BITS,
+    EMPTY,
+    MARKS,
+    UNCALCULATED,
+    clean_id,
+    mark_of,
+    not_calculated,
+    unguard,
+    without_mark,
+)
+from rounds.imports.reading.columns import MOST_TITLE_ROWS, Layout, count_known, is_header, read_layout
 from rounds.imports.reading.records import Table, TableRow
 from rounds.imports.reading.remarks import holds_unsplit_hand, is_remark, is_ruling, looks_dealt
 from rounds.imports.reading.spellings import Spellings
@@ -78,7 +88,12 @@ class Grouper:
         self._close()
         yield from self._done
         self._done.clear()
-        if not self._layout and table.origin.sheet and self.layouts and _hands_among(titles, self.layouts[-1]):
+        if (
+            not self._layout
+            and table.origin.sheet
+            and self.layouts
+            and _hands_among(titles, self.layouts[-1])
+        ):
             cause = Message("Sheet %(sheet)s holds hands, but has no header.", sheet=quote(table.name))
             raise table.origin.stop(cause, "sheet")
 
@@ -100,7 +115,9 @@ class Grouper:
         self._close()
         if layout not in self.layouts[self._first_of_table :]:
             if len(self.layouts) - self._first_of_table >= MOST_HEADERS:
-                raise layout.origin.stop(Message("The file has more than 1,000 different headers."), code="too_long")
+                raise layout.origin.stop(
+                    Message("The file has more than 1,000 different headers."), code="too_long"
+                )
             self.layouts.append(layout)
         self._layout_number = self.layouts.index(layout, self._first_of_table)
         self._layout = self.layouts[self._layout_number]
@@ -146,7 +163,10 @@ class Grouper:
         return SOUND if layout.reach <= count < len(layout.header) else count
 
     def _is_header(self, table: Table, layout: Layout, cells: list[str]) -> bool:
-        """Whether it is a header again, perhaps in another order. A time that ends in digits rules that out."""
+        """Whether it is a header again, perhaps in another order.
+
+        A time that ends in digits rules that out.
+        """
         if any(map(str.isdigit, cells[layout.places["played_at"][0]][-4:])) and cells[0] != layout.header[0]:
             return False
         other = read_layout(cells, self._profile.columns, table)
@@ -243,6 +263,8 @@ def _is_whole_round(layout: Layout, rows: list[HandRow]) -> bool:
     if len(rows) < 2 or "role" not in layout.places:
         return len(rows) >= 2
     try:
-        return any(read_role(BITS.get(role, role)) for role in (row[1][layout.places["role"][0]] for row in rows))
+        return any(
+            read_role(BITS.get(role, role)) for role in (row[1][layout.places["role"][0]] for row in rows)
+        )
     except RulesError:
         return False

@@ -80,7 +80,8 @@ def read_document(text: Text, path: str) -> Iterator[Record]:
             unfinished = 0 if values else unfinished + len(piece)
             if unfinished > LARGEST_DOCUMENT:
                 cause = Message(
-                    "A JSON document that is not a list is limited to 50 MB. Split it, or write a record a line."
+                    "A JSON document that is not a list is limited to 50 MB. Split it, or write a record "
+                    "a line."
                 )
                 raise text.origin.stop(cause, code="too_long", line=line)
             rounds_unread += piece.count('"hands"')
@@ -133,7 +134,9 @@ def _unwrapped(value: Any) -> Any:
             return _unwrapped(inner)
         case [("$timestamp", {"t": seconds})]:
             return seconds
-        case [(key, str(digits))] if key in _MONGO_NUMBERS and re.fullmatch(r"-?[0-9]{1,40}(\.[0-9]+)?", digits):
+        case [(key, str(digits))] if key in _MONGO_NUMBERS and re.fullmatch(
+            r"-?[0-9]{1,40}(\.[0-9]+)?", digits
+        ):
             return Decimal(digits) if "." in digits else int(digits)
         case [(key, inner)] if key in _MONGO_NUMBERS:
             return inner

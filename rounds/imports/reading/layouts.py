@@ -32,7 +32,9 @@ def shipped_profiles() -> dict[str, ShippedProfile]:
 
 def recognise(fields: Iterable[str]) -> ShippedProfile | None:
     present = set(fields)
-    return next((profile for profile in shipped_profiles().values() if profile.recognised_by <= present), None)
+    return next(
+        (profile for profile in shipped_profiles().values() if profile.recognised_by <= present), None
+    )
 
 
 def unknown_table(origin: Origin, header: Sequence[str], record: str, columns: Mapping[str, str]) -> Stop:

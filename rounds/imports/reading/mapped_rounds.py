@@ -90,7 +90,9 @@ class MappedRound(FileRound):
                 except RulesError as error:
                     self._faults.append(Fault.of(error, name, hand))
 
-    def _add_hands(self, merged: list[dict[str, Any]], hands: list[dict[str, Any]], conventions: Conventions) -> None:
+    def _add_hands(
+        self, merged: list[dict[str, Any]], hands: list[dict[str, Any]], conventions: Conventions
+    ) -> None:
         """Two hands of one object are never merged: two in one seat are a fault, and must stay one."""
         readers, earlier = conventions.hand_readers, len(merged)
 
@@ -102,28 +104,33 @@ class MappedRound(FileRound):
 
         taken: set[int] = set()
         for hand in hands:
-            same = [at for at in range(earlier) if at not in taken and is_same(merged[at], hand)]
+            same = [index for index in range(earlier) if index not in taken and is_same(merged[index], hand)]
             if not same:
                 merged.append(hand)
                 continue
             taken.update(same)
             # A hand with both a seat and a player joins the two that had only one of them each.
-            for other in (hand, *(merged[at] for at in same[1:])):
+            for other in (hand, *(merged[index] for index in same[1:])):
                 self._fill(merged[same[0]], other, readers, same[0])
             for position in same[1:]:
                 merged[position] = {}
         if taken:
             merged[:] = filter(None, merged)
 
-    def _fill(self, merged: dict[str, Any], fields: dict[str, Any], readers: Mapping[str, Any], hand: int | None) -> None:
+    def _fill(
+        self, merged: dict[str, Any], fields: dict[str, Any], readers: Mapping[str, Any], hand: int | None
+    ) -> None:
         for name, value in fields.items():
             if not _has(merged, name):
                 merged[name] = value
-            elif _has(fields, name) and value != merged[name] and (name in readers or name in ("base", "rules")):
-                if _meaning(readers, name, value) != _meaning(readers, name, merged[name]):
+            elif _has(fields, name) and value != merged[name]:
+                is_read = name in readers or name in ("base", "rules")
+                if is_read and _meaning(readers, name, value) != _meaning(readers, name, merged[name]):
                     self._faults.append(assembly.disagreement(value, merged[name], name, hand))
 
-    def _multiply_stakes(self, data: dict[str, Any], hands: list[dict[str, Any]], conventions: Conventions) -> None:
+    def _multiply_stakes(
+        self, data: dict[str, Any], hands: list[dict[str, Any]], conventions: Conventions
+    ) -> None:
         if "base" not in data:
             return
         base = data["base"] if _has(data, "base") else self._base_from_profile(data, conventions)

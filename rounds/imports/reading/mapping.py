@@ -34,13 +34,15 @@ class MappingStop(Stop):
         shown = printable(record.text[:RECORD_SHOWN]) + "…" * (len(record.text) > RECORD_SHOWN)
         cause = Message("%(problem)s The record is: %(record)s", problem=problem, record=shown)
         super().__init__(record.origin.stop(cause, line=record.line).cause, "mapping")
-        self.record = record
+        self.record, self.problem = record, problem
 
 
 class _Sandbox:
     def __init__(self, program: str, seconds: float) -> None:
         # Python itself may need these two to start. The mapping cannot see even them.
-        environment = {name: os.environ[name] for name in ("SYSTEMROOT", "LD_LIBRARY_PATH") if name in os.environ}
+        environment = {
+            name: os.environ[name] for name in ("SYSTEMROOT", "LD_LIBRARY_PATH") if name in os.environ
+        }
         self.process = subprocess.Popen(
             [sys.executable, "-I", "-S", Path(__file__).with_name("sandbox.py")],
             stdin=subprocess.PIPE,
@@ -106,7 +108,9 @@ class Mapper:
                 raise Stop(cause, "mapping")
         return self._sandboxes[number]
 
-    def _results(self, batch: list[Record], answers: Future[list[Answer]]) -> Iterator[tuple[Record, list[str] | None]]:
+    def _results(
+        self, batch: list[Record], answers: Future[list[Answer]]
+    ) -> Iterator[tuple[Record, list[str] | None]]:
         for record, (kind, content) in zip(batch, answers.result(), strict=False):
             if kind == "rounds":
                 yield record, content
@@ -129,7 +133,9 @@ class Mapper:
 def header_row(top: list[TableRow]) -> list[str]:
     """The first row that is about as full as any, since titles may stand above it."""
     filled = [sum(map(bool, cells)) for _line, cells in top]
-    return next((cells for (_line, cells), count in zip(top, filled, strict=True) if count > max(filled) / 2), [])
+    return next(
+        (cells for (_line, cells), count in zip(top, filled, strict=True) if count > max(filled) / 2), []
+    )
 
 
 def records_of(table: Table, header: list[str]) -> Iterator[Record]:
@@ -149,7 +155,9 @@ def records_of(table: Table, header: list[str]) -> Iterator[Record]:
         is_cut = line == table.unfinished_line and len(cells) < len(header)
         if table.cells_can_slip and (any(cells[len(header) :]) or is_cut):
             cause = Message(
-                "The row has %(count)s cells, and the header %(expected)s.", count=len(cells), expected=len(header)
+                "The row has %(count)s cells, and the header %(expected)s.",
+                count=len(cells),
+                expected=len(header),
             )
             raise table.origin.stop(cause, line=line)
         values = map(_as_json, [*cells, *[""] * (len(keys) - len(cells))])

@@ -9,7 +9,16 @@ from rounds.core.profile import Profile
 # Stored imports are found by a hash of these, set or not. Any other key counts only when it is set, so that
 # a new option does not make a new import of an old file.
 _ALWAYS_HASHED = {
-    *("encoding", "date_order", "decimal_mark", "card_codes", "type_codes", "columns", "merged_cells", "sheet")
+    *(
+        "encoding",
+        "date_order",
+        "decimal_mark",
+        "card_codes",
+        "type_codes",
+        "columns",
+        "merged_cells",
+        "sheet",
+    )
 }
 
 

@@ -58,7 +58,9 @@ class Unpacker:
         if layers > MOST_LAYERS:
             raise packed.origin.stop(Message("This is an archive inside an archive. Unpack it first."))
         with unpacking(packed.origin):
-            if decompress := next((opener for mark, opener in _COMPRESSIONS.items() if head.startswith(mark)), None):
+            if decompress := next(
+                (opener for mark, opener in _COMPRESSIONS.items() if head.startswith(mark)), None
+            ):
                 openers = [(packed.name, partial(decompress, packed.file))]
             elif head.startswith(ZIP):
                 openers = self._zip_members(packed)
@@ -85,7 +87,9 @@ class Unpacker:
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
             self._count(sum(info.file_size for info in archive.filelist))
             return []
-        files = [(info.filename, partial(archive.open, info)) for info in archive.filelist if not info.is_dir()]
+        files = [
+            (info.filename, partial(archive.open, info)) for info in archive.filelist if not info.is_dir()
+        ]
         return _without_system_files(files)
 
     def _count(self, size: int) -> None:

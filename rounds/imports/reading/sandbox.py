@@ -27,7 +27,9 @@ def main() -> None:
         # macOS has no such limit.
         if sys.platform != "darwin":
             most = resource.getrlimit(resource.RLIMIT_AS)[1]
-            resource.setrlimit(resource.RLIMIT_AS, (min(most, MOST_MEMORY) if most > 0 else MOST_MEMORY, most))
+            resource.setrlimit(
+                resource.RLIMIT_AS, (min(most, MOST_MEMORY) if most > 0 else MOST_MEMORY, most)
+            )
 
     def answer(kind: str, content: object) -> None:
         answers.write(marshal.dumps((kind, content)))

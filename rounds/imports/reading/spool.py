@@ -1,4 +1,4 @@
-"""An import's rounds on disk, so that their parts come together in memory that does not grow with the file."""
+"""An import's rounds on disk, so that their parts come together without being held in memory."""
 
 import marshal
 import sqlite3

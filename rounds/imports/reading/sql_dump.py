@@ -37,7 +37,7 @@ def read_dump(text: Text, head: Sequence[str], profile: Profile) -> Iterator[Tab
     for (name, columns), group in groupby(_rows(text, dialect), key=lambda row: row[0]):
         names[name] = True
         if profile.sheet in (None, name):
-            rows = (row for _key, row in group)  # noqa: B031 (each table is read before the next is asked for)
+            rows = (row for _key, row in group)
             first = next(rows)
             header = list(columns) or [f"#{number}" for number in range(1, len(first[1]) + 1)]
             yield Table(text.origin, chain([(first[0], header), first], rows), name)
@@ -90,7 +90,9 @@ def _rows(text: Text, dialect: str) -> Iterator[tuple[TableKey, TableRow]]:
                     yield key, (row_number, [_cell(value) for value in values.expressions])
 
 
-def _parse(number: int, first: str, lines: Iterator[tuple[int, str]], dialect: str, origin: Origin) -> list[exp.Expression]:
+def _parse(
+    number: int, first: str, lines: Iterator[tuple[int, str]], dialect: str, origin: Origin
+) -> list[exp.Expression]:
     """The statement that starts with `first`, and any others on the line where it ends."""
     parts, size, false_ends = [first], len(first), 0
     is_create = first[:6].upper() == "CREATE"

@@ -102,7 +102,9 @@ class TableRound(FileRound):
 
     def _place(self, fault: Fault) -> tuple[int, Message]:
         name = fault.field or "hands"
-        layout, line, _cells, _flaw = self._rows[self._taken_from.get(name, 0) if fault.hand is None else fault.hand]
+        layout, line, _cells, _flaw = self._rows[
+            self._taken_from.get(name, 0) if fault.hand is None else fault.hand
+        ]
         return line, layout.where(line, None if name == "hands" else _COLUMN_OF.get(name, name))
 
     def _fields(self, position: int, row: PlacedRow) -> dict[str, Any]:
@@ -139,7 +141,9 @@ class TableRound(FileRound):
         if len(positions) == 1:
             as_written, text = _read_id(written, layout.marks.get(positions[0], ""), name, layout.is_export)
         else:
-            parts = (_read_id(cells[index], layout.marks.get(index, ""), name, False)[1] for index in positions)
+            parts = (
+                _read_id(cells[index], layout.marks.get(index, ""), name, False)[1] for index in positions
+            )
             as_written, text = read_cell(written), "/".join(parts)
         if layout.escaped:
             as_written = as_written.replace("\\", "\\\\")
@@ -175,12 +179,16 @@ class TableRound(FileRound):
         self._scattered &= firsts[-1] >= len(firsts)
         return self._keep(firsts, hands)
 
-    def _without_empty_seats(self, hands: list[dict[str, Any]], conventions: Conventions) -> list[dict[str, Any]]:
+    def _without_empty_seats(
+        self, hands: list[dict[str, Any]], conventions: Conventions
+    ) -> list[dict[str, Any]]:
         seated = [position for position, hand in enumerate(hands) if not assembly.sat_out(hand, conventions)]
         if self._faults or len(seated) in (0, len(hands)):
             return hands
         self.empty_seats = len(hands) - len(seated)
-        self._taken_from = {name: seated.index(row) for name, row in self._taken_from.items() if row in seated}
+        self._taken_from = {
+            name: seated.index(row) for name, row in self._taken_from.items() if row in seated
+        }
         return self._keep(seated, hands)
 
     def _keep(self, positions: list[int], hands: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -222,7 +230,10 @@ class TableRound(FileRound):
         self._faults.append(assembly.disagreement(value, first, name, position))
 
     def _bid(self, hands: list[dict[str, Any]]) -> str | None:
-        """The banker's, since other rows may hold the bids that lost. Under merged cells it is on the top row."""
+        """The banker's, since other rows may hold the bids that lost.
+
+        Under merged cells it is on the top row.
+        """
         bids = [position for position, hand in enumerate(hands) if "bid" in hand]
         position = next((position for position in bids if assembly.is_banker(hands[position])), None)
         if position is None and bids == [0] and "played_at" not in hands[-1]:

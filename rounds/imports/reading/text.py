@@ -23,7 +23,9 @@ UNDECODED = re.compile("[\udc80-\udcff]")
 SAMPLE_BLOCK, SAMPLE_BLOCKS = 1 << 16, 8
 
 # A log has too few names to tell Chinese encodings from others, unless the detector knows the region.
-_CHINESE_ZONE = re.compile("Shanghai|Chongqing|Chungking|Harbin|Urumqi|PRC|Singapore|Taipei|ROC|Hong_?[Kk]ong|Maca[ou]")
+_CHINESE_ZONE = re.compile(
+    "Shanghai|Chongqing|Chungking|Harbin|Urumqi|PRC|Singapore|Taipei|ROC|Hong_?[Kk]ong|Maca[ou]"
+)
 
 
 @dataclass(frozen=True)

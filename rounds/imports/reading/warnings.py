@@ -29,8 +29,12 @@ class ReadingWarnings:
         which = listing([*first, f"{last} … (+{more})" if more > 0 else last])
         return {
             "skipped": Message("Lines left out as totals or remarks: %(which)s.", which=which),
-            "sat out": Message("Rounds in which a seat with no cards and no result was left out: %(which)s.", which=which),
-            "no json": Message("Lines of the log that hold no JSON, and were left out: %(which)s.", which=which),
+            "sat out": Message(
+                "Rounds in which a seat with no cards and no result was left out: %(which)s.", which=which
+            ),
+            "no json": Message(
+                "Lines of the log that hold no JSON, and were left out: %(which)s.", which=which
+            ),
             "sheet": Message(
                 "Sheets left out, being hidden or without a table of rounds: %(which)s.", which=which
             ),

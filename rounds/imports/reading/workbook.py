@@ -160,7 +160,11 @@ def _rows(sheet: CalamineSheet, cells: _Cells, origin: Origin) -> Iterator[Table
             while stored_line < line:
                 stored_line, stored = next(stored_rows, (line, {}))
             here = stored if stored_line == line else {}
-            row = [*margin, *values[:MOST_COLUMNS], *[""] * (max(here, default=0) + 1 - len(margin) - len(values))]
+            row = [
+                *margin,
+                *values[:MOST_COLUMNS],
+                *[""] * (max(here, default=0) + 1 - len(margin) - len(values)),
+            ]
             texts = [cells.text(value, here.get(column)) for column, value in enumerate(row[:MOST_COLUMNS])]
             for column, bottom in merges.get(line, ()):
                 if any(texts[column : column + 1]):
@@ -181,7 +185,9 @@ def _moment(moment: datetime) -> str:
     return moment.date().isoformat() if moment.time() == time() else moment.isoformat(" ")
 
 
-def _chosen_sheets(book: CalamineWorkbook, wanted: str | None, origin: Origin, said: ReadingWarnings) -> list[str]:
+def _chosen_sheets(
+    book: CalamineWorkbook, wanted: str | None, origin: Origin, said: ReadingWarnings
+) -> list[str]:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     if wanted is None:

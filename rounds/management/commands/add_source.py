@@ -1,14 +1,14 @@
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from rounds.actor import Actor
+from rounds.management.reading_options import add_profile_option, read_profile
 from rounds.sources.services import add_source
 from rules.management.base import ProductCommand
-from rules.management.rules_option import read_options_file, resolve_rules
+from rules.management.rules_option import resolve_rules
 from rules.services import ensure_stored
 
 
@@ -19,14 +19,14 @@ class Command(ProductCommand):
         parser.add_argument("name")
         parser.add_argument("--timezone", default="", help="such as Asia/Shanghai")
         parser.add_argument("--rules", default="classic", help="a preset, a stored name or a TOML file")
-        parser.add_argument("--profile", type=Path, metavar="FILE", help="a reading profile, in TOML")
+        add_profile_option(parser)
 
     def handle(
-        self, *args: Any, name: str, timezone: str, rules: str, profile: Path | None, **options: Any
+        self, *args: Any, name: str, timezone: str, rules: str, profile: str | None, **options: Any
     ) -> None:
         actor = Actor.of_command("add_source")
         named = resolve_rules(rules)
-        reading = read_options_file(profile) if profile else {}
+        reading = read_profile(profile) if profile else {}
         with transaction.atomic():
             ensure_stored(rules=named, by=actor.by)
             source = add_source(name=name, timezone=timezone, rules=named.name, profile=reading, actor=actor)

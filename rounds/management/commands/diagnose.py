@@ -2,15 +2,14 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC
-from pathlib import Path
 from typing import Any
 
 import tomli_w
 from django.utils.translation import gettext as _
 
 from rounds.diagnosis import Diagnosis, diagnose
-from rounds.imports.reading.file import read_drafts
-from rounds.management.reading_options import add_reading_options, read_reading_options
+from rounds.imports.reading.files import read_drafts
+from rounds.management.reading_options import add_reading_options, paths_of, read_reading_options
 from rules.engine.messages import quote
 from rules.engine.named import NamedRules
 from rules.engine.rule_set import CLASSIC
@@ -38,7 +37,7 @@ class Command(ProductCommand):
             reading.conventions, rules=NamedRules.of(CLASSIC), zone=reading.conventions.zone or UTC
         )
         found = diagnose(
-            read_drafts(Path(options["file"]), replace(reading, conventions=conventions), any_play=True)
+            read_drafts(paths_of(options), replace(reading, conventions=conventions), any_play=True)
         )
         if not found.rounds:
             self.stop(_("No round in this file can be read. import_rounds --dry-run says why."))

@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
@@ -8,14 +7,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from rounds.actor import Actor
-from rounds.imports.importer import Importer, Phase, Progress
-from rounds.imports.reading.file import FileState, opened
-from rounds.imports.reading.scratch import Scratch
-from rounds.imports.reading.summary import Summary
-from rounds.imports.wording import STAGE_LABELS, describe_reading
+from rounds.imports.importer import Outcome, import_files
+from rounds.imports.reading.files import opened
+from rounds.imports.summary import Summary
+from rounds.imports.wording import PHASE_LABELS, describe_reading
 from rounds.ledger.sql import long_run
 from rounds.management.progress import progress_bar
-from rounds.management.reading_options import add_reading_options, read_reading_options
+from rounds.management.reading_options import add_reading_options, paths_of, read_reading_options
 from rules.engine.messages import quote
 from rules.management.base import FOUND_PROBLEMS, ProductCommand
 
@@ -24,7 +22,7 @@ PROBLEMS_SHOWN = 20
 
 class Command(ProductCommand):
     help = (
-        "Judge and record the rounds in a file. The whole file is checked before anything is written. "
+        "Judge and record the rounds in some files. Everything is checked before anything is written. "
         "Run again with the same options, it finishes the same import and doubles nothing."
     )
 
@@ -40,35 +38,27 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, dry_run: bool, force: bool, **options: Any) -> None:
         source, reading = read_reading_options(options)
-        path, actor = Path(options["file"]), Actor.of_command("import_rounds")
-        progress = Progress(FileState(path.name))
-        with (
-            long_run(),
-            Scratch() as scratch,
-            opened(path, scratch) as file,
-            progress_bar(self.stderr) as show,
-        ):
-            importer = Importer(source=source, file=file, reading=reading, scratch=scratch, progress=progress)
-            while progress.stage is not Phase.CHECKED:
-                show(str(STAGE_LABELS[progress.stage]), progress.share)
-                importer.check_some()
-            if (doubt := progress.doubt) and not force:
-                self.stop(
-                    "\n".join([str(doubt), *self._advice(progress.preview), _("Nothing was recorded.")])
-                )
-            if not dry_run:
-                importer.confirm(actor=actor, name=path.name, force=force)
-            while progress.stage in (Phase.RECORDING,):
-                show(str(STAGE_LABELS[progress.stage]), progress.share)
-                importer.record_some(actor=actor)
-
-        summary = progress.preview if dry_run else progress.result
+        with long_run(), opened(paths_of(options)) as files, progress_bar(self.stderr) as show:
+            outcome = import_files(
+                source=source,
+                files=files,
+                reading=reading,
+                actor=Actor.of_command("import_rounds"),
+                force=force,
+                dry_run=dry_run,
+                show_progress=lambda phase, share: show(str(PHASE_LABELS[phase]), share),
+            )
+        summary, import_id = outcome.summary, outcome.imported.pk if outcome.imported else None
+        if outcome.stop:
+            raise outcome.stop
+        if outcome.doubt and not force:
+            self.stop("\n".join([str(outcome.doubt), *self._advice(outcome), _("Nothing was recorded.")]))
         for warning in summary.warnings:
             self.stderr.write(str(warning), self.style.WARNING)
         if options["json"]:
-            self.print_json(summary.document(progress.import_id))
+            self.print_json(summary.document(import_id))
         else:
-            self._print(summary, progress.import_id)
+            self._print(summary, import_id)
         if summary.suggests_other_rules:
             self.stderr.write(self._offer_diagnosis(), self.style.WARNING)
         if summary.refused:
@@ -95,8 +85,12 @@ class Command(ProductCommand):
             address = f"{reverse('history')}?import={import_id}&status=flagged"
             self.stdout.write(_("The flagged rounds are at %(address)s") % {"address": address})
 
-    def _advice(self, summary: Summary) -> list[str]:
-        offer = [self._offer_diagnosis()] if summary.suggests_other_rules else []
+    def _advice(self, outcome: Outcome) -> list[str]:
+        summary = outcome.summary
+        if outcome.doubt and outcome.doubt.attr != "force":
+            offer = [_("If the game really paid so, --force records the rounds as they are.")]
+        else:
+            offer = [self._offer_diagnosis()] if summary.suggests_other_rules else []
         return [*describe_reading(summary), *_problem_lines(summary, 5), *offer]
 
     def _offer_diagnosis(self) -> str:
@@ -109,6 +103,6 @@ class Command(ProductCommand):
 def _problem_lines(summary: Summary, most: int) -> list[str]:
     return [
         _("Refused %(ref)s (%(code)s). %(detail)s")
-        % {"ref": quote(each.ref), "code": each.code, "detail": each.detail}
-        for each in summary.problems[:most]
+        % {"ref": quote(line.ref), "code": line.code, "detail": line.detail}
+        for line in summary.problems[:most]
     ]

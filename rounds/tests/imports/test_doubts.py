@@ -6,7 +6,7 @@ from datetime import datetime
 
 import pytest
 
-from rounds.imports.reading.file import read_drafts
+from rounds.imports.reading.files import read_drafts
 from rounds.imports.reading.stop import Stop
 from rounds.tests.imports.tables import (
     CLEAN,

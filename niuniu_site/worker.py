@@ -1,0 +1,63 @@
+"""Keeps a background worker running beside the server.
+
+Each worker is a process that does one job and ends, which gives its memory back. The next one starts by
+queueing whatever is unfinished, so a job that was killed is run again.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from typing import NoReturn
+
+from django.core.management import call_command
+
+from niuniu_site.data_folder import CHECKOUT
+from rounds.imports.tasks import enqueue_unfinished, queue_name
+
+POLL_SECONDS = 0.5
+# While the database is away, each worker fails at once. They are then started no oftener than this.
+RESTART_SECONDS = 2
+
+
+class WorkerKeeper:
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._next_start = 0.0
+
+    def keep_running(self) -> None:
+        """Starts a worker if there is none. Call it every second or so."""
+        if time.monotonic() < self._next_start or (self._process and self._process.poll() is None):
+            return
+        if self._process and self._process.stdin:
+            self._process.stdin.close()
+        self._next_start = time.monotonic() + RESTART_SECONDS
+        path = os.pathsep.join(filter(None, [str(CHECKOUT), os.environ.get("PYTHONPATH")]))
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", "from niuniu_site.cli import main; main()", "worker", "--once"],
+            env=os.environ | {"PYTHONPATH": path},
+            # The worker ends when this pipe closes, however we end, so Ctrl-C need not reach it.
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+    def run_forever(self) -> NoReturn:
+        while True:
+            self.keep_running()
+            time.sleep(POLL_SECONDS)
+
+
+def run_one_job() -> None:
+    """The worker's own process. It waits for a job, and runs it."""
+    threading.Thread(target=_end_with_keeper, daemon=True).start()
+    enqueue_unfinished()
+    options = {"interval": POLL_SECONDS, "max_tasks": 1, "startup_delay": False, "reload": False}
+    call_command("db_worker", queue_name=queue_name(), verbosity=0, **options)
+
+
+def _end_with_keeper() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    # A job is safe to kill at any point, and waiting for a long import would hold up a restart.
+    os._exit(0)
