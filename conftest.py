@@ -34,6 +34,28 @@ def pytest_collection_modifyitems(items):
             item.add_marker("database")
 
 
+def pytest_make_parametrize_id(val):
+    """Name a case by its values, where pytest would say `body3` or escape Chinese text."""
+    if not isinstance(val, str | dict | list | tuple | set | Exception):
+        return None
+    text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in _spell(val))
+    # Long values, such as whole rounds, tend to differ at their ends.
+    return text if len(text) <= 80 else f"{text[:30]}…{text[-49:]}"
+
+
+def _spell(value):
+    """The same in every process, as pytest-xdist requires, and so without addresses or a set's order."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}={_spell(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, set | frozenset):
+        return _spell(sorted(map(_spell, value)))
+    if isinstance(value, list | tuple):
+        return "(" + ", ".join(map(_spell, value)) + ")"
+    if isinstance(value, Exception):
+        return f"{type(value).__name__}: {value}"
+    return type(value).__name__ if " at 0x" in str(value) else str(value)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def flush_past_the_guards():
     """The guards refuse the test runner's flush too. The flush ends in post_migrate, which puts them back."""
