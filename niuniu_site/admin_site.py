@@ -44,14 +44,14 @@ class StaffSite(admin.AdminSite):
             except RulesError as error:
                 if isinstance(error, LogUnavailable) or request.method != "POST":
                     raise
-                # The form was valid, but a service, which holds the lock, knows better.
+                # A service may refuse a valid form, because it checks again under the lock.
                 messages.error(request, str(error))
                 return redirect(request.get_full_path())
 
         return super().admin_view(answering_refusals, cacheable)
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
-        # Not imported above: the screens register with this site, so it has to exist first.
+        # This is imported late because the screens register with this site, which has to exist first.
         from rounds.cases.admin.queues import work_queues
 
         actor = actor_for(request)
@@ -65,7 +65,7 @@ class StaffSite(admin.AdminSite):
         from rounds.dealing.admin import record_round
 
         # `view_on_site` would look up any row of any model by its id.
-        stock = [each for each in super().get_urls() if getattr(each, "name", None) != "view_on_site"]
+        stock = [url for url in super().get_urls() if getattr(url, "name", None) != "view_on_site"]
         return [path("record/", self.admin_view(record_round), name="record_round"), *stock]
 
     # The site's own pages do these, so there is one sign-in form to limit.

@@ -1,4 +1,4 @@
-"""`manage.py` in a checkout, `niuniu` when installed."""
+"""The command line's entry point, which is `manage.py` in a checkout and `niuniu` when installed."""
 
 import atexit
 import io
@@ -18,7 +18,7 @@ class Commands(ManagementUtility):
         try:
             return super().fetch_command(subcommand)
         except SystemExit:
-            # Django's 1, for an unknown command, would mean that it ran and found problems.
+            # Django exits with 1 for an unknown command, which here means that it found problems.
             sys.exit(2)
 
 

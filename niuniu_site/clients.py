@@ -1,3 +1,5 @@
+"""Finds the address that a request came from."""
+
 from contextlib import suppress
 from ipaddress import IPv6Address, ip_address, ip_network
 from typing import cast

@@ -19,7 +19,7 @@ class Counters:
 
     def __init__(self) -> None:
         self._memory = mmap.mmap(-1, SLOTS * _SLOT.size)
-        # Secret, so that nobody can look for a second address that resets their slot.
+        # The key is secret, so that nobody can look for a second address that resets their slot.
         self._key = secrets.token_bytes(16)
 
     def wait_for(self, caller: str, *, limit: int, period: int) -> float:
@@ -31,6 +31,6 @@ class Counters:
             ends, count = now + period, 0
         if count >= limit:
             return float(ends - now)
-        # One copy: `pack_into` would zero the slot first, and another process could read that as free.
+        # `pack_into` would zero the slot first, and another process could read that as a free slot.
         self._memory[offset : offset + _SLOT.size] = _SLOT.pack(tag, ends, count + 1)
         return 0

@@ -22,7 +22,7 @@ def switch(name: str) -> bool:
 
 
 def choice(name: str, values: list[str]) -> str:
-    """The first value is the default."""
+    """Read a setting that must be one of these values. The first is the default."""
     if (value := text(name).lower() or values[0]) not in values:
         raise ImproperlyConfigured(f"{name} is {' or '.join(values)}, not “{value}”.")
     return value

@@ -34,7 +34,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Also reached from middleware and from error pages, which `UnavailableMiddleware` does not see."""
+    """The 500 handler. It also gets the errors of middleware and error pages, and so checks for outages."""
     detail = _("The fault is ours and has been logged. Nothing was stored in part.")
     return unavailable(request, sys.exception()) or error_response(
         request, 500, "error", _("Something went wrong"), detail

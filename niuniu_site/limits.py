@@ -1,4 +1,4 @@
-"""How much a caller may send, and how often a stranger may ask."""
+"""The site's one limit on the size of a body, and its one throttle for anonymous callers."""
 
 import math
 import re

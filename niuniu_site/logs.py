@@ -1,3 +1,5 @@
+"""Keeps secrets out of the server's log."""
+
 import logging
 import re
 
@@ -12,7 +14,7 @@ _SECRET = re.compile(
 
 
 class RedactingFormatter(logging.Formatter):
-    """Works on the finished text, because a secret can also arrive in a traceback or a database's message."""
+    """Redacts the finished text, because a secret can also be in a traceback or a database's message."""
 
     def __init__(self) -> None:
         super().__init__("{asctime} {levelname} {name}: {message}", style="{")

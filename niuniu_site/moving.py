@@ -23,7 +23,7 @@ ROWS_AT_A_TIME = 2000
 
 
 def move_from(file: Path, report: Callable[[str, int], None]) -> None:
-    """All or nothing. `report` is told each table and its number of rows."""
+    """Copy everything in one transaction. `report` is told each table and its number of rows."""
     with _locked(file) as old:
         executor = MigrationExecutor(old)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
@@ -88,7 +88,7 @@ def _copy(model: type[models.Model]) -> int:
 
 
 def _seal(old: DatabaseWrapper) -> None:
-    """A server left on the old file would fork the log, and sign both forks with the same key."""
+    """Make the old file refuse writes. A server left on it would fork the log, and sign both forks."""
     with old.cursor() as cursor:
         cursor.execute(
             f"CREATE TRIGGER IF NOT EXISTS {SEAL} BEFORE UPDATE ON {Checkpoint._meta.db_table} "

@@ -1,3 +1,5 @@
+"""Makes Django's own redirects keep a request's method."""
+
 from collections.abc import Callable
 from http import HTTPStatus
 

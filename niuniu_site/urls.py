@@ -1,3 +1,5 @@
+"""The site's routes: its own pages, then those of the two apps."""
+
 from django.contrib import admin
 from django.contrib.auth import views as auth
 from django.urls import include, path

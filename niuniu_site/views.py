@@ -1,3 +1,5 @@
+"""The site's own views, such as the health check and the API's documentation."""
+
 from functools import cache
 from typing import Any
 
@@ -24,7 +26,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_safe
 @never_cache
 def health(request: HttpRequest) -> HttpResponse:
-    """200 once the database answers; the middleware makes it a 503 otherwise."""
+    """Answer 200 if the database answers. Otherwise the middleware makes it a 503."""
     Source.objects.exists()
     return HttpResponse("ok\n", content_type="text/plain")
 
@@ -36,7 +38,7 @@ def _api_document() -> Any:
 
 
 class GeneratedOnce(SchemaGenerator):
-    """Anyone may ask for the document, and generating it takes far longer than any other request."""
+    """Caches the OpenAPI document, which anyone may ask for and which is slow to generate."""
 
     def get_schema(self, request: Any = None, public: bool = False) -> Any:
         return _api_document()

@@ -1,3 +1,5 @@
+"""The WSGI application."""
+
 import os
 from collections.abc import Iterable
 from io import BytesIO

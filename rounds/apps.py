@@ -1,3 +1,5 @@
+"""Configures the app, and installs its triggers and default rows after each migration."""
+
 from typing import Any
 
 from django.apps import AppConfig

@@ -6,7 +6,7 @@ from rounds.models.access import token_digest
 
 
 def find_link(token: str) -> HistoryLink | None:
-    """The link, for as long as it holds."""
+    """The link with this token, unless it has expired or been revoked."""
     return live_links().filter(digest=token_digest(token)).first()
 
 

@@ -28,14 +28,14 @@ class SignIn(NamedTuple):
 
 
 def random_password() -> str:
-    """About 79 bits, without the characters that are mistaken for each other."""
+    """A password of about 79 bits, without the characters that are mistaken for each other."""
     alphabet = "abcdefghjkmnpqrstuvwxyz23456789"
     return "-".join("".join(secrets.choice(alphabet) for _ in range(4)) for _ in range(4))
 
 
 @transaction.atomic
 def create_first_admin() -> SignIn | None:
-    """A superuser, unless there is one."""
+    """Create a superuser, unless there is one already."""
     if User.objects.filter(is_superuser=True).exists():
         return None
     names = chain(["admin"], (f"admin{number}" for number in count(2)))
@@ -72,7 +72,7 @@ def create_key(*, source: Source, name: str, scope: str, actor: Actor) -> tuple[
 
 
 def revoke_keys(*, keys: QuerySet[ApiKey], actor: Actor) -> int:
-    """How many still worked. The rows stay, because the log names keys as authors."""
+    """Revoke keys, and return how many still worked. The rows stay, because the log names keys as authors."""
     require(actor.is_operator)
     return keys.filter(revoked_at=None).update(revoked_at=timezone.now())
 
@@ -103,7 +103,7 @@ def create_link(
 
 
 def revoke_links(*, links: QuerySet[HistoryLink], actor: Actor) -> int:
-    """How many still held. A browser that has opened one loses it with its next request."""
+    """Revoke links, and return how many still worked. A browser loses one with its next request."""
     require(actor.is_staff)
     now = timezone.now()
     return links.filter(revoked_at=None, expires_at__gt=now).update(revoked_at=now)

@@ -1,3 +1,5 @@
+"""The routes that make and open history links."""
+
 from django.urls import path
 
 from rounds.accounts import api, pages

@@ -41,7 +41,7 @@ def _text(label: Any, help_text: Any = "", **attrs: str) -> forms.CharField:
 
 
 def _seat_fields() -> dict[str, forms.Field]:
-    types = [("", "–"), *((each.key, type_name(each)) for each in HandType)]
+    types = [("", "–"), *((kind.key, type_name(kind)) for kind in HandType)]
     return {
         "player": _text(_("Player"), autocapitalize="none"),
         "cards": _text(_("Cards"), autocapitalize="characters"),
@@ -85,7 +85,7 @@ class HandEntryForm(forms.Form):
         return max([SEATS_IN_VIEW, *self.taken_seats()])
 
     def as_round(self) -> dict[str, Any]:
-        """In the shape that the API takes."""
+        """The form's values as a round in the shape that the API takes."""
         data = self.cleaned_data
         hands = [
             {"seat": seat, "banker": seat == data["banker"]}
@@ -95,7 +95,7 @@ class HandEntryForm(forms.Form):
         return {name: data[name] for name in ("ref", "played_at", "table", "rules", "bid")} | {"hands": hands}
 
     def show_faults(self, refused: Refused) -> None:
-        """Each beside the field that it is about."""
+        """Put each fault beside the field that it is about."""
         seats = self.taken_seats()
         for fault in refused.faults:
             name = fault.field if fault.hand is None else f"{fault.field}{seats[fault.hand]}"
@@ -141,7 +141,7 @@ def record_round(request: HttpRequest) -> HttpResponse:
 def _initial(request: HttpRequest, actor: Actor, source: Source) -> dict[str, Any]:
     now = timezone.localtime(timezone=source.zone)
     initial = {
-        # Made here, not on saving, so that a double click is a retry of one round.
+        # The ref is made now and not on saving, so that a double click is a retry of one round.
         "ref": f"H{now:%y%m%d-%H%M}-{secrets.token_hex(2)}",
         "played_at": f"{now:%Y-%m-%dT%H:%M:%S}",
         "timezone": source.timezone or "UTC",

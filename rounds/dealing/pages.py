@@ -77,7 +77,7 @@ class SeatingForm(forms.Form):
             hands.append(
                 hand | {"banker": True, "bet": None} if has_banker and seat == data["banker"] else hand
             )
-        # To the second, so that a double click is one play.
+        # The time is cut to the second, so that a double click is one play.
         played_at = timezone.now().isoformat(timespec="seconds")
         fields = {name: data[name] for name in ("ref", "table", "rules", "bid")}
         return fields | {"played_at": played_at, "hands": hands}
@@ -99,7 +99,7 @@ class SeatingForm(forms.Form):
 
 
 def seating_of(record: RoundRecord) -> dict[str, Any]:
-    """The same table again: its players, bets and balances as the round left them, and no seeds."""
+    """The form's values for the same table again: its players, bets and new balances, but no seeds."""
     initial: dict[str, Any] = {"table": record.table, "rules": record.rules.name, "bid": record.bid}
     for seat, hand in enumerate(record.hands, start=1):
         initial |= {

@@ -45,14 +45,14 @@ def get_deal(actor: Actor, deal_id: int) -> Commitment:
 
 
 def open_deals(actor: Actor, source: Source) -> list[Commitment]:
-    """The newest that this person committed to."""
+    """The newest open deals that this person committed to."""
     deals = Deal.objects.filter(pk__in=OpenDeal.objects.values("pk"), source=source, by=actor.by)
-    return [each for each in _commitments(actor, deals) if each.state == "open"]
+    return [deal for deal in _commitments(actor, deals) if deal.state == "open"]
 
 
 def dealt_rounds(actor: Actor, source: Source) -> list[RoundRecord]:
-    """The newest."""
-    # Ordered by deal and with the source left to `exclude`, the one index that fits is that of dealt rounds.
+    """The newest rounds that were dealt here."""
+    # Ordering by deal, and filtering the source with `exclude`, makes the database use the index of deals.
     dealt = Round.objects.filter(deal__isnull=False).exclude(source__in=Source.objects.exclude(pk=source.pk))
     ids = list(dealt.order_by("-deal_id").values_list("pk", flat=True)[:MOST_SHOWN])
     return [seen for record in load_rounds(ids) if (seen := actor.view_of(record))]

@@ -30,7 +30,7 @@ def commit_deal(*, source: Source, actor: Actor) -> Commitment:
     with open_log(source, actor.by) as log:
         deal = log.add(Deal(commitment=commitment_to(seed), server_seed=seed))
         OpenDeal.objects.create(deal=deal)
-        # As a subquery, so that the database starts from the few open deals and not from all there were.
+        # A subquery makes the database start from the few open deals, and not from all there were.
         stale = Deal.objects.filter(pk=OuterRef("pk"), source=source, at__lt=log.at - LIFETIME)
         OpenDeal.objects.filter(Exists(stale)).delete()
     return get_deal(actor, deal.pk)
@@ -38,7 +38,7 @@ def commit_deal(*, source: Source, actor: Actor) -> Commitment:
 
 @sensitive_variables()
 def play_deal(*, deal_id: int, data: object, actor: Actor) -> Result:
-    """`data` is a round as the API takes it, without cards or claims, each hand with a `client_seed`."""
+    """Deal and record a round. `data` has no cards or claims, and each of its hands has a `client_seed`."""
     require(actor.may_record)
     source = Source.objects.get(pk=get_deal(actor, deal_id).source_id)
     play = read_play(data, conventions_of(source))
@@ -54,7 +54,7 @@ def play_deal(*, deal_id: int, data: object, actor: Actor) -> Result:
 
 
 def expire_deals(*, actor: Actor) -> int:
-    """After a restore that brought back open deals, whose seeds may have been shown since."""
+    """Expire open deals. A restore can bring back some whose seeds have been shown since."""
     require(actor.is_operator)
     return OpenDeal.objects.all().delete()[0]
 
@@ -68,7 +68,7 @@ def _decide(log: Log, deal: Commitment, play: Play) -> Draft | Known | Refused:
         taken = Message("Another round has the ref %(ref)s. Choose a new one.", ref=quote(play.draft.ref))
         return play.draft.refused(Fault("conflict", taken, "ref"))
     stored = Deal.objects.get(pk=deal.id)
-    # Or someone who can write to the database could slip in a shuffle of their choice.
+    # Without this check, someone who can write to the database could slip in a shuffle of their choice.
     if not (opens(stored.commitment, stored.server_seed) and is_logged(stored, log.head)):
         raise LogUnavailable(Message("This deal differs from the signed log. Run the audit command."))
     return play.dealt(stored.pk, stored.commitment, stored.server_seed)

@@ -1,3 +1,5 @@
+"""The routes for the dealer's page and for deals in the API."""
+
 from django.urls import path
 
 from rounds.dealing import api, pages

@@ -39,7 +39,7 @@ def build_demo() -> None:
 
 
 def reset_passwords() -> str:
-    """One new password for all the demo's accounts: it has no fixed one."""
+    """Give all the demo's accounts one new password, as the demo has no fixed one."""
     password = random_password()
     for user in User.objects.filter(username__in=ACCOUNTS):
         user.set_password(password)

@@ -33,8 +33,8 @@ def work_cases(source: Source) -> None:
     first, second = (Actor.of_user(User.objects.get(username=name)) for name in ("auditor", "auditor2"))
     # The newest flagged round stays as it is, for the visitor to dispute.
     flagged = list(all_rounds(first, RoundFilter(status=Status.FLAGGED)))[:-1]
-    mispaid = sorted((each for each in flagged if each.at_stake), key=lambda each: each.at_stake)
-    own = next(each for each in mispaid if _complainant(each) == VISITOR)
+    mispaid = sorted((record for record in flagged if record.at_stake), key=lambda record: record.at_stake)
+    own = next(record for record in mispaid if _complainant(record) == VISITOR)
     mispaid.remove(own)
     fine = list(all_rounds(first, RoundFilter(player=VISITOR, status=Status.OK)))
 
@@ -50,7 +50,7 @@ def work_cases(source: Source) -> None:
         basis=_basis(fine[-10], first),
         actor=first,
     )
-    label_only = next(each for each in flagged if not each.at_stake)
+    label_only = next(record for record in flagged if not record.at_stake)
     reason = "Only the label was wrong. The payout was right."
     accept_findings(round_id=label_only.id, reason=reason, basis=_basis(label_only, first), actor=first)
 

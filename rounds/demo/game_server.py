@@ -46,7 +46,7 @@ def play_round(
 
 def spoil(random: Random, data: dict[str, Any]) -> None:
     """One of the faults that real servers have: a wrong type shown, a payout lost, or paid the wrong way."""
-    hand = random.choice([each for each in data["hands"] if not each["banker"]])
+    hand = random.choice([seated for seated in data["hands"] if not seated["banker"]])
     match random.randrange(3):
         case 0:
             hand["claimed_type"] = "niu_8" if hand["claimed_type"] == "no_niu" else "no_niu"

@@ -198,7 +198,7 @@ class RuleVersionAdmin(StaffAdmin):
         return [*self.readonly_fields, *self._operators_columns(request)]
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
-        # Not the admin's own form view, whose transaction would hold the write lock while odds are counted.
+        # The admin's own form view would hold the write lock while the odds are counted.
         if not self.has_add_permission(request):
             raise PermissionDenied
         start = find_written_version(request.GET.get("from", "classic"), request.GET.get("version", ""))

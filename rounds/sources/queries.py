@@ -15,7 +15,7 @@ from rules.queries import find_rules
 
 
 def find_source(name: str) -> Source:
-    """For commands, which see every source."""
+    """Find a source by name for a command, which may see every source."""
     source = Source.objects.filter(name=printable(name)).first()
     if source is None:
         message = Message(
@@ -38,7 +38,7 @@ def conventions_of(
     zone = timezone or source.timezone
     return Conventions(
         rules=rules or find_rules(source.rules),
-        # One look-up for each name, so that a whole batch or file is read under one version.
+        # Each name is looked up once, so that a whole batch or file is read under one version.
         find_rules=lru_cache(maxsize=256)(find_rules),
         rules_named=rules is not None,
         zone=read_zone(zone) if zone else None,

@@ -70,7 +70,7 @@ def change_source(
 
 def read_source_name(name: str) -> str:
     name = read_text(name)
-    # It is one segment of a URL.
+    # The name has to fit in one segment of a URL.
     if name in ("", ".", "..") or "/" in name or not name.isprintable():
         raise RulesError(
             "bad_value",
@@ -88,7 +88,7 @@ def check_source(source: Source) -> None:
 
 
 def ensure_defaults() -> None:
-    """What exists from the start: the two staff groups and the default source."""
+    """Create the two staff groups and the default source, unless they exist."""
     for name in (AUDITORS, OPERATORS):
         Group.objects.get_or_create(name=name)
     if not Source.objects.filter(name=DEFAULT_SOURCE).exists():
@@ -96,7 +96,7 @@ def ensure_defaults() -> None:
 
 
 def set_approval_limit(*, source: Source, limit: int | None, actor: Actor) -> None:
-    """In hundredths; None asks for no approvals. Under the lock, so a correction sees one limit."""
+    """Set the limit, in hundredths or None for no approvals. The lock lets a correction see one limit."""
     require(is_superuser(actor))
     with open_log(source, actor.by):
         Source.objects.filter(pk=source.pk).update(approval_limit=limit)

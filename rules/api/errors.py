@@ -10,13 +10,13 @@ from rest_framework.settings import api_settings
 from rules import RulesError
 from rules.api.parsing import TooLarge
 
-# Every other code is the caller's to mend: 400.
+# Any code that is not listed here is a 400.
 STATUS_BY_CODE = {
     "forbidden": status.HTTP_403_FORBIDDEN,
     "conflict": status.HTTP_409_CONFLICT,
     "log_diverged": status.HTTP_409_CONFLICT,
 }
-# What a serializer calls a fault, and what we do. Any other is `bad_value`.
+# Our code for each of a serializer's error codes. Any other becomes `bad_value`.
 CODE_BY_FAULT = {
     **dict.fromkeys(("required", "blank", "null", "empty"), "missing_field"),
     **dict.fromkeys(("max_length", "max_string_length"), "too_long"),
@@ -28,7 +28,7 @@ class ErrorHandler(ExceptionHandler):
         if isinstance(exc, RequestDataTooBig):
             return TooLarge()
         if isinstance(exc, exceptions.ValidationError) and isinstance(exc.detail, dict):
-            exc.detail = {str(name): _recoded(name, each) for name, each in exc.detail.items()}
+            exc.detail = {str(name): _recoded(name, faults) for name, faults in exc.detail.items()}
         if not isinstance(exc, RulesError) or exc.code == "log_unavailable":
             return super().convert_known_exceptions(exc)
         if exc.code in STATUS_BY_CODE:
@@ -45,4 +45,4 @@ class ErrorHandler(ExceptionHandler):
 
 def _recoded(field: object, faults: Any) -> Any:
     other = "malformed" if field == api_settings.NON_FIELD_ERRORS_KEY else "bad_value"
-    return [exceptions.ErrorDetail(str(each), CODE_BY_FAULT.get(each.code, other)) for each in faults]
+    return [exceptions.ErrorDetail(str(fault), CODE_BY_FAULT.get(fault.code, other)) for fault in faults]

@@ -1,3 +1,5 @@
+"""Chooses the format of the API's answers."""
+
 from typing import Any
 
 from rest_framework.negotiation import DefaultContentNegotiation

@@ -1,3 +1,5 @@
+"""The API's routes for judging and for rule sets."""
+
 from django.urls import path
 
 from rules.api import judging, rule_sets

@@ -1,3 +1,5 @@
+"""Collects the texts to translate."""
+
 from django.core.management.commands import makemessages
 
 

@@ -1,3 +1,5 @@
+"""Moves the records from SQLite to PostgreSQL."""
+
 from typing import Any
 
 from django.conf import settings

@@ -20,7 +20,7 @@ from rounds.web.admin import StaffAdmin
 
 
 def show_once(request: HttpRequest, *, title: str, secret: str, advice: str, back: str) -> HttpResponse:
-    """The answer to the POST itself, because a redirect would have to keep the secret somewhere."""
+    """Show a new secret in the answer to the POST, because a redirect would have to store it somewhere."""
     context = {"title": title, "secret": secret, "advice": advice, "back": back}
     return TemplateResponse(
         request, "admin/operators/shown_once.html", admin.site.each_context(request) | context

@@ -55,7 +55,7 @@ class LinkForm(forms.Form):
 
 @admin.register(Player)
 class PlayerAdmin(StaffAdmin):
-    """Players are never added here: a first round does that."""
+    """Players cannot be added here. One is created when their first round is recorded."""
 
     list_display = ["name", "source", "accounts"]
     list_select_related = ["source"]
@@ -93,7 +93,7 @@ class PlayerAdmin(StaffAdmin):
             "player": player,
             "accounts": [(user, may_manage(actor, user)) for user in users],
             "links": [
-                (each, state_badge(each)) for each in player.historylink_set.order_by("-pk")[:LINKS_SHOWN]
+                (link, state_badge(link)) for link in player.historylink_set.order_by("-pk")[:LINKS_SHOWN]
             ],
             "has_live_link": live_links().filter(player=player).exists(),
             "account_form": account_form,

@@ -81,7 +81,7 @@ class UserAdmin(StaffAdmin, stock.UserAdmin[User]):
         return [(None, {"fields": fields + roles})]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        # A superuser who could not be undone by themselves means that there always is one.
+        # Superusers cannot demote or deactivate themselves, so there is always at least one.
         own = ["is_active", "is_superuser"] if obj == request.user else []
         return ["username", "set_password", "players", "roles", "last_login", *own] if obj else []
 
@@ -131,7 +131,8 @@ class UserAdmin(StaffAdmin, stock.UserAdmin[User]):
     def players(self, user: User) -> str:
         players = [account.player for account in user.playeraccount_set.all()]
         rows = [
-            (reverse("admin:rounds_player_change", args=[each.pk]), each, each.source) for each in players
+            (reverse("admin:rounds_player_change", args=[player.pk]), player, player.source)
+            for player in players
         ]
         return format_html_join(", ", '<a href="{}">{}</a> ({})', rows)
 

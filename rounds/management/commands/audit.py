@@ -1,3 +1,5 @@
+"""Checks each source's rows against its signed log."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -57,7 +59,7 @@ class Command(ProductCommand):
             raise CommandError(message, returncode=FOUND_PROBLEMS)
 
     def _read_note(self, path: Path) -> str:
-        # As text, so that the line ends and byte order mark that an editor may have added fall away.
+        # Reading as text drops the line ends and byte order mark that an editor may have added.
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             note = file.read(LONGEST_CHECKPOINT).rstrip() + "\n"
         try:

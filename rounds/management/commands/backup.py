@@ -1,3 +1,5 @@
+"""Copies the database and the keys to a new folder."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

@@ -1,3 +1,5 @@
+"""Makes an API key and prints its secret."""
+
 from argparse import ArgumentParser
 from typing import Any
 

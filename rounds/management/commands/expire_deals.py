@@ -1,3 +1,5 @@
+"""Expires the deals that are still open."""
+
 from typing import Any
 
 from django.utils.translation import gettext as _

@@ -1,3 +1,5 @@
+"""Writes rounds to a file or to standard output."""
+
 import codecs
 from argparse import ArgumentParser
 from collections.abc import Iterator
@@ -59,7 +61,7 @@ class Command(ProductCommand):
 
 
 def _save(blocks: Iterator[bytes], path: Path) -> None:
-    """Under another name until it is whole, so that a failure leaves nothing that passes for an export."""
+    """Write under another name until the file is whole, so that a failure leaves no partial export."""
     in_place = path.is_symlink() or (path.exists() and not path.is_file())  # such as a pipe
     unfinished = path if in_place else path.with_name(f"{path.name}.part")
     try:

@@ -1,3 +1,5 @@
+"""Rebuilds derived state and totals from the facts."""
+
 from argparse import ArgumentParser
 from typing import Any
 

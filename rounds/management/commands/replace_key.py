@@ -1,3 +1,5 @@
+"""Replaces the signing key."""
+
 from argparse import ArgumentParser
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""Verifies a receipt offline."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -91,6 +93,6 @@ def _document(verified: Verified) -> dict[str, Any]:
         ],
         "findings": [describe_finding(finding) for finding in record.findings],
         "corrections": [correction.kind.value for correction in record.corrections],
-        "checked": [str(each) for each in what_was_checked(verified)],
-        "not_proven": [str(each) for each in what_is_not_proven(verified)],
+        "checked": [str(sentence) for sentence in what_was_checked(verified)],
+        "not_proven": [str(sentence) for sentence in what_is_not_proven(verified)],
     }

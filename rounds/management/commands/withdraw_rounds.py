@@ -1,3 +1,5 @@
+"""Withdraws rounds that were recorded by mistake."""
+
 import time
 from argparse import ArgumentParser
 from collections.abc import Iterator
@@ -60,12 +62,15 @@ class Command(ProductCommand):
 
     def report(self, total: BulkResult, *, as_json: bool) -> None:
         if as_json:
-            left = [{"id": each.round_id, "ref": each.ref, "detail": str(each.why)} for each in total.skipped]
+            left = [
+                {"id": skipped.round_id, "ref": skipped.ref, "detail": str(skipped.why)}
+                for skipped in total.skipped
+            ]
             self.print_json({"withdrawn": total.done, "already_withdrawn": total.already, "left": left})
             return
         self.stdout.write(
             _("Withdrawn: %(done)s. Already withdrawn: %(already)s. Left alone: %(left)s.")
             % {"done": total.done, "already": total.already, "left": len(total.skipped)}
         )
-        for each in total.skipped:
-            self.stdout.write(f"{quote(each.ref)}: {each.why}")
+        for skipped in total.skipped:
+            self.stdout.write(f"{quote(skipped.ref)}: {skipped.why}")
