@@ -1006,6 +1006,7 @@ paths:
           - corrected
           - flagged
           - ok
+          - partly_checked
           - void
           - withdrawn
         description: By default, all but withdrawn.
@@ -2645,6 +2646,7 @@ paths:
           - corrected
           - flagged
           - ok
+          - partly_checked
           - void
           - withdrawn
         description: By default, all but withdrawn.
@@ -3552,6 +3554,7 @@ components:
         status:
           enum:
           - ok
+          - partly_checked
           - flagged
           - accepted
           - corrected
@@ -3561,12 +3564,13 @@ components:
           type: string
           description: |-
             * `ok` - ok
+            * `partly_checked` - partly_checked
             * `flagged` - flagged
             * `accepted` - accepted
             * `corrected` - corrected
             * `void` - void
             * `withdrawn` - withdrawn
-          x-spec-enum-id: cb8842cb69c94a62
+          x-spec-enum-id: 6cc57f175bc27cf9
           nullable: true
         code:
           enum:
@@ -5630,6 +5634,7 @@ components:
         status:
           enum:
           - ok
+          - partly_checked
           - flagged
           - accepted
           - corrected
@@ -5638,12 +5643,13 @@ components:
           type: string
           description: |-
             * `ok` - ok
+            * `partly_checked` - partly_checked
             * `flagged` - flagged
             * `accepted` - accepted
             * `corrected` - corrected
             * `void` - void
             * `withdrawn` - withdrawn
-          x-spec-enum-id: cb8842cb69c94a62
+          x-spec-enum-id: 6cc57f175bc27cf9
         unchecked:
           type: boolean
           description: No payout was reported, so none was checked.
