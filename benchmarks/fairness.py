@@ -12,13 +12,13 @@ from rounds.core.draft import Draft
 from rounds.core.judge import judge
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord
-from rounds.core.totals import PLAYER_SUMS, STRENGTHS, TABLE_SUMS, Tally
-from rounds.reports.evidence import Dealing, Holding
-from rounds.reports.verdict import Assessment, Verdict, assess
+from rounds.core.totals import STRENGTHS
+from rounds.fairness.counter import DealCounter
+from rounds.fairness.evidence import Dealing
+from rounds.fairness.verdict import Assessment, Verdict
 from rules import Card, Hand, RuleSet, classify
 from rules.engine.cards import DECK, HAND_SIZE
 from rules.engine.named import NamedRules
-from rules.engine.odds import shipped_odds
 
 HISTORIES = 200
 CHEAT = "cheat"
@@ -94,26 +94,18 @@ def history(
 
 
 def assessed(rounds: Iterable[dict[str, Any]], rules: RuleSet) -> tuple[Assessment, Dealing]:
-    """Read, judged, counted and tested as the site does it, short of storing the totals."""
+    """Read, judge and test the rounds without storing them."""
     named = NamedRules.of(rules)
     conventions = Conventions(rules=named, find_rules=lambda name, fingerprint: named)
-    tally, ids = Tally(UTC, lambda name, version: 1), dict[str, int]()
+    counter = DealCounter()
     for data in rounds:
         draft = read_round(data, conventions)
         record = judge(draft) if isinstance(draft, Draft) else draft
         if not isinstance(record, RoundRecord):
             raise record.error
-        for hand in record.hands:
-            hand.player_id = ids.setdefault(hand.player, len(ids))
-        tally.add([record])
-    sums = dict(zip(TABLE_SUMS, map(sum, zip(*tally.tables.values(), strict=True)), strict=True))
-    dealing, names = Dealing.from_sums(rules, shipped_odds()[rules], sums), list(ids)
-    hands, strength = PLAYER_SUMS.index("rounds"), PLAYER_SUMS.index("strength")
-    holdings = [
-        Holding(names[player], robot, dealing, own[hands], own[strength])
-        for (_day, player, _rules, robot), own in tally.player_days.items()
-    ]
-    return assess([dealing], holdings), dealing
+        counter.add(record)
+    assessment = counter.assess()
+    return assessment, assessment.dealt[0]
 
 
 def _points(cards: Iterable[Card]) -> tuple[int, ...]:

@@ -1811,6 +1811,7 @@ paths:
                     - test: robots
                       p_value: 0.2787
                       result: consistent
+                    oddities: []
                     suspects: []
                     too_weak: []
                     players_tested: 56
@@ -4370,6 +4371,11 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/FairnessRow'
+        oddities:
+          type: array
+          items:
+            type: string
+          description: What is off, in sentences. Empty unless a test failed.
         suspects:
           type: array
           items:
@@ -4414,6 +4420,7 @@ components:
       - banker_chance
       - banker_win_rate
       - human_strength
+      - oddities
       - players_tested
       - robot_strength
       - rounds
@@ -4473,7 +4480,7 @@ components:
       properties:
         test:
           type: string
-          description: '`hand_types`, `specials`, `cards`, `players`, `robots`'
+          description: '`hand_types`, `specials`, `cards`, `players`, `robots`, `heavy_boxes`'
         p_value:
           type: number
           format: double

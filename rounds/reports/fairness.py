@@ -6,13 +6,14 @@ from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from rounds.fairness.evidence import Dealing, Holding
+from rounds.fairness.oddities import oddities
+from rounds.fairness.verdict import TESTS, Assessment, assess
 from rounds.models import Deal, Round
 from rounds.reports.deck import dealings
-from rounds.reports.evidence import Dealing, Holding
 from rounds.reports.report import Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
 from rounds.reports.sums import player_sums
-from rounds.reports.verdict import TESTS, Assessment, assess
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Fairness:
             "rounds": tests.rounds,
             "threshold": tests.threshold,
             "tests": self.test_rows,
+            "oddities": [str(oddity.sentence) for oddity in oddities(tests)],
             "suspects": tests.suspects,
             "too_weak": tests.too_weak,
             "players_tested": len(tests.players),
@@ -57,6 +59,8 @@ class Fairness:
                 else "consistent",
             }
             for name in TESTS
+            # Only shared rounds have boxes.
+            if name != "heavy_boxes" or any(dealing.heavy_duels for dealing in self.dealt)
         ]
 
     @property

@@ -103,7 +103,7 @@ def deck_sums(selection: Selection, *, with_cards: bool) -> dict[int, Sums]:
         for name in ["void"] if status == Status.VOID else ["rounds", TYPE_SUMS[code]]:
             totals[rules][name] += count
     if with_cards:
-        names = dict(zip(TEXTS, CARD_SUMS, strict=True))
+        names = dict(zip(TEXTS, CARD_SUMS, strict=False))
         for rules, cards in own.exclude(_VOID).values_list("round__rules_id", "cards").iterator():
             sums = totals[rules]
             for card in cards.split():

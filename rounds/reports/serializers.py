@@ -7,9 +7,9 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
 from rest_framework import serializers
 
+from rounds.fairness.verdict import Verdict
 from rounds.reports.fairness import FAIRNESS
 from rounds.reports.report import Kind, Report
-from rounds.reports.verdict import Verdict
 from rules.api.schema import AmountOut
 
 Shape = serializers.Serializer[Any]
@@ -76,6 +76,7 @@ FAIRNESS_EXAMPLE: dict[str, Any] = {
         {"test": "players", "p_value": 1, "result": "consistent"},
         {"test": "robots", "p_value": 0.2787, "result": "consistent"},
     ],
+    "oddities": [],
     "suspects": [],
     "too_weak": [],
     "players_tested": 56,
@@ -117,6 +118,9 @@ class FairnessSerializer(Shape):
     rounds = serializers.IntegerField()
     threshold = serializers.FloatField(help_text="1%, shared among the tests that ran.")
     tests = row_of(FAIRNESS)(many=True)
+    oddities = serializers.ListField(
+        child=serializers.CharField(), help_text="What is off, in sentences. Empty unless a test failed."
+    )
     suspects = serializers.ListField(
         child=serializers.CharField(), help_text="Players whose hands are too strong for chance."
     )

@@ -8,6 +8,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from rounds.fairness.verdict import LEAST_HANDS, LEAST_ROUNDS
 from rounds.reports.deck import CARDS, HAND_TYPES, card_rows_of, type_rows_of
 from rounds.reports.fairness import FAIRNESS, STRENGTHS, fairness_of
 from rounds.reports.findings import DISPUTES, FINDINGS, FINDINGS_BY_DAY
@@ -18,7 +19,6 @@ from rounds.reports.pages.listing import Line, csv_url, listing
 from rounds.reports.report import Kind, Row
 from rounds.reports.room import DAILY, PLAYERS, TABLES
 from rounds.reports.selection import Selection
-from rounds.reports.verdict import LEAST_HANDS, LEAST_ROUNDS
 from rounds.web.pages import Link
 from rules.engine.cards import DECK
 
@@ -36,6 +36,7 @@ QUESTIONS = {
     "cards": gettext_lazy("Is each card dealt as often as any other?"),
     "players": gettext_lazy("Does every player get hands of the usual strength?"),
     "robots": gettext_lazy("Do robots and humans get equally strong hands?"),
+    "heavy_boxes": gettext_lazy("Does the box with the most points on it win its share?"),
 }
 FORMATS = {
     **dict.fromkeys(["rounds", "void", "unplayed_deals"], Kind.COUNT),

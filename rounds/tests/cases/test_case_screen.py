@@ -128,7 +128,7 @@ def test_rows_that_differ_from_the_log_are_not_passed_off_as_evidence(auditor, m
     assert "Matches log entry 0" in auditor.get(case_path(mispaid)).text
     connection.check_constraints()
     drop_guards(connection)
-    for change, status in (({"paid": -1000}, 200), ({"cards": "AD 2S 3C 5D KH"}, 503)):
+    for change, status in (({"paid": -1000}, 200), ({"cards": "AD 2S 3C 5D KH"}, 200), ({"cards": "?"}, 503)):
         Hand.objects.filter(seat=2).update(**change)
         response = auditor.get(case_path(mispaid))
         assert (response.status_code, "differ from the signed log" in response.text) == (status, True)

@@ -6,11 +6,13 @@ from scipy import stats
 from benchmarks.fairness import CHEAT, assessed, history
 from rounds.actor import Actor
 from rounds.cases.services import correct_round
+from rounds.fairness import significance
+from rounds.fairness.counter import DealCounter
+from rounds.fairness.evidence import Dealing
+from rounds.fairness.oddities import oddities
 from rounds.models import RoundState
-from rounds.reports import significance
-from rounds.reports.evidence import Dealing
 from rounds.tests.support import a_round, record, send
-from rules import RuleSet
+from rules import Hand, RuleSet
 from rules.engine.odds import shipped_odds
 
 CLASSIC = RuleSet.preset("classic")
@@ -77,6 +79,31 @@ def test_a_missing_card_shows():
     rounds = [each for each in history(5, 400) if not any("7H" in hand["cards"] for hand in each["hands"])]
     assessment, _dealing = assessed(rounds, CLASSIC)
     assert assessment.p_values["cards"] < assessment.threshold
+    assert str(oddities(assessment)[0].sentence).startswith("Copies of ♥7 are 100% scarce: 0 were dealt")
+
+
+def test_a_scarce_rank_is_named_once_and_an_honest_deal_has_nothing_off():
+    random, honest, short = Random(9), DealCounter(), DealCounter()
+    for _round in range(3000):
+        deck = random.sample(range(52), 52)
+        honest.add_cards([Hand(deck[:5]), Hand(deck[5:10])], CLASSIC)
+        deck = [card for card in deck if card >= 4 or random.random() > 0.25]
+        short.add_cards([Hand(deck[:5]), Hand(deck[5:10])], CLASSIC)
+    assert oddities(honest.assess()) == []
+    [aces] = [oddity for oddity in oddities(short.assess()) if oddity.test == "cards"]
+    assert aces.expected == pytest.approx(3000 * 10 / 13)
+    assert str(aces.sentence).startswith(f"Aces are {1 - aces.seen / aces.expected:.0%} scarce")
+
+
+def test_stored_and_unstored_rounds_get_the_same_p_values_with_hands_that_have_no_player(source, api):
+    rounds = [played | {"partial": True} for played in history(10, 400)]
+    for played in rounds:
+        del played["hands"][0]["player"]
+    send(source, *rounds)
+    assessment, dealing = assessed(rounds, CLASSIC)
+    assert dealing.hands == sum(len(played["hands"]) for played in rounds)
+    stored = {test["test"]: test["p_value"] for test in fairness(api)["tests"] if test["p_value"]}
+    assert stored == pytest.approx(assessment.p_values)
 
 
 def test_the_cards_p_value_is_uniform_when_a_round_takes_most_of_the_deck():

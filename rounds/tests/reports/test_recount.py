@@ -11,9 +11,9 @@ import pytest
 from rounds.actor import Actor
 from rounds.audit.derived import TotalsCheck
 from rounds.cases.services import accept_findings, correct_round, open_dispute, reject_dispute
+from rounds.fairness import verdict
 from rounds.ledger.load import load_rounds
 from rounds.models import Dispute, Round, RoundState
-from rounds.reports import verdict
 from rounds.sources.services import add_source, change_source
 from rounds.tests.reports.recount import day_of, recount, without_zeros
 from rounds.tests.support import OPERATOR, send

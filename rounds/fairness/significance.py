@@ -7,9 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from rounds.reports.evidence import Dealing, Luck, expected_types
-from rules import HandType
-from rules.engine.cards import HAND_SIZE
+from rounds.fairness.evidence import Dealing, Luck, expected_types, specials_among
 
 # Below this, the chi-squared distribution is a poor guide to a cell.
 LEAST_EXPECTED = 5
@@ -29,8 +27,7 @@ def of_hand_types(dealt: Sequence[Dealing]) -> float:
 def of_specials(dealt: Sequence[Dealing]) -> float | None:
     """An exact binomial test, since pooling would hide a few planted bombs among common hands."""
     hands = sum(dealing.hands for dealing in dealt)
-    expected = sum(count for kind, count in expected_types(dealt).items() if kind.is_special)
-    seen = sum(sum(dealing.types[HandType.SILVER :]) for dealing in dealt)
+    seen, expected = specials_among(dealt)
     return float(stats.binomtest(seen, hands, expected / hands).pvalue) if expected else None
 
 
@@ -46,13 +43,17 @@ def of_cards(dealt: Sequence[Dealing]) -> float | None:
             decks[dealing.rules.deck_size].append(dealing)
     statistic, freedom = 0.0, 0
     for size, alike in decks.items():
-        drawn = [(dealing.rounds, dealing.hands * HAND_SIZE / dealing.rounds / size) for dealing in alike]
-        variance = sum(rounds * part * (1 - part) for rounds, part in drawn) * size / (size - 1)
+        variance = sum(deal.rounds * deal.drawn * (1 - deal.drawn) for deal in alike) * size / (size - 1)
         if variance >= LEAST_EXPECTED:
             seen = np.sum([dealing.cards[:size] for dealing in alike], axis=0)
             statistic += float(np.sum((seen - seen.mean()) ** 2)) / variance
             freedom += size - 1
     return float(stats.chi2.sf(statistic, freedom)) if freedom else None
+
+
+def of_heavy_boxes(losses: int, duels: int) -> float:
+    """An exact one-sided test. Two hands of different types are equally likely to be either way round."""
+    return float(stats.binomtest(losses, duels, 0.5, alternative="greater").pvalue)
 
 
 def of_each(lucks: Sequence[Luck]) -> list[float]:

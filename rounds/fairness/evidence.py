@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from rounds.core.totals import CARD_SUMS, STRENGTHS, TYPE_SUMS
 from rules import HandType, RuleSet
+from rules.engine.cards import HAND_SIZE
 from rules.engine.odds import Odds
 
 
@@ -23,16 +24,26 @@ class Dealing:
     # Counts by type code, and by card index.
     types: Sequence[int]
     cards: Sequence[int]
+    # Shared rounds in which the box with the most points on it differed in type from the banker's hand, and
+    # how many of those it lost.
+    heavy_duels: int = 0
+    heavy_losses: int = 0
 
     @classmethod
     def from_sums(cls, rules: RuleSet, odds: Odds, sums: Mapping[str, int]) -> Self:
         rounds, void, duels, wins = (sums.get(name, 0) for name in ("rounds", "void", "duels", "banker_wins"))
         types, cards = ([sums.get(name, 0) for name in names] for names in (TYPE_SUMS, CARD_SUMS))
-        return cls(rules, odds, rounds, void, duels, wins, types, cards)
+        heavy = sums.get("heavy_duels", 0), sums.get("heavy_losses", 0)
+        return cls(rules, odds, rounds, void, duels, wins, types, cards, *heavy)
 
     @property
     def hands(self) -> int:
         return sum(self.types)
+
+    @property
+    def drawn(self) -> float:
+        """The share of the deck that a round takes, on average."""
+        return self.hands * HAND_SIZE / self.rounds / self.rules.deck_size if self.rounds else 0
 
     @cached_property
     def cumulants(self) -> tuple[float, float, float]:
@@ -84,3 +95,14 @@ def expected_types(dealt: Sequence[Dealing]) -> dict[HandType, float]:
         kind: sum(dealing.hands * dealing.odds.chance(kind) for dealing in dealt) for kind in HandType
     }
     return {kind: count for kind, count in expected.items() if count}
+
+
+def specials_among(dealt: Sequence[Dealing]) -> tuple[int, float]:
+    """How many special hands were dealt, and how many chance would give."""
+    expected = {kind: count for kind, count in expected_types(dealt).items() if kind.is_special}
+    return sum(dealing.types[kind] for dealing in dealt for kind in expected), sum(expected.values())
+
+
+def heavy_boxes_among(dealt: Sequence[Dealing]) -> tuple[int, int]:
+    """How often the box with the most points on it lost, and out of how many duels."""
+    return sum(dealing.heavy_losses for dealing in dealt), sum(dealing.heavy_duels for dealing in dealt)

@@ -1,0 +1,1 @@
+"""The tests of the deal. They need no Django and no database: see `counter.DealCounter`."""
