@@ -118,13 +118,24 @@ def api(api_with_key):
     return api_with_key()
 
 
+def _outside_data(name, variable):
+    """A folder of test data that is not ours to ship, so that its tests skip without it."""
+    folder = Path(os.environ.get(variable, Path(__file__).parent.parent / "shared" / name))
+    if not folder.is_dir():
+        pytest.skip(f"no third-party test data: set {variable} to its folder")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def public_data():
-    """Test data that others published. It is not ours to ship, so its tests skip without it."""
-    folder = Path(os.environ.get("NIUNIU_PUBLIC_DATA", Path(__file__).parent.parent / "shared" / "public"))
-    if not folder.is_dir():
-        pytest.skip("no third-party test data: set NIUNIU_PUBLIC_DATA to its folder")
-    return folder
+    """Test vectors that others published."""
+    return _outside_data("public", "NIUNIU_PUBLIC_DATA")
+
+
+@pytest.fixture(scope="session")
+def server_logs():
+    """Logs that public game servers' own code played, with the true answers."""
+    return _outside_data("logs", "NIUNIU_SERVER_LOGS")
 
 
 @pytest.fixture
