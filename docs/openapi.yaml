@@ -3453,8 +3453,8 @@ paths:
   /api/v1/settle/:
     post:
       operationId: settle
-      description: Each hand's type, outcome and due, in the order given. Nothing
-        is stored.
+      description: Each hand's type, outcome and due, and each bettor's due, in the
+        order given. Nothing is stored.
       tags:
       - rules
       requestBody:
@@ -3476,6 +3476,18 @@ paths:
                   - cards: 4S 5S 8S 9C JH
                     bet: 10
                 summary: With a commission
+              SharedHands:
+                value:
+                  hands:
+                  - cards: AD 2S 3C 5D KH
+                    banker: true
+                  - cards: 4S 5S 8S 9C JH
+                  bettors:
+                  - player: bob
+                    bets:
+                    - seat: 2
+                      bet: 50
+                summary: Shared hands
         required: true
       responses:
         '200':
@@ -5349,12 +5361,66 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/TableHandRequest'
+        bettors:
+          type: array
+          items:
+            $ref: '#/components/schemas/TableBettorRequest'
+          description: 'For shared hands: up to 5,000 who back the boxes in `hands`.'
         bid:
           type: integer
           maximum: 100
           minimum: 1
       required:
       - hands
+    SettledBet:
+      type: object
+      properties:
+        seat:
+          type: integer
+        bet:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+        kind:
+          type: string
+          nullable: true
+        result:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: Before commission.
+      required:
+      - bet
+      - kind
+      - result
+      - seat
+    SettledBettor:
+      type: object
+      properties:
+        player:
+          type: string
+          nullable: true
+        bets:
+          type: array
+          items:
+            $ref: '#/components/schemas/SettledBet'
+        due:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: The net result, after commission.
+        commission:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+        explanation:
+          type: string
+      required:
+      - bets
+      - commission
+      - due
+      - explanation
+      - player
     SettledHand:
       type: object
       properties:
@@ -5470,6 +5536,11 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/SettledHand'
+        bettors:
+          type: array
+          items:
+            $ref: '#/components/schemas/SettledBettor'
+          description: For shared hands, where a box's due is 0.
         commission:
           type: string
           pattern: ^-?\d+\.\d\d$
@@ -5715,6 +5786,39 @@ components:
       required:
       - next
       - results
+    TableBetRequest:
+      type: object
+      properties:
+        seat:
+          type: integer
+          minimum: 1
+          description: The box's place in `hands`, from 1.
+        bet:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+        kind:
+          type: string
+          minLength: 1
+          description: One of the rules' `bet_kinds`.
+      required:
+      - bet
+      - seat
+    TableBettorRequest:
+      type: object
+      properties:
+        player:
+          type: string
+          minLength: 1
+          maxLength: 100
+        bets:
+          type: array
+          items:
+            $ref: '#/components/schemas/TableBetRequest'
+      required:
+      - bets
     TableHandRequest:
       type: object
       properties:

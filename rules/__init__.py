@@ -1,6 +1,7 @@
 """The rules of Niu Niu. Importing this package needs neither Django's settings nor NumPy."""
 
 from rules.engine.amounts import format_amount, parse_amount
+from rules.engine.bettors import Bet
 from rules.engine.cards import Card, Hand
 from rules.engine.classify import Classification, classify
 from rules.engine.compare import Duel, Reason, Winner, compare
@@ -9,20 +10,24 @@ from rules.engine.hand_types import HandType
 from rules.engine.notation import parse_hand
 from rules.engine.rule_set import RuleSet
 from rules.engine.settle import Outcome, Seat, SeatResult, Settlement, settle
+from rules.engine.shared import Payoff, SharedSettlement, settle_shared
 
 __all__ = [
+    "Bet",
     "Card",
     "Classification",
     "Duel",
     "Hand",
     "HandType",
     "Outcome",
+    "Payoff",
     "Reason",
     "RuleSet",
     "RulesError",
     "Seat",
     "SeatResult",
     "Settlement",
+    "SharedSettlement",
     "Winner",
     "classify",
     "compare",
@@ -30,4 +35,5 @@ __all__ = [
     "parse_amount",
     "parse_hand",
     "settle",
+    "settle_shared",
 ]

@@ -7,16 +7,31 @@ description from it.
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from enum import Enum, auto
-from typing import Annotated, Any, TypedDict, cast
+from typing import Annotated, Any, NotRequired, TypedDict, cast
 
 from django.utils.translation import gettext as _
 
-from rules import Classification, Duel, Outcome, Reason, RuleSet, Seat, Settlement, Winner, format_amount
+from rules import (
+    Classification,
+    Duel,
+    Outcome,
+    Reason,
+    RuleSet,
+    Seat,
+    SeatResult,
+    Settlement,
+    SharedSettlement,
+    Winner,
+    format_amount,
+)
+from rules.engine.bettors import Bet, DraftBettor
 from rules.engine.hand_types import KEYS
 from rules.engine.messages import join_sentences
 from rules.engine.named import NamedRules
 from rules.engine.odds import Odds
-from rules.wording import explain_amount, explain_duel, explain_hand, type_name
+from rules.engine.reading import DraftHand
+from rules.engine.shared import bet_multiplier
+from rules.wording import box_name, explain_amount, explain_duel, explain_hand, explain_payoff, type_name
 
 
 class Spelling(Enum):
@@ -100,8 +115,24 @@ class SettledHandDocument(TypedDict):
     explanation: str
 
 
+class SettledBetDocument(TypedDict):
+    seat: int
+    bet: Amount
+    kind: str | None
+    result: Annotated[Amount, "Before commission."]
+
+
+class SettledBettorDocument(TypedDict):
+    player: str | None
+    bets: list[SettledBetDocument]
+    due: Annotated[Amount, "The net result, after commission."]
+    commission: Amount
+    explanation: str
+
+
 class SettledTableDocument(TypedDict):
     hands: list[SettledHandDocument]
+    bettors: NotRequired[Annotated[list[SettledBettorDocument], "For shared hands, where a box's due is 0."]]
     commission: Annotated[Amount, "The dues and this sum to zero."]
 
 
@@ -115,20 +146,63 @@ def settlement_document(
         if result.duel:
             sentences.append(explain_duel(result.duel, rules, centre, player))
         sentences.append(explain_amount(result, bet=seat.bet, bid=bid, rules=rules))
-        hands.append(
-            {
-                "player": player,
-                "banker": seat.banker,
-                "cards": str(seat.cards),
-                "type": result.type.key,
-                "outcome": result.outcome.value if result.outcome else None,
-                "reason": result.duel.reason.value if result.duel else None,
-                "due": format_amount(result.due),
-                "commission": format_amount(result.commission),
-                "explanation": join_sentences(sentences),
-            }
-        )
+        hands.append(_settled_hand(result, player, seat.banker, result.due, result.commission, sentences))
     return {"hands": hands, "commission": format_amount(settlement.commission)}
+
+
+def shared_document(
+    settlement: SharedSettlement, hands: Sequence[DraftHand], bettors: Sequence[DraftBettor], rules: RuleSet
+) -> SettledTableDocument:
+    banker, name = settlement.banker, hands[settlement.centre].player or None
+    settled: list[SettledHandDocument] = []
+    for seat, result in enumerate(settlement.hands, start=1):
+        sentences = [explain_hand(result.classification, rules)]
+        if result.duel:
+            sentences.append(explain_duel(result.duel, rules, name, box_name(seat)))
+            settled.append(_settled_hand(result, None, False, 0, 0, sentences))
+        else:
+            sentences.append(explain_payoff(banker, rules))
+            settled.append(_settled_hand(result, name, True, banker.due or 0, banker.commission, sentences))
+    return {
+        "hands": settled,
+        "bettors": [
+            {
+                "player": bettor.player or None,
+                "bets": [_settled_bet(bet, settlement, rules) for bet in bettor.bets],
+                "due": format_amount(payoff.due or 0),
+                "commission": format_amount(payoff.commission),
+                "explanation": explain_payoff(payoff, rules),
+            }
+            for bettor, payoff in zip(bettors, settlement.bettors, strict=True)
+        ],
+        "commission": format_amount(settlement.commission),
+    }
+
+
+def _settled_hand(
+    result: SeatResult, player: str | None, banker: bool, due: int, commission: int, sentences: list[str]
+) -> SettledHandDocument:
+    return {
+        "player": player,
+        "banker": banker,
+        "cards": str(result.classification.hand),
+        "type": result.type.key,
+        "outcome": result.outcome.value if result.outcome else None,
+        "reason": result.duel.reason.value if result.duel else None,
+        "due": format_amount(due),
+        "commission": format_amount(commission),
+        "explanation": join_sentences(sentences),
+    }
+
+
+def _settled_bet(bet: Bet, settlement: SharedSettlement, rules: RuleSet) -> SettledBetDocument:
+    amount = bet.bet or 0
+    return {
+        "seat": bet.seat,
+        "bet": format_amount(amount),
+        "kind": bet.kind or None,
+        "result": format_amount(amount * bet_multiplier(settlement.hands[bet.seat - 1], bet.kind, rules)),
+    }
 
 
 class OddsDocument(TypedDict):

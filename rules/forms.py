@@ -28,7 +28,7 @@ from rules.engine.text import LONGEST_NAME
 from rules.queries import versions_of
 
 # The options that take one field. The bands take a table of them.
-SINGLE_OPTIONS = [option for option in OPTION_LABELS if option != "commission_bands"]
+SINGLE_OPTIONS = [option for option in OPTION_LABELS if option not in ("commission_bands", "bet_kinds")]
 SPARE_BAND_ROWS = 3
 
 
@@ -100,7 +100,7 @@ class RuleSetForm(forms.Form):
             _("Comparing cards"): ["ace_high", "suit_order"],
             _("Balances"): ["cap", "cap_wins", "banker_cap", "remainder"],
             _("Rounding"): ["unit", "tolerance"],
-            _("Commission"): ["commission_percent", "commission_from"],
+            _("Commission"): ["commission_percent", "commission_from", "commission_on"],
         }
         return [(title, [self[name] for name in names]) for title, names in groups.items()]
 
@@ -138,12 +138,13 @@ class RuleSetForm(forms.Form):
             option: values[option] for option in SINGLE_OPTIONS if values[option] not in (None, "")
         }
         options["commission_bands"] = self._bands()
+        options["bet_kinds"] = self.start.rule_set.all_options["bet_kinds"]
         options["specials"] = self._specials()
         options["multipliers"] = {
             hand_type.key: values[f"multipliers.{hand_type.key}"] for hand_type in TYPES
         }
         options["ties"] = {hand_type.tie_key: values[f"ties.{hand_type.tie_key}"] for hand_type in TYPES}
-        if options["play"] == "best_hand":
+        if options.get("play") == "best_hand":
             for key in ["no_niu", "niu", "niu_niu", *options["specials"]]:
                 if options["ties"][key] in ("banker", "push"):
                     self.add_error(
@@ -216,7 +217,7 @@ def _option_field(option: str, initial: Any) -> forms.Field:
             required=False,
             help_text=_("This matters only where wins are capped too."),
         )
-    return forms.ChoiceField(label=label, initial=initial, choices=_choices(option))
+    return forms.ChoiceField(label=label, initial=initial, choices=_choices(option), required=False)
 
 
 def _band_fields(row: int, band: dict[str, str]) -> dict[str, forms.Field]:

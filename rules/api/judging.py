@@ -4,11 +4,11 @@ from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from rules import classify, compare, settle
+from rules import classify, compare, settle, settle_shared
 from rules.api import shapes
 from rules.api.public import PublicView
 from rules.api.questions import Question
-from rules.documents import duel_document, hand_document, settlement_document
+from rules.documents import duel_document, hand_document, settlement_document, shared_document
 
 BANKER, PLAYER = "AD 2S 3C 5D KH", "4S 5S 8S 9C JH"
 
@@ -67,12 +67,25 @@ class Settle(PublicView):
                     "hands": [{"cards": BANKER, "banker": True}, {"cards": PLAYER, "bet": 10}],
                 },
                 request_only=True,
-            )
+            ),
+            OpenApiExample(
+                "Shared hands",
+                {
+                    "hands": [{"cards": BANKER, "banker": True}, {"cards": PLAYER}],
+                    "bettors": [{"player": "bob", "bets": [{"seat": 2, "bet": 50}]}],
+                },
+                request_only=True,
+            ),
         ],
     )
     def post(self, request: Request) -> Response:
-        """Each hand's type, outcome and due, in the order given. Nothing is stored."""
+        """Each hand's type, outcome and due, and each bettor's due, in the order given. Nothing is stored."""
         question = Question(request.data)
+        if question.has_bettors:
+            hands, bettors = question.shared_table()
+            house = not any(hand.player for hand in hands)
+            shared = settle_shared(hands, [bettor.bets for bettor in bettors], question.rules, house=house)
+            return Response(shared_document(shared, hands, bettors, question.rules))
         seats, players, bid = question.table()
         settlement = settle(seats, question.rules, bid)
         return Response(settlement_document(settlement, seats, players, bid, question.rules))

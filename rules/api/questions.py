@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from rules import Hand, RulesError, RuleSet, Seat, parse_hand
+from rules.engine.bettors import DraftBettor, bettor_readers, is_shared, read_bettors
 from rules.engine.classify import check_deck
 from rules.engine.messages import Message
 from rules.engine.reading import (
+    DraftHand,
     Fault,
     FieldReader,
     first_fault,
@@ -16,9 +18,6 @@ from rules.engine.reading import (
     table_readers,
 )
 from rules.engine.rule_set import CLASSIC
-
-# Anyone may call these endpoints, so a list far longer than any table is refused without being read.
-_MOST_HANDS_READ = 100
 
 
 class Table(NamedTuple):
@@ -48,19 +47,40 @@ class Question:
         return [hands[field] for field in fields]
 
     def table(self) -> Table:
-        bid = read_fields(self._body, {"bid": table_readers()["bid"]}, (), self._faults).get("bid", 1)
-        given = self._body.get("hands")
-        if isinstance(given, list) and len(given) > _MOST_HANDS_READ:
-            cause = Message(
-                "A round has 2 to %(most)s hands, not %(count)s.", most=CLASSIC.most_hands, count=len(given)
-            )
-            raise RulesError("seat_count", cause, "hands")
-        hands = read_hands(
-            given, seat_readers(), ("cards",), self._faults, rules=self.rules, bid=bid, card_codes=self._codes
-        )
+        bid = self._read_bid()
+        hands = self._read_hands(bid)
         self._refuse_if_faulty()
         seats = [Seat(hand.cards, hand.banker, hand.bet, hand.balance) for hand in hands]
         return Table(seats, [hand.player or None for hand in hands], bid)
+
+    @property
+    def has_bettors(self) -> bool:
+        return is_shared(self._body)
+
+    def shared_table(self) -> tuple[list[DraftHand], list[DraftBettor]]:
+        bid = self._read_bid()
+        hands = self._read_hands(bid)
+        bettors = read_bettors(
+            self._body["bettors"],
+            bettor_readers(),
+            self._faults,
+            hands=hands,
+            rules=self.rules,
+            bid=bid,
+            named=False,
+        )
+        self._refuse_if_faulty()
+        return hands, bettors
+
+    def _read_bid(self) -> int:
+        bid: int = read_fields(self._body, {"bid": table_readers()["bid"]}, (), self._faults).get("bid", 1)
+        return bid
+
+    def _read_hands(self, bid: int) -> list[DraftHand]:
+        given = self._body.get("hands")
+        return read_hands(
+            given, seat_readers(), ("cards",), self._faults, rules=self.rules, bid=bid, card_codes=self._codes
+        )
 
     def _read_cards(self, cards: object) -> Hand:
         hand = parse_hand(cards, self._codes)

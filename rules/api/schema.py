@@ -2,7 +2,7 @@
 
 from functools import cache
 from types import NoneType
-from typing import Annotated, Any, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Annotated, Any, NotRequired, get_args, get_origin, get_type_hints, is_typeddict
 
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import Direction, OpenApiResponse, extend_schema_field
@@ -65,6 +65,8 @@ def serializer_of(document: Any) -> type[serializers.Serializer[Any]]:
 
 def _field_of(hint: Any, **options: Any) -> Any:
     origin, arguments = get_origin(hint), get_args(hint)
+    if origin is NotRequired:
+        return _field_of(arguments[0], **options, required=False)
     if origin is Annotated:
         notes = {_NOTES[type(note)]: note for note in arguments[1:]}
         return _field_of(arguments[0], **options, **notes)

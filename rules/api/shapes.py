@@ -34,8 +34,22 @@ class TableHandSerializer(Shape):
     balance = AmountIn(required=False, help_text="From before the round; it counts only under a cap.")
 
 
+class TableBetSerializer(Shape):
+    seat = serializers.IntegerField(min_value=1, help_text="The box's place in `hands`, from 1.")
+    bet = AmountIn()
+    kind = serializers.CharField(required=False, help_text="One of the rules' `bet_kinds`.")
+
+
+class TableBettorSerializer(Shape):
+    player = serializers.CharField(max_length=100, required=False)
+    bets = TableBetSerializer(many=True)
+
+
 class SettleSerializer(QuestionSerializer):
     hands = TableHandSerializer(many=True)
+    bettors = TableBettorSerializer(
+        many=True, required=False, help_text="For shared hands: up to 5,000 who back the boxes in `hands`."
+    )
     bid = serializers.IntegerField(required=False, min_value=1, max_value=100)
 
 

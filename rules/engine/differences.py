@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from rules.engine.hand_types import BY_KEY
-from rules.engine.labels import OPTION_LABELS, TYPE_LABELS, list_types, value_label
+from rules.engine.labels import OPTION_LABELS, TYPE_LABELS, kind_label, list_types, value_label
 from rules.engine.messages import Message
 from rules.engine.options import TYPES_WITH_SETS, differences
 from rules.engine.presets import PRESETS
@@ -29,6 +29,12 @@ def describe_differences(rules: RuleSet, other: RuleSet) -> list[Message]:
                 )
                 for key, now in value.items()
                 if BY_KEY[key] in rules.ladder
+            ]
+        elif option == "bet_kinds" and value.keys() == theirs[option].keys():
+            sentences += [
+                Message("%(kind)s has other multipliers.", kind=kind_label(kind))
+                for kind, table in value.items()
+                if table != theirs[option][kind]
             ]
         else:
             now, was = value_label(option, value), value_label(option, theirs[option])

@@ -44,6 +44,8 @@ OPTION_LABELS = {
     "commission_percent": Message("Commission"),
     "commission_bands": Message("Commission by the size of the win"),
     "commission_from": Message("Commission is paid by"),
+    "commission_on": Message("With shared hands, commission is taken from"),
+    "bet_kinds": Message("Kinds of bet"),
     "unit": Message("Commission and shares round down to"),
     "cap": Message("Losses are capped at the balance"),
     "cap_wins": Message("Wins are capped at the balance too"),
@@ -74,6 +76,11 @@ CHOICE_LABELS = {
         "players": Message("every winner but the banker"),
         "winners": Message("every winner, the banker too"),
     },
+    "commission_on": {
+        "net": Message("a player's net win"),
+        "wins": Message("the sum of a player's winning bets"),
+        "each": Message("every winning bet by itself"),
+    },
     "unit": {"1.00": Message("whole points"), "0.01": Message("hundredths of a point")},
     "cap": {
         "none": Message("no"),
@@ -85,6 +92,12 @@ CHOICE_LABELS = {
         "gross": Message("all that the losers pay, before paying the winners"),
     },
     "remainder": {"seat_order": Message("goes out in seat order"), "kept": Message("stays with the payer")},
+}
+_KIND_LABELS = {
+    "": Message("Ordinary bet"),
+    "equal": Message("Equal bet"),
+    "double": Message("Double bet"),
+    "super": Message("Super bet"),
 }
 
 
@@ -102,7 +115,14 @@ def value_label(option: str, value: object) -> Message | str:
         return _short(value)
     if option == "commission_bands" and isinstance(value, list):
         return listing(map(band_label, value)) or Message("none")
+    if option == "bet_kinds" and isinstance(value, dict):
+        return listing(map(kind_label, sorted(value))) or Message("none")
     return str(value)
+
+
+def kind_label(kind: str) -> Message | str:
+    """A kind of bet. The usual ones are translated, and a room's own stay as it named them."""
+    return _KIND_LABELS.get(kind, kind)
 
 
 def band_label(band: Mapping[str, str]) -> Message:

@@ -1,7 +1,8 @@
 """Checks a rule set's options and brings them to one normal form, in which every option is spelled out."""
 
 import re
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
 from copy import deepcopy
 from decimal import Decimal
 from difflib import get_close_matches
@@ -23,6 +24,7 @@ CHOICES = {
     "deck": ("full", "no_faces"),
     "play": ("banker", "best_hand"),
     "commission_from": ("players", "winners"),
+    "commission_on": ("net", "wins", "each"),
     "cap": ("none", "pro_rata", "seat_order"),
     "banker_cap": ("net", "gross"),
     "remainder": ("seat_order", "kept"),
@@ -36,6 +38,10 @@ HIGHEST_TOLERANCE = 100
 HIGHEST_POINTS = LARGEST_AMOUNT // POINT
 BAND_KEYS = ("over", "percent", "fixed")
 MOST_BANDS = 20
+MOST_BET_KINDS = 10
+LONGEST_KIND = 30
+# These tables merge with the base's key by key. Every other option replaces the base's value.
+MERGED = ("ties", "multipliers")
 
 
 def expand(options: object) -> dict[str, Any]:
@@ -50,10 +56,7 @@ def expand(options: object) -> dict[str, Any]:
         if key == "ties":
             full[key] |= _ties(value)
         elif key == "multipliers":
-            full[key] |= {
-                name: _whole(f"{key}.{name}", number, *MULTIPLIER_RANGE)
-                for name, number in _table(key, value).items()
-            }
+            full[key] |= _multipliers(key, value)
         elif key != "base":
             full[key] = _single(key, value)
     _keep_one_commission(full, options)
@@ -66,7 +69,7 @@ def differences(full: Mapping[str, Any], other: Mapping[str, Any]) -> dict[str, 
     """The options that turn `other` into `full`; both are in normal form."""
     return {
         key: {name: entry for name, entry in value.items() if entry != other[key][name]}
-        if isinstance(value, dict)
+        if key in MERGED
         else deepcopy(value)
         for key, value in full.items()
         if value != other[key]
@@ -94,6 +97,8 @@ def _single(key: str, value: object) -> object:
         return _number(key, value, HIGHEST_COMMISSION)
     if key == "commission_bands":
         return _bands(value)
+    if key == "bet_kinds":
+        return _bet_kinds(value)
     if key == "tolerance":
         return _number(key, value, HIGHEST_TOLERANCE)
     if not isinstance(value, bool):
@@ -114,6 +119,37 @@ def _specials(value: object) -> list[str]:
     if len(set(keys)) != len(keys):
         raise _invalid("specials", ", ".join(keys), Message("a list that names each type once"))
     return keys
+
+
+def _multipliers(key: str, value: object) -> dict[str, int]:
+    return {
+        name: _whole(f"{key}.{name}", number, *MULTIPLIER_RANGE)
+        for name, number in _table(key, value, CLASSIC_OPTIONS["multipliers"]).items()
+    }
+
+
+def _bet_kinds(value: object) -> dict[str, dict[str, int]]:
+    key = "bet_kinds"
+    if not isinstance(value, Mapping) or len(value) > MOST_BET_KINDS:
+        wanted = Message("a table of up to %(most)s multiplier tables, by name", most=MOST_BET_KINDS)
+        raise _invalid(key, value, wanted)
+    for name in value:
+        if not _is_kind_name(name):
+            wanted = Message(
+                "keyed by names of 1 to %(most)s characters, without outer spaces", most=LONGEST_KIND
+            )
+            raise _invalid(key, name, wanted)
+    return {name: _multipliers(f"{key}.{name}", table) for name, table in value.items()}
+
+
+def _is_kind_name(name: object) -> bool:
+    """Whether a bet could name it: text from a round is read without outer spaces, and in NFC."""
+    return (
+        isinstance(name, str)
+        and 0 < len(name) <= LONGEST_KIND
+        and name.isprintable()
+        and name == unicodedata.normalize("NFC", name.strip())
+    )
 
 
 def _bands(value: object) -> list[dict[str, str]]:
@@ -155,7 +191,7 @@ def _ties(value: object) -> dict[str, str]:
         return {name: rule for name in CLASSIC_OPTIONS["ties"] if name not in TYPES_WITH_SETS}
     return {
         name: _choice(f"ties.{name}", rule, TIE_RULES if name in TYPES_WITH_SETS else without_sets)
-        for name, rule in _table("ties", value).items()
+        for name, rule in _table("ties", value, CLASSIC_OPTIONS["ties"]).items()
     }
 
 
@@ -167,12 +203,12 @@ def _require_a_winner(full: Mapping[str, Any]) -> None:
             raise _invalid(f"ties.{name}", rule, wanted)
 
 
-def _table(key: str, value: object) -> Mapping[str, object]:
+def _table(key: str, value: object, names: Collection[str]) -> Mapping[str, object]:
     if not isinstance(value, Mapping):
         raise _invalid(key, value, Message("a table by hand type"))
     for name in value:
-        if name not in CLASSIC_OPTIONS[key]:
-            raise _unknown_key(f"{key}.{name}", [f"{key}.{known}" for known in CLASSIC_OPTIONS[key]])
+        if name not in names:
+            raise _unknown_key(f"{key}.{name}", [f"{key}.{known}" for known in names])
     return value
 
 

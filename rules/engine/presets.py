@@ -45,6 +45,8 @@ CLASSIC_OPTIONS: dict[str, Any] = {
     "banker_cap": "net",
     "remainder": "seat_order",
     "tolerance": "0.00",
+    "commission_on": "net",
+    "bet_kinds": {},
 }
 
 PRESETS: dict[str, dict[str, Any]] = {

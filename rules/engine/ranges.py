@@ -44,6 +44,13 @@ def exactly(amount: int) -> Range:
     return Range(amount, amount)
 
 
+def sum_of(first: Range, second: Range) -> Range:
+    return Range(
+        None if first.low is None or second.low is None else first.low + second.low,
+        None if first.high is None or second.high is None else first.high + second.high,
+    )
+
+
 def other_side_of(ranges: Iterable[Range]) -> Range:
     """The result of whoever pays these gains and collects these losses."""
     low: int | None = 0

@@ -14,7 +14,7 @@ from rules.engine.card_codes import CardCodes, read_card_codes
 from rules.engine.cards import Hand
 from rules.engine.classify import check_deck
 from rules.engine.errors import REFUSAL_CODES, AmbiguousError, CardError, RulesError
-from rules.engine.messages import Message, quote
+from rules.engine.messages import Message, listing, quote
 from rules.engine.notation import parse_hand
 from rules.engine.rule_set import RuleSet
 from rules.engine.table import table_faults
@@ -22,6 +22,8 @@ from rules.engine.values import read_role, read_text, read_whole
 
 MOST_REMEMBERED = 20_000
 LONGEST_REMEMBERED = 100
+# A list far longer than any table is refused without being read.
+MOST_HANDS_READ = 100
 
 NO_CARDS = tuple.__new__(Hand)
 # An unreadable field takes this value while the rest is checked, so that it is not also reported missing.
@@ -66,6 +68,9 @@ class Fault(NamedTuple):
     option: str | None = None
     # The hand's position, counted from 0 in the order in which the hands arrived.
     hand: int | None = None
+    # In a round of shared hands, the bettor's position, and the position of the bet among theirs.
+    bettor: int | None = None
+    bet: int | None = None
 
     @classmethod
     def of(cls, error: RulesError, field: str | None, hand: int | None = None) -> "Fault":
@@ -75,6 +80,9 @@ class Fault(NamedTuple):
     @property
     def attr(self) -> str | None:
         """The fault's place as the API's errors name it, such as `hands.1.cards`."""
+        if self.bettor is not None:
+            bet = "" if self.bet is None else f".bets.{self.bet}"
+            return f"bettors.{self.bettor}{bet}" + (f".{self.field}" if self.field else "")
         if self.hand is None:
             return self.field
         return f"hands.{self.hand}.{self.field}" if self.field else f"hands.{self.hand}"
@@ -82,6 +90,11 @@ class Fault(NamedTuple):
     @property
     def place(self) -> Message | str | None:
         """The fault's place in words, for a person to read."""
+        if self.bettor is not None:
+            parts: list[Message | str] = [Message("bettor %(number)s", number=self.bettor + 1)]
+            if self.bet is not None:
+                parts.append(Message("bet %(number)s", number=self.bet + 1))
+            return listing([*parts, self.field] if self.field else parts)
         if self.hand is None:
             return self.field
         if self.field:
@@ -151,11 +164,11 @@ def read_fields(
                     fields[name] = read
             except RulesError as error:
                 is_empty = isinstance(error, CardError) and value == []
-                faults.append(_missing(name, position) if is_empty else Fault.of(error, name, position))
+                faults.append(missing_field(name, position) if is_empty else Fault.of(error, name, position))
                 fields[name] = _STAND_INS.get(name)
     for name in required:
         if name not in fields:
-            faults.append(_missing(name, position))
+            faults.append(missing_field(name, position))
     return fields
 
 
@@ -173,11 +186,17 @@ def read_hands(
 ) -> list[DraftHand]:
     """Read a round's hands, in the order given, and check that they can have met at one table."""
     if data in (None, "", []):
-        faults.append(_missing("hands"))
+        faults.append(missing_field("hands"))
         return []
     if not isinstance(data, list) or not all(isinstance(hand, dict) for hand in data):
         cause = Message("This must be a list of objects, one for each hand.")
         faults.append(Fault("malformed", cause, "hands"))
+        return []
+    if len(data) > MOST_HANDS_READ:
+        cause = Message(
+            "A round has 2 to %(most)s hands, not %(count)s.", most=rules.most_hands, count=len(data)
+        )
+        faults.append(Fault("seat_count", cause, "hands"))
         return []
     if card_codes:
         readers = {**readers, "cards": FieldReader(functools.partial(parse_hand, codes=card_codes))}
@@ -205,5 +224,5 @@ def _hand_faults(hands: list[DraftHand], rules: RuleSet) -> Iterator[Fault]:
                 yield Fault.of(error, "cards", position)
 
 
-def _missing(field: str, hand: int | None = None) -> Fault:
+def missing_field(field: str, hand: int | None = None) -> Fault:
     return Fault("missing_field", Message("This is required, but missing or empty."), field, hand=hand)

@@ -1,6 +1,8 @@
 import hashlib
 import json
+from collections.abc import Mapping
 from functools import cache, lru_cache
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from rules.engine.amounts import parse_amount
@@ -37,6 +39,7 @@ class RuleSet:
         self.deck: str = full["deck"]
         self.play: str = full["play"]
         self.commission_from: str = full["commission_from"]
+        self.commission_on: str = full["commission_on"]
         self.cap: str = full["cap"]
         self.cap_wins: bool = full["cap_wins"]
         self.banker_cap: str = full["banker_cap"]
@@ -62,6 +65,13 @@ class RuleSet:
         self.strengths = tuple(self.ladder.index(kind) if kind in self.ladder else -1 for kind in TYPES)
         self.ties: tuple[str, ...] = tuple(full["ties"][kind.tie_key] for kind in TYPES)
         self.multipliers: tuple[int, ...] = tuple(full["multipliers"][kind.key] for kind in TYPES)
+        # Each kind of bet's multipliers, by hand type. A bet without a kind is paid by `multipliers`.
+        self.bet_kinds: Mapping[str, tuple[int, ...]] = MappingProxyType(
+            {
+                name: tuple(table.get(kind.key, self.multipliers[kind]) for kind in TYPES)
+                for name, table in sorted(full["bet_kinds"].items())
+            }
+        )
         self.suit_strengths = tuple(self.suit_order.index(suit) for suit in SUITS)
         self.type_rules = TypeRules(*(getattr(self, option) for option in TypeRules._fields))
         self.type_table = type_table_for(self.type_rules)

@@ -1,0 +1,222 @@
+"""Reads the bettors of a round of shared hands, and checks that they can have backed its boxes.
+
+In such a round the banker's hand meets a few boxes, which are hands without a player, and any number of
+bettors put points on those boxes.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from rules.engine.amounts import parse_amount
+from rules.engine.messages import Message, listing, quote
+from rules.engine.reading import DraftHand, Fault, FieldReader, FieldReaders, missing_field, read_fields
+from rules.engine.rule_set import RuleSet
+from rules.engine.values import read_text, read_whole, read_yes_no
+
+MOST_BETTORS = 5_000
+# In the whole round. Some servers log every chip as a bet of its own.
+MOST_BETS = 100_000
+# One mistake is often repeated for every bettor, and a few examples of it say as much as thousands.
+MOST_FAULTS_OF_A_CODE = 10
+
+_BOX_HAS_NO = ("player", "bet", "paid", "tax")
+
+
+class Bet(NamedTuple):
+    """Points on one box. `seat` is the box's place among the hands, from 1."""
+
+    seat: int
+    # Hundredths. None where a partial round does not give the amount.
+    bet: int | None
+    # One of the rules' `bet_kinds`, or empty for an ordinary bet.
+    kind: str = ""
+
+
+@dataclass(slots=True)
+class DraftBettor:
+    """What the game said of one bettor. Amounts are hundredths, and None where it said nothing."""
+
+    player: str = ""
+    display_name: str = ""
+    robot: bool | None = None
+    # Empty where a partial round does not give them.
+    bets: tuple[Bet, ...] = ()
+    balance: int | None = None
+    paid: int | None = None
+    tax: int | None = None
+
+
+class BettorReaders(NamedTuple):
+    bettor: FieldReaders
+    bet: FieldReaders
+
+
+def bettor_readers(read_amount: Callable[[Any], int] = parse_amount) -> BettorReaders:
+    text, amount = FieldReader(read_text), FieldReader(read_amount)
+    return BettorReaders(
+        bettor={
+            **dict.fromkeys(("player", "display_name"), text),
+            **dict.fromkeys(("balance", "paid", "tax"), amount),
+            "robot": FieldReader(read_yes_no),
+        },
+        bet={"seat": FieldReader(read_whole), "bet": amount, "kind": text},
+    )
+
+
+def is_shared(data: Mapping[str, object]) -> bool:
+    """Whether a round has shared hands. An empty `bettors` beside seated players does not make it so."""
+    bettors, hands = data.get("bettors"), data.get("hands")
+    if bettors == [] and isinstance(hands, list):
+        return sum(
+            isinstance(hand, dict) and hand.get("player") not in (None, "") for hand in hands
+        ) < 2 and (all(isinstance(hand, dict) and hand.get("bet") in (None, "") for hand in hands))
+    return bettors not in (None, "", [])
+
+
+def read_bettors(
+    data: object,
+    readers: BettorReaders,
+    faults: list[Fault],
+    *,
+    hands: Sequence[DraftHand],
+    rules: RuleSet,
+    bid: int = 1,
+    partial: bool = False,
+    named: bool = True,
+) -> list[DraftBettor]:
+    """Read `bettors`, in the order given. `hands` come from `read_hands`, still in the order given.
+
+    In a `partial` round a bettor may lack `player` or `bets`, and a bet its amount. Unless the bettors must
+    be `named`, they may lack `player` in a whole round too.
+    """
+    if not isinstance(data, list) or not all(isinstance(bettor, dict) for bettor in data):
+        cause = Message("This must be a list of objects, one for each bettor.")
+        faults.append(Fault("malformed", cause, "bettors"))
+        return []
+    if too_many := _past_the_limits(data):
+        faults.append(Fault("too_long", too_many, "bettors"))
+        return []
+    faults += _table_faults(hands, rules, bid)
+
+    required = ("player",) if named and not partial else ()
+    banker = next((hand.player for hand in hands if hand.banker), "")
+    bettors, players, counts = [], set[str](), Counter[str]()
+    for position, given in enumerate(data):
+        found: list[Fault] = []
+        bettor = DraftBettor(**read_fields(given, readers.bettor, required, found))
+        if given.get("bets") not in (None, "", []):
+            bettor.bets = _read_bets(given["bets"], readers.bet, found, hands, rules, partial)
+        elif not partial:
+            found.append(missing_field("bets"))
+        if bettor.player and (bettor.player == banker or bettor.player in players):
+            found.append(_listed_twice(bettor.player, is_banker=bettor.player == banker))
+        players.add(bettor.player)
+        bettors.append(bettor)
+        for fault in found:
+            counts[fault.code] += 1
+            if counts[fault.code] <= MOST_FAULTS_OF_A_CODE:
+                faults.append(fault._replace(bettor=position))
+    return bettors
+
+
+def bet_faults(bet: Bet, bankers: Sequence[bool], rules: RuleSet) -> Iterator[Fault]:
+    """`bankers` says of each hand in turn whether it is the banker's."""
+    if bet.bet is not None and bet.bet <= 0:
+        yield Fault("bad_amount", Message("A bet must be above zero."), "bet")
+    if not 1 <= bet.seat <= len(bankers):
+        cause = Message(
+            "A bet's seat is its box's place among the hands, from 1 to %(count)s, not %(seat)s.",
+            count=len(bankers),
+            seat=bet.seat,
+        )
+        yield Fault("bad_value", cause, "seat")
+    elif bankers[bet.seat - 1]:
+        cause = Message("Seat %(seat)s is the banker's, and nobody can bet on it.", seat=bet.seat)
+        yield Fault("bad_value", cause, "seat")
+    if bet.kind and bet.kind not in rules.bet_kinds:
+        if rules.bet_kinds:
+            cause = Message(
+                "These rules have no kind of bet called %(kind)s. They have %(kinds)s.",
+                kind=quote(bet.kind),
+                kinds=listing(rules.bet_kinds),
+            )
+        else:
+            cause = Message(
+                "These rules have no bet_kinds, so a bet cannot be %(kind)s.", kind=quote(bet.kind)
+            )
+        yield Fault("bad_value", cause, "kind")
+
+
+def no_banker_fault() -> Fault:
+    return Fault("bad_value", Message("Shared hands need a banker, and these rules have none."), "bettors")
+
+
+def _past_the_limits(data: list[dict[str, object]]) -> Message | None:
+    if len(data) > MOST_BETTORS:
+        return Message(
+            "A round has up to %(most)s bettors, not %(count)s.",
+            most=f"{MOST_BETTORS:,}",
+            count=f"{len(data):,}",
+        )
+    count = sum(len(bets) for bettor in data if isinstance(bets := bettor.get("bets"), list))
+    if count > MOST_BETS:
+        return Message(
+            "A round has up to %(most)s bets, not %(count)s.", most=f"{MOST_BETS:,}", count=f"{count:,}"
+        )
+    return None
+
+
+def _table_faults(hands: Sequence[DraftHand], rules: RuleSet, bid: int) -> Iterator[Fault]:
+    if not rules.has_banker:
+        yield no_banker_fault()
+    elif bid != 1:
+        yield Fault("bad_value", Message("A round of shared hands has no bid."), "bid")
+    # Until one banker is marked, the banker's hand cannot be told from a box.
+    has_boxes = sum(hand.banker for hand in hands) == 1
+    for position, hand in enumerate(hands):
+        if hand.seat not in (-1, position + 1):
+            cause = Message(
+                "With bettors, a hand's seat is its place in the list: %(place)s, not %(seat)s.",
+                place=position + 1,
+                seat=hand.seat,
+            )
+            yield Fault("bad_value", cause, "seat", hand=position)
+        for field in _BOX_HAS_NO if has_boxes and not hand.banker else ():
+            if getattr(hand, field) not in (None, ""):
+                cause = Message("With bettors, this belongs to a bettor and not to the box that they back.")
+                yield Fault("bad_value", cause, field, hand=position)
+
+
+def _read_bets(
+    data: object,
+    readers: FieldReaders,
+    faults: list[Fault],
+    hands: Sequence[DraftHand],
+    rules: RuleSet,
+    partial: bool,
+) -> tuple[Bet, ...]:
+    if not isinstance(data, list) or not all(isinstance(bet, dict) for bet in data):
+        faults.append(
+            Fault("malformed", Message("This must be a list of objects, one for each bet."), "bets")
+        )
+        return ()
+    bankers, bets = [hand.banker for hand in hands], []
+    for position, given in enumerate(data):
+        found: list[Fault] = []
+        fields = read_fields(given, readers, ("seat",) if partial else ("seat", "bet"), found)
+        bets.append(Bet(fields.get("seat", -1), fields.get("bet"), fields.get("kind") or ""))
+        if hands and not found:
+            found += bet_faults(bets[-1], bankers, rules)
+        if found:
+            faults += [fault._replace(bet=position) for fault in found]
+    return tuple(bets)
+
+
+def _listed_twice(player: str, *, is_banker: bool) -> Fault:
+    if is_banker:
+        cause = Message("%(player)s is the banker, and so cannot bet.", player=quote(player))
+    else:
+        cause = Message("%(player)s is listed twice. Give all their bets together.", player=quote(player))
+    return Fault("duplicate_player", cause, "player")
