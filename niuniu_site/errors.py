@@ -69,6 +69,10 @@ def unavailable(request: HttpRequest, error: BaseException | None) -> HttpRespon
         # Cleaning up after an outage tends to fail too, with an error of its own.
         return unavailable(request, error.__context__)
     logger.error("Unavailable: %s", error)
+    return try_later(request, code, detail)
+
+
+def try_later(request: HttpRequest, code: str, detail: str) -> HttpResponse:
     response = error_response(request, 503, code, _("Not available just now"), detail)
     response["Retry-After"] = RETRY_SECONDS
     return response

@@ -18,24 +18,43 @@ from rules.engine.messages import Message
 
 OLD = "sqlite"
 SEAL = "moved_to_postgresql"
+TARGET_TABLE = "moved_to"
 MOVED = "these records have moved to PostgreSQL: set DATABASE_URL"
 ROWS_AT_A_TIME = 2000
 
 
 def move_from(file: Path, report: Callable[[str, int], None]) -> None:
-    """Copy everything in one transaction. `report` is told each table and its number of rows."""
-    with _locked(file) as old:
+    """Copy everything in one transaction. `report` is told each table and its number of rows.
+
+    The file is sealed before the copy is committed, so there is no moment at which both take records.
+    A move that was cut short at any point is finished by running it again.
+    """
+    with transaction.atomic(), _locked(file) as old:
+        _execute([f"LOCK TABLE {_table_names()}"])
+        if (target := _sealed_for(old)) and target != _target():
+            message = Message(
+                "These records were already moved to %(target)s. A second copy would fork the log.",
+                target=target,
+            )
+            raise RulesError("conflict", message)
+        if any(model._default_manager.exists() for model in (LogEntry, User, ApiKey)):
+            if target and _has_arrived():
+                return
+            message = Message(
+                "The PostgreSQL database already holds records, users or keys. Use an empty one."
+            )
+            raise RulesError("conflict", message)
         executor = MigrationExecutor(old)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             message = Message("The SQLite file is from an older version. Run migrate without DATABASE_URL.")
             raise RulesError("bad_value", message)
-        with transaction.atomic():
-            _make_room()
-            for model in _tables():
-                report(model._meta.db_table, _copy(model))
-            _execute(connection.ops.sequence_reset_sql(no_style(), _tables()))
+        _make_room()
+        for model in _tables():
+            report(model._meta.db_table, _copy(model))
+        _execute(connection.ops.sequence_reset_sql(no_style(), _tables()))
+        # Whatever could make the commit fail has to do so before the seal.
+        _execute(["SET CONSTRAINTS ALL IMMEDIATE", f"ANALYZE {_table_names()}"])
         _seal(old)
-    _execute(["ANALYZE"])
 
 
 def _tables() -> list[type[models.Model]]:
@@ -56,20 +75,31 @@ def _locked(file: Path) -> Iterator[DatabaseWrapper]:
         del connections[OLD]
 
 
+def _table_names() -> str:
+    return ", ".join(connection.ops.quote_name(model._meta.db_table) for model in _tables())
+
+
+def _target() -> str:
+    info = connection.connection.info
+    return f"{info.host}:{info.port}/{info.dbname}"
+
+
+def _has_arrived() -> bool:
+    """Whether PostgreSQL holds each of the file's logs. It may have added to them since."""
+    sizes = dict(Checkpoint.objects.values_list("origin", "size"))
+    old_sizes = Checkpoint.objects.using(OLD).values_list("origin", "size")
+    return all(sizes.get(origin, -1) >= size for origin, size in old_sizes)
+
+
 def _make_room() -> None:
     """Clear what migrating put there: a default source with a log of its own, groups, content types."""
-    names = ", ".join(connection.ops.quote_name(model._meta.db_table) for model in _tables())
-    _execute([f"LOCK TABLE {names}"])
-    if any(model._default_manager.exists() for model in (LogEntry, User, ApiKey)):
-        message = Message("The PostgreSQL database already holds records, users or keys. Use an empty one.")
-        raise RulesError("conflict", message)
     drop_guards(connection)
-    _execute([f"TRUNCATE {names}"])
+    _execute([f"TRUNCATE {_table_names()}"])
     install_guards(connection)
 
 
 def _copy(model: type[models.Model]) -> int:
-    """Tables may come in any order, because foreign keys are checked at the commit."""
+    """Tables may come in any order, because foreign keys are checked at the end."""
     fields = model._meta.local_concrete_fields
     quote, target = connection.ops.quote_name, connections["default"]
     columns = ", ".join(quote(str(field.column)) for field in fields)
@@ -94,6 +124,15 @@ def _seal(old: DatabaseWrapper) -> None:
             f"CREATE TRIGGER IF NOT EXISTS {SEAL} BEFORE UPDATE ON {Checkpoint._meta.db_table} "
             f"BEGIN SELECT RAISE(ABORT, '{MOVED}'); END"
         )
+        cursor.execute(f"CREATE TABLE IF NOT EXISTS {TARGET_TABLE} AS SELECT %s AS target", [_target()])
+
+
+def _sealed_for(old: DatabaseWrapper) -> str | None:
+    """The database that a move of this file has been made to, or begun to."""
+    if TARGET_TABLE not in old.introspection.table_names():
+        return None
+    with old.cursor() as cursor:
+        return str(cursor.execute(f"SELECT target FROM {TARGET_TABLE}").fetchone()[0])
 
 
 def _execute(statements: list[str]) -> None:

@@ -1,23 +1,21 @@
-"""The production server: gunicorn, or waitress where there is none (Windows)."""
+"""The server's processes. Gunicorn forks and watches them; on Windows, which cannot fork, there is one."""
 
 import ctypes
 import errno
+import os
 import signal
 import socket
 import sys
-import threading
 import time
 from importlib.util import find_spec
-from typing import Any
+from threading import Event
 from wsgiref.types import WSGIApplication
 
 from django.db import connections
 
-from niuniu_site.logs import RedactingFormatter
+from niuniu_site.connections import GRACE_SECONDS, THREADS, serve
 from niuniu_site.worker import WorkerKeeper
 
-THREADS = 8
-GRACE_SECONDS = 10
 _PR_SET_PDEATHSIG = 1
 
 
@@ -41,30 +39,32 @@ def run(application: WSGIApplication, listener: socket.socket, workers: int) -> 
     if find_spec("gunicorn"):
         _run_gunicorn(application, listener, workers)
     else:
-        _run_waitress(application, listener, workers)
+        _run_alone(application, listener, workers)
 
 
 def _run_gunicorn(application: WSGIApplication, listener: socket.socket, workers: int) -> None:
     from gunicorn.app.base import BaseApplication
     from gunicorn.arbiter import Arbiter
+    from gunicorn.workers.base import Worker
+
+    class WebWorker(Worker):  # type: ignore[misc]
+        def run(self) -> None:
+            _die_with_parent()
+            serve(application, self.sockets[0].sock, threads=THREADS, go_on=self.go_on)
+
+        def go_on(self) -> bool:
+            self.notify()
+            return bool(self.alive and self.ppid == os.getppid())
 
     options = {
         "bind": f"fd://{listener.detach()}",
         "workers": workers,
-        # A threaded worker's timeout is not a request's, so an export may stream for as long as it takes.
-        "worker_class": "gthread",
-        "threads": THREADS,
+        "worker_class": WebWorker,
+        # This limits a process that has stopped turning, not a request, so an export may take its time.
         "timeout": 120,
         "graceful_timeout": GRACE_SECONDS,
-        # Longer than a proxy keeps an idle connection, so that we never close one that it is about to use.
-        "keepalive": 75,
-        "limit_request_line": 8190,
         "loglevel": "warning",
         "control_socket_disable": True,
-        # Django alone decides which proxy headers count.
-        "forwarded_allow_ips": "",
-        "on_starting": _redact_logs,
-        "post_fork": _die_with_parent,
     }
 
     class Server(BaseApplication):  # type: ignore[misc]
@@ -86,21 +86,19 @@ def _run_gunicorn(application: WSGIApplication, listener: socket.socket, workers
     Master(Server()).run()
 
 
-def _redact_logs(arbiter: Any) -> None:
-    # Gunicorn quotes a request that it cannot read or answer, and a link's token is in its path.
-    for handler in arbiter.log.error_log.handlers:
-        handler.setFormatter(RedactingFormatter())
-
-
-def _die_with_parent(arbiter: Any, worker: Any) -> None:
+def _die_with_parent() -> None:
     # Elsewhere a worker notices by itself, but only leaves once its requests are done.
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def _run_waitress(application: WSGIApplication, listener: socket.socket, workers: int) -> None:
-    from waitress import serve
+def _run_alone(application: WSGIApplication, listener: socket.socket, workers: int) -> None:
+    keeper, stopped = WorkerKeeper(), Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_frame: stopped.set())
 
-    threading.Thread(target=WorkerKeeper().run_forever, daemon=True).start()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    serve(application, sockets=[listener], threads=THREADS * workers, clear_untrusted_proxy_headers=False)
+    def go_on() -> bool:
+        keeper.keep_running()
+        return not stopped.is_set()
+
+    serve(application, listener, threads=THREADS * workers, go_on=go_on)

@@ -46,12 +46,14 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
+    # Before the next one, which reads a form's body.
+    "niuniu_site.limits.BodyLimitMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "niuniu_site.limits.BodyLimitMiddleware",
     "niuniu_site.limits.AnonymousLimitMiddleware",
+    "niuniu_site.limits.DownloadLimitMiddleware",
     "niuniu_site.errors.UnavailableMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
@@ -140,9 +142,17 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
+# A link's token is in its page's address, which a browser would otherwise repeat in every later request.
+SECURE_REFERRER_POLICY = "strict-origin"
+
+# Limits
+CLIENT_TIMEOUT = environment.count("NIUNIU_CLIENT_TIMEOUT") or 75
+# For each process, which has eight threads.
+DOWNLOADS_AT_ONCE = 4
 ANONYMOUS_RATE = environment.text("NIUNIU_ANONYMOUS_RATE") or "600/minute"
+# The largest body from a stranger, from anyone else, and as an operator's upload.
+LARGEST_ANONYMOUS_BODY = 256 * 1024
 DATA_UPLOAD_MAX_MEMORY_SIZE = 5 * 1024 * 1024
-# The largest file that an operator may upload. `BodyLimitMiddleware` holds every request to these two limits.
 LARGEST_UPLOAD = 100 * 1024 * 1024
 LARGEST_UNPACKED_UPLOAD = 1024 * 1024 * 1024
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000

@@ -11,8 +11,12 @@ from django.utils import translation
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.settings import spectacular_settings
+from drf_spectacular.utils import extend_schema
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.renderers import BaseRenderer
+from rest_framework.request import Request
 
 from rounds.actor import actor_for
 from rounds.models import Source
@@ -32,25 +36,27 @@ def health(request: HttpRequest) -> HttpResponse:
 
 
 @cache
-def _api_document() -> Any:
+def _api_document(renderer: type[BaseRenderer]) -> Any:
+    """Anyone may ask for the OpenAPI document, and it is slow both to generate and to write out."""
     with translation.override("en"):
-        return SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
-
-
-class GeneratedOnce(SchemaGenerator):
-    """Caches the OpenAPI document, which anyone may ask for and which is slow to generate."""
-
-    def get_schema(self, request: Any = None, public: bool = False) -> Any:
-        return _api_document()
+        document = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+        return renderer().render(document, renderer_context={})
 
 
 class ApiSchema(SpectacularAPIView):
     authentication_classes = ()
     content_negotiation_class = DefaultContentNegotiation  # YAML or JSON, as asked
-    generator_class = GeneratedOnce
 
-    def _get_version_parameter(self, request: Any) -> None:
-        """There is one version. The stock view copies `?version=` into a header."""
+    @extend_schema(exclude=True)
+    def get(self, request: Request, *args: Any, **kwargs: Any) -> HttpResponse:
+        renderer = request.accepted_renderer
+        return HttpResponse(
+            _api_document(type(renderer)),
+            content_type=f"{renderer.media_type}; charset=utf-8",
+            headers={
+                "Content-Disposition": f'inline; filename="{spectacular_settings.TITLE}.{renderer.format}"'
+            },
+        )
 
 
 # Swagger UI styles itself inline. Its script is a file of its own, so scripts stay restricted.

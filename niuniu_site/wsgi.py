@@ -1,4 +1,4 @@
-"""The WSGI application."""
+"""The WSGI application, for `serve` and for any other web server."""
 
 import os
 from collections.abc import Iterable

@@ -16,6 +16,11 @@ import pytest
 from niuniu_site.tests.processes import PATIENCE, file_limit
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
 @contextmanager
 def new_database(server_url):
     name = f"niuniu_test_{secrets.token_hex(6)}"
@@ -41,8 +46,7 @@ class Cluster:
         self.folder = Path(tempfile.mkdtemp(prefix="niuniu-postgres-"))
         if self.user:
             shutil.chown(self.folder, self.user)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         self.url = f"postgres://postgres@127.0.0.1:{self.port}/postgres"
         # Small log segments, so that a limit on files stops a table before it stops the whole server.
         self._run(

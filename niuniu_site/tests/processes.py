@@ -9,8 +9,10 @@ import sys
 from contextlib import closing
 from http.client import HTTPConnection
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 import psycopg
+import requests
 from django.conf import settings
 
 from niuniu_site.data_folder import CHECKOUT
@@ -93,8 +95,8 @@ class Site:
             return psycopg.connect(self.database_url)
         return sqlite3.connect(self.folder / "niuniu.sqlite3", timeout=timeout)
 
-    def serve(self, *arguments, port=0, **options):
-        return Server(self, "serve", "--port", port, "--workers", 2, *arguments, **options)
+    def serve(self, *arguments, command="serve", port=0, **options):
+        return Server(self, command, "--port", port, "--workers", 2, *arguments, **options)
 
     def close(self):
         for process in self.processes:
@@ -136,3 +138,25 @@ class Server:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+
+class Visitor:
+    """Someone who is signed in to a server, and fills in its forms as a browser would."""
+
+    def __init__(self, server, username, password):
+        self.site, self.session = f"http://{server.host}:{server.port}/", requests.Session()
+        self.session.trust_env = False
+        self.get("/accounts/login/")
+        self.post("/accounts/login/", {"username": username, "password": password})
+
+    def get(self, path, **headers):
+        return self._ask("GET", path, headers=headers)
+
+    def post(self, path, form, files=None):
+        token = {"csrfmiddlewaretoken": self.session.cookies["csrftoken"]}
+        return self._ask("POST", path, data=form | token, files=files)
+
+    def _ask(self, method, path, **options):
+        answer = self.session.request(method, urljoin(self.site, path), timeout=PATIENCE, **options)
+        answer.raise_for_status()
+        return answer

@@ -13,6 +13,8 @@ from niuniu_site.settings import *  # noqa: E402, F403
 from niuniu_site.settings import DATA_DIR, DATABASES  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Tests leave downloads unread.
+DOWNLOADS_AT_ONCE = 1000
 WHITENOISE_AUTOREFRESH = True
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, not memory, so that threads get real locking.

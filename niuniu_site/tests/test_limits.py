@@ -20,6 +20,9 @@ OPEN_TO_ANYONE = [
     "/api/schema/",
     "/api/v1/rule-sets/",
     "/api/v1/log/default/checkpoint",
+    "/api/v1/rounds/",
+    "/api/v1/no-such-route/",
+    "/no-such-page/",
 ]
 
 
@@ -60,6 +63,13 @@ def test_other_addresses_keys_users_and_the_health_check_go_on(api, make_user):
 def test_signed_in_users_are_not_limited_where_strangers_are(client_of, method, url):
     send = getattr(client_of("ann", "Auditors"), method)
     assert [send(url).status_code for _ in range(3)] == [200, 200, 200]
+
+
+def test_wrong_keys_use_up_the_allowance_but_never_lock_out_a_right_one(api):
+    wrong = [api.get("/api/v1/rounds/", HTTP_AUTHORIZATION="Bearer guess") for _ in range(3)]
+    assert [answer.status_code for answer in wrong] == [401, 401, 429]
+    paths = ["rounds/", "rounds/99/", "no-such-route/", "rule-sets/"]
+    assert [api.get(f"/api/v1/{path}").status_code for path in paths] == [200, 404, 404, 200]
 
 
 def test_trying_many_usernames_is_limited_too(client, settings):
@@ -106,6 +116,14 @@ def test_only_an_operator_may_send_a_large_file(client_of):
     operator = client_of("olga", "Operators")
     assert upload(operator, "/healthz", 100).status_code == 405
     assert "100 MB" in upload(operator, "/imports/", 106).text
+
+
+def test_a_stranger_may_send_less_than_the_holder_of_a_key(api, client):
+    body = '{"cards": "3C 8D 9D JS KH"}' + " " * MEGABYTE
+    answers = [who.post("/api/v1/classify/", body, content_type="application/json") for who in (client, api)]
+    assert [answer.status_code for answer in answers] == [413, 200]
+    assert "256 KB" in answers[0].text
+    assert upload(Client(enforce_csrf_checks=True), "/verify/", 1).status_code == 413
 
 
 def test_a_large_body_is_refused_in_the_apis_shape(api):

@@ -2,6 +2,7 @@ import json
 import re
 import signal
 import socket
+import time
 
 import pytest
 from django.contrib.auth.models import User
@@ -23,15 +24,23 @@ def test_from_a_first_start_to_a_clean_stop(site):
     assert [first.ask("/").status for _ in range(40)].count(200) == 20
 
     with socket.create_connection((first.host, first.port)) as connection:
-        connection.sendall(b"GET /links/ThisStandsInForAToken/\r\n\r\n")
+        connection.sendall(b"GET /links/ThisStandsInForAToken/ and more\r\n\r\n")
         assert b" 400 " in connection.recv(100)
-    assert "/links/[hidden]/" in first.log.read_text()
+    assert "ThisStandsInForAToken" not in first.log.read_text()
 
     taken = site.run("serve", "--port", first.port)
     assert (taken.returncode, taken.stdout) == (2, "")
     assert f"port {first.port}: Address already in use" in taken.stderr
 
-    first.process.send_signal(signal.SIGTERM)
+    # A request that has begun is still answered after the signal to stop.
+    with socket.create_connection((first.host, first.port)) as connection:
+        connection.sendall(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\nGET /healthz HTTP/1.1\r\n")
+        received = connection.makefile("rb")
+        assert b"ok\n" in received
+        first.process.send_signal(signal.SIGTERM)
+        time.sleep(1.5)
+        connection.sendall(b"Host: localhost\r\n\r\n")
+        assert b" 200 " in received.readline()
     assert first.process.wait(30) == 0
     assert "Traceback" not in first.log.read_text()
 
@@ -42,13 +51,33 @@ def test_from_a_first_start_to_a_clean_stop(site):
     assert second.process.wait(30) == 0
 
 
-def test_waitress_serves_where_there_is_no_gunicorn(sqlite_site, tmp_path):
+def test_one_process_serves_where_there_is_no_gunicorn(sqlite_site, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['gunicorn'] = None")
     server = sqlite_site.serve(PYTHONPATH=str(tmp_path)).ready()
-    answer = server.ask("/healthz")
-    assert (answer.status, answer.headers["Server"]) == (200, "waitress")
+    assert server.ask("/healthz").status == 200
     server.process.terminate()
     assert server.process.wait(30) == 0
+
+
+KILLED_AS_IT_MIGRATES = """
+import os
+from django.core.management import call_command
+from django.db import connection
+
+def kill(execute, sql, parameters, *rest):
+    if sql.startswith('INSERT INTO "django_migrations"') and "rounds" in parameters:
+        os.kill(os.getpid(), 9)
+    return execute(sql, parameters, *rest)
+
+with connection.execute_wrapper(kill):
+    call_command("migrate")
+"""
+
+
+def test_a_first_migrate_that_was_killed_is_run_again(site):
+    assert site.run("shell", "-c", KILLED_AS_IT_MIGRATES).returncode == -signal.SIGKILL
+    site.output("migrate")
+    assert site.audited_rounds() == 0
 
 
 @pytest.mark.parametrize("option", [("--port", 70000), ("--workers", 0)])

@@ -9,14 +9,18 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import connection
+from psycopg.conninfo import make_conninfo
+from psycopg.pq import Conninfo
 
-from rounds.models import OpenDeal
+from rounds.models import Checkpoint, OpenDeal
 from rounds.proofs.keys import create_once, flush_to_disk
 from rules import RulesError
 from rules.engine.messages import Message
 
 SQLITE_FILE = "niuniu.sqlite3"
 POSTGRESQL_FILE = "niuniu.pgdump"
+# The options that PostgreSQL's own programs know. Django adds others, for its driver.
+_LIBPQ = {option.keyword.decode() for option in Conninfo.get_defaults()}
 
 
 def back_up(*, folder: Path) -> Path:
@@ -62,21 +66,33 @@ def _copy_sqlite(target: Path) -> None:
 
 
 def _dump_postgresql(target: Path) -> None:
-    program = shutil.which("pg_dump")
-    if program is None:
-        raise _failure(Message("pg_dump is not on the PATH. It comes with PostgreSQL's client programs."))
-    # As for dbshell, the password goes in the environment, where other users cannot see it.
-    command, secrets = connection.client.settings_to_cmd_args_env(connection.settings_dict, [])
+    # The site's own connection says where the database is, however DATABASE_URL spells it.
+    given = {name: value for name, value in connection.get_connection_params().items() if name in _LIBPQ}
+    # The password goes in the environment, where other users cannot see it.
+    secrets = {"PGPASSWORD": str(password)} if (password := given.pop("password", None)) else {}
+    origins = list(Checkpoint.objects.values_list("origin", flat=True))
     options = ["--format=custom", "--no-password", f"--exclude-table-data={OpenDeal._meta.db_table}"]
+    _run("pg_dump", *options, f"--file={target}", f"--dbname={make_conninfo(**given)}", **secrets)
+
+    # The dump must be readable to its end, and hold this site's logs.
+    _run("pg_restore", f"--file={os.devnull}", str(target))
+    heads = _run("pg_restore", "--file=-", "--data-only", f"--table={Checkpoint._meta.db_table}", str(target))
+    if not all(origin in heads for origin in origins):
+        raise _failure(Message("The dump does not hold this site's records. Check DATABASE_URL."))
+
+
+def _run(name: str, *arguments: str, **environment: str) -> str:
+    program = shutil.which(name)
+    if program is None:
+        raise _failure(
+            Message("%(name)s is not on the PATH. It comes with PostgreSQL's client programs.", name=name)
+        )
     done = subprocess.run(
-        [program, *options, f"--file={target}", *command[1:]],
-        env=os.environ | (secrets or {}),
-        capture_output=True,
-        text=True,
-        errors="replace",
+        [program, *arguments], env=os.environ | environment, capture_output=True, text=True, errors="replace"
     )
     if done.returncode:
         raise _failure(Message("The database could not be copied: %(cause)s", cause=done.stderr.strip()))
+    return done.stdout
 
 
 def _failure(message: Message) -> RulesError:

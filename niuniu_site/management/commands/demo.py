@@ -1,3 +1,5 @@
+"""Runs the site on generated history."""
+
 from typing import Any
 
 from django.conf import settings

@@ -1,22 +1,22 @@
+"""Runs the site."""
+
 import os
 import socket
 from argparse import ArgumentParser
-from collections.abc import Iterator
-from contextlib import contextmanager
 from ipaddress import ip_address
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
 from django.urls import get_resolver
 from django.utils.translation import gettext as _
 
 from niuniu_site import server
+from niuniu_site.connections import THREADS
+from niuniu_site.setting_up import all_or_nothing
 from rounds.accounts.services import create_first_admin
 from rules.management.base import ProductCommand, migrate
 
 MOST_WORKERS = 64
-_SET_UP_LOCK = int.from_bytes(b"niuniu")
 
 
 class Command(ProductCommand):
@@ -32,7 +32,7 @@ class Command(ProductCommand):
             "--workers",
             type=int,
             default=min(os.cpu_count() or 1, 4),
-            help=f"Processes, of {server.THREADS} threads each (one for each core, up to 4).",
+            help=f"Processes, of {THREADS} threads each (one for each core, up to 4).",
         )
 
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
@@ -42,8 +42,8 @@ class Command(ProductCommand):
         # First, so that a start that cannot serve changes nothing.
         with self.listen(host, port) as listener:
             url = f"http://{self.allow_host(host, listener)}:{listener.getsockname()[1]}/"
-            with _one_machine_at_a_time():
-                migrate()
+            migrate()
+            with all_or_nothing():
                 self.prepare(url, **options)
 
             from niuniu_site.wsgi import application
@@ -86,15 +86,3 @@ class Command(ProductCommand):
         if not settings.PUBLIC_HOSTS:
             self.stderr.write(_("Answering to any host name. NIUNIU_HOSTS limits that to the ones it lists."))
         return "[::1]" if ":" in host else "127.0.0.1"
-
-
-@contextmanager
-def _one_machine_at_a_time() -> Iterator[None]:
-    """Machines that share a database may start together, and a file lock holds only on one."""
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_lock(%s)", [_SET_UP_LOCK])
-    try:
-        yield
-    finally:
-        connection.close()  # which lets go of the lock

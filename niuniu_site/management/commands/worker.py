@@ -1,3 +1,5 @@
+"""Runs the background worker by itself."""
+
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
@@ -6,7 +8,7 @@ from rules.management.base import ProductCommand
 
 
 class Command(ProductCommand):
-    help = "Run the browser's imports. serve and demo do this themselves: it is for any other web server."
+    help = "Run long jobs, such as the browser's imports. serve and demo do this themselves."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--once", action="store_true", help=SUPPRESS)

@@ -1,4 +1,4 @@
-"""A backup, and the restore that docs/proofs.md describes."""
+"""A backup, and the restore that docs/deployment.md describes."""
 
 import json
 import os
