@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.figure import Figure, median_seconds
 from benchmarks.random_play import random_rules
-from rules import Hand, batch, classify
+from rules import Hand, RuleSet, batch, classify
 from rules.engine.odds import count_odds
 
 HANDS = 200_000
@@ -18,6 +18,9 @@ def measure(baseline: dict[str, float]) -> list[Figure]:
     indexes = [random.sample(range(52), 5) for _ in range(HANDS)]
     hands = [Hand(cards) for cards in indexes]
     array = np.tile(np.array(indexes, np.int64), (BATCH_REPEATS, 1))
+    with_jokers = np.tile(np.array([random.sample(range(54), 5) for _ in range(HANDS)]), (BATCH_REPEATS, 1))
+    # Flushes count under these rules, which is the slower case.
+    wild = RuleSet.from_options({"base": "crazy", "jokers": "wild"})
 
     def against_plain(work: str, count: int, seconds: float, at_least: float) -> Figure:
         rate, plain = count / seconds, baseline["plain_hands"]
@@ -31,6 +34,12 @@ def measure(baseline: dict[str, float]) -> list[Figure]:
     return [
         against_plain(
             "batch.classify, shuffled hands", len(array), median_seconds(lambda: batch.classify(array)), 150
+        ),
+        against_plain(
+            "batch.classify, wild jokers",
+            len(with_jokers),
+            median_seconds(lambda: batch.classify(with_jokers, wild)),
+            100,
         ),
         against_plain(
             "classify, parsed hands",

@@ -4,16 +4,19 @@ from random import Random
 
 from rules import Hand, RuleSet, Seat
 from rules.engine.hand_types import KEYS, SPECIAL_TYPES
-from rules.engine.options import CHOICES, TYPES_WITH_SETS
+from rules.engine.options import CHOICES, EXTRA_BASES, TYPES_WITH_SETS
 from rules.engine.presets import CLASSIC_OPTIONS
+
+# Shared hands and jokers are asked for by name.
+_APART = ("commission_on", "jokers", "joker_ties")
 
 
 def random_rules(random: Random, **fixed: object) -> RuleSet:
-    """Every option is drawn, so nearly nothing is as in classic."""
+    """Every option of a seated table without jokers is drawn, so nearly nothing is as in classic."""
     play = fixed.get("play") or random.choice(["banker", "banker", "banker", "best_hand"])
     ties = ["high_card", "all_ranks", *(["banker", "push"] if play == "banker" else [])]
     options: dict[str, object] = {
-        **{option: random.choice(choices) for option, choices in CHOICES.items()},
+        **{option: random.choice(choices) for option, choices in CHOICES.items() if option not in _APART},
         **{option: random.random() < 0.5 for option in ("gold_tens", "ace_high_straight", "cap_wins")},
         "play": play,
         "deck": random.choice(["full", "full", "no_faces"]),
@@ -35,6 +38,18 @@ def random_rules(random: Random, **fixed: object) -> RuleSet:
             for over in sorted(random.sample([0, 50, 200, 1000], 2))
         ]
     return RuleSet.from_options(options | fixed)
+
+
+def random_jokers(random: Random) -> dict[str, object]:
+    """Options for `random_rules` that add jokers, and often extra bases."""
+    jokers = random.choice(["wild", "wild", "ten"])
+    return {
+        "deck": "full",
+        "jokers": jokers,
+        "joker_specials": random.sample([special.key for special in SPECIAL_TYPES], random.choice([3, 8])),
+        "joker_ties": random.choice(CHOICES["joker_ties"][: 3 if jokers == "wild" else 2]),
+        "extra_bases": random.sample(EXTRA_BASES, random.randint(0, 2)),
+    }
 
 
 def deal(random: Random, rules: RuleSet, count: int) -> list[Hand]:

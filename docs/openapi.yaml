@@ -3813,11 +3813,16 @@ components:
           type: array
           items:
             type: string
-          description: The three that make a multiple of ten.
+          description: The three that make a multiple of ten, or another base.
         rest:
           type: array
           items:
             type: string
+        jokers:
+          type: object
+          additionalProperties:
+            type: string
+          description: The card that each wild joker stands for.
         multiplier:
           type: integer
         explanation:
@@ -4287,6 +4292,9 @@ components:
           - set_rank
           - banker
           - push
+          - joker
+          - natural
+          - big_joker
           type: string
           description: |-
             * `type` - type
@@ -4296,7 +4304,10 @@ components:
             * `set_rank` - set_rank
             * `banker` - banker
             * `push` - push
-          x-spec-enum-id: 9a2a83e803d372cb
+            * `joker` - joker
+            * `natural` - natural
+            * `big_joker` - big_joker
+          x-spec-enum-id: 3940c36f8462ef3e
         explanation:
           type: string
         multiplier:
@@ -5496,6 +5507,9 @@ components:
           - set_rank
           - banker
           - push
+          - joker
+          - natural
+          - big_joker
           - null
           type: string
           description: |-
@@ -5506,7 +5520,10 @@ components:
             * `set_rank` - set_rank
             * `banker` - banker
             * `push` - push
-          x-spec-enum-id: 9a2a83e803d372cb
+            * `joker` - joker
+            * `natural` - natural
+            * `big_joker` - big_joker
+          x-spec-enum-id: 3940c36f8462ef3e
           nullable: true
         due:
           type: string

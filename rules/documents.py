@@ -57,15 +57,16 @@ class ClassificationDocument(TypedDict):
     name: Annotated[str, "In the request's language."]
     chinese: str
     cards: str
-    ten: Annotated[list[str], "The three that make a multiple of ten."]
+    ten: Annotated[list[str], "The three that make a multiple of ten, or another base."]
     rest: list[str]
+    jokers: NotRequired[Annotated[dict[str, str], "The card that each wild joker stands for."]]
     multiplier: int
     explanation: str
 
 
 def hand_document(classification: Classification, rules: RuleSet) -> ClassificationDocument:
     hand, hand_type = classification
-    return {
+    document: ClassificationDocument = {
         "type": hand_type.key,
         "code": int(hand_type),
         "name": type_name(hand_type),
@@ -76,6 +77,9 @@ def hand_document(classification: Classification, rules: RuleSet) -> Classificat
         "multiplier": rules.multipliers[hand_type],
         "explanation": explain_hand(classification, rules),
     }
+    if stand_ins := classification.stand_ins:
+        document["jokers"] = {str(joker): str(card) for joker, card in stand_ins.items()}
+    return document
 
 
 class DuelDocument(TypedDict):

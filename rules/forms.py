@@ -28,7 +28,11 @@ from rules.engine.text import LONGEST_NAME
 from rules.queries import versions_of
 
 # The options that take one field. The bands take a table of them.
-SINGLE_OPTIONS = [option for option in OPTION_LABELS if option not in ("commission_bands", "bet_kinds")]
+SINGLE_OPTIONS = [
+    option
+    for option in OPTION_LABELS
+    if option not in ("commission_bands", "bet_kinds", "extra_bases", "joker_specials")
+]
 SPARE_BAND_ROWS = 3
 
 
@@ -89,7 +93,7 @@ class RuleSetForm(forms.Form):
 
     def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
         groups = {
-            _("The game"): ["play", "deck"],
+            _("The game"): ["play", "deck", "jokers", "joker_ties"],
             _("What counts as a special hand"): [
                 "five_small_total",
                 "five_small_card",

@@ -1,14 +1,14 @@
 import re
 from collections.abc import Iterable
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from rules import RuleSet
 from rules.engine.errors import OptionError
 from rules.engine.messages import Message, listing, printable, quote
 from rules.engine.named import NamedRules
 from rules.engine.odds import Odds, shipped_odds
-from rules.engine.presets import PRESETS
+from rules.engine.presets import LATER_PRESETS, PRESETS
 from rules.models import RuleVersion, StoredOdds
 
 
@@ -17,7 +17,7 @@ def find_rules(name: str, fingerprint: str | None = None, *, up_to: int | None =
 
     `up_to` is the id of a stored version. Any that were stored after it are passed over.
     """
-    if name in PRESETS and fingerprint in (None, RuleSet.preset(name).fingerprint):
+    if means_preset(name) and fingerprint in (None, RuleSet.preset(name).fingerprint):
         return NamedRules(name, 1, RuleSet.preset(name))
     versions = versions_of(name) if up_to is None else versions_of(name).filter(pk__lte=up_to)
     stored = (versions.filter(fingerprint=fingerprint) if fingerprint else versions).first()
@@ -31,9 +31,21 @@ def find_rules(name: str, fingerprint: str | None = None, *, up_to: int | None =
     return stored.named
 
 
+def means_preset(name: str) -> bool:
+    return name in PRESETS and not (
+        name in LATER_PRESETS and _taken_from_presets().filter(name=name).exists()
+    )
+
+
+def _taken_from_presets() -> QuerySet[RuleVersion]:
+    """A room's own rules keep a name that they had before a preset took it."""
+    fingerprints = [RuleSet.preset(name).fingerprint for name in LATER_PRESETS]
+    return RuleVersion.objects.filter(name__in=LATER_PRESETS).exclude(fingerprint__in=fingerprints)
+
+
 def find_version(name: str, version: int | None) -> NamedRules | None:
     """That version of a name, or its newest."""
-    if name in PRESETS:
+    if means_preset(name):
         return find_rules(name) if version in (None, 1) else None
     versions = versions_of(name)
     stored = (versions if version is None else versions.filter(version=version)).first()
@@ -52,20 +64,22 @@ def versions_of(name: str) -> QuerySet[RuleVersion]:
 
 
 def presets() -> list[NamedRules]:
-    return [find_rules(name) for name in PRESETS]
+    taken = set(_taken_from_presets().values_list("name", flat=True))
+    return [NamedRules(name, 1, RuleSet.preset(name)) for name in PRESETS if name not in taken]
 
 
 def newest_versions() -> QuerySet[RuleVersion]:
     """The newest version of each stored name, presets aside."""
     newer = RuleVersion.objects.filter(name=OuterRef("name"), version__gt=OuterRef("version"))
-    return RuleVersion.objects.filter(~Exists(newer)).exclude(name__in=PRESETS).order_by("name")
+    own = ~Q(name__in=PRESETS) | Q(pk__in=_taken_from_presets())
+    return RuleVersion.objects.filter(~Exists(newer), own).order_by("name")
 
 
 def rule_sets_after(name: str | None, limit: int) -> list[NamedRules]:
     """The presets in their own order and then the stored names by alphabet, from after this name."""
     stored, first = newest_versions(), presets()
-    if name in PRESETS:
-        first = first[list(PRESETS).index(name) + 1 :]
+    if name in (names := [preset.name for preset in first]):
+        first = first[names.index(name) + 1 :]
     elif name:
         stored, first = stored.filter(name__gt=printable(name)), []
     return (first + [each.named for each in stored[:limit]])[:limit]

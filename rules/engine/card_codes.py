@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 
-from rules.engine.cards import DECK, SUITS, Card
+from rules.engine.cards import BY_TEXT, DECK, FIRST_JOKER, JOKERS, SUITS, Card
 from rules.engine.errors import OptionError
 from rules.engine.messages import Message, listing, quote
 
@@ -20,22 +20,36 @@ class CardCodes:
     suit_step: int
     suits: str = SUITS
     ace: str = "first"
+    # The numbers of the small and the big joker, where the scheme has them.
+    jokers: tuple[int, ...] = ()
 
     def number(self, card: Card) -> int:
+        if card.is_joker:
+            if not self.jokers:
+                raise _error(Message("This card scheme has no numbers for the jokers."))
+            return self.jokers[card - FIRST_JOKER]
         rank = card.rank - 1 if self.ace == "first" else (card.rank - 2) % 13
         return self.first + self.rank_step * rank + self.suit_step * self.suits.index(card.suit)
 
     @cached_property
     def cards(self) -> dict[int, Card]:
-        return {self.number(card): card for card in DECK}
+        return {self.number(card): card for card in DECK + JOKERS[: len(self.jokers)]}
+
+    @property
+    def example(self) -> str:
+        """A few cards with their numbers, by which a person can recognise the scheme."""
+        shown = [BY_TEXT[text] for text in ("AD", "2D", "AC", "KS")]
+        return ", ".join(f"{card.symbol} = {self.number(card)}" for card in shown)
 
 
 SCHEMES = {
-    "byte": CardCodes(1, 1, 16),
+    "byte": CardCodes(1, 1, 16, jokers=(0x4E, 0x4F)),
     "byte1": CardCodes(17, 1, 16),
-    "hundreds": CardCodes(101, 1, 100),
-    "sequence": CardCodes(1, 1, 13),
+    "hundreds": CardCodes(101, 1, 100, jokers=(516, 517)),
+    "sequence": CardCodes(1, 1, 13, jokers=(53, 54)),
     "tens": CardCodes(11, 10, 1, "SHCD"),
+    "sequence0": CardCodes(0, 1, 13, jokers=(52, 53)),
+    "index": CardCodes(0, 4, 1, jokers=(52, 53)),
 }
 _shared = lru_cache(maxsize=64)(CardCodes)
 
@@ -73,8 +87,17 @@ def _from_keys(keys: Mapping[str, object]) -> CardCodes:
         raise _error(Message("card_codes needs suits as the letters D, C, H and S in some order."))
     if ace not in ("first", "last"):
         raise _error(Message("card_codes needs ace as “first” or “last”."))
-    codes = _shared(*numbers, suits, ace)
-    if len(codes.cards) != len(DECK):
+    jokers = keys.get("jokers", ())
+    if (
+        not isinstance(jokers, list | tuple)
+        or len(jokers) not in (0, len(JOKERS))
+        or any(type(number) is not int or abs(number) > LARGEST_STEP for number in jokers)
+    ):
+        raise _error(
+            Message("card_codes needs jokers as two whole numbers: the small one's, then the big one's.")
+        )
+    codes = _shared(*numbers, suits, ace, tuple(jokers))
+    if len(codes.cards) != len(DECK) + len(jokers):
         raise _error(Message("card_codes gives two cards the same number."))
     return codes
 

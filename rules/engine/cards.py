@@ -1,4 +1,4 @@
-"""Cards and hands. A card is its index, `(rank - 1) * 4 + suit`."""
+"""Cards and hands. A card is its index, `(rank - 1) * 4 + suit`, and the two jokers are 52 and 53."""
 
 from collections.abc import Iterable
 from operator import index
@@ -12,20 +12,28 @@ SUITS = "DCHS"
 SUIT_SYMBOLS = "♦♣♥♠"
 CHINESE_SUITS = ("方块", "梅花", "红桃", "黑桃")
 RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
-TEXTS = tuple(rank + suit for rank in RANKS for suit in SUITS)
+TEXTS = (*(rank + suit for rank in RANKS for suit in SUITS), "SJ", "BJ")
+FIRST_JOKER = 52
+JOKER_RANK = 14
+CHINESE_JOKERS = ("小王", "大王")
 
 
 class Card(int):
     __slots__ = ()
 
     @property
+    def is_joker(self) -> bool:
+        return self >= FIRST_JOKER
+
+    @property
     def rank(self) -> int:
-        """Ace 1 to king 13."""
+        """Ace 1 to king 13, and `JOKER_RANK` for a joker."""
         return self // 4 + 1
 
     @property
     def suit(self) -> str:
-        return SUITS[self % 4]
+        """Empty for a joker."""
+        return "" if self.is_joker else SUITS[self % 4]
 
     @property
     def points(self) -> int:
@@ -33,11 +41,11 @@ class Card(int):
 
     @property
     def rank_name(self) -> str:
-        return RANKS[self // 4]
+        return TEXTS[self] if self.is_joker else RANKS[self // 4]
 
     @property
     def suit_symbol(self) -> str:
-        return SUIT_SYMBOLS[self % 4]
+        return "" if self.is_joker else SUIT_SYMBOLS[self % 4]
 
     @property
     def symbol(self) -> str:
@@ -45,6 +53,8 @@ class Card(int):
 
     @property
     def chinese(self) -> str:
+        if self.is_joker:
+            return CHINESE_JOKERS[self - FIRST_JOKER]
         return CHINESE_SUITS[self % 4] + ("1" if self.rank == 1 else self.rank_name)
 
     def __str__(self) -> str:
@@ -54,9 +64,12 @@ class Card(int):
         return f"<Card {self}>"
 
 
-DECK = tuple(Card(number) for number in range(52))
-BY_TEXT = dict(zip(TEXTS, DECK, strict=True))
-_BY_INDEX: dict[int, Card] = dict(enumerate(DECK))
+# Every card, by index. A rule set's deck is the first `deck_size` of them.
+ALL_CARDS = tuple(Card(number) for number in range(len(TEXTS)))
+DECK, JOKERS = ALL_CARDS[:FIRST_JOKER], ALL_CARDS[FIRST_JOKER:]
+SMALL_JOKER, BIG_JOKER = JOKERS
+BY_TEXT = dict(zip(TEXTS, ALL_CARDS, strict=True))
+_BY_INDEX: dict[int, Card] = dict(enumerate(ALL_CARDS))
 
 
 def five_cards(cards: Iterable[SupportsIndex]) -> tuple[Card, ...]:
@@ -71,7 +84,7 @@ def five_cards(cards: Iterable[SupportsIndex]) -> tuple[Card, ...]:
                 return _BY_INDEX[a], _BY_INDEX[b], _BY_INDEX[c], _BY_INDEX[d], _BY_INDEX[e]
         hand = [_BY_INDEX[index(card)] for card in given]
     except (KeyError, TypeError):
-        message = Message("%(cards)s are not card indexes from 0 to 51.", cards=quote(cards))
+        message = Message("%(cards)s are not card indexes from 0 to 53.", cards=quote(cards))
         raise CardError("bad_card", message) from None
     text = quote(" ".join(map(str, hand)))
     if len(hand) != HAND_SIZE:

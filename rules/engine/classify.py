@@ -2,13 +2,14 @@ from collections.abc import Iterable
 from itertools import combinations
 from typing import NamedTuple, SupportsIndex
 
-from rules.engine.cards import Card, Hand, five_cards
+from rules.engine.cards import FIRST_JOKER, Card, Hand, five_cards
 from rules.engine.errors import CardError
 from rules.engine.hand_types import HandType
 from rules.engine.messages import Message
 from rules.engine.notation import parse_hand
 from rules.engine.rule_set import CLASSIC, RuleSet
-from rules.engine.type_table import RANK_BITS
+from rules.engine.strength import strongest_stand_ins
+from rules.engine.type_table import JOKER_BIT, RANK_BITS, base_of, points_of
 
 # A hand, its text, or five card indexes.
 Cards = Hand | str | Iterable[SupportsIndex]
@@ -22,33 +23,97 @@ class Classification(NamedTuple):
 
     @property
     def ten(self) -> tuple[Card, ...]:
-        """The three cards that total a multiple of ten. Empty for no niu and for the special types."""
-        if not HandType.NIU_1 <= self.type <= HandType.NIU_NIU:
-            return ()
-        threes = combinations(sorted(self.hand, reverse=True), 3)
-        return next(three for three in threes if sum(card.points for card in three) % 10 == 0)
+        """The three cards that make the niu's base. Empty for no niu and for the special types."""
+        return self._split()[0]
+
+    @property
+    def base(self) -> str | None:
+        """Why those three count: `ten`, or under `extra_bases` also `triple` or `run`."""
+        return self._split()[1]
 
     @property
     def rest(self) -> tuple[Card, ...]:
         """The cards outside `ten`, highest first."""
         return tuple(sorted(set(self.hand) - set(self.ten), reverse=True))
 
+    @property
+    def stand_ins(self) -> dict[Card, Card]:
+        """The card that each wild joker stands for."""
+        return {}
+
+    def as_played(self, cards: Iterable[Card]) -> list[Card]:
+        """These cards of the hand, with each wild joker replaced by the card that it stands for."""
+        stand_ins = self.stand_ins
+        return [stand_ins.get(card, card) for card in cards]
+
+    def _extra_bases(self) -> tuple[str, ...]:
+        return ()
+
+    def _split(self) -> tuple[tuple[Card, ...], str | None]:
+        if not HandType.NIU_1 <= self.type <= HandType.NIU_NIU:
+            return (), None
+        cards = sorted(self.hand, reverse=True)
+        ranks = {card: played.rank for card, played in zip(cards, self.as_played(cards), strict=True)}
+        total = points_of(list(ranks.values()))
+        # A multiple of ten is shown wherever it does as well as an extra base.
+        for extra_bases in ((), self._extra_bases()):
+            for three in combinations(cards, 3):
+                its_ranks = sorted([ranks[card] for card in three])
+                base = base_of(its_ranks, extra_bases)
+                if base and (total - points_of(its_ranks) - self.type) % 10 == 0:
+                    return three, base
+        raise ValueError(f"{self.hand} is no {self.type.key}.")
+
+
+class RuledClassification(Classification):
+    """A classification under rules with wild jokers or extra bases, whose split depends on those rules.
+
+    It is still the pair of hand and type, because callers unpack it.
+    """
+
+    rules: RuleSet
+
+    @property
+    def stand_ins(self) -> dict[Card, Card]:
+        jokers = sorted(card for card in self.hand if card.is_joker)
+        if not jokers or self.rules.jokers != "wild":
+            return {}
+        return dict(zip(jokers, strongest_stand_ins(self.hand, self.type, self.rules), strict=True))
+
+    def _extra_bases(self) -> tuple[str, ...]:
+        return self.rules.extra_bases
+
 
 def classify(hand: Cards, rules: RuleSet = CLASSIC) -> Classification:
     if not isinstance(hand, Hand):
         hand = parse_hand(hand) if isinstance(hand, str) else _new(Hand, five_cards(hand))
-    return _new(Classification, (hand, type_of(hand, rules)))
+    if not rules.shapes_splits:
+        return _new(Classification, (hand, type_of(hand, rules)))
+    classification = _new(RuledClassification, (hand, type_of(hand, rules)))
+    classification.rules = rules
+    return classification
 
 
 def type_of(hand: Hand, rules: RuleSet) -> HandType:
-    if rules.deck_size < 52:
-        check_deck(hand, rules)
     a, b, c, d, e = hand
     key = RANK_BITS[a] + RANK_BITS[b] + RANK_BITS[c] + RANK_BITS[d] + RANK_BITS[e]
+    if key >= JOKER_BIT or rules.deck_size < FIRST_JOKER:
+        check_deck(hand, rules)
+        one_suit = len({card % 4 for card in hand if card < FIRST_JOKER}) == 1
+        return rules.type_table[-key if one_suit else key]
     return rules.type_table[-key if a % 4 == b % 4 == c % 4 == d % 4 == e % 4 else key]
 
 
 def check_deck(hand: Hand, rules: RuleSet) -> None:
-    if max(hand) >= rules.deck_size:
-        message = Message("%(card)s is not in the 40-card deck that these rules use.", card=str(max(hand)))
-        raise CardError("bad_card", message)
+    highest = max(hand)
+    if highest < rules.deck_size:
+        return
+    if highest.is_joker:
+        message = Message(
+            "%(card)s (%(chinese)s) is a joker, and these rules have none.",
+            card=str(highest),
+            chinese=highest.chinese,
+        )
+        raise CardError("unsupported", message)
+    message = Message("%(card)s is not in the 40-card deck that these rules use.", card=str(highest))
+    raise CardError("bad_card", message)

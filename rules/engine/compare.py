@@ -1,16 +1,17 @@
 """The banker's hand against one player's."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from rules.engine.cards import Card, Hand
+from rules.engine.cards import Card
 from rules.engine.classify import Cards, Classification, classify
 from rules.engine.errors import CardError
-from rules.engine.hand_types import HandType
 from rules.engine.messages import Message
 from rules.engine.rule_set import CLASSIC, RuleSet
+from rules.engine.strength import HIGH_ACE, PLACES_COMPARED, ranked
 
-HIGH_ACE = 14
+__all__ = ["HIGH_ACE", "Duel", "Reason", "Winner", "compare", "duel"]
 
 
 class Winner(StrEnum):
@@ -27,10 +28,14 @@ class Reason(StrEnum):
     SET_RANK = "set_rank"
     BANKER = "banker"
     PUSH = "push"
+    # A tie went to the hand with a joker, to the hand without one, or to the hand with the big one.
+    JOKER = "joker"
+    NATURAL = "natural"
+    BIG_JOKER = "big_joker"
 
 
 class Duel(NamedTuple):
-    """Who won and why. Where cards broke a tie, the two that decided it are named."""
+    """Who won and why. Where cards broke a tie, the two that decided it are named, as played."""
 
     banker: Classification
     player: Classification
@@ -57,24 +62,41 @@ def duel(banker: Classification, player: Classification, rules: RuleSet) -> Duel
     if rule in ("banker", "push"):
         return Duel(banker, player, Winner(rule), Reason(rule))
 
-    ours, theirs = _ranked(banker.hand, hand_type, rules), _ranked(player.hand, hand_type, rules)
-    # Sorted, the middle card always belongs to the three or four of a kind.
-    places = {"high_card": [0], "all_ranks": range(5), "set_rank": [2]}[rule]
-    place = next((place for place in places if ours[place][0] != theirs[place][0]), None)
+    if rules.jokers != "none" and max(*banker.hand, *player.hand).is_joker:
+        return _tie_with_jokers(banker, player, rules)
+    by_cards = _tie_by_cards(banker, player, banker.hand, player.hand, rules)
+    assert by_cards, "Hands that share no card always differ."
+    return by_cards
+
+
+def _tie_by_cards(
+    banker: Classification,
+    player: Classification,
+    bankers: Sequence[Card],
+    players: Sequence[Card],
+    rules: RuleSet,
+) -> Duel | None:
+    """None where the tie rule cannot tell the cards apart, which takes a joker that copies a card."""
+    rule = rules.ties[banker.type]
+    ours, theirs = ranked(bankers, banker.type, rules), ranked(players, banker.type, rules)
+    place = next((place for place in PLACES_COMPARED[rule] if ours[place][0] != theirs[place][0]), None)
+    if place is None and (rule == "set_rank" or ours[0] == theirs[0]):
+        return None
     reason, place = (Reason.SUIT, 0) if place is None else (Reason(rule), place)
     winner = Winner.BANKER if ours[place] > theirs[place] else Winner.PLAYER
     return Duel(banker, player, winner, reason, ours[place][2], theirs[place][2])
 
 
-def _ranked(hand: Hand, hand_type: HandType, rules: RuleSet) -> list[tuple[int, int, Card]]:
-    """(rank, suit, card) from the top down, as these rules value them in a hand of this type."""
-    if hand_type in (HandType.STRAIGHT, HandType.STRAIGHT_FLUSH):
-        ace_is_high = max(hand).rank == 13
-    elif rules.ace_high == "sets":
-        ace_is_high = rules.ties[hand_type] == "set_rank"
+def _tie_with_jokers(banker: Classification, player: Classification, rules: RuleSet) -> Duel:
+    if rules.ties[banker.type] == "set_rank" or rules.joker_ties == "as_replaced":
+        bankers, players = banker.as_played(banker.hand), player.as_played(player.hand)
+        if by_cards := _tie_by_cards(banker, player, bankers, players, rules):
+            return by_cards
+    ours, theirs = max(banker.hand), max(player.hand)
+    if ours.is_joker and theirs.is_joker:
+        reason, banker_wins = Reason.BIG_JOKER, ours > theirs
+    elif rules.joker_ties == "joker_wins":
+        reason, banker_wins = Reason.JOKER, ours.is_joker
     else:
-        ace_is_high = rules.ace_high == "always"
-    ace, suits = HIGH_ACE if ace_is_high else 1, rules.suit_strengths
-    return sorted(
-        [(card // 4 + 1 if card > 3 else ace, suits[card % 4], card) for card in hand], reverse=True
-    )
+        reason, banker_wins = Reason.NATURAL, theirs.is_joker
+    return Duel(banker, player, Winner.BANKER if banker_wins else Winner.PLAYER, reason)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from random import Random
 
-from rules.engine.cards import Hand
+from rules.engine.cards import JOKER_RANK, JOKERS, Hand
 from rules.engine.classify import Classification, classify
 from rules.engine.hand_types import HandType
 from rules.engine.rule_set import RuleSet
@@ -24,11 +24,13 @@ def example_hands(rules: RuleSet) -> dict[HandType, Classification]:
 
 
 def _hands(deck_size: int) -> Iterator[Hand]:
-    """One hand of every kind, those with the fewest pairs first: they are the least distracting."""
+    """One hand of every kind, those with the fewest jokers and pairs first: they distract least."""
     patterns = list(rank_patterns(deck_size))
     Random(8).shuffle(patterns)
-    patterns.sort(key=lambda ranks: -len(set(ranks)))
+    patterns.sort(key=lambda ranks: (ranks.count(JOKER_RANK), -len(set(ranks))))
     for turn, ranks in enumerate(patterns):
-        yield Hand((rank - 1) * 4 + (turn + place) % 4 for place, rank in enumerate(ranks))
-        if len(set(ranks)) == 5:
-            yield Hand((rank - 1) * 4 + turn % 4 for rank in ranks)
+        plain = [rank for rank in ranks if rank != JOKER_RANK]
+        jokers = JOKERS[: len(ranks) - len(plain)]
+        yield Hand([*((rank - 1) * 4 + (turn + place) % 4 for place, rank in enumerate(plain)), *jokers])
+        if len(set(plain)) == len(plain):
+            yield Hand([*((rank - 1) * 4 + turn % 4 for rank in plain), *jokers])

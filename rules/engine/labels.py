@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
 from rules.engine.cards import SUIT_SYMBOLS, SUITS
-from rules.engine.hand_types import KEYS
+from rules.engine.hand_types import KEYS, SPECIAL_TYPES
 from rules.engine.messages import Message, listing
 
 _TYPE_NAMES = (
@@ -31,6 +31,18 @@ _TYPE_NAMES = (
 # By the keys of `multipliers` and of `ties`.
 TYPE_LABELS = dict(zip(KEYS, _TYPE_NAMES, strict=True)) | {"niu": Message("Niu 1 to 9")}
 
+PRESET_LABELS = {
+    "classic": Message("Classic"),
+    "club": Message("Club"),
+    "crazy": Message("Crazy"),
+    "casino": Message("Casino"),
+    "casino_equal": Message("Casino, equal odds"),
+    "showdown": Message("Showdown"),
+    "wild_jokers": Message("Wild jokers"),
+    "hundred_players": Message("Hundred players"),
+    "bull_bull": Message("Bull Bull"),
+}
+
 OPTION_LABELS = {
     "five_small_total": Message("Highest total for five-small"),
     "five_small_card": Message("Highest card for five-small"),
@@ -40,6 +52,10 @@ OPTION_LABELS = {
     "ace_high": Message("The ace ranks above the king"),
     "suit_order": Message("Suit order"),
     "deck": Message("Deck"),
+    "extra_bases": Message("Three cards also make a niu as"),
+    "jokers": Message("Jokers"),
+    "joker_specials": Message("A wild joker may help to make"),
+    "joker_ties": Message("In a tie with a joker"),
     "play": Message("Way of playing"),
     "commission_percent": Message("Commission"),
     "commission_bands": Message("Commission by the size of the win"),
@@ -68,6 +84,17 @@ CHOICE_LABELS = {
         "always": Message("always"),
     },
     "deck": {"full": Message("all 52 cards"), "no_faces": Message("the 40 cards from ace to ten")},
+    "extra_bases": {"triple": Message("three of a rank"), "run": Message("three ranks in a row")},
+    "jokers": {
+        "none": Message("no jokers"),
+        "wild": Message("two wild jokers"),
+        "ten": Message("two jokers that count ten"),
+    },
+    "joker_ties": {
+        "joker_wins": Message("the hand with a joker wins"),
+        "natural_wins": Message("the hand without a joker wins"),
+        "as_replaced": Message("the cards that jokers stand for are compared"),
+    },
     "play": {
         "banker": Message("each player against the banker"),
         "best_hand": Message("best hand takes all"),
@@ -105,6 +132,14 @@ def value_label(option: str, value: object) -> Message | str:
     """An option's value, given in normal form."""
     if isinstance(value, bool):
         return Message("yes") if value else Message("no")
+    if option == "extra_bases" and isinstance(value, list):
+        return listing(CHOICE_LABELS[option][base] for base in value) or Message("none")
+    if option == "joker_specials" and isinstance(value, list):
+        return (
+            Message("any special hand")
+            if len(value) == len(SPECIAL_TYPES)
+            else list_types(value) or Message("none")
+        )
     if option in CHOICE_LABELS:
         return CHOICE_LABELS[option][str(value)]
     if option == "suit_order":

@@ -3,8 +3,9 @@ import unicodedata
 from typing import NamedTuple, Self
 
 from rules.engine.errors import OptionError
+from rules.engine.labels import PRESET_LABELS
 from rules.engine.messages import Message, quote
-from rules.engine.presets import PRESETS
+from rules.engine.presets import LATER_PRESETS, PRESETS
 from rules.engine.rule_set import RuleSet
 from rules.engine.text import LONGEST_NAME
 
@@ -21,11 +22,17 @@ class NamedRules(NamedTuple):
     @classmethod
     def of(cls, rule_set: RuleSet) -> Self:
         """Rules that came without a name go by the preset they equal, or else by their fingerprint."""
-        return cls(rule_set.preset_name or rule_set.fingerprint, 1, rule_set)
+        name = rule_set.preset_name
+        return cls(rule_set.fingerprint if name is None or name in LATER_PRESETS else name, 1, rule_set)
 
     @property
     def is_preset(self) -> bool:
-        return self.name in PRESETS
+        return self.name in PRESETS and self.rule_set == RuleSet.preset(self.name)
+
+    @property
+    def label(self) -> str:
+        """What a page calls these rules. A preset's label is in the reader's language."""
+        return str(PRESET_LABELS[self.name] if self.is_preset else self)
 
     @property
     def is_unnamed(self) -> bool:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from rules.engine.card_codes import SCHEMES, CardCodes, read_card_codes
-from rules.engine.cards import DECK, RANKS, Card, Hand
+from rules.engine.cards import BIG_JOKER, DECK, RANKS, SMALL_JOKER, Card, Hand
 from rules.engine.errors import AmbiguousError, CardError
 from rules.engine.messages import Message, listing, quote
 
@@ -30,7 +30,12 @@ _NUMBER = re.compile("-?[0-9]+|0X[0-9A-F]+")
 _PACKED = re.compile("(?:0X)?([0-9A-F]{10})")
 # Clubs and diamonds, written without spaces, can look like hex.
 _ALL_NAMED = re.compile("((10|[1-9A])[CD])+|([CD](10|[1-9A]))+")
-_JOKER = re.compile("JOKER|[大小]?[王鬼]|[🃏🂿🃟]")
+_JOKERS = dict.fromkeys(("SJ", "小王", "小鬼"), SMALL_JOKER) | dict.fromkeys(
+    ("BJ", "大王", "大鬼"), BIG_JOKER
+)
+_JOKER = re.compile("|".join(_JOKERS))
+_LEADING_JOKERS = re.compile(f"(?:(?:{_JOKER.pattern}) ?)*")
+_EITHER_JOKER = re.compile("JOKER|(?<![大小])[王鬼]|[🃏🂿🃟]")
 
 
 def parse_hand(cards: object, codes: object = None) -> Hand:
@@ -42,8 +47,13 @@ def parse_hand(cards: object, codes: object = None) -> Hand:
     if isinstance(cards, list | tuple) and cards and all(isinstance(card, Card) for card in cards):
         return Hand(cards)
     text = _plain_text(cards)
-    if joker := _JOKER.search(text):
-        raise CardError("unsupported", Message("Jokers are not supported: %(card)s.", card=quote(joker[0])))
+    if joker := _EITHER_JOKER.search(text):
+        message = Message(
+            "%(card)s does not say which joker it is. "
+            "Write SJ or 小王 for the small one, BJ or 大王 for the big.",
+            card=quote(joker[0]),
+        )
+        raise CardError("unsupported", message)
     if codes is not None:
         scheme = read_card_codes(codes)
         # Ten digits without a letter are hex only in a scheme that gives each suit sixteen numbers.
@@ -77,6 +87,8 @@ def _words(text: str) -> list[str]:
 
 
 def _numbered(word: str, scheme: CardCodes) -> Card:
+    if word in _JOKERS:
+        return _JOKERS[word]
     if not _NUMBER.fullmatch(word):
         raise _bad(
             Message("With a card scheme every card is a number, and %(card)s is not.", card=quote(word))
@@ -96,13 +108,18 @@ def _named(words: Sequence[str]) -> list[Card]:
             schemes=listing(SCHEMES),
         )
         raise AmbiguousError("bad_card", message, "card_codes")
-    suit_first = bool(words and _SUIT_FIRST.match(words[0]))
+    # The other cards say which order the hand is in. Where the suit comes first, SJ is the jack of spades.
+    suit_first = bool(_SUIT_FIRST.match(_LEADING_JOKERS.sub("", " ".join(words), count=1)))
     order, other = (_SUIT_FIRST, _RANK_FIRST) if suit_first else (_RANK_FIRST, _SUIT_FIRST)
     cards = []
     for word in words:
         position = 0
         while position < len(word):
             match = order.match(word, position)
+            if match is None and (joker := _JOKER.match(word, position)):
+                cards.append(_JOKERS[joker[0]])
+                position = joker.end()
+                continue
             if match is None:
                 raise _unreadable(word[position:], other)
             if match["rank"] not in _RANKS:

@@ -1,5 +1,6 @@
 """Exact odds, counted by inclusion and exclusion over the cards that two hands share."""
 
+import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -9,12 +10,15 @@ from itertools import combinations, product
 from math import comb, prod
 from pathlib import Path
 
+from rules.engine.cards import JOKER_RANK, JOKERS
 from rules.engine.hand_types import HandType
+from rules.engine.presets import PRESETS
 from rules.engine.rule_set import RuleSet
-from rules.engine.type_table import rank_patterns, type_of_ranks
+from rules.engine.type_table import TypeRules, rank_patterns, type_of_ranks
 
 SHIPPED = Path(__file__).with_name("preset_odds.json")
 Ranks = tuple[int, ...]
+_CENSUS_OPTIONS = ("deck", *TypeRules._fields)
 
 
 @dataclass(frozen=True)
@@ -43,13 +47,65 @@ class Odds:
         return (self.banker_gains - self.player_gains) / self.duels
 
 
+@dataclass(frozen=True)
+class Census:
+    """The slow part of the odds. It depends only on the deck and on what decides a hand's type.
+
+    Ties and multipliers are applied to it afterwards, and commission and caps play no part.
+    """
+
+    sha256: str
+    # Both go by the rules' ladder, weakest first: hands by type, and duels by pair of types.
+    counts: list[int]
+    meetings: list[list[int]]
+
+    def odds(self, rules: RuleSet) -> Odds:
+        banker_wins = player_wins = banker_gains = player_gains = 0
+        for banker, row in zip(rules.ladder, self.meetings, strict=True):
+            for player, duels in zip(rules.ladder, row, strict=True):
+                won, lost = _split(duels, banker, player, rules)
+                banker_wins += won
+                player_wins += lost
+                banker_gains += won * rules.multipliers[banker]
+                player_gains += lost * rules.multipliers[player]
+        all_duels = sum(map(sum, self.meetings))
+        return Odds(
+            sha256=self.sha256,
+            hands=sum(self.counts),
+            counts={hand_type.key: count for hand_type, count in zip(rules.ladder, self.counts, strict=True)},
+            duels=all_duels,
+            banker_wins=banker_wins,
+            pushes=all_duels - banker_wins - player_wins,
+            player_wins=player_wins,
+            banker_gains=banker_gains,
+            player_gains=player_gains,
+        )
+
+
+def census_key(rules: RuleSet) -> str:
+    """The same for all rule sets that share a `Census`."""
+    deciding = {option: value for option, value in rules.options.items() if option in _CENSUS_OPTIONS}
+    return hashlib.sha256(json.dumps(["census", deciding], sort_keys=True).encode()).hexdigest()
+
+
+@cache
+def shipped_censuses() -> dict[str, Census]:
+    """The presets' censuses, by `census_key`."""
+    presets = json.loads(SHIPPED.read_text())
+    return {census_key(RuleSet.preset(name)): Census(**figures) for name, figures in presets.items()}
+
+
 @cache
 def shipped_odds() -> dict[RuleSet, Odds]:
-    presets = json.loads(SHIPPED.read_text())
-    return {RuleSet.preset(name): Odds(**figures) for name, figures in presets.items()}
+    presets = map(RuleSet.preset, PRESETS)
+    return {rules: shipped_censuses()[census_key(rules)].odds(rules) for rules in presets}
 
 
 def count_odds(rules: RuleSet) -> Odds:
+    return take_census(rules).odds(rules)
+
+
+def take_census(rules: RuleSet) -> Census:
     # Only the digest needs NumPy, and showing stored odds should not load it.
     from rules.engine.batch import digest
 
@@ -60,24 +116,10 @@ def count_odds(rules: RuleSet) -> Odds:
             counts = holding
         for (first, ours), (second, theirs) in product(holding.items(), repeat=2):
             meetings[first, second] += (-1) ** size * ways * ours * theirs
-
-    banker_wins = player_wins = banker_gains = player_gains = 0
-    for (banker, player), duels in meetings.items():
-        won, lost = _split(duels, banker, player, rules)
-        banker_wins += won
-        player_wins += lost
-        banker_gains += won * rules.multipliers[banker]
-        player_gains += lost * rules.multipliers[player]
-    return Odds(
-        sha256=digest(rules),
-        hands=counts.total(),
-        counts={hand_type.key: counts[hand_type] for hand_type in rules.ladder},
-        duels=meetings.total(),
-        banker_wins=banker_wins,
-        pushes=meetings.total() - banker_wins - player_wins,
-        player_wins=player_wins,
-        banker_gains=banker_gains,
-        player_gains=player_gains,
+    return Census(
+        digest(rules),
+        [counts[hand_type] for hand_type in rules.ladder],
+        [[meetings[banker, player] for player in rules.ladder] for banker in rules.ladder],
     )
 
 
@@ -98,14 +140,14 @@ def _shared_cards(rules: RuleSet) -> Iterator[tuple[int, int, Counter[HandType]]
     flushes: defaultdict[Ranks, Counter[HandType]] = defaultdict(Counter)
     for ranks in rank_patterns(rules.deck_size):
         mixed = type_of_ranks(ranks, False, rules.type_rules)
-        suited = type_of_ranks(ranks, True, rules.type_rules) if len(set(ranks)) == 5 else mixed
+        suited = type_of_ranks(ranks, True, rules.type_rules) if _ways_in_one_suit(ranks) else mixed
         for part in {part for size in range(6) for part in combinations(ranks, size)}:
             holding[part][mixed] += _ways(ranks, given=part)
             if suited != mixed:
-                suits = 1 if part else 4
+                suits = _ways_in_one_suit(ranks, given=part)
                 flushes[part].update({suited: suits, mixed: -suits})
     for part, hands in holding.items():
-        of_one_suit = 0 if len(set(part)) < len(part) else 4 if part else 1
+        of_one_suit = _ways_in_one_suit(part)
         if others := _ways(part) - of_one_suit:
             yield len(part), others, hands
         if of_one_suit:
@@ -114,4 +156,19 @@ def _shared_cards(rules: RuleSet) -> Iterator[tuple[int, int, Counter[HandType]]
 
 def _ways(ranks: Ranks, given: Ranks = ()) -> int:
     """The ways to choose suits for these ranks, once the cards of `given` are fixed."""
-    return prod(comb(4 - given.count(rank), ranks.count(rank) - given.count(rank)) for rank in set(ranks))
+    return prod(
+        comb(
+            (len(JOKERS) if rank == JOKER_RANK else 4) - given.count(rank),
+            ranks.count(rank) - given.count(rank),
+        )
+        for rank in set(ranks)
+    )
+
+
+def _ways_in_one_suit(ranks: Ranks, given: Ranks = ()) -> int:
+    """Those of `_ways` in which the plain cards share a suit, as the plain cards of `given` already do."""
+    plain = [rank for rank in ranks if rank != JOKER_RANK]
+    if len(set(plain)) < len(plain):
+        return 0
+    suit_is_free = plain and all(rank == JOKER_RANK for rank in given)
+    return (4 if suit_is_free else 1) * _ways(ranks[len(plain) :], given)

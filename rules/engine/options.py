@@ -22,6 +22,8 @@ CHOICES = {
     "silver_tens": ("one", "any"),
     "ace_high": ("never", "sets", "always"),
     "deck": ("full", "no_faces"),
+    "jokers": ("none", "wild", "ten"),
+    "joker_ties": ("joker_wins", "natural_wins", "as_replaced"),
     "play": ("banker", "best_hand"),
     "commission_from": ("players", "winners"),
     "commission_on": ("net", "wins", "each"),
@@ -29,6 +31,7 @@ CHOICES = {
     "banker_cap": ("net", "gross"),
     "remainder": ("seat_order", "kept"),
 }
+EXTRA_BASES = ("triple", "run")
 RANGES = {"five_small_total": (5, 15), "five_small_card": (2, 10)}
 MULTIPLIER_RANGE = (1, 100)
 UNITS = ("1.00", "0.01")
@@ -60,6 +63,7 @@ def expand(options: object) -> dict[str, Any]:
         elif key != "base":
             full[key] = _single(key, value)
     _keep_one_commission(full, options)
+    _check_jokers(full)
     if full["play"] == "best_hand":
         _require_a_winner(full)
     return full
@@ -84,7 +88,14 @@ def _single(key: str, value: object) -> object:
     if key in RANGES:
         return _whole(key, value, *RANGES[key])
     if key == "specials":
-        return _specials(value)
+        return _specials(key, value)
+    if key == "joker_specials":
+        # Their order means nothing, so it must not change the fingerprint.
+        return sorted(_specials(key, value), key=BY_KEY.__getitem__)
+    if key == "extra_bases":
+        if not isinstance(value, list | tuple):
+            raise _invalid(key, value, Message("a list of triple, run or both"))
+        return sorted({_choice(key, base, EXTRA_BASES) for base in value}, key=EXTRA_BASES.index)
     if key == "suit_order":
         if not isinstance(value, str) or sorted(value.upper()) != sorted(SUITS):
             raise _invalid(key, value, Message("the letters D, C, H and S in some order"))
@@ -106,18 +117,16 @@ def _single(key: str, value: object) -> object:
     return value
 
 
-def _specials(value: object) -> list[str]:
+def _specials(key: str, value: object) -> list[str]:
     if not isinstance(value, list | tuple):
-        raise _invalid("specials", value, Message("a list of special types, lowest first"))
+        raise _invalid(key, value, Message("a list of special types, lowest first"))
     by_code = {int(special): special.key for special in SPECIAL_TYPES}
     keys = [
-        _choice(
-            "specials", by_code.get(name, name) if isinstance(name, int) else name, list(by_code.values())
-        )
+        _choice(key, by_code.get(name, name) if isinstance(name, int) else name, list(by_code.values()))
         for name in value
     ]
     if len(set(keys)) != len(keys):
-        raise _invalid("specials", ", ".join(keys), Message("a list that names each type once"))
+        raise _invalid(key, ", ".join(keys), Message("a list that names each type once"))
     return keys
 
 
@@ -182,6 +191,15 @@ def _keep_one_commission(full: dict[str, Any], given: Mapping[str, object]) -> N
             wanted = Message("0 where there are commission_bands")
             raise _invalid("commission_percent", given["commission_percent"], wanted)
         full["commission_percent"] = none
+
+
+def _check_jokers(full: Mapping[str, Any]) -> None:
+    if full["jokers"] != "none" and full["deck"] != "full":
+        raise _invalid("jokers", full["jokers"], Message("none in the 40-card deck"))
+    if full["joker_ties"] == "as_replaced" and full["jokers"] != "wild":
+        raise _invalid(
+            "joker_ties", "as_replaced", Message("joker_wins or natural_wins unless jokers are wild")
+        )
 
 
 def _ties(value: object) -> dict[str, str]:

@@ -47,6 +47,10 @@ CLASSIC_OPTIONS: dict[str, Any] = {
     "tolerance": "0.00",
     "commission_on": "net",
     "bet_kinds": {},
+    "extra_bases": [],
+    "jokers": "none",
+    "joker_specials": list(_FIRST_TYPES[11:]),
+    "joker_ties": "joker_wins",
 }
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -78,4 +82,20 @@ PRESETS: dict[str, dict[str, Any]] = {
     "casino": {"specials": ["gold"], "ties": "high_card", "commission_percent": 5, "unit": "0.01"},
     "casino_equal": {"base": "casino", "multipliers": dict.fromkeys(_FIRST_TYPES, 1)},
     "showdown": {"base": "club", "play": "best_hand"},
+    "wild_jokers": {"base": "club", "jokers": "wild"},
+    "hundred_players": {
+        "base": "club",
+        "commission_percent": 5,
+        "commission_from": "winners",
+        "commission_on": "wins",
+        "unit": "0.01",
+    },
+    "bull_bull": {
+        "base": "casino",
+        "commission_on": "each",
+        "bet_kinds": {"equal": dict.fromkeys(_FIRST_TYPES, 1), "double": {}},
+    },
 }
+
+# Release 1.0 let a room store its own rules under these names. Where one did, the name still means those.
+LATER_PRESETS = ("wild_jokers", "hundred_players", "bull_bull")

@@ -217,7 +217,7 @@ def _hand_faults(hands: list[DraftHand], rules: RuleSet) -> Iterator[Fault]:
             cause = Message("%(player)s has two hands in this round.", player=quote(hand.player))
             yield Fault("duplicate_player", cause, "player", hand=position)
         players.add(hand.player)
-        if rules.deck != "full" and hand.cards:
+        if hand.cards and max(hand.cards) >= rules.deck_size:
             try:
                 check_deck(hand.cards, rules)
             except RulesError as error:

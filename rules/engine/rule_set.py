@@ -37,6 +37,10 @@ class RuleSet:
         self.ace_high: str = full["ace_high"]
         self.suit_order: str = full["suit_order"]
         self.deck: str = full["deck"]
+        self.extra_bases: tuple[str, ...] = tuple(full["extra_bases"])
+        self.jokers: str = full["jokers"]
+        self.joker_specials: tuple[HandType, ...] = tuple(BY_KEY[key] for key in full["joker_specials"])
+        self.joker_ties: str = full["joker_ties"]
         self.play: str = full["play"]
         self.commission_from: str = full["commission_from"]
         self.commission_on: str = full["commission_on"]
@@ -54,7 +58,9 @@ class RuleSet:
         # The commission however it was given: a plain percentage is one band that starts at zero.
         self.bands = (Band(0, self.commission_rate, 0),) if self.commission_rate else self.commission_bands
 
-        self.deck_size = 52 if self.deck == "full" else 40
+        self.deck_size = 40 if self.deck == "no_faces" else 52 if self.jokers == "none" else 54
+        # Whether a hand and its type are not enough to tell which three cards make its niu.
+        self.shapes_splits = self.jokers == "wild" or bool(self.extra_bases)
         self.most_hands = self.deck_size // 5
         self.has_banker = self.play == "banker"
         # The best hand pays nobody, so only for a banker does a cap on the gross differ from one on the net.

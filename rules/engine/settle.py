@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from rules.engine.amounts import check_amount
-from rules.engine.classify import Classification, type_of
+from rules.engine.classify import Classification, classify
 from rules.engine.commission import commission_for
 from rules.engine.compare import Duel, Winner, duel
 from rules.engine.hand_types import HandType
@@ -111,7 +111,7 @@ def settle_checked(seats: Sequence[Seated], rules: RuleSet, bid: int) -> Settlem
 
 def meet_centre(seats: Sequence[Seated], rules: RuleSet, bid: int) -> tuple[list[SeatResult], int]:
     """Each hand's duel and its amount before any cap, and the position of the centre."""
-    hands = [SeatResult(Classification(seat.cards, type_of(seat.cards, rules))) for seat in seats]
+    hands = [SeatResult(classify(seat.cards, rules)) for seat in seats]
     position = _find_centre(seats, hands, rules)
     centre = hands[position]
     for seat, hand in zip(seats, hands, strict=True):

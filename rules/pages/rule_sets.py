@@ -33,6 +33,13 @@ SUMMARIES = {
     ),
     "casino_equal": gettext_lazy("The casino rules, with every hand paying even."),
     "showdown": gettext_lazy("The club rules without a banker: the best hand collects from everyone."),
+    "wild_jokers": gettext_lazy("The club rules with two jokers, which stand for whichever card is best."),
+    "hundred_players": gettext_lazy(
+        "Any number of bettors back a few shared hands. The house takes 5 percent of their winning bets."
+    ),
+    "bull_bull": gettext_lazy(
+        "A live casino's table, where an equal bet always pays even and a double bet pays more."
+    ),
 }
 # It is in both decks and fits no special, so every rule set calls it niu 7.
 FIRST_LESSON = "10S 8H 2C 4D 3S"

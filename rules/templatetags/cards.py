@@ -9,8 +9,9 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
 
-from rules import Card
-from rules.engine.cards import DECK
+from rules import Card, Classification
+from rules.engine.cards import ALL_CARDS, BIG_JOKER
+from rules.wording.hands import joker_name
 
 register = template.Library()
 
@@ -43,6 +44,14 @@ HEADWEAR = {
     12: "M37 58L34 44Q41 52 43 42Q47 49 50 37Q53 49 57 42Q59 52 66 44L63 58Z",
     13: "M36 58L34 38L43 47L50 35L57 47L66 38L64 58Z",
 }
+STAR = "M0-10L2.9-3.6L9.9-3L4.6 1.8L6.1 8.8L0 5.2L-6.1 8.8L-4.6 1.8L-9.9-3L-2.9-3.6Z"
+JESTER = (
+    '<path class="headwear" d="M34 78Q34 60 22 56Q38 48 44 64Q42 46 50 36'
+    'Q58 46 56 64Q62 48 78 56Q66 60 66 78Z"/>'
+    '<circle cx="22" cy="58" r="4"/><circle cx="50" cy="35" r="4"/><circle cx="78" cy="58" r="4"/>'
+    '<rect x="33" y="78" width="34" height="6" rx="2"/>'
+)
+PAPER = '<rect class="paper" x="1" y="1" width="98" height="138" rx="9"/>'
 
 
 @register.simple_tag
@@ -53,18 +62,23 @@ def small_cards(cards: Iterable[Card]) -> SafeString:
 
 
 @register.simple_tag
-def card_face(card: Card) -> SafeString:
-    """A full card with its pips, as wide as its container."""
+def card_face(card: Card, within: Classification | None = None) -> SafeString:
+    """A full card, as wide as its container. `within` its hand, a wild joker shows what it stands for."""
+    name, stand_in = card_name(card), within.stand_ins.get(card) if within and card.is_joker else None
+    if stand_in is not None:
+        name = _("%(joker)s, as the %(card)s") % {"joker": name, "card": card_name(stand_in)}
     return format_html(
         '<svg class="card-face suit-{}" viewBox="0 0 100 140" role="img" aria-label="{}">{}</svg>',
-        card.suit,
-        card_name(card),
-        _drawing(card),
+        card.suit or card,
+        name,
+        _joker_drawing(card, stand_in) if card.is_joker else _drawing(card),
     )
 
 
 @register.filter
 def card_name(card: Card) -> str:
+    if card.is_joker:
+        return joker_name(card)
     suits = {"D": _("diamonds"), "C": _("clubs"), "H": _("hearts"), "S": _("spades")}
     ranks = {
         1: pgettext("card", "ace"),
@@ -78,7 +92,37 @@ def card_name(card: Card) -> str:
 @cache
 def _chips(language: str | None) -> list[str]:
     chip = '<span class="small-card suit-{}" role="img" aria-label="{}">{}<i>{}\ufe0e</i></span>'
-    return [format_html(chip, card.suit, card_name(card), card.rank_name, card.suit_symbol) for card in DECK]
+    return [format_html(chip, card.suit or card, card_name(card), *card_corner(card)) for card in ALL_CARDS]
+
+
+@register.filter
+def card_corner(card: Card) -> tuple[str, str]:
+    """The rank and the suit's symbol, or what a joker has in their place."""
+    if not card.is_joker:
+        return card.rank_name, card.suit_symbol
+    return pgettext("joker", "BJ") if card == BIG_JOKER else pgettext("joker", "SJ"), "★"
+
+
+def _joker_drawing(joker: Card, stand_in: Card | None) -> SafeString:
+    """Cards in a fan show only their left edge, so the stand-in goes there, under the star."""
+    drawing = format_html(
+        '{}<path d="{}" transform="translate(15 19)"/><g transform="translate(8 0)">{}</g>'
+        '<text class="joker-name" x="58" y="112">{}</text>',
+        mark_safe(PAPER),
+        STAR,
+        mark_safe(JESTER),
+        card_corner(joker)[0],
+    )
+    if stand_in is None:
+        return drawing
+    return format_html(
+        '{}<g class="stand-in suit-{}"><rect x="3" y="78" width="30" height="54" rx="6"/>'
+        '<text x="18" y="103">{}</text><path d="{}" transform="translate(18 118) scale(.85)"/></g>',
+        drawing,
+        stand_in.suit,
+        stand_in.rank_name,
+        SUIT_PATHS[stand_in.suit],
+    )
 
 
 @cache
@@ -98,7 +142,4 @@ def _drawing(card: Card) -> SafeString:
             '<rect class="court" x="28" y="20" width="44" height="100" rx="4"/>'
             f'<path class="headwear" d="{HEADWEAR[card.rank]}"/>{pip(50, 86, 1.5)}'
         )
-    return mark_safe(
-        '<rect class="paper" x="1" y="1" width="98" height="138" rx="9"/>'
-        f'{corner}<g transform="rotate(180 50 70)">{corner}</g>{middle}'
-    )
+    return mark_safe(f'{PAPER}{corner}<g transform="rotate(180 50 70)">{corner}</g>{middle}')

@@ -27,7 +27,8 @@ def test_lists_views_and_nothing():
 @pytest.mark.parametrize(
     ("row", "code"),
     [
-        ([0, 1, 2, 3, 52], "bad_card"),
+        ([0, 1, 2, 3, 52], "unsupported"),
+        ([0, 1, 2, 3, 54], "bad_card"),
         ([-1, 1, 2, 3, 4], "bad_card"),
         ([256, 1, 2, 3, 4], "bad_card"),
         ([7, 1, 2, 3, 7], "duplicate_card"),

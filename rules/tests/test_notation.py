@@ -51,7 +51,7 @@ def test_notations(written):
         ("AS 10H KC 3D 5D won", "bad_card", "WON"),
         ("AS 10H KC 3D \0", "bad_card", "\\x00"),
         ("2 20 6 26 44", "bad_card", "byte, byte1, hundreds, sequence, tens"),
-        ("AS 10H KC 3D 大王", "unsupported", "大王"),
+        ("AS 10H KC 3D 王", "unsupported", "which joker"),
         ("AS 10H KC 3D joker", "unsupported", "JOKER"),
         ("AS " * 200, "bad_card", "too long"),
         (None, "bad_card", "None"),
@@ -65,7 +65,7 @@ def test_errors_quote_the_offending_part(written, code, quoted):
     assert quoted in str(caught.value)
 
 
-@pytest.mark.parametrize("cards", [[0, 1, 2, 3, 52], [-1, 1, 2, 3, 4], [0.0, 1, 2, 3, 4], 7])
+@pytest.mark.parametrize("cards", [[0, 1, 2, 3, 54], [-1, 1, 2, 3, 4], [0.0, 1, 2, 3, 4], 7])
 def test_indexes_are_checked(cards):
     with pytest.raises(RulesError, match="not card indexes"):
         classify(cards)

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from benchmarks.random_play import deal, random_rules, random_table
+from benchmarks.random_play import deal, random_jokers, random_rules, random_table
 from rules import RuleSet, batch, classify, compare, settle
 from rules.engine.examples import example_hands
 from rules.wording import explain_amount, explain_duel, explain_hand
@@ -18,7 +18,7 @@ def random(request):
 
 @pytest.fixture
 def rules(random):
-    return random_rules(random)
+    return random_rules(random, **(random_jokers(random) if random.random() < 0.5 else {}))
 
 
 def test_the_order_of_cards_never_matters(random, rules):

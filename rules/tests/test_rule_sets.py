@@ -23,6 +23,9 @@ def test_presets_are_frozen():
         "casino": "51f7ef20275ffaf2",
         "casino_equal": "16b40105006ea4ea",
         "showdown": "b29dfe532c348e45",
+        "wild_jokers": "127ff38e0bf07550",
+        "hundred_players": "cec5a4a1e321c267",
+        "bull_bull": "8b4b862439c61c59",
     }
 
 

@@ -20,7 +20,7 @@ def dues(*seats, bid=1, **options):
     return [hand.due / 100 for hand in settle(seats, RuleSet.from_options(options), bid).hands]
 
 
-@pytest.mark.parametrize(("name", "count"), [("settlements.jsonl", 500), ("more_options.jsonl", 125)])
+@pytest.mark.parametrize(("name", "count"), [("settlements.jsonl", 500), ("more_options.jsonl", 400)])
 def test_reference_settlements(name, count):
     rounds = [json.loads(line) for line in (GOLDEN / name).read_text().splitlines()]
     assert len(rounds) == count

@@ -26,8 +26,6 @@ def test_reference_rounds():
     rounds = [json.loads(line) for line in (GOLDEN / "shared_hands.jsonl").read_text().splitlines()]
     assert len(rounds) == 150
     for played in rounds:
-        if {"jokers", "extra_bases"} & played["rules"].keys():
-            continue
         bettors = [
             [Bet(bet["seat"], parse_amount(bet["bet"]), bet.get("kind", "")) for bet in bettor["bets"]]
             for bettor in played["bettors"]

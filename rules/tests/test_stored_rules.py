@@ -3,6 +3,7 @@ import pytest
 from rules import RulesError, RuleSet, services
 from rules.engine.named import NamedRules
 from rules.engine.odds import shipped_odds
+from rules.management.rules_option import resolve_rules
 from rules.models import RuleVersion, StoredOdds
 from rules.queries import find_rules
 from rules.services import add_rules, ensure_stored, odds_for
@@ -79,7 +80,21 @@ def test_the_api_lists_presets_and_then_names_page_by_page(client):
         seen += [(each["name"], each["version"]) for each in answer["results"]]
         address = answer["next"]
     presets = ["classic", "club", "crazy", "casino", "casino_equal", "showdown"]
+    presets += ["wild_jokers", "hundred_players", "bull_bull"]
     assert seen == [*((name, 1) for name in presets), ("a", 1), ("b", 2)]
+
+
+def test_rules_stored_before_a_preset_took_their_name_keep_it(client):
+    RuleVersion.objects.create(
+        name="bull_bull", options=CRAZY.options, fingerprint=CRAZY.fingerprint, by="ann"
+    )
+    assert find_rules("bull_bull").rule_set == resolve_rules("bull_bull").rule_set == CRAZY
+    listed = client.get("/api/v1/rule-sets/").json()["results"]
+    assert [(each["preset"], each["fingerprint"]) for each in listed if each["name"] == "bull_bull"] == [
+        (False, CRAZY.fingerprint)
+    ]
+    preset = RuleSet.preset("bull_bull")
+    assert ensure_stored(rules=NamedRules.of(preset), by="key:game").fingerprint == preset.fingerprint
 
 
 def test_an_earlier_version_stays_readable(client):

@@ -54,3 +54,9 @@ def _sentence(reason: Reason) -> str:
             return _("%(winner)s wins: both have %(type)s, and that tie goes to the banker.")
         case Reason.PUSH:
             return _("Nobody wins: both have %(type)s, and that tie is a push.")
+        case Reason.JOKER:
+            return _("%(winner)s wins: both have %(type)s, and that tie goes to the hand with a joker.")
+        case Reason.NATURAL:
+            return _("%(winner)s wins: both have %(type)s, and that tie goes to the hand without a joker.")
+        case Reason.BIG_JOKER:
+            return _("%(winner)s wins: both have %(type)s and a joker, and the big joker beats the small.")

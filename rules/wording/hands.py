@@ -1,11 +1,13 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from django.utils.translation import gettext as _
 
 from rules import Card, Classification, HandType, RuleSet
+from rules.engine.cards import BIG_JOKER
 from rules.engine.claims import ANY_NIU
 from rules.engine.hand_types import BY_KEY, KEYS
-from rules.engine.labels import TYPE_LABELS
+from rules.engine.labels import TYPE_LABELS, value_label
+from rules.engine.messages import join_sentences
 
 
 def type_name(hand_type: int | str) -> str:
@@ -22,32 +24,63 @@ def claim_name(claim: str) -> str:
 
 
 def explain_hand(classification: Classification, rules: RuleSet) -> str:
+    return join_sentences([*_jokers(classification), _type(classification, rules)])
+
+
+def joker_name(joker: Card) -> str:
+    return _("big joker") if joker == BIG_JOKER else _("small joker")
+
+
+def _jokers(classification: Classification) -> Iterator[str]:
+    stand_ins = classification.stand_ins
+    for joker in sorted((card for card in classification.hand if card.is_joker), reverse=True):
+        values = {"joker": joker_name(joker), "card": stand_ins.get(joker, joker).symbol}
+        if stand_ins:
+            yield _("The %(joker)s stands for %(card)s.") % values
+        else:
+            yield _("The %(joker)s counts as ten points, and as a face.") % values
+
+
+def _type(classification: Classification, rules: RuleSet) -> str:
     hand, hand_type = classification
     if hand_type == HandType.FIVE_SMALL:
         return _("The five cards total only %(total)s points, within the limit of %(limit)s.") % {
-            "total": _total(hand),
+            "total": _total(classification.as_played(hand)),
             "limit": rules.five_small_total,
         }
-    if not classification.ten:
+    three, two = classification.as_played(classification.ten), classification.as_played(classification.rest)
+    if not three:
         return define_type(hand_type, rules)
-    if hand_type == HandType.NIU_NIU:
+    if classification.base == "triple":
+        sentence = _("%(three)s count as three of a rank, and %(two)s make %(rest)s, which gives %(type)s.")
+    elif classification.base == "run":
+        sentence = _(
+            "%(three)s count as three ranks in a row, and %(two)s make %(rest)s, which gives %(type)s."
+        )
+    elif hand_type == HandType.NIU_NIU:
         sentence = _("%(three)s make %(ten)s, and %(two)s make %(rest)s: both are multiples of ten.")
-    elif _total(classification.rest) < 10:
+    elif _total(two) < 10:
         sentence = _("%(three)s make %(ten)s, and %(two)s leave %(rest)s.")
     else:
         sentence = _("%(three)s make %(ten)s, and %(two)s leave %(rest)s, which counts as %(number)s.")
     return sentence % {
-        "three": _sum_of(classification.ten),
-        "ten": _total(classification.ten),
-        "two": _sum_of(classification.rest),
-        "rest": _total(classification.rest),
+        "three": _listed(three, " + " if classification.base == "ten" else " "),
+        "ten": _total(three),
+        "two": _listed(two, " + "),
+        "rest": _total(two),
         "number": int(hand_type),
+        "type": type_name(hand_type),
     }
 
 
 def define_type(hand_type: HandType, rules: RuleSet) -> str:
     """What a hand needs to be of this type, under these rules."""
     match hand_type:
+        case HandType.NO_NIU if rules.extra_bases:
+            bases = value_label("extra_bases", list(rules.extra_bases))
+            return _("No three cards total a multiple of ten or make another base (%(bases)s).") % {
+                "bases": bases
+            }
         case HandType.NO_NIU:
             return _("No three cards total a multiple of ten.")
         case HandType.NIU_NIU:
@@ -86,5 +119,5 @@ def _total(cards: Iterable[Card]) -> int:
     return sum(card.points for card in cards)
 
 
-def _sum_of(cards: Iterable[Card]) -> str:
-    return " + ".join(card.symbol for card in cards)
+def _listed(cards: Iterable[Card], between: str) -> str:
+    return between.join(joker_name(card) if card.is_joker else card.symbol for card in cards)
