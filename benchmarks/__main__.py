@@ -2,7 +2,7 @@
 
 import os
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
@@ -11,10 +11,12 @@ from tempfile import TemporaryDirectory
 
 import django
 
-from benchmarks import commands, pages, records
+from benchmarks import commands, pages, postgresql, posts, records
 from benchmarks.figure import Figure
 
-PARTS = ("engine", "diagnosis", "fairness", "import", "audit", "pages", "reports", "export")
+# Each of these is a module with `measure(baseline)`, and needs no history.
+STANDALONE = ("engine", "diagnosis", "fairness")
+PARTS = (*STANDALONE, "import", "audit", "posts", "postgresql", "pages", "reports", "export")
 
 
 def main() -> int:
@@ -24,9 +26,14 @@ def main() -> int:
     parser.add_argument(
         "--keep", type=Path, metavar="DIR", help="keep the histories here, and use them again"
     )
+    parser.add_argument(
+        "--postgresql", metavar="URL", help="a database on a server where the run may make and drop its own"
+    )
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {' '.join(unknown)}")
+    if "postgresql" in options.parts and not options.postgresql:
+        parser.error("that part needs --postgresql URL")
     with TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
@@ -42,15 +49,23 @@ def main() -> int:
         held = [
             show(figure)
             for part in options.parts or PARTS
-            for figure in measure(part, baseline, folder, options.rounds)
+            for figure in measure(part, baseline, folder, options)
         ]
     return 0 if all(held) else 1
 
 
-def measure(part: str, baseline: dict[str, float], folder: Path, large: int) -> Iterable[Figure]:
-    if part in ("engine", "diagnosis", "fairness"):
+def measure(part: str, baseline: dict[str, float], folder: Path, options: Namespace) -> Iterable[Figure]:
+    large = options.rounds
+    if part in STANDALONE:
         figures: list[Figure] = import_module(f"benchmarks.{part}").measure(baseline)
         return figures
+    if part == "posts":
+        return posts.measure_posts(folder)
+    if part == "postgresql":
+        if not options.postgresql:
+            print("PostgreSQL is left out, because no --postgresql URL was given.")
+            return []
+        return postgresql.measure_postgresql(folder, options.postgresql, min(large, records.MEDIUM))
     if part == "import":
         return records.measure_imports(folder, large)
     for rounds in (pages.SMALL, records.MEDIUM, large):

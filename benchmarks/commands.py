@@ -20,8 +20,13 @@ class Run(NamedTuple):
     output: bytes
 
 
-def manage(data: Path, *arguments: str) -> Run:
-    return python(data, "manage.py", *arguments)
+def environment_of(data: Path, database: str = "") -> dict[str, str]:
+    """`database` is a PostgreSQL database's URL, or empty for the data folder's SQLite file."""
+    return {**os.environ, "NIUNIU_DATA": str(data), "DATABASE_URL": database}
+
+
+def manage(data: Path, *arguments: str, database: str = "") -> Run:
+    return python(data, "manage.py", *arguments, database=database)
 
 
 def baseline(data: Path) -> dict[str, float]:
@@ -30,8 +35,8 @@ def baseline(data: Path) -> dict[str, float]:
     return rates
 
 
-def python(data: Path, *arguments: str) -> Run:
-    environment = {**os.environ, "NIUNIU_DATA": str(data), "DATABASE_URL": ""}
+def python(data: Path, *arguments: str, database: str = "") -> Run:
+    environment = environment_of(data, database)
     with NamedTemporaryFile() as peak:
         command = [sys.executable, "benchmarks/peak_memory.py", peak.name, sys.executable, *arguments]
         start = perf_counter()
