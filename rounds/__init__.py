@@ -1,1 +1,7 @@
 """The records: every round, its settlement history and the log that proves them."""
+
+import sys
+
+from rounds.moved import OldPaths
+
+sys.meta_path.insert(0, OldPaths())
