@@ -3163,6 +3163,12 @@ paths:
       description: Proof that the round and its corrections are in the signed log.
         It can be checked offline.
       parameters:
+      - in: query
+        name: player
+        schema:
+          type: string
+        description: 'For a shared round: the bettor whose bets the receipt is to
+          show.'
       - in: path
         name: round_id
         schema:
@@ -3698,8 +3704,10 @@ components:
           - decline
           - dispute
           - key_change
+          - limit_change
           - proposal
           - refusal
+          - replacement
           - round
           type: string
           description: |-
@@ -3711,10 +3719,12 @@ components:
             * `decline` - decline
             * `dispute` - dispute
             * `key_change` - key_change
+            * `limit_change` - limit_change
             * `proposal` - proposal
             * `refusal` - refusal
+            * `replacement` - replacement
             * `round` - round
-          x-spec-enum-id: 776166e6cc3cd857
+          x-spec-enum-id: 0961fa0bdb57f576
         round:
           type: integer
           nullable: true
@@ -3933,6 +3943,7 @@ components:
           - adjust
           - void
           - withdraw
+          - carried
           type: string
           description: |-
             * `resettle` - resettle
@@ -3940,7 +3951,8 @@ components:
             * `adjust` - adjust
             * `void` - void
             * `withdraw` - withdraw
-          x-spec-enum-id: 17e2eec06485691b
+            * `carried` - carried
+          x-spec-enum-id: b5036f81e315f756
         at:
           type: string
           format: date-time
@@ -5022,6 +5034,28 @@ components:
       required:
       - next
       - results
+    ProvenCorrection:
+      type: object
+      properties:
+        entry:
+          type: string
+          description: The entry's bytes, in base64.
+        index:
+          type: integer
+        proof:
+          type: array
+          items:
+            type: string
+          description: Base64 hashes, from the leaf upward.
+        postings:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProvenEntry'
+          description: 'In a shared round: the amounts shown.'
+      required:
+      - entry
+      - index
+      - proof
     ProvenEntry:
       type: object
       properties:
@@ -5080,7 +5114,12 @@ components:
         corrections:
           type: array
           items:
+            $ref: '#/components/schemas/ProvenCorrection'
+        bettors:
+          type: array
+          items:
             $ref: '#/components/schemas/ProvenEntry'
+          description: 'In a shared round: the bettors shown.'
         deal:
           allOf:
           - $ref: '#/components/schemas/ProvenEntry'
@@ -5262,6 +5301,7 @@ components:
           - adjust
           - void
           - withdraw
+          - carried
           type: string
           description: |-
             * `original` - original
@@ -5270,7 +5310,8 @@ components:
             * `adjust` - adjust
             * `void` - void
             * `withdraw` - withdraw
-          x-spec-enum-id: 4b10f4f4e272b603
+            * `carried` - carried
+          x-spec-enum-id: 0dfc34b64f5f6b66
         at:
           type: string
           format: date-time

@@ -8,8 +8,9 @@ from datetime import datetime, tzinfo
 from functools import cached_property, partial
 
 from rounds.core.profile import Profile
-from rounds.core.times import read_time
+from rounds.core.times import read_instant
 from rules import Hand, RulesError, RuleSet, parse_amount, parse_hand
+from rules.engine.bettors import BettorReaders, bettor_readers
 from rules.engine.claims import read_claim
 from rules.engine.errors import OptionError
 from rules.engine.exact_json import read_json
@@ -56,6 +57,10 @@ class Conventions:
         }
 
     @cached_property
+    def bettor_readers(self) -> BettorReaders:
+        return bettor_readers(self.read_amount)
+
+    @cached_property
     def read_amount(self) -> Callable[[object], int]:
         mark = self.profile.decimal_mark
         return partial(_marked_amount, mark) if mark else parse_amount
@@ -89,7 +94,8 @@ class Conventions:
             raise OptionError("unknown_rules", error.message) from None
 
     def _time(self, value: object) -> datetime:
-        return read_time(value, self.zone, self.profile.date_order)
+        # `read_round` holds the time against our clock, which is not asked about a retry.
+        return read_instant(value, self.zone, self.profile.date_order)
 
     def _numbered_cards(self, cards: object) -> Hand:
         # Our own exports write text, and must import again whatever the source's scheme.

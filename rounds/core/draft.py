@@ -1,16 +1,18 @@
 """A round as someone reported it: a draft if it can have happened, and otherwise a refusal."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
 from rules import RulesError
+from rules.engine.bettors import DraftBettor
 from rules.engine.messages import Message, printable
 from rules.engine.named import NamedRules
 from rules.engine.reading import DraftHand, Fault, first_fault
 
-__all__ = ["Dealt", "Draft", "DraftHand", "Fault", "Refused"]
+__all__ = ["Dealt", "Draft", "DraftBettor", "DraftHand", "Fault", "Refused"]
 
 
 class Dealt(NamedTuple):
@@ -41,6 +43,8 @@ class Draft:
     # True only if a player, a bet, the bid or a hand really is missing.
     partial: bool = False
     hands_missing: int = 0
+    shared: bool = False
+    bettors: Sequence[DraftBettor] = ()
 
     def refused(self, fault: Fault) -> "Refused":
         return Refused([fault], self.raw, self.ref, self.table, self.played_at)
@@ -58,6 +62,8 @@ class Refused:
     # Set by a file reader, which knows the line and the column.
     place: Message | None = None
     line: int = 0
+    # The round, if its only fault is a time ahead of our clock. It may then still prove to be a retry.
+    early: Draft | None = None
 
     @property
     def fault(self) -> Fault:

@@ -1,11 +1,13 @@
 """Judges a draft, and tells whether it repeats a round that is already recorded."""
 
+from collections import Counter
 from collections.abc import Iterable
 
-from rounds.core.draft import Draft, DraftHand, Fault, Refused
+from rounds.core.draft import Draft, DraftBettor, DraftHand, Fault, Refused
 from rounds.core.engines import settle_with
-from rounds.core.record import HandRecord, RoundRecord, least_entry_version
+from rounds.core.record import BettorRecord, HandRecord, RoundRecord, least_entry_version
 from rounds.core.results import results_of
+from rounds.core.shared import JudgedSeats, judge_shared
 from rules import RulesError
 from rules.engine import ENGINE_VERSION
 from rules.engine.messages import Message, quote
@@ -14,10 +16,34 @@ from rules.engine.messages import Message, quote
 def judge(draft: Draft) -> RoundRecord | Refused:
     """Add our own types, outcomes and dues to a draft. It is refused only if an amount passes the limit."""
     try:
-        settlement = settle_with(ENGINE_VERSION, draft.hands, draft)
-        dues, grosses, originals, commission = results_of(draft.hands, settlement, draft.rules.rule_set)
+        hands, bettors, commission = (
+            judge_shared(draft, ENGINE_VERSION) if draft.shared else _judge_table(draft)
+        )
     except RulesError as error:
-        return draft.refused(Fault.of(error, "hands"))
+        return draft.refused(Fault.of(error, "bettors" if draft.shared else "hands"))
+    return RoundRecord(
+        ref=draft.ref,
+        played_at=draft.played_at,
+        table=draft.table,
+        rules=draft.rules,
+        bid=draft.bid,
+        hands=hands,
+        commission=commission,
+        engine=ENGINE_VERSION,
+        dealt=draft.dealt,
+        rules_named=draft.rules_named,
+        raw=draft.raw,
+        partial=draft.partial,
+        hands_missing=draft.hands_missing,
+        entry_version=least_entry_version(hands, draft),
+        shared=draft.shared,
+        bettors=bettors,
+    )
+
+
+def _judge_table(draft: Draft) -> JudgedSeats:
+    settlement = settle_with(ENGINE_VERSION, draft.hands, draft)
+    dues, grosses, originals, commission = results_of(draft.hands, settlement, draft.rules.rule_set)
     hands = [
         HandRecord(
             seat=hand.seat,
@@ -45,22 +71,7 @@ def judge(draft: Draft) -> RoundRecord | Refused:
             draft.hands, settlement.hands, dues, grosses, originals, strict=True
         )
     ]
-    return RoundRecord(
-        ref=draft.ref,
-        played_at=draft.played_at,
-        table=draft.table,
-        rules=draft.rules,
-        bid=draft.bid,
-        hands=hands,
-        commission=commission,
-        engine=ENGINE_VERSION,
-        dealt=draft.dealt,
-        rules_named=draft.rules_named,
-        raw=draft.raw,
-        partial=draft.partial,
-        hands_missing=draft.hands_missing,
-        entry_version=least_entry_version(hands, draft),
-    )
+    return JudgedSeats(hands, (), commission)
 
 
 def judge_all(rounds: Iterable[Draft | RoundRecord | Refused]) -> list[RoundRecord | Refused]:
@@ -86,6 +97,8 @@ def _first_difference(draft: Draft | RoundRecord, held: RoundRecord) -> str | No
     for field in ("played_at", "table", "partial", "bid"):
         if getattr(draft, field) != getattr(held, field):
             return field
+    if draft.shared != held.shared:
+        return "bettors"
     if draft.hands_missing != held.hands_missing:
         return "hands_dealt"
     # An export of a dealt round comes back without its deal, and is still that round.
@@ -94,19 +107,31 @@ def _first_difference(draft: Draft | RoundRecord, held: RoundRecord) -> str | No
     if draft.rules_named and draft.rules.rule_set != held.rules.rule_set:
         return "rules"
     # Release 1.0 ignored `tax`, so a round that is stored without any may be sent again with it.
-    with_tax = any(hand.tax is not None for hand in held.hands)
-    new = {_holder(hand): _content(hand, with_tax) for hand in draft.hands}
-    old = {_holder(hand): _content(hand, with_tax) for hand in held.hands}
+    with_tax = any(seat.tax is not None for seat in held.seats)
+    new = {_holder(hand): _content(hand, with_tax, held.shared) for hand in draft.hands}
+    old = {_holder(hand): _content(hand, with_tax, held.shared) for hand in held.hands}
     if new.keys() != old.keys():
         return "player"
     if new != old:
         return next(
             field for player in new for field in new[player] if new[player][field] != old[player][field]
         )
-    # Seat order decides who is paid first under a cap, and nothing otherwise.
-    if held.rules.rule_set.cap != "none" and list(new) != list(old):
+    if seat_order_matters(held) and list(new) != list(old):
         return "seat"
+    new_bettors = Counter(_bettor_content(bettor, with_tax) for bettor in draft.bettors)
+    if new_bettors != Counter(_bettor_content(bettor, with_tax) for bettor in held.bettors):
+        return "bettors"
     return None
+
+
+def seat_order_matters(record: RoundRecord) -> bool:
+    """Bets name their boxes by seat, and under a cap the earlier seats are paid first."""
+    return record.shared or record.rules.rule_set.cap != "none"
+
+
+def _bettor_content(bettor: DraftBettor | BettorRecord, with_tax: bool) -> tuple[object, ...]:
+    bets = frozenset(Counter(bettor.bets).items())
+    return bettor.player, bets, bettor.balance, bettor.paid, bettor.tax if with_tax else None
 
 
 def _holder(hand: DraftHand | HandRecord) -> object:
@@ -114,12 +139,12 @@ def _holder(hand: DraftHand | HandRecord) -> object:
     return hand.player or frozenset(hand.cards)
 
 
-def _content(hand: DraftHand | HandRecord, with_tax: bool) -> dict[str, object]:
+def _content(hand: DraftHand | HandRecord, with_tax: bool, shared: bool) -> dict[str, object]:
     return {
         "banker": hand.banker,
         "cards": frozenset(hand.cards),
-        # For a banker, a bet of zero and no bet say the same.
-        "bet": hand.bet or None,
+        # For a banker, a bet of zero and no bet say the same. A box's bet is only our own sum.
+        "bet": None if shared else hand.bet or None,
         "balance": hand.balance,
         "claimed_type": hand.claimed_type,
         "paid": hand.paid,

@@ -1,10 +1,13 @@
 """Turns a reported round into a draft or a refusal. Every way of recording a round begins here."""
 
+from collections.abc import Sequence
 from operator import attrgetter
 
 from rounds.core.conventions import Conventions
-from rounds.core.draft import Draft, DraftHand, Fault, Refused
+from rounds.core.draft import Draft, DraftBettor, DraftHand, Fault, Refused
+from rounds.core.times import is_ahead_of_clock, out_of_range
 from rules import RulesError
+from rules.engine.bettors import is_shared, read_bettors
 from rules.engine.messages import Message
 from rules.engine.reading import read_fields, read_hands
 
@@ -27,10 +30,11 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
             faults.append(Fault.of(error, "rules"))
 
     partial, hands_dealt = bool(fields.get("partial")), fields.get("hands_dealt")
+    shared = "bettors" in data and is_shared(data)
     hands = read_hands(
         data.get("hands"),
         conventions.hand_readers,
-        ("cards",) if partial else ("player", "cards"),
+        ("cards",) if partial or shared else ("player", "cards"),
         faults,
         rules=rules.rule_set,
         bid=bid,
@@ -38,27 +42,42 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
         partial=partial,
         hands_dealt=(hands_dealt or 0) if partial else 0,
     )
+    bettors: Sequence[DraftBettor] = ()
+    if shared:
+        readers = conventions.bettor_readers
+        bettors = read_bettors(
+            data["bettors"], readers, faults, hands=hands, rules=rules.rule_set, bid=bid, partial=partial
+        )
     if hands:
-        if not partial:
+        if not partial and not shared:
             faults += _unstaked_payouts(hands)
         if hands_dealt is not None:
             faults += _miscounted(hands_dealt, len(hands), partial)
         faults += _seat(hands)
+    played_at, too_early = fields.get("played_at"), []
+    if played_at and is_ahead_of_clock(played_at):
+        played_at, too_early = None, [Fault.of(out_of_range(data["played_at"]), "played_at")]
     if faults:
-        return Refused(faults, data, ref, table, fields.get("played_at"))
-    draft = Draft(ref, fields["played_at"], table, rules, named, bid, hands, data)
+        return Refused(too_early + faults, data, ref, table, played_at)
+    draft = Draft(
+        ref, fields["played_at"], table, rules, named, bid, hands, data, shared=shared, bettors=bettors
+    )
     if partial:
         _note_what_is_missing(draft, "bid" in fields, hands_dealt or len(hands))
-    return draft
+    return Refused(too_early, data, ref, table, early=draft) if too_early else draft
 
 
 def _note_what_is_missing(draft: Draft, has_bid: bool, hands_dealt: int) -> None:
-    """A round that calls itself partial but lacks nothing stays whole."""
-    if not has_bid and draft.rules.rule_set.has_banker:
+    """A round that calls itself partial but lacks nothing stays whole.
+
+    A shared round never does, because nothing shows whether bettors are missing.
+    """
+    if not has_bid and draft.rules.rule_set.has_banker and not draft.shared:
         draft.bid = None
     draft.hands_missing = hands_dealt - len(draft.hands)
     draft.partial = (
-        draft.bid is None
+        draft.shared
+        or draft.bid is None
         or draft.hands_missing > 0
         or any(not hand.player or (hand.bet is None and not hand.banker) for hand in draft.hands)
     )

@@ -1,83 +1,45 @@
 """A judged round with its hands and settlements, in the form in which it is stored and loaded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
 from rounds.core.draft import Dealt
-from rounds.core.engines import Terms, settle_with
-from rounds.core.stake import Stake
+from rounds.core.engines import Terms, settle_bets_with, settle_with
+from rounds.core.seats import AMPLE_BALANCE, BettorRecord, HandRecord, SeatRecord
 from rounds.core.times import EARLIEST
-from rules import Hand, HandType, Seat, Settlement
-from rules.engine.amounts import LARGEST_AMOUNT
-from rules.engine.claims import claim_fits
+from rules import Seat, Settlement
+from rules.engine.bettors import Bet
 from rules.engine.named import NamedRules
-from rules.engine.payouts import PayoutCheck
+from rules.engine.shared import SharedSettlement
 
-# No sum of a round's amounts reaches this, so as a balance it cuts nothing.
-AMPLE_BALANCE = 100 * LARGEST_AMOUNT
-
-
-@dataclass(slots=True)
-class HandRecord(Stake):
-    """One hand and the stake on it: what the game said, then what the rules say. Amounts are hundredths."""
-
-    seat: int
-    player: str
-    display_name: str
-    robot: bool | None
-    banker: bool
-    cards: Hand
-    bet: int | None
-    balance: int | None
-    claimed_type: str
-    paid: int | None
-
-    type: HandType
-    # win, lose or push; empty for the banker, and where a missing hand leaves it open.
-    outcome: str
-    due: int | None
-    # The balance, where it cut a payment. Unlike the balance itself, table-mates may see it.
-    limit: int | None
-    original: int
-    net: int
-    player_id: int | None = 0
-    tax: int | None = None
-    gross_low: int | None = None
-    gross_high: int | None = None
-    # Whether the balance may have cut a payment, by an amount that a partial round does not show.
-    limit_unknown: bool = False
-    check: PayoutCheck | None = field(default=None, compare=False, repr=False)
-
-    @property
-    def stake(self) -> int:
-        """The amount at risk. A bet that a game logs for the banker is kept, but nothing rides on it."""
-        return 0 if self.banker else self.bet or 0
-
-    @property
-    def wrong_type(self) -> bool:
-        return bool(self.claimed_type) and not claim_fits(self.claimed_type, self.type)
-
-    @property
-    def has_finding(self) -> bool:
-        return self.wrong_type or bool(self.payout_findings)
-
-    @property
-    def public_balance(self) -> int | None:
-        """A balance that settles the round as the real one did, and tells table-mates nothing new."""
-        if self.limit_unknown:
-            return None
-        return AMPLE_BALANCE if self.limit is None else self.limit
+__all__ = [
+    "AMPLE_BALANCE",
+    "AcceptanceRecord",
+    "Bet",
+    "BettorRecord",
+    "Finding",
+    "HandRecord",
+    "RoundRecord",
+    "SeatRecord",
+    "SettlementKind",
+    "SettlementRecord",
+    "Status",
+    "least_entry_version",
+]
 
 
 def least_entry_version(hands: Sequence[HandRecord], terms: Terms) -> int:
     """The oldest version of log entry that covers everything in a round. Old verifiers can read it."""
-    if terms.partial or terms.hands_missing:
+    if terms.partial or terms.hands_missing or terms.shared:
         return 2
     for hand in hands:
-        if hand.limit_unknown or not (hand.tax is hand.gross_low is hand.gross_high is None):
+        if hand.limit_unknown or not (
+            hand.tax is hand.gross_low is hand.gross_high is hand.due_low is hand.due_high is None
+        ):
             return 2
     return 1
 
@@ -89,6 +51,16 @@ class SettlementKind(StrEnum):
     ADJUST = "adjust"
     VOID = "void"
     WITHDRAW = "withdraw"
+    # What the game had already applied to earlier, withdrawn records of the same round.
+    CARRIED = "carried"
+
+    @property
+    def ends_round(self) -> bool:
+        return self in (SettlementKind.VOID, SettlementKind.WITHDRAW)
+
+
+# These only bring our record in line with the game, which has nothing to apply.
+_NEVER_OWED = (SettlementKind.ORIGINAL, SettlementKind.WITHDRAW, SettlementKind.CARRIED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +79,10 @@ class SettlementRecord:
     # Who proposed it, where it needed a second auditor. `by` is then the one who approved.
     proposed_by: str = ""
     applied_at: datetime | None = None
+    # Whether it is an adjustment that left part of the game's error standing.
+    unfinished: bool = False
+    # In a shared round, what hides its entries and its reason in the log.
+    salt: bytes | None = field(default=None, repr=False)
 
     @property
     def house(self) -> int:
@@ -114,9 +90,8 @@ class SettlementRecord:
 
     @property
     def owed(self) -> bool:
-        """Whether the game still has to apply it. A withdrawal only mends our record, so is never owed."""
-        settles_in_game = self.kind not in (SettlementKind.ORIGINAL, SettlementKind.WITHDRAW)
-        return settles_in_game and self.applied_at is None and any(self.entries.values())
+        """Whether the game still has to apply it."""
+        return self.kind not in _NEVER_OWED and self.applied_at is None and any(self.entries.values())
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,7 +115,7 @@ class Status(StrEnum):
 
 class Finding(NamedTuple):
     code: str
-    hand: HandRecord
+    hand: SeatRecord
 
 
 @dataclass(slots=True)
@@ -178,16 +153,51 @@ class RoundRecord:
     # The version of the log entry that covers it.
     entry_version: int = 1
 
+    # In a shared round the hands are the banker's and the boxes, and the bettors hold the stakes.
+    shared: bool = False
+    bettors: Sequence[BettorRecord] = ()
+    # How many more bettors there are, in a player's view of the round or in a receipt.
+    bettors_hidden: int = 0
+
+    # The ids of the round that this one took the place of, and of the one that took its place.
+    replaces: int | None = None
+    replaced_by: int | None = None
+
     def __post_init__(self) -> None:
         rules = self.rules.rule_set
         if self.entry_version > 1 or rules.tolerance:
-            for hand in self.hands:
-                hand.check = hand.checked(rules)
+            for seat in self.seats:
+                seat.check = seat.checked(rules, self.shared)
 
     @property
-    def stakes(self) -> Sequence[Stake]:
+    def seats(self) -> Sequence[SeatRecord]:
+        """Every hand and every bettor, in the order of their seats."""
+        return [*self.hands, *self.bettors] if self.bettors else self.hands
+
+    @property
+    def stakes(self) -> Sequence[SeatRecord]:
         """Everyone who can win or lose points. Code about money reads this, and code about cards `hands`."""
-        return self.hands
+        if not self.shared:
+            return self.hands
+        return [*(hand for hand in self.hands if hand.player), *self.bettors]
+
+    @property
+    def banker(self) -> HandRecord | None:
+        return next((hand for hand in self.hands if hand.banker), None)
+
+    @property
+    def house_banks(self) -> bool:
+        """Whether the banker's hand is the house's. It then has a due, but is no stake."""
+        return self.shared and not any(hand.player for hand in self.hands)
+
+    @property
+    def house(self) -> int:
+        """What the stakes' nets leave over."""
+        return -sum(stake.net for stake in self.stakes)
+
+    @property
+    def bettor_count(self) -> int:
+        return len(self.bettors) + self.bettors_hidden
 
     @property
     def hands_dealt(self) -> int:
@@ -195,18 +205,20 @@ class RoundRecord:
 
     @property
     def has_unknown_due(self) -> bool:
-        return self.partial and any(stake.due is None for stake in self.stakes)
+        return self.partial and any(seat.due is None for seat in self.seats)
 
     @property
     def has_unknown_result(self) -> bool:
         """Whether someone's result is missing, so that the others' do not show what the house kept."""
-        return self.partial and (self.hands_missing > 0 or any(stake.result_unknown for stake in self.stakes))
+        if not self.partial or self.house_banks:
+            return False
+        return self.shared or self.hands_missing > 0 or any(stake.result_unknown for stake in self.stakes)
 
     @property
     def findings(self) -> list[Finding]:
         findings = []
         # Every import and audit asks this of every round, so a hand that is plainly right is passed over.
-        for hand in self.hands:
+        for hand in self.seats:
             if hand.claimed_type and hand.wrong_type:
                 findings.append(Finding("wrong_type", hand))
             if hand.check or hand.paid != hand.due:
@@ -216,7 +228,8 @@ class RoundRecord:
     @property
     def unchecked(self) -> bool:
         """Whether the game reported no payout to check. A round dealt here has none to report."""
-        return not self.dealt and all(stake.paid is None for stake in self.stakes)
+        stakes = self.stakes
+        return not self.dealt and bool(stakes) and all(stake.paid is None for stake in stakes)
 
     @property
     def status(self) -> Status:
@@ -227,7 +240,8 @@ class RoundRecord:
             if last.kind == SettlementKind.VOID:
                 return Status.VOID
             if not self.acceptances or self.acceptances[-1].log_index < last.log_index:
-                return Status.CORRECTED
+                left_open = last.unfinished or (last.kind == SettlementKind.CARRIED and self.at_stake)
+                return Status.FLAGGED if left_open else Status.CORRECTED
         if self.acceptances:
             return Status.ACCEPTED
         if self.findings:
@@ -246,13 +260,35 @@ class RoundRecord:
         gaps = [gap for stake in self.stakes if (gap := stake.shortfall)]
         return max(sum(gap for gap in gaps if gap > 0), -sum(gap for gap in gaps if gap < 0)) if gaps else 0
 
+    @property
+    def carried(self) -> dict[int, int]:
+        """By seat, what the game applied while an earlier record stood for this round."""
+        amounts: dict[int, int] = {}
+        for correction in self.corrections:
+            if correction.kind == SettlementKind.CARRIED:
+                for seat, amount in correction.entries.items():
+                    amounts[seat] = amounts.get(seat, 0) + amount
+        return amounts
+
     def add_correction(self, correction: SettlementRecord) -> None:
-        """Append a correction, and move each hand's net by its entry."""
+        """Append a correction, and move each stake's net by its entry."""
         self.corrections = [*self.corrections, correction]
-        for hand in self.hands:
-            hand.net += correction.entries.get(hand.seat, 0)
+        for stake in self.stakes:
+            stake.net += correction.entries.get(stake.seat, 0)
+
+    def copy(self) -> "RoundRecord":
+        """A copy that can take corrections without changing this record."""
+        return replace(self, hands=list(map(copy, self.hands)), bettors=tuple(map(copy, self.bettors)))
 
     def explained(self) -> Settlement:
         """Settle the round again to get the reasons, using only what every player of the round may see."""
+        if self.shared:
+            settlement = self.explained_bets()
+            return Settlement(settlement.hands, settlement.centre, self.commission)
         seats = [Seat(hand.cards, hand.banker, hand.bet, hand.public_balance) for hand in self.hands]
         return settle_with(self.engine, seats, self)
+
+    def explained_bets(self) -> SharedSettlement:
+        """Settle a shared round again. Where bettors are hidden, only the others' payoffs mean anything."""
+        bets = [bettor.bets for bettor in self.bettors]
+        return settle_bets_with(self.engine, self.hands, bets, self, house=self.house_banks)

@@ -3,6 +3,7 @@
 from rules import RuleSet
 from rules.engine.payouts import WRONG_PAYOUT, PayoutCheck, check_against_due, check_payout
 from rules.engine.ranges import Range, exactly
+from rules.engine.shared import check_shared_payout
 
 
 class Stake:
@@ -19,6 +20,7 @@ class Stake:
     player_id: int | None
     display_name: str
     banker: bool
+    bet: int | None
     paid: int | None
     tax: int | None
     # None where the log allows only a range.
@@ -26,6 +28,9 @@ class Stake:
     # The result before commission, as a range. It is kept only beside a tax or an unknown due.
     gross_low: int | None
     gross_high: int | None
+    # In a shared round, the range of an unknown due. Only at a table does it follow from the gross.
+    due_low: int | None
+    due_high: int | None
     # Its entry in the original settlement: `paid`, or else what follows from the rules, or else 0.
     original: int
     # The original and every correction since.
@@ -37,6 +42,11 @@ class Stake:
     def name(self) -> str:
         """What table-mates call this player."""
         return self.display_name or self.player
+
+    @property
+    def stake(self) -> int:
+        """The amount at risk. A bet that a game logs for the banker is kept, but nothing rides on it."""
+        return 0 if self.banker else self.bet or 0
 
     @property
     def due_range(self) -> Range:
@@ -78,7 +88,22 @@ class Stake:
             return self.paid
         return self.check.due.nearest(amount)
 
-    def checked(self, rules: RuleSet) -> PayoutCheck:
+    def uncorrected(self, carried: int = 0) -> int:
+        """How much of the game's error is still to be put right, signed as `shortfall` is.
+
+        What an auditor chose to add or take beyond that error is nobody's debt. `carried` counts as paid by
+        the game, because it was.
+        """
+        paid = self.original + carried
+        error, shortfall = self.rightful(paid) - paid, self.shortfall
+        return min(error, shortfall, key=abs) if error * shortfall > 0 else 0
+
+    def checked(self, rules: RuleSet, shared: bool = False) -> PayoutCheck:
         if self.tax is None and self.due is not None:
             return check_against_due(exactly(self.due), self.paid, rules)
-        return check_payout(Range(self.gross_low, self.gross_high), self.paid, self.tax, self.banker, rules)
+        gross = Range(self.gross_low, self.gross_high)
+        if not shared:
+            return check_payout(gross, self.paid, self.tax, self.banker, rules)
+        due = Range(self.due_low, self.due_high) if self.due is None else exactly(self.due)
+        house = self.banker and not self.player
+        return check_shared_payout(gross, due, self.paid, self.tax, rules, banker=self.banker, house=house)

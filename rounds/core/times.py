@@ -73,15 +73,27 @@ _NUMBERS = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{1,2
 
 
 def read_time(value: object, zone: tzinfo | None, date_order: str | None = None) -> datetime:
-    """The instant, in UTC. A time without an offset is in `zone`."""
-    moment = value if isinstance(value, datetime) else _parse(value, zone, date_order)
+    """The instant, in UTC, unless it is in the future. A time without an offset is in `zone`."""
+    moment = read_instant(value, zone, date_order)
+    if is_ahead_of_clock(moment):
+        raise out_of_range(value)
+    return moment
+
+
+def is_ahead_of_clock(moment: datetime) -> bool:
+    return moment > datetime.now(UTC) + CLOCK_SLACK
+
+
+def read_instant(value: object, zone: tzinfo | None, date_order: str | None = None) -> datetime:
+    """`read_time` without a look at the clock."""
+    moment = value if isinstance(value, datetime) else parse_time(value, zone, date_order)
     if not EARLIEST.year - 1 <= moment.year < 9999:
-        raise _out_of_range(value)
+        raise out_of_range(value)
     if moment.tzinfo is None:
         moment = _in_zone(moment, zone, value)
     moment = moment.astimezone(UTC)
-    if not EARLIEST <= moment <= datetime.now(UTC) + CLOCK_SLACK:
-        raise _out_of_range(value)
+    if moment < EARLIEST:
+        raise out_of_range(value)
     return moment
 
 
@@ -101,7 +113,8 @@ def from_serial(days: Decimal, epoch: date = EXCEL_EPOCH) -> datetime:
     return datetime.combine(epoch, time()) + timedelta(milliseconds=round(days * 86_400_000 / step) * step)
 
 
-def _parse(value: object, zone: tzinfo | None, date_order: str | None) -> datetime:
+def parse_time(value: object, zone: tzinfo | None, date_order: str | None) -> datetime:
+    """The time as it is written, which has no zone if the text gives none."""
     text = str(value).strip() if is_scalar(value) else ""
     try:
         if _ISO.fullmatch(text):
@@ -230,7 +243,7 @@ def _in_zone(local: datetime, zone: tzinfo | None, written: object) -> datetime:
     return moment
 
 
-def _out_of_range(value: object) -> RulesError:
+def out_of_range(value: object) -> RulesError:
     return RulesError(
         "bad_time", Message("%(value)s is before 2000 or more than a day ahead.", value=quote(value))
     )

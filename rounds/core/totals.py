@@ -7,7 +7,7 @@ from operator import add
 from types import SimpleNamespace
 from typing import NamedTuple
 
-from rounds.core.record import RoundRecord, Status
+from rounds.core.record import HandRecord, RoundRecord, Status
 from rules import HandType
 from rules.engine.payouts import WRONG_PAYOUT, WRONG_TAX, WRONG_WINNER
 
@@ -20,13 +20,14 @@ ROOM_SUMS = (
     *("unexplained_tax", "rounded_up", "rounded_down"),
 )
 DUEL_SUMS = ("duels", "banker_wins")
+HEAVY_SUMS = ("heavy_duels", "heavy_losses")
 
 TABLE_KEY = ("day", "table", "rules_id")
-TABLE_SUMS = (*CARD_SUMS, *TYPE_SUMS, *ROOM_SUMS, *DUEL_SUMS)
+TABLE_SUMS = (*CARD_SUMS, *TYPE_SUMS, *ROOM_SUMS, *DUEL_SUMS, *HEAVY_SUMS)
 PLAYER_KEY = ("day", "player_id", "rules_id", "robot")
 PLAYER_SUMS = (
     *("rounds", "void", "wins", "bet", "net", "due", "strength"),
-    *("banker_rounds", "banker_wins", "banker_net"),
+    *("banker_rounds", "banker_wins", "banker_net", "shared_rounds"),
 )
 
 # A hand scores its niu, and every special scores one more than niu-niu. The scale is the same under all
@@ -83,9 +84,9 @@ class Tally:
             table = self.tables[day, record.table, rules]
             if status is Status.VOID:
                 table[_TABLE.void] += 1
-                for hand in record.hands:
-                    if hand.player_id is not None:
-                        self.player_days[day, hand.player_id, rules, bool(hand.robot)][_PLAYER.void] += 1
+                for stake in record.stakes:
+                    if stake.player_id is not None:
+                        self.player_days[day, stake.player_id, rules, bool(stake.robot)][_PLAYER.void] += 1
             else:
                 self._count(record, table, day, rules)
             if status is Status.PARTLY_CHECKED:
@@ -110,48 +111,70 @@ class Tally:
         return months
 
     def _count(self, record: RoundRecord, table: list[int], day: date, rules: int) -> None:
+        _count_cards(record, table)
         days = self.player_days
-        bet = paid_out = lost = 0
-        for hand in record.hands:
-            for card in hand.cards:
-                table[_TABLE.card_0 + card] += 1
-            table[_TABLE.type_0 + hand.type] += 1
-            net, due = hand.net, hand.due or 0
+        all_bets = paid_out = 0
+        for stake in record.stakes:
+            net, due = stake.net, stake.due or 0
             won = due > 0
             paid_out += net
-            if check := hand.check:
-                due = hand.rightful(net)
-                if hand.due is None:
-                    won = hand.outcome == "win" if hand.outcome else hand.original > 0
+            if check := stake.check:
+                due = stake.rightful(net)
+                if stake.due is None:
+                    won = stake.outcome == "win" if stake.outcome else stake.original > 0
                 table[_TABLE.unexplained_tax] += check.unexplained_tax
                 table[_TABLE.rounded_up if check.rounding > 0 else _TABLE.rounded_down] += abs(check.rounding)
-            stake = 0
-            if not hand.banker:
-                stake = hand.bet or 0
-                bet += stake
-                lost += hand.outcome == "lose"
-            if hand.player_id is None:
+            bet = 0 if stake.banker else stake.bet or 0
+            all_bets += bet
+            if stake.player_id is None:
                 continue
-            player = days[day, hand.player_id, rules, hand.robot is True]
+            player = days[day, stake.player_id, rules, stake.robot is True]
             player[_PLAYER.rounds] += 1
             player[_PLAYER.wins] += won
-            player[_PLAYER.bet] += stake
+            player[_PLAYER.bet] += bet
             player[_PLAYER.net] += net
             player[_PLAYER.due] += due
-            player[_PLAYER.strength] += STRENGTHS[hand.type]
-            if hand.banker:
+            if isinstance(stake, HandRecord):
+                player[_PLAYER.strength] += STRENGTHS[stake.type]
+            else:
+                player[_PLAYER.shared_rounds] += 1
+            if stake.banker:
                 player[_PLAYER.banker_rounds] += 1
                 player[_PLAYER.banker_wins] += won
                 player[_PLAYER.banker_net] += net
         table[_TABLE.rounds] += 1
-        table[_TABLE.bet] += bet
+        table[_TABLE.bet] += all_bets
         table[_TABLE.commission] += record.commission
         table[_TABLE.house] += _known_takings(record) if record.has_unknown_result else -paid_out
         if record.hands[0].paid is None:
             table[_TABLE.unchecked] += record.unchecked
-        if record.rules.rule_set.has_banker:
-            table[_TABLE.duels] += len(record.hands) - 1
-            table[_TABLE.banker_wins] += lost
+
+
+def _count_cards(record: RoundRecord, table: list[int]) -> None:
+    first_card, first_type, lost = _TABLE.card_0, _TABLE.type_0, 0
+    for hand in record.hands:
+        for card in hand.cards:
+            table[first_card + card] += 1
+        table[first_type + hand.type] += 1
+        lost += hand.outcome == "lose"
+    if record.rules.rule_set.has_banker:
+        table[_TABLE.duels] += len(record.hands) - 1
+        table[_TABLE.banker_wins] += lost
+    if record.shared and (heavy_lost := heaviest_box_lost(record)) is not None:
+        table[_TABLE.heavy_duels] += 1
+        table[_TABLE.heavy_losses] += heavy_lost
+
+
+def heaviest_box_lost(record: RoundRecord) -> bool | None:
+    """Whether the box with the most points on it lost, in a shared round whose bets are all known.
+
+    Equal types give None, because the tie rule may favour a side. The rest is a fair coin in a fair deal.
+    """
+    banker = record.banker
+    if not record.shared or record.partial or banker is None:
+        return None
+    heaviest = max(record.hands, key=lambda hand: hand.stake)
+    return heaviest.outcome == "lose" if heaviest.stake and heaviest.type != banker.type else None
 
 
 def _known_takings(record: RoundRecord) -> int:
@@ -161,14 +184,15 @@ def _known_takings(record: RoundRecord) -> int:
 
 
 def _mismatches(record: RoundRecord, day: date, *, void: bool) -> Iterator[Mismatch]:
-    for hand in record.hands:
-        error = hand.original - hand.rightful(hand.original)
-        excess = 0 if void else -hand.shortfall
+    carried, staked = record.carried, {stake.seat for stake in record.stakes}
+    for hand in record.seats:
+        error = excess = uncorrected = 0
+        if hand.seat in staked:
+            error = hand.original - hand.rightful(hand.original)
+            if not void:
+                excess, uncorrected = -hand.shortfall, hand.uncorrected(carried.get(hand.seat, 0))
         findings = hand.payout_findings
         if hand.wrong_type or findings or error or excess:
-            underpaid, overpaid = max(-error, 0), max(error, 0)
-            # What an auditor chose to add or take beyond the game's error is nobody's debt.
-            still_owed, still_overpaid = min(underpaid, max(-excess, 0)), min(overpaid, max(excess, 0))
             yield Mismatch(
                 day=day,
                 played_at=record.played_at,
@@ -181,10 +205,10 @@ def _mismatches(record: RoundRecord, day: date, *, void: bool) -> Iterator[Misma
                 wrong_payout=int(WRONG_PAYOUT in findings),
                 wrong_winner=int(WRONG_WINNER in findings),
                 wrong_tax=int(WRONG_TAX in findings),
-                underpaid=underpaid,
-                overpaid=overpaid,
-                still_owed=still_owed,
-                still_overpaid=still_overpaid,
+                underpaid=max(-error, 0),
+                overpaid=max(error, 0),
+                still_owed=max(uncorrected, 0),
+                still_overpaid=max(-uncorrected, 0),
                 excess=excess,
             )
 

@@ -6,10 +6,12 @@ surfaces as one of `UNREADABLE`, and a `TypeError` or an `AttributeError` furthe
 
 from collections.abc import Iterable
 from datetime import datetime
+from types import NoneType
 from typing import Any
 
 from django.db import DataError, models
 
+from rounds.core.record import Bet
 from rounds.proofs.errors import LogUnavailable
 from rules.engine.messages import Message
 
@@ -56,4 +58,16 @@ def checked_entries(entries: object) -> dict[int, int]:
         isinstance(pair, list | tuple) and list(map(type, pair)) == [int, int] for pair in entries
     ):
         raise ValueError("entries that are not pairs of whole numbers")
-    return dict(entries)
+    if len(by_seat := dict(entries)) < len(entries):
+        raise ValueError("two entries for one seat")
+    return by_seat
+
+
+def checked_bets(bets: object) -> tuple[Bet, ...]:
+    """A bettor's stored [seat, hundredths, kind] lists as bets. Other JSON raises `ValueError`."""
+    if not isinstance(bets, list) or not all(
+        isinstance(bet, list) and list(map(type, bet)) in ([int, int, str], [int, NoneType, str])
+        for bet in bets
+    ):
+        raise ValueError("bets that are not a seat, an amount and a kind")
+    return tuple(map(Bet._make, bets))

@@ -12,7 +12,7 @@ from rounds.core.totals import State, state_of
 from rounds.ledger.damage import check_row
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log
-from rounds.ledger.sql import insert_rows, time_adapter
+from rounds.ledger.sql import any_of, insert_rows, time_adapter
 from rounds.ledger.totals import ROUNDS_AT_ONCE, add_to_totals, replace_in_totals
 from rounds.models import (
     Acceptance,
@@ -35,6 +35,12 @@ def derive_new(log: Log, records: Sequence[RoundRecord]) -> None:
     rows = [(*state_of(record)[:-1], adapt(record.played_at), record.log_index) for record in records]
     insert_rows(RoundState, (*State._fields, "last_index"), rows)
     add_to_totals(log, records)
+
+
+def newest_indexes(records: Sequence[RoundRecord]) -> dict[int, int]:
+    """By round id, the newest log entry about each of these rounds."""
+    states = RoundState.objects.filter(round__in=any_of(record.id for record in records))
+    return dict(states.values_list("round_id", "last_index"))
 
 
 def derive_changes(log: Log, before: Sequence[RoundRecord]) -> None:

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from rounds import models
+from rounds.core.reported import format_known
 from rounds.models.corrections import Change
 from rounds.proofs.entries_v1 import entry, sealed, timestamp
+from rounds.proofs.entries_v2 import sealed_postings
 from rules import format_amount
 
 _Fields = dict[str, Any]
@@ -15,9 +17,34 @@ def fact_entry(fact: models.Fact, origin: str) -> bytes:
     fields = {"id": fact.pk, **_FIELDS[fact.entry_kind](fact)}
     if isinstance(fact, models.RoundFact):
         fields["round"] = fact.round_id
+    added = _added_in_version_2(fact)
     return entry(
-        kind=fact.entry_kind, origin=origin, index=fact.log_index, at=fact.at, by=fact.by, fields=fields
+        kind=fact.entry_kind,
+        origin=origin,
+        index=fact.log_index,
+        at=fact.at,
+        by=fact.by,
+        fields=fields | added,
+        version=2 if added else 1,
     )
+
+
+def _added_in_version_2(fact: models.Fact) -> _Fields:
+    """Empty for a fact that version 1 can describe."""
+    if isinstance(fact, models.Proposal) and fact.successor:
+        return {"successor": fact.successor}
+    if not isinstance(fact, models.Correction):
+        return {}
+    if fact.salt is None:
+        return {"unfinished": True, "postings": None, "private": None} if fact.unfinished else {}
+    salt = bytes(fact.salt)
+    return {
+        "unfinished": fact.unfinished,
+        "entries": [],
+        "reason": "",
+        "postings": sealed_postings(salt, dict(fact.entries)).commitment,
+        "private": sealed(salt, [fact.reason]),
+    }
 
 
 def _change(change: Change) -> _Fields:
@@ -63,4 +90,6 @@ _FIELDS: dict[str, Callable[[Any], _Fields]] = {
     "decision": _decision,
     "deal": lambda fact: {"commitment": fact.commitment},
     "key_change": lambda fact: {"old_key": fact.old_key, "new_key": fact.new_key, "reason": fact.reason},
+    "replacement": lambda fact: {"replaced": fact.replaced_id},
+    "limit_change": lambda fact: {"old": format_known(fact.old_limit), "new": format_known(fact.new_limit)},
 }

@@ -114,17 +114,20 @@ def proven_entries(
 def rounds_with_stray_hands(among: Q) -> list[int]:
     """The ids of rounds with a hand that is wrong in a way that no log entry would show.
 
-    Such a hand has another time than its round, a player of another source, or a boolean that is neither true
-    nor false, which SQLite's driver would read as false.
+    Such a hand has another time than its round, a player of another source, a column that its kind of seat
+    does not use, or a boolean that is neither true nor false, which SQLite's driver would read as false.
     """
     its_round = Round.objects.filter(
-        pk=OuterRef("round_id"), played_at=OuterRef("played_at"), partial__in=_BOOLEANS
+        pk=OuterRef("round_id"), played_at=OuterRef("played_at"), partial__in=_BOOLEANS, shared__in=_BOOLEANS
     )
     named_or_not = Q(Exists(its_round.filter(source__player=OuterRef("player_id")))) | Q(
-        Q(player=None), Exists(its_round.filter(partial=True))
+        Q(player=None), Exists(its_round.filter(Q(partial=True) | Q(shared=True)))
     )
     yes_or_no = Q(banker__in=_BOOLEANS, limit_unknown__in=_BOOLEANS) & (
         Q(robot=None) | Q(robot__in=_BOOLEANS)
     )
-    stray = Hand.objects.filter(among).exclude(named_or_not, yes_or_no)
+    hand_or_bettor = Q(bets__isnull=True) | Q(
+        cards="", type=None, claimed_type="", outcome="", limit=None, banker=False, limit_unknown=False
+    )
+    stray = Hand.objects.filter(among).exclude(named_or_not, yes_or_no, hand_or_bettor)
     return list(stray.values_list("round_id", flat=True).distinct())

@@ -6,20 +6,24 @@ Nothing here asks who may see a round. Pages and the API go through `rounds.hist
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import TypeVar
 
+from django.db.models import Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from rounds.core.draft import Dealt
-from rounds.core.record import AcceptanceRecord, HandRecord, RoundRecord, SettlementRecord
+from rounds.core.record import AcceptanceRecord, BettorRecord, HandRecord, RoundRecord, SettlementRecord
 from rounds.ledger.damage import UNREADABLE, RoundDamaged
-from rounds.ledger.rows import ACCEPTANCES, CORRECTIONS, HANDS, ROUNDS, Columns
+from rounds.ledger.rows import ACCEPTANCES, BETTORS, CORRECTIONS, HANDS, ROUNDS, Codec, Columns
 from rounds.ledger.sql import any_of
 from rounds.models import Acceptance, Correction, Hand, Round
 from rules.models import RuleVersion
 
 T = TypeVar("T")
+S = TypeVar("S", HandRecord, BettorRecord)
 _DEAL_COLUMNS = ("deal_id", "deal__commitment", "deal__server_seed", "client_seeds")
+_REPLACES, _REPLACED_BY = "predecessor__replaced_id", "successor__round_id"
 
 
 def load_rounds(ids: Sequence[int]) -> list[RoundRecord]:
@@ -38,9 +42,20 @@ def load_rounds(ids: Sequence[int]) -> list[RoundRecord]:
 
 def _load(ids: Sequence[int]) -> dict[int, RoundRecord]:
     wanted = any_of(ids)
-    columns = ROUNDS.fetch(Round.objects.filter(pk__in=wanted), "rules_id", "imported_id", *_DEAL_COLUMNS)
+    columns = ROUNDS.fetch(
+        Round.objects.filter(pk__in=wanted),
+        "rules_id",
+        "imported_id",
+        _REPLACES,
+        _REPLACED_BY,
+        *_DEAL_COLUMNS,
+    )
     rules = RuleVersion.objects.in_bulk(set(columns["rules_id"]))
-    hands, corrections, acceptances = _hands(wanted), _corrections(wanted), _acceptances(wanted)
+    shared = list(compress(columns["id"], columns["shared"]))
+    seats, is_bettor = Hand.objects.order_by("round_id", "seat"), Q(round__in=any_of(shared), cards="")
+    hands = _seats(HANDS, seats.filter(~is_bettor if shared else Q(), round__in=wanted))
+    bettors = _seats(BETTORS, seats.filter(is_bettor)) if shared else {}
+    corrections, acceptances = _corrections(wanted), _acceptances(wanted)
     found = set(columns["id"])
     if found - hands.keys() or set(columns["rules_id"]) - rules.keys():
         raise ValueError("a round without its hands or its rules")
@@ -50,6 +65,9 @@ def _load(ids: Sequence[int]) -> dict[int, RoundRecord]:
         columns,
         rules=[rules[pk].named for pk in columns["rules_id"]],
         hands=[hands[pk] for pk in columns["id"]],
+        bettors=[tuple(bettors.get(pk, ())) for pk in columns["id"]],
+        replaces=columns[_REPLACES],
+        replaced_by=columns[_REPLACED_BY],
         dealt=map(_dealt, *(columns[name] for name in _DEAL_COLUMNS)),
         import_id=columns["imported_id"],
         acceptances=[acceptances.get(pk, ()) for pk in columns["id"]],
@@ -60,11 +78,10 @@ def _load(ids: Sequence[int]) -> dict[int, RoundRecord]:
     return {record.id: record for record in records}
 
 
-def _hands(wanted: RawSQL) -> dict[int, list[HandRecord]]:
-    rows = Hand.objects.filter(round__in=wanted).order_by("round_id", "seat")
-    columns = HANDS.fetch(rows, "round_id", "player__name")
+def _seats(codec: Codec[S], rows: QuerySet[Hand]) -> dict[int, list[S]]:
+    columns = codec.fetch(rows, "round_id", "player__name")
     names = [name or "" for name in columns["player__name"]]
-    return _by_round(columns, HANDS.build(columns, player=names, net=columns["original"]))
+    return _by_round(columns, codec.build(columns, player=names, net=columns["original"]))
 
 
 def _corrections(wanted: RawSQL) -> dict[int, list[SettlementRecord]]:

@@ -16,12 +16,19 @@ from typing import Any, Generic, TypeVar
 from django.db.models import DateTimeField, Model, QuerySet
 
 from rounds import models
-from rounds.core.record import AcceptanceRecord, HandRecord, RoundRecord, SettlementKind, SettlementRecord
-from rounds.ledger.damage import check_column, checked_entries
+from rounds.core.record import (
+    AcceptanceRecord,
+    BettorRecord,
+    HandRecord,
+    RoundRecord,
+    SettlementKind,
+    SettlementRecord,
+)
+from rounds.ledger.damage import check_column, checked_bets, checked_entries
 from rounds.ledger.sql import in_utc, insert_rows, plain_rows, time_adapter
 from rules import Hand, HandType
 
-R = TypeVar("R", RoundRecord, HandRecord, SettlementRecord, AcceptanceRecord)
+R = TypeVar("R", RoundRecord, HandRecord, BettorRecord, SettlementRecord, AcceptanceRecord)
 Columns = dict[str, Sequence[Any]]
 
 
@@ -39,7 +46,7 @@ class Codec(Generic[R]):
         """Store the records. `given` has the other columns' values, one for each record, ready to store."""
         for column in self.model._meta.concrete_fields:
             name = column.attname
-            if name not in given and not _is_left_to_default(column, records):
+            if name not in given and hasattr(self.record, name) and not _is_left_to_default(column, records):
                 encode = time_adapter() if isinstance(column, DateTimeField) else self.encoders.get(name)
                 values = map(attrgetter(name), records)
                 given[name] = map(encode, values) if encode else values
@@ -105,9 +112,19 @@ HANDS = Codec(
     encoders={"cards": str, "type": int},
     decoders={"cards": _decode_cards, "type": cache(HandType)},
 )
+BETTORS = Codec(
+    BettorRecord,
+    models.Hand,
+    encoders={"bets": json.dumps},
+    decoders={"bets": lambda text: checked_bets(json.loads(text or "null"))},
+)
 CORRECTIONS = Codec(
     SettlementRecord,
     models.Correction,
-    decoders={"kind": SettlementKind, "entries": lambda text: checked_entries(json.loads(text))},
+    decoders={
+        "kind": SettlementKind,
+        "entries": lambda text: checked_entries(json.loads(text)),
+        "salt": lambda salt: None if salt is None else bytes(salt),
+    },
 )
 ACCEPTANCES = Codec(AcceptanceRecord, models.Acceptance)

@@ -14,9 +14,9 @@ from rounds.models.corrections import (
 from rounds.models.deals import Deal, OpenDeal
 from rounds.models.disputes import Dispute, DisputeDecision, DisputeState, StaffNote
 from rounds.models.imports import Import, ImportRefusal, Upload
-from rounds.models.log import Checkpoint, Fact, KeyChange, LogEntry
+from rounds.models.log import Checkpoint, Fact, KeyChange, LimitChange, LogEntry
 from rounds.models.refusals import Refusal
-from rounds.models.rounds import Hand, Round, RoundFact
+from rounds.models.rounds import Hand, Replacement, Round, RoundFact
 from rounds.models.sources import Player, Source
 from rounds.models.state import FlaggedRound, RoundState
 from rounds.models.totals import Discrepancy, PlayerTotal, TableTotal
@@ -41,6 +41,7 @@ __all__ = [
     "Import",
     "ImportRefusal",
     "KeyChange",
+    "LimitChange",
     "LogEntry",
     "OpenDeal",
     "OwedCorrection",
@@ -49,6 +50,7 @@ __all__ = [
     "PlayerTotal",
     "Proposal",
     "Refusal",
+    "Replacement",
     "Round",
     "RoundFact",
     "RoundState",

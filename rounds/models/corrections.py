@@ -9,6 +9,9 @@ from rounds.models.log import Fact
 from rounds.models.rounds import RoundFact
 from rounds.models.sources import Source
 
+# The kind of a proposal to replace a round. Once approved, it is posted as a withdrawal.
+REPLACE = "replace"
+
 KIND_LABELS = {
     SettlementKind.ORIGINAL.value: _("Original"),
     SettlementKind.RESETTLE.value: _("Resettled"),
@@ -16,6 +19,8 @@ KIND_LABELS = {
     SettlementKind.ADJUST.value: _("Adjusted"),
     SettlementKind.VOID.value: _("Voided"),
     SettlementKind.WITHDRAW.value: _("Withdrawn"),
+    SettlementKind.CARRIED.value: _("Paid under an earlier record"),
+    REPLACE: _("Replaced"),
 }
 
 
@@ -40,6 +45,8 @@ class Proposal(Change):
 
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     dispute = models.ForeignKey("Dispute", models.PROTECT, null=True)
+    # For a replacement only: the round that is to be recorded, as JSON.
+    successor = models.TextField(db_default="", default="")
 
     class Meta(Fact.Meta):
         verbose_name = _("proposal")
@@ -57,6 +64,9 @@ class Correction(Change):
     entry_kind = "correction"
 
     proposal = models.OneToOneField(Proposal, models.PROTECT, null=True)
+    # `SettlementRecord` describes these two, and `rounds.ledger.corrections` sets them.
+    unfinished = models.BooleanField(db_default=False, default=False)
+    salt = models.BinaryField(null=True)
 
     class Meta(Fact.Meta):
         verbose_name = _("correction")

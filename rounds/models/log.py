@@ -76,3 +76,12 @@ class KeyChange(Fact):
     old_key = models.TextField()
     new_key = models.TextField()
     reason = models.TextField(_("reason"))
+
+
+class LimitChange(Fact):
+    """The source's approval limit was changed. Amounts are hundredths, and null means no limit."""
+
+    entry_kind = "limit_change"
+
+    old_limit = models.BigIntegerField(null=True)
+    new_limit = models.BigIntegerField(null=True)

@@ -29,6 +29,7 @@ class Round(Fact):
     entry_version = models.SmallIntegerField(db_default=1)
     partial = models.BooleanField(db_default=False)
     hands_missing = models.SmallIntegerField(db_default=0)
+    shared = models.BooleanField(db_default=False)
 
     class Meta(Fact.Meta):
         verbose_name = _("round")
@@ -45,10 +46,11 @@ class Round(Fact):
 
 
 class Hand(models.Model):
-    """One seat of a round, covered by the round's log entry. `HandRecord` describes the fields.
+    """One seat of a round, covered by the round's log entry. `rounds.core.seats` describes the fields.
 
     A row has two halves that can each be absent: the hand, which is `cards` and `type`, and the stake, which
-    is the player and the amounts. So one index pages through a player's history in every kind of round.
+    is the player and the amounts. A shared round's box has no stake, and its bettor has no hand. So one index
+    pages through a player's history in every kind of round.
     """
 
     pk = models.CompositePrimaryKey("round_id", "seat")
@@ -74,6 +76,10 @@ class Hand(models.Model):
     gross_low = models.BigIntegerField(null=True)
     gross_high = models.BigIntegerField(null=True)
     limit_unknown = models.BooleanField(db_default=False)
+    # For a bettor only: [seat, hundredths, kind] for each bet.
+    bets = models.JSONField(null=True)
+    due_low = models.BigIntegerField(null=True)
+    due_high = models.BigIntegerField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["player", "played_at", "round", "type"], name="hand_by_player")]
@@ -89,3 +95,12 @@ class RoundFact(Fact):
 
     class Meta(Fact.Meta):
         abstract = True
+
+
+class Replacement(RoundFact):
+    """`round` was recorded in place of `replaced`, which was withdrawn in the same transaction."""
+
+    entry_kind = "replacement"
+
+    round = models.OneToOneField(Round, models.PROTECT, related_name="predecessor", verbose_name=_("round"))
+    replaced = models.OneToOneField(Round, models.PROTECT, related_name="successor")

@@ -49,6 +49,9 @@ class TableTotal(Total):
     rounded_down = models.BigIntegerField(db_default=0)
     duels = models.BigIntegerField()
     banker_wins = models.BigIntegerField()
+    # In shared rounds, the duels of the box with the most points on it, and how many of them it lost.
+    heavy_duels = models.BigIntegerField(db_default=0)
+    heavy_losses = models.BigIntegerField(db_default=0)
 
 
 for _name in (*TYPE_SUMS, *CARD_SUMS):
@@ -75,10 +78,12 @@ class PlayerTotal(Total):
     banker_rounds = models.BigIntegerField()
     banker_wins = models.BigIntegerField()
     banker_net = models.BigIntegerField()
+    # The rounds in which the player was a bettor, and so held no cards.
+    shared_rounds = models.BigIntegerField(db_default=0)
 
 
 class Discrepancy(models.Model):
-    """A hand with a finding, or whose result is or was not its due. Withdrawn rounds have none."""
+    """A seat with a finding, or whose result is or was not its due. Withdrawn rounds have none."""
 
     pk = models.CompositePrimaryKey("round_id", "seat")
     round = models.ForeignKey(Round, models.PROTECT, db_index=False, db_constraint=False, related_name="+")

@@ -14,12 +14,14 @@ def round_entry(record: RoundRecord, origin: str) -> bytes:
     # Otherwise a tax could be slipped into the rows of a version 1 round without changing its hash.
     if version not in _WRITERS or version < least_entry_version(record.hands, record):
         raise ValueError("a round that its entry does not cover")
+    if record.bettors_hidden:
+        raise ValueError("a player's view of a round")
     return _WRITERS[version](record, origin)
 
 
 def is_known_version(fields: Fields) -> bool:
-    """Only a round's entry has more than one version."""
-    return fields["v"] in _READERS if fields["kind"] == "round" else fields["v"] == entries_v1.VERSION
+    """Of the kinds that a receipt holds, only a deal has no version 2."""
+    return fields["v"] == entries_v1.VERSION if fields["kind"] == "deal" else fields["v"] in _READERS
 
 
 def decode_round(fields: Fields) -> RoundRecord:

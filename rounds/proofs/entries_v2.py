@@ -1,28 +1,32 @@
-"""Version 2 of a round's log entry: version 1, with tax and with what a partial round leaves unknown.
+"""Log entries, version 2: version 1 with tax, with what a partial round leaves unknown, and with bettors.
 
-As with version 1, what these functions write for a round can never change.
+As with version 1, what these functions write can never change.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from rounds.core.record import HandRecord, RoundRecord
+from rounds.core.record import Bet, BettorRecord, HandRecord, RoundRecord
+from rounds.core.reported import format_known
 from rounds.proofs import entries_v1
 from rounds.proofs.entries_v1 import Fields, entry
+from rounds.proofs.sealed_lists import SealedList
 from rules import format_amount, parse_amount
 
 VERSION = 2
-_AMOUNTS = ("tax", "gross_low", "gross_high")
+_AMOUNTS = ("tax", "gross_low", "gross_high", "due_low", "due_high")
+_BETTOR_AMOUNTS = (*_AMOUNTS, "bet", "balance", "paid", "due")
 
 
 def round_entry(record: RoundRecord, origin: str) -> bytes:
     fields = entries_v1.round_fields(record)
     fields.update(partial=record.partial, hands_dealt=record.hands_dealt)
+    fields["bettors"] = sealed_bettors(record).commitment if record.shared else None
     for written, hand in zip(fields["hands"], record.hands, strict=True):
         written["name"] = hand.name or None
         written["limit_unknown"] = hand.limit_unknown
         for name in _AMOUNTS:
-            amount = getattr(hand, name)
-            written[name] = None if amount is None else format_amount(amount)
+            written[name] = format_known(getattr(hand, name))
     return entry(
         kind="round",
         origin=origin,
@@ -34,7 +38,45 @@ def round_entry(record: RoundRecord, origin: str) -> bytes:
     )
 
 
+def sealed_bettors(record: RoundRecord) -> SealedList:
+    return SealedList(record.salt, {bettor.seat: _bettor_fields(bettor) for bettor in record.bettors})
+
+
+def sealed_postings(salt: bytes, entries: Mapping[int, int]) -> SealedList:
+    """The entries of a correction to a shared round."""
+    return SealedList(salt, {seat: {"amount": format_amount(amount)} for seat, amount in entries.items()})
+
+
+def _bettor_fields(bettor: BettorRecord) -> Fields:
+    return {
+        "player": bettor.player,
+        "display_name": bettor.display_name or None,
+        "robot": bettor.robot,
+        "bets": [
+            {"seat": bet.seat, "bet": format_known(bet.bet), "kind": bet.kind or None} for bet in bettor.bets
+        ],
+        "original": format_amount(bettor.original),
+        **{name: format_known(getattr(bettor, name)) for name in _BETTOR_AMOUNTS},
+    }
+
+
+def decode_bettor(fields: Fields) -> BettorRecord:
+    original = parse_amount(fields["original"])
+    amounts: Fields = {name: _parse_known(fields[name]) for name in _BETTOR_AMOUNTS}
+    return BettorRecord(
+        seat=fields["seat"],
+        player=str(fields["player"]),
+        display_name=str(fields["display_name"] or ""),
+        robot=fields["robot"],
+        bets=tuple(Bet(bet["seat"], _parse_known(bet["bet"]), bet["kind"] or "") for bet in fields["bets"]),
+        original=original,
+        net=original,
+        **amounts,
+    )
+
+
 def decode_round(fields: Fields) -> RoundRecord:
+    """The round without its bettors, who are only counted."""
     record = entries_v1.decode_round(fields)
     return replace(
         record,
@@ -42,12 +84,18 @@ def decode_round(fields: Fields) -> RoundRecord:
         partial=fields["partial"],
         hands_missing=fields["hands_dealt"] - len(record.hands),
         entry_version=VERSION,
+        shared=fields["bettors"] is not None,
+        bettors_hidden=fields["bettors"]["count"] if fields["bettors"] else 0,
     )
+
+
+def _parse_known(amount: str | None) -> int | None:
+    return None if amount is None else parse_amount(amount)
 
 
 def _hand(hand: HandRecord, written: Fields) -> HandRecord:
     for name in _AMOUNTS:
-        setattr(hand, name, None if written[name] is None else parse_amount(written[name]))
+        setattr(hand, name, _parse_known(written[name]))
     hand.player, hand.limit_unknown = written["name"] or "", written["limit_unknown"]
     hand.balance = hand.public_balance
     return hand

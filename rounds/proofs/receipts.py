@@ -1,12 +1,14 @@
 """Checking a receipt, with nothing but a verifier key."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rounds.core.record import RoundRecord
 from rounds.proofs.checkpoints import TreeHead, VerifierKey, from_base64, open_checkpoint, to_base64
 from rounds.proofs.entries import decode_round, is_known_version
 from rounds.proofs.entries_v1 import Fields, decode_correction
+from rounds.proofs.entries_v2 import decode_bettor
 from rounds.proofs.errors import ProofError
 from rounds.proofs.merkle import is_included, leaf_hash
 from rounds.proofs.rejudge import deal_fault, result_fault
@@ -23,7 +25,7 @@ class Verified(NamedTuple):
     head: TreeHead
     # The round, with the corrections that the receipt shows.
     record: RoundRecord
-    # Where the deal's commitment was logged, if the receipt proves that too.
+    # Where the deal's commitment was logged, for a round that was dealt here.
     committed_at: int | None
 
 
@@ -37,10 +39,9 @@ def read_receipt(text: str | bytes) -> Receipt:
         raise ProofError("too_long", Message("This is not a receipt: it is past the limit of 5 MB."))
     try:
         receipt = read_json(text)
-    except RulesError as error:
-        raise ProofError(
-            "bad_receipt", Message("This is not a receipt. %(cause)s", cause=error.message)
-        ) from None
+    except RulesError:
+        message = Message("This is not a receipt, or it is one that has been cut short or changed.")
+        raise ProofError("bad_receipt", message) from None
     if not isinstance(receipt, dict) or not isinstance(receipt.get("checkpoint"), str):
         raise _lacks("checkpoint")
     return receipt
@@ -50,10 +51,14 @@ def verify_receipt(receipt: Receipt, key: VerifierKey) -> Verified:
     """Verify a receipt. Raises a `ProofError` for the first thing that does not hold."""
     head = open_checkpoint(receipt["checkpoint"], key)
     try:
-        record = decode_round(_open_entry(receipt, "round", head))
+        fields = _open_entry(receipt, "round", head)
+        record = decode_round(fields)
+        if record.shared:
+            bettors = list(map(decode_bettor, _open_items(receipt, "bettors", fields["bettors"])))
+            record = replace(record, bettors=bettors, bettors_hidden=record.bettors_hidden - len(bettors))
         if fault := result_fault(record) or deal_fault(record):
             raise ProofError("bad_result", fault)
-        _add_corrections(record, receipt.get("corrections", []), head)
+        _add_corrections(record, _list_in(receipt, "corrections"), head)
         return Verified(key, head, record, _commitment_index(record, receipt.get("deal"), head))
     except ProofError:
         raise
@@ -62,8 +67,16 @@ def verify_receipt(receipt: Receipt, key: VerifierKey) -> Verified:
         raise ProofError("bad_receipt", message) from None
 
 
-def _open_entry(part: object, kind: str, head: TreeHead) -> Fields:
-    """The fields of an entry that is proven to be in the tree with this head."""
+def _list_in(part: Receipt, name: str) -> list[Any]:
+    """A list that may be empty but not absent. Otherwise a misspelt key would quietly change the nets."""
+    items = part.get(name)
+    if not isinstance(items, list):
+        raise _lacks(name)
+    return items
+
+
+def _proven(part: object, size: int, root: bytes) -> tuple[int, Fields | None]:
+    """A part's index, and its fields if its proof leads to this root."""
     if not isinstance(part, dict) or not isinstance(part.get("entry"), str):
         raise _lacks("entry")
     index, proof = part.get("index"), part.get("proof")
@@ -72,14 +85,20 @@ def _open_entry(part: object, kind: str, head: TreeHead) -> Fields:
     if not isinstance(proof, list) or not all(isinstance(node, str) for node in proof):
         raise _lacks("proof")
     entry = from_base64(part["entry"]) or b""
-    if not is_included(leaf_hash(entry), index, head.size, [from_base64(n) or b"" for n in proof], head.root):
+    holds = is_included(leaf_hash(entry), index, size, [from_base64(node) or b"" for node in proof], root)
+    return index, read_json(entry) if holds else None
+
+
+def _open_entry(part: object, kind: str, head: TreeHead) -> Fields:
+    """The fields of an entry that is proven to be in the tree with this head."""
+    index, fields = _proven(part, head.size, head.root)
+    if fields is None:
         message = Message(
             "Entry %(index)s is not in the signed log as the receipt shows it: the entry or its proof "
             "has been changed.",
             index=index,
         )
         raise ProofError("bad_proof", message)
-    fields: Fields = read_json(entry)
     if not is_known_version(fields):
         raise ValueError("an unknown version")
     if (fields["kind"], fields["origin"], fields["index"]) != (kind, head.origin, index):
@@ -87,9 +106,20 @@ def _open_entry(part: object, kind: str, head: TreeHead) -> Fields:
     return fields
 
 
-def _add_corrections(record: RoundRecord, parts: object, head: TreeHead) -> None:
-    if not isinstance(parts, list):
-        raise _lacks("corrections")
+def _open_items(part: Receipt, name: str, commitment: Fields) -> list[Fields]:
+    """The items of a sealed list that this part shows. They come in order, so that none counts twice."""
+    items, last = [], -1
+    for item in _list_in(part, name):
+        index, fields = _proven(item, commitment["count"], bytes.fromhex(commitment["root"]))
+        if fields is None or index <= last:
+            message = Message("The bets or amounts in this receipt are not the ones in the signed log.")
+            raise ProofError("bad_proof", message)
+        items.append(fields)
+        last = index
+    return items
+
+
+def _add_corrections(record: RoundRecord, parts: list[Any], head: TreeHead) -> None:
     last = record.log_index
     for part in parts:
         fields = _open_entry(part, "correction", head)
@@ -97,11 +127,15 @@ def _add_corrections(record: RoundRecord, parts: object, head: TreeHead) -> None
         if fields["round"] != record.id or fields["index"] <= last:
             raise _misplaced(fields["index"])
         last = fields["index"]
-        record.add_correction(decode_correction(fields))
+        if fields.get("postings"):
+            fields["entries"] = _open_items(part, "postings", fields["postings"])
+        record.add_correction(replace(decode_correction(fields), unfinished=fields.get("unfinished", False)))
 
 
 def _commitment_index(record: RoundRecord, part: object, head: TreeHead) -> int | None:
     if part is None:
+        if record.dealt:
+            raise _lacks("deal")
         return None
     fields = _open_entry(part, "deal", head)
     index: int = fields["index"]
@@ -135,6 +169,10 @@ def what_was_checked(verified: Verified) -> list[Message]:
             "This round is entry %(index)s of that log, unchanged to the last byte.", index=record.log_index
         ),
         Message(
+            "Judged again from the cards, every hand gets its recorded type, and each bettor shown their due."
+        )
+        if record.shared
+        else Message(
             "Judged and settled again from the cards, every hand gets the type and amount that were recorded."
         ),
     ]
@@ -169,11 +207,17 @@ def what_is_not_proven(verified: Verified) -> list[Message]:
             "Keep the receipt: it exposes any later rewrite of what it covers."
         ),
     ]
+    if record.bettors_hidden:
+        message = Message(
+            "That the other bettors were settled rightly, or that their bets add up to the totals and to the "
+            "banker's result. Their bets and corrections are sealed."
+        )
+        limits.insert(0, message)
     if record.has_unknown_due:
         message = Message(
             "That every amount was right. The game's log left something out, so some dues are only ranges."
         )
         limits.insert(0, message)
-    if record.unchecked:
+    if record.unchecked and (record.bettors or not record.bettors_hidden):
         limits.insert(0, Message("That the game paid what was due. The payout was not reported."))
     return limits

@@ -38,17 +38,37 @@ class ProvenEntrySerializer(serializers.Serializer[Any]):
     )
 
 
+class ProvenCorrectionSerializer(ProvenEntrySerializer):
+    postings = ProvenEntrySerializer(
+        many=True, required=False, help_text="In a shared round: the amounts shown."
+    )
+
+
+class ReceiptParameters(forms.Form):
+    player = forms.CharField(required=False)
+    descriptions = {"player": "For a shared round: the bettor whose bets the receipt is to show."}
+
+
 class ReceiptSerializer(ProvenEntrySerializer):
     checkpoint = serializers.CharField(help_text="The signed head that every proof leads to.")
-    corrections = ProvenEntrySerializer(many=True)
+    corrections = ProvenCorrectionSerializer(many=True)
+    bettors = ProvenEntrySerializer(
+        many=True, required=False, help_text="In a shared round: the bettors shown."
+    )
     deal = ProvenEntrySerializer(required=False, help_text="For a round dealt here: its commitment's entry.")
 
 
 class OneReceipt(RecordsView):
-    @extend_schema(operation_id="get_receipt", tags=["rounds"], responses=ReceiptSerializer)
+    @extend_schema(
+        operation_id="get_receipt",
+        tags=["rounds"],
+        parameters=parameters_of(ReceiptParameters),
+        responses=ReceiptSerializer,
+    )
     def get(self, request: Request, round_id: int) -> Response:
         """Proof that the round and its corrections are in the signed log. It can be checked offline."""
-        return Response(ReceiptSerializer(receipt_for(self.actor, round_id)).data)
+        player = request.query_params.get("player", "")
+        return Response(ReceiptSerializer(receipt_for(self.actor, round_id, player)).data)
 
 
 class FeedParameters(forms.Form):

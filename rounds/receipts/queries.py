@@ -1,13 +1,15 @@
 """Builds and checks receipts, and reads the log as a feed."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple
 
 from django.http import Http404
 
 from rounds.actor import Actor
 from rounds.core.record import RoundRecord
+from rounds.core.visibility import concerns
 from rounds.ledger.integrity import is_logged, proven_entries
 from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import LARGEST_ID, snapshot
@@ -15,24 +17,39 @@ from rounds.ledger.tree import extends, own_key, signed_head
 from rounds.models import Checkpoint, KeyChange, LogEntry, Round, Source
 from rounds.models.guards import fact_models
 from rounds.proofs.checkpoints import VerifierKey, open_checkpoint, read_checkpoint
+from rounds.proofs.entries_v2 import sealed_bettors, sealed_postings
 from rounds.proofs.errors import LogUnavailable, ProofError
 from rounds.proofs.receipts import Receipt, Verified, proven_entry, verify_receipt
 from rules import RulesError
-from rules.engine.messages import Message, printable
+from rules.engine.messages import Message, printable, quote
 
 
-def receipt_for(actor: Actor, round_id: int) -> Receipt:
-    """A round's receipt, which is the same for everyone who may see the round."""
+def receipt_for(actor: Actor, round_id: int, player: str = "") -> Receipt:
+    """A round's receipt. That of a seated round is the same for everyone who may see the round.
+
+    That of a shared round shows the asker's own bets. Staff and keys get those of `player`, or nobody's, so
+    that a receipt which they pass on cannot show one bettor another's.
+    """
     records = load_rounds([round_id] if round_id <= LARGEST_ID else [])
     if not records or not actor.view_of(records[0]):
         raise Http404
-    return receipt_of(records[0])
+    stakes = records[0].stakes
+    if player and actor.sees_all_players:
+        seats = [stake.seat for stake in stakes if stake.player == player]
+        if not seats:
+            message = Message("%(player)s did not sit in this round.", player=quote(player))
+            raise RulesError("bad_value", message, "player")
+    else:
+        own = actor.player_ids
+        seats = [stake.seat for stake in stakes if stake.player_id in own]
+    return receipt_of(records[0], seats)
 
 
-def receipt_of(record: RoundRecord) -> Receipt:
+def receipt_of(record: RoundRecord, seats: Sequence[int] = ()) -> Receipt:
     """The receipt of a round as it was loaded. Raises `LogUnavailable` if its rows differ from the log.
 
     A player's view of the round will not do, because the entry's private hash covers what that leaves out.
+    `seats` are those whose bets and corrections the receipt of a shared round opens.
     """
     source_id = record.source_id
     with snapshot():
@@ -51,7 +68,23 @@ def receipt_of(record: RoundRecord) -> Receipt:
         for kind in ("round", "correction", "deal")
     }
     receipt = parts["round"][0] | {"checkpoint": note, "corrections": parts["correction"]}
+    if record.shared:
+        receipt |= _opened_for(seats, record, parts["correction"])
     return receipt | {"deal": parts["deal"][0]} if parts["deal"] else receipt
+
+
+def _opened_for(seats: Sequence[int], record: RoundRecord, corrections: list[Receipt]) -> Receipt:
+    by_index, shown = {part["index"]: part for part in corrections}, []
+    for correction in record.corrections:
+        if correction.salt and concerns(correction, seats):
+            postings = sealed_postings(correction.salt, correction.entries)
+            opened = [postings.opening(seat) for seat in seats if seat in correction.entries]
+            shown.append(by_index[correction.log_index] | {"postings": opened})
+    bettors = sealed_bettors(record)
+    return {
+        "bettors": [bettors.opening(seat) for seat in seats if seat > len(record.hands)],
+        "corrections": shown,
+    }
 
 
 class Checked(NamedTuple):
@@ -59,6 +92,8 @@ class Checked(NamedTuple):
     used_our_key: bool
     # Whether today's log still begins with the receipt's. None for a receipt from another site.
     still_in_log: bool | None
+    # The source's zone, in which its replays show times. For a receipt from another site it is UTC.
+    zone: tzinfo = UTC
 
 
 def check_receipt(receipt: Receipt, key: VerifierKey | None) -> Checked:
@@ -72,7 +107,9 @@ def check_receipt(receipt: Receipt, key: VerifierKey | None) -> Checked:
         )
         raise ProofError("bad_key", message, "key")
     verified = verify_receipt(receipt, chosen)
-    return Checked(verified, key is None, extends(ours, verified.head) if ours else None)
+    if ours is None:
+        return Checked(verified, False, None)
+    return Checked(verified, key is None, extends(ours, verified.head), ours.source.zone)
 
 
 def _our_key_for(checkpoint: Checkpoint, note: str) -> VerifierKey:

@@ -37,6 +37,31 @@ def a_partial_round(ref="R1", *, bob=None, **fields):
     return data | {"hands": [*data["hands"], {"cards": "3H 8D 9D JS KS"}], **fields}
 
 
+def a_shared_round(ref="B1", *, banker=None, bob=None, **fields):
+    """The banker's niu 1 beats box 2 and loses to the niu niu of box 3. `banker` and `bob` change theirs."""
+    return {
+        "ref": ref,
+        "played_at": "2026-03-01T20:15:00+08:00",
+        "table": "T1",
+        "hands": [
+            {"banker": True, "cards": "AD 2S 3C 5D KH", **(banker or {})},
+            {"cards": "4S 5S 8S 9C JH"},
+            {"cards": "3H 8D 9D JS KS"},
+        ],
+        "bettors": [
+            {
+                "player": "bob",
+                "bets": [{"seat": 2, "bet": 50}, {"seat": 3, "bet": 10}],
+                "paid": -20,
+                **(bob or {}),
+            },
+            {"player": "carol", "display_name": "Caz", "bets": [{"seat": 3, "bet": 7}], "paid": 21},
+            {"player": "dave", "bets": [{"seat": 2, "bet": 13}], "paid": -13},
+        ],
+        **fields,
+    }
+
+
 def send(source, *rounds):
     """The result for each round."""
     conventions = conventions_of(source)

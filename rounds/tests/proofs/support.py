@@ -18,14 +18,18 @@ from rounds.cases.services import (
     mark_applied,
     open_dispute,
 )
+from rounds.core.judge import judge
 from rounds.core.read_round import read_round
 from rounds.dealing.services import commit_deal, play_deal
-from rounds.ledger.record import record_rounds
+from rounds.ledger.limits import set_approval_limit
+from rounds.ledger.log import open_log
+from rounds.ledger.record import holders_of, record_rounds
+from rounds.ledger.replace import replace_rounds
 from rounds.ledger.signing import replace_key
-from rounds.models import Import, Source
+from rounds.models import Import
 from rounds.models.guards import drop_guards, install_guards
 from rounds.sources.queries import conventions_of
-from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record
+from rounds.tests.support import OPERATOR, a_mispaid_round, a_partial_round, a_round, a_shared_round, record
 
 
 def a_play(ref="D1", *, alice=None, bob=None, **fields):
@@ -61,6 +65,15 @@ def resettle(round_id, **fields):
     return decide(correct_round, round_id, kind="resettle", reason="Mispaid.", **fields)
 
 
+def replace(source, data):
+    """The record that takes the place of the round with this ref."""
+    successor = judge(read_round(data, conventions_of(source)))
+    with open_log(source, OPERATOR.by) as log:
+        old = holders_of(source, [successor]).held[successor.ref]
+        replace_rounds(log, [(old, successor)], "The log was cut short.")
+    return successor
+
+
 def write_every_kind(source):
     """It replaces the signing key, so use it with the `own_key_file` fixture."""
     imported = Import.objects.create(source=source, name="a.csv", digest="0", by="test")
@@ -74,7 +87,12 @@ def write_every_kind(source):
     drafts = [read_round(each, conventions_of(source)) for each in (capped, *refused)]
     record_rounds(source=source, drafts=drafts, actor=OPERATOR, import_id=imported.pk)
 
-    Source.objects.filter(pk=source.pk).update(approval_limit=100)
+    shared = record(source, a_shared_round("shared", bob={"paid": -30}))
+    mark_applied(correction_id=resettle(shared.id).pk, actor=OPERATOR)
+    replace(source, a_shared_round("shared", banker={"player": "alice"}, bob={"paid": -30}))
+    record(source, a_partial_round("partial", bob={"tax": 0}))
+
+    set_approval_limit(source=source, limit=100, actor=OPERATOR)
     mispaid, accepted = (record(source, a_mispaid_round(ref)).id for ref in ("mispaid", "accepted"))
     dispute = open_dispute(round_id=mispaid, player="bob", message="I lost 10.", actor=OPERATOR)
     resettle(mispaid, dispute_id=dispute.pk)

@@ -1,0 +1,104 @@
+"""The two kinds of seat in a judged round: a hand with its stake, and a bettor who backs shared hands."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from rounds.core.stake import Stake
+from rules import Hand, HandType
+from rules.engine.amounts import LARGEST_AMOUNT
+from rules.engine.bettors import Bet
+from rules.engine.claims import claim_fits
+from rules.engine.payouts import PayoutCheck
+
+# No sum of a round's amounts reaches this, so as a balance it cuts nothing.
+AMPLE_BALANCE = 100 * LARGEST_AMOUNT
+
+
+@dataclass(slots=True)
+class HandRecord(Stake):
+    """One hand and the stake on it: what the game said, then what the rules say. Amounts are hundredths."""
+
+    seat: int
+    player: str
+    display_name: str
+    robot: bool | None
+    banker: bool
+    cards: Hand
+    # For a box of a shared round, all the points on it.
+    bet: int | None
+    balance: int | None
+    claimed_type: str
+    paid: int | None
+
+    type: HandType
+    # win, lose or push; empty for the banker, and where a missing hand leaves it open.
+    outcome: str
+    due: int | None
+    # The balance, where it cut a payment. Unlike the balance itself, table-mates may see it.
+    limit: int | None
+    original: int
+    net: int
+    player_id: int | None = 0
+    tax: int | None = None
+    gross_low: int | None = None
+    gross_high: int | None = None
+    # Whether the balance may have cut a payment, by an amount that a partial round does not show.
+    limit_unknown: bool = False
+    due_low: int | None = None
+    due_high: int | None = None
+    check: PayoutCheck | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def wrong_type(self) -> bool:
+        return bool(self.claimed_type) and not claim_fits(self.claimed_type, self.type)
+
+    @property
+    def has_finding(self) -> bool:
+        return self.wrong_type or bool(self.payout_findings)
+
+    @property
+    def public_balance(self) -> int | None:
+        """A balance that settles the round as the real one did, and tells table-mates nothing new."""
+        if self.limit_unknown:
+            return None
+        return AMPLE_BALANCE if self.limit is None else self.limit
+
+
+@dataclass(slots=True)
+class BettorRecord(Stake):
+    """Someone who backs the boxes of a shared round. Their seat is a number after the last hand's."""
+
+    seat: int
+    player: str
+    display_name: str
+    robot: bool | None
+    # Empty where a partial round does not give them.
+    bets: tuple[Bet, ...]
+    # The sum of those bets that are known.
+    bet: int | None
+    balance: int | None
+    paid: int | None
+
+    due: int | None
+    original: int
+    net: int
+    player_id: int | None = 0
+    tax: int | None = None
+    gross_low: int | None = None
+    gross_high: int | None = None
+    due_low: int | None = None
+    due_high: int | None = None
+    check: PayoutCheck | None = field(default=None, compare=False, repr=False)
+
+    # A bettor holds no cards. These let code about money treat bettors and hands alike.
+    banker: bool = False
+    claimed_type: ClassVar[str] = ""
+    outcome: ClassVar[str] = ""
+    wrong_type: ClassVar[bool] = False
+
+    @property
+    def has_finding(self) -> bool:
+        return bool(self.payout_findings)
+
+
+SeatRecord = HandRecord | BettorRecord

@@ -1,0 +1,83 @@
+"""Records rounds as `record_rounds` does, and lets a game add what a stored round lacked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rounds.actor import Actor, require
+from rounds.core.completion import changes, completion_fault, keep_names
+from rounds.core.draft import Draft, Fault, Refused
+from rounds.core.judge import conflict, judge, judge_all
+from rounds.core.record import RoundRecord
+from rounds.ledger.log import Log, open_log
+from rounds.ledger.record import Recorded, Result, holders_of, record_batch
+from rounds.ledger.replace import check_replaceable, replace_rounds
+from rounds.models import Correction, Dispute, Proposal, Source
+from rounds.proofs.rejudge import result_fault
+from rules import RulesError
+from rules.engine.messages import Message
+
+# A reason is stored as it is written, so this one is not translated.
+REASON = "Completed with what was missing."
+
+
+def complete_rounds(*, source: Source, drafts: Sequence[Draft | Refused], actor: Actor) -> list[Result]:
+    """One result for each draft, in order. A completed round is `Recorded`, and its record `replaces` one."""
+    require(actor.may_record)
+    batch = judge_all(drafts)
+    with open_log(source, actor.by) as log:
+        held = holders_of(source, batch).held
+        in_a_case = _in_a_case([record.id for record in held.values()])
+        pairs: dict[int, tuple[RoundRecord, RoundRecord]] = {}
+        for position, draft in enumerate(drafts):
+            if isinstance(draft, Draft) and draft.ref in held and conflict(draft, held[draft.ref]):
+                # A ref is completed once in a batch. Sent again, it is held against its successor.
+                old = held[draft.ref]
+                batch[position] = successor = _successor(draft, old, old.id in in_a_case)
+                if isinstance(successor, RoundRecord):
+                    pairs[position] = held.pop(draft.ref), successor
+        return _store(log, batch, pairs)
+
+
+def _store(
+    log: Log, batch: list[RoundRecord | Refused], pairs: dict[int, tuple[RoundRecord, RoundRecord]]
+) -> list[Result]:
+    replace_rounds(log, list(pairs.values()), REASON)
+    rest = iter(
+        record_batch(log, [item for position, item in enumerate(batch) if position not in pairs], None)
+    )
+    return [
+        Recorded(pairs[position][1]) if position in pairs else next(rest) for position in range(len(batch))
+    ]
+
+
+def _in_a_case(ids: Sequence[int]) -> set[int]:
+    """Those of these rounds that have, or ever had, a correction, a proposal or a dispute."""
+    return {
+        round_id
+        for model in (Correction, Proposal, Dispute)
+        for round_id in model._default_manager.filter(round__in=ids).values_list("round_id", flat=True)
+    }
+
+
+def _successor(draft: Draft, held: RoundRecord, in_a_case: bool) -> RoundRecord | Refused:
+    try:
+        check_replaceable(held)
+    except RulesError as error:
+        return draft.refused(Fault.of(error, "ref"))
+    if in_a_case:
+        cause = Message(
+            "This round has a correction, a proposal or a dispute, so only an auditor can replace it."
+        )
+        return draft.refused(Fault("conflict", cause, "ref"))
+    # The source's default rules may have changed since, and the round keeps its own.
+    if not draft.rules_named or draft.rules.rule_set == held.rules.rule_set:
+        if draft.rules.rule_set.has_banker != held.rules.rule_set.has_banker:
+            return draft.refused(Fault("conflict", changes("rules"), "ref"))
+        draft = replace(draft, rules=held.rules)
+    successor = judge(draft)
+    if isinstance(successor, Refused):
+        return successor
+    if fault := completion_fault(held, successor) or result_fault(successor):
+        return draft.refused(Fault("conflict", fault, "ref"))
+    keep_names(held, successor)
+    return successor

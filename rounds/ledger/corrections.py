@@ -1,0 +1,43 @@
+"""Makes the row of a correction. Every correction is built here, whoever decided it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from rounds.core.record import RoundRecord, SettlementKind
+from rounds.models import Correction, Proposal
+from rounds.models.log import new_salt
+
+
+def new_correction(
+    record: RoundRecord,
+    kind: SettlementKind | str,
+    entries: Mapping[int, int],
+    reason: str,
+    basis: int,
+    proposal: Proposal | None = None,
+) -> Correction:
+    """An unsaved correction of the round as it stands, to be given to `Log.add`."""
+    return Correction(
+        round_id=record.id,
+        kind=SettlementKind(kind).value,
+        entries=[list(entry) for entry in sorted(entries.items())],
+        reason=reason,
+        basis=basis,
+        proposal=proposal,
+        unfinished=kind == SettlementKind.ADJUST and leaves_error(record, entries),
+        salt=new_salt() if record.shared else None,
+    )
+
+
+def leaves_error(record: RoundRecord, entries: Mapping[int, int]) -> bool:
+    """Whether these entries leave someone underpaid, or take back only part of an overpayment.
+
+    An overpayment that they do not touch is the auditor's choice, as it is in a top-up.
+    """
+    carried = record.carried
+    for stake in record.stakes:
+        entry = entries.get(stake.seat, 0)
+        left = replace(stake, net=stake.net + entry).uncorrected(carried.get(stake.seat, 0))
+        if left > 0 or (left and entry):
+            return True
+    return False
