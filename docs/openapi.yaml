@@ -928,7 +928,8 @@ paths:
       description: |-
         The rounds that you may see, oldest first, as a file that imports again.
 
-        CSV and JSONL are streamed. XLSX is built first, and refuses more rows than one sheet holds.
+        CSV and JSONL are streamed. XLSX is built first, and refuses more rows than one sheet holds. The
+        worker builds a large one while the request waits; if you give up, the same request finds it again.
       parameters:
       - in: query
         name: dispute
@@ -961,7 +962,9 @@ paths:
           - still_owed
           - underpaid
           - wrong_payout
+          - wrong_tax
           - wrong_type
+          - wrong_winner
         description: What is wrong with some hand; with `player`, with that player's.
       - in: query
         name: import
@@ -971,6 +974,24 @@ paths:
           maximum: 9223372036854775807
         description: The import that recorded them.
       - in: query
+        name: language
+        schema:
+          type: string
+          enum:
+          - en
+          - zh-hans
+        description: Of a table's headings, hand types and outcomes. `Accept-Language`
+          never changes them.
+      - in: query
+        name: match
+        schema:
+          type: string
+          enum:
+          - exact
+          - loose
+        description: With `loose`, `player` may be a nickname, and names may be in
+          another case.
+      - in: query
         name: player
         schema:
           type: string
@@ -978,6 +999,15 @@ paths:
         name: ref
         schema:
           type: string
+      - in: query
+        name: result
+        schema:
+          type: string
+          enum:
+          - lost
+          - won
+        description: Whether `player` was due more or less than nothing. Void rounds
+          are neither.
       - in: query
         name: role
         schema:
@@ -1131,7 +1161,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Link'
+                $ref: '#/components/schemas/LinkWithWarnings'
           description: ''
         '400':
           content:
@@ -1385,6 +1415,101 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Too many anonymous requests; see `Retry-After`.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/refusals/:
+    get:
+      operationId: list_refusals
+      description: The rounds that were refused, newest first. Needs a key or staff.
+      parameters:
+      - in: query
+        name: code
+        schema:
+          type: string
+          enum:
+          - bad_amount
+          - bad_card
+          - bad_time
+          - bad_value
+          - banker_count
+          - card_count
+          - conflict
+          - duplicate_card
+          - duplicate_player
+          - malformed
+          - missing_field
+          - seat_count
+          - too_long
+          - unknown_rules
+          - unsupported
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: import
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 9223372036854775807
+        description: An import that refused them.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: ref
+        schema:
+          type: string
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      tags:
+      - rounds
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RefusalList'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
         '503':
           content:
             application/json:
@@ -2595,7 +2720,9 @@ paths:
           - still_owed
           - underpaid
           - wrong_payout
+          - wrong_tax
           - wrong_type
+          - wrong_winner
         description: What is wrong with some hand; with `player`, with that player's.
       - in: query
         name: import
@@ -2612,6 +2739,15 @@ paths:
           maximum: 1000
           default: 100
       - in: query
+        name: match
+        schema:
+          type: string
+          enum:
+          - exact
+          - loose
+        description: With `loose`, `player` may be a nickname, and names may be in
+          another case.
+      - in: query
         name: player
         schema:
           type: string
@@ -2619,6 +2755,15 @@ paths:
         name: ref
         schema:
           type: string
+      - in: query
+        name: result
+        schema:
+          type: string
+          enum:
+          - lost
+          - won
+        description: Whether `player` was due more or less than nothing. Void rounds
+          are neither.
       - in: query
         name: role
         schema:
@@ -2711,6 +2856,8 @@ paths:
                       rules_version: 1
                       rules_options: {}
                       bid: 1
+                      partial: false
+                      hands_dealt: null
                       status: flagged
                       unchecked: false
                       commission: '0.00'
@@ -2723,6 +2870,8 @@ paths:
                         display_name: null
                         robot: null
                         balance: null
+                        tax: null
+                        due_range: null
                         type: niu_1
                         outcome: null
                         due: '10.00'
@@ -2737,6 +2886,8 @@ paths:
                         display_name: null
                         robot: null
                         balance: null
+                        tax: null
+                        due_range: null
                         type: no_niu
                         outcome: lose
                         due: '-10.00'
@@ -2842,7 +2993,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/StoredRound'
+                $ref: '#/components/schemas/StoredRoundWithWarnings'
               examples:
                 AMispaidRound:
                   value:
@@ -2855,6 +3006,8 @@ paths:
                     rules_version: 1
                     rules_options: {}
                     bid: 1
+                    partial: false
+                    hands_dealt: null
                     status: flagged
                     unchecked: false
                     commission: '0.00'
@@ -2867,6 +3020,8 @@ paths:
                       display_name: null
                       robot: null
                       balance: null
+                      tax: null
+                      due_range: null
                       type: niu_1
                       outcome: null
                       due: '10.00'
@@ -2881,6 +3036,8 @@ paths:
                       display_name: null
                       robot: null
                       balance: null
+                      tax: null
+                      due_range: null
                       type: no_niu
                       outcome: lose
                       due: '-10.00'
@@ -2917,7 +3074,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/StoredRound'
+                $ref: '#/components/schemas/StoredRoundWithWarnings'
               examples:
                 AMispaidRound:
                   value:
@@ -2930,6 +3087,8 @@ paths:
                     rules_version: 1
                     rules_options: {}
                     bid: 1
+                    partial: false
+                    hands_dealt: null
                     status: flagged
                     unchecked: false
                     commission: '0.00'
@@ -2942,6 +3101,8 @@ paths:
                       display_name: null
                       robot: null
                       balance: null
+                      tax: null
+                      due_range: null
                       type: niu_1
                       outcome: null
                       due: '10.00'
@@ -2956,6 +3117,8 @@ paths:
                       display_name: null
                       robot: null
                       balance: null
+                      tax: null
+                      due_range: null
                       type: no_niu
                       outcome: lose
                       due: '-10.00'
@@ -3069,6 +3232,8 @@ paths:
                     rules_version: 1
                     rules_options: {}
                     bid: 1
+                    partial: false
+                    hands_dealt: null
                     status: flagged
                     unchecked: false
                     commission: '0.00'
@@ -3081,6 +3246,8 @@ paths:
                       display_name: null
                       robot: null
                       balance: null
+                      tax: null
+                      due_range: null
                       type: niu_1
                       outcome: null
                       due: '10.00'
@@ -3095,6 +3262,8 @@ paths:
                       display_name: null
                       robot: null
                       balance: null
+                      tax: null
+                      due_range: null
                       type: no_niu
                       outcome: lose
                       due: '-10.00'
@@ -3313,7 +3482,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/BatchResults'
+                $ref: '#/components/schemas/BatchResultsWithWarnings'
           description: ''
         '400':
           content:
@@ -3351,6 +3520,122 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: The body is not JSON.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/rounds/by-ref/:
+    get:
+      operationId: get_round_by_ref
+      description: The round that holds this ref.
+      parameters:
+      - in: query
+        name: ref
+        schema:
+          type: string
+        description: The game's own id for the round.
+        required: true
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      tags:
+      - rounds
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredRound'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/rounds/by-ref/replay/:
+    get:
+      operationId: replay_round_by_ref
+      description: The replay of the round that holds this ref.
+      parameters:
+      - in: query
+        name: ref
+        schema:
+          type: string
+        description: The game's own id for the round.
+        required: true
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      tags:
+      - rounds
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Replay'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
         '503':
           content:
             application/json:
@@ -3631,6 +3916,12 @@ components:
         detail:
           type: string
           nullable: true
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: The fields that were ignored, up to 20. Absent if there were
+            none.
       required:
       - code
       - detail
@@ -3638,13 +3929,19 @@ components:
       - ref
       - result
       - status
-    BatchResults:
+    BatchResultsWithWarnings:
       type: object
       properties:
         results:
           type: array
           items:
             $ref: '#/components/schemas/BatchResult'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: The fields that were ignored, up to 20. Absent if there were
+            none.
       required:
       - results
     CardsRow:
@@ -4281,6 +4578,23 @@ components:
       required:
       - next
       - results
+    DueRange:
+      type: object
+      properties:
+        low:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: Null where there is no bound on this side.
+        high:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+      required:
+      - high
+      - low
     Duel:
       type: object
       properties:
@@ -4676,7 +4990,7 @@ components:
       required:
       - next
       - results
-    Link:
+    LinkWithWarnings:
       type: object
       properties:
         url:
@@ -4686,6 +5000,12 @@ components:
         expires_at:
           type: string
           format: date-time
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: The fields that were ignored, up to 20. Absent if there were
+            none.
       required:
       - expires_at
       - url
@@ -4716,7 +5036,7 @@ components:
         player:
           type: string
           minLength: 1
-          description: The game's stable id.
+          description: The game's stable id. Required, unless the round is partial.
           maxLength: 100
         display_name:
           type: string
@@ -4764,9 +5084,15 @@ components:
           nullable: true
           minLength: 1
           description: The net result that the game booked.
+        tax:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+          description: The commission that the game says it took.
       required:
       - cards
-      - player
     NewLinkRequest:
       type: object
       properties:
@@ -4783,6 +5109,12 @@ components:
           nullable: true
           description: The id of the round to land on. Without it, the link lands
             on the player's history.
+        ref:
+          type: string
+          nullable: true
+          minLength: 1
+          description: 'In place of `round`: its ref.'
+          maxLength: 100
         expires_in:
           type: integer
           maximum: 2592000
@@ -4824,6 +5156,16 @@ components:
           type: integer
           maximum: 100
           minimum: 1
+        partial:
+          type: boolean
+          description: Players, bets and the bid may be missing, and are then unknown.
+        hands_dealt:
+          type: integer
+          description: In a partial round, how many sat, if some hands are missing.
+        rules_options:
+          type: object
+          additionalProperties: {}
+          description: As a stored round has them.
         hands:
           type: array
           items:
@@ -4878,7 +5220,7 @@ components:
         player:
           type: string
           minLength: 1
-          description: The game's stable id.
+          description: The game's stable id. Required, unless the round is partial.
           maxLength: 100
         display_name:
           type: string
@@ -4906,13 +5248,19 @@ components:
           nullable: true
           minLength: 1
           description: From before the round.
+        tax:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+          description: The commission that the game says it took.
         client_seed:
           type: string
           description: Hashed exactly as it is sent.
           maxLength: 2000
       required:
       - client_seed
-      - player
     PlayRequest:
       type: object
       properties:
@@ -4939,6 +5287,16 @@ components:
           type: integer
           maximum: 100
           minimum: 1
+        partial:
+          type: boolean
+          description: Players, bets and the bid may be missing, and are then unknown.
+        hands_dealt:
+          type: integer
+          description: In a partial round, how many sat, if some hands are missing.
+        rules_options:
+          type: object
+          additionalProperties: {}
+          description: As a stored round has them.
         hands:
           type: array
           items:
@@ -5130,6 +5488,102 @@ components:
       - entry
       - index
       - proof
+    Refusal:
+      type: object
+      properties:
+        import:
+          type: integer
+          nullable: true
+        id:
+          type: integer
+        source:
+          type: string
+        ref:
+          type: string
+          nullable: true
+          description: This and the next two are null where they could not be read.
+        table:
+          type: string
+          nullable: true
+        played_at:
+          type: string
+          format: date-time
+          nullable: true
+        code:
+          enum:
+          - malformed
+          - too_long
+          - missing_field
+          - unknown_rules
+          - bad_time
+          - bad_amount
+          - bad_value
+          - unsupported
+          - bad_card
+          - card_count
+          - seat_count
+          - banker_count
+          - duplicate_player
+          - duplicate_card
+          - conflict
+          type: string
+          description: |-
+            * `malformed` - malformed
+            * `too_long` - too_long
+            * `missing_field` - missing_field
+            * `unknown_rules` - unknown_rules
+            * `bad_time` - bad_time
+            * `bad_amount` - bad_amount
+            * `bad_value` - bad_value
+            * `unsupported` - unsupported
+            * `bad_card` - bad_card
+            * `card_count` - card_count
+            * `seat_count` - seat_count
+            * `banker_count` - banker_count
+            * `duplicate_player` - duplicate_player
+            * `duplicate_card` - duplicate_card
+            * `conflict` - conflict
+          x-spec-enum-id: 1c15a8556136338e
+        detail:
+          type: string
+        raw:
+          type: string
+          description: The round as it arrived.
+        at:
+          type: string
+          format: date-time
+          description: When it was first refused. The same refusal is kept only once.
+        by:
+          type: string
+        log_index:
+          type: integer
+      required:
+      - at
+      - by
+      - code
+      - detail
+      - id
+      - import
+      - log_index
+      - played_at
+      - raw
+      - ref
+      - source
+      - table
+    RefusalList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Refusal'
+      required:
+      - next
+      - results
     Replay:
       type: object
       properties:
@@ -5273,11 +5727,15 @@ components:
           enum:
           - wrong_type
           - wrong_payout
+          - wrong_winner
+          - wrong_tax
           type: string
           description: |-
             * `wrong_type` - wrong_type
             * `wrong_payout` - wrong_payout
-          x-spec-enum-id: 31c0183a2ec32eb4
+            * `wrong_winner` - wrong_winner
+            * `wrong_tax` - wrong_tax
+          x-spec-enum-id: 659db46ac97e701b
         seat:
           type: integer
         detail:
@@ -5614,6 +6072,7 @@ components:
           type: integer
         player:
           type: string
+          nullable: true
         amount:
           type: string
           pattern: ^-?\d+\.\d\d$
@@ -5625,11 +6084,43 @@ components:
     StoredHand:
       type: object
       properties:
+        due:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: What the rules say; null where the log allows only a range.
+        due_range:
+          allOf:
+          - $ref: '#/components/schemas/DueRange'
+          nullable: true
+          description: That range; null where `due` is known.
+        paid:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: What the game said; null where it was not reported.
+        tax:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: The commission that the game said it took.
+        net:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: The sum of its entries in all settlements; null if there are
+            none.
         seat:
           type: integer
         player:
           type: string
-          description: A player gets table-mates' display names here.
+          nullable: true
+          description: A player gets table-mates' display names here. Null if it has
+            none.
         display_name:
           type: string
           nullable: true
@@ -5706,25 +6197,9 @@ components:
             * `push` - push
           x-spec-enum-id: 6dbe220f6e599041
           nullable: true
-        due:
-          type: string
-          pattern: ^-?\d+\.\d\d$
-          example: '10.00'
-          description: What the rules say.
         claimed_type:
           type: string
           nullable: true
-        paid:
-          type: string
-          pattern: ^-?\d+\.\d\d$
-          example: '10.00'
-          nullable: true
-          description: What the game said; null where it was not reported.
-        net:
-          type: string
-          pattern: ^-?\d+\.\d\d$
-          example: '10.00'
-          description: The sum of this hand's entries in all settlements.
       required:
       - balance
       - banker
@@ -5733,12 +6208,14 @@ components:
       - claimed_type
       - display_name
       - due
+      - due_range
       - net
       - outcome
       - paid
       - player
       - robot
       - seat
+      - tax
       - type
     StoredRound:
       type: object
@@ -5767,6 +6244,15 @@ components:
           description: The differences from classic.
         bid:
           type: integer
+          nullable: true
+          description: Null where a partial round does not give it.
+        partial:
+          type: boolean
+          description: A player, a bet, the bid or a hand is missing.
+        hands_dealt:
+          type: integer
+          nullable: true
+          description: In a partial round, how many sat.
         status:
           enum:
           - ok
@@ -5793,6 +6279,7 @@ components:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
+          description: In a partial round, as much of it as is known.
         hands:
           type: array
           items:
@@ -5817,9 +6304,11 @@ components:
       - deal
       - findings
       - hands
+      - hands_dealt
       - id
       - import
       - log_index
+      - partial
       - played_at
       - ref
       - rules
@@ -5844,6 +6333,114 @@ components:
       required:
       - next
       - results
+    StoredRoundWithWarnings:
+      type: object
+      properties:
+        import:
+          type: integer
+          nullable: true
+        id:
+          type: integer
+        source:
+          type: string
+        ref:
+          type: string
+        played_at:
+          type: string
+          format: date-time
+        table:
+          type: string
+        rules:
+          type: string
+        rules_version:
+          type: integer
+        rules_options:
+          type: object
+          additionalProperties: {}
+          description: The differences from classic.
+        bid:
+          type: integer
+          nullable: true
+          description: Null where a partial round does not give it.
+        partial:
+          type: boolean
+          description: A player, a bet, the bid or a hand is missing.
+        hands_dealt:
+          type: integer
+          nullable: true
+          description: In a partial round, how many sat.
+        status:
+          enum:
+          - ok
+          - partly_checked
+          - flagged
+          - accepted
+          - corrected
+          - void
+          - withdrawn
+          type: string
+          description: |-
+            * `ok` - ok
+            * `partly_checked` - partly_checked
+            * `flagged` - flagged
+            * `accepted` - accepted
+            * `corrected` - corrected
+            * `void` - void
+            * `withdrawn` - withdrawn
+          x-spec-enum-id: 6cc57f175bc27cf9
+        unchecked:
+          type: boolean
+          description: No payout was reported, so none was checked.
+        commission:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: In a partial round, as much of it as is known.
+        hands:
+          type: array
+          items:
+            $ref: '#/components/schemas/StoredHand'
+        findings:
+          type: array
+          items:
+            $ref: '#/components/schemas/RoundFinding'
+        settlements:
+          type: array
+          items:
+            $ref: '#/components/schemas/RoundSettlement'
+        log_index:
+          type: integer
+        deal:
+          allOf:
+          - $ref: '#/components/schemas/RoundDeal'
+          nullable: true
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: The fields that were ignored, up to 20. Absent if there were
+            none.
+      required:
+      - bid
+      - commission
+      - deal
+      - findings
+      - hands
+      - hands_dealt
+      - id
+      - import
+      - log_index
+      - partial
+      - played_at
+      - ref
+      - rules
+      - rules_options
+      - rules_version
+      - settlements
+      - source
+      - status
+      - table
+      - unchecked
     TableBetRequest:
       type: object
       properties:
@@ -5981,6 +6578,24 @@ components:
       required:
       - next
       - results
+    Warning:
+      type: object
+      properties:
+        code:
+          enum:
+          - ignored_field
+          type: string
+          description: '* `ignored_field` - ignored_field'
+          x-spec-enum-id: 304ecba611f4a885
+        detail:
+          type: string
+        attr:
+          type: string
+          description: Where the field first appears, such as `hands.1.payout`.
+      required:
+      - attr
+      - code
+      - detail
   securitySchemes:
     browser:
       type: apiKey

@@ -13,8 +13,10 @@ from rounds.accounts.queries import find_player
 from rounds.accounts.services import DEFAULT_SECONDS, LONGEST_SECONDS, create_link
 from rounds.actor import require
 from rounds.core.values import read_text
+from rounds.history.queries import round_named
 from rounds.ledger.sql import LARGEST_ID
 from rounds.web.api import SOURCE, RecordsView
+from rounds.web.warnings import warned, with_warnings
 from rules.engine.messages import quote
 from rules.engine.text import LONGEST_NAME
 
@@ -27,6 +29,9 @@ class NewLinkSerializer(serializers.Serializer[Any]):
         min_value=1,
         max_value=LARGEST_ID,
         help_text="The id of the round to land on. Without it, the link lands on the player's history.",
+    )
+    ref = serializers.CharField(
+        required=False, allow_null=True, max_length=LONGEST_NAME, help_text="In place of `round`: its ref."
     )
     expires_in = serializers.IntegerField(
         default=DEFAULT_SECONDS, allow_null=True, min_value=1, max_value=LONGEST_SECONDS, help_text="Seconds."
@@ -47,7 +52,7 @@ class Links(RecordsView):
         "or staff. A player who has no round yet is a 404.",
         parameters=[SOURCE],
         request=NewLinkSerializer,
-        responses={201: LinkSerializer},
+        responses={201: warned(LinkSerializer)},
         examples=[OpenApiExample("For an hour", {"player": "bob", "expires_in": 3600}, request_only=True)],
     )
     def post(self, request: Request) -> Response:
@@ -55,16 +60,18 @@ class Links(RecordsView):
         self.read_parameters()
         wanted = NewLinkSerializer(data=request.data)
         wanted.is_valid(raise_exception=True)
-        name = read_text(wanted.validated_data["player"])
+        given = wanted.validated_data
+        name = read_text(given["player"])
         player = find_player(self.actor, self.source, name)
         if player is None:
             raise exceptions.NotFound(_("No round of %(player)s is recorded.") % {"player": quote(name)})
         link, token = create_link(
             player=player,
-            round_id=wanted.validated_data.get("round"),
-            expires_in=wanted.validated_data["expires_in"],
+            round_id=round_named(self.actor.within(self.source), given.get("round"), given.get("ref")),
+            expires_in=given["expires_in"],
             actor=self.actor,
         )
         url = request.build_absolute_uri(reverse("history_link", args=[token]))
         made = LinkSerializer({"url": url, "expires_at": link.expires_at})
-        return Response(made.data, status.HTTP_201_CREATED, headers={"Cache-Control": "no-store"})
+        answer = with_warnings(made.data, request.data, NewLinkSerializer)
+        return Response(answer, status.HTTP_201_CREATED, headers={"Cache-Control": "no-store"})

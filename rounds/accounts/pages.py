@@ -1,5 +1,7 @@
 """The address that a history link opens."""
 
+from datetime import timedelta
+
 from django.contrib.auth import logout
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -9,6 +11,10 @@ from django.views.decorators.http import require_http_methods
 
 from rounds.accounts.queries import find_link
 from rounds.actor import LINK_IN_SESSION, actor_for
+from rounds.web.pages import nickname_of
+
+# The session outlives its link, though it opens nothing, so that pages can say that the link has expired.
+REMEMBERED = timedelta(days=30)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -23,10 +29,10 @@ def open_link(request: HttpRequest, token: str) -> HttpResponse:
     if link.player not in actor.players:
         # Following a link must not be enough to sign someone out.
         if actor.user and request.method != "POST":
-            return render(request, "rounds/links/switch.html", {"player": link.player})
+            return render(request, "rounds/links/switch.html", {"player": nickname_of(link.player)})
         logout(request)
     if not request.user.is_authenticated:
         request.session.cycle_key()
         request.session[LINK_IN_SESSION] = link.pk
-        request.session.set_expiry(link.expires_at)
+        request.session.set_expiry(link.expires_at + REMEMBERED)
     return redirect("round", link.round_id) if link.round_id else redirect("history")

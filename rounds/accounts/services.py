@@ -9,6 +9,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.http import urlsafe_base64_encode
 
 from rounds.actor import Actor, may_manage, require
 from rounds.core.values import read_text
@@ -55,20 +57,31 @@ def unlink_player(*, user: User, player: Player, actor: Actor) -> None:
     PlayerAccount.objects.filter(user=user, player=player).delete()
 
 
-def create_key(*, source: Source, name: str, scope: str, actor: Actor) -> tuple[ApiKey, str]:
-    """The stored key and its secret, which cannot be had again."""
+def create_key(*, source: Source, name: str, scope: str, actor: Actor, once: str = "") -> tuple[ApiKey, str]:
+    """The stored key and its secret. Calls with the same `once` make one key between them."""
     require(actor.is_operator)
     if not (name := read_text(name)):
         raise RulesError(
             "missing_field", Message("A key needs a name, such as the program that uses it."), "name"
         )
     # The prefix lets secret scanners find a leaked key, and keeps it from starting with a dash.
-    secret = f"niuniu_{secrets.token_urlsafe(32)}"
+    secret = f"niuniu_{_new_token(once, actor.by, source.pk, name, scope)}"
     access = ApiKey.Access(scope)
-    key = ApiKey.objects.create(
-        source=source, name=name, scope=access, digest=token_digest(secret), by=actor.by
+    key, _is_new = ApiKey.objects.get_or_create(
+        digest=token_digest(secret),
+        defaults={"source": source, "name": name, "scope": access, "by": actor.by},
     )
     return key, secret
+
+
+def _new_token(once: str, *what_for: object) -> str:
+    """256 bits that nobody can guess. `once` is a random value from a form, and is never stored.
+
+    A form that is sent twice, by a reload or a double click, then gives the same token both times.
+    """
+    if not once:
+        return secrets.token_urlsafe(32)
+    return urlsafe_base64_encode(salted_hmac(__name__, repr((once, *what_for)), algorithm="sha256").digest())
 
 
 def revoke_keys(*, keys: QuerySet[ApiKey], actor: Actor) -> int:
@@ -78,9 +91,14 @@ def revoke_keys(*, keys: QuerySet[ApiKey], actor: Actor) -> int:
 
 
 def create_link(
-    *, player: Player, actor: Actor, round_id: int | None = None, expires_in: int | None = None
+    *,
+    player: Player,
+    actor: Actor,
+    round_id: int | None = None,
+    expires_in: int | None = None,
+    once: str = "",
 ) -> tuple[HistoryLink, str]:
-    """The stored link and its token, which cannot be had again. The `history_link` URL takes the token."""
+    """The stored link and its token, which the `history_link` URL takes. `once` is as for `create_key`."""
     require((actor.is_staff or actor.has_write_key) and actor.source_id in (None, player.source_id))
     seconds = DEFAULT_SECONDS if expires_in is None else expires_in
     if not 1 <= seconds <= LONGEST_SECONDS:
@@ -91,13 +109,11 @@ def create_link(
             "%(player)s did not sit in round %(round)s.", player=quote(player.name), round=round_id
         )
         raise RulesError("bad_value", message, "round")
-    token = secrets.token_urlsafe(32)
-    link = HistoryLink.objects.create(
-        player=player,
-        round_id=round_id,
-        expires_at=timezone.now() + timedelta(seconds=seconds),
+    token = _new_token(once, actor.by, player.pk, round_id, seconds)
+    expires_at = timezone.now() + timedelta(seconds=seconds)
+    link, _is_new = HistoryLink.objects.get_or_create(
         digest=token_digest(token),
-        by=actor.by,
+        defaults={"player": player, "round_id": round_id, "expires_at": expires_at, "by": actor.by},
     )
     return link, token
 

@@ -1,21 +1,33 @@
 """The route that downloads an export."""
 
+import time
+from contextlib import suppress
 from itertools import chain
+from typing import BinaryIO
 
-from django.http import Http404, StreamingHttpResponse
+from django.http import FileResponse, Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from rest_framework import status
 from rest_framework.request import Request
+from rest_framework.response import Response
 
+from rounds.exports.filters import ExportForm, read_export
 from rounds.exports.formats import FORMATS, export
-from rounds.history.filters import RoundFilterForm, read_filter
+from rounds.exports.workbooks import Job, job_for
 from rounds.web.api import SOURCE, RecordsView
 from rules.api.parameters import parameters_of
 
 FILE = OpenApiResponse(
     OpenApiTypes.BINARY, "A stored round on each line in JSONL; otherwise a row for each hand."
 )
+POLL_SECONDS = 0.25
+# The worker may be busy with a long import, or not running at all.
+SECONDS_TO_START = 30
+SECONDS_TO_BUILD = 30 * 60
+RETRY_SECONDS = 10
 
 
 class Export(RecordsView):
@@ -24,22 +36,49 @@ class Export(RecordsView):
         tags=["exports"],
         parameters=[
             OpenApiParameter("extension", location="path", enum=list(FORMATS)),
-            *parameters_of(RoundFilterForm),
+            *parameters_of(ExportForm),
             SOURCE,
         ],
         responses={(200, form.media_type.partition(";")[0]): FILE for form in FORMATS.values()},
     )
-    def get(self, request: Request, extension: str) -> StreamingHttpResponse:
+    def get(self, request: Request, extension: str) -> StreamingHttpResponse | Response:
         """The rounds that you may see, oldest first, as a file that imports again.
 
-        CSV and JSONL are streamed. XLSX is built first, and refuses more rows than one sheet holds.
+        CSV and JSONL are streamed. XLSX is built first, and refuses more rows than one sheet holds. The
+        worker builds a large one while the request waits; if you give up, the same request finds it again.
         """
         if extension not in FORMATS:
             raise Http404
-        blocks = export(self.actor, read_filter(request.query_params, ["source"]), extension)
-        # Make the first block now, while a failure can still be answered as an error.
-        first = next(blocks)
-        response = StreamingHttpResponse(chain([first], blocks), content_type=FORMATS[extension].media_type)
+        wanted, chinese = read_export(request.query_params, self.actor)
+        response: StreamingHttpResponse
+        if extension == "xlsx" and (job := job_for(self.actor, request.query_params.dict())):
+            if (workbook := _wait_for(job)) is None:
+                return _not_ready()
+            response = FileResponse(workbook, content_type=FORMATS[extension].media_type)
+        else:
+            blocks = export(self.actor, wanted, extension, chinese=chinese)
+            # Make the first block now, while a failure can still be answered as an error.
+            first = next(blocks)
+            response = StreamingHttpResponse(chain([first], blocks), FORMATS[extension].media_type)
         response["Content-Disposition"] = str(content_disposition_header(True, f"rounds.{extension}"))
         response["Cache-Control"] = "private, no-store"
         return response
+
+
+def _wait_for(job: Job) -> BinaryIO | None:
+    asked_at = time.monotonic()
+    while not job.is_finished:
+        patience = SECONDS_TO_BUILD if job.has_started else SECONDS_TO_START
+        if time.monotonic() > asked_at + patience or not job.folder.exists():
+            return None
+        time.sleep(POLL_SECONDS)
+    # If the same request was sent twice, the other may have collected it first.
+    with suppress(FileNotFoundError):
+        return job.collect()
+    return None
+
+
+def _not_ready() -> Response:
+    detail = _("The workbook is not ready yet. Send the same request again in a moment.")
+    body = {"type": "server_error", "errors": [{"code": "busy", "detail": detail, "attr": None}]}
+    return Response(body, status.HTTP_503_SERVICE_UNAVAILABLE, headers={"Retry-After": str(RETRY_SECONDS)})

@@ -1,7 +1,9 @@
 """The routes under `rounds/`: record, list, fetch and replay."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from django import forms
 from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
 from rest_framework import status
 from rest_framework.request import Request
@@ -10,9 +12,10 @@ from rest_framework.response import Response
 from rounds.actor import require
 from rounds.core.draft import Refused
 from rounds.core.read_round import read_round
+from rounds.core.record import RoundRecord
 from rounds.history.examples import NEW_ROUND, STORED_ROUND
 from rounds.history.filters import RoundFilterForm, read_filter
-from rounds.history.queries import Cursor, get_round, page_of_rounds
+from rounds.history.queries import Cursor, get_round, page_of_rounds, round_by_ref
 from rounds.history.replay import ReplayedHand, Step, replay_of
 from rounds.history.serializers import (
     LARGEST_BATCH,
@@ -21,6 +24,7 @@ from rounds.history.serializers import (
     NewRoundSerializer,
     ReplaySerializer,
     StoredRoundSerializer,
+    amounts_document,
     optional_amount,
     round_document,
 )
@@ -28,7 +32,9 @@ from rounds.ledger.record import Recorded, Result, record_rounds
 from rounds.models import Source
 from rounds.sources.queries import conventions_of
 from rounds.web.api import LIST_PARAMETERS, SOURCE, RecordsView
-from rules import RulesError, format_amount
+from rounds.web.fields import TextField
+from rounds.web.warnings import warned, with_warnings
+from rules import RulesError
 from rules.api.lists import list_of, list_response
 from rules.api.parameters import CURSOR, LIMIT, parameters_of, read_limit
 from rules.api.schema import ErrorSerializer
@@ -56,7 +62,7 @@ class Rounds(RecordingView):
     )
     def get(self, request: Request) -> Response:
         """Rounds, newest first."""
-        wanted = read_filter(request.query_params, LIST_PARAMETERS)
+        wanted = read_filter(request.query_params, LIST_PARAMETERS, self.actor)
         cursor = request.query_params.get("cursor")
         page = page_of_rounds(
             self.actor, wanted, after=Cursor.parse(cursor) if cursor else None, limit=read_limit(request)
@@ -71,8 +77,8 @@ class Rounds(RecordingView):
         parameters=[SOURCE],
         request=NewRoundSerializer,
         responses={
-            201: OpenApiResponse(StoredRoundSerializer, "Recorded."),
-            200: OpenApiResponse(StoredRoundSerializer, "Known: the same round was recorded before."),
+            201: OpenApiResponse(warned(StoredRoundSerializer), "Recorded."),
+            200: OpenApiResponse(warned(StoredRoundSerializer), "Known: the same round was recorded before."),
             409: OpenApiResponse(ErrorSerializer, "The ref is recorded with other content."),
         },
         examples=[OpenApiExample("A mispaid round", NEW_ROUND, request_only=True), STORED],
@@ -84,7 +90,7 @@ class Rounds(RecordingView):
         if isinstance(result, Refused):
             raise result.error
         code = status.HTTP_201_CREATED if isinstance(result, Recorded) else status.HTTP_200_OK
-        return Response(round_document(result.record, self.source), code)
+        return Response(_warned(round_document(result.record, self.source), request.data), code)
 
 
 class Batch(RecordingView):
@@ -93,14 +99,25 @@ class Batch(RecordingView):
         tags=["rounds"],
         parameters=[SOURCE],
         request=BatchSerializer,
-        responses=BatchResultsSerializer,
+        responses=warned(BatchResultsSerializer),
         examples=[OpenApiExample("One round", {"rounds": [NEW_ROUND]}, request_only=True)],
     )
     def post(self, request: Request) -> Response:
         """Record up to 1,000 rounds. One bad round does not stop the rest."""
         require(self.actor.may_record)
-        results = [_batch_result(result) for result in self.record(_rounds_in(request.data))]
-        return Response(BatchResultsSerializer({"results": results}).data)
+        rounds = _rounds_in(request.data)
+        results = [
+            _warned(_batch_result(result), data)
+            for result, data in zip(self.record(rounds), rounds, strict=True)
+        ]
+        answer = BatchResultsSerializer({"results": results}).data
+        return Response(with_warnings(answer, {**request.data, "rounds": []}, BatchSerializer))
+
+
+def _warned(answer: Mapping[str, Any], sent: object) -> Mapping[str, Any]:
+    # A stored round may be sent to another source as it is, verdicts and all.
+    is_stored_round = isinstance(sent, dict) and "log_index" in sent and "settlements" in sent
+    return answer if is_stored_round else with_warnings(answer, sent, NewRoundSerializer)
 
 
 def _rounds_in(body: object) -> list[object]:
@@ -126,28 +143,66 @@ class OneRound(RecordsView):
     )
     def get(self, request: Request, round_id: int) -> Response:
         """One round, with its findings and every settlement in order."""
-        record = get_round(self.actor, round_id)
-        return Response(round_document(record, Source.objects.get(pk=record.source_id)))
+        return _round(get_round(self.actor, round_id))
 
 
 class OneReplay(RecordsView):
     @extend_schema(operation_id="replay_round", tags=["rounds"], responses=ReplaySerializer)
     def get(self, request: Request, round_id: int) -> Response:
         """The round step by step: bets, deal, each hand turned, each comparison, the payout."""
-        replay = replay_of(get_round(self.actor, round_id))
-        steps = [step._asdict() | _particulars(step, replay.hands) for step in replay.steps]
-        return Response(ReplaySerializer({"steps": steps}).data)
+        return _replay(get_round(self.actor, round_id))
+
+
+class RefParameter(forms.Form):
+    ref = TextField()
+    descriptions = {"ref": "The game's own id for the round."}
+
+
+BY_REF = [*parameters_of(RefParameter), SOURCE]
+
+
+def id_in_query(view: RecordsView) -> int:
+    """For a route that has `by-ref` in place of a round's id."""
+    return round_by_ref(view.actor, view.read_parameters(RefParameter)["ref"])
+
+
+class RoundByRef(RecordsView):
+    @extend_schema(
+        operation_id="get_round_by_ref", tags=["rounds"], parameters=BY_REF, responses=StoredRoundSerializer
+    )
+    def get(self, request: Request) -> Response:
+        """The round that holds this ref."""
+        return _round(get_round(self.actor, id_in_query(self)))
+
+
+class ReplayByRef(RecordsView):
+    @extend_schema(
+        operation_id="replay_round_by_ref", tags=["rounds"], parameters=BY_REF, responses=ReplaySerializer
+    )
+    def get(self, request: Request) -> Response:
+        """The replay of the round that holds this ref."""
+        return _replay(get_round(self.actor, id_in_query(self)))
+
+
+def _round(record: RoundRecord) -> Response:
+    return Response(round_document(record, Source.objects.get(pk=record.source_id)))
+
+
+def _replay(record: RoundRecord) -> Response:
+    replay = replay_of(record)
+    steps = [step._asdict() | _particulars(step, replay.hands) for step in replay.steps]
+    return Response(ReplaySerializer({"steps": steps}).data)
 
 
 def _particulars(step: Step, hands: list[ReplayedHand]) -> dict[str, Any]:
     if step.seat is None:
         return {
             "hands": [
-                {"seat": replayed.hand.seat, "player": replayed.hand.player, **_at(step, replayed)}
+                {"seat": replayed.hand.seat, "player": replayed.hand.player or None, **_at(step, replayed)}
                 for replayed in hands
             ]
         }
-    hand, result, *_rest = next(replayed for replayed in hands if replayed.hand.seat == step.seat)
+    hand, _name, result, *_rest = next(replayed for replayed in hands if replayed.hand.seat == step.seat)
     if step.kind == "compare" and result.duel:
         return {"outcome": hand.outcome, "reason": result.duel.reason}
     split = result.classification
@@ -160,9 +215,4 @@ def _at(step: Step, replayed: ReplayedHand) -> dict[str, Any]:
         return {"banker": hand.banker, "bet": optional_amount(hand.bet)}
     if step.kind == "deal":
         return {"cards": str(hand.cards)}
-    amounts = {
-        "due": format_amount(hand.due),
-        "paid": optional_amount(hand.paid),
-        "net": format_amount(hand.net),
-    }
-    return {**amounts, "text": replayed.how_paid}
+    return {**amounts_document(hand), "text": replayed.how_paid}

@@ -12,7 +12,7 @@ NEW_ROUND = {
     ],
 }
 
-_UNSTATED = {"display_name": None, "robot": None, "balance": None}
+_UNSTATED = {"display_name": None, "robot": None, "balance": None, "tax": None, "due_range": None}
 STORED_ROUND: dict[str, Any] = {
     "id": 7,
     "source": "default",
@@ -23,6 +23,8 @@ STORED_ROUND: dict[str, Any] = {
     "rules_version": 1,
     "rules_options": {},
     "bid": 1,
+    "partial": False,
+    "hands_dealt": None,
     "status": "flagged",
     "unchecked": False,
     "commission": "0.00",

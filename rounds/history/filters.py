@@ -7,11 +7,13 @@ from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
+from rounds.actor import Actor
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models.disputes import Stage
 from rounds.models.state import STATUS_LABELS
-from rounds.web.fields import MomentField, TextField
+from rounds.web.fields import HandTypeField, MomentField, TextField
 from rules import HandType
 from rules.api.parameters import check_parameters
 from rules.engine.hand_types import BY_KEY
@@ -20,13 +22,19 @@ from rules.engine.hand_types import BY_KEY
 FINDING_LABELS = {
     "wrong_type": _("Wrong type"),
     "wrong_payout": _("Wrong payout"),
+    "wrong_winner": _("Wrong winner"),
+    "wrong_tax": _("Wrong tax"),
     "underpaid": _("Underpaid"),
     "overpaid": _("Overpaid"),
-    "still_owed": _("Still owed"),
-    "still_overpaid": _("Still overpaid"),
+    "still_owed": _("Underpaid, uncorrected"),
+    "still_overpaid": _("Overpaid, uncorrected"),
     "off_due": _("Net differs from due"),
 }
 ROLES = ("banker", "player")
+RESULTS = {
+    "won": pgettext_lazy("a player's result", "Won"),
+    "lost": pgettext_lazy("a player's result", "Lost"),
+}
 _MOMENT = "An ISO time, or a date for that day's start in the source's zone."
 
 
@@ -47,6 +55,11 @@ class RoundFilter:
     role: str = ""
     # The state of a dispute that the asker may see.
     dispute: str = ""
+    # Whether the player won or lost by the rules, as the reports count it.
+    result: str = ""
+    # For a person who is searching. Where no player, table or ref is spelt exactly so, another case will
+    # do, and so will a player's nickname.
+    loose: bool = False
 
 
 def instant(moment: date, zone: tzinfo) -> datetime:
@@ -59,8 +72,11 @@ class RoundFilterForm(forms.Form):
     table = TextField(label=_("Table"), required=False)
     since = MomentField(label=_("From"), required=False)
     until = MomentField(label=_("Before"), required=False)
-    type = forms.ChoiceField(label=_("Hand type"), required=False, choices=[(key, key) for key in BY_KEY])
-    status = forms.ChoiceField(label=_("Status"), required=False, choices=list(STATUS_LABELS.items()))
+    type = HandTypeField(label=_("Hand type"), required=False)
+    result = forms.ChoiceField(label=_("Result"), required=False, choices=[("", _("Any")), *RESULTS.items()])
+    status = forms.ChoiceField(
+        label=_("Status"), required=False, choices=[("", _("Any")), *STATUS_LABELS.items()]
+    )
     finding = forms.ChoiceField(
         label=_("Finding"), required=False, choices=[("", _("Any")), *FINDING_LABELS.items()]
     )
@@ -71,6 +87,7 @@ class RoundFilterForm(forms.Form):
     )
     dispute = forms.ChoiceField(label=_("Dispute"), required=False, choices=[("", _("Any")), *Stage.choices])
     ref = TextField(label=_("Ref"), required=False)
+    match = forms.ChoiceField(required=False, choices=[("exact", "exact"), ("loose", "loose")])
 
     descriptions = {
         "status": "By default, all but withdrawn.",
@@ -79,29 +96,44 @@ class RoundFilterForm(forms.Form):
         "until": f"Exclusive. {_MOMENT}",
         "finding": "What is wrong with some hand; with `player`, with that player's.",
         "role": "The role that `player` had in the round.",
+        "result": "Whether `player` was due more or less than nothing. Void rounds are neither.",
+        "match": "With `loose`, `player` may be a nickname, and names may be in another case.",
         "dispute": "The state of a dispute that you may see.",
         "import": "The import that recorded them.",
     }
 
-    def clean_role(self) -> str:
-        role: str = self.cleaned_data["role"]
-        if role and not self.cleaned_data.get("player"):
-            raise forms.ValidationError(_("Name the player whose role this is."), "invalid")
-        return role
+    def __init__(self, data: Mapping[str, Any], actor: Actor | None = None) -> None:
+        super().__init__(data)
+        # A player who names nobody is asking about their own hands.
+        self.about_themselves = actor is not None and not actor.sees_all_players
+
+    def clean(self) -> None:
+        if self.about_themselves or self.cleaned_data.get("player"):
+            return
+        for name in ("role", "result"):
+            if self.cleaned_data.get(name):
+                self.add_error(name, _("Name the player that this is about."))
 
     def to_filter(self) -> RoundFilter:
         values = dict(self.cleaned_data)
-        return RoundFilter(type=BY_KEY.get(values.pop("type")), import_id=values.pop("import"), **values)
+        return RoundFilter(
+            type=BY_KEY.get(values.pop("type")),
+            import_id=values.pop("import"),
+            loose=values.pop("match") == "loose",
+            **values,
+        )
 
 
 # `import` is a keyword, so this field cannot be declared in the class.
-RoundFilterForm.base_fields["import"] = forms.IntegerField(
+RoundFilterForm.declared_fields["import"] = forms.IntegerField(
     label=_("Import"), required=False, min_value=1, max_value=LARGEST_ID, widget=forms.HiddenInput
 )
 
 
-def read_filter(parameters: Mapping[str, Any], also: Collection[str] = ()) -> RoundFilter:
+def read_filter(
+    parameters: Mapping[str, Any], also: Collection[str] = (), actor: Actor | None = None
+) -> RoundFilter:
     """Read a query's filters, refusing unknown or malformed ones. `also` names the other parameters."""
-    form = RoundFilterForm(parameters)
+    form = RoundFilterForm(parameters, actor)
     check_parameters(form, also)
     return form.to_filter()

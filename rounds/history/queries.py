@@ -1,28 +1,34 @@
 """Rounds as someone may see them: one, a page, or all that match."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple, Self
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import NamedTuple, Self
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from django.db.models.lookups import GreaterThan
+from django.db.models import F, OuterRef, Subquery, Value
+from django.db.models.functions import Coalesce
 from django.http import Http404
 
 from rounds.actor import Actor
-from rounds.core.record import RoundRecord, Status
+from rounds.core.record import RoundRecord
+from rounds.core.values import read_text
 from rounds.history.filters import RoundFilter, instant
+from rounds.history.search import Matches, as_recorded, matches
 from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import LARGEST_ID
-from rounds.models import Discrepancy, Dispute, Hand, Player, RoundState, Source
-from rounds.models.state import HAS_SPECIAL, NOT_OK
+from rounds.models import RoundState
 from rules import RulesError
 from rules.engine.messages import Message, quote
 from rules.paging import Page, paginate
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _CURSOR = re.compile(r"([0-9]{1,17})-([0-9]{1,18})")
+
+# The first and the last instant, both included.
+_Period = tuple[datetime, datetime]
 
 
 class Cursor(NamedTuple):
@@ -56,6 +62,27 @@ def get_round(actor: Actor, round_id: int) -> RoundRecord:
     return found[0]
 
 
+def round_named(actor: Actor, round_id: int | None, ref: str | None) -> int | None:
+    """The id of the round that a request names by its id or by its ref, or None if it gives neither."""
+    if ref and round_id is not None:
+        raise RulesError("bad_value", Message("Give the round's id or its ref, but not both."), "ref")
+    return round_by_ref(actor, ref) if ref else round_id
+
+
+def round_by_ref(actor: Actor, ref: str) -> int:
+    """The id of the round that holds this ref or, if all were withdrawn, of the last that did."""
+    states = RoundState.objects.filter(ref=read_text(ref), source__in=actor.sources())
+    holders = states.values_list("round_id", "vacated")
+    ids = [pk for pk, _vacated in sorted(holders, key=lambda holder: (holder[1] > 0, -holder[0]))]
+    seen = _visible(actor, ids)
+    if not seen:
+        raise Http404
+    if any(record.source_id != seen[0].source_id for record in seen):
+        message = Message("Several sources have a round %(ref)s. Choose one with ?source=.", ref=quote(ref))
+        raise RulesError("missing_field", message, "source")
+    return seen[0].id
+
+
 def page_of_rounds(
     actor: Actor, wanted: RoundFilter, *, after: Cursor | None = None, limit: int, oldest_first: bool = False
 ) -> Page[RoundRecord]:
@@ -77,123 +104,58 @@ def all_rounds(actor: Actor, wanted: RoundFilter) -> Iterator[RoundRecord]:
 def find_rounds(
     actor: Actor, wanted: RoundFilter, *, after: Cursor | None = None, limit: int, oldest_first: bool = False
 ) -> list[Cursor]:
-    """The places of the matching rounds, in time order.
+    """The places of the matching rounds, in time order."""
+    # A date begins at another instant in each zone, so then each zone's sources are asked by themselves.
+    by_period: dict[_Period, list[int]] = defaultdict(list)
+    for source in actor.sources():
+        by_period[_period(wanted, source.zone, after, oldest_first)].append(source.pk)
+    places: list[Cursor] = []
+    for period, sources in by_period.items():
+        spelt = as_recorded(sources, wanted)
+        found = matches(actor, sources, spelt)
+        rows = found.rows
+        if spelt.ref:
+            # Look up this ref's times first, so that SQLite seeks the time index instead of walking it.
+            times = RoundState.objects.filter(ref=spelt.ref, source__in=sources).values_list("played_at")
+            rows = rows.filter(played_at__in=[played_at for (played_at,) in times])
+        if after:
+            passed = {"round__lte" if oldest_first else "round__gte": after.round_id}
+            rows = rows.exclude(played_at=after.played_at, **passed)
+        places += _first(found._replace(rows=rows), period, limit, oldest_first)
+    return sorted(places, reverse=not oldest_first)[:limit]
 
-    There is one query for each source, because every index starts with the source and each has its own zone.
+
+def _period(wanted: RoundFilter, zone: tzinfo, after: Cursor | None, oldest_first: bool) -> _Period:
+    """One bound for each side, because SQLite seeks by only one and need not choose the tighter."""
+    first = instant(wanted.since, zone) if wanted.since else _EPOCH
+    last = instant(wanted.until, zone) - _MICROSECOND if wanted.until else _END_OF_TIME
+    if after is None:
+        return first, last
+    return (max(first, after.played_at), last) if oldest_first else (first, min(last, after.played_at))
+
+
+def _first(found: Matches, period: _Period, limit: int, oldest_first: bool) -> Iterator[Cursor]:
+    """The first rows of all the owners together, in one query.
+
+    Sorting all their rows would read every one. But the page cannot reach past the time at which one owner
+    alone fills it, and up to that time each has at most a page of rows.
     """
     order = ["played_at", "round_id"] if oldest_first else ["-played_at", "-round_id"]
-    places: list[Cursor] = []
-    for source in actor.sources():
-        rows = _in_period(_matching(actor, source, wanted), source, wanted)
-        if wanted.ref:
-            # Look up this ref's times first, so that SQLite seeks the time index instead of walking it.
-            times = RoundState.objects.filter(ref=wanted.ref, source=source).values_list("played_at")
-            rows = rows.filter(played_at__in=[played_at for (played_at,) in times])
-        if after and oldest_first:
-            rows = rows.filter(played_at__gte=after.played_at).exclude(
-                played_at=after.played_at, round__lte=after.round_id
-            )
-        elif after:
-            rows = rows.filter(played_at__lte=after.played_at).exclude(
-                played_at=after.played_at, round__gte=after.round_id
-            )
-        places += map(Cursor._make, rows.order_by(*order).values_list("played_at", "round_id")[:limit])
-    return sorted(places, reverse=not oldest_first)[:limit]
+    bounds: list[object] = list(period)
+    if len(found.owners) > 1:
+        own = found.rows.filter(played_at__range=period, **{found.owner_field: OuterRef("pk")})
+        fills_at = Subquery(own.order_by(order[0]).values("played_at")[limit - 1 : limit])
+        owners = found.owner_model.objects.filter(pk__in=found.owners).annotate(fills_at=fills_at)
+        soonest = F("fills_at").asc(nulls_last=True) if oldest_first else F("fills_at").desc(nulls_last=True)
+        far = 1 if oldest_first else 0
+        bounds[far] = Coalesce(Subquery(owners.order_by(soonest).values("fills_at")[:1]), Value(period[far]))
+    rows = found.rows.filter(
+        played_at__gte=bounds[0], played_at__lte=bounds[1], **{f"{found.owner_field}__in": found.owners}
+    )
+    places = rows.order_by(*order).values_list("played_at", "round_id")
+    # Several of the players may have sat in one round.
+    return map(Cursor._make, (places.distinct() if len(found.owners) > 1 else places)[:limit])
 
 
 def _visible(actor: Actor, ids: list[int]) -> list[RoundRecord]:
     return [seen for record in load_rounds(ids) if (seen := actor.view_of(record))]
-
-
-def _in_period(rows: QuerySet[Any], source: Source, wanted: RoundFilter) -> QuerySet[Any]:
-    if wanted.since:
-        rows = rows.filter(played_at__gte=instant(wanted.since, source.zone))
-    if wanted.until:
-        rows = rows.filter(played_at__lt=instant(wanted.until, source.zone))
-    return rows
-
-
-def _matching(actor: Actor, source: Source, wanted: RoundFilter) -> QuerySet[Any]:
-    """Rows with `played_at` and `round_id`, from whichever table's index leaves the fewest to look at."""
-    if wanted.player or not actor.sees_all_players:
-        hands = _hands(actor, source, wanted)
-        # The hands are the named player's or the asker's own, so nobody finds a table-mate's dispute.
-        disputed = Dispute.objects.filter(
-            round=OuterRef("round_id"), player=OuterRef("player_id"), state__stage=wanted.dispute
-        )
-        return hands.filter(Exists(disputed)) if wanted.dispute else hands
-
-    fits = Exists(_state_of_row(wanted).filter(_has_type(wanted)))
-    if wanted.dispute:
-        disputes = Dispute.objects.filter(fits, state__source=source, state__stage=wanted.dispute)
-        if wanted.finding:
-            disputes = disputes.filter(Exists(_with_finding(wanted).filter(round=OuterRef("round_id"))))
-        return disputes.annotate(played_at=F("round__played_at")).distinct()
-    if wanted.finding:
-        return _with_finding(wanted).filter(fits, source=source).distinct()
-    return _states(source, wanted)
-
-
-def _hands(actor: Actor, source: Source, wanted: RoundFilter) -> QuerySet[Hand]:
-    own = [player.pk for player in actor.players if player.source_id == source.pk]
-    if wanted.player and (named := _player_ids(actor, source, wanted.player)):
-        return Hand.objects.filter(*_hand_conditions(wanted), Exists(_state_of_row(wanted)), player__in=named)
-    if actor.sees_all_players:
-        return Hand.objects.none()
-
-    # A player finds table-mates by the name that the table showed: their ids are private.
-    at_table = Hand.objects.filter(*_hand_conditions(wanted), round=OuterRef("round_id"))
-    if wanted.player:
-        at_table = at_table.filter(
-            Q(display_name=wanted.player) | Q(display_name="", player__name=wanted.player)
-        )
-    return Hand.objects.filter(Exists(at_table), Exists(_state_of_row(wanted)), player__in=own).distinct()
-
-
-def _hand_conditions(wanted: RoundFilter) -> Iterator[Q | Exists]:
-    if wanted.type is not None:
-        yield Q(type=wanted.type)
-    if wanted.role:
-        yield Q(banker=wanted.role == "banker")
-    if wanted.finding:
-        yield Exists(_with_finding(wanted).filter(round=OuterRef("round_id"), seat=OuterRef("seat")))
-
-
-def _with_finding(wanted: RoundFilter) -> QuerySet[Discrepancy]:
-    return Discrepancy.objects.exclude(**{"excess" if wanted.finding == "off_due" else wanted.finding: 0})
-
-
-def _has_type(wanted: RoundFilter) -> Q:
-    return Q() if wanted.type is None else Q(GreaterThan(F("types").bitand(1 << wanted.type), 0))
-
-
-def _player_ids(actor: Actor, source: Source, name: str) -> list[int]:
-    return list(
-        actor.narrow(Player.objects.filter(source=source, name=name), player="pk").values_list(
-            "pk", flat=True
-        )
-    )
-
-
-def _states(source: Source, wanted: RoundFilter) -> QuerySet[RoundState]:
-    states = RoundState.objects.filter(_state_condition(wanted), _has_type(wanted), source=source)
-    if wanted.status and wanted.status != Status.OK:
-        states = states.filter(NOT_OK)
-    if wanted.type is not None and wanted.type.is_special:
-        states = states.filter(HAS_SPECIAL)
-    return states
-
-
-def _state_of_row(wanted: RoundFilter) -> QuerySet[RoundState]:
-    return RoundState.objects.filter(_state_condition(wanted), round=OuterRef("round_id"))
-
-
-def _state_condition(wanted: RoundFilter) -> Q:
-    condition = Q(status=wanted.status) if wanted.status else ~Q(status=Status.WITHDRAWN.value)
-    if wanted.table:
-        condition &= Q(table=wanted.table)
-    if wanted.ref:
-        condition &= Q(ref=wanted.ref)
-    if wanted.import_id:
-        condition &= Q(round__imported=wanted.import_id)
-    return condition

@@ -1,13 +1,17 @@
 """Tells a round as a series of steps, which the replay page and the API share."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from rounds.core.record import HandRecord, RoundRecord
+from rounds.core.stake import Stake
+from rounds.web.wording import due_in_words, name_of
 from rules import SeatResult
-from rules.templatetags.points import points, signed_points
+from rules.engine.messages import join_sentences
+from rules.templatetags.points import points
 from rules.wording import explain_amount, explain_duel, explain_hand, type_name
 
 
@@ -23,6 +27,7 @@ class Step(NamedTuple):
 
 class ReplayedHand(NamedTuple):
     hand: HandRecord
+    name: str
     result: SeatResult
     # The banker, or the best hand: the one that meets all the others.
     is_centre: bool
@@ -41,12 +46,16 @@ class Replay(NamedTuple):
         numbers = replayed.turned_at, replayed.compared_at
         return [*(self.steps[number - 1].text for number in numbers if number), replayed.how_paid]
 
+    def story_of_seat(self, seat: int) -> list[str]:
+        return self.story_of(next(replayed for replayed in self.hands if replayed.hand.seat == seat))
+
 
 def replay_of(record: RoundRecord) -> Replay:
     rules = record.rules.rule_set
     settlement = record.explained()
     results = {hand.seat: result for hand, result in zip(record.hands, settlement.hands, strict=True)}
     centre = record.hands[settlement.centre]
+    names = {hand.seat: name_of(hand, record) for hand in record.hands}
     steps: list[Step] = []
 
     def add(kind: str, title: str, text: str, seat: int | None = None) -> int:
@@ -58,23 +67,30 @@ def replay_of(record: RoundRecord) -> Replay:
     turned, compared = {}, {}
     # As at a real table, the banker shows last.
     for hand in sorted(record.hands, key=lambda hand: hand.banker):
-        title = _("%(player)s shows %(type)s") % {"player": hand.name, "type": type_name(hand.type)}
+        title = _("%(player)s shows %(type)s") % {"player": names[hand.seat], "type": type_name(hand.type)}
         turned[hand.seat] = add(
             "reveal", title, explain_hand(results[hand.seat].classification, rules), hand.seat
         )
     for hand in record.hands:
         if duel := results[hand.seat].duel:
-            title = _("%(player)s against %(banker)s") % {"player": hand.name, "banker": centre.name}
-            reason = explain_duel(duel, rules, banker=centre.name, player=hand.name)
+            sides = {"player": names[hand.seat], "banker": names[centre.seat]}
+            title = _("%(player)s against %(banker)s") % sides
+            reason = explain_duel(duel, rules, **sides)
             compared[hand.seat] = add("compare", title, reason, hand.seat)
     add("payout", pgettext("replay step", "Payout"), _payout(record))
 
     hands = [
         ReplayedHand(
             hand,
+            names[hand.seat],
             results[hand.seat],
             hand is centre,
-            explain_amount(results[hand.seat], bet=hand.bet, bid=record.bid, rules=rules),
+            join_sentences(
+                [
+                    explain_amount(results[hand.seat], bet=hand.bet, bid=record.bid, rules=rules),
+                    *_unexplained_tax(hand),
+                ]
+            ),
             turned[hand.seat],
             compared.get(hand.seat, 0),
         )
@@ -85,6 +101,8 @@ def replay_of(record: RoundRecord) -> Replay:
 
 def _bets(record: RoundRecord, centre: HandRecord) -> str:
     staked = sum(hand.stake for hand in record.hands)
+    if record.partial:
+        return _partly_known_bets(record, centre, staked)
     if not staked:
         return _("No bets were recorded, so this round is only judged.")
     if not centre.banker:
@@ -98,9 +116,43 @@ def _bets(record: RoundRecord, centre: HandRecord) -> str:
     }
 
 
+def _partly_known_bets(record: RoundRecord, centre: HandRecord, staked: int) -> str:
+    values = {"banker": name_of(centre, record), "bid": record.bid, "total": points(staked)}
+    if not centre.banker:
+        bank = _("There is no banker: the best hand beats all the rest.")
+    elif record.bid is None:
+        bank = _("%(banker)s holds the bank, at a bid that the log does not give.") % values
+    else:
+        bank = _("%(banker)s holds the bank at ×%(bid)s.") % values
+    bets = _("The bets in the log come to %(total)s points.") % values
+    return join_sentences([bank, bets if staked else _("The log gives no bets.")])
+
+
+def _unexplained_tax(stake: Stake) -> Iterator[str]:
+    """The rules' own account of a due knows nothing of such a tax, so it would end on another amount."""
+    if stake.check and stake.check.unexplained_tax:
+        tax = points(stake.check.unexplained_tax)
+        yield _("The game took %(tax)s of that as tax, which no rule explains.") % {"tax": tax}
+
+
+def what_is_missing(record: RoundRecord) -> list[str]:
+    """What the log of a partial round leaves out, in a few words each."""
+    if not record.partial:
+        return []
+    hands = record.hands
+    gaps = {
+        _("%(missing)s of the %(dealt)s hands")
+        % {"missing": record.hands_missing, "dealt": record.hands_dealt}: record.hands_missing,
+        _("who held some hands"): any(not hand.player for hand in hands),
+        _("some bets"): any(hand.bet is None and not hand.banker for hand in hands),
+        _("the bid"): record.bid is None,
+    }
+    return [words for words, is_missing in gaps.items() if is_missing]
+
+
 def _payout(record: RoundRecord) -> str:
     values = {
-        "dues": _(", ").join(f"{hand.name} {signed_points(hand.due)}" for hand in record.hands),
+        "dues": _(", ").join(f"{name_of(hand, record)} {due_in_words(hand)}" for hand in record.hands),
         "commission": points(record.commission),
     }
     if record.commission:

@@ -6,20 +6,27 @@ from typing import Annotated, Any, TypedDict
 from rest_framework import serializers
 
 from rounds.core.record import HandRecord, RoundRecord, SettlementKind, SettlementRecord, Status
+from rounds.core.stake import Stake
 from rounds.models import Source
-from rounds.web.wording import describe_finding
+from rounds.web.warnings import warnings_field
+from rounds.web.wording import describe_finding, known_net
 from rules import Outcome, format_amount
 from rules.api.schema import AmountIn, CardsIn, NameOrOptions, serializer_of
 from rules.documents import Amount, Time, values_of
 from rules.engine.errors import REFUSAL_CODES
 from rules.engine.hand_types import KEYS
+from rules.engine.payouts import WRONG_PAYOUT, WRONG_TAX, WRONG_WINNER
 
 LARGEST_BATCH = 1000
 Shape = serializers.Serializer[Any]
 
 
 class NewHandSerializer(Shape):
-    player = serializers.CharField(max_length=100, help_text="The game's stable id.")
+    player = serializers.CharField(
+        max_length=100,
+        required=False,
+        help_text="The game's stable id. Required, unless the round is partial.",
+    )
     display_name = serializers.CharField(max_length=100, required=False, help_text="What table-mates see.")
     robot = serializers.BooleanField(required=False)
     seat = serializers.IntegerField(
@@ -31,6 +38,7 @@ class NewHandSerializer(Shape):
     balance = AmountIn(required=False, help_text="From before the round.")
     claimed_type = serializers.CharField(required=False, help_text="What the game called the hand.")
     paid = AmountIn(required=False, help_text="The net result that the game booked.")
+    tax = AmountIn(required=False, help_text="The commission that the game says it took.")
 
 
 class NewRoundSerializer(Shape):
@@ -40,6 +48,13 @@ class NewRoundSerializer(Shape):
     rules = NameOrOptions(required=False, help_text="A name or options; by default the source's.")
     card_codes = NameOrOptions(required=False, help_text="The scheme, where cards are numbers.")
     bid = serializers.IntegerField(required=False, min_value=1, max_value=100)
+    partial = serializers.BooleanField(  # type: ignore[assignment]
+        required=False, help_text="Players, bets and the bid may be missing, and are then unknown."
+    )
+    hands_dealt = serializers.IntegerField(
+        required=False, help_text="In a partial round, how many sat, if some hands are missing."
+    )
+    rules_options = serializers.DictField(required=False, help_text="As a stored round has them.")
     hands = NewHandSerializer(many=True)
 
 
@@ -54,6 +69,7 @@ class BatchResultSerializer(Shape):
     status = serializers.ChoiceField(values_of(Status), allow_null=True)
     code = serializers.ChoiceField(REFUSAL_CODES, allow_null=True)
     detail = serializers.CharField(allow_null=True)
+    warnings = warnings_field()
 
 
 class BatchResultsSerializer(Shape):
@@ -82,9 +98,22 @@ class ReplaySerializer(Shape):
     steps = ReplayStepSerializer(many=True)
 
 
-class StoredHandDocument(TypedDict):
+class DueRangeDocument(TypedDict):
+    low: Annotated[Amount | None, "Null where there is no bound on this side."]
+    high: Amount | None
+
+
+class AmountsDocument(TypedDict):
+    due: Annotated[Amount | None, "What the rules say; null where the log allows only a range."]
+    due_range: Annotated[DueRangeDocument | None, "That range; null where `due` is known."]
+    paid: Annotated[Amount | None, "What the game said; null where it was not reported."]
+    tax: Annotated[Amount | None, "The commission that the game said it took."]
+    net: Annotated[Amount | None, "The sum of its entries in all settlements; null if there are none."]
+
+
+class StoredHandDocument(AmountsDocument):
     seat: int
-    player: Annotated[str, "A player gets table-mates' display names here."]
+    player: Annotated[str | None, "A player gets table-mates' display names here. Null if it has none."]
     display_name: str | None
     robot: bool | None
     banker: bool
@@ -93,21 +122,18 @@ class StoredHandDocument(TypedDict):
     balance: Amount | None
     type: Annotated[str, KEYS]
     outcome: Annotated[str | None, values_of(Outcome)]
-    due: Annotated[Amount, "What the rules say."]
     claimed_type: str | None
-    paid: Annotated[Amount | None, "What the game said; null where it was not reported."]
-    net: Annotated[Amount, "The sum of this hand's entries in all settlements."]
 
 
 class RoundFindingDocument(TypedDict):
-    code: Annotated[str, ("wrong_type", "wrong_payout")]
+    code: Annotated[str, ("wrong_type", WRONG_PAYOUT, WRONG_WINNER, WRONG_TAX)]
     seat: int
     detail: str
 
 
 class SettlementEntryDocument(TypedDict):
     seat: int
-    player: str
+    player: str | None
     amount: Amount
 
 
@@ -131,10 +157,10 @@ class RoundDealDocument(TypedDict):
 
 
 # `import` is a keyword, so a class cannot declare that key.
-_Imported = TypedDict("_Imported", {"import": int | None})
+ImportedDocument = TypedDict("ImportedDocument", {"import": int | None})
 
 
-class StoredRoundDocument(_Imported):
+class StoredRoundDocument(ImportedDocument):
     id: int
     source: str
     ref: str
@@ -143,10 +169,12 @@ class StoredRoundDocument(_Imported):
     rules: str
     rules_version: int
     rules_options: Annotated[dict[str, Any], "The differences from classic."]
-    bid: int
+    bid: Annotated[int | None, "Null where a partial round does not give it."]
+    partial: Annotated[bool, "A player, a bet, the bid or a hand is missing."]
+    hands_dealt: Annotated[int | None, "In a partial round, how many sat."]
     status: Annotated[str, values_of(Status)]
     unchecked: Annotated[bool, "No payout was reported, so none was checked."]
-    commission: Amount
+    commission: Annotated[Amount, "In a partial round, as much of it as is known."]
     hands: list[StoredHandDocument]
     findings: list[RoundFindingDocument]
     settlements: list[RoundSettlementDocument]
@@ -169,12 +197,14 @@ def round_document(record: RoundRecord, source: Source) -> StoredRoundDocument:
         "rules_version": record.rules.version,
         "rules_options": record.rules.rule_set.options,
         "bid": record.bid,
+        "partial": record.partial,
+        "hands_dealt": record.hands_dealt if record.partial else None,
         "status": record.status.value,
         "unchecked": record.unchecked,
         "commission": format_amount(record.commission),
         "hands": [_hand(hand) for hand in record.hands],
         "findings": [
-            {"code": finding.code, "seat": finding.hand.seat, "detail": describe_finding(finding)}
+            {"code": finding.code, "seat": finding.hand.seat, "detail": describe_finding(finding, record)}
             for finding in record.findings
         ],
         "settlements": [settlement_document(settlement, record, source) for settlement in record.settlements],
@@ -193,7 +223,7 @@ def round_document(record: RoundRecord, source: Source) -> StoredRoundDocument:
 def _hand(hand: HandRecord) -> StoredHandDocument:
     return {
         "seat": hand.seat,
-        "player": hand.player,
+        "player": hand.player or None,
         "display_name": hand.display_name or None,
         "robot": hand.robot,
         "banker": hand.banker,
@@ -202,10 +232,22 @@ def _hand(hand: HandRecord) -> StoredHandDocument:
         "balance": optional_amount(hand.balance),
         "type": hand.type.key,
         "outcome": hand.outcome or None,
-        "due": format_amount(hand.due),
         "claimed_type": hand.claimed_type or None,
-        "paid": optional_amount(hand.paid),
-        "net": format_amount(hand.net),
+        **amounts_document(hand),
+    }
+
+
+def amounts_document(stake: Stake) -> AmountsDocument:
+    due_range: DueRangeDocument | None = None
+    if stake.due is None:
+        low, high = stake.due_range
+        due_range = {"low": optional_amount(low), "high": optional_amount(high)}
+    return {
+        "due": optional_amount(stake.due),
+        "due_range": due_range,
+        "paid": optional_amount(stake.paid),
+        "tax": optional_amount(stake.tax),
+        "net": optional_amount(known_net(stake)),
     }
 
 
@@ -223,9 +265,13 @@ def settlement_document(
         "applied_at": local_iso(settlement.applied_at, source) if settlement.applied_at else None,
         "house": format_amount(settlement.house),
         "entries": [
-            {"seat": hand.seat, "player": hand.player, "amount": format_amount(settlement.entries[hand.seat])}
-            for hand in record.hands
-            if hand.seat in settlement.entries
+            {
+                "seat": stake.seat,
+                "player": stake.player or None,
+                "amount": format_amount(settlement.entries[stake.seat]),
+            }
+            for stake in record.stakes
+            if stake.seat in settlement.entries
         ],
     }
 

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from rounds.history import api, pages
+from rounds.history import api, pages, refusals
 
 urlpatterns = [
     path("rounds/", pages.history, name="history"),
@@ -11,4 +11,7 @@ urlpatterns = [
     path("api/v1/rounds/batch/", api.Batch.as_view(), name="api-batch"),
     path("api/v1/rounds/<int:round_id>/", api.OneRound.as_view(), name="api-round"),
     path("api/v1/rounds/<int:round_id>/replay/", api.OneReplay.as_view(), name="api-replay"),
+    path("api/v1/rounds/by-ref/", api.RoundByRef.as_view(), name="api-round-by-ref"),
+    path("api/v1/rounds/by-ref/replay/", api.ReplayByRef.as_view(), name="api-replay-by-ref"),
+    path("api/v1/refusals/", refusals.Refusals.as_view(), name="api-refusals"),
 ]

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import template
 
+from rounds.actor import Actor
 from rounds.cases.pages import panel_context
 from rounds.core.record import RoundRecord
 from rounds.proofs.rejudge import deal_fault
@@ -12,8 +13,20 @@ from rounds.web import wording
 register = template.Library()
 for tag in (wording.status_badge, wording.stage_badge, wording.local_time):
     register.simple_tag(tag)
-for text_filter in (wording.kind_label, wording.author, wording.outcome_label):
+for text_filter in (
+    wording.kind_label,
+    wording.author,
+    wording.outcome_label,
+    wording.name_of,
+    wording.due_of,
+    wording.net_of,
+):
     register.filter(text_filter)
+
+
+@register.filter
+def author_for(by: str, actor: Actor) -> str:
+    return wording.author(by) if actor.is_staff else wording.author_for_players(by)
 
 
 @register.inclusion_tag("rounds/disputes/panel.html", takes_context=True)

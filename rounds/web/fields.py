@@ -1,14 +1,19 @@
 """Form fields that read text and times in the form in which they are stored."""
 
-from datetime import date, datetime
+import unicodedata
+from contextlib import suppress
+from datetime import UTC, date, datetime
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from rounds.core.times import read_time, split_date
 from rounds.core.values import LONGEST_MESSAGE, read_text
-from rules import RulesError
+from rules import HandType, RulesError
+from rules.engine.claims import read_claim
 from rules.engine.text import LONGEST_NAME
+from rules.wording import type_name
 
 
 class TextField(forms.CharField):
@@ -35,7 +40,26 @@ class MessageField(TextField):
         return super().to_python(str(value or "").replace("\r\n", "\n"))
 
 
+class HandTypeField(forms.ChoiceField):
+    """A hand type's key, also when it is written as people say it: “niu 8”, or 牛八."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(choices=_type_choices, **options)
+
+    def to_python(self, value: object) -> str:
+        text = str(value or "")
+        with suppress(RulesError):
+            return read_claim(read_text(text))
+        return text
+
+
+def _type_choices() -> list[tuple[str, Any]]:
+    return [("", _("Any")), *((hand_type.key, type_name(hand_type)) for hand_type in HandType)]
+
+
 class MomentField(forms.Field):
+    """A date or a time, in ISO form or as people write it. Without an offset, the time has no zone yet."""
+
     default_error_messages = {
         "invalid": _("Write a date like 2026-03-01, or a time like 2026-03-01T20:15:00Z.")
     }
@@ -50,7 +74,17 @@ class MomentField(forms.Field):
         try:
             moment = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
         except ValueError:
-            moment = None
+            moment = _as_people_write(str(value))
         if moment is None or not 1 < moment.year < 9999:
             raise forms.ValidationError(self.error_messages["invalid"], "invalid")
         return moment
+
+
+def _as_people_write(written: str) -> date | None:
+    days, rest = split_date(unicodedata.normalize("NFKC", written).strip().lower())
+    # A date such as 3/4/2026 has two readings, and is refused.
+    if len(set(days.values())) != 1:
+        return None
+    with suppress(RulesError):
+        return read_time(written, UTC).replace(tzinfo=None) if rest else next(iter(days.values()))
+    return None

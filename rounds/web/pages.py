@@ -1,20 +1,26 @@
 """Who may open a page, and what the page frame shows them."""
 
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Callable, Mapping
+from datetime import timedelta, tzinfo
+from functools import partial, wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec
 
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
+from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
-from rounds.actor import Actor, actor_for
-from rounds.models import Source
+from rounds.actor import LINK_IN_SESSION, Actor, actor_for
+from rounds.models import Player, Source
 from rounds.models.sources import DEFAULT_SOURCE
+
+SOURCE_IN_SESSION = "source"
 
 P = ParamSpec("P")
 ViewWithActor = Callable[Concatenate[HttpRequest, Actor, P], HttpResponseBase]
@@ -32,9 +38,14 @@ def signed_in(view: ViewWithActor[P]) -> Callable[..., HttpResponseBase]:
     @wraps(view)
     def guarded(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
         actor = actor_for(request)
-        if not actor:
+        if actor:
+            response = view(request, actor, *args, **kwargs)
+        elif LINK_IN_SESSION in request.session:
+            # They came by a link and have no password. What they were typing must not be lost.
+            context = {"unsent": request.POST.get("message", "")}
+            response = render(request, "rounds/links/expired.html", context, status=403)
+        else:
             return redirect_to_login(request.get_full_path())
-        response = view(request, actor, *args, **kwargs)
         add_never_cache_headers(response)
         return response
 
@@ -52,17 +63,52 @@ def operators_only(view: ViewWithActor[P]) -> Callable[..., HttpResponseBase]:
 
 
 def chosen_source(request: HttpRequest, actor: Actor) -> tuple[Source | None, list[Source]]:
-    """The source named in `?source=`, or else the busiest one; and all that the actor may see."""
+    """The source to show, and all that the actor may see.
+
+    It is the one in `?source=`, or else the one that they last worked in, or else the busiest.
+    """
     sources = list(actor.sources().select_related("checkpoint"))
     if name := request.GET.get("source"):
         source = next((source for source in sources if source.name == name), None)
         if source is None:
             raise Http404
+        work_in(request, source)
         return source, sources
+    last = request.session.get(SOURCE_IN_SESSION)
     likeliest = max(
-        sources, key=lambda source: (source.checkpoint.size, source.name == DEFAULT_SOURCE), default=None
+        sources,
+        key=lambda source: (source.pk == last, source.checkpoint.size, source.name == DEFAULT_SOURCE),
+        default=None,
     )
     return likeliest, sources
+
+
+def work_in(request: HttpRequest, source: Source) -> None:
+    """Make this the source that pages open on, until another is chosen."""
+    if request.session.get(SOURCE_IN_SESSION) != source.pk:
+        request.session[SOURCE_IN_SESSION] = source.pk
+
+
+def nickname_of(player: Player) -> str:
+    """What the table called the player in their latest round."""
+    latest = player.hands.order_by("-played_at", "-round_id").values_list("display_name", flat=True)
+    return latest.first() or player.name
+
+
+def periods(zone: tzinfo, parameters: Mapping[str, str]) -> list[Link]:
+    """Links to the usual spans of days, each of which keeps the page's other parameters."""
+    today = timezone.now().astimezone(zone).date()
+    month = today.replace(day=1)
+    spans = {
+        _("Today"): {"since": today},
+        _("7 days"): {"since": today - timedelta(6)},
+        _("This month"): {"since": month},
+        _("Last month"): {"since": (month - timedelta(1)).replace(day=1), "until": month},
+        _("All time"): {},
+    }
+    others = {name: value for name, value in parameters.items() if name not in ("since", "until")}
+    wanted = {label: others | {name: str(day) for name, day in span.items()} for label, span in spans.items()}
+    return [Link(label, f"?{urlencode(query)}", query == parameters) for label, query in wanted.items()]
 
 
 def viewer(request: HttpRequest) -> dict[str, Any]:
@@ -76,9 +122,12 @@ def viewer(request: HttpRequest) -> dict[str, Any]:
         (_("Deal"), "dealer", actor.is_operator),
         (_("Rules"), "rule-sets", True),
         (_("Calculator"), "calculator", True),
-        (_("Verify"), "verify", True),
         (_("Admin"), "admin:index", actor.is_staff),
     ]
     urls = {label: reverse(name) for label, name, shown in sections if shown}
     links = [Link(label, url, request.path.startswith(url)) for label, url in urls.items()]
-    return {"actor": actor, "navigation": links}
+    return {"actor": actor, "navigation": links, "viewer_name": partial(_viewer_name, actor)}
+
+
+def _viewer_name(actor: Actor) -> str:
+    return actor.label if actor.user else nickname_of(actor.players[0])

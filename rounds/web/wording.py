@@ -7,12 +7,14 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from rounds.core.record import Finding, RoundRecord, Status
+from rounds.core.stake import Stake
 from rounds.models import Source
 from rounds.models.corrections import KIND_LABELS
 from rounds.models.disputes import Stage
 from rounds.models.state import STATUS_LABELS
-from rules.templatetags.points import signed_points
-from rules.wording import claim_name, type_name
+from rules.engine.payouts import WRONG_TAX, WRONG_WINNER
+from rules.templatetags.points import gain, points, signed_points
+from rules.wording import claim_name, describe_range, type_name
 
 TONES = {
     Stage.OPEN: "warning",
@@ -22,19 +24,48 @@ TONES = {
 }
 
 
-def describe_finding(finding: Finding) -> str:
+def name_of(stake: Stake, record: RoundRecord | None = None) -> str:
+    """What to call someone in a round. A hand that has no player goes by its place."""
+    return stake.name or _("Seat %(seat)s") % {"seat": stake.seat}
+
+
+def due_in_words(stake: Stake) -> str:
+    """The due, such as “+20”, or the range that the log leaves for it, such as “0 or more”."""
+    return describe_range(stake.due_range)
+
+
+def due_of(stake: Stake) -> SafeString:
+    return _unknown(due_in_words(stake)) if stake.due is None else gain(stake.due)
+
+
+def net_of(stake: Stake) -> SafeString:
+    return _unknown(_("unknown")) if known_net(stake) is None else gain(stake.net)
+
+
+def known_net(stake: Stake) -> int | None:
+    """None where neither the game nor the rules give a result, as a zero would read as a push."""
+    return None if stake.result_unknown and not stake.net else stake.net
+
+
+def _unknown(words: str) -> SafeString:
+    return format_html('<span class="unknown">{}</span>', words)
+
+
+def describe_finding(finding: Finding, record: RoundRecord | None = None) -> str:
     hand = finding.hand
+    values = {"player": name_of(hand, record), "paid": signed_points(hand.original)}
     if finding.code == "wrong_type":
-        return _("The game called %(player)s's hand “%(claimed)s”, but the rules say %(type)s.") % {
-            "player": hand.name,
-            "claimed": claim_name(hand.claimed_type),
-            "type": type_name(hand.type),
-        }
-    return _("The game paid %(player)s %(paid)s, but the rules say %(due)s.") % {
-        "player": hand.name,
-        "paid": signed_points(hand.original),
-        "due": signed_points(hand.due),
-    }
+        values |= {"claimed": claim_name(hand.claimed_type), "type": type_name(hand.type)}
+        return _("The game called %(player)s's hand “%(claimed)s”, but the rules say %(type)s.") % values
+    if finding.code == WRONG_TAX:
+        values["tax"] = points(hand.tax or 0)
+        return _("The game took %(tax)s from %(player)s as tax, which the rules do not give.") % values
+    if finding.code == WRONG_WINNER and hand.original > 0:
+        return _("The game paid %(player)s %(paid)s, but by the rules they won nothing.") % values
+    if finding.code == WRONG_WINNER:
+        return _("The game paid %(player)s %(paid)s, but by the rules they lost nothing.") % values
+    values["due"] = due_in_words(hand)
+    return _("The game paid %(player)s %(paid)s, but the rules say %(due)s.") % values
 
 
 def status_badge(record: RoundRecord) -> SafeString:
@@ -57,7 +88,7 @@ def kind_label(kind: str) -> str:
 
 
 def outcome_label(outcome: str) -> str:
-    return {"win": _("Wins"), "lose": _("Loses"), "push": _("Push")}[outcome]
+    return {"win": _("Wins"), "lose": _("Loses"), "push": _("Push"), "": ""}[outcome]
 
 
 def author(by: str) -> str:
@@ -65,6 +96,11 @@ def author(by: str) -> str:
     kind, _colon, name = by.partition(":")
     words = {"key": _("the key “%(name)s”"), "command": _("the %(name)s command"), "player": _("the player")}
     return words[kind] % {"name": name} if kind in words else name
+
+
+def author_for_players(by: str) -> str:
+    """As `author`, without the names of keys and commands, which mean something only to staff."""
+    return {"key": _("the game"), "command": _("the room's staff")}.get(by.partition(":")[0]) or author(by)
 
 
 def local_time(moment: datetime, source: Source) -> SafeString:

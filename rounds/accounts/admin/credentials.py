@@ -19,9 +19,16 @@ from rounds.models import ApiKey, HistoryLink
 from rounds.web.admin import StaffAdmin
 
 
-def show_once(request: HttpRequest, *, title: str, secret: str, advice: str, back: str) -> HttpResponse:
+def form_identity(request: HttpRequest) -> str:
+    """What tells one showing of a form from another: Django masks the CSRF token afresh for each page."""
+    return request.POST.get("csrfmiddlewaretoken", "")
+
+
+def show_once(
+    request: HttpRequest, made: ApiKey | HistoryLink, *, title: str, secret: str, advice: str, back: str
+) -> HttpResponse:
     """Show a new secret in the answer to the POST, because a redirect would have to store it somewhere."""
-    context = {"title": title, "secret": secret, "advice": advice, "back": back}
+    context = {"title": title, "secret": secret, "advice": advice, "back": back, "revoked": made.revoked_at}
     return TemplateResponse(
         request, "admin/operators/shown_once.html", admin.site.each_context(request) | context
     )
@@ -66,13 +73,18 @@ class ApiKeyAdmin(CredentialAdmin):
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         key, obj.secret = create_key(
-            source=obj.source, name=obj.name, scope=obj.scope, actor=actor_for(request)
+            source=obj.source,
+            name=obj.name,
+            scope=obj.scope,
+            actor=actor_for(request),
+            once=form_identity(request),
         )
-        obj.pk = key.pk
+        obj.pk, obj.revoked_at = key.pk, key.revoked_at
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
         return show_once(
             request,
+            obj,
             title=_("The key “%(name)s”") % {"name": obj.name},
             secret=obj.secret,
             advice=str(_("The program sends it with each request as “Authorization: Bearer KEY”.")),

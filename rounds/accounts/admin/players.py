@@ -13,7 +13,7 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from rounds.accounts.admin.credentials import links_revoked, show_once, state_badge
+from rounds.accounts.admin.credentials import form_identity, links_revoked, show_once, state_badge
 from rounds.accounts.services import (
     DEFAULT_SECONDS,
     LONGEST_SECONDS,
@@ -118,9 +118,12 @@ class PlayerAdmin(StaffAdmin):
         return True
 
     def make_link(self, request: HttpRequest, player: Player, seconds: int) -> HttpResponse:
-        _link, token = create_link(player=player, expires_in=seconds, actor=actor_for(request))
+        link, token = create_link(
+            player=player, expires_in=seconds, actor=actor_for(request), once=form_identity(request)
+        )
         return show_once(
             request,
+            link,
             title=_("A history link for %(player)s") % {"player": player.name},
             secret=request.build_absolute_uri(reverse("history_link", args=[token])),
             advice=str(_("Send it to the player alone: whoever holds it can see and dispute their rounds.")),

@@ -20,7 +20,7 @@ from rounds.accounts.services import link_player
 from rounds.actor import actor_for, has_role, is_superuser, may_manage
 from rounds.models import Player
 from rounds.models.access import AUDITORS, OPERATORS
-from rounds.web.admin import StaffAdmin
+from rounds.web.admin import ROW_ID, StaffAdmin
 from rules.engine.messages import listing
 
 ROLE_NAMES = {AUDITORS: _("Auditors"), OPERATORS: _("Operators")}
@@ -47,8 +47,16 @@ class RolesField(forms.ModelMultipleChoiceField[Group]):
 class NewUserForm(stock_forms.AdminUserCreationForm[User]):
     # Set when the account is made from a player's page.
     player = forms.ModelChoiceField(
-        Player.objects.all(), label=_("Player"), required=False, widget=forms.HiddenInput
+        Player.objects.all(), label=_("Sees the rounds of"), required=False, widget=forms.HiddenInput
     )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # An account that can read someone's rounds must never be made unawares.
+        given = str(self["player"].value() or "")
+        if ROW_ID.fullmatch(given) and (player := Player.objects.filter(pk=given).first()):
+            choices = [(given, f"{player} ({player.source})"), ("", _("Nobody"))]
+            self.fields["player"].widget = forms.Select(choices=choices)
 
 
 @admin.register(User)
@@ -99,6 +107,11 @@ class UserAdmin(StaffAdmin, stock.UserAdmin[User]):
         obj.save()
         if player := form.cleaned_data.get("player"):
             link_player(user=obj, player=player, actor=actor_for(request))
+
+    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
+        response = super().response_add(request, obj, post_url_continue)
+        # Django would keep `?player=`, and so link the next account to the same player.
+        return redirect(request.path) if "_addanother" in request.POST else response
 
     def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
         if not hasattr(obj, "promoted"):

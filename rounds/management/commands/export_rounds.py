@@ -19,7 +19,7 @@ FILTERS = {
     "player": "rounds that this player sat in",
     "table": "rounds at this table",
     "ref": "the round with this ref",
-    "status": "ok, flagged, accepted, corrected, void or withdrawn",
+    "status": "ok, partly_checked, flagged, accepted, corrected, void or withdrawn",
     "type": "rounds with a hand of this type, such as niu_niu; with --player, that player's hand",
     "since": "from this date or ISO time",
     "until": "before this date or ISO time",

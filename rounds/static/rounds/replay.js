@@ -8,7 +8,7 @@
   const playButton = replay.querySelector("[data-play]");
   const numberOf = (kind) => steps.findIndex((step) => step.dataset.kind === kind) + 1;
   const targets = { first: () => 1, back: () => current - 1, forward: () => current + 1, last: () => steps.length };
-  const keys = { ArrowLeft: "back", ArrowRight: "forward" };
+  const keys = { ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last" };
   let current = 1;
   let timer = null;
 
@@ -42,8 +42,11 @@
   function move(number) {
     show(number);
     history.replaceState(null, "", `?step=${current}`);
+  }
+
+  function bringIntoView() {
     // The whole table where it fits the screen, and otherwise the hand that this step is about.
-    const seat = seats.findLast((each) => each.classList.contains("active"));
+    const seat = seats.findLast((candidate) => candidate.classList.contains("active"));
     (stage.offsetHeight > innerHeight && seat ? seat : stage).scrollIntoView({ block: "nearest" });
   }
 
@@ -55,9 +58,16 @@
 
   function play() {
     move(current === steps.length ? 1 : current + 1);
+    bringIntoView();
+    let leftAt = scrollY;
     playButton.textContent = playButton.dataset.pause;
     timer = setInterval(() => {
       move(current + 1);
+      // Once the reader has scrolled, the page is theirs.
+      if (scrollY === leftAt) {
+        bringIntoView();
+        leftAt = scrollY;
+      }
       if (current === steps.length) pause();
     }, AUTOPLAY_MS);
   }
@@ -65,6 +75,7 @@
   function go(number) {
     pause();
     move(number);
+    bringIntoView();
   }
 
   const modified = (event) => event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;

@@ -46,7 +46,7 @@ def link(client, player, name, action="link"):
 
 
 def test_an_operator_makes_an_account_for_a_player(operator, bob):
-    assert f'name="player" value="{bob.pk}"' in operator.get(f"{USERS}add/?player={bob.pk}").text
+    assert f'value="{bob.pk}" selected' in operator.get(f"{USERS}add/?player={bob.pk}").text
     operator.post(f"{USERS}add/", {"username": "robert", "player": bob.pk, **NEW})
     assert PlayerAccount.objects.get().user.check_password(NEW["password1"])
     assert PlayerAccount.objects.get().player == bob

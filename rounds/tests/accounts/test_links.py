@@ -3,6 +3,7 @@ from datetime import datetime, timedelta
 import pytest
 from django.test import Client
 from django.utils import timezone
+from playwright.sync_api import expect
 from rest_framework.test import APIClient
 
 from rounds.accounts.services import create_link, revoke_links
@@ -133,3 +134,16 @@ def test_a_link_cannot_land_on_a_round_of_others(api, source):
     others = record(source, a_round("R2", bob={"player": "carol"}))
     response = api.post(LINKS, {"player": "bob", "round": others.id})
     assert (response.status_code, response.json()["errors"][0]["attr"]) == (400, "round")
+
+
+def test_a_link_that_expires_while_a_dispute_is_typed_keeps_the_text(api, page, played):
+    page.goto(link_for(api, round=played.id)["url"].removeprefix("http://testserver"))
+    # The page that is expected here has the status 403, which the browser reports as an error.
+    page = page.context.new_page()
+    page.goto(f"/rounds/{played.id}/")
+    page.locator("[name=message]").evaluate("field => field.closest('details')?.setAttribute('open', '')")
+    page.fill("[name=message]", "我应该赢 </textarea>")
+    HistoryLink.objects.update(expires_at=timezone.now())
+    page.locator("form:has([name=message]) button").click()
+    expect(page.get_by_role("heading")).to_have_text("Your link has expired")
+    expect(page.get_by_label("Your message was not sent")).to_have_value("我应该赢 </textarea>")

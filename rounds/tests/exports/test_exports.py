@@ -10,7 +10,7 @@ from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds
 from rounds.sources.services import add_source
 from rounds.tests.imports.tables import counts, imported, run, write
-from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record
+from rounds.tests.support import OPERATOR, a_mispaid_round, a_partial_round, a_round, record
 
 pytestmark = pytest.mark.django_db
 EXTENSIONS = ["csv", "jsonl", "xlsx"]
@@ -54,7 +54,9 @@ def facts(source):
             each.table,
             each.rules.rule_set,
             each.bid,
-            [astuple(h)[:10] for h in each.hands],
+            each.hands_dealt,
+            each.status,
+            [(*astuple(hand)[:10], hand.tax) for hand in each.hands],
         )
         for each in all_rounds(OPERATOR.within(source), RoundFilter())
     ]
@@ -102,10 +104,63 @@ def test_an_export_imports_again_as_first_recorded_whatever_the_other_profile(
     assert counts(imported(path)) == {"known": len(AWKWARD) + 3}
 
 
+@pytest.mark.parametrize("extension", EXTENSIONS)
+@pytest.mark.parametrize("language", ["en", "zh-hans"])
+def test_the_newer_kinds_of_round_import_again(api, source, tmp_path, extension, language):
+    rounds = [
+        a_partial_round("no player"),
+        a_partial_round("no bid", bid=None, hands_dealt=5),
+        a_round("taxed", alice={"paid": 9, "tax": 1}, bob={"tax": 0}),
+        a_round("commission", rules={"commission_percent": 10}, alice={"paid": 9}),
+    ]
+    for data in rounds:
+        record(source, data)
+    other, path = add_source(name="other", actor=OPERATOR), tmp_path / f"rounds.{extension}"
+    path.write_bytes(download(api, extension, f"?language={language}"))
+    summary = imported(path, "--source", "other")
+    assert (summary["problems"], summary["warnings"]) == ([], [])
+    assert facts(other) == facts(source)
+    assert counts(imported(path)) == {"known": len(rounds)}
+
+
+def table(content):
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+
+
+def test_the_last_columns_are_on_every_row(api, source):
+    bob = {"cards": "3H 8D 9D JS KS", "claimed_type": "niu_9"}
+    stored = record(source, a_round(rules={"commission_percent": 5}, bid=2, alice={"paid": -60}, bob=bob))
+    record(source, a_partial_round("R2"))
+    rows = table(download(api, "csv"))
+    assert list(rows[0])[20:26] == ["source", "round_id", "commission", "multiplier", "findings", "round_bid"]
+    assert [list(row.values())[21:26] for row in rows[:2]] == [
+        [str(stored.id), "0.00", "", "", "2"],
+        [str(stored.id), "3.00", "3", "wrong_type wrong_payout", "2"],
+    ]
+    assert [rows[4][name] for name in ("player", "due", "net", "due_low", "due_high")] == [
+        "",
+        "",
+        "",
+        "0.00",
+        "",
+    ]
+
+
+def test_a_players_download_marks_their_rows_and_is_in_their_language(client_of, source):
+    record(source)
+    bob = client_of("b", players=["bob"])
+    query = bob.get("/rounds/", headers={"Accept-Language": "zh-hans"}).context["download"]
+    rows = table(download(bob, "csv", f"?{query}"))
+    assert [(row["玩家"], row["实际牌型"], row["本人"]) for row in rows] == [
+        ("alice", "牛一", ""),
+        ("bob", "没牛", "是"),
+    ]
+
+
 def test_no_text_becomes_a_formula(awkward_rounds, api):
     content = download(api, "csv")
     assert content.startswith(b"\xef\xbb\xbf")
-    for row in csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")):
+    for row in table(content):
         assert not any(
             row[name].startswith(tuple("=+-@＝")) for name in ("round", "table", "player", "claimed_type")
         )

@@ -56,7 +56,7 @@ def test_filters(auditor, rounds, query, expected):
     ("query", "said"),
     [
         ("since=soon", "Write a date like"),
-        ("plyer=x", "no parameter “plyer”"),
+        ("role=banker", "Name the player"),
         ("cursor=1", "is not a cursor"),
     ],
 )

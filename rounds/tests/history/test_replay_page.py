@@ -15,7 +15,7 @@ def test_without_script_the_page_holds_the_whole_round(auditor, source):
     page = auditor.get(f"/rounds/{record(source, a_mispaid_round()).id}/").text
     for text in (
         "Replay of round R1",
-        "Rules: classic",
+        "Rules: Classic",
         "(UTC)",
         "alice wins: Niu 1 beats No niu.",
         "The game paid bob −20, but the rules say −10.",
@@ -77,3 +77,21 @@ def test_signing_in_filtering_and_stepping_through_a_replay(page, source, make_u
     expect(page).to_have_url(re.compile(r"\?step=6$"))
     expect(page.locator(".felt").get_by_text("The game paid −20")).to_be_visible()
     expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_home_and_end_and_an_autoplay_that_leaves_the_reader_alone(page, source, make_user):
+    stored = record(source)
+    make_user("ann", "Auditors")
+    page.set_viewport_size({"width": 375, "height": 667})
+    sign_in(page, "ann")
+    page.goto(f"/rounds/{stored.id}/")
+    for key, step in (("End", "6 / 6"), ("Home", "1 / 6")):
+        page.keyboard.press(key)
+        expect(page.locator(".counter")).to_have_text(step)
+
+    page.clock.install()
+    page.get_by_role("button", name="Play").click()
+    page.locator("#settlements").scroll_into_view_if_needed()
+    page.clock.run_for(10_000)
+    expect(page.locator(".counter")).to_have_text("6 / 6")
+    expect(page.locator("#settlements")).to_be_in_viewport()

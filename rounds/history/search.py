@@ -1,0 +1,150 @@
+"""Turns a filter into rows with `played_at` and `round_id`, from the index that leaves the fewest to read."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.lookups import GreaterThan
+
+from rounds.actor import Actor
+from rounds.core.record import Status
+from rounds.history.filters import RoundFilter
+from rounds.models import Discrepancy, Dispute, Hand, Player, RoundState, Source, TableTotal
+from rounds.models.state import HAS_SPECIAL, NOT_OK
+
+IS_BETTOR = Q(cards="")
+
+
+class Matches(NamedTuple):
+    """An index keeps rows in time order only within a source, or within a player. Those are its owners."""
+
+    # Not yet narrowed to the owners. An owner has at most one row for a round, without DISTINCT, under
+    # which SQLite 3.40 gets a subquery's OFFSET wrong.
+    rows: QuerySet[Any]
+    owner_field: str
+    owner_model: type[Source | Player]
+    owners: list[int]
+
+
+def matches(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> Matches:
+    if wanted.player or not actor.sees_all_players:
+        hands, players = _hands(actor, sources, wanted)
+        if wanted.dispute:
+            # The hands are the named player's or the asker's own, so nobody finds a table-mate's dispute.
+            disputed = Dispute.objects.filter(
+                round=OuterRef("round_id"), player=OuterRef("player_id"), state__stage=wanted.dispute
+            )
+            hands = hands.filter(Exists(disputed))
+        return Matches(hands.filter(Exists(_state_of_row(wanted))), "player", Player, players)
+
+    fits = Exists(_state_of_row(wanted).filter(_has_type(wanted)))
+    if wanted.dispute:
+        disputes = _first_of_each_round(Dispute.objects.filter(state__stage=wanted.dispute), "pk").filter(
+            fits
+        )
+        if wanted.finding:
+            disputes = disputes.filter(Exists(_with_finding(wanted).filter(round=OuterRef("round_id"))))
+        rows = disputes.annotate(played_at=F("round__played_at"))
+        return Matches(rows, "state__source", Source, list(sources))
+    if wanted.finding:
+        found = _first_of_each_round(_with_finding(wanted), "seat").filter(fits)
+        return Matches(found, "source", Source, list(sources))
+    return Matches(_states(wanted), "source", Source, list(sources))
+
+
+def as_recorded(sources: Sequence[int], wanted: RoundFilter) -> RoundFilter:
+    """A loose filter with its table and ref spelt as the rounds have them."""
+    if wanted.loose and wanted.table:
+        tables = TableTotal.objects.filter(source__in=sources, table__iexact=wanted.table)
+        spellings = set(tables.values_list("table", flat=True).distinct())
+        if spellings and wanted.table not in spellings:
+            wanted = replace(wanted, table=min(spellings))
+    if wanted.loose and wanted.ref:
+        # Only these are tried, because an index can find them and there may be millions of refs.
+        cases = wanted.ref, wanted.ref.upper(), wanted.ref.lower()
+        refs = set(RoundState.objects.filter(source__in=sources, ref__in=cases).values_list("ref", flat=True))
+        wanted = replace(wanted, ref=next((ref for ref in cases if ref in refs), wanted.ref))
+    return wanted
+
+
+def _first_of_each_round(rows: QuerySet[Any], order: str) -> QuerySet[Any]:
+    return rows.exclude(Exists(rows.filter(round=OuterRef("round_id"), **{f"{order}__lt": OuterRef(order)})))
+
+
+def _hands(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> tuple[QuerySet[Hand], list[int]]:
+    own = [player.pk for player in actor.players if player.source_id in sources]
+    named = _players_named(actor, sources, wanted) if wanted.player else own
+    if named or actor.sees_all_players:
+        return Hand.objects.filter(*_hand_conditions(wanted)), named
+
+    # A player finds table-mates by the name that the table showed: their ids are private. Other bettors
+    # are private altogether.
+    lookup = "iexact" if wanted.loose else "exact"
+    shown = Q(**{f"display_name__{lookup}": wanted.player}) | Q(
+        display_name="", **{f"player__name__{lookup}": wanted.player}
+    )
+    at_table = Hand.objects.filter(
+        shown, ~IS_BETTOR | Q(player__in=own), *_hand_conditions(wanted), round=OuterRef("round_id")
+    )
+    return Hand.objects.filter(Exists(at_table)), own
+
+
+def _players_named(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> list[int]:
+    players = actor.narrow(Player.objects.filter(source__in=sources), player="pk")
+    named = list(players.filter(name=wanted.player).values_list("pk", flat=True))
+    if named or not wanted.loose or not actor.sees_all_players:
+        return named
+    # Nicknames have no index, which would slow every write, so this reads all the hands.
+    nicknamed = Hand.objects.filter(display_name__iexact=wanted.player).values("player")
+    alike = players.filter(Q(name__iexact=wanted.player) | Q(pk__in=nicknamed))
+    return list(alike.values_list("pk", flat=True))
+
+
+def _hand_conditions(wanted: RoundFilter) -> Iterator[Q | Exists]:
+    if wanted.type is not None:
+        # A bettor holds no cards, so for them it is the type of any box.
+        box = Hand.objects.filter(round=OuterRef("round_id"), type=wanted.type, banker=False)
+        yield Q(type=wanted.type) | Q(Exists(box), type=None)
+    if wanted.role:
+        yield Q(banker=wanted.role == "banker")
+    if wanted.result:
+        side, outcome = ("gt", "win") if wanted.result == "won" else ("lt", "lose")
+        without_due = Q(outcome=outcome) | Q(outcome="", **{f"original__{side}": 0})
+        yield Q(**{f"due__{side}": 0}) | Q(without_due, due=None)
+    if wanted.finding:
+        yield Exists(_with_finding(wanted).filter(round=OuterRef("round_id"), seat=OuterRef("seat")))
+
+
+def _with_finding(wanted: RoundFilter) -> QuerySet[Discrepancy]:
+    return Discrepancy.objects.exclude(**{"excess" if wanted.finding == "off_due" else wanted.finding: 0})
+
+
+def _has_type(wanted: RoundFilter) -> Q:
+    return Q() if wanted.type is None else Q(GreaterThan(F("types").bitand(1 << wanted.type), 0))
+
+
+def _states(wanted: RoundFilter) -> QuerySet[RoundState]:
+    states = RoundState.objects.filter(_state_condition(wanted), _has_type(wanted))
+    if wanted.status and wanted.status != Status.OK:
+        states = states.filter(NOT_OK)
+    if wanted.type is not None and wanted.type.is_special:
+        states = states.filter(HAS_SPECIAL)
+    return states
+
+
+def _state_of_row(wanted: RoundFilter) -> QuerySet[RoundState]:
+    return RoundState.objects.filter(_state_condition(wanted), round=OuterRef("round_id"))
+
+
+def _state_condition(wanted: RoundFilter) -> Q:
+    condition = Q(status=wanted.status) if wanted.status else ~Q(status=Status.WITHDRAWN.value)
+    if wanted.result:
+        condition &= ~Q(status=Status.VOID.value)
+    if wanted.table:
+        condition &= Q(table=wanted.table)
+    if wanted.ref:
+        condition &= Q(ref=wanted.ref)
+    if wanted.import_id:
+        condition &= Q(round__imported=wanted.import_id)
+    return condition

@@ -1,0 +1,71 @@
+import io
+import os
+
+import openpyxl
+import pytest
+
+from rounds.exports import api as export_api
+from rounds.exports import formats, workbooks
+from rounds.tests.support import a_round, record
+
+URL = "/api/v1/exports/rounds.xlsx"
+
+
+@pytest.fixture
+def jobs(source, settings, tmp_path, monkeypatch):
+    """Any workbook of these two rounds is large. Gives the folders of the jobs."""
+    settings.DATA_DIR = tmp_path
+    settings.TASKS = {"default": {"BACKEND": "django_tasks.backends.dummy.DummyBackend", "QUEUES": []}}
+    monkeypatch.setattr(workbooks, "MOST_ROWS_AT_ONCE", 1)
+    monkeypatch.setattr(export_api, "SECONDS_TO_START", 0)
+    record(source, a_round(alice={"display_name": "Ace"}))
+    record(source, a_round("R2", bob={"player": "carol"}))
+    return lambda: list(tmp_path.glob("exports/*"))
+
+
+def work(jobs):
+    for folder in jobs():
+        workbooks.build_workbook.call(folder.name)
+
+
+def players_in(content):
+    return [cell.value for cell in openpyxl.load_workbook(io.BytesIO(content)).active["E"][1:]]
+
+
+def test_asking_again_finds_the_same_job_and_nobody_elses(api, client_of, jobs):
+    bob = client_of("b", players=["bob"])
+    for client in (api, api, bob):
+        response = client.get(URL)
+        assert (response.status_code, response["Retry-After"]) == (503, "10")
+    assert len(jobs()) == 2
+    work(jobs)
+    assert players_in(bob.get(URL).getvalue()) == ["Ace", "bob"]
+    assert players_in(api.get(URL).getvalue()) == ["alice", "bob", "alice", "carol"]
+    assert jobs() == []
+
+
+def test_a_browser_waits_on_a_page(client_of, jobs):
+    auditor = client_of("ann", "Auditors")
+    assert auditor.get("/rounds/workbook/?ref=none").url == f"{URL}?ref=none"
+    waiting = auditor.get("/rounds/workbook/?source=default&from=chat")
+    assert 'http-equiv="refresh"' in waiting.text
+    work(jobs)
+    ready = auditor.get("/rounds/workbook/?source=default")
+    assert 'http-equiv="refresh"' not in ready.text
+    assert len(players_in(auditor.get(ready.context["download"]).getvalue())) == 4
+
+
+def test_the_workers_refusal_reaches_the_asker(api, jobs, monkeypatch):
+    monkeypatch.setattr(formats, "SHEET_ROWS", 3)
+    api.get(URL)
+    work(jobs)
+    assert api.get(URL).json()["errors"][0]["code"] == "too_long"
+
+
+def test_jobs_are_few_and_do_not_stay(api, jobs):
+    statuses = [api.get(f"{URL}?since=2020-01-0{day}").status_code for day in range(1, 5)]
+    assert statuses == [503, 503, 503, 409]
+    work(jobs)
+    os.utime(jobs()[0], (0, 0))
+    workbooks.enqueue_unfinished()
+    assert len(jobs()) == 2
