@@ -80,5 +80,5 @@ def _wait_for(job: Job) -> BinaryIO | None:
 
 def _not_ready() -> Response:
     detail = _("The workbook is not ready yet. Send the same request again in a moment.")
-    body = {"type": "server_error", "errors": [{"code": "busy", "detail": detail, "attr": None}]}
+    body = {"type": "server_error", "errors": [{"code": "unavailable", "detail": detail, "attr": None}]}
     return Response(body, status.HTTP_503_SERVICE_UNAVAILABLE, headers={"Retry-After": str(RETRY_SECONDS)})

@@ -12,8 +12,8 @@ import orjson
 from django.db.models import Q
 
 from rounds.actor import Actor
+from rounds.core.export_columns import CHINESE_HEADER, EXPORT_HEADER
 from rounds.core.record import RoundRecord
-from rounds.exports.columns import CHINESE_HEADER, EXPORT_HEADER
 from rounds.exports.rows import Style, rows_of
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds, find_rounds

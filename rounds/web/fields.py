@@ -2,13 +2,13 @@
 
 import unicodedata
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from rounds.core.times import read_time, split_date
+from rounds.core.times import parse_time, split_date
 from rounds.core.values import LONGEST_MESSAGE, read_text
 from rules import HandType, RulesError
 from rules.engine.claims import read_claim
@@ -86,5 +86,5 @@ def _as_people_write(written: str) -> date | None:
     if len(set(days.values())) != 1:
         return None
     with suppress(RulesError):
-        return read_time(written, UTC).replace(tzinfo=None) if rest else next(iter(days.values()))
+        return parse_time(written, None, None) if rest else next(iter(days.values()))
     return None
