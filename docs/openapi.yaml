@@ -5828,8 +5828,7 @@ components:
           allOf:
           - $ref: '#/components/schemas/Odds'
           nullable: true
-          description: Null for options that came with a round, until a report needs
-            them.
+          description: Null until the worker has counted them.
       required:
       - all_options
       - fingerprint

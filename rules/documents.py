@@ -235,9 +235,7 @@ class RuleSetDocument(TypedDict):
     fingerprint: str
     options: Annotated[dict[str, Any], "The differences from classic, in normal form."]
     all_options: dict[str, Any]
-    odds: Annotated[
-        OddsDocument | None, "Null for options that came with a round, until a report needs them."
-    ]
+    odds: Annotated[OddsDocument | None, "Null until the worker has counted them."]
 
 
 def rule_set_document(rules: NamedRules, odds: Odds | None) -> RuleSetDocument:

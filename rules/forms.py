@@ -6,34 +6,27 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.http import QueryDict
-from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from rules import HandType, RulesError, RuleSet
-from rules.engine.hand_types import PLAIN_TYPES, SPECIAL_TYPES, TYPES
-from rules.engine.labels import CHOICE_LABELS, OPTION_LABELS, TYPE_LABELS, value_label
+from rules.engine.hand_types import KEYS, PLAIN_TYPES, SPECIAL_TYPES, TYPES
+from rules.engine.labels import OPTION_LABELS, TYPE_LABELS
 from rules.engine.named import NamedRules, read_rules_name
 from rules.engine.options import (
     BAND_KEYS,
-    HIGHEST_COMMISSION,
-    HIGHEST_POINTS,
-    HIGHEST_TOLERANCE,
     MOST_BANDS,
+    MOST_BET_KINDS,
     MULTIPLIER_RANGE,
-    RANGES,
-    SUIT_ORDERS,
     TYPES_WITH_SETS,
 )
 from rules.engine.text import LONGEST_NAME
+from rules.form_fields import band_fields, choices_of, kind_fields, option_field
 from rules.queries import versions_of
 
-# The options that take one field. The bands take a table of them.
-SINGLE_OPTIONS = [
-    option
-    for option in OPTION_LABELS
-    if option not in ("commission_bands", "bet_kinds", "extra_bases", "joker_specials")
-]
+# The options that take one field. The bands and the kinds of bet each take a table of them.
+SINGLE_OPTIONS = [option for option in OPTION_LABELS if option not in ("commission_bands", "bet_kinds")]
 SPARE_BAND_ROWS = 3
+SPARE_KIND_COLUMNS = 2
 
 
 class TypeRow(NamedTuple):
@@ -59,16 +52,16 @@ class RuleSetForm(forms.Form):
             initial="" if start.is_preset or start.is_unnamed else start.name,
         )
         for option in SINGLE_OPTIONS:
-            self.fields[option] = _option_field(option, options[option])
+            self.fields[option] = option_field(option, options[option])
         bands = options["commission_bands"]
         self._band_rows = range(min(len(bands) + SPARE_BAND_ROWS, MOST_BANDS))
         for row in self._band_rows:
-            for key, field in _band_fields(row, bands[row] if row < len(bands) else {}).items():
+            for key, field in band_fields(row, bands[row] if row < len(bands) else {}).items():
                 self.fields[f"commission_bands.{row}.{key}"] = field
         for key, rule in options["ties"].items():
             label = _("Tie at %(type)s") % {"type": TYPE_LABELS[key]}
             choices = [
-                choice for choice in _choices("ties") if choice[0] != "set_rank" or key in TYPES_WITH_SETS
+                choice for choice in choices_of("ties") if choice[0] != "set_rank" or key in TYPES_WITH_SETS
             ]
             self.fields[f"ties.{key}"] = forms.ChoiceField(label=label, choices=choices, initial=rule)
         low, high = MULTIPLIER_RANGE
@@ -77,6 +70,13 @@ class RuleSetForm(forms.Form):
             self.fields[f"multipliers.{key}"] = forms.IntegerField(
                 label=label, min_value=low, max_value=high, initial=multiplier
             )
+        kinds = list(options["bet_kinds"].items())
+        self._kind_columns = range(min(len(kinds) + SPARE_KIND_COLUMNS, MOST_BET_KINDS))
+        for column in self._kind_columns:
+            for key, field in kind_fields(
+                column, *kinds[column] if column < len(kinds) else ("", {})
+            ).items():
+                self.fields[f"bet_kinds.{column}.{key}"] = field
         places = {special: place for place, special in enumerate(reversed(start.rule_set.specials), start=1)}
         for special in SPECIAL_TYPES:
             self.fields[f"specials.{special.key}"] = forms.TypedChoiceField(
@@ -93,7 +93,8 @@ class RuleSetForm(forms.Form):
 
     def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
         groups = {
-            _("The game"): ["play", "deck", "jokers", "joker_ties"],
+            _("The game"): ["play", "deck", "extra_bases"],
+            _("Jokers"): ["jokers", "joker_ties", "joker_specials"],
             _("What counts as a special hand"): [
                 "five_small_total",
                 "five_small_card",
@@ -110,6 +111,16 @@ class RuleSetForm(forms.Form):
 
     def band_rows(self) -> list[list[forms.BoundField]]:
         return [[self[f"commission_bands.{row}.{key}"] for key in BAND_KEYS] for row in self._band_rows]
+
+    def kind_names(self) -> list[forms.BoundField]:
+        return [self[f"bet_kinds.{column}.name"] for column in self._kind_columns]
+
+    def kind_rows(self) -> Iterator[tuple[HandType, list[forms.BoundField]]]:
+        for row in self.type_rows():
+            yield row.type, [self[f"bet_kinds.{column}.{row.type.key}"] for column in self._kind_columns]
+
+    def has_kinds(self) -> bool:
+        return any(field.value() for field in self if field.name.startswith("bet_kinds."))
 
     def type_rows(self) -> Iterator[TypeRow]:
         """Best first, with the specials that are not played above them all."""
@@ -142,7 +153,12 @@ class RuleSetForm(forms.Form):
             option: values[option] for option in SINGLE_OPTIONS if values[option] not in (None, "")
         }
         options["commission_bands"] = self._bands()
-        options["bet_kinds"] = self.start.rule_set.all_options["bet_kinds"]
+        options["bet_kinds"] = self._kinds()
+        # What is chosen for jokers that are not in play must not make these rules differ from their like.
+        if options.get("jokers") != "wild":
+            del options["joker_specials"]
+        if options.get("jokers", "none") == "none":
+            options.pop("joker_ties", None)
         options["specials"] = self._specials()
         options["multipliers"] = {
             hand_type.key: values[f"multipliers.{hand_type.key}"] for hand_type in TYPES
@@ -178,6 +194,20 @@ class RuleSetForm(forms.Form):
             )
         return [by_start[over] for over in sorted(by_start)]
 
+    def _kinds(self) -> dict[str, dict[str, int]]:
+        kinds: dict[str, dict[str, int]] = {}
+        for column in self._kind_columns:
+            cells = {key: self.cleaned_data[f"bet_kinds.{column}.{key}"] for key in KEYS}
+            table = {key: multiplier for key, multiplier in cells.items() if multiplier is not None}
+            name = self.cleaned_data[field := f"bet_kinds.{column}.name"]
+            if name in kinds:
+                self.add_error(field, _("Another kind of bet has this name."))
+            elif name:
+                kinds[name] = table
+            elif table:
+                self.add_error(field, _("Name this kind of bet, or clear its multipliers."))
+        return kinds
+
     def _specials(self) -> list[str]:
         by_place: dict[int, str] = {}
         for special in SPECIAL_TYPES:
@@ -187,66 +217,3 @@ class RuleSetForm(forms.Form):
                     name, _("%(type)s already has this place.") % {"type": TYPE_LABELS[by_place[place]]}
                 )
         return [by_place[place] for place in sorted(by_place, reverse=True)]
-
-
-def _option_field(option: str, initial: Any) -> forms.Field:
-    label = str(OPTION_LABELS[option])
-    if isinstance(initial, bool):
-        return forms.BooleanField(label=label, initial=initial, required=False)
-    if option in RANGES:
-        low, high = RANGES[option]
-        return forms.IntegerField(
-            label=label, initial=initial, min_value=low, max_value=high, help_text=_("In points.")
-        )
-    if option == "commission_percent":
-        return forms.DecimalField(
-            label=label,
-            initial=Decimal(initial),
-            min_value=0,
-            max_value=HIGHEST_COMMISSION,
-            decimal_places=2,
-            help_text=_("The percentage of each win that goes to the house."),
-        )
-    if option == "tolerance":
-        field = _optional_number(label, initial, HIGHEST_TOLERANCE)
-        field.help_text = _(
-            "In points, for a game that rounds in its own way. A gap this small is no finding."
-        )
-        return field
-    if option == "banker_cap":
-        return forms.ChoiceField(
-            label=label,
-            initial=initial,
-            choices=_choices(option),
-            required=False,
-            help_text=_("This matters only where wins are capped too."),
-        )
-    return forms.ChoiceField(label=label, initial=initial, choices=_choices(option), required=False)
-
-
-def _band_fields(row: int, band: dict[str, str]) -> dict[str, forms.Field]:
-    cells = {
-        "over": (_("Band %(number)s: wins above"), HIGHEST_POINTS),
-        "percent": (_("Band %(number)s: percentage"), HIGHEST_COMMISSION),
-        "fixed": (_("Band %(number)s: fixed points"), HIGHEST_POINTS),
-    }
-    return {
-        key: _optional_number(label % {"number": row + 1}, band.get(key), highest)
-        for key, (label, highest) in cells.items()
-    }
-
-
-def _optional_number(label: str, initial: str | None, highest: int) -> forms.Field:
-    return forms.DecimalField(
-        label=label,
-        initial=initial and Decimal(initial),
-        min_value=0,
-        max_value=highest,
-        decimal_places=2,
-        required=False,
-    )
-
-
-def _choices(option: str) -> list[tuple[str, str]]:
-    values = SUIT_ORDERS if option == "suit_order" else CHOICE_LABELS[option]
-    return [(value, capfirst(str(value_label(option, value)))) for value in values]

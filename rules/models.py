@@ -32,7 +32,10 @@ class RuleVersion(models.Model):
 
 
 class StoredOdds(models.Model):
-    """A rule set's exact odds. They follow from its options, so a lost row is only counted again."""
+    """Counted odds. They follow from the options, so a lost row is only counted again.
+
+    A row holds a `Census` under its `census_key`. Release 1.0's rows hold `Odds` under a fingerprint.
+    """
 
     fingerprint = models.CharField(max_length=64, primary_key=True)
     figures = models.JSONField()

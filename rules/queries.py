@@ -7,7 +7,7 @@ from rules import RuleSet
 from rules.engine.errors import OptionError
 from rules.engine.messages import Message, listing, printable, quote
 from rules.engine.named import NamedRules
-from rules.engine.odds import Odds, shipped_odds
+from rules.engine.odds import Census, Odds, census_key, shipped_censuses
 from rules.engine.presets import LATER_PRESETS, PRESETS
 from rules.models import RuleVersion, StoredOdds
 
@@ -92,9 +92,21 @@ def house_rules() -> list[NamedRules]:
 
 def known_odds(rule_sets: Iterable[RuleSet]) -> dict[RuleSet, Odds]:
     """The odds that are shipped or stored. This never counts any, so it is safe to do for a stranger."""
-    wanted = {rule_set.fingerprint: rule_set for rule_set in rule_sets}
-    found = {rule_set: odds for rule_set in wanted.values() if (odds := shipped_odds().get(rule_set))}
-    missing = [fingerprint for fingerprint, rule_set in wanted.items() if rule_set not in found]
-    for stored in StoredOdds.objects.filter(pk__in=missing):
-        found[wanted[stored.fingerprint]] = Odds(**stored.figures)
+    keys = {rules: census_key(rules) for rules in rule_sets}
+    censuses = dict(shipped_censuses())
+    missing = {
+        key for rules in keys if keys[rules] not in censuses for key in (keys[rules], rules.fingerprint)
+    }
+    stored = StoredOdds.objects.in_bulk(missing)
+    censuses |= {key: Census(**stored[key].figures) for key in stored.keys() & keys.values()}
+    # Rule sets that differ only in commission or caps have the very same odds.
+    alike: dict[object, Odds] = {}
+    found = {}
+    for rules, key in keys.items():
+        if key in censuses:
+            if (terms := (key, rules.ties, rules.multipliers)) not in alike:
+                alike[terms] = censuses[key].odds(rules)
+            found[rules] = alike[terms]
+        elif rules.fingerprint in stored:
+            found[rules] = Odds(**stored[rules.fingerprint].figures)
     return found

@@ -4,7 +4,7 @@ from django.db import IntegrityError, transaction
 
 from rules import RuleSet
 from rules.engine.named import NamedRules, read_rules_name
-from rules.engine.odds import Odds, count_odds
+from rules.engine.odds import Odds, census_key, take_census
 from rules.models import RuleVersion, StoredOdds
 from rules.queries import known_odds, versions_of
 
@@ -15,13 +15,15 @@ def ensure_stored(*, rules: NamedRules, by: str) -> RuleVersion:
     return RuleVersion.objects.get_or_create(name=rules.name, version=rules.version, defaults=defaults)[0]
 
 
-def add_rules(*, name: str, rule_set: RuleSet, by: str) -> RuleVersion:
+def add_rules(*, name: str, rule_set: RuleSet, by: str, with_odds: bool = True) -> RuleVersion:
     """Store rules, with their odds, as the newest version of a name. The same rules again add nothing.
 
-    This app knows nothing of roles: the caller checks that `by` is an operator.
+    This app knows nothing of roles: the caller checks that `by` is an operator. A request leaves the
+    odds out, and calls `rules.tasks.request_odds`.
     """
     name = read_rules_name(name)
-    odds_for(rule_set)
+    if with_odds:
+        odds_for(rule_set)
     while True:
         newest = versions_of(name).first()
         if newest and newest.fingerprint == rule_set.fingerprint:
@@ -43,10 +45,11 @@ def add_rules(*, name: str, rule_set: RuleSet, by: str) -> RuleVersion:
 
 
 def odds_for(rule_set: RuleSet) -> Odds:
-    """Shipped, stored, or else counted and stored. Never call it for a stranger: see `known_odds`."""
+    """Shipped, stored, or else counted and stored. A request calls `known_odds` instead."""
     odds = known_odds([rule_set]).get(rule_set)
     if odds is None:
-        odds = count_odds(rule_set)
-        stored = StoredOdds(fingerprint=rule_set.fingerprint, figures=asdict(odds))
+        census = take_census(rule_set)
+        stored = StoredOdds(fingerprint=census_key(rule_set), figures=asdict(census))
         StoredOdds.objects.bulk_create([stored], ignore_conflicts=True)
+        odds = census.odds(rule_set)
     return odds

@@ -47,7 +47,9 @@ def settle_partly(
     if result.exact is None:
         _leave_open(centre, result, Doubt.HANDS if hands_missing else Doubt.DUELS)
     else:
-        centre.capped = -sum(hand.capped for _seat, hand in others)
+        centre.takings = -sum(min(hand.capped, 0) for _seat, hand in others)
+        centre.claims = sum(max(hand.capped, 0) for _seat, hand in others)
+        centre.capped = centre.takings - centre.claims
         centre.shared = check_amount(result.exact)
     if winner_may_be_missing:
         centre.outcome = None

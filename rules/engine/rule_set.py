@@ -63,6 +63,10 @@ class RuleSet:
         self.shapes_splits = self.jokers == "wild" or bool(self.extra_bases)
         self.most_hands = self.deck_size // 5
         self.has_banker = self.play == "banker"
+        # Any rules with a banker can settle shared hands, but these have options that only such rounds use.
+        self.is_for_shared_hands = self.has_banker and (
+            self.commission_on != "net" or bool(full["bet_kinds"])
+        )
         # The best hand pays nobody, so only for a banker does a cap on the gross differ from one on the net.
         self.caps_takings = self.has_banker and self.cap_wins and self.banker_cap == "gross"
         # The types in use, weakest first.

@@ -67,6 +67,9 @@ class SeatResult:
     doubt: Doubt | None = None
     # Whether the hand's balance may have cut a payment, by an amount that the log does not show.
     limit_unknown: bool = False
+    # For the centre, what makes up `capped`: all that the losers pay, and all that the winners are owed.
+    takings: int = 0
+    claims: int = 0
 
     @property
     def type(self) -> HandType:
@@ -122,8 +125,11 @@ def meet_centre(seats: Sequence[Seated], rules: RuleSet, bid: int) -> tuple[list
                 hand.multiplier = rules.multipliers[met.player.type if sign > 0 else met.banker.type]
                 amount = check_amount(sign * (seat.bet or 0) * bid * hand.multiplier)
                 hand.full = hand.capped = hand.shared = amount
-                centre.full -= amount
-    centre.capped = centre.shared = centre.full
+                if amount > 0:
+                    centre.claims += amount
+                else:
+                    centre.takings -= amount
+    centre.full = centre.capped = centre.shared = centre.takings - centre.claims
     if not rules.has_banker:
         centre.outcome = Outcome.WIN
     return hands, position
@@ -149,7 +155,7 @@ def cap_by_centre(centre: SeatResult, others: list[SeatResult], balance: int | N
     winners = [hand for hand in others if hand.capped > 0]
     losers = [hand for hand in others if hand.capped < 0]
     claims, takings = _total(winners), _total(losers)
-    centre.capped = takings - claims
+    centre.takings, centre.claims, centre.capped = takings, claims, takings - claims
     if rules.caps_takings and (limit := _limit(takings, balance, rules)) is not None:
         centre.limit = limit
         takings = _cut(losers, limit, rules)

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 from rules import HandType, RuleSet, classify
 from rules.engine.differences import describe_differences, nearest_preset
 from rules.engine.examples import example_hands
+from rules.engine.labels import PRESET_LABELS, kind_label
 from rules.engine.named import NamedRules
 from rules.engine.odds import Odds
 from rules.engine.rule_set import CLASSIC
@@ -20,7 +21,7 @@ from rules.pages.table_form import rules_value
 from rules.queries import find_written_version, house_rules, known_odds, presets, versions_of
 from rules.wording import define_type, explain_hand
 from rules.wording.odds import duel_figures, percent
-from rules.wording.rule_sets import payout_rules, tie_notes, tie_rules
+from rules.wording.rule_sets import card_notes, payout_rules, tie_notes, tie_rules
 
 SUMMARIES = {
     "classic": gettext_lazy(
@@ -41,7 +42,7 @@ SUMMARIES = {
         "A live casino's table, where an equal bet always pays even and a double bet pays more."
     ),
 }
-# It is in both decks and fits no special, so every rule set calls it niu 7.
+# It is in every deck and fits no special, so every rule set calls it a niu.
 FIRST_LESSON = "10S 8H 2C 4D 3S"
 
 
@@ -67,13 +68,14 @@ def rule_set(request: HttpRequest, name: str) -> HttpResponse:
     context = {
         "named": named,
         "rules": rules,
-        "summary": SUMMARIES.get(name),
+        "summary": SUMMARIES[name] if named.is_preset else None,
         "versions": list(versions_of(name).values_list("version", flat=True)),
         "calculator_rules": rules_value(named),
         **_comparison(named),
         "odds": odds,
         "figures": duel_figures(odds) if odds and rules.has_banker else [],
         "ladder": list(_ladder(rules, odds)),
+        "card_notes": list(card_notes(rules)),
         "tie_rules": tie_rules(rules),
         "tie_notes": list(tie_notes(rules)),
         "payout_rules": list(payout_rules(rules)),
@@ -87,7 +89,7 @@ def _summary(named: NamedRules, odds: Odds | None) -> dict[str, Any]:
     rules = named.rule_set
     return {
         "named": named,
-        "summary": SUMMARIES.get(named.name),
+        "summary": SUMMARIES[named.name] if named.is_preset else None,
         **_comparison(named),
         "edge": percent(odds.banker_edge) if odds and rules.has_banker else None,
         "best": rules.ladder[-1],
@@ -97,7 +99,10 @@ def _summary(named: NamedRules, odds: Odds | None) -> dict[str, Any]:
 
 def _comparison(named: NamedRules) -> dict[str, Any]:
     base = "classic" if named.is_preset else nearest_preset(named.rule_set)
-    return {"base": base, "differences": describe_differences(named.rule_set, RuleSet.preset(base))}
+    return {
+        "base": PRESET_LABELS[base],
+        "differences": describe_differences(named.rule_set, RuleSet.preset(base)),
+    }
 
 
 def _lesson(rules: RuleSet) -> dict[str, Any]:
@@ -113,6 +118,7 @@ def _ladder(rules: RuleSet, odds: Odds | None) -> Iterator[dict[str, Any]]:
             "definition": define_type(hand_type, rules),
             "example": examples.get(hand_type),
             "multiplier": rules.multipliers[hand_type],
+            "kinds": [(kind_label(kind), table[hand_type]) for kind, table in rules.bet_kinds.items()],
             **(_chance(hand_type, odds) if odds else {}),
         }
 

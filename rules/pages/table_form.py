@@ -8,13 +8,16 @@ from django.http import QueryDict
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext
 
-from rules import Hand, RulesError, RuleSet, Seat, parse_amount, parse_hand
+from rules import Bet, Hand, RulesError, RuleSet, Seat, parse_amount, parse_hand
+from rules.engine.bettors import bet_faults
 from rules.engine.classify import check_deck
+from rules.engine.labels import kind_label
 from rules.engine.messages import quote
 from rules.engine.named import NamedRules
 from rules.engine.rule_set import CLASSIC
 from rules.engine.table import HIGHEST_BID, table_faults
 from rules.queries import find_written_version, house_rules, presets
+from rules.wording import box_name
 
 T = TypeVar("T")
 NUMBERS = range(1, CLASSIC.most_hands + 1)
@@ -29,6 +32,7 @@ class Row(NamedTuple):
     cards: forms.BoundField
     bet: forms.BoundField
     balance: forms.BoundField
+    kind: forms.BoundField
     shown: bool
     # As we write them, where the cards could be read.
     hand: Hand | None
@@ -39,7 +43,13 @@ def rules_value(rules: NamedRules) -> str:
     return rules.name if rules.is_preset else f"{rules.name}/{rules.version}"
 
 
-def seat_name(number: int, rules: RuleSet) -> str:
+def kind_choices(rules: RuleSet) -> list[tuple[str, str]]:
+    return [(kind, str(kind_label(kind))) for kind in ("", *rules.bet_kinds)]
+
+
+def seat_name(number: int, rules: RuleSet, shared: bool = False) -> str:
+    if shared and number > 1:
+        return box_name(number)
     if not rules.has_banker:
         return _("Player %(number)s") % {"number": number}
     return _("Banker") if number == 1 else pgettext("role", "Player %(number)s") % {"number": number - 1}
@@ -49,6 +59,14 @@ class TableForm(forms.Form):
     """Hands are numbered from 1. The first is the banker's, where the rules have a banker."""
 
     rules = forms.CharField(label=gettext_lazy("Rules"), required=False)
+    game = forms.ChoiceField(
+        label=gettext_lazy("Hands"),
+        required=False,
+        choices=[
+            ("seated", gettext_lazy("One for each player")),
+            ("shared", gettext_lazy("Shared, and I bet on them")),
+        ],
+    )
     bid = forms.IntegerField(
         label=gettext_lazy("Banker's bid"), required=False, min_value=1, max_value=HIGHEST_BID
     )
@@ -59,12 +77,16 @@ class TableForm(forms.Form):
             self.fields[f"hand{number}"] = _text(_("Cards"), _CARDS)
             self.fields[f"bet{number}"] = _text(_("Bet"), _AMOUNT)
             self.fields[f"balance{number}"] = _text(_("Balance"), _AMOUNT)
+            self.fields[f"kind{number}"] = forms.CharField(label=_("Kind of bet"), required=False)
         in_query = [number for number in NUMBERS if f"hand{number}" in query]
         self.row_count = max([LEAST_ROWS, *in_query]) + ("add" in query)
         self.choices = presets() + house_rules()
         self.named = self.choices[0]
         self.seats: dict[int, Seat] = {}
         self.chosen_bid = 1
+        self.shared = False
+        # With shared hands, the bets by the number of their row.
+        self.bets: dict[int, Bet] = {}
         self.full_clean()
 
     @staticmethod
@@ -79,7 +101,9 @@ class TableForm(forms.Form):
         for number in NUMBERS:
             fields = self[f"hand{number}"], self[f"bet{number}"], self[f"balance{number}"]
             hand = self.seats[number].cards if number in self.seats else None
-            yield Row(number, *fields, number <= self.row_count, hand)
+            fields[0].field.widget.attrs["data-cards"] = str(hand or "")
+            self.fields[f"kind{number}"].widget = forms.Select(choices=kind_choices(self.named.rule_set))
+            yield Row(number, *fields, self[f"kind{number}"], number <= self.row_count, hand)
 
     def problems(self) -> Iterator[tuple[str, str]]:
         """Each error in words that say whose it is, with the id of its field."""
@@ -90,7 +114,7 @@ class TableForm(forms.Form):
             elif field == name:
                 place = str(self[name].label)
             else:
-                seat = seat_name(int(name.removeprefix(field)), self.named.rule_set)
+                seat = seat_name(int(name.removeprefix(field)), self.named.rule_set, self.shared)
                 place = _("%(place)s, %(field)s") % {"place": seat, "field": self[name].label}
             for error in errors:
                 text = _("%(place)s: %(cause)s") % {"place": place, "cause": error} if place else str(error)
@@ -109,13 +133,19 @@ class TableForm(forms.Form):
 
     def clean(self) -> None:
         rules = self.named.rule_set
-        self.chosen_bid = (self.cleaned_data.get("bid") or 1) if rules.has_banker else 1
+        usual = "shared" if rules.is_for_shared_hands else "seated"
+        self.shared = rules.has_banker and (self.cleaned_data.get("game") or usual) == "shared"
+        self.data = {**self.data, "game": "shared" if self.shared else "seated"}
+        if rules.has_banker and not self.shared:
+            self.chosen_bid = self.cleaned_data.get("bid") or 1
         for number in NUMBERS:
             if hand := self._read(f"hand{number}", self._hand):
                 banker = rules.has_banker and number == 1
                 bet = None if banker else self._read(f"bet{number}", parse_amount)
                 balance = None if rules.cap == "none" else self._read(f"balance{number}", parse_amount)
-                self.seats[number] = Seat(hand, banker, bet, balance)
+                self.seats[number] = Seat(hand, banker) if self.shared else Seat(hand, banker, bet, balance)
+                if self.shared and bet is not None:
+                    self.bets[number] = Bet(len(self.seats), bet, self.cleaned_data.get(f"kind{number}", ""))
         if self.errors or len(self.seats) < 2:
             return
         if rules.has_banker and 1 not in self.seats:
@@ -123,6 +153,10 @@ class TableForm(forms.Form):
             return
         for fault in table_faults(list(self.seats.values()), rules, self.chosen_bid):
             self.add_error(self._field_at(fault.attr or ""), str(fault))
+        bankers = [seat.banker for seat in self.seats.values()]
+        for number, placed in self.bets.items():
+            for mistake in bet_faults(placed, bankers, rules):
+                self.add_error(f"{mistake.field}{number}", str(mistake.cause))
 
     def _hand(self, text: str) -> Hand:
         hand = parse_hand(text)

@@ -10,7 +10,7 @@ from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
 
 from rules import Card, Classification
-from rules.engine.cards import ALL_CARDS, BIG_JOKER
+from rules.engine.cards import ALL_CARDS, BIG_JOKER, DECK, SMALL_JOKER
 from rules.wording.hands import joker_name
 
 register = template.Library()
@@ -73,6 +73,13 @@ def card_face(card: Card, within: Classification | None = None) -> SafeString:
         name,
         _joker_drawing(card, stand_in) if card.is_joker else _drawing(card),
     )
+
+
+@register.inclusion_tag("rules/picker.html")
+def card_picker() -> dict[str, object]:
+    """The deck as buttons. Load `rules/picker.css` and `rules/picker.js` with it."""
+    spades, hearts, clubs, diamonds = (DECK[suit::4] for suit in reversed(range(4)))
+    return {"rows": [(*spades, SMALL_JOKER), (*hearts, BIG_JOKER), clubs, diamonds]}
 
 
 @register.filter

@@ -107,3 +107,71 @@ def test_the_deck_works_by_keyboard(page):
         page.keyboard.press(key)
     expect(page.locator("#id_hand1")).to_have_value("AS 3S 3H")
     expect(page.locator("#picker")).to_be_hidden()
+
+
+def test_shared_hands_are_one_bettors_bets_on_boxes(calculate):
+    response = calculate(
+        rules="bull_bull", **TABLE, hand4=NIU_NIU, bet4="20", kind4="equal", hand5=NIU_7, bet5=""
+    )
+    assert "Seat 4 (Equal bet) wins 20: bet 20 × 1 for Niu-niu." in response.text
+    assert response.context["payoff"].due == 900
+    assert (
+        "Seat 2, Kind of bet: These rules have no kind"
+        in calculate(rules="bull_bull", **TABLE, kind2="x").text
+    )
+
+
+def test_choosing_rules_brings_their_jokers_and_kinds_of_bet(page):
+    page.goto("/calculator/?" + urlencode(TABLE | {"hand2": "4S 5S 8S 9C"}))
+    page.get_by_role("button", name="Pick").nth(1).click()
+    expect(page.locator("[data-card=BJ]")).to_be_hidden()
+    page.select_option("#id_rules", "wild_jokers")
+    page.click("[data-card=BJ]")
+    expect(page.locator("#result")).to_contain_text("The big joker stands for")
+    page.fill("#id_hand2", NIU_NIU)
+    page.select_option("#id_rules", "bull_bull")
+    page.select_option("#id_kind2", "equal")
+    expect(page.locator("#result")).to_contain_text("Seat 2 (Equal bet) wins 10")
+
+
+def test_switching_language_keeps_what_was_entered(page):
+    page.goto("/calculator/")
+    page.fill("#id_hand1", NIU_1)
+    page.fill("#id_bet2", "25")
+    page.get_by_role("button", name="Pick").nth(1).click()
+    page.click("[data-card='4S']")
+    page.get_by_role("button", name="中文").click()
+    expect(page.locator("#id_rules option:checked")).to_have_text("经典玩法")
+    assert [page.input_value(f"#id_{name}") for name in ("hand1", "hand2", "bet2")] == [NIU_1, "4S", "25"]
+
+
+def test_taking_a_card_back_takes_the_result_away(page):
+    page.goto("/calculator/?" + urlencode(TABLE))
+    page.get_by_role("button", name="Pick").first.click()
+    page.click("[data-card=KH]")
+    expect(page.locator("#result")).to_have_text("Finish the hand to see the result.")
+
+
+def test_offline_the_cards_stay_and_the_result_follows(page):
+    # The fixture's own page fails a test on any console error, and the browser logs each lost request.
+    page = page.context.new_page()
+    page.goto("/calculator/?" + urlencode(TABLE))
+    page.context.set_offline(True)
+    page.fill("#id_hand2", NIU_NIU)
+    page.get_by_role("button", name="Work it out").click()
+    expect(page.locator("#result")).to_contain_text("There is no connection")
+    expect(page.locator("#id_hand2")).to_have_value(NIU_NIU)
+    page.context.set_offline(False)
+    expect(page.locator("#result")).to_contain_text("Niu-niu beats Niu 1")
+
+
+def test_a_shared_link_lands_on_the_answer(page):
+    page.set_viewport_size({"width": 375, "height": 667})
+    page.goto("/calculator/")
+    page.get_by_role("button", name="Deal at random").click()
+    expect(page.locator(".verdict")).to_have_count(2)
+    address, cards = page.url, page.input_value("#id_hand1")
+    page.goto("about:blank")
+    page.goto(address)
+    expect(page.locator(".verdict").first).to_be_in_viewport(ratio=1)
+    expect(page.locator("#id_hand1")).to_have_value(cards)

@@ -1,12 +1,16 @@
+from dataclasses import asdict
+
 import pytest
+from django_tasks_db.models import DBTaskResult
 
 from rules import RulesError, RuleSet, services
 from rules.engine.named import NamedRules
-from rules.engine.odds import shipped_odds
+from rules.engine.odds import count_odds, shipped_odds
 from rules.management.rules_option import resolve_rules
 from rules.models import RuleVersion, StoredOdds
-from rules.queries import find_rules
+from rules.queries import find_rules, known_odds
 from rules.services import add_rules, ensure_stored, odds_for
+from rules.tasks import ODDS_QUEUE, request_odds
 
 pytestmark = pytest.mark.django_db
 CLUB, CRAZY = RuleSet.preset("club"), RuleSet.preset("crazy")
@@ -16,8 +20,8 @@ PUSHES = RuleSet.from_options({"ties": "push", "deck": "no_faces"})
 @pytest.fixture
 def counted(monkeypatch):
     """The rule sets whose odds have been counted."""
-    rule_sets, count = [], services.count_odds
-    monkeypatch.setattr(services, "count_odds", lambda rules: rule_sets.append(rules) or count(rules))
+    rule_sets, count = [], services.take_census
+    monkeypatch.setattr(services, "take_census", lambda rules: rule_sets.append(rules) or count(rules))
     return rule_sets
 
 
@@ -57,6 +61,37 @@ def test_odds_are_counted_once_when_rules_are_saved(counted, client):
     page = client.get("/rules/pushes/").text
     assert "Push" in page
     assert "Cannot occur under these rules" in page
+
+
+def test_rules_that_differ_only_in_payouts_share_one_count(counted, django_assert_num_queries):
+    variants = [
+        RuleSet.from_options(
+            PUSHES.options | {"commission_percent": percent, "multipliers": {"niu_9": 1 + percent}}
+        )
+        for percent in range(40)
+    ]
+    assert known_odds(variants) == {}
+    request_odds(variants)
+    assert len(counted) == StoredOdds.objects.count() == 1
+    with django_assert_num_queries(1):
+        odds = known_odds(variants)
+    assert len(odds) == 40
+    assert odds[variants[7]] == count_odds(variants[7]) != odds[variants[8]]
+
+
+def test_a_request_only_queues_the_count_and_queues_it_once(counted, settings):
+    settings.TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": []}}
+    for _request in range(2):
+        request_odds([PUSHES, CLUB])
+    assert counted == []
+    DBTaskResult.objects.get(queue_name=ODDS_QUEUE).task.call([PUSHES.options])
+    assert known_odds([PUSHES])[PUSHES].hands == 658_008
+
+
+def test_the_odds_that_release_1_stored_are_still_read():
+    odds = count_odds(PUSHES)
+    StoredOdds.objects.create(fingerprint=PUSHES.fingerprint, figures=asdict(odds))
+    assert known_odds([PUSHES]) == {PUSHES: odds}
 
 
 def test_no_stranger_can_have_odds_counted(counted, client):

@@ -56,7 +56,7 @@ def test_the_ace_of_diamonds_is_named_though_its_index_is_zero():
 def test_amounts_show_every_step():
     seats = seat(NIU_1, banker=True, balance=20), seat(NO_NIU, bet=10, balance=15), seat(NIU_NIU, bet=10)
     assert amounts(*seats, bid=2, cap="pro_rata", commission_percent=10) == [
-        "Loses 45: what the winners are owed, less what the losers pay. Their own balance caps that at 20.",
+        "Loses 45: 60 to the winners, less 15 from the losers. Their own balance caps that at 20.",
         "Loses 20: bet 10 × bid 2 × 1 for the winner's Niu 1. Their own balance caps that at 15.",
         "Wins 60: bet 10 × bid 2 × 3 for Niu-niu. "
         "The banker cannot cover every win, so winners share in proportion: 35. "

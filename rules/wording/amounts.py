@@ -131,15 +131,25 @@ def _centres_cut(result: SeatResult, rules: RuleSet) -> Iterator[str]:
 
 
 def _centre_steps(result: SeatResult, rules: RuleSet) -> Iterator[str]:
-    if result.capped == 0:
+    if not result.takings and not result.claims:
         sentence = _("Neither gains nor loses against the other hands together.")
     elif not rules.has_banker:
         sentence = _("As the best hand, collects %(amount)s from the others.")
+    elif not result.claims:
+        sentence = _("Gains %(amount)s from the losers, and has no winner to pay.")
+    elif not result.takings:
+        sentence = _("Loses %(amount)s to the winners, and has no loser to collect from.")
     elif result.capped > 0:
-        sentence = _("Gains %(amount)s: what the losers pay, less what the winners are owed.")
+        sentence = _("Gains %(amount)s: %(takings)s from the losers, less %(claims)s to the winners.")
+    elif result.capped < 0:
+        sentence = _("Loses %(amount)s: %(claims)s to the winners, less %(takings)s from the losers.")
     else:
-        sentence = _("Loses %(amount)s: what the winners are owed, less what the losers pay.")
-    yield sentence % {"amount": points(abs(result.capped))}
+        sentence = _("Comes out even: %(takings)s from the losers, and %(claims)s to the winners.")
+    yield sentence % {
+        "amount": points(abs(result.capped)),
+        "takings": points(result.takings),
+        "claims": points(result.claims),
+    }
     if result.shared == result.capped:
         return
     values = {"limit": points(result.limit or 0), "amount": points(abs(result.shared))}

@@ -35,11 +35,56 @@ def tie_notes(rules: RuleSet) -> Iterator[str]:
     }[rules.ace_high]
     if {HandType.STRAIGHT, HandType.STRAIGHT_FLUSH} & set(rules.specials):
         yield _("In a straight, the ace ranks where it stands in the run.")
+    if rules.jokers != "none":
+        yield _joker_ties(rules)
+
+
+def _joker_ties(rules: RuleSet) -> str:
+    if rules.joker_ties == "joker_wins":
+        return _(
+            "Where cards break a tie, sets are compared first. Then a hand with a joker beats one without, "
+            "and the big joker beats the small."
+        )
+    if rules.joker_ties == "natural_wins":
+        return _(
+            "Where cards break a tie, sets are compared first. Then a hand without a joker beats one with, "
+            "and the big joker beats the small."
+        )
+    return _(
+        "In a tie, a joker is the card that it stands for. If the hands are still equal, one without a joker "
+        "wins, and the big joker beats the small."
+    )
+
+
+def card_notes(rules: RuleSet) -> Iterator[str]:
+    """How the deck and the making of a niu depart from the usual."""
+    if rules.deck == "no_faces":
+        yield _("The deck has 40 cards: no jacks, queens or kings.")
+    if rules.jokers == "ten":
+        yield _("The deck has two jokers. Each counts ten points, and as a face for silver and gold niu.")
+    if rules.jokers == "wild":
+        yield _(
+            "The deck has two wild jokers. Each stands for whichever card gives the highest type, "
+            "even a copy of one in the same hand."
+        )
+        if barred := [special.key for special in rules.specials if special not in rules.joker_specials]:
+            yield _("A joker cannot help to make: %(types)s.") % {"types": list_types(barred)}
+    if "triple" in rules.extra_bases:
+        yield _("Three cards of one rank also make a niu.")
+    if "run" in rules.extra_bases:
+        yield _("Three ranks in a row, from A-2-3 to Q-K-A, also make a niu.")
+    if rules.extra_bases:
+        yield _("The split that gives the highest number counts.")
 
 
 def payout_rules(rules: RuleSet) -> Iterator[str]:
     """The steps of a settlement, in the order they apply."""
-    if rules.has_banker:
+    if rules.is_for_shared_hands:
+        yield _(
+            "The banker's hand meets a few shared hands, and any number of bettors back them. "
+            "Each bet wins or loses its points × what the winning hand pays."
+        )
+    elif rules.has_banker:
         yield _(
             "Each player meets the banker alone. "
             "The loser pays the bet × the banker's bid × what the winning hand pays."
@@ -51,11 +96,16 @@ def payout_rules(rules: RuleSet) -> Iterator[str]:
     if rules.commission_rate:
         if rules.has_banker and rules.commission_from == "players":
             sentence = _("The house takes %(percent)s of each player's win, but nothing from the banker.")
+        elif rules.commission_on != "net":
+            sentence = _("The house takes %(percent)s of what anyone wins, a player who banks included.")
         else:
             sentence = _("The house takes %(percent)s of every net win.")
         yield sentence % {"percent": value_label("commission_percent", format_amount(rules.commission_rate))}
     if rules.commission_bands:
         yield from _bands(rules)
+    if rules.bands and rules.is_for_shared_hands:
+        basis = value_label("commission_on", rules.commission_on)
+        yield _("The commission is worked out on %(basis)s.") % {"basis": basis}
     if rules.bands or rules.cap == "pro_rata":
         unit = value_label("unit", format_amount(rules.unit))
         yield _("Commission and shares are rounded down to %(unit)s.") % {"unit": unit}

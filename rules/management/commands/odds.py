@@ -8,7 +8,7 @@ from rich.table import Column, Table
 
 from rules import RuleSet
 from rules.documents import odds_document
-from rules.engine.odds import Odds, count_odds, shipped_odds
+from rules.engine.odds import Odds, census_key, shipped_censuses, take_census
 from rules.management.judging import JudgingCommand
 from rules.management.rules_option import resolve_rules
 from rules.wording import type_name
@@ -21,7 +21,7 @@ class Command(JudgingCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         named = resolve_rules(options["rules"])
         rules = named.rule_set
-        odds = shipped_odds().get(rules) or count_odds(rules)
+        odds = (shipped_censuses().get(census_key(rules)) or take_census(rules)).odds(rules)
         if options["json"]:
             self.print_json(odds_document(named, odds))
             return
