@@ -26,12 +26,9 @@ def site(tmp_path):
 
 @pytest.fixture
 def cluster():
-    cluster = Cluster()
-    try:
+    with closing(Cluster()) as cluster:
         cluster.start()
         yield cluster
-    finally:
-        cluster.remove()
 
 
 @pytest.fixture

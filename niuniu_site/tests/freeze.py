@@ -1,4 +1,8 @@
-"""`python -m niuniu_site.tests.freeze NAME` keeps what this version writes in `frozen/NAME`, for good."""
+"""`python -m niuniu_site.tests.freeze NAME` keeps what this version writes, for good.
+
+It makes the data folder `frozen/NAME`, and `frozen/NAME.pgdump` with the same records on PostgreSQL.
+Run it once for each release, after the last migration. It needs PostgreSQL's server programs.
+"""
 
 import gzip
 import json
@@ -6,6 +10,7 @@ import os
 import shutil
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import django
@@ -64,9 +69,33 @@ def freeze(folder):
         (folder / name).write_bytes(text.encode())
 
 
+def thaw(release, folder):
+    """Make a data folder from a frozen one."""
+    shutil.copytree(release, folder)
+    (folder / "niuniu.sqlite3").write_bytes(gzip.decompress((release / "niuniu.sqlite3.gz").read_bytes()))
+
+
+def dump_of(release):
+    return release.with_name(f"{release.name}.pgdump")
+
+
+def freeze_on_postgresql(release, scratch):
+    from niuniu_site.tests.postgres import Cluster
+    from niuniu_site.tests.processes import Site
+
+    thaw(release, scratch / "moved")
+    with closing(Cluster()) as cluster, closing(Site(scratch / "moved", cluster.url)) as site:
+        cluster.start()
+        site.output("move_to_postgresql")
+        site.output("backup", scratch / "backup")
+    shutil.copyfile(scratch / "backup" / "niuniu.pgdump", dump_of(release))
+
+
 if __name__ == "__main__":
-    scratch = tempfile.mkdtemp()
-    os.environ.update(NIUNIU_DATA=scratch, DATABASE_URL="", DJANGO_SETTINGS_MODULE="niuniu_site.settings")
-    django.setup()
-    freeze(FROZEN / sys.argv[1])
-    shutil.rmtree(scratch)
+    if len(sys.argv) != 2 or (FROZEN / sys.argv[1]).exists():
+        sys.exit("Give the number of a release that has not been frozen, such as 1.1.")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(NIUNIU_DATA=scratch, DATABASE_URL="", DJANGO_SETTINGS_MODULE="niuniu_site.settings")
+        django.setup()
+        freeze(FROZEN / sys.argv[1])
+        freeze_on_postgresql(FROZEN / sys.argv[1], Path(scratch))

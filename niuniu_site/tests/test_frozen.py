@@ -1,16 +1,15 @@
-"""What each release wrote still opens, whole. Never change a folder in `frozen/` to make these pass."""
+"""What each release wrote still opens, whole. Never change anything in `frozen/` to make these pass."""
 
-import gzip
 import json
-import shutil
+import subprocess
 
 import pytest
 
-from niuniu_site.tests.freeze import FROZEN
+from niuniu_site.tests.freeze import FROZEN, dump_of, thaw
 from rounds.models.guards import fact_models
 from rounds.tests.support import a_round
 
-RELEASES = sorted(FROZEN.iterdir(), key=lambda folder: [int(part) for part in folder.name.split(".")])
+RELEASES = sorted(FROZEN.glob("*/"), key=lambda folder: [int(part) for part in folder.name.split(".")])
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
@@ -29,12 +28,12 @@ def without_wording(line):
 
 
 @each_release
-def test_its_data_folder_migrates_opens_audits_and_takes_more(sqlite_site, release):
-    site = sqlite_site
-    shutil.copytree(release, site.folder)
-    (site.folder / "niuniu.sqlite3").write_bytes(
-        gzip.decompress((release / "niuniu.sqlite3.gz").read_bytes())
-    )
+def test_its_data_migrates_opens_audits_and_takes_more(site, release):
+    thaw(release, site.folder)
+    if site.database_url:
+        subprocess.run(
+            ["pg_restore", "--no-owner", "--dbname", site.database_url, dump_of(release)], check=True
+        )
     server, key = site.serve().ready(), (release / "api.key").read_text()
 
     def get(route):
