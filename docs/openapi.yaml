@@ -20,6 +20,14 @@ paths:
           maximum: 9223372036854775807
         description: The last index that you have.
       - in: query
+        name: expand
+        schema:
+          type: string
+          enum:
+          - round
+        description: With `round`, each result's `round` is the whole round as it
+          stands now, not its id.
+      - in: query
         name: hash
         schema:
           type: string
@@ -2872,6 +2880,7 @@ paths:
                         balance: null
                         tax: null
                         due_range: null
+                        staked: null
                         type: niu_1
                         outcome: null
                         due: '10.00'
@@ -2888,12 +2897,15 @@ paths:
                         balance: null
                         tax: null
                         due_range: null
+                        staked: null
                         type: no_niu
                         outcome: lose
                         due: '-10.00'
                         claimed_type: null
                         paid: '-20.00'
                         net: '-20.00'
+                      bettors: null
+                      bettor_count: null
                       findings:
                       - code: wrong_payout
                         seat: 2
@@ -2916,6 +2928,8 @@ paths:
                           player: bob
                           amount: '-20.00'
                       log_index: 0
+                      replaces: null
+                      replaced_by: null
                       import: null
                       deal: null
                   summary: The last page
@@ -2955,6 +2969,15 @@ paths:
       description: Judge and record one round. A wrong type or payout is recorded,
         and comes back as a finding.
       parameters:
+      - in: query
+        name: complete
+        schema:
+          type: string
+          enum:
+          - 'false'
+          - 'true'
+        description: With `true`, a round may be sent again with what it lacked, and
+          replaces the stored one.
       - in: query
         name: source
         schema:
@@ -3022,6 +3045,7 @@ paths:
                       balance: null
                       tax: null
                       due_range: null
+                      staked: null
                       type: niu_1
                       outcome: null
                       due: '10.00'
@@ -3038,12 +3062,15 @@ paths:
                       balance: null
                       tax: null
                       due_range: null
+                      staked: null
                       type: no_niu
                       outcome: lose
                       due: '-10.00'
                       claimed_type: null
                       paid: '-20.00'
                       net: '-20.00'
+                    bettors: null
+                    bettor_count: null
                     findings:
                     - code: wrong_payout
                       seat: 2
@@ -3066,6 +3093,8 @@ paths:
                         player: bob
                         amount: '-20.00'
                     log_index: 0
+                    replaces: null
+                    replaced_by: null
                     import: null
                     deal: null
                   summary: A mispaid round
@@ -3103,6 +3132,7 @@ paths:
                       balance: null
                       tax: null
                       due_range: null
+                      staked: null
                       type: niu_1
                       outcome: null
                       due: '10.00'
@@ -3119,12 +3149,15 @@ paths:
                       balance: null
                       tax: null
                       due_range: null
+                      staked: null
                       type: no_niu
                       outcome: lose
                       due: '-10.00'
                       claimed_type: null
                       paid: '-20.00'
                       net: '-20.00'
+                    bettors: null
+                    bettor_count: null
                     findings:
                     - code: wrong_payout
                       seat: 2
@@ -3147,6 +3180,8 @@ paths:
                         player: bob
                         amount: '-20.00'
                     log_index: 0
+                    replaces: null
+                    replaced_by: null
                     import: null
                     deal: null
                   summary: A mispaid round
@@ -3248,6 +3283,7 @@ paths:
                       balance: null
                       tax: null
                       due_range: null
+                      staked: null
                       type: niu_1
                       outcome: null
                       due: '10.00'
@@ -3264,12 +3300,15 @@ paths:
                       balance: null
                       tax: null
                       due_range: null
+                      staked: null
                       type: no_niu
                       outcome: lose
                       due: '-10.00'
                       claimed_type: null
                       paid: '-20.00'
                       net: '-20.00'
+                    bettors: null
+                    bettor_count: null
                     findings:
                     - code: wrong_payout
                       seat: 2
@@ -3292,6 +3331,8 @@ paths:
                         player: bob
                         amount: '-20.00'
                     log_index: 0
+                    replaces: null
+                    replaced_by: null
                     import: null
                     deal: null
                   summary: A mispaid round
@@ -3444,6 +3485,15 @@ paths:
       description: Record up to 1,000 rounds. One bad round does not stop the rest.
       parameters:
       - in: query
+        name: complete
+        schema:
+          type: string
+          enum:
+          - 'false'
+          - 'true'
+        description: With `true`, a round may be sent again with what it lacked, and
+          replaces the stored one.
+      - in: query
         name: source
         schema:
           type: string
@@ -3553,6 +3603,70 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/StoredRound'
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/rounds/by-ref/receipt/:
+    get:
+      operationId: get_receipt_by_ref
+      description: The receipt of the round that holds this ref.
+      parameters:
+      - in: query
+        name: player
+        schema:
+          type: string
+        description: 'For a shared round: the bettor whose bets the receipt is to
+          show.'
+      - in: query
+        name: ref
+        schema:
+          type: string
+        description: The game's own id for the round.
+        required: true
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      tags:
+      - rounds
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
           description: ''
         '400':
           content:
@@ -4023,9 +4137,11 @@ components:
             * `round` - round
           x-spec-enum-id: 0961fa0bdb57f576
         round:
-          type: integer
+          oneOf:
+          - type: integer
+          - $ref: '#/components/schemas/StoredRound'
           nullable: true
-          description: The round to fetch again.
+          description: The round to fetch again; see `expand`.
         ref:
           type: string
           nullable: true
@@ -5009,6 +5125,44 @@ components:
       required:
       - expires_at
       - url
+    NewBettorRequest:
+      type: object
+      properties:
+        player:
+          type: string
+          minLength: 1
+          description: As for a hand.
+          maxLength: 100
+        display_name:
+          type: string
+          minLength: 1
+          maxLength: 100
+        robot:
+          type: boolean
+        bets:
+          type: array
+          items:
+            $ref: '#/components/schemas/TableBetRequest'
+          description: Required, unless the round is partial.
+        balance:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+        paid:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+          description: The net result of all their bets.
+        tax:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
     NewDisputeRequest:
       type: object
       properties:
@@ -5036,7 +5190,8 @@ components:
         player:
           type: string
           minLength: 1
-          description: The game's stable id. Required, unless the round is partial.
+          description: The game's stable id. A box has none, and a partial round may
+            lack it.
           maxLength: 100
         display_name:
           type: string
@@ -5170,6 +5325,11 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/NewHandRequest'
+        bettors:
+          type: array
+          items:
+            $ref: '#/components/schemas/NewBettorRequest'
+          description: 'For shared hands: up to 5,000 who back the boxes in `hands`.'
       required:
       - hands
       - played_at
@@ -5220,7 +5380,8 @@ components:
         player:
           type: string
           minLength: 1
-          description: The game's stable id. Required, unless the round is partial.
+          description: The game's stable id. A box has none, and a partial round may
+            lack it.
           maxLength: 100
         display_name:
           type: string
@@ -5301,6 +5462,11 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/PlayHandRequest'
+        bettors:
+          type: array
+          items:
+            $ref: '#/components/schemas/NewBettorRequest'
+          description: 'For shared hands: up to 5,000 who back the boxes in `hands`.'
       required:
       - hands
       - played_at
@@ -5676,6 +5842,11 @@ components:
           items:
             type: string
           description: reveal
+        stand_ins:
+          type: object
+          additionalProperties:
+            type: string
+          description: 'reveal: the card that each wild joker stood for.'
         outcome:
           enum:
           - win
@@ -5699,6 +5870,13 @@ components:
             additionalProperties: {}
           description: 'bets, deal, payout: each hand''s `seat` and `player`, with
             its `bet`, `cards` or amounts.'
+        bettors:
+          type: array
+          items:
+            type: object
+            additionalProperties: {}
+          description: 'payout, in a shared round: each bettor that you may see, with
+            their amounts.'
       required:
       - kind
       - number
@@ -5791,6 +5969,8 @@ components:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
+          nullable: true
+          description: Null where some entries are unknown, or not yours to see.
         entries:
           type: array
           items:
@@ -6080,6 +6260,93 @@ components:
       - amount
       - player
       - seat
+    StoredBet:
+      type: object
+      properties:
+        seat:
+          type: integer
+          description: The box's.
+        bet:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+        kind:
+          type: string
+          nullable: true
+      required:
+      - bet
+      - kind
+      - seat
+    StoredBettor:
+      type: object
+      properties:
+        due:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: What the rules say; null where the log allows only a range.
+        due_range:
+          allOf:
+          - $ref: '#/components/schemas/DueRange'
+          nullable: true
+          description: That range; null where `due` is known.
+        paid:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: What the game said; null where it was not reported.
+        tax:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: The commission that the game said it took.
+        net:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: The sum of its entries in all settlements; null if there are
+            none.
+        seat:
+          type: integer
+          description: A number after the hands' seats, by which findings and settlements
+            name them.
+        player:
+          type: string
+          nullable: true
+        display_name:
+          type: string
+          nullable: true
+        robot:
+          type: boolean
+          nullable: true
+        balance:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+        bets:
+          type: array
+          items:
+            $ref: '#/components/schemas/StoredBet'
+          nullable: true
+          description: Null where a partial round does not give them.
+      required:
+      - balance
+      - bets
+      - display_name
+      - due
+      - due_range
+      - net
+      - paid
+      - player
+      - robot
+      - seat
+      - tax
     StoredHand:
       type: object
       properties:
@@ -6199,6 +6466,12 @@ components:
         claimed_type:
           type: string
           nullable: true
+        staked:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: For a box of a shared round, all the points on it.
       required:
       - balance
       - banker
@@ -6214,6 +6487,7 @@ components:
       - player
       - robot
       - seat
+      - staked
       - tax
       - type
     StoredRound:
@@ -6247,7 +6521,8 @@ components:
           description: Null where a partial round does not give it.
         partial:
           type: boolean
-          description: A player, a bet, the bid or a hand is missing.
+          description: A player, a bet, the bid or a hand is missing, or some bettors
+            are left out.
         hands_dealt:
           type: integer
           nullable: true
@@ -6283,6 +6558,16 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/StoredHand'
+        bettors:
+          type: array
+          items:
+            $ref: '#/components/schemas/StoredBettor'
+          nullable: true
+          description: Null at a seated table. A player gets only their own.
+        bettor_count:
+          type: integer
+          nullable: true
+          description: How many there are in all.
         findings:
           type: array
           items:
@@ -6293,11 +6578,20 @@ components:
             $ref: '#/components/schemas/RoundSettlement'
         log_index:
           type: integer
+        replaces:
+          type: integer
+          nullable: true
+          description: The id of the withdrawn round whose place this one took.
+        replaced_by:
+          type: integer
+          nullable: true
         deal:
           allOf:
           - $ref: '#/components/schemas/RoundDeal'
           nullable: true
       required:
+      - bettor_count
+      - bettors
       - bid
       - commission
       - deal
@@ -6310,6 +6604,8 @@ components:
       - partial
       - played_at
       - ref
+      - replaced_by
+      - replaces
       - rules
       - rules_options
       - rules_version
@@ -6363,7 +6659,8 @@ components:
           description: Null where a partial round does not give it.
         partial:
           type: boolean
-          description: A player, a bet, the bid or a hand is missing.
+          description: A player, a bet, the bid or a hand is missing, or some bettors
+            are left out.
         hands_dealt:
           type: integer
           nullable: true
@@ -6399,6 +6696,16 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/StoredHand'
+        bettors:
+          type: array
+          items:
+            $ref: '#/components/schemas/StoredBettor'
+          nullable: true
+          description: Null at a seated table. A player gets only their own.
+        bettor_count:
+          type: integer
+          nullable: true
+          description: How many there are in all.
         findings:
           type: array
           items:
@@ -6409,6 +6716,13 @@ components:
             $ref: '#/components/schemas/RoundSettlement'
         log_index:
           type: integer
+        replaces:
+          type: integer
+          nullable: true
+          description: The id of the withdrawn round whose place this one took.
+        replaced_by:
+          type: integer
+          nullable: true
         deal:
           allOf:
           - $ref: '#/components/schemas/RoundDeal'
@@ -6420,6 +6734,8 @@ components:
           description: The fields that were ignored, up to 20. Absent if there were
             none.
       required:
+      - bettor_count
+      - bettors
       - bid
       - commission
       - deal
@@ -6432,6 +6748,8 @@ components:
       - partial
       - played_at
       - ref
+      - replaced_by
+      - replaces
       - rules
       - rules_options
       - rules_version

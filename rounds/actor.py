@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from rounds.core.record import RoundRecord
+from rounds.core.visibility import seen_by
 from rounds.models import ApiKey, HistoryLink, Player, Source
 from rounds.models.access import AUDITORS, OPERATORS
 from rules import RulesError
@@ -112,23 +113,16 @@ class Actor:
         return rows.filter(**{f"{player}__in": self.player_ids}) if player else rows.none()
 
     def sat_in(self, record: RoundRecord) -> bool:
-        return any(hand.player_id in self.player_ids for hand in record.hands)
+        own = self.player_ids
+        return any(stake.player_id in own for stake in record.stakes)
 
     def view_of(self, record: RoundRecord) -> RoundRecord | None:
-        """The round as the asker may see it: a player gets table-mates as the table showed them."""
+        """The round as the asker may see it: a player gets it as the table showed it to them."""
         if self.source_id not in (None, record.source_id):
             return None
         if self.sees_all_players:
             return record
-        if not self.sat_in(record):
-            return None
-        hands = [
-            hand
-            if hand.player_id in self.player_ids
-            else replace(hand, player=hand.name, player_id=0, robot=None, balance=hand.limit)
-            for hand in record.hands
-        ]
-        return replace(record, hands=hands, salt=b"")
+        return seen_by(record, self.player_ids)
 
 
 class Forbidden(RulesError):

@@ -9,7 +9,14 @@ from rounds.actor import Actor
 from rounds.core.read_round import read_round
 from rounds.dealing.services import commit_deal, play_deal
 from rounds.demo.cases import work_cases
-from rounds.demo.history import HOUSE_RULES, VISITOR, dealt_round, generated_rounds, worked_examples
+from rounds.demo.history import (
+    HOUSE_RULES,
+    VISITOR,
+    dealt_round,
+    generated_rounds,
+    shared_rounds,
+    worked_examples,
+)
 from rounds.ledger.record import record_rounds
 from rounds.models import Player, PlayerAccount, Source
 from rounds.models.access import AUDITORS, OPERATORS
@@ -31,7 +38,8 @@ def build_demo() -> None:
     )
     add_rules(name="house", rule_set=RuleSet.from_options(HOUSE_RULES), by=ACTOR.by)
     now, conventions = timezone.now(), conventions_of(source)
-    drafts = [read_round(data, conventions) for data in (*generated_rounds(now), *worked_examples(now))]
+    rounds = *generated_rounds(now), *shared_rounds(now), *worked_examples(now)
+    drafts = [read_round(data, conventions) for data in rounds]
     record_rounds(source=source, drafts=drafts, actor=ACTOR)
     play_deal(deal_id=commit_deal(source=source, actor=ACTOR).id, data=dealt_round(now), actor=ACTOR)
     _add_accounts(source)

@@ -16,6 +16,7 @@ from rounds.core.record import RoundRecord, Status
 from rounds.demo.history import VISITOR
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds
+from rounds.ledger.limits import set_approval_limit
 from rounds.models import Player, Source
 from rules.engine.amounts import POINT
 
@@ -32,11 +33,11 @@ COMPLAINTS = (
 def work_cases(source: Source) -> None:
     first, second = (Actor.of_user(User.objects.get(username=name)) for name in ("auditor", "auditor2"))
     # The newest flagged round stays as it is, for the visitor to dispute.
-    flagged = list(all_rounds(first, RoundFilter(status=Status.FLAGGED)))[:-1]
+    flagged = _seated_rounds(first, RoundFilter(status=Status.FLAGGED))[:-1]
     mispaid = sorted((record for record in flagged if record.at_stake), key=lambda record: record.at_stake)
     own = next(record for record in mispaid if _complainant(record) == VISITOR)
     mispaid.remove(own)
-    fine = list(all_rounds(first, RoundFilter(player=VISITOR, status=Status.OK)))
+    fine = _seated_rounds(first, RoundFilter(player=VISITOR, status=Status.OK))
 
     _correct(own, "resettle", RESETTLED, first, _dispute(own, VISITOR))
     applied = _correct(mispaid[0], "resettle", RESETTLED, first, _dispute(mispaid[0]))
@@ -55,7 +56,8 @@ def work_cases(source: Source) -> None:
     accept_findings(round_id=label_only.id, reason=reason, basis=_basis(label_only, first), actor=first)
 
     # From here on, the two largest faults need a second auditor.
-    Source.objects.filter(pk=source.pk).update(approval_limit=mispaid[-2].at_stake - POINT)
+    admin = Actor.of_user(User.objects.get(username="admin"))
+    set_approval_limit(source=source, limit=mispaid[-2].at_stake - POINT, actor=admin)
     approved, waiting = mispaid[-2:]
     _correct(approved, "resettle", RESETTLED, first, _dispute(approved))
     approve_proposal(round_id=approved.id, basis=_basis(approved, second), actor=second)
@@ -66,8 +68,12 @@ def work_cases(source: Source) -> None:
         _dispute(record)
 
 
+def _seated_rounds(actor: Actor, wanted: RoundFilter) -> list[RoundRecord]:
+    return [record for record in all_rounds(actor, wanted) if not record.shared]
+
+
 def _complainant(record: RoundRecord) -> str:
-    return max(record.hands, key=lambda hand: (not hand.robot, hand.due - hand.net)).player
+    return max(record.stakes, key=lambda stake: (not stake.robot, stake.shortfall)).player
 
 
 def _dispute(record: RoundRecord, name: str = "") -> int:

@@ -5,8 +5,9 @@ from datetime import datetime
 from random import Random
 from typing import Any
 
-from rules import Hand, RuleSet, Seat, format_amount, settle
+from rules import Hand, RuleSet, Seat, format_amount, settle, settle_shared
 from rules.engine.amounts import POINT
+from rules.engine.bettors import Bet
 
 BETS = (10, 10, 20, 20, 50, 100)
 BIDS = (1, 1, 1, 2, 3)
@@ -42,6 +43,52 @@ def play_round(
         for player, seat, result in zip(players, seats, settle(seats, rules, bid).hands, strict=True)
     ]
     return {"ref": ref, "played_at": played_at.isoformat(), "table": table, "bid": bid, "hands": hands}
+
+
+def play_shared_round(
+    random: Random,
+    *,
+    ref: str,
+    played_at: datetime,
+    table: str,
+    bettors: Sequence[str],
+    rules: RuleSet,
+    boxes: int,
+    banker: str | None = None,
+) -> dict[str, Any]:
+    """As `play_round`, with shared hands. Without a `banker`, the house banks."""
+    deck = random.sample(range(rules.deck_size), 5 * (boxes + 1))
+    seats = [Seat(Hand(deck[position :: boxes + 1]), position == 0) for position in range(boxes + 1)]
+    kinds = list(rules.bet_kinds) or [""]
+    bets = [
+        [
+            Bet(seat, random.choice(BETS) * POINT, random.choice(kinds))
+            for seat in sorted(random.sample(range(2, boxes + 2), random.choice((1, 1, 2, 3))))
+        ]
+        for _bettor in bettors
+    ]
+    settlement = settle_shared(seats, bets, rules, house=banker is None)
+    hands: list[dict[str, Any]] = [
+        {"banker": seat.banker, "cards": str(seat.cards), "claimed_type": result.type.key}
+        for seat, result in zip(seats, settlement.hands, strict=True)
+    ]
+    if banker:
+        hands[0] |= {"player": banker, "paid": format_amount(settlement.banker.due or 0)}
+    reported = [
+        {
+            "player": player,
+            "bets": [{"seat": bet.seat, "bet": format_amount(bet.bet or 0), "kind": bet.kind} for bet in own],
+            "paid": format_amount(payoff.due or 0),
+        }
+        for player, own, payoff in zip(bettors, bets, settlement.bettors, strict=True)
+    ]
+    return {
+        "ref": ref,
+        "played_at": played_at.isoformat(),
+        "table": table,
+        "hands": hands,
+        "bettors": reported,
+    }
 
 
 def spoil(random: Random, data: dict[str, Any]) -> None:

@@ -1,11 +1,11 @@
-"""The demo's rounds: a month at five tables, ending in the worked examples of docs/rules.md."""
+"""The demo's rounds: a month at eight tables, ending in the worked examples of docs/rules.md."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from random import Random
 from typing import Any
 
-from rounds.demo.game_server import play_round, spoil
+from rounds.demo.game_server import play_round, play_shared_round, spoil
 from rules import RuleSet, Seat, format_amount, parse_hand, settle
 from rules.engine.amounts import POINT
 
@@ -29,7 +29,18 @@ PEOPLE = (
 )
 ROBOTS = {"bot-01": "风车", "bot-02": "灯笼", "bot-03": "茶壶"}
 HOUSE_RULES = {"base": "club", "cap": "pro_rata", "commission_percent": 3}
-TABLES = {"T1": "classic", "T2": "classic", "T3": "house", "T4": "crazy", "T5": "showdown"}
+TABLES = {
+    "T1": "classic",
+    "T2": "classic",
+    "T3": "house",
+    "T4": "crazy",
+    "T5": "showdown",
+    "T6": "wild_jokers",
+}
+# Each table's rules, and how many boxes it has.
+SHARED_TABLES = {"百人": ("hundred_players", 4), "Live": ("bull_bull", 3)}
+SHARED_ROUNDS = 60
+CROWD = tuple(f"guest-{number:03}" for number in range(300))
 
 # (ref, the banker's cards, the visitor's cards), oldest first.
 WORKED_EXAMPLES = (
@@ -62,9 +73,41 @@ def generated_rounds(now: datetime) -> Iterator[dict[str, Any]]:
             spoil(random, data)
         elif before_end % 500 == 9:
             data["hands"] = [hand | {"paid": None} for hand in data["hands"]]
+        elif before_end % 500 == 6:
+            # Some servers log nothing of a seat but its cards.
+            unlogged = next(
+                hand for hand in data["hands"] if not hand["banker"] and hand["player"] != VISITOR
+            )
+            for field in unlogged.keys() - {"cards"}:
+                del unlogged[field]
+            data["partial"] = True
         elif before_end % 1000 == 13:
             first, second = (hand["cards"].split() for hand in data["hands"][:2])
             data["hands"][1]["cards"] = " ".join([first[0], *second[1:]])
+        yield data | {"rules": name}
+
+
+def shared_rounds(now: datetime) -> Iterator[dict[str, Any]]:
+    """The visitor bets in each. The newest at each table draws the whole crowd, and one is mispaid."""
+    random = Random(100)
+    for before_end in reversed(range(SHARED_ROUNDS)):
+        table = list(SHARED_TABLES)[before_end % len(SHARED_TABLES)]
+        name, boxes = SHARED_TABLES[table]
+        guests = CROWD if before_end < len(SHARED_TABLES) else random.sample(CROWD[:20], 12)
+        data = play_shared_round(
+            random,
+            ref=f"B{SHARED_ROUNDS - before_end:03}",
+            played_at=(now - timedelta(minutes=40 + 700 * (before_end // 2), seconds=before_end)).replace(
+                microsecond=0
+            ),
+            table=table,
+            bettors=[VISITOR, *guests],
+            rules=RuleSet.preset(name),
+            boxes=boxes,
+            banker="发财" if before_end % 4 == 0 else None,
+        )
+        if before_end == 2:
+            data["bettors"][1]["paid"] = "1.00"
         yield data | {"rules": name}
 
 

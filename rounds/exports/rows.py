@@ -4,8 +4,10 @@ from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from rounds.core.record import HandRecord, RoundRecord
-from rounds.history.serializers import local_iso
+import orjson
+
+from rounds.core.record import BettorRecord, HandRecord, RoundRecord
+from rounds.history.serializers import bets_document, has_stake, is_incomplete, local_iso
 from rounds.models import Source
 from rounds.web.wording import known_net
 from rules import RuleSet
@@ -30,45 +32,55 @@ class Style(NamedTuple):
 
 
 def rows_of(record: RoundRecord, source: Source, style: Style) -> Iterator[tuple[Cell, ...]]:
+    """A row for each hand, and in a shared round one for each bettor."""
     text, amount = style.text, style.optional
     where = text(record.ref), local_iso(record.played_at, source), text(record.table)
     rules, status, source_name = _rules_cell(record.rules.rule_set), record.status.value, text(source.name)
-    gaps = ("yes", record.hands_dealt) if record.partial else (None, None)
+    gaps = ("yes", record.hands_dealt) if is_incomplete(record) else (None, None)
     commissions, findings = _commissions(record), _findings(record)
     centre = next(hand for hand in record.hands if hand.banker or _is_best(hand, record))
-    for hand in record.hands:
+    for seat in record.seats:
+        hand = seat if isinstance(seat, HandRecord) else None
+        role = "banker" if seat.banker else "player" if not record.shared else "box" if hand else "bettor"
+        # The points on a box are in a column of their own, so that summing `bet` counts each point once.
+        bet, box_total = (None, seat.stake) if role == "box" else (seat.bet, None)
         yield (
             *where,
-            hand.seat,
-            text(hand.player),
-            text(hand.display_name),
-            _ROBOT[hand.robot],
-            "banker" if hand.banker else "player",
-            str(hand.cards),
-            amount(hand.bet),
-            record.bid if hand.banker else None,
-            amount(hand.balance),
-            text(hand.claimed_type),
-            amount(hand.paid),
+            seat.seat,
+            text(seat.player),
+            text(seat.display_name),
+            _ROBOT[seat.robot],
+            role,
+            str(hand.cards) if hand else None,
+            amount(bet),
+            record.bid if seat.banker else None,
+            amount(seat.balance),
+            text(seat.claimed_type),
+            amount(seat.paid),
             rules,
-            hand.type.chinese if style.chinese else hand.type.key,
-            _CHINESE_OUTCOMES[hand.outcome] if style.chinese else hand.outcome,
-            amount(hand.due),
-            amount(known_net(hand)),
+            (hand.type.chinese if style.chinese else hand.type.key) if hand else None,
+            _CHINESE_OUTCOMES[seat.outcome] if style.chinese else seat.outcome,
+            None if role == "box" else amount(seat.due),
+            amount(known_net(seat)) if has_stake(seat, record) else None,
             status,
             source_name,
             record.id,
-            None if hand.due is None else amount(commissions.get(hand.seat, 0)),
-            _multiplier(hand, centre, record.rules.rule_set),
-            findings.get(hand.seat),
+            None if seat.due is None or role == "box" else amount(commissions.get(seat.seat, 0)),
+            _multiplier(hand, centre, record.rules.rule_set) if hand else None,
+            findings.get(seat.seat),
             record.bid,
-            amount(hand.tax),
+            amount(seat.tax),
             *gaps,
-            *(map(amount, hand.due_range) if hand.due is None else (None, None)),
-            None,
-            None,
-            ("是" if style.chinese else "yes") if hand.player_id in style.own_ids else None,
+            *(map(amount, seat.due_range) if seat.due is None else (None, None)),
+            _bets_cell(seat) if isinstance(seat, BettorRecord) else None,
+            amount(box_total),
+            ("是" if style.chinese else "yes") if seat.player_id in style.own_ids else None,
         )
+
+
+def _bets_cell(bettor: BettorRecord) -> str | None:
+    bets = [{name: value for name, value in bet.items() if value} for bet in bets_document(bettor)]
+    return orjson.dumps(bets).decode() if bets else None
 
 
 def _is_best(hand: HandRecord, record: RoundRecord) -> bool:
@@ -84,10 +96,19 @@ def _multiplier(hand: HandRecord, centre: HandRecord, rules: RuleSet) -> int | N
     return rules.multipliers[hand.type if hand.outcome == "win" else centre.type]
 
 
-def _commissions(record: RoundRecord) -> dict[int, int]:
+def _commissions(record: RoundRecord) -> dict[int, int | None]:
     """What the rules take from each seat. Only the total is stored, so the round is settled again."""
     if not record.commission:
         return {}
+    if record.shared:
+        settlement = record.explained_bets()
+        taken: dict[int, int | None] = {
+            bettor.seat: payoff.commission
+            for bettor, payoff in zip(record.bettors, settlement.bettors, strict=True)
+        }
+        unknown = record.bettors_hidden and not record.house_banks
+        taken[record.hands[settlement.centre].seat] = None if unknown else settlement.banker.commission
+        return taken
     results = record.explained().hands
     return {hand.seat: result.commission for hand, result in zip(record.hands, results, strict=True)}
 

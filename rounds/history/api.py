@@ -12,11 +12,11 @@ from rest_framework.response import Response
 from rounds.actor import require
 from rounds.core.draft import Refused
 from rounds.core.read_round import read_round
-from rounds.core.record import RoundRecord
+from rounds.core.record import RoundRecord, SeatRecord
 from rounds.history.examples import NEW_ROUND, STORED_ROUND
 from rounds.history.filters import RoundFilterForm, read_filter
 from rounds.history.queries import Cursor, get_round, page_of_rounds, round_by_ref
-from rounds.history.replay import ReplayedHand, Step, replay_of
+from rounds.history.replay import Replay, ReplayedHand, Step, replay_of
 from rounds.history.serializers import (
     LARGEST_BATCH,
     BatchResultsSerializer,
@@ -25,9 +25,11 @@ from rounds.history.serializers import (
     ReplaySerializer,
     StoredRoundSerializer,
     amounts_document,
+    bets_document,
     optional_amount,
     round_document,
 )
+from rounds.ledger.complete import complete_rounds
 from rounds.ledger.record import Recorded, Result, record_rounds
 from rounds.models import Source
 from rounds.sources.queries import conventions_of
@@ -38,18 +40,27 @@ from rules import RulesError
 from rules.api.lists import list_of, list_response
 from rules.api.parameters import CURSOR, LIMIT, parameters_of, read_limit
 from rules.api.schema import ErrorSerializer
-from rules.engine.messages import Message
+from rules.engine.messages import Message, join_sentences
 
 STORED = OpenApiExample("A mispaid round", STORED_ROUND, response_only=True)
+
+
+class RecordingParameters(forms.Form):
+    complete = forms.ChoiceField(required=False, choices=[("true", "true"), ("false", "false")])
+    descriptions = {
+        "complete": "With `true`, a round may be sent again with what it lacked, and replaces the stored one."
+    }
 
 
 class RecordingView(RecordsView):
     def record(self, rounds: list[object]) -> list[Result]:
         # A misspelt ?source= must not send rounds to the default source for good.
-        self.read_parameters()
+        complete = self.read_parameters(RecordingParameters)["complete"] == "true"
         conventions = conventions_of(self.source)
         drafts = [read_round(data, conventions) for data in rounds]
-        return record_rounds(source=self.source, drafts=drafts, actor=self.actor)
+        return (complete_rounds if complete else record_rounds)(
+            source=self.source, drafts=drafts, actor=self.actor
+        )
 
 
 @extend_schema(tags=["rounds"])
@@ -74,7 +85,7 @@ class Rounds(RecordingView):
 
     @extend_schema(
         operation_id="record_round",
-        parameters=[SOURCE],
+        parameters=[*parameters_of(RecordingParameters), SOURCE],
         request=NewRoundSerializer,
         responses={
             201: OpenApiResponse(warned(StoredRoundSerializer), "Recorded."),
@@ -97,7 +108,7 @@ class Batch(RecordingView):
     @extend_schema(
         operation_id="record_rounds",
         tags=["rounds"],
-        parameters=[SOURCE],
+        parameters=[*parameters_of(RecordingParameters), SOURCE],
         request=BatchSerializer,
         responses=warned(BatchResultsSerializer),
         examples=[OpenApiExample("One round", {"rounds": [NEW_ROUND]}, request_only=True)],
@@ -190,29 +201,42 @@ def _round(record: RoundRecord) -> Response:
 
 def _replay(record: RoundRecord) -> Response:
     replay = replay_of(record)
-    steps = [step._asdict() | _particulars(step, replay.hands) for step in replay.steps]
+    steps = [step._asdict() | _particulars(step, replay, record) for step in replay.steps]
     return Response(ReplaySerializer({"steps": steps}).data)
 
 
-def _particulars(step: Step, hands: list[ReplayedHand]) -> dict[str, Any]:
+def _particulars(step: Step, replay: Replay, record: RoundRecord) -> dict[str, Any]:
     if step.seat is None:
-        return {
-            "hands": [
-                {"seat": replayed.hand.seat, "player": replayed.hand.player or None, **_at(step, replayed)}
-                for replayed in hands
-            ]
-        }
-    hand, _name, result, *_rest = next(replayed for replayed in hands if replayed.hand.seat == step.seat)
+        hands = [_who(replayed.hand) | _at(step, replayed, record) for replayed in replay.hands]
+        if step.kind != "payout" or not record.shared:
+            return {"hands": hands}
+        bettors = [
+            {
+                **_who(replayed.bettor),
+                "bets": bets_document(replayed.bettor),
+                **amounts_document(replayed.bettor, record),
+                "text": join_sentences([*replayed.bets, replayed.how_paid]),
+            }
+            for replayed in replay.centre.bettors
+        ]
+        return {"hands": hands, "bettors": bettors}
+    hand, result, *_rest = next(replayed for replayed in replay.hands if replayed.hand.seat == step.seat)
     if step.kind == "compare" and result.duel:
         return {"outcome": hand.outcome, "reason": result.duel.reason}
     split = result.classification
-    return {"type": hand.type.key, "ten": list(map(str, split.ten)), "rest": list(map(str, split.rest))}
+    shown = {"type": hand.type.key, "ten": list(map(str, split.ten)), "rest": list(map(str, split.rest))}
+    stand_ins = {str(joker): str(card) for joker, card in split.stand_ins.items()}
+    return shown | {"stand_ins": stand_ins} if stand_ins else shown
 
 
-def _at(step: Step, replayed: ReplayedHand) -> dict[str, Any]:
+def _who(seat: SeatRecord) -> dict[str, Any]:
+    return {"seat": seat.seat, "player": seat.player or None}
+
+
+def _at(step: Step, replayed: ReplayedHand, record: RoundRecord) -> dict[str, Any]:
     hand = replayed.hand
     if step.kind == "bets":
         return {"banker": hand.banker, "bet": optional_amount(hand.bet)}
     if step.kind == "deal":
         return {"cards": str(hand.cards)}
-    return {**amounts_document(hand), "text": replayed.how_paid}
+    return {**amounts_document(hand, record), "text": replayed.how_paid}

@@ -12,7 +12,14 @@ NEW_ROUND = {
     ],
 }
 
-_UNSTATED = {"display_name": None, "robot": None, "balance": None, "tax": None, "due_range": None}
+_UNSTATED = {
+    "display_name": None,
+    "robot": None,
+    "balance": None,
+    "tax": None,
+    "due_range": None,
+    "staked": None,
+}
 STORED_ROUND: dict[str, Any] = {
     "id": 7,
     "source": "default",
@@ -48,6 +55,8 @@ STORED_ROUND: dict[str, Any] = {
             "net": "-20.00",
         },
     ],
+    "bettors": None,
+    "bettor_count": None,
     "findings": [
         {"code": "wrong_payout", "seat": 2, "detail": "The game paid bob −20, but the rules say −10."}
     ],
@@ -69,6 +78,8 @@ STORED_ROUND: dict[str, Any] = {
         }
     ],
     "log_index": 0,
+    "replaces": None,
+    "replaced_by": None,
     "import": None,
     "deal": None,
 }

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC
+from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.core import paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.http import urlencode
@@ -14,16 +16,19 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from rounds.actor import Actor
-from rounds.core.record import RoundRecord
+from rounds.core.record import RoundRecord, SettlementRecord
 from rounds.history.filters import RoundFilter, RoundFilterForm
 from rounds.history.queries import Cursor, find_rounds, get_round, page_of_rounds
-from rounds.history.replay import replay_of, what_is_missing
+from rounds.history.replay import Replay, ReplayedBettor, replay_of, what_is_missing
 from rounds.models import Source
 from rounds.web.pages import Link, periods, signed_in
-from rounds.web.wording import describe_finding, name_of
+from rounds.web.wording import describe_finding, known_house, name_of
 from rules import RulesError
 from rules.api.parameters import check_parameters
 from rules.paging import Page
+
+# More than a seated table has. A shared round may have thousands of findings, or of entries.
+MOST_LINES = 24
 
 
 class HistoryForm(RoundFilterForm):
@@ -83,6 +88,7 @@ def history(request: HttpRequest, actor: Actor) -> HttpResponse:
         "query": urlencode(filters),
         "download": urlencode(filters | {"match": "loose", "language": get_language()}),
         "rows": [(record, by_id[record.source_id]) for record in page.rows],
+        "sought": filters.get("player", ""),
         "next": page.next,
         "several_sources": len(sources) > 1,
         "own_ids": actor.player_ids,
@@ -105,32 +111,53 @@ def _page(actor: Actor, form: HistoryForm) -> Page[RoundRecord]:
 def replay(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
     record = get_round(actor, round_id)
     source = Source.objects.get(pk=record.source_id)
-    steps, hands = replay_of(record)
+    told, findings = replay_of(record), record.findings
+    own = [replayed for replayed in told.centre.bettors if replayed.bettor.player_id in actor.player_ids]
     context = {
         "record": record,
         "source": source,
-        "steps": steps,
-        "hands": hands,
-        "centre": next(replayed for replayed in hands if replayed.is_centre),
-        "findings": [describe_finding(finding, record) for finding in record.findings],
+        "steps": told.steps,
+        "hands": told.hands,
+        "centre": told.centre,
+        "own_bettors": own,
+        "others": [(other, _points_on(other.hand.seat, own)) for other in told.hands if not other.is_centre],
+        "bettors": _page_of_bettors(told, request.GET) if record.shared and actor.is_staff else None,
+        "findings": [describe_finding(finding, record) for finding in findings[:MOST_LINES]],
+        "more_findings": len(findings[MOST_LINES:]),
         "missing": what_is_missing(record),
         "several_sources": actor.sources()[1:].exists(),
-        "settlements": [
-            (
-                settlement,
-                [
-                    (name_of(stake, record), settlement.entries[stake.seat])
-                    for stake in record.stakes
-                    if settlement.entries.get(stake.seat)
-                ],
-            )
-            for settlement in record.settlements
-        ],
+        "settlements": [_entries(settlement, record) for settlement in record.settlements],
         "own_ids": actor.player_ids,
         "earlier": _neighbour(actor.within(source), record, later=False),
         "later": _neighbour(actor.within(source), record, later=True),
     }
     return render(request, "rounds/replay.html", context)
+
+
+def _points_on(seat: int, bettors: list[ReplayedBettor]) -> int:
+    return sum(bet.bet or 0 for replayed in bettors for bet in replayed.bettor.bets if bet.seat == seat)
+
+
+def _page_of_bettors(told: Replay, query: QueryDict) -> "paginator.Page[ReplayedBettor]":
+    """The bettors whose id or nickname holds `?bettor=`, with those who have a finding first."""
+    wanted = query.get("bettor", "").strip().casefold()
+    found = [
+        replayed
+        for replayed in told.centre.bettors
+        if wanted in replayed.bettor.player.casefold() or wanted in replayed.bettor.display_name.casefold()
+    ]
+    found.sort(key=lambda replayed: not replayed.bettor.has_finding)
+    return paginator.Paginator(found, settings.PAGE_SIZE).get_page(query.get("page"))
+
+
+def _entries(settlement: SettlementRecord, record: RoundRecord) -> dict[str, Any]:
+    moved = [stake for stake in record.stakes if settlement.entries.get(stake.seat)]
+    return {
+        "settlement": settlement,
+        "entries": [(name_of(stake, record), settlement.entries[stake.seat]) for stake in moved[:MOST_LINES]],
+        "more": len(moved[MOST_LINES:]),
+        "house": known_house(settlement, record),
+    }
 
 
 def _neighbour(actor: Actor, record: RoundRecord, *, later: bool) -> int | None:

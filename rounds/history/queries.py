@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
-from typing import NamedTuple, Self
+from itertools import accumulate
+from typing import Any, NamedTuple, Self
 
-from django.db.models import F, OuterRef, Subquery, Value
+from django.db.models import Count, F, OuterRef, Subquery, Value
 from django.db.models.functions import Coalesce
 from django.http import Http404
 
@@ -17,10 +18,12 @@ from rounds.history.filters import RoundFilter, instant
 from rounds.history.search import Matches, as_recorded, matches
 from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import LARGEST_ID
-from rounds.models import RoundState
+from rounds.models import Hand, RoundState
 from rules import RulesError
 from rules.engine.messages import Message, quote
 from rules.paging import Page, paginate
+
+MOST_SEATS_ON_A_PAGE = 20_000
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
@@ -56,7 +59,7 @@ class Cursor(NamedTuple):
 
 def get_round(actor: Actor, round_id: int) -> RoundRecord:
     """A round that may not be seen is a 404, exactly like one that does not exist."""
-    found = _visible(actor, [round_id] if round_id <= LARGEST_ID else [])
+    found = visible_rounds(actor, [round_id] if round_id <= LARGEST_ID else [])
     if not found:
         raise Http404
     return found[0]
@@ -74,7 +77,7 @@ def round_by_ref(actor: Actor, ref: str) -> int:
     states = RoundState.objects.filter(ref=read_text(ref), source__in=actor.sources())
     holders = states.values_list("round_id", "vacated")
     ids = [pk for pk, _vacated in sorted(holders, key=lambda holder: (holder[1] > 0, -holder[0]))]
-    seen = _visible(actor, ids)
+    seen = visible_rounds(actor, ids)
     if not seen:
         raise Http404
     if any(record.source_id != seen[0].source_id for record in seen):
@@ -89,7 +92,22 @@ def page_of_rounds(
     places = paginate(
         lambda count: find_rounds(actor, wanted, after=after, limit=count, oldest_first=oldest_first), limit
     )
-    return Page(_visible(actor, [place.round_id for place in places.rows]), places.next)
+    places = as_many_as_fit(places)
+    return Page(visible_rounds(actor, [place.round_id for place in places.rows]), places.next)
+
+
+def as_many_as_fit(page: Page[Any]) -> Page[Any]:
+    """End a page early, where thousands of bettors in each of its rounds would fill the memory.
+
+    Each row has a `round_id`, and is its own cursor.
+    """
+    ids = [row.round_id for row in page.rows]
+    seats = dict(
+        Hand.objects.filter(round__in=ids, round__shared=True).values_list("round_id").annotate(Count("seat"))
+    )
+    totals = accumulate(seats.get(round_id, 0) for round_id in ids)
+    count = max(1, sum(total <= MOST_SEATS_ON_A_PAGE for total in totals))
+    return page if count >= len(ids) else Page(page.rows[:count], page.rows[count - 1])
 
 
 def all_rounds(actor: Actor, wanted: RoundFilter) -> Iterator[RoundRecord]:
@@ -157,5 +175,5 @@ def _first(found: Matches, period: _Period, limit: int, oldest_first: bool) -> I
     return map(Cursor._make, (places.distinct() if len(found.owners) > 1 else places)[:limit])
 
 
-def _visible(actor: Actor, ids: list[int]) -> list[RoundRecord]:
+def visible_rounds(actor: Actor, ids: list[int]) -> list[RoundRecord]:
     return [seen for record in load_rounds(ids) if (seen := actor.view_of(record))]

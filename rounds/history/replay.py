@@ -1,18 +1,21 @@
 """Tells a round as a series of steps, which the replay page and the API share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
-from django.utils.translation import pgettext
+from django.utils.translation import ngettext, pgettext
 
-from rounds.core.record import HandRecord, RoundRecord
+from rounds.core.record import BettorRecord, HandRecord, RoundRecord
 from rounds.core.stake import Stake
 from rounds.web.wording import due_in_words, name_of
-from rules import SeatResult
+from rules import RuleSet, SeatResult
 from rules.engine.messages import join_sentences
+from rules.engine.shared import Payoff, SharedSettlement
 from rules.templatetags.points import points
-from rules.wording import explain_amount, explain_duel, explain_hand, type_name
+from rules.wording import explain_amount, explain_bet, explain_duel, explain_hand, explain_payoff, type_name
+
+MOST_BETTORS_NAMED = 5
 
 
 class Step(NamedTuple):
@@ -25,9 +28,25 @@ class Step(NamedTuple):
     seat: int | None = None
 
 
+class ReplayedBettor(NamedTuple):
+    """The sentences are made when they are asked for, because a page shows few of a round's bettors."""
+
+    bettor: BettorRecord
+    payoff: Payoff
+    hands: Sequence[SeatResult]
+    rules: RuleSet
+
+    @property
+    def bets(self) -> list[str]:
+        return [explain_bet(bet, self.hands, self.rules) for bet in self.bettor.bets]
+
+    @property
+    def how_paid(self) -> str:
+        return join_sentences([explain_payoff(self.payoff, self.rules), *_unexplained_tax(self.bettor)])
+
+
 class ReplayedHand(NamedTuple):
     hand: HandRecord
-    name: str
     result: SeatResult
     # The banker, or the best hand: the one that meets all the others.
     is_centre: bool
@@ -35,11 +54,18 @@ class ReplayedHand(NamedTuple):
     turned_at: int
     # The step that compares it with the centre; 0 for the centre itself.
     compared_at: int
+    name: str = ""
+    # For the banker of a shared round, those who bet against it.
+    bettors: Sequence[ReplayedBettor] = ()
 
 
 class Replay(NamedTuple):
     steps: list[Step]
     hands: list[ReplayedHand]
+
+    @property
+    def centre(self) -> ReplayedHand:
+        return next(replayed for replayed in self.hands if replayed.is_centre)
 
     def story_of(self, replayed: ReplayedHand) -> list[str]:
         """The sentences about one hand: what it is, how it compared, and what it was paid."""
@@ -47,12 +73,16 @@ class Replay(NamedTuple):
         return [*(self.steps[number - 1].text for number in numbers if number), replayed.how_paid]
 
     def story_of_seat(self, seat: int) -> list[str]:
+        """As `story_of`, for a hand or a bettor."""
+        for replayed in self.centre.bettors:
+            if replayed.bettor.seat == seat:
+                return [*replayed.bets, replayed.how_paid]
         return self.story_of(next(replayed for replayed in self.hands if replayed.hand.seat == seat))
 
 
 def replay_of(record: RoundRecord) -> Replay:
     rules = record.rules.rule_set
-    settlement = record.explained()
+    settlement = record.explained_bets() if record.shared else record.explained()
     results = {hand.seat: result for hand, result in zip(record.hands, settlement.hands, strict=True)}
     centre = record.hands[settlement.centre]
     names = {hand.seat: name_of(hand, record) for hand in record.hands}
@@ -79,28 +109,46 @@ def replay_of(record: RoundRecord) -> Replay:
             compared[hand.seat] = add("compare", title, reason, hand.seat)
     add("payout", pgettext("replay step", "Payout"), _payout(record))
 
+    bettors = []
+    if isinstance(settlement, SharedSettlement):
+        how_paid = {hand.seat: _shared_amount(hand, record, settlement) for hand in record.hands}
+        bettors = [
+            ReplayedBettor(bettor, payoff, settlement.hands, rules)
+            for bettor, payoff in zip(record.bettors, settlement.bettors, strict=True)
+        ]
+    else:
+        how_paid = {
+            hand.seat: explain_amount(results[hand.seat], bet=hand.bet, bid=record.bid, rules=rules)
+            for hand in record.hands
+        }
     hands = [
         ReplayedHand(
-            hand,
-            names[hand.seat],
-            results[hand.seat],
-            hand is centre,
-            join_sentences(
-                [
-                    explain_amount(results[hand.seat], bet=hand.bet, bid=record.bid, rules=rules),
-                    *_unexplained_tax(hand),
-                ]
-            ),
-            turned[hand.seat],
-            compared.get(hand.seat, 0),
+            hand=hand,
+            result=results[hand.seat],
+            is_centre=hand is centre,
+            how_paid=join_sentences([how_paid[hand.seat], *_unexplained_tax(hand)]),
+            turned_at=turned[hand.seat],
+            compared_at=compared.get(hand.seat, 0),
+            name=names[hand.seat],
+            bettors=bettors if hand is centre else (),
         )
         for hand in record.hands
     ]
     return Replay(steps, hands)
 
 
+def _shared_amount(hand: HandRecord, record: RoundRecord, settlement: SharedSettlement) -> str:
+    if not hand.banker:
+        return _("%(total)s points are bet on it.") % {"total": points(hand.stake)}
+    if record.bettors_hidden:
+        return _("The banker takes the other side of every bet.")
+    return explain_payoff(settlement.banker, record.rules.rule_set)
+
+
 def _bets(record: RoundRecord, centre: HandRecord) -> str:
     staked = sum(hand.stake for hand in record.hands)
+    if record.shared:
+        return _shared_bets(record, centre, staked)
     if record.partial:
         return _partly_known_bets(record, centre, staked)
     if not staked:
@@ -114,6 +162,16 @@ def _bets(record: RoundRecord, centre: HandRecord) -> str:
         "bid": record.bid,
         "total": points(staked),
     }
+
+
+def _shared_bets(record: RoundRecord, banker: HandRecord, staked: int) -> str:
+    count = record.bettor_count
+    bank = _("The house holds the bank.") if record.house_banks else _("%(banker)s holds the bank.")
+    bets = ngettext(
+        "%(count)s bettor bets %(total)s points.", "%(count)s bettors bet %(total)s points in all.", count
+    )
+    values = {"banker": banker.name, "count": f"{count:,}", "total": points(staked)}
+    return join_sentences([bank % values, bets % values])
 
 
 def _partly_known_bets(record: RoundRecord, centre: HandRecord, staked: int) -> str:
@@ -139,22 +197,27 @@ def what_is_missing(record: RoundRecord) -> list[str]:
     """What the log of a partial round leaves out, in a few words each."""
     if not record.partial:
         return []
-    hands = record.hands
+    # A shared round that is partial may always lack whole bettors, and its boxes never have players.
+    hands = [] if record.shared else record.hands
     gaps = {
         _("%(missing)s of the %(dealt)s hands")
         % {"missing": record.hands_missing, "dealt": record.hands_dealt}: record.hands_missing,
         _("who held some hands"): any(not hand.player for hand in hands),
         _("some bets"): any(hand.bet is None and not hand.banker for hand in hands),
+        _("some bettors or their bets"): record.shared,
         _("the bid"): record.bid is None,
     }
     return [words for words, is_missing in gaps.items() if is_missing]
 
 
 def _payout(record: RoundRecord) -> str:
+    named = [hand for hand in record.hands if hand.banker or not record.shared]
+    bettors = record.bettors if len(record.bettors) <= MOST_BETTORS_NAMED else ()
     values = {
-        "dues": _(", ").join(f"{name_of(hand, record)} {due_in_words(hand)}" for hand in record.hands),
+        "dues": _(", ").join(f"{name_of(hand, record)} {due_in_words(hand)}" for hand in (*named, *bettors)),
         "commission": points(record.commission),
     }
-    if record.commission:
+    # Where not everyone is named, the commission would seem to come from those who are.
+    if record.commission and len(bettors) == record.bettor_count:
         return _("By the rules: %(dues)s, after %(commission)s in commission.") % values
     return _("By the rules: %(dues)s.") % values

@@ -5,13 +5,21 @@ from typing import Annotated, Any, TypedDict
 
 from rest_framework import serializers
 
-from rounds.core.record import HandRecord, RoundRecord, SettlementKind, SettlementRecord, Status
-from rounds.core.stake import Stake
+from rounds.core.record import (
+    BettorRecord,
+    HandRecord,
+    RoundRecord,
+    SeatRecord,
+    SettlementKind,
+    SettlementRecord,
+    Status,
+)
 from rounds.models import Source
 from rounds.web.warnings import warnings_field
-from rounds.web.wording import describe_finding, known_net
+from rounds.web.wording import describe_finding, known_house, known_net
 from rules import Outcome, format_amount
 from rules.api.schema import AmountIn, CardsIn, NameOrOptions, serializer_of
+from rules.api.shapes import TableBetSerializer
 from rules.documents import Amount, Time, values_of
 from rules.engine.errors import REFUSAL_CODES
 from rules.engine.hand_types import KEYS
@@ -25,7 +33,7 @@ class NewHandSerializer(Shape):
     player = serializers.CharField(
         max_length=100,
         required=False,
-        help_text="The game's stable id. Required, unless the round is partial.",
+        help_text="The game's stable id. A box has none, and a partial round may lack it.",
     )
     display_name = serializers.CharField(max_length=100, required=False, help_text="What table-mates see.")
     robot = serializers.BooleanField(required=False)
@@ -39,6 +47,16 @@ class NewHandSerializer(Shape):
     claimed_type = serializers.CharField(required=False, help_text="What the game called the hand.")
     paid = AmountIn(required=False, help_text="The net result that the game booked.")
     tax = AmountIn(required=False, help_text="The commission that the game says it took.")
+
+
+class NewBettorSerializer(Shape):
+    player = serializers.CharField(max_length=100, required=False, help_text="As for a hand.")
+    display_name = serializers.CharField(max_length=100, required=False)
+    robot = serializers.BooleanField(required=False)
+    bets = TableBetSerializer(many=True, required=False, help_text="Required, unless the round is partial.")
+    balance = AmountIn(required=False)
+    paid = AmountIn(required=False, help_text="The net result of all their bets.")
+    tax = AmountIn(required=False)
 
 
 class NewRoundSerializer(Shape):
@@ -56,6 +74,9 @@ class NewRoundSerializer(Shape):
     )
     rules_options = serializers.DictField(required=False, help_text="As a stored round has them.")
     hands = NewHandSerializer(many=True)
+    bettors = NewBettorSerializer(
+        many=True, required=False, help_text="For shared hands: up to 5,000 who back the boxes in `hands`."
+    )
 
 
 class BatchSerializer(Shape):
@@ -85,12 +106,22 @@ class ReplayStepSerializer(Shape):
     type = serializers.ChoiceField(KEYS, required=False, help_text="reveal")
     ten = serializers.ListField(child=serializers.CharField(), required=False, help_text="reveal")
     rest = serializers.ListField(child=serializers.CharField(), required=False, help_text="reveal")
+    stand_ins = serializers.DictField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="reveal: the card that each wild joker stood for.",
+    )
     outcome = serializers.ChoiceField(values_of(Outcome), required=False, help_text="compare")
     reason = serializers.CharField(required=False, help_text="compare: what decided it.")
     hands = serializers.ListField(
         child=serializers.DictField(),
         required=False,
         help_text="bets, deal, payout: each hand's `seat` and `player`, with its `bet`, `cards` or amounts.",
+    )
+    bettors = serializers.ListField(
+        child=serializers.DictField(),
+        required=False,
+        help_text="payout, in a shared round: each bettor that you may see, with their amounts.",
     )
 
 
@@ -123,6 +154,22 @@ class StoredHandDocument(AmountsDocument):
     type: Annotated[str, KEYS]
     outcome: Annotated[str | None, values_of(Outcome)]
     claimed_type: str | None
+    staked: Annotated[Amount | None, "For a box of a shared round, all the points on it."]
+
+
+class StoredBetDocument(TypedDict):
+    seat: Annotated[int, "The box's."]
+    bet: Amount | None
+    kind: str | None
+
+
+class StoredBettorDocument(AmountsDocument):
+    seat: Annotated[int, "A number after the hands' seats, by which findings and settlements name them."]
+    player: str | None
+    display_name: str | None
+    robot: bool | None
+    balance: Amount | None
+    bets: Annotated[list[StoredBetDocument] | None, "Null where a partial round does not give them."]
 
 
 class RoundFindingDocument(TypedDict):
@@ -146,7 +193,7 @@ class RoundSettlementDocument(TypedDict):
     reason: str
     owed: Annotated[bool, "Whether the game still has to apply it."]
     applied_at: Time | None
-    house: Amount
+    house: Annotated[Amount | None, "Null where some entries are unknown, or not yours to see."]
     entries: list[SettlementEntryDocument]
 
 
@@ -170,15 +217,21 @@ class StoredRoundDocument(ImportedDocument):
     rules_version: int
     rules_options: Annotated[dict[str, Any], "The differences from classic."]
     bid: Annotated[int | None, "Null where a partial round does not give it."]
-    partial: Annotated[bool, "A player, a bet, the bid or a hand is missing."]
+    partial: Annotated[bool, "A player, a bet, the bid or a hand is missing, or some bettors are left out."]
     hands_dealt: Annotated[int | None, "In a partial round, how many sat."]
     status: Annotated[str, values_of(Status)]
     unchecked: Annotated[bool, "No payout was reported, so none was checked."]
     commission: Annotated[Amount, "In a partial round, as much of it as is known."]
     hands: list[StoredHandDocument]
+    bettors: Annotated[
+        list[StoredBettorDocument] | None, "Null at a seated table. A player gets only their own."
+    ]
+    bettor_count: Annotated[int | None, "How many there are in all."]
     findings: list[RoundFindingDocument]
     settlements: list[RoundSettlementDocument]
     log_index: int
+    replaces: Annotated[int | None, "The id of the withdrawn round whose place this one took."]
+    replaced_by: int | None
     deal: RoundDealDocument | None
 
 
@@ -197,18 +250,22 @@ def round_document(record: RoundRecord, source: Source) -> StoredRoundDocument:
         "rules_version": record.rules.version,
         "rules_options": record.rules.rule_set.options,
         "bid": record.bid,
-        "partial": record.partial,
+        "partial": is_incomplete(record),
         "hands_dealt": record.hands_dealt if record.partial else None,
         "status": record.status.value,
         "unchecked": record.unchecked,
         "commission": format_amount(record.commission),
-        "hands": [_hand(hand) for hand in record.hands],
+        "hands": [_hand(hand, record) for hand in record.hands],
+        "bettors": [_bettor(bettor, record) for bettor in record.bettors] if record.shared else None,
+        "bettor_count": record.bettor_count if record.shared else None,
         "findings": [
             {"code": finding.code, "seat": finding.hand.seat, "detail": describe_finding(finding, record)}
             for finding in record.findings
         ],
         "settlements": [settlement_document(settlement, record, source) for settlement in record.settlements],
         "log_index": record.log_index,
+        "replaces": record.replaces,
+        "replaced_by": record.replaced_by,
         "import": record.import_id,
         "deal": None
         if dealt is None
@@ -220,7 +277,12 @@ def round_document(record: RoundRecord, source: Source) -> StoredRoundDocument:
     }
 
 
-def _hand(hand: HandRecord) -> StoredHandDocument:
+def is_incomplete(record: RoundRecord) -> bool:
+    """A bettor's view of a shared round counts as partial, so that it imports without a false finding."""
+    return record.partial or record.bettors_hidden > 0
+
+
+def _hand(hand: HandRecord, record: RoundRecord) -> StoredHandDocument:
     return {
         "seat": hand.seat,
         "player": hand.player or None,
@@ -228,16 +290,35 @@ def _hand(hand: HandRecord) -> StoredHandDocument:
         "robot": hand.robot,
         "banker": hand.banker,
         "cards": str(hand.cards),
-        "bet": optional_amount(hand.bet),
+        "bet": None if record.shared else optional_amount(hand.bet),
+        "staked": format_amount(hand.stake) if record.shared and not hand.banker else None,
         "balance": optional_amount(hand.balance),
         "type": hand.type.key,
         "outcome": hand.outcome or None,
         "claimed_type": hand.claimed_type or None,
-        **amounts_document(hand),
+        **amounts_document(hand, record),
     }
 
 
-def amounts_document(stake: Stake) -> AmountsDocument:
+def _bettor(bettor: BettorRecord, record: RoundRecord) -> StoredBettorDocument:
+    return {
+        "seat": bettor.seat,
+        "player": bettor.player or None,
+        "display_name": bettor.display_name or None,
+        "robot": bettor.robot,
+        "balance": optional_amount(bettor.balance),
+        "bets": bets_document(bettor) or None,
+        **amounts_document(bettor, record),
+    }
+
+
+def bets_document(bettor: BettorRecord) -> list[StoredBetDocument]:
+    return [
+        {"seat": bet.seat, "bet": optional_amount(bet.bet), "kind": bet.kind or None} for bet in bettor.bets
+    ]
+
+
+def amounts_document(stake: SeatRecord, record: RoundRecord) -> AmountsDocument:
     due_range: DueRangeDocument | None = None
     if stake.due is None:
         low, high = stake.due_range
@@ -247,8 +328,13 @@ def amounts_document(stake: Stake) -> AmountsDocument:
         "due_range": due_range,
         "paid": optional_amount(stake.paid),
         "tax": optional_amount(stake.tax),
-        "net": optional_amount(known_net(stake)),
+        "net": optional_amount(known_net(stake) if has_stake(stake, record) else None),
     }
+
+
+def has_stake(seat: SeatRecord, record: RoundRecord) -> bool:
+    """False for a box and for the house's hand, which have no entries in any settlement."""
+    return not record.shared or bool(seat.player) or isinstance(seat, BettorRecord)
 
 
 def settlement_document(
@@ -263,7 +349,7 @@ def settlement_document(
         "reason": settlement.reason,
         "owed": settlement.owed,
         "applied_at": local_iso(settlement.applied_at, source) if settlement.applied_at else None,
-        "house": format_amount(settlement.house),
+        "house": optional_amount(known_house(settlement, record)),
         "entries": [
             {
                 "seat": stake.seat,

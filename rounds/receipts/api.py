@@ -4,12 +4,21 @@ from typing import Any
 
 from django import forms
 from django.http import HttpResponse
-from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse, extend_schema
+from drf_spectacular.utils import (
+    OpenApiExample,
+    OpenApiParameter,
+    OpenApiResponse,
+    extend_schema,
+    extend_schema_field,
+)
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from rounds.actor import require
+from rounds.history.api import RefParameter
+from rounds.history.queries import as_many_as_fit, round_by_ref, visible_rounds
+from rounds.history.serializers import round_document
 from rounds.ledger.sql import LARGEST_ID
 from rounds.ledger.tree import consistency_proof, find_checkpoint, published_keys
 from rounds.models.guards import fact_models
@@ -71,19 +80,45 @@ class OneReceipt(RecordsView):
         return Response(ReceiptSerializer(receipt_for(self.actor, round_id, player)).data)
 
 
+class ReceiptByRefParameters(RefParameter, ReceiptParameters):
+    descriptions = RefParameter.descriptions | ReceiptParameters.descriptions
+
+
+class ReceiptByRef(RecordsView):
+    @extend_schema(
+        operation_id="get_receipt_by_ref",
+        tags=["rounds"],
+        parameters=[*parameters_of(ReceiptByRefParameters), SOURCE],
+        responses=ReceiptSerializer,
+    )
+    def get(self, request: Request) -> Response:
+        """The receipt of the round that holds this ref."""
+        given = self.read_parameters(ReceiptByRefParameters)
+        receipt = receipt_for(self.actor, round_by_ref(self.actor, given["ref"]), given["player"])
+        return Response(ReceiptSerializer(receipt).data)
+
+
 class FeedParameters(forms.Form):
     after = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
     hash = forms.RegexField(LEAF_PATTERN, required=False, strip=True)
-    descriptions = {"after": "The last index that you have.", "hash": "The hash of that entry."}
+    expand = forms.ChoiceField(required=False, choices=[("round", "round")])
+    descriptions = {
+        "after": "The last index that you have.",
+        "hash": "The hash of that entry.",
+        "expand": "With `round`, each result's `round` is the whole round as it stands now, not its id.",
+    }
+
+
+@extend_schema_field({"oneOf": [{"type": "integer"}, {"$ref": "#/components/schemas/StoredRound"}]})
+class RoundOrId(serializers.IntegerField):
+    pass
 
 
 class ChangeSerializer(serializers.Serializer[Any]):
     index = serializers.IntegerField(source="log_index")
     hash = serializers.CharField(help_text="The leaf hash, in hex.")
     kind = serializers.ChoiceField(sorted(model.entry_kind for model in fact_models()))
-    round = serializers.IntegerField(
-        source="round_id", allow_null=True, help_text="The round to fetch again."
-    )
+    round = RoundOrId(source="round_id", allow_null=True, help_text="The round to fetch again; see `expand`.")
     ref = serializers.CharField(allow_null=True, help_text="That round's ref.")
     id = serializers.IntegerField(
         source="fact_id", allow_null=True, help_text="Of the correction, dispute, deal or other fact."
@@ -124,9 +159,17 @@ class Changes(RecordsView):
         page = paginate(
             lambda count: changes_after(self.source, after=given["after"], seen=given["hash"], limit=count),
             read_limit(request),
-            lambda last: {"after": last.log_index, "hash": last.hash},
         )
-        return list_response(request, ChangeSerializer(page.rows, many=True).data, page.next)
+        if given["expand"]:
+            page = as_many_as_fit(page)
+        results = ChangeSerializer(page.rows, many=True).data
+        if given["expand"]:
+            records = visible_rounds(self.actor, list({item.round_id for item in page.rows if item.round_id}))
+            documents = {record.id: round_document(record, self.source) for record in records}
+            for result in results:
+                result["round"] = documents.get(result["round"])
+        following = page.next and {"after": page.next.log_index, "hash": page.next.hash}
+        return list_response(request, results, following)
 
 
 class TextView(PublicView):

@@ -9,6 +9,7 @@ urlpatterns = [
     path("rounds/<int:round_id>/receipt/", pages.download, name="receipt"),
     path("rounds/<int:round_id>/verify/", pages.verify_round, name="verify-round"),
     path("api/v1/rounds/<int:round_id>/receipt/", api.OneReceipt.as_view(), name="api-receipt"),
+    path("api/v1/rounds/by-ref/receipt/", api.ReceiptByRef.as_view(), name="api-receipt-by-ref"),
     path("api/v1/changes/", api.Changes.as_view(), name="api-changes"),
     path("api/v1/log/<str:source>/checkpoint", api.LatestCheckpoint.as_view(), name="api-checkpoint"),
     path("api/v1/log/<str:source>/key", api.CurrentKey.as_view(), name="api-key"),

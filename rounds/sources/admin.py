@@ -24,9 +24,11 @@ from django.utils.translation import gettext_lazy as _
 from rounds.actor import actor_for, is_superuser
 from rounds.core.profile import Profile
 from rounds.core.values import LONGEST_MESSAGE, read_text
-from rounds.models import Source
-from rounds.sources.services import add_source, change_source, read_source_name, set_approval_limit
+from rounds.ledger.limits import set_approval_limit
+from rounds.models import LimitChange, Source
+from rounds.sources.services import add_source, change_source, read_source_name
 from rounds.web.admin import StaffAdmin
+from rounds.web.wording import author, local_time
 from rules import RulesError, parse_amount
 from rules.engine.amounts import format_amount
 from rules.engine.differences import describe_differences
@@ -37,6 +39,8 @@ from rules.models import RuleVersion
 from rules.queries import find_written_version, house_rules, presets
 from rules.services import add_rules
 from rules.templatetags.points import points
+
+LIMIT_CHANGES_SHOWN = 10
 
 
 def rule_choices(current: str) -> list[tuple[str, str]]:
@@ -69,7 +73,7 @@ class SourceForm(forms.ModelForm[Source]):
         widget=forms.TextInput({"inputmode": "decimal"}),
         help_text=_(
             "In points. Once a round's corrections together would pass it, a second auditor must approve. "
-            "Leave it empty for no approvals."
+            "Leave it empty for no approvals. Every change is logged."
         ),
     )
     profile_text = forms.CharField(
@@ -138,11 +142,11 @@ class SourceAdmin(StaffAdmin):
             "timezone",
             "limit" if is_superuser(actor) else "limit_in_points",
             "profile_text" if actor.is_operator else "profile",
-            *(["verifier_key"] if obj else []),
+            *(["limit_changes", "verifier_key"] if obj else []),
         ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["limit_in_points", "verifier_key", *(["name"] if obj else [])]
+        return ["limit_in_points", "limit_changes", "verifier_key", *(["name"] if obj else [])]
 
     def save_model(self, request: HttpRequest, obj: Source, form: Any, change: bool) -> None:
         actor = actor_for(request)
@@ -156,7 +160,21 @@ class SourceAdmin(StaffAdmin):
 
     @admin.display(description=_("approval limit"))
     def limit_in_points(self, source: Source) -> str:
-        return str(_("No approvals")) if source.approval_limit is None else points(source.approval_limit)
+        return _limit_in_words(source.approval_limit)
+
+    @admin.display(description=_("latest changes of the limit"))
+    def limit_changes(self, source: Source) -> str:
+        changes = LimitChange.objects.filter(source=source).order_by("-log_index")[:LIMIT_CHANGES_SHOWN]
+        rows = [
+            (
+                local_time(change.at, source),
+                author(change.by),
+                _limit_in_words(change.old_limit),
+                _limit_in_words(change.new_limit),
+            )
+            for change in changes
+        ]
+        return format_html_join("", "{} · {}: {} → {}<br>", rows) or "–"
 
     @admin.display(description=_("log entries"))
     def entries(self, source: Source) -> str:
@@ -165,6 +183,10 @@ class SourceAdmin(StaffAdmin):
     @admin.display(description=_("verifier key"))
     def verifier_key(self, source: Source) -> str:
         return source.checkpoint.verifier_key
+
+
+def _limit_in_words(limit: int | None) -> str:
+    return str(_("No approvals")) if limit is None else points(limit)
 
 
 def _as_toml(profile: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib.auth.models import Group
 from django.db import IntegrityError, transaction
 
-from rounds.actor import Actor, is_superuser, require
+from rounds.actor import Actor, require
 from rounds.core.profile import Profile
 from rounds.core.times import read_zone
 from rounds.core.values import read_text
@@ -93,10 +93,3 @@ def ensure_defaults() -> None:
         Group.objects.get_or_create(name=name)
     if not Source.objects.filter(name=DEFAULT_SOURCE).exists():
         add_source(name=DEFAULT_SOURCE, actor=Actor.of_command("migrate"))
-
-
-def set_approval_limit(*, source: Source, limit: int | None, actor: Actor) -> None:
-    """Set the limit, in hundredths or None for no approvals. The lock lets a correction see one limit."""
-    require(is_superuser(actor))
-    with open_log(source, actor.by):
-        Source.objects.filter(pk=source.pk).update(approval_limit=limit)

@@ -6,9 +6,11 @@ from django import template
 
 from rounds.actor import Actor
 from rounds.cases.pages import panel_context
-from rounds.core.record import RoundRecord
+from rounds.core.record import BettorRecord, RoundRecord
 from rounds.proofs.rejudge import deal_fault
 from rounds.web import wording
+
+MOST_BETTORS_IN_A_ROW = 5
 
 register = template.Library()
 for tag in (wording.status_badge, wording.stage_badge, wording.local_time):
@@ -22,6 +24,18 @@ for text_filter in (
     wording.net_of,
 ):
     register.filter(text_filter)
+
+
+@register.simple_tag
+def bettors_in_question(record: RoundRecord, actor: Actor, sought: str) -> list[BettorRecord]:
+    """The bettors that a row of the history shows: the viewer, and whoever was searched for."""
+    own, sought = actor.player_ids, sought.casefold()
+    return [
+        bettor
+        for bettor in record.bettors
+        if bettor.player_id in own
+        or (sought and sought in (bettor.player.casefold(), bettor.display_name.casefold()))
+    ][:MOST_BETTORS_IN_A_ROW]
 
 
 @register.filter

@@ -13,6 +13,9 @@ def test_the_demo_shows_everything(client, rf, db):
     assert {dispute.stage for dispute in Dispute.objects.all()} == set(Stage)
     assert set(RoundState.objects.values_list("status", flat=True)) == set(Status)
     assert Refusal.objects.filter(code="duplicate_card").exists()
+    assert {"wild_jokers", "hundred_players", "bull_bull"} < set(
+        Round.objects.values_list("rules__name", flat=True)
+    )
     assert Round.objects.exclude(deal=None).exists()
 
     old, password = reset_passwords(), reset_passwords()

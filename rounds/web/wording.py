@@ -6,7 +6,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
-from rounds.core.record import Finding, RoundRecord, Status
+from rounds.core.record import Finding, HandRecord, RoundRecord, SettlementRecord, Status
 from rounds.core.stake import Stake
 from rounds.models import Source
 from rounds.models.corrections import KIND_LABELS
@@ -26,7 +26,11 @@ TONES = {
 
 def name_of(stake: Stake, record: RoundRecord | None = None) -> str:
     """What to call someone in a round. A hand that has no player goes by its place."""
-    return stake.name or _("Seat %(seat)s") % {"seat": stake.seat}
+    if stake.name:
+        return stake.name
+    if record and record.shared and stake.banker:
+        return _("House")
+    return _("Seat %(seat)s") % {"seat": stake.seat}
 
 
 def due_in_words(stake: Stake) -> str:
@@ -47,6 +51,13 @@ def known_net(stake: Stake) -> int | None:
     return None if stake.result_unknown and not stake.net else stake.net
 
 
+def known_house(settlement: SettlementRecord, record: RoundRecord) -> int | None:
+    """What the house gains by a settlement. None where some of the entries are unknown or hidden."""
+    if record.bettors_hidden or (settlement.id is None and record.has_unknown_result):
+        return None
+    return settlement.house
+
+
 def _unknown(words: str) -> SafeString:
     return format_html('<span class="unknown">{}</span>', words)
 
@@ -54,7 +65,7 @@ def _unknown(words: str) -> SafeString:
 def describe_finding(finding: Finding, record: RoundRecord | None = None) -> str:
     hand = finding.hand
     values = {"player": name_of(hand, record), "paid": signed_points(hand.original)}
-    if finding.code == "wrong_type":
+    if finding.code == "wrong_type" and isinstance(hand, HandRecord):
         values |= {"claimed": claim_name(hand.claimed_type), "type": type_name(hand.type)}
         return _("The game called %(player)s's hand “%(claimed)s”, but the rules say %(type)s.") % values
     if finding.code == WRONG_TAX:

@@ -10,7 +10,7 @@ from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds
 from rounds.sources.services import add_source
 from rounds.tests.imports.tables import counts, imported, run, write
-from rounds.tests.support import OPERATOR, a_mispaid_round, a_partial_round, a_round, record
+from rounds.tests.support import OPERATOR, a_mispaid_round, a_partial_round, a_round, a_shared_round, record
 
 pytestmark = pytest.mark.django_db
 EXTENSIONS = ["csv", "jsonl", "xlsx"]
@@ -57,6 +57,7 @@ def facts(source):
             each.hands_dealt,
             each.status,
             [(*astuple(hand)[:10], hand.tax) for hand in each.hands],
+            [(*astuple(bettor)[:8], bettor.tax) for bettor in each.bettors],
         )
         for each in all_rounds(OPERATOR.within(source), RoundFilter())
     ]
@@ -112,6 +113,11 @@ def test_the_newer_kinds_of_round_import_again(api, source, tmp_path, extension,
         a_partial_round("no bid", bid=None, hands_dealt=5),
         a_round("taxed", alice={"paid": 9, "tax": 1}, bob={"tax": 0}),
         a_round("commission", rules={"commission_percent": 10}, alice={"paid": 9}),
+        a_round("joker", rules="wild_jokers", bob={"cards": "7S 7H SJ BJ 2C"}),
+        a_shared_round("house"),
+        a_shared_round("nobody bet", bettors=[]),
+        a_shared_round("unknown bets", banker={"player": "alice"}, bob={"bets": None}, partial=True),
+        a_shared_round("kinds", rules="bull_bull", bob={"bets": [{"seat": 3, "bet": 1, "kind": "equal"}]}),
     ]
     for data in rounds:
         record(source, data)
@@ -121,6 +127,16 @@ def test_the_newer_kinds_of_round_import_again(api, source, tmp_path, extension,
     assert (summary["problems"], summary["warnings"]) == ([], [])
     assert facts(other) == facts(source)
     assert counts(imported(path)) == {"known": len(rounds)}
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+def test_a_bettors_own_export_imports_without_a_false_finding(client_of, source, tmp_path, extension):
+    record(source, a_shared_round(banker={"player": "alice", "paid": 12}))
+    other, path = add_source(name="other", actor=OPERATOR), tmp_path / f"rounds.{extension}"
+    path.write_bytes(download(client_of("b", players=["bob"]), extension))
+    imported(path, "--source", "other")
+    [copy] = all_rounds(OPERATOR.within(other), RoundFilter())
+    assert ([bettor.player for bettor in copy.bettors], copy.status) == (["bob"], "partly_checked")
 
 
 def table(content):
