@@ -9,12 +9,17 @@ import subprocess
 import sys
 import threading
 import time
+from datetime import timedelta
 from typing import NoReturn
 
 from django.core.management import call_command
+from django.utils.timezone import now
+from django_tasks_db.models import DBTaskResult
 
 from niuniu_site.data_folder import CHECKOUT
-from rounds.imports.tasks import enqueue_unfinished, queue_name
+from rounds.exports import workbooks
+from rounds.imports import tasks as imports
+from rules.tasks import ODDS_QUEUE
 
 POLL_SECONDS = 0.5
 # While the database is away, each worker fails at once. They are then started no oftener than this.
@@ -52,9 +57,13 @@ class WorkerKeeper:
 def run_one_job() -> None:
     """The worker's own process. It waits for a job, and runs it."""
     threading.Thread(target=_end_with_keeper, daemon=True).start()
-    enqueue_unfinished()
+    # The first empties this machine's queue, so the order matters.
+    imports.enqueue_unfinished()
+    workbooks.enqueue_unfinished()
+    # Nothing reads these results, and a count that was killed is asked for again by whoever needs it.
+    DBTaskResult.objects.filter(queue_name=ODDS_QUEUE, started_at__lt=now() - timedelta(hours=1)).delete()
     options = {"interval": POLL_SECONDS, "max_tasks": 1, "startup_delay": False, "reload": False}
-    call_command("db_worker", queue_name=queue_name(), verbosity=0, **options)
+    call_command("db_worker", queue_name=f"{imports.queue_name()},{ODDS_QUEUE}", verbosity=0, **options)
 
 
 def _end_with_keeper() -> None:
