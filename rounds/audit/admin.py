@@ -1,12 +1,30 @@
-"""The admin's list of audits."""
+"""The admin's list of audits, and the button that starts one."""
 
-from django.contrib import admin
+from typing import Any
+
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
+from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
+from rounds.actor import actor_for
+from rounds.audit.queries import audit_coverage
+from rounds.audit.tasks import request_audit
 from rounds.models import AuditRun
 from rounds.web.admin import StaffAdmin
 from rules.engine.messages import Message
+
+
+def _start_audit(request: HttpRequest, source_id: int) -> HttpResponse:
+    actor = actor_for(request)
+    source = get_object_or_404(actor.sources(), pk=source_id)
+    request_audit(source=source, actor=actor)
+    notice = _("The audit of %(source)s has been started. Reload this page to see its result.")
+    messages.info(request, notice % {"source": source})
+    return redirect("admin:rounds_auditrun_changelist")
 
 
 @admin.register(AuditRun)
@@ -16,6 +34,13 @@ class AuditRunAdmin(StaffAdmin):
     list_select_related = ["source"]
     fields = ["at", "source", "passed", "rounds", "entries", "kept_checkpoints", "found"]
     change_list_template = "admin/audits/list.html"
+
+    def get_urls(self) -> list[URLPattern]:
+        start = self.admin_site.admin_view(require_POST(_start_audit))
+        return [path("start/<int:source_id>/", start, name="start_audit"), *super().get_urls()]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"audits": audit_coverage(actor_for(request))})
 
     @admin.display(boolean=True, description=_("passed"))
     def passed(self, run: AuditRun) -> bool:

@@ -14,8 +14,8 @@ from rounds.proofs.checkpoints import VerifierKey
 from rounds.proofs.errors import ProofError
 from rounds.proofs.receipts import LARGEST_RECEIPT, read_receipt, what_is_not_proven, what_was_checked
 from rounds.receipts.queries import Checked, check_receipt, receipt_for
+from rounds.receipts.wording import bets_of, findings_in
 from rounds.web.pages import signed_in
-from rounds.web.wording import describe_finding
 
 TEMPLATE = "rounds/proofs/verify.html"
 PLAIN = {"spellcheck": "false", "autocapitalize": "off", "autocomplete": "off"}
@@ -73,10 +73,9 @@ def verify(request: HttpRequest) -> HttpResponse:
                 check_receipt(read_receipt(form.cleaned_data["receipt"]), form.cleaned_data["key"])
             )
         except ProofError as error:
+            context["fault"] = error
             if error.attr:
                 form.add_error(error.attr, str(error))
-            else:
-                context["fault"] = error
     return render(request, TEMPLATE, context)
 
 
@@ -98,7 +97,8 @@ def _verdict(checked: Checked) -> dict[str, Any]:
         "checked": checked,
         "record": verified.record,
         "key": str(verified.key),
-        "findings": [describe_finding(finding) for finding in verified.record.findings],
+        "findings": findings_in(verified.record),
+        "bettors": [(bettor, bets_of(bettor)) for bettor in verified.record.bettors],
         "checks": what_was_checked(verified),
         "limits": what_is_not_proven(verified),
     }

@@ -103,7 +103,8 @@ def check_receipt(receipt: Receipt, key: VerifierKey | None) -> Checked:
     chosen = key or (_our_key_for(ours, note) if ours else None)
     if chosen is None:
         message = Message(
-            "This receipt is not from a log on this site. Give the verifier key of its own site."
+            "This receipt is not from a log on this site, or it has been changed. "
+            "If it is from another site, give that site's verifier key."
         )
         raise ProofError("bad_key", message, "key")
     verified = verify_receipt(receipt, chosen)

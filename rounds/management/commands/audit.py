@@ -5,25 +5,28 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 from django.utils.translation import gettext as _
 
 from rounds.audit.result import AuditResult
 from rounds.audit.services import audit_source, save_result
 from rounds.management.progress import log_progress
-from rounds.models import Source
+from rounds.models import Checkpoint, Source
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.proofs.checkpoints import read_checkpoint
 from rounds.proofs.errors import ProofError
 from rounds.sources.queries import find_source
 from rules.engine.messages import listing, printable, quote
-from rules.management.base import FOUND_PROBLEMS, ProductCommand
+from rules.management.base import FOUND_PROBLEMS, ProductCommand, prepare_database
 
 LONGEST_CHECKPOINT = 64_000
 
 
 class Command(ProductCommand):
     help = "Judge every round again, and check all that is stored against the signed log."
+
+    # Other commands set up an empty database. Here that would pass a backup that has lost its records.
+    needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         which = parser.add_mutually_exclusive_group()
@@ -40,6 +43,14 @@ class Command(ProductCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON document")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if not _has_tables():
+            self.stop(
+                _(
+                    "There is no database here to audit. If this is a backup, it was cut short. "
+                    "Otherwise, check NIUNIU_DATA and DATABASE_URL."
+                )
+            )
+        prepare_database()
         notes = [self._read_note(path) for path in options["checkpoint"]]
         plan = _plan(options["source"], options["all"], notes)
         reports = [self._audit(source, kept) for source, kept in plan.items()]
@@ -90,6 +101,14 @@ class Command(ProductCommand):
             self.stdout.write(
                 _("A rollback shows only against a checkpoint that you kept: see --checkpoint.")
             )
+
+
+def _has_tables() -> bool:
+    # Connecting to SQLite would create the file.
+    is_unopened_file = connection.vendor == "sqlite" and connection.connection is None
+    if is_unopened_file and not Path(connection.settings_dict["NAME"]).exists():
+        return False
+    return Checkpoint._meta.db_table in connection.introspection.table_names()
 
 
 def _plan(name: str | None, everything: bool, notes: list[str]) -> dict[Source, list[str]]:

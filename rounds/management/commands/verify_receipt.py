@@ -7,6 +7,8 @@ from typing import Any
 from django.core.management import CommandError
 from django.utils.translation import gettext as _
 
+from rounds.core.record import BettorRecord, RoundRecord, SeatRecord
+from rounds.core.reported import format_known
 from rounds.proofs.checkpoints import VerifierKey
 from rounds.proofs.errors import ProofError
 from rounds.proofs.receipts import (
@@ -17,9 +19,10 @@ from rounds.proofs.receipts import (
     what_is_not_proven,
     what_was_checked,
 )
-from rounds.web.wording import describe_finding
+from rounds.receipts.wording import bets_of, findings_in
+from rounds.web.wording import due_in_words, known_net, name_of
 from rules import format_amount
-from rules.engine.messages import printable, quote
+from rules.engine.messages import listing, printable, quote
 from rules.management.base import FOUND_PROBLEMS, ProductCommand
 from rules.wording import type_name
 
@@ -47,28 +50,43 @@ class Command(ProductCommand):
             else:
                 self.stdout.write(str(error))
             raise CommandError(_("The receipt does not hold."), returncode=FOUND_PROBLEMS) from None
-        document = _document(verified)
         if options["json"]:
-            self.print_json(document)
+            self.print_json(_document(verified))
         else:
-            self._print(document)
+            self._print(verified)
 
-    def _print(self, document: dict[str, Any]) -> None:
-        self.stdout.write(_("The receipt of round %(ref)s holds.") % {"ref": quote(document["ref"])})
-        hands = [
-            _("%(name)s: %(cards)s, %(type)s; due %(due)s, net %(net)s")
-            % (hand | {"name": quote(hand["name"]), "type": type_name(hand["type"])})
-            for hand in document["hands"]
-        ]
+    def _print(self, verified: Verified) -> None:
+        record = verified.record
+        self.stdout.write(_("The receipt of round %(ref)s holds.") % {"ref": quote(record.ref)})
         sections = {
-            _("Hands"): hands,
-            _("Findings"): document["findings"],
-            _("What was checked"): document["checked"],
-            _("What this does not prove"): document["not_proven"],
+            _("Hands"): [_line(hand, record) for hand in record.hands],
+            _("Bettors"): [_line(bettor, record) for bettor in record.bettors],
+            _("Findings"): findings_in(record),
+            _("What was checked"): list(map(str, what_was_checked(verified))),
+            _("What this does not prove"): list(map(str, what_is_not_proven(verified))),
         }
         for title, lines in sections.items():
             if lines:
                 self.stdout.write(f"\n{title}\n" + "".join(f"  - {printable(line)}\n" for line in lines))
+
+
+def _line(seat: SeatRecord, record: RoundRecord) -> str:
+    net = known_net(seat)
+    values = {
+        "name": quote(name_of(seat, record)),
+        "due": due_in_words(seat) if seat.due is None else format_amount(seat.due),
+        "net": _("unknown") if net is None else format_amount(net),
+    }
+    if isinstance(seat, BettorRecord):
+        return _("%(name)s: %(bets)s; due %(due)s, net %(net)s") % (values | {"bets": listing(bets_of(seat))})
+    values |= {"cards": str(seat.cards), "type": type_name(seat.type), "bet": format_amount(seat.stake)}
+    if record.shared and not seat.banker:
+        return _("%(name)s: %(cards)s, %(type)s; all bets %(bet)s") % values
+    return _("%(name)s: %(cards)s, %(type)s; due %(due)s, net %(net)s") % values
+
+
+def _amounts(seat: SeatRecord) -> dict[str, Any]:
+    return {"due": format_known(seat.due), "net": format_known(known_net(seat))}
 
 
 def _document(verified: Verified) -> dict[str, Any]:
@@ -86,12 +104,20 @@ def _document(verified: Verified) -> dict[str, Any]:
                 "name": hand.name,
                 "cards": str(hand.cards),
                 "type": hand.type.key,
-                "due": format_amount(hand.due),
-                "net": format_amount(hand.net),
+                **_amounts(hand),
             }
             for hand in record.hands
         ],
-        "findings": [describe_finding(finding) for finding in record.findings],
+        "bettors": [
+            {
+                "seat": bettor.seat,
+                "name": bettor.name,
+                "bets": [bet._asdict() | {"bet": format_known(bet.bet)} for bet in bettor.bets],
+                **_amounts(bettor),
+            }
+            for bettor in record.bettors
+        ],
+        "findings": findings_in(record),
         "corrections": [correction.kind.value for correction in record.corrections],
         "checked": [str(sentence) for sentence in what_was_checked(verified)],
         "not_proven": [str(sentence) for sentence in what_is_not_proven(verified)],

@@ -41,7 +41,7 @@ def keep(tmp_path):
 def test_findings_and_refusals_are_not_problems(every_kind, monkeypatch):
     monkeypatch.setattr("rounds.audit.walk.ENTRIES_AT_ONCE", 3)
     code, out = run("audit", "--json")
-    assert (code, json.loads(out)["rounds"], json.loads(out)["problems"]) == (0, 4, [])
+    assert (code, json.loads(out)["rounds"], json.loads(out)["problems"]) == (0, 7, [])
 
 
 def rewrite(five):

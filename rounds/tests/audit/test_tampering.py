@@ -74,7 +74,7 @@ def plausible(field, value):
             field.name, """'{"ties": "push"}'"""
         )
     if isinstance(field, models.BinaryField):
-        data = bytes([value[0] ^ 1, *value[1:]]).hex()
+        data = bytes([value[0] ^ 1, *value[1:]]).hex() if value else "00"
         return f"x'{data}'" if connection.vendor == "sqlite" else f"'\\x{data}'"
     if field.is_relation:
         other = field.related_model._default_manager.exclude(pk=value).first()

@@ -5,16 +5,16 @@ import json
 
 import pytest
 from django.db import connection
+from django.db.models import Sum
 
-from rounds.audit.services import audit_source
 from rounds.core.totals import CARD_SUMS, TYPE_SUMS
 from rounds.ledger.load import load_rounds
 from rounds.ledger.record import Known
-from rounds.models import Checkpoint, Hand, Player, Round, TableTotal
+from rounds.models import Hand, Player, Round, TableTotal
 from rounds.models.guards import drop_guards, install_guards
-from rounds.proofs.checkpoints import VerifierKey
 from rounds.proofs.receipts import verify_receipt, what_is_not_proven
 from rounds.receipts.queries import receipt_for
+from rounds.tests.proofs.support import key_of, problem_codes
 from rounds.tests.support import OPERATOR, a_partial_round, a_round, record, send
 from rules import HandType
 from rules.engine.cards import DECK
@@ -29,21 +29,17 @@ ROUNDS = {
 }
 
 
-def problems(source):
-    return [problem.code for problem in audit_source(source).problems]
-
-
 @pytest.mark.parametrize(("data", "version"), ROUNDS.values(), ids=ROUNDS)
 def test_a_round_is_logged_in_the_oldest_version_that_describes_it(source, data, version):
     stored = record(source, data)
     assert load_rounds([stored.id]) == [stored]
     receipt = receipt_for(OPERATOR, stored.id)
     assert json.loads(base64.b64decode(receipt["entry"]))["v"] == version
-    verified = verify_receipt(receipt, VerifierKey.parse(Checkpoint.objects.get().verifier_key))
+    verified = verify_receipt(receipt, key_of(source))
     assert verified.record.status == stored.status
     assert ("only ranges" in str(what_is_not_proven(verified)[0])) == stored.has_unknown_due
     assert isinstance(send(source, data)[0], Known)
-    assert problems(source) == []
+    assert problem_codes(source) == []
 
 
 def test_a_hand_without_a_player_is_counted_as_dealt_and_for_nobody(source):
@@ -85,4 +81,18 @@ def test_the_audit_finds_a_change_to_the_new_columns(source, data, model, change
     model.objects.update(**change)
     connection.check_constraints()
     install_guards(connection)
-    assert set(problems(source)) == {"changed"}
+    assert set(problem_codes(source)) == {"changed"}
+
+
+def test_rounding_and_a_tax_that_no_rule_explains_are_totalled_apart(source):
+    record(source, a_round("rounded", rules={"tolerance": 1}, alice={"paid": 9}, bob={"paid": "-9.50"}))
+    record(source, a_round("taxed", alice={"paid": 8, "tax": 2}))
+    sums = TableTotal.objects.aggregate(
+        *map(Sum, ("rounded_up", "rounded_down", "unexplained_tax", "flagged"))
+    )
+    assert list(sums.values()) == [50, 100, 200, 0]
+
+
+def test_a_round_stored_without_tax_is_known_when_sent_again_with_it(source):
+    record(source, a_round(alice={"paid": 9}))
+    assert isinstance(send(source, a_round(alice={"paid": 9, "tax": 1}))[0], Known)

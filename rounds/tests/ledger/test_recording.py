@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from django.db import connection
@@ -145,3 +146,16 @@ def test_concurrent_retries_give_one_round(transactional_db, source):
     with ThreadPoolExecutor(8) as pool:
         results = list(pool.map(retry, range(8)))
     assert (results.count(Recorded), results.count(Known), Round.objects.count()) == (1, 7, 1)
+
+
+def test_a_retry_is_known_while_our_clock_is_behind(source, monkeypatch):
+    stored = record(source)
+    monkeypatch.setattr("rounds.core.times.CLOCK_SLACK", timedelta(days=-100_000))
+    retry, changed, new = send(source, a_round(), a_round(bob={"paid": -20}), a_round("R2"))
+    assert (retry, changed.code, new.code) == (Known(stored), "bad_time", "bad_time")
+
+
+def test_a_huge_round_is_refused_unread_and_kept_at_a_bounded_size(source):
+    [refused] = send(source, a_round(hands=[{}] * 1_000_000))
+    assert [fault.code for fault in refused.faults] == ["seat_count"]
+    assert len(Refusal.objects.get().raw) == storing.LONGEST_KEPT + 1

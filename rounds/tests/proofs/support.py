@@ -9,6 +9,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 
 from rounds.actor import Actor
+from rounds.audit.services import audit_source
 from rounds.cases.case import get_case
 from rounds.cases.services import (
     accept_findings,
@@ -18,16 +19,22 @@ from rounds.cases.services import (
     mark_applied,
     open_dispute,
 )
+from rounds.core.corrections import entries_for
 from rounds.core.judge import judge
 from rounds.core.read_round import read_round
+from rounds.core.record import SettlementKind
 from rounds.dealing.services import commit_deal, play_deal
+from rounds.ledger.corrections import new_correction
+from rounds.ledger.derived import derive_changes
 from rounds.ledger.limits import set_approval_limit
+from rounds.ledger.load import load_rounds
 from rounds.ledger.log import open_log
 from rounds.ledger.record import holders_of, record_rounds
 from rounds.ledger.replace import replace_rounds
 from rounds.ledger.signing import replace_key
-from rounds.models import Import
+from rounds.models import Checkpoint, Import
 from rounds.models.guards import drop_guards, install_guards
+from rounds.proofs.checkpoints import VerifierKey
 from rounds.sources.queries import conventions_of
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_partial_round, a_round, a_shared_round, record
 
@@ -65,6 +72,16 @@ def resettle(round_id, **fields):
     return decide(correct_round, round_id, kind="resettle", reason="Mispaid.", **fields)
 
 
+def post(source, round_id, kind, reason="Mispaid.", amounts=None):
+    """The round after a correction, which is posted without asking who may."""
+    with open_log(source, OPERATOR.by) as log:
+        [before] = load_rounds([round_id])
+        entries = entries_for(before, SettlementKind(kind), amounts)
+        log.add(new_correction(before, kind, entries, reason, before.log_index))
+        derive_changes(log, [before])
+    return load_rounds([round_id])[0]
+
+
 def replace(source, data):
     """The record that takes the place of the round with this ref."""
     successor = judge(read_round(data, conventions_of(source)))
@@ -88,7 +105,7 @@ def write_every_kind(source):
     record_rounds(source=source, drafts=drafts, actor=OPERATOR, import_id=imported.pk)
 
     shared = record(source, a_shared_round("shared", bob={"paid": -30}))
-    mark_applied(correction_id=resettle(shared.id).pk, actor=OPERATOR)
+    mark_applied(correction_id=post(source, shared.id, "resettle").corrections[0].id, actor=OPERATOR)
     replace(source, a_shared_round("shared", banker={"player": "alice"}, bob={"paid": -30}))
     record(source, a_partial_round("partial", bob={"tax": 0}))
 
@@ -122,6 +139,14 @@ def audit(*args):
     problems = json.loads(out)["problems"]
     assert code == (1 if problems else 0)
     return problems
+
+
+def problem_codes(source):
+    return [problem.code for problem in audit_source(source).problems]
+
+
+def key_of(source):
+    return VerifierKey.parse(Checkpoint.objects.get(source=source).verifier_key)
 
 
 def codes(problems):

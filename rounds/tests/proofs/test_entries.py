@@ -17,15 +17,17 @@ from rounds.core.read_round import read_round
 from rounds.dealing.plays import read_play
 from rounds.ledger.entries import fact_entry
 from rounds.models.guards import fact_models
+from rounds.proofs import entries_v2
 from rounds.proofs.entries_v1 import canonical, decode_round, round_entry
 from rounds.proofs.shuffle import commitment_to
 from rounds.tests.proofs.support import a_play
-from rounds.tests.support import a_round
+from rounds.tests.support import a_partial_round, a_round, a_shared_round
 from rules import RuleSet
 from rules.engine.named import NamedRules
 from rules.engine.presets import PRESETS
 
 PINS = Path(__file__).with_name("entries_v1.jsonl")
+LATER_PINS = PINS.with_name("entries_v2.jsonl")
 ORIGIN, SALT, SEED = "niuniu/" + "0123456789abcdef" * 2, bytes(range(16)), "ab" * 32
 STAMP = {"log_index": 41, "at": datetime(2026, 3, 2, 9, 30, 0, 120, UTC), "by": "user:ann"}
 AWKWARD = '牛 "quoted" \\ / \n\t\x01\x7f \u2028 🂡'
@@ -84,14 +86,41 @@ def entries():
     ]
 
 
+def later_entries():
+    """Version 2, and the kinds that came after release 1.0."""
+    facts = [
+        models.Correction(**CHANGE, unfinished=True),
+        models.Correction(**CHANGE, salt=SALT),
+        models.Proposal(**CHANGE | {"kind": "replace"}, author_id=5, successor='{"ref": "R1"}'),
+        models.Replacement(round_id=8, replaced_id=7),
+        models.LimitChange(old_limit=None, new_limit=5000),
+    ]
+    for fact in facts:
+        vars(fact).update(STAMP, id=3)
+    rounds = [
+        a_partial_round(alice={"tax": 0}, hands_dealt=4),
+        a_shared_round(banker={"player": "alice"}, bob={"display_name": AWKWARD, "tax": 0}),
+        a_shared_round(partial=True, bob={"bets": [{"seat": 3}]}),
+    ]
+    return [
+        *(entries_v2.round_entry(replace(judged(data), id=7, salt=SALT, **STAMP), ORIGIN) for data in rounds),
+        *(fact_entry(fact, ORIGIN) for fact in facts),
+    ]
+
+
+def judged(data):
+    return judge(read_round(data, CONVENTIONS))
+
+
 def test_every_kind_of_entry_has_its_pinned_bytes():
-    pinned = PINS.read_bytes().splitlines()
-    assert entries() == pinned
+    pinned = [*PINS.read_bytes().splitlines(), *LATER_PINS.read_bytes().splitlines()]
+    assert [*entries(), *later_entries()] == pinned
     assert {json.loads(entry)["kind"] for entry in pinned} == {model.entry_kind for model in fact_models()}
 
 
 def test_entries_are_rfc_8785():
-    assert [rfc8785.dumps(json.loads(entry)) for entry in entries()] == entries()
+    written = [*entries(), *later_entries()]
+    assert [rfc8785.dumps(json.loads(entry)) for entry in written] == written
 
 
 @pytest.mark.parametrize("preset", PRESETS)

@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from niuniu_site.data_folder import CHECKOUT
 from rounds.ledger.entries import fact_entry
+from rounds.ledger.load import load_rounds
 from rounds.models import Checkpoint, Round
 from rounds.models.guards import fact_models
 
@@ -29,9 +30,11 @@ def fields_under(heading):
     return {name for row in rows_under(heading) for name in row[0]}
 
 
-def documented_fields(kind):
-    others = {row[0][0]: {"id", *row[1]} for row in rows_under("The other kinds")}
-    return fields_under("Every entry") | (fields_under("A round") if kind == "round" else others[kind])
+def documented_fields(kind, version):
+    first = {row[0][0]: {"id", *row[1]} for row in rows_under("The other kinds")}
+    second = {row[0][0]: set(row[1]) for row in rows_under("Other kinds in version 2")}
+    first["round"], second["round"] = fields_under("A round"), fields_under("A round in version 2")
+    return fields_under("Every entry") | first[kind] | (second[kind] if version == 2 else set())
 
 
 def open_checkpoint(checkpoint, verifier_key):
@@ -61,9 +64,16 @@ def open_entry(part, kind, origin, size, root):
     data = b64decode(part["entry"])
     assert root_from(sha256(b"\0" + data).digest(), part["index"], size, part["proof"]) == root
     entry = json.loads(data)
-    assert (entry["v"], entry["kind"], entry["origin"], entry["index"]) == (1, kind, origin, part["index"])
-    assert (rfc8785.dumps(entry), entry.keys()) == (data, documented_fields(kind))
+    assert (entry["kind"], entry["origin"], entry["index"]) == (kind, origin, part["index"])
+    assert (rfc8785.dumps(entry), entry.keys()) == (data, documented_fields(kind, entry["v"]))
     return entry
+
+
+def open_item(part, sealed_list):
+    data = b64decode(part["entry"])
+    root = root_from(sha256(b"\0" + data).digest(), part["index"], sealed_list["count"], part["proof"])
+    assert root.hex() == sealed_list["root"]
+    return json.loads(data)
 
 
 def shuffled_hands(deal):
@@ -78,16 +88,22 @@ def shuffled_hands(deal):
 
 
 def verify(receipt, verifier_key):
-    """The round's entry, and each hand's net. Judging the cards is the rules' own page."""
+    """The round's entry, and the net of each hand, or of each bettor shown."""
     head = open_checkpoint(receipt["checkpoint"], verifier_key)
     entry = open_entry(receipt, "round", *head)
-    assert all(hand.keys() == fields_under("A hand") for hand in entry["hands"])
-    nets = {hand["seat"]: Decimal(hand["original"]) for hand in entry["hands"]}
+    hand_fields = fields_under("A hand") | (fields_under("A hand in version 2") if entry["v"] == 2 else set())
+    assert all(hand.keys() == hand_fields for hand in entry["hands"])
+    stakes = entry["hands"]
+    if entry.get("bettors"):
+        stakes = [open_item(part, entry["bettors"]) for part in receipt["bettors"]]
+        assert all(bettor.keys() == fields_under("A bettor") for bettor in stakes)
+    nets = {stake["seat"]: Decimal(stake["original"]) for stake in stakes}
     for part in receipt["corrections"]:
         correction = open_entry(part, "correction", *head)
         assert correction["round"] == entry["round"]
-        for each in correction["entries"]:
-            nets[each["seat"]] += Decimal(each["amount"])
+        postings = [open_item(item, correction["postings"]) for item in part.get("postings", [])]
+        for posting in correction["entries"] + postings:
+            nets[posting["seat"]] += Decimal(posting["amount"])
     if deal := entry["deal"]:
         committed = open_entry(receipt["deal"], "deal", *head)
         assert deal.keys() == fields_under("A round's deal")
@@ -98,25 +114,20 @@ def verify(receipt, verifier_key):
 
 
 def test_it_accepts_our_receipts_and_reaches_our_nets(every_kind, api):
-    key, rounds = api.get("/api/v1/log/default/key").text, api.get("/api/v1/rounds/").json()["results"]
-    assert len(rounds) == 4
+    key, rounds = (
+        api.get("/api/v1/log/default/key").text,
+        load_rounds(Round.objects.values_list("pk", flat=True)),
+    )
+    assert len(rounds) == 7
     for stored in rounds:
-        entry, nets = verify(api.get(f"/api/v1/rounds/{stored['id']}/receipt/").json(), key)
-        assert nets == [Decimal(hand["net"]) for hand in stored["hands"]]
-        private = [
-            [
-                h["player"],
-                h["display_name"] or "",
-                h["robot"],
-                h["balance"] and int(Decimal(h["balance"]) * 100),
-            ]
-            for h in stored["hands"]
-        ]
-        salt = bytes(Round.objects.get(pk=stored["id"]).salt)
-        assert entry["private"] == sha256(salt + rfc8785.dumps(private)).hexdigest()
+        query = {"player": "bob"} if stored.shared else {}
+        entry, nets = verify(api.get(f"/api/v1/rounds/{stored.id}/receipt/", query).json(), key)
+        assert nets == [Decimal(stake.net) / 100 for stake in stored.bettors[:1] or stored.hands]
+        private = [[hand.player, hand.display_name, hand.robot, hand.balance] for hand in stored.hands]
+        assert entry["private"] == sha256(stored.salt + rfc8785.dumps(private)).hexdigest()
 
 
 def test_the_page_lists_the_fields_of_every_kind(every_kind):
     for model in set(fact_models()) - {Round}:
         entry = json.loads(fact_entry(model.objects.first(), Checkpoint.objects.get().origin))
-        assert entry.keys() == documented_fields(model.entry_kind)
+        assert entry.keys() == documented_fields(model.entry_kind, entry["v"])

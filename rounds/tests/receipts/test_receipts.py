@@ -9,18 +9,22 @@ from django.test.utils import CaptureQueriesContext
 
 from rounds.core import judge as judging
 from rounds.ledger import tree
-from rounds.models import Checkpoint, Hand
+from rounds.models import Hand, Source
 from rounds.proofs.checkpoints import VerifierKey
 from rounds.proofs.errors import ProofError
 from rounds.proofs.receipts import verify_receipt
 from rounds.receipts.queries import receipt_for
 from rounds.sources.services import add_source
-from rounds.tests.proofs.support import a_play, deal, resettle, run, undone, unguarded
-from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
-
-
-def key_of(source):
-    return VerifierKey.parse(Checkpoint.objects.get(source=source).verifier_key)
+from rounds.tests.proofs.support import a_play, deal, key_of, resettle, run, undone, unguarded
+from rounds.tests.support import (
+    OPERATOR,
+    a_mispaid_round,
+    a_partial_round,
+    a_round,
+    a_shared_round,
+    record,
+    send,
+)
 
 
 @pytest.fixture
@@ -207,3 +211,23 @@ def test_the_page_tells_of_a_rollback(client, source):
 def test_the_page_limits_strangers(client, db, settings):
     settings.ANONYMOUS_RATE = "1/minute"
     assert [client.post("/verify/", REMOTE_ADDR="127.0.0.9").status_code for _ in range(2)] == [200, 429]
+
+
+def test_the_page_shows_times_in_the_sources_zone(source, client_of, corrected):
+    Source.objects.update(timezone="Asia/Shanghai")
+    page = client_of("ann", "Auditors").get(f"/rounds/{corrected.id}/verify/").text
+    assert "2026-03-01 20:15:00" in page
+    assert "(Asia/Shanghai)" in page
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [(a_partial_round(), "0 or more"), (a_shared_round(), "Box 3: 10")],
+    ids=["partial", "shared"],
+)
+def test_the_page_and_the_command_show_every_kind_of_round(source, client, tmp_path, data, words):
+    file = tmp_path / "receipt.json"
+    file.write_text(json.dumps(receipt_for(OPERATOR, record(source, data).id, "bob")))
+    assert words in client.post("/verify/", {"receipt": file.read_text()}).text
+    assert words in run("verify_receipt", file, "--key", key_of(source))[1]
+    assert json.loads(run("verify_receipt", file, "--key", key_of(source), "--json")[1])["holds"]
