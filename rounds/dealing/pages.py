@@ -1,177 +1,219 @@
-"""Dealing round after round: commit, seat the players, land in the replay."""
+"""The host's table: one page on which rounds are tapped in or dealt, with the totals always in view."""
 
+import secrets
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django import forms
-from django.forms import BoundField
-from django.http import Http404, HttpRequest, HttpResponse
+import segno
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
+from rounds.accounts.services import create_link
 from rounds.actor import Actor
 from rounds.core.draft import Refused
-from rounds.core.record import RoundRecord
-from rounds.dealing.plays import LONGEST_SEED, read_play
-from rounds.dealing.queries import Commitment, dealt_rounds, get_deal, open_deals
-from rounds.dealing.services import commit_deal, play_deal
+from rounds.core.record import RoundRecord, Status
+from rounds.dealing import queries, tables
+from rounds.dealing.forms import SEATS_IN_VIEW, RoundForm, SettingsForm
+from rounds.dealing.transfers import transfers
 from rounds.history.queries import get_round
-from rounds.models import Source
-from rounds.sources.queries import conventions_of
+from rounds.models import HostTable, Player
 from rounds.web.pages import chosen_source, operators_only
-from rules import RulesError, format_amount
-from rules.engine.presets import PRESETS
-from rules.engine.text import LONGEST_NAME
-from rules.queries import find_rules, house_rules
+from rules import RulesError, RuleSet
+from rules.engine.messages import listing
+from rules.queries import find_rules
 
-MOST_SEATS = 10
-FEWEST_SHOWN = 3
-SEAT_FIELDS = ("player", "bet", "balance", "client_seed")
+# Among the parties to the transfers it has the one name that no player can have.
+HOUSE = ""
+LINKS_SHOWN_FOR = timedelta(days=1)
+LINKS_LAST = timedelta(days=7)
 
-
-class SeatRow(NamedTuple):
-    number: int
-    fields: list[BoundField]
-    banks: bool
+pages = require_http_methods(["GET", "HEAD", "POST"])
 
 
-class SeatingForm(forms.Form):
-    ref = forms.CharField(label=_("Ref"), max_length=LONGEST_NAME)
-    table = forms.CharField(label=_("Table"), max_length=LONGEST_NAME, required=False)
-    rules = forms.ChoiceField(label=_("Rules"))
-    bid = forms.IntegerField(label=_("Bid"), min_value=1, max_value=100, required=False)
-    banker = forms.IntegerField(required=False)
-
-    def __init__(self, *args: Any, seats: int, **options: Any) -> None:
-        super().__init__(*args, **options)
-        self.seats = range(1, min(max(seats, FEWEST_SHOWN), MOST_SEATS) + 1)
-        names = [*PRESETS, *(rules.name for rules in house_rules())]
-        self.fields["rules"] = forms.ChoiceField(label=_("Rules"), choices=[(name, name) for name in names])
-        amount = forms.TextInput({"inputmode": "decimal"})
-        for seat in self.seats:
-            self.fields |= {
-                f"player_{seat}": forms.CharField(label=_("Player"), required=False, max_length=LONGEST_NAME),
-                f"bet_{seat}": forms.CharField(label=_("Bet"), required=False, widget=amount),
-                f"balance_{seat}": forms.CharField(label=_("Balance"), required=False, widget=amount),
-                f"client_seed_{seat}": forms.CharField(
-                    label=_("Seed"), required=False, strip=False, max_length=LONGEST_SEED
-                ),
-            }
-
-    def rows(self) -> Iterator[SeatRow]:
-        for seat in self.seats:
-            fields = [self[f"{name}_{seat}"] for name in SEAT_FIELDS]
-            yield SeatRow(seat, fields, str(self["banker"].value()) == str(seat))
-
-    def play(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        has_banker = find_rules(data["rules"]).rule_set.has_banker
-        hands = []
-        for seat in self._taken():
-            hand = {name: data[f"{name}_{seat}"] for name in SEAT_FIELDS} | {"seat": seat}
-            # The bank moves from seat to seat, and nobody should have to clear a bet for that.
-            hands.append(
-                hand | {"banker": True, "bet": None} if has_banker and seat == data["banker"] else hand
-            )
-        # The time is cut to the second, so that a double click is one play.
-        played_at = timezone.now().isoformat(timespec="seconds")
-        fields = {name: data[name] for name in ("ref", "table", "rules", "bid")}
-        return fields | {"played_at": played_at, "hands": hands}
-
-    def show_refusal(self, refused: Refused) -> None:
-        taken = self._taken()
-        if not taken:
-            self.add_error(None, _("Seat at least two players."))
-            return
-        for fault in refused.faults:
-            field = fault.field if fault.hand is None else f"{fault.field}_{taken[fault.hand]}"
-            self.add_error(field if field in self.fields else None, str(fault.cause))
-
-    def _taken(self) -> list[int]:
-        data = self.cleaned_data
-        return [
-            seat for seat in self.seats if any(data[f"{name}_{seat}"] for name in ("player", "client_seed"))
-        ]
+class PlayersLink(NamedTuple):
+    player: str
+    url: str
+    code: SafeString
 
 
-def seating_of(record: RoundRecord) -> dict[str, Any]:
-    """The form's values for the same table again: its players, bets and new balances, but no seeds."""
-    initial: dict[str, Any] = {"table": record.table, "rules": record.rules.name, "bid": record.bid}
-    for seat, hand in enumerate(record.hands, start=1):
-        initial |= {
-            f"player_{seat}": hand.player,
-            f"bet_{seat}": _as_typed(hand.bet),
-            f"balance_{seat}": _as_typed(None if hand.balance is None else hand.balance + hand.net),
-        }
-        if hand.banker:
-            initial["banker"] = seat
-    return initial
-
-
-def _as_typed(hundredths: int | None) -> str:
-    return "" if hundredths is None else format_amount(hundredths).removesuffix(".00")
-
-
-@require_http_methods(["GET", "HEAD", "POST"])
+@pages
 @operators_only
-def start(request: HttpRequest, actor: Actor) -> HttpResponse:
+def new_table(request: HttpRequest, actor: Actor) -> HttpResponse:
+    like = _round_in(request, actor)
+    if like and (its_table := queries.table_of(like)):
+        return redirect("one-table", its_table.pk)
     source, sources = chosen_source(request, actor)
+    if like:
+        source = next(source for source in sources if source.pk == like.source_id)
     if source is None:
         raise Http404
-    if request.method == "POST":
-        deal = commit_deal(source=source, actor=actor)
-        like = request.GET.get("like")
-        return redirect(reverse("deal", args=[deal.id], query={"like": like} if like else None))
+    form = SettingsForm.for_new_table(request.POST if request.method == "POST" else None, source, like)
+    if form.is_valid():
+        table = tables.open_table(
+            source=source, code=form.cleaned_data["code"], settings=form.settings(), actor=actor
+        )
+        _warn_of_new_names(request, table, table.players)
+        return redirect("one-table", table.pk)
     context = {
         "source": source,
         "sources": sources,
-        "open_deals": open_deals(actor, source),
-        "dealt": dealt_rounds(actor, source),
+        "settings": form,
+        "seats_in_view": SEATS_IN_VIEW,
+        "tables": queries.latest_tables(source),
     }
-    return render(request, "rounds/proofs/dealer.html", context)
+    return render(request, "rounds/dealing/new_table.html", context)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@pages
 @operators_only
-def seat(request: HttpRequest, actor: Actor, deal_id: int) -> HttpResponse:
-    deal = get_deal(actor, deal_id)
-    source = Source.objects.get(pk=deal.source_id)
-    shown = sum(name.startswith("player_") for name in request.POST)
-    if request.method != "POST":
-        initial = _first_seating(request, actor.within(source), source) | {"ref": f"deal-{deal.id}"}
-        form = SeatingForm(initial=initial, seats=sum(name.startswith("player_") for name in initial))
-    elif "add_seat" in request.POST:
-        form = SeatingForm(initial=request.POST.dict(), seats=shown + 1)
-    else:
-        form = SeatingForm(request.POST, seats=shown)
-        if deal.state == "open" and form.is_valid():
-            _play(form, deal, source, actor)
-            deal = get_deal(actor, deal_id)
-    if deal.round_id is not None:
-        return redirect("round", deal.round_id)
-    context = {"deal": deal, "source": source, "form": form, "has_room": len(form.seats) < MOST_SEATS}
-    return render(request, "rounds/proofs/seating.html", context)
+def one_table(request: HttpRequest, actor: Actor, table_id: int) -> HttpResponse:
+    table = queries.get_table(actor, table_id)
+    shown: dict[str, Any] = {}
+    if request.method == "POST":
+        shown = _act(request, actor, table)
+        if not shown:
+            return redirect("one-table", table.pk)
+    named, rounds = find_rules(table.rules), queries.rounds_at(table)
+    totals = queries.totals_at(table, rounds.values())
+    last = rounds.get(table.rounds_played)
+    is_undone = last is not None and last.status is Status.WITHDRAWN
+    context = {
+        "table": table,
+        "source": table.source,
+        "named": named,
+        "rules": named.rule_set,
+        "totals": totals.items(),
+        "house": -sum(totals.values()),
+        "rounds": rounds.items(),
+        "last": last,
+        "is_undone": is_undone,
+        "deal": queries.open_commitment(actor, table),
+        "form": RoundForm(None, table, named.rule_set, last if is_undone and "mend" in request.GET else None),
+        "settings": SettingsForm(None, table),
+        "seats_in_view": SEATS_IN_VIEW,
+    }
+    if table.ended_at:
+        context["transfers"] = transfers({**totals, HOUSE: -sum(totals.values())})
+        if timezone.now() < table.ended_at + LINKS_SHOWN_FOR:
+            context["links"] = list(_links(request, actor, table, list(totals)))
+    return render(request, "rounds/dealing/table.html", context | shown)
 
 
-def _first_seating(request: HttpRequest, actor: Actor, source: Source) -> dict[str, Any]:
-    with suppress(ValueError, Http404):
-        return seating_of(get_round(actor, max(int(request.GET.get("like", "")), 0)))
-    return {"rules": source.rules, "bid": 1, "banker": 1}
+@pages
+@operators_only
+def former_dealer(request: HttpRequest, actor: Actor, deal_id: int | None = None) -> HttpResponse:
+    """The addresses of the dealer's form lead to the table, or to the round that a deal became."""
+    if deal_id is not None and (round_id := queries.get_deal(actor, deal_id).round_id):
+        return redirect("round", round_id)
+    return redirect(reverse("table", query=request.GET))
 
 
-def _play(form: SeatingForm, deal: Commitment, source: Source, actor: Actor) -> None:
-    data = form.play()
+def _act(request: HttpRequest, actor: Actor, table: HostTable) -> dict[str, Any]:
+    """Do what the pressed button says. Returns the form, if it has to be shown again."""
+    action = request.POST.get("action")
+    if action in ("record", "deal", "commit"):
+        form = _play(request.POST, action, actor, table)
+        return {"form": form} if form else {}
+    if action == "settings":
+        settings, before = SettingsForm(request.POST, table), table.players
+        if not settings.is_valid():
+            return {"settings": settings}
+        tables.change_table(table=table, settings=settings.settings(), actor=actor)
+        _warn_of_new_names(request, table, [player for player in table.players if player not in before])
+    elif action in ("end", "reopen"):
+        tables.set_ended(table=table, ended=action == "end", actor=actor)
+    elif action == "undo":
+        try:
+            tables.undo_round(table=table, round_id=_whole(request.POST.get("round", "")), actor=actor)
+        except RulesError as error:
+            messages.error(request, str(error))
+    return {}
+
+
+def _play(data: QueryDict, action: str, actor: Actor, table: HostTable) -> RoundForm | None:
+    rules = find_rules(table.rules).rule_set
+    form = RoundForm(data, table, rules)
+    if not form.is_valid():
+        return form
+    terms = {"table": table, "seats": form.seats(), "revision": form.cleaned_data["revision"], "actor": actor}
     try:
-        # A slip in the form is shown, and not logged for good as a refused round.
-        outcome: object = read_play(data, conventions_of(source))
-        if not isinstance(outcome, Refused):
-            outcome = play_deal(deal_id=deal.id, data=data, actor=actor)
+        if action == "commit":
+            tables.commit_next_deal(banker=form.cleaned_data["banker"], **terms)
+            return None
+        dealt = action == "deal"
+        outcome = tables.play_round(data=form.as_round(dealt=dealt), dealt=dealt, **terms)
+    except tables.Outdated as error:
+        if _is_repeat(form, action, table):
+            return None
+        return _again(data, table, rules, str(error))
     except RulesError as error:
+        table.refresh_from_db()
         form.add_error(None, str(error))
-    else:
-        if isinstance(outcome, Refused):
-            form.show_refusal(outcome)
+        return form
+    if isinstance(outcome, Refused):
+        form.show_refusal(outcome)
+        return form
+    return None
+
+
+def _is_repeat(form: RoundForm, action: str, table: HostTable) -> bool:
+    """Whether the table's only change since this form is the form's own first press."""
+    if table.revision != form.cleaned_data["revision"] + 1:
+        return False
+    if action == "commit":
+        return table.deal_id is not None
+    last = queries.rounds_at(table, only_last=True).get(table.rounds_played)
+    if last is None or last.status is Status.WITHDRAWN:
+        return False
+    return bool(last.dealt) if action == "deal" else form.cards() == [str(hand.cards) for hand in last.hands]
+
+
+def _again(data: QueryDict, table: HostTable, rules: RuleSet, why: str) -> RoundForm:
+    """The same input for the table as it now is, so that no tapped card is lost."""
+    fresh = data.copy()
+    fresh["revision"] = str(table.revision)
+    form = RoundForm(fresh, table, rules)
+    form.full_clean()
+    form.add_error(None, why)
+    return form
+
+
+def _links(request: HttpRequest, actor: Actor, table: HostTable, names: list[str]) -> Iterator[PlayersLink]:
+    # With a secret that stays in the session, a reload shows the same links instead of making more.
+    once = request.session.setdefault("table_links", secrets.token_urlsafe()) + f"{table.pk} {table.ended_at}"
+    players = {player.name: player for player in Player.objects.filter(source=table.source, name__in=names)}
+    for name in filter(players.__contains__, names):
+        seconds = int(LINKS_LAST.total_seconds())
+        link, token = create_link(player=players[name], actor=actor, expires_in=seconds, once=once)
+        if link.revoked_at is None:
+            url = request.build_absolute_uri(reverse("history_link", args=[token]))
+            code = segno.make(url, error="m").svg_inline(omitsize=True, light="#fff", border=4)
+            yield PlayersLink(name, url, mark_safe(code))
+
+
+def _warn_of_new_names(request: HttpRequest, table: HostTable, names: list[str]) -> None:
+    """A misspelt name would start a second history. Where everyone is new, there is nothing to notice."""
+    new = queries.unknown_players(table.source, names)
+    if new and len(new) < len(table.players):
+        messages.warning(
+            request, _("New players here, so check the spelling: %(names)s") % {"names": listing(new)}
+        )
+
+
+def _round_in(request: HttpRequest, actor: Actor) -> RoundRecord | None:
+    if round_id := _whole(request.GET.get("like", "")):
+        with suppress(Http404):
+            return get_round(actor, round_id)
+    return None
+
+
+def _whole(text: str) -> int:
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else 0

@@ -23,6 +23,7 @@ LONGEST_SEED = LONGEST_MESSAGE
 _OURS_TO_SAY = ("cards", "claimed_type", "paid")
 # These are ignored, because we deal every hand ourselves and must know every stake.
 _NOT_IN_A_PLAY = ("card_codes", "partial", "hands_dealt")
+_LEAVE_OUT = Message("Leave this out: in a deal, we give the cards and the results.")
 
 
 class Play(NamedTuple):
@@ -54,7 +55,7 @@ def read_play(data: object, conventions: Conventions) -> Play | Refused:
         faults += [fault for fault in draft.faults if fault.field != "cards"]
         return replace(draft, faults=faults, raw=data)
     draft.raw = data
-    if faults := faults + _stake_faults(draft):
+    if faults := faults + _bettor_faults(draft) + _stake_faults(draft):
         return Refused(faults, data, draft.ref, draft.table, draft.played_at)
     # The hands are in seat order now, and each one's stand-in cards say where it was.
     return Play(draft, [hands[hand.cards[0] // HAND_SIZE]["client_seed"] for hand in draft.hands])
@@ -66,9 +67,8 @@ def _stand_in(position: int, hand: dict[str, object]) -> dict[str, object]:
 
 
 def _hand_faults(position: int, hand: dict[str, object]) -> list[Fault]:
-    ours = Message("Leave this out: in a deal, we give the cards and the results.")
     faults = [
-        Fault("bad_value", ours, name, hand=position)
+        Fault("bad_value", _LEAVE_OUT, name, hand=position)
         for name in _OURS_TO_SAY
         if hand.get(name) not in (None, "")
     ]
@@ -92,10 +92,22 @@ def _hand_faults(position: int, hand: dict[str, object]) -> list[Fault]:
     return faults
 
 
+def _bettor_faults(draft: Draft) -> list[Fault]:
+    for position, bettor in enumerate(draft.bettors):
+        if bettor.paid is not None or bettor.tax is not None:
+            return [Fault("bad_value", _LEAVE_OUT, "tax" if bettor.paid is None else "paid", bettor=position)]
+    return []
+
+
 def _stake_faults(draft: Draft) -> list[Fault]:
     rules = draft.rules.rule_set
     stakes = sum(hand.bet or 0 for hand in draft.hands if not hand.banker)
-    if stakes * (draft.bid or 1) * max(rules.multipliers[kind] for kind in rules.ladder) <= LARGEST_AMOUNT:
+    stakes += sum(bet.bet or 0 for bettor in draft.bettors for bet in bettor.bets)
+    tables = [rules.multipliers, *(rules.bet_kinds.values() if draft.shared else ())]
+    if (
+        stakes * (draft.bid or 1) * max(table[kind] for table in tables for kind in rules.ladder)
+        <= LARGEST_AMOUNT
+    ):
         return []
     cause = Message("With the best cards, these bets would pay past the limit of 10,000,000,000 points.")
     return [Fault("bad_amount", cause, "hands")]

@@ -1,17 +1,19 @@
-"""Deals as they may be shown: without their seeds."""
+"""Deals as they may be shown, without their seeds, and hosts' tables with their rounds."""
 
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Subquery
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from rounds.actor import Actor
-from rounds.core.record import RoundRecord
+from rounds.core.record import RoundRecord, Status
 from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import LARGEST_ID
-from rounds.models import Deal, OpenDeal, Round, Source
+from rounds.models import Deal, HostTable, OpenDeal, Player, Round, RoundState, Source
 
 LIFETIME = timedelta(hours=1)
 MOST_SHOWN = 8
@@ -38,29 +40,56 @@ class Commitment(NamedTuple):
 
 
 def get_deal(actor: Actor, deal_id: int) -> Commitment:
-    found = _commitments(actor, Deal.objects.filter(pk=deal_id)) if deal_id <= LARGEST_ID else []
-    if not found:
+    if deal_id > LARGEST_ID:
         raise Http404
-    return found[0]
-
-
-def open_deals(actor: Actor, source: Source) -> list[Commitment]:
-    """The newest open deals that this person committed to."""
-    deals = Deal.objects.filter(pk__in=OpenDeal.objects.values("pk"), source=source, by=actor.by)
-    return [deal for deal in _commitments(actor, deals) if deal.state == "open"]
-
-
-def dealt_rounds(actor: Actor, source: Source) -> list[RoundRecord]:
-    """The newest rounds that were dealt here."""
-    # Ordering by deal, and filtering the source with `exclude`, makes the database use the index of deals.
-    dealt = Round.objects.filter(deal__isnull=False).exclude(source__in=Source.objects.exclude(pk=source.pk))
-    ids = list(dealt.order_by("-deal_id").values_list("pk", flat=True)[:MOST_SHOWN])
-    return [seen for record in load_rounds(ids) if (seen := actor.view_of(record))]
-
-
-def _commitments(actor: Actor, deals: QuerySet[Deal]) -> list[Commitment]:
-    rows = actor.narrow(deals, player=None).annotate(
+    rows = actor.narrow(Deal.objects.filter(pk=deal_id), player=None).annotate(
         round_id=Subquery(Round.objects.filter(deal=OuterRef("pk")).values("pk")),
         on_offer=Exists(OpenDeal.objects.filter(pk=OuterRef("pk"))),
     )
-    return [Commitment(*row) for row in rows.order_by("-pk").values_list(*Commitment._fields)[:MOST_SHOWN]]
+    return Commitment(*get_object_or_404(rows.values_list(*Commitment._fields)))
+
+
+def get_table(actor: Actor, table_id: int) -> HostTable:
+    if table_id > LARGEST_ID:
+        raise Http404
+    return get_object_or_404(
+        actor.narrow(HostTable.objects.select_related("source"), player=None), pk=table_id
+    )
+
+
+def latest_tables(source: Source) -> list[HostTable]:
+    return list(HostTable.objects.filter(source=source).order_by("-pk")[:MOST_SHOWN])
+
+
+def table_of(record: RoundRecord) -> HostTable | None:
+    return HostTable.objects.filter(source=record.source_id, code=record.ref.rpartition("-")[0]).first()
+
+
+def open_commitment(actor: Actor, table: HostTable) -> Commitment | None:
+    deal = None if table.deal_id is None else get_deal(actor, table.deal_id)
+    return deal if deal and deal.state == "open" else None
+
+
+def rounds_at(table: HostTable, *, only_last: bool = False) -> dict[int, RoundRecord]:
+    """The table's rounds by number, newest first and as they stand now: undone, corrected or replaced."""
+    numbers = {
+        table.ref(number): number for number in range(table.rounds_played, 0, -1)[: 1 if only_last else None]
+    }
+    states = RoundState.objects.filter(source=table.source_id, ref__in=numbers).order_by("round_id")
+    latest = dict(states.values_list("ref", "round_id"))
+    records = {record.ref: record for record in load_rounds(list(latest.values()))}
+    return {number: records[ref] for ref, number in numbers.items() if ref in records}
+
+
+def totals_at(table: HostTable, records: Iterable[RoundRecord]) -> dict[str, int]:
+    """Each player's net: those at the table in seat order, then any who have left it."""
+    totals = dict.fromkeys(table.players, 0)
+    for record in records:
+        for stake in record.stakes if record.status is not Status.WITHDRAWN else ():
+            totals[stake.player] = totals.get(stake.player, 0) + stake.net
+    return totals
+
+
+def unknown_players(source: Source, names: Collection[str]) -> list[str]:
+    known = set(Player.objects.filter(source=source, name__in=names).values_list("name", flat=True))
+    return [name for name in names if name not in known]

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef
 from django.views.decorators.debug import sensitive_variables
 
 from rounds.actor import Actor, require
+from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Fault, Refused
 from rounds.core.judge import conflict
 from rounds.dealing.plays import Play, read_play
@@ -37,11 +38,11 @@ def commit_deal(*, source: Source, actor: Actor) -> Commitment:
 
 
 @sensitive_variables()
-def play_deal(*, deal_id: int, data: object, actor: Actor) -> Result:
+def play_deal(*, deal_id: int, data: object, actor: Actor, conventions: Conventions | None = None) -> Result:
     """Deal and record a round. `data` has no cards or claims, and each of its hands has a `client_seed`."""
     require(actor.may_record)
     source = Source.objects.get(pk=get_deal(actor, deal_id).source_id)
-    play = read_play(data, conventions_of(source))
+    play = read_play(data, conventions or conventions_of(source))
     # The lock is held from looking at the deal until its round is stored. This log itself adds nothing.
     with open_log(source, actor.by) as log:
         outcome = play if isinstance(play, Refused) else _decide(log, get_deal(actor, deal_id), play)

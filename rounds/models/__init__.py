@@ -19,6 +19,7 @@ from rounds.models.refusals import Refusal
 from rounds.models.rounds import Hand, Replacement, Round, RoundFact
 from rounds.models.sources import Player, Source
 from rounds.models.state import FlaggedRound, RoundState
+from rounds.models.tables import HostTable
 from rounds.models.totals import Discrepancy, PlayerTotal, TableTotal
 
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "FlaggedRound",
     "Hand",
     "HistoryLink",
+    "HostTable",
     "Import",
     "ImportRefusal",
     "KeyChange",

@@ -10,7 +10,9 @@ from django.utils import timezone
 
 from rounds.cases.bulk import withdraw_rounds
 from rounds.dealing.services import commit_deal, play_deal
-from rounds.models import Deal, OpenDeal, Refusal, Round
+from rounds.ledger.load import load_rounds
+from rounds.models import Deal, HostTable, OpenDeal, Refusal, Round
+from rounds.proofs.rejudge import deal_fault, result_fault
 from rounds.proofs.shuffle import commitment_to, deal_hands
 from rounds.sources.services import add_source
 from rounds.tests.proofs.support import a_play, audit, run, unguarded
@@ -158,16 +160,17 @@ def test_an_unplayed_seed_is_shown_nowhere(source, committed, play, admin_client
     caplog.set_level("DEBUG")
     pk, seed = committed["id"], Deal.objects.get().server_seed
     shown = [json.dumps(committed), play(a_play(bob={"bet": "x"})).text, run("audit", "--json")[1]]
+    table = HostTable.objects.create(source=source, code="H1", rules="classic", seats=[], deal_id=pk)
     urls = [
         "/admin/",
-        "/deal/",
+        f"/table/{table.pk}/",
         f"/deal/{pk}/",
         f"/api/v1/deals/{pk}/",
         "/api/v1/changes/",
         "/api/v1/rounds/",
     ]
     for url in urls:
-        response = admin_client.get(url)
+        response = admin_client.get(url, follow=True)
         assert response.status_code == 200
         shown.append(response.text)
     for model in admin.site._registry:
@@ -196,3 +199,29 @@ def test_simultaneous_plays_give_one_round(transactional_db, source, seeds, outc
         results = list(pool.map(play_with, seeds))
     assert (results.count("Recorded"), set(results) - {"Recorded"}) == (1, outcomes)
     assert (Round.objects.count(), audit()) == (1, [])
+
+
+BOXES = [{"banker": True, "client_seed": "house"}, {"client_seed": ""}, {"client_seed": "x"}]
+
+
+def test_shared_hands_are_dealt_and_audited(play, source):
+    bettors = [{"player": "bob", "bets": [{"seat": 2, "bet": 10, "kind": "equal"}]}]
+    assert refusal(play(a_play(rules="bull_bull", hands=BOXES, bettors=[bettors[0] | {"paid": 10}]))) == (
+        400,
+        "bad_value",
+    )
+    huge = [{"player": "bob", "bets": [{"seat": 2, "bet": 10**10}]}]
+    assert refusal(play(a_play(rules="bull_bull", hands=BOXES, bettors=huge))) == (400, "bad_amount")
+    answers = [play(a_play(rules="bull_bull", hands=BOXES, bettors=bettors)) for _try in range(2)]
+    assert [answer.status_code for answer in answers] == [201, 200]
+    [dealt] = load_rounds([Round.objects.get().pk])
+    assert dealt.bettors[0].due in (950, -1000)
+    assert result_fault(dealt) is deal_fault(dealt) is None
+
+
+def test_a_deck_with_jokers_deals_them():
+    seeds = [""] * 10
+    dealt = {
+        str(card) for byte in range(4) for hand in deal_hands(f"{byte:064x}", seeds, 54) for card in hand
+    }
+    assert {"SJ", "BJ"} <= dealt

@@ -1,0 +1,194 @@
+"""What a host does at a table: seat the players, record or deal a round, undo one, and end the evening."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from django.forms import model_to_dict
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from rounds.actor import Actor, require
+from rounds.cases.case import get_case
+from rounds.cases.services import correct_round
+from rounds.core.draft import Refused
+from rounds.core.judge import judge_all
+from rounds.core.read_round import read_round
+from rounds.core.record import RoundRecord, SettlementKind, Status
+from rounds.dealing.plays import read_play
+from rounds.dealing.queries import open_commitment, rounds_at
+from rounds.dealing.services import commit_deal, play_deal
+from rounds.ledger.log import open_log
+from rounds.ledger.record import record_rounds, sort_out
+from rounds.models import HostTable, Source
+from rounds.sources.queries import conventions_of
+from rules import RulesError, format_amount
+from rules.engine.messages import Message
+
+# The page works its totals out from every round, and an evening seldom has a hundred.
+MOST_ROUNDS = 500
+# A source's codes are for its server's files. A person types cards and amounts the ordinary way.
+AS_TYPED = {"card_codes": None, "decimal_mark": None, "date_order": None}
+
+
+class Outdated(RulesError):
+    def __init__(self) -> None:
+        message = Message("This table changed after the page was opened. Check it, and press again.")
+        super().__init__("conflict", message)
+
+
+def new_code() -> str:
+    return f"H{timezone.now():%y%m%d}-{secrets.token_hex(3)}"
+
+
+def open_table(*, source: Source, code: str, settings: dict[str, Any], actor: Actor) -> HostTable:
+    """The code comes with the form, so that a double click opens one table."""
+    require(actor.is_operator)
+    table, is_new = HostTable.objects.get_or_create(
+        code=code, defaults={"source": source, "by": actor.by, **settings}
+    )
+    if not is_new and any(
+        getattr(table, name) != value for name, value in {"source": source, **settings}.items()
+    ):
+        # The browser's back button brought the old form, and it now describes another table.
+        return open_table(source=source, code=new_code(), settings=settings, actor=actor)
+    return table
+
+
+def change_table(*, table: HostTable, settings: dict[str, Any], actor: Actor) -> None:
+    with _changing(table, actor):
+        balances = {seat["player"]: seat["balance"] for seat in table.seats}
+        for name, value in settings.items():
+            setattr(table, name, value)
+        table.seats = [seat | {"balance": balances.get(seat["player"], "")} for seat in table.seats]
+
+
+def set_ended(*, table: HostTable, ended: bool, actor: Actor) -> None:
+    with _changing(table, actor):
+        table.ended_at = (table.ended_at or timezone.now()) if ended else None
+
+
+def commit_next_deal(
+    *, table: HostTable, seats: list[dict[str, str]], banker: str, revision: int, actor: Actor
+) -> None:
+    """Commit to a shuffle before the players give their seeds, and keep what was typed meanwhile."""
+    with _changing(table, actor, revision):
+        table.seats, table.banker = seats, banker
+        if open_commitment(actor, table) is None:
+            table.deal_id = commit_deal(source=table.source, actor=actor).id
+
+
+def play_round(
+    *,
+    table: HostTable,
+    data: dict[str, Any],
+    seats: list[dict[str, str]],
+    dealt: bool,
+    revision: int,
+    actor: Actor,
+) -> RoundRecord | Refused:
+    """Record a round from its `hands` and `bid`, or deal it. `seats` are the bets and balances as typed.
+
+    A slip of the finger is returned to be shown, and is not logged for good as a refused round.
+    """
+    with _changing(table, actor, revision):
+        if table.ended_at:
+            raise RulesError("conflict", Message("This table has ended. Play on to add rounds."))
+        if table.rounds_played >= MOST_ROUNDS:
+            raise RulesError(
+                "too_long", Message("A table holds %(most)s rounds. Open another.", most=MOST_ROUNDS)
+            )
+        data = data | {
+            "ref": table.ref(table.rounds_played + 1),
+            "table": table.name,
+            "rules": table.rules,
+            "played_at": (not dealt and table.played_at) or timezone.now().isoformat(timespec="seconds"),
+        }
+        outcome = _deal(table, data, actor) if dealt else _record(table, data, actor)
+        if not isinstance(outcome, Refused):
+            table.rounds_played += 1
+            _carry_over(table, seats, outcome)
+    return outcome
+
+
+def undo_round(*, table: HostTable, round_id: int, actor: Actor) -> None:
+    """Withdraw the last round, and set the table as it was before it. Undoing it again changes nothing."""
+    with _changing(table, actor):
+        last = next(iter(rounds_at(table, only_last=True).values()), None)
+        if last is None or last.id != round_id:
+            raise RulesError("conflict", Message("Only the table's last round can be undone."))
+        if last.dealt:
+            raise RulesError("conflict", Message("A dealt round cannot be undone. An auditor can void it."))
+        if last.status is Status.WITHDRAWN:
+            return
+        # A host may have played. That is harmless for this one round, which everyone has just seen, and
+        # without an auditor's powers a round that has a dispute or a correction still stays.
+        host = replace(actor, players=(), is_auditor=False)
+        correct_round(
+            round_id=last.id,
+            kind=SettlementKind.WITHDRAW,
+            reason=_("Undone at the table."),
+            basis=get_case(host, last.id).basis,
+            actor=host,
+        )
+        before = {hand.player: as_typed(hand.balance) for hand in last.hands}
+        table.seats = [
+            seat | {"balance": before.get(seat["player"], seat["balance"])} for seat in table.seats
+        ]
+        table.banker = last.banker.player if last.banker else ""
+
+
+def as_typed(hundredths: int | None) -> str:
+    return "" if hundredths is None else format_amount(hundredths).removesuffix(".00")
+
+
+@contextmanager
+def _changing(table: HostTable, actor: Actor, revision: int | None = None) -> Iterator[None]:
+    """Hold the source's lock, which its rounds need anyway, and save the table if the block changes it."""
+    require(actor.is_operator)
+    with open_log(table.source, actor.by):
+        table.refresh_from_db()
+        if revision not in (None, table.revision):
+            raise Outdated
+        before = model_to_dict(table)
+        yield
+        if model_to_dict(table) != before:
+            table.revision += 1
+            table.save()
+
+
+def _record(table: HostTable, data: dict[str, Any], actor: Actor) -> RoundRecord | Refused:
+    draft = read_round(data, conventions_of(table.source, timezone=table.zone, profile=AS_TYPED))
+    [result] = sort_out(table.source, judge_all([draft]))
+    if not isinstance(result, Refused):
+        [result] = record_rounds(source=table.source, drafts=[draft], actor=actor)
+    return result if isinstance(result, Refused) else result.record
+
+
+def _deal(table: HostTable, data: dict[str, Any], actor: Actor) -> RoundRecord | Refused:
+    conventions = conventions_of(table.source, profile=AS_TYPED)
+    if isinstance(play := read_play(data, conventions), Refused):
+        return play
+    deal = open_commitment(actor, table)
+    if deal is None and any(play.client_seeds):
+        # Seeds prove something only if they were chosen after the commitment that they are used with.
+        raise RulesError("deal_expired", Message("This deal has expired. Commit to a new one."))
+    deal = deal or commit_deal(source=table.source, actor=actor)
+    result = play_deal(deal_id=deal.id, data=data, actor=actor, conventions=conventions)
+    if isinstance(result, Refused):
+        return result
+    table.deal = None
+    return result.record
+
+
+def _carry_over(table: HostTable, seats: list[dict[str, str]], record: RoundRecord) -> None:
+    table.seats = [
+        seat if hand.balance is None else seat | {"balance": as_typed(hand.balance + hand.net)}
+        for seat, hand in zip(seats, record.hands, strict=True)
+    ]
+    table.banker = ""
+    if record.banker and table.bank != HostTable.Bank.CHOSEN:
+        step = table.bank == HostTable.Bank.ROTATES
+        table.banker = table.players[(record.hands.index(record.banker) + step) % len(table.seats)]

@@ -1,0 +1,49 @@
+"""A host's table: who sits there, and what carries over from round to round."""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from rounds.models.deals import Deal
+from rounds.models.sources import Source
+
+
+class HostTable(models.Model):
+    """This is no fact and is not logged. Its rounds are, and every total is worked out from them."""
+
+    class Bank(models.TextChoices):
+        STAYS = "stays", _("Stays with one player")
+        ROTATES = "rotates", _("Moves on each round")
+        CHOSEN = "chosen", _("Is chosen each round")
+
+    source = models.ForeignKey(Source, models.PROTECT)
+    # Its rounds' refs are this code and their number.
+    code = models.CharField(max_length=30, unique=True)
+    by = models.CharField(max_length=200)
+    opened_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True)
+    name = models.CharField(max_length=100, blank=True)
+    rules = models.CharField(max_length=100)
+    # A local time in `zone`, for rounds that are entered afterwards. If it is empty, each round is timed now.
+    played_at = models.CharField(max_length=30, blank=True)
+    zone = models.CharField(max_length=100)
+    bank = models.CharField(max_length=10, choices=Bank)
+    # The next round's banker, by name, and a `player`, `bet` and `balance` for each seat, as they were typed.
+    banker = models.CharField(max_length=100, blank=True)
+    seats = models.JSONField()
+    # Undone rounds count too, so that no ref is used twice.
+    rounds_played = models.PositiveIntegerField(default=0)
+    # It rises with every change, so that a form which was filled in before one is noticed.
+    revision = models.PositiveIntegerField(default=0)
+    # The shuffle that the next dealt round will use, once its commitment has been shown.
+    deal = models.ForeignKey(Deal, models.PROTECT, null=True, db_index=False)
+
+    def __str__(self) -> str:
+        return self.name or self.code
+
+    def ref(self, number: int) -> str:
+        return f"{self.code}-{number}"
+
+    @property
+    def players(self) -> list[str]:
+        return [seat["player"] for seat in self.seats]
