@@ -22,7 +22,7 @@ from rounds.history.queries import Cursor, find_rounds, get_round, page_of_round
 from rounds.history.replay import Replay, ReplayedBettor, replay_of, what_is_missing
 from rounds.models import Source
 from rounds.web.pages import Link, periods, signed_in
-from rounds.web.wording import describe_finding, known_house, name_of
+from rounds.web.wording import describe_finding, known_house, short_name_of
 from rules import RulesError
 from rules.api.parameters import check_parameters
 from rules.paging import Page
@@ -111,7 +111,7 @@ def _page(actor: Actor, form: HistoryForm) -> Page[RoundRecord]:
 def replay(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
     record = get_round(actor, round_id)
     source = Source.objects.get(pk=record.source_id)
-    told, findings = replay_of(record), record.findings
+    told, findings = replay_of(record, short_name_of), record.findings
     own = [replayed for replayed in told.centre.bettors if replayed.bettor.player_id in actor.player_ids]
     context = {
         "record": record,
@@ -122,7 +122,7 @@ def replay(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
         "own_bettors": own,
         "others": [(other, _points_on(other.hand.seat, own)) for other in told.hands if not other.is_centre],
         "bettors": _page_of_bettors(told, request.GET) if record.shared and actor.is_staff else None,
-        "findings": [describe_finding(finding, record) for finding in findings[:MOST_LINES]],
+        "findings": [describe_finding(finding, record, short_name_of) for finding in findings[:MOST_LINES]],
         "more_findings": len(findings[MOST_LINES:]),
         "missing": what_is_missing(record),
         "several_sources": actor.sources()[1:].exists(),
@@ -154,7 +154,9 @@ def _entries(settlement: SettlementRecord, record: RoundRecord) -> dict[str, Any
     moved = [stake for stake in record.stakes if settlement.entries.get(stake.seat)]
     return {
         "settlement": settlement,
-        "entries": [(name_of(stake, record), settlement.entries[stake.seat]) for stake in moved[:MOST_LINES]],
+        "entries": [
+            (short_name_of(stake, record), settlement.entries[stake.seat]) for stake in moved[:MOST_LINES]
+        ],
         "more": len(moved[MOST_LINES:]),
         "house": known_house(settlement, record),
     }

@@ -8,7 +8,7 @@ from django.utils.translation import ngettext, pgettext
 
 from rounds.core.record import BettorRecord, HandRecord, RoundRecord
 from rounds.core.stake import Stake
-from rounds.web.wording import due_in_words, name_of
+from rounds.web.wording import Namer, due_in_words, name_of
 from rules import RuleSet, SeatResult
 from rules.engine.messages import join_sentences
 from rules.engine.shared import Payoff, SharedSettlement
@@ -80,19 +80,19 @@ class Replay(NamedTuple):
         return self.story_of(next(replayed for replayed in self.hands if replayed.hand.seat == seat))
 
 
-def replay_of(record: RoundRecord) -> Replay:
+def replay_of(record: RoundRecord, name: Namer = name_of) -> Replay:
     rules = record.rules.rule_set
     settlement = record.explained_bets() if record.shared else record.explained()
     results = {hand.seat: result for hand, result in zip(record.hands, settlement.hands, strict=True)}
     centre = record.hands[settlement.centre]
-    names = {hand.seat: name_of(hand, record) for hand in record.hands}
+    names = {hand.seat: name(hand, record) for hand in record.hands}
     steps: list[Step] = []
 
     def add(kind: str, title: str, text: str, seat: int | None = None) -> int:
         steps.append(Step(len(steps) + 1, kind, title, text, seat))
         return len(steps)
 
-    add("bets", _("Bets"), _bets(record, centre))
+    add("bets", _("Bets"), _bets(record, centre, names[centre.seat]))
     add("deal", _("Deal"), _("Five cards each, face down."))
     turned, compared = {}, {}
     # As at a real table, the banker shows last.
@@ -107,7 +107,7 @@ def replay_of(record: RoundRecord) -> Replay:
             title = _("%(player)s against %(banker)s") % sides
             reason = explain_duel(duel, rules, **sides)
             compared[hand.seat] = add("compare", title, reason, hand.seat)
-    add("payout", pgettext("replay step", "Payout"), _payout(record))
+    add("payout", pgettext("replay step", "Payout"), _payout(record, name))
 
     bettors = []
     if isinstance(settlement, SharedSettlement):
@@ -145,12 +145,12 @@ def _shared_amount(hand: HandRecord, record: RoundRecord, settlement: SharedSett
     return explain_payoff(settlement.banker, record.rules.rule_set)
 
 
-def _bets(record: RoundRecord, centre: HandRecord) -> str:
+def _bets(record: RoundRecord, centre: HandRecord, banker: str) -> str:
     staked = sum(hand.stake for hand in record.hands)
     if record.shared:
-        return _shared_bets(record, centre, staked)
+        return _shared_bets(record, banker, staked)
     if record.partial:
-        return _partly_known_bets(record, centre, staked)
+        return _partly_known_bets(record, banker, staked)
     if not staked:
         return _("No bets were recorded, so this round is only judged.")
     if not centre.banker:
@@ -158,25 +158,25 @@ def _bets(record: RoundRecord, centre: HandRecord) -> str:
             "total": points(staked)
         }
     return _("%(banker)s holds the bank at ×%(bid)s. The players bet %(total)s points in all.") % {
-        "banker": centre.name,
+        "banker": banker,
         "bid": record.bid,
         "total": points(staked),
     }
 
 
-def _shared_bets(record: RoundRecord, banker: HandRecord, staked: int) -> str:
+def _shared_bets(record: RoundRecord, banker: str, staked: int) -> str:
     count = record.bettor_count
     bank = _("The house holds the bank.") if record.house_banks else _("%(banker)s holds the bank.")
     bets = ngettext(
         "%(count)s bettor bets %(total)s points.", "%(count)s bettors bet %(total)s points in all.", count
     )
-    values = {"banker": banker.name, "count": f"{count:,}", "total": points(staked)}
+    values = {"banker": banker, "count": f"{count:,}", "total": points(staked)}
     return join_sentences([bank % values, bets % values])
 
 
-def _partly_known_bets(record: RoundRecord, centre: HandRecord, staked: int) -> str:
-    values = {"banker": name_of(centre, record), "bid": record.bid, "total": points(staked)}
-    if not centre.banker:
+def _partly_known_bets(record: RoundRecord, banker: str, staked: int) -> str:
+    values = {"banker": banker, "bid": record.bid, "total": points(staked)}
+    if record.banker is None:
         bank = _("There is no banker: the best hand beats all the rest.")
     elif record.bid is None:
         bank = _("%(banker)s holds the bank, at a bid that the log does not give.") % values
@@ -210,11 +210,16 @@ def what_is_missing(record: RoundRecord) -> list[str]:
     return [words for words, is_missing in gaps.items() if is_missing]
 
 
-def _payout(record: RoundRecord) -> str:
+def _due(name: str, stake: Stake) -> str:
+    values = {"name": name, "due": due_in_words(stake)}
+    return (_("%(name)s (%(due)s)") if stake.due is None else "%(name)s %(due)s") % values
+
+
+def _payout(record: RoundRecord, name: Namer) -> str:
     named = [hand for hand in record.hands if hand.banker or not record.shared]
     bettors = record.bettors if len(record.bettors) <= MOST_BETTORS_NAMED else ()
     values = {
-        "dues": _(", ").join(f"{name_of(hand, record)} {due_in_words(hand)}" for hand in (*named, *bettors)),
+        "dues": _(", ").join(_due(name(hand, record), hand) for hand in (*named, *bettors)),
         "commission": points(record.commission),
     }
     # Where not everyone is named, the commission would seem to come from those who are.

@@ -32,12 +32,14 @@ from rounds.web.wording import author, local_time
 from rules import RulesError, parse_amount
 from rules.engine.amounts import format_amount
 from rules.engine.differences import describe_differences
+from rules.engine.labels import PRESET_LABELS
 from rules.engine.presets import PRESETS
 from rules.engine.rule_set import CLASSIC
 from rules.forms import RuleSetForm
 from rules.models import RuleVersion
-from rules.queries import find_written_version, house_rules, presets
+from rules.queries import find_written_version, house_rules, means_preset, presets
 from rules.services import add_rules
+from rules.tasks import request_odds
 from rules.templatetags.points import points
 
 LIMIT_CHANGES_SHOWN = 10
@@ -47,7 +49,7 @@ def rule_choices(current: str) -> list[tuple[str, str]]:
     # Rules that came without a name are stored under their fingerprint, and there may be any number.
     named = RuleVersion.objects.exclude(name=F("fingerprint")).order_by("name")
     names = dict.fromkeys([*PRESETS, *named.values_list("name", flat=True), current])
-    return [(name, name) for name in names]
+    return [(name, f"{PRESET_LABELS[name]} ({name})" if means_preset(name) else name) for name in names]
 
 
 @cache
@@ -220,7 +222,6 @@ class RuleVersionAdmin(StaffAdmin):
         return [*self.readonly_fields, *self._operators_columns(request)]
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
-        # The admin's own form view would hold the write lock while the odds are counted.
         if not self.has_add_permission(request):
             raise PermissionDenied
         start = find_written_version(request.GET.get("from", "classic"), request.GET.get("version", ""))
@@ -229,8 +230,12 @@ class RuleVersionAdmin(StaffAdmin):
         form = RuleSetForm(request.POST if request.method == "POST" else None, start)
         if form.is_valid():
             stored = add_rules(
-                name=form.cleaned_data["name"], rule_set=form.rule_set, by=actor_for(request).by
+                name=form.cleaned_data["name"],
+                rule_set=form.rule_set,
+                by=actor_for(request).by,
+                with_odds=False,
             )
+            request_odds([form.rule_set])
             saved = _(
                 "%(name)s is saved as version %(version)s. Sources with this name as their rules play it."
             )

@@ -1,6 +1,8 @@
 """Findings, statuses, authors and times as people read them, with only the names that the table showed."""
 
+from collections.abc import Callable
 from datetime import datetime
+from unicodedata import east_asian_width
 
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -15,6 +17,11 @@ from rounds.models.state import STATUS_LABELS
 from rules.engine.payouts import WRONG_TAX, WRONG_WINNER
 from rules.templatetags.points import gain, points, signed_points
 from rules.wording import claim_name, describe_range, type_name
+
+# As wide as twelve Chinese characters.
+WIDEST_NAME = 24
+
+Namer = Callable[[Stake, RoundRecord | None], str]
 
 TONES = {
     Stage.OPEN: "warning",
@@ -31,6 +38,16 @@ def name_of(stake: Stake, record: RoundRecord | None = None) -> str:
     if record and record.shared and stake.banker:
         return _("House")
     return _("Seat %(seat)s") % {"seat": stake.seat}
+
+
+def short_name_of(stake: Stake, record: RoundRecord | None = None) -> str:
+    """As `name_of`, for a sentence on a small screen. The end is kept, since ids tend to differ there."""
+    name = name_of(stake, record)
+    width = sum(2 if east_asian_width(letter) in "WF" else 1 for letter in name)
+    if width <= WIDEST_NAME:
+        return name
+    part = len(name) * WIDEST_NAME // width // 3
+    return f"{name[:part]}…{name[-part:]}"
 
 
 def due_in_words(stake: Stake) -> str:
@@ -62,9 +79,9 @@ def _unknown(words: str) -> SafeString:
     return format_html('<span class="unknown">{}</span>', words)
 
 
-def describe_finding(finding: Finding, record: RoundRecord | None = None) -> str:
+def describe_finding(finding: Finding, record: RoundRecord | None = None, name: Namer = name_of) -> str:
     hand = finding.hand
-    values = {"player": name_of(hand, record), "paid": signed_points(hand.original)}
+    values = {"player": name(hand, record), "paid": signed_points(hand.original)}
     if finding.code == "wrong_type" and isinstance(hand, HandRecord):
         values |= {"claimed": claim_name(hand.claimed_type), "type": type_name(hand.type)}
         return _("The game called %(player)s's hand “%(claimed)s”, but the rules say %(type)s.") % values

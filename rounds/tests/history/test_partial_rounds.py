@@ -27,7 +27,7 @@ def test_what_the_log_leaves_out_is_null_in_the_api(api):
     ]
     assert ("warnings" in answer, api.post(API, answer).status_code) == (False, 200)
     payout = api.get(f"{API}{answer['id']}/replay/").json()["steps"][-1]
-    assert payout["text"] == "By the rules: alice unknown, bob 0 or less, Seat 3 0 or more."
+    assert payout["text"] == "By the rules: alice (unknown), bob (0 or less), Seat 3 (0 or more)."
 
 
 def test_pages_say_partly_checked_and_what_is_missing(client_of, source):

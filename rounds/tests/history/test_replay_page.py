@@ -95,3 +95,15 @@ def test_home_and_end_and_an_autoplay_that_leaves_the_reader_alone(page, source,
     page.clock.run_for(10_000)
     expect(page.locator(".counter")).to_have_text("6 / 6")
     expect(page.locator("#settlements")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("name", "short"),
+    [
+        ("player-0123456789-0123456789", "player-0…23456789"),
+        ("一二三四五六七八九十甲乙丙", "一二三四…十甲乙丙"),
+    ],
+)
+def test_a_long_name_is_shortened_in_the_story_and_whole_in_the_result(auditor, source, name, short):
+    page = auditor.get(f"/rounds/{record(source, a_round(bob={'player': name})).id}/").text
+    assert (f"{short} shows No niu" in page, f"<strong><bdi>{name}</bdi>" in page) == (True, True)

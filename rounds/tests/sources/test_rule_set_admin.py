@@ -3,6 +3,7 @@ import pytest
 from rounds.history.queries import get_round
 from rounds.tests.support import OPERATOR, a_round, record
 from rules import RuleSet
+from rules.engine.odds import census_key
 from rules.engine.presets import PRESETS
 from rules.models import RuleVersion, StoredOdds
 from rules.queries import find_rules
@@ -49,7 +50,7 @@ def test_a_host_writes_house_rules_without_toml(operator):
         "deck": "no_faces",
     }
     assert stored.by == "user:op"
-    assert StoredOdds.objects.get().pk == stored.fingerprint
+    assert StoredOdds.objects.get().pk == census_key(stored.named.rule_set)
     assert "Niu 8 pays ×3, not ×2." in response.text
 
 
