@@ -13,7 +13,7 @@ from django.urls import URLPattern, URLResolver, path, reverse
 from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Forbidden, actor_for
-from rounds.audit.queries import latest_audit
+from rounds.audit.queries import audit_coverage, latest_audit
 from rounds.cases.queues import MOST_COUNTED
 from rounds.proofs.errors import LogUnavailable
 from rules import RulesError
@@ -56,7 +56,7 @@ class StaffSite(admin.AdminSite):
 
         actor = actor_for(request)
         work = {"queues": work_queues(actor), "most_counted": MOST_COUNTED, "audit": latest_audit(actor)}
-        return super().index(request, work)
+        return super().index(request, work | {"audits": audit_coverage(actor)})
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         return sorted(super().get_app_list(request, app_label), key=lambda app: app["app_label"] == "auth")

@@ -1,5 +1,6 @@
 """The site's own views, such as the health check and the API's documentation."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -36,7 +37,7 @@ def health(request: HttpRequest) -> HttpResponse:
 
 
 @cache
-def _api_document(renderer: type[BaseRenderer]) -> Any:
+def _api_document(renderer: Callable[[], BaseRenderer]) -> Any:
     """Anyone may ask for the OpenAPI document, and it is slow both to generate and to write out."""
     with translation.override("en"):
         document = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]

@@ -17,6 +17,7 @@ from django.utils.timezone import now
 from django_tasks_db.models import DBTaskResult
 
 from niuniu_site.data_folder import CHECKOUT
+from rounds.audit.tasks import AUDIT_QUEUE
 from rounds.exports import workbooks
 from rounds.imports import tasks as imports
 from rules.tasks import ODDS_QUEUE
@@ -24,6 +25,8 @@ from rules.tasks import ODDS_QUEUE
 POLL_SECONDS = 0.5
 # While the database is away, each worker fails at once. They are then started no oftener than this.
 RESTART_SECONDS = 2
+# These jobs need no file, so any machine may take them.
+SHARED_QUEUES = [ODDS_QUEUE, AUDIT_QUEUE]
 
 
 class WorkerKeeper:
@@ -60,10 +63,14 @@ def run_one_job() -> None:
     # The first empties this machine's queue, so the order matters.
     imports.enqueue_unfinished()
     workbooks.enqueue_unfinished()
-    # Nothing reads these results, and a count that was killed is asked for again by whoever needs it.
-    DBTaskResult.objects.filter(queue_name=ODDS_QUEUE, started_at__lt=now() - timedelta(hours=1)).delete()
+    # Nothing reads these results, and such a job that was killed is asked for again by whoever needs it.
+    DBTaskResult.objects.filter(
+        queue_name__in=SHARED_QUEUES, started_at__lt=now() - timedelta(days=1)
+    ).delete()
     options = {"interval": POLL_SECONDS, "max_tasks": 1, "startup_delay": False, "reload": False}
-    call_command("db_worker", queue_name=f"{imports.queue_name()},{ODDS_QUEUE}", verbosity=0, **options)
+    call_command(
+        "db_worker", queue_name=",".join([imports.queue_name(), *SHARED_QUEUES]), verbosity=0, **options
+    )
 
 
 def _end_with_keeper() -> None:
