@@ -17,7 +17,9 @@ from rules.engine.messages import Message, listing, printable, quote
 CARD_COLUMNS = ("card1", "card2", "card3", "card4", "card5")
 COLUMNS = (
     *("round", "played_at", "player", "cards", "role", "bet", "base", "table", "seat", "bid", "rules"),
-    *("claimed_type", "paid", "balance", "display_name", "robot", *CARD_COLUMNS),
+    *("claimed_type", "paid", "balance", "display_name", "robot", "tax", "partial", "hands_dealt"),
+    "bets",
+    *CARD_COLUMNS,
 )
 IGNORE = "ignore"
 LONGEST_MAPPING = 100_000

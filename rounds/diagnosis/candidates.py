@@ -21,6 +21,8 @@ from rules.engine.options import (
 USUAL_ORDER = ("straight", "silver", "gold", "flush", "full_house", "bomb", "five_small", "straight_flush")
 VALUES: dict[str, Sequence[object]] = {
     **CHOICES,
+    # Whether there are jokers shows in the cards.
+    "jokers": ("wild", "ten"),
     **{option: range(low, high + 1) for option, (low, high) in RANGES.items()},
     **dict.fromkeys(("gold_tens", "ace_high_straight", "cap_wins"), (False, True)),
     "suit_order": SUIT_ORDERS,
@@ -55,6 +57,13 @@ def definitions(special: str) -> Iterator[OptionChange]:
     )
 
 
+def joker_specials(allowed: Sequence[str]) -> Iterator[OptionChange]:
+    """A wild joker helps to make none of the specials, or one more or one fewer than it does now."""
+    yield {"joker_specials": []}
+    for special in USUAL_ORDER:
+        yield {"joker_specials": without(allowed, special) if special in allowed else [*allowed, special]}
+
+
 def without(specials: Sequence[str], special: str) -> list[str]:
     return [other for other in specials if other != special]
 
@@ -71,10 +80,15 @@ def every_place(specials: Sequence[str], special: str) -> Iterator[list[str]]:
     return ([*others[:place], special, *others[place:]] for place in range(len(others) + 1))
 
 
-def likely_multipliers(cases: Iterable[Observation], rules: RuleSet, winner: HandType) -> list[int]:
-    """What the payouts imply most often for duels that this type won."""
+def likely_multipliers(
+    cases: Iterable[Observation], rules: RuleSet, winner: HandType, kind: str = ""
+) -> list[int]:
+    """What the payouts imply most often for duels that this type won. `kind` is a kind of bet."""
     votes: Counter[int] = Counter()
     for case in cases:
+        if case.bettors is not None:
+            votes.update(_multipliers_of_bettors(case, rules, winner, kind))
+            continue
         if case.bid is None or (settlement := case.settled(rules)) is None:
             continue
         results = list(zip(case.hands, settlement.hands, strict=True))
@@ -99,6 +113,29 @@ def likely_multipliers(cases: Iterable[Observation], rules: RuleSet, winner: Han
             votes[rules.multipliers[winner] + round((gross - result.shared) / stakes)] += 1
     low, high = MULTIPLIER_RANGE
     return [multiplier for multiplier, _votes in votes.most_common() if low <= multiplier <= high][:3]
+
+
+def _multipliers_of_bettors(case: Observation, rules: RuleSet, winner: HandType, kind: str) -> Iterator[int]:
+    """For each bettor, the multiplier that would account for their payout if all the others are right."""
+    if (settlement := case.settled_bets(rules)) is None:
+        return
+    for bettor, payoff in zip(case.bettors or (), settlement.bettors, strict=True):
+        stakes = 0
+        for bet in bettor.bets:
+            duel, won = (
+                settlement.hands[bet.seat - 1].duel,
+                settlement.hands[bet.seat - 1].outcome == Outcome.WIN,
+            )
+            if (
+                duel
+                and bet.kind == kind
+                and duel.winner != "push"
+                and (duel.player if won else duel.banker).type == winner
+            ):
+                stakes += (bet.bet or 0) * (1 if won else -1)
+        if stakes and bettor.paid is not None and (gross := payoff.gross.exact) is not None:
+            now = (rules.bet_kinds[kind] if kind else rules.multipliers)[winner]
+            yield now + round((_before_commission(bettor.paid, bettor.tax, rules) - gross) / stakes)
 
 
 def _before_commission(paid: int, tax: int | None, rules: RuleSet) -> float:

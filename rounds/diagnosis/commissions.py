@@ -62,7 +62,12 @@ def reported_wins(cases: Iterable[Observation], rules: RuleSet) -> dict[bool, li
     """The wins whose commission shows, keyed by whether the winner was the banker."""
     wins: dict[bool, list[Win]] = {False: [], True: []}
     for case in cases:
-        if settlement := case.settled(rules):
+        if shared := case.settled_bets(rules):
+            for bettor, payoff in zip(case.bettors or (), shared.bettors, strict=True):
+                # With one bet, it makes no difference what the commission is taken on.
+                if len(bettor.bets) == 1 and bettor.paid is not None and 0 < bettor.paid <= payoff.won:
+                    wins[False].append(Win(payoff.won, payoff.won - bettor.paid))
+        elif settlement := case.settled(rules):
             for hand, result in zip(case.hands, settlement.hands, strict=True):
                 if hand.paid is None or hand.paid <= 0:
                     continue

@@ -1,23 +1,34 @@
-from collections.abc import Iterable
+"""The way into a diagnosis: from a log's rounds to the simplest rules that explain them."""
+
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from tempfile import TemporaryFile
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 from rounds.core.draft import Draft, Refused
+from rounds.core.staging import Staging
 from rounds.diagnosis.fit import Fit
-from rounds.diagnosis.observations import Observation, read_observations, write_observation
+from rounds.diagnosis.observations import Observation
 from rounds.diagnosis.sample import Sample
 from rounds.diagnosis.search import explain_tax, search
 from rounds.diagnosis.simplify import simplest
 from rounds.diagnosis.undecided import describe_undecided, undecided_options
 from rules import RuleSet
+from rules.engine.cards import FIRST_JOKER
 from rules.engine.differences import describe_differences
 from rules.engine.messages import Message
-from rules.engine.options import differences
+from rules.engine.options import MOST_BET_KINDS, differences
 
 # With a full deck, so many hands without a jack, queen or king happen about once in 10^12 times.
 HANDS_THAT_SHOW_THE_DECK = 20
 FIRST_FACE = 40
+
+
+class FittedRules(NamedTuple):
+    fit: Fit
+    # The name of the nearest preset.
+    preset: str
+    undecided_options: list[str]
 
 
 @dataclass(frozen=True)
@@ -50,44 +61,73 @@ class Diagnosis:
         return describe_undecided(self.undecided_options)
 
 
+class RuleFinder:
+    """Give it every round, and then call `fit`. It keeps only a sample of them."""
+
+    def __init__(self) -> None:
+        # Rounds with and without a banker are sampled apart, because no rule set explains both kinds.
+        self._samples = {True: Sample(), False: Sample()}
+        self._hands = self._with_jokers = self._highest_card = 0
+        self._kinds: dict[str, None] = {}
+
+    @property
+    def rounds_with_claims(self) -> int:
+        return sum(sample.seen for sample in self._samples.values())
+
+    def add(self, case: Observation) -> None:
+        highest = max([max(hand.cards) for hand in case.hands])
+        self._hands += len(case.hands)
+        self._with_jokers += highest >= FIRST_JOKER
+        self._highest_card = max(self._highest_card, highest)
+        for bettor in case.bettors or ():
+            self._kinds.update((bet.kind, None) for bet in bettor.bets if bet.kind)
+        if case.has_claims:
+            self._samples[case.has_banker].add(case.shortened())
+
+    def fit(self, mend: Callable[[Observation], Observation] = lambda case: case) -> FittedRules:
+        """`mend` applies whatever was learnt of the log's codes after its rounds were added."""
+        has_banker = self._samples[True].seen >= self._samples[False].seen
+        no_faces = self._highest_card < FIRST_FACE
+        short_deck = no_faces and self._hands >= HANDS_THAT_SHOW_THE_DECK
+        # In a deck with jokers, nearly one hand in five has one. A stray joker is a card that was misread.
+        has_jokers = self._with_jokers > self._hands / 100
+        start = {
+            "base": "classic" if has_banker else "showdown",
+            "deck": "no_faces" if short_deck else "full",
+            "jokers": "wild" if has_jokers else "none",
+            "bet_kinds": {kind: {} for kind in islice(self._kinds, MOST_BET_KINDS)},
+        }
+        rules = RuleSet.from_options(start)
+        cases = [mend(case) for case in self._samples[has_banker].cases()]
+        fit = Fit([case for case in cases if case.fits_deck(rules)], rules)
+        search(fit)
+        preset, fit = simplest(fit)
+        explain_tax(fit)
+        return FittedRules(fit, preset, undecided_options(fit) + ["deck"] * (no_faces and not short_deck))
+
+
 def diagnose(drafts: Iterable[Draft | Refused]) -> Diagnosis:
     """The simplest rule set that explains these rounds' claims. The rules they were read under play no part.
 
     `drafts` is read once. The rules are fitted to a sample, then every round is checked against them.
     """
-    # Rounds with and without a banker are sampled apart, because no rule set explains both kinds.
-    samples = {True: Sample(), False: Sample()}
-    rounds = refused = hands = highest_card = 0
-    with TemporaryFile() as spool:
+    finder, rounds, refused = RuleFinder(), 0, 0
+    with Staging[Observation]() as staged:
         for draft in drafts:
             if isinstance(draft, Refused):
                 refused += 1
                 continue
-            case = Observation.of(draft)
             rounds += 1
-            hands += len(case.hands)
-            highest_card = max(highest_card, *(max(hand.cards) for hand in case.hands))
+            finder.add(case := Observation.of(draft))
             if case.has_claims:
-                samples[case.has_banker].add(case)
-                write_observation(spool, case)
-
-        has_banker = samples[True].seen >= samples[False].seen
-        short_deck = highest_card < FIRST_FACE and hands >= HANDS_THAT_SHOW_THE_DECK
-        start = {
-            "base": "classic" if has_banker else "showdown",
-            "deck": "no_faces" if short_deck else "full",
-        }
-        fit = Fit(samples[has_banker].cases(), RuleSet.from_options(start))
-        search(fit)
-        preset, fit = simplest(fit)
-        explain_tax(fit)
-        rules, undecided = fit.rules, undecided_options(fit)
-        if highest_card < FIRST_FACE and not short_deck:
-            undecided.append("deck")
+                staged.append(case)
+        fit, preset, undecided = finder.fit()
+        rules = fit.rules
         unexplained = [
             case.ref
-            for case in read_observations(spool)
-            if case.has_banker != has_banker or case.misfit(rules).faults
+            for case in staged
+            if case.has_banker != rules.has_banker or not case.fits_deck(rules) or case.misfit(rules).faults
         ]
-    unchecked = rounds - samples[True].seen - samples[False].seen
-    return Diagnosis(rules, preset, rounds, unchecked, refused, unexplained, undecided)
+    return Diagnosis(
+        rules, preset, rounds, rounds - finder.rounds_with_claims, refused, unexplained, undecided
+    )

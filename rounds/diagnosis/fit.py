@@ -10,7 +10,7 @@ from rounds.diagnosis.affected import topics_between, topics_of
 from rounds.diagnosis.observations import Misfit, Observation
 from rules import RulesError, RuleSet
 
-# Options to change; `ties` and `multipliers` merge key by key.
+# Options to change; `ties`, `multipliers` and `bet_kinds` merge key by key.
 OptionChange = Mapping[str, Any]
 
 # A rule must put this many rounds right, because one round alone may be a fault.
@@ -19,6 +19,7 @@ LEAST_SUPPORT = 2
 FAULT_WEIGHT = 20
 # Changes are first ranked on this many wrong and right rounds. Only the finalists are tried on every round.
 SCREENED_WRONG, SCREENED_RIGHT, FINALISTS = 150, 50, 4
+_TABLES = ("ties", "multipliers", "bet_kinds")
 
 
 class Trial(NamedTuple):
@@ -35,6 +36,7 @@ class Fit:
         self.cases = cases
         self.rules = rules
         self.options = rules.all_options
+        self.has_bettors = any(case.bettors is not None for case in cases)
         self.misfits = [case.misfit(rules) for case in cases]
         # The number of settlements made so far, by which the search limits its work.
         self.effort = 0
@@ -61,7 +63,7 @@ class Fit:
 
     def changed(self, change: OptionChange) -> RuleSet | None:
         """None if the change makes rules that cannot be."""
-        tables = {key: self.options[key] | change[key] for key in ("ties", "multipliers") if key in change}
+        tables = {key: self.options[key] | change[key] for key in _TABLES if key in change}
         try:
             return RuleSet({**self.options, **change, **tables})
         except RulesError:
@@ -85,6 +87,11 @@ class Fit:
         """Whether too few rounds speak against this change to rule it out."""
         trial = self._trial(change)
         return trial is not None and self._no_worse(trial, LEAST_SUPPORT) is not None
+
+    def spoils_nothing(self, change: OptionChange) -> bool:
+        """Whether every round that is explained now would still be."""
+        trial = self._trial(change)
+        return trial is not None and not any(self._misfit(position, trial).faults for position in trial.right)
 
     def adopt_if_allowed(self, change: OptionChange, enough: int = LEAST_SUPPORT) -> bool:
         """Adopt the change unless it spoils at least `enough` more rounds than it puts right."""

@@ -9,6 +9,7 @@ from random import Random
 from rounds.diagnosis.affected import possible_types
 from rounds.diagnosis.observations import Observation
 from rules import Hand, HandType
+from rules.engine.cards import FIRST_JOKER
 
 ORDINARY_ROUNDS = 5000
 ROUNDS_PER_EVENT = 60
@@ -43,9 +44,13 @@ class Sample:
 def _rare_events(case: Observation) -> Iterator[Hashable]:
     specials = []
     for hand in case.hands:
-        for special in possible_types(hand.cards)[1:]:
-            specials.append(special)
-            yield special, _variety(special, hand.cards)
+        types = possible_types(hand.cards)
+        if len(types) > 1 and max(hand.cards) >= FIRST_JOKER:
+            yield from (("joker", hand_type) for hand_type in types)
+        elif len(types) > 1:
+            for special in (hand_type for hand_type in types if hand_type.is_special):
+                specials.append(special)
+                yield special, _variety(special, hand.cards)
         if hand.balance is not None and hand.paid is not None and abs(hand.paid) >= hand.balance:
             yield "balance reached", hand.banker, hand.paid > 0
     for pair in combinations(specials, 2):

@@ -7,6 +7,7 @@ from rounds.diagnosis.candidates import (
     definitions,
     every_place,
     every_value,
+    joker_specials,
     likely_multipliers,
     tie_rules,
     with_usual_place,
@@ -14,9 +15,10 @@ from rounds.diagnosis.candidates import (
 )
 from rounds.diagnosis.commissions import NO_COMMISSION, likely_commissions
 from rounds.diagnosis.fit import Fit, OptionChange
+from rounds.diagnosis.observations import Observation
 from rules import HandType, format_amount
 from rules.engine.amounts import POINT
-from rules.engine.hand_types import BY_KEY, PLAIN_TYPES
+from rules.engine.hand_types import BY_KEY, KEYS, PLAIN_TYPES
 
 COMMON_TIES = ("no_niu", "niu", "niu_niu")
 # Payouts that follow no rules would keep the search busy for long, to no purpose.
@@ -54,13 +56,21 @@ def _sweep(fit: Fit, groups: Iterable[Iterable[OptionChange]]) -> bool:
 
 
 def _common_changes(fit: Fit) -> Iterator[Iterable[OptionChange]]:
+    if fit.rules.jokers != "none":
+        yield every_value("jokers", "joker_ties")
+    yield ({"extra_bases": bases} for bases in ([], ["triple"], ["run"], ["triple", "run"]))
     for hand_type in reversed(PLAIN_TYPES):
         yield _multipliers(fit, hand_type)
+    for kind in fit.rules.bet_kinds:
+        yield [{"bet_kinds": {kind: dict.fromkeys(KEYS, 1)}}]
+        yield from (_multipliers(fit, hand_type, kind) for hand_type in reversed(fit.rules.ladder))
     for key in COMMON_TIES:
         yield _ties(fit, key)
     yield every_value("ace_high")
     yield every_value("suit_order")
     yield _commissions(fit)
+    if fit.has_bettors:
+        yield every_value("commission_on")
     yield every_value("banker_cap", "cap", "cap_wins")
     yield every_value("remainder", "unit")
 
@@ -74,12 +84,15 @@ def _rare_changes(fit: Fit) -> Iterator[Iterable[OptionChange]]:
         yield ({"specials": order} for order in every_place(fit.options["specials"], special.key))
         yield _multipliers(fit, special)
         yield tie_rules(special.key)
+    if fit.rules.jokers == "wild":
+        yield joker_specials(fit.options["joker_specials"])
 
 
-def _multipliers(fit: Fit, hand_type: HandType) -> Iterator[OptionChange]:
+def _multipliers(fit: Fit, hand_type: HandType, kind: str = "") -> Iterator[OptionChange]:
     cases = fit.some_cases(f"type.{hand_type.key}", wrong=VOTING_ROUNDS)
-    for multiplier in likely_multipliers(cases, fit.rules, hand_type):
-        yield {"multipliers": {hand_type.key: multiplier}}
+    for multiplier in likely_multipliers(cases, fit.rules, hand_type, kind):
+        pays = {hand_type.key: multiplier}
+        yield {"bet_kinds": {kind: fit.options["bet_kinds"][kind] | pays}} if kind else {"multipliers": pays}
 
 
 def _ties(fit: Fit, key: str) -> Iterator[OptionChange]:
@@ -104,7 +117,7 @@ def _commissions(fit: Fit) -> Iterator[OptionChange]:
 
 def _tolerances(fit: Fit) -> Iterator[OptionChange]:
     """One or two of the log's smallest units, and only where the game divides amounts and so must round."""
-    hands = [hand for case in fit.cases for hand in case.hands]
+    hands = [hand for case in fit.cases for hand in (*case.hands, *(case.bettors or ()))]
     if not (fit.rules.bands or fit.rules.cap == "pro_rata" or any(hand.tax for hand in hands)):
         return
     unit = 1 if any((hand.paid or 0) % POINT for hand in hands) else POINT
@@ -116,8 +129,12 @@ def _tolerances(fit: Fit) -> Iterator[OptionChange]:
 
 def _special(fit: Fit, special: str) -> Iterator[OptionChange]:
     """Try the rules without this special, and with it under each definition and likely multiplier."""
+    return special_changes(fit, special, fit.some_cases(f"type.{special}", wrong=VOTING_ROUNDS))
+
+
+def special_changes(fit: Fit, special: str, cases: list[Observation]) -> Iterator[OptionChange]:
+    """The changes to one special that could put these rounds right."""
     specials = fit.options["specials"]
-    cases = fit.some_cases(f"type.{special}", wrong=VOTING_ROUNDS)
     if not cases:
         return
     yield {"specials": without(specials, special)}

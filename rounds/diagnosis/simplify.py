@@ -19,8 +19,18 @@ COST_OF_A_DIFFERENCE = 1.5
 
 def simplest(fit: Fit) -> tuple[str, Fit]:
     """The nearest preset, and the rules with as few differences from it as will do."""
-    names = [name for name in PRESETS if RuleSet.preset(name).has_banker or not fit.rules.has_banker]
+    names = [name for name in PRESETS if _is_same_game(RuleSet.preset(name), fit)]
     return min(((name, _towards(fit.fork(), name)) for name in names), key=lambda pair: _cost(*pair))
+
+
+def _is_same_game(preset: RuleSet, fit: Fit) -> bool:
+    rules = fit.rules
+    return (
+        (preset.has_banker or not rules.has_banker)
+        and (preset.jokers == "none" or rules.jokers != "none")
+        and (preset.commission_on == "net" or fit.has_bettors)
+        and preset.bet_kinds.keys() <= rules.bet_kinds.keys()
+    )
 
 
 def _cost(preset: str, fit: Fit) -> float:
@@ -28,9 +38,10 @@ def _cost(preset: str, fit: Fit) -> float:
 
 
 def _towards(fit: Fit, preset: str) -> Fit:
-    # The deck and the way of playing show in the cards and roles, not in the claims.
+    # The deck, the kinds of bet and the way of playing show in the cards, bets and roles, not in the claims.
     target = RuleSet.preset(preset).all_options
-    target["deck"] = fit.rules.deck
+    target["deck"], target["jokers"] = fit.rules.deck, fit.rules.jokers
+    target["bet_kinds"] = {kind: target["bet_kinds"].get(kind, {}) for kind in fit.rules.bet_kinds}
     if not fit.rules.has_banker:
         target["play"] = "best_hand"
         target["ties"] = {

@@ -1,22 +1,28 @@
-"""The options that the rounds leave open, because another value spoils at most one more of them."""
+"""What a log leaves open: options for which another value does as well, and rounds that hang on them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from rounds.diagnosis.affected import possible_types, topics_between, topics_of
 from rounds.diagnosis.candidates import (
     DEFINED_BY,
     USUAL_ORDER,
     every_value,
+    joker_specials,
+    likely_multipliers,
     tie_rules,
     with_usual_place,
     without,
 )
 from rounds.diagnosis.fit import Fit, OptionChange
-from rules import format_amount
+from rounds.diagnosis.observations import Observation
+from rounds.diagnosis.search import special_changes
+from rules import RuleSet, format_amount
 from rules.engine.amounts import POINT
 from rules.engine.labels import OPTION_LABELS, list_types
 from rules.engine.messages import Message
 
 ORDER = "specials"
+MANY_ROUNDS = 200
 NEED_FACES = ("silver", "gold", "silver_tens", "gold_tens", "ace_high_straight")
 
 
@@ -28,6 +34,49 @@ def undecided_options(fit: Fit) -> list[str]:
         if (fit.rules.deck == "full" or option.rpartition(".")[2] not in NEED_FACES)
         and any(map(fit.allows, changes))
     ]
+
+
+class Excuses:
+    """Finds rules under which an unexplained round is right, and which no explained round speaks against."""
+
+    def __init__(self, fit: Fit) -> None:
+        self._fit = fit
+        self._spoils_nothing: dict[RuleSet, bool] = {}
+        caps = every_value("banker_cap", "cap", "cap_wins")
+        changes = [*(change for _option, changes in _alternatives(fit) for change in changes), *caps]
+        self._open = [
+            (change, rules, topics_between(fit.options, rules.all_options))
+            for change in changes
+            if (rules := self._harmless(change))
+        ]
+
+    def excuse(self, case: Observation) -> OptionChange | None:
+        topics = set(topics_of(case))
+        for change, rules, touched in self._open:
+            if topics & touched and not case.misfit(rules).faults:
+                return change
+        for change in self._changes_for(case):
+            rules = self._fit.changed(change)  # type: ignore[assignment]
+            if rules and not case.misfit(rules).faults and self._harmless(change):
+                return change
+        return None
+
+    def _changes_for(self, case: Observation) -> Iterator[OptionChange]:
+        """What this round's own amounts suggest. A multiplier that many rounds confirm is not asked about."""
+        fit = self._fit
+        for hand_type in sorted({found for hand in case.hands for found in possible_types(hand.cards)}):
+            confirmed = fit.some_cases(f"type.{hand_type.key}", wrong=0, right=MANY_ROUNDS)
+            if hand_type.is_special:
+                yield from special_changes(fit, hand_type.key, [case])
+            elif len(confirmed) < MANY_ROUNDS:
+                pays = likely_multipliers([case], fit.rules, hand_type)
+                yield from ({"multipliers": {hand_type.key: multiplier}} for multiplier in pays)
+
+    def _harmless(self, change: OptionChange) -> RuleSet | None:
+        rules = self._fit.changed(change)
+        if rules and rules not in self._spoils_nothing:
+            self._spoils_nothing[rules] = self._fit.spoils_nothing(change)
+        return rules if rules and self._spoils_nothing[rules] else None
 
 
 def describe_undecided(options: Sequence[str]) -> list[Message]:
@@ -66,6 +115,8 @@ def _alternatives(fit: Fit) -> Iterator[tuple[str, Iterable[OptionChange]]]:
     rates = [rules.commission_rate + step for step in (25, -25)]
     yield "commission_percent", [{"commission_percent": format_amount(rate)} for rate in rates]
     yield "commission_bands", _moved_bands(fit)
+    if rules.jokers == "wild":
+        yield "joker_specials", joker_specials(fit.options["joker_specials"])
     for option in _options_in_play(fit):
         changes = every_value(option)
         if option == "five_small_card":
@@ -104,3 +155,7 @@ def _options_in_play(fit: Fit) -> Iterator[str]:
         yield "banker_cap"
     if rules.cap == "pro_rata":
         yield "remainder"
+    if rules.jokers != "none":
+        yield from ("jokers", "joker_ties")
+    if rules.bands and fit.has_bettors:
+        yield "commission_on"

@@ -9,6 +9,7 @@ from django import forms
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
+from rounds.checking.wording import COLUMN_LABELS
 from rounds.core.profile import LONGEST_MAPPING, Profile
 from rounds.imports.column_choices import choices_of, columns_of
 from rounds.imports.preview import Preview
@@ -21,25 +22,6 @@ from rules.engine.exact_json import read_json
 MOST_HEADERS = 100
 FROM_THE_FILE = ("", _("Tell from the file"))
 ENCODINGS = {"utf-8": "UTF-8", "gb18030": "GBK / GB18030", "cp950": "Big5", "cp1252": "Windows-1252"}
-COLUMN_LABELS = {
-    "": _("Ignore"),
-    "round": _("Round"),
-    "played_at": _("Time"),
-    "table": _("Table"),
-    "seat": _("Seat"),
-    "player": _("Player"),
-    "display_name": _("Display name"),
-    "robot": _("Robot"),
-    "role": _("Banker or player"),
-    "cards": _("Cards"),
-    "bet": _("Bet"),
-    "base": _("Base that the bet multiplies"),
-    "bid": _("Banker's bid"),
-    "balance": _("Balance"),
-    "claimed_type": _("Claimed hand type"),
-    "paid": _("Payout"),
-    "rules": _("Rules"),
-}
 _PROFILE_FIELDS = (
     "encoding",
     "date_order",

@@ -4,22 +4,19 @@ A first pass reads and judges everything, settles every doubt and writes nothing
 """
 
 import hashlib
-import io
-import pickle
-import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from operator import attrgetter
-from typing import IO, Any
+from typing import Any
 
 from django.db import connection
 
 from rounds.actor import Actor, require
 from rounds.core.draft import Refused
 from rounds.core.judge import judge_all
-from rounds.core.record import HandRecord, RoundRecord
+from rounds.core.record import RoundRecord
+from rounds.core.staging import Staging
 from rounds.imports.queries import check_not_stored_uncleaned
 from rounds.imports.reading.files import FileReader
 from rounds.imports.reading.json_rounds import placed
@@ -30,8 +27,6 @@ from rounds.imports.reading.stop import Origin, Stop
 from rounds.imports.summary import Payouts, Summary
 from rounds.ledger.record import BATCH_SIZE, Known, Recorded, Result, record_rounds, sort_out
 from rounds.models import Checkpoint, Import, Source
-from rules import Hand
-from rules.engine.cards import DECK
 from rules.engine.messages import printable, quote
 
 CHECKED_AT_ONCE = 1000
@@ -85,7 +80,7 @@ def import_files(
     """
     require(actor.is_operator)
     outcome = Outcome()
-    with tempfile.TemporaryFile() as staging:
+    with Staging[Batch](at_once=1) as staging:
         with closing(FileReader(reading)) as reader:
             try:
                 reader.copy(files, lambda share: show_progress("reading", share))
@@ -100,7 +95,7 @@ def import_files(
             source=source, digest=_digest(files, reading), defaults={"name": name, "by": actor.by}
         )
         on_start(outcome.imported)
-        _record(outcome, outcome.imported, _staged(staging, batch_size), actor, own_from, show_progress)
+        _record(outcome, outcome.imported, _joined(staging, batch_size), actor, own_from, show_progress)
     return outcome
 
 
@@ -108,7 +103,7 @@ def _check(
     source: Source,
     reader: FileReader,
     outcome: Outcome,
-    staging: IO[bytes],
+    staging: Staging[Batch],
     size: int,
     show_progress: ShowProgress,
 ) -> None:
@@ -117,7 +112,7 @@ def _check(
     for file_rounds, judged, share in _judged(reader, size):
         check_not_stored_uncleaned(source, {cleaned for read in file_rounds for cleaned in read.cleaned})
         places = [(read.origin, read.line) for read in file_rounds]
-        _Pickler(staging).dump((judged, places))
+        staging.append((judged, places))
         _count(summary, sort_out(source, judged), places)
         for read, record in zip(file_rounds, judged, strict=True):
             used_base |= read.used_base
@@ -161,6 +156,7 @@ def _take_note(read: FileRound, record: RoundRecord, reader: FileReader, outcome
         ("repeated", read.repeated),
         ("corrected", read.shows_corrections),
         ("sat out", read.empty_seats),
+        ("no base", read.lacks_base),
         ("unfinished", read.unfinished and record.findings),
     ):
         if applies:
@@ -226,27 +222,16 @@ def _digest(files: Sequence[Member], reading: Reading) -> str:
     return digest.hexdigest()
 
 
-def _staged(staging: IO[bytes], size: int) -> Iterator[Batch]:
+def _joined(batches: Iterable[Batch], size: int) -> Iterator[Batch]:
     """The first pass's batches, joined up to the size of a transaction."""
-    end = staging.seek(0, io.SEEK_END)
-    staging.seek(0)
-    while (start := staging.tell()) < end:
-        rounds, places = pickle.load(staging)
-        while staging.tell() < min(end, start + CHARACTERS_AT_ONCE) and len(rounds) <= size - CHECKED_AT_ONCE:
-            more, their_places = pickle.load(staging)
-            rounds, places = rounds + more, places + their_places
+    rounds: list[RoundRecord | Refused] = []
+    places: list[tuple[Origin, int]] = []
+    characters = 0
+    for more, their_places in batches:
+        rounds, places = rounds + more, places + their_places
+        characters += sum(len(str(record.raw)) for record in more)
+        if len(rounds) > size - CHECKED_AT_ONCE or characters >= CHARACTERS_AT_ONCE:
+            yield rounds, places
+            rounds, places, characters = [], [], 0
+    if rounds:
         yield rounds, places
-
-
-def _unchecked_hand(cards: bytes) -> Hand:
-    return tuple.__new__(Hand, [DECK[card] for card in cards])
-
-
-class _Pickler(pickle.Pickler):
-    """Writes hands as plain arguments, which is several times as fast as pickling their attributes."""
-
-    _arguments = attrgetter(*HandRecord.__match_args__)
-    dispatch_table = {
-        HandRecord: lambda hand: (HandRecord, _Pickler._arguments(hand)),
-        Hand: lambda cards: (_unchecked_hand, (bytes(cards),)),
-    }

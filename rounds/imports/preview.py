@@ -76,7 +76,7 @@ class Preview:
         if data is None:
             return cls()
         messages = {name: data[name] and Message.from_json(data[name]) for name in ("stopped", "doubt")}
-        return cls(**data | messages | {"summary": Summary.from_json(data["summary"])})
+        return replace(cls(**data), **messages, summary=Summary.from_json(data["summary"]))
 
     def to_json(self) -> dict[str, Any]:
         messages = {

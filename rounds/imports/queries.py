@@ -10,6 +10,7 @@ from django.conf import settings
 from django.shortcuts import get_object_or_404
 
 from rounds.actor import Actor
+from rounds.core.conventions import Conventions
 from rounds.core.profile import IGNORE, Profile
 from rounds.imports.reading.options import Reading
 from rounds.imports.reading.stop import Stop
@@ -46,14 +47,29 @@ def reading_of(
     chosen: Mapping[str, Any] | None = None,
 ) -> Reading:
     """The source's own profile, under a `profile` from a file, under the options `chosen` for this import."""
-    layers = [source.profile, {} if profile is None else profile, chosen or {}]
+    options = layered(source.profile, {} if profile is None else profile, chosen or {})
+    return reading_with(
+        conventions_of(source, rules=rules, timezone=timezone, profile=options), profile, chosen
+    )
+
+
+def layered(*profiles: Mapping[str, Any]) -> dict[str, Any]:
+    """Each profile's options over those before it.
+
+    A column that a later one fills loses its earlier header.
+    """
     options: dict[str, Any] = {}
-    for layer in layers:
+    for layer in profiles:
         columns = Profile.from_options(layer).columns
         replaced = set(columns.values()) - {IGNORE}
         kept = {theirs: ours for theirs, ours in options.get("columns", {}).items() if ours not in replaced}
         options |= {**layer, "columns": kept | dict(columns)}
-    conventions = conventions_of(source, rules=rules, timezone=timezone, profile=options)
+    return options
+
+
+def reading_with(
+    conventions: Conventions, profile: Mapping[str, Any] | None, chosen: Mapping[str, Any] | None
+) -> Reading:
     given = Profile.from_options({"encoding": (profile or {}).get("encoding"), **(chosen or {})})
     return Reading(conventions, given, in_chinese=settings.LANGUAGE_CODE.startswith("zh"))
 

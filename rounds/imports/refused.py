@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Iterator
 
-from rounds.imports.reading.cells import guard
+from rounds.core.spreadsheets import guard
 from rounds.models import Import, Refusal
 
 _FORMULA = re.compile(r"(?![+-][0-9., ]*\Z)[-=+@＝＋－＠]")

@@ -8,7 +8,7 @@ from rounds.core.record import RoundRecord
 from rounds.imports.reading.stop import Stop
 from rules.engine.messages import Message, printable
 
-COUNTS = ("recorded", "flagged", "known", "refused", "unchecked")
+COUNTS = ("recorded", "flagged", "known", "refused", "unchecked", "partly_checked")
 MOST_PROBLEMS = 1000
 # More than a fifth of fifty rounds or more is rarely the game's fault.
 ENOUGH_ROUNDS, TOO_MANY = 50, 0.2
@@ -26,12 +26,13 @@ class RefusalLine(NamedTuple):
 
 @dataclass
 class Summary:
-    # `flagged` and `unchecked` are part of `recorded`; so is `ok`, which is neither.
+    # `flagged`, `unchecked` and `partly_checked` are part of `recorded`; so is `ok`, which is none of them.
     recorded: int = 0
     flagged: int = 0
     known: int = 0
     refused: int = 0
     unchecked: int = 0
+    partly_checked: int = 0
     ok: int = 0
     problems: list[RefusalLine] = field(default_factory=list)
     ignored_columns: list[str] = field(default_factory=list)
@@ -62,14 +63,16 @@ class Summary:
 
     def uncounted(self) -> Self:
         """What it says of the file, to count the same rounds again."""
-        return replace(self, recorded=0, flagged=0, known=0, refused=0, unchecked=0, ok=0, problems=[])
+        return replace(self, **dict.fromkeys((*COUNTS, "ok"), 0), problems=[])  # type: ignore[arg-type]
 
     def count_new(self, record: RoundRecord) -> None:
         flagged, unchecked = bool(record.findings), record.unchecked
         self.recorded += 1
         self.flagged += flagged
         self.unchecked += unchecked
-        self.ok += not (flagged or unchecked)
+        partly = record.has_unknown_due and not (flagged or unchecked)
+        self.partly_checked += partly
+        self.ok += not (flagged or unchecked or partly)
 
     def count_refused(self, refused: Refused) -> None:
         self.refused += 1
@@ -148,7 +151,7 @@ class Payouts:
 
     def add(self, record: RoundRecord) -> None:
         self.rounds += 1
-        for hand in record.hands:
+        for hand in record.stakes:
             if hand.paid is not None:
                 self.reported += 1
                 self.negative += hand.paid < 0

@@ -8,6 +8,8 @@ from rules.engine.messages import listing, quote
 
 PHASE_LABELS = {
     "waiting": gettext_lazy("Waiting for its turn"),
+    "layout": gettext_lazy("Working out the layout"),
+    "surveying": gettext_lazy("Working out the codes"),
     "diagnosing": gettext_lazy("Working out the rules"),
     "reading": gettext_lazy("Reading the file"),
     "checking": gettext_lazy("Checking the rounds"),

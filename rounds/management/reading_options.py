@@ -6,24 +6,29 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from rounds.core.conventions import Conventions
 from rounds.core.profile import Profile
-from rounds.core.times import DATE_ORDERS
-from rounds.imports.queries import reading_of
+from rounds.core.times import DATE_ORDERS, read_zone
+from rounds.imports.queries import layered, reading_of, reading_with
 from rounds.imports.reading.layouts import shipped_profiles
 from rounds.imports.reading.options import Reading
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.sources.queries import find_source
-from rules import RulesError
+from rules import RulesError, RuleSet
 from rules.engine.card_codes import SCHEMES
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, listing, quote
+from rules.engine.named import NamedRules
+from rules.engine.rule_set import CLASSIC
+from rules.management.base import prepare_database
 from rules.management.rules_option import read_options_file, resolve_rules
+from rules.queries import find_rules
 
 _PLAIN_OPTIONS = ("encoding", "date_order", "decimal_mark", "merged_cells", "sheet", "backslashes")
 
 
-def add_reading_options(parser: ArgumentParser) -> None:
+def add_reading_options(parser: ArgumentParser, *, source: str | None = DEFAULT_SOURCE) -> None:
     add = parser.add_argument
     add(
         "file",
@@ -32,11 +37,12 @@ def add_reading_options(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="tables, workbooks, JSON, logs or SQL dumps; plain, compressed or in an archive",
     )
-    add("--source", default=DEFAULT_SOURCE, help="whose rounds these are; its rules, zone and profile apply")
+    add("--source", default=source, help="whose rounds these are; its rules, zone and profile apply")
     add("--rules", help="a preset, a stored name or a TOML file, for rounds that name none")
     add("--timezone", help="the zone of times without an offset, such as Asia/Shanghai")
     add_profile_option(parser)
-    add("--card-codes", metavar="SCHEME", help=f"for cards as numbers: {', '.join(SCHEMES)}, or keys as JSON")
+    schemes = "; ".join(f"{name} ({codes.example})" for name, codes in SCHEMES.items())
+    add("--card-codes", metavar="SCHEME", help=f"for cards as numbers: {schemes}; or keys as JSON")
     add("--type-codes", metavar="CODES", help='for types as numbers: classic, or JSON like {"-1": "no_niu"}')
     add("--encoding", help="such as gbk or big5")
     add("--date-order", choices=DATE_ORDERS, help="for dates like 03/04/2026")
@@ -95,18 +101,45 @@ def paths_of(options: Mapping[str, Any]) -> list[Path]:
 
 
 def read_reading_options(options: Mapping[str, Any]) -> tuple[Source, Reading]:
-    source = find_source(options["source"])
+    source, rules = (
+        find_source(options["source"]),
+        resolve_rules(options["rules"]) if options["rules"] else None,
+    )
+    profile, chosen = _given_profile(options)
+    return source, reading_of(
+        source, rules=rules, timezone=options["timezone"], profile=profile, chosen=chosen
+    )
+
+
+def read_checking_options(options: Mapping[str, Any]) -> tuple[Reading, dict[str, Any]]:
+    """The reading and its profile's options. Only a `--source` makes this open the database."""
+    profile, chosen = _given_profile(options)
+    source = Source()
+    if options["source"]:
+        prepare_database()
+        source = find_source(options["source"])
+    merged, zone = layered(source.profile, profile or {}, chosen), options["timezone"] or source.timezone
+    conventions = Conventions(
+        rules=NamedRules.of(CLASSIC),
+        find_rules=find_rules if options["source"] else _find_preset,
+        zone=read_zone(zone) if zone else None,
+        profile=Profile.from_options(merged),
+    )
+    return reading_with(conventions, profile, chosen), merged
+
+
+def _find_preset(name: str, _fingerprint: str | None) -> NamedRules:
+    return NamedRules.of(RuleSet.from_options({"base": name}))
+
+
+def _given_profile(options: Mapping[str, Any]) -> tuple[dict[str, Any] | None, dict[str, Any]]:
+    """The options in `--profile`, and those that have flags of their own."""
     chosen = {name: options[name] for name in _PLAIN_OPTIONS if options[name]}
     for name in ("card_codes", "type_codes"):
         if given := options[name]:
             chosen[name] = read_json(given) if given.lstrip().startswith("{") else given
-    return source, reading_of(
-        source,
-        rules=resolve_rules(options["rules"]) if options["rules"] else None,
-        timezone=options["timezone"],
-        profile=read_profile(options["profile"]) if options["profile"] else None,
-        chosen=chosen | {"columns": dict(options["column"] or ())},
-    )
+    profile = read_profile(options["profile"]) if options["profile"] else None
+    return profile, chosen | {"columns": dict(options["column"] or ())}
 
 
 def _pair(given: str) -> tuple[str, str]:

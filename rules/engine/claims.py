@@ -10,16 +10,17 @@ from rules.engine.hand_types import BY_KEY, KEYS, PLAIN_TYPES, TYPES, HandType
 from rules.engine.messages import Message, quote
 
 ANY_NIU = "有牛"
-TypeCodes = Mapping[int, HandType]
-COMMON_CODES: TypeCodes = dict(enumerate(PLAIN_TYPES))
+# A server's own numbers, or its own words, for the types.
+TypeCodes = Mapping[int | str, HandType]
+COMMON_CODES: TypeCodes = {int(plain): plain for plain in PLAIN_TYPES}
 
 _ALSO = {
     "no_niu": "无牛 notniu nobull niu0 bull0",
     "niu_1": "牛丁",
     "niu_niu": "牛十 牛10 满牛 niu10 bull10 bullbull",
-    "silver": "四花牛 silverniu",
-    "gold": "五花牛 goldniu",
-    "bomb": "炸弹牛 四炸 bombniu",
+    "silver": "四花牛 四花 silverniu silverbull fourflowers",
+    "gold": "五花牛 五花 goldniu goldbull fiveflowers fivefaces",
+    "bomb": "炸弹牛 四炸 bombniu fourofakind",
     "five_small": "五小 smallniu",
     "straight": "顺子",
     "flush": "同花",
@@ -38,9 +39,9 @@ _NUMBER = re.compile(r"([+-]?[0-9]{1,18})(?:\.0*)?|(0x[0-9a-f]{1,16})")
 
 
 def read_claim(text: str, codes: TypeCodes = COMMON_CODES) -> str:
-    claim = _name_or_number(text)
+    claim = code_of(text)
     if isinstance(claim, str):
-        return claim
+        return KEYS[codes[claim]] if claim in codes else claim
     if claim not in codes:
         message = Message(
             "Servers disagree on what type %(number)s is. Give type_codes: “classic”, or a table of numbers.",
@@ -55,9 +56,9 @@ def claim_fits(claim: str, hand_type: int) -> bool:
 
 
 def read_type_codes(table: object) -> TypeCodes:
-    """`"classic"` for our own codes, or numbers with their types' keys, on top of 0 to 10."""
+    """`"classic"` for our own codes, or numbers or words with their types' keys, on top of 0 to 10."""
     if table == "classic":
-        return dict(enumerate(TYPES))
+        return {int(hand_type): hand_type for hand_type in TYPES}
     if not isinstance(table, Mapping):
         raise _error(
             Message(
@@ -66,18 +67,19 @@ def read_type_codes(table: object) -> TypeCodes:
         )
     codes = dict(COMMON_CODES)
     for written, name in table.items():
-        number = _name_or_number(str(written))
-        if isinstance(number, str):
-            raise _error(Message("type_codes: %(value)s is not a whole number.", value=quote(written)))
-        key = _name_or_number(name) if isinstance(name, str) else None
+        code = code_of(str(written))
+        if code in BY_KEY or code == ANY_NIU:
+            raise _error(Message("type_codes: %(value)s is a type's own name.", value=quote(written)))
+        key = code_of(name) if isinstance(name, str) else None
         if not isinstance(key, str) or key not in BY_KEY:
             raise _error(Message("type_codes: %(value)s is not a hand type.", value=quote(name)))
-        codes[number] = BY_KEY[key]
+        codes[code] = BY_KEY[key]
     return codes
 
 
 @lru_cache(maxsize=1024)
-def _name_or_number(text: str) -> str | int:
+def code_of(text: str) -> str | int:
+    """A number, the key of the type that the text names, or else the text itself."""
     plain = unicodedata.normalize("NFKC", text).strip().lower()
     if number := _NUMBER.fullmatch(plain):
         return int(number[1]) if number[1] else int(number[2], 16)

@@ -17,8 +17,8 @@ from rules.engine.messages import Message, quote
 
 # Servers stamp each player's row as they write it. Rows further apart than this are of two rounds.
 LONGEST_ROUND = timedelta(minutes=10)
-# More rows or records than this under one ref are refused unread.
-MOST_PARTS = 1000
+# More rows or records than this under one ref are refused unread. A round may have 5,000 bettors.
+MOST_PARTS = 6000
 _NO_CARDS = re.compile(r"[-–—/无無0,;|\s\[\]{}]*|(?i:none|nan|null)")
 
 
@@ -29,6 +29,11 @@ def sat_out(hand: dict[str, Any], conventions: Conventions) -> bool:
     with suppress(RulesError):
         return conventions.read_amount(hand.get("paid") or 0) == 0
     return False
+
+
+def has_role(row: dict[str, Any], role: str) -> bool:
+    """For `box` and `bettor`, the roles that the rows of a shared round have beside the banker's."""
+    return str(row.get("banker") or "").lower() == role
 
 
 def is_banker(hand: dict[str, Any]) -> bool:
@@ -73,5 +78,5 @@ def disagreement(value: object, first: object, field: str, hand: int | None) -> 
 
 
 def too_many_parts() -> Fault:
-    cause = Message("More than 1,000 rows or records have this ref. Only the first are kept as evidence.")
+    cause = Message("More than 6,000 rows or records have this ref. Only the first are kept as evidence.")
     return Fault("seat_count", cause, "hands")

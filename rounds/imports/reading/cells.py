@@ -1,9 +1,10 @@
-"""Text in a cell: how an export guards it from spreadsheets, and how an import takes off such marks."""
+"""Takes off the marks that other programs put on the ids and amounts in a table's cells."""
 
 import re
 from decimal import Decimal
 from functools import lru_cache
 
+from rounds.core.spreadsheets import ERROR, ROUNDED, TEXT_FORMULA, guard, guard_typed, unguard  # noqa: F401
 from rules import RulesError
 from rules.engine.messages import Message, quote
 
@@ -11,13 +12,7 @@ EMPTY = frozenset(("", "\\N", "NULL"))
 # What the workbook reader gives for a formula whose result was never saved.
 UNCALCULATED = "#UNCALCULATED!"
 
-_ERROR = r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|UNCALCULATED)!)"
-_ROUNDED = r"[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]{2}"
-# XlsxWriter takes text that starts with <r> for markup.
-_NEEDS_GUARD = re.compile(rf"'*(?:[-=+@＝＋－＠\t\r]|<r>|(?:NULL|\\N|{_ERROR}|{_ROUNDED})\Z)")
-_LOST = re.compile(f"(?P<error>{_ERROR})|{_ROUNDED}")
-# How other programs keep Excel from making 0012 a number.
-_TEXT_FORMULA = re.compile(r'="([^"]*)"')
+_LOST = re.compile(f"(?P<error>{ERROR})|{ROUNDED}")
 MARKS = ("`", "'")
 _MARKED_DIGITS = re.compile("[`']([0-9]+)")
 # pandas writes whole numbers so, in a column that has a gap. Past 16 digits it has rounded them too.
@@ -33,23 +28,6 @@ _DUST = Decimal("2e-7")
 BITS = dict.fromkeys(("\x01", "\\1", "b'1'", "0x01", "0x1", "\\x01"), "1") | dict.fromkeys(
     ("\x00", "\\0", "b'0'", "0x00", "0x0", "\\x00"), "0"
 )
-
-
-def guard(text: str) -> str:
-    """With an apostrophe before anything that would run as a formula, or would not be read back as it is."""
-    return f"'{text}" if _NEEDS_GUARD.match(text) else text
-
-
-def guard_typed(text: str) -> str:
-    """For a workbook, where a cell of text never runs: guarded only if reading it back needs that."""
-    return guard(text) if text[:1] not in "-=+@＝＋－＠" or _TEXT_FORMULA.fullmatch(text) else text
-
-
-def unguard(cell: str) -> str:
-    if cell.startswith("'") and _NEEDS_GUARD.match(cell):
-        return cell[1:]
-    formula = _TEXT_FORMULA.fullmatch(cell)
-    return formula[1] if formula else cell
 
 
 @lru_cache(maxsize=16384)
@@ -69,7 +47,7 @@ def read_cell(cell: str) -> str:
 
 def without_mark(cell: str) -> str:
     """A time, an amount or any other cell whose value cannot start with a mark."""
-    formula = _TEXT_FORMULA.fullmatch(cell)
+    formula = TEXT_FORMULA.fullmatch(cell)
     return formula[1].strip() if formula else cell[1:].strip() if cell.startswith(MARKS) else cell
 
 

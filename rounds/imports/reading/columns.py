@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
+from rounds.core.export_columns import CHINESE_HEADER, EXPORT_HEADER
 from rounds.core.profile import CARD_COLUMNS, COLUMNS, IGNORE
 from rounds.imports.reading.records import Table
 from rounds.imports.reading.stop import Origin
@@ -15,15 +16,12 @@ REQUIRED = ("round", "played_at", "player", "cards")
 SEPARATORS = ",\t;|，；"
 # Their cells are names and ids, which are kept as they are written.
 NAME_COLUMNS = ("round", "table", "player", "display_name")
-AMOUNT_COLUMNS = ("bet", "base", "paid", "balance")
+AMOUNT_COLUMNS = ("bet", "base", "paid", "tax", "balance")
 MOST_TITLE_ROWS = 200
 # Columns further right are ignored: one stray cell would otherwise make every row thousands wide.
 MOST_COLUMNS = 256
-# What our own exports write. The columns after `rules` are for people, and are not read back.
-EXPORT_HEADER = (
-    *("round", "played_at", "table", "seat", "player", "display_name", "robot", "role", "cards", "bet"),
-    *("bid", "balance", "claimed_type", "paid", "rules", "type", "outcome", "due", "net", "status", "source"),
-)
+# Release 1.0 exported so many columns, and every later export starts with the same.
+_FIRST_EXPORTED = 21
 
 _DAYS, _CLOCKS = ("date", "日期"), ("time", "时间", "時間")
 _ALSO = {
@@ -43,6 +41,7 @@ _ALSO = {
     "balance": "余额 餘額",
     "display_name": "nickname 昵称 暱稱",
     "robot": "机器人 機器人",
+    **{f"card{number}": f"牌{number} 牌{word}" for number, word in enumerate("一二三四五", start=1)},
 }
 _ALIASES = {alias: ours for ours, aliases in _ALSO.items() for alias in aliases.split()}
 _OWN_NAMES = {ours.replace("_", ""): ours for ours in COLUMNS}
@@ -97,6 +96,8 @@ class Layout:
 
     @cached_property
     def status(self) -> int | None:
+        if self.is_export:
+            return EXPORT_HEADER.index("status")
         return self.header.index("status") if "status" in self.header else None
 
     def title(self, ours: str) -> str:
@@ -113,7 +114,10 @@ class Layout:
 
 def is_export_header(header: Sequence[str]) -> bool:
     """Our exports are read as they were written, whatever a profile says of the source's own files."""
-    return tuple(header[:21]) == EXPORT_HEADER[:21]
+    return tuple(header[:_FIRST_EXPORTED]) in (
+        EXPORT_HEADER[:_FIRST_EXPORTED],
+        CHINESE_HEADER[:_FIRST_EXPORTED],
+    )
 
 
 def count_known(cells: Sequence[str], columns: Mapping[str, str]) -> int:
@@ -126,7 +130,10 @@ def count_known(cells: Sequence[str], columns: Mapping[str, str]) -> int:
 def find_places(header: Sequence[str], columns: Mapping[str, str]) -> dict[str, list[tuple[int, ...]]]:
     """The best candidates for each of our columns: what `columns` says, else its own name, else an alias."""
     if is_export_header(header):
-        columns = {}
+        # Its other columns are our own results, which are not read back.
+        ours = dict(zip(CHINESE_HEADER, EXPORT_HEADER, strict=True))
+        names = [ours.get(name, name) for name in header]
+        return {name: [(position,)] for position, name in enumerate(names) if name in COLUMNS}
     header = header[:MOST_COLUMNS]
     keys = [key_of(cell) for cell in header]
     told: dict[str, list[tuple[int, ...]]] = {}
@@ -154,7 +161,7 @@ def find_places(header: Sequence[str], columns: Mapping[str, str]) -> dict[str, 
     outranked = "cards" in told or ("cards" in own and told.keys().isdisjoint(CARD_COLUMNS))
     if len(singles) == len(CARD_COLUMNS) and not outranked:
         # A sixth card is never dropped: it makes the hand one to refuse.
-        sixth = tuple(position for position, key in enumerate(keys) if key == "card6")
+        sixth = tuple(position for position, key in enumerate(keys) if key in ("card6", "牌6"))
         twice = next((found for found in singles if len(found) > 1), None)
         places["cards"] = twice or [tuple(found[0][0] for found in singles) + sixth]
     places.pop(IGNORE, None)

@@ -105,8 +105,10 @@ def _is_object(line: str) -> bool:
 
 
 def _has_our_header(head: Sequence[str], profile: Profile) -> bool:
+    # Columns that are named by position would fit any line with enough commas, such as a dump's.
+    columns = {theirs: ours for theirs, ours in profile.columns.items() if not theirs.startswith("#")}
     return any(
-        is_header([cell.strip(' "\r\n') for cell in line.split(separator)], profile.columns)
+        is_header([cell.strip(' "\r\n') for cell in line.split(separator)], columns)
         for line in head[:20]
         for separator in SEPARATORS
         if separator in line and len(line) < 10_000

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from rounds.core.profile import Profile
-from rounds.imports.reading.columns import EXPORT_HEADER, SEPARATORS, count_known
+from rounds.imports.reading.columns import SEPARATORS, count_known, is_export_header
 from rounds.imports.reading.records import Table, TableRow
 from rounds.imports.reading.text import LONGEST_LINE, Text
 from rules.engine.messages import Message
@@ -22,7 +22,7 @@ _REVEALED = {_HIDDEN + code: _MEANINGS.get(chr(code), chr(code)) for code in ran
 def read_delimited(text: Text, head: Sequence[str], profile: Profile) -> Table:
     separator = find_separator(head, profile.columns)
     table = Table(text.origin, iter(()), cells_can_slip=True)
-    if not head[0].startswith(",".join(EXPORT_HEADER[:8])):
+    if not is_export_header(head[0].strip().split(",")):
         table.escaped = (profile.backslashes or _use_of_backslashes(text, head, separator)) == "escape"
     table.rows = _rows(text, separator, table)
     return table

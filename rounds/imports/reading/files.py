@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import chain, groupby, islice
 from pathlib import Path
 from shutil import copyfileobj
-from typing import Any
+from typing import IO, Any
 
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused
@@ -193,7 +193,7 @@ class FileReader:
     def _is_mapped(self, fields: Sequence[str]) -> bool:
         if self.reading.conventions.profile.mapping:
             return True
-        found = recognise(fields)
+        found = recognise(fields) if self.reading.recognises else None
         if found and self.recognised not in (None, found):
             raise Stop(Message("These files are in different servers' layouts. Import them one at a time."))
         self.recognised = found or self.recognised
@@ -265,7 +265,7 @@ class FileReader:
                 raise Stop(
                     Message("Columns can be renamed or joined only in a table, and this file is JSON.")
                 )
-        known = {*conventions.round_readers, *conventions.hand_readers, "hands", "rules", "_id"}
+        known = {*conventions.round_readers, *conventions.hand_readers, "hands", "bettors", "rules", "_id"}
         for name in sorted(self._fields - known - ({"base"} if self._mapper else set())):
             self.warnings.add("fields", quote(name))
         for theirs in conventions.profile.columns if layouts else ():
@@ -286,7 +286,7 @@ def opened(paths: Sequence[Path]) -> Iterator[list[Member]]:
     with ExitStack() as stack:
         members = []
         for position, path in enumerate(paths):
-            file = stack.enter_context(path.open("rb"))
+            file: IO[bytes] = stack.enter_context(path.open("rb"))
             if not file.seekable():
                 piped, file = file, stack.enter_context(tempfile.TemporaryFile())
                 copyfileobj(piped, file)

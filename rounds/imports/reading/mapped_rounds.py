@@ -16,7 +16,6 @@ from rounds.imports.reading.json_rounds import hands_of, placed
 from rounds.imports.reading.records import FileRound, Record
 from rounds.imports.reading.stop import Stop, at
 from rules import Hand, RulesError
-from rules.engine.messages import Message, quote
 
 
 class MappedPart(NamedTuple):
@@ -66,23 +65,44 @@ class MappedRound(FileRound):
         merged: dict[str, Any] = {} if earliest is None else {"played_at": times[earliest]}
         merged_hands: list[dict[str, Any]] = []
         for data in objects:
-            own = {name: value for name, value in data.items() if name != "hands"}
+            own = {name: value for name, value in data.items() if name not in ("hands", "bettors")}
             if earliest is not None:
                 own.pop("played_at", None)
             self._fill(merged, own, conventions.round_readers, None)
             self._add_hands(merged_hands, hands_of(data), conventions)
+        if any(data.get("bettors") is not None for data in objects):
+            return merged | {"hands": merged_hands, "bettors": self._merged_bettors(objects, conventions)}
         seated = [hand for hand in merged_hands if not assembly.sat_out(hand, conventions)]
         if seated and not self._faults:
             self.empty_seats, merged_hands = len(merged_hands) - len(seated), seated
         self._multiply_stakes(merged, merged_hands, conventions)
         return merged | {"hands": merged_hands}
 
+    def _merged_bettors(self, objects: list[dict[str, Any]], conventions: Conventions) -> object:
+        """By player. As with hands, two in one object are never merged."""
+        merged: list[dict[str, Any]] = []
+        earlier: dict[str, dict[str, Any]] = {}
+        for data in objects:
+            bettors = data.get("bettors") or []
+            if not isinstance(bettors, list) or not all(isinstance(bettor, dict) for bettor in bettors):
+                return bettors  # `read_round` says what is wrong with it.
+            for bettor in bettors:
+                self._clean(bettor, None)
+                if (same := earlier.get(str(bettor.get("player")))) is None:
+                    merged.append(bettor)
+                else:
+                    self._fill(same, bettor, conventions.bettor_readers.bettor, None)
+            for bettor in bettors:
+                if _has(bettor, "player"):
+                    earlier.setdefault(str(bettor["player"]), bettor)
+        return merged
+
     def _clean(self, fields: dict[str, Any], hand: int | None) -> None:
         """Cleans what came from a table's cells, as the columns of a table are cleaned."""
         for name, value in fields.items():
             if name in AMOUNT_COLUMNS and isinstance(value, str | Decimal):
                 fields[name] = type(value)((clean_bet if name == "bet" else clean_amount)(str(value)))
-            elif name in ("banker", "robot") and isinstance(value, str):
+            elif name in ("banker", "robot", "partial") and isinstance(value, str):
                 fields[name] = BITS.get(value, value)
             elif name in ("ref", "table", "player") and isinstance(value, str):
                 try:
@@ -124,7 +144,7 @@ class MappedRound(FileRound):
             if not _has(merged, name):
                 merged[name] = value
             elif _has(fields, name) and value != merged[name]:
-                is_read = name in readers or name in ("base", "rules")
+                is_read = name in readers or name in ("base", "rules", "bets")
                 if is_read and _meaning(readers, name, value) != _meaning(readers, name, merged[name]):
                     self._faults.append(assembly.disagreement(value, merged[name], name, hand))
 
@@ -134,6 +154,11 @@ class MappedRound(FileRound):
         if "base" not in data:
             return
         base = data["base"] if _has(data, "base") else self._base_from_profile(data, conventions)
+        if base is None:
+            self.lacks_base = data["partial"] = True
+            for hand in hands:
+                hand["bet"] = None
+            return
         has_multiples = any("bet" in hand for hand in hands)
         for hand in hands:
             hand["base"] = base
@@ -141,18 +166,10 @@ class MappedRound(FileRound):
                 hand["bet"] = 1
         self._faults += assembly.multiply_stakes(hands, conventions)
 
-    def _base_from_profile(self, data: dict[str, Any], conventions: Conventions) -> Decimal:
+    def _base_from_profile(self, data: dict[str, Any], conventions: Conventions) -> Decimal | None:
         table = str(data.get("table") or "").strip() if data.get("table") != 0 else "0"
         self.used_base = True
-        base = conventions.profile.base_at(table)
-        if base is None:
-            cause = Message(
-                "This log holds only multiples of a base stake, and no base is given for table %(table)s. "
-                "Give one number for all tables, or one for each.",
-                table=quote(table),
-            )
-            raise self.origin.stop(cause, "base", "missing_field", line=self.line)
-        return base
+        return conventions.profile.base_at(table)
 
 
 def _has(fields: dict[str, Any], name: str) -> bool:

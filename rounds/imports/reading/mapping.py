@@ -11,7 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rounds.imports.reading.cells import EMPTY, UNCALCULATED, clean_id, not_calculated, unguard
+from rounds.core.spreadsheets import unguard
+from rounds.imports.reading.cells import EMPTY, UNCALCULATED, clean_id, not_calculated
 from rounds.imports.reading.json_records import value_of
 from rounds.imports.reading.records import NumberCell, Record, Table, TableRow, as_json
 from rounds.imports.reading.remarks import is_ruling
@@ -54,7 +55,7 @@ class _Sandbox:
         self.thread = ThreadPoolExecutor(1)
         self.started = self.thread.submit(self.ask, (list(map(str, sys.path)), program, seconds), 1)
 
-    def ask(self, request: object, count: int) -> list[Answer]:
+    def ask(self, request: Any, count: int) -> list[Answer]:
         """Up to `count` answers. If the process dies, the last of them says why."""
         requests, output, answers = self.process.stdin, self.process.stdout, []
         assert requests
@@ -104,8 +105,9 @@ class Mapper:
             self._sandboxes.append(sandbox := _Sandbox(self._program, self._seconds))
             [(kind, problem)] = sandbox.started.result()
             if kind != "ready":
-                cause = Message("The mapping is not a valid jq program: %(problem)s", problem=problem or kind)
-                raise Stop(cause, "mapping")
+                cause = Message("The mapping is not a valid jq program: %(problem)s", problem=problem)
+                # jq works out constant expressions as it compiles, and so can pass a limit already.
+                raise Stop(cause if kind == "error" else self._problem(kind, ""), "mapping")
         return self._sandboxes[number]
 
     def _results(

@@ -62,7 +62,7 @@ class FileRound(ABC):
     # Where its first record starts.
     line: int
     # Reading it finds out these. They are for warnings.
-    repeated = unfinished = shows_corrections = used_base = False
+    repeated = unfinished = shows_corrections = used_base = lacks_base = False
     empty_seats = 0
     # Each ref and player that reading cleaned, as ("ref" or "player", the old spelling, the new one).
     cleaned: Sequence[tuple[str, str, str]] = ()

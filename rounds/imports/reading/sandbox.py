@@ -31,7 +31,7 @@ def main() -> None:
                 resource.RLIMIT_AS, (min(most, MOST_MEMORY) if most > 0 else MOST_MEMORY, most)
             )
 
-    def answer(kind: str, content: object) -> None:
+    def answer(kind: str, content: str | list[str] | None) -> None:
         answers.write(marshal.dumps((kind, content)))
         answers.flush()
 

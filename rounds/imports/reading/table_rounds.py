@@ -22,6 +22,7 @@ from rounds.imports.reading.grouping import CUT_OFF, NO_REF
 from rounds.imports.reading.records import FileRound
 from rounds.imports.reading.stop import Stop, at
 from rules import RulesError
+from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, quote
 
 # A row with its layout, because a round may lie on two sheets or in two files.
@@ -57,22 +58,28 @@ class TableRound(FileRound):
         self._faults: list[Fault] = []
         # The row that each of the round's own fields was taken from.
         self._taken_from: dict[str, int] = {}
+        self._bettor_rows: Sequence[int] = ()
 
     def read(self, conventions: Conventions) -> Draft | Refused:
         self._faults, self._rows, self.cleaned = [], self._all_rows, []
         hands = [self._fields(position, row) for position, row in enumerate(self._rows)]
         hands = self._without_copies(hands)
-        data = {
+        data: dict[str, Any] = {
             "ref": hands[0].get("round") or self._shared("round", hands, conventions),
             "played_at": self._time(hands, conventions),
             "table": self._shared("table", hands, conventions),
             "rules": self._shared("rules", hands, conventions),
             "bid": self._bid(hands),
+            "partial": self._shared("partial", hands, conventions),
+            "hands_dealt": self._shared("hands_dealt", hands, conventions),
         }
         evidence = self._rows
-        data["hands"] = hands = self._without_empty_seats(hands, conventions)
-        if "base" in self._rows[0][0].places:
-            self._multiply_stakes(hands, conventions)
+        if "role" in self._rows[0][0].places and any(assembly.has_role(hand, "box") for hand in hands):
+            data["hands"], data["bettors"] = self._hands_and_bettors(hands)
+        else:
+            data["hands"] = hands = self._without_empty_seats(hands, conventions)
+            if "base" in self._rows[0][0].places:
+                self._multiply_stakes(hands, conventions)
         if len(self._all_rows) > assembly.MOST_PARTS:
             self._faults.append(assembly.too_many_parts())
         result = read_round(data, conventions)
@@ -102,10 +109,11 @@ class TableRound(FileRound):
 
     def _place(self, fault: Fault) -> tuple[int, Message]:
         name = fault.field or "hands"
-        layout, line, _cells, _flaw = self._rows[
-            self._taken_from.get(name, 0) if fault.hand is None else fault.hand
-        ]
-        return line, layout.where(line, None if name == "hands" else _COLUMN_OF.get(name, name))
+        row = self._taken_from.get(name, 0) if fault.hand is None else fault.hand
+        if fault.bettor is not None:
+            row, name = self._bettor_rows[fault.bettor], name if fault.bet is None else "bets"
+        layout, line, _cells, _flaw = self._rows[row]
+        return line, layout.where(line, None if name in ("hands", "bettors") else _COLUMN_OF.get(name, name))
 
     def _fields(self, position: int, row: PlacedRow) -> dict[str, Any]:
         layout, _line, cells, flaw = row
@@ -122,7 +130,7 @@ class TableRound(FileRound):
                     fields[name] = self._text(name, fields[name], layout, cells)
                 except RulesError as error:
                     self._faults.append(Fault.of(error, name, position))
-        for name in ("banker", "robot"):
+        for name in ("banker", "robot", "partial"):
             if fields.get(name) in BITS:
                 fields[name] = BITS[fields[name]]
         if fields.get("bet") in _NO_BET and assembly.is_banker(fields):
@@ -190,6 +198,24 @@ class TableRound(FileRound):
             name: seated.index(row) for name, row in self._taken_from.items() if row in seated
         }
         return self._keep(seated, hands)
+
+    def _hands_and_bettors(
+        self, rows: list[dict[str, Any]]
+    ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+        """Splits the rows of a shared round. A bettor's `bets` are a JSON list, as the API takes them."""
+        order = sorted(range(len(rows)), key=lambda position: assembly.has_role(rows[position], "bettor"))
+        rows = self._keep(order, rows)
+        hands = [row for row in rows if not assembly.has_role(row, "bettor")]
+        self._bettor_rows = range(len(hands), len(rows))
+        for hand in hands:
+            if assembly.has_role(hand, "box"):
+                del hand["banker"]
+        for bettor, row in enumerate(rows[len(hands) :]):
+            try:
+                row["bets"] = read_json(row.get("bets", "null"))
+            except RulesError as error:
+                self._faults.append(Fault.of(error, "bets")._replace(bettor=bettor))
+        return hands, rows[len(hands) :]
 
     def _keep(self, positions: list[int], hands: list[dict[str, Any]]) -> list[dict[str, Any]]:
         self._rows = [self._rows[position] for position in positions]

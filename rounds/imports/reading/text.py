@@ -93,8 +93,11 @@ def text_of(member: Member, reading: Reading, warnings: ReadingWarnings) -> Text
     # UTF-32's byte order mark starts like UTF-16's.
     marked = b"" if name.startswith("utf-32") else head_of(member.file)
     encoding = webencodings.iter_decode([marked], webencodings.Encoding(name, codecs.lookup(name)))[1].name
-    if usual and encoding == "utf-8" and not usual.startswith("utf") and next(_sample(member.file), None):
-        warnings.add("encoding", usual.upper())
+    if usual and encoding == "utf-8" and not usual.startswith("utf"):
+        foreign = next(_sample(member.file), b"")
+        # A mark leaves no doubt, and neither does a line of our own export.
+        if foreign and not marked.startswith(codecs.BOM_UTF8) and b'"rules_options"' not in foreign:
+            warnings.add("encoding", usual.upper())
     return Text(member.file, codecs.lookup(encoding).name, member.origin)
 
 

@@ -48,6 +48,11 @@ class ReadingWarnings:
                 "The profile's %(which)s was not used: it applies only where a mapping gives base: null.",
                 which=which,
             ),
+            "no base": Message(
+                "This log holds only multiples of a base stake, and the profile gives no base for some "
+                "rounds, so only who won was checked: %(which)s. Give base to check their amounts too.",
+                which=which,
+            ),
             "encoding": Message(
                 "The file was read as UTF-8, though the profile says %(which)s.", which=which
             ),

@@ -1,18 +1,18 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator
-from dataclasses import replace
-from datetime import UTC
 from typing import Any
 
 import tomli_w
 from django.utils.translation import gettext as _
 
-from rounds.diagnosis import Diagnosis, diagnose
-from rounds.imports.reading.files import read_drafts
-from rounds.management.reading_options import add_reading_options, paths_of, read_reading_options
-from rules.engine.messages import quote
-from rules.engine.named import NamedRules
-from rules.engine.rule_set import CLASSIC
+from rounds.checking.check import check_files
+from rounds.checking.findings import Findings
+from rounds.diagnosis import Diagnosis
+from rounds.imports.reading.files import opened
+from rounds.imports.wording import PHASE_LABELS
+from rounds.management.progress import progress_bar
+from rounds.management.reading_options import add_reading_options, paths_of, read_checking_options
+from rules.engine.messages import join_sentences, quote
 from rules.management.base import ProductCommand
 
 REFS_SHOWN = 100
@@ -31,14 +31,18 @@ class Command(ProductCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON document instead")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        _source, reading = read_reading_options(options)
-        # The source's own rules could refuse cards that the game deals, and times play no part here.
-        conventions = replace(
-            reading.conventions, rules=NamedRules.of(CLASSIC), zone=reading.conventions.zone or UTC
-        )
-        found = diagnose(
-            read_drafts(paths_of(options), replace(reading, conventions=conventions), any_play=True)
-        )
+        reading, profile = read_checking_options(options)
+        with opened(paths_of(options)) as files, progress_bar(self.stderr) as show:
+            findings = check_files(
+                files=files,
+                reading=reading,
+                options=profile,
+                own_rules=False,
+                show_progress=lambda phase, share: show(str(PHASE_LABELS[phase]), share),
+            )
+        found = findings.diagnosis
+        if found is None:
+            self.stop(join_sentences(map(str, findings.failure)))
         if not found.rounds:
             self.stop(_("No round in this file can be read. import_rounds --dry-run says why."))
         if found.unchecked == found.rounds:
@@ -49,9 +53,9 @@ class Command(ProductCommand):
                 )
             )
         if options["json"]:
-            self.print_json(_document(found))
+            self.print_json(_document(found, findings))
         else:
-            comments = "".join(f"# {line}".rstrip() + "\n" for line in _report(found))
+            comments = "".join(f"# {line}".rstrip() + "\n" for line in _report(found, findings))
             self.stdout.write(f"{comments}\n{tomli_w.dumps(found.options)}")
         if len(found.unexplained) > DOUBTFUL_SHARE * (found.rounds - found.unchecked):
             warning = _(
@@ -61,7 +65,7 @@ class Command(ProductCommand):
             self.stderr.write(warning, self.style.WARNING)
 
 
-def _document(found: Diagnosis) -> dict[str, Any]:
+def _document(found: Diagnosis, findings: Findings) -> dict[str, Any]:
     return {
         "options": found.options,
         "rounds": found.rounds,
@@ -70,12 +74,17 @@ def _document(found: Diagnosis) -> dict[str, Any]:
         "refused": found.refused,
         "differences": [str(sentence) for sentence in found.differences],
         "undecided": found.undecided_options,
+        "undecided_rounds": [fault.ref for fault in findings.undecided],
+        "codes": {name: value for name, value in findings.learnt.items() if name != "mapping"},
     }
 
 
-def _report(found: Diagnosis) -> Iterator[str]:
+def _report(found: Diagnosis, findings: Findings) -> Iterator[str]:
     checked = found.rounds - found.unchecked
-    counts = {"explained": f"{checked - len(found.unexplained):,}", "rounds": f"{checked:,}"}
+    counts = {
+        "explained": f"{checked - len(found.unexplained) - len(findings.undecided):,}",
+        "rounds": f"{checked:,}",
+    }
     yield _("Rounds that these rules explain: %(explained)s of %(rounds)s.") % counts
     if found.unchecked:
         yield _("Left out for reporting no type and no payout: %(count)s.") % {"count": found.unchecked}
@@ -83,6 +92,9 @@ def _report(found: Diagnosis) -> Iterator[str]:
         yield _("Left out as refused: %(count)s. import_rounds --dry-run says why.") % {
             "count": found.refused
         }
+    if findings.learnt:
+        yield from ("", _("It was read with these options, which check_log --save-profile saves:"))
+        yield from (f"  {line}" for line in findings.profile_text.splitlines())
     yield ""
     if found.differences:
         yield _("They differ from the nearest preset, %(preset)s, in this:") % {"preset": found.preset}
@@ -92,11 +104,14 @@ def _report(found: Diagnosis) -> Iterator[str]:
     if found.undecided:
         yield from ("", _("The file cannot decide:"))
         yield from (f"  - {sentence}" for sentence in found.undecided)
-    if found.unexplained:
-        yield from ("", _("Unexplained, and so probably real faults:"))
+    undecided = [fault.ref for fault in findings.undecided]
+    for heading, refs in (
+        (_("Undecided, because only such an option makes them right or wrong:"), undecided),
+        (_("Unexplained, and so probably real faults:"), found.unexplained),
+    ):
+        if refs:
+            yield from ("", heading)
         # A line break in a ref would end the comment.
-        yield from (
-            f"  - {ref if ref.isprintable() else quote(ref)}" for ref in found.unexplained[:REFS_SHOWN]
-        )
-        if len(found.unexplained) > REFS_SHOWN:
-            yield _("--json lists all %(count)s.") % {"count": len(found.unexplained)}
+        yield from (f"  - {ref if ref.isprintable() else quote(ref)}" for ref in refs[:REFS_SHOWN])
+        if len(refs) > REFS_SHOWN:
+            yield _("--json lists all %(count)s.") % {"count": len(refs)}

@@ -73,6 +73,7 @@ class Command(ProductCommand):
             (summary.recorded, pgettext("count", "recorded")),
             (summary.flagged, _("of them flagged")),
             (summary.unchecked, _("of them unchecked: payout not reported")),
+            (summary.partly_checked, _("of them partly checked: the log leaves something out")),
             (summary.known, _("already known")),
             (summary.refused, _("refused")),
         ):

@@ -92,7 +92,7 @@ def run(command, *args):
 
 
 def imported(path, *args):
-    code, out, err = run("import_rounds", path, "--json", *args)
+    code, out, err = run("import_rounds", path, *args, "--json")
     assert code in (0, 1), err
     summary = json.loads(out)
     assert code == bool(summary["refused"])
@@ -102,7 +102,7 @@ def imported(path, *args):
 def counts(summary):
     return {
         name: summary[name]
-        for name in ("recorded", "flagged", "known", "refused", "unchecked")
+        for name in ("recorded", "flagged", "known", "refused", "unchecked", "partly_checked")
         if summary[name]
     }
 

@@ -1,27 +1,22 @@
 import json
 import re
-import subprocess
-import sys
 import tomllib
-from pathlib import Path
 
 import pytest
 
 from rounds.core.profile import Profile
+from rounds.tests.imports.server_logs import IMPORTING_PAGE, wide_profile
 from rounds.tests.imports.tables import counts, imported, write
-
-PAGE = Path(__file__).parents[3] / "docs" / "importing.md"
 
 
 def block(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)[1]
+    return re.search(rf"```{language}\n(.*?)```", IMPORTING_PAGE.read_text(encoding="utf-8"), re.DOTALL)[1]
 
 
 @pytest.mark.django_db
-def test_the_converter_gives_a_file_that_imports(tmp_path):
-    script, wide = write(tmp_path, block("python"), "convert.py"), write(tmp_path, block("csv"), "wide.csv")
-    lines = subprocess.run([sys.executable, script, wide], capture_output=True, check=True).stdout
-    assert counts(imported(write(tmp_path, lines, "rounds.jsonl"))) == {"recorded": 1}
+def test_the_mapping_reads_its_table(tmp_path):
+    options = "--profile", write(tmp_path, wide_profile(), "wide.toml"), "--timezone", "UTC"
+    assert counts(imported(write(tmp_path, block("csv")), *options)) == {"recorded": 1}
 
 
 @pytest.mark.django_db

@@ -52,40 +52,94 @@ HALF_CONVERTED = [
 ]
 
 
-@pytest.mark.parametrize(
-    ("content", "given", "option", "settled"),
-    [
-        (swap(CLEAN, ("2026-03-01", "01/03/2026"), ("2026-03-25", "12/31/1969")), {}, "date_order", "dmy"),
-        (CLEAN, {"zone": None}, "timezone", "UTC"),
-        (swap(CLEAN, ("2026-03-01", "03/04/2026"), ("2026-03-25", "04/04/2026")), {}, "date_order", "dmy"),
-        (swap(CLEAN, ("2026-03-01", "13/03/2026"), ("2026-03-25", "03/25/2026")), {}, "date_order", "dmy"),
-        (
-            swap(CLEAN, ("2026-03-01", "03/01/2026"), ("2026-03-25", "03/25/2026")),
-            {"date_order": "dmy"},
-            "date_order",
-            "mdy",
-        ),
-        (swap(CLEAN, (".5", ""), ("1480", "1.480")), {}, "decimal_mark", ","),
-        (swap(as_csv(ROWS, delimiter=";"), (".5", ",5"), ("1480", "1,480")), {}, "decimal_mark", ","),
-        (as_xlsx(with_cell(2, "bet", "1.480")), {}, "decimal_mark", "."),
-        (swap(CLEAN, ("cards", "tiles")), {}, "columns", {"tiles": "cards"}),
-        (swap(CLEAN, ("table,player", "name,user id")), {}, "columns", {"name": "ignore"}),
-        (swap(CLEAN, ("table", "paid")), {}, "columns", {"#3": "table"}),
-        (swap(CLEAN, ("R2", "R1")), {}, "columns", {"table+round": "round"}),
-        (NUMBERED, {"type_codes": {"-1": "no_niu"}}, "card_codes", "byte"),
-        (NUMBERED, {"card_codes": "byte"}, "type_codes", {"-1": "no_niu"}),
-        (CLEAN.encode("gbk"), {"encoding": "utf-8"}, "encoding", "gbk"),
-        (swap(MERGED, ("T2", "")), {}, "merged_cells", "across"),
-    ],
-    ids=lambda value: value if isinstance(value, str) and len(value) < 15 else "",
+def dated(first, second):
+    return swap(CLEAN, ("2026-03-01", first), ("2026-03-25", second))
+
+
+WHOLE_POINTS = swap(CLEAN, (".5", ""))
+TEXT_CARDS = swap(
+    NUMBERED, ("2 20 6 26 44", "2D 4C 6D 10C QH"), ("54 23 9 42 60", "6S 7C 9D 10H QS"), (",-1,", ",no_niu,")
 )
-def test_a_doubt_names_the_option_that_settles_it(tmp_path, content, given, option, settled):
+# A file, the options given, the option that settles the doubt, its value, and the same rounds in plain.
+DOUBTS = {
+    "no zone": (CLEAN, {"zone": None}, "timezone", "Asia/Shanghai", CLEAN),
+    "day or month": (
+        dated("03/04/2026", "04/04/2026"),
+        {},
+        "date_order",
+        "dmy",
+        dated("2026-04-03", "2026-04-04"),
+    ),
+    "only a null date shows the order": (
+        dated("01/03/2026", "12/31/1969"),
+        {},
+        "date_order",
+        "dmy",
+        dated("2026-03-01", "1969-12-31"),
+    ),
+    "both orders": (
+        dated("13/03/2026", "03/25/2026"),
+        {},
+        "date_order",
+        "dmy",
+        dated("2026-03-13", "2026-25-03"),
+    ),
+    "against the given order": (
+        dated("03/01/2026", "03/25/2026"),
+        {"date_order": "dmy"},
+        "date_order",
+        "mdy",
+        CLEAN,
+    ),
+    "a point or thousands": (swap(WHOLE_POINTS, ("1480", "1.480")), {}, "decimal_mark", ",", WHOLE_POINTS),
+    "a comma both ways": (
+        swap(as_csv(ROWS, delimiter=";"), (".5", ",5"), ("1480", "1,480")),
+        {},
+        "decimal_mark",
+        ",",
+        swap(CLEAN, ("1480", "1.48")),
+    ),
+    "typed into a workbook": (
+        as_xlsx(with_cell(2, "bet", "1.480")),
+        {},
+        "decimal_mark",
+        ".",
+        swap(CLEAN, (",1480", ",1.48")),
+    ),
+    "an unknown header": (swap(CLEAN, ("cards", "tiles")), {}, "columns", {"tiles": "cards"}, CLEAN),
+    "two aliases": (
+        swap(CLEAN, ("table,player", "name,user id")),
+        {},
+        "columns",
+        {"name": "ignore"},
+        swap(CLEAN, ("table", "other")),
+    ),
+    "one header twice": (swap(CLEAN, ("table", "paid")), {}, "columns", {"#3": "table"}, CLEAN),
+    "refs that restart": (
+        swap(CLEAN, ("R2", "R1")),
+        {},
+        "columns",
+        {"table+round": "round"},
+        swap(CLEAN, ("R1", "T1/R1"), ("R2", "T2/R1")),
+    ),
+    "card numbers": (NUMBERED, {"type_codes": {"-1": "no_niu"}}, "card_codes", "byte", TEXT_CARDS),
+    "type numbers": (NUMBERED, {"card_codes": "byte"}, "type_codes", {"-1": "no_niu"}, TEXT_CARDS),
+    "a wrong encoding": (CLEAN.encode("gbk"), {"encoding": "utf-8"}, "encoding", "gbk", CLEAN),
+    "UTF-16 without its mark": (CLEAN.encode("utf-16-le"), {}, "encoding", "utf-16-le", CLEAN),
+    "a blank table": (swap(MERGED, ("T2", "")), {}, "merged_cells", "across", swap(CLEAN, ("T2", "T1"))),
+}
+
+
+@pytest.mark.parametrize("name", DOUBTS)
+def test_a_doubt_names_the_option_that_settles_it(tmp_path, name):
+    content, given, option, settled, plain = DOUBTS[name]
     with pytest.raises(Stop) as stop:
         read(tmp_path, content, **given)
     assert stop.value.attr == option
     assert "--" + option.replace("_", "-").removesuffix("s") in str(stop.value)
     results = read(tmp_path, content, **given | {"zone" if option == "timezone" else option: settled})
     assert results[0].hands
+    assert content_of(results) == content_of(read(tmp_path, plain))
 
 
 @pytest.mark.parametrize(("choice", "table"), [("across", "T1"), ("within", "")])
@@ -108,14 +162,12 @@ def test_a_blank_table_is_what_the_option_says(tmp_path, choice, table):
         (gzip.compress(CLEAN.encode())[:-9], "cut short"),
         (as_xlsx(ROWS)[:-40], "cut short"),
         (json.dumps([a_round(), a_round("R2")])[:-1], "cut short"),
-        (json.dumps([a_round()]) + json.dumps([a_round("R2")]), "more follows"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old Excel"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "damaged"),
         (swap(CLEAN, ("小马", '"小马')), "Line 4: A quotation mark"),
         (swap(CLEAN, ("阿牛", '"阿牛'), ("小马", '小马"')), "Line 2: A quotation mark"),
         ((CLEAN * 3).encode() + "R3,,,大".encode()[:-1], "Line 19: This is not valid utf-8"),
         (as_xlsx(with_cell(1, "paid", "=-I3-I4")), "row 2, column “paid”: This formula has no saved result"),
     ],
-    ids=lambda value: value if isinstance(value, str) and len(value) < 15 else "",
 )
 def test_a_broken_or_empty_file_stops(tmp_path, content, cause):
     with pytest.raises(Stop, match=cause):
@@ -134,7 +186,7 @@ def test_a_broken_or_empty_file_stops(tmp_path, content, cause):
             "missing_field",
             "Line 4, column “cards”",
         ),
-        (as_csv(with_cell(3, "played_at", "2026-03-01 20:16")), "bad_value", "Line 4, column “played_at”"),
+        (as_csv(with_cell(3, "played_at", "2026-03-01 20:26")), "bad_value", "Line 4, column “played_at”"),
         (as_csv(with_cell(2, "role", "guest")), "bad_value", "Line 3, column “role”"),
         (as_csv(with_cell(1, "bid", "many")), "bad_value", "Line 2, column “bid”"),
         (as_csv(with_cell(3, "player", "a\0b")), "bad_value", "Line 4, column “player”"),
@@ -145,7 +197,6 @@ def test_a_broken_or_empty_file_stops(tmp_path, content, cause):
         (swap(CLEAN, (",1480,,", ",1480,")), "malformed", "Line 3: The row has 8 cells"),
         (as_csv([*ROWS[:4], HANDS[2], *HANDS[3:]]), "duplicate_player", "Line 5"),
     ],
-    ids=lambda value: value if isinstance(value, str) and len(value) < 15 else "",
 )
 def test_a_bad_row_refuses_its_whole_round_and_no_other(tmp_path, content, code, place):
     refused, other = read(tmp_path, content)

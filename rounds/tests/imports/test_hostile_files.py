@@ -131,13 +131,13 @@ def test_damaged_cards_and_times():
 
 
 def test_an_endless_line_stops_a_table_and_refuses_one_line_of_json(tmp_path):
-    endless = "x" * (20 << 20)
+    endless = "x" * (60 << 20)
     table, lines = (
         (CLEAN + endless).encode(),
         f"{json.dumps(a_round())}\n{endless}\n{json.dumps(a_round('R2'))}".encode(),
     )
-    with within_megabytes(8):
-        with pytest.raises(Stop, match=r"Line 7: .* 64 kB"):
+    with within_megabytes(32):
+        with pytest.raises(Stop, match=r"Line 7: .* 5 MB"):
             read(tmp_path, table)
         first, refused, last = read(tmp_path, lines)
     assert (first.ref, refused.code, refused.line, last.ref) == ("R1", "too_long", 2, "R2")

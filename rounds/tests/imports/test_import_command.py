@@ -5,10 +5,12 @@ import pytest
 
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds
-from rounds.imports import importer as importing
+from rounds.imports.importer import import_files
+from rounds.imports.queries import reading_of
+from rounds.imports.reading.files import opened
 from rounds.models import Import, LogEntry, Refusal, Round
 from rounds.sources.services import change_source
-from rounds.tests.imports.tables import CLEAN, counts, imported, run, swap, write
+from rounds.tests.imports.tables import CLEAN, counts, imported, run, write
 from rounds.tests.support import OPERATOR, SAMPLES, a_mispaid_round, a_round
 from rules import format_amount
 
@@ -70,19 +72,20 @@ def test_a_dry_run_counts_the_same_and_writes_nothing(tmp_path):
     assert (real["problems"][0]["line"], real["problems"][0]["code"]) == (4, "conflict")
 
 
-def test_killed_halfway_and_run_again_it_doubles_nothing(monkeypatch):
-    monkeypatch.setattr(importing, "CHECKED_AT_ONCE", 50)
-    monkeypatch.setattr(importing, "BATCH_SIZE", 100)
-    record_rounds = importing.record_rounds
-
-    def die_after_two_batches(**batch):
-        if LogEntry.objects.count() >= 200:
+def test_killed_halfway_and_run_again_it_doubles_nothing(source):
+    def die_halfway(phase, share):
+        if phase == "recording" and share >= 0.5:
             raise KeyboardInterrupt
-        return record_rounds(**batch)
 
-    with monkeypatch.context() as patch:
-        patch.setattr(importing, "record_rounds", die_after_two_batches)
-        assert run("import_rounds", CLUB_LOG)[0] == 2
+    with opened([CLUB_LOG]) as files, pytest.raises(KeyboardInterrupt):
+        import_files(
+            source=source,
+            files=files,
+            reading=reading_of(source),
+            actor=OPERATOR,
+            show_progress=die_halfway,
+            batch_size=100,
+        )
     summary = imported(CLUB_LOG)
     assert (summary["known"], summary["recorded"], summary["refused"]) == (198, 198, 4)
     assert (Import.objects.count(), Round.objects.count(), Refusal.objects.count()) == (1, 396, 4)
@@ -98,8 +101,7 @@ def test_one_bad_row_refuses_its_round_and_names_line_column_and_value(tmp_path)
     )
 
 
-def test_a_doubt_on_the_last_line_stops_before_any_write(tmp_path, monkeypatch):
-    monkeypatch.setattr(importing, "CHECKED_AT_ONCE", 50)
+def test_a_doubt_on_the_last_line_stops_before_any_write(tmp_path):
     last = "X,2026-03-20 10:00,T1,1,a,player,2H 3D 4C 6H 8D,1,,,1\n"
     code, out, err = run(
         "import_rounds", write(tmp_path, CLUB_LOG.read_text(encoding="utf-8") + last), "--force"
@@ -170,8 +172,20 @@ def test_json_names_its_ignored_fields_and_cannot_be_renamed(source, tmp_path):
     assert "“room”, “type”" in warning
 
 
-def test_a_profiles_encoding_gives_way_to_utf_8_with_a_warning(source, tmp_path):
-    profile = write(tmp_path, 'encoding = "gbk"', "profile.toml")
-    text = swap(CLEAN, ("阿牛", "毛毛"), ("小马", "a"), ("大象", "b")).encode("gbk")
-    summary = imported(write(tmp_path, text), "--profile", profile, "--timezone", "UTC")
+def test_a_sources_saved_encoding_gives_way_to_utf_8_with_a_warning(source, tmp_path):
+    change_source(source=source, actor=OPERATOR, profile={"encoding": "gbk"})
+    summary = imported(write(tmp_path, CLEAN), *ZONE)
     assert summary["warnings"] == ["The file was read as UTF-8, though the profile says GBK."]
+    assert "阿牛" in summary["names"]
+
+
+def test_a_table_may_be_partial_and_report_its_tax(tmp_path):
+    table = """round,played_at,player,role,cards,bet,bid,paid,tax,partial,hands_dealt
+R1,2026-03-01 20:15,alice,banker,AD 2S 3C 5D KH,,1,9.5,0.5,,
+R1,2026-03-01 20:15,bob,player,4S 5S 8S 9C JH,10,,-10,0,,
+R2,2026-03-01 20:16,,banker,AD 2S 3C 5D KH,,,,,yes,3
+R2,2026-03-01 20:16,bob,player,4S 5S 8S 9C JH,,,-10,0,yes,3
+"""
+    assert counts(imported(write(tmp_path, table), *ZONE)) == {"recorded": 2, "partly_checked": 1}
+    whole, partial = sorted(stored(), key=lambda record: record.ref)
+    assert ([hand.tax for hand in whole.hands], partial.bid, partial.hands_dealt) == ([50, 0], None, 3)

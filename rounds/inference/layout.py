@@ -1,0 +1,144 @@
+"""From a log's first records to a profile that reads it, or to the step at which the search came up empty."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from rounds.inference.cards import numberings
+from rounds.inference.hand_table import HandTable, hand_tables
+from rounds.inference.joins import Column
+from rounds.inference.labels import find_players, find_ref, find_seat, find_table, find_time, find_type
+from rounds.inference.mapping_text import Roles, write_mapping
+from rounds.inference.outcomes import Outcomes, find_outcomes, is_convincing
+from rounds.inference.stakes import find_balance, find_stakes, find_tax
+from rules import RulesError
+from rules.engine.messages import Message
+
+MOST_TABLES = 8
+
+
+class NoLayout(RulesError):
+    """`steps` says what was tried, and the last of them what was not found."""
+
+    def __init__(self, *steps: Message) -> None:
+        super().__init__("malformed", steps[-1])
+        self.steps = steps
+
+
+@dataclass
+class FoundLayout:
+    # The options of a profile that reads the log.
+    options: dict[str, Any]
+    # For each of our fields that was found, the log's own names for what it comes from.
+    sources: dict[str, list[str]]
+    # The share of so many sure duels whose winner is as the results say.
+    agreement: float
+    duels: int
+
+
+def infer_layout(records: Sequence[Any]) -> FoundLayout:
+    tables = list(islice(hand_tables(records), MOST_TABLES))
+    read = Message(
+        "%(count)s records were searched for cards: in fields, lists, numbered columns, JSON inside text, "
+        "and text that can be split.",
+        count=f"{len(records):,}",
+    )
+    if not tables:
+        raise NoLayout(
+            read,
+            Message("No rounds were found in which each hand has five cards and no card is there twice."),
+        )
+    tables = [table for table in tables if numberings(filter(None, table.hands))]
+    if not tables:
+        raise NoLayout(
+            read,
+            Message(
+                "There are groups of five numbers, but they do not number a deck of 13 ranks and 4 suits."
+            ),
+        )
+    tried = [(table, outcomes) for table in tables if (outcomes := find_outcomes(table))]
+    convincing = [(table, outcomes) for table, outcomes in tried if is_convincing(outcomes)]
+    if not convincing:
+        raise NoLayout(
+            read,
+            Message("Hands of five cards were found."),
+            _no_results([outcomes for _table, outcomes in tried]),
+        )
+    found = [(table, outcomes, _roles(table, outcomes)) for table, outcomes in convincing]
+    # Cards may be logged twice, as dealt and as shown. The reading that finds most is kept.
+    table, outcomes, roles = max(found, key=lambda entry: _worth(*entry))
+    options: dict[str, Any] = {"card_codes": outcomes.numbering.option} if outcomes.numbering.option else {}
+    options["mapping"] = write_mapping(table, roles)
+    return FoundLayout(options, _sources(table, roles), outcomes.agreement, outcomes.duels)
+
+
+def _no_results(tried: list[Outcomes]) -> Message:
+    best = max(tried, key=lambda outcomes: outcomes.agreement, default=None)
+    if best and best.duels < 50:
+        return Message(
+            "There are too few rounds to tell which field holds the results. A few dozen are needed."
+        )
+    return Message(
+        "No field, and no difference of two fields, rises and falls as Niu Niu says that those hands win "
+        "and lose. This may be another game's log, or one without results."
+    )
+
+
+def _worth(table: HandTable, outcomes: Outcomes, roles: Roles) -> tuple[float, ...]:
+    fit = roles.stakes.fit if roles.stakes else 0
+    return (
+        round(outcomes.agreement * 20),
+        round(fit * 10),
+        bool(roles.player),
+        bool(roles.claimed_type),
+        len(table.rounds),
+    )
+
+
+def _roles(table: HandTable, outcomes: Outcomes) -> Roles:
+    staked = [(result, find_stakes(table, outcomes, result)) for result in outcomes.results]
+    best = max(stakes.fit if stakes else 0 for _result, stakes in staked)
+    result, stakes = next(pair for pair in staked if (pair[1].fit if pair[1] else 0) >= best - 0.25)
+    claimed_type = find_type(table, outcomes.types)
+    roles = Roles(
+        outcomes.banker, result, stakes, claimed_type, find_tax(table, result), find_balance(table, result)
+    )
+
+    def taken() -> set[int]:
+        return set(map(id, roles.columns))
+
+    roles.player, roles.nickname = find_players(table, taken())
+    roles.seat, roles.time = find_seat(table, taken()), find_time(table)
+    roles.ref = find_ref(table, taken() - set(map(id, roles.time)), roles.time)
+    roles.table = (stakes and stakes.table) or find_table(table, taken() - set(map(id, roles.ref)))
+    return roles
+
+
+def _sources(table: HandTable, roles: Roles) -> dict[str, list[str]]:
+    stakes = roles.stakes
+    columns: dict[str, Sequence[Column | None]] = {
+        "round": roles.ref,
+        "played_at": roles.time,
+        "table": [roles.table],
+        "player": [roles.player],
+        "cards": [table.cards],
+        "claimed_type": [roles.claimed_type],
+        "bet": stakes.bet if stakes else (),
+        "base": stakes.base if stakes else (),
+        "bid": stakes.bid if stakes else (),
+        "paid": roles.result,
+        "tax": [roles.tax],
+        "balance": [roles.balance[0] if roles.balance else None],
+    }
+    names = {ours: [column.name for column in found if column] for ours, found in columns.items()}
+    names["role"] = [roles.banker.name] if roles.banker.jq else []
+    return {ours: [_plain(name) for name in found] for ours, found in names.items() if found}
+
+
+def _plain(name: str) -> str:
+    """A path without the steps that only open a value."""
+    return (
+        "".join(stage for stage in re.split(r" (?=[.\[a-z])", name) if stage[:1] in ".[").lstrip(".") or "[]"
+    )

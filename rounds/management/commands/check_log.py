@@ -1,0 +1,119 @@
+from argparse import ArgumentParser
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from django.conf import settings
+from django.core.management import CommandError
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from rounds.checking import wording
+from rounds.checking.check import check_files
+from rounds.checking.findings import Findings
+from rounds.checking.report import report_file
+from rounds.imports.reading.files import opened
+from rounds.imports.wording import PHASE_LABELS
+from rounds.management.progress import progress_bar
+from rounds.management.reading_options import add_reading_options, paths_of, read_checking_options
+from rules.engine.messages import join_sentences
+from rules.management.base import FOUND_PROBLEMS, ProductCommand
+from rules.management.rules_option import resolve_rules
+
+OUTPUTS = ("output", "save_profile", "save_rules")
+
+
+class Command(ProductCommand):
+    help = (
+        "Audit a log whose layout, codes and rules may all be unknown. Nothing is recorded. "
+        "It exits 1 if it finds a fault, and 2 if it cannot make sense of the log."
+    )
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_reading_options(parser, source=None)
+        add = parser.add_argument
+        add("--output", type=Path, metavar="REPORT", help="write the report to this HTML file")
+        add(
+            "--save-profile", type=Path, metavar="FILE", help="write the profile, for import_rounds --profile"
+        )
+        add("--save-rules", type=Path, metavar="FILE", help="write the rules, for import_rounds --rules")
+        add("--language", choices=[code for code, _name in settings.LANGUAGES], help="of the report")
+        add(
+            "--no-shipped-profiles",
+            action="store_true",
+            help="work the layout out, even if a profile ships for it",
+        )
+        add("--json", action="store_true", help="print the findings as JSON")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        paths = paths_of(options)
+        self._check_outputs([Path(options[name]) for name in OUTPUTS if options[name]], paths)
+        reading, profile = read_checking_options(options)
+        rules = resolve_rules(options["rules"]) if options["rules"] else None
+        with opened(paths) as files, progress_bar(self.stderr) as show:
+            findings = check_files(
+                files=files,
+                reading=replace(reading, recognises=not options["no_shipped_profiles"]),
+                options=profile,
+                rules=rules,
+                show_progress=lambda phase, share: show(str(PHASE_LABELS[phase]), share),
+            )
+        with translation.override(options["language"] or translation.get_language()):
+            self._write_files(findings, options)
+            if options["json"]:
+                self.print_json(findings.document())
+            elif not findings.failure:
+                self._print(findings, options["output"])
+            if findings.failure:
+                steps = [f"  - {step}" for step in findings.failure]
+                lead = (
+                    _("We could not make sense of this log."),
+                    _("Nobody is accused of anything. This is what was tried:"),
+                )
+                self.stop("\n".join([join_sentences(lead), *steps]))
+            if findings.faults:
+                raise CommandError(_("The log has faults."), returncode=FOUND_PROBLEMS)
+
+    def _check_outputs(self, outputs: list[Path], logs: list[Path]) -> None:
+        """Before the work, so that a slip of the hand neither wastes it nor overwrites the log."""
+        taken = {path.resolve() for path in logs}
+        for path in outputs:
+            if path.resolve() in taken:
+                self.stop(_("%(name)s is named twice. Each output needs a file of its own.") % {"name": path})
+            if path.is_dir() or not path.resolve().parent.is_dir():
+                self.stop(
+                    _("%(name)s cannot be written: it is a folder, or its folder is missing.")
+                    % {"name": path}
+                )
+            taken.add(path.resolve())
+
+    def _write_files(self, findings: Findings, options: dict[str, Any]) -> None:
+        if options["output"]:
+            Path(options["output"]).write_text(report_file(findings), encoding="utf-8")
+        # A reading that explains too little is still somewhere to start from.
+        if options["save_profile"] and (findings.layout or not findings.failure):
+            Path(options["save_profile"]).write_text(findings.profile_text, encoding="utf-8")
+        if options["save_rules"] and not findings.failure:
+            Path(options["save_rules"]).write_text(tomli_w.dumps(findings.options), encoding="utf-8")
+
+    def _print(self, findings: Findings, report: Path | None) -> None:
+        extent, outcome, deal = wording.verdict(findings)
+        lines = [extent, outcome, *(f"  - {wording.cause_sentence(total)}" for total in findings.causes)]
+        lines += [deal, *(f"  - {oddity}" for oddity in wording.deal_oddities(findings))]
+        if findings.undecided:
+            lines.append(
+                _("Rounds that the log leaves undecided: %(count)s.") % {"count": len(findings.undecided)}
+            )
+        lines.append(wording.sureness(findings))
+        if report:
+            lines.append(_("The report is in %(name)s.") % {"name": report})
+        else:
+            lines.append(
+                _(
+                    "--output report.html writes the whole report, with the rules, examples and who lost "
+                    "how much."
+                )
+            )
+        self.stdout.write("\n".join(lines))
