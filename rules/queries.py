@@ -82,7 +82,7 @@ def rule_sets_after(name: str | None, limit: int) -> list[NamedRules]:
         first = first[names.index(name) + 1 :]
     elif name:
         stored, first = stored.filter(name__gt=printable(name)), []
-    return (first + [each.named for each in stored[:limit]])[:limit]
+    return (first + [version.named for version in stored[:limit]])[:limit]
 
 
 def house_rules() -> list[NamedRules]:

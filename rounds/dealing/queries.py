@@ -46,7 +46,9 @@ def get_deal(actor: Actor, deal_id: int) -> Commitment:
         round_id=Subquery(Round.objects.filter(deal=OuterRef("pk")).values("pk")),
         on_offer=Exists(OpenDeal.objects.filter(pk=OuterRef("pk"))),
     )
-    return Commitment(*get_object_or_404(rows.values_list(*Commitment._fields)))
+    for row in rows.values_list(*Commitment._fields):
+        return Commitment(*row)
+    raise Http404
 
 
 def get_table(actor: Actor, table_id: int) -> HostTable:

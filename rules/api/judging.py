@@ -5,10 +5,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from rules import classify, compare, settle, settle_shared
-from rules.api import shapes
+from rules.api import serializers
+from rules.api.bodies import RequestBody
 from rules.api.public import PublicView
-from rules.api.questions import Question
-from rules.documents import duel_document, hand_document, settlement_document, shared_document
+from rules.serializers import duel_document, hand_document, settlement_document, shared_document
 
 BANKER, PLAYER = "AD 2S 3C 5D KH", "4S 5S 8S 9C JH"
 
@@ -17,8 +17,8 @@ class Classify(PublicView):
     @extend_schema(
         operation_id="classify",
         tags=["rules"],
-        request=shapes.ClassifySerializer,
-        responses=shapes.ClassificationSerializer,
+        request=serializers.ClassifySerializer,
+        responses=serializers.ClassificationSerializer,
         examples=[
             OpenApiExample("Chinese names", {"cards": "梅花3方块8方块9黑桃J红桃K"}, request_only=True),
             OpenApiExample(
@@ -30,34 +30,34 @@ class Classify(PublicView):
     )
     def post(self, request: Request) -> Response:
         """A hand's type, and the cards that make it."""
-        question = Question(request.data)
-        (hand,) = question.hands("cards")
-        return Response(hand_document(classify(hand, question.rules), question.rules))
+        body = RequestBody(request.data)
+        (hand,) = body.hands("cards")
+        return Response(hand_document(classify(hand, body.rules), body.rules))
 
 
 class Compare(PublicView):
     @extend_schema(
         operation_id="compare",
         tags=["rules"],
-        request=shapes.CompareSerializer,
-        responses=shapes.DuelSerializer,
+        request=serializers.CompareSerializer,
+        responses=serializers.DuelSerializer,
         examples=[
             OpenApiExample("Niu 1 against no niu", {"banker": BANKER, "player": PLAYER}, request_only=True)
         ],
     )
     def post(self, request: Request) -> Response:
         """Who wins between the banker and one player, and which card or rule decides it."""
-        question = Question(request.data)
-        banker, player = question.hands("banker", "player")
-        return Response(duel_document(compare(banker, player, question.rules), question.rules))
+        body = RequestBody(request.data)
+        banker, player = body.hands("banker", "player")
+        return Response(duel_document(compare(banker, player, body.rules), body.rules))
 
 
 class Settle(PublicView):
     @extend_schema(
         operation_id="settle",
         tags=["rules"],
-        request=shapes.SettleSerializer,
-        responses=shapes.SettledTableSerializer,
+        request=serializers.SettleSerializer,
+        responses=serializers.SettledTableSerializer,
         examples=[
             OpenApiExample(
                 "With a commission",
@@ -80,12 +80,12 @@ class Settle(PublicView):
     )
     def post(self, request: Request) -> Response:
         """Each hand's type, outcome and due, and each bettor's due, in the order given. Nothing is stored."""
-        question = Question(request.data)
-        if question.has_bettors:
-            hands, bettors = question.shared_table()
+        body = RequestBody(request.data)
+        if body.has_bettors:
+            hands, bettors = body.shared_table()
             house = not any(hand.player for hand in hands)
-            shared = settle_shared(hands, [bettor.bets for bettor in bettors], question.rules, house=house)
-            return Response(shared_document(shared, hands, bettors, question.rules))
-        seats, players, bid = question.table()
-        settlement = settle(seats, question.rules, bid)
-        return Response(settlement_document(settlement, seats, players, bid, question.rules))
+            shared = settle_shared(hands, [bettor.bets for bettor in bettors], body.rules, house=house)
+            return Response(shared_document(shared, hands, bettors, body.rules))
+        seats, players, bid = body.table()
+        settlement = settle(seats, body.rules, bid)
+        return Response(settlement_document(settlement, seats, players, bid, body.rules))

@@ -8,7 +8,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from rules.api import shapes
+from rules.api import serializers
 from rules.api.lists import list_response
 from rules.api.parameters import (
     DEFAULT_LIMIT,
@@ -19,9 +19,9 @@ from rules.api.parameters import (
     read_limit,
 )
 from rules.api.public import PublicView
-from rules.documents import rule_set_document
 from rules.paging import paginate
 from rules.queries import find_version, known_odds, rule_sets_after
+from rules.serializers import rule_set_document
 
 __all__ = ["DEFAULT_LIMIT", "LARGEST_LIMIT", "OneRuleSet", "RuleSets"]
 
@@ -40,7 +40,7 @@ class RuleSets(PublicView):
         operation_id="list_rule_sets",
         tags=["rules"],
         parameters=[*parameters_of(ListParameters), LIMIT],
-        responses=shapes.RuleSetListSerializer,
+        responses=serializers.RuleSetListSerializer,
     )
     def get(self, request: Request) -> Response:
         """The presets, then the newest version of each stored rule set."""
@@ -58,7 +58,7 @@ class OneRuleSet(PublicView):
         operation_id="get_rule_set",
         tags=["rules"],
         parameters=parameters_of(VersionParameters),
-        responses=shapes.RuleSetSerializer,
+        responses=serializers.RuleSetSerializer,
     )
     def get(self, request: Request, name: str) -> Response:
         """A rule set's options, fingerprint and exact odds."""

@@ -8,7 +8,7 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import Direction, OpenApiResponse, extend_schema_field
 from rest_framework import serializers
 
-from rules.documents import Spelling
+from rules.serializers import Spelling
 
 
 @extend_schema_field({"type": "string", "pattern": r"^-?\d+\.\d\d$", "example": "10.00"})

@@ -65,7 +65,7 @@ def listing(items: Iterable[Message | str]) -> Message | str:
 
 def join_sentences(sentences: Iterable[object]) -> str:
     """A Chinese full stop brings its own space."""
-    return "".join(each if each.endswith("。") else f"{each} " for each in map(str, sentences)).strip()
+    return "".join(text if text.endswith("。") else f"{text} " for text in map(str, sentences)).strip()
 
 
 def printable(text: str) -> str:

@@ -82,7 +82,7 @@ def settle_shared_checked(
     A bettor without bets may have backed any box. In a `partial` round whole bettors may be missing too.
     """
     results, centre = meet_centre(hands, rules, 1)
-    any_box = {Outcome.WIN, Outcome.LOSE} if hands_missing else {box.outcome for box in results}
+    any_box = {box.outcome for box in results} | ({Outcome.WIN, Outcome.LOSE} if hands_missing else set())
     staked, payoffs = [0] * len(hands), []
     bankers_amounts: list[int] = []
     all_unknown = set(any_box) if partial else set()

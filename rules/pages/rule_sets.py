@@ -49,10 +49,10 @@ FIRST_LESSON = "10S 8H 2C 4D 3S"
 @require_safe
 def rule_sets(request: HttpRequest) -> HttpResponse:
     ours, standard = house_rules(), presets()
-    odds = known_odds(each.rule_set for each in ours + standard)
+    odds = known_odds(named.rule_set for named in ours + standard)
     context = {
-        "house_rules": [_summary(each, odds.get(each.rule_set)) for each in ours],
-        "presets": [_summary(each, odds.get(each.rule_set)) for each in standard],
+        "house_rules": [_summary(named, odds.get(named.rule_set)) for named in ours],
+        "presets": [_summary(named, odds.get(named.rule_set)) for named in standard],
         **_lesson(CLASSIC),
     }
     return render(request, "rules/list.html", context)

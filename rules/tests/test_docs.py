@@ -3,17 +3,42 @@ import tomllib
 from pathlib import Path
 
 from rules import RuleSet
+from rules.engine.card_codes import SCHEMES
+from rules.engine.presets import CLASSIC_OPTIONS, PRESETS
 
 PAGE = Path(__file__).parents[2] / "docs" / "rules.md"
 
 
-def block(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)[1]
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
 
 
 def test_the_examples_run():
-    exec(block("python"), {})
-    assert RuleSet.from_options(tomllib.loads(block("toml"))).commission_rate == 300
+    for example in blocks("python"):
+        exec(example, {})
+    first, *others = (RuleSet.from_options(tomllib.loads(example)) for example in blocks("toml"))
+    assert first.commission_rate == 300
+    assert all(rules.options for rules in others)
+
+
+def test_the_shared_round_settles_as_the_page_says(client):
+    (example,) = blocks("json")
+    answer = client.post("/api/v1/settle/", example, content_type="application/json").json()
+    assert (answer["bettors"][0]["due"], answer["hands"][0]["due"]) == ("-40.50", "40.00")
+
+
+def test_every_option_preset_and_scheme_is_named():
+    page = PAGE.read_text(encoding="utf-8")
+    assert [name for name in (*CLASSIC_OPTIONS, *PRESETS, *SCHEMES) if f"`{name}`" not in page] == []
+
+
+def test_the_names_of_release_1_still_import():
+    from rules import documents, serializers
+    from rules.api import bodies, questions, shapes
+
+    assert documents.hand_document is serializers.hand_document
+    assert questions.Question is bodies.RequestBody
+    assert shapes.SettleSerializer.__module__ == "rules.api.serializers"
 
 
 def test_each_rule_leads_to_code_and_a_test_that_exist():

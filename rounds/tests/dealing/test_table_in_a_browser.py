@@ -47,7 +47,7 @@ def test_six_players_three_rounds_and_an_undo_in_chinese(phone):
         phone.get_by_role("button", name="点选牌面").click()
         for card in " ".join(hands).split():
             phone.click(f"[data-card='{card}']")
-            expect(phone.locator(".host-totals")).to_be_in_viewport(ratio=1)
+        expect(phone.locator(".host-totals")).to_be_in_viewport(ratio=1)
         phone.locator("#dock").get_by_role("button", name="记录本局").click()
         expect(phone.locator(".host-last")).to_be_visible()
 

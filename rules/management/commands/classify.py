@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from rules import classify, parse_hand
-from rules.documents import hand_document
 from rules.management.judging import JudgingCommand, hand_line
 from rules.management.rules_option import resolve_rules
+from rules.serializers import hand_document
 
 
 class Command(JudgingCommand):

@@ -7,10 +7,10 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from rules import RuleSet
-from rules.documents import odds_document
 from rules.engine.odds import Odds, census_key, shipped_censuses, take_census
 from rules.management.judging import JudgingCommand
 from rules.management.rules_option import resolve_rules
+from rules.serializers import odds_document
 from rules.wording import type_name
 from rules.wording.odds import duel_figures, percent
 
