@@ -249,12 +249,20 @@ paths:
         name: applied
         schema:
           type: boolean
-        description: '`false` is what the game still owes.'
+        description: '`false` is what the game has yet to apply.'
       - in: query
         name: cursor
         schema:
           type: string
         description: Taken from `next`.
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - json
+        description: A CSV file has every row, unless `limit` is given.
       - in: query
         name: limit
         schema:
@@ -262,6 +270,18 @@ paths:
           minimum: 1
           maximum: 1000
           default: 100
+      - in: query
+        name: ref
+        schema:
+          type: string
+        description: A round's ref, in place of its id.
+      - in: query
+        name: round
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 9223372036854775807
+        description: A round's id.
       - in: query
         name: source
         schema:
@@ -301,6 +321,9 @@ paths:
                         player: bob
                         amount: '10.00'
                   summary: One still owed
+            text/csv:
+              schema:
+                type: string
           description: ''
         '400':
           content:
@@ -668,6 +691,14 @@ paths:
           type: string
         description: Taken from `next`.
       - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - json
+        description: A CSV file has every row, unless `limit` is given.
+      - in: query
         name: limit
         schema:
           type: integer
@@ -678,6 +709,11 @@ paths:
         name: player
         schema:
           type: string
+      - in: query
+        name: ref
+        schema:
+          type: string
+        description: A round's ref, in place of its id.
       - in: query
         name: round
         schema:
@@ -730,6 +766,9 @@ paths:
                       steps: []
                       status_url: http://127.0.0.1:8000/disputes/3/5f0c2a9e41d7b3866c1e0a74d92b58f3/
                   summary: The last page
+            text/csv:
+              schema:
+                type: string
           description: ''
         '400':
           content:
@@ -794,7 +833,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Dispute'
+                $ref: '#/components/schemas/DisputeWithWarnings'
               examples:
                 AnOpenDispute:
                   value:
@@ -1667,8 +1706,9 @@ paths:
         schema:
           type: string
         description: Any of `day`, `rounds`, `bet`, `net`, `commission`, `house`,
-          `unexplained`, `flagged`, `void`, `unchecked`, separated by commas; a minus
-          puts the largest first.
+          `unexplained`, `flagged`, `void`, `unchecked`, `partly_checked`, `unexplained_tax`,
+          `rounded_up`, `rounded_down`, separated by commas; a minus puts the largest
+          first.
       - in: query
         name: player
         schema:
@@ -1721,6 +1761,10 @@ paths:
                       flagged: 1
                       void: 0
                       unchecked: 0
+                      partly_checked: 0
+                      unexplained_tax: '0.00'
+                      rounded_up: '0.00'
+                      rounded_down: '0.00'
                   summary: One row
             text/csv:
               schema:
@@ -1936,7 +1980,7 @@ paths:
                       p_value: 0.7984
                       result: consistent
                     - test: cards
-                      p_value: 0.8449
+                      p_value: 1
                       result: consistent
                     - test: players
                       p_value: 1
@@ -1953,6 +1997,7 @@ paths:
                     banker_win_rate: 0.7395
                     banker_chance: 0.5193
                     void: 0
+                    awaiting_odds: 0
                     unplayed_deals: 0
                   summary: An honest deal
             text/csv:
@@ -2135,8 +2180,8 @@ paths:
         schema:
           type: string
         description: Any of `player`, `wrong_type`, `wrong_payout`, `underpaid`, `overpaid`,
-          `still_owed`, `still_overpaid`, separated by commas; a minus puts the largest
-          first. By default `-still_owed,-still_overpaid,-underpaid`.
+          `still_owed`, `still_overpaid`, `wrong_winner`, `wrong_tax`, separated by
+          commas; a minus puts the largest first. By default `-still_owed,-still_overpaid,-underpaid`.
       - in: query
         name: player
         schema:
@@ -2186,6 +2231,8 @@ paths:
                       overpaid: '0.00'
                       still_owed: '10.00'
                       still_overpaid: '0.00'
+                      wrong_winner: 0
+                      wrong_tax: 0
                   summary: One row
             text/csv:
               schema:
@@ -2251,8 +2298,8 @@ paths:
         schema:
           type: string
         description: Any of `day`, `wrong_type`, `wrong_payout`, `underpaid`, `overpaid`,
-          `still_owed`, `still_overpaid`, separated by commas; a minus puts the largest
-          first.
+          `still_owed`, `still_overpaid`, `wrong_winner`, `wrong_tax`, separated by
+          commas; a minus puts the largest first.
       - in: query
         name: player
         schema:
@@ -2302,6 +2349,8 @@ paths:
                       overpaid: '0.00'
                       still_owed: '10.00'
                       still_overpaid: '0.00'
+                      wrong_winner: 0
+                      wrong_tax: 0
                   summary: One row
             text/csv:
               schema:
@@ -2416,6 +2465,237 @@ paths:
                       expected: 0.6702
                       share: 0.5
                       chance: 0.33510327
+                  summary: One row
+            text/csv:
+              schema:
+                type: string
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/reports/owed/:
+    get:
+      operationId: report_owed
+      description: 'Who is owed what: each player''s amounts that are uncorrected,
+        and corrected but unapplied.'
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - json
+        description: A CSV file has every row, unless `limit` is given.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: ordering
+        schema:
+          type: string
+        description: Any of `player`, `uncorrected`, `unapplied`, `total`, `uncorrected_rounds`,
+          `unapplied_rounds`, separated by commas; a minus puts the largest first.
+          By default `-total`.
+      - in: query
+        name: player
+        schema:
+          type: string
+        description: Only this player's own hands.
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date
+        description: The first day, in the source's zone.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: table
+        schema:
+          type: string
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date
+        description: The day after the last.
+      tags:
+      - reports
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OwedRowList'
+              examples:
+                OneRow:
+                  value:
+                    next: null
+                    results:
+                    - player: bob
+                      uncorrected: '10.00'
+                      unapplied: '0.00'
+                      total: '10.00'
+                      uncorrected_rounds: 1
+                      unapplied_rounds: 0
+                  summary: One row
+            text/csv:
+              schema:
+                type: string
+          description: ''
+        '400':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The request is refused.
+        '401':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: No valid key or sign-in.
+        '403':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Your key or role does not allow this.
+        '404':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: It does not exist, or you may not see it.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Busy or unable to write. Retrying is safe; see `Retry-After`.
+  /api/v1/reports/owed/rounds/:
+    get:
+      operationId: report_owed_rounds
+      description: The rounds behind `reports/owed/`, with a row for each round and
+        player.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+        description: Taken from `next`.
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - json
+        description: A CSV file has every row, unless `limit` is given.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - in: query
+        name: ordering
+        schema:
+          type: string
+        description: Any of `ref`, `round`, `player`, `uncorrected`, `unapplied`,
+          `total`, separated by commas; a minus puts the largest first.
+      - in: query
+        name: player
+        schema:
+          type: string
+        description: Only this player's own hands.
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date
+        description: The first day, in the source's zone.
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
+      - in: query
+        name: table
+        schema:
+          type: string
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date
+        description: The day after the last.
+      tags:
+      - reports
+      security:
+      - key: []
+      - browser: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OwedRoundsRowList'
+              examples:
+                OneRow:
+                  value:
+                    next: null
+                    results:
+                    - ref: R1001
+                      round: 1
+                      player: bob
+                      uncorrected: '10.00'
+                      unapplied: '0.00'
+                      total: '10.00'
                   summary: One row
             text/csv:
               schema:
@@ -2607,8 +2887,9 @@ paths:
         schema:
           type: string
         description: Any of `table`, `rounds`, `bet`, `net`, `commission`, `house`,
-          `unexplained`, `flagged`, `void`, `unchecked`, separated by commas; a minus
-          puts the largest first.
+          `unexplained`, `flagged`, `void`, `unchecked`, `partly_checked`, `unexplained_tax`,
+          `rounded_up`, `rounded_down`, separated by commas; a minus puts the largest
+          first.
       - in: query
         name: player
         schema:
@@ -2661,6 +2942,10 @@ paths:
                       flagged: 1
                       void: 0
                       unchecked: 0
+                      partly_checked: 0
+                      unexplained_tax: '0.00'
+                      rounded_up: '0.00'
+                      rounded_down: '0.00'
                   summary: One row
             text/csv:
               schema:
@@ -4068,7 +4353,8 @@ components:
         expected:
           type: number
           format: double
-          description: By the exact odds.
+          nullable: true
+          description: By the exact odds. Null while they are being counted.
         share:
           type: number
           format: double
@@ -4076,6 +4362,7 @@ components:
         chance:
           type: number
           format: double
+          nullable: true
           description: '`expected`, as a share of all.'
       required:
       - card
@@ -4476,7 +4763,8 @@ components:
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: '`house` less `commission`. Null for a player.'
+          description: The part of `house` that comes of nets that differ from their
+            dues. Null for a player.
         flagged:
           type: integer
           description: Rounds that are still flagged.
@@ -4485,6 +4773,29 @@ components:
         unchecked:
           type: integer
           description: Rounds in which the game reported no payout.
+        partly_checked:
+          type: integer
+          description: Rounds with no finding, and a due that is unknown.
+        unexplained_tax:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: Tax that the game took under rules with no commission. Null
+            for a player.
+        rounded_up:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: What payouts were above their dues, within the tolerance. Null
+            for a player.
+        rounded_down:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: And what they were below.
       required:
       - bet
       - commission
@@ -4492,9 +4803,13 @@ components:
       - flagged
       - house
       - net
+      - partly_checked
+      - rounded_down
+      - rounded_up
       - rounds
       - unchecked
       - unexplained
+      - unexplained_tax
       - void
     DailyRowList:
       type: object
@@ -4655,6 +4970,77 @@ components:
       - by
       - reason
       - state
+    DisputeWithWarnings:
+      type: object
+      properties:
+        id:
+          type: integer
+        source:
+          type: string
+        round:
+          type: integer
+        ref:
+          type: string
+        player:
+          type: string
+        message:
+          type: string
+        at:
+          type: string
+          format: date-time
+        by:
+          type: string
+        state:
+          enum:
+          - open
+          - awaiting_approval
+          - upheld
+          - rejected
+          - closed
+          type: string
+          description: |-
+            * `open` - open
+            * `awaiting_approval` - awaiting_approval
+            * `upheld` - upheld
+            * `rejected` - rejected
+            * `closed` - closed
+          x-spec-enum-id: bb1886bfa7609f37
+        reason:
+          type: string
+          nullable: true
+          description: Of the outcome; null until there is one.
+        correction:
+          allOf:
+          - $ref: '#/components/schemas/Correction'
+          nullable: true
+        steps:
+          type: array
+          items:
+            $ref: '#/components/schemas/DisputeStep'
+        status_url:
+          type: string
+          format: uri
+          description: For the player. It needs no sign-in, and does not expire.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: The fields that were ignored, up to 20. Absent if there were
+            none.
+      required:
+      - at
+      - by
+      - correction
+      - id
+      - message
+      - player
+      - reason
+      - ref
+      - round
+      - source
+      - state
+      - status_url
+      - steps
     DisputesRow:
       type: object
       properties:
@@ -4875,13 +5261,18 @@ components:
           description: For a banker chosen blind.
         void:
           type: integer
-          description: Void rounds, which the tests leave out.
+          description: Void rounds, and withdrawn ones that were dealt here. None
+            is tested.
+        awaiting_odds:
+          type: integer
+          description: Rounds left out until their rules' odds are counted.
         unplayed_deals:
           type: integer
           nullable: true
           description: Deals committed to in these days and not played. Null with
             `player` or `table`.
       required:
+      - awaiting_odds
       - banker_chance
       - banker_win_rate
       - human_strength
@@ -4991,6 +5382,12 @@ components:
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           description: The part of `overpaid` that no correction has put right.
+        wrong_winner:
+          type: integer
+          description: Hands with an unknown due that were paid the wrong way round.
+        wrong_tax:
+          type: integer
+          description: Hands from which the game took another tax than the rules allow.
       required:
       - day
       - overpaid
@@ -4998,7 +5395,9 @@ components:
       - still_owed
       - underpaid
       - wrong_payout
+      - wrong_tax
       - wrong_type
+      - wrong_winner
     FindingsDailyRowList:
       type: object
       properties:
@@ -5018,6 +5417,7 @@ components:
       properties:
         player:
           type: string
+          description: Empty for hands whose player the log does not name.
         wrong_type:
           type: integer
           description: Hands that the game called another type.
@@ -5044,6 +5444,12 @@ components:
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           description: The part of `overpaid` that no correction has put right.
+        wrong_winner:
+          type: integer
+          description: Hands with an unknown due that were paid the wrong way round.
+        wrong_tax:
+          type: integer
+          description: Hands from which the game took another tax than the rules allow.
       required:
       - overpaid
       - player
@@ -5051,7 +5457,9 @@ components:
       - still_owed
       - underpaid
       - wrong_payout
+      - wrong_tax
       - wrong_type
+      - wrong_winner
     FindingsRowList:
       type: object
       properties:
@@ -5077,7 +5485,8 @@ components:
         expected:
           type: number
           format: double
-          description: By the exact odds.
+          nullable: true
+          description: By the exact odds. Null while they are being counted.
         share:
           type: number
           format: double
@@ -5085,6 +5494,7 @@ components:
         chance:
           type: number
           format: double
+          nullable: true
           description: '`expected`, as a share of all.'
       required:
       - chance
@@ -5171,7 +5581,12 @@ components:
           maximum: 9223372036854775807
           minimum: 1
           format: int64
-          description: The id, not the ref.
+          description: Its id.
+        ref:
+          type: string
+          minLength: 1
+          description: In place of `round`.
+          maxLength: 100
         player:
           type: string
           minLength: 1
@@ -5183,7 +5598,6 @@ components:
           maxLength: 2000
       required:
       - message
-      - round
     NewHandRequest:
       type: object
       properties:
@@ -5374,6 +5788,103 @@ components:
       - pushes
       - rules
       - sha256
+    OwedRoundsRow:
+      type: object
+      properties:
+        ref:
+          type: string
+        round:
+          type: integer
+          description: The round's id.
+        player:
+          type: string
+          description: Empty for hands whose player the log does not name.
+        uncorrected:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: 'Wrong payouts that no correction has put right: `still_owed`
+            less `still_overpaid`.'
+        unapplied:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: Corrections that the game has yet to book.
+        total:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: Above zero, the player is to get it; below, to give it back.
+      required:
+      - player
+      - ref
+      - round
+      - total
+      - unapplied
+      - uncorrected
+    OwedRoundsRowList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/OwedRoundsRow'
+      required:
+      - next
+      - results
+    OwedRow:
+      type: object
+      properties:
+        player:
+          type: string
+          description: Empty for hands whose player the log does not name.
+        uncorrected:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: 'Wrong payouts that no correction has put right: `still_owed`
+            less `still_overpaid`.'
+        unapplied:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: Corrections that the game has yet to book.
+        total:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: Above zero, the player is to get it; below, to give it back.
+        uncorrected_rounds:
+          type: integer
+          description: The rounds behind `uncorrected`.
+        unapplied_rounds:
+          type: integer
+          description: The rounds behind `unapplied`.
+      required:
+      - player
+      - total
+      - unapplied
+      - unapplied_rounds
+      - uncorrected
+      - uncorrected_rounds
+    OwedRowList:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/OwedRow'
+      required:
+      - next
+      - results
     PlayHandRequest:
       type: object
       properties:
@@ -5481,7 +5992,8 @@ components:
           description: Void rounds count only in `void`.
         wins:
           type: integer
-          description: Rounds with a due above zero.
+          description: Rounds with a due above zero, or whose duel was won where the
+            due is unknown.
         win_rate:
           type: number
           format: double
@@ -5500,7 +6012,8 @@ components:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
-          description: What the rules say.
+          description: What the rules say. Where that is a range, the amount in it
+            nearest to the net.
         void:
           type: integer
         banker_rounds:
@@ -6861,7 +7374,8 @@ components:
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: '`house` less `commission`. Null for a player.'
+          description: The part of `house` that comes of nets that differ from their
+            dues. Null for a player.
         flagged:
           type: integer
           description: Rounds that are still flagged.
@@ -6870,16 +7384,43 @@ components:
         unchecked:
           type: integer
           description: Rounds in which the game reported no payout.
+        partly_checked:
+          type: integer
+          description: Rounds with no finding, and a due that is unknown.
+        unexplained_tax:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: Tax that the game took under rules with no commission. Null
+            for a player.
+        rounded_up:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: What payouts were above their dues, within the tolerance. Null
+            for a player.
+        rounded_down:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
+          description: And what they were below.
       required:
       - bet
       - commission
       - flagged
       - house
       - net
+      - partly_checked
+      - rounded_down
+      - rounded_up
       - rounds
       - table
       - unchecked
       - unexplained
+      - unexplained_tax
       - void
     TablesRowList:
       type: object

@@ -16,34 +16,19 @@ from rounds.actor import Actor
 from rounds.cases import checks, services
 from rounds.cases.case import Case
 from rounds.cases.checks import Plan
+from rounds.cases.situation import (
+    Situation,
+    all_findings,
+    warn_if_short,
+    warn_of_correction,
+    why_rejected,
+    why_upheld,
+)
 from rounds.core.record import SettlementKind, Status
 from rounds.core.values import LONGEST_MESSAGE
-from rounds.history.replay import replay_of
 from rounds.ledger.log import Log
-from rounds.models import Acceptance, Dispute, Fact, Proposal
-from rounds.web.wording import describe_finding
-from rules import RulesError
-from rules.engine.messages import Message, join_sentences
-
-
-class Situation(NamedTuple):
-    """Who is deciding which case, and which of its disputes they are looking at, if any."""
-
-    case: Case
-    actor: Actor
-    shown_dispute: Dispute | None = None
-
-    @property
-    def dispute(self) -> Dispute:
-        """The dispute, for an action that is not open without one."""
-        if self.shown_dispute is None:
-            raise _not_open()
-        return self.shown_dispute
-
-    @property
-    def player_was_wronged(self) -> bool:
-        return self.shown_dispute is not None and self.case.wronged(self.shown_dispute)
-
+from rounds.models import Acceptance, Fact, Proposal
+from rules.engine.messages import join_sentences
 
 # The cases of a batch that passed an action's check, each with what the check returned.
 Checked = Sequence[tuple[Case, Any]]
@@ -56,6 +41,8 @@ class Bulk(NamedTuple):
     permission: str
     # Writes the facts for one batch, given the reason.
     post: Callable[[Log, Checked, str, Actor], Sequence[Fact]]
+    # Whether it is offered in the list of proposals, and not in the lists of rounds.
+    of_proposals: bool = False
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -73,13 +60,17 @@ class Action:
     # The suggested reason is what `explain` says, followed by the conclusion. Many rounds get the conclusion.
     explain: Callable[[Situation], Sequence[str]] = lambda _situation: ()
     conclusion: StrOrPromise = ""
+    # What the auditor should know before taking it, given the correction that it would post, if any.
+    warn: Callable[[Situation, Plan | None], Sequence[str]] = lambda _situation, _plan: ()
 
     # What its form asks for.
     takes_reason: bool = True
+    # Whether players can read the reason. Otherwise it is for staff and the game.
+    reason_is_public: bool = True
     takes_amounts: bool = False
     takes_correction: bool = False
-    # If set, the form offers to uphold an open dispute too, and this says whether the box starts ticked.
-    upholds: Callable[[Situation], bool] | None = None
+    # Whether the form offers to uphold an open dispute too.
+    upholds: bool = False
 
     # Whether an operator who is not an auditor may try it. The check has the last word.
     open_to_operators: bool = False
@@ -103,32 +94,12 @@ class Action:
         return (proposed if isinstance(fact, Proposal) else self.done) % {"ref": situation.case.record.ref}
 
 
-def _not_open() -> RulesError:
-    return RulesError("conflict", Message("That step is not open in this case."))
-
-
-def _check_upholding(situation: Situation) -> None:
-    if not situation.case.record.corrections:
-        raise _not_open()
-    checks.check_decision(situation.case, situation.dispute, situation.actor)
-
-
 def _on_round(service: Callable[..., Fact], **fixed: object) -> Callable[..., Fact]:
     return lambda situation, **values: service(round_id=situation.case.record.id, **fixed, **values)
 
 
 def _on_dispute(service: Callable[..., Fact]) -> Callable[..., Fact]:
     return lambda situation, **values: service(dispute_id=situation.dispute.pk, **values)
-
-
-def _findings(situation: Situation) -> list[str]:
-    return [describe_finding(finding) for finding in situation.case.record.findings]
-
-
-def _how_the_hand_was_judged(situation: Situation) -> list[str]:
-    replay = replay_of(situation.case.record)
-    own = next(seat for seat in replay.hands if seat.hand.player_id == situation.dispute.player_id)
-    return replay.story_of(own)
 
 
 def _post_corrections(log: Log, checked: Checked, reason: str, actor: Actor) -> Sequence[Fact]:
@@ -140,12 +111,22 @@ def _post_acceptances(log: Log, checked: Checked, reason: str, actor: Actor) -> 
     return log.add_all([Acceptance(round_id=case.record.id, reason=reason) for case, _plan in checked])
 
 
+def _post_approvals(log: Log, checked: Checked, _reason: str, _actor: Actor) -> Sequence[Fact]:
+    return [services.post_approval(log, case, proposal) for case, proposal in checked]
+
+
+def _post_declines(log: Log, checked: Checked, reason: str, _actor: Actor) -> Sequence[Fact]:
+    return [services.post_decline(log, proposal, reason) for _case, proposal in checked]
+
+
 def _correction(kind: SettlementKind, **particulars: Any) -> Action:
     usual: dict[str, Any] = {
         "check": lambda situation: checks.plan_correction(situation.case, kind, situation.actor),
         "run": _on_round(services.correct_round, kind=kind),
         "done": _("The correction of round %(ref)s is posted."),
-        "explain": _findings,
+        "explain": all_findings,
+        "warn": warn_of_correction,
+        "upholds": True,
         "bulk": Bulk("audit", _post_corrections),
     }
     return Action(name=kind.value, **(usual | particulars))
@@ -162,6 +143,7 @@ _TABLE = [
         done=_("The correction of round %(ref)s is approved and posted."),
         takes_reason=False,
         ends_dispute=True,
+        bulk=Bulk("audit", _post_approvals, of_proposals=True),
     ),
     Action(
         name="decline",
@@ -170,15 +152,18 @@ _TABLE = [
         check=lambda situation: checks.check_decline(situation.case, situation.actor),
         run=_on_round(services.decline_proposal),
         done=_("The correction of round %(ref)s is declined."),
+        reason_is_public=False,
+        bulk=Bulk("audit", _post_declines, of_proposals=True),
     ),
     Action(
         name="uphold",
         title=_("Uphold"),
-        about=_("Answers the player with a correction that has already been made."),
-        check=_check_upholding,
+        about=_("Tells the player that they were right. It posts nothing new, so no net changes."),
+        check=lambda situation: checks.check_upholding(situation.case, situation.dispute, situation.actor),
         run=_on_dispute(services.uphold_dispute),
         done=_("The dispute of round %(ref)s is upheld."),
-        explain=lambda situation: [situation.case.record.corrections[-1].reason],
+        explain=why_upheld,
+        warn=warn_if_short,
         takes_correction=True,
         ends_dispute=True,
     ),
@@ -189,22 +174,21 @@ _TABLE = [
         check=lambda situation: checks.check_decision(situation.case, situation.dispute, situation.actor),
         run=_on_dispute(services.reject_dispute),
         done=_("The dispute of round %(ref)s is rejected."),
-        explain=_how_the_hand_was_judged,
+        explain=why_rejected,
+        warn=warn_if_short,
         ends_dispute=True,
     ),
     _correction(
         SettlementKind.RESETTLE,
         title=_("Resettle"),
-        about=_("Brings every net to its due."),
+        about=_("Brings every net to its due. A net whose due is unknown is left alone."),
         conclusion=_("Every net is set to what the rules say."),
-        upholds=lambda situation: situation.player_was_wronged,
     ),
     _correction(
         SettlementKind.TOP_UP,
         title=_("Top up"),
         about=_("Brings the underpaid up to their due at the house's cost, and takes nothing back."),
         conclusion=_("The house makes up what was underpaid, and takes nothing back."),
-        upholds=lambda situation: situation.player_was_wronged,
     ),
     _correction(
         SettlementKind.ADJUST,
@@ -213,7 +197,6 @@ _TABLE = [
         # There are no amounts to check yet, and adjusting is open exactly when voiding is.
         check=lambda situation: checks.plan_correction(situation.case, SettlementKind.VOID, situation.actor),
         takes_amounts=True,
-        upholds=lambda _situation: True,
         bulk=None,
     ),
     _correction(
@@ -221,7 +204,6 @@ _TABLE = [
         title=pgettext_lazy("action", "Void"),
         about=_("Brings every net to zero. After that, a round can only be withdrawn."),
         conclusion=_("The round is void: nobody wins or loses anything."),
-        upholds=lambda _situation: True,
         dangerous=True,
     ),
     Action(
@@ -231,8 +213,8 @@ _TABLE = [
         check=lambda situation: checks.check_acceptance(situation.case, situation.actor),
         run=_on_round(services.accept_findings),
         done=_("The findings of round %(ref)s are accepted."),
-        explain=_findings,
-        conclusion=_("The game's result stands."),
+        explain=all_findings,
+        conclusion=_("Every net stays as it is."),
         bulk=Bulk("audit", _post_acceptances),
     ),
     _correction(
@@ -244,6 +226,8 @@ _TABLE = [
         ),
         done=_("Round %(ref)s is withdrawn."),
         explain=lambda _situation: (),
+        warn=lambda _situation, _plan: (),
+        upholds=False,
         open_to_operators=True,
         ends_dispute=True,
         dangerous=True,
@@ -256,6 +240,7 @@ _TABLE = [
         check=lambda situation: checks.check_reopening(situation.case, situation.dispute, situation.actor),
         run=_on_dispute(services.reopen_dispute),
         done=_("The dispute of round %(ref)s is open again."),
+        reason_is_public=False,
         open_to_operators=True,
         stays=True,
     ),
@@ -269,9 +254,11 @@ def likely_actions(situation: Situation) -> list[Action]:
     flagged, wronged = situation.case.record.status is Status.FLAGGED, situation.player_was_wronged
     suits = {
         "approve": True,
-        "uphold": wronged,
+        "uphold": wronged and not situation.player_is_short,
         "resettle": flagged,
         "reject": not wronged,
+        # Where a due is unknown there may be nothing to resettle, and only the auditor can name the amount.
+        "adjust": situation.player_is_short,
         "accept": flagged,
     }
     return [ACTIONS[name] for name, suited in suits.items() if suited]

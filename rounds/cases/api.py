@@ -1,11 +1,24 @@
 """The routes under `disputes/` and `corrections/`."""
 
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
 from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from rounds.actor import require
+from rounds.cases.downloads import (
+    CORRECTION_COLUMNS,
+    DISPUTE_COLUMNS,
+    correction_rows,
+    dispute_rows,
+    download,
+)
 from rounds.cases.queries import (
     get_dispute,
     load_corrections,
@@ -18,8 +31,10 @@ from rounds.cases.serializers import (
     CORRECTION,
     DISPUTE,
     NEW_DISPUTE,
+    CorrectionDocument,
     CorrectionParameters,
     CorrectionSerializer,
+    DisputeDocument,
     DisputeParameters,
     DisputeSerializer,
     NewDisputeSerializer,
@@ -28,49 +43,82 @@ from rounds.cases.serializers import (
 )
 from rounds.cases.services import mark_applied, open_dispute
 from rounds.core.values import read_text
+from rounds.history.queries import round_named
 from rounds.web.api import SOURCE, RecordsView
+from rounds.web.warnings import warned, with_warnings
+from rules import RulesError
 from rules.api.lists import list_of, list_response
-from rules.api.parameters import LIMIT, parameters_of, read_limit
+from rules.api.parameters import DEFAULT_LIMIT, LIMIT, parameters_of, read_limit
 from rules.api.schema import ErrorSerializer
+from rules.engine.messages import Message
+from rules.paging import Page
 
+CSV = {(200, "text/csv"): OpenApiResponse(OpenApiTypes.STR)}
 DISPUTE_EXAMPLE = OpenApiExample("An open dispute", DISPUTE, response_only=True)
 
 
-class DisputeView(RecordsView):
-    def show(self, dispute_id: int, code: int = status.HTTP_200_OK) -> Response:
-        [found] = with_rounds(self.actor, [get_dispute(self.actor, dispute_id)])
-        return Response(dispute_document(found, self.actor, self.request), code)
+class ListView(RecordsView):
+    def round_in(self, wanted: dict[str, Any]) -> int | None:
+        return round_named(self.actor, wanted["round"], wanted["ref"]) if wanted["ref"] else wanted["round"]
+
+    def answer(
+        self,
+        wanted: dict[str, Any],
+        page: Callable[[int | None, int], Page[Any]],
+        as_file: Callable[[Iterable[Any]], HttpResponseBase],
+    ) -> HttpResponseBase:
+        """One page as JSON, or as a CSV file every page from the cursor on."""
+        first = page(wanted["cursor"], read_limit(self.request))
+        if wanted["format"] != "csv":
+            return list_response(self.request, first.rows, first.next)
+
+        def documents() -> Iterator[Any]:
+            rows, following = first
+            yield from rows
+            while following and not self.request.query_params.get("limit"):
+                rows, following = page(following, DEFAULT_LIMIT)
+                yield from rows
+
+        return as_file(documents())
+
+
+def _dispute_document(view: RecordsView, dispute_id: int) -> DisputeDocument:
+    [found] = with_rounds(view.actor, [get_dispute(view.actor, dispute_id)])
+    return dispute_document(found, view.actor, view.request)
 
 
 @extend_schema(tags=["disputes"])
-class Disputes(DisputeView):
+class Disputes(ListView):
     @extend_schema(
         operation_id="list_disputes",
         parameters=[*parameters_of(DisputeParameters), SOURCE, LIMIT],
-        responses=list_of(DisputeSerializer),
+        responses={(200, "application/json"): list_of(DisputeSerializer), **CSV},
         examples=[OpenApiExample("The last page", {"next": None, "results": [DISPUTE]})],
     )
-    def get(self, request: Request) -> Response:
+    def get(self, request: Request) -> HttpResponseBase:
         """Disputes, newest first. Players get their own."""
         wanted = self.read_parameters(DisputeParameters, "limit")
-        page, following = page_of_disputes(
-            self.actor,
-            limit=read_limit(request),
-            before=wanted["cursor"],
-            stage=wanted["state"],
-            player=wanted["player"],
-            round_id=wanted["round"],
-        )
-        return list_response(
-            request, [dispute_document(found, self.actor, request) for found in page], following
-        )
+        round_id = self.round_in(wanted)
+
+        def page(cursor: int | None, limit: int) -> Page[DisputeDocument]:
+            found, following = page_of_disputes(
+                self.actor,
+                limit=limit,
+                before=cursor,
+                stage=wanted["state"],
+                player=wanted["player"],
+                round_id=round_id,
+            )
+            return Page([dispute_document(dispute, self.actor, request) for dispute in found], following)
+
+        return self.answer(wanted, page, partial(download, "disputes", DISPUTE_COLUMNS, rows_of=dispute_rows))
 
     @extend_schema(
         operation_id="open_dispute",
         parameters=[SOURCE],
         request=NewDisputeSerializer,
         responses={
-            201: DisputeSerializer,
+            201: warned(DisputeSerializer),
             409: OpenApiResponse(ErrorSerializer, "The player has disputed it before, or it is withdrawn."),
         },
         examples=[OpenApiExample("For a player", NEW_DISPUTE, request_only=True), DISPUTE_EXAMPLE],
@@ -81,43 +129,55 @@ class Disputes(DisputeView):
         self.read_parameters()
         given = NewDisputeSerializer(data=request.data)
         given.is_valid(raise_exception=True)
+        round_id = round_named(
+            self.actor, given.validated_data.get("round"), given.validated_data.get("ref", "")
+        )
+        if round_id is None:
+            raise RulesError(
+                "missing_field", Message("Name the round, by its id in `round` or by its `ref`."), "round"
+            )
         dispute = open_dispute(
-            round_id=given.validated_data["round"],
+            round_id=round_id,
             player=read_text(given.validated_data.get("player", "")),
             message=given.validated_data["message"],
             actor=self.actor,
         )
-        return self.show(dispute.pk, status.HTTP_201_CREATED)
+        document = with_warnings(_dispute_document(self, dispute.pk), request.data, NewDisputeSerializer)
+        return Response(document, status.HTTP_201_CREATED)
 
 
-class OneDispute(DisputeView):
+class OneDispute(RecordsView):
     @extend_schema(
         operation_id="get_dispute", tags=["disputes"], responses=DisputeSerializer, examples=[DISPUTE_EXAMPLE]
     )
     def get(self, request: Request, dispute_id: int) -> Response:
         """One dispute, with every step so far."""
-        return self.show(dispute_id)
+        return Response(_dispute_document(self, dispute_id))
 
 
-class Corrections(RecordsView):
+class Corrections(ListView):
     @extend_schema(
         operation_id="list_corrections",
         tags=["corrections"],
         parameters=[*parameters_of(CorrectionParameters, applied=bool), SOURCE, LIMIT],
-        responses=list_of(CorrectionSerializer),
+        responses={(200, "application/json"): list_of(CorrectionSerializer), **CSV},
         examples=[OpenApiExample("One still owed", {"next": None, "results": [CORRECTION]})],
     )
-    def get(self, request: Request) -> Response:
+    def get(self, request: Request) -> HttpResponseBase:
         """Corrections, oldest first. A withdrawal mends only our record, so it is never owed or applied."""
         wanted = self.read_parameters(CorrectionParameters, "limit")
-        page, following = page_of_corrections(
-            self.actor, applied=wanted["applied"], after=wanted["cursor"] or 0, limit=read_limit(request)
-        )
-        sources = self.actor.sources().in_bulk()
-        return list_response(
-            request,
-            [correction_document(found, sources[found.record.source_id]) for found in page],
-            following,
+        round_id, sources = self.round_in(wanted), self.actor.sources().in_bulk()
+
+        def page(cursor: int | None, limit: int) -> Page[CorrectionDocument]:
+            found, following = page_of_corrections(
+                self.actor, applied=wanted["applied"], after=cursor or 0, limit=limit, round_id=round_id
+            )
+            return Page(
+                [correction_document(made, sources[made.record.source_id]) for made in found], following
+            )
+
+        return self.answer(
+            wanted, page, partial(download, "corrections", CORRECTION_COLUMNS, rows_of=correction_rows)
         )
 
 

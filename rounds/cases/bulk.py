@@ -7,10 +7,10 @@ from typing import NamedTuple
 from django.conf import settings
 
 from rounds.actor import Actor, require
-from rounds.cases.actions import ACTIONS, BULK_ACTIONS, Situation
+from rounds.cases.actions import ACTIONS, BULK_ACTIONS
 from rounds.cases.case import Case
-from rounds.cases.checks import Plan
 from rounds.cases.services import check_basis, open_cases
+from rounds.cases.situation import Situation
 from rounds.core.corrections import owed_corrections
 from rounds.core.record import SettlementKind, Status
 from rounds.core.values import read_reason, read_text
@@ -33,9 +33,15 @@ class Skipped(NamedTuple):
 class BulkResult:
     done: int = 0
     proposed: int = 0
-    # Rounds that were withdrawn already. They are not an error, so that withdrawing again is harmless.
+    # Rounds that were as wanted already. They are no error, so that a job can be run again.
     already: int = 0
     skipped: list[Skipped] = field(default_factory=list)
+
+    def add(self, other: "BulkResult") -> None:
+        self.done += other.done
+        self.proposed += other.proposed
+        self.already += other.already
+        self.skipped += other.skipped
 
 
 class ImportStep(NamedTuple):
@@ -44,17 +50,16 @@ class ImportStep(NamedTuple):
     next: int | None
 
 
-def plan_in_bulk(case: Case, action: str, actor: Actor) -> Plan | None:
-    """The correction that the action would post, if it posts one. Raises if it does not fit this round."""
-    checked = ACTIONS[action].check(Situation(case, actor))
-    return checked if isinstance(checked, Plan) else None
+def check_in_bulk(case: Case, action: str, actor: Actor) -> object:
+    """What the action's check returns, such as its `Plan`. Raises if the action does not fit this round."""
+    return ACTIONS[action].check(Situation(case, actor))
 
 
 def decide_rounds(*, bases: Mapping[int, int | None], action: str, reason: str, actor: Actor) -> BulkResult:
     """Take one of `BULK_ACTIONS` on many rounds. `bases` has the basis that was seen, by round id."""
     require(actor.is_staff)
-    reason, result = read_reason(reason), BulkResult()
-    for source, ids in _batches(list(bases), actor):
+    reason, result = read_reason(reason) if ACTIONS[action].takes_reason else "", BulkResult()
+    for source, ids in batches_by_source(list(bases), actor):
         with open_cases(source, ids, actor) as (log, cases):
             checked = []
             for case in cases:
@@ -65,7 +70,7 @@ def decide_rounds(*, bases: Mapping[int, int | None], action: str, reason: str, 
                 try:
                     if (basis := bases[record.id]) is not None:
                         check_basis(case, basis)
-                    checked.append((case, plan_in_bulk(case, action, actor)))
+                    checked.append((case, check_in_bulk(case, action, actor)))
                 except RulesError as error:
                     result.skipped.append(Skipped(record.id, record.ref, error.message))
             for fact in BULK_ACTIONS[action].post(log, checked, reason, actor):
@@ -94,15 +99,16 @@ def withdraw_import(*, imported: Import, reason: str, actor: Actor, after: int =
 
 
 def mark_all_applied(*, correction_ids: Collection[int], actor: Actor) -> int:
-    """Mark corrections as applied, and return how many of them were still owed."""
+    """Mark corrections as applied, and return how many were marked. The actor's own rounds are skipped."""
     require(actor.is_staff)
     wanted, marked = set(correction_ids), 0
     round_ids = set(Correction.objects.filter(pk__in=wanted).values_list("round", flat=True))
-    for source, ids in _batches(sorted(round_ids), actor):
+    for source, ids in batches_by_source(sorted(round_ids), actor):
         with open_cases(source, ids, actor) as (log, cases):
             marks = [
                 AppliedMark(round_id=case.record.id, correction_id=correction.id)
                 for case in cases
+                if not actor.sat_in(case.record)
                 for correction in owed_corrections(case.record)
                 if correction.id and correction.id in wanted
             ]
@@ -138,7 +144,7 @@ def rounds_holding(source: Source, refs: Sequence[str]) -> list[int]:
     for ref in refs:
         if ref not in found:
             message = Message(
-                "The source %(source)s has no round %(ref)s. Nothing was withdrawn.",
+                "The source %(source)s has no round %(ref)s. Nothing was changed.",
                 source=quote(source),
                 ref=quote(ref),
             )
@@ -146,7 +152,7 @@ def rounds_holding(source: Source, refs: Sequence[str]) -> list[int]:
     return list(found.values())
 
 
-def _batches(ids: Sequence[int], actor: Actor) -> Iterator[tuple[Source, list[int]]]:
+def batches_by_source(ids: Sequence[int], actor: Actor) -> Iterator[tuple[Source, list[int]]]:
     sources = list(actor.sources())
     for start in range(0, len(ids), settings.DECISIONS_AT_ONCE):
         rows = Round.objects.filter(pk__in=ids[start : start + settings.DECISIONS_AT_ONCE]).order_by("pk")

@@ -4,20 +4,22 @@ A case hides nothing, so it is for staff and for services only.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from django.http import Http404
 
 from rounds.actor import Actor, require
-from rounds.core.record import HandRecord, RoundRecord
+from rounds.core.record import RoundRecord
+from rounds.core.stake import Stake
 from rounds.ledger.derived import undecided_proposals
 from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Decline, Dispute, Proposal, RoundState, Source, StaffNote
 from rounds.proofs.errors import LogUnavailable
 from rounds.receipts.queries import receipt_of
+from rounds.web.wording import name_of
 from rules import RulesError
 from rules.engine.messages import Message
 
@@ -30,6 +32,8 @@ class Case:
     basis: int
     disputes: list[Dispute]
     waiting: Proposal | None
+    # The proposals that were turned down, oldest first.
+    declines: list[Decline]
 
     @property
     def needs_auditor(self) -> bool:
@@ -42,39 +46,58 @@ class Case:
                 return dispute
         raise RulesError("bad_value", Message("That dispute is not about this round."), "dispute")
 
-    def wronged(self, dispute: Dispute) -> bool:
-        """Whether the game got this player's own hand wrong, and not just someone else's."""
-        hand = next(hand for hand in self.record.hands if hand.player_id == dispute.player_id)
-        return hand.wrong_type or hand.original < hand.due
+    def stake_of(self, dispute: Dispute) -> Stake:
+        return next(stake for stake in self.record.stakes if stake.player_id == dispute.player_id)
+
+    def earlier_decline(self, kind: str, entries: Mapping[int, int]) -> Decline | None:
+        """The last time that this very correction was proposed and turned down."""
+        for decline in reversed(self.declines):
+            if decline.proposal.kind == kind and dict(decline.proposal.entries) == entries:
+                return decline
+        return None
+
+
+def full_name(stake: Stake) -> str:
+    """The id that staff search by, with the nickname that reasons and callers use."""
+    if stake.player and stake.display_name not in ("", stake.player):
+        return f"{stake.player} ({stake.display_name})"
+    return stake.player or name_of(stake)
 
 
 class NetChange(NamedTuple):
-    hand: HandRecord
+    stake: Stake
     change: int
     after: int
 
+    @property
+    def name(self) -> str:
+        return full_name(self.stake)
+
 
 class Preview(NamedTuple):
-    """Every net, and the house's, before and after a correction."""
+    """The nets, and the house's, before and after a correction."""
 
+    # Every net at a seated table. Of a shared round's many, only those that change.
     nets: list[NetChange]
     house_before: int
     house_change: int
     house_after: int
 
     @classmethod
-    def of(cls, case: Case, entries: dict[int, int]) -> "Preview":
-        hands = case.record.hands
+    def of(cls, case: Case, entries: Mapping[int, int]) -> "Preview":
+        record = case.record
         nets = [
-            NetChange(hand, entries.get(hand.seat, 0), hand.net + entries.get(hand.seat, 0)) for hand in hands
+            NetChange(stake, change, stake.net + change)
+            for stake in record.stakes
+            if (change := entries.get(stake.seat, 0)) or not record.shared
         ]
-        before, change = -sum(hand.net for hand in hands), -sum(entries.values())
+        before, change = -sum(stake.net for stake in record.stakes), -sum(entries.values())
         return cls(nets, before, change, before + change)
 
     @property
     def key(self) -> str:
         """A summary that is posted with an adjustment, to show that its amounts were previewed."""
-        return ",".join(str(net.change) for net in self.nets)
+        return ",".join(f"{net.stake.seat}:{net.change}" for net in self.nets if net.change)
 
 
 def get_case(actor: Actor, round_id: int) -> Case:
@@ -104,6 +127,9 @@ def load_cases(ids: Sequence[int]) -> list[Case]:
         Dispute.objects.filter(round__in=ids).select_related("player").prefetch_related("decisions")
     ):
         disputes[dispute.round_id].append(dispute)
+    declines = defaultdict(list)
+    for decline in Decline.objects.filter(round__in=ids).select_related("proposal").order_by("pk"):
+        declines[decline.round_id].append(decline)
     return [
         Case(
             record,
@@ -111,6 +137,7 @@ def load_cases(ids: Sequence[int]) -> list[Case]:
             bases[record.id],
             sorted(disputes[record.id], key=lambda dispute: dispute.log_index),
             waiting.get(record.id),
+            declines[record.id],
         )
         for record in records
     ]
@@ -139,7 +166,3 @@ def other_disputes(dispute: Dispute, limit: int) -> list[Dispute]:
     """The same player's other disputes, newest first."""
     others = Dispute.objects.filter(player=dispute.player_id).exclude(pk=dispute.pk)
     return list(others.select_related("round").prefetch_related("decisions").order_by("-pk")[:limit])
-
-
-def declines_of(case: Case) -> list[Decline]:
-    return list(Decline.objects.filter(round=case.record.id).select_related("proposal").order_by("pk"))

@@ -41,7 +41,7 @@ def plan_correction(
 def check_acceptance(case: Case, actor: Actor) -> None:
     check_auditor(case, actor)
     check_nothing_waits(case)
-    if not case.record.findings or case.record.status not in (Status.FLAGGED, Status.CORRECTED):
+    if case.record.status is not Status.FLAGGED:
         raise RulesError("conflict", Message("This round has no findings left to accept."))
 
 
@@ -64,6 +64,22 @@ def check_decision(case: Case, dispute: Dispute, actor: Actor) -> None:
     check_auditor(case, actor)
     if dispute.stage is not Stage.OPEN:
         raise RulesError("conflict", Message("This dispute is not open."))
+
+
+def check_upholding(case: Case, dispute: Dispute, actor: Actor) -> None:
+    """Upholding posts nothing, so it needs an earlier correction, or a finding about the player."""
+    check_decision(case, dispute, actor)
+    if not (case.record.corrections or case.stake_of(dispute).has_finding):
+        message = Message(
+            "Nothing was found or corrected for this player. To uphold the dispute, adjust the round."
+        )
+        raise RulesError("conflict", message)
+
+
+def check_marking(case: Case, actor: Actor) -> None:
+    require(actor.is_staff or actor.has_write_key)
+    if actor.sat_in(case.record):
+        raise Forbidden(Message("You played in this round, so someone else must mark its corrections."))
 
 
 def check_reopening(case: Case, dispute: Dispute, actor: Actor) -> None:

@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
@@ -27,6 +26,9 @@ from rounds.proofs.errors import LogUnavailable
 from rounds.web.fields import MessageField
 from rounds.web.pages import signed_in
 from rules import RulesError
+
+# The key in the session of a dispute whose status page has yet to say that it was sent.
+JUST_SENT = "dispute_sent"
 
 
 class DisputeForm(forms.Form):
@@ -82,7 +84,7 @@ def dispute_round(request: HttpRequest, actor: Actor, round_id: int) -> HttpResp
         except RulesError as error:
             form.add_error(None, str(error))
         else:
-            messages.success(request, _("Your dispute has been sent."))
+            request.session[JUST_SENT] = dispute.pk
             return redirect(status_path(dispute))
     return render(request, "rounds/disputes/new.html", panel)
 
@@ -93,6 +95,7 @@ def status(request: HttpRequest, dispute_id: int, token: str) -> HttpResponse:
     found = dispute_by_token(dispute_id, token)
     context = {
         "found": found,
+        "just_sent": request.session.pop(JUST_SENT, None) == dispute_id,
         "address": request.build_absolute_uri(found.status_path),
         "may_replay": actor_for(request).view_of(found.record) is not None,
     }
@@ -105,6 +108,6 @@ def panel_context(actor: Actor, record: RoundRecord, data: Any = None) -> dict[s
     """The asker's own disputes of a round, and a form if they can still open one."""
     own = own_disputes_of(actor, record)
     free = actor.player_ids - {found.dispute.player_id for found in own}
-    players = [hand.player for hand in record.hands if hand.player_id in free]
+    players = [stake.player for stake in record.stakes if stake.player_id in free]
     may_open = players and record.status is not Status.WITHDRAWN
     return {"record": record, "disputes": own, "form": DisputeForm(players, data) if may_open else None}

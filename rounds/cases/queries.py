@@ -11,8 +11,10 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from rounds.actor import Actor
 from rounds.core.corrections import owed_corrections
-from rounds.core.record import HandRecord, RoundRecord, SettlementRecord
+from rounds.core.record import RoundRecord, SettlementKind, SettlementRecord
+from rounds.core.stake import Stake
 from rounds.ledger.load import load_rounds
+from rounds.ledger.replace import latest_dispute, latest_round_id
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import AppliedMark, Correction, Dispute, DisputeState, OwedCorrection, Source
 from rules.paging import Page, page_of_ids, paginate
@@ -36,8 +38,8 @@ class DisputeInRound(NamedTuple):
         return self.dispute.source
 
     @property
-    def hand(self) -> HandRecord:
-        return next(hand for hand in self.record.hands if hand.player_id == self.dispute.player_id)
+    def stake(self) -> Stake:
+        return next(stake for stake in self.record.stakes if stake.player_id == self.dispute.player_id)
 
     @property
     def correction(self) -> CorrectionInRound | None:
@@ -52,7 +54,28 @@ class DisputeInRound(NamedTuple):
     def amount(self) -> int:
         """What that correction gave the player."""
         correction = self.correction
-        return correction.settlement.entries.get(self.hand.seat, 0) if correction else 0
+        return correction.settlement.entries.get(self.stake.seat, 0) if correction else 0
+
+    @property
+    def successor(self) -> "DisputeInRound | None":
+        """The same dispute beside the round that has replaced its own, if the player is in that."""
+        if not self.record.replaced_by:
+            return None
+        [record] = load_rounds([latest_round_id(self.record.id)])
+        seen = Actor.of_player(self.dispute.player).view_of(record)
+        return DisputeInRound(self.dispute, seen) if seen else None
+
+    @property
+    def other_corrections(self) -> list[tuple[CorrectionInRound, int]]:
+        """The other corrections that changed the player's net or voided the round, with the change."""
+        answer, seat = self.correction, self.stake.seat
+        return [
+            (CorrectionInRound(self.record, made), made.entries.get(seat, 0))
+            for made in self.record.corrections
+            if (seat in made.entries or made.kind == SettlementKind.VOID)
+            and made.kind != SettlementKind.WITHDRAW
+            and not (answer and made.id == answer.settlement.id)
+        ]
 
     @property
     def status_path(self) -> str:
@@ -68,17 +91,21 @@ def get_correction(actor: Actor, correction_id: int) -> Correction:
 
 
 def page_of_corrections(
-    actor: Actor, *, applied: bool | None, after: int, limit: int
+    actor: Actor, *, applied: bool | None, after: int, limit: int, round_id: int | None = None
 ) -> Page[CorrectionInRound]:
     """A page of corrections, oldest first."""
-    ids = paginate(lambda count: find_corrections(actor, applied=applied, after=after, limit=count), limit)
+    rounds = [round_id] if round_id else None
+    ids = paginate(
+        lambda count: find_corrections(actor, applied=applied, after=after, limit=count, round_ids=rounds),
+        limit,
+    )
     return Page(load_corrections(actor, ids.rows), ids.next)
 
 
 def find_corrections(
     actor: Actor, *, applied: bool | None, after: int, limit: int, round_ids: list[int] | None = None
 ) -> list[int]:
-    """The ids of corrections, oldest first. `applied=False` finds those that are still owed."""
+    """The ids of corrections, oldest first. `applied=False` finds those that the game has yet to apply."""
     rows: QuerySet[Any]
     if applied is None:
         rows, key, to_round = Correction.objects.all(), "pk", "round"
@@ -165,6 +192,9 @@ def dispute_by_token(dispute_id: int, token: str) -> DisputeInRound:
     dispute = _disputes().filter(pk=dispute_id).first() if dispute_id <= LARGEST_ID else None
     if dispute is None or not constant_time_compare(token, status_token(dispute)):
         raise Http404
+    # If its round has been replaced, the dispute has gone on with the successor.
+    if (latest := latest_dispute(dispute)) != dispute:
+        dispute = _disputes().get(pk=latest.pk)
     return with_rounds(Actor.of_player(dispute.player), [dispute])[0]
 
 

@@ -1,6 +1,5 @@
 """The auditors' queues and searches. Each is read along an index, so a long queue is no slower."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from django.conf import settings
@@ -8,7 +7,6 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from rounds.actor import Actor
 from rounds.history.filters import RoundFilter, instant
-from rounds.history.queries import Cursor, find_rounds
 from rounds.models import (
     Dispute,
     DisputeState,
@@ -105,22 +103,19 @@ def rounds_called(actor: Actor, ref: str) -> list[int]:
     return sorted((round_id for round_id, source_id in found if source_id in visible), reverse=True)
 
 
-def search_rounds(
-    actor: Actor, word: str, wanted: RoundFilter, after: Cursor | None, limit: int
-) -> list[Cursor]:
-    """`word` is taken for a player where there is one of that name, and otherwise for a table."""
-    if word:
-        field = "player" if actor.narrow(Player.objects.filter(name=word)).exists() else "table"
-        if getattr(wanted, field) not in ("", word):
-            return []
-        wanted = replace(wanted, player=word) if field == "player" else replace(wanted, table=word)
-    return find_rounds(actor, wanted, after=after, limit=limit)
-
-
 def disputes_about(actor: Actor, word: str) -> list[int]:
-    """The ids of the disputes of the round with this ref, or of the player with this name."""
+    """The ids of the disputes of the round with this ref, or of the player with this id or nickname."""
     players = list(Player.objects.filter(name=word).values_list("pk", flat=True))
-    found = Dispute.objects.filter(Q(round__in=rounds_called(actor, word)) | Q(player__in=players))
+    rounds = rounds_called(actor, word)
+    found = Dispute.objects.filter(Q(round__in=rounds) | Q(player__in=players))
+    if not rounds and not players:
+        # This reads every dispute, so it is tried last.
+        seats = Hand.objects.filter(
+            round=OuterRef("round"), player=OuterRef("player"), display_name__iexact=word
+        )
+        found = Dispute.objects.filter(
+            Exists(seats) | Q(player__name__iexact=word) | Q(round__ref__iexact=word)
+        )
     return list(found.values_list("pk", flat=True))
 
 

@@ -23,27 +23,36 @@ CORRECTION_KINDS = tuple(kind.value for kind in SettlementKind if kind != Settle
 Shape = serializers.Serializer[Any]
 
 
-class DisputeParameters(forms.Form):
+class ListParameters(forms.Form):
+    round = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+    ref = TextField(required=False)
+    cursor = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+    format = forms.ChoiceField(required=False, choices=[("json", "json"), ("csv", "csv")])
+    descriptions = {
+        "round": "A round's id.",
+        "ref": "A round's ref, in place of its id.",
+        "format": "A CSV file has every row, unless `limit` is given.",
+    }
+
+
+class DisputeParameters(ListParameters):
     state = forms.ChoiceField(required=False, choices=Stage.choices)
     player = TextField(required=False)
-    round = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
-    cursor = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
-    descriptions = {"round": "A round's id."}
 
 
-class CorrectionParameters(forms.Form):
+class CorrectionParameters(ListParameters):
     applied = forms.TypedChoiceField(
         required=False,
         choices=[(word, word) for word in ("true", "false", "True", "False")],
         coerce=lambda word: word.lower() == "true",
         empty_value=None,
     )
-    cursor = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
-    descriptions = {"applied": "`false` is what the game still owes."}
+    descriptions = ListParameters.descriptions | {"applied": "`false` is what the game has yet to apply."}
 
 
 class NewDisputeSerializer(Shape):
-    round = serializers.IntegerField(min_value=1, max_value=LARGEST_ID, help_text="The id, not the ref.")
+    round = serializers.IntegerField(min_value=1, max_value=LARGEST_ID, required=False, help_text="Its id.")
+    ref = serializers.CharField(max_length=LONGEST_NAME, required=False, help_text="In place of `round`.")
     player = serializers.CharField(
         max_length=LONGEST_NAME, required=False, help_text="The game's id. Players may leave out their own."
     )

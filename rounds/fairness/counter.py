@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
 from rounds.core.record import RoundRecord
-from rounds.core.totals import CARD_SUMS, STRENGTHS, TYPE_SUMS
+from rounds.core.totals import CARD_SUMS, STRENGTHS, TYPE_SUMS, heaviest_box_lost
 from rounds.fairness.evidence import Dealing, Holding
 from rounds.fairness.verdict import Assessment, assess
 from rules import Hand, HandType, RuleSet, classify
@@ -31,6 +31,8 @@ class DealCounter:
         if rules.has_banker:
             sums["duels"] += len(record.hands) - 1
             sums["banker_wins"] += sum(hand.outcome == "lose" for hand in record.hands)
+        if (lost := heaviest_box_lost(record)) is not None:
+            sums.update(heavy_duels=1, heavy_losses=lost)
         for hand in record.hands:
             if hand.player:
                 holder = hand.player, bool(hand.robot), rules

@@ -16,7 +16,8 @@ class Dealing:
     """Everything dealt under one rule set."""
 
     rules: RuleSet
-    odds: Odds
+    # None while they are still being counted. Such a dealing cannot be tested.
+    odds: Odds | None
     rounds: int
     void: int
     duels: int
@@ -30,7 +31,7 @@ class Dealing:
     heavy_losses: int = 0
 
     @classmethod
-    def from_sums(cls, rules: RuleSet, odds: Odds, sums: Mapping[str, int]) -> Self:
+    def from_sums(cls, rules: RuleSet, odds: Odds | None, sums: Mapping[str, int]) -> Self:
         rounds, void, duels, wins = (sums.get(name, 0) for name in ("rounds", "void", "duels", "banker_wins"))
         types, cards = ([sums.get(name, 0) for name in names] for names in (TYPE_SUMS, CARD_SUMS))
         heavy = sums.get("heavy_duels", 0), sums.get("heavy_losses", 0)
@@ -41,6 +42,12 @@ class Dealing:
         return sum(self.types)
 
     @property
+    def known_odds(self) -> Odds:
+        if self.odds is None:
+            raise ValueError("these odds have not been counted")
+        return self.odds
+
+    @property
     def drawn(self) -> float:
         """The share of the deck that a round takes, on average."""
         return self.hands * HAND_SIZE / self.rounds / self.rules.deck_size if self.rounds else 0
@@ -48,7 +55,7 @@ class Dealing:
     @cached_property
     def cumulants(self) -> tuple[float, float, float]:
         """The mean, variance and third cumulant of one honest hand's strength."""
-        chances = [(STRENGTHS[kind], self.odds.chance(kind)) for kind in self.rules.ladder]
+        chances = [(STRENGTHS[kind], self.known_odds.chance(kind)) for kind in self.rules.ladder]
         mean = sum(strength * chance for strength, chance in chances)
         variance, third = (
             sum((strength - mean) ** power * chance for strength, chance in chances) for power in (2, 3)
@@ -92,7 +99,7 @@ class Luck:
 def expected_types(dealt: Sequence[Dealing]) -> dict[HandType, float]:
     """How often chance would give each hand type that could have come up."""
     expected = {
-        kind: sum(dealing.hands * dealing.odds.chance(kind) for dealing in dealt) for kind in HandType
+        kind: sum(dealing.hands * dealing.known_odds.chance(kind) for dealing in dealt) for kind in HandType
     }
     return {kind: count for kind, count in expected.items() if count}
 

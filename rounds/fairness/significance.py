@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from rounds.fairness.evidence import Dealing, Luck, expected_types, specials_among
+from rules.engine.cards import SUITS
 
 # Below this, the chi-squared distribution is a poor guide to a cell.
 LEAST_EXPECTED = 5
@@ -32,10 +33,20 @@ def of_specials(dealt: Sequence[Dealing]) -> float | None:
 
 
 def of_cards(dealt: Sequence[Dealing]) -> float | None:
-    """Pearson's test for each size of deck, allowing for a round's cards being drawn without replacement.
+    """The stranger of two views of the deck, doubled for having looked twice.
 
-    Without that, five hands a round would halve the statistic. Taking the average size of a round
-    overstates the variance a little where sizes differ, which errs towards calling a deck honest.
+    A poor shuffle tends to shift the four cards of a rank together, and that shows much sooner by rank.
+    """
+    by_card, by_rank = of_card_groups(dealt, 1), of_card_groups(dealt, len(SUITS))
+    return None if by_card is None or by_rank is None else min(1, 2 * min(by_card, by_rank))
+
+
+def of_card_groups(dealt: Sequence[Dealing], together: int) -> float | None:
+    """Pearson's test on groups of neighbouring cards, for each size of deck.
+
+    It allows for a round's cards being drawn without replacement. Without that, five hands a round would
+    halve the statistic. Taking the average size of a round overstates the variance a little where sizes
+    differ, which errs towards calling a deck honest.
     """
     decks = defaultdict(list)
     for dealing in dealt:
@@ -46,8 +57,9 @@ def of_cards(dealt: Sequence[Dealing]) -> float | None:
         variance = sum(deal.rounds * deal.drawn * (1 - deal.drawn) for deal in alike) * size / (size - 1)
         if variance >= LEAST_EXPECTED:
             seen = np.sum([dealing.cards[:size] for dealing in alike], axis=0)
-            statistic += float(np.sum((seen - seen.mean()) ** 2)) / variance
-            freedom += size - 1
+            groups = np.split(seen - seen.mean(), range(together, size, together))
+            statistic += sum(float(gaps.sum()) ** 2 / len(gaps) for gaps in groups) / variance
+            freedom += len(groups) - 1
     return float(stats.chi2.sf(statistic, freedom)) if freedom else None
 
 

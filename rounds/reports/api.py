@@ -13,12 +13,13 @@ from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from rounds.imports.reading.cells import guard
+from rounds.cases.api import CSV
+from rounds.core.spreadsheets import guard
 from rounds.reports.fairness import FAIRNESS, fairness_of
+from rounds.reports.rankings import page_of
 from rounds.reports.report import Kind, Report, Row
 from rounds.reports.selection import Selection, SelectionForm
 from rounds.reports.serializers import (
-    CSV,
     EXAMPLE_ROWS,
     FAIRNESS_EXAMPLE,
     FairnessSerializer,
@@ -79,8 +80,7 @@ def rows_view(report: Report, description: str) -> type[ReportView]:
         def get(self, request: Request) -> HttpResponseBase:
             given = request.query_params
             limit = None if self.wants_csv and not given.get("limit") else read_limit(request)
-            rows = report.rows(self.selection)
-            page = report.page(rows, given.get("ordering", ""), given.get("cursor", ""), limit)
+            page = page_of(report, self.selection, given.get("ordering", ""), given.get("cursor", ""), limit)
             if self.wants_csv:
                 return self.download(report, page.rows)
             return list_response(request, [report.document(row) for row in page.rows], page.next)

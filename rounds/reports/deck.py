@@ -1,47 +1,78 @@
 """What was dealt, against the exact odds of the rules that each round was played under."""
 
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
 from django.utils.translation import gettext_lazy as _
 
 from rounds.fairness.evidence import Dealing, expected_types
 from rounds.reports.report import Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
 from rounds.reports.sums import deck_sums
-from rules.engine.cards import DECK, HAND_SIZE
+from rules import HandType
+from rules.engine.cards import ALL_CARDS, HAND_SIZE
+from rules.engine.odds import census_key
 from rules.models import RuleVersion
-from rules.services import odds_for
+from rules.queries import known_odds
+from rules.tasks import request_odds
 
 
 def dealings(selection: Selection, *, with_cards: bool) -> dict[int, Dealing]:
-    """What was dealt under each stored rule set, by the rule set's id."""
+    """What was dealt, by the id of each stored rule set. Those with the same odds share one `Dealing`.
+
+    Counting odds takes about a second, so any that are missing are left to the worker.
+    """
     totals = deck_sums(selection, with_cards=with_cards)
+    rule_sets = {
+        pk: version.named.rule_set for pk, version in RuleVersion.objects.in_bulk(list(totals)).items()
+    }
+    odds = known_odds(rule_sets.values())
+    if missing := set(rule_sets.values()) - odds.keys():
+        request_odds(missing)
+        odds |= known_odds(missing)
+    alike = defaultdict(list)
+    for pk, rules in rule_sets.items():
+        alike[census_key(rules), odds[rules].banker_wins if rules in odds else None].append(pk)
     found = {}
-    for pk, version in RuleVersion.objects.in_bulk(list(totals)).items():
-        rules = version.named.rule_set
-        found[pk] = Dealing.from_sums(rules, odds_for(rules), totals[pk])
+    for ids in alike.values():
+        sums: Counter[str] = Counter()
+        for pk in ids:
+            sums.update(totals[pk])
+        rules = rule_sets[ids[0]]
+        found |= dict.fromkeys(ids, Dealing.from_sums(rules, odds.get(rules), sums))
     return found
 
 
+def distinct(by_rules: dict[int, Dealing]) -> list[Dealing]:
+    return list({id(dealing): dealing for dealing in by_rules.values()}.values())
+
+
 def type_rows(selection: Selection) -> list[Row]:
-    return type_rows_of(list(dealings(selection, with_cards=False).values()))
+    return type_rows_of(distinct(dealings(selection, with_cards=False)))
 
 
 def type_rows_of(dealt: list[Dealing]) -> list[Row]:
     hands = sum(dealing.hands for dealing in dealt)
+    expected: Mapping[HandType, float | None]
+    if all(dealing.odds for dealing in dealt):
+        expected = expected_types(dealt)
+    else:
+        expected = dict.fromkeys(sorted({kind for dealing in dealt for kind in dealing.rules.ladder}))
     return [
         {"type": hand_type.key, "code": int(hand_type)}
-        | _against_odds(sum(dealing.types[hand_type] for dealing in dealt), expected, hands)
-        for hand_type, expected in expected_types(dealt).items()
+        | _against_odds(sum(dealing.types[hand_type] for dealing in dealt), count, hands)
+        for hand_type, count in expected.items()
     ]
 
 
 def card_rows(selection: Selection) -> list[Row]:
-    return card_rows_of(list(dealings(selection, with_cards=True).values()))
+    return card_rows_of(distinct(dealings(selection, with_cards=True)))
 
 
 def card_rows_of(dealt: list[Dealing]) -> list[Row]:
     cards = sum(dealing.hands for dealing in dealt) * HAND_SIZE
     rows = []
-    for card in DECK:
+    for card in ALL_CARDS:
         decks = [dealing for dealing in dealt if card < dealing.rules.deck_size]
         if expected := sum(dealing.hands * HAND_SIZE / dealing.rules.deck_size for dealing in decks):
             seen = sum(dealing.cards[card] for dealing in decks)
@@ -49,19 +80,25 @@ def card_rows_of(dealt: list[Dealing]) -> list[Row]:
     return rows
 
 
-def _against_odds(seen: int, expected: float, out_of: int) -> Row:
+def _against_odds(seen: int, expected: float | None, out_of: int) -> Row:
     return {
         "seen": seen,
-        "expected": round(expected, 4),
+        "expected": None if expected is None else round(expected, 4),
         "share": share(seen, out_of),
-        "chance": share(expected, out_of),
+        "chance": None if expected is None else share(expected, out_of),
     }
 
 
 _ODDS = [
-    Column("expected", _("Expected"), Kind.NUMBER, "By the exact odds."),
+    Column(
+        "expected",
+        _("Expected"),
+        Kind.NUMBER,
+        "By the exact odds. Null while they are being counted.",
+        nullable=True,
+    ),
     Column("share", _("Share"), Kind.SHARE, "`seen`, as a share of all."),
-    Column("chance", _("Exact odds"), Kind.SHARE, "`expected`, as a share of all."),
+    Column("chance", _("Exact odds"), Kind.SHARE, "`expected`, as a share of all.", nullable=True),
 ]
 HAND_TYPES = Report(
     "hand-types",

@@ -6,11 +6,12 @@ from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from rounds.core.record import SettlementKind
 from rounds.fairness.evidence import Dealing, Holding
 from rounds.fairness.oddities import oddities
 from rounds.fairness.verdict import TESTS, Assessment, assess
-from rounds.models import Deal, Round
-from rounds.reports.deck import dealings
+from rounds.models import Correction, Deal, Hand, Round
+from rounds.reports.deck import dealings, distinct
 from rounds.reports.report import Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
 from rounds.reports.sums import player_sums
@@ -22,12 +23,16 @@ class Fairness:
     dealt: list[Dealing]
     # None if a player or a table is selected, because an unplayed deal has neither.
     unplayed_deals: int | None
+    # Rounds that were dealt here and then withdrawn. They count as void, or a dealer could hide them.
+    withdrawn_deals: int
 
     @property
     def summary(self) -> Row:
         tests, dealt = self.assessment, self.dealt
-        duels = sum(dealing.duels for dealing in dealt)
-        by_chance = sum(dealing.duels * dealing.odds.banker_wins / dealing.odds.duels for dealing in dealt)
+        duels = sum(dealing.duels for dealing in tests.dealt)
+        by_chance = sum(
+            deal.duels * deal.known_odds.banker_wins / deal.known_odds.duels for deal in tests.dealt
+        )
         return {
             "verdict": tests.verdict.value,
             "rounds": tests.rounds,
@@ -39,9 +44,10 @@ class Fairness:
             "players_tested": len(tests.players),
             "robot_strength": share(tests.robots.strength, tests.robots.hands),
             "human_strength": share(tests.humans.strength, tests.humans.hands),
-            "banker_win_rate": share(sum(dealing.banker_wins for dealing in dealt), duels),
+            "banker_win_rate": share(sum(dealing.banker_wins for dealing in tests.dealt), duels),
             "banker_chance": share(by_chance, duels),
-            "void": sum(dealing.void for dealing in dealt),
+            "void": sum(dealing.void for dealing in dealt) + self.withdrawn_deals,
+            "awaiting_odds": sum(dealing.rounds for dealing in dealt if dealing.odds is None),
             "unplayed_deals": self.unplayed_deals,
         }
 
@@ -79,15 +85,33 @@ class Fairness:
 
 
 def fairness_of(selection: Selection) -> Fairness:
-    strengths = player_sums(selection, ["player_id", "rules_id", "robot"], ["rounds", "strength"])
+    strengths = player_sums(
+        selection, ["player_id", "rules_id", "robot"], ["rounds", "shared_rounds", "strength"]
+    )
     dealt, names = dealings(selection, with_cards=True), selection.names()
     holdings = [
-        Holding(names[player], robot, dealt[rules], sums["rounds"], sums["strength"])
+        Holding(names[player], robot, dealt[rules], hands, sums["strength"])
         for (player, rules, robot), sums in strengths.items()
-        # Its rounds may have been withdrawn between the two reads.
-        if rules in dealt
+        # Its rounds may have been withdrawn between the two reads. A bettor on shared hands holds none.
+        if rules in dealt and dealt[rules].odds and (hands := sums["rounds"] - sums["shared_rounds"])
     ]
-    return Fairness(assess(list(dealt.values()), holdings), list(dealt.values()), _unplayed_deals(selection))
+    assessment = assess([dealing for dealing in distinct(dealt) if dealing.odds], holdings)
+    return Fairness(assessment, distinct(dealt), _unplayed_deals(selection), _withdrawn_deals(selection))
+
+
+def _withdrawn_deals(selection: Selection) -> int:
+    # The deals are named first, so that an import that was withdrawn is not read through.
+    deals = Deal.objects.filter(source=selection.source).values("pk")
+    rounds = Round.objects.filter(
+        selection.period(), selection.at_table(), deal__in=deals, deal__isnull=False
+    )
+    withdrawn = Correction.objects.filter(round=OuterRef("pk"), kind=SettlementKind.WITHDRAW.value)
+    rounds = rounds.filter(Exists(withdrawn))
+    if selection.is_personal:
+        rounds = rounds.filter(
+            Exists(Hand.objects.filter(round=OuterRef("pk"), player__in=selection.player_ids))
+        )
+    return rounds.count()
 
 
 def _unplayed_deals(selection: Selection) -> int | None:

@@ -14,6 +14,8 @@ from rounds.reports.report import Column, Kind, Report, Row
 from rounds.reports.room import DAY
 from rounds.reports.selection import Selection
 
+PLAYER = Column("player", _("Player"), Kind.TEXT, "Empty for hands whose player the log does not name.")
+
 _FIGURES = [
     Column(key, FINDING_LABELS[key], kind, about, {"finding": key})
     for key, kind, about in [
@@ -23,12 +25,15 @@ _FIGURES = [
         ("overpaid", Kind.AMOUNT, "By how much the game's payouts went over."),
         ("still_owed", Kind.AMOUNT, "The part of `underpaid` that no correction has put right."),
         ("still_overpaid", Kind.AMOUNT, "The part of `overpaid` that no correction has put right."),
+        ("wrong_winner", Kind.COUNT, "Hands with an unknown due that were paid the wrong way round."),
+        ("wrong_tax", Kind.COUNT, "Hands from which the game took another tax than the rules allow."),
     ]
 ]
 
 
 def findings_by_player(selection: Selection) -> list[Row]:
-    found, names = _sums(selection, "player_id"), selection.names()
+    found = _sums(selection, "player_id")
+    names = selection.names_of(player for player, _row in found)
     return [{"player": names[player], **sums} for player, sums in found]
 
 
@@ -45,7 +50,7 @@ def _sums(selection: Selection, by: str) -> list[tuple[Any, Row]]:
 
 FINDINGS = Report(
     "findings",
-    [Column("player", _("Player"), Kind.TEXT), *_FIGURES],
+    [PLAYER, *_FIGURES],
     findings_by_player,
     ordering="-still_owed,-still_overpaid,-underpaid",
 )

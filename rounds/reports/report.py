@@ -1,7 +1,5 @@
 """What a report is: columns, and a function that gives its rows. Sorting and paging work on any."""
 
-import base64
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -9,6 +7,7 @@ from typing import Any, NamedTuple
 
 from django_stubs_ext import StrOrPromise
 
+from rounds.reports.ordering import Order
 from rounds.reports.selection import Selection
 from rules import RulesError, format_amount
 from rules.engine.messages import Message, listing, quote
@@ -57,6 +56,9 @@ class Report:
     ordering: str = ""
     # The field that orders equal rows, where that is not the first column.
     tiebreak: str = ""
+    # For a report that can grow very long: the path from a round to the subjects of the rows that it counts
+    # in. Its `rows` must then heed `Selection.only`. See `rankings`.
+    subject_of_round: str = ""
 
     def column(self, key: str) -> Column:
         return next(column for column in self.columns if column.key == key)
@@ -64,24 +66,20 @@ class Report:
     def document(self, row: Row) -> Row:
         return {column.key: column.value(row) for column in self.columns}
 
+    def order(self, ordering: str = "") -> Order:
+        last = self.tiebreak or self.columns[0].key
+        return Order((*self._read_ordering(ordering or self.ordering), (last, False)))
+
     def page(
         self, rows: list[Row], ordering: str = "", cursor: str = "", limit: int | None = None
     ) -> Page[Row]:
-        """Sort the rows and cut a page. A cursor holds the last row's values, so new rows shift nothing."""
-        order = [
-            *self._read_ordering(ordering or self.ordering),
-            (self.tiebreak or self.columns[0].key, False),
-        ]
-        if cursor:
-            rows = _after(rows, order, cursor)
-        for key, descending in reversed(order):
-            rows = sorted(rows, key=lambda row: _sortable(row[key]), reverse=descending)
-
-        def cursor_of(row: Row) -> str:
-            place = json.dumps([row[key] for key, _descending in order])
-            return base64.urlsafe_b64encode(place.encode()).decode()
-
-        return Page(rows) if limit is None else paginate(lambda count: rows[:count], limit, cursor_of)
+        """Sort the rows and cut a page."""
+        order = self.order(ordering)
+        rows = sorted(rows, key=order.place_of)
+        start = order.start_after(cursor, rows, order.place_of)
+        if limit is None:
+            return Page(rows[start:])
+        return paginate(lambda count: rows[start : start + count], limit, order.cursor_of)
 
     def _read_ordering(self, ordering: str) -> list[tuple[str, bool]]:
         keys = [column.key for column in self.columns]
@@ -99,22 +97,3 @@ class Report:
 
 def share(part: float, whole: float) -> float | None:
     return round(part / whole, 8) if whole else None
-
-
-def _sortable(value: Any) -> Any:
-    return float("-inf") if value is None else value
-
-
-def _after(rows: list[Row], order: Sequence[tuple[str, bool]], cursor: str) -> list[Row]:
-    def comes_later(row: Row) -> bool:
-        for (key, descending), last in place:
-            if row[key] != last:
-                return bool(_sortable(row[key]) < _sortable(last)) == descending
-        return False
-
-    try:
-        place = list(zip(order, json.loads(base64.urlsafe_b64decode(cursor)), strict=True))
-        return list(filter(comes_later, rows))
-    except (ValueError, TypeError, RecursionError):
-        message = Message("%(value)s is not a cursor. Follow the link to the next page.", value=quote(cursor))
-        raise RulesError("bad_value", message, "cursor") from None

@@ -1,25 +1,28 @@
 """The reports of play: who won, and how the room is doing."""
 
+from dataclasses import replace
 from functools import partial
 
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from rounds.core.totals import PLAYER_SUMS
+from rounds.reports.hands import HOUSE_SUMS
 from rounds.reports.report import Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
-from rounds.reports.sums import player_sums, room_sums
+from rounds.reports.sums import excess_sums, player_sums, room_sums
 
-_SUMS = [name for name in PLAYER_SUMS if name != "strength"]
+_SUMS = [name for name in PLAYER_SUMS if name not in ("strength", "shared_rounds")]
 _AS_BANKER = {"role": "banker"}
 _AS_PLAYER = {"role": "player"}
+_WON = {"result": "won"}
 
-HOUSE_FIGURES = ("commission", "house", "unexplained")
+HOUSE_FIGURES = (*HOUSE_SUMS, "unexplained")
 
 
 def player_rows(selection: Selection) -> list[Row]:
     totals = player_sums(selection, ["player_id"], _SUMS)
-    names, rows = selection.names(), []
+    names, rows = selection.names_of(player for (player,) in totals), []
     for (player,), sums in totals.items():
         rounds, wins = sums["rounds"] - sums["banker_rounds"], sums["wins"] - sums["banker_wins"]
         rows.append(
@@ -44,32 +47,58 @@ PLAYERS = Report(
         Column(
             "rounds", pgettext_lazy("count", "Rounds"), Kind.COUNT, "Void rounds count only in `void`.", {}
         ),
-        Column("wins", pgettext_lazy("count", "Wins"), Kind.COUNT, "Rounds with a due above zero.", {}),
+        Column(
+            "wins",
+            pgettext_lazy("count", "Wins"),
+            Kind.COUNT,
+            "Rounds with a due above zero, or whose duel was won where the due is unknown.",
+            _WON,
+        ),
         Column("win_rate", _("Win rate"), Kind.SHARE, "", {}, nullable=True),
         Column("bet", _("Points bet"), Kind.AMOUNT, "The player's own stakes.", _AS_PLAYER),
         Column("net", _("Net"), Kind.GAIN, "What was paid, with every correction.", {}),
-        Column("due", _("Due"), Kind.GAIN, "What the rules say.", {}),
+        Column(
+            "due",
+            _("Due"),
+            Kind.GAIN,
+            "What the rules say. Where that is a range, the amount in it nearest to the net.",
+            {},
+        ),
         Column("void", _("Void"), Kind.COUNT, "", {"status": "void"}),
         Column("banker_rounds", _("Rounds as banker"), Kind.COUNT, "", _AS_BANKER),
-        Column("banker_wins", _("Wins as banker"), Kind.COUNT, "", _AS_BANKER),
+        Column("banker_wins", _("Wins as banker"), Kind.COUNT, "", _AS_BANKER | _WON),
         Column("banker_win_rate", _("Win rate as banker"), Kind.SHARE, "", _AS_BANKER, nullable=True),
         Column("banker_net", _("Net as banker"), Kind.GAIN, "", _AS_BANKER),
         Column("player_rounds", _("Rounds as player"), Kind.COUNT, "", _AS_PLAYER),
-        Column("player_wins", _("Wins as player"), Kind.COUNT, "", _AS_PLAYER),
+        Column("player_wins", _("Wins as player"), Kind.COUNT, "", _AS_PLAYER | _WON),
         Column("player_win_rate", _("Win rate as player"), Kind.SHARE, "", _AS_PLAYER, nullable=True),
         Column("player_net", _("Net as player"), Kind.GAIN, "", _AS_PLAYER),
     ],
     player_rows,
     ordering="-net",
+    subject_of_round="hands__player__name",
 )
 
 
-def room_rows(selection: Selection, by: str) -> list[Row]:
-    hidden = {} if selection.actor.sees_all_players else dict.fromkeys(HOUSE_FIGURES)
-    return [
-        {by: str(key), **sums, "unexplained": sums["house"] - sums["commission"], **hidden}
-        for key, sums in room_sums(selection, by).items()
-    ]
+def _in_role(role: str) -> Report:
+    def rows(selection: Selection) -> list[Row]:
+        return [row for row in player_rows(selection) if row[f"{role}_rounds"]]
+
+    return replace(PLAYERS, rows=rows)
+
+
+# The players who have held each role, and under "" all of them.
+PLAYERS_BY_ROLE = {"": PLAYERS, "banker": _in_role("banker"), "player": _in_role("player")}
+
+
+def room_rows(selection: Selection, by: str, *, with_house: bool = True) -> list[Row]:
+    """A row for each day or table. The house's figures are None for a player, or if they are not wanted."""
+    with_house = with_house and selection.actor.sees_all_players
+    totals = room_sums(selection, by, with_house=with_house)
+    if not with_house:
+        return [{by: str(key), **sums, **dict.fromkeys(HOUSE_FIGURES)} for key, sums in totals.items()]
+    excess = excess_sums(selection, by)
+    return [{by: str(key), **sums, "unexplained": -excess.get(key, 0)} for key, sums in totals.items()]
 
 
 _FIGURES = [
@@ -77,18 +106,47 @@ _FIGURES = [
     Column("bet", _("Points bet"), Kind.AMOUNT, "With `player`, their own stakes.", {}),
     Column("net", _("Net"), Kind.GAIN, "All the players' together; with `player`, their own.", {}),
     Column("commission", _("Commission"), Kind.AMOUNT, "Null for a player.", {}, nullable=True),
-    Column("house", _("House"), Kind.GAIN, "What the nets leave over. Null for a player.", {}, nullable=True),
+    Column(
+        "house",
+        _("House's take"),
+        Kind.GAIN,
+        "What the nets leave over. Null for a player.",
+        {},
+        nullable=True,
+    ),
     Column(
         "unexplained",
         _("Unexplained"),
         Kind.GAIN,
-        "`house` less `commission`. Null for a player.",
+        "The part of `house` that comes of nets that differ from their dues. Null for a player.",
         {"finding": "off_due"},
         nullable=True,
     ),
     Column("flagged", _("Flagged"), Kind.COUNT, "Rounds that are still flagged.", {"status": "flagged"}),
     Column("void", _("Void"), Kind.COUNT, "", {"status": "void"}),
     Column("unchecked", _("Payout not reported"), Kind.COUNT, "Rounds in which the game reported no payout."),
+    Column(
+        "partly_checked",
+        _("Partly checked"),
+        Kind.COUNT,
+        "Rounds with no finding, and a due that is unknown.",
+        {"status": "partly_checked"},
+    ),
+    Column(
+        "unexplained_tax",
+        _("Tax with no rule"),
+        Kind.AMOUNT,
+        "Tax that the game took under rules with no commission. Null for a player.",
+        nullable=True,
+    ),
+    Column(
+        "rounded_up",
+        _("Rounded up"),
+        Kind.AMOUNT,
+        "What payouts were above their dues, within the tolerance. Null for a player.",
+        nullable=True,
+    ),
+    Column("rounded_down", _("Rounded down"), Kind.AMOUNT, "And what they were below.", nullable=True),
 ]
 
 DAY = Column("day", _("Day"), Kind.DAY, "In the source's zone.")
@@ -99,4 +157,5 @@ TABLES = Report(
     "tables",
     [Column("table", _("Table"), Kind.TEXT, "Empty for rounds that name none."), *_FIGURES],
     partial(room_rows, by="table"),
+    subject_of_round="table",
 )

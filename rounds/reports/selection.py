@@ -1,5 +1,6 @@
 """Which rounds a report is about, and whose figures the asker may see."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -11,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Actor
 from rounds.history.filters import instant
+from rounds.ledger.sql import any_of
 from rounds.models import Discrepancy, Player, Source
 from rounds.web.fields import MomentField, TextField
 
@@ -24,6 +26,8 @@ class Selection:
     until: date | None = None
     player: str = ""
     table: str = ""
+    # The names of the few players, or tables, whose rows one page of a long report needs.
+    only: frozenset[str] | None = None
 
     @property
     def is_personal(self) -> bool:
@@ -41,6 +45,11 @@ class Selection:
         """
         players = self.actor.narrow(Player.objects.filter(source=self.source), player="pk")
         return dict((players.filter(name=self.player) if self.player else players).values_list("pk", "name"))
+
+    def names_of(self, player_ids: Iterable[int | None]) -> dict[int | None, str]:
+        """The names of players whom a report has found. Hands without a player go under an empty name."""
+        players = Player.objects.filter(pk__in=any_of([pk for pk in player_ids if pk is not None]))
+        return {None: "", **dict(players.values_list("pk", "name"))}
 
     def visible(self, rows: QuerySet[Any], player: str | None = "player") -> QuerySet[Any]:
         """The rows of this source and these players, given the path to the player that a row is about."""

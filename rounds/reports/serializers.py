@@ -3,8 +3,7 @@
 from functools import cache
 from typing import Any
 
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 
 from rounds.fairness.verdict import Verdict
@@ -14,7 +13,6 @@ from rules.api.schema import AmountOut
 
 Shape = serializers.Serializer[Any]
 
-CSV = {(200, "text/csv"): OpenApiResponse(OpenApiTypes.STR)}
 _FIELDS: dict[Kind, Any] = {
     Kind.TEXT: serializers.CharField,
     Kind.DAY: serializers.DateField,
@@ -25,12 +23,14 @@ _FIELDS: dict[Kind, Any] = {
 
 _ROOM = {
     **{"rounds": 1, "bet": "10.00", "net": "-10.00", "commission": "0.00", "house": "10.00"},
-    **{"unexplained": "10.00", "flagged": 1, "void": 0, "unchecked": 0},
+    **{"unexplained": "10.00", "flagged": 1, "void": 0, "unchecked": 0, "partly_checked": 0},
+    **{"unexplained_tax": "0.00", "rounded_up": "0.00", "rounded_down": "0.00"},
 }
 _FINDINGS = {
     **{"wrong_type": 0, "wrong_payout": 1, "underpaid": "10.00", "overpaid": "0.00"},
-    **{"still_owed": "10.00", "still_overpaid": "0.00"},
+    **{"still_owed": "10.00", "still_overpaid": "0.00", "wrong_winner": 0, "wrong_tax": 0},
 }
+_OWED = {"player": "bob", "uncorrected": "10.00", "unapplied": "0.00", "total": "10.00"}
 
 # The first row of each report, after the example of POST rounds/ and a dispute of it.
 EXAMPLE_ROWS: dict[str, dict[str, Any]] = {
@@ -46,6 +46,8 @@ EXAMPLE_ROWS: dict[str, dict[str, Any]] = {
     "cards": {"card": "AD", "seen": 1, "expected": 0.1923, "share": 0.1, "chance": 0.01923077},
     "findings": {"player": "bob", **_FINDINGS},
     "findings/daily": {"day": "2026-03-01", **_FINDINGS},
+    "owed": {**_OWED, "uncorrected_rounds": 1, "unapplied_rounds": 0},
+    "owed/rounds": {"ref": "R1001", "round": 1, **_OWED},
     "disputes": {
         "state": "open",
         "disputes": 1,
@@ -72,7 +74,7 @@ FAIRNESS_EXAMPLE: dict[str, Any] = {
     "tests": [
         {"test": "hand_types", "p_value": 0.3357, "result": "consistent"},
         {"test": "specials", "p_value": 0.7984, "result": "consistent"},
-        {"test": "cards", "p_value": 0.8449, "result": "consistent"},
+        {"test": "cards", "p_value": 1, "result": "consistent"},
         {"test": "players", "p_value": 1, "result": "consistent"},
         {"test": "robots", "p_value": 0.2787, "result": "consistent"},
     ],
@@ -85,6 +87,7 @@ FAIRNESS_EXAMPLE: dict[str, Any] = {
     "banker_win_rate": 0.7395,
     "banker_chance": 0.5193,
     "void": 0,
+    "awaiting_odds": 0,
     "unplayed_deals": 0,
 }
 
@@ -133,7 +136,10 @@ class FairnessSerializer(Shape):
         help_text="Of duels. No part of the verdict: bidding for the bank raises it honestly.",
     )
     banker_chance = serializers.FloatField(allow_null=True, help_text="For a banker chosen blind.")
-    void = serializers.IntegerField(help_text="Void rounds, which the tests leave out.")
+    void = serializers.IntegerField(
+        help_text="Void rounds, and withdrawn ones that were dealt here. None is tested."
+    )
+    awaiting_odds = serializers.IntegerField(help_text="Rounds left out until their rules' odds are counted.")
     unplayed_deals = serializers.IntegerField(
         allow_null=True,
         help_text="Deals committed to in these days and not played. Null with `player` or `table`.",

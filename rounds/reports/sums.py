@@ -6,26 +6,47 @@ from typing import Any
 
 from django.db.models import Q, QuerySet, Sum
 
-from rounds.core.totals import CARD_SUMS, DUEL_SUMS, ROOM_SUMS, TYPE_SUMS
-from rounds.models import PlayerTotal, TableTotal
+from rounds.core.totals import CARD_SUMS, DUEL_SUMS, HEAVY_SUMS, ROOM_SUMS, TYPE_SUMS
+from rounds.models import Discrepancy, Hand, Player, PlayerTotal, TableTotal
 from rounds.reports import hands
 from rounds.reports.hands import Sums
 from rounds.reports.selection import Selection
 
 
-def room_sums(selection: Selection, by: str) -> dict[Any, Sums]:
-    """`ROOM_SUMS` and the players' `net`, by `day` or by `table`."""
+def room_sums(selection: Selection, by: str, *, with_house: bool) -> dict[Any, Sums]:
+    """`ROOM_SUMS` and the players' `net`, by `day` or by `table`. The house's may be left incomplete."""
     if selection.is_personal:
-        return hands.room_sums(selection, by)
-    rows = _summed(_tables(selection), [by], ROOM_SUMS)
+        return hands.room_sums(selection, by, with_house=with_house)
+    tables = _tables(selection)
+    if selection.only is not None:
+        tables = tables.filter(day__in=_days_in(tables), table__in=selection.only)
+    rows = _summed(tables, [by], ROOM_SUMS)
     return {key: sums | {"net": -sums["house"]} for (key,), sums in rows.items()}
+
+
+def excess_sums(selection: Selection, by: str) -> dict[Any, int]:
+    """How much the nets are above their dues, by `day` or by `table`, table-mates' nets included."""
+    gaps = Discrepancy.objects.filter(selection.period(), selection.at_table(), source=selection.source)
+    if selection.is_personal:
+        own = Hand.objects.filter(selection.period(), player__in=selection.player_ids)
+        gaps = Discrepancy.objects.filter(selection.at_table(), round__in=own.values("round_id"))
+    elif selection.only is not None:
+        gaps = gaps.filter(table__in=selection.only)
+    return dict(gaps.values_list(by).annotate(Sum("excess")))
+
+
+def partly_checked_rounds(selection: Selection) -> int:
+    if selection.is_personal:
+        return hands.partly_checked_rounds(selection)
+    total: int = _tables(selection).aggregate(rounds=Sum("partly_checked", default=0))["rounds"]
+    return total
 
 
 def deck_sums(selection: Selection, *, with_cards: bool) -> dict[int, Sums]:
     """What was dealt under each stored rule set: `rounds`, `void`, each type, and perhaps each card."""
     if selection.is_personal:
         return hands.deck_sums(selection, with_cards=with_cards)
-    names = ("rounds", "void", *DUEL_SUMS, *TYPE_SUMS, *(CARD_SUMS if with_cards else ()))
+    names = ("rounds", "void", *DUEL_SUMS, *HEAVY_SUMS, *TYPE_SUMS, *(CARD_SUMS if with_cards else ()))
     return {rules: sums for (rules,), sums in _summed(_tables(selection), ["rules_id"], names).items()}
 
 
@@ -35,8 +56,14 @@ def player_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -
         return hands.player_sums(selection, by, names)
     totals: dict[Any, Sums] = {}
     # A query for each span: given them all with OR, SQLite reads every row of the source.
-    for span in _spans(selection):
-        for key, sums in _summed(selection.visible(PlayerTotal.objects.filter(span)), by, names).items():
+    # And `IN`, because a bare `NOT monthly` keeps it from using the rest of the key.
+    for span, monthly in _spans(selection):
+        rows = selection.visible(PlayerTotal.objects.filter(span, monthly__in=[monthly]))
+        if selection.only is not None:
+            players = Player.objects.filter(source=selection.source, name__in=selection.only)
+            days = [day for day in _days_in(rows) if day.day == 1 or not monthly]
+            rows = rows.filter(day__in=days, player__in=list(players.values_list("pk", flat=True)))
+        for key, sums in _summed(rows, by, names).items():
             so_far = totals.get(key)
             totals[key] = {name: so_far[name] + sums[name] for name in names} if so_far else sums
     return totals
@@ -51,23 +78,28 @@ def _has_other_tables(selection: Selection) -> bool:
     return tables.exclude(table=selection.table).exists()
 
 
-def _spans(selection: Selection) -> list[Q]:
-    """The whole months in the range, and the days left at each end."""
+def _days_in(totals: QuerySet[Any]) -> list[date]:
+    """Every day that these totals span. Naming each lets the database seek the key's next column."""
+    days = totals.order_by("day").values_list("day", flat=True)
+    first, last = days.first(), days.last()
+    return [first + timedelta(step) for step in range((last - first).days + 1)] if first and last else []
+
+
+def _spans(selection: Selection) -> list[tuple[Q, bool]]:
+    """The whole months in the range, and the days left at each end. Each comes with whether it is monthly."""
     since, until = selection.since, selection.until
     first = since and _month_from(since)
     last = until and until.replace(day=1)
-    # `IN`, because a bare `NOT monthly` keeps SQLite from using the rest of the key.
-    days = Q(monthly__in=[False])
     if first and last and first >= last:
-        return [days & selection.days()]
-    months, ends = Q(monthly__in=[True]), []
+        return [(selection.days(), False)]
+    months, ends = Q(), []
     if first:
         months &= Q(day__gte=first)
-        ends.append(days & Q(day__gte=since, day__lt=first))
+        ends.append((Q(day__gte=since, day__lt=first), False))
     if last:
         months &= Q(day__lt=last)
-        ends.append(days & Q(day__gte=last, day__lt=until))
-    return [months, *ends]
+        ends.append((Q(day__gte=last, day__lt=until), False))
+    return [(months, True), *ends]
 
 
 def _month_from(day: date) -> date:

@@ -1,7 +1,7 @@
 """The admin's actions on ticked rows. Each first shows what would happen to every row, and then does it."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib import admin, messages
@@ -12,19 +12,23 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from rounds.actor import Actor, actor_for
-from rounds.cases.actions import ACTIONS
-from rounds.cases.admin.lists import case_url, net_changes
-from rounds.cases.bulk import BulkResult, decide_rounds, plan_in_bulk
-from rounds.cases.case import Case, load_cases
-from rounds.web.admin import ListAdmin, reason_field
+from rounds.cases.actions import ACTIONS, BULK_ACTIONS
+from rounds.cases.admin.forms import reason_field_for
+from rounds.cases.admin.lists import CaseListAdmin, excerpt, net_changes, proposed_changes
+from rounds.cases.bulk import BulkResult, check_in_bulk, decide_rounds
+from rounds.cases.case import Case
+from rounds.cases.checks import Plan
+from rounds.cases.situation import declined_before
+from rounds.models import Proposal
+from rounds.web.admin import ListAdmin
+from rounds.web.wording import kind_label
 from rules import RulesError
 
 SKIPS_SHOWN = 10
-AdminAction = Callable[[ListAdmin, HttpRequest, QuerySet[Any]], HttpResponse | None]
+AdminAction = Callable[[Any, HttpRequest, QuerySet[Any]], HttpResponse | None]
 
 
 class BulkForm(forms.Form):
-    reason = reason_field()
     # `round:basis` for each round, as the preview showed it.
     seen = forms.RegexField(
         r"\A[0-9]{1,18}:[0-9]{1,18}( [0-9]{1,18}:[0-9]{1,18})*\Z", widget=forms.HiddenInput
@@ -35,31 +39,55 @@ class BulkForm(forms.Form):
         return {int(round_id): int(basis) for round_id, basis in pairs}
 
 
-def bulk_action(action: str, permission: str) -> AdminAction:
-    """An admin action for lists whose rows have their round's id."""
+class PreviewLine(NamedTuple):
+    # The id of the row that was ticked.
+    pk: int
+    link: str
+    entries: str
+    note: str
+
+
+def bulk_actions(*, of_proposals: bool) -> list[AdminAction]:
+    return [
+        _bulk_action(name, bulk.permission)
+        for name, bulk in BULK_ACTIONS.items()
+        if bulk.of_proposals == of_proposals
+    ]
+
+
+def _bulk_action(action: str, permission: str) -> AdminAction:
     declared = ACTIONS[action]
 
     @admin.action(description=declared.title, permissions=[permission])
-    def act(screen: ListAdmin, request: HttpRequest, queryset: QuerySet[Any]) -> HttpResponse | None:
+    def act(screen: CaseListAdmin, request: HttpRequest, queryset: QuerySet[Any]) -> HttpResponse | None:
         actor = actor_for(request)
         form = BulkForm(request.POST if "confirm" in request.POST else None, label_suffix="")
+        if declared.takes_reason:
+            form.fields["reason"] = reason_field_for(declared)
+            form.initial["reason"] = declared.conclusion
         if form.is_valid():
-            reason = form.cleaned_data["reason"]
+            reason = form.cleaned_data.get("reason", "")
             report(request, decide_rounds(bases=form.bases(), action=action, reason=reason, actor=actor))
             return None
-        cases = load_cases(sorted(queryset.values_list("pk", flat=True)))
-        previews = [(case, *_preview(case, action, actor)) for case in cases]
-        seen = " ".join(f"{case.record.id}:{case.basis}" for case, fits, _entries, _note in previews if fits)
-        form.initial["reason"] = declared.conclusion
+        rows = list(queryset.order_by("pk"))
+        screen.annotate(rows, "")
+        lines, seen = [], []
+        for row in rows:
+            try:
+                lines.append(PreviewLine(row.pk, screen.link(row), *_preview(row.case, action, actor)))
+                seen.append(f"{row.case.record.id}:{row.case.basis}")
+            except RulesError as error:
+                lines.append(PreviewLine(row.pk, screen.link(row), "", left_alone(error)))
         return confirmation(
             screen,
             request,
             title=declared.title,
             about=declared.about,
-            lines=[(case.record.id, _link(case), entries, note) for case, _fits, entries, note in previews],
-            ready=bool(seen),
+            dangerous=declared.dangerous,
+            lines=lines,
+            ready=len(seen),
             form=form,
-            seen=seen,
+            seen=" ".join(seen),
         )
 
     act.__name__ = action
@@ -67,13 +95,17 @@ def bulk_action(action: str, permission: str) -> AdminAction:
 
 
 def confirmation(
-    screen: ListAdmin, request: HttpRequest, *, lines: Sequence[tuple[int, str, str, str]], **context: Any
+    screen: ListAdmin, request: HttpRequest, *, lines: Sequence[PreviewLine], ready: int, **context: Any
 ) -> HttpResponse:
-    """The page that asks before a bulk action. A line is a row's id, its round, its entries and a note."""
-    context |= {"lines": lines, "opts": screen.opts, "action": request.POST["action"]}
+    """The page that asks before a bulk action. `ready` is the number of lines that it would act on."""
+    context |= {"lines": lines, "ready": ready, "opts": screen.opts, "action": request.POST["action"]}
     return TemplateResponse(
         request, "admin/cases/many.html", screen.admin_site.each_context(request) | context
     )
+
+
+def left_alone(why: object) -> str:
+    return format_html('<span class="badge">{}</span> {}', _("Left alone"), why)
 
 
 def report(request: HttpRequest, tally: BulkResult) -> None:
@@ -84,18 +116,27 @@ def report(request: HttpRequest, tally: BulkResult) -> None:
         messages.warning(request, _("%(place)s: %(cause)s") % {"place": skipped.ref, "cause": skipped.why})
 
 
-def _preview(case: Case, action: str, actor: Actor) -> tuple[bool, str, str]:
-    try:
-        plan = plan_in_bulk(case, action, actor)
-    except RulesError as error:
-        return False, "", format_html('<span class="badge">{}</span> {}', _("Left alone"), error)
-    if plan is None:
-        return True, _("No net changes."), ""
-    note = (
-        format_html('<span class="badge info">{}</span>', _("Needs approval")) if plan.needs_approval else ""
+def _preview(case: Case, action: str, actor: Actor) -> tuple[str, str]:
+    """What the action would do to the round's nets, and a note."""
+    checked = check_in_bulk(case, action, actor)
+    if isinstance(checked, Proposal):
+        entries = dict(checked.entries)
+        note = format_html(
+            "{}: {} {}",
+            kind_label(checked.kind),
+            excerpt(checked.reason),
+            decline_mark(case, checked.kind, entries),
+        )
+        return proposed_changes(case, checked), note
+    if not isinstance(checked, Plan):
+        return _("No net changes."), ""
+    approval = format_html('<span class="badge info">{}</span>', _("Needs approval"))
+    note = format_html(
+        "{} {}", approval if checked.needs_approval else "", decline_mark(case, checked.kind, checked.entries)
     )
-    return True, net_changes(case.record, plan.entries), note
+    return net_changes(case.record, checked.entries), note
 
 
-def _link(case: Case) -> str:
-    return format_html('<a href="{}"><bdi>{}</bdi></a>', case_url(case.record.id), case.record.ref)
+def decline_mark(case: Case, kind: str, entries: dict[int, int]) -> str:
+    note = declined_before(case, kind, entries)
+    return format_html('<span class="excerpt declined">{}</span>', note) if note else ""

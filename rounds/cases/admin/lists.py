@@ -1,21 +1,29 @@
 """What the lists of cases share: each row leads to its case screen, and they have columns in common."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any
 
 from django.contrib import admin
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from rounds.cases.case import Case, load_cases
+from rounds.cases.case import Case, full_name, load_cases
+from rounds.cases.successors import waiting_replacement
 from rounds.core.record import RoundRecord
+from rounds.core.stake import Stake
+from rounds.models import Proposal
+from rounds.models.corrections import REPLACE
 from rounds.web.admin import ListAdmin
 from rounds.web.wording import kind_label, local_time, status_badge
 from rules.templatetags.points import gain, points, signed_points
+
+# A seated table is always named in full. A shared round may have thousands of bettors.
+MOST_NAMED = 10
 
 
 class CaseListAdmin(ListAdmin):
@@ -57,7 +65,10 @@ def case_url(round_id: int, **query: object) -> str:
 
 @admin.display(description=_("Played"))
 def played(row: Any) -> str:
-    return local_time(row.case.record.played_at, row.case.source)
+    source = row.case.source
+    return format_html(
+        '{} <span class="muted zone">{}</span>', local_time(row.case.record.played_at, source), source.zone
+    )
 
 
 @admin.display(description=_("Round status"))
@@ -88,19 +99,34 @@ def change_reason(row: Any) -> str:
     return excerpt(row.reason)
 
 
+def proposed_changes(case: Case, proposal: Proposal) -> str:
+    if proposal.kind != REPLACE:
+        return net_changes(case.record, dict(proposal.entries))
+    return render_to_string("admin/cases/replacement.html", {"plan": waiting_replacement(case, proposal)})
+
+
 def named_amounts(record: RoundRecord, entries: Iterable[tuple[int, int]]) -> str:
     by_seat = dict(entries)
-    amounts = [(hand.player, gain(by_seat[hand.seat])) for hand in record.hands if hand.seat in by_seat]
-    return format_html_join(" ", '<span class="entry"><bdi>{}</bdi> {}</span>', amounts)
+    return _entries(record, by_seat, lambda stake: gain(by_seat[stake.seat]))
 
 
-def net_changes(record: RoundRecord, entries: dict[int, int]) -> str:
-    nets = [
-        (hand.player, signed_points(hand.net), gain(hand.net + entries[hand.seat]))
-        for hand in record.hands
-        if hand.seat in entries
-    ]
-    return format_html_join(" ", '<span class="entry"><bdi>{}</bdi> {} → {}</span>', nets)
+def net_changes(record: RoundRecord, entries: Mapping[int, int]) -> str:
+    def change(stake: Stake) -> str:
+        return format_html("{} → {}", signed_points(stake.net), gain(stake.net + entries[stake.seat]))
+
+    return _entries(record, entries, change)
+
+
+def _entries(record: RoundRecord, seats: Container[int], amount: Callable[[Stake], str]) -> str:
+    stakes = [stake for stake in record.stakes if stake.seat in seats]
+    shown = [(full_name(stake), amount(stake)) for stake in stakes[:MOST_NAMED]]
+    listed = format_html_join(" ", '<span class="entry"><bdi>{}</bdi> {}</span>', shown)
+    return format_html("{}{}", listed, and_more(len(stakes) - MOST_NAMED))
+
+
+def and_more(count: int) -> str:
+    more = _("More, not shown: %(more)s.") % {"more": count}
+    return format_html(' <span class="muted">{}</span>', more) if count > 0 else ""
 
 
 def excerpt(text: str) -> str:

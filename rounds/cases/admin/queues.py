@@ -14,7 +14,7 @@ from django_stubs_ext import StrOrPromise
 
 from rounds.actor import Actor, actor_for
 from rounds.cases import queues
-from rounds.cases.admin.bulk import confirmation
+from rounds.cases.admin.bulk import PreviewLine, bulk_actions, confirmation, decline_mark, left_alone
 from rounds.cases.admin.lists import (
     CaseListAdmin,
     at_stake,
@@ -22,9 +22,11 @@ from rounds.cases.admin.lists import (
     change_kind,
     change_reason,
     excerpt,
+    proposed_changes,
     status,
 )
 from rounds.cases.bulk import mark_all_applied
+from rounds.cases.case import full_name
 from rounds.cases.queries import CorrectionInRound, find_corrections
 from rounds.cases.queues import disputes_about, disputes_in, rounds_called, waiting_proposals
 from rounds.models import Correction, Dispute, Proposal
@@ -36,19 +38,13 @@ from rules.paging import Page, page_of_ids, paginate
 
 ANY_STATE = "all"
 
-CHANGE_COLUMNS = [
-    change_kind,
-    change_entries,
-    change_reason,
-    who,
-    when,
-]
-
 
 class DisputeFilters(ListFilters):
-    q = TextField(label=_("Ref or player"), required=False)
+    q = TextField(label=_("Ref, player or nickname"), required=False)
     state = forms.ChoiceField(
-        label=_("State"), required=False, choices=[*Stage.choices, (ANY_STATE, _("All"))]
+        label=_("State"),
+        required=False,
+        choices=[("", _("Open, or all in a search")), *Stage.choices, (ANY_STATE, _("All"))],
     )
 
 
@@ -60,9 +56,10 @@ class DisputeAdmin(CaseListAdmin):
     filters = DisputeFilters
     related = ("source", "player")
     queue = "disputes"
+    csv_route = "api-disputes"
     list_display = [
         "link",
-        "player",
+        "disputer",
         "excerpt",
         "stage",
         status,
@@ -72,7 +69,7 @@ class DisputeAdmin(CaseListAdmin):
     ]
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
-        state = wanted["state"] or Stage.OPEN
+        state = wanted["state"] or (ANY_STATE if wanted["q"] else Stage.OPEN)
         rows = disputes_in(actor, "" if state == ANY_STATE else state)
         if wanted["q"]:
             rows = rows.filter(pk__in=disputes_about(actor, wanted["q"]))
@@ -81,6 +78,10 @@ class DisputeAdmin(CaseListAdmin):
 
     def case_query(self, row: Any) -> dict[str, Any]:
         return {"queue": self.queue, "dispute": row.pk}
+
+    @admin.display(description=_("Player"))
+    def disputer(self, row: Any) -> str:
+        return full_name(row.case.stake_of(row))
 
     @admin.display(description=_("Message"))
     def excerpt(self, row: Any) -> str:
@@ -99,7 +100,8 @@ class ProposalAdmin(CaseListAdmin):
     )
     nothing = _("Nothing is awaiting approval.")
     queue = "approvals"
-    list_display = ["link", *CHANGE_COLUMNS, "source"]
+    list_display = ["link", change_kind, "changes", "marked_reason", who, when, "source"]
+    actions = bulk_actions(of_proposals=True)
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
         rows = waiting_proposals(actor)
@@ -107,12 +109,25 @@ class ProposalAdmin(CaseListAdmin):
             rows = rows.filter(proposal__round__in=rounds_called(actor, wanted["q"]))
         return page_of_ids(rows, limit, after=wanted["cursor"], newest_first=False)
 
+    @admin.display(description=_("Nets before and after"))
+    def changes(self, row: Any) -> str:
+        return proposed_changes(row.case, row)
+
+    @admin.display(description=_("Reason"))
+    def marked_reason(self, row: Any) -> str:
+        return format_html("{}{}", excerpt(row.reason), decline_mark(row.case, row.kind, dict(row.entries)))
+
 
 class CorrectionFilters(ListFilters):
     show = forms.ChoiceField(
         label=_("Show"),
         required=False,
-        choices=[("", _("Not yet applied")), ("applied", _("Applied in the game")), ("all", _("All"))],
+        choices=[
+            ("", _("Not yet applied, or all in a search")),
+            ("unapplied", _("Not yet applied")),
+            ("applied", _("Applied in the game")),
+            ("all", _("All")),
+        ],
     )
 
 
@@ -120,18 +135,21 @@ class CorrectionFilters(ListFilters):
 class CorrectionAdmin(CaseListAdmin):
     heading = _("Corrections")
     about = _(
-        "We keep score and move no points, so a correction is owed until it is marked applied. Oldest first."
+        "We keep score and move no points, so the game must book each correction. "
+        "Mark it applied once it has. Oldest first."
     )
     nothing = _("No corrections here. Those that the game has yet to apply are listed by default.")
     filters = CorrectionFilters
-    list_display = ["link", *CHANGE_COLUMNS, "in_game", "source"]
+    csv_route = "api-corrections"
+    list_display = ["link", change_kind, change_entries, change_reason, who, when, "in_game", "source"]
     actions = ["mark_applied"]
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
+        show = wanted["show"] or ("all" if wanted["q"] else "unapplied")
         fetch = partial(
             find_corrections,
             actor,
-            applied={"": False, "applied": True, "all": None}[wanted["show"]],
+            applied={"unapplied": False, "applied": True, "all": None}[show],
             after=wanted["cursor"] or 0,
             round_ids=rounds_called(actor, wanted["q"]) if wanted["q"] else None,
         )
@@ -139,32 +157,47 @@ class CorrectionAdmin(CaseListAdmin):
 
     @admin.display(description=_("In the game"))
     def in_game(self, row: Any) -> str:
-        record = row.case.record
-        settlement = next(made for made in record.corrections if made.id == row.pk)
-        if CorrectionInRound(record, settlement).owed:
+        correction = _correction_of(row)
+        if correction.owed:
             return format_html('<span class="badge warning">{}</span>', _("Not yet applied"))
         return (
             format_html('<span class="badge success">{}</span>', _("Applied"))
-            if settlement.applied_at
+            if correction.settlement.applied_at
             else "–"
         )
 
     @admin.action(description=_("Mark as applied in the game"))
     def mark_applied(self, request: HttpRequest, queryset: QuerySet[Correction]) -> HttpResponse | None:
         rows: list[Any] = list(queryset.order_by("pk"))
+        actor = actor_for(request)
         if "confirm" in request.POST:
-            marked = mark_all_applied(correction_ids=[row.pk for row in rows], actor=actor_for(request))
+            marked = mark_all_applied(correction_ids=[row.pk for row in rows], actor=actor)
             messages.success(request, _("Corrections marked as applied: %(count)s.") % {"count": marked})
             return None
         self.annotate(rows, "")
+        played = {row.pk for row in rows if actor.sat_in(row.case.record)}
+        own = left_alone(_("You played in this round, so someone else must mark its corrections."))
         return confirmation(
             self,
             request,
             title=_("Mark as applied in the game"),
             about=_("Do this only once the game has booked these entries. A mark cannot be taken back."),
-            lines=[(row.pk, self.link(row), change_entries(row), self.in_game(row)) for row in rows],
-            ready=True,
+            lines=[
+                PreviewLine(
+                    row.pk,
+                    self.link(row),
+                    change_entries(row),
+                    own if row.pk in played else self.in_game(row),
+                )
+                for row in rows
+            ],
+            ready=sum(_correction_of(row).owed for row in rows if row.pk not in played),
         )
+
+
+def _correction_of(row: Any) -> CorrectionInRound:
+    record = row.case.record
+    return CorrectionInRound(record, next(made for made in record.corrections if made.id == row.pk))
 
 
 class WorkQueue(NamedTuple):

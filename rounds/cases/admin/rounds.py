@@ -6,14 +6,22 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.http import Http404, HttpRequest, HttpResponse
-from django.urls import reverse
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Actor, actor_for
-from rounds.cases.actions import BULK_ACTIONS
-from rounds.cases.admin.bulk import bulk_action
-from rounds.cases.admin.lists import CaseListAdmin, at_stake, named_amounts, played, status
+from rounds.cases.admin.bulk import bulk_actions
+from rounds.cases.admin.lists import (
+    MOST_NAMED,
+    CaseListAdmin,
+    and_more,
+    at_stake,
+    named_amounts,
+    played,
+    status,
+)
+from rounds.cases.admin.rejudging import rejudge, rejudge_view
 from rounds.cases.admin.screen import CaseScreen
 from rounds.cases.case import get_case
 from rounds.cases.queues import (
@@ -23,19 +31,20 @@ from rounds.cases.queues import (
     refusals_called,
     rounds_called,
     search_refusals,
-    search_rounds,
 )
+from rounds.cases.search import read_search
 from rounds.history.filters import RoundFilter
-from rounds.history.queries import Cursor
+from rounds.history.queries import Cursor, find_rounds
 from rounds.models import FlaggedRound, Refusal, Round
 from rounds.models.state import STATUS_LABELS
 from rounds.web.admin import ROW_ID, ListAdmin, ListFilters, when, who
-from rounds.web.fields import MomentField, TextField
+from rounds.web.fields import HandTypeField, MomentField, TextField
 from rounds.web.wording import describe_finding, local_time
 from rules.engine.errors import REFUSAL_CODES
+from rules.engine.hand_types import BY_KEY
 from rules.paging import Page, paginate
 
-ADMIN_ACTIONS = [bulk_action(name, bulk.permission) for name, bulk in BULK_ACTIONS.items()]
+ADMIN_ACTIONS = [*bulk_actions(of_proposals=False), rejudge]
 
 
 def _pair_field() -> forms.Field:
@@ -54,17 +63,33 @@ class SearchFilters(ListFilters):
         label=_("Before"), required=False, widget=forms.TextInput({"placeholder": "2026-03-02"})
     )
 
+    def zones(self) -> list[str]:
+        sources = self.actor.sources() if self.is_valid() else []
+        return sorted({str(source.zone) for source in sources})
+
 
 def round_filter(wanted: dict[str, Any]) -> RoundFilter:
     names = ("player", "table", "since", "until", "status")
-    return RoundFilter(**{name: wanted[name] for name in names if name in wanted})
+    given = {name: wanted[name] for name in names if name in wanted}
+    return RoundFilter(**given, type=BY_KEY.get(wanted.get("type", "")), loose=True)
 
 
 class RoundFilters(SearchFilters):
+    q = TextField(label=_("Ref or anything else"), required=False)
+    type = HandTypeField(label=_("Hand type"), required=False)
     status = forms.ChoiceField(
         label=_("Status"), required=False, choices=[("", _("All but withdrawn")), *STATUS_LABELS.items()]
     )
     cursor = _pair_field()
+
+    def clean(self) -> dict[str, Any]:
+        """Add `holders`, the rounds with the ref that was typed, and `reading`, for any other words."""
+        given = self.cleaned_data
+        if not self.errors and given["q"]:
+            given["holders"] = rounds_called(self.actor, given["q"])
+            if not given["holders"]:
+                given["reading"] = read_search(self.actor, given["q"], round_filter(given))
+        return given
 
     def refused(self) -> list[int]:
         """The ids of refusals with the ref that was sought, as a missing round may have been refused."""
@@ -76,7 +101,8 @@ class RoundFilters(SearchFilters):
 class RoundAdmin(CaseListAdmin):
     heading = _("Find a round")
     about = _(
-        "Names must match exactly, and times are in the source's zone. A ref finds its round in any state."
+        "Type a ref, a player's id or nickname, a table, a time or a hand type. "
+        "A ref finds its round in any state."
     )
     nothing = _("No round matches. Check the spelling, or look among the refused rounds.")
     filters = RoundFilters
@@ -84,11 +110,19 @@ class RoundAdmin(CaseListAdmin):
     actions = ADMIN_ACTIONS
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
-        if wanted["q"] and (ids := rounds_called(actor, wanted["q"])):
-            return Page(ids)
+        reading = wanted.get("reading")
+        if wanted["q"] and not reading:
+            return Page(wanted["holders"])
+        sought = reading.wanted if reading else round_filter(wanted)
         after = Cursor.parse(wanted["cursor"]) if wanted["cursor"] else None
-        places = paginate(partial(search_rounds, actor, wanted["q"], round_filter(wanted), after), limit)
+        places = paginate(lambda count: find_rounds(actor, sought, after=after, limit=count), limit)
         return Page([place.round_id for place in places.rows], places.next)
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            path("rejudge/", self.admin_site.admin_view(rejudge_view), name="rejudge_rounds"),
+            *super().get_urls(),
+        ]
 
     def round_of(self, row: Any) -> int:
         return int(row.pk)
@@ -103,7 +137,10 @@ class RoundAdmin(CaseListAdmin):
     @admin.display(description=_("Players"))
     def players(self, row: Any) -> str:
         record = row.case.record
-        return named_amounts(record, [(hand.seat, hand.net) for hand in record.hands])
+        return named_amounts(
+            record,
+            [(stake.seat, stake.net) for stake in record.stakes if stake.net or not stake.result_unknown],
+        )
 
 
 class FlaggedFilters(ListFilters):
@@ -130,8 +167,11 @@ class FlaggedRoundAdmin(CaseListAdmin):
 
     @admin.display(description=_("Findings"))
     def findings(self, row: Any) -> str:
-        lines = [(describe_finding(finding),) for finding in row.case.record.findings]
-        return format_html_join("", '<span class="excerpt">{}</span>', lines)
+        findings = row.case.record.findings
+        lines = [describe_finding(finding) for finding in findings[:MOST_NAMED]]
+        lines = lines or [_("What the game has applied differs from what these rules call for.")]
+        listed = format_html_join("", '<span class="excerpt">{}</span>', zip(lines))
+        return format_html("{}{}", listed, and_more(len(findings) - MOST_NAMED))
 
 
 class RefusalFilters(SearchFilters):

@@ -15,23 +15,31 @@ from django.utils.translation import gettext as _
 
 from rounds.actor import Actor, Forbidden, actor_for, require
 from rounds.cases import queues
-from rounds.cases.actions import ACTIONS, Action, Situation, likely_actions
+from rounds.cases.actions import ACTIONS, Action, likely_actions
 from rounds.cases.admin.forms import DecisionForm, NoteForm, OnBehalfForm
 from rounds.cases.admin.lists import case_url, named_amounts
-from rounds.cases.case import Case, Preview, damage_to, declines_of, notes_on, other_disputes
+from rounds.cases.case import Case, Preview, damage_to, full_name, notes_on, other_disputes
 from rounds.cases.queries import status_path
 from rounds.cases.services import Lapsed, add_note, mark_applied, open_dispute
+from rounds.cases.situation import Situation, declined_before
+from rounds.cases.successors import waiting_replacement
 from rounds.core.corrections import owed_corrections
+from rounds.core.stake import Stake
 from rounds.history.replay import replay_of
 from rounds.ledger.damage import RoundDamaged
 from rounds.models import Dispute, Round
+from rounds.models.corrections import REPLACE
 from rounds.proofs.errors import LogUnavailable
 from rounds.web.wording import describe_finding
 from rules import RulesError
+from rules.engine.messages import printable
+from rules.engine.text import LONGEST_NAME
 
 LISTS = {"disputes": "dispute", "flagged": "flaggedround", "approvals": "proposal"}
 
 OTHER_DISPUTES_SHOWN = 10
+# A shared round may have thousands of bettors. The others are found by name.
+STAKES_SHOWN = 30
 
 
 @dataclass(frozen=True)
@@ -51,8 +59,8 @@ class QueuePosition:
         query = {"source": self.source} if self.source else {}
         return reverse(f"admin:rounds_{LISTS.get(self.queue, 'round')}_changelist", query=query)
 
-    def url(self, round_id: int, dispute_id: int | None = None) -> str:
-        return case_url(round_id, queue=self.queue, source=self.source, dispute=dispute_id)
+    def url(self, round_id: int, dispute_id: int | None = None, bettor: str = "") -> str:
+        return case_url(round_id, queue=self.queue, source=self.source, dispute=dispute_id, bettor=bettor)
 
     def next_url(self, actor: Actor, case: Case, dispute: Dispute | None) -> str | None:
         """The case after this one, by the place that this one had when it was loaded."""
@@ -90,9 +98,28 @@ class CaseScreen:
     def situation(self) -> Situation:
         return Situation(self.case, self.actor, self.dispute)
 
+    @cached_property
+    def sought(self) -> str:
+        """The name that was typed to find a bettor."""
+        return printable(self.request.GET.get("bettor", "").strip())[:LONGEST_NAME]
+
+    @cached_property
+    def stakes(self) -> list[Stake]:
+        """The stakes on the screen. Those of a shared round that bear most on the case come first."""
+        record, sought = self.case.record, self.sought.casefold()
+        if not record.shared:
+            return list(record.stakes)
+
+        def bearing(stake: Stake) -> tuple[bool, bool, bool, int]:
+            found = bool(sought) and sought in full_name(stake).casefold()
+            disputes = self.dispute is not None and stake.player_id == self.dispute.player_id
+            return disputes, found, stake.has_finding, abs(stake.shortfall)
+
+        return sorted(record.stakes, key=bearing, reverse=True)[:STAKES_SHOWN]
+
     @property
     def url(self) -> str:
-        return self.position.url(self.case.record.id, self.dispute.pk if self.dispute else None)
+        return self.position.url(self.case.record.id, self.dispute.pk if self.dispute else None, self.sought)
 
     def respond(self) -> HttpResponse:
         if self.request.method == "POST":
@@ -110,7 +137,7 @@ class CaseScreen:
         require(self.actor.is_auditor or action.open_to_operators)
         lapsed = self.request.POST.get("basis") != str(self.case.basis)
         try:
-            self.posted = form = DecisionForm(action, self.situation, self.request.POST)
+            self.posted = form = DecisionForm(action, self.situation, self.stakes, self.request.POST)
         except RulesError:
             if not lapsed:
                 raise
@@ -130,7 +157,7 @@ class CaseScreen:
         for action in ACTIONS.values():
             with suppress(RulesError):
                 posted = self.posted if self.posted and self.posted.action is action else None
-                forms[action] = posted or DecisionForm(action, self.situation)
+                forms[action] = posted or DecisionForm(action, self.situation, self.stakes)
         return forms
 
     def _add(self) -> str | None:
@@ -166,7 +193,7 @@ class CaseScreen:
         except RulesError as error:
             # Such a round could not have been recorded, so its rows have been changed.
             raise RoundDamaged(record.id) from error
-        forms = self._open_forms()
+        forms, findings = self._open_forms(), record.findings
         likeliest = next((action.name for action in likely_actions(self.situation) if action in forms), "")
         return admin.site.each_context(self.request) | {
             "title": _("Round %(ref)s") % {"ref": record.ref},
@@ -176,16 +203,20 @@ class CaseScreen:
             "record": record,
             "source": case.source,
             "damage": damage_to(self.actor, case),
-            "findings": [describe_finding(finding) for finding in record.findings],
-            "hands": [(replayed, replay.story_of(replayed)) for replayed in replay.hands],
+            "findings": [describe_finding(finding) for finding in findings[:STAKES_SHOWN]],
+            "more_findings": max(len(findings) - STAKES_SHOWN, 0),
+            "hands": [(hand, replay.story_of_seat(hand.seat)) for hand in record.hands],
+            "bettors": [
+                (stake, replay.story_of_seat(stake.seat))
+                for stake in self.stakes
+                if record.shared and not stake.banker
+            ],
             "settlements": [
                 (settlement, named_amounts(record, settlement.entries.items()))
                 for settlement in record.settlements
             ],
             "owed": owed_corrections(record),
-            "declines": declines_of(case),
-            "proposed": case.waiting and Preview.of(case, dict(case.waiting.entries)),
-            "proposed_step": case.waiting and ACTIONS[case.waiting.kind].title,
+            **_proposal_context(case),
             "disputes": [
                 (
                     listed,
@@ -201,3 +232,18 @@ class CaseScreen:
             "played": self.actor.sat_in(record),
             "next_url": self.position.next_url(self.actor, case, dispute),
         }
+
+
+def _proposal_context(case: Case) -> dict[str, Any]:
+    proposal = case.waiting
+    if proposal is None:
+        return {}
+    entries = dict(proposal.entries)
+    context = {"declined": declined_before(case, proposal.kind, entries)}
+    if proposal.kind == REPLACE:
+        return {
+            **context,
+            "proposed_step": _("Replace the round"),
+            "plan": waiting_replacement(case, proposal),
+        }
+    return {**context, "proposed_step": ACTIONS[proposal.kind].title, "proposed": Preview.of(case, entries)}

@@ -53,6 +53,7 @@ class OddsBar(NamedTuple):
 class OddsChart(NamedTuple):
     bars: list[OddsBar]
     csv_url: str
+    awaits_odds: bool
 
 
 class _Scale:
@@ -124,14 +125,14 @@ def net_chart(nets: Mapping[date, int]) -> DayChart | None:
 
 def odds_chart(selection: Selection, rows: Sequence[Row]) -> OddsChart:
     """For each hand type, a bar for what was seen and a mark for what was expected."""
-    most = max((max(row["seen"], row["expected"]) for row in rows), default=1)
+    most = max((max(row["seen"], row["expected"] or 0) for row in rows), default=1) or 1
     bars = [
         OddsBar(
             type_name(row["type"]),
             figure(selection, HAND_TYPES.column("seen"), row),
             written(Kind.NUMBER, row["expected"]),
-            *(f"{98 * row[key] / most:.2f}" for key in ("seen", "expected")),
+            *(f"{98 * (row[key] or 0) / most:.2f}" for key in ("seen", "expected")),
         )
         for row in rows
     ]
-    return OddsChart(bars, csv_url(selection, HAND_TYPES))
+    return OddsChart(bars, csv_url(selection, HAND_TYPES), any(row["expected"] is None for row in rows))

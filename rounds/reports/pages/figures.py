@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
@@ -44,6 +45,10 @@ def figure(selection: Selection, column: Column, row: Row) -> str:
 
 def subject(selection: Selection, row: Row) -> str:
     """What a row is about, linked to its own report where it has one."""
+    if "ref" in row:
+        return link(reverse("round", args=[row["round"]]), row["ref"])
+    if row.get("player") == "":
+        return _("Unnamed players")
     if "player" in row:
         return link(address("players", selection, player=row["player"]), row["player"])
     if "type" in row:
@@ -60,6 +65,8 @@ def written(kind: Kind, value: Any) -> str:
     if value is None:
         return NOTHING
     match kind:
+        case Kind.TEXT:
+            return str(value)
         case Kind.AMOUNT:
             return points(value)
         case Kind.GAIN:
@@ -81,11 +88,11 @@ def link(url: str, text: str) -> str:
 
 
 def _narrowing(row: Row) -> dict[str, str] | None:
-    """The history's filters for a row's rounds. None for rounds without a table, which no filter finds."""
+    """The history's filters for a row's rounds. None where no table or player is named to filter by."""
     if "day" in row:
         return {"since": row["day"], "until": str(date.fromisoformat(row["day"]) + timedelta(1))}
     if "state" in row:
         return {"dispute": row["state"]} | ({"status": "withdrawn"} if row["state"] == Stage.CLOSED else {})
-    if row.get("table") == "":
+    if "" in (row.get("table"), row.get("player")):
         return None
     return {key: row[key] for key in ("player", "table", "type") if key in row}

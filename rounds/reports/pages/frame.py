@@ -2,26 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from rounds.actor import Actor
 from rounds.reports.selection import Selection, SelectionForm
-from rounds.web.pages import Link, chosen_source, signed_in
+from rounds.web.pages import Link, chosen_source, periods, signed_in
 from rules import RulesError
 from rules.api.parameters import check_parameters
-
-# Which list of a page is being sorted or paged, and how; and which columns the players' list shows.
-VIEW_PARAMETERS = ("source", "list", "ordering", "cursor", "role")
 
 
 @dataclass(frozen=True)
@@ -40,7 +35,8 @@ def report_page(view: Callable[[Selection, QueryDict], Shown]) -> Callable[..., 
         form = SelectionForm(request.GET, actor, source)
         frame = {"form": form, "source": source, "sources": sources}
         try:
-            check_parameters(form, VIEW_PARAMETERS)
+            # Chat apps add parameters of their own to a link, so a page passes over those it does not know.
+            check_parameters(form, request.GET.keys())
             selection = _as_themselves(form.to_selection())
             shown = view(selection, request.GET)
         except RulesError as problem:
@@ -51,7 +47,7 @@ def report_page(view: Callable[[Selection, QueryDict], Shown]) -> Callable[..., 
             "selection": selection,
             "filters": any(form.cleaned_data.values()),
             "tabs": _tabs(selection, request.path),
-            "periods": _periods(selection),
+            "periods": periods(source.zone, selection.parameters),
         }
         return render(request, f"rounds/reports/{shown.template}.html", frame | shown.context)
 
@@ -76,25 +72,7 @@ def _tabs(selection: Selection, path: str) -> list[Link]:
         "players": _("Who won?") if selection.actor.sees_all_players else _("My figures"),
         "reports": _("The room") if selection.actor.sees_all_players else _("Days and tables"),
         "report_findings": _("What went wrong?"),
+        "report_owed": _("Who is owed what?") if selection.actor.sees_all_players else _("Am I owed?"),
         "report_fairness": _("Is the deck rigged?"),
     }
     return [Link(label, address(name, selection), reverse(name) == path) for name, label in labels.items()]
-
-
-def _periods(selection: Selection) -> list[Link]:
-    today = timezone.now().astimezone(selection.source.zone).date()
-    starts = {
-        _("Today"): today,
-        _("7 days"): today - timedelta(6),
-        _("30 days"): today - timedelta(29),
-        _("All time"): None,
-    }
-    others = {name: value for name, value in selection.parameters.items() if name not in ("since", "until")}
-    return [
-        Link(
-            label,
-            "?" + urlencode(others | ({"since": str(since)} if since else {})),
-            (since, None) == (selection.since, selection.until),
-        )
-        for label, since in starts.items()
-    ]

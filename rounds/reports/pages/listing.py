@@ -1,6 +1,6 @@
 """A report's rows as a table that sorts and pages without script."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from django.http import QueryDict
@@ -10,6 +10,7 @@ from django_stubs_ext import StrOrPromise
 
 from rounds.reports.pages.figures import figure, subject
 from rounds.reports.pages.frame import address
+from rounds.reports.rankings import page_of
 from rounds.reports.report import Column, Kind, Report, Row
 from rounds.reports.selection import Selection
 
@@ -42,18 +43,26 @@ def listing(
     selection: Selection,
     query: QueryDict,
     report: Report,
-    rows: list[Row],
+    rows: list[Row] | None = None,
     *,
     title: str,
     keys: Sequence[str] | None = None,
     ordering: str = "",
     size: int = PAGE_SIZE,
+    subject: Callable[[Selection, Row], str] = subject,
 ) -> Listing:
-    """Build a table. `keys` are the figures to show, and the query's `list` names the table that it sorts."""
+    """Build a table. `keys` are the figures to show, and the query's `list` names the table that it sorts.
+
+    Pass the report's `rows` only if they have been read already.
+    """
     name = slugify(report.name.replace("/", "-"))
     mine = query if query.get("list") == name else QueryDict()
     ordering, cursor = mine.get("ordering") or ordering or report.ordering, mine.get("cursor", "")
-    page = report.page(rows, ordering, cursor, size)
+    page = (
+        page_of(report, selection, ordering, cursor, size)
+        if rows is None
+        else report.page(rows, ordering, cursor, size)
+    )
     columns = [report.column(key) for key in keys] if keys else report.columns[1:]
     kept = selection.parameters | {"list": name} | ({"role": role} if (role := query.get("role")) else {})
 

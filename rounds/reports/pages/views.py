@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from rounds.fairness.verdict import LEAST_HANDS, LEAST_ROUNDS
+from rounds.models import Player
 from rounds.reports.deck import CARDS, HAND_TYPES, card_rows_of, type_rows_of
 from rounds.reports.fairness import FAIRNESS, STRENGTHS, fairness_of
 from rounds.reports.findings import DISPUTES, FINDINGS, FINDINGS_BY_DAY
@@ -17,10 +18,11 @@ from rounds.reports.pages.figures import figure, headlines, subject, total_of, w
 from rounds.reports.pages.frame import Shown, address, report_page
 from rounds.reports.pages.listing import Line, csv_url, listing
 from rounds.reports.report import Kind, Row
-from rounds.reports.room import DAILY, PLAYERS, TABLES
+from rounds.reports.room import DAILY, PLAYERS, PLAYERS_BY_ROLE, TABLES, room_rows
 from rounds.reports.selection import Selection
-from rounds.web.pages import Link
-from rules.engine.cards import DECK
+from rounds.reports.sums import partly_checked_rounds
+from rounds.web.pages import Link, nickname_of
+from rules.engine.cards import ALL_CARDS
 
 _BY_ROLE = ("net", "rounds", "wins", "win_rate")
 _COLUMNS = {
@@ -54,13 +56,18 @@ def _all_players(selection: Selection, query: QueryDict) -> Shown:
     role = next((name for name in _COLUMNS if name == query.get("role")), "")
     labels = {"": _("All rounds"), "banker": _("As banker"), "player": _("As player")}
     keys = _COLUMNS[role]
-    rows = [row for row in PLAYERS.rows(selection) if not role or row[f"{role}_rounds"]]
     context = {
         "roles": [
             Link(label, address("players", selection, role=key), key == role) for key, label in labels.items()
         ],
         "players": listing(
-            selection, query, PLAYERS, rows, title=labels[role], keys=keys, ordering=f"-{keys[0]}", size=50
+            selection,
+            query,
+            PLAYERS_BY_ROLE[role],
+            title=labels[role],
+            keys=keys,
+            ordering=f"-{keys[0]}",
+            size=50,
         ),
     }
     return Shown("players", _("Players"), context)
@@ -70,9 +77,10 @@ def _one_player(selection: Selection, query: QueryDict) -> Shown:
     rows = PLAYERS.rows(selection)
     if not rows:
         return Shown("frame", _("Players"), {})
-    [row], days = rows, DAILY.rows(selection)
+    [row], days = rows, room_rows(selection, "day", with_house=False)
     context = {
         "headlines": headlines(selection, PLAYERS, row, _COLUMNS[""]),
+        "total": total_of(days, ["partly_checked"]),
         "chart": net_chart(by_day(days, "net")),
         "roles": [
             Line(label, [figure(selection, PLAYERS.column(f"{role}_{key}"), row) for key in _BY_ROLE])
@@ -94,41 +102,57 @@ def _one_player(selection: Selection, query: QueryDict) -> Shown:
             size=14,
         ),
     }
-    return Shown("player", selection.player, context)
+    player = Player.objects.get(source=selection.source, name=selection.player)
+    nickname = nickname_of(player)
+    is_both = selection.actor.is_staff and nickname != player.name
+    return Shown("player", f"{player.name} ({nickname})" if is_both else nickname, context)
 
 
 @report_page
 def room(selection: Selection, query: QueryDict) -> Shown:
-    of_house = ["commission", "unexplained"] if selection.actor.sees_all_players else []
-    keys = ["rounds", "bet", *(["net"] if selection.is_personal else []), *of_house, "flagged", "void"]
+    of_house = ["house", "commission", "unexplained"] if selection.actor.sees_all_players else []
     days = DAILY.rows(selection)
-    total = total_of(days, [*keys, "unchecked"])
+    total = total_of(days, [column.key for column in DAILY.columns[1:]])
+    keys = [
+        *("rounds", "bet", *(["net"] if selection.is_personal else []), *of_house),
+        *_any_of(total, "unexplained_tax", "rounded_up", "rounded_down"),
+        *("flagged", *_any_of(total, "partly_checked"), "void"),
+    ]
     table = partial(listing, selection, query, keys=keys)
     context = {
         "headlines": headlines(selection, DAILY, total, keys),
-        "unchecked": total.get("unchecked"),
+        "total": total,
         "chart": count_chart(by_day(days, "rounds")),
         "days": table(DAILY, days, title=_("By day"), ordering="-day", size=14),
-        "tables": table(TABLES, TABLES.rows(selection), title=_("By table"), ordering="-rounds"),
+        "tables": table(TABLES, title=_("By table"), ordering="-rounds"),
     }
     return Shown("room", _("How is the room doing?") if of_house else _("Days and tables"), context)
 
 
 @report_page
 def findings(selection: Selection, query: QueryDict) -> Shown:
-    keys = ["still_owed", "still_overpaid", "underpaid", "overpaid", "wrong_payout", "wrong_type"]
     days = FINDINGS_BY_DAY.rows(selection)
+    total = total_of(days, [column.key for column in FINDINGS_BY_DAY.columns[1:]])
+    counts = ["wrong_payout", *_any_of(total, "wrong_winner", "wrong_tax"), "wrong_type"]
+    keys = ["still_owed", "still_overpaid", "underpaid", "overpaid", *counts]
     table = partial(listing, selection, query, keys=keys, size=14)
     disputes = [row for row in DISPUTES.rows(selection) if row["disputes"]]
     context = {
-        "headlines": headlines(selection, FINDINGS, total_of(days, keys), keys),
-        "chart": count_chart(by_day(days, "wrong_type", "wrong_payout")),
-        "players": table(FINDINGS, FINDINGS.rows(selection), title=_("Who is owed, and who was overpaid")),
+        "headlines": headlines(selection, FINDINGS, total, keys),
+        "chart": count_chart(by_day(days, *counts)),
+        "players": table(FINDINGS, title=_("Who was underpaid, and who overpaid")),
         "days": table(FINDINGS_BY_DAY, days, title=_("By day"), ordering="-day"),
         "disputes": listing(selection, query, DISPUTES, disputes, title=_("Disputes by outcome and age")),
         "room_url": address("reports", selection),
+        "owed_url": address("report_owed", selection),
+        "total": {"partly_checked": partly_checked_rounds(selection)},
     }
     return Shown("findings", _("What went wrong?"), context)
+
+
+def _any_of(total: Row, *keys: str) -> list[str]:
+    """The figures among these that are not zero. Most games have none of them, and are spared the columns."""
+    return [key for key in keys if total.get(key)]
 
 
 class CardCell(NamedTuple):
@@ -178,4 +202,4 @@ def _card_cell(row: Row) -> CardCell:
     gap = row["seen"] - row["expected"]
     off_by = f"{gap / row['expected']:+.1%}".replace("-", "−")
     stands_out = row["expected"] >= 10 and abs(gap) > 3 * sqrt(row["expected"])
-    return CardCell([DECK[row["index"]]], written(Kind.COUNT, row["seen"]), off_by, stands_out)
+    return CardCell([ALL_CARDS[row["index"]]], written(Kind.COUNT, row["seen"]), off_by, stands_out)

@@ -45,8 +45,8 @@ def test_flagged_rounds_come_by_points_at_stake_and_disputes_by_age(auditor, sou
     for ref in "CEA":
         dispute(ids[ref])
     assert refs(auditor, "flaggedround") == list("BDCA")
-    assert refs(auditor, "dispute") == refs(auditor, "dispute", q="bob") == list("CEA")
-    assert refs(auditor, "dispute", state="all") == list("AEC")
+    assert refs(auditor, "dispute") == list("CEA")
+    assert refs(auditor, "dispute", state="all") == refs(auditor, "dispute", q="bob") == list("AEC")
     assert refs(auditor, "dispute", q="E") == ["E"]
 
 

@@ -30,7 +30,7 @@ def test_the_screen_shows_the_evidence_and_every_net_before_and_after(auditor, s
     assert [words for words in shown if words not in response.text] == []
     assert response.context["opened"] == "resettle"
     preview = offers(auditor, mispaid)["top_up"].preview
-    assert [(net.hand.net, net.after) for net in preview.nets] == [(2000, 2000), (-2000, -1000)]
+    assert [(net.stake.net, net.after) for net in preview.nets] == [(2000, 2000), (-2000, -1000)]
     assert (preview.house_before, preview.house_after) == (0, -1000)
 
 
@@ -81,16 +81,16 @@ def test_flagged_rounds_follow_each_other_by_points_at_stake(auditor, source):
 def test_an_adjustment_is_posted_only_as_it_was_previewed(auditor, mispaid):
     assert "is not an amount" in decide(auditor, mispaid, "adjust", seat_2="ten").text
     assert "at least one player" in decide(auditor, mispaid, "adjust").text
-    assert 'name="previewed" value="0,250"' in decide(auditor, mispaid, "adjust", seat_2="2.5").text
-    decide(auditor, mispaid, "adjust", seat_2="25", previewed="0,250")
+    assert 'name="previewed" value="2:250"' in decide(auditor, mispaid, "adjust", seat_2="2.5").text
+    assert "Nothing was posted" in decide(auditor, mispaid, "adjust", seat_2="25", previewed="2:250").text
     assert not Correction.objects.exists()
-    decide(auditor, mispaid, "adjust", seat_2="2.5", previewed="0,250")
+    decide(auditor, mispaid, "adjust", seat_2="2.5", previewed="2:250")
     assert nets(mispaid)["bob"] == -17.5
 
 
 @pytest.mark.parametrize("action", ["adjust", "resettle"])
 def test_the_second_of_two_clicks_posts_nothing_and_says_why(auditor, mispaid, action):
-    fields = {"basis": basis(mispaid), "seat_2": "1", "previewed": "0,100"}
+    fields = {"basis": basis(mispaid), "seat_2": "1", "previewed": "2:100"}
     decide(auditor, mispaid, action, **fields)
     assert "Look at it again" in decide(auditor, mispaid, action, **fields).text
     assert Correction.objects.count() == 1

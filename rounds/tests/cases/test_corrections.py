@@ -35,7 +35,7 @@ def accept(round_id, actor):
     [
         ("resettle", None, {"alice": 10, "bob": -10}, 0, "corrected"),
         ("top_up", None, {"alice": 20, "bob": -10}, -1000, "corrected"),
-        ("adjust", {2: 250}, {"alice": 20, "bob": -17.5}, -250, "corrected"),
+        ("adjust", {2: 250}, {"alice": 20, "bob": -17.5}, -250, "flagged"),
         ("void", None, {"alice": 0, "bob": 0}, 0, "void"),
     ],
 )
@@ -85,6 +85,8 @@ def test_the_later_of_accepting_and_correcting_is_the_status(mispaid, ann):
     assert RoundState.objects.get().status == "accepted"
     correct(mispaid, ann, "top_up")
     assert RoundState.objects.get().status == "corrected"
+    correct(mispaid, ann, "adjust", amounts={1: -100})
+    assert RoundState.objects.get().status == "flagged"
     accept(mispaid, ann)
     assert RoundState.objects.get().status == "accepted"
 

@@ -26,7 +26,7 @@ def test_the_status_link_outlives_the_history_link(client, mispaid, ann):
     add_note(round_id=mispaid, text="A regular.", actor=ann)
     correct(mispaid, ann, dispute_id=opened.pk)
     page = client.get(clicks[0].url).text
-    assert client.get("/disputes/").status_code == 302
+    assert client.get("/disputes/").status_code == 403
     assert all(words in page for words in ("Upheld", "Paid twice.", "+10", "Not yet applied"))
     assert not any(words in page for words in ("A regular.", "alice", f"/rounds/{mispaid}/"))
 
@@ -82,5 +82,5 @@ def test_opening_a_dispute_loads_its_round_once_and_leaves_the_totals_alone(clie
     with CaptureQueriesContext(connection) as queries:
         assert bob.post(f"/rounds/{mispaid}/dispute/", {"message": "Too much."}).status_code == 302
     statements = [query["sql"] for query in queries]
-    assert sum('"rounds_hand"."cards"' in sql for sql in statements) == 1
+    assert sum('"rounds_hand"."claimed_type"' in sql for sql in statements) == 1
     assert [sql for sql in statements if "total" in sql or "discrepancy" in sql] == []

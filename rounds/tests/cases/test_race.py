@@ -12,7 +12,7 @@ from rounds.models import Correction
 from rounds.tests.cases.steps import basis, case_path, correct, nets, set_limit
 
 pytestmark = pytest.mark.django_db(transaction=True)
-GIVE_BOB_TEN = {"action": "adjust", "seat_2": "10", "previewed": "0,1000", "reason": "Paid twice."}
+GIVE_BOB_TEN = {"action": "adjust", "seat_2": "10", "previewed": "2:1000", "reason": "Paid twice."}
 
 
 @pytest.fixture

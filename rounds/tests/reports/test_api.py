@@ -33,7 +33,9 @@ def test_the_documented_examples_are_real_answers(source, api, api_with_key):
 
     for name, example in EXAMPLE_ROWS.items():
         answer = rows(busy_api if name == "fairness/players" else api, name)[0]
-        assert answer == pytest.approx(example, abs=1e-4)
+        assert answer == pytest.approx(
+            example | ({"round": round_id} if "round" in example else {}), abs=1e-4
+        )
     answer = get(busy_api, "fairness").json()
     assert answer.pop("tests") == [pytest.approx(test, abs=1e-4) for test in FAIRNESS_EXAMPLE["tests"]]
     assert {*answer, "tests"} == FAIRNESS_EXAMPLE.keys()

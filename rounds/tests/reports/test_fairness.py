@@ -11,6 +11,7 @@ from rounds.fairness.counter import DealCounter
 from rounds.fairness.evidence import Dealing
 from rounds.fairness.oddities import oddities
 from rounds.models import RoundState
+from rounds.reports import deck
 from rounds.tests.support import a_round, record, send
 from rules import Hand, RuleSet
 from rules.engine.odds import shipped_odds
@@ -85,10 +86,10 @@ def test_a_missing_card_shows():
 def test_a_scarce_rank_is_named_once_and_an_honest_deal_has_nothing_off():
     random, honest, short = Random(9), DealCounter(), DealCounter()
     for _round in range(3000):
-        deck = random.sample(range(52), 52)
-        honest.add_cards([Hand(deck[:5]), Hand(deck[5:10])], CLASSIC)
-        deck = [card for card in deck if card >= 4 or random.random() > 0.25]
-        short.add_cards([Hand(deck[:5]), Hand(deck[5:10])], CLASSIC)
+        order = random.sample(range(52), 52)
+        honest.add_cards([Hand(order[:5]), Hand(order[5:10])], CLASSIC)
+        order = [card for card in order if card >= 4 or random.random() > 0.25]
+        short.add_cards([Hand(order[:5]), Hand(order[5:10])], CLASSIC)
     assert oddities(honest.assess()) == []
     [aces] = [oddity for oddity in oddities(short.assess()) if oddity.test == "cards"]
     assert aces.expected == pytest.approx(3000 * 10 / 13)
@@ -106,7 +107,8 @@ def test_stored_and_unstored_rounds_get_the_same_p_values_with_hands_that_have_n
     assert stored == pytest.approx(assessment.p_values)
 
 
-def test_the_cards_p_value_is_uniform_when_a_round_takes_most_of_the_deck():
+@pytest.mark.parametrize("together", [1, 4], ids=["by card", "by rank"])
+def test_the_cards_p_value_is_uniform_when_a_round_takes_most_of_the_deck(together):
     random, p_values = Random(6), []
     for _history in range(100):
         cards = [0] * 52
@@ -114,7 +116,7 @@ def test_the_cards_p_value_is_uniform_when_a_round_takes_most_of_the_deck():
             for card in random.sample(range(52), 40):
                 cards[card] += 1
         dealing = Dealing(CLASSIC, shipped_odds()[CLASSIC], 60, 0, 0, 0, [60 * 8], cards)
-        p_values.append(significance.of_cards([dealing]))
+        p_values.append(significance.of_card_groups([dealing], together))
     assert stats.kstest(p_values, "uniform").pvalue > 0.05
 
 
@@ -144,3 +146,22 @@ def test_voids_and_unplayed_deals_are_counted(source, api, make_user):
     report = fairness(api)
     assert (report["rounds"], report["void"], report["unplayed_deals"]) == (0, 1, 1)
     assert fairness(api, player="bob")["unplayed_deals"] is None
+    correct_round(round_id=dealt["id"], kind="withdraw", reason="Hide it.", basis=basis + 1, actor=auditor)
+    assert [fairness(api, **filters)["void"] for filters in ({}, {"player": "bob"}, {"table": "T9"})] == [
+        1,
+        1,
+        0,
+    ]
+
+
+def test_a_report_counts_no_odds_and_says_which_rounds_wait_for_them(source, api, client_of, monkeypatch):
+    asked = []
+    monkeypatch.setattr(deck, "request_odds", asked.extend)
+    percents = (a_round(f"R{percent}", rules={"commission_percent": percent}) for percent in range(1, 40))
+    send(source, *percents, a_round("new", rules={"specials": ["flush"]}))
+    report = fairness(api)
+    assert (report["rounds"], report["awaiting_odds"]) == (39, 1)
+    assert [rules.options for rules in asked] == [{"specials": ["flush"]}]
+    no_niu = api.get("/api/v1/reports/hand-types/").json()["results"][0]
+    assert (no_niu["seen"], no_niu["expected"]) == (40, None)
+    assert "still being counted" in client_of("ann", "Auditors").get("/reports/fairness/").text

@@ -49,7 +49,7 @@ def refs_behind(client, page, label):
         ("/reports/", "Void", ["R4"]),
         ("/reports/", "Unexplained", ["R2"]),
         ("/reports/?table=T2&since=2026-03-02", "Rounds", ["R5"]),
-        ("/reports/findings/", "Still owed", ["R2"]),
+        ("/reports/findings/", "Underpaid, uncorrected", ["R2"]),
         ("/reports/findings/", "Underpaid", ["R2", "R3"]),
         ("/reports/findings/", "Overpaid", ["R3"]),
         ("/reports/findings/", "Wrong type", ["R5"]),
@@ -57,6 +57,7 @@ def refs_behind(client, page, label):
         ("/reports/findings/", "Open", ["R2"]),
         ("/reports/findings/?player=bob&until=2026-03-02", "Open", ["R2"]),
         ("/players/?player=bob", "As banker", ["R5"]),
+        ("/players/?player=bob", "Wins", ["R5"]),
         ("/players/?player=bob", "Niu 1", ["R5"]),
     ],
 )
@@ -115,10 +116,10 @@ def test_pages_with_nothing_to_show(page, auditor, client_of, client):
     [
         ("since=soon", "Write a date"),
         ("list=players&cursor=x", "not a cursor"),
-        ("plyer=bob", "no parameter"),
     ],
 )
 def test_a_bad_request_is_explained(played, auditor, query, words):
+    assert auditor.get("/players/?from=groupmessage").status_code == 200
     response = auditor.get(f"/players/?{query}")
     assert response.status_code == 400
     assert words in response.text

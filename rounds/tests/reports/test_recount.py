@@ -124,7 +124,7 @@ def test_every_report_equals_a_recount(seed, source, api, make_user, monkeypatch
             work_on_a_round(random, source, auditor)
 
     rounds = api.get("/api/v1/rounds/").json()["results"]
-    assert {"ok", "flagged", "corrected", "void"} <= {each["status"] for each in rounds}
+    assert {"ok", "corrected", "void"} <= {each["status"] for each in rounds}
     since, until = sorted(random.sample(DAYS, 2))
     for days in ({}, random.choice([{"since": since}, {"until": until}]), {"since": since, "until": until}):
         player, table = {"player": random.choice(PLAYERS)}, {"table": random.choice(["T1", "T2"])}

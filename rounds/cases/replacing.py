@@ -1,0 +1,165 @@
+"""Replaces rounds for staff: with the same rounds under other rules, or with those of a mended file."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from rounds.actor import Actor, require
+from rounds.cases.bulk import BulkResult, Skipped, batches_by_source
+from rounds.cases.case import Case, load_cases
+from rounds.cases.services import check_basis
+from rounds.cases.successors import ReplacementPlan, as_proposed, plan_replacement, rejudged
+from rounds.core.judge import conflict
+from rounds.core.record import RoundRecord, Status
+from rounds.core.values import read_reason
+from rounds.ledger import replace
+from rounds.ledger.derived import derive_casework
+from rounds.ledger.integrity import check_rounds
+from rounds.ledger.log import Log, open_log
+from rounds.models import Import, Proposal, Round, RoundState, Source
+from rounds.models.corrections import REPLACE
+from rules import RulesError
+from rules.engine.named import NamedRules
+
+# Gives a round's successor, or None if the round is as it should be already.
+SuccessorOf = Callable[[Case], RoundRecord | None]
+
+
+@dataclass
+class Replacements:
+    """What replacing some rounds would do."""
+
+    plans: list[ReplacementPlan] = field(default_factory=list)
+    # The rounds that would not change.
+    already: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+
+    @property
+    def result(self) -> BulkResult:
+        proposed = sum(plan.needs_approval for plan in self.plans)
+        return BulkResult(len(self.plans) - proposed, proposed, self.already, self.skipped)
+
+
+def preview_rejudging(round_ids: Sequence[int], rules: NamedRules, actor: Actor) -> Iterator[Replacements]:
+    """What `rejudge_rounds` would do, a batch at a time."""
+    for source, ids in batches_by_source(round_ids, actor):
+        yield _plan(source, load_cases(ids), _under(rules, {}), actor)
+
+
+def rejudge_rounds(
+    *, bases: Mapping[int, int | None], rules: NamedRules, reason: str, actor: Actor
+) -> BulkResult:
+    """Replace rounds by themselves under other rules. `bases` has the basis that was seen, by round id."""
+    require(actor.is_staff)
+    reason, total = read_reason(reason), BulkResult()
+    for source, ids in batches_by_source(list(bases), actor):
+        with open_log(source, actor.by) as log:
+            found = _plan(log.source, load_cases(ids), _under(rules, bases), actor)
+            _post(log, found.plans, reason, actor)
+        total.add(found.result)
+    return total
+
+
+def preview_replacements(source: Source, successors: Sequence[RoundRecord], actor: Actor) -> Replacements:
+    """What `replace_rounds` would do. A successor whose ref no round holds is passed over."""
+    by_ref = {successor.ref: successor for successor in successors}
+
+    def successor_of(case: Case) -> RoundRecord | None:
+        successor = by_ref[case.record.ref]
+        return successor if conflict(successor, case.record) else None
+
+    holders = RoundState.objects.filter(source=source, ref__in=by_ref, vacated=0).order_by("pk")
+    return _plan(source, load_cases(list(holders.values_list("pk", flat=True))), successor_of, actor)
+
+
+def replace_rounds(
+    *,
+    source: Source,
+    successors: Sequence[RoundRecord],
+    reason: str,
+    actor: Actor,
+    import_id: int | None = None,
+) -> BulkResult:
+    """In one transaction, replace the rounds that hold these rounds' refs and differ from them."""
+    require(actor.is_staff)
+    reason = read_reason(reason)
+    with open_log(source, actor.by) as log:
+        found = preview_replacements(log.source, successors, actor)
+        _post(log, found.plans, reason, actor, import_id)
+    return found.result
+
+
+def live_rounds_of(imported: Import) -> QuerySet[Round]:
+    """An import's rounds that are not withdrawn. Successors stay in the import, with higher ids."""
+    return Round.objects.filter(imported=imported).exclude(state__status=Status.WITHDRAWN.value)
+
+
+def next_batch(imported: Import, after: int, last: int) -> list[int]:
+    """The next ids to judge again. `last` was the highest at the start, and keeps the successors out."""
+    rounds = live_rounds_of(imported).filter(pk__gt=after, pk__lte=last).order_by("pk")
+    return list(rounds.values_list("pk", flat=True)[: settings.DECISIONS_AT_ONCE])
+
+
+def last_round_of(imported: Import) -> int:
+    return Round.objects.filter(imported=imported).order_by("pk").values_list("pk", flat=True).last() or 0
+
+
+def _under(rules: NamedRules, bases: Mapping[int, int | None]) -> SuccessorOf:
+    def successor_of(case: Case) -> RoundRecord | None:
+        record = case.record
+        if (basis := bases.get(record.id)) is not None:
+            check_basis(case, basis)
+        return None if record.rules.rule_set == rules.rule_set else rejudged(record, rules)
+
+    return successor_of
+
+
+def _plan(source: Source, cases: Sequence[Case], successor_of: SuccessorOf, actor: Actor) -> Replacements:
+    found, pairs = Replacements(), []
+
+    def skip(case: Case, error: RulesError) -> None:
+        found.skipped.append(Skipped(case.record.id, case.record.ref, error.message))
+
+    for case in cases:
+        try:
+            if successor := successor_of(case):
+                pairs.append((case, successor))
+            else:
+                found.already += 1
+        except RulesError as error:
+            skip(case, error)
+    standings = replace.as_they_would_stand(source, [successor for _case, successor in pairs])
+    for (case, successor), standing in zip(pairs, standings, strict=True):
+        try:
+            found.plans.append(plan_replacement(case, successor, standing, actor))
+        except RulesError as error:
+            skip(case, error)
+    return found
+
+
+def _post(
+    log: Log, plans: Sequence[ReplacementPlan], reason: str, actor: Actor, import_id: int | None = None
+) -> None:
+    if waiting := [plan for plan in plans if plan.needs_approval]:
+        records = [plan.case.record for plan in waiting]
+        check_rounds(records, log.source.pk, log.head)
+        log.add_all([_proposal(plan, reason, actor) for plan in waiting])
+        derive_casework(records)
+    pairs = [(plan.case.record, plan.successor) for plan in plans if not plan.needs_approval]
+    replace.replace_rounds(log, pairs, reason, import_id)
+
+
+def _proposal(plan: ReplacementPlan, reason: str, actor: Actor) -> Proposal:
+    record = plan.case.record
+    return Proposal(
+        round_id=record.id,
+        kind=REPLACE,
+        # Once approved, it is posted as a withdrawal, so it has the entries of one.
+        entries=[[stake.seat, -stake.net] for stake in record.stakes if stake.net],
+        successor=as_proposed(plan.successor),
+        reason=reason,
+        basis=plan.case.basis,
+        author=actor.user,
+    )

@@ -1,0 +1,113 @@
+"""What a decision means for the player who disputed the round: the words to suggest, and what to warn of."""
+
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from rounds.actor import Actor
+from rounds.cases.case import Case
+from rounds.cases.checks import Plan
+from rounds.core.stake import Stake
+from rounds.history.replay import replay_of
+from rounds.models import Dispute
+from rounds.web.wording import author, describe_finding
+from rules import RulesError
+from rules.engine.messages import Message
+from rules.templatetags.points import points
+
+
+class Situation(NamedTuple):
+    """Who is deciding which case, and which of its disputes they are looking at, if any."""
+
+    case: Case
+    actor: Actor
+    shown_dispute: Dispute | None = None
+
+    @property
+    def dispute(self) -> Dispute:
+        """The dispute, for an action that is not open without one."""
+        if self.shown_dispute is None:
+            raise RulesError("conflict", Message("That step is not open in this case."))
+        return self.shown_dispute
+
+    @property
+    def stake(self) -> Stake:
+        """The stake of the player who disputes the round."""
+        return self.case.stake_of(self.dispute)
+
+    @property
+    def player_was_wronged(self) -> bool:
+        """Whether the game underpaid this player or misnamed their hand. Being overpaid is no wrong."""
+        if self.shown_dispute is None:
+            return False
+        error = self.stake.original - self.stake.rightful(self.stake.original)
+        return error < 0 or (error == 0 and self.stake.has_finding)
+
+    @property
+    def player_is_short(self) -> bool:
+        return self.player_was_wronged and self.stake.shortfall > 0
+
+    def change_for_player(self, plan: Plan | None) -> int:
+        return plan.entries.get(self.stake.seat, 0) if plan and self.shown_dispute else 0
+
+    def is_upheld_by(self, plan: Plan | None) -> bool:
+        """Whether a correction gives the player what they asked for. An adjustment has no plan at first."""
+        change = self.change_for_player(plan)
+        return (
+            plan is None
+            or change > 0
+            or (change == 0 and self.player_was_wronged and not self.player_is_short)
+        )
+
+
+def all_findings(situation: Situation) -> list[str]:
+    """The findings, for a reason that everyone in the round may read. So it names no bettor."""
+    record = situation.case.record
+    return [] if record.shared else [describe_finding(finding) for finding in record.findings]
+
+
+def own_findings(situation: Situation) -> list[str]:
+    findings = situation.case.record.findings
+    return [describe_finding(finding) for finding in findings if finding.hand.seat == situation.stake.seat]
+
+
+def why_upheld(situation: Situation) -> list[str]:
+    record = situation.case.record
+    if record.corrections and not record.shared:
+        return [record.corrections[-1].reason]
+    paid_rightly = not record.corrections and not situation.stake.wrong_payout
+    return [
+        *own_findings(situation),
+        *([_("The payout was right, so no net changes.")] if paid_rightly else []),
+    ]
+
+
+def why_rejected(situation: Situation) -> list[str]:
+    """How the player's result came about. Without their findings, it might belie what they were paid."""
+    return [*replay_of(situation.case.record).story_of_seat(situation.stake.seat), *own_findings(situation)]
+
+
+def warn_if_short(situation: Situation, _plan: Plan | None) -> list[str]:
+    if not situation.player_is_short:
+        return []
+    warning = _("%(player)s is still underpaid by %(amount)s, and this step gives them nothing.")
+    return [warning % {"player": situation.stake.player, "amount": points(situation.stake.shortfall)}]
+
+
+def warn_of_correction(situation: Situation, plan: Plan | None) -> list[str]:
+    if plan is None:
+        return []
+    warnings = []
+    if (change := situation.change_for_player(plan)) < 0 and not situation.dispute.outcome:
+        taken = _("This takes %(amount)s from %(player)s, who disputed the round. Say why in your answer.")
+        warnings.append(taken % {"player": situation.stake.player, "amount": points(-change)})
+    if note := declined_before(plan.case, plan.kind, plan.entries):
+        warnings.append(note)
+    return warnings
+
+
+def declined_before(case: Case, kind: str, entries: dict[int, int]) -> str:
+    decline = case.earlier_decline(kind, entries)
+    if decline is None:
+        return ""
+    return _("Declined before by %(who)s: %(reason)s") % {"who": author(decline.by), "reason": decline.reason}

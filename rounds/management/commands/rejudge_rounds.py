@@ -1,0 +1,72 @@
+"""Judges recorded rounds again under other rules."""
+
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.management import CommandError
+from django.utils.translation import gettext as _
+
+from rounds.actor import Actor
+from rounds.cases.bulk import BulkResult
+from rounds.cases.commands import RoundsCommand
+from rounds.cases.replacing import last_round_of, next_batch, preview_rejudging, rejudge_rounds
+from rounds.core.record import Status
+from rules.management.base import FOUND_PROBLEMS
+from rules.management.rules_option import resolve_rules
+
+
+class Command(RoundsCommand):
+    help = (
+        "Replace rounds by the same rounds under other rules. What the game has applied stays counted. "
+        "Exit 1 if some were left alone, because they need an auditor or cannot be played under those rules."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--rules", required=True, help="a preset, a stored name or a file")
+        parser.add_argument(
+            "--dry-run", action="store_true", help="say what would happen, and change nothing"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        flagged: Counter[str] = Counter(flagged_before=0, flagged_after=0)
+        total = self.add_up(self.rejudge(options, flagged), options)
+        values = {"done": total.done, "already": total.already, "left": len(total.skipped)}
+        counts = {"replaced": total.done, "unchanged": total.already}
+        if options["dry_run"]:
+            summary = _(
+                "Nothing was changed. To replace: %(done)s, of which %(flagged_before)s are flagged now and "
+                "%(flagged_after)s would be. Under these rules already: %(already)s. Left alone: %(left)s."
+            )
+            counts |= flagged
+        else:
+            summary = _("Replaced: %(done)s. Under these rules already: %(already)s. Left alone: %(left)s.")
+        self.report(total, options, counts, summary % (values | counts))
+        if total.skipped:
+            raise CommandError(_("Some rounds were not replaced."), returncode=FOUND_PROBLEMS)
+
+    def rejudge(self, options: dict[str, Any], flagged: Counter[str]) -> Iterator[BulkResult]:
+        actor, rules = Actor.of_command("rejudge_rounds"), resolve_rules(options["rules"])
+        for ids in self.batches(options):
+            if not options["dry_run"]:
+                yield rejudge_rounds(
+                    bases=dict.fromkeys(ids), rules=rules, reason=options["reason"], actor=actor
+                )
+                continue
+            for batch in preview_rejudging(ids, rules, actor):
+                for plan in batch.plans:
+                    flagged["flagged_before"] += plan.case.record.status is Status.FLAGGED
+                    flagged["flagged_after"] += plan.standing.status is Status.FLAGGED
+                yield batch.result
+
+    def batches(self, options: dict[str, Any]) -> Iterator[list[int]]:
+        if options["ref"]:
+            yield self.named_rounds(options)
+            return
+        imported = self.named_import(options)
+        after, last = 0, last_round_of(imported)
+        while ids := next_batch(imported, after, last):
+            yield ids
+            after = ids[-1]

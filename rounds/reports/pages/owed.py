@@ -1,0 +1,100 @@
+"""The page of who is owed what, and marking one player's corrections as applied."""
+
+from collections import Counter
+from dataclasses import replace
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
+
+from rounds.actor import Actor
+from rounds.cases.bulk import mark_all_applied
+from rounds.ledger.sql import LARGEST_ID, snapshot
+from rounds.reports.owed import AMOUNTS, OWED, OWED_ROUNDS, unapplied_entries
+from rounds.reports.pages.figures import headlines, link, total_of
+from rounds.reports.pages.frame import Shown, address, report_page
+from rounds.reports.pages.listing import listing
+from rounds.reports.report import Row
+from rounds.reports.selection import Selection, SelectionForm
+from rounds.web.pages import chosen_source, signed_in
+
+OTHERS_SHOWN = 50
+
+
+@report_page
+def owed(selection: Selection, query: QueryDict) -> Shown:
+    title = _("Who is owed what?") if selection.actor.sees_all_players else _("Am I owed?")
+    if selection.is_personal:
+        rows = OWED_ROUNDS.rows(selection)
+        keys = [*([] if selection.player else ["player"]), *AMOUNTS]
+        may_mark = selection.actor.is_staff and any(row["unapplied"] for row in rows)
+        context = {
+            "headlines": headlines(selection, OWED, total_of(rows, AMOUNTS), AMOUNTS),
+            "table": listing(selection, query, OWED_ROUNDS, rows, title=_("The rounds behind it"), keys=keys),
+            "mark_url": address("mark_player_applied", selection) if may_mark else "",
+            "everyone_url": address("report_owed", selection, player="") if selection.actor.is_staff else "",
+        }
+        return Shown("owed", title, context)
+
+    def to_own_rounds(selection: Selection, row: Row) -> str:
+        name = row["player"]
+        return link(address("report_owed", selection, player=name), name) if name else _("Unnamed players")
+
+    table = listing(selection, query, OWED, title=_("By player"), subject=to_own_rounds, size=50)
+    return Shown("owed", title, {"table": table})
+
+
+class MarkForm(forms.Form):
+    # The newest correction that the page showed. Any that were posted since are left alone.
+    up_to = forms.IntegerField(min_value=1, max_value=LARGEST_ID)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@signed_in
+def mark_applied(request: HttpRequest, actor: Actor) -> HttpResponse:
+    """Show everything that marking a player's corrections would cover, and then mark them."""
+    source, _sources = chosen_source(request, actor)
+    if not actor.is_staff or source is None:
+        raise PermissionDenied
+    chosen = SelectionForm(request.GET, actor, source)
+    if not chosen.is_valid() or not (selection := chosen.to_selection()).player:
+        raise BadRequest
+    with snapshot():
+        own = {entry.correction_id for entry in unapplied_entries(selection)}
+        entries = [
+            entry for entry in unapplied_entries(replace(selection, player="")) if entry.correction_id in own
+        ]
+    back = address("report_owed", selection)
+    if not own:
+        messages.info(request, _("Nothing of this player's is left to mark."))
+        return redirect(back)
+    if (form := MarkForm(request.POST)).is_valid():
+        seen = [pk for pk in own if pk <= form.cleaned_data["up_to"]]
+        marked = mark_all_applied(correction_ids=seen, actor=actor)
+        messages.success(request, _("Corrections marked as applied: %(count)s.") % {"count": marked})
+        if marked < len(own):
+            left = _(
+                "Left alone, because they are newer than the page or you played in their rounds: %(count)s."
+            )
+            messages.warning(request, left % {"count": len(own) - marked})
+        return redirect(back)
+
+    amounts: Counter[int | None] = Counter()
+    for entry in entries:
+        amounts[entry.player_id] += entry.amount
+    names = selection.names_of(amounts)
+    by_name = {names[player]: amount for player, amount in amounts.items()}
+    context = {
+        "player": selection.player,
+        "amount": by_name.pop(selection.player),
+        "count": len(own),
+        "others": sorted(by_name.items(), key=lambda other: -abs(other[1]))[:OTHERS_SHOWN],
+        "more": max(len(by_name) - OTHERS_SHOWN, 0),
+        "up_to": max(own),
+        "back": back,
+    }
+    return render(request, "rounds/reports/mark_applied.html", context)
