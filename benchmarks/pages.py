@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from datetime import timedelta
 from itertools import combinations
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from benchmarks.commands import python
+from benchmarks.commands import manage, python
 from benchmarks.figure import Figure
 from benchmarks.histories import REGULAR, START
 from benchmarks.records import data_folder
@@ -43,6 +44,34 @@ def measure_pages(folder: Path, large: int) -> Iterator[Figure]:
     pairs = [f"{a}&{b}" for one, other in combinations(FILTERS, 2) for a in one for b in other]
     timed = _time(folder, large, {"first": "/rounds/"} | {pair: f"/rounds/?{pair}" for pair in pairs})
     yield _slowest(f"two filters, slowest of {len(pairs)}", timed, "first", "× first page", 3)
+    yield from measure_sources()
+    yield from measure_bettors()
+
+
+def measure_sources() -> Iterator[Figure]:
+    urls = {"history": "/rounds/", "one player's history": f"/rounds/?player={REGULAR}&since=2025-01-02"}
+    (_output, one), (_output, many) = (_time_crowd("sources", count, urls) for count in (1, 200))
+    for name, (seconds, queries) in many.items():
+        detail = f"{queries} queries; {seconds * 1000:.0f} ms, against {one[name][0] * 1000:.0f} ms"
+        yield Figure(f"{name}, 200 sources", queries / one[name][1], "× queries with 1", detail, at_most=1)
+
+
+def measure_bettors() -> Iterator[Figure]:
+    urls = {"replay page": "/rounds/1/", "replay in the API": "/api/v1/rounds/1/replay/"}
+    seconds = {}
+    for count in (500, 5000):
+        output, timed = _time_crowd("bettors", count, urls)
+        seconds[count] = {"recording": float(output)} | {name: timing[0] for name, timing in timed.items()}
+    for name, large in seconds[5000].items():
+        ratio = (large / 5000) / (seconds[500][name] / 500)
+        yield Figure(f"{name}, a bettor of 5,000", ratio, "× one of 500", f"{large * 1000:.0f} ms", at_most=2)
+
+
+def _time_crowd(kind: str, count: int, urls: dict[str, str]) -> tuple[bytes, Timings]:
+    with TemporaryDirectory() as folder:
+        manage(Path(folder), "migrate")
+        output = python(Path(folder), "-m", "benchmarks.crowds", kind, str(count)).output
+        return output, _time_in(Path(folder), urls)
 
 
 def measure_reports(folder: Path, large: int) -> Iterator[Figure]:
@@ -69,7 +98,11 @@ def _pages(rounds: int) -> dict[str, str]:
 
 
 def _time(folder: Path, rounds: int, urls: dict[str, str]) -> Timings:
-    run = python(data_folder(folder, rounds), "-m", "benchmarks.timed_requests", json.dumps(urls))
+    return _time_in(data_folder(folder, rounds), urls)
+
+
+def _time_in(data: Path, urls: dict[str, str]) -> Timings:
+    run = python(data, "-m", "benchmarks.timed_requests", json.dumps(urls))
     timings: Timings = json.loads(run.output)
     return timings
 

@@ -14,14 +14,14 @@ from django.db.models import Q
 from rounds.actor import Actor
 from rounds.core.export_columns import CHINESE_HEADER, EXPORT_HEADER
 from rounds.core.record import RoundRecord
+from rounds.core.spreadsheets import guard, guard_typed
 from rounds.exports.rows import Style, rows_of
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds, find_rounds
 from rounds.history.search import IS_BETTOR
-from rounds.history.serializers import round_document
-from rounds.imports.reading.cells import guard, guard_typed
+from rounds.history.serializers import optional_amount, round_document
 from rounds.models import Hand, Source
-from rules import RulesError, format_amount
+from rules import RulesError
 from rules.engine.amounts import POINT
 from rules.engine.messages import Message
 
@@ -83,7 +83,9 @@ def _csv(rounds: RoundsWithSource, reader: Reader) -> Iterator[bytes]:
     # Without the mark, Excel reads Chinese in the system's code page.
     yield codecs.BOM_UTF8 + ",".join(reader.header).encode() + b"\r\n"
     block = io.StringIO()
-    writer, style = csv.writer(block), Style(lru_cache(maxsize=16384)(guard), format_amount, *reader)
+    # Names and amounts repeat, and looking one up is several times as fast as spelling it.
+    text, amount = lru_cache(maxsize=16384)(guard), lru_cache(maxsize=16384)(optional_amount)
+    writer, style = csv.writer(block), Style(text, amount, *reader)
     for record, source in rounds:
         writer.writerows(rows_of(record, source, style))
         if block.tell() >= BLOCK:
@@ -106,7 +108,7 @@ def _xlsx(rounds: RoundsWithSource, reader: Reader) -> Iterator[bytes]:
                 )
             sheet.freeze_panes(1, 0)
             sheet.write_row(0, 0, reader.header, book.add_format({"bold": True}))
-            style = Style(guard_typed, lambda amount: amount / POINT, *reader)
+            style = Style(guard_typed, lambda amount: None if amount is None else amount / POINT, *reader)
             rows = (row for pair in rounds for row in rows_of(*pair, style))
             for number, row in enumerate(rows, start=1):
                 # More rounds may have been recorded since they were counted.

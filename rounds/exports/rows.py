@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import orjson
 
-from rounds.core.record import BettorRecord, HandRecord, RoundRecord
+from rounds.core.record import BettorRecord, HandRecord, RoundRecord, Status
 from rounds.history.serializers import bets_document, has_stake, is_incomplete, local_iso
 from rounds.models import Source
 from rounds.web.wording import known_net
@@ -22,30 +22,32 @@ class Style(NamedTuple):
 
     # Guards whatever a user wrote against being run as a formula.
     text: Callable[[str], str]
-    amount: Callable[[int], Cell]
+    # Spells hundredths, and leaves the cell of an unknown amount empty.
+    amount: Callable[[int | None], Cell]
     # The reader's own players, whose rows are marked.
     own_ids: Collection[int]
     chinese: bool
 
-    def optional(self, hundredths: int | None) -> Cell:
-        return None if hundredths is None else self.amount(hundredths)
-
 
 def rows_of(record: RoundRecord, source: Source, style: Style) -> Iterator[tuple[Cell, ...]]:
     """A row for each hand, and in a shared round one for each bettor."""
-    text, amount = style.text, style.optional
-    where = text(record.ref), local_iso(record.played_at, source), text(record.table)
-    rules, status, source_name = _rules_cell(record.rules.rule_set), record.status.value, text(source.name)
-    gaps = ("yes", record.hands_dealt) if is_incomplete(record) else (None, None)
-    commissions, findings = _commissions(record), _findings(record)
+    text, amount, own_ids, chinese = style
+    ref, played_at, table = text(record.ref), local_iso(record.played_at, source), text(record.table)
+    rules, status, source_name = _rules_cell(record.rules.rule_set), record.status, text(source.name)
+    partial, hands_dealt = ("yes", record.hands_dealt) if is_incomplete(record) else (None, None)
+    commissions, findings = _commissions(record), {} if status is Status.OK else _findings(record)
+    status_name, shared = status.value, record.shared
     centre = next(hand for hand in record.hands if hand.banker or _is_best(hand, record))
     for seat in record.seats:
         hand = seat if isinstance(seat, HandRecord) else None
-        role = "banker" if seat.banker else "player" if not record.shared else "box" if hand else "bettor"
+        role = "banker" if seat.banker else "player" if not shared else "box" if hand else "bettor"
         # The points on a box are in a column of their own, so that summing `bet` counts each point once.
         bet, box_total = (None, seat.stake) if role == "box" else (seat.bet, None)
+        low, high = seat.due_range if seat.due is None else (None, None)
         yield (
-            *where,
+            ref,
+            played_at,
+            table,
             seat.seat,
             text(seat.player),
             text(seat.display_name),
@@ -58,11 +60,11 @@ def rows_of(record: RoundRecord, source: Source, style: Style) -> Iterator[tuple
             text(seat.claimed_type),
             amount(seat.paid),
             rules,
-            (hand.type.chinese if style.chinese else hand.type.key) if hand else None,
-            _CHINESE_OUTCOMES[seat.outcome] if style.chinese else seat.outcome,
+            (hand.type.chinese if chinese else hand.type.key) if hand else None,
+            _CHINESE_OUTCOMES[seat.outcome] if chinese else seat.outcome,
             None if role == "box" else amount(seat.due),
-            amount(known_net(seat)) if has_stake(seat, record) else None,
-            status,
+            amount(known_net(seat)) if not shared or has_stake(seat, record) else None,
+            status_name,
             source_name,
             record.id,
             None if seat.due is None or role == "box" else amount(commissions.get(seat.seat, 0)),
@@ -70,11 +72,13 @@ def rows_of(record: RoundRecord, source: Source, style: Style) -> Iterator[tuple
             findings.get(seat.seat),
             record.bid,
             amount(seat.tax),
-            *gaps,
-            *(map(amount, seat.due_range) if seat.due is None else (None, None)),
-            _bets_cell(seat) if isinstance(seat, BettorRecord) else None,
+            partial,
+            hands_dealt,
+            amount(low),
+            amount(high),
+            None if isinstance(seat, HandRecord) else _bets_cell(seat),
             amount(box_total),
-            ("是" if style.chinese else "yes") if seat.player_id in style.own_ids else None,
+            ("是" if chinese else "yes") if seat.player_id in own_ids else None,
         )
 
 

@@ -16,12 +16,14 @@ from rounds.core.record import RoundRecord, SeatRecord
 from rounds.history.examples import NEW_ROUND, STORED_ROUND
 from rounds.history.filters import RoundFilterForm, read_filter
 from rounds.history.queries import Cursor, get_round, page_of_rounds, round_by_ref
-from rounds.history.replay import Replay, ReplayedHand, Step, replay_of
-from rounds.history.serializers import (
+from rounds.history.recording_serializers import (
     LARGEST_BATCH,
     BatchResultsSerializer,
     BatchSerializer,
     NewRoundSerializer,
+)
+from rounds.history.replay import Replay, ReplayedHand, Step, replay_of
+from rounds.history.serializers import (
     ReplaySerializer,
     StoredRoundSerializer,
     amounts_document,
@@ -122,7 +124,7 @@ class Batch(RecordingView):
             for result, data in zip(self.record(rounds), rounds, strict=True)
         ]
         answer = BatchResultsSerializer({"results": results}).data
-        return Response(with_warnings(answer, {**request.data, "rounds": []}, BatchSerializer))
+        return Response(with_warnings(answer, dict.fromkeys(request.data), BatchSerializer))
 
 
 def _warned(answer: Mapping[str, Any], sent: object) -> Mapping[str, Any]:

@@ -102,8 +102,10 @@ class RoundFilterForm(forms.Form):
         "import": "The import that recorded them.",
     }
 
-    def __init__(self, data: Mapping[str, Any], actor: Actor | None = None) -> None:
-        super().__init__(data)
+    def __init__(
+        self, data: Mapping[str, Any] | None = None, actor: Actor | None = None, **options: Any
+    ) -> None:
+        super().__init__(data, **options)
         # A player who names nobody is asking about their own hands.
         self.about_themselves = actor is not None and not actor.sees_all_players
 

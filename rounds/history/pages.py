@@ -86,7 +86,7 @@ def history(request: HttpRequest, actor: Actor) -> HttpResponse:
         "periods": periods(zones[0] if zones else UTC, filters),
         "zones": [str(zone) for zone in zones],
         "query": urlencode(filters),
-        "download": urlencode(filters | {"match": "loose", "language": get_language()}),
+        "download": urlencode(filters | {"match": "loose", "language": get_language() or ""}),
         "rows": [(record, by_id[record.source_id]) for record in page.rows],
         "sought": filters.get("player", ""),
         "next": page.next,

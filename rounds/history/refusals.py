@@ -16,9 +16,9 @@ from rounds.web.fields import TextField
 from rules.api.lists import list_of, list_response
 from rules.api.parameters import LIMIT, parameters_of, read_limit
 from rules.api.schema import serializer_of
-from rules.documents import Time
 from rules.engine.errors import REFUSAL_CODES
 from rules.paging import page_of_ids
+from rules.serializers import Time
 
 
 class RefusalParameters(forms.Form):

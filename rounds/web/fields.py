@@ -71,6 +71,7 @@ class MomentField(forms.Field):
         # In a URL, an unescaped + arrives as a space.
         if "T" in text:
             text = text.replace(" ", "+")
+        moment: date | None
         try:
             moment = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
         except ValueError:

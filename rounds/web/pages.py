@@ -119,7 +119,7 @@ def viewer(request: HttpRequest) -> dict[str, Any]:
         (_("Disputes"), "disputes", bool(actor.players)),
         (_("Reports"), "reports", actor.is_staff),
         (_("Import"), "imports", actor.is_operator),
-        (_("Deal"), "dealer", actor.is_operator),
+        (pgettext("menu", "Table"), "table", actor.is_operator),
         (_("Rules"), "rule-sets", True),
         (_("Calculator"), "calculator", True),
         (_("Admin"), "admin:index", actor.is_staff),

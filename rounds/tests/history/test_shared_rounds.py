@@ -30,6 +30,8 @@ SECRETS = r"(?i)id-carol|Cazzie|4,?242\.?42|\b77\.?31|\b888\.?17|\b231\.?93|\b65
 def with_carol(ref="B1", **fields):
     data = a_shared_round(ref, **fields)
     data["bettors"][1] = CAROL
+    # A banker's own correction is the other side of all the bettors', and would equal that of a single one.
+    data["bettors"][2]["paid"] = -14
     return data
 
 

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 from rest_framework.test import APIClient
 
-from rounds.models import ApiKey, HistoryLink, Player, Source
+from rounds.models import ApiKey, HistoryLink, LimitChange, Player, Source
 from rounds.tests.support import record
 
 SOURCES, KEYS = "/admin/rounds/source/", "/admin/rounds/apikey/"
@@ -56,6 +56,9 @@ def test_only_a_superuser_changes_the_approval_limit(root, operator, source):
     assert "1,500.25" in operator.get(SOURCES).text
     assert limit_after(root, "0") == 0
     assert limit_after(root, "") is None
+    logged = LimitChange.objects.order_by("log_index").values_list("old_limit", "new_limit")
+    assert list(logged) == [(None, 150_025), (150_025, 0), (0, None)]
+    assert "No approvals → 1,500.25" in operator.get(f"{SOURCES}{source.pk}/change/").text
 
 
 @pytest.mark.parametrize(
