@@ -4677,10 +4677,13 @@ components:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
+          nullable: true
+          description: Null for a bettor, who is shown only their own entry.
         entries:
           type: array
           items:
-            $ref: '#/components/schemas/CorrectionEntry'
+            $ref: '#/components/schemas/SettlementEntry'
+          description: Each amount is to be added to the player's points.
       required:
       - applied
       - applied_at
@@ -4696,22 +4699,6 @@ components:
       - ref
       - round
       - source
-    CorrectionEntry:
-      type: object
-      properties:
-        seat:
-          type: integer
-        player:
-          type: string
-        amount:
-          type: string
-          pattern: ^-?\d+\.\d\d$
-          example: '10.00'
-          description: To add to the player's points; negative to take away.
-      required:
-      - amount
-      - player
-      - seat
     CorrectionList:
       type: object
       properties:

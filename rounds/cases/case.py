@@ -11,7 +11,7 @@ from typing import NamedTuple
 from django.http import Http404
 
 from rounds.actor import Actor, require
-from rounds.core.record import RoundRecord
+from rounds.core.record import RoundRecord, SeatRecord
 from rounds.core.stake import Stake
 from rounds.ledger.derived import undecided_proposals
 from rounds.ledger.load import load_rounds
@@ -46,7 +46,7 @@ class Case:
                 return dispute
         raise RulesError("bad_value", Message("That dispute is not about this round."), "dispute")
 
-    def stake_of(self, dispute: Dispute) -> Stake:
+    def stake_of(self, dispute: Dispute) -> SeatRecord:
         return next(stake for stake in self.record.stakes if stake.player_id == dispute.player_id)
 
     def earlier_decline(self, kind: str, entries: Mapping[int, int]) -> Decline | None:

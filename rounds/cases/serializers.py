@@ -10,14 +10,14 @@ from rounds.actor import Actor
 from rounds.cases.queries import CorrectionInRound, DisputeInRound
 from rounds.core.record import SettlementKind
 from rounds.core.values import LONGEST_MESSAGE
-from rounds.history.serializers import local_iso, settlement_document
+from rounds.history.serializers import SettlementEntryDocument, local_iso, settlement_document
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Source
 from rounds.models.disputes import Stage
 from rounds.web.fields import TextField
 from rules.api.schema import serializer_of
-from rules.documents import Amount, Time, Url, values_of
 from rules.engine.text import LONGEST_NAME
+from rules.serializers import Amount, Time, Url, values_of
 
 CORRECTION_KINDS = tuple(kind.value for kind in SettlementKind if kind != SettlementKind.ORIGINAL)
 Shape = serializers.Serializer[Any]
@@ -59,12 +59,6 @@ class NewDisputeSerializer(Shape):
     message = serializers.CharField(max_length=LONGEST_MESSAGE)
 
 
-class CorrectionEntryDocument(TypedDict):
-    seat: int
-    player: str
-    amount: Annotated[Amount, "To add to the player's points; negative to take away."]
-
-
 class CorrectionDocument(TypedDict):
     id: int
     source: str
@@ -78,8 +72,8 @@ class CorrectionDocument(TypedDict):
     owed: Annotated[bool, "Whether the game still has to apply it."]
     applied: bool
     applied_at: Time | None
-    house: Amount
-    entries: list[CorrectionEntryDocument]
+    house: Annotated[Amount | None, "Null for a bettor, who is shown only their own entry."]
+    entries: Annotated[list[SettlementEntryDocument], "Each amount is to be added to the player's points."]
 
 
 class DisputeStepDocument(TypedDict):

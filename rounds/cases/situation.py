@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from rounds.actor import Actor
 from rounds.cases.case import Case
 from rounds.cases.checks import Plan
-from rounds.core.stake import Stake
+from rounds.core.record import SeatRecord
 from rounds.history.replay import replay_of
 from rounds.models import Dispute
 from rounds.web.wording import author, describe_finding
@@ -31,7 +31,7 @@ class Situation(NamedTuple):
         return self.shown_dispute
 
     @property
-    def stake(self) -> Stake:
+    def stake(self) -> SeatRecord:
         """The stake of the player who disputes the round."""
         return self.case.stake_of(self.dispute)
 

@@ -33,7 +33,7 @@ def dealings(selection: Selection, *, with_cards: bool) -> dict[int, Dealing]:
     alike = defaultdict(list)
     for pk, rules in rule_sets.items():
         alike[census_key(rules), odds[rules].banker_wins if rules in odds else None].append(pk)
-    found = {}
+    found: dict[int, Dealing] = {}
     for ids in alike.values():
         sums: Counter[str] = Counter()
         for pk in ids:

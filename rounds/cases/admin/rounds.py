@@ -8,6 +8,7 @@ from django.contrib import admin
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Actor, actor_for
@@ -169,7 +170,7 @@ class FlaggedRoundAdmin(CaseListAdmin):
     def findings(self, row: Any) -> str:
         findings = row.case.record.findings
         lines = [describe_finding(finding) for finding in findings[:MOST_NAMED]]
-        lines = lines or [_("What the game has applied differs from what these rules call for.")]
+        lines = lines or [gettext("What the game has applied differs from what these rules call for.")]
         listed = format_html_join("", '<span class="excerpt">{}</span>', zip(lines))
         return format_html("{}{}", listed, and_more(len(findings) - MOST_NAMED))
 

@@ -24,7 +24,7 @@ from rounds.cases.services import Lapsed, add_note, mark_applied, open_dispute
 from rounds.cases.situation import Situation, declined_before
 from rounds.cases.successors import waiting_replacement
 from rounds.core.corrections import owed_corrections
-from rounds.core.stake import Stake
+from rounds.core.record import SeatRecord
 from rounds.history.replay import replay_of
 from rounds.ledger.damage import RoundDamaged
 from rounds.models import Dispute, Round
@@ -104,13 +104,13 @@ class CaseScreen:
         return printable(self.request.GET.get("bettor", "").strip())[:LONGEST_NAME]
 
     @cached_property
-    def stakes(self) -> list[Stake]:
+    def stakes(self) -> list[SeatRecord]:
         """The stakes on the screen. Those of a shared round that bear most on the case come first."""
         record, sought = self.case.record, self.sought.casefold()
         if not record.shared:
             return list(record.stakes)
 
-        def bearing(stake: Stake) -> tuple[bool, bool, bool, int]:
+        def bearing(stake: SeatRecord) -> tuple[bool, bool, bool, int]:
             found = bool(sought) and sought in full_name(stake).casefold()
             disputes = self.dispute is not None and stake.player_id == self.dispute.player_id
             return disputes, found, stake.has_finding, abs(stake.shortfall)
