@@ -1,11 +1,12 @@
 """Checks derived state and totals against what the facts give."""
 
 import secrets
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from operator import mul
-from typing import Any, NamedTuple
+from itertools import chain
+from operator import itemgetter, mul
+from typing import Any, NamedTuple, Self
 from zoneinfo import ZoneInfoNotFoundError
 
 from django.db import connection
@@ -14,26 +15,15 @@ from django.db.models.functions import Cast
 
 from rounds.audit.result import AuditResult
 from rounds.core.record import RoundRecord
-from rounds.core.totals import (
-    PLAYER_KEY,
-    PLAYER_SUMS,
-    TABLE_KEY,
-    TABLE_SUMS,
-    Mismatch,
-    State,
-    state_of,
-)
+from rounds.core.totals import PLAYER_KEY, PLAYER_SUMS, TABLE_KEY, TABLE_SUMS, Mismatch, State, state_of
 from rounds.ledger.damage import UNREADABLE, check_row
 from rounds.ledger.derived import rounds_with_wrong_casework
-from rounds.ledger.sql import DbRow, any_of, plain_rows, time_adapter
+from rounds.ledger.sql import DbRow, any_of, plain_rows, streamed_rows, time_adapter
 from rounds.ledger.totals import new_tally
 from rounds.models import Discrepancy, LogEntry, PlayerTotal, RoundState, Source, TableTotal
 from rules.engine.messages import Message
 
 STATE_COLUMNS = (*State._fields, "last_index")
-
-# A key that starts with the day, and its sums.
-_KeyedSums = tuple[tuple[Any, ...], Sequence[int]]
 
 
 def state_rows(records: Sequence[RoundRecord]) -> list[DbRow]:
@@ -47,45 +37,18 @@ def state_rows(records: Sequence[RoundRecord]) -> list[DbRow]:
     ]
 
 
-class DerivedCheck:
-    """Checks a source's derived rows. Pass every undamaged round to `add`, then call `finish`."""
-
-    def __init__(self, report: AuditResult) -> None:
-        self._report = report
-        self._totals: TotalsCheck | None = TotalsCheck(report.source)
-
-    def add(self, records: Sequence[RoundRecord]) -> None:
-        stored = _stored_states(records)
-        rows = list(zip(records, state_rows(records), strict=True))
-        # Only a round with a later entry can be in a queue.
-        misqueued = _misqueued([record for record, row in rows if row[-1] != record.log_index])
-        for record, row in rows:
-            if stored.get(record.id) != row or record.id in misqueued:
-                message = Message(
-                    "What lists show of round %(round)s is not what its facts give.", round=record.id
-                )
-                self._report.add("state", message, round_id=record.id, index=record.log_index, ref=record.ref)
-        try:
-            if self._totals:
-                check_row(self._report.source)
-                self._totals.add(records)
-        except (*UNREADABLE, ZoneInfoNotFoundError):
-            self._totals = None
-
-    def finish(self) -> None:
-        # Totals that differ from damaged facts say nothing new, and may well be the ones that are right.
-        if not self._report.facts_hold:
-            return
-        if self._totals is None:
-            self._report.add("totals", Message("The totals cannot be counted. Check the source's time zone."))
-            return
-        for totals, day in self._totals.differences():
+def check_states(report: AuditResult, records: Sequence[RoundRecord]) -> None:
+    """Check what the lists and queues hold for these undamaged rounds."""
+    stored = _stored_states(records)
+    rows = list(zip(records, state_rows(records), strict=True))
+    # Only a round with a later entry can be in a queue.
+    misqueued = _misqueued([record for record, row in rows if row[-1] != record.log_index])
+    for record, row in rows:
+        if stored.get(record.id) != row or record.id in misqueued:
             message = Message(
-                "The totals of %(totals)s for %(day)s are not what the rounds add up to.",
-                totals=totals,
-                day=day or "?",
+                "What lists show of round %(round)s is not what its facts give.", round=record.id
             )
-            self._report.add("totals", message)
+            report.add("state", message, round_id=record.id, index=record.log_index, ref=record.ref)
 
 
 def _misqueued(records: Sequence[RoundRecord]) -> set[int]:
@@ -108,6 +71,44 @@ def _stored_states(records: Sequence[RoundRecord]) -> dict[int, DbRow]:
     return {row[0]: row for row in rows}
 
 
+# By kind of total, and then by day.
+Checksums = dict[str, Counter[date]]
+# A key that starts with the day, and its sums.
+_KeyedSums = tuple[tuple[Any, ...], Sequence[int]]
+
+
+class Weights(NamedTuple):
+    salt: int
+    of_sums: list[int]
+
+    @classmethod
+    def drawn(cls) -> Self:
+        return cls(secrets.randbits(60), [secrets.randbits(60) for _ in TABLE_SUMS])
+
+    def by_day(self, rows: Iterable[_KeyedSums]) -> Counter[date]:
+        salt, weights = self
+        checksums: Counter[date] = Counter()
+        for key, sums in rows:
+            # The weight leaves the day out, so that a month's checksum is the sum of its days'.
+            checksums[key[0]] += hash((salt, key[1:])) * sum(map(mul, weights, sums))
+        return checksums
+
+
+def checksums_of(source: Source, records: Iterable[RoundRecord], weights: Weights) -> Checksums | None:
+    """None if the source's time zone is damaged, so that no round can be given its day."""
+    try:
+        check_row(source)
+        tally = new_tally(source)
+        tally.add(records)
+    except (*UNREADABLE, ZoneInfoNotFoundError):
+        return None
+    return {
+        "tables": weights.by_day(tally.tables.items()),
+        "players": weights.by_day(tally.player_days.items()),
+        "findings": weights.by_day(map(_as_key, tally.mismatches)),
+    }
+
+
 class Difference(NamedTuple):
     # tables, players, players by month, or findings.
     totals: str
@@ -119,70 +120,91 @@ class TotalsCheck:
     """`add` every round of the source once, in batches and in any order; then ask for the `differences`.
 
     It keeps one number a day for each kind of total: the sum over rows of a weight for the row's key times
-    a weighted sum of its figures. That is linear, so the parts of a row add up to the row. The weights are
-    drawn afresh each time, so no change to the totals can be chosen to cancel out.
+    a weighted sum of its figures. That is linear, so the parts of a row add up to the row, whichever process
+    counted them. The weights are drawn afresh each time, so no change can be chosen to cancel out.
     """
 
     def __init__(self, source: Source) -> None:
+        self.weights = Weights.drawn()
         self._source = source
-        self._salt = secrets.randbits(60)
-        self._weights = [secrets.randbits(60) for _ in TABLE_SUMS]
-        self._counted: dict[str, dict[date, int]] = defaultdict(lambda: defaultdict(int))
+        self._counted: Checksums = {"tables": Counter(), "players": Counter(), "findings": Counter()}
+        self._countable = True
+        # None for a kind whose rows cannot be read.
+        self._stored: dict[str, Counter[date] | None] = {}
 
     def add(self, records: Iterable[RoundRecord]) -> None:
-        tally = new_tally(self._source)
-        tally.add(records)
-        self._sum(tally.tables.items(), self._counted["tables"])
-        self._sum(tally.player_days.items(), self._counted["players"])
-        self._sum(map(_as_key, tally.mismatches), self._counted["findings"])
+        self.add_checksums(checksums_of(self._source, records, self.weights))
 
-    def differences(self) -> list[Difference]:
-        """Where the stored totals are not what the rounds add up to. Call it in the rounds' snapshot."""
-        months: dict[date, int] = defaultdict(int)
-        for day, checksum in self._counted["players"].items():
-            months[day.replace(day=1)] += checksum
+    def add_checksums(self, checksums: Checksums | None) -> None:
+        self._countable &= checksums is not None
+        for name, by_day in (checksums or {}).items():
+            self._counted[name].update(by_day)
+
+    def read_stored(self) -> None:
+        """Read the stored totals, in the same snapshot as the rounds. It may be done at any point."""
         source = self._source
         players = PlayerTotal.objects.filter(source=source)
         findings = Discrepancy.objects.filter(source=source).values_list(*Mismatch._fields)
-        stored = {
-            "tables": _rows(TableTotal.objects.filter(source=source), TABLE_KEY, TABLE_SUMS),
-            "players": _rows(players.filter(monthly=False), PLAYER_KEY, PLAYER_SUMS),
-            "players by month": _rows(players.filter(monthly=True), PLAYER_KEY, PLAYER_SUMS),
-            "findings": map(_as_key, findings.iterator()),
+        self._stored = {
+            "tables": self._checksums(_rows(TableTotal.objects.filter(source=source), TABLE_KEY, TABLE_SUMS)),
+            "players": self._checksums(_rows(players.filter(monthly__in=[False]), PLAYER_KEY, PLAYER_SUMS)),
+            "players by month": self._checksums(
+                _rows(players.filter(monthly__in=[True]), PLAYER_KEY, PLAYER_SUMS)
+            ),
+            "findings": self._checksums(map(_as_key, findings.iterator())),
         }
+
+    def differences(self) -> list[Difference]:
+        if not self._stored:
+            self.read_stored()
+        months: Counter[date] = Counter()
+        for day, checksum in self._counted["players"].items():
+            months[day.replace(day=1)] += checksum
         counted = self._counted | {"players by month": months}
         return [
             Difference(name, day)
-            for name, rows in stored.items()
-            for day in self._days_that_differ(rows, counted.get(name, {}))
+            for name, stored in self._stored.items()
+            for day in _days_that_differ(stored, counted[name])
         ]
 
-    def _days_that_differ(
-        self, rows: Iterable[_KeyedSums], counted: dict[date, int]
-    ) -> Sequence[date | None]:
-        found: dict[date, int] = defaultdict(int)
-        try:
-            self._sum(rows, found)
-        except UNREADABLE:
-            return [None]
-        if not all(isinstance(day, date) for day in found):
-            return [None]
-        return sorted(day for day in {*found, *counted} if found[day] != counted.get(day, 0))
+    def report_to(self, report: AuditResult) -> None:
+        # Totals that differ from damaged facts say nothing new, and may well be the ones that are right.
+        if not report.facts_hold:
+            return
+        if not self._countable:
+            report.add("totals", Message("The totals cannot be counted. Check the source's time zone."))
+            return
+        for totals, day in self.differences():
+            message = Message(
+                "The totals of %(totals)s for %(day)s are not what the rounds add up to.",
+                totals=totals,
+                day=day or "?",
+            )
+            report.add("totals", message)
 
-    def _sum(self, rows: Iterable[_KeyedSums], checksums: dict[date, int]) -> None:
-        salt, weights = self._salt, self._weights
-        for key, sums in rows:
-            # The weight leaves the day out, so that a month's checksum is the sum of its days'.
-            checksums[key[0]] += hash((salt, key[1:])) * sum(map(mul, weights, sums))
+    def _checksums(self, rows: Iterable[_KeyedSums]) -> Counter[date] | None:
+        try:
+            found = self.weights.by_day(rows)
+        except UNREADABLE:
+            return None
+        return found if all(isinstance(day, date) for day in found) else None
+
+
+def _days_that_differ(stored: Counter[date] | None, counted: Counter[date]) -> Sequence[date | None]:
+    return (
+        [None]
+        if stored is None
+        else sorted(day for day in {*stored, *counted} if stored[day] != counted[day])
+    )
 
 
 def _rows(totals: QuerySet[Any], key: Sequence[str], sums: Sequence[str]) -> Iterator[_KeyedSums]:
-    for row in totals.values_list(*key, *sums).iterator():
-        figures = row[len(key) :]
+    for rows in streamed_rows(totals, *key, *sums):
+        figures = list(map(itemgetter(slice(len(key), None)), rows))
         # Multiplying text by a weight would repeat it until memory ran out.
-        if not {int, float}.issuperset(map(type, figures)):
+        if not {int, float}.issuperset(map(type, chain.from_iterable(figures))):
             raise ValueError("a total that is not a number")
-        yield row[: len(key)], figures
+        yield from zip(map(itemgetter(slice(len(key))), rows), figures, strict=True)
 
 
 def _as_key(discrepancy: tuple[Any, ...]) -> _KeyedSums:

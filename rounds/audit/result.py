@@ -58,6 +58,13 @@ class AuditResult:
             place = index if isinstance(index, int) else None
             self.problems.append(AuditProblem(code, detail, ref or _ref_of(pk), pk, place))
 
+    def include(self, part: "AuditResult") -> None:
+        """Add what was found in one stretch of the log."""
+        self.rounds += part.rounds
+        self.problem_count += part.problem_count
+        self.facts_hold &= part.facts_hold
+        self.problems += part.problems[: MOST_LISTED - len(self.problems)]
+
 
 def _ref_of(round_id: int | None) -> str | None:
     if round_id is not None:

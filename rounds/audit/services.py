@@ -2,22 +2,29 @@
 
 import gc
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from time import monotonic
 
+from django.db import connection
+
 from rounds.actor import Actor, require
-from rounds.audit.derived import STATE_COLUMNS, state_rows
+from rounds.audit.derived import STATE_COLUMNS, TotalsCheck, Weights, state_rows
 from rounds.audit.outside_log import check_guards, check_rows_outside_log, check_rule_versions, orphaned_state
 from rounds.audit.result import AuditResult
-from rounds.audit.walk import ENTRIES_AT_ONCE, ReportProgress, Walk
+from rounds.audit.tree import TreeCheck
+from rounds.audit.walk import ENTRIES_AT_ONCE, ReportProgress, Stretch, Walked, walk
+from rounds.ledger.cores import process_count, spread
 from rounds.ledger.derived import derive_casework
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import open_log
 from rounds.ledger.sql import insert_rows, snapshot
 from rounds.ledger.totals import rebuild_totals
-from rounds.models import AuditRun, Round, RoundState, Source
+from rounds.models import AuditRun, Checkpoint, LogEntry, Round, RoundState, Source
 
 PROBLEMS_KEPT = 200
+ENTRIES_WORTH_FORKING = 10_000
+# Enough to keep the helpers busy while the audit's own process reads the stored totals.
+STRETCHES_AHEAD = 20
 
 
 def audit_source(
@@ -25,17 +32,60 @@ def audit_source(
 ) -> AuditResult:
     """Check one source, in one snapshot and in flat memory. `kept` are checkpoints that someone saved."""
     started = monotonic()
-    with snapshot(), _rare_collections():
+    is_long = LogEntry.objects.filter(source=source, log_index=ENTRIES_WORTH_FORKING).exists()
+    with (
+        _rare_collections(),
+        spread(_Helper().walk, process_count() if is_long else 1, ahead=STRETCHES_AHEAD) as walk_all,
+        snapshot(),
+    ):
         # Read the source again in the snapshot, because its zone decides the days of its totals.
         report = AuditResult(Source.objects.get(pk=source.pk))
-        walk = Walk(report, kept)
-        walk.check_entries(progress)
-        check_rows_outside_log(report, walk.size)
+        tree, totals = TreeCheck(report, kept), TotalsCheck(report.source)
+        stretches = _stretches(report.source, tree, totals.weights)
+        walked = walk_all(stretches)
+        totals.read_stored()
+        for stretch, found in zip(stretches, walked, strict=True):
+            part, leaves, checksums = found or walk(stretch)
+            report.include(part)
+            totals.add_checksums(checksums)
+            for leaf in leaves:
+                tree.append(*leaf)
+            report.entries = stretch.end
+            progress(stretch.end, tree.size)
+        if tree.origin:
+            tree.finish()
+        check_rows_outside_log(report, tree.size)
         check_rule_versions(report)
-        walk.check_totals()
+        totals.report_to(report)
         check_guards(report)
     report.seconds = monotonic() - started
     return report
+
+
+def _stretches(source: Source, tree: TreeCheck, weights: Weights) -> list[Stretch]:
+    # Without its origin no entry can be rebuilt, and every one would be reported.
+    size, step, note = tree.size if tree.origin else 0, ENTRIES_AT_ONCE, _note_of(source)
+    return [
+        Stretch(source, tree.origin, start, min(start + step, size), weights, note)
+        for start in range(0, size, step)
+    ]
+
+
+def _note_of(source: Source) -> object:
+    return Checkpoint.objects.filter(source=source).values_list("note", flat=True).first()
+
+
+class _Helper:
+    """Walks stretches for an audit, perhaps in another process, which then needs a snapshot of its own."""
+
+    def __init__(self) -> None:
+        self._until_exit = ExitStack()
+
+    def walk(self, stretch: Stretch) -> Walked | None:
+        """None if something was logged between the two snapshots. The audit then walks the stretch itself."""
+        if not connection.in_atomic_block:
+            self._until_exit.enter_context(snapshot())
+        return walk(stretch) if _note_of(stretch.source) == stretch.note else None
 
 
 def save_result(report: AuditResult) -> AuditRun:
@@ -66,10 +116,10 @@ def _rare_collections() -> Iterator[None]:
 
 
 def rebuild_derived(*, source: Source, actor: Actor, progress: ReportProgress = lambda *_: None) -> int:
-    """Rebuild a source's derived rows, and return its number of rounds. Its writers wait meanwhile."""
+    """Rebuild a source's derived rows, and return its number of rounds. Its writers are refused meanwhile."""
     require(actor.is_operator)
     count = 0
-    with open_log(source, actor.by) as log:
+    with open_log(source, actor.by, rebuilding=True) as log:
         for rows in orphaned_state():
             rows.delete()
         # Delete them all first, because a wrong row might hold the ref of a round that is rebuilt before it.

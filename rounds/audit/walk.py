@@ -1,6 +1,4 @@
-"""Walks along a source's log, a stretch at a time, and compares each entry with its rows, which may be
-damaged.
-"""
+"""Walks along a stretch of a source's log, and compares each entry with its rows, which may be damaged."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -8,15 +6,14 @@ from typing import Any, NamedTuple, TypeVar
 
 from django.db.models import DateTimeField, F, IntegerField, Q, Value
 
-from rounds.audit.derived import DerivedCheck
+from rounds.audit.derived import Checksums, Weights, check_states, checksums_of
 from rounds.audit.result import AuditResult
-from rounds.audit.tree import TreeCheck
 from rounds.core.record import RoundRecord
 from rounds.ledger.damage import UNREADABLE
 from rounds.ledger.integrity import stored_entry
 from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import DbRow, any_of, blob, plain_rows
-from rounds.models import Deal, Fact, LogEntry, Round, RoundFact
+from rounds.models import Deal, Fact, LogEntry, Round, RoundFact, Source
 from rounds.models.guards import fact_models
 from rounds.proofs.entries import round_entry
 from rounds.proofs.merkle import HASH_SIZE, leaf_hash
@@ -102,33 +99,43 @@ def _leaf_reader(model: type[Fact], origin: str) -> Callable[[Sequence[int]], li
     return read
 
 
-class Walk:
-    def __init__(self, report: AuditResult, kept: Sequence[str]) -> None:
-        self._report = report
-        self._tree = TreeCheck(report, kept)
-        self._derived = DerivedCheck(report)
-        self.size = self._tree.size
+class Stretch(NamedTuple):
+    """Some neighbouring entries of a log, with all that a process needs to check them by itself."""
 
-    def check_entries(self, progress: ReportProgress) -> None:
-        # Without its origin no entry can be rebuilt, and every one would be reported.
-        if not self._tree.origin:
-            return
-        for start in range(0, self.size, ENTRIES_AT_ONCE):
-            end = min(start + ENTRIES_AT_ONCE, self.size)
-            self._check_stretch(start, end)
-            self._report.entries = end
-            progress(end, self.size)
-        self._tree.finish()
+    source: Source
+    origin: str
+    start: int
+    end: int
+    weights: Weights
+    # The checkpoint as the audit's snapshot has it.
+    note: object
 
-    def check_totals(self) -> None:
-        self._derived.finish()
 
-    def _check_stretch(self, start: int, end: int) -> None:
-        place = Q(source=self._report.source, log_index__gte=start, log_index__lt=end)
+class Walked(NamedTuple):
+    report: AuditResult
+    # For each entry, the arguments of `TreeCheck.append`.
+    leaves: list[tuple[bytes, bytes | None, object]]
+    # None if the rounds cannot be counted.
+    checksums: Checksums | None
+
+
+def walk(stretch: Stretch) -> Walked:
+    return _Walk(stretch).run()
+
+
+class _Walk:
+    def __init__(self, stretch: Stretch) -> None:
+        self._stretch = stretch
+        self._report = AuditResult(stretch.source)
+        self._leaves: list[tuple[bytes, bytes | None, object]] = []
+
+    def run(self) -> Walked:
+        source, origin, start, end, weights, _note = self._stretch
+        place = Q(source=source, log_index__gte=start, log_index__lt=end)
         rows = plain_rows(LogEntry.objects.filter(place), "log_index", "kind", "round_id", "hashes")
         leaves = {row[0]: row for row in rows}
         facts: dict[Any, list[StoredFact]] = defaultdict(list)
-        for fact in facts_among(place, self._tree.origin):
+        for fact in facts_among(place, origin):
             facts[fact.log_index].append(fact)
             self._report.rounds += fact.kind == "round"
 
@@ -137,13 +144,14 @@ class Walk:
             logged = self._check_entry(index, leaves.pop(index, None), facts.pop(index, []))
             if logged and logged.record and self._rejudge(logged.record):
                 sound.append(logged.record)
-        self._derived.add(sound)
+        check_states(self._report, sound)
 
         # Any row that is left has an index that is not a whole number.
         for index, _kind, round_id, _hashes in leaves.values():
             report_unsigned(self._report, index, round_id)
         for fact in (fact for stray in facts.values() for fact in stray):
             report_unlogged(self._report, fact.kind, fact.pk, fact.log_index, fact.round_id)
+        return Walked(self._report, self._leaves, checksums_of(source, sound, weights))
 
     def _check_entry(self, index: int, row: DbRow | None, facts: list[StoredFact]) -> StoredFact | None:
         """The fact at this index, if it is the one that was logged."""
@@ -151,7 +159,7 @@ class Walk:
         if row is None:
             message = Message("Entry %(index)s is missing from the log.", index=index)
             report.add("missing", message, round_id=facts[0].round_id if facts else None, index=index)
-            self._tree.append((facts and facts[0].leaf) or bytes(HASH_SIZE), None, None)
+            self._leaves.append(((facts and facts[0].leaf) or bytes(HASH_SIZE), None, None))
             return None
 
         _index, kind, round_id, hashes = row
@@ -166,7 +174,7 @@ class Walk:
         if logged and (logged.kind != kind or logged.round_id != round_id):
             message = Message("The log files entry %(index)s under the wrong kind or round.", index=index)
             report.add("tree", message, round_id=logged.round_id, index=index)
-        self._tree.append(leaf, hashes if logged else None, round_id)
+        self._leaves.append((leaf, hashes if logged else None, round_id))
         return logged
 
     def _report_facts(self, row: DbRow, others: list[StoredFact], logged: StoredFact | None) -> None:

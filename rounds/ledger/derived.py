@@ -8,12 +8,12 @@ from django.db.models import QuerySet
 
 from rounds.core.corrections import owed_corrections
 from rounds.core.record import RoundRecord
-from rounds.core.totals import State, state_of
+from rounds.core.totals import State, Tally, state_of
 from rounds.ledger.damage import check_row
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log
 from rounds.ledger.sql import any_of, insert_rows, time_adapter
-from rounds.ledger.totals import ROUNDS_AT_ONCE, add_to_totals, replace_in_totals
+from rounds.ledger.totals import ROUNDS_AT_ONCE, add_to_totals, replace_in_totals, store_tally
 from rounds.models import (
     Acceptance,
     AppliedMark,
@@ -29,12 +29,15 @@ from rounds.models import (
 QueueModel = type[DisputeState | OwedCorrection | WaitingProposal]
 
 
-def derive_new(log: Log, records: Sequence[RoundRecord]) -> None:
-    """Store the state of new rounds, and add them to the totals."""
+def derive_new(log: Log, records: Sequence[RoundRecord], tally: Tally | None = None) -> None:
+    """Store the state of new rounds, and add them to the totals. `tally` is theirs, if it is made already."""
     adapt = time_adapter()
     rows = [(*state_of(record)[:-1], adapt(record.played_at), record.log_index) for record in records]
     insert_rows(RoundState, (*State._fields, "last_index"), rows)
-    add_to_totals(log, records)
+    if tally:
+        store_tally(log.source, tally)
+    else:
+        add_to_totals(log, records)
 
 
 def newest_indexes(records: Sequence[RoundRecord]) -> dict[int, int]:

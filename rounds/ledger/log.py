@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import connection
 from django.utils import timezone
 
 from rounds.ledger.entries import fact_entry
 from rounds.ledger.sql import insert_rows
 from rounds.ledger.tree import own_key, verified_edge
+from rounds.ledger.turns import write_transaction
 from rounds.models import Checkpoint, Fact, LogEntry, RoundFact, RoundState, Source
 from rounds.proofs.checkpoints import TreeHead, VerifierKey, sign_checkpoint
 from rounds.proofs.errors import LogUnavailable
@@ -75,12 +76,14 @@ class Log:
 
 
 @contextmanager
-def open_log(source: Source, by: str, signed_by: VerifierKey | None = None) -> Iterator[Log]:
+def open_log(
+    source: Source, by: str, signed_by: VerifierKey | None = None, *, rebuilding: bool = False
+) -> Iterator[Log]:
     """A transaction that holds the source's lock, and signs what it appended just before it commits.
 
     `signed_by` is for replacing a lost key: it accepts that key's signature on the checkpoint so far.
     """
-    with transaction.atomic():
+    with write_transaction(source.pk, rebuilding=rebuilding):
         checkpoint = Checkpoint.objects.select_for_update().filter(source=source).first()
         if checkpoint is None:
             raise LogUnavailable(

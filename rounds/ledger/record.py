@@ -1,30 +1,25 @@
 """The one write path for rounds. The API, the form, the importer and the dealer all end here."""
 
-import json
-import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
+
+from django.db import connection
 
 from rounds.actor import Actor, require
 from rounds.core.draft import Draft, Refused
 from rounds.core.judge import conflict, judge_all
 from rounds.core.record import RoundRecord
 from rounds.ledger.carry import carry_into
-from rounds.ledger.derived import derive_new
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log, open_log
-from rounds.ledger.rows import BETTORS, HANDS, ROUNDS
-from rounds.ledger.sql import reserve_ids, time_adapter
-from rounds.models import ImportRefusal, Player, Refusal, Round, RoundState, Source
-from rounds.proofs.entries import round_entry
-from rounds.proofs.entries_v1 import SALT_SIZE
-from rules.services import ensure_stored
+from rounds.ledger.store import Prepared, store_rounds
+from rounds.ledger.turns import GroupCommit
+from rounds.models import ImportRefusal, Refusal, RoundState, Source
 
 # Smaller batches spend their time committing; larger ones keep other writers waiting.
 BATCH_SIZE = 5000
 
-NAMES_AT_ONCE = 10_000
 # A refusal is kept for good, so only this many characters of it are. A full table of ten takes about 3,000.
 LONGEST_KEPT = 20_000
 
@@ -40,6 +35,8 @@ class Known(NamedTuple):
 
 
 Result = Recorded | Known | Refused
+
+_together = GroupCommit[RoundRecord | Refused, Result](BATCH_SIZE)
 
 
 class Holders(NamedTuple):
@@ -84,20 +81,33 @@ def record_rounds(
     drafts: Sequence[Draft | RoundRecord | Refused],
     actor: Actor,
     import_id: int | None = None,
+    prepared: Prepared | None = None,
 ) -> list[Result]:
-    """Judge, store and log up to `BATCH_SIZE` rounds in one transaction. One result for each, in order."""
+    """Judge, store and log up to `BATCH_SIZE` rounds in one transaction. One result for each, in order.
+
+    `prepared` saves time under the lock, if it was made of exactly the rounds that turn out to be new.
+    """
     require(actor.may_record)
     # Judge before taking the lock, so that other writers do not wait for it.
     batch = judge_all(drafts)
-    with open_log(source, actor.by) as log:
-        return record_batch(log, batch, import_id)
+
+    def write(all_waiting: Callable[[], list[RoundRecord | Refused]]) -> list[Result]:
+        with open_log(source, actor.by) as log:
+            return record_batch(log, all_waiting(), import_id, prepared)
+
+    if connection.in_atomic_block:
+        # The caller's own transaction may yet be rolled back, so it can take nobody else's rounds.
+        return write(lambda: batch)
+    return _together.write((source.pk, actor.by, import_id), batch, write)
 
 
-def record_batch(log: Log, batch: Sequence[RoundRecord | Refused], import_id: int | None) -> list[Result]:
+def record_batch(
+    log: Log, batch: Sequence[RoundRecord | Refused], import_id: int | None, prepared: Prepared | None = None
+) -> list[Result]:
     held, vacated = holders_of(log.source, batch)
     results = [result_for(record, held) for record in batch]
     new = [result.record for result in results if isinstance(result, Recorded)]
-    store_rounds(log, new, import_id)
+    store_rounds(log, new, import_id, prepared)
     if vacated:
         carry_into(log, [record for record in new if record.ref in vacated])
     keep_refusals(log, [result for result in results if isinstance(result, Refused)], import_id)
@@ -127,60 +137,3 @@ def keep_refusals(log: Log, refused: Sequence[Refused], import_id: int | None) -
         ids = Refusal.objects.filter(source=log.source, digest__in=rows).values_list("pk", flat=True)
         listed = [ImportRefusal(imported_id=import_id, refusal_id=pk) for pk in ids]
         ImportRefusal.objects.bulk_create(listed, ignore_conflicts=True)
-
-
-def store_rounds(log: Log, records: Sequence[RoundRecord], import_id: int | None) -> None:
-    if not records:
-        return
-    _stamp(log, records, import_id)
-    # Rules are stored in sorted order, so that two sources storing the same new rules cannot deadlock.
-    rule_ids = {
-        rules: ensure_stored(rules=rules, by=log.by).pk
-        for rules in sorted({record.rules for record in records}, key=lambda rules: rules[:2])
-    }
-    times = list(map(time_adapter(), (record.played_at for record in records)))
-    ROUNDS.insert(
-        records,
-        played_at=times,
-        rules_id=[rule_ids[record.rules] for record in records],
-        imported_id=[record.import_id for record in records],
-        deal_id=[record.dealt and record.dealt.deal_id for record in records],
-        client_seeds=[record.dealt and json.dumps(record.dealt.client_seeds) for record in records],
-    )
-    HANDS.insert(
-        [hand for record in records for hand in record.hands],
-        round_id=[record.id for record in records for _hand in record.hands],
-        played_at=[time for record, time in zip(records, times, strict=True) for _hand in record.hands],
-    )
-    if bettors := [bettor for record in records for bettor in record.bettors]:
-        BETTORS.insert(
-            bettors,
-            round_id=[record.id for record in records for _bettor in record.bettors],
-            played_at=[time for record, time in zip(records, times, strict=True) for _ in record.bettors],
-            cards=[""] * len(bettors),
-        )
-    log.append(Round.entry_kind, [(record.id, round_entry(record, log.origin)) for record in records])
-    derive_new(log, records)
-
-
-def _stamp(log: Log, records: Sequence[RoundRecord], import_id: int | None) -> None:
-    names = {stake.player for record in records for stake in record.stakes}
-    players = _player_ids(log.source, names - {""})
-    salts = secrets.token_bytes(SALT_SIZE * len(records))
-    source_id, first_index = log.source.pk, log.size
-    for number, (record, round_id) in enumerate(zip(records, reserve_ids(Round, len(records)), strict=True)):
-        record.id, record.source_id, record.log_index = round_id, source_id, first_index + number
-        record.at, record.by, record.import_id = log.at, log.by, import_id or record.import_id
-        record.salt = salts[number * SALT_SIZE : (number + 1) * SALT_SIZE]
-        for seat in record.seats:
-            seat.player_id = players.get(seat.player)
-
-
-def _player_ids(source: Source, names: set[str]) -> dict[str, int]:
-    wanted = sorted(names)
-    ids: dict[str, int] = {}
-    for start in range(0, len(wanted), NAMES_AT_ONCE):
-        known = Player.objects.filter(source=source, name__in=wanted[start : start + NAMES_AT_ONCE])
-        ids.update(known.values_list("name", "pk"))
-    new = Player.objects.bulk_create([Player(source=source, name=name) for name in wanted if name not in ids])
-    return ids | {player.name: player.pk for player in new}

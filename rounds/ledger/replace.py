@@ -12,7 +12,7 @@ from rounds.ledger.corrections import new_correction
 from rounds.ledger.derived import derive_again, derive_casework, newest_indexes, undecided_proposals
 from rounds.ledger.integrity import check_rounds
 from rounds.ledger.log import Log
-from rounds.ledger.record import store_rounds
+from rounds.ledger.store import store_rounds
 from rounds.models import Correction, Dispute, DisputeDecision, Proposal, Replacement
 from rounds.models.disputes import Stage
 from rules import RulesError

@@ -42,15 +42,21 @@ class Codec(Generic[R]):
     encoders: Mapping[str, Callable[[Any], object]] = field(default_factory=dict)
     decoders: Mapping[str, Callable[[Any], object]] = field(default_factory=dict)
 
-    def insert(self, records: Sequence[R], **given: Iterable[object]) -> None:
-        """Store the records. `given` has the other columns' values, one for each record, ready to store."""
+    def encode(self, records: Sequence[R], *but: str) -> Columns:
+        """The records' fields, ready to store, without those that are named or left to their defaults."""
+        columns: Columns = {}
         for column in self.model._meta.concrete_fields:
             name = column.attname
-            if name not in given and hasattr(self.record, name) and not _is_left_to_default(column, records):
+            if name not in but and hasattr(self.record, name) and not _is_left_to_default(column, records):
                 encode = time_adapter() if isinstance(column, DateTimeField) else self.encoders.get(name)
                 values = map(attrgetter(name), records)
-                given[name] = map(encode, values) if encode else values
-        insert_rows(self.model, list(given), zip(*given.values(), strict=True))
+                columns[name] = list(map(encode, values) if encode else values)
+        return columns
+
+    def insert(self, columns: Columns, **more: Sequence[object]) -> None:
+        """Store what `encode` returned. `more` has the other columns' values, ready to store."""
+        columns = columns | more
+        insert_rows(self.model, list(columns), zip(*columns.values(), strict=True))
 
     def fetch(self, rows: QuerySet[Any], *more: str) -> Columns:
         """The columns that the record has fields for, and `more`. A damaged value raises `ValueError`."""

@@ -1,9 +1,10 @@
 """Helpers for bulk SQL. They bypass the ORM, whose work on each value would cost more than the query."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
+from itertools import chain
 from operator import methodcaller
 from typing import Any
 
@@ -17,6 +18,8 @@ LARGEST_ID = 2**63 - 1
 DbRow = tuple[Any, ...]
 
 CHECKPOINT_PAGES = 40_000
+# What every build of SQLite allows in one statement.
+MOST_PARAMETERS = 999
 
 
 def plain_rows(rows: QuerySet[Any, Any], *columns: str) -> list[DbRow]:
@@ -27,10 +30,18 @@ def plain_rows(rows: QuerySet[Any, Any], *columns: str) -> list[DbRow]:
     return found
 
 
+def streamed_rows(rows: QuerySet[Any, Any], *columns: str) -> Iterator[list[DbRow]]:
+    """`plain_rows`, a few thousand at a time. Call it inside a transaction."""
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(*rows.values_list(*columns).query.sql_with_params())
+        while found := cursor.fetchmany(5000):
+            yield found
+
+
 def any_of(ids: Iterable[int]) -> RawSQL:
     """Pass any number of ids to an `__in` look-up as a single parameter."""
     if connection.vendor == "postgresql":
-        return RawSQL("SELECT unnest(%s::bigint[])", ["{" + ",".join(map(str, ids)) + "}"])
+        return RawSQL("SELECT unnest(%s::bigint[])", [_array(ids)])
     return RawSQL("SELECT value FROM json_each(%s)", [orjson.dumps(list(ids)).decode()])
 
 
@@ -59,9 +70,51 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(
-                f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", list(rows)
-            )
+            _insert_on_sqlite(f"INSERT INTO {target}", len(columns), rows)
+
+
+def upsert_columns(
+    model: type[models.Model],
+    columns: Mapping[str, Sequence[Any]],
+    constants: Mapping[str, int],
+    on_conflict: str,
+) -> None:
+    """Insert rows that are given a column at a time, with the same whole numbers in their other columns."""
+    names = ", ".join(map(connection.ops.quote_name, (*constants, *columns)))
+    insert, literals = (
+        f"INSERT INTO {model._meta.db_table} ({names})",
+        "".join(f"{n}, " for n in constants.values()),
+    )
+    if connection.vendor == "sqlite":
+        _insert_on_sqlite(insert, len(columns), zip(*columns.values(), strict=True), literals, on_conflict)
+        return
+    types = {field.column: field.db_type(connection) for field in model._meta.concrete_fields}
+    arrays = ", ".join(f"%s::{types[name]}[]" for name in columns)
+    # The driver takes far longer over a list of numbers than over the same array as text.
+    values = [_array(column) if types[name] == "bigint" else list(column) for name, column in columns.items()]
+    with connection.cursor() as cursor:
+        cursor.execute(f"{insert} SELECT {literals}* FROM unnest({arrays}) {on_conflict}", values)
+
+
+def _insert_on_sqlite(
+    insert: str, width: int, rows: Iterable[Sequence[Any]], literals: str = "", ending: str = ""
+) -> None:
+    """Many rows go in each statement, because starting one costs as much as inserting a row."""
+    row, values = f"({literals}{', '.join(['%s'] * width)})", list(chain.from_iterable(rows))
+    rows_at_once = MOST_PARAMETERS // width
+    whole = len(values) - len(values) % (width * rows_at_once)
+    with connection.cursor() as cursor:
+        for count, start, end in ((rows_at_once, 0, whole), (1, whole, len(values))):
+            step = width * count
+            if start < end:
+                cursor.executemany(
+                    f"{insert} VALUES {', '.join([row] * count)} {ending}",
+                    [values[at : at + step] for at in range(start, end, step)],
+                )
+
+
+def _array(numbers: Iterable[int]) -> str:
+    return "{" + ",".join(map(str, numbers)) + "}"
 
 
 def reserve_ids(model: type[models.Model], count: int) -> Sequence[int]:

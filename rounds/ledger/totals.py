@@ -10,7 +10,7 @@ from rounds.core.record import RoundRecord
 from rounds.core.totals import PLAYER_KEY, PLAYER_SUMS, TABLE_KEY, TABLE_SUMS, Mismatch, Tally
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log
-from rounds.ledger.sql import insert_rows, time_adapter
+from rounds.ledger.sql import insert_rows, time_adapter, upsert_columns
 from rounds.models import Discrepancy, PlayerTotal, Round, Source, TableTotal
 from rounds.models.totals import Total
 from rules.models import RuleVersion
@@ -21,7 +21,7 @@ ROUNDS_AT_ONCE = 5000
 def add_to_totals(log: Log, records: Sequence[RoundRecord]) -> None:
     tally = new_tally(log.source)
     tally.add(records)
-    _store(log.source, tally)
+    store_tally(log.source, tally)
 
 
 def replace_in_totals(log: Log, before: Sequence[RoundRecord], after: Sequence[RoundRecord]) -> None:
@@ -31,7 +31,7 @@ def replace_in_totals(log: Log, before: Sequence[RoundRecord], after: Sequence[R
     tally.reverse()
     tally.add(after)
     Discrepancy.objects.filter(round__in=[record.id for record in before]).delete()
-    _store(log.source, tally)
+    store_tally(log.source, tally)
     if emptied := {key[0] for key, sums in tally.tables.items() if _loses_rounds(sums)}:
         empty = {"source": log.source, "rounds": 0, "void": 0}
         TableTotal.objects.filter(day__in=emptied, **empty).delete()
@@ -54,7 +54,7 @@ def _loses_rounds(sums: Sequence[int]) -> bool:
     return sums[TABLE_SUMS.index("rounds")] + sums[TABLE_SUMS.index("void")] < 0
 
 
-def _store(source: Source, tally: Tally) -> None:
+def store_tally(source: Source, tally: Tally) -> None:
     _add_rows(TableTotal, TABLE_KEY, TABLE_SUMS, tally.tables, source_id=source.pk)
     for monthly, players in ((False, tally.player_days), (True, tally.player_months())):
         _add_rows(PlayerTotal, PLAYER_KEY, PLAYER_SUMS, players, source_id=source.pk, monthly=monthly)
@@ -71,24 +71,21 @@ def _add_rows(
 
     `shared` is the part of the key that all these rows have in common.
     """
-    changed = [(*place, *figures) for place, figures in rows.items() if any(figures)]
+    changed = {place: figures for place, figures in rows.items() if any(figures)}
     if not changed:
         return
+    # Most of a row's many sums are zero for all of a batch, and a value costs more to pass than to add.
+    figures = {
+        name: column
+        for name, column in zip(sums, zip(*changed.values(), strict=True), strict=True)
+        if any(column)
+    }
+    constants = shared | {name: 0 for name in sums if name not in figures}
     table, quote = model._meta.db_table, connection.ops.quote_name
-    place = ", ".join(map(quote, (*shared, *key)))
-    literals = ", ".join(map(str, shared.values()))
-    insert = f"INSERT INTO {table} ({place}, {', '.join(map(quote, sums))})"
-    additions = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in map(quote, sums))
-    or_add = f"ON CONFLICT ({place}) DO UPDATE SET {additions}"
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            types = {field.column: field.db_type(connection) for field in model._meta.concrete_fields}
-            arrays = ", ".join(f"%s::{types[name]}[]" for name in (*key, *sums))
-            columns = [list(column) for column in zip(*changed, strict=True)]
-            cursor.execute(f"{insert} SELECT {literals}, * FROM unnest({arrays}) {or_add}", columns)
-        else:
-            values = f"VALUES ({literals}{', %s' * len(changed[0])})"
-            cursor.executemany(f"{insert} {values} {or_add}", changed)
+    additions = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in map(quote, figures))
+    or_add = f"ON CONFLICT ({', '.join(map(quote, (*shared, *key)))}) DO UPDATE SET {additions}"
+    columns = dict(zip(key, zip(*changed, strict=True), strict=True)) | figures
+    upsert_columns(model, columns, constants, or_add)
 
 
 def new_tally(source: Source) -> Tally:

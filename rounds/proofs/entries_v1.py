@@ -67,13 +67,6 @@ def sealed(salt: bytes, private: object) -> str:
     return sha256(salt + canonical(private)).hexdigest()
 
 
-def round_entry(record: RoundRecord, origin: str) -> bytes:
-    fields = round_fields(record)
-    return entry(
-        kind="round", origin=origin, index=record.log_index, at=record.at, by=record.by, fields=fields
-    )
-
-
 def round_fields(record: RoundRecord) -> Fields:
     dealt = record.dealt
     return {

@@ -9,7 +9,7 @@ from dataclasses import replace
 from rounds.core.record import Bet, BettorRecord, HandRecord, RoundRecord
 from rounds.core.reported import format_known
 from rounds.proofs import entries_v1
-from rounds.proofs.entries_v1 import Fields, entry
+from rounds.proofs.entries_v1 import Fields
 from rounds.proofs.sealed_lists import SealedList
 from rules import format_amount, parse_amount
 
@@ -18,7 +18,7 @@ _AMOUNTS = ("tax", "gross_low", "gross_high", "due_low", "due_high")
 _BETTOR_AMOUNTS = (*_AMOUNTS, "bet", "balance", "paid", "due")
 
 
-def round_entry(record: RoundRecord, origin: str) -> bytes:
+def round_fields(record: RoundRecord) -> Fields:
     fields = entries_v1.round_fields(record)
     fields.update(partial=record.partial, hands_dealt=record.hands_dealt)
     fields["bettors"] = sealed_bettors(record).commitment if record.shared else None
@@ -27,15 +27,7 @@ def round_entry(record: RoundRecord, origin: str) -> bytes:
         written["limit_unknown"] = hand.limit_unknown
         for name in _AMOUNTS:
             written[name] = format_known(getattr(hand, name))
-    return entry(
-        kind="round",
-        origin=origin,
-        index=record.log_index,
-        at=record.at,
-        by=record.by,
-        fields=fields,
-        version=VERSION,
-    )
+    return fields
 
 
 def sealed_bettors(record: RoundRecord) -> SealedList:

@@ -15,7 +15,7 @@ from rules.management.base import ProductCommand
 
 
 class Command(ProductCommand):
-    help = "Make statuses, queues and totals again from the facts. Writers wait until it is done."
+    help = "Make statuses, queues and totals again from the facts. Writes are refused until it is done."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         which = parser.add_mutually_exclusive_group()

@@ -15,7 +15,7 @@ from rounds.ledger.load import load_rounds
 from rounds.models import Checkpoint, LogEntry, Round, RoundState
 from rounds.models.guards import drop_guards
 from rounds.proofs.checkpoints import TreeHead, VerifierKey, sign_checkpoint
-from rounds.proofs.entries_v1 import round_entry
+from rounds.proofs.entries import round_entry
 from rounds.proofs.errors import LogUnavailable
 from rounds.proofs.merkle import Edge, leaf_hash
 from rounds.sources.services import add_source
@@ -39,7 +39,7 @@ def keep(tmp_path):
 
 
 def test_findings_and_refusals_are_not_problems(every_kind, monkeypatch):
-    monkeypatch.setattr("rounds.audit.walk.ENTRIES_AT_ONCE", 3)
+    monkeypatch.setattr("rounds.audit.services.ENTRIES_AT_ONCE", 3)
     code, out = run("audit", "--json")
     assert (code, json.loads(out)["rounds"], json.loads(out)["problems"]) == (0, 7, [])
 
@@ -188,7 +188,7 @@ def test_the_audit_reads_one_snapshot_and_keeps_no_writer_waiting(
         finally:
             connection.close()
 
-    monkeypatch.setattr("rounds.audit.walk.ENTRIES_AT_ONCE", 2)
+    monkeypatch.setattr("rounds.audit.services.ENTRIES_AT_ONCE", 2)
     with ThreadPoolExecutor(1) as writer:
         report = audit_source(source, progress=lambda done, size: writer.submit(write, done).result())
     assert (report.rounds, report.problems, Round.objects.count()) == (5, [], 8)

@@ -215,14 +215,14 @@ def test_the_page_limits_strangers(client, db, settings):
 
 def test_the_page_shows_times_in_the_sources_zone(source, client_of, corrected):
     Source.objects.update(timezone="Asia/Shanghai")
-    page = client_of("ann", "Auditors").get(f"/rounds/{corrected.id}/verify/").text
+    page = client_of("ben", "Auditors").get(f"/rounds/{corrected.id}/verify/").text
     assert "2026-03-01 20:15:00" in page
     assert "(Asia/Shanghai)" in page
 
 
 @pytest.mark.parametrize(
     ("data", "words"),
-    [(a_partial_round(), "0 or more"), (a_shared_round(), "Box 3: 10")],
+    [(a_partial_round(), "0 or more"), (a_shared_round(), "Seat 3: 10")],
     ids=["partial", "shared"],
 )
 def test_the_page_and_the_command_show_every_kind_of_round(source, client, tmp_path, data, words):

@@ -1,0 +1,157 @@
+"""Stores judged rounds: their rows, their log entries and what is derived from them.
+
+Most of the work needs no lock, and is kept apart in `Prepared`. An import does that part for one batch while
+another process is writing the batch before it.
+"""
+
+import json
+import secrets
+from collections.abc import Collection, Sequence
+from operator import is_
+
+from rounds.core.record import RoundRecord, Status
+from rounds.core.totals import Tally
+from rounds.ledger.derived import derive_new
+from rounds.ledger.log import Log
+from rounds.ledger.rows import BETTORS, HANDS, ROUNDS
+from rounds.ledger.sql import reserve_ids, time_adapter
+from rounds.ledger.totals import new_tally
+from rounds.models import Player, Round, Source
+from rounds.proofs.entries import entry_fields, stamped_entry
+from rounds.proofs.entries_v1 import SALT_SIZE
+from rules.models import RuleVersion
+from rules.services import ensure_stored
+
+NAMES_AT_ONCE = 10_000
+
+
+class Prepared:
+    """What can be worked out about some new rounds before they have ids."""
+
+    def __init__(self, source: Source, records: Sequence[RoundRecord]) -> None:
+        self.records, self.timezone = records, source.timezone
+        salts = secrets.token_bytes(SALT_SIZE * len(records))
+        for number, record in enumerate(records):
+            record.salt = salts[number * SALT_SIZE : (number + 1) * SALT_SIZE]
+        self.entries = list(map(entry_fields, records))
+        self.times = list(map(time_adapter(), (record.played_at for record in records)))
+        self.hands = [hand for record in records for hand in record.hands]
+        self.bettors = [bettor for record in records for bettor in record.bettors]
+        self.hand_columns = HANDS.encode(self.hands, "player_id")
+        self.bettor_columns = BETTORS.encode(self.bettors, "player_id") if self.bettors else {}
+
+        names = {stake.player for record in records for stake in record.stakes} - {""}
+        # A player's id never changes, so one that is read without the lock stays right.
+        self.players = _stored_players(source, names)
+        self.new_players = names - self.players.keys()
+        self.tally: Tally = new_tally(source)
+        self.uncounted = records
+
+    def count_early(self) -> "Prepared":
+        """Tally the rounds that need no new id for it: faultless ones, of known players and rules."""
+        rules = {record.rules[:2] for record in self.records}
+        stored = RuleVersion.objects.filter(name__in={name for name, _version in rules})
+        rules &= set(stored.values_list("name", "version"))
+        early, self.uncounted = [], []
+        for record in self.records:
+            if (
+                _name_players(record, self.players)
+                and record.rules[:2] in rules
+                and record.status is Status.OK
+            ):
+                early.append(record)
+            else:
+                self.uncounted.append(record)
+        self.tally.add(early)
+        return self
+
+    def fits(self, source: Source, records: Sequence[RoundRecord]) -> bool:
+        """False if some rounds turned out to be known, or if the source's days have changed."""
+        same_rounds = len(records) == len(self.records) and all(map(is_, records, self.records))
+        return same_rounds and source.timezone == self.timezone
+
+
+def store_rounds(
+    log: Log, records: Sequence[RoundRecord], import_id: int | None, prepared: Prepared | None = None
+) -> None:
+    if not records:
+        return
+    if prepared is None or not prepared.fits(log.source, records):
+        prepared = Prepared(log.source, records)
+    players = prepared.players | _add_players(log.source, prepared.new_players)
+    for record in prepared.uncounted:
+        _name_players(record, players)
+    _stamp(log, records, import_id)
+    _insert(log, prepared)
+    entries = zip(records, prepared.entries, strict=True)
+    log.append(
+        Round.entry_kind,
+        [(record.id, stamped_entry(fields, record, log.origin)) for record, fields in entries],
+    )
+    prepared.tally.add(prepared.uncounted)
+    derive_new(log, records, prepared.tally)
+
+
+def _stamp(log: Log, records: Sequence[RoundRecord], import_id: int | None) -> None:
+    source_id, ids = log.source.pk, reserve_ids(Round, len(records))
+    for index, (record, round_id) in enumerate(zip(records, ids, strict=True), start=log.size):
+        record.id, record.source_id, record.log_index = round_id, source_id, index
+        record.at, record.by, record.import_id = log.at, log.by, import_id or record.import_id
+
+
+def _insert(log: Log, prepared: Prepared) -> None:
+    records, times = prepared.records, prepared.times
+    # Rules are stored in sorted order, so that two sources storing the same new rules cannot deadlock.
+    used = {record.rules[:2]: record.rules for record in records}
+    rule_ids = {key: ensure_stored(rules=used[key], by=log.by).pk for key in sorted(used)}
+    ROUNDS.insert(
+        ROUNDS.encode(records, "played_at", "at"),
+        played_at=times,
+        at=[time_adapter()(log.at)] * len(records),
+        rules_id=[rule_ids[record.rules[:2]] for record in records],
+        imported_id=[record.import_id for record in records],
+        deal_id=[record.dealt and record.dealt.deal_id for record in records],
+        client_seeds=[record.dealt and json.dumps(record.dealt.client_seeds) for record in records],
+    )
+    HANDS.insert(
+        prepared.hand_columns,
+        player_id=[hand.player_id for hand in prepared.hands],
+        round_id=[record.id for record in records for _ in record.hands],
+        played_at=[time for record, time in zip(records, times, strict=True) for _ in record.hands],
+    )
+    if prepared.bettors:
+        BETTORS.insert(
+            prepared.bettor_columns,
+            player_id=[bettor.player_id for bettor in prepared.bettors],
+            round_id=[record.id for record in records for _ in record.bettors],
+            played_at=[time for record, time in zip(records, times, strict=True) for _ in record.bettors],
+            cards=[""] * len(prepared.bettors),
+        )
+
+
+def _name_players(record: RoundRecord, ids: dict[str, int]) -> bool:
+    """Give each seat its player's id. Returns whether every player has one."""
+    all_known = True
+    for seat in record.seats:
+        seat.player_id = ids.get(seat.player)
+        if seat.player_id is None and seat.player:
+            all_known = False
+    return all_known
+
+
+def _stored_players(source: Source, names: Collection[str]) -> dict[str, int]:
+    wanted = sorted(names)
+    ids: dict[str, int] = {}
+    for start in range(0, len(wanted), NAMES_AT_ONCE):
+        known = Player.objects.filter(source=source, name__in=wanted[start : start + NAMES_AT_ONCE])
+        ids.update(known.values_list("name", "pk"))
+    return ids
+
+
+def _add_players(source: Source, names: set[str]) -> dict[str, int]:
+    """Another writer may have added some of them since they were looked up."""
+    ids = _stored_players(source, names)
+    new = Player.objects.bulk_create(
+        [Player(source=source, name=name) for name in sorted(names - ids.keys())]
+    )
+    return ids | {player.name: player.pk for player in new}

@@ -1,0 +1,122 @@
+"""Decides whose turn it is to write, so that no writer starves and none waits behind a rebuild."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
+from typing import Generic, TypeVar
+
+from django.conf import settings
+from django.core.files import locks
+from django.db import OperationalError, connection, transaction
+
+from rounds.proofs.errors import LogUnavailable
+from rules.engine.messages import Message
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# A writer that has not had its turn after this many seconds gives up, and its client is told to try again.
+PATIENCE = 20
+# The first half of the key of PostgreSQL's advisory locks. The second is the source's id.
+_LOCK_SPACE = 0x6E6975
+
+
+@contextmanager
+def write_transaction(source_id: int, *, rebuilding: bool = False) -> Iterator[None]:
+    """A transaction for writing to a source. While one is `rebuilding`, the others are refused at once."""
+    with ExitStack() as stack:
+        if connection.vendor == "postgresql":
+            stack.enter_context(transaction.atomic())
+            _begin_on_postgresql(source_id, rebuilding)
+        elif connection.in_atomic_block:
+            # SQLite's one write lock is ours already.
+            stack.enter_context(transaction.atomic())
+        else:
+            _begin_on_sqlite(stack, rebuilding)
+        yield
+
+
+def _begin_on_postgresql(source_id: int, rebuilding: bool) -> None:
+    # The lock and the setting end with the transaction, as a pooler in transaction mode requires.
+    with connection.cursor() as cursor:
+        if rebuilding:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [_LOCK_SPACE, source_id])
+            return
+        cursor.execute(
+            "SELECT pg_try_advisory_xact_lock_shared(%s, %s), set_config('lock_timeout', %s, true)",
+            [_LOCK_SPACE, source_id, f"{PATIENCE}s"],
+        )
+        if not cursor.fetchone()[0]:
+            raise _being_rebuilt()
+
+
+def _begin_on_sqlite(stack: ExitStack, rebuilding: bool) -> None:
+    """SQLite has no queue: a waiting writer sleeps, and loses to any that comes along meanwhile.
+
+    So writers queue for a lock on a file, and only the first of them waits for the database.
+    """
+    started = time.monotonic()
+    rebuild = stack.enter_context((settings.DATA_DIR / "rebuild.lock").open("a"))
+    with (settings.DATA_DIR / "write.lock").open("a") as queue:
+        locks.lock(queue, locks.LOCK_EX)
+        if not locks.lock(rebuild, locks.LOCK_EX if rebuilding else locks.LOCK_SH | locks.LOCK_NB):
+            raise _being_rebuilt()
+        if time.monotonic() > started + PATIENCE:
+            raise OperationalError("database is locked")
+        stack.enter_context(transaction.atomic())
+
+
+def _being_rebuilt() -> LogUnavailable:
+    return LogUnavailable(
+        Message("The records are being rebuilt, so nothing can be written. Try again soon.")
+    )
+
+
+class Group(Generic[T, R]):
+    def __init__(self) -> None:
+        self.items: list[T] = []
+        self.results: Future[list[R]] = Future()
+
+
+class GroupCommit(Generic[T, R]):
+    """Lets the threads that are waiting for one lock share a transaction, with its signature and its flush.
+
+    The first to come waits for the lock on behalf of all. Nobody is answered before the commit.
+    """
+
+    def __init__(self, most_items: int) -> None:
+        self._most_items = most_items
+        self._waiting: dict[Hashable, Group[T, R]] = {}
+        self._guard = threading.Lock()
+
+    def write(
+        self, key: Hashable, items: Sequence[T], write: Callable[[Callable[[], list[T]]], list[R]]
+    ) -> list[R]:
+        """The results for these items. Calls with one key must have the same `write`.
+
+        `write` takes the lock, calls its argument for all the items, commits, and returns a result for each.
+        """
+        with self._guard:
+            group = self._waiting.get(key)
+            if group is None or len(group.items) + len(items) > self._most_items:
+                group = self._waiting[key] = Group()
+                is_first = True
+            else:
+                is_first = False
+            start = len(group.items)
+            group.items += items
+        if is_first:
+            try:
+                group.results.set_result(write(lambda: self._close(key, group)))
+            except BaseException as error:
+                self._close(key, group)
+                group.results.set_exception(error)
+        return group.results.result()[start : start + len(items)]
+
+    def _close(self, key: Hashable, group: Group[T, R]) -> list[T]:
+        with self._guard:
+            if self._waiting.get(key) is group:
+                del self._waiting[key]
+        return group.items
