@@ -23,14 +23,14 @@ admin.base web.admin: ROW_ID StaffAdmin
 admin.cases.columns cases.admin.lists: played status at_stake change_kind change_entries change_reason
     named_amounts net_changes excerpt
 admin.cases.columns web.admin: when who
-admin.cases.corrections cases.admin.queues: CHANGE_COLUMNS ProposalAdmin CorrectionFilters CorrectionAdmin
+admin.cases.corrections cases.admin.queues: ProposalAdmin CorrectionFilters CorrectionAdmin
 admin.cases.disputes cases.admin.queues: ANY_STATE DisputeFilters DisputeAdmin
-admin.cases.forms cases.admin.forms: AmountField DecisionForm NoteForm OnBehalfForm
+admin.cases.forms cases.admin.forms: AmountField NoteForm OnBehalfForm
 admin.cases.forms web.admin: reason_field
 admin.cases.imports imports.admin: CARRIED ImportFilters WithdrawalForm ImportAdmin
 admin.cases.lists cases.admin.lists: CaseListAdmin case_url
 admin.cases.lists web.admin: ListFilters IndexedList ListAdmin
-admin.cases.many cases.admin.bulk: SKIPS_SHOWN ManyForm>BulkForm act_on_many>bulk_action confirmation report
+admin.cases.many cases.admin.bulk: SKIPS_SHOWN ManyForm>BulkForm confirmation report
 admin.cases.offers cases.case: NetChange Preview
 admin.cases.refusals cases.admin.rounds: RefusalFilters RefusalAdmin
 admin.cases.rounds cases.admin.rounds: SearchFilters round_filter RoundFilters RoundAdmin FlaggedFilters
@@ -39,13 +39,13 @@ admin.cases.screen cases.admin.screen: OTHER_DISPUTES_SHOWN CaseScreen
 admin.cases.trail cases.admin.screen: LISTS Trail>QueuePosition
 admin.credentials accounts.admin.credentials: show_once state_badge CredentialAdmin ApiKeyAdmin
     HistoryLinkAdmin links_revoked
-admin.hand_entry dealing.admin: AS_TYPED record_round
-admin.hand_entry_form dealing.admin: SEATS SEATS_IN_VIEW HandEntryForm
+admin.hand_entry dealing.tables: AS_TYPED
+admin.hand_entry_form dealing.forms: SEATS
 admin.players accounts.admin.players: LINKS_SHOWN AccountForm LinkForm PlayerAdmin
 admin.queues cases.admin.queues: WorkQueue work_queues
 admin.rule_sets sources.admin: RuleVersionAdmin
 admin.sources sources.admin: rule_choices zone_choices SourceForm SourceAdmin
-admin.users accounts.admin.users: ROLE_NAMES ROLE_RIGHTS RolesField NewUserForm UserAdmin GroupAdmin
+admin.users accounts.admin.users: ROLE_NAMES ROLE_RIGHTS RolesField UserAdmin GroupAdmin
 api.access web.authentication: KeyAuthentication BrowserAuthentication HasScope>HasActor caller
 api.base web.api: LIST_PARAMETERS SOURCE ScopedView>RecordsView KeyScheme BrowserScheme
 api.base rules.api.lists: list_of
@@ -54,7 +54,7 @@ api.disputes.shapes cases.serializers: DisputeFilters>DisputeParameters Correcti
     NewDisputeSerializer CorrectionSerializer DisputeSerializer NEW_DISPUTE DISPUTE CORRECTION
     APPLIED_CORRECTION
 api.disputes.shapes reports.serializers: Shape
-api.disputes.views cases.api: DisputeView Disputes OneDispute Corrections Applied
+api.disputes.views cases.api: Disputes OneDispute Corrections Applied
 api.exports.views exports.api: FILE Export
 api.links.views accounts.api: NewLinkSerializer LinkSerializer Links
 api.proofs.changes cases.pages: PlaceForm
@@ -65,7 +65,8 @@ api.proofs.log receipts.api: SOURCE_NAME TEXT TextView LatestCheckpoint CurrentK
     PublishedKeysSerializer AllKeys SizesForm ConsistencySerializer Consistency
 api.proofs.receipts receipts.api: ProvenEntrySerializer ReceiptSerializer Receipt>OneReceipt
 api.reports.download reports.api: as_csv
-api.reports.shapes reports.serializers: Shape CSV ordering_of identifier row_of FairnessSerializer
+api.reports.shapes cases.api: CSV
+api.reports.shapes reports.serializers: Shape ordering_of identifier row_of FairnessSerializer
 api.reports.urls reports.urls: ROW_REPORTS
 api.reports.views reports.api: ReportForm ReportView rows_view FairnessView
 api.rounds.examples history.examples: NEW_ROUND STORED_ROUND
@@ -85,7 +86,6 @@ diagnosis.amounts diagnosis.commissions: HIGHEST_RATE ROUND_STEPS shortfalls>rep
 diagnosis.cases diagnosis.observations: CaseHand>ObservedHand Misfit Case>Observation
 diagnosis.changes diagnosis.candidates: USUAL_ORDER VALUES DEFINED_BY every_value tie_rules definitions
     without with_usual_place every_place
-diagnosis.spool diagnosis.observations: write_case>write_observation read_cases>read_observations
 diagnosis.topics diagnosis.affected: possible_types topics_of topics_between
 drafts.conventions core.conventions: Conventions
 drafts.dates core.times: DATE_ORDERS split_date possible_orders
@@ -99,8 +99,8 @@ drafts.values core.values: LONGEST_MESSAGE
 drafts.values rules.engine.values: read_text read_role read_yes_no read_whole read_seat is_scalar
 exports.formats exports.formats: export
 exports.refused imports.refused: refused_rows refused_lines
-exports.rows exports.formats: Cell rows_of
 import_wording imports.wording: STAGE_LABELS>PHASE_LABELS describe_reading
+management.commands.withdraw_rounds imports.importer: PAUSE_SECONDS
 management.log_progress management.progress: log_progress
 management.long_run ledger.sql: CHECKPOINT_PAGES long_run
 management.progress_bar management.progress: SECONDS_BETWEEN_LINES progress_bar
@@ -111,22 +111,20 @@ pages.history history.pages: HistoryForm history
 pages.imports.column_choices imports.column_choices: JOINABLE choices_of columns_of
 pages.imports.imports imports.forms: TOO_LARGE UploadForm
 pages.imports.imports imports.pages: start result refused
-pages.imports.reading_form imports.forms: MOST_HEADERS FROM_THE_FILE ENCODINGS COLUMN_LABELS CodesField
-    ReadingForm
+pages.imports.reading_form checking.wording: COLUMN_LABELS
+pages.imports.reading_form imports.forms: MOST_HEADERS FROM_THE_FILE ENCODINGS CodesField ReadingForm
 pages.imports.uploads imports.forms: RulesNameForm
 pages.imports.uploads imports.pages: upload_page
 pages.imports.uploads imports.preview: UNEXPLAINED_SHOWN
 pages.links.views accounts.pages: open_link
-pages.proofs.dealer dealing.pages: start seat
 pages.proofs.receipts receipts.pages: TEMPLATE PLAIN ReceiptForm download verify verify_round
-pages.proofs.seating dealing.pages: MOST_SEATS FEWEST_SHOWN SEAT_FIELDS SeatRow SeatingForm seating_of
 pages.replay history.pages: replay
 pages.reports.charts reports.pages.charts: GUTTERS Tick DayChart OddsBar OddsChart by_day count_chart
     net_chart odds_chart
 pages.reports.fairness reports.pages.views: MOST_NAMES QUESTIONS FORMATS CardCell fairness
 pages.reports.figures reports.pages.figures: NOTHING SMALLEST_P_VALUE Headline headlines total_of figure
     subject written link
-pages.reports.frame reports.pages.frame: VIEW_PARAMETERS Shown report_page address
+pages.reports.frame reports.pages.frame: Shown report_page address
 pages.reports.listing reports.pages.listing: PAGE_SIZE Heading Line Listing listing csv_url
 pages.reports.players reports.pages.views: players
 pages.reports.room reports.pages.views: room findings
@@ -140,13 +138,13 @@ proofs.secret_files proofs.keys: create_once flush_to_disk
 proofs.signing_key proofs.keys: create_key replacing_key load_key
 queries.accounts actor: is_superuser has_role may_manage
 queries.audits audit.queries: latest_audit
-queries.cases cases.case: Case get_case load_cases damage_to notes_on other_disputes declines_of
+queries.cases cases.case: Case get_case load_cases damage_to notes_on other_disputes
 queries.casework ledger.derived: QueueModel QueueRow undecided_proposals expected_casework stored_casework
     rounds_with_wrong_casework
 queries.changes receipts.queries: Change>FeedItem changes_after
 queries.corrections cases.queries: CorrectionInRound get_correction page_of_corrections find_corrections
     load_corrections
-queries.deals dealing.queries: LIFETIME MOST_SHOWN Commitment get_deal open_deals dealt_rounds
+queries.deals dealing.queries: LIFETIME MOST_SHOWN Commitment
 queries.disputes cases.queries: DisputeInRound as_player visible_disputes get_dispute page_of_disputes
     own_disputes_of with_rounds status_token dispute_by_token
 queries.documents history.serializers: round_document optional_amount
@@ -171,12 +169,11 @@ queries.queues cases.queues: MOST_COUNTED Place disputes_in flagged_rounds waiti
 queries.receipts receipts.queries: receipt_for Checked check_receipt
 queries.replay history.replay: Step ReplayedHand Replay replay_of
 queries.retries core.judge: judge_all
-queries.retries ledger.record: Recorded Known Result sort_out
+queries.retries ledger.record: Recorded Known Result
 queries.rounds history.queries: Cursor get_round page_of_rounds all_rounds find_rounds
 queries.rounds rules.paging: Page
 queries.scope actor: LINK_IN_SESSION Scope>Actor scope_for>actor_for live_links
-queries.search cases.queues: MOST_MATCHES rounds_called search_rounds disputes_about refusals_called
-    search_refusals
+queries.search cases.queues: MOST_MATCHES rounds_called disputes_about refusals_called search_refusals
 queries.snapshot ledger.sql: snapshot
 queries.sources sources.queries: find_source conventions_of
 queries.totals audit.derived: Difference TotalsCheck
@@ -185,9 +182,10 @@ queries.tree ledger.tree: ROWS_AT_ONCE own_key verified_edge signed_head find_ch
     published_keys extends stored_hashes inclusion_proofs consistency_proof
 queries.withdrawals cases.bulk: REFS_AT_ONCE find_import size_of_import rounds_holding
 queries.words web.fields: WordsField>MessageField
-reading.cells imports.reading.cells: EMPTY UNCALCULATED guard guard_typed unguard read_cell
-reading.columns imports.reading.columns: REQUIRED MOST_TITLE_ROWS MOST_COLUMNS EXPORT_HEADER Layout
-    count_known find_places locate is_header read_layout key_of
+reading.cells core.spreadsheets: guard guard_typed unguard
+reading.cells imports.reading.cells: EMPTY UNCALCULATED read_cell
+reading.columns imports.reading.columns: REQUIRED MOST_TITLE_ROWS MOST_COLUMNS Layout count_known find_places
+    locate is_header read_layout key_of
 reading.delimited imports.reading.columns: SEPARATORS
 reading.delimited imports.reading.delimited: find_separator
 reading.file imports.reading.files: opened read_drafts drafts_of
@@ -206,7 +204,7 @@ reading.table_rounds imports.reading.table_rounds: PlacedRow TableRound
 reading.text imports.reading.packing: head_of
 reading.text imports.reading.text: UNDECODED line_too_long
 records.corrections core.corrections: entries_for check_not_withdrawn moved_by passes_limit owed_corrections
-records.hand core.record: HandRecord
+records.hand core.seats: HandRecord
 records.judge core.judge: judge
 records.retries core.judge: conflict
 records.round core.record: Status Finding RoundRecord
@@ -219,14 +217,13 @@ reports.evidence fairness.evidence: Dealing Holding Luck expected_types
 reports.players reports.room: player_rows PLAYERS
 reports.report rules.paging: RowPage>Page
 reports.selection reports.selection: Selection SelectionForm
-reports.significance fairness.significance: LEAST_EXPECTED of_hand_types of_specials of_cards of_each
-    of_difference
+reports.significance fairness.significance: LEAST_EXPECTED of_hand_types of_specials of_each of_difference
 reports.verdict fairness.verdict: LEVEL LEAST_ROUNDS LEAST_HANDS TESTS Verdict PlayerTest Assessment assess
 services.accounts accounts.services: SignIn random_password create_first_admin link_player unlink_player
-services.approval_limits sources.services: set_approval_limit
+services.approval_limits ledger.limits: set_approval_limit
 services.backups ledger.backups: SQLITE_FILE POSTGRESQL_FILE back_up
-services.batches cases.bulk: Skipped Tally>BulkResult ImportStep plan_many>plan_in_bulk decide_rounds
-    withdraw_rounds withdraw_import mark_all_applied
+services.batches cases.bulk: Skipped Tally>BulkResult ImportStep decide_rounds withdraw_rounds withdraw_import
+    mark_all_applied
 services.bulk ledger.sql: insert_rows reserve_ids
 services.cases cases.services: Lapsed open_cases open_case check_basis add_note
 services.cases core.values: read_reason read_words>read_message
@@ -239,8 +236,7 @@ services.deals dealing.services: commit_deal play_deal expire_deals
 services.derived ledger.derived: derive_new derive_again
 services.disputes cases.services: open_dispute reject_dispute uphold_dispute reopen_dispute add_step
 services.errors actor: Forbidden require
-services.importing imports.importer: CHECKED_AT_ONCE FIRST_ROUNDS NAMES_SHOWN
-services.importing management.commands.withdraw_rounds: PAUSE_SECONDS
+services.importing imports.importer: CHECKED_AT_ONCE PAUSE_SECONDS FIRST_ROUNDS NAMES_SHOWN
 services.keys accounts.services: create_key revoke_keys
 services.links accounts.services: DEFAULT_SECONDS LONGEST_SECONDS create_link revoke_links
 services.log ledger.log: Log open_log start_log
@@ -257,7 +253,6 @@ templatetags.dispute_panel templatetags.records: dispute_panel
 templatetags.dispute_panel web.wording: TONES stage_badge
 templatetags.proof_panel templatetags.records: proof_panel
 templatetags.records web.wording: status_badge kind_label author local_time outcome_label
-wording web.wording: describe_finding
 """
 # Attributes that changed their names, by class.
 _ATTRIBUTES = {
