@@ -21,6 +21,7 @@ from rounds.ledger.log import Log, open_log
 from rounds.models import Import, Proposal, Round, RoundState, Source
 from rounds.models.corrections import REPLACE
 from rules import RulesError
+from rules.engine.messages import Message
 from rules.engine.named import NamedRules
 
 # Gives a round's successor, or None if the round is as it should be already.
@@ -111,6 +112,9 @@ def _under(rules: NamedRules, bases: Mapping[int, int | None]) -> SuccessorOf:
         record = case.record
         if (basis := bases.get(record.id)) is not None:
             check_basis(case, basis)
+        if record.status is Status.VOID:
+            # Its successor would not be void, and would undo an auditor's decision unasked.
+            raise RulesError("conflict", Message("This round is void. It can only be withdrawn."))
         return None if record.rules.rule_set == rules.rule_set else rejudged(record, rules)
 
     return successor_of

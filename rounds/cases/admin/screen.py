@@ -30,7 +30,7 @@ from rounds.ledger.damage import RoundDamaged
 from rounds.models import Dispute, Round
 from rounds.models.corrections import REPLACE
 from rounds.proofs.errors import LogUnavailable
-from rounds.web.wording import describe_finding
+from rounds.web.wording import describe_finding, known_house
 from rules import RulesError
 from rules.engine.messages import printable
 from rules.engine.text import LONGEST_NAME
@@ -203,7 +203,7 @@ class CaseScreen:
             "record": record,
             "source": case.source,
             "damage": damage_to(self.actor, case),
-            "findings": [describe_finding(finding) for finding in findings[:STAKES_SHOWN]],
+            "findings": [describe_finding(finding, record) for finding in findings[:STAKES_SHOWN]],
             "more_findings": max(len(findings) - STAKES_SHOWN, 0),
             "hands": [(hand, replay.story_of_seat(hand.seat)) for hand in record.hands],
             "bettors": [
@@ -212,7 +212,11 @@ class CaseScreen:
                 if record.shared and not stake.banker
             ],
             "settlements": [
-                (settlement, named_amounts(record, settlement.entries.items()))
+                (
+                    settlement,
+                    named_amounts(record, settlement.entries.items()),
+                    known_house(settlement, record),
+                )
                 for settlement in record.settlements
             ],
             "owed": owed_corrections(record),

@@ -13,6 +13,7 @@ from rounds.models.disputes import Stage
 from rounds.reports.pages.frame import address
 from rounds.reports.report import Column, Kind, Report, Row
 from rounds.reports.selection import Selection
+from rounds.web.pages import nickname_of
 from rules.templatetags.points import gain, points
 from rules.wording import type_name
 
@@ -50,7 +51,14 @@ def subject(selection: Selection, row: Row) -> str:
     if row.get("player") == "":
         return _("Unnamed players")
     if "player" in row:
-        return link(address("players", selection, player=row["player"]), row["player"])
+        # Players know themselves by their nicknames. Staff and the API go by the game's ids.
+        own = [] if selection.actor.is_staff else selection.actor.players
+        nicknames = (
+            nickname_of(player)
+            for player in own
+            if (player.source_id, player.name) == (selection.source.pk, row["player"])
+        )
+        return link(address("players", selection, player=row["player"]), next(nicknames, row["player"]))
     if "type" in row:
         return type_name(row["type"])
     if "state" in row:

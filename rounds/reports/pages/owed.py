@@ -38,6 +38,8 @@ def owed(selection: Selection, query: QueryDict) -> Shown:
             "mark_url": address("mark_player_applied", selection) if may_mark else "",
             "everyone_url": address("report_owed", selection, player="") if selection.actor.is_staff else "",
         }
+        if selection.actor.is_staff:
+            title = _("What is %(player)s owed?") % {"player": selection.player}
         return Shown("owed", title, context)
 
     def to_own_rounds(selection: Selection, row: Row) -> str:

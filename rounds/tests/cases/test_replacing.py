@@ -66,6 +66,11 @@ def test_an_operator_leaves_what_needs_an_auditor_or_does_not_fit_the_rules(sour
     assert not Replacement.objects.exists()
 
 
+def test_a_void_round_stays_void(mispaid, double, ann):
+    correct(mispaid, ann, "void")
+    assert "is void" in str(rejudge(mispaid, double, ann).skipped[0].why)
+
+
 def test_what_was_paid_under_the_wrong_rules_is_taken_back_once(mispaid, double, ann, api):
     mark_applied(correction_id=correct(mispaid, ann).pk, actor=ann)
     assert rejudge(mispaid, double, ann).done == 1
