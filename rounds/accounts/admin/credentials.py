@@ -25,10 +25,10 @@ def form_identity(request: HttpRequest) -> str:
 
 
 def show_once(
-    request: HttpRequest, made: ApiKey | HistoryLink, *, title: str, secret: str, advice: str, back: str
+    request: HttpRequest, *, title: str, secret: str, advice: str, back: str, revoked: bool = False
 ) -> HttpResponse:
     """Show a new secret in the answer to the POST, because a redirect would have to store it somewhere."""
-    context = {"title": title, "secret": secret, "advice": advice, "back": back, "revoked": made.revoked_at}
+    context = {"title": title, "secret": secret, "advice": advice, "back": back, "revoked": revoked}
     return TemplateResponse(
         request, "admin/operators/shown_once.html", admin.site.each_context(request) | context
     )
@@ -84,11 +84,11 @@ class ApiKeyAdmin(CredentialAdmin):
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
         return show_once(
             request,
-            obj,
             title=_("The key “%(name)s”") % {"name": obj.name},
             secret=obj.secret,
             advice=str(_("The program sends it with each request as “Authorization: Bearer KEY”.")),
             back=reverse("admin:rounds_apikey_changelist"),
+            revoked=obj.revoked_at is not None,
         )
 
     @admin.action(description=_("Revoke the selected keys"), permissions=["add"])

@@ -123,9 +123,9 @@ class PlayerAdmin(StaffAdmin):
         )
         return show_once(
             request,
-            link,
             title=_("A history link for %(player)s") % {"player": player.name},
             secret=request.build_absolute_uri(reverse("history_link", args=[token])),
             advice=str(_("Send it to the player alone: whoever holds it can see and dispute their rounds.")),
             back=request.path,
+            revoked=link.revoked_at is not None,
         )

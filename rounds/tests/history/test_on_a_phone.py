@@ -24,6 +24,7 @@ PAGES = (
     "players",
     "reports",
     "report_findings",
+    "report_owed",
     "report_fairness",
     "disputes",
     "rule-sets",

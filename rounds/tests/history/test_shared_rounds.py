@@ -92,17 +92,29 @@ def test_nothing_shows_one_bettor_anothers_bets_name_or_result(client_of, make_u
         *(f"{API}by-ref/{part}?ref=B1" for part in ("", "replay/", "receipt/")),
         *(f"/api/v1/exports/rounds.{extension}" for extension in ("csv", "jsonl", "xlsx")),
     ]
-    reports = ("players", "daily", "tables", "findings", "findings/daily", "disputes", "fairness/players")
+    reports = (
+        "players",
+        "daily",
+        "tables",
+        "owed",
+        "owed/rounds",
+        "findings",
+        "findings/daily",
+        "disputes",
+        "fairness/players",
+    )
     lists = [
         *(
             "/rounds/",
             API,
             "/api/v1/corrections/",
+            "/api/v1/corrections/?format=csv",
+            "/api/v1/disputes/?format=csv",
             "/api/v1/disputes/",
             "/disputes/",
             steps.status_path(dispute),
         ),
-        *("/players/", "/reports/", "/reports/findings/", "/reports/fairness/"),
+        *("/players/", "/reports/", "/reports/findings/", "/reports/owed/", "/reports/fairness/"),
         *(f"/api/v1/reports/{name}/" for name in reports),
     ]
     for url in of_round + lists:
