@@ -624,13 +624,13 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/StoredRound'
+                $ref: '#/components/schemas/StoredRoundWithWarnings'
           description: 'Known: the same play was made before.'
         '201':
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/StoredRound'
+                $ref: '#/components/schemas/StoredRoundWithWarnings'
           description: Dealt and recorded.
         '400':
           content:
@@ -5872,6 +5872,31 @@ components:
       required:
       - next
       - results
+    PlayBettorRequest:
+      type: object
+      properties:
+        player:
+          type: string
+          minLength: 1
+          description: As for a hand.
+          maxLength: 100
+        display_name:
+          type: string
+          minLength: 1
+          maxLength: 100
+        robot:
+          type: boolean
+        bets:
+          type: array
+          items:
+            $ref: '#/components/schemas/TableBetRequest'
+          description: Required, unless the round is partial.
+        balance:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
     PlayHandRequest:
       type: object
       properties:
@@ -5907,13 +5932,6 @@ components:
           nullable: true
           minLength: 1
           description: From before the round.
-        tax:
-          oneOf:
-          - type: number
-          - type: string
-          nullable: true
-          minLength: 1
-          description: The commission that the game says it took.
         client_seed:
           type: string
           description: Hashed exactly as it is sent.
@@ -5946,12 +5964,6 @@ components:
           type: integer
           maximum: 100
           minimum: 1
-        partial:
-          type: boolean
-          description: Players, bets and the bid may be missing, and are then unknown.
-        hands_dealt:
-          type: integer
-          description: In a partial round, how many sat, if some hands are missing.
         rules_options:
           type: object
           additionalProperties: {}
@@ -5963,8 +5975,8 @@ components:
         bettors:
           type: array
           items:
-            $ref: '#/components/schemas/NewBettorRequest'
-          description: 'For shared hands: up to 5,000 who back the boxes in `hands`.'
+            $ref: '#/components/schemas/PlayBettorRequest'
+          description: For shared hands.
       required:
       - hands
       - played_at

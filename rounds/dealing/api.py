@@ -12,15 +12,12 @@ from rounds.core.draft import Refused
 from rounds.dealing.plays import LONGEST_SEED
 from rounds.dealing.queries import get_deal
 from rounds.dealing.services import commit_deal, play_deal
-from rounds.history.serializers import (
-    NewHandSerializer,
-    NewRoundSerializer,
-    StoredRoundSerializer,
-    round_document,
-)
+from rounds.history.recording_serializers import NewBettorSerializer, NewHandSerializer, NewRoundSerializer
+from rounds.history.serializers import StoredRoundSerializer, round_document
 from rounds.ledger.record import Recorded
 from rounds.models import Source
 from rounds.web.api import SOURCE, RecordsView
+from rounds.web.warnings import warned, with_warnings
 from rules.api.schema import ErrorSerializer
 
 
@@ -34,15 +31,20 @@ class DealSerializer(serializers.Serializer[Any]):
 
 
 class PlayHandSerializer(NewHandSerializer):
-    cards = claimed_type = paid = None  # type: ignore[assignment]
+    cards = claimed_type = paid = tax = None  # type: ignore[assignment]
     client_seed = serializers.CharField(
         allow_blank=True, max_length=LONGEST_SEED, help_text="Hashed exactly as it is sent."
     )
 
 
+class PlayBettorSerializer(NewBettorSerializer):
+    paid = tax = None  # type: ignore[assignment]
+
+
 class PlaySerializer(NewRoundSerializer):
-    card_codes = None  # type: ignore[assignment]
+    card_codes = partial = hands_dealt = None  # type: ignore[assignment]
     hands = PlayHandSerializer(many=True)
+    bettors = PlayBettorSerializer(many=True, required=False, help_text="For shared hands.")
 
 
 DEAL = {
@@ -97,8 +99,8 @@ class PlayDeal(RecordsView):
         operation_id="play_deal",
         request=PlaySerializer,
         responses={
-            201: OpenApiResponse(StoredRoundSerializer, "Dealt and recorded."),
-            200: OpenApiResponse(StoredRoundSerializer, "Known: the same play was made before."),
+            201: OpenApiResponse(warned(StoredRoundSerializer), "Dealt and recorded."),
+            200: OpenApiResponse(warned(StoredRoundSerializer), "Known: the same play was made before."),
             409: OpenApiResponse(ErrorSerializer, "The deal was played otherwise, or the ref is taken."),
         },
         examples=[OpenApiExample("Two players", PLAY, request_only=True)],
@@ -110,4 +112,5 @@ class PlayDeal(RecordsView):
         if isinstance(result, Refused):
             raise result.error
         code = status.HTTP_201_CREATED if isinstance(result, Recorded) else status.HTTP_200_OK
-        return Response(round_document(result.record, Source.objects.get(pk=result.record.source_id)), code)
+        document = round_document(result.record, Source.objects.get(pk=result.record.source_id))
+        return Response(with_warnings(document, request.data, PlaySerializer), code)

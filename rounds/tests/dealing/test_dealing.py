@@ -225,3 +225,8 @@ def test_a_deck_with_jokers_deals_them():
         str(card) for byte in range(4) for hand in deal_hands(f"{byte:064x}", seeds, 54) for card in hand
     }
     assert {"SJ", "BJ"} <= dealt
+
+
+def test_a_play_warns_of_the_fields_that_it_ignores(play):
+    answer = play(a_play(bob={"balanse": 100}, partial=True)).json()
+    assert sorted(warning["attr"] for warning in answer["warnings"]) == ["hands.1.balanse", "partial"]
