@@ -11,12 +11,12 @@ from tempfile import TemporaryDirectory
 
 import django
 
-from benchmarks import commands, pages, postgresql, posts, records
+from benchmarks import commands, long_reports, pages, postgresql, posts, records
 from benchmarks.figure import Figure
 
 # Each of these is a module with `measure(baseline)`, and needs no history.
 STANDALONE = ("engine", "diagnosis", "fairness")
-PARTS = (*STANDALONE, "import", "audit", "posts", "postgresql", "pages", "reports", "export")
+PARTS = (*STANDALONE, "import", "audit", "posts", "postgresql", "pages", "reports", "long-reports", "export")
 
 
 def main() -> int:
@@ -66,6 +66,8 @@ def measure(part: str, baseline: dict[str, float], folder: Path, options: Namesp
             print("PostgreSQL is left out, because no --postgresql URL was given.")
             return []
         return postgresql.measure_postgresql(folder, options.postgresql, min(large, records.MEDIUM))
+    if part == "long-reports":
+        return long_reports.measure_long_reports(folder)
     if part == "import":
         return records.measure_imports(folder, large)
     for rounds in (pages.SMALL, records.MEDIUM, large):

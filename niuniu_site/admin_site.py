@@ -13,7 +13,7 @@ from django.urls import URLPattern, URLResolver, path, reverse
 from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Forbidden, actor_for
-from rounds.audit.queries import audit_coverage, latest_audit
+from rounds.audit.queries import audit_coverage
 from rounds.cases.queues import MOST_COUNTED
 from rounds.proofs.errors import LogUnavailable
 from rules import RulesError
@@ -55,8 +55,8 @@ class StaffSite(admin.AdminSite):
         from rounds.cases.admin.queues import work_queues
 
         actor = actor_for(request)
-        work = {"queues": work_queues(actor), "most_counted": MOST_COUNTED, "audit": latest_audit(actor)}
-        return super().index(request, work | {"audits": audit_coverage(actor)})
+        work = {"queues": work_queues(actor), "most_counted": MOST_COUNTED, "audits": audit_coverage(actor)}
+        return super().index(request, work)
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         return sorted(super().get_app_list(request, app_label), key=lambda app: app["app_label"] == "auth")

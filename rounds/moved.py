@@ -25,7 +25,7 @@ admin.cases.columns cases.admin.lists: played status at_stake change_kind change
 admin.cases.columns web.admin: when who
 admin.cases.corrections cases.admin.queues: ProposalAdmin CorrectionFilters CorrectionAdmin
 admin.cases.disputes cases.admin.queues: ANY_STATE DisputeFilters DisputeAdmin
-admin.cases.forms cases.admin.forms: AmountField NoteForm OnBehalfForm
+admin.cases.forms cases.admin.forms: AmountField DecisionForm NoteForm OnBehalfForm
 admin.cases.forms web.admin: reason_field
 admin.cases.imports imports.admin: CARRIED ImportFilters WithdrawalForm ImportAdmin
 admin.cases.lists cases.admin.lists: CaseListAdmin case_url
@@ -39,13 +39,14 @@ admin.cases.screen cases.admin.screen: OTHER_DISPUTES_SHOWN CaseScreen
 admin.cases.trail cases.admin.screen: LISTS Trail>QueuePosition
 admin.credentials accounts.admin.credentials: show_once state_badge CredentialAdmin ApiKeyAdmin
     HistoryLinkAdmin links_revoked
+admin.hand_entry dealing.admin: record_round
 admin.hand_entry dealing.tables: AS_TYPED
 admin.hand_entry_form dealing.forms: SEATS
 admin.players accounts.admin.players: LINKS_SHOWN AccountForm LinkForm PlayerAdmin
 admin.queues cases.admin.queues: WorkQueue work_queues
 admin.rule_sets sources.admin: RuleVersionAdmin
 admin.sources sources.admin: rule_choices zone_choices SourceForm SourceAdmin
-admin.users accounts.admin.users: ROLE_NAMES ROLE_RIGHTS RolesField UserAdmin GroupAdmin
+admin.users accounts.admin.users: ROLE_NAMES ROLE_RIGHTS RolesField NewUserForm UserAdmin GroupAdmin
 api.access web.authentication: KeyAuthentication BrowserAuthentication HasScope>HasActor caller
 api.base web.api: LIST_PARAMETERS SOURCE ScopedView>RecordsView KeyScheme BrowserScheme
 api.base rules.api.lists: list_of
@@ -71,8 +72,9 @@ api.reports.urls reports.urls: ROW_REPORTS
 api.reports.views reports.api: ReportForm ReportView rows_view FairnessView
 api.rounds.examples history.examples: NEW_ROUND STORED_ROUND
 api.rounds.replay history.api: Replay>OneReplay
-api.rounds.shapes history.serializers: LARGEST_BATCH NewHandSerializer NewRoundSerializer BatchSerializer
-    BatchResultSerializer BatchResultsSerializer StoredRoundSerializer ReplayStepSerializer ReplaySerializer
+api.rounds.shapes history.recording_serializers: LARGEST_BATCH NewHandSerializer NewRoundSerializer
+    BatchSerializer BatchResultSerializer BatchResultsSerializer
+api.rounds.shapes history.serializers: StoredRoundSerializer ReplayStepSerializer ReplaySerializer
 api.rounds.shapes reports.serializers: Shape
 api.rounds.views history.api: STORED RecordingView Rounds Batch Round>OneRound
 audit.reading audit.walk: Found>StoredFact places facts_among
@@ -130,7 +132,7 @@ pages.reports.players reports.pages.views: players
 pages.reports.room reports.pages.views: room findings
 proofs.assurances proofs.receipts: what_was_checked what_is_not_proven
 proofs.decoding proofs.entries_v1: Fields decode_round decode_correction
-proofs.entries proofs.entries_v1: VERSION SALT_SIZE SHUFFLE_VERSION canonical entry timestamp sealed
+proofs.entries proofs.entries_v1: VERSION SALT_SIZE SHUFFLE_VERSION timestamp sealed
 proofs.notes proofs.checkpoints: ED25519 VerifierKey TreeHead sign_checkpoint open_checkpoint read_checkpoint
     open_note to_base64 from_base64
 proofs.plays dealing.plays: LONGEST_SEED Play read_play
@@ -144,7 +146,7 @@ queries.casework ledger.derived: QueueModel QueueRow undecided_proposals expecte
 queries.changes receipts.queries: Change>FeedItem changes_after
 queries.corrections cases.queries: CorrectionInRound get_correction page_of_corrections find_corrections
     load_corrections
-queries.deals dealing.queries: LIFETIME MOST_SHOWN Commitment
+queries.deals dealing.queries: LIFETIME MOST_SHOWN Commitment get_deal
 queries.disputes cases.queries: DisputeInRound as_player visible_disputes get_dispute page_of_disputes
     own_disputes_of with_rounds status_token dispute_by_token
 queries.documents history.serializers: round_document optional_amount
@@ -169,7 +171,7 @@ queries.queues cases.queues: MOST_COUNTED Place disputes_in flagged_rounds waiti
 queries.receipts receipts.queries: receipt_for Checked check_receipt
 queries.replay history.replay: Step ReplayedHand Replay replay_of
 queries.retries core.judge: judge_all
-queries.retries ledger.record: Recorded Known Result
+queries.retries ledger.record: Recorded Known Result sort_out
 queries.rounds history.queries: Cursor get_round page_of_rounds all_rounds find_rounds
 queries.rounds rules.paging: Page
 queries.scope actor: LINK_IN_SESSION Scope>Actor scope_for>actor_for live_links
@@ -191,6 +193,7 @@ reading.delimited imports.reading.delimited: find_separator
 reading.file imports.reading.files: opened read_drafts drafts_of
 reading.grouping imports.reading.grouping: SOUND NO_REF CUT_OFF LONGEST_RUN Grouper
 reading.json_rounds imports.reading.files: MOST_FIELDS
+reading.json_rounds imports.reading.json_rounds: JsonRound
 reading.notes imports.reading.warnings: EXAMPLES Notes>ReadingWarnings
 reading.options imports.reading.options: Reading
 reading.packing imports.reading.packing: BLOCK MOST_MEMBERS size_of unpacking damaged
@@ -217,13 +220,14 @@ reports.evidence fairness.evidence: Dealing Holding Luck expected_types
 reports.players reports.room: player_rows PLAYERS
 reports.report rules.paging: RowPage>Page
 reports.selection reports.selection: Selection SelectionForm
-reports.significance fairness.significance: LEAST_EXPECTED of_hand_types of_specials of_each of_difference
+reports.significance fairness.significance: LEAST_EXPECTED of_hand_types of_specials of_cards of_each
+    of_difference
 reports.verdict fairness.verdict: LEVEL LEAST_ROUNDS LEAST_HANDS TESTS Verdict PlayerTest Assessment assess
 services.accounts accounts.services: SignIn random_password create_first_admin link_player unlink_player
 services.approval_limits ledger.limits: set_approval_limit
 services.backups ledger.backups: SQLITE_FILE POSTGRESQL_FILE back_up
-services.batches cases.bulk: Skipped Tally>BulkResult ImportStep decide_rounds withdraw_rounds withdraw_import
-    mark_all_applied
+services.batches cases.bulk: Skipped Tally>BulkResult ImportStep plan_many>check_in_bulk decide_rounds
+    withdraw_rounds withdraw_import mark_all_applied
 services.bulk ledger.sql: insert_rows reserve_ids
 services.cases cases.services: Lapsed open_cases open_case check_basis add_note
 services.cases core.values: read_reason read_words>read_message
@@ -243,7 +247,7 @@ services.log ledger.log: Log open_log start_log
 services.recording ledger.record: BATCH_SIZE record_rounds
 services.signing ledger.signing: replace_key
 services.sources sources.services: add_source change_source read_source_name check_source ensure_defaults
-services.storing ledger.record: NAMES_AT_ONCE store_rounds
+services.storing ledger.store: NAMES_AT_ONCE store_rounds
 services.totals ledger.totals: ROUNDS_AT_ONCE add_to_totals replace_in_totals rebuild_totals
 services.upload_state imports.services: UploadGone
 services.upload_state imports.tasks: ORIGINAL
@@ -253,10 +257,13 @@ templatetags.dispute_panel templatetags.records: dispute_panel
 templatetags.dispute_panel web.wording: TONES stage_badge
 templatetags.proof_panel templatetags.records: proof_panel
 templatetags.records web.wording: status_badge kind_label author local_time outcome_label
+wording web.wording: describe_finding
 """
 # Attributes that changed their names, by class.
 _ATTRIBUTES = {
     "rounds.cases.admin.lists.ListFilters": {"scope": "actor"},
+    "rounds.cases.case.NetChange": {"hand": "stake"},
+    "rounds.cases.queries.DisputeInRound": {"hand": "stake"},
     "rounds.reports.selection.Selection": {"scope": "actor"},
     "rounds.web.api.RecordsView": {"scope": "actor"},
     "rules.paging.Page": {"rounds": "rows"},

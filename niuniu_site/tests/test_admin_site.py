@@ -10,7 +10,7 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from rounds.accounts.services import create_link
-from rounds.models import AuditRun, Player, Round
+from rounds.models import AuditRun, Player
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send, sign_in
 
 HOSTILE = "<script>{{x}}"
@@ -98,11 +98,7 @@ def test_the_first_page_leads_with_the_work_and_the_audit(transactional_db, root
     assert "found 2 problems" in root.get("/admin/").text
 
 
-def test_an_operator_records_a_round_on_a_phone(page, make_user):
-    def is_accessible():
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
-        assert [each["id"] for each in Axe().run(page).response["violations"]] == []
-
+def test_an_operators_screens_fit_a_phone(page, make_user):
     make_user("olga", "Operators")
     page.set_viewport_size({"width": 375, "height": 700})
     page.emulate_media(color_scheme="dark")
@@ -110,16 +106,5 @@ def test_an_operator_records_a_round_on_a_phone(page, make_user):
     # The stock forms, for the fixture's check that the policy blocks nothing of theirs.
     for url in ("rounds/source/add/", "rounds/apikey/add/", "auth/user/add/", "auth/user/", ""):
         page.goto(f"/admin/{url}")
-    is_accessible()
-    page.click("text=Record a round by hand")
-    typed = {"player1": "alice", "cards1": "AD 2S 3C 5D KH", "player2": "bob", "cards2": "4S 5S 8S 9C JH"}
-    for name, text in (typed | {"bet2": "10"}).items():
-        page.fill(f"[name={name}]", text)
-    for _ in range(2):
-        with page.expect_navigation():
-            page.press("[name=bet2]", "Enter")
-    assert not Round.objects.exists()
-    is_accessible()
-    page.click("text=Record this round")
-    page.click("text=Replay it")
-    assert page.url.endswith(f"/rounds/{Round.objects.get().pk}/")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert [violation["id"] for violation in Axe().run(page).response["violations"]] == []

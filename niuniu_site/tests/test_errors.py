@@ -98,7 +98,7 @@ def test_a_redirect_does_not_turn_a_post_into_a_get(api, settings, url, https):
 
 @pytest.mark.parametrize("route", ["rounds", "disputes", "corrections", "changes"])
 def test_a_format_that_a_list_lacks_is_refused(api, route):
-    response = api.get(f"/api/v1/{route}/?format=csv")
+    response = api.get(f"/api/v1/{route}/?format=xml")
     assert (response.status_code, response.json()["errors"][0]["attr"]) == (400, "format")
 
 

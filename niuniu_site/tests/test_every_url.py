@@ -30,6 +30,8 @@ def staff(auditor, operator, superuser):
 SIGNED_IN =      "in  200 200 200 200 200 200 in  in  in"
 ROUND_PAGE =     "in  200 200 404 200 200 200 in  in  in"
 OPERATOR_PAGE =  "in  403 403 403 403 200 200 in  in  in"
+OLD_PAGE =       "in  403 403 403 403 302 302 in  in  in"
+API_BY_REF =     "401 400 400 400 400 400 400 400 400 400"
 API_LIST =       "401 200 200 200 200 200 200 200 200 200"
 API_ROUND =      "401 200 200 404 200 200 200 200 200 404"
 API_ROOM =       "401 403 403 403 200 200 200 200 200 200"
@@ -55,8 +57,11 @@ EXPECTED = {
     "disputes":             {"GET": SIGNED_IN},
     "dispute_status":       {"GET": everyone(200)},
     "dispute_round":        {"POST": "in 302 302 404 302 302 302 in in in"},
-    "dealer":               {"GET": OPERATOR_PAGE, "POST": "in 403 403 403 403 302 302 in in in"},
-    "deal":                 {"GET": OPERATOR_PAGE, "POST": OPERATOR_PAGE},
+    "table":                {"GET": OPERATOR_PAGE, "POST": OPERATOR_PAGE},
+    "one-table":            {"GET": OPERATOR_PAGE},
+    "dealer":               {"GET": OLD_PAGE, "POST": OLD_PAGE},
+    "deal":                 {"GET": OLD_PAGE, "POST": OLD_PAGE},
+    "workbook":             {"GET": "in 302 302 302 302 302 302 in in in"},
     "imports":              {"GET": OPERATOR_PAGE, "POST": OPERATOR_PAGE},
     "import":               {"GET": OPERATOR_PAGE},
     # This import refused nothing.
@@ -65,6 +70,9 @@ EXPECTED = {
     "players":              {"GET": SIGNED_IN},
     "reports":              {"GET": SIGNED_IN},
     "report_findings":      {"GET": SIGNED_IN},
+    "report_owed":          {"GET": SIGNED_IN},
+    # It names no player.
+    "mark_player_applied":  {"GET": "in 403 403 403 400 400 400 in in in"},
     "report_fairness":      {"GET": SIGNED_IN},
 
     "api-schema":           {"GET": everyone(200)},
@@ -83,6 +91,10 @@ EXPECTED = {
     "api-round":            {"GET": API_ROUND},
     "api-replay":           {"GET": API_ROUND},
     "api-receipt":          {"GET": API_ROUND},
+    "api-round-by-ref":     {"GET": API_BY_REF},
+    "api-replay-by-ref":    {"GET": API_BY_REF},
+    "api-receipt-by-ref":   {"GET": API_BY_REF},
+    "api-refusals":         {"GET": API_ROOM},
     "api-export":           {"GET": API_LIST},
     "api-changes":          {"GET": API_ROOM},
     "api-links":            {"POST": "401 403 403 403 400 400 400 403 400 400"},
@@ -100,13 +112,18 @@ EXPECTED = {
     "api-report-cards":      {"GET": API_LIST},
     "api-report-findings":   {"GET": API_LIST},
     "api-report-findings/daily": {"GET": API_LIST},
+    "api-report-owed":       {"GET": API_LIST},
+    "api-report-owed/rounds": {"GET": API_LIST},
     "api-report-disputes":   {"GET": API_LIST},
     "api-report-fairness":   {"GET": API_LIST},
     "api-report-fairness/players": {"GET": API_LIST},
 
     "admin:index":                {"GET": staff(200, 200, 200)},
     "admin:app_list":             {"GET": staff(200, 200, 200)},
-    "admin:record_round":         {"GET": staff(403, 200, 200), "POST": staff(403, 200, 200)},
+    "admin:record_round":         {"GET": staff(403, 302, 302), "POST": staff(403, 302, 302)},
+    # It names no rounds.
+    "admin:rejudge_rounds":       {"GET": staff(404, 404, 404)},
+    "admin:start_audit":          {"GET": staff(405, 405, 405), "POST": staff(302, 302, 302)},
     "admin:login":                {"GET": "in 403 in 403 in in in in in in"},
     "admin:logout":               {"GET": "302 302 302 302 405 405 405 302 302 302"},
     "admin:password_change":      {"GET": staff(302, 302, 302)},

@@ -64,7 +64,8 @@ def test_an_unknown_command_could_not_run(sqlite_site):
 
 
 def test_an_audit_of_the_wrong_folder_says_so(sqlite_site):
-    assert "Check NIUNIU_DATA" in sqlite_site.run("audit").stderr
+    result = sqlite_site.run("audit")
+    assert (result.returncode, "NIUNIU_DATA" in result.stderr) == (2, True)
 
 
 def test_checking_a_receipt_leaves_no_data_folder(sqlite_site, tmp_path):

@@ -11,7 +11,7 @@ from rounds.actor import Actor
 from rounds.audit.services import audit_source, save_result
 from rounds.dealing.services import commit_deal
 from rounds.imports.services import receive_upload
-from rounds.models import ApiKey, Player, Refusal
+from rounds.models import ApiKey, HostTable, Player, Refusal
 from rounds.sources.services import add_source
 from rounds.tests.cases import steps
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
@@ -72,11 +72,16 @@ def build_world(source, make_user, api_with_key):
         "auth_user": users[0].pk,
         "auth_group": Group.objects.first().pk,
     }
+    seats = [{"player": name, "bet": "10", "balance": ""} for name in ("alice", "bob")]
     values = {
         "round_id": round_id,
         "dispute_id": dispute.pk,
         "correction_id": correction.pk,
         "deal_id": commit_deal(source=source, actor=OPERATOR).id,
+        "source_id": source.pk,
+        "table_id": HostTable.objects.create(
+            source=source, code="H1", rules="classic", zone="UTC", bank="stays", seats=seats
+        ).pk,
         "import_id": rows["rounds_import"],
         "upload_id": receive_upload(source=source, name="log.csv", content=[b"round"], actor=OPERATOR).pk,
         "id": users[0].pk,
