@@ -33,7 +33,7 @@ class Case:
     disputes: list[Dispute]
     waiting: Proposal | None
     # The proposals that were turned down, oldest first.
-    declines: list[Decline]
+    declines: Sequence[Decline] = ()
 
     @property
     def needs_auditor(self) -> bool:
@@ -48,6 +48,12 @@ class Case:
 
     def stake_of(self, dispute: Dispute) -> SeatRecord:
         return next(stake for stake in self.record.stakes if stake.player_id == dispute.player_id)
+
+    def wronged(self, dispute: Dispute) -> bool:
+        """Whether the game underpaid this player or misnamed their hand. Being overpaid is no wrong."""
+        stake = self.stake_of(dispute)
+        error = stake.original - stake.rightful(stake.original)
+        return error < 0 or (error == 0 and stake.has_finding)
 
     def earlier_decline(self, kind: str, entries: Mapping[int, int]) -> Decline | None:
         """The last time that this very correction was proposed and turned down."""

@@ -37,11 +37,7 @@ class Situation(NamedTuple):
 
     @property
     def player_was_wronged(self) -> bool:
-        """Whether the game underpaid this player or misnamed their hand. Being overpaid is no wrong."""
-        if self.shown_dispute is None:
-            return False
-        error = self.stake.original - self.stake.rightful(self.stake.original)
-        return error < 0 or (error == 0 and self.stake.has_finding)
+        return self.shown_dispute is not None and self.case.wronged(self.shown_dispute)
 
     @property
     def player_is_short(self) -> bool:

@@ -36,7 +36,7 @@ class Assessment:
     players: list[PlayerTest]
     robots: Luck
     humans: Luck
-    dealt: Sequence[Dealing]
+    dealt: Sequence[Dealing] = ()
 
     @property
     def threshold(self) -> float:

@@ -24,7 +24,7 @@ class Fairness:
     # None if a player or a table is selected, because an unplayed deal has neither.
     unplayed_deals: int | None
     # Rounds that were dealt here and then withdrawn. They count as void, or a dealer could hide them.
-    withdrawn_deals: int
+    withdrawn_deals: int = 0
 
     @property
     def summary(self) -> Row:

@@ -3,29 +3,37 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from operator import add
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, Least
 
-from rounds.core.record import Status
+from rounds.core.record import SettlementKind, Status
 from rounds.core.totals import CARD_SUMS, ROOM_SUMS, TABLE_SUMS, TOP_STRENGTH, TYPE_SUMS, Tally
 from rounds.ledger.load import load_rounds
-from rounds.ledger.sql import snapshot
-from rounds.models import Correction, Hand
+from rounds.ledger.sql import any_of, snapshot
+from rounds.models import Correction, Hand, Round
+from rounds.reports.memory import Memory
 from rounds.reports.selection import Selection
 from rules.engine.cards import BY_TEXT
 from rules.models import RuleVersion
 
 Sums = dict[str, int]
+# The same as a tuple, for each group of hands.
+Figures = dict[Any, tuple[int, ...]]
 
 ROUNDS_AT_ONCE = 200
+# A table with fewer hands than this is read as quickly as its page is drawn.
+LEAST_REMEMBERED = 10_000
+TABLES = Memory[Figures]()
 # What only a whole round shows, and so needs the table-mates' rows as well.
 HOUSE_SUMS = ("commission", "house", "unexplained_tax", "rounded_up", "rounded_down")
 
 _STATUS = "round__state__status"
 _VOID = Q(**{_STATUS: Status.VOID.value})
 _MAY_BE_CORRECTED = [status.value for status in (Status.FLAGGED, Status.ACCEPTED, Status.CORRECTED)]
+_ENDING = [kind.value for kind in SettlementKind if kind.ends_round]
 _BANKER = Q(banker=True)
 # Where the due is unknown, the duel decides. The banker has none, and goes by what was paid.
 _WON = Q(due__gt=0) | Q(Q(outcome="win") | Q(outcome="", original__gt=0), due=None)
@@ -61,10 +69,9 @@ def player_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -
     """The players' sums. The nets, `due` and `void` are available only when grouping by player alone."""
     totals: dict[Any, Sums] = defaultdict(lambda: dict.fromkeys(names, 0))
     counted = [name for name in names if name in _PLAYER_SUMS]
-    named = _hands(selection, Status.VOID).filter(player__isnull=False)
-    grouped = named.values_list(*(_KEYS[name] for name in by))
-    for row in grouped.annotate(**{f"sum_{name}": _PLAYER_SUMS[name] for name in counted}):
-        totals[row[: len(by)]].update(zip(counted, row[len(by) :], strict=True))
+    read = _sum_hands if selection.is_personal else _remembered_sums
+    for key, figures in read(selection, by, counted).items():
+        totals[key].update(zip(counted, figures, strict=True))
     if "void" in names:
         void = _hands(selection).filter(_VOID, player__isnull=False)
         for player, count in void.values_list("player_id").annotate(Count("seat")):
@@ -80,7 +87,7 @@ def player_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -
     return totals
 
 
-def room_sums(selection: Selection, by: str, *, with_house: bool) -> dict[Any, Sums]:
+def room_sums(selection: Selection, by: str, *, with_house: bool = True) -> dict[Any, Sums]:
     """The room's sums. `bet` and `net` are the players' own; the rest are of the rounds that they sat in."""
     corrected: Counter[int] = Counter()
     for entry in _entries(selection):
@@ -151,6 +158,35 @@ def deck_sums(selection: Selection, *, with_cards: bool) -> dict[int, Sums]:
                 for card in cards.split():
                     sums[names[card]] += 1
     return totals
+
+
+def _sum_hands(selection: Selection, by: Sequence[str], names: Sequence[str], *among: Q) -> Figures:
+    """The sums of the hands as they were recorded, apart from void and withdrawn rounds."""
+    named = _hands(selection, Status.VOID).filter(*among, player__isnull=False)
+    grouped = named.values_list(*(_KEYS[name] for name in by))
+    rows = grouped.annotate(**{f"sum_{name}": _PLAYER_SUMS[name] for name in names})
+    return {row[: len(by)]: row[len(by) :] for row in rows}
+
+
+def _remembered_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -> Figures:
+    """`_sum_hands` for a table. Hands never change, so until a round there ends, only new ones are read."""
+    with TABLES.recall(selection, *by, *names) as slot:
+        figures = slot.value
+        if figures is not None and slot.behind_since is not None:
+            since = Q(source=selection.source, log_index__gt=slot.behind_since)
+            ended = Correction.objects.filter(since, kind__in=_ENDING, round__table=selection.table)
+            if ended.exists():
+                figures = None
+            else:
+                new = Q(round__in=any_of(Round.objects.filter(since).values_list("pk", flat=True)))
+                figures = dict(figures)
+                for key, more in _sum_hands(selection, by, names, new).items():
+                    figures[key] = tuple(map(add, figures[key], more)) if key in figures else more
+        if figures is None:
+            figures = _sum_hands(selection, by, names)
+        hands = sum(sums[names.index("rounds")] for sums in figures.values())
+        slot.value = figures if hands >= LEAST_REMEMBERED else None
+    return figures
 
 
 def _add_house_sums(selection: Selection, sums_of_round: dict[int, Sums]) -> None:

@@ -13,7 +13,7 @@ from rounds.reports.hands import Sums
 from rounds.reports.selection import Selection
 
 
-def room_sums(selection: Selection, by: str, *, with_house: bool) -> dict[Any, Sums]:
+def room_sums(selection: Selection, by: str, *, with_house: bool = True) -> dict[Any, Sums]:
     """`ROOM_SUMS` and the players' `net`, by `day` or by `table`. The house's may be left incomplete."""
     if selection.is_personal:
         return hands.room_sums(selection, by, with_house=with_house)

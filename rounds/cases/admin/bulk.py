@@ -95,7 +95,7 @@ def _bulk_action(action: str, permission: str) -> AdminAction:
 
 
 def confirmation(
-    screen: ListAdmin, request: HttpRequest, *, lines: Sequence[PreviewLine], ready: int, **context: Any
+    screen: ListAdmin, request: HttpRequest, *, lines: Sequence[PreviewLine], ready: int = 0, **context: Any
 ) -> HttpResponse:
     """The page that asks before a bulk action. `ready` is the number of lines that it would act on."""
     context |= {"lines": lines, "ready": ready, "opts": screen.opts, "action": request.POST["action"]}

@@ -53,7 +53,7 @@ class OddsBar(NamedTuple):
 class OddsChart(NamedTuple):
     bars: list[OddsBar]
     csv_url: str
-    awaits_odds: bool
+    awaits_odds: bool = False
 
 
 class _Scale:

@@ -1,4 +1,4 @@
-"""A long report's remembered order gives the pages that adding everything up would."""
+"""What a process remembers of long reports gives the pages that adding everything up would."""
 
 from datetime import timedelta
 from random import Random
@@ -7,15 +7,19 @@ import pytest
 from django.db import transaction
 
 from benchmarks.fairness import START, history
-from rounds.reports import rankings
+from rounds.actor import Actor
+from rounds.reports import hands, rankings
+from rounds.reports.memory import Memory
 from rounds.tests.cases.steps import correct
-from rounds.tests.support import OPERATOR, a_round, record, send
+from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
 
 
 @pytest.fixture(autouse=True)
 def every_report_is_long(monkeypatch):
     monkeypatch.setattr(rankings, "LEAST_ROWS", 1)
-    rankings._kept.clear()
+    monkeypatch.setattr(hands, "LEAST_REMEMBERED", 1)
+    monkeypatch.setattr(rankings, "RANKINGS", Memory())
+    monkeypatch.setattr(hands, "TABLES", Memory())
 
 
 def paged(api, report, **query):
@@ -53,7 +57,7 @@ def test_the_order_follows_new_and_withdrawn_rounds_without_being_made_again(sou
         for _ in range(4):
             correct(ids.pop(random.randrange(len(ids))), OPERATOR, "withdraw")
         assert paged(api, report, **query) == added_up(api, report, **query)
-        made |= set(rankings._kept.values())
+        made |= {ranking for _mark, ranking in rankings.RANKINGS.kept.values()}
     assert len(made) == 1
 
 
@@ -64,3 +68,23 @@ def test_the_order_of_a_log_that_was_restored_and_has_regrown_is_not_trusted(sou
         transaction.set_rollback(True)
     send(source, a_round(alice={"player": "cy"}), a_round("R2"))
     assert paged(api, "players") == ["alice", "cy", "bob"]
+
+
+def test_a_tables_remembered_sums_follow_new_corrected_and_ended_rounds(source, api, make_user):
+    ann = Actor.of_user(make_user("ann", "Auditors", "Operators"))
+    record(source, a_round("elsewhere", table="T2", alice={"player": "cy"}, bob={"player": "di"}))
+
+    def rounds_and_net():
+        rows = api.get("/api/v1/reports/players/?table=T1").json()["results"]
+        return {row["player"]: (row["rounds"], row["net"]) for row in rows}
+
+    first = record(source, a_mispaid_round()).id
+    assert rounds_and_net() == rounds_and_net() == {"alice": (1, "20.00"), "bob": (1, "-20.00")}
+    assert hands.TABLES.kept
+    second = record(source, a_round("R2", bob={"player": "eve"})).id
+    correct(first, ann)
+    assert rounds_and_net() == {"alice": (2, "20.00"), "bob": (1, "-10.00"), "eve": (1, "-10.00")}
+    correct(second, ann, "withdraw")
+    assert rounds_and_net() == {"alice": (1, "10.00"), "bob": (1, "-10.00")}
+    correct(first, ann, "void")
+    assert rounds_and_net() == {"alice": (0, "0.00"), "bob": (0, "0.00")}

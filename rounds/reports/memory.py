@@ -1,0 +1,69 @@
+"""Keeps slow sums in the process from one request to the next, each with how much of the log it has seen.
+
+Every change to a round is an entry in its source's log, so the entries since then tell what has to be redone.
+"""
+
+from collections import OrderedDict
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from threading import Lock
+from typing import Generic, NamedTuple, TypeVar
+
+from rounds.ledger.sql import snapshot
+from rounds.models import LogEntry
+from rounds.reports.selection import Selection
+
+T = TypeVar("T")
+
+# The largest values, of 100,000 players, take some tens of megabytes each.
+MOST_KEPT = 4
+# With more new entries than this, it is as quick to start again.
+MOST_CHANGES = 5000
+
+
+class LogMark(NamedTuple):
+    """A source's newest log entry. Its hashes tell this log from one that a restored backup has regrown."""
+
+    log_index: int
+    hashes: bytes
+
+
+@dataclass
+class Slot(Generic[T]):
+    """What was remembered, if anything. Bring `value` up to date, or set it to None to forget it."""
+
+    value: T | None = None
+    # The last entry that the value has seen, where there are newer ones.
+    behind_since: int | None = None
+
+
+class Memory(Generic[T]):
+    def __init__(self) -> None:
+        self.kept: OrderedDict[Hashable, tuple[LogMark, T]] = OrderedDict()
+        self._lock = Lock()
+
+    @contextmanager
+    def recall(self, selection: Selection, *what: Hashable) -> Iterator[Slot[T]]:
+        """Inside, the database stands still. One request enters at a time, so several share one slow sum."""
+        source = selection.source
+        key = (source.pk, source.timezone, selection.since, selection.until, selection.table, *what)
+        entries = LogEntry.objects.filter(source=source)
+        with self._lock, snapshot():
+            newest = entries.order_by("log_index").values_list("log_index", "hashes").last()
+            mark = LogMark(newest[0], bytes(newest[1])) if newest else None
+            slot = Slot[T]()
+            if mark and key in self.kept:
+                seen, value = self.kept.pop(key)
+                if seen == mark:
+                    slot.value = value
+                elif (
+                    mark.log_index - seen.log_index <= MOST_CHANGES
+                    and entries.filter(**seen._asdict()).exists()
+                ):
+                    slot.value, slot.behind_since = value, seen.log_index
+            yield slot
+            if mark and slot.value is not None:
+                self.kept[key] = mark, slot.value
+                if len(self.kept) > MOST_KEPT:
+                    self.kept.popitem(last=False)
