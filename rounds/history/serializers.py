@@ -14,14 +14,6 @@ from rounds.core.record import (
     SettlementRecord,
     Status,
 )
-from rounds.history.recording_serializers import (  # noqa: F401
-    LARGEST_BATCH,
-    BatchResultSerializer,
-    BatchResultsSerializer,
-    BatchSerializer,
-    NewHandSerializer,
-    NewRoundSerializer,
-)
 from rounds.models import Source
 from rounds.web.wording import describe_finding, known_house, known_net
 from rules import Outcome, format_amount
