@@ -55,13 +55,13 @@ class Mismatch(NamedTuple):
     banker: bool
     wrong_type: int
     wrong_payout: int
-    wrong_winner: int
-    wrong_tax: int
     underpaid: int
     overpaid: int
     still_owed: int
     still_overpaid: int
     excess: int
+    wrong_winner: int = 0
+    wrong_tax: int = 0
 
 
 class Tally:

@@ -10,6 +10,7 @@ from typing import Any
 
 import orjson
 from django.db import connection, models, transaction
+from django.db.backends.signals import connection_created
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
@@ -17,7 +18,7 @@ LARGEST_ID = 2**63 - 1
 
 DbRow = tuple[Any, ...]
 
-CHECKPOINT_PAGES = 40_000
+CHECKPOINT_PAGES, USUAL_CHECKPOINT_PAGES = 40_000, 1000
 # What every build of SQLite allows in one statement.
 MOST_PARAMETERS = 999
 
@@ -183,8 +184,19 @@ def _rare_checkpoints() -> Iterator[None]:
     if connection.vendor != "sqlite":
         yield
         return
-    with connection.cursor() as cursor:
-        (usual,) = cursor.execute("PRAGMA wal_autocheckpoint").fetchone()
-        cursor.execute(f"PRAGMA wal_autocheckpoint={CHECKPOINT_PAGES}")
+
+    def checkpoint_every(pages: int) -> None:
+        with connection.cursor() as cursor:
+            cursor.execute(f"PRAGMA wal_autocheckpoint={pages}")
+
+    # A job that forks opens new connections, here and in its other processes.
+    def on_connecting(**_signal: object) -> None:
+        checkpoint_every(CHECKPOINT_PAGES)
+
+    on_connecting()
+    connection_created.connect(on_connecting)
+    try:
         yield
-        cursor.execute(f"PRAGMA wal_autocheckpoint={usual}")
+    finally:
+        connection_created.disconnect(on_connecting)
+    checkpoint_every(USUAL_CHECKPOINT_PAGES)
