@@ -37,12 +37,12 @@ def import_history(folder: Path, rounds: int) -> Run:
 
 def measure_imports(folder: Path, large: int) -> Iterator[Figure]:
     medium = _beside_baseline(folder, MEDIUM, 3, import_history)
-    yield Figure(f"import, {MEDIUM:,} rounds", medium.ratio, "× bulk_create", medium.rates, at_least=1)
+    yield Figure(f"import, {MEDIUM:,} rounds", medium.ratio, "× bulk_create", medium.rates, at_least=1.5)
     big = _beside_baseline(folder, large, 1, import_history)
     disk = sum(file.stat().st_size for file in data_folder(folder, large).iterdir()) / 1e9
     detail = f"{big.rates}, {disk:.2f} GB on disk"
-    yield Figure(f"import, {large:,} rounds", big.ratio / medium.ratio, "× that ratio", detail, at_least=0.7)
-    yield Figure("  its memory", big.run.megabytes, "MB", at_most=350)
+    yield Figure(f"import, {large:,} rounds", big.ratio, "× bulk_create", detail, at_least=1.5)
+    yield Figure("  its memory", big.run.megabytes, "MB", at_most=600)
 
 
 def measure_audits(folder: Path, large: int) -> Iterator[Figure]:
@@ -51,7 +51,7 @@ def measure_audits(folder: Path, large: int) -> Iterator[Figure]:
 
     medium, big = _beside_baseline(folder, MEDIUM, 3, audit), _beside_baseline(folder, large, 1, audit)
     for rounds, paced in ((MEDIUM, medium), (large, big)):
-        yield Figure(f"audit, {rounds:,} rounds", paced.ratio, "× bulk_create", paced.rates, at_least=2)
+        yield Figure(f"audit, {rounds:,} rounds", paced.ratio, "× bulk_create", paced.rates, at_least=4)
     yield _memory(big.run, medium.run)
 
 

@@ -1,6 +1,6 @@
 """A judged round with its hands and settlements, in the form in which it is stored and loaded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -92,6 +92,14 @@ class SettlementRecord:
     def owed(self) -> bool:
         """Whether the game still has to apply it."""
         return self.kind not in _NEVER_OWED and self.applied_at is None and any(self.entries.values())
+
+
+def _by_seat(corrections: Iterable[SettlementRecord]) -> dict[int, int]:
+    amounts: dict[int, int] = {}
+    for correction in corrections:
+        for seat, amount in correction.entries.items():
+            amounts[seat] = amounts.get(seat, 0) + amount
+    return amounts
 
 
 @dataclass(frozen=True, slots=True)
@@ -263,12 +271,17 @@ class RoundRecord:
     @property
     def carried(self) -> dict[int, int]:
         """By seat, what the game applied while an earlier record stood for this round."""
-        amounts: dict[int, int] = {}
-        for correction in self.corrections:
-            if correction.kind == SettlementKind.CARRIED:
-                for seat, amount in correction.entries.items():
-                    amounts[seat] = amounts.get(seat, 0) + amount
-        return amounts
+        return _by_seat(made for made in self.corrections if made.kind == SettlementKind.CARRIED)
+
+    @property
+    def posted_by_last_carry(self) -> dict[int, int]:
+        """By seat, all the entries up to the last carried one.
+
+        What is left of the game's error is measured from here, because a carry that comes late can make an
+        earlier correction one too many.
+        """
+        carries = [at for at, made in enumerate(self.corrections, 1) if made.kind == SettlementKind.CARRIED]
+        return _by_seat(self.corrections[: max(carries, default=0)])
 
     def add_correction(self, correction: SettlementRecord) -> None:
         """Append a correction, and move each stake's net by its entry."""

@@ -91,8 +91,8 @@ class Stake:
     def uncorrected(self, carried: int = 0) -> int:
         """How much of the game's error is still to be put right, signed as `shortfall` is.
 
-        What an auditor chose to add or take beyond that error is nobody's debt. `carried` counts as paid by
-        the game, because it was.
+        What an auditor chose to add or take beyond that error is nobody's debt. `carried` is the seat's
+        part of the round's `posted_by_last_carry`, which counts as paid by the game.
         """
         paid = self.original + carried
         error, shortfall = self.rightful(paid) - paid, self.shortfall

@@ -184,7 +184,7 @@ def _known_takings(record: RoundRecord) -> int:
 
 
 def _mismatches(record: RoundRecord, day: date, *, void: bool) -> Iterator[Mismatch]:
-    carried, staked = record.carried, {stake.seat for stake in record.stakes}
+    carried, staked = record.posted_by_last_carry, {stake.seat for stake in record.stakes}
     for hand in record.seats:
         error = excess = uncorrected = 0
         if hand.seat in staked:

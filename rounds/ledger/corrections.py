@@ -34,7 +34,7 @@ def leaves_error(record: RoundRecord, entries: Mapping[int, int]) -> bool:
 
     An overpayment that they do not touch is the auditor's choice, as it is in a top-up.
     """
-    carried = record.carried
+    carried = record.posted_by_last_carry
     for stake in record.stakes:
         entry = entries.get(stake.seat, 0)
         left = replace(stake, net=stake.net + entry).uncorrected(carried.get(stake.seat, 0))

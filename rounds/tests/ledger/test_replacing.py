@@ -97,6 +97,14 @@ def test_a_mark_that_comes_after_the_replacement_is_carried_too(source, void, bo
     assert problem_codes(source) == []
 
 
+def test_a_late_mark_shows_that_the_successors_own_correction_is_one_too_many(source):
+    old = post(source, record(source, a_mispaid_round()).id, "resettle")
+    post(source, replace(source, a_mispaid_round()).id, "resettle")
+    mark_applied(correction_id=old.corrections[0].id, actor=OPERATOR)
+    assert Discrepancy.objects.get(player__name="bob").still_overpaid == 1000
+    assert problem_codes(source) == []
+
+
 def test_an_undecided_dispute_follows_its_round(source):
     old = record(source, a_mispaid_round())
     dispute = open_dispute(round_id=old.id, player="bob", message="I lost 10.", actor=OPERATOR)
