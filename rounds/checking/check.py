@@ -4,24 +4,26 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC
-from typing import Any
+from typing import Any, NamedTuple
 
 from rounds.checking.causes import Cause, cause_of, traits_of
 from rounds.checking.findings import FaultyRound, Findings
 from rounds.checking.survey import ROUNDS_BETWEEN_REPORTS, ShowProgress, Survey, first_records
+from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Fault, Refused
 from rounds.core.judge import judge
 from rounds.core.profile import Profile
 from rounds.core.record import RoundRecord
 from rounds.core.staging import Staging
 from rounds.diagnosis.diagnose import Diagnosis, FittedRules
+from rounds.diagnosis.fit import Fit
 from rounds.diagnosis.observations import Observation
 from rounds.diagnosis.undecided import Excuses
 from rounds.fairness.counter import DealCounter
 from rounds.imports.reading.options import Reading
 from rounds.imports.reading.packing import Member
 from rounds.imports.reading.stop import Stop
-from rounds.inference.layout import NoLayout, infer_layout
+from rules import RuleSet
 from rules.engine.messages import Message, printable
 from rules.engine.named import NamedRules
 
@@ -37,12 +39,21 @@ TABLES_WITH_EXAMPLES = 20
 MOST_EXCUSES_SOUGHT = 3000
 
 
+class UsualRules(NamedTuple):
+    """A source's rules, which are kept unless others explain more of the log."""
+
+    rules: NamedRules
+    # Whether rounds have been recorded under them. One odd round then does not put them in doubt.
+    established: bool
+
+
 def check_files(
     *,
     files: Sequence[Member],
     reading: Reading,
     options: Mapping[str, Any],
     rules: NamedRules | None = None,
+    usual: UsualRules | None = None,
     own_rules: bool = True,
     show_progress: ShowProgress = lambda phase, share: None,
 ) -> Findings:
@@ -57,7 +68,7 @@ def check_files(
     def attempt(reading: Reading, options: Mapping[str, Any]) -> tuple[Findings, Stop | None]:
         findings = Findings(name, profile=dict(options))
         try:
-            _Check(findings, rules, show_progress).run(files, reading, own_rules=own_rules)
+            _Check(findings, rules, usual, show_progress).run(files, reading, own_rules=own_rules)
         except Stop as stop:
             if stop.attr == "date_order" and not reading.conventions.profile.date_order:
                 return attempt(_with_profile(reading, date_order="dmy"), options)
@@ -70,6 +81,9 @@ def check_files(
     if is_settled or options.get("mapping") or (stop and stop.attr not in ("columns", "mapping", None)):
         return plain
     show_progress("layout", 0)
+    # Imported late, so that the site starts without loading NumPy.
+    from rounds.inference.layout import NoLayout, infer_layout
+
     try:
         layout = infer_layout(first_records(files, reading))
     except NoLayout as error:
@@ -85,13 +99,29 @@ def check_files(
     return plain if inferred.failure and not stop and plain.rules else inferred
 
 
+def plain_reading() -> Reading:
+    """With no option, and no database: of the rules that a round may name, only the presets are known."""
+
+    def find_preset(name: str, _fingerprint: str | None) -> NamedRules:
+        return NamedRules.of(RuleSet.from_options({"base": name}))
+
+    return Reading(Conventions(find_preset("classic", None), find_preset))
+
+
 def _with_profile(reading: Reading, **options: Any) -> Reading:
     profile = replace(reading.conventions.profile, **options)
     return replace(reading, conventions=replace(reading.conventions, profile=profile))
 
 
 class _Check:
-    def __init__(self, findings: Findings, rules: NamedRules | None, show_progress: ShowProgress) -> None:
+    def __init__(
+        self,
+        findings: Findings,
+        rules: NamedRules | None,
+        usual: UsualRules | None,
+        show_progress: ShowProgress,
+    ) -> None:
+        self._usual = usual
         self._findings, self._given, self._show_progress = findings, rules, show_progress
         self._excuses: Excuses | None = None
         # The refs of the sample's rounds that only an undecided option puts right.
@@ -118,6 +148,9 @@ class _Check:
             self._show_progress("diagnosing", 0)
             fitted = None if self._given else survey.finder.fit(survey.mend)
             rules = self._given or self._lenient_rules(fitted)  # type: ignore[arg-type]
+            if fitted and self._usual and self._explains_as_much(self._usual, fitted, rules):
+                rules = self._given = self._usual.rules
+                fitted, self._excuses, self._excused = None, None, set()
             findings.rules = rules.rule_set
             for done, (result, line) in enumerate(survey.rounds()):
                 self._add(result, line, rules)
@@ -143,6 +176,15 @@ class _Check:
             findings.checked = findings.partly_checked = 0
         else:
             findings.fairness = self._deal.assess()
+
+    def _explains_as_much(self, usual: UsualRules, fitted: FittedRules, lenient: NamedRules) -> bool:
+        cases, rules = fitted.fit.cases, usual.rules.rule_set
+        if rules.has_banker != fitted.fit.rules.has_banker or not all(
+            case.fits_deck(rules) for case in cases
+        ):
+            return False
+        to_beat = fitted.fit if usual.established else Fit(cases, lenient.rule_set)
+        return Fit(cases, rules).faults <= to_beat.faults
 
     def _lenient_rules(self, fitted: FittedRules) -> NamedRules:
         """The fitted rules, changed wherever that puts a round right and no other round speaks against it."""

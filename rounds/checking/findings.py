@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import tomli_w
 
@@ -12,11 +12,13 @@ from rounds.core.draft import Refused
 from rounds.core.record import RoundRecord
 from rounds.diagnosis.diagnose import Diagnosis
 from rounds.fairness.verdict import Assessment
-from rounds.inference.layout import FoundLayout
 from rules import RuleSet, format_amount
 from rules.engine.differences import nearest_preset
 from rules.engine.messages import Message
 from rules.engine.options import differences
+
+if TYPE_CHECKING:
+    from rounds.inference.layout import FoundLayout
 
 
 class FaultyRound(NamedTuple):
@@ -70,7 +72,7 @@ class Findings:
 
     # The shipped profile that was recognised, or else the layout that was worked out, if either was needed.
     recognised: str = ""
-    layout: FoundLayout | None = None
+    layout: "FoundLayout | None" = None
     # The options that read the log, and those of them that were worked out from it.
     profile: dict[str, Any] = field(default_factory=dict)
     learnt: dict[str, Any] = field(default_factory=dict)

@@ -21,7 +21,7 @@ from rounds.imports.reading.files import FileReader
 from rounds.imports.reading.mapping import header_row, records_of
 from rounds.imports.reading.options import Reading
 from rounds.imports.reading.packing import Member, Unpacker
-from rounds.imports.reading.records import FileRound, Record, Table
+from rounds.imports.reading.records import FileRound, Record, RowTable
 from rounds.imports.reading.stop import Stop
 from rounds.imports.reading.warnings import ReadingWarnings
 from rounds.inference.cards import Numbering, cards_in, numberings
@@ -57,7 +57,7 @@ def first_records(files: Sequence[Member], reading: Reading) -> list[Any]:
     sizes = Counter[str]()
     for member in chain.from_iterable(map(Unpacker(reading.unpacked_limit).members, files)):
         for content in read_member(member, reading, ReadingWarnings(), {}):
-            name = content.name if isinstance(content, Table) and not content.origin.sheet else ""
+            name = content.name if isinstance(content, RowTable) and not content.origin.sheet else ""
             texts = by_table.setdefault(name, [])
             for record in _records(content):
                 texts.append(record.text)
@@ -74,8 +74,8 @@ def first_records(files: Sequence[Member], reading: Reading) -> list[Any]:
     )
 
 
-def _records(content: Table | Iterator[Record]) -> Iterator[Record]:
-    if not isinstance(content, Table):
+def _records(content: RowTable | Iterator[Record]) -> Iterator[Record]:
+    if not isinstance(content, RowTable):
         return content
     top = list(islice(content.rows, MOST_TITLE_ROWS))
     return records_of(replace(content, rows=chain(top, content.rows)), header_row(top)) if top else iter(())

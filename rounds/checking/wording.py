@@ -11,7 +11,6 @@ from rounds.checking.findings import CauseTotal, Findings
 from rounds.core.record import HandRecord, RoundRecord, SeatRecord
 from rounds.fairness.oddities import oddities
 from rounds.fairness.verdict import LEAST_ROUNDS, Verdict
-from rounds.inference.mapping_text import NO_TIME
 from rounds.web.wording import describe_finding, name_of
 from rules.engine.card_codes import read_card_codes
 from rules.engine.messages import join_sentences, listing, quote
@@ -236,7 +235,7 @@ def reading_notes(findings: Findings) -> Iterator[str]:
             "The layout was worked out from the values. Read so, the results name the right winner in "
             "%(share)s of %(duels)s duels that no house rule can change."
         ) % {"share": f"{layout.agreement:.1%}", "duels": f"{layout.duels:,}"}
-        if NO_TIME in layout.options["mapping"]:
+        if "played_at" not in layout.sources:
             yield _("No field holds a time, so the profile dates every round 1 January 2000.")
         if "player" not in layout.sources:
             yield _("No field names the players, so nobody can be told what they are owed.")

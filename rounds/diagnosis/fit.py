@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 from rounds.diagnosis.affected import topics_between, topics_of
 from rounds.diagnosis.observations import Misfit, Observation
 from rules import RulesError, RuleSet
+from rules.engine.amounts import POINT
 
 # Options to change; `ties`, `multipliers` and `bet_kinds` merge key by key.
 OptionChange = Mapping[str, Any]
@@ -37,6 +38,9 @@ class Fit:
         self.rules = rules
         self.options = rules.all_options
         self.has_bettors = any(case.bettors is not None for case in cases)
+        self.has_fractions = any(
+            (seat.paid or 0) % POINT for case in cases for seat in (*case.hands, *(case.bettors or ()))
+        )
         self.misfits = [case.misfit(rules) for case in cases]
         # The number of settlements made so far, by which the search limits its work.
         self.effort = 0

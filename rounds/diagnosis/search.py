@@ -120,7 +120,7 @@ def _tolerances(fit: Fit) -> Iterator[OptionChange]:
     hands = [hand for case in fit.cases for hand in (*case.hands, *(case.bettors or ()))]
     if not (fit.rules.bands or fit.rules.cap == "pro_rata" or any(hand.tax for hand in hands)):
         return
-    unit = 1 if any((hand.paid or 0) % POINT for hand in hands) else POINT
+    unit = 1 if fit.has_fractions else POINT
     for tolerance in (unit, 2 * unit):
         change = {"tolerance": format_amount(tolerance)}
         if unit == 1 or fit.rounds_put_right(change) >= SHARE_OF_ROUNDING * len(fit.cases):

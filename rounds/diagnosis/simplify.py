@@ -41,6 +41,8 @@ def _towards(fit: Fit, preset: str) -> Fit:
     # The deck, the kinds of bet and the way of playing show in the cards, bets and roles, not in the claims.
     target = RuleSet.preset(preset).all_options
     target["deck"], target["jokers"] = fit.rules.deck, fit.rules.jokers
+    if not fit.has_fractions:
+        target["unit"] = "1.00"
     target["bet_kinds"] = {kind: target["bet_kinds"].get(kind, {}) for kind in fit.rules.bet_kinds}
     if not fit.rules.has_banker:
         target["play"] = "best_hand"

@@ -18,6 +18,7 @@ from rounds.cases.bulk import size_of_import, withdraw_import
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Import
 from rounds.web.admin import ListAdmin, ListFilters, reason_field, when, who
+from rounds.web.pages import work_in
 from rules.paging import Page, page_of_ids
 
 # An upload's page shows how its job stands. The library's own screen would let staff change or run jobs.
@@ -68,6 +69,7 @@ class ImportAdmin(ListAdmin):
             raise Http404
         if request.method == "POST" and not actor.is_operator:
             raise PermissionDenied
+        work_in(request, imported.source)
         form = WithdrawalForm(request.POST if request.method == "POST" else None)
         context = {"title": imported.name, "opts": self.opts, "imported": imported, "form": form}
         if form.is_valid():

@@ -12,7 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from rounds.checking.wording import COLUMN_LABELS
 from rounds.core.profile import LONGEST_MAPPING, Profile
 from rounds.imports.column_choices import choices_of, columns_of
-from rounds.imports.preview import Preview
+from rounds.imports.preview import UploadPreview
+from rounds.imports.queries import free_rules_name, reading_of_upload
 from rounds.models import Source, Upload
 from rounds.sources.admin import rule_choices, zone_choices
 from rules import RulesError
@@ -74,9 +75,28 @@ class UploadForm(forms.Form):
     )
 
 
-class RulesNameForm(forms.Form):
-    name = forms.CharField(label=_("Name for these rules"), max_length=100)
-    as_default = forms.BooleanField(label=_("Make them this source's default rules"), required=False)
+class ConfirmationForm(forms.Form):
+    """What `confirm_upload` takes. It has only the fields that this upload leaves a choice about."""
+
+    seen = forms.CharField(widget=forms.HiddenInput, required=False)
+    rules_name = forms.CharField(label=_("Name for these rules"), max_length=100, required=False)
+    remember = forms.BooleanField(
+        label=_("Keep the profile and the rules for this source's next rounds"), required=False
+    )
+    change_zone = forms.BooleanField(label=_("Change the source's time zone to this one"), required=False)
+    force = forms.BooleanField(label=_("I have checked, and want it recorded as it is"), required=False)
+
+    def __init__(self, upload: Upload, preview: UploadPreview, data: Mapping[str, Any] | None = None) -> None:
+        source = upload.source
+        initial = {"seen": preview.fingerprint, "rules_name": free_rules_name(source), "remember": True}
+        super().__init__(data, initial=initial)
+        if not upload.found_rules or reading_of_upload(upload).conventions.rules.is_preset:
+            del self.fields["rules_name"]
+        if not upload.found_rules and upload.profile == source.profile:
+            del self.fields["remember"]
+        if not (source.timezone and upload.timezone and source.timezone != upload.timezone):
+            del self.fields["change_zone"]
+        self.fields["force"].widget.attrs["required"] = True
 
 
 class BaseField(forms.CharField):
@@ -134,13 +154,13 @@ class ReadingForm(forms.Form):
         label=_("Card numbers"),
         required=False,
         max_length=500,
-        help_text=_("The scheme, if cards are logged as numbers."),
+        help_text=_("The scheme, if cards are logged as numbers. Left empty, it is worked out."),
         widget=forms.TextInput({"list": "card-schemes"}),
     )
     type_codes = CodesField(
         label=_("Hand type numbers"),
         required=False,
-        max_length=2000,
+        max_length=10_000,
         help_text=_('For numbers outside 0–10: classic, or a table like {"-1": "no_niu"}.'),
     )
     merged_cells = forms.ChoiceField(
@@ -185,19 +205,21 @@ class ReadingForm(forms.Form):
         label=_("Save for this source, so that its next file is read the same way"), required=False
     )
 
-    card_schemes = list(SCHEMES)
+    card_schemes = {name: codes.example for name, codes in SCHEMES.items()}
 
-    def __init__(self, upload: Upload, preview: Preview, data: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, upload: Upload, preview: UploadPreview, data: Mapping[str, Any] | None = None) -> None:
         self._columns, self._recognised = upload.profile.get("columns", {}), preview.recognised_options
         options = self._recognised | upload.profile
         self.header = [] if options.get("mapping") else preview.header[:MOST_HEADERS]
         chosen, restart = choices_of(self.header, self._columns)
         initial = {**options, "rules": upload.rules, "timezone": upload.timezone, "restart": restart}
         super().__init__(data, initial=initial)
-        default = _("The source's: %(name)s") % {"name": upload.source.rules}
         encodings = {name: name for name in [upload.profile.get("encoding")] if name} | ENCODINGS
         named = [(position, name or f"#{position + 1}") for position, name in enumerate(self.header)]
-        self._offer("rules", [("", default), *rule_choices(upload.rules or "classic")])
+        self._offer(
+            "rules",
+            [("", _("Work them out from the file")), *rule_choices(upload.rules or upload.source.rules)],
+        )
         self._offer("timezone", [("", _("Not chosen")), *zone_choices()])
         self._offer("encoding", [FROM_THE_FILE, *encodings.items()])
         self._offer("restart", [("", _("They do not restart")), *named])

@@ -24,6 +24,7 @@ from rounds.imports.reading.options import Reading
 from rounds.imports.reading.packing import BLOCK, Member
 from rounds.imports.reading.records import FileRound
 from rounds.imports.reading.stop import Origin, Stop
+from rounds.imports.replacing import Batch, replace_differing
 from rounds.imports.summary import Payouts, Summary
 from rounds.ledger.record import BATCH_SIZE, Known, Recorded, Result, record_rounds, sort_out
 from rounds.models import Checkpoint, Import, Source
@@ -39,12 +40,12 @@ NAMES_SHOWN = 5
 
 # Takes the phase (reading, checking or recording) and how much of it is done, from 0 to 1.
 ShowProgress = Callable[[str, float], object]
-# Judged rounds, and where each of them starts.
-Batch = tuple[list[RoundRecord | Refused], list[tuple[Origin, int]]]
+# Takes a batch and the summary to count in, and gives what is left once its differing rounds are replaced.
+Replacer = Callable[[Batch, Summary], Batch]
 
 
 @dataclass
-class Outcome:
+class ImportRun:
     """What an import did. If `imported` is None, nothing was written, and it says what an import would do."""
 
     summary: Summary = field(default_factory=Summary)
@@ -68,23 +69,39 @@ def import_files(
     actor: Actor,
     force: bool = False,
     dry_run: bool = False,
+    replace_because: str = "",
     show_progress: ShowProgress = lambda phase, share: None,
     on_start: Callable[[Import], object] = lambda imported: None,
     own_from: int | None = None,
     batch_size: int = BATCH_SIZE,
-) -> Outcome:
+) -> ImportRun:
     """The same files with the same options are the same import, however often it is run.
 
+    With `replace_because`, a round that differs from the one on record replaces it, for that reason.
     `on_start` is told the import before its first round is recorded. `own_from` is the size that the log had
     when a first attempt began: what that attempt recorded then counts as recorded, and not as known.
     """
     require(actor.is_operator)
-    outcome = Outcome()
+    outcome = ImportRun()
+
+    def replacer(batch: Batch, summary: Summary) -> Batch:
+        if not replace_because:
+            return batch
+        return replace_differing(batch, source, summary, actor, replace_because, outcome.imported)
+
     with Staging[Batch](at_once=1) as staging:
         with closing(FileReader(reading)) as reader:
             try:
                 reader.copy(files, lambda share: show_progress("reading", share))
-                _check(source, reader, outcome, staging, min(batch_size, CHECKED_AT_ONCE), show_progress)
+                _check(
+                    source,
+                    reader,
+                    outcome,
+                    staging,
+                    min(batch_size, CHECKED_AT_ONCE),
+                    replacer,
+                    show_progress,
+                )
             except Stop as stop:
                 outcome.stop = stop
             _describe(reader, outcome)
@@ -95,16 +112,19 @@ def import_files(
             source=source, digest=_digest(files, reading), defaults={"name": name, "by": actor.by}
         )
         on_start(outcome.imported)
-        _record(outcome, outcome.imported, _joined(staging, batch_size), actor, own_from, show_progress)
+        _record(
+            outcome, outcome.imported, _joined(staging, batch_size), actor, own_from, replacer, show_progress
+        )
     return outcome
 
 
 def _check(
     source: Source,
     reader: FileReader,
-    outcome: Outcome,
+    outcome: ImportRun,
     staging: Staging[Batch],
     size: int,
+    replacer: Replacer,
     show_progress: ShowProgress,
 ) -> None:
     """The first pass. It leaves the judged rounds in `staging`, so that none is read and judged twice."""
@@ -113,7 +133,8 @@ def _check(
         check_not_stored_uncleaned(source, {cleaned for read in file_rounds for cleaned in read.cleaned})
         places = [(read.origin, read.line) for read in file_rounds]
         staging.append((judged, places))
-        _count(summary, sort_out(source, judged), places)
+        left, places = replacer((judged, places), summary)
+        _count(summary, sort_out(source, left), places)
         for read, record in zip(file_rounds, judged, strict=True):
             used_base |= read.used_base
             if isinstance(record, RoundRecord):
@@ -144,7 +165,7 @@ def _judged(
     yield file_rounds, judge_all(drafts), 1
 
 
-def _take_note(read: FileRound, record: RoundRecord, reader: FileReader, outcome: Outcome) -> None:
+def _take_note(read: FileRound, record: RoundRecord, reader: FileReader, outcome: ImportRun) -> None:
     names = outcome.summary.names
     if len(outcome.first_rounds) < FIRST_ROUNDS:
         outcome.first_rounds.append(record)
@@ -163,7 +184,7 @@ def _take_note(read: FileRound, record: RoundRecord, reader: FileReader, outcome
             reader.warnings.add(kind, quote(record.ref))
 
 
-def _describe(reader: FileReader, outcome: Outcome) -> None:
+def _describe(reader: FileReader, outcome: ImportRun) -> None:
     summary, layouts = outcome.summary, reader.grouper.layouts
     summary.ignored_columns = list(
         dict.fromkeys(printable(name) for layout in layouts for name in layout.ignored)
@@ -176,18 +197,20 @@ def _describe(reader: FileReader, outcome: Outcome) -> None:
 
 
 def _record(
-    outcome: Outcome,
+    outcome: ImportRun,
     imported: Import,
     batches: Iterator[Batch],
     actor: Actor,
     own_from: int | None,
+    replacer: Replacer,
     show_progress: ShowProgress,
 ) -> None:
     expected, summary, next_turn = outcome.summary.rounds, outcome.summary.uncounted(), 0.0
     size = Checkpoint.objects.get(source=imported.source).size
     earlier_attempts = range(size if own_from is None else own_from, size)
-    for rounds, places in batches:
+    for batch in batches:
         show_progress("recording", summary.rounds / expected)
+        rounds, places = replacer(batch, summary)
         if connection.vendor == "sqlite":
             time.sleep(max(next_turn - time.monotonic(), 0))
         results = record_rounds(source=imported.source, drafts=rounds, actor=actor, import_id=imported.pk)
@@ -199,7 +222,12 @@ def _record(
             if record.import_id == imported.pk and record.log_index in earlier_attempts:
                 results[position] = Recorded(record)
         _count(summary, results, places)
-    outcome.summary, imported.summary = summary, summary.to_json()
+    outcome.summary = summary
+    if imported.summary and not (summary.recorded or summary.replaced or summary.proposed):
+        # The import's page keeps the result of the run that did the work.
+        imported.summary["repeats"] = imported.summary.get("repeats", 0) + 1
+    else:
+        imported.summary = summary.to_json()
     imported.save(update_fields=["summary"])
 
 

@@ -5,25 +5,41 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from django import forms
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse, StreamingHttpResponse
+from django.http import (
+    FileResponse,
+    Http404,
+    HttpRequest,
+    HttpResponseBase,
+    JsonResponse,
+    StreamingHttpResponse,
+)
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import get_language
 from django.views.decorators.http import require_http_methods, require_safe
 
 from rounds.actor import Actor
 from rounds.core.profile import Profile
 from rounds.imports import services
-from rounds.imports.forms import ReadingForm, RulesNameForm, UploadForm
-from rounds.imports.preview import LONGEST_SAMPLE, Preview, try_mapping
-from rounds.imports.queries import get_import, get_upload, latest_imports, reading_of_upload, waiting_uploads
+from rounds.imports.forms import ConfirmationForm, ReadingForm, UploadForm
+from rounds.imports.preview import LONGEST_SAMPLE, UploadPreview, try_mapping
+from rounds.imports.queries import (
+    get_import,
+    get_upload,
+    latest_imports,
+    reading_of_upload,
+    waiting_uploads,
+    withdrawn_of,
+)
 from rounds.imports.refused import refused_lines, refused_rows
 from rounds.imports.summary import Summary
+from rounds.imports.tasks import report_path
 from rounds.imports.wording import PHASE_LABELS, describe_reading
-from rounds.models import Source, Upload
+from rounds.models import Round, Source, Upload
 from rounds.proofs.errors import LogUnavailable
-from rounds.web.pages import chosen_source, operators_only
+from rounds.web.pages import chosen_source, operators_only, work_in
 from rules import RulesError
 from rules.engine.messages import printable
 
@@ -50,6 +66,9 @@ def start(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 def upload_page(request: HttpRequest, actor: Actor, upload_id: int) -> HttpResponseBase:
     """Shows the progress while the worker has a job to do, and otherwise the preview."""
     upload = get_upload(actor, upload_id)
+    work_in(request, upload.source)
+    if "report" in request.GET:
+        return _download_report(upload)
     if request.headers.get("Accept") == "application/json":
         return JsonResponse({"working": bool(upload.job) and not upload.finished, **_progress(upload)})
     if upload.finished:
@@ -73,6 +92,8 @@ def result(request: HttpRequest, actor: Actor, import_id: int) -> HttpResponseBa
     imported = get_import(actor, import_id)
     summary = Summary.from_json(imported.summary) if imported.summary else None
     context = {"imported": imported, "summary": summary, "reading": summary and describe_reading(summary)}
+    context["withdrawn"] = withdrawn_of(imported)
+    work_in(request, imported.source)
     return render(request, "rounds/imports/result.html", context)
 
 
@@ -98,37 +119,46 @@ def _act(request: HttpRequest, actor: Actor, upload: Upload) -> HttpResponseBase
             services.discard_upload(upload=upload, actor=actor)
             return redirect("imports")
         case "try":
-            return _show(request, upload, form=ReadingForm(upload, Preview.from_json(upload.preview), given))
+            return _show(
+                request, upload, form=ReadingForm(upload, UploadPreview.from_json(upload.preview), given)
+            )
         case "options":
-            form = ReadingForm(upload, Preview.from_json(upload.preview), given)
+            form = ReadingForm(upload, UploadPreview.from_json(upload.preview), given)
             if not form.is_valid():
                 return _show(request, upload, form=form)
             services.change_reading(upload=upload, actor=actor, **form.choices)
-        case "diagnose":
-            services.diagnose_upload(upload=upload, actor=actor)
-        case "adopt":
-            naming = RulesNameForm(given)
-            if not naming.is_valid():
-                return _show(request, upload, naming=naming)
-            name, remember = naming.cleaned_data["name"], naming.cleaned_data["as_default"]
-            services.adopt_diagnosis(upload=upload, name=name, remember=remember, actor=actor)
+        case "usual_rules":
+            choices = {"rules": upload.source.rules, "timezone": upload.timezone, "profile": upload.profile}
+            services.change_reading(upload=upload, remember=False, actor=actor, **choices)
+        case "replace":
+            services.replace_on_upload(upload=upload, reason=given.get("reason", ""), actor=actor)
         case "confirm":
-            services.confirm_upload(
-                upload=upload, seen=given.get("seen", ""), force="force" in given, actor=actor
-            )
+            confirming = ConfirmationForm(upload, UploadPreview.from_json(upload.preview), given)
+            try:
+                if confirming.is_valid():
+                    services.confirm_upload(upload=upload, actor=actor, **confirming.cleaned_data)
+            except RulesError as error:
+                if error.attr not in ("name", "rules_name"):
+                    raise
+                confirming.add_error("rules_name", str(error))
+            if confirming.errors:
+                return _show(request, upload, confirming=confirming)
         case "retry":
             services.retry_upload(upload=upload, actor=actor)
     return redirect("upload", upload.pk)
 
 
 def _show(
-    request: HttpRequest, upload: Upload, form: ReadingForm | None = None, naming: forms.Form | None = None
+    request: HttpRequest,
+    upload: Upload,
+    form: ReadingForm | None = None,
+    confirming: ConfirmationForm | None = None,
 ) -> HttpResponseBase:
     if upload.job:
         if not upload.path.exists():
             raise services.UploadGone
         return render(request, "rounds/imports/progress.html", {"upload": upload, **_progress(upload)})
-    preview = Preview.from_json(upload.preview)
+    preview = UploadPreview.from_json(upload.preview)
     form = form or ReadingForm(upload, preview)
     context = {
         "upload": upload,
@@ -136,15 +166,31 @@ def _show(
         "summary": preview.summary,
         "reading": describe_reading(preview.summary),
         "form": form,
-        "naming": naming
-        or RulesNameForm(initial={"name": f"{upload.source.name}-rules", "as_default": True}),
+        "confirming": confirming or ConfirmationForm(upload, preview),
+        "report": _report(upload),
+        "has_rounds": Round.objects.filter(source=upload.source).exists(),
         # Times are shown as they will be understood.
         "zone": Source(timezone=upload.timezone),
     }
     return render(request, "rounds/imports/preview.html", context | _mapping_editor(upload, preview, form))
 
 
-def _mapping_editor(upload: Upload, preview: Preview, form: ReadingForm) -> dict[str, Any]:
+def _report(upload: Upload) -> SafeString | None:
+    """The worker rendered it from our own template, which escaped the file's text."""
+    with suppress(FileNotFoundError):
+        return mark_safe(report_path(upload, get_language()).read_text(encoding="utf-8"))
+    return None
+
+
+def _download_report(upload: Upload) -> HttpResponseBase:
+    try:
+        file = report_path(upload, get_language(), whole=True).open("rb")
+    except FileNotFoundError:
+        raise Http404 from None
+    return FileResponse(file, as_attachment=True, filename=f"report-{upload.pk}.html")
+
+
+def _mapping_editor(upload: Upload, preview: UploadPreview, form: ReadingForm) -> dict[str, Any]:
     """One record, and what the mapping in the form makes of it."""
     context: dict[str, Any] = {
         "sample": _indented(preview.sample),

@@ -11,9 +11,8 @@ from rounds.core.draft import Refused
 from rounds.core.judge import judge_all
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord
-from rounds.diagnosis.diagnose import Diagnosis
 from rounds.history.serializers import round_document
-from rounds.imports.importer import Outcome
+from rounds.imports.importer import ImportRun
 from rounds.imports.reading.layouts import shipped_profiles
 from rounds.imports.reading.mapped_rounds import MappedPart, MappedRound
 from rounds.imports.reading.mapping import Mapper, MappingStop
@@ -21,25 +20,17 @@ from rounds.imports.reading.options import Reading
 from rounds.imports.reading.records import Record
 from rounds.imports.reading.stop import Origin, Stop
 from rounds.imports.summary import Summary
-from rounds.models import Source
+from rounds.models import Source, Upload
 from rounds.sources.queries import conventions_of
-from rules import RuleSet
-from rules.engine.exact_json import read_json
 from rules.engine.messages import Message
 
 # A mapping is tried on the sample inside a request, so a longer record is only shown, and cut short.
 LONGEST_SAMPLE = 1 << 20
 TRIAL_SECONDS = 2
-UNEXPLAINED_SHOWN = 30
-
-
-class DiagnosedRules(NamedTuple):
-    found: Diagnosis
-    unexplained_count: int
 
 
 @dataclass
-class Preview:
+class UploadPreview:
     # Of the options that it was read with. Confirming names it, so that nobody records what they did not see.
     fingerprint: str = ""
     summary: Summary = field(default_factory=Summary)
@@ -54,18 +45,21 @@ class Preview:
     header: list[str] = field(default_factory=list)
     sample: str = ""
     has_sheets: bool = False
-    diagnosis: dict[str, Any] | None = None
+    # Of the options that the report in the upload's folder was made with. A new zone needs no new report.
+    reported: str = ""
+    # Whether that report made sense of the file.
+    understood: bool = False
 
     @classmethod
-    def of(cls, outcome: Outcome, reading: Reading, source: Source) -> Self:
+    def of(cls, outcome: ImportRun, reading: Reading, upload: Upload) -> Self:
         stop, doubt = outcome.stop, outcome.doubt
         return cls(
-            fingerprint=fingerprint_of(reading),
+            fingerprint=fingerprint_of(reading, upload.replace_because),
             summary=outcome.summary,
             stopped=stop.cause if stop else None,
             option=stop.attr if stop else None,
             doubt=doubt.cause if doubt else None,
-            first_rounds=[round_document(record, source) for record in outcome.first_rounds],
+            first_rounds=[round_document(record, upload.source) for record in outcome.first_rounds],
             header=outcome.header,
             sample=outcome.sample[: LONGEST_SAMPLE + 1],
             has_sheets=outcome.has_sheets,
@@ -95,23 +89,8 @@ class Preview:
         judged = judge_all(read_round(document, conventions) for document in self.first_rounds)
         return [record for record in judged if not isinstance(record, Refused)]
 
-    def with_diagnosis(self, found: Diagnosis) -> Self:
-        shortened = {
-            "rule_set": found.rule_set.canonical_json,
-            "unexplained": found.unexplained[:UNEXPLAINED_SHOWN],
-        }
-        return replace(self, diagnosis={"found": vars(found) | shortened, "count": len(found.unexplained)})
 
-    @property
-    def diagnosed(self) -> DiagnosedRules | None:
-        if self.diagnosis is None:
-            return None
-        found = self.diagnosis["found"]
-        rule_set = RuleSet.from_options(read_json(found["rule_set"]))
-        return DiagnosedRules(Diagnosis(**found | {"rule_set": rule_set}), self.diagnosis["count"])
-
-
-class Trial(NamedTuple):
+class MappingTrial(NamedTuple):
     """What a mapping makes of one record."""
 
     # The first round that it yields, as JSON, and how many it yields.
@@ -121,26 +100,26 @@ class Trial(NamedTuple):
     problem: Message | None = None
 
 
-def try_mapping(sample: str, conventions: Conventions) -> Trial:
+def try_mapping(sample: str, conventions: Conventions) -> MappingTrial:
     record, texts = Record(Origin(), 1, sample), []
     try:
         with closing(Mapper(conventions.profile.mapping or ".", TRIAL_SECONDS)) as mapper:
             texts = next(mapper.map([record]))[1] or []
         if not texts:
-            return Trial()
+            return MappingTrial()
         # A missing zone is asked for in its own field, and should not hide the cards here.
         draft = MappedRound([MappedPart(record, texts[0])]).read(
             replace(conventions, zone=conventions.zone or UTC)
         )
     except Stop as stop:
         problem = stop.problem if isinstance(stop, MappingStop) else stop.cause
-        return Trial(texts[0] if texts else "", len(texts), problem=problem)
+        return MappingTrial(texts[0] if texts else "", len(texts), problem=problem)
     [judged] = judge_all([draft])
     if isinstance(judged, Refused):
-        return Trial(texts[0], len(texts), problem=judged.detail)
-    return Trial(texts[0], len(texts), judged)
+        return MappingTrial(texts[0], len(texts), problem=judged.detail)
+    return MappingTrial(texts[0], len(texts), judged)
 
 
-def fingerprint_of(reading: Reading) -> str:
-    options = f"{reading.fingerprint} {reading.conventions.rules} {reading.chosen.encoding}"
+def fingerprint_of(reading: Reading, replace_because: str) -> str:
+    options = f"{reading.fingerprint} {reading.conventions.rules} {reading.chosen.encoding} {replace_because}"
     return sha256(options.encode()).hexdigest()

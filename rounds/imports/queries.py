@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from django.conf import settings
@@ -12,14 +13,17 @@ from django.shortcuts import get_object_or_404
 from rounds.actor import Actor
 from rounds.core.conventions import Conventions
 from rounds.core.profile import IGNORE, Profile
+from rounds.core.record import Status
 from rounds.imports.reading.options import Reading
 from rounds.imports.reading.stop import Stop
 from rounds.ledger.sql import LARGEST_ID
-from rounds.models import Hand, Import, Player, Round, Source, Upload
+from rounds.models import Hand, Import, Player, Replacement, Round, Source, Upload
 from rounds.sources.queries import conventions_of
+from rules import RuleSet
+from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, quote
 from rules.engine.named import NamedRules
-from rules.queries import find_rules
+from rules.queries import find_rules, versions_of
 
 LISTED = 20
 
@@ -36,6 +40,10 @@ class Confirmation(NamedTuple):
     # The encoding that the source had saved, by which one that was chosen for this upload is told.
     usual_encoding: str | None
     log_size: int
+    # The account that confirmed it, since nobody replaces a round that they played in.
+    user_id: int | None = None
+    # What to save on the source, as `change_source` takes it. A new zone takes too long for a request.
+    for_source: dict[str, Any] | None = None
 
 
 def reading_of(
@@ -85,7 +93,10 @@ def reading_of_upload(upload: Upload) -> Reading:
     def find(name: str, fingerprint: str | None = None) -> NamedRules:
         return find_rules(name, fingerprint, up_to=confirmed.newest_rules if confirmed else None)
 
-    rules = find(confirmed.rules if confirmed else upload.rules or source.rules)
+    if upload.found_rules and not confirmed:
+        rules = NamedRules.of(RuleSet.from_options(read_json(upload.found_rules)))
+    else:
+        rules = find(confirmed.rules if confirmed else upload.rules or source.rules)
     reading = reading_of(source, rules=rules, chosen={} if encoding == usual else {"encoding": encoding})
     conventions = replace(reading.conventions, find_rules=find, rules_named=bool(upload.rules))
     return replace(reading, conventions=conventions, unpacked_limit=settings.LARGEST_UNPACKED_UPLOAD)
@@ -120,6 +131,20 @@ def check_not_stored_uncleaned(source: Source, cleaned: Collection[tuple[str, st
         way_out=way_out,
     )
     raise Stop(cause, code="conflict")
+
+
+def free_rules_name(source: Source) -> str:
+    """A name for the source's rules that no other rules have."""
+    names = chain(
+        [f"{source.name[:80]}-rules"], (f"{source.name[:80]}-rules-{number}" for number in count(2))
+    )
+    return next(name for name in names if not versions_of(name).exists())
+
+
+def withdrawn_of(imported: Import) -> int:
+    """How many of its rounds have been withdrawn, and not by a replacement."""
+    withdrawn = Round.objects.filter(imported=imported, state__status=Status.WITHDRAWN.value)
+    return withdrawn.exclude(pk__in=Replacement.objects.values("replaced")).count()
 
 
 def get_upload(actor: Actor, upload_id: int) -> Upload:

@@ -12,15 +12,19 @@ from django.db.models import Max
 from django.utils.timezone import now
 
 from rounds.actor import Actor, require
-from rounds.imports.preview import Preview, fingerprint_of
-from rounds.imports.queries import Confirmation, reading_of_upload
+from rounds.core.values import read_reason
+from rounds.imports.preview import UploadPreview, fingerprint_of
+from rounds.imports.queries import Confirmation, free_rules_name, reading_of_upload
 from rounds.imports.tasks import ORIGINAL, enqueue
 from rounds.models import Checkpoint, Source, Upload
 from rounds.sources.services import change_source
-from rules import RulesError
-from rules.engine.messages import Message, printable
+from rules import RulesError, RuleSet
+from rules.engine.messages import Message, printable, quote
+from rules.engine.named import NamedRules, read_rules_name
 from rules.models import RuleVersion
+from rules.queries import versions_of
 from rules.services import add_rules
+from rules.tasks import request_odds
 
 KEPT_FOR = timedelta(days=7)
 
@@ -76,58 +80,88 @@ def change_reading(
         upload.rules, upload.timezone, upload.profile = rules, timezone, dict(profile)
         reading_of_upload(upload)  # This raises if an option is wrong.
         if remember:
-            lasting = {name: value for name, value in profile.items() if name != "sheet"}
             change_source(
-                source=upload.source, actor=actor, timezone=timezone, rules=rules or None, profile=lasting
+                source=upload.source,
+                actor=actor,
+                timezone=timezone,
+                rules=rules or None,
+                profile=_lasting(profile),
             )
 
 
-def confirm_upload(*, upload: Upload, seen: str, force: bool, actor: Actor) -> None:
-    """`seen` is the fingerprint of the preview that was agreed to. A second click changes nothing."""
+def replace_on_upload(*, upload: Upload, reason: str, actor: Actor) -> None:
+    """Previews it with its differing rounds in place of the recorded ones, or without a reason as before."""
+    with _next_job(upload, Upload.Job.CHECK, actor):
+        _require_unconfirmed(upload)
+        upload.replace_because = reason and read_reason(reason)
+
+
+def confirm_upload(
+    *,
+    upload: Upload,
+    seen: str,
+    force: bool,
+    actor: Actor,
+    rules_name: str = "",
+    remember: bool = False,
+    change_zone: bool = False,
+) -> None:
+    """`seen` is the fingerprint of the preview that was agreed to. A second click changes nothing.
+
+    Rules that were worked out are stored as `rules_name`. With `remember`, they and the profile become the
+    source's. A source without a zone gets the upload's, and one with another does so with `change_zone`.
+    """
     with _next_job(upload, Upload.Job.RECORD, actor):
         if upload.confirmation or upload.finished:
             return
-        preview = Preview.from_json(upload.preview)
+        preview, source = UploadPreview.from_json(upload.preview), upload.source
         if upload.job or preview.stopped or seen != preview.fingerprint:
             raise _stale()
         if preview.doubt and not force:
             raise RulesError("conflict", preview.doubt)
-        source = upload.source
-        upload.confirmation = Confirmation(
-            by=actor.by,
-            force=force,
-            rules=upload.rules or source.rules,
-            newest_rules=RuleVersion.objects.aggregate(newest=Max("pk"))["newest"] or 0,
-            usual_encoding=source.profile.get("encoding"),
-            log_size=Checkpoint.objects.get(source=source).size,
-        )._asdict()
-        if fingerprint_of(reading_of_upload(upload)) == seen:
+        reading = reading_of_upload(upload)
+        if fingerprint_of(reading, upload.replace_because) == seen:
+            rules = reading.conventions.rules
+            if upload.found_rules and not rules.is_preset:
+                rules = _store_rules(rules_name or free_rules_name(source), rules.rule_set, actor)
+            for_source: dict[str, Any] = (
+                {"rules": rules.name, "profile": _lasting(upload.profile)} if remember else {}
+            )
+            if upload.timezone and (change_zone or not source.timezone):
+                for_source["timezone"] = upload.timezone
+            upload.confirmation = Confirmation(
+                by=actor.by,
+                force=force,
+                rules=rules.name,
+                newest_rules=RuleVersion.objects.aggregate(newest=Max("pk"))["newest"] or 0,
+                usual_encoding=source.profile.get("encoding"),
+                log_size=Checkpoint.objects.get(source=source).size,
+                user_id=actor.user.pk if actor.user else None,
+                for_source=for_source,
+            )._asdict()
             return
-        upload.confirmation = None
+        # The source or its rules have changed, so the file is checked again from the start.
+        upload.preview = None
     raise _stale()
 
 
-def diagnose_upload(*, upload: Upload, actor: Actor) -> None:
-    with _next_job(upload, Upload.Job.DIAGNOSE, actor):
-        _require_unconfirmed(upload)
-        if upload.job == Upload.Job.CHECK:
-            raise _stale()
+def _store_rules(name: str, rule_set: RuleSet, actor: Actor) -> NamedRules:
+    """A new version would change the rules of every source that uses the name, so one in use is refused."""
+    newest = versions_of(read_rules_name(name)).first()
+    if newest and newest.fingerprint != rule_set.fingerprint:
+        message = Message(
+            "Other rules are called %(name)s, and every source that uses them would change with them. "
+            "Choose another name.",
+            name=quote(name),
+        )
+        raise RulesError("conflict", message, "rules_name")
+    stored = add_rules(name=name, rule_set=rule_set, by=actor.by, with_odds=False)
+    transaction.on_commit(lambda: request_odds([rule_set]))
+    return stored.named
 
 
-def adopt_diagnosis(*, upload: Upload, name: str, remember: bool, actor: Actor) -> None:
-    """Stores the diagnosed rules under a name, and reads the file again under them."""
-    require(actor.is_operator)
-    _require_unconfirmed(upload)
-    diagnosed = Preview.from_json(upload.preview).diagnosed
-    if diagnosed is None:
-        raise _stale()
-    # Storing rules counts their odds, which takes too long to do while holding the upload's row.
-    stored = add_rules(name=name, rule_set=diagnosed.found.rule_set, by=actor.by)
-    with _next_job(upload, Upload.Job.CHECK, actor):
-        _require_unconfirmed(upload)
-        upload.rules = stored.name
-        if remember:
-            change_source(source=upload.source, actor=actor, rules=upload.rules)
+def _lasting(profile: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in profile.items() if name != "sheet"}
 
 
 def retry_upload(*, upload: Upload, actor: Actor) -> None:

@@ -8,8 +8,8 @@ from rounds.core.record import RoundRecord
 from rounds.imports.reading.stop import Stop
 from rules.engine.messages import Message, printable
 
-COUNTS = ("recorded", "flagged", "known", "refused", "unchecked", "partly_checked")
-MOST_PROBLEMS = 1000
+COUNTS = ("recorded", "flagged", "known", "refused", "unchecked", "partly_checked", "replaced", "proposed")
+MOST_PROBLEMS, MOST_REFS = 1000, 20
 # More than a fifth of fifty rounds or more is rarely the game's fault.
 ENOUGH_ROUNDS, TOO_MANY = 50, 0.2
 ENOUGH_LOSSES = 4
@@ -34,6 +34,12 @@ class Summary:
     unchecked: int = 0
     partly_checked: int = 0
     ok: int = 0
+    # Rounds that took the place of others, and those that wait for a second auditor to agree to that.
+    replaced: int = 0
+    proposed: int = 0
+    replaced_refs: list[str] = field(default_factory=list)
+    # How often the same import was run again, and added nothing.
+    repeats: int = 0
     problems: list[RefusalLine] = field(default_factory=list)
     ignored_columns: list[str] = field(default_factory=list)
     # False where the rounds came as JSON or through a mapping.
@@ -49,7 +55,12 @@ class Summary:
 
     @property
     def rounds(self) -> int:
-        return self.recorded + self.known + self.refused
+        return self.recorded + self.known + self.refused + self.replaced + self.proposed
+
+    @property
+    def conflicts(self) -> int:
+        """How many of the listed refusals differ from a round that is on record under their ref."""
+        return sum(problem.code == "conflict" for problem in self.problems)
 
     @property
     def suggests_other_rules(self) -> bool:
@@ -58,12 +69,11 @@ class Summary:
 
     @property
     def _mostly_conflicts(self) -> bool:
-        conflicts = sum(problem.code == "conflict" for problem in self.problems)
-        return self.refused > self.flagged and conflicts > len(self.problems) / 2
+        return self.refused > self.flagged and self.conflicts > len(self.problems) / 2
 
     def uncounted(self) -> Self:
         """What it says of the file, to count the same rounds again."""
-        return replace(self, **dict.fromkeys((*COUNTS, "ok"), 0), problems=[])  # type: ignore[arg-type]
+        return replace(self, **dict.fromkeys((*COUNTS, "ok"), 0), problems=[], replaced_refs=[])  # type: ignore[arg-type]
 
     def count_new(self, record: RoundRecord) -> None:
         flagged, unchecked = bool(record.findings), record.unchecked
@@ -88,7 +98,8 @@ class Summary:
                 message = Message(
                     "Of %(rounds)s rounds, %(refused)s would be refused, most because another round has "
                     "their ref. Another server needs a source of its own. If numbers restart each day, join "
-                    "two columns, like date+round=round.",
+                    "two columns, like date+round=round. If the recorded rounds are the mistaken ones, "
+                    "replace them.",
                     rounds=self.rounds,
                     refused=self.refused,
                 )

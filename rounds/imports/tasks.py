@@ -1,32 +1,40 @@
-"""The worker's part of an upload: checking it, working out its rules, and recording it.
+"""The worker's part of an upload: its report and preview, and then recording it.
 
 The upload's row says what is to be done. A job that was killed is simply run again, and nothing doubles.
 """
 
+import json
 import logging
 import secrets
 import shutil
 import time
+from collections.abc import Sequence
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import DatabaseError, InterfaceError, transaction
 from django.db.models import QuerySet
+from django.utils import translation
 from django_tasks import task
 from django_tasks_db.models import DBTaskResult
 
 from rounds.actor import Actor
-from rounds.diagnosis.diagnose import diagnose
-from rounds.imports.importer import import_files
-from rounds.imports.preview import Preview
+from rounds.checking.check import UsualRules, check_files
+from rounds.checking.report import report_body, report_file
+from rounds.imports.importer import ShowProgress, import_files
+from rounds.imports.preview import UploadPreview
 from rounds.imports.queries import Confirmation, reading_of_upload
-from rounds.imports.reading.files import opened, read_drafts
+from rounds.imports.reading.files import opened
+from rounds.imports.reading.packing import Member
 from rounds.imports.reading.stop import Stop
 from rounds.ledger.sql import long_run
-from rounds.models import Upload
+from rounds.models import Import, Round, Upload
 from rounds.proofs.keys import create_once
+from rounds.sources.services import change_source
 from rules import RulesError
 from rules.engine.messages import Message
 
@@ -90,12 +98,11 @@ def run_job(upload_id: int, turn: int) -> None:
     except Exception:
         logger.exception("The job of upload %s failed.", upload_id)
         failure = Message("The fault is ours and has been logged. Nothing was stored in part.")
-    preview = replace(Preview.from_json(upload.preview), stopped=failure, option=None, may_retry=True)
+    preview = replace(UploadPreview.from_json(upload.preview), stopped=failure, option=None, may_retry=True)
     row.update(job="", preview=preview.to_json())
 
 
 def _run(upload: Upload, row: QuerySet[Upload]) -> None:
-    reading, path = reading_of_upload(upload), upload.path / ORIGINAL
     reported = ("", 0.0)
 
     def update(**fields: Any) -> None:
@@ -108,22 +115,31 @@ def _run(upload: Upload, row: QuerySet[Upload]) -> None:
             reported = phase, time.monotonic()
             update(phase=phase, percent=int(share * 100))
 
-    if upload.job == Upload.Job.DIAGNOSE:
-        show_progress("diagnosing", 0)
-        found = diagnose(read_drafts(path, reading, any_play=True))
-        update(job="", preview=Preview.from_json(upload.preview).with_diagnosis(found).to_json())
-        return
     confirmed = Confirmation(**upload.confirmation) if upload.job == Upload.Job.RECORD else None
-    with opened([path]) as [file]:
+    actor, earlier = _actor_of(upload, confirmed), UploadPreview.from_json(upload.preview)
+    with opened([upload.path / ORIGINAL]) as [file]:
+        files = [file._replace(name=upload.name)]
+        if not confirmed and earlier.reported != _report_key(upload):
+            earlier.understood = _write_report(upload, files, show_progress)
+            earlier.reported = _report_key(upload)
+            update(profile=upload.profile, found_rules=upload.found_rules)
+        reading = reading_of_upload(upload)
+
+        def on_start(imported: Import) -> None:
+            update(imported=imported)
+            if confirmed and confirmed.for_source:
+                change_source(source=upload.source, actor=actor, **confirmed.for_source)
+
         outcome = import_files(
             source=upload.source,
-            files=[file._replace(name=upload.name)],
+            files=files,
             reading=reading,
-            actor=Actor(by=confirmed.by if confirmed else upload.by, is_operator=True),
+            actor=actor,
             force=bool(confirmed and confirmed.force),
             dry_run=not confirmed,
+            replace_because=upload.replace_because,
             show_progress=show_progress,
-            on_start=lambda imported: update(imported=imported),
+            on_start=on_start,
             own_from=confirmed.log_size if confirmed else None,
         )
     if outcome.imported:
@@ -131,4 +147,53 @@ def _run(upload: Upload, row: QuerySet[Upload]) -> None:
         shutil.rmtree(upload.path, ignore_errors=True)
     else:
         # A confirmed upload ends here if other rounds were recorded meanwhile, and it has become doubtful.
-        update(job="", confirmation=None, preview=Preview.of(outcome, reading, upload.source).to_json())
+        upload.confirmation = None
+        preview = UploadPreview.of(outcome, reading_of_upload(upload), upload)
+        preview.reported, preview.understood = earlier.reported, earlier.understood
+        update(job="", confirmation=None, preview=preview.to_json())
+
+
+def _actor_of(upload: Upload, confirmed: Confirmation | None) -> Actor:
+    """They were an operator when they asked, and that is not asked again."""
+    accounts = (
+        User.objects.filter(pk=confirmed.user_id or 0)
+        if confirmed
+        else User.objects.filter(username=upload.by.removeprefix("user:"))
+    )
+    by = confirmed.by if confirmed else upload.by
+    return replace(Actor.of_user(user) if (user := accounts.first()) else Actor(), by=by, is_operator=True)
+
+
+def _report_key(upload: Upload) -> str:
+    return sha256(json.dumps([upload.rules, upload.profile], sort_keys=True).encode()).hexdigest()
+
+
+def _write_report(upload: Upload, files: Sequence[Member], show_progress: ShowProgress) -> bool:
+    """Checks the file, and sets on the upload what was worked out. False if it made no sense."""
+    upload.found_rules = ""
+    reading, source = reading_of_upload(upload), upload.source
+    rules = reading.conventions.rules
+    findings = check_files(
+        files=files,
+        reading=reading,
+        options=upload.profile,
+        rules=rules if upload.rules else None,
+        usual=UsualRules(rules, established=Round.objects.filter(source=source).exists()),
+        show_progress=show_progress,
+    )
+    # Whoever opens the preview may read either language.
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            report_path(upload, language).write_text(report_body(findings), encoding="utf-8")
+            report_path(upload, language, whole=True).write_text(report_file(findings), encoding="utf-8")
+    # Even a layout that explains too little is somewhere for the operator to start from.
+    if findings.layout or not findings.failure:
+        upload.profile = findings.profile
+    if findings.diagnosis and findings.rules and not findings.failure:
+        upload.found_rules = findings.rules.canonical_json
+    return not findings.failure
+
+
+def report_path(upload: Upload, language: str, *, whole: bool = False) -> Path:
+    """The report as a page shows it, or `whole` as a file to hand on."""
+    return upload.path / f"{'file' if whole else 'report'}.{language}.html"

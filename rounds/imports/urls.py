@@ -1,9 +1,11 @@
 from django.urls import path
 
+from rounds.checking.sample import sample_report
 from rounds.imports import pages
 
 urlpatterns = [
     path("imports/", pages.start, name="imports"),
+    path("imports/sample/", sample_report, name="sample-report"),
     path("imports/<int:import_id>/", pages.result, name="import"),
     path("imports/<int:import_id>/refused/", pages.refused, name="import-refused"),
     path("imports/uploads/<int:upload_id>/", pages.upload_page, name="upload"),

@@ -42,7 +42,7 @@ class Field:
         return holds_hands(self.values)
 
 
-@dataclass
+@dataclass(eq=False)
 class Family:
     """A list, or an object whose keys are data. It may have an entry for each seat."""
 
@@ -142,7 +142,7 @@ def _describe_objects(frame: Frame, path: Path, objects: list[Any], depth: int) 
     is_numbered = all(re.search("[0-9]", key) for key in keys)
     if (len(kinds) == 1 or kinds <= {int, float}) and (is_varied or is_numbered) and path:
         frame.families.append(Family(path, [list((found or {}).items()) for found in objects]))
-        if len(keys) > MOST_SEATS * HAND_SIZE:
+        if is_varied and (len(keys) > MOST_SEATS * HAND_SIZE or (len(keys) > MOST_SEATS and is_numbered)):
             return
     children = [
         (key, [found.get(key) if found else None for found in objects]) for key in [*keys][:MOST_KEYS]
@@ -163,6 +163,8 @@ def _describe_lists(frame: Frame, path: Path, lists: list[Any], depth: int) -> N
     lengths = Counter(map(len, given))
     for stage, reshape in _reshapings(given[:LOOKED_AT], set(lengths)):
         _describe(frame, (*path, stage), [found and reshape(found) for found in lists], depth + 1)
+        if frame.fields and frame.fields[-1].path == (*path, stage):
+            return  # It was one hand, and its parts hold nothing more.
     frame.families.append(Family(path, [list(enumerate(found or ())) for found in lists]))
     [(length, count)] = lengths.most_common(1)
     kinds = {type(value) for found in given[:LOOKED_AT] for value in found}

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import combinations, takewhile
+from itertools import chain, combinations, takewhile
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,12 @@ from numpy.typing import NDArray
 
 from rounds.inference.cards import Cards, cards_in
 from rounds.inference.fields import MOST_SEATS, Family, Field, Frame, frame_of, reach
-from rounds.inference.joins import Column, columns_of, joined_columns
+from rounds.inference.joins import ROWS_TRIED, Column, columns_of, joined_columns
 
 MOST_ROUNDS = 700
-MOST_COLUMNS = 200
+MOST_COLUMNS = 400
+# The share of hands that must be in rounds with no card twice. A game's faults are far fewer than the rest.
+LEAST_SOUND = 0.95
 # The key of the banker's hand, where a log keeps it apart from the list of the players'.
 APART = "banker"
 
@@ -79,7 +81,7 @@ def _tables_in(rows: Sequence[Any], shared: list[Column], rounds_jq: str) -> Ite
     frame = frame_of([rows[at] for at in some])
     own = [*columns_of(frame, "$round"), *(column.of_rows(some) for column in shared)]
     singles = [found for found in frame.fields if found.is_cards]
-    for table in (*_listed(frame, own, singles), *_numbered(frame, own, singles)):
+    for table in chain(_listed(frame, own, singles), _numbered(frame, own, singles)):
         if table := _dealt(table):  # type: ignore[assignment]
             yield replace(table, rounds_jq=rounds_jq)
     if singles:
@@ -99,9 +101,16 @@ def _listed(frame: Frame, own: list[Column], singles: list[Field]) -> Iterator[H
                 frame, family, own, Column(reach("$hand.value", cards.path), cards.name, cards.values)
             )
             table.hands_jq = f"{reach('$round', family.path)} // [] | to_entries[]"
-            for single in singles[:2]:
+            for single in [found for found in singles if _is_in_every_round(found, family)][:2]:
                 yield _with_banker_apart(table, frame, single)
             yield table
+
+
+def _is_in_every_round(cards: Field, family: Family) -> bool:
+    held = [
+        bool(cards_in(value)) for value, entries in zip(cards.values, family.entries, strict=True) if entries
+    ]
+    return sum(held) >= 0.95 * len(held)
 
 
 def _table(
@@ -114,7 +123,9 @@ def _table(
         *([] if more else columns_of(family.frame, "$hand.value")),
         Column("$hand.key", "key", keys),
     ]
-    columns += joined_columns(columns, owners, [other for other in frame.families if other is not family])
+    # Joining is the slow part, and is wasted on cards that cannot be a round's.
+    if _from_one_deck(owners, [cards_in(value) for value in cards.values[:ROWS_TRIED]]) > 0.5:
+        columns += joined_columns(columns, owners, [other for other in frame.families if other is not family])
     last = Column("($entries | length - 1)", "last", [len(entries) - 1 for entries in family.entries])
     columns += [replace(column.of_rows(owners), per_round=True) for column in (*own, last)]
     return HandTable(np.array(owners, dtype=np.intp), cards, columns)
@@ -153,8 +164,10 @@ def _sets_like(frame: Frame, seats: list[Field]) -> Iterator[Sequence[Field | No
     # Fields that were opened, such as the parts of a text, would upset the count.
     plain = [found for found in frame.fields if len(found.path) <= len(seats[0].path) or found.is_cards]
     places = [next(at for at, found in enumerate(plain) if found is seat) for seat in seats]
+    # The fields of one seat stand together, or else each field's seats do.
+    reach_of_shift = places[1] - places[0] if places[1] - places[0] > 1 else len(plain)
     for shift in sorted(range(-places[0], len(plain) - places[-1]), key=abs):
-        if set(places).isdisjoint(place + shift for place in places):
+        if abs(shift) < reach_of_shift and set(places).isdisjoint(place + shift for place in places):
             yield [plain[place + shift] for place in places]
 
 
@@ -209,16 +222,21 @@ def _dealt(table: HandTable) -> HandTable | None:
     fillers = [json.loads(text) for text, count in others.most_common(4) if count >= 3]
     rows = np.flatnonzero(is_hand & (table.total(is_hand)[table.rounds] >= 2))
     table = replace(_rows_of(table, rows, table.rounds[rows]), fillers=fillers)
-    return table if len(rows) and _from_one_deck(table.rounds.tolist(), table.hands) >= 0.85 else None
+    return table if len(rows) and _from_one_deck(table.rounds.tolist(), table.hands) >= LEAST_SOUND else None
 
 
 def _rows_of(table: HandTable, rows: NDArray[np.intp], rounds: NDArray[np.intp]) -> HandTable:
     """Only these rows, and each column once."""
-    kept, columns = rows.tolist(), {}
+    kept = rows.tolist()
+    columns: dict[object, Column] = {}
     for column in table.columns:
         column = column.of_rows(kept)
         if any(column.texts) and not any(isinstance(value, list) for value in column.values[:50]):
-            columns.setdefault((tuple(column.texts), column.per_round), column)
+            same = columns.setdefault(key := (tuple(column.texts), column.per_round), column)
+            # Text that can be split in several orders gives one value by several ways, and the shortest is
+            # kept.
+            if column.jq.count("parts(") < same.jq.count("parts("):
+                columns[key] = column
     numbers = np.unique(rounds, return_inverse=True)[1]
     return replace(
         table, rounds=numbers, cards=table.cards.of_rows(kept), columns=[*columns.values()][:MOST_COLUMNS]
@@ -228,7 +246,7 @@ def _rows_of(table: HandTable, rows: NDArray[np.intp], rounds: NDArray[np.intp])
 def _from_one_deck(rounds: Sequence[object], hands: Sequence[Cards | None]) -> float:
     """The share of hands that are in a round of several, with no card twice."""
     dealt: dict[object, list[int]] = {}
-    for number, cards in zip(rounds, hands, strict=True):
+    for number, cards in zip(rounds, hands, strict=False):
         dealt.setdefault(number, []).extend(cards or ())
     sound = sum(len(cards) for cards in dealt.values() if 5 < len(cards) == len(set(cards)))
     return sound / max(sum(map(len, dealt.values())), 1)
@@ -245,7 +263,7 @@ def _grouped(cards: Field, columns: list[Column]) -> HandTable | None:
         found = []
         for chosen in combinations(repeating, size):
             refs = list(zip(*(values for _column, values in chosen), strict=True))
-            if (share := _from_one_deck(refs, hands)) >= 0.85:
+            if (share := _from_one_deck(refs, hands)) >= LEAST_SOUND:
                 found.append(
                     ((round(share, 2), not any(column.is_time for column, _ in chosen)), chosen, refs)
                 )

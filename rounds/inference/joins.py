@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from rounds.inference.fields import MOST_SEATS, Family, Frame, reach
 from rules import RulesError
 
 ROWS_TRIED = 200
-MOST_JOINS = 40
+MOST_LISTS, JOINS_OF_A_LIST = 40, 3
 # A number like 45000 could be a day in a spreadsheet, but is far more often an id or an amount.
 _TOO_SHORT_FOR_A_TIME = re.compile(r"-?[0-9]{1,8}(\.[0-9]{1,2})?")
 
@@ -93,25 +93,37 @@ def joined_columns(columns: list[Column], owners: list[int], families: Sequence[
     The search runs twice, because a list of amounts may run parallel to a list of players.
     """
     found: list[Column] = []
-    seen: set[tuple[int, tuple[int | None, ...]]] = set()
-    keys = columns
+    keys, joins = columns, 0
+    waiting = [family for family in families if max(map(len, family.entries)) <= 3 * MOST_SEATS][:MOST_LISTS]
     for _ in range(2):
-        keys = [column for column in keys if _tells_hands_apart(column.texts, owners)]
-        start = len(found)
-        for number, family in enumerate(families):
-            for theirs, ours, offset in _matches(family, keys, owners):
-                rows = _rows_matched(family, theirs, ours, offset, owners)
-                if (number, rows) not in seen and len(seen) < MOST_JOINS:
-                    seen.add((number, rows))
-                    found += _columns_through(family, theirs, ours, offset, rows, f"$entry{len(seen)}")
+        keys, start = [column for column in keys if _tells_hands_apart(column.texts, owners)], len(found)
+        for family in list(waiting):
+            matches = list(_matches(family, keys, owners))
+            best = max((match.share for match in matches), default=0)
+            by_rows: dict[tuple[int | None, ...], _Match] = {}
+            for match in matches:
+                if match.share >= best - 0.02 and len(by_rows) < JOINS_OF_A_LIST:
+                    by_rows.setdefault(_rows_matched(family, match, owners), match)
+            for rows, match in by_rows.items():
+                joins += 1
+                found += _columns_through(family, match, rows, f"$entry{joins}")
+            if any(match.theirs.jq != ".key" for match in by_rows.values()):
+                waiting.remove(family)
         keys = found[start:]
     return found
 
 
-def _matches(family: Family, keys: list[Column], owners: list[int]) -> Iterator[tuple[Column, Column, int]]:
-    """Each of the family's keys and of the hands' that match, with what to add to the hands'."""
-    if max(map(len, family.entries)) > 3 * MOST_SEATS:
-        return
+class _Match(NamedTuple):
+    """A list's key and the hands', with what to add to the hands'."""
+
+    theirs: Column
+    ours: Column
+    offset: int
+    # The share of hands that find an entry.
+    share: float
+
+
+def _matches(family: Family, keys: list[Column], owners: list[int]) -> Iterator[_Match]:
     their_owners = [at for at, entries in enumerate(family.entries) for _entry in entries]
     place = Column(".key", "key", [key for entries in family.entries for key, _value in entries])
     for theirs in (*columns_of(family.frame, ".value"), place):
@@ -121,16 +133,11 @@ def _matches(family: Family, keys: list[Column], owners: list[int]) -> Iterator[
         for ours in keys:
             is_small = ours.is_numeric and np.nanmax(ours.numbers) <= MOST_SEATS
             for offset in (0, -1, 1) if is_small else (0,):
-                wanted = [
-                    pair for pair in zip(owners[:ROWS_TRIED], _shifted(ours, offset), strict=False) if pair[1]
-                ]
+                wanted = list(zip(owners[:ROWS_TRIED], _shifted(ours, offset), strict=False))
+                share = sum(pair in present for pair in wanted if pair[1]) / len(wanted)
                 # A list of bets has no entry for the banker.
-                if (
-                    sum(pair in present for pair in wanted)
-                    >= (0.5 if offset == 0 else 0.98) * len(wanted)
-                    > 0
-                ):
-                    yield theirs, ours, offset
+                if share >= 0.45:
+                    yield _Match(theirs, ours, offset, share)
 
 
 def _shifted(column: Column, offset: int) -> Iterator[str]:
@@ -139,9 +146,8 @@ def _shifted(column: Column, offset: int) -> Iterator[str]:
     return (f"{number + offset:g}" if math.isfinite(number) else "" for number in column.numbers.tolist())
 
 
-def _rows_matched(
-    family: Family, theirs: Column, ours: Column, offset: int, owners: list[int]
-) -> tuple[int | None, ...]:
+def _rows_matched(family: Family, match: _Match, owners: list[int]) -> tuple[int | None, ...]:
+    theirs, ours, offset, _share = match
     their_owners = (at for at, entries in enumerate(family.entries) for _entry in entries)
     rows: dict[tuple[int, str], int] = {}
     for row, pair in enumerate(zip(their_owners, theirs.texts, strict=True)):
@@ -150,8 +156,9 @@ def _rows_matched(
 
 
 def _columns_through(
-    family: Family, theirs: Column, ours: Column, offset: int, rows: Sequence[int | None], variable: str
+    family: Family, match: _Match, rows: Sequence[int | None], variable: str
 ) -> list[Column]:
+    theirs, ours, offset, _share = match
     source, needs = reach("$round", family.path), ours.needs
     keys = [key for entries in family.entries for key, _value in entries]
     columns = []

@@ -52,9 +52,13 @@ def find_players(table: HandTable, taken: Collection[int]) -> tuple[Column | Non
             counts_up = column.is_numeric and np.mean(np.diff(column.numbers) == 1) > 0.6 and not recurs
             is_named = column.is_called("id|user|player|account|玩家") and not column.is_called("nick")
             is_plain = all(text.isascii() for text in column.texts)
+            is_long = np.median(list(map(len, column.texts))) > 2
             if not counts_up:
                 found.append(
-                    ((recurs, once == 1, is_named, is_plain, column.is_numeric, -column.distinct), column)
+                    (
+                        (is_long, recurs, once == 1, is_named, is_plain, column.is_numeric, -column.distinct),
+                        column,
+                    )
                 )
     if not found:
         return None, None

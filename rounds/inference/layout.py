@@ -1,7 +1,7 @@
 """From a log's first records to a profile that reads it, or to the step at which the search came up empty."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -16,7 +16,8 @@ from rounds.inference.stakes import find_balance, find_stakes, find_tax
 from rules import RulesError
 from rules.engine.messages import Message
 
-MOST_TABLES = 8
+MOST_TABLES = 6
+GOOD_FIT = 0.6
 
 
 class NoLayout(RulesError):
@@ -39,39 +40,46 @@ class FoundLayout:
 
 
 def infer_layout(records: Sequence[Any]) -> FoundLayout:
-    tables = list(islice(hand_tables(records), MOST_TABLES))
-    read = Message(
-        "%(count)s records were searched for cards: in fields, lists, numbered columns, JSON inside text, "
-        "and text that can be split.",
-        count=f"{len(records):,}",
-    )
-    if not tables:
-        raise NoLayout(
-            read,
-            Message("No rounds were found in which each hand has five cards and no card is there twice."),
-        )
-    tables = [table for table in tables if numberings(filter(None, table.hands))]
-    if not tables:
-        raise NoLayout(
-            read,
-            Message(
-                "There are groups of five numbers, but they do not number a deck of 13 ranks and 4 suits."
-            ),
-        )
-    tried = [(table, outcomes) for table in tables if (outcomes := find_outcomes(table))]
-    convincing = [(table, outcomes) for table, outcomes in tried if is_convincing(outcomes)]
-    if not convincing:
-        raise NoLayout(
-            read,
-            Message("Hands of five cards were found."),
-            _no_results([outcomes for _table, outcomes in tried]),
-        )
-    found = [(table, outcomes, _roles(table, outcomes)) for table, outcomes in convincing]
-    # Cards may be logged twice, as dealt and as shown. The reading that finds most is kept.
+    has_hands, tried, found = False, [], []
+    for table in islice(hand_tables(records), MOST_TABLES):
+        has_hands = True
+        if not numberings(filter(None, table.hands)):
+            continue
+        tried.append(outcomes := find_outcomes(table))
+        if outcomes and is_convincing(outcomes):
+            found.append((table, outcomes, roles := _roles(table, outcomes)))
+            # Cards may be logged twice, as dealt and as shown, so a reading that lacks something is not the
+            # last.
+            if (
+                roles.player
+                and not roles.player.may_lack.any()
+                and roles.stakes
+                and roles.stakes.fit > GOOD_FIT
+            ):
+                break
+    if not found:
+        raise NoLayout(*_steps(len(records), has_hands, tried))
     table, outcomes, roles = max(found, key=lambda entry: _worth(*entry))
     options: dict[str, Any] = {"card_codes": outcomes.numbering.option} if outcomes.numbering.option else {}
     options["mapping"] = write_mapping(table, roles)
     return FoundLayout(options, _sources(table, roles), outcomes.agreement, outcomes.duels)
+
+
+def _steps(records: int, has_hands: bool, tried: list[Outcomes | None]) -> Iterator[Message]:
+    yield Message(
+        "%(count)s records were searched for cards: in fields, lists, numbered columns, JSON inside text, "
+        "and text that can be split.",
+        count=f"{records:,}",
+    )
+    if not has_hands:
+        yield Message("No rounds were found in which each hand has five cards and no card is there twice.")
+    elif not tried:
+        yield Message(
+            "There are groups of five numbers, but they do not number a deck of 13 ranks and 4 suits."
+        )
+    else:
+        yield Message("Hands of five cards were found.")
+        yield _no_results([outcomes for outcomes in tried if outcomes])
 
 
 def _no_results(tried: list[Outcomes]) -> Message:

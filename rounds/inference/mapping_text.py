@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rounds.inference.fields import quoted
 from rounds.inference.hand_table import HandTable
@@ -114,7 +115,7 @@ def _opened_once(program: str) -> tuple[list[str], str]:
 
 def _hand_fields(table: HandTable, roles: Roles) -> dict[str, str | None]:
     stakes, banks, paid = roles.stakes, roles.banker.jq, _result(roles.result)
-    bet = stakes and _product(stakes.bet)
+    bet = stakes and _product(stakes.bet, ~roles.banker.rows)
     balance = None
     if roles.balance:
         column, is_after = roles.balance
@@ -162,8 +163,8 @@ def _result(result: Result) -> str:
     return plus.jq if plus and not minus else f"difference({plus.jq if plus else 0}; {minus and minus.jq})"
 
 
-def _product(columns: Sequence[Column]) -> str:
-    if len(columns) == 1 and np.all(columns[0].numbers > 0):
+def _product(columns: Sequence[Column], rows: NDArray[np.bool_] | slice = slice(None)) -> str:
+    if len(columns) == 1 and np.all(columns[0].numbers[rows] > 0):
         return columns[0].jq
     return f"([{', '.join(column.jq for column in columns)}] | product)" if columns else "1"
 

@@ -94,13 +94,7 @@ def find_stakes(table: HandTable, outcomes: Outcomes, result: Result) -> Stakes 
     candidates = _factors(table, outcomes, losses, result)
     fit, factors = _search(losses, candidates, np.zeros_like(losses.rounds))
     stakes = Stakes(fit)
-    rooms = [
-        column
-        for column in table.columns
-        if column.per_round and 1 < column.distinct <= len(table.firsts) / 3
-    ]
-    for column in sorted(rooms, key=lambda column: column.distinct)[:8] if fit < 0.9 else ():
-        tables = np.unique(np.array(column.texts)[losses.rows], return_inverse=True)[1]
+    for column, tables in _likely_tables(table, losses, factors) if fit < 0.9 else ():
         by_table, its_factors = _search(losses, candidates, tables)
         if by_table > stakes.fit + 0.1 and losses.has_other_bases(its_factors, tables):
             stakes, factors = Stakes(by_table, lacks_base=True, table=column), its_factors
@@ -112,10 +106,22 @@ def find_stakes(table: HandTable, outcomes: Outcomes, result: Result) -> Stakes 
     return stakes
 
 
+def _likely_tables(
+    table: HandTable, losses: _Losses, factors: tuple[Factor, ...]
+) -> list[tuple[Column, NDArray[np.intp]]]:
+    """The few columns within whose values the losses agree best, each with a number for each loss."""
+    found = [
+        (column, np.unique(np.array(column.texts)[losses.rows], return_inverse=True)[1])
+        for column in table.columns
+        if column.per_round and 1 < column.distinct <= len(table.firsts) / 3 and all(column.texts)
+    ]
+    return sorted(found, key=lambda entry: -losses.fit(factors, losses.winners + 32 * entry[1]))[:BEAM]
+
+
 def _factors(table: HandTable, outcomes: Outcomes, losses: _Losses, result: Result) -> list[Factor]:
     found: dict[bytes, Factor] = {}
     for column in table.columns:
-        if not column.is_numeric or np.nanmin(column.numbers) < 0 or column.is_time:
+        if not column.is_numeric or column.name == "key" or np.nanmin(column.numbers) < 0 or column.is_time:
             continue
         readings = [(False, column.numbers)]
         if outcomes.banker.jq and not column.per_round:
@@ -223,9 +229,10 @@ def find_balance(table: HandTable, result: Result) -> tuple[Column, bool] | None
         if is_pair and np.mean(np.isclose(before.numbers, -amounts)[amounts < 0]) < 0.4:
             return before, False
     for column in columns:
-        for is_after, left in ((False, column.numbers + amounts), (True, column.numbers)):
-            emptied = np.abs(left[amounts < 0]) < 0.005
-            if 3 <= emptied.sum() <= 0.4 * len(emptied) and np.sum(left < -0.005) <= emptied.sum() / 3:
+        for is_after, start in ((False, column.numbers), (True, column.numbers - amounts)):
+            emptied = np.abs((start + amounts)[amounts < 0]) < 0.005
+            overdrawn = np.sum(np.minimum(start, start + amounts) < -0.005)
+            if 3 <= emptied.sum() <= 0.4 * len(emptied) and overdrawn <= emptied.sum() / 3:
                 return column, is_after
     return None
 

@@ -3,10 +3,12 @@
 import json
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from rounds.core.conventions import Conventions
+from rounds.checking.check import plain_reading
 from rounds.core.profile import Profile
 from rounds.core.times import DATE_ORDERS, read_zone
 from rounds.imports.queries import layered, reading_of, reading_with
@@ -15,12 +17,10 @@ from rounds.imports.reading.options import Reading
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.sources.queries import find_source
-from rules import RulesError, RuleSet
+from rules import RulesError
 from rules.engine.card_codes import SCHEMES
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, listing, quote
-from rules.engine.named import NamedRules
-from rules.engine.rule_set import CLASSIC
 from rules.management.base import prepare_database
 from rules.management.rules_option import read_options_file, resolve_rules
 from rules.queries import find_rules
@@ -119,17 +119,14 @@ def read_checking_options(options: Mapping[str, Any]) -> tuple[Reading, dict[str
         prepare_database()
         source = find_source(options["source"])
     merged, zone = layered(source.profile, profile or {}, chosen), options["timezone"] or source.timezone
-    conventions = Conventions(
-        rules=NamedRules.of(CLASSIC),
-        find_rules=find_rules if options["source"] else _find_preset,
+    conventions = replace(
+        plain_reading().conventions,
         zone=read_zone(zone) if zone else None,
         profile=Profile.from_options(merged),
     )
+    if options["source"]:
+        conventions = replace(conventions, find_rules=lru_cache(maxsize=256)(find_rules))
     return reading_with(conventions, profile, chosen), merged
-
-
-def _find_preset(name: str, _fingerprint: str | None) -> NamedRules:
-    return NamedRules.of(RuleSet.from_options({"base": name}))
 
 
 def _given_profile(options: Mapping[str, Any]) -> tuple[dict[str, Any] | None, dict[str, Any]]:

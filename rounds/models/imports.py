@@ -48,7 +48,6 @@ class Upload(models.Model):
 
     class Job(models.TextChoices):
         CHECK = "check"
-        DIAGNOSE = "diagnose"
         RECORD = "record"
 
     source = models.ForeignKey(Source, models.PROTECT, verbose_name=_("source"))
@@ -57,10 +56,14 @@ class Upload(models.Model):
     folder = models.UUIDField(default=uuid4)
     at = models.DateTimeField(_("uploaded"), default=now)
     by = models.CharField(_("by"), max_length=200)
-    # As chosen in the preview. They start as the source's; empty `rules` are the source's default.
+    # As chosen in the preview. They start as the source's; empty `rules` are to be worked out.
     rules = models.CharField(_("rules"), max_length=100, blank=True)
     timezone = models.CharField(_("time zone"), max_length=100, blank=True)
     profile = models.JSONField(_("reading profile"), default=dict)
+    # Whether rounds that differ from those on record take their place, and why.
+    replace_because = models.TextField(blank=True, default="")
+    # The rules that were worked out from it, as JSON. Empty where the source's, or the chosen ones, serve.
+    found_rules = models.TextField(blank=True, default="")
     # Set once its recording has begun.
     imported = models.ForeignKey(Import, models.PROTECT, null=True, verbose_name=_("import"))
     finished = models.BooleanField(default=False)

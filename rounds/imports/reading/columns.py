@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 from rounds.core.export_columns import CHINESE_HEADER, EXPORT_HEADER
 from rounds.core.profile import CARD_COLUMNS, COLUMNS, IGNORE
-from rounds.imports.reading.records import Table
+from rounds.imports.reading.records import RowTable
 from rounds.imports.reading.stop import Origin
 from rules.engine.messages import Message, quote
 
@@ -55,7 +55,7 @@ class Layout:
     # Each of our columns that the table has, with the positions of the cells that are joined to make it.
     places: Mapping[str, tuple[int, ...]]
     origin: Origin
-    # These three are as in the `Table` that it heads.
+    # These three are as in the `RowTable` that it heads.
     cells_can_slip: bool = False
     escaped: bool = False
     days_late: int = 0
@@ -185,7 +185,7 @@ def is_header(cells: Sequence[str], columns: Mapping[str, str]) -> bool:
     return find_places(cells, columns).keys() >= set(REQUIRED)
 
 
-def read_layout(header: Sequence[str], columns: Mapping[str, str], table: Table) -> Layout | None:
+def read_layout(header: Sequence[str], columns: Mapping[str, str], table: RowTable) -> Layout | None:
     """None if this row lacks a required column, and so is no header."""
     if count_known(header, columns) < 2 or not is_header(header, columns):
         return None

@@ -10,7 +10,7 @@ from rounds.imports.reading.delimited import read_delimited
 from rounds.imports.reading.json_records import object_in, read_document, read_lines, wrapped_list
 from rounds.imports.reading.options import Reading
 from rounds.imports.reading.packing import BLOCK, ZIP, Member, head_of
-from rounds.imports.reading.records import Record, Table
+from rounds.imports.reading.records import Record, RowTable
 from rounds.imports.reading.text import LONGEST_LINE, Text, text_of
 from rounds.imports.reading.warnings import ReadingWarnings
 from rules import RulesError
@@ -28,7 +28,7 @@ _MARKUP = re.compile(r"\s*(?:<(?:!doctype|\?xml|html|table|meta|head|body|style|
 
 def read_member(
     member: Member, reading: Reading, warnings: ReadingWarnings, encodings: dict[str, None]
-) -> Iterator[Table | Iterator[Record]]:
+) -> Iterator[RowTable | Iterator[Record]]:
     """The file's tables, or its one run of records. A text file's encoding is added to `encodings`."""
     profile = reading.conventions.profile
     # The next two readers are imported only when needed, because their libraries are slow to load.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rounds.core.profile import Profile
 from rounds.imports.reading.columns import SEPARATORS, count_known, is_export_header
-from rounds.imports.reading.records import Table, TableRow
+from rounds.imports.reading.records import RowTable, TableRow
 from rounds.imports.reading.text import LONGEST_LINE, Text
 from rules.engine.messages import Message
 
@@ -19,9 +19,9 @@ _HIDDEN = 0xE0F00
 _REVEALED = {_HIDDEN + code: _MEANINGS.get(chr(code), chr(code)) for code in range(128)}
 
 
-def read_delimited(text: Text, head: Sequence[str], profile: Profile) -> Table:
+def read_delimited(text: Text, head: Sequence[str], profile: Profile) -> RowTable:
     separator = find_separator(head, profile.columns)
-    table = Table(text.origin, iter(()), cells_can_slip=True)
+    table = RowTable(text.origin, iter(()), cells_can_slip=True)
     if not is_export_header(head[0].strip().split(",")):
         table.escaped = (profile.backslashes or _use_of_backslashes(text, head, separator)) == "escape"
     table.rows = _rows(text, separator, table)
@@ -72,7 +72,7 @@ def _use_of_backslashes(text: Text, head: Sequence[str], separator: str) -> str:
     return "escape" if proven else "plain"
 
 
-def _rows(text: Text, separator: str, table: Table) -> Iterator[TableRow]:
+def _rows(text: Text, separator: str, table: RowTable) -> Iterator[TableRow]:
     lines = _with_escapes_hidden(text.lines()) if table.escaped else text.lines()
     for number, line in lines:
         taken = [line]

@@ -31,7 +31,7 @@ from rounds.imports.reading.mapped_rounds import MappedPart, MappedRound
 from rounds.imports.reading.mapping import Mapper, MappingStop, header_row, records_of
 from rounds.imports.reading.options import Reading
 from rounds.imports.reading.packing import BLOCK, Member, Unpacker, size_of
-from rounds.imports.reading.records import FileRound, Record, Table
+from rounds.imports.reading.records import FileRound, Record, RowTable
 from rounds.imports.reading.spellings import Spellings
 from rounds.imports.reading.spool import Run, Spool
 from rounds.imports.reading.stop import Origin, Stop
@@ -136,7 +136,7 @@ class FileReader:
     def _runs_of(self, member: Member) -> Iterator[Run]:
         is_known, unknown = False, []
         for content in read_member(member, self.reading, self.warnings, self.encodings):
-            if not isinstance(content, Table):
+            if not isinstance(content, RowTable):
                 is_known = True
                 yield from self._runs_of_records(content, member.origin)
                 continue
@@ -182,7 +182,7 @@ class FileReader:
             if "hands" in keys and "ref" in keys:
                 break
             if is_header(keys, self._profile.columns) and "hands" not in keys:
-                return self.grouper.runs(Table(origin, rows_of_objects(chain(seen, records))))
+                return self.grouper.runs(RowTable(origin, rows_of_objects(chain(seen, records))))
             fields |= dict.fromkeys(keys)
             if len(seen) >= RECORDS_LOOKED_AT or size > CHARACTERS_LOOKED_AT:
                 break
@@ -335,7 +335,7 @@ def _reported(
         yield run
 
 
-def _first_record(table: Table, header: list[str]) -> str:
+def _first_record(table: RowTable, header: list[str]) -> str:
     with suppress(Stop):
         return next((record.text for record in records_of(table, header)), "")
     return ""

@@ -19,7 +19,7 @@ from rounds.imports.reading.cells import (
     without_mark,
 )
 from rounds.imports.reading.columns import MOST_TITLE_ROWS, Layout, count_known, is_header, read_layout
-from rounds.imports.reading.records import Table, TableRow
+from rounds.imports.reading.records import RowTable, TableRow
 from rounds.imports.reading.remarks import holds_unsplit_hand, is_remark, is_ruling, looks_dealt
 from rounds.imports.reading.spellings import Spellings
 from rounds.imports.reading.spool import Run
@@ -67,7 +67,7 @@ class Grouper:
         self._merged = self._repeats_table = False
         self._blank_table: Message | None = None
 
-    def runs(self, table: Table) -> Iterator[Run]:
+    def runs(self, table: RowTable) -> Iterator[Run]:
         """Gives nothing, and adds no layout, if the table has no header that we know."""
         self._layout, self._first_of_table = None, len(self.layouts)
         titles: list[TableRow] = []
@@ -102,7 +102,7 @@ class Grouper:
             cause = Message("In a file with merged cells, this blank could be no table, or the table above.")
             raise Stop(at(self._blank_table, cause), "merged_cells")
 
-    def _search(self, table: Table, cells: list[str]) -> Layout | None:
+    def _search(self, table: RowTable, cells: list[str]) -> Layout | None:
         columns = self._profile.columns
         known = count_known(cells, columns)
         likeness = (known if known > 1 else 0, 0 if self.likeliest and known < 2 else sum(map(bool, cells)))
@@ -123,7 +123,7 @@ class Grouper:
         self._layout = self.layouts[self._layout_number]
         self._ref, self._moment, self._stated = [], [], 0
 
-    def _add(self, table: Table, layout: Layout, line: int, cells: list[str]) -> None:
+    def _add(self, table: RowTable, layout: Layout, line: int, cells: list[str]) -> None:
         flaw, places = SOUND, layout.places
         is_last = line == table.unfinished_line
         if len(cells) != len(layout.header):
@@ -162,7 +162,7 @@ class Grouper:
             return CUT_OFF if count <= layout.reach else SOUND
         return SOUND if layout.reach <= count < len(layout.header) else count
 
-    def _is_header(self, table: Table, layout: Layout, cells: list[str]) -> bool:
+    def _is_header(self, table: RowTable, layout: Layout, cells: list[str]) -> bool:
         """Whether it is a header again, perhaps in another order.
 
         A time that ends in digits rules that out.

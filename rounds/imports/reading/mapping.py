@@ -14,7 +14,7 @@ from typing import Any
 from rounds.core.spreadsheets import unguard
 from rounds.imports.reading.cells import EMPTY, UNCALCULATED, clean_id, not_calculated
 from rounds.imports.reading.json_records import value_of
-from rounds.imports.reading.records import NumberCell, Record, Table, TableRow, as_json
+from rounds.imports.reading.records import NumberCell, Record, RowTable, TableRow, as_json
 from rounds.imports.reading.remarks import is_ruling
 from rounds.imports.reading.stop import Stop
 from rules import RulesError
@@ -140,7 +140,7 @@ def header_row(top: list[TableRow]) -> list[str]:
     )
 
 
-def records_of(table: Table, header: list[str]) -> Iterator[Record]:
+def records_of(table: RowTable, header: list[str]) -> Iterator[Record]:
     """Each row under the header, as an object. A column without a name of its own goes by `#3` and so on."""
     names = [_plain(name) for name in header]
     keys = [

@@ -20,7 +20,7 @@ class NumberCell(str):
 
 
 @dataclass
-class Table:
+class RowTable:
     """A CSV file, a sheet, or a table of a SQL dump. Its header is one of its rows."""
 
     origin: Origin

@@ -12,7 +12,7 @@ from sqlglot.errors import SqlglotError, TokenError
 
 from rounds.core.profile import Profile
 from rounds.imports.reading.delimited import split_escaped
-from rounds.imports.reading.records import NumberCell, Table, TableRow
+from rounds.imports.reading.records import NumberCell, RowTable, TableRow
 from rounds.imports.reading.stop import Origin
 from rounds.imports.reading.text import Text
 from rules.engine.messages import Message, listing, quote
@@ -32,7 +32,7 @@ logging.getLogger("sqlglot").setLevel(logging.ERROR)
 TableKey = tuple[str, tuple[str, ...]]
 
 
-def read_dump(text: Text, head: Sequence[str], profile: Profile) -> Iterator[Table]:
+def read_dump(text: Text, head: Sequence[str], profile: Profile) -> Iterator[RowTable]:
     dialect, names = _dialect("".join(head), profile.backslashes), {}
     for (name, columns), group in groupby(_rows(text, dialect), key=lambda row: row[0]):
         names[name] = True
@@ -40,7 +40,7 @@ def read_dump(text: Text, head: Sequence[str], profile: Profile) -> Iterator[Tab
             rows = (row for _key, row in group)
             first = next(rows)
             header = list(columns) or [f"#{number}" for number in range(1, len(first[1]) + 1)]
-            yield Table(text.origin, chain([(first[0], header), first], rows), name)
+            yield RowTable(text.origin, chain([(first[0], header), first], rows), name)
     if profile.sheet is not None and profile.sheet not in names:
         cause = Message(
             "The dump has no rows of a table %(name)s. Its tables are %(tables)s.",

@@ -26,7 +26,7 @@ from rounds.core.times import EXCEL_EPOCH, from_serial
 from rounds.imports.reading.cells import UNCALCULATED
 from rounds.imports.reading.columns import MOST_COLUMNS
 from rounds.imports.reading.packing import Member, damaged, size_of
-from rounds.imports.reading.records import Table, TableRow
+from rounds.imports.reading.records import RowTable, TableRow
 from rounds.imports.reading.stop import Origin, Stop
 from rounds.imports.reading.text import LONGEST_LINE, line_too_long
 from rounds.imports.reading.warnings import ReadingWarnings
@@ -62,7 +62,7 @@ class _StoredCells(WorkSheetParser):  # type: ignore[misc]
         return self.col_counter - 1, Stored(kind, element.findtext(VALUE_TAG), style, is_formula)
 
 
-def read_workbook(member: Member, profile: Profile, said: ReadingWarnings) -> Iterator[Table]:
+def read_workbook(member: Member, profile: Profile, said: ReadingWarnings) -> Iterator[RowTable]:
     with _reading(member.origin):
         if _unpacked_size(member) > LARGEST_WORKBOOK:
             cause = Message("Unpacked, the workbook is past the limit of 1 GB. Save it as CSV.")
@@ -78,7 +78,7 @@ def read_workbook(member: Member, profile: Profile, said: ReadingWarnings) -> It
         origin = member.origin._replace(sheet=name)
         with _reading(origin):
             sheet = book.get_sheet_by_name(name)
-        yield Table(origin, _rows(sheet, cells, origin), name, days_late=(cells.epoch - EXCEL_EPOCH).days)
+        yield RowTable(origin, _rows(sheet, cells, origin), name, days_late=(cells.epoch - EXCEL_EPOCH).days)
 
 
 class _Cells:

@@ -7,7 +7,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from rounds.actor import Actor
-from rounds.imports.importer import Outcome, import_files
+from rounds.core.values import read_reason
+from rounds.imports.importer import ImportRun, import_files
 from rounds.imports.reading.files import opened
 from rounds.imports.summary import Summary
 from rounds.imports.wording import PHASE_LABELS, describe_reading
@@ -34,9 +35,17 @@ class Command(ProductCommand):
             action="store_true",
             help="go on though no payout is reported, or over 20%% of the rounds would be flagged or refused",
         )
+        parser.add_argument(
+            "--replace",
+            action="store_true",
+            help="let a round that differs from the one on record take its place",
+        )
+        parser.add_argument("--reason", help="why rounds are replaced; their players can read it")
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
     def handle(self, *args: Any, dry_run: bool, force: bool, **options: Any) -> None:
+        if options["reason"] and not options["replace"]:
+            self.stop(_("--reason says why rounds are replaced, and so needs --replace."))
         source, reading = read_reading_options(options)
         with long_run(), opened(paths_of(options)) as files, progress_bar(self.stderr) as show:
             outcome = import_files(
@@ -46,6 +55,9 @@ class Command(ProductCommand):
                 actor=Actor.of_command("import_rounds"),
                 force=force,
                 dry_run=dry_run,
+                replace_because=read_reason(options["reason"] or _("The round was imported again."))
+                if options["replace"]
+                else "",
                 show_progress=lambda phase, share: show(str(PHASE_LABELS[phase]), share),
             )
         summary, import_id = outcome.summary, outcome.imported.pk if outcome.imported else None
@@ -78,15 +90,25 @@ class Command(ProductCommand):
             (summary.refused, _("refused")),
         ):
             self.stdout.write(f"{count:>10,}  {label}")
+        for count, label in (
+            (summary.replaced, _("replaced")),
+            (summary.proposed, _("waiting for an auditor to approve their replacement")),
+        ):
+            if count:
+                self.stdout.write(f"{count:>10,}  {label}")
         for line in describe_reading(summary) + _problem_lines(summary, PROBLEMS_SHOWN):
             self.stdout.write(line)
+        if summary.conflicts and not summary.replaced:
+            self.stdout.write(
+                _("If the recorded rounds are the mistaken ones, --replace puts these in their place.")
+            )
         if summary.refused > PROBLEMS_SHOWN:
             self.stdout.write(_("--json lists the first 1,000 refused rounds."))
         if summary.flagged and import_id:
             address = f"{reverse('history')}?import={import_id}&status=flagged"
             self.stdout.write(_("The flagged rounds are at %(address)s") % {"address": address})
 
-    def _advice(self, outcome: Outcome) -> list[str]:
+    def _advice(self, outcome: ImportRun) -> list[str]:
         summary = outcome.summary
         if outcome.doubt and outcome.doubt.attr != "force":
             offer = [_("If the game really paid so, --force records the rounds as they are.")]
@@ -96,8 +118,8 @@ class Command(ProductCommand):
 
     def _offer_diagnosis(self) -> str:
         return _(
-            "Many rounds are flagged, so this game may play by other rules. The diagnose command, with the "
-            "same file and options, works them out: save its output as rules.toml, and give that to --rules."
+            "Many rounds are flagged, so this game may play by other rules. The check_log command, with the "
+            "same file and options, works them out: --save-rules rules.toml saves them, for --rules."
         )
 
 

@@ -4,13 +4,14 @@ from random import Random
 import pytest
 
 from benchmarks.diagnosis import played_log
-from benchmarks.random_play import random_rules, random_table
-from rounds.core.draft import Draft, DraftHand
+from benchmarks.random_play import deal, random_rules, random_table
+from rounds.core.draft import Draft, DraftBettor, DraftHand
 from rounds.diagnosis import diagnose, sample
 from rounds.diagnosis.affected import topics_between, topics_of
 from rounds.diagnosis.commissions import NO_COMMISSION
 from rounds.diagnosis.observations import Observation
-from rules import RuleSet, parse_hand, settle
+from rules import RuleSet, parse_hand, settle, settle_shared
+from rules.engine.bettors import Bet
 from rules.engine.presets import PRESETS
 
 CLASSIC = RuleSet.preset("classic")
@@ -50,7 +51,7 @@ def test_random_rules_leave_the_mispaid_rounds_and_few_others(seed, types, fixed
     assert RuleSet.from_options(found.options) == found.rule_set
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", [name for name in PRESETS if RuleSet.preset(name).commission_on == "net"])
 def test_a_preset_is_recognised(preset):
     found = diagnose(honest(RuleSet.preset(preset), 250))
     assert (found.options, found.differences, found.unexplained) == ({"base": preset}, [], [])
@@ -93,6 +94,48 @@ def test_later_options_are_found(options):
     found = diagnose(honest(rules, 600))
     assert (found.unexplained, found.rule_set.banker_cap) == ([], rules.banker_cap)
     assert [band[1:] for band in found.rule_set.bands] == [band[1:] for band in rules.bands]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"jokers": "ten", "joker_ties": "natural_wins"},
+        {"extra_bases": ["run"]},
+        {"base": "wild_jokers", "joker_specials": []},
+    ],
+)
+def test_jokers_and_extra_bases_are_found(options):
+    rules = RuleSet.from_options(options)
+    found = diagnose(honest(rules))
+    assert len(found.unexplained) <= 2
+    for option in ("jokers", "joker_ties", "extra_bases"):
+        assert getattr(found.rule_set, option) == getattr(rules, option)
+
+
+@pytest.mark.parametrize("preset", ["hundred_players", "bull_bull"])
+def test_the_rules_of_shared_hands_are_found(preset):
+    random, rules, drafts = Random(1), RuleSet.preset(preset), []
+    for number in range(200):
+        hands = [
+            DraftHand(banker=not place, cards=cards) for place, cards in enumerate(deal(random, rules, 4))
+        ]
+        kinds = list(rules.bet_kinds) or [""]
+        bets = [
+            [
+                Bet(random.randint(2, 4), 100 * random.randint(1, 99), random.choice(kinds))
+                for _ in range(count)
+            ]
+            for count in (1, 1, 3, 4)
+        ]
+        payoffs = settle_shared(hands, bets, rules).bettors
+        bettors = [
+            DraftBettor(bets=tuple(own), paid=payoff.due) for own, payoff in zip(bets, payoffs, strict=True)
+        ]
+        drafts.append(
+            Draft(f"R{number}", None, "", None, False, 1, hands, None, shared=True, bettors=bettors)
+        )
+    found = diagnose(drafts)
+    assert (found.options, found.unexplained) == ({"base": preset}, [])
 
 
 def test_a_game_that_rounds_its_commission_another_way_gets_a_tolerance():

@@ -9,6 +9,7 @@ from pathlib import Path
 LOGS = (
     *("nlmayday.csv.gz", "nlmayday.sql.gz", "game66.jsonl.gz", "h5server.jsonl.gz", "ky.json", "wide.csv.gz"),
     *("pooled_rake.jsonl.gz", "banded_rake.jsonl.gz", "short_banker.jsonl.gz"),
+    *("jokers.jsonl.gz", "shared_hands.jsonl.gz"),
 )
 IMPORTING_PAGE = Path(__file__).parents[3] / "docs" / "importing.md"
 

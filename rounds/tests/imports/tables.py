@@ -102,7 +102,7 @@ def imported(path, *args):
 def counts(summary):
     return {
         name: summary[name]
-        for name in ("recorded", "flagged", "known", "refused", "unchecked", "partly_checked")
+        for name in ("recorded", "flagged", "known", "refused", "unchecked", "partly_checked", "replaced")
         if summary[name]
     }
 

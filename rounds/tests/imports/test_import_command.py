@@ -116,7 +116,7 @@ def test_too_many_findings_stop_unless_forced(tmp_path, rounds, mispaid, stops):
     path = jsonl(tmp_path, *((a_mispaid_round if n < mispaid else a_round)(f"R{n}") for n in range(rounds)))
     code, _out, err = run("import_rounds", path)
     assert (code, "--force" in err, Round.objects.count()) == ((2, True, 0) if stops else (0, False, rounds))
-    assert "diagnose" in err
+    assert "check_log" in err
     imported(path, "--force")
     assert Round.objects.count() == rounds
 

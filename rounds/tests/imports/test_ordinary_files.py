@@ -110,3 +110,17 @@ def test_several_files_are_one_import_and_a_round_may_span_two(tmp_path):
         write(tmp_path, header + "".join(part), f"{at}.csv") for at, part in enumerate([rows[:2], rows[2:]])
     ]
     assert counts(imported(paths[0], paths[1], *ZONE)) == {"recorded": 2}
+
+
+@pytest.mark.django_db
+def test_a_round_that_an_export_cut_in_two_is_mended_by_the_whole_file():
+    cut = imported(INPUTS / "cut_short.csv", *ZONE)
+    assert cut["flagged"] == 1
+    _code, out, _err = run("import_rounds", INPUTS / "clean.csv", *ZONE, "--dry-run")
+    assert "--replace puts these in their place" in out
+    dry, real = (imported(INPUTS / "clean.csv", *ZONE, "--replace", *more) for more in (["--dry-run"], []))
+    assert (counts(dry), real["replaced"], real["refused"]) == (counts(real), 1, 0)
+    stored = list(all_rounds(OPERATOR, RoundFilter()))
+    assert content_of(stored) == content_of(drafts("clean.csv"))
+    assert counts(imported(INPUTS / "clean.csv", *ZONE, "--replace")) == {"known": len(stored)}
+    assert run("audit")[0] == 0

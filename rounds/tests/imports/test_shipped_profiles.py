@@ -105,6 +105,17 @@ def test_ky(tmp_path, kind, empty_seats, rules):
     assert draft.partial
 
 
+def test_ky_with_shared_hands(tmp_path):
+    boxes = [PLAYER_HEX, "0203040607", "1112141516", "2122232425", BANKER_HEX]
+    cards = "".join(f"{place}{box}" for place, box in enumerate(boxes, start=1)) + "0203"
+    (draft,) = read(tmp_path, ky_feed(930, cards, ("a", 0, "9.50", "0.50"), ("b", 0, "-6.00", "0.00")))
+    assert [(str(hand.cards), hand.banker) for hand in draft.hands[::4]] == [(PLAYER, False), (BANKER, True)]
+    assert [(bettor.player, bettor.bets, bettor.paid, bettor.tax) for bettor in draft.bettors] == [
+        ("a", (), 950, 50),
+        ("b", (), -600, 0),
+    ]
+
+
 @pytest.mark.django_db
 @pytest.mark.parametrize("name", LOGS)
 def test_a_real_servers_log_flags_exactly_its_faults(tmp_path, server_logs, name):
