@@ -15,6 +15,7 @@ from rounds.audit.queries import audit_coverage
 from rounds.audit.tasks import request_audit
 from rounds.models import AuditRun
 from rounds.web.admin import StaffAdmin
+from rounds.web.wording import local_time
 from rules.engine.messages import Message
 
 
@@ -29,10 +30,10 @@ def _start_audit(request: HttpRequest, source_id: int) -> HttpResponse:
 
 @admin.register(AuditRun)
 class AuditRunAdmin(StaffAdmin):
-    list_display = ["at", "source", "passed", "rounds", "problem_count", "kept_checkpoints"]
+    list_display = ["started", "source", "passed", "rounds", "problem_count", "kept_checkpoints"]
     list_filter = ["source"]
     list_select_related = ["source"]
-    fields = ["at", "source", "passed", "rounds", "entries", "kept_checkpoints", "found"]
+    fields = ["started", "source", "passed", "rounds", "entries", "kept_checkpoints", "found"]
     change_list_template = "admin/audits/list.html"
 
     def get_urls(self) -> list[URLPattern]:
@@ -41,6 +42,10 @@ class AuditRunAdmin(StaffAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"audits": audit_coverage(actor_for(request))})
+
+    @admin.display(description=_("started"), ordering="at")
+    def started(self, run: AuditRun) -> str:
+        return local_time(run.at, run.source)
 
     @admin.display(boolean=True, description=_("passed"))
     def passed(self, run: AuditRun) -> bool:

@@ -14,7 +14,7 @@ from rounds.proofs.checkpoints import VerifierKey
 from rounds.proofs.errors import ProofError
 from rounds.proofs.receipts import LARGEST_RECEIPT, read_receipt, what_is_not_proven, what_was_checked
 from rounds.receipts.queries import Checked, check_receipt, receipt_for
-from rounds.receipts.wording import bets_of, findings_in
+from rounds.receipts.wording import bets_of, findings_in, proven_net
 from rounds.web.pages import signed_in
 
 TEMPLATE = "rounds/proofs/verify.html"
@@ -92,13 +92,14 @@ def verify_round(request: HttpRequest, actor: Actor, round_id: int) -> HttpRespo
 
 
 def _verdict(checked: Checked) -> dict[str, Any]:
-    verified = checked.verified
+    verified, record = checked.verified, checked.verified.record
     return {
         "checked": checked,
-        "record": verified.record,
+        "record": record,
         "key": str(verified.key),
-        "findings": findings_in(verified.record),
-        "bettors": [(bettor, bets_of(bettor)) for bettor in verified.record.bettors],
+        "findings": findings_in(record),
+        "hands": [(hand, proven_net(hand, record)) for hand in record.hands],
+        "bettors": [(bettor, proven_net(bettor, record), bets_of(bettor)) for bettor in record.bettors],
         "checks": what_was_checked(verified),
         "limits": what_is_not_proven(verified),
     }

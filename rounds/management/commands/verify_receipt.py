@@ -19,8 +19,8 @@ from rounds.proofs.receipts import (
     what_is_not_proven,
     what_was_checked,
 )
-from rounds.receipts.wording import bets_of, findings_in
-from rounds.web.wording import due_in_words, known_net, name_of
+from rounds.receipts.wording import bets_of, findings_in, proven_net
+from rounds.web.wording import due_in_words, name_of
 from rules import format_amount
 from rules.engine.messages import listing, printable, quote
 from rules.management.base import FOUND_PROBLEMS, ProductCommand
@@ -71,7 +71,7 @@ class Command(ProductCommand):
 
 
 def _line(seat: SeatRecord, record: RoundRecord) -> str:
-    net = known_net(seat)
+    net = proven_net(seat, record)
     values = {
         "name": quote(name_of(seat, record)),
         "due": due_in_words(seat) if seat.due is None else format_amount(seat.due),
@@ -85,8 +85,8 @@ def _line(seat: SeatRecord, record: RoundRecord) -> str:
     return _("%(name)s: %(cards)s, %(type)s; due %(due)s, net %(net)s") % values
 
 
-def _amounts(seat: SeatRecord) -> dict[str, Any]:
-    return {"due": format_known(seat.due), "net": format_known(known_net(seat))}
+def _amounts(seat: SeatRecord, record: RoundRecord) -> dict[str, Any]:
+    return {"due": format_known(seat.due), "net": format_known(proven_net(seat, record))}
 
 
 def _document(verified: Verified) -> dict[str, Any]:
@@ -104,7 +104,7 @@ def _document(verified: Verified) -> dict[str, Any]:
                 "name": hand.name,
                 "cards": str(hand.cards),
                 "type": hand.type.key,
-                **_amounts(hand),
+                **_amounts(hand, record),
             }
             for hand in record.hands
         ],
@@ -113,7 +113,7 @@ def _document(verified: Verified) -> dict[str, Any]:
                 "seat": bettor.seat,
                 "name": bettor.name,
                 "bets": [bet._asdict() | {"bet": format_known(bet.bet)} for bet in bettor.bets],
-                **_amounts(bettor),
+                **_amounts(bettor, record),
             }
             for bettor in record.bettors
         ],

@@ -231,3 +231,15 @@ def test_the_page_and_the_command_show_every_kind_of_round(source, client, tmp_p
     assert words in client.post("/verify/", {"receipt": file.read_text()}).text
     assert words in run("verify_receipt", file, "--key", key_of(source))[1]
     assert json.loads(run("verify_receipt", file, "--key", key_of(source), "--json")[1])["holds"]
+
+
+@pytest.mark.parametrize(("holder", "net"), [("alice", "12.00"), ("bob", None)])
+def test_only_the_bankers_own_receipt_gives_their_net_in_a_shared_round(source, tmp_path, holder, net):
+    stored = record(source, a_shared_round(banker={"player": "alice"}, bob={"paid": -30}))
+    resettle(stored.id)
+    file = tmp_path / "receipt.json"
+    file.write_text(json.dumps(receipt_for(OPERATOR, stored.id, holder)))
+    assert (
+        json.loads(run("verify_receipt", file, "--key", key_of(source), "--json")[1])["hands"][0]["net"]
+        == net
+    )
