@@ -110,7 +110,11 @@ def _judged(data: dict[str, Any], rules: NamedRules) -> RoundRecord:
 def _outstanding(record: RoundRecord) -> Counter[str | int]:
     """What is uncorrected or not yet applied, by player. A hand without one goes by its seat."""
     amounts: Counter[str | int] = Counter()
-    carried, unapplied, void = record.carried, owed_corrections(record), record.status is Status.VOID
+    carried, unapplied, void = (
+        record.posted_by_last_carry,
+        owed_corrections(record),
+        record.status is Status.VOID,
+    )
     for stake in record.stakes:
         uncorrected = 0 if void else stake.uncorrected(carried.get(stake.seat, 0))
         amounts[stake.player or stake.seat] = uncorrected + sum(

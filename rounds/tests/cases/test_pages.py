@@ -82,5 +82,5 @@ def test_opening_a_dispute_loads_its_round_once_and_leaves_the_totals_alone(clie
     with CaptureQueriesContext(connection) as queries:
         assert bob.post(f"/rounds/{mispaid}/dispute/", {"message": "Too much."}).status_code == 302
     statements = [query["sql"] for query in queries]
-    assert sum('"rounds_hand"."claimed_type"' in sql for sql in statements) == 1
+    assert sum('"rounds_hand"."original"' in sql for sql in statements) == 1
     assert [sql for sql in statements if "total" in sql or "discrepancy" in sql] == []

@@ -66,6 +66,16 @@ def test_an_operator_leaves_what_needs_an_auditor_or_does_not_fit_the_rules(sour
     assert not Replacement.objects.exists()
 
 
+def test_a_correction_that_is_booked_after_its_successor_was_corrected_is_not_paid_again(mispaid, ann, api):
+    fetched = correct(mispaid, ann)
+    rejudge(mispaid, find_rules("club"), ann)
+    correct(latest_round_id(mispaid), ann)
+    mark_applied(correction_id=fetched.pk, actor=ann)
+    assert owed(api)["bob"] == "0.00"
+    correct(latest_round_id(mispaid), ann)
+    assert owed(api)["bob"] == "0.00"
+
+
 def test_a_void_round_stays_void(mispaid, double, ann):
     correct(mispaid, ann, "void")
     assert "is void" in str(rejudge(mispaid, double, ann).skipped[0].why)

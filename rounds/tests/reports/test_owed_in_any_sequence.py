@@ -38,6 +38,10 @@ def rules_with(multiplier):
     return {"multipliers": {"niu_1": multiplier}}
 
 
+def _places_of(played, *kinds):
+    return [place for place, settlement in enumerate(played["settlements"]) if settlement["kind"] in kinds]
+
+
 class Game(RuleBasedStateMachine):
     """One ref at a table of its own. Alice beats Bob for 10 times a multiplier that the rules decide."""
 
@@ -104,6 +108,13 @@ class Game(RuleBasedStateMachine):
         self.send(multiplier)
         self.seen["sent again"] += 1
 
+    @rule(multiplier=MULTIPLIERS)
+    def replace_while_the_game_is_booking(self, multiplier):
+        self.correct("resettle", 0)
+        self.replace(multiplier)
+        while self.fetched:
+            self.book()
+
     def reported(self):
         rows = self.api.get("/api/v1/reports/owed/", {"table": self.ref}).json()["results"]
         amounts = {
@@ -122,7 +133,8 @@ class Game(RuleBasedStateMachine):
                 entries = (entry for settlement in settlements for entry in settlement["entries"])
                 return sum(cents(entry["amount"]) for entry in entries if entry["player"] == player)
 
-            start = sum_of(made for made in played["settlements"] if made["kind"] in ("original", "carried"))
+            # The error is measured from the original settlement, or from the last one that was carried in.
+            start = sum_of(played["settlements"][: 1 + max(_places_of(played, "original", "carried"))])
             uncorrected = 0 if played["status"] == "void" else due - sorted([start, net, due])[1]
             counted[player] = (uncorrected, sum_of(unapplied), uncorrected + sum_of(unapplied))
         assert self.reported() == {player: figures for player, figures in counted.items() if any(figures)}
