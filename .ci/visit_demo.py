@@ -12,7 +12,8 @@ from urllib.parse import urlencode, urljoin
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 PAGES = (
-    "rounds/ rounds/1/ players/ reports/ rules/ calculator/ verify/ imports/ admin/ admin/record/ api/docs/"
+    "rounds/ rounds/1/ players/ reports/ rules/ calculator/ verify/ imports/ imports/sample/ "
+    "table/ admin/ api/docs/"
 )
 
 GAME66_ROUND = {

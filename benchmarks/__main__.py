@@ -15,7 +15,7 @@ from benchmarks import commands, long_reports, pages, postgresql, posts, records
 from benchmarks.figure import Figure
 
 # Each of these is a module with `measure(baseline)`, and needs no history.
-STANDALONE = ("engine", "diagnosis", "fairness")
+STANDALONE = ("engine", "diagnosis", "fairness", "reading", "checking")
 PARTS = (*STANDALONE, "import", "audit", "posts", "postgresql", "pages", "reports", "long-reports", "export")
 
 

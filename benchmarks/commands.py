@@ -25,8 +25,9 @@ def environment_of(data: Path, database: str = "") -> dict[str, str]:
     return {**os.environ, "NIUNIU_DATA": str(data), "DATABASE_URL": database}
 
 
-def manage(data: Path, *arguments: str, database: str = "") -> Run:
-    return python(data, "manage.py", *arguments, database=database)
+def manage(data: Path, *arguments: str, database: str = "", success: int = 0) -> Run:
+    """`success` is the exit code to expect."""
+    return python(data, "manage.py", *arguments, database=database, success=success)
 
 
 def baseline(data: Path) -> dict[str, float]:
@@ -35,7 +36,7 @@ def baseline(data: Path) -> dict[str, float]:
     return rates
 
 
-def python(data: Path, *arguments: str, database: str = "") -> Run:
+def python(data: Path, *arguments: str, database: str = "", success: int = 0) -> Run:
     environment = environment_of(data, database)
     with NamedTemporaryFile() as peak:
         command = [sys.executable, "benchmarks/peak_memory.py", peak.name, sys.executable, *arguments]
@@ -47,6 +48,6 @@ def python(data: Path, *arguments: str, database: str = "") -> Run:
             output += process.stdout.read(2**20)
             while process.stdout.read(2**20):
                 pass
-        if process.returncode:
+        if process.returncode != success:
             raise SystemExit(f"{' '.join(arguments)} failed")
         return Run(perf_counter() - start, first_byte, int(peak.read()) / 1e6, output)

@@ -115,9 +115,7 @@ pages.imports.imports imports.forms: TOO_LARGE UploadForm
 pages.imports.imports imports.pages: start result refused
 pages.imports.reading_form checking.wording: COLUMN_LABELS
 pages.imports.reading_form imports.forms: MOST_HEADERS FROM_THE_FILE ENCODINGS CodesField ReadingForm
-pages.imports.uploads imports.forms: RulesNameForm
 pages.imports.uploads imports.pages: upload_page
-pages.imports.uploads imports.preview: UNEXPLAINED_SHOWN
 pages.links.views accounts.pages: open_link
 pages.proofs.receipts receipts.pages: TEMPLATE PLAIN ReceiptForm download verify verify_round
 pages.replay history.pages: replay
@@ -251,8 +249,7 @@ services.storing ledger.store: NAMES_AT_ONCE store_rounds
 services.totals ledger.totals: ROUNDS_AT_ONCE add_to_totals replace_in_totals rebuild_totals
 services.upload_state imports.services: UploadGone
 services.upload_state imports.tasks: ORIGINAL
-services.uploads imports.services: KEPT_FOR receive_upload change_reading confirm_upload diagnose_upload
-    adopt_diagnosis discard_upload
+services.uploads imports.services: KEPT_FOR receive_upload change_reading confirm_upload discard_upload
 templatetags.dispute_panel templatetags.records: dispute_panel
 templatetags.dispute_panel web.wording: TONES stage_badge
 templatetags.proof_panel templatetags.records: proof_panel

@@ -26,7 +26,7 @@ def write_records():
     from rounds.sources.services import change_source
     from rounds.tests.cases import steps
     from rounds.tests.proofs.support import auditor, write_every_kind
-    from rounds.tests.support import OPERATOR, PASSWORD, a_mispaid_round, record
+    from rounds.tests.support import OPERATOR, PASSWORD, a_mispaid_round, a_round, record
     from rules import RuleSet
     from rules.services import add_rules
 
@@ -39,6 +39,9 @@ def write_records():
     steps.correct(round_id, auditor("ann"), "adjust", amounts={1: -500})
     steps.correct(round_id, auditor("ann"), "void")
     steps.correct(record(source, a_mispaid_round("withdrawn")).id, OPERATOR, "withdraw")
+    record(source, a_round("jokers", bob={"cards": "4S 5S 8S 9C BJ"}, rules="wild_jokers"))
+    bands = {"commission_bands": [{"over": 0, "percent": 5}], "tolerance": 1}
+    record(source, a_round("taxed", alice={"paid": 9, "tax": 1}, rules=bands))
     write_every_kind(source)
     User.objects.create_superuser("admin", password=PASSWORD)
     return round_id, create_key(source=source, name="game", scope="write", actor=OPERATOR)[1]

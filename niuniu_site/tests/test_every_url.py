@@ -63,6 +63,7 @@ EXPECTED = {
     "deal":                 {"GET": OLD_PAGE, "POST": OLD_PAGE},
     "workbook":             {"GET": "in 302 302 302 302 302 302 in in in"},
     "imports":              {"GET": OPERATOR_PAGE, "POST": OPERATOR_PAGE},
+    "sample-report":        {"GET": everyone(200)},
     "import":               {"GET": OPERATOR_PAGE},
     # This import refused nothing.
     "import-refused":       {"GET": "in 403 403 403 403 404 404 in in in"},

@@ -15,7 +15,7 @@ from rounds.actor import Actor
 from rounds.core.export_columns import CHINESE_HEADER, EXPORT_HEADER
 from rounds.core.record import RoundRecord
 from rounds.core.spreadsheets import guard, guard_typed
-from rounds.exports.rows import Style, rows_of
+from rounds.exports.rows import rows_of
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds, find_rounds
 from rounds.history.search import IS_BETTOR
@@ -85,9 +85,9 @@ def _csv(rounds: RoundsWithSource, reader: Reader) -> Iterator[bytes]:
     block = io.StringIO()
     # Names and amounts repeat, and looking one up is several times as fast as spelling it.
     text, amount = lru_cache(maxsize=16384)(guard), lru_cache(maxsize=16384)(optional_amount)
-    writer, style = csv.writer(block), Style(text, amount, *reader)
+    writer = csv.writer(block)
     for record, source in rounds:
-        writer.writerows(rows_of(record, source, style))
+        writer.writerows(rows_of(record, source, text, amount, *reader))
         if block.tell() >= BLOCK:
             yield block.getvalue().encode()
             block.seek(0)
@@ -108,8 +108,11 @@ def _xlsx(rounds: RoundsWithSource, reader: Reader) -> Iterator[bytes]:
                 )
             sheet.freeze_panes(1, 0)
             sheet.write_row(0, 0, reader.header, book.add_format({"bold": True}))
-            style = Style(guard_typed, lambda amount: None if amount is None else amount / POINT, *reader)
-            rows = (row for pair in rounds for row in rows_of(*pair, style))
+            rows = (
+                row
+                for pair in rounds
+                for row in rows_of(*pair, guard_typed, lambda amount: amount / POINT, *reader)
+            )
             for number, row in enumerate(rows, start=1):
                 # More rounds may have been recorded since they were counted.
                 if number >= SHEET_ROWS:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 import orjson
 
@@ -17,21 +16,23 @@ _ROBOT = {None: None, True: "yes", False: "no"}
 _CHINESE_OUTCOMES = {"win": "赢", "lose": "输", "push": "和", "": ""}
 
 
-class Style(NamedTuple):
-    """How a file spells its cells."""
+def rows_of(
+    record: RoundRecord,
+    source: Source,
+    text: Callable[[str], str],
+    amount: Callable[[int], Cell],
+    own_ids: Collection[int] = (),
+    chinese: bool = False,
+) -> Iterator[tuple[Cell, ...]]:
+    """A row for each hand, and in a shared round one for each bettor.
 
-    # Guards whatever a user wrote against being run as a formula.
-    text: Callable[[str], str]
-    # Spells hundredths, and leaves the cell of an unknown amount empty.
-    amount: Callable[[int | None], Cell]
-    # The reader's own players, whose rows are marked.
-    own_ids: Collection[int]
-    chinese: bool
+    `text` guards whatever a user wrote against being run as a formula, and `amount` spells hundredths.
+    `own_ids` are the reader's own players, whose rows are marked.
+    """
 
+    def known(hundredths: int | None) -> Cell:
+        return None if hundredths is None else amount(hundredths)
 
-def rows_of(record: RoundRecord, source: Source, style: Style) -> Iterator[tuple[Cell, ...]]:
-    """A row for each hand, and in a shared round one for each bettor."""
-    text, amount, own_ids, chinese = style
     ref, played_at, table = text(record.ref), local_iso(record.played_at, source), text(record.table)
     rules, status, source_name = _rules_cell(record.rules.rule_set), record.status, text(source.name)
     partial, hands_dealt = ("yes", record.hands_dealt) if is_incomplete(record) else (None, None)
@@ -54,30 +55,30 @@ def rows_of(record: RoundRecord, source: Source, style: Style) -> Iterator[tuple
             _ROBOT[seat.robot],
             role,
             str(hand.cards) if hand else None,
-            amount(bet),
+            known(bet),
             record.bid if seat.banker else None,
-            amount(seat.balance),
+            known(seat.balance),
             text(seat.claimed_type),
-            amount(seat.paid),
+            known(seat.paid),
             rules,
             (hand.type.chinese if chinese else hand.type.key) if hand else None,
             _CHINESE_OUTCOMES[seat.outcome] if chinese else seat.outcome,
-            None if role == "box" else amount(seat.due),
-            amount(known_net(seat)) if not shared or has_stake(seat, record) else None,
+            None if role == "box" else known(seat.due),
+            known(known_net(seat)) if not shared or has_stake(seat, record) else None,
             status_name,
             source_name,
             record.id,
-            None if seat.due is None or role == "box" else amount(commissions.get(seat.seat, 0)),
+            None if seat.due is None or role == "box" else known(commissions.get(seat.seat, 0)),
             _multiplier(hand, centre, record.rules.rule_set) if hand else None,
             findings.get(seat.seat),
             record.bid,
-            amount(seat.tax),
+            known(seat.tax),
             partial,
             hands_dealt,
-            amount(low),
-            amount(high),
+            known(low),
+            known(high),
             None if isinstance(seat, HandRecord) else _bets_cell(seat),
-            amount(box_total),
+            known(box_total),
             ("是" if chinese else "yes") if seat.player_id in own_ids else None,
         )
 
