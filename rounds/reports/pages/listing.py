@@ -27,6 +27,12 @@ class Heading(NamedTuple):
 class Line(NamedTuple):
     subject: str
     figures: list[str]
+    # Each figure's heading. On a phone it is shown beside the figure.
+    labels: Sequence[StrOrPromise] = ()
+
+    @property
+    def cells(self) -> list[tuple[StrOrPromise, str]]:
+        return list(zip(self.labels, self.figures, strict=True))
 
 
 class Listing(NamedTuple):
@@ -64,6 +70,7 @@ def listing(
         else report.page(rows, ordering, cursor, size)
     )
     columns = [report.column(key) for key in keys] if keys else report.columns[1:]
+    labels = [column.label for column in columns]
     kept = selection.parameters | {"list": name} | ({"role": role} if (role := query.get("role")) else {})
 
     def url(**changes: str) -> str:
@@ -80,7 +87,7 @@ def listing(
         title,
         [heading(column) for column in (report.columns[0], *columns)],
         [
-            Line(subject(selection, row), [figure(selection, column, row) for column in columns])
+            Line(subject(selection, row), [figure(selection, column, row) for column in columns], labels)
             for row in page.rows
         ],
         csv_url(selection, report, ordering=ordering),

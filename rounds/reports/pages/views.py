@@ -78,15 +78,18 @@ def _one_player(selection: Selection, query: QueryDict) -> Shown:
     if not rows:
         return Shown("frame", _("Players"), {})
     [row], days = rows, room_rows(selection, "day", with_house=False)
+    headings = [PLAYERS.column(key).label for key in _BY_ROLE]
     context = {
         "headlines": headlines(selection, PLAYERS, row, _COLUMNS[""]),
         "total": total_of(days, ["partly_checked"]),
         "chart": net_chart(by_day(days, "net")),
         "roles": [
-            Line(label, [figure(selection, PLAYERS.column(f"{role}_{key}"), row) for key in _BY_ROLE])
+            Line(
+                label, [figure(selection, PLAYERS.column(f"{role}_{key}"), row) for key in _BY_ROLE], headings
+            )
             for role, label in {"banker": _("As banker"), "player": _("As player")}.items()
         ],
-        "role_headings": [PLAYERS.column(key).label for key in _BY_ROLE],
+        "role_headings": headings,
         "csv_url": csv_url(selection, PLAYERS),
         "odds": odds_chart(selection, HAND_TYPES.rows(selection)),
         "everyone_url": address("players", selection, player="") if selection.actor.is_staff else "",

@@ -119,3 +119,7 @@ def test_no_players_page_is_wider_than_a_phone_with_the_longest_names_and_amount
     for address in (*reports, "/disputes/", status_path(opened), f"/rounds/{round_id - 1}/dispute/"):
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], address
+        # Nor does a table scroll sideways, which could cut an amount so that it reads as a smaller one.
+        assert page.evaluate(
+            "[...document.querySelectorAll('.scroll')].every(s => s.scrollWidth <= s.clientWidth)"
+        )
