@@ -92,11 +92,12 @@ class _Server:
             steps = random.choice([(1, 13), (4, 1), (1, 20), (10, 1), (1, 100), (100, 1), (16, 1)])
             suits, ace = "".join(random.sample("DCHS", 4)), random.choice(["first", "last"])
             self.codes = CardCodes(random.choice([0, 1, 2, 101]), *steps, suits, ace)
-        self.type_codes: list[Any] = {
+        type_codes: dict[str, list[Any]] = {
             "from 1": [int(kind) + 1 for kind in TYPES],
             "shuffled": random.sample(range(40), len(TYPES)),
             "words": [f"T_{self._word()}" for _kind in TYPES],
-        }.get(traits["types"], list(map(int, TYPES)))
+        }
+        self.type_codes = type_codes.get(traits["types"], list(map(int, TYPES)))
         self.players = random.sample(range(100_000, 900_000), 40)
         self.bases = {
             room: random.choice([1, 2, 5, 10]) * size for room, size in ((11, 1), (12, 10), (25, 100))

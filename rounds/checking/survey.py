@@ -30,7 +30,7 @@ from rules import RulesError, RuleSet, format_amount
 from rules.engine.amounts import POINT
 from rules.engine.bettors import BettorReaders
 from rules.engine.claims import ANY_NIU, COMMON_CODES, TypeCodes, code_of
-from rules.engine.hand_types import BY_KEY
+from rules.engine.hand_types import BY_KEY, KEYS
 from rules.engine.messages import Message
 from rules.engine.named import NamedRules
 from rules.engine.options import MOST_BET_KINDS
@@ -98,7 +98,7 @@ class _OpenConventions(Conventions):
 
     @cached_property
     def hand_readers(self) -> FieldReaders:
-        readers = {**Conventions.hand_readers.func(self), "claimed_type": FieldReader(_claim_as_written)}
+        readers = {**super().hand_readers, "claimed_type": FieldReader(_claim_as_written)}
         return (
             readers
             if self.cards_seen is None
@@ -107,7 +107,7 @@ class _OpenConventions(Conventions):
 
     @cached_property
     def bettor_readers(self) -> BettorReaders:
-        readers = Conventions.bettor_readers.func(self)
+        readers = super().bettor_readers
         return readers._replace(bet={**readers.bet, "kind": FieldReader(self._note_kind)})
 
     def named_rules(self, rules: object, exported_options: object) -> NamedRules:
@@ -183,7 +183,7 @@ class Survey:
                 base = self._base_at(result.table) if lacks_base else POINT
                 result.partial |= base is None
                 for hand in result.hands:
-                    hand.claimed_type = hand.claimed_type and self._claims[hand.claimed_type]  # type: ignore[assignment]
+                    hand.claimed_type = self._claim(hand.claimed_type)
                     hand.bet = hand.bet and base and hand.bet * base // POINT
             yield result, line
 
@@ -192,7 +192,7 @@ class Survey:
         base = self._base_at(case.table) if self._lacks_base else POINT
         hands = [
             hand._replace(
-                claimed_type=self._claims[hand.claimed_type] or "",
+                claimed_type=self._claim(hand.claimed_type),
                 bet=hand.bet and base and hand.bet * base // POINT,
             )
             for hand in case.hands
@@ -293,13 +293,9 @@ class Survey:
         elif self._base:
             self.learnt["base"] = {table: _in_points(base) for table, base in sorted(self._base.items())}
 
-    @cached_property
-    def _claims(self) -> FieldReader:
-        def claim(written: str) -> str:
-            code = code_of(written)
-            return self._codes[code].key if code in self._codes else str(code)
-
-        return FieldReader(claim)
+    def _claim(self, written: str) -> str:
+        code = code_of(written)
+        return KEYS[self._codes[code]] if code in self._codes else str(code)
 
     def _base_at(self, table: str) -> int | None:
         return self._base.get(table) if isinstance(self._base, Mapping) else self._base

@@ -4,7 +4,7 @@ import io
 import pickle
 import tempfile
 from collections.abc import Iterator
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, Generic, Self, TypeVar
 
 from rounds.core.draft import DraftBettor, DraftHand
@@ -43,8 +43,15 @@ class Staging(Generic[Item]):
         yield from self._waiting
 
 
+def packed(item: object) -> bytes:
+    """The item as `pickle.loads` reads it, for a process that hands rounds to another."""
+    buffer = io.BytesIO()
+    _Pickler(buffer).dump(item)
+    return buffer.getvalue()
+
+
 def _unchecked_hand(cards: bytes) -> Hand:
-    return tuple.__new__(Hand, [ALL_CARDS[card] for card in cards])
+    return tuple.__new__(Hand, itemgetter(*cards)(ALL_CARDS) if cards else ())
 
 
 def _by_arguments(kind: Any) -> Any:

@@ -91,7 +91,7 @@ class RuleFinder:
         short_deck = no_faces and self._hands >= HANDS_THAT_SHOW_THE_DECK
         # In a deck with jokers, nearly one hand in five has one. A stray joker is a card that was misread.
         has_jokers = self._with_jokers > self._hands / 100
-        start = {
+        start: dict[str, object] = {
             "base": "classic" if has_banker else "showdown",
             "deck": "no_faces" if short_deck else "full",
             "jokers": "wild" if has_jokers else "none",

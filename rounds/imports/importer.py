@@ -4,44 +4,32 @@ A first pass reads and judges everything, settles every doubt and writes nothing
 """
 
 import hashlib
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any
-
-from django.db import connection
 
 from rounds.actor import Actor, require
-from rounds.core.draft import Refused
-from rounds.core.judge import judge_all
 from rounds.core.record import RoundRecord
 from rounds.core.staging import Staging
+from rounds.imports.judging import JudgedBatch, PackedBatch, Remarks, judged_batches
 from rounds.imports.queries import check_not_stored_uncleaned
 from rounds.imports.reading.files import FileReader
-from rounds.imports.reading.json_rounds import placed
 from rounds.imports.reading.options import Reading
 from rounds.imports.reading.packing import BLOCK, Member
-from rounds.imports.reading.records import FileRound
-from rounds.imports.reading.stop import Origin, Stop
+from rounds.imports.reading.stop import Stop
+from rounds.imports.recording import Replacer, count_results, record_batches
 from rounds.imports.replacing import Batch, replace_differing
 from rounds.imports.summary import Payouts, Summary
-from rounds.ledger.record import BATCH_SIZE, Known, Recorded, Result, record_rounds, sort_out
-from rounds.models import Checkpoint, Import, Source
+from rounds.ledger.record import BATCH_SIZE, sort_out
+from rounds.models import Import, Source
 from rules.engine.messages import printable, quote
 
 CHECKED_AT_ONCE = 1000
-# Long records make a batch smaller, so that memory stays flat.
-CHARACTERS_AT_ONCE = 16 << 20
-# SQLite has no queue: a waiting writer looks every 100 ms, and gets in only if it finds the lock free.
-PAUSE_SECONDS = 0.11
 FIRST_ROUNDS = 3
 NAMES_SHOWN = 5
 
 # Takes the phase (reading, checking or recording) and how much of it is done, from 0 to 1.
 ShowProgress = Callable[[str, float], object]
-# Takes a batch and the summary to count in, and gives what is left once its differing rounds are replaced.
-Replacer = Callable[[Batch, Summary], Batch]
 
 
 @dataclass
@@ -89,19 +77,12 @@ def import_files(
             return batch
         return replace_differing(batch, source, summary, actor, replace_because, outcome.imported)
 
-    with Staging[Batch](at_once=1) as staging:
+    with Staging[PackedBatch](at_once=1) as staging:
         with closing(FileReader(reading)) as reader:
             try:
                 reader.copy(files, lambda share: show_progress("reading", share))
-                _check(
-                    source,
-                    reader,
-                    outcome,
-                    staging,
-                    min(batch_size, CHECKED_AT_ONCE),
-                    replacer,
-                    show_progress,
-                )
+                with closing(judged_batches(reader, min(batch_size, CHECKED_AT_ONCE))) as batches:
+                    _check(source, reader, batches, outcome, staging, replacer, show_progress)
             except Stop as stop:
                 outcome.stop = stop
             _describe(reader, outcome)
@@ -112,30 +93,44 @@ def import_files(
             source=source, digest=_digest(files, reading), defaults={"name": name, "by": actor.by}
         )
         on_start(outcome.imported)
-        _record(
-            outcome, outcome.imported, _joined(staging, batch_size), actor, own_from, replacer, show_progress
+        expected, outcome.summary = outcome.summary.rounds, outcome.summary.uncounted()
+        show_progress("recording", 0)
+        transactions = record_batches(
+            outcome.imported,
+            staging,
+            rounds=expected,
+            batch_size=batch_size,
+            actor=actor,
+            own_from=own_from,
+            replacer=replacer,
         )
+        with closing(transactions):
+            for counts in transactions:
+                outcome.summary.add(counts)
+                if outcome.summary.rounds < expected:
+                    show_progress("recording", outcome.summary.rounds / expected)
+        _keep_summary(outcome.imported, outcome.summary)
     return outcome
 
 
 def _check(
     source: Source,
     reader: FileReader,
+    batches: Iterable[JudgedBatch],
     outcome: ImportRun,
-    staging: Staging[Batch],
-    size: int,
+    staging: Staging[PackedBatch],
     replacer: Replacer,
     show_progress: ShowProgress,
 ) -> None:
     """The first pass. It leaves the judged rounds in `staging`, so that none is read and judged twice."""
     summary, payouts, used_base = outcome.summary, Payouts(), False
-    for file_rounds, judged, share in _judged(reader, size):
-        check_not_stored_uncleaned(source, {cleaned for read in file_rounds for cleaned in read.cleaned})
-        places = [(read.origin, read.line) for read in file_rounds]
-        staging.append((judged, places))
+    for packed, remarks, share in batches:
+        judged, places = packed.unpacked()
+        check_not_stored_uncleaned(source, {cleaned for read in remarks for cleaned in read.cleaned})
+        staging.append(packed)
         left, places = replacer((judged, places), summary)
-        _count(summary, sort_out(source, left), places)
-        for read, record in zip(file_rounds, judged, strict=True):
+        count_results(summary, sort_out(source, left), places)
+        for read, record in zip(remarks, judged, strict=True):
             used_base |= read.used_base
             if isinstance(record, RoundRecord):
                 payouts.add(record)
@@ -146,26 +141,7 @@ def _check(
     outcome.doubt = summary.doubt(payouts)
 
 
-def _judged(
-    reader: FileReader, size: int
-) -> Iterator[tuple[list[FileRound], list[RoundRecord | Refused], float]]:
-    file_rounds: list[FileRound] = []
-    drafts: list[Any] = []
-    characters = 0
-    for file_round, share in reader.rounds():
-        draft = file_round.read(reader.conventions)
-        # Copies of one ref stay in one batch, so that the preview sees the later ones as known.
-        most = size * (2 if drafts and draft.ref == drafts[-1].ref else 1)
-        if len(drafts) >= most or characters >= CHARACTERS_AT_ONCE:
-            yield file_rounds, judge_all(drafts), share
-            file_rounds, drafts, characters = [], [], 0
-        file_rounds.append(file_round)
-        drafts.append(draft)
-        characters += len(str(draft.raw))
-    yield file_rounds, judge_all(drafts), 1
-
-
-def _take_note(read: FileRound, record: RoundRecord, reader: FileReader, outcome: ImportRun) -> None:
+def _take_note(read: Remarks, record: RoundRecord, reader: FileReader, outcome: ImportRun) -> None:
     names = outcome.summary.names
     if len(outcome.first_rounds) < FIRST_ROUNDS:
         outcome.first_rounds.append(record)
@@ -196,49 +172,13 @@ def _describe(reader: FileReader, outcome: ImportRun) -> None:
     outcome.sample, outcome.has_sheets = printable(reader.sample), reader.has_sheets
 
 
-def _record(
-    outcome: ImportRun,
-    imported: Import,
-    batches: Iterator[Batch],
-    actor: Actor,
-    own_from: int | None,
-    replacer: Replacer,
-    show_progress: ShowProgress,
-) -> None:
-    expected, summary, next_turn = outcome.summary.rounds, outcome.summary.uncounted(), 0.0
-    size = Checkpoint.objects.get(source=imported.source).size
-    earlier_attempts = range(size if own_from is None else own_from, size)
-    for batch in batches:
-        show_progress("recording", summary.rounds / expected)
-        rounds, places = replacer(batch, summary)
-        if connection.vendor == "sqlite":
-            time.sleep(max(next_turn - time.monotonic(), 0))
-        results = record_rounds(source=imported.source, drafts=rounds, actor=actor, import_id=imported.pk)
-        next_turn = time.monotonic() + PAUSE_SECONDS
-        # By id, so that a round which the files have twice counts once.
-        known = {result.record.id: at for at, result in enumerate(results) if isinstance(result, Known)}
-        for position in known.values():
-            record = results[position].record  # type: ignore[union-attr]
-            if record.import_id == imported.pk and record.log_index in earlier_attempts:
-                results[position] = Recorded(record)
-        _count(summary, results, places)
-    outcome.summary = summary
+def _keep_summary(imported: Import, summary: Summary) -> None:
     if imported.summary and not (summary.recorded or summary.replaced or summary.proposed):
         # The import's page keeps the result of the run that did the work.
         imported.summary["repeats"] = imported.summary.get("repeats", 0) + 1
     else:
         imported.summary = summary.to_json()
     imported.save(update_fields=["summary"])
-
-
-def _count(summary: Summary, results: Sequence[Result], places: Sequence[tuple[Origin, int]]) -> None:
-    for result, place in zip(results, places, strict=True):
-        if isinstance(result, Recorded):
-            summary.count_new(result.record)
-        elif isinstance(result, Known):
-            summary.known += 1
-        else:
-            summary.count_refused(result if result.place else placed(result, *place))
 
 
 def _digest(files: Sequence[Member], reading: Reading) -> str:
@@ -248,18 +188,3 @@ def _digest(files: Sequence[Member], reading: Reading) -> str:
         while block := member.file.read(BLOCK):
             digest.update(block)
     return digest.hexdigest()
-
-
-def _joined(batches: Iterable[Batch], size: int) -> Iterator[Batch]:
-    """The first pass's batches, joined up to the size of a transaction."""
-    rounds: list[RoundRecord | Refused] = []
-    places: list[tuple[Origin, int]] = []
-    characters = 0
-    for more, their_places in batches:
-        rounds, places = rounds + more, places + their_places
-        characters += sum(len(str(record.raw)) for record in more)
-        if len(rounds) > size - CHECKED_AT_ONCE or characters >= CHARACTERS_AT_ONCE:
-            yield rounds, places
-            rounds, places, characters = [], [], 0
-    if rounds:
-        yield rounds, places

@@ -91,8 +91,12 @@ def upload_page(request: HttpRequest, actor: Actor, upload_id: int) -> HttpRespo
 def result(request: HttpRequest, actor: Actor, import_id: int) -> HttpResponseBase:
     imported = get_import(actor, import_id)
     summary = Summary.from_json(imported.summary) if imported.summary else None
-    context = {"imported": imported, "summary": summary, "reading": summary and describe_reading(summary)}
-    context["withdrawn"] = withdrawn_of(imported)
+    context = {
+        "imported": imported,
+        "summary": summary,
+        "reading": summary and describe_reading(summary),
+        "withdrawn": withdrawn_of(imported),
+    }
     work_in(request, imported.source)
     return render(request, "rounds/imports/result.html", context)
 
@@ -178,13 +182,13 @@ def _show(
 def _report(upload: Upload) -> SafeString | None:
     """The worker rendered it from our own template, which escaped the file's text."""
     with suppress(FileNotFoundError):
-        return mark_safe(report_path(upload, get_language()).read_text(encoding="utf-8"))
+        return mark_safe(report_path(upload, str(get_language())).read_text(encoding="utf-8"))
     return None
 
 
 def _download_report(upload: Upload) -> HttpResponseBase:
     try:
-        file = report_path(upload, get_language(), whole=True).open("rb")
+        file = report_path(upload, str(get_language()), whole=True).open("rb")
     except FileNotFoundError:
         raise Http404 from None
     return FileResponse(file, as_attachment=True, filename=f"report-{upload.pk}.html")

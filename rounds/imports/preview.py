@@ -59,7 +59,7 @@ class UploadPreview:
             stopped=stop.cause if stop else None,
             option=stop.attr if stop else None,
             doubt=doubt.cause if doubt else None,
-            first_rounds=[round_document(record, upload.source) for record in outcome.first_rounds],
+            first_rounds=[dict(round_document(record, upload.source)) for record in outcome.first_rounds],
             header=outcome.header,
             sample=outcome.sample[: LONGEST_SAMPLE + 1],
             has_sheets=outcome.has_sheets,
@@ -69,7 +69,9 @@ class UploadPreview:
     def from_json(cls, data: dict[str, Any] | None) -> Self:
         if data is None:
             return cls()
-        messages = {name: data[name] and Message.from_json(data[name]) for name in ("stopped", "doubt")}
+        messages: dict[str, Any] = {
+            name: data[name] and Message.from_json(data[name]) for name in ("stopped", "doubt")
+        }
         return replace(cls(**data), **messages, summary=Summary.from_json(data["summary"]))
 
     def to_json(self) -> dict[str, Any]:

@@ -75,6 +75,13 @@ class Summary:
         """What it says of the file, to count the same rounds again."""
         return replace(self, **dict.fromkeys((*COUNTS, "ok"), 0), problems=[], replaced_refs=[])  # type: ignore[arg-type]
 
+    def add(self, part: "Summary") -> None:
+        """Add the counts of one batch."""
+        for name in (*COUNTS, "ok"):
+            setattr(self, name, getattr(self, name) + getattr(part, name))
+        self.problems = (self.problems + part.problems)[:MOST_PROBLEMS]
+        self.replaced_refs = (self.replaced_refs + part.replaced_refs)[:MOST_REFS]
+
     def count_new(self, record: RoundRecord) -> None:
         flagged, unchecked = bool(record.findings), record.unchecked
         self.recorded += 1
@@ -166,7 +173,7 @@ class Payouts:
             if hand.paid is not None:
                 self.reported += 1
                 self.negative += hand.paid < 0
-                if (hand.due or 0) < 0 and not hand.banker:
+                if hand.due is not None and hand.due < 0 and not hand.banker:
                     self.losses += 1
                     self.far_larger += hand.paid <= FAR * hand.due
                     self.far_smaller += hand.due <= FAR * hand.paid < 0

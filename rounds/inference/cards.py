@@ -79,7 +79,8 @@ def numberings(hands: Iterable[Cards]) -> list[Numbering]:
     if not FEWEST_CARDS <= len(alphabet) <= len(DECK) + MOST_JOKERS:
         return []
     found: dict[tuple[int, ...], tuple[int, Numbering]] = {}
-    for option in (*SCHEMES, *_grids(alphabet)):
+    options: list[str | dict[str, Any]] = [*SCHEMES, *_grids(alphabet)]
+    for option in options:
         with suppress(RulesError):
             codes = read_card_codes(option)
             numbers = [codes.number(card) for card in DECK]

@@ -24,6 +24,8 @@ LOOKED_AT = 60
 MOST_SEATS = 12
 _SEPARATORS = (";", "|", "#", "/", "&", ",", " ", ":", "_", "=", "-")
 _DATE = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}(?:[ T][0-9]{1,2}:[-+:.0-9A-Z ]*)?")
+# A card such as S13 or 3-12 has two of these.
+_CARD_PART = re.compile("[0-9]+|[^-0-9_:.]+")
 _NAME = re.compile("[A-Za-z_][A-Za-z0-9_]*")
 
 
@@ -134,9 +136,9 @@ def _parsed(text: str) -> object:
 def _describe_objects(frame: Frame, path: Path, objects: list[Any], depth: int) -> None:
     given = [found for found in objects if found]
     keys = Counter(key for found in given for key in found)
-    if all(type(value) is list and len(value) > MOST_SEATS for found in given for value in found.values()):
-        rows = [found and _rows(found) for found in objects]
-        frame.families.append(Family((*path, "rows"), [list(enumerate(found or ())) for found in rows]))
+    if all(map(_has_parallel_lists, given[:LOOKED_AT])):
+        rows = [list(enumerate(_rows(found))) if found else [] for found in objects]
+        frame.families.append(Family((*path, "rows"), rows))
     kinds = {type(value) for found in given[:LOOKED_AT] for value in found.values()} - {type(None)}
     is_varied = len(keys) > 1.1 * keys.total() / len(given)
     is_numbered = all(re.search("[0-9]", key) for key in keys)
@@ -150,7 +152,14 @@ def _describe_objects(frame: Frame, path: Path, objects: list[Any], depth: int) 
     _describe_children(frame, path, children, depth)
 
 
-def _rows(lists: dict[str, list[Any]]) -> list[dict[str, Any]]:
+def _has_parallel_lists(fields: dict[str, Any]) -> bool:
+    """Whether five or more are equally long. Fewer are joined later, but so many may be one card each."""
+    lengths = [len(value) for value in fields.values() if type(value) is list]
+    return len(lengths) >= HAND_SIZE and len(set(lengths)) == 1
+
+
+def _rows(fields: dict[str, Any]) -> list[dict[str, Any]]:
+    lists = {name: value for name, value in fields.items() if type(value) is list}
     return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=False)]
 
 
@@ -163,7 +172,12 @@ def _describe_lists(frame: Frame, path: Path, lists: list[Any], depth: int) -> N
     lengths = Counter(map(len, given))
     for stage, reshape in _reshapings(given[:LOOKED_AT], set(lengths)):
         _describe(frame, (*path, stage), [found and reshape(found) for found in lists], depth + 1)
-        if frame.fields and frame.fields[-1].path == (*path, stage):
+        if (
+            frame.fields
+            and frame.fields[-1].path[: len(path) + 1] == (*path, stage)
+            and frame.fields[-1].is_cards
+            and lengths.most_common(1)[0][0] == HAND_SIZE
+        ):
             return  # It was one hand, and its parts hold nothing more.
     frame.families.append(Family(path, [list(enumerate(found or ())) for found in lists]))
     [(length, count)] = lengths.most_common(1)
@@ -183,6 +197,11 @@ def _reshapings(lists: list[list[Any]], lengths: set[int]) -> Iterator[tuple[str
             yield (
                 "fives",
                 lambda found: [found[at : at + HAND_SIZE] for at in range(0, len(found), HAND_SIZE)],
+            )
+        if HAND_SIZE in lengths and all(len(_CARD_PART.findall(str(item))) == 2 for item in items):
+            yield (
+                f"if . then map([scan({quoted(_CARD_PART.pattern)})]) end",
+                lambda found: [_CARD_PART.findall(str(item)) for item in found],
             )
     elif all(type(item) in (dict, list) for item in items):
         if HAND_SIZE in lengths:
@@ -211,9 +230,7 @@ def _cards_from_pairs(items: list[Any]) -> Iterator[tuple[str, Callable[[Any], o
     def joined(cards: list[Any]) -> list[str]:
         return [part(card, rank) + part(card, suit) for card in cards]
 
-    if not part(items[0], suit).isdigit() and any(
-        cards_in(joined(items[at : at + 5])) for at in range(0, 50, 5)
-    ):
+    if not part(items[0], suit).isdigit() and set(alphabets[rank]).isdisjoint(("11", "12", "13")):
         yield f'if . then map("\\({rank_jq})\\({suit_jq})") end', joined
         return
     hundreds = {name: 100 * place for place, name in enumerate(alphabets[suit], start=1)}
@@ -276,7 +293,7 @@ def _single_cards(children: dict[Any, list[Any]]) -> Iterator[tuple[list[Any], l
     keys = [
         key
         for key, own in alphabets.items()
-        if sum(len(own & other) >= 0.5 * min(len(own), len(other)) for other in alphabets.values())
+        if sum(len(own & other) >= 0.3 * min(len(own), len(other)) for other in alphabets.values())
         >= HAND_SIZE
     ]
     while len(keys) >= HAND_SIZE:

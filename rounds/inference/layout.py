@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from rounds.inference.cards import numberings
+from rounds.inference.fields import into, quoted
 from rounds.inference.hand_table import HandTable, hand_tables
 from rounds.inference.joins import Column
 from rounds.inference.labels import find_players, find_ref, find_seat, find_table, find_time, find_type
@@ -18,6 +20,7 @@ from rules.engine.messages import Message
 
 MOST_TABLES = 6
 GOOD_FIT = 0.6
+MOST_KINDS, FEWEST_OF_A_KIND, MOST_OF_A_KIND = 12, 30, 1500
 
 
 class NoLayout(RulesError):
@@ -40,6 +43,32 @@ class FoundLayout:
 
 
 def infer_layout(records: Sequence[Any]) -> FoundLayout:
+    try:
+        return _layout_of(records)
+    except NoLayout:
+        for only, some in islice(_kinds_of_record(records), MOST_KINDS):
+            with suppress(NoLayout):
+                return _layout_of(some, only)
+        raise
+
+
+def _kinds_of_record(records: Sequence[Any]) -> Iterator[tuple[str, list[Any]]]:
+    """Other games may share a log.
+
+    So each value of a field that has few is tried, with the jq that picks it.
+    """
+    kinds: dict[str, dict[str, list[Any]]] = {}
+    for record in records:
+        for name, value in record.items() if isinstance(record, dict) else ():
+            if type(value) in (int, str) and len(values := kinds.setdefault(name, {})) <= MOST_KINDS:
+                values.setdefault(str(value), []).append(record)
+    for name, values in sorted(kinds.items(), key=lambda entry: len(entry[1])):
+        for value, some in values.items() if 2 <= len(values) <= MOST_KINDS else ():
+            if len(some) >= FEWEST_OF_A_KIND:
+                yield f"({into((), name)[0]}? | text) == {quoted(value)}", some[:MOST_OF_A_KIND]
+
+
+def _layout_of(records: Sequence[Any], only: str = "") -> FoundLayout:
     has_hands, tried, found = False, [], []
     for table in islice(hand_tables(records), MOST_TABLES):
         has_hands = True
@@ -61,7 +90,7 @@ def infer_layout(records: Sequence[Any]) -> FoundLayout:
         raise NoLayout(*_steps(len(records), has_hands, tried))
     table, outcomes, roles = max(found, key=lambda entry: _worth(*entry))
     options: dict[str, Any] = {"card_codes": outcomes.numbering.option} if outcomes.numbering.option else {}
-    options["mapping"] = write_mapping(table, roles)
+    options["mapping"] = write_mapping(table, roles, only)
     return FoundLayout(options, _sources(table, roles), outcomes.agreement, outcomes.duels)
 
 

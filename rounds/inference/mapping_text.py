@@ -21,8 +21,9 @@ _FUNCTIONS = {
     "parsed": "def parsed: fromjson? // null;",
     "parts": 'def parts($mark): if type == "string" and . != "" then split($mark) else null end;',
     "fives": "def fives: [range(0; length; 5) as $at | .[$at:$at + 5]];",
-    "rows": "def rows: keys_unsorted as $names | [[.[]] | transpose[] | [$names, .] | transpose\n"
-    "          | map({key: .[0], value: .[1]}) | from_entries];",
+    "rows": "def rows:  # Parallel lists become a list of objects.\n"
+    "  map_values(arrays)? | keys_unsorted as $names\n"
+    "  | [[.[]] | transpose[] | [$names, .] | transpose | map({key: .[0], value: .[1]}) | from_entries];",
     "by_tag": "def by_tag(tag):\n"
     "  reduce (.[]? | objects) as $event ({}; .[$event | tag | tostring] += [$event]);",
     "find": "def find(key; $wanted):\n"
@@ -71,7 +72,8 @@ class Roles:
         return [column for column in (*found, *self.ref, *self.time) if column]
 
 
-def write_mapping(table: HandTable, roles: Roles) -> str:
+def write_mapping(table: HandTable, roles: Roles, only: str = "") -> str:
+    """`only` is the jq that is true of the records to read, where other games share the log."""
     blanks = ", ".join(dict.fromkeys(map(quoted, [None, "", *table.fillers])))
     dealt = f"select({table.cards.jq} | IN({blanks}) | not)"
     needs = [
@@ -94,7 +96,7 @@ def write_mapping(table: HandTable, roles: Roles) -> str:
         lines += [f"(try {dealt})", f"[{hand}] as $hands"]
     start = 2 if table.rounds_jq else 1
     openings, rest = _opened_once("\n| ".join([*lines[start:], _object(_round_fields(table, roles))]))
-    body = "\n| ".join([*lines[:start], *openings, rest])
+    body = "\n| ".join([*([f"select({only})"] if only else []), *lines[:start], *openings, rest])
     definitions: list[str] = []
     for name, definition in reversed(_FUNCTIONS.items()):
         if re.search(rf"(?<![.\w\"]){name}\b", "\n".join([body, *definitions])):
@@ -115,25 +117,25 @@ def _opened_once(program: str) -> tuple[list[str], str]:
 
 def _hand_fields(table: HandTable, roles: Roles) -> dict[str, str | None]:
     stakes, banks, paid = roles.stakes, roles.banker.jq, _result(roles.result)
-    bet = stakes and _product(stakes.bet, ~roles.banker.rows)
+    bet = _product(stakes.bet, ~roles.banker.rows) if stakes else None
     balance = None
     if roles.balance:
         column, is_after = roles.balance
         balance = f"difference({column.jq}; {paid})" if is_after else column.jq
-    seat = roles.seat and roles.seat.jq
+    seat = _jq(roles.seat)
     if roles.seat and np.min(roles.seat.numbers) == 0:
         seat = f"(({seat} | number) + 1)"
     return {
-        "player": roles.player and roles.player.jq,
-        "display_name": roles.nickname and roles.nickname.jq,
+        "player": _jq(roles.player),
+        "display_name": _jq(roles.nickname),
         "seat": seat,
         "banker": banks and f"({banks})",
         "cards": table.cards.jq,
-        "claimed_type": roles.claimed_type and roles.claimed_type.jq,
+        "claimed_type": _jq(roles.claimed_type),
         "bet": f"(if {banks} then null else {bet} end)" if bet and banks else bet,
         "bid": _product(stakes.bid) if stakes and stakes.bid else None,
         "paid": paid,
-        "tax": roles.tax and f"({roles.tax.jq} | number | if . then fabs end)",
+        "tax": f"({roles.tax.jq} | number | if . then fabs end)" if roles.tax else None,
         "balance": balance,
     }
 
@@ -148,7 +150,7 @@ def _round_fields(table: HandTable, roles: Roles) -> dict[str, str | None]:
         "ref": _joined(roles.ref, "/")
         or f'([$hands[0].cards, {_joined(roles.time, " ") or "null"}] | flatten | join(" "))',
         "played_at": _joined(roles.time, " ") or quoted(NO_TIME),
-        "table": roles.table and roles.table.jq,
+        "table": _jq(roles.table),
         "base": "null" if stakes and stakes.lacks_base else base,
         "bid": bid or ("1" if lacks_players and stakes and roles.banker.jq else None),
         "partial": "true" if lacks_players or not stakes else None,
@@ -156,6 +158,10 @@ def _round_fields(table: HandTable, roles: Roles) -> dict[str, str | None]:
         if base and stakes and stakes.lacks_base
         else "$hands",
     }
+
+
+def _jq(column: Column | None) -> str | None:
+    return column.jq if column else None
 
 
 def _result(result: Result) -> str:

@@ -43,7 +43,7 @@ class Result(NamedTuple):
     @property
     def amounts(self) -> NDArray[np.float64]:
         plus, minus = (0 if column is None else column.numbers for column in self)
-        return np.round(plus - minus, 2)  # type: ignore[return-value]
+        return np.round(plus - minus, 2)
 
 
 @dataclass

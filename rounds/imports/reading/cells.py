@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-from rounds.core.spreadsheets import ERROR, ROUNDED, TEXT_FORMULA, guard, guard_typed, unguard  # noqa: F401
+from rounds.core.spreadsheets import ERROR, ROUNDED, TEXT_FORMULA, unguard
 from rules import RulesError
 from rules.engine.messages import Message, quote
 

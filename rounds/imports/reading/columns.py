@@ -131,8 +131,8 @@ def find_places(header: Sequence[str], columns: Mapping[str, str]) -> dict[str, 
     """The best candidates for each of our columns: what `columns` says, else its own name, else an alias."""
     if is_export_header(header):
         # Its other columns are our own results, which are not read back.
-        ours = dict(zip(CHINESE_HEADER, EXPORT_HEADER, strict=True))
-        names = [ours.get(name, name) for name in header]
+        in_english = dict(zip(CHINESE_HEADER, EXPORT_HEADER, strict=True))
+        names = [in_english.get(name, name) for name in header]
         return {name: [(position,)] for position, name in enumerate(names) if name in COLUMNS}
     header = header[:MOST_COLUMNS]
     keys = [key_of(cell) for cell in header]

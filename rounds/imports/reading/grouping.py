@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from rounds.core.profile import Profile
+from rounds.core.spreadsheets import unguard
 from rounds.core.values import read_role
 from rounds.imports.reading.cells import (
     BITS,
@@ -15,7 +16,6 @@ from rounds.imports.reading.cells import (
     clean_id,
     mark_of,
     not_calculated,
-    unguard,
     without_mark,
 )
 from rounds.imports.reading.columns import MOST_TITLE_ROWS, Layout, count_known, is_header, read_layout

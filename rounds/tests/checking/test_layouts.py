@@ -3,6 +3,9 @@
 The benchmark tries a hundred; these are one of each.
 """
 
+import json
+import re
+from copy import deepcopy
 from random import Random
 
 import pytest
@@ -34,3 +37,49 @@ def test_the_true_scheme_is_among_those_that_an_alphabet_suggests(codes):
     assert ranks in [
         {number: found.codes.cards[number].rank for number in ranks} for found in numberings(hands)
     ]
+
+
+def rewritten(log, change):
+    records = [change(json.loads(line)) for line in log.text.splitlines()]
+    return log._replace(text="".join(json.dumps(record) + "\n" for group in records for record in group))
+
+
+PLAIN = {
+    "table": False,
+    "in text": False,
+    "shape": "nested",
+    "cards": "list",
+    "rules": "classic",
+    "banker": "flag",
+}
+
+
+def test_cards_as_a_suit_and_a_number():
+    log = random_log(Random(1), 130, **PLAIN, scheme=None)
+    numbers = {"A": 1, "J": 11, "Q": 12, "K": 13}
+    text = re.sub(
+        r'"(10|[2-9AJQK])([DCHS])"',
+        lambda card: f'"{card[2].lower()}{numbers.get(card[1], card[1])}"',
+        log.text,
+    )
+    assert '"s13"' in text
+    assert is_right(log, check(log._replace(text=text)))
+
+
+def test_five_parallel_lists_of_one_card_each():
+    log = random_log(Random(1), 130, **PLAIN | {"shape": "parallel", "cards": "five fields"})
+    assert is_right(log, check(log))
+
+
+def test_another_game_in_the_same_log_is_left_out():
+    def with_another_game(record):
+        twin = deepcopy(record)
+        for hands in (value for value in twin.values() if isinstance(value, list)):
+            cards = next(name for name, value in hands[0].items() if isinstance(value, list))
+            hands[0][cards], hands[-1][cards] = hands[-1][cards], hands[0][cards]
+        return [record | {"game": 16}, twin | {"game": 3}]
+
+    log = rewritten(random_log(Random(1), 130, **PLAIN), with_another_game)
+    findings = check(log)
+    assert is_right(log, findings)
+    assert (findings.rounds, "skipped: 130" in str(findings.remarks[-1])) == (130, True)

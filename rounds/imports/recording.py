@@ -1,0 +1,99 @@
+"""An import's second pass. One process writes a batch while another prepares the next."""
+
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+
+from django.db import connection
+
+from rounds.actor import Actor
+from rounds.core.record import RoundRecord
+from rounds.imports.judging import BYTES_AT_ONCE, PackedBatch
+from rounds.imports.reading.json_rounds import placed
+from rounds.imports.reading.stop import Origin
+from rounds.imports.replacing import Batch
+from rounds.imports.summary import Summary
+from rounds.ledger.cores import InTurn, process_count, spread
+from rounds.ledger.record import Known, Recorded, Result, record_rounds
+from rounds.ledger.store import Prepared
+from rounds.models import Checkpoint, Import
+
+# Writers of rounds queue for their turn. Any other that waits for SQLite, such as someone signing in, looks
+# every 100 ms and gets in only if it finds the lock free. So the import pauses after every few batches.
+PAUSE_SECONDS, BATCHES_BETWEEN_PAUSES = 0.11, 3
+# Only one process can write at a time, and one more keeps it supplied.
+MOST_RECORDERS = 2
+
+# Takes a batch and the summary to count in, and gives what is left once its differing rounds are replaced.
+Replacer = Callable[[Batch, Summary], Batch]
+
+
+def record_batches(
+    imported: Import,
+    batches: Iterable[PackedBatch],
+    *,
+    rounds: int,
+    batch_size: int,
+    actor: Actor,
+    own_from: int | None,
+    replacer: Replacer,
+) -> Generator[Summary, None, None]:
+    """Record the batches, which hold so many `rounds`, in their order. Yields each transaction's counts."""
+    source, turns = imported.source, InTurn()
+    size = Checkpoint.objects.get(source=source).size
+    earlier_attempts = range(size if own_from is None else own_from, size)
+
+    def record(numbered: tuple[int, list[PackedBatch]]) -> Summary:
+        number, counts = numbered[0], Summary()
+        with turns.step(number) as wait_for_turn:
+            judged, places = _unpacked(numbered[1])
+            prepared = Prepared(source, [one for one in judged if isinstance(one, RoundRecord)]).count_early()
+            wait_for_turn()
+            if connection.vendor == "sqlite" and number and number % BATCHES_BETWEEN_PAUSES == 0:
+                time.sleep(PAUSE_SECONDS)
+            judged, places = replacer((judged, places), counts)
+            results = record_rounds(
+                source=source, drafts=judged, actor=actor, import_id=imported.pk, prepared=prepared
+            )
+        # By id, so that a round which the files have twice counts once.
+        known = {
+            result.record.id: (at, result.record)
+            for at, result in enumerate(results)
+            if isinstance(result, Known)
+        }
+        for position, held in known.values():
+            if held.import_id == imported.pk and held.log_index in earlier_attempts:
+                results[position] = Recorded(held)
+        count_results(counts, results, places)
+        return counts
+
+    processes = min(process_count(), MOST_RECORDERS) if rounds > 2 * batch_size else 1
+    with spread(record, processes, ahead=processes + 1) as record_each:
+        yield from record_each(enumerate(_joined(batches, batch_size)))
+
+
+def count_results(summary: Summary, results: Sequence[Result], places: Sequence[tuple[Origin, int]]) -> None:
+    for result, place in zip(results, places, strict=True):
+        if isinstance(result, Recorded):
+            summary.count_new(result.record)
+        elif isinstance(result, Known):
+            summary.known += 1
+        else:
+            summary.count_refused(result if result.place else placed(result, *place))
+
+
+def _joined(batches: Iterable[PackedBatch], size: int) -> Iterator[list[PackedBatch]]:
+    """The first pass's batches, joined up to the size of a transaction."""
+    group: list[PackedBatch] = []
+    for batch in batches:
+        rounds, length = sum(held.rounds for held in group), sum(len(held.data) for held in group)
+        if group and (rounds + batch.rounds > size or length >= BYTES_AT_ONCE):
+            yield group
+            group = []
+        group.append(batch)
+    if group:
+        yield group
+
+
+def _unpacked(group: Sequence[PackedBatch]) -> Batch:
+    batches = [batch.unpacked() for batch in group]
+    return [one for judged, _ in batches for one in judged], [one for _, places in batches for one in places]
