@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC
+from functools import partial
 from typing import Any, NamedTuple
 
 from rounds.checking.causes import Cause, cause_of, traits_of
@@ -146,7 +147,11 @@ class _Check:
                     Message("Records that hold no round, and were skipped: %(count)s.", count=survey.skipped)
                 )
             self._show_progress("diagnosing", 0)
-            fitted = None if self._given else survey.finder.fit(survey.mend)
+            fitted = (
+                None
+                if self._given
+                else survey.finder.fit(survey.mend, partial(self._show_progress, "diagnosing"))
+            )
             rules = self._given or self._lenient_rules(fitted)  # type: ignore[arg-type]
             if fitted and self._usual and self._explains_as_much(self._usual, fitted, rules):
                 rules = self._given = self._usual.rules

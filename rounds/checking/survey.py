@@ -164,13 +164,15 @@ class Survey:
                 reader.skipped,
             )
             given = reader.conventions.profile
-            conventions = self._conventions(reader.conventions, base=given.base or POINT)
+            # A table of bases may lack some tables, so it too is applied only once the others are known.
+            lacks_base = not isinstance(given.base, int)
+            conventions = self._conventions(reader.conventions, base=POINT if lacks_base else given.base)
             if given.card_codes is None and (numbering := self._find_numbering(reader, conventions)):
                 self.learnt["card_codes"] = numbering.option
                 conventions = self._conventions(conventions, card_codes=numbering.codes)
             self._conventions_now = conventions
             for file_round, share in reader.rounds():
-                self._add(file_round, lacks_base=given.base is None)
+                self._add(file_round, lacks_base=lacks_base)
                 if self.count % ROUNDS_BETWEEN_REPORTS == 0:
                     show_progress("surveying", share)
             self.warnings = [*reader.warnings.messages]
@@ -288,6 +290,11 @@ class Survey:
                 for code in sorted(own, key=lambda code: (isinstance(code, str), code))
             }
         self._base = self._bases.bases()
+        if isinstance(given.base, Mapping):
+            worked_out = {table: base for table in self._bases.tables if (base := self._base_at(table))}
+            self._base = worked_out | dict(given.base)
+        if self._base == given.base:
+            return
         if isinstance(self._base, int):
             self.learnt["base"] = _in_points(self._base)
         elif self._base:

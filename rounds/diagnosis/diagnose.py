@@ -84,8 +84,15 @@ class RuleFinder:
         if case.has_claims:
             self._samples[case.has_banker].add(case.shortened())
 
-    def fit(self, mend: Callable[[Observation], Observation] = lambda case: case) -> FittedRules:
-        """`mend` applies whatever was learnt of the log's codes after its rounds were added."""
+    def fit(
+        self,
+        mend: Callable[[Observation], Observation] = lambda case: case,
+        report: Callable[[float], object] = lambda share: None,
+    ) -> FittedRules:
+        """`mend` applies whatever was learnt of the log's codes after its rounds were added.
+
+        `report` is told roughly how much of the work is done, from 0 to 1.
+        """
         has_banker = self._samples[True].seen >= self._samples[False].seen
         no_faces = self._highest_card < FIRST_FACE
         short_deck = no_faces and self._hands >= HANDS_THAT_SHOW_THE_DECK
@@ -100,8 +107,11 @@ class RuleFinder:
         rules = RuleSet.from_options(start)
         cases = [mend(case) for case in self._samples[has_banker].cases()]
         fit = Fit([case for case in cases if case.fits_deck(rules)], rules)
+        report(0.1)
         search(fit)
+        report(0.5)
         preset, fit = simplest(fit)
+        report(0.8)
         explain_tax(fit)
         return FittedRules(fit, preset, undecided_options(fit) + ["deck"] * (no_faces and not short_deck))
 

@@ -218,7 +218,7 @@ class ReadingForm(forms.Form):
         named = [(position, name or f"#{position + 1}") for position, name in enumerate(self.header)]
         self._offer(
             "rules",
-            [("", _("Work them out from the file")), *rule_choices(upload.rules or upload.source.rules)],
+            [("", _("Work them out")), *rule_choices(upload.rules or upload.source.rules)],
         )
         self._offer("timezone", [("", _("Not chosen")), *zone_choices()])
         self._offer("encoding", [FROM_THE_FILE, *encodings.items()])

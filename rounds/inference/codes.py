@@ -117,6 +117,10 @@ class BaseCounter:
         # loss.
         self._ratios: defaultdict[str, Counter[tuple[HandType, Fraction, bool]]] = defaultdict(Counter)
 
+    @property
+    def tables(self) -> Iterable[str]:
+        return self._ratios.keys()
+
     def add(self, draft: Draft) -> None:
         ratios = self._ratios[draft.table]
         if ratios.total() >= 300 or draft.bid is None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from copy import deepcopy
 from random import Random
 
@@ -217,3 +218,15 @@ def test_anyone_may_read_the_report_on_the_sample_that_ships(client):
         True,
         True,
     )
+
+
+def test_a_profiles_bases_are_kept_and_those_that_it_lacks_are_worked_out(tmp_path):
+    bases = {"known": 2, "new": 5}
+    rounds = [
+        a_round(f"R{number}", table=table, alice={"paid": 10 * base}, bob={"paid": -10 * base})
+        for number, (table, base) in enumerate([*bases.items()] * 3)
+    ]
+    profile = write(tmp_path, 'mapping = ". + {base: null}"\nbase = {known = 2, closed = 7}', "profile.toml")
+    found = checked(jsonl(tmp_path, rounds), "--profile", profile)
+    assert (found["checked"], found["faults"]) == (6, [])
+    assert tomllib.loads(found["profile"])["base"] == bases | {"closed": 7}
