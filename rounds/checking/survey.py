@@ -1,12 +1,10 @@
 """The first pass over a log whose rules, and perhaps whose layout and codes, are unknown."""
 
-import json
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from rounds.core.conventions import Conventions
@@ -15,15 +13,11 @@ from rounds.core.profile import Profile
 from rounds.core.staging import Staging
 from rounds.diagnosis.diagnose import RuleFinder
 from rounds.diagnosis.observations import Observation
-from rounds.imports.reading.columns import MOST_TITLE_ROWS
-from rounds.imports.reading.containers import read_member
 from rounds.imports.reading.files import FileReader
-from rounds.imports.reading.mapping import header_row, records_of
 from rounds.imports.reading.options import Reading
-from rounds.imports.reading.packing import Member, Unpacker
-from rounds.imports.reading.records import FileRound, Record, RowTable
+from rounds.imports.reading.packing import Member
+from rounds.imports.reading.records import FileRound
 from rounds.imports.reading.stop import Stop
-from rounds.imports.reading.warnings import ReadingWarnings
 from rounds.inference.cards import Numbering, cards_in, numberings
 from rounds.inference.codes import BaseCounter, TypeCodeCounter, numbering_fit
 from rules import RulesError, RuleSet, format_amount
@@ -37,54 +31,11 @@ from rules.engine.options import MOST_BET_KINDS
 from rules.engine.reading import FieldReader, FieldReaders
 from rules.engine.values import is_scalar, read_text
 
-# The layout is worked out from this much of a log, so that its size makes no difference to the time.
-FIRST_RECORDS, FIRST_CHARACTERS = 5000, 12 << 20
 ROUNDS_FOR_CARDS = 400
 ROUNDS_BETWEEN_REPORTS = 500
 
 # Takes the name of a phase, and how much of it is done, from 0 to 1.
 ShowProgress = Callable[[str, float], object]
-
-
-def first_records(files: Sequence[Member], reading: Reading) -> list[Any]:
-    """The start of the log, as a mapping would get it.
-
-    Of a dump or a workbook, the table with the most in it.
-    """
-    profile = replace(reading.conventions.profile, mapping=".", columns={})
-    reading = replace(reading, conventions=replace(reading.conventions, profile=profile))
-    by_table: dict[str, list[str]] = {}
-    sizes = Counter[str]()
-    for member in chain.from_iterable(map(Unpacker(reading.unpacked_limit).members, files)):
-        for content in read_member(member, reading, ReadingWarnings(), {}):
-            name = content.name if isinstance(content, RowTable) and not content.origin.sheet else ""
-            texts = by_table.setdefault(name, [])
-            for record in _records(content):
-                texts.append(record.text)
-                sizes[name] += len(record.text)
-                if len(texts) >= FIRST_RECORDS or sizes[name] >= FIRST_CHARACTERS:
-                    break
-            if sizes.total() >= FIRST_CHARACTERS or (not name and len(texts) >= FIRST_RECORDS):
-                break
-        else:
-            continue
-        break
-    return (
-        [value for text in by_table[sizes.most_common(1)[0][0]] if (value := _value(text))] if sizes else []
-    )
-
-
-def _records(content: RowTable | Iterator[Record]) -> Iterator[Record]:
-    if not isinstance(content, RowTable):
-        return content
-    top = list(islice(content.rows, MOST_TITLE_ROWS))
-    return records_of(replace(content, rows=chain(top, content.rows)), header_row(top)) if top else iter(())
-
-
-def _value(text: str) -> Any:
-    with suppress(ValueError, RecursionError):
-        return json.loads(text)
-    return None
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,8 @@ from django_tasks import task
 from django_tasks_db.models import DBTaskResult
 
 from rounds.actor import Actor
-from rounds.checking.check import UsualRules, check_files
+from rounds.checking.check import check_files
+from rounds.checking.examination import UsualRules
 from rounds.checking.report import report_body, report_file
 from rounds.imports.importer import ShowProgress, import_files
 from rounds.imports.preview import UploadPreview

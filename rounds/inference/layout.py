@@ -119,7 +119,7 @@ def _no_results(tried: list[Outcomes]) -> Message:
         )
     return Message(
         "No field, and no difference of two fields, rises and falls as Niu Niu says that those hands win "
-        "and lose. This may be another game's log, or one without results."
+        "and lose. This may be another game's log, one without results, or one that needs a mapping."
     )
 
 

@@ -223,7 +223,12 @@ def test_anyone_may_read_the_report_on_the_sample_that_ships(client):
 def test_a_profiles_bases_are_kept_and_those_that_it_lacks_are_worked_out(tmp_path):
     bases = {"known": 2, "new": 5}
     rounds = [
-        a_round(f"R{number}", table=table, alice={"paid": 10 * base}, bob={"paid": -10 * base})
+        a_round(
+            f"R{number}",
+            table=table,
+            alice={"cards": "AD 9S KC 5D 6H", "paid": 10 * base},
+            bob={"paid": -10 * base},
+        )
         for number, (table, base) in enumerate([*bases.items()] * 3)
     ]
     profile = write(tmp_path, 'mapping = ". + {base: null}"\nbase = {known = 2, closed = 7}', "profile.toml")

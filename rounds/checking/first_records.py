@@ -1,0 +1,61 @@
+"""The start of a log as plain values, from which its layout is worked out."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+from rounds.imports.reading.columns import MOST_TITLE_ROWS
+from rounds.imports.reading.containers import read_member
+from rounds.imports.reading.mapping import header_row, records_of
+from rounds.imports.reading.options import Reading
+from rounds.imports.reading.packing import Member, Unpacker
+from rounds.imports.reading.records import Record, RowTable
+from rounds.imports.reading.warnings import ReadingWarnings
+
+# The layout is worked out from this much of a log, so that its size makes no difference to the time.
+FIRST_RECORDS, FIRST_CHARACTERS = 5000, 12 << 20
+
+
+def first_records(files: Sequence[Member], reading: Reading) -> list[Any]:
+    """The start of the log, as a mapping would get it.
+
+    Of a dump or a workbook, the table with the most in it.
+    """
+    profile = replace(reading.conventions.profile, mapping=".", columns={})
+    reading = replace(reading, conventions=replace(reading.conventions, profile=profile))
+    by_table: dict[str, list[str]] = {}
+    sizes = Counter[str]()
+    for member in chain.from_iterable(map(Unpacker(reading.unpacked_limit).members, files)):
+        for content in read_member(member, reading, ReadingWarnings(), {}):
+            name = content.name if isinstance(content, RowTable) and not content.origin.sheet else ""
+            texts = by_table.setdefault(name, [])
+            for record in _records(content):
+                texts.append(record.text)
+                sizes[name] += len(record.text)
+                if len(texts) >= FIRST_RECORDS or sizes[name] >= FIRST_CHARACTERS:
+                    break
+            if sizes.total() >= FIRST_CHARACTERS or (not name and len(texts) >= FIRST_RECORDS):
+                break
+        else:
+            continue
+        break
+    return (
+        [value for text in by_table[sizes.most_common(1)[0][0]] if (value := _value(text))] if sizes else []
+    )
+
+
+def _records(content: RowTable | Iterator[Record]) -> Iterator[Record]:
+    if not isinstance(content, RowTable):
+        return content
+    top = list(islice(content.rows, MOST_TITLE_ROWS))
+    return records_of(replace(content, rows=chain(top, content.rows)), header_row(top)) if top else iter(())
+
+
+def _value(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    return None
