@@ -23,6 +23,8 @@ hypothesis_settings.load_profile("seeded")
 
 
 ON_THE_CHOSEN_DATABASE = {"db", "transactional_db", "site"}
+# These are slow, and what they test is above the database.
+SAME_ON_BOTH = {"test_every_byte.py", "test_every_url.py", "test_game_client.py"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -30,7 +32,7 @@ def pytest_collection_modifyitems(items):
     """`-m database` picks the tests that are worth running again on the other database."""
     for item in items:
         uses_it = ON_THE_CHOSEN_DATABASE & set(item.fixturenames) or item.get_closest_marker("django_db")
-        if uses_it and "browser" not in item.fixturenames:
+        if uses_it and "browser" not in item.fixturenames and item.path.name not in SAME_ON_BOTH:
             item.add_marker("database")
 
 

@@ -1,6 +1,5 @@
 """The site's own views, such as the health check and the API's documentation."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -37,7 +36,7 @@ def health(request: HttpRequest) -> HttpResponse:
 
 
 @cache
-def _api_document(renderer: Callable[[], BaseRenderer]) -> Any:
+def _api_document(renderer: type[BaseRenderer]) -> Any:
     """Anyone may ask for the OpenAPI document, and it is slow both to generate and to write out."""
     with translation.override("en"):
         document = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
@@ -52,7 +51,7 @@ class ApiSchema(SpectacularAPIView):
     def get(self, request: Request, *args: Any, **kwargs: Any) -> HttpResponse:
         renderer = request.accepted_renderer
         return HttpResponse(
-            _api_document(type(renderer)),
+            _api_document(type(renderer)),  # type: ignore[arg-type]
             content_type=f"{renderer.media_type}; charset=utf-8",
             headers={
                 "Content-Disposition": f'inline; filename="{spectacular_settings.TITLE}.{renderer.format}"'

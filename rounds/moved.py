@@ -102,7 +102,7 @@ drafts.values rules.engine.values: read_text read_role read_yes_no read_whole re
 exports.formats exports.formats: export
 exports.refused imports.refused: refused_rows refused_lines
 import_wording imports.wording: STAGE_LABELS>PHASE_LABELS describe_reading
-management.commands.withdraw_rounds imports.importer: PAUSE_SECONDS
+management.commands.withdraw_rounds cases.commands: PAUSE_SECONDS
 management.log_progress management.progress: log_progress
 management.long_run ledger.sql: CHECKPOINT_PAGES long_run
 management.progress_bar management.progress: SECONDS_BETWEEN_LINES progress_bar
@@ -238,7 +238,9 @@ services.deals dealing.services: commit_deal play_deal expire_deals
 services.derived ledger.derived: derive_new derive_again
 services.disputes cases.services: open_dispute reject_dispute uphold_dispute reopen_dispute add_step
 services.errors actor: Forbidden require
-services.importing imports.importer: CHECKED_AT_ONCE PAUSE_SECONDS FIRST_ROUNDS NAMES_SHOWN
+services.importing cases.commands: PAUSE_SECONDS
+services.importing imports.importer: CHECKED_AT_ONCE FIRST_ROUNDS NAMES_SHOWN
+services.importing imports.judging: BYTES_AT_ONCE
 services.keys accounts.services: create_key revoke_keys
 services.links accounts.services: DEFAULT_SECONDS LONGEST_SECONDS create_link revoke_links
 services.log ledger.log: Log open_log start_log

@@ -9,6 +9,8 @@ from niuniu_site.tests.world import ADMIN_REDIRECTS, ROUTES, url_of
 LEFT_OUT = ("api-", "_history", "upload")
 # To preload style sheets, axe would add inline ones, which the content security policy reports.
 OPTIONS = {"resultTypes": ["violations"], "preload": False}
+# The markup is the same in both passes, so the wide one repeats only the rules that go by how a page looks.
+BY_LOOKS = {"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]}
 FILLED_IN = ["/calculator/?deal=1&bet2=10", "/players/?player=bob", "/rounds/?player=nobody"]
 
 
@@ -25,11 +27,11 @@ def test_every_page(page, live_server, world, language, scheme, width):
     page.set_viewport_size({"width": width, "height": 800})
     page.emulate_media(color_scheme=scheme)
     page.set_extra_http_headers({"Accept-Language": language})
-    faults = []
+    faults, options = [], OPTIONS | BY_LOOKS if scheme == "light" else OPTIONS
 
     def visit(url):
         page.goto(url)
-        found = Axe().run(page, options=OPTIONS).response["violations"]
+        found = Axe().run(page, options=options).response["violations"]
         faults.extend(
             (url, each["id"], each["nodes"][0]["html"])
             for each in found

@@ -89,6 +89,6 @@ def test_a_backup_overwrites_nothing(db, tmp_path):
 
 
 def test_a_backup_that_fails_leaves_nothing_that_looks_like_one(db, tmp_path, monkeypatch):
-    monkeypatch.setitem(connection.settings_dict, "NAME", str(tmp_path / "no" / "such"))
+    monkeypatch.setitem(connection.settings_dict, "NAME", "no/such/database")
     code, said = run("backup", tmp_path)
     assert (code, "could not be copied" in said, list(tmp_path.iterdir())) == (2, True, [])
