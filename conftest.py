@@ -25,6 +25,17 @@ hypothesis_settings.load_profile("seeded")
 ON_THE_CHOSEN_DATABASE = {"db", "transactional_db", "site"}
 # These are slow, and what they test is above the database.
 SAME_ON_BOTH = {"test_every_byte.py", "test_every_url.py", "test_game_client.py"}
+# CI leaves these out, to stay well within a quarter of an hour. `make test` runs them.
+THOROUGH = (
+    "test_a_real_servers_faults_are_found_with_no_hint",
+    "test_every_page[zh-hans-dark-375]",
+    "test_a_move_that_is_killed_never_leaves_two_copies_that_take_records",
+    "test_the_demo_keeps_a_worker_on_its_own_data",
+    "test_sqlite_finds_no_room",
+    "test_postgresql_restarts_crashes_and_finds_no_room",
+    "test_the_importer_is_killed_and_run_again",
+    "test_pgbouncer_in_transaction_mode",
+)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -34,6 +45,8 @@ def pytest_collection_modifyitems(items):
         uses_it = ON_THE_CHOSEN_DATABASE & set(item.fixturenames) or item.get_closest_marker("django_db")
         if uses_it and "browser" not in item.fixturenames and item.path.name not in SAME_ON_BOTH:
             item.add_marker("database")
+        if item.name.startswith(THOROUGH):
+            item.add_marker("thorough")
 
 
 def pytest_make_parametrize_id(val):
