@@ -43,7 +43,7 @@ def check_files(
             Examination(findings, rules, usual, show_progress).run(files, reading, own_rules=own_rules)
         except Stop as stop:
             if stop.attr == "date_order" and not reading.conventions.profile.date_order:
-                return attempt(_with_profile(reading, date_order="dmy"), options)
+                return attempt(reading.with_profile(date_order="dmy"), options)
             return Findings(name, [stop.message], profile=dict(options)), stop
         return findings, None
 
@@ -78,8 +78,3 @@ def plain_reading() -> Reading:
         return NamedRules.of(RuleSet.from_options({"base": name}))
 
     return Reading(Conventions(find_preset("classic", None), find_preset))
-
-
-def _with_profile(reading: Reading, **options: Any) -> Reading:
-    profile = replace(reading.conventions.profile, **options)
-    return replace(reading, conventions=replace(reading.conventions, profile=profile))

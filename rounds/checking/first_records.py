@@ -1,9 +1,7 @@
 """The start of a log as plain values, from which its layout is worked out."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -13,7 +11,7 @@ from rounds.imports.reading.containers import read_member
 from rounds.imports.reading.mapping import header_row, records_of
 from rounds.imports.reading.options import Reading
 from rounds.imports.reading.packing import Member, Unpacker
-from rounds.imports.reading.records import Record, RowTable
+from rounds.imports.reading.records import Record, RowTable, loosely_parsed
 from rounds.imports.reading.warnings import ReadingWarnings
 
 # The layout is worked out from this much of a log, so that its size makes no difference to the time.
@@ -25,8 +23,7 @@ def first_records(files: Sequence[Member], reading: Reading) -> list[Any]:
 
     Of a dump or a workbook, the table with the most in it.
     """
-    profile = replace(reading.conventions.profile, mapping=".", columns={})
-    reading = replace(reading, conventions=replace(reading.conventions, profile=profile))
+    reading = reading.with_profile(mapping=".", columns={})
     by_table: dict[str, list[str]] = {}
     sizes = Counter[str]()
     for member in chain.from_iterable(map(Unpacker(reading.unpacked_limit).members, files)):
@@ -44,7 +41,9 @@ def first_records(files: Sequence[Member], reading: Reading) -> list[Any]:
             continue
         break
     return (
-        [value for text in by_table[sizes.most_common(1)[0][0]] if (value := _value(text))] if sizes else []
+        [value for text in by_table[sizes.most_common(1)[0][0]] if (value := loosely_parsed(text))]
+        if sizes
+        else []
     )
 
 
@@ -53,9 +52,3 @@ def _records(content: RowTable | Iterator[Record]) -> Iterator[Record]:
         return content
     top = list(islice(content.rows, MOST_TITLE_ROWS))
     return records_of(replace(content, rows=chain(top, content.rows)), header_row(top)) if top else iter(())
-
-
-def _value(text: str) -> Any:
-    with suppress(ValueError, RecursionError):
-        return json.loads(text)
-    return None

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, combinations, takewhile
@@ -216,13 +216,16 @@ def _dealt(table: HandTable) -> HandTable | None:
     is_hand = np.array([cards is not None for cards in table.hands])
     if not is_hand.any():
         return None
-    others = Counter(
-        json.dumps(value) for value, held in zip(table.cards.values, is_hand, strict=True) if not held
-    )
-    fillers = [json.loads(text) for text, count in others.most_common(4) if count >= 3]
+    fillers = _fillers(value for value, held in zip(table.cards.values, is_hand, strict=True) if not held)
     rows = np.flatnonzero(is_hand & (table.total(is_hand)[table.rounds] >= 2))
     table = replace(_rows_of(table, rows, table.rounds[rows]), fillers=fillers)
     return table if len(rows) and _from_one_deck(table.rounds.tolist(), table.hands) >= LEAST_SOUND else None
+
+
+def _fillers(not_cards: Iterable[Any]) -> list[Any]:
+    """Those that recur, and so stand for an empty seat."""
+    counts = Counter(map(json.dumps, not_cards))
+    return [json.loads(text) for text, count in counts.most_common(4) if count >= 3]
 
 
 def _rows_of(table: HandTable, rows: NDArray[np.intp], rounds: NDArray[np.intp]) -> HandTable:
@@ -285,6 +288,5 @@ def _grouped(cards: Field, columns: list[Column]) -> HandTable | None:
     for column in table.columns:
         same = np.array(column.texts)
         column.per_round = bool(np.mean(same == same[table.firsts[table.rounds]]) >= 0.995)
-    others = Counter(json.dumps(value) for value in cards.values if not cards_in(value))
-    fillers = [json.loads(text) for text, count in others.most_common(4) if count >= 3]
+    fillers = _fillers(value for value in cards.values if not cards_in(value))
     return replace(table, ref=[column.of_rows(rows.tolist()) for column, _values in chosen], fillers=fillers)

@@ -1,6 +1,5 @@
 """Reads the files of one import into a spool, and then gives their rounds."""
 
-import json
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -31,7 +30,7 @@ from rounds.imports.reading.mapped_rounds import MappedPart, MappedRound
 from rounds.imports.reading.mapping import Mapper, MappingStop, header_row, records_of
 from rounds.imports.reading.options import Reading
 from rounds.imports.reading.packing import BLOCK, Member, Unpacker, size_of
-from rounds.imports.reading.records import FileRound, Record, RowTable
+from rounds.imports.reading.records import FileRound, Record, RowTable, loosely_parsed
 from rounds.imports.reading.spellings import Spellings
 from rounds.imports.reading.spool import Run, Spool
 from rounds.imports.reading.stop import Origin, Stop
@@ -201,7 +200,7 @@ class FileReader:
 
     def _own_runs(self, records: Iterable[Record]) -> Iterator[Run]:
         for record in records:
-            data = _loosely(record.text)
+            data = loosely_parsed(record.text)
             if record.prefixed and isinstance(data, dict) and not data.keys() & {"ref", "hands"}:
                 self.skipped += 1
                 continue
@@ -229,7 +228,9 @@ class FileReader:
                     evidence = (
                         record.text if len(texts) == 1 else text if is_long else f"{record.text}\n{text}"
                     )
-                    key = self._look_at(_loosely(text)) or f" {hash((record.origin, record.line, text))}"
+                    key = (
+                        self._look_at(loosely_parsed(text)) or f" {hash((record.origin, record.line, text))}"
+                    )
                     yield Run(key, ("mapped", text, *record.origin, record.line, evidence))
         except MappingStop as stop:
             self.sample = stop.record.text
@@ -339,12 +340,6 @@ def _first_record(table: RowTable, header: list[str]) -> str:
     with suppress(Stop):
         return next((record.text for record in records_of(table, header)), "")
     return ""
-
-
-def _loosely(text: str) -> object:
-    with suppress(ValueError, RecursionError):
-        return json.loads(text)
-    return None
 
 
 def _record(file: str, sheet: str, line: int, text: str) -> Record:
