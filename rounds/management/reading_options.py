@@ -28,12 +28,15 @@ from rules.queries import find_rules
 _PLAIN_OPTIONS = ("encoding", "date_order", "decimal_mark", "merged_cells", "sheet", "backslashes")
 
 
-def add_reading_options(parser: ArgumentParser, *, source: str | None = DEFAULT_SOURCE) -> None:
+def add_reading_options(
+    parser: ArgumentParser, *, source: str | None = DEFAULT_SOURCE, several: bool = False
+) -> None:
+    """The option `file` is one path or, with `several`, a list of them."""
     add = parser.add_argument
     add(
         "file",
         type=Path,
-        nargs="+",
+        nargs="+" if several else None,
         metavar="FILE",
         help="tables, workbooks, JSON, logs or SQL dumps; plain, compressed or in an archive",
     )

@@ -32,10 +32,10 @@ class Row(NamedTuple):
     cards: forms.BoundField
     bet: forms.BoundField
     balance: forms.BoundField
-    kind: forms.BoundField
     shown: bool
     # As we write them, where the cards could be read.
     hand: Hand | None
+    kind: forms.BoundField | None = None
 
 
 def rules_value(rules: NamedRules) -> str:
@@ -103,7 +103,7 @@ class TableForm(forms.Form):
             hand = self.seats[number].cards if number in self.seats else None
             fields[0].field.widget.attrs["data-cards"] = str(hand or "")
             self.fields[f"kind{number}"].widget = forms.Select(choices=kind_choices(self.named.rule_set))
-            yield Row(number, *fields, self[f"kind{number}"], number <= self.row_count, hand)
+            yield Row(number, *fields, number <= self.row_count, hand, self[f"kind{number}"])
 
     def problems(self) -> Iterator[tuple[str, str]]:
         """Each error in words that say whose it is, with the id of its field."""

@@ -32,7 +32,7 @@ class Command(ProductCommand):
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_reading_options(parser, source=None)
+        add_reading_options(parser, source=None, several=True)
         add = parser.add_argument
         add("--output", type=Path, metavar="REPORT", help="write the report to this HTML file")
         add(
