@@ -2,6 +2,6 @@
 
 import sys
 
-from rounds.moved import OldPaths
+from rounds.moved.finder import OldPaths
 
 sys.meta_path.insert(0, OldPaths())

@@ -4,12 +4,15 @@ import subprocess
 import sys
 from importlib import import_module
 from inspect import unwrap
+from pkgutil import resolve_name
 
 import pytest
 
 from niuniu_site.data_folder import CHECKOUT
-from rounds.moved import MOVED
+from rounds.moved.table import ADAPTERS, LOST_MEMBERS, MOVED, RENAMED
 from rounds.tests.support import a_round
+from rules import RulesError
+from rules.engine.messages import Message
 
 
 def test_every_old_name_gives_the_new_one_with_a_warning():
@@ -18,9 +21,29 @@ def test_every_old_name_gives_the_new_one_with_a_warning():
         for name, (home, new_name) in names.items():
             expected = getattr(import_module(home), new_name)
             if (home, new_name) != (old, name):
-                with pytest.warns(DeprecationWarning, match=f"{old}.{name} is now {home}.{new_name}"):
+                advice = "kept only" if home.startswith(ADAPTERS) else f"now {home}.{new_name}"
+                with pytest.warns(DeprecationWarning, match=f"{old}.{name} is {advice}"):
                     found = getattr(module, name)
                 assert found is expected or unwrap(found) is unwrap(expected)
+
+
+def test_the_classes_that_are_restored_are_listed_under_their_own_modules():
+    for path in (*RENAMED, *LOST_MEMBERS):
+        found = resolve_name(path)
+        assert f"{found.__module__}.{found.__name__}" == path
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_records_take_their_old_keywords():
+    from rounds.admin.cases.lists import Found
+    from rounds.drafts.draft import Fault, describe_field
+    from rounds.queries.rounds import Page
+
+    assert Page(rounds=[1], next=None) == Found(ids=[1]) == ([1], None)
+    assert (Found.first([7, 6, 5], 2).ids, Found.first([7, 6, 5], 2).cursor) == ([7, 6], "6")
+    fault = Fault.of(RulesError("bad_card", Message("No.")), attr="hands.1.cards")
+    assert fault == Fault("bad_card", fault.cause, attr="hands.1.cards")
+    assert str(describe_field(fault.attr)) == "hand 2, cards"
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
@@ -50,3 +73,9 @@ def test_the_warning_names_the_callers_line_and_other_names_stay_errors():
     result = subprocess.run([sys.executable, "-c", program], cwd=CHECKOUT, capture_output=True, text=True)
     assert "<string>:1: DeprecationWarning: rounds.drafts.draft.Draft is now rounds.core" in result.stderr
     assert "ImportError: cannot import name 'Daft'" in result.stderr
+
+
+def test_the_old_readers_need_no_django():
+    program = "from rounds.reading.file import *; from rounds.reading.summary import *; import sys\n"
+    program += "sys.exit('django' in sys.modules)"
+    assert subprocess.run([sys.executable, "-Wignore", "-c", program], cwd=CHECKOUT).returncode == 0
