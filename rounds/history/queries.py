@@ -12,10 +12,10 @@ from django.db.models.functions import Coalesce
 from django.http import Http404
 
 from rounds.actor import Actor
-from rounds.core.record import RoundRecord
+from rounds.core.record import RoundRecord, Status
 from rounds.core.values import read_text
 from rounds.history.filters import RoundFilter, instant
-from rounds.history.search import Matches, as_recorded, matches
+from rounds.history.search import STORED_AS, Matches, as_recorded, matches
 from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Hand, RoundState
@@ -123,6 +123,31 @@ def find_rounds(
     actor: Actor, wanted: RoundFilter, *, after: Cursor | None = None, limit: int, oldest_first: bool = False
 ) -> list[Cursor]:
     """The places of the matching rounds, in time order."""
+    places: list[Cursor] = []
+    while True:
+        found = _candidates(actor, wanted, after, limit, oldest_first)
+        places += _with_status_as_seen(actor, wanted, found)
+        if len(places) >= limit or len(found) < limit:
+            return places[:limit]
+        after = found[-1]
+
+
+def _with_status_as_seen(actor: Actor, wanted: RoundFilter, places: list[Cursor]) -> list[Cursor]:
+    """Drops the shared rounds that a bettor, who sees no other bettor's faults, knows by another status."""
+    if actor.sees_all_players or wanted.status not in STORED_AS:
+        return places
+    ids = [place.round_id for place in places]
+    shared = RoundState.objects.filter(round__in=ids, round__shared=True).exclude(status=Status.OK.value)
+    # One at a time, because each may have thousands of bettors.
+    unlike = {
+        pk for pk in shared.values_list("round_id", flat=True) if get_round(actor, pk).status != wanted.status
+    }
+    return [place for place in places if place.round_id not in unlike]
+
+
+def _candidates(
+    actor: Actor, wanted: RoundFilter, after: Cursor | None, limit: int, oldest_first: bool
+) -> list[Cursor]:
     # A date begins at another instant in each zone, so then each zone's sources are asked by themselves.
     by_period: dict[_Period, list[int]] = defaultdict(list)
     for source in actor.sources():

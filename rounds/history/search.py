@@ -14,6 +14,15 @@ from rounds.models import Discrepancy, Dispute, Hand, Player, RoundState, Source
 from rounds.models.state import HAS_SPECIAL, NOT_OK
 
 IS_BETTOR = Q(cards="")
+# A bettor sees no other bettor's findings or corrections. So for each status that they may see on a shared
+# round, these are the others under which it may be stored.
+STORED_AS: dict[str, tuple[Status, ...]] = {
+    Status.OK: (Status.PARTLY_CHECKED, Status.FLAGGED, Status.CORRECTED),
+    Status.PARTLY_CHECKED: (Status.FLAGGED, Status.CORRECTED),
+    Status.FLAGGED: (Status.CORRECTED,),
+    Status.CORRECTED: (Status.FLAGGED,),
+    Status.ACCEPTED: (Status.FLAGGED, Status.CORRECTED),
+}
 
 
 class Matches(NamedTuple):
@@ -36,7 +45,8 @@ def matches(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> Matche
                 round=OuterRef("round_id"), player=OuterRef("player_id"), state__stage=wanted.dispute
             )
             hands = hands.filter(Exists(disputed))
-        return Matches(hands.filter(Exists(_state_of_row(wanted))), "player", Player, players)
+        stored_as = () if actor.sees_all_players else STORED_AS.get(wanted.status, ())
+        return Matches(hands.filter(Exists(_state_of_row(wanted, stored_as))), "player", Player, players)
 
     fits = Exists(_state_of_row(wanted).filter(_has_type(wanted)))
     if wanted.dispute:
@@ -133,12 +143,15 @@ def _states(wanted: RoundFilter) -> QuerySet[RoundState]:
     return states
 
 
-def _state_of_row(wanted: RoundFilter) -> QuerySet[RoundState]:
-    return RoundState.objects.filter(_state_condition(wanted), round=OuterRef("round_id"))
+def _state_of_row(wanted: RoundFilter, or_shared: Sequence[Status] = ()) -> QuerySet[RoundState]:
+    return RoundState.objects.filter(_state_condition(wanted, or_shared), round=OuterRef("round_id"))
 
 
-def _state_condition(wanted: RoundFilter) -> Q:
+def _state_condition(wanted: RoundFilter, or_shared: Sequence[Status] = ()) -> Q:
+    """A shared round also passes with one of the statuses in `or_shared`."""
     condition = Q(status=wanted.status) if wanted.status else ~Q(status=Status.WITHDRAWN.value)
+    if or_shared:
+        condition |= Q(status__in=[status.value for status in or_shared], round__shared=True)
     if wanted.result:
         condition &= ~Q(status=Status.VOID.value)
     if wanted.table:

@@ -136,6 +136,21 @@ def test_a_bettors_filters(client_of, source):
     assert found == [["won"], ["won", "lost"], []]
 
 
+def test_a_bettors_status_filter_goes_by_the_status_that_they_see(client_of, make_user, source):
+    record(source, a_shared_round("own fault", bob={"paid": 1}))
+    for ref in ("flagged 1", "flagged 2", "flagged 3"):
+        record(source, with_carol(ref))
+    steps.correct(record(source, with_carol("corrected")).id, Actor.of_user(make_user("ann", "Auditors")))
+    bob = client_of("b", players=["bob"])
+
+    def found(query):
+        return [(row["ref"], row["status"]) for row in bob.get(f"{API}?{query}").json()["results"]]
+
+    assert found("status=flagged&limit=1") == [("own fault", "flagged")]
+    assert found("status=corrected") == []
+    assert found("status=ok") == found("")[:4]
+
+
 def test_staff_page_through_the_bettors_with_findings_first(client_of, source):
     crowd = [{"player": f"p{n}", "bets": [{"seat": 2, "bet": 1}], "paid": -1 - (n == 40)} for n in range(45)]
     url, auditor = (
