@@ -236,8 +236,10 @@ class ReadingForm(forms.Form):
             del self.fields["sheet"]
         if not (preview.option == "backslashes" or options.get("backslashes")):
             del self.fields["backslashes"]
-        if preview.option in self.fields:
-            self.fields[preview.option].widget.attrs |= {"aria-invalid": "true", "autofocus": True}
+        # It takes no focus, which would scroll the page past the report and the reason.
+        self.needed_field = self[preview.option] if preview.option in self.fields else None
+        if self.needed_field is not None:
+            self.needed_field.field.widget.attrs["aria-invalid"] = "true"
 
     @property
     def option_fields(self) -> list[forms.BoundField]:

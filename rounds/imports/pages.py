@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
+from django.forms import Form
 from django.http import (
     FileResponse,
     Http404,
@@ -129,6 +130,7 @@ def _act(request: HttpRequest, actor: Actor, upload: Upload) -> HttpResponseBase
         case "options":
             form = ReadingForm(upload, UploadPreview.from_json(upload.preview), given)
             if not form.is_valid():
+                _focus_first_mistake(form)
                 return _show(request, upload, form=form)
             services.change_reading(upload=upload, actor=actor, **form.choices)
         case "usual_rules":
@@ -146,10 +148,17 @@ def _act(request: HttpRequest, actor: Actor, upload: Upload) -> HttpResponseBase
                     raise
                 confirming.add_error("rules_name", str(error))
             if confirming.errors:
+                _focus_first_mistake(confirming)
                 return _show(request, upload, confirming=confirming)
         case "retry":
             services.retry_upload(upload=upload, actor=actor)
     return redirect("upload", upload.pk)
+
+
+def _focus_first_mistake(form: Form) -> None:
+    """The forms come after a long report, so a mistake would otherwise be far off the screen."""
+    if mistaken := [field for name, field in form.fields.items() if name in form.errors]:
+        mistaken[0].widget.attrs["autofocus"] = True
 
 
 def _show(

@@ -16,7 +16,7 @@ from rounds.imports import tasks
 from rounds.models import Import, LogEntry, Round, Upload
 from rounds.sources.services import change_source
 from rounds.tests.imports.tables import CLEAN, counts, imported, run, write
-from rounds.tests.support import OPERATOR, SAMPLES, a_round, record, sign_in
+from rounds.tests.support import OPERATOR, SAMPLES, a_round, a_shared_round, record, sign_in
 from rules import RuleSet
 from rules.services import add_rules
 
@@ -81,10 +81,16 @@ def test_one_button_saves_an_unknown_layout_and_its_rules_and_imports(olga, sour
     assert upload(olga, log.text, log.name).context["summary"].known == 130
 
 
+def test_the_preview_shows_no_net_for_a_box(olga):
+    page = upload(olga, json.dumps(a_shared_round()), "log.jsonl").text
+    assert ("<bdi>Seat 2</bdi>" in page, '<span class="net">Loses</span>' in page) == (True, True)
+
+
 def test_rules_are_not_saved_over_others_of_that_name(olga):
     add_rules(name="house", rule_set=RuleSet.preset("club"), by="test", with_odds=False)
     page = confirm(olga, upload(olga, THRICE, "log.jsonl"), rules_name="house")
     assert ("Choose another name" in page.text, Round.objects.count()) == (True, 0)
+    assert "autofocus" in str(page.context["confirming"]["rules_name"])
     assert confirm(olga, page, rules_name="thrice").context["summary"].flagged == 1
 
 
@@ -119,6 +125,7 @@ def test_each_doubt_is_settled_in_the_form_and_remembered_for_the_source(olga, s
     assert "numbers restart" in page.text
     page = change(olga, page, restart="2")
     assert "no time zone has been chosen" in page.text
+    assert ('href="#id_timezone"' in page.text, "autofocus" in page.text) == (True, False)
     page = change(olga, page, timezone="Asia/Shanghai", remember="on")
     assert [found["ref"] for found in page.context["preview"].first_rounds] == ["T1/R1", "T2/R1"]
     source.refresh_from_db()
@@ -151,7 +158,8 @@ def test_the_zone_of_the_preview_reaches_the_sources_reports(olga, source, befor
     ],
 )
 def test_a_wrong_option_is_shown_and_not_kept(olga, fields, error):
-    assert error in change(olga, upload(olga, ZONED), **fields).text
+    page = change(olga, upload(olga, ZONED), **fields).text
+    assert (error in page, page.count(" autofocus")) == (True, 1)
     assert Upload.objects.get().profile == {}
 
 
@@ -168,7 +176,9 @@ def test_differing_rounds_replace_those_on_record_after_a_preview(olga):
     confirm(olga, upload(olga, ZONED.replace("T2", "T9")))
     page = act(olga, upload(olga, ZONED), "replace", reason="The table was mistyped.")
     assert (page.context["summary"].replaced_refs, Round.objects.count()) == (["R2"], 2)
-    assert confirm(olga, page).context["summary"].replaced == 1
+    assert "The table was mistyped." in page.text
+    result = confirm(olga, page).text
+    assert ("1 round took the place" in result, "0 new rounds" in result) == (True, False)
     assert sorted(Round.objects.filter(state__vacated=0).values_list("table", flat=True)) == ["T1", "T2"]
 
 
