@@ -118,6 +118,7 @@ def _rules(findings: Findings, rules: RuleSet) -> dict[str, Any]:
             (hand_type, rules.multipliers[hand_type], f"multipliers.{hand_type.key}" in left_open)
             for hand_type in reversed(rules.ladder)
         ],
+        "has_open_pays": any(option.startswith("multipliers.") for option in left_open),
         "payout_rules": list(payout_rules(rules)),
         "ties": tie_rules(rules),
         "tie_notes": list(tie_notes(rules)),

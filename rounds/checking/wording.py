@@ -54,7 +54,6 @@ class ExampleSeat(NamedTuple):
 
 def verdict(findings: Findings) -> list[str]:
     """Three sentences: what was checked, what is wrong, and whether the deal looks fair."""
-    read = findings.checked + findings.partly_checked
     counts = {
         "rounds": f"{findings.rounds:,}",
         "checked": f"{findings.checked:,}",
@@ -85,36 +84,43 @@ def verdict(findings: Findings) -> list[str]:
             )
             % counts
         )
-    faults = len(findings.faults)
-    amounts = {
-        "count": f"{faults:,}",
-        "share": f"{faults / read:.1%}" if faults >= read / 1000 else "< 0.1%",
-        "under": points(sum(fault.underpaid for fault in findings.faults)),
-        "over": points(sum(fault.overpaid for fault in findings.faults)),
-    }
+    return [extent, _outcome(findings), deal_verdict(findings)]
+
+
+def _outcome(findings: Findings) -> str:
+    faults, read = len(findings.faults), findings.checked + findings.partly_checked
     if not faults:
-        outcome = _("No round was found to be misjudged or mispaid.")
-    elif not any(fault.shortfalls for fault in findings.faults):
-        outcome = (
-            ngettext(
-                "%(count)s round (%(share)s) is wrong, but no points are known to be owed.",
-                "%(count)s rounds (%(share)s) are wrong, but no points are known to be owed.",
-                faults,
-            )
-            % amounts
+        return _("No round was found to be misjudged or mispaid.")
+    under = sum(fault.underpaid for fault in findings.faults)
+    over = sum(fault.overpaid for fault in findings.faults)
+    if under and over:
+        sentence = ngettext(
+            "%(count)s round (%(share)s) is wrong: some players got %(under)s points too little, and "
+            "others %(over)s too much.",
+            "%(count)s rounds (%(share)s) are wrong: some players got %(under)s points too little, and "
+            "others %(over)s too much.",
+            faults,
+        )
+    elif under:
+        sentence = ngettext(
+            "%(count)s round (%(share)s) is wrong: players got %(under)s points too little.",
+            "%(count)s rounds (%(share)s) are wrong: players got %(under)s points too little.",
+            faults,
+        )
+    elif over:
+        sentence = ngettext(
+            "%(count)s round (%(share)s) is wrong: players got %(over)s points too much.",
+            "%(count)s rounds (%(share)s) are wrong: players got %(over)s points too much.",
+            faults,
         )
     else:
-        outcome = (
-            ngettext(
-                "%(count)s round (%(share)s) is wrong: some players got %(under)s points too little, and "
-                "others %(over)s too much.",
-                "%(count)s rounds (%(share)s) are wrong: some players got %(under)s points too little, and "
-                "others %(over)s too much.",
-                faults,
-            )
-            % amounts
+        sentence = ngettext(
+            "%(count)s round (%(share)s) is wrong, but no points are known to be owed.",
+            "%(count)s rounds (%(share)s) are wrong, but no points are known to be owed.",
+            faults,
         )
-    return [extent, outcome, deal_verdict(findings)]
+    share = f"{faults / read:.1%}" if faults >= read / 1000 else "< 0.1%"
+    return sentence % {"count": f"{faults:,}", "share": share, "under": points(under), "over": points(over)}
 
 
 def deal_verdict(findings: Findings) -> str:

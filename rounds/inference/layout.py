@@ -171,7 +171,8 @@ def _sources(table: HandTable, roles: Roles) -> dict[str, list[str]]:
     }
     names = {ours: [column.name for column in found if column] for ours, found in columns.items()}
     names["role"] = [roles.banker.name] if roles.banker.jq else []
-    return {ours: [_plain(name) for name in found] for ours, found in names.items() if found}
+    sources = {ours: [_plain(name) for name in found] for ours, found in names.items() if found}
+    return sources | {"paid": [" − ".join(sources["paid"])]}
 
 
 def _plain(name: str) -> str:

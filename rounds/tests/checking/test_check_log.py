@@ -235,3 +235,12 @@ def test_a_profiles_bases_are_kept_and_those_that_it_lacks_are_worked_out(tmp_pa
     found = checked(jsonl(tmp_path, rounds), "--profile", profile)
     assert (found["checked"], found["faults"]) == (6, [])
     assert tomllib.loads(found["profile"])["base"] == bases | {"closed": 7}
+
+
+@pytest.mark.parametrize(
+    ("paid", "outcome"),
+    [(13, "players got 7 points too little."), (27, "players got 7 points too much.")],
+)
+def test_the_verdict_names_only_the_side_that_has_points(tmp_path, paid, outcome):
+    fault = a_round("odd", alice={"paid": -20}, bob={"cards": NIU_8, "paid": paid})
+    assert outcome in run("check_log", jsonl(tmp_path, [*honest(20), fault]), "--rules", "classic")[1]
