@@ -71,11 +71,7 @@ class Examination:
                 survey.count,
             )
             findings.profile |= survey.learnt
-            findings.remarks = survey.warnings
-            if survey.skipped:
-                findings.remarks.append(
-                    Message("Records that hold no round, and were skipped: %(count)s.", count=survey.skipped)
-                )
+            findings.remarks, findings.skipped = survey.warnings, survey.skipped
             self._show_progress("diagnosing", 0)
             fitted = (
                 None
@@ -150,8 +146,6 @@ class Examination:
         assert isinstance(result, Draft)
         self._deal.add(record)
         self._rounds_at[record.table] += 1
-        findings.first_time = min(findings.first_time or record.played_at, record.played_at)
-        findings.last_time = max(findings.last_time or record.played_at, record.played_at)
         is_flagged, is_unpaid = bool(record.findings), record.unchecked
         if not is_flagged and (is_unpaid or record.has_unknown_due):
             findings.partly_checked += 1

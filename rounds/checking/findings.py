@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import tomli_w
@@ -92,8 +91,8 @@ class Findings:
     # By the code of their refusal, with the first of each.
     unread: Counter[str] = field(default_factory=Counter)
     unread_examples: dict[str, Refused] = field(default_factory=dict)
-    first_time: datetime | None = None
-    last_time: datetime | None = None
+    # Records that gave no round, such as another game's or those of a second layout.
+    skipped: int = 0
 
     faults: list[FaultyRound] = field(default_factory=list)
     undecided: list[FaultyRound] = field(default_factory=list)
@@ -153,6 +152,7 @@ class Findings:
             "checked": self.checked,
             "partly_checked": self.partly_checked,
             "unread": self.rounds - self.checked - self.partly_checked,
+            "skipped": self.skipped,
             "faults": [{"ref": fault.ref, "line": fault.line, "cause": fault.cause} for fault in self.faults],
             "undecided": [{"ref": fault.ref, "line": fault.line} for fault in self.undecided],
             "causes": [

@@ -53,7 +53,7 @@ class ExampleSeat(NamedTuple):
 
 
 def verdict(findings: Findings) -> list[str]:
-    """Three sentences: what was checked, what is wrong, and whether the deal looks fair."""
+    """Three parts: what was checked, what is wrong, and whether the deal looks fair."""
     counts = {
         "rounds": f"{findings.rounds:,}",
         "checked": f"{findings.checked:,}",
@@ -84,6 +84,13 @@ def verdict(findings: Findings) -> list[str]:
             )
             % counts
         )
+    if findings.skipped:
+        skipped = ngettext(
+            "%(count)s record gave no round when read in this way, and was not checked.",
+            "%(count)s records gave no round when read in this way, and were not checked.",
+            findings.skipped,
+        )
+        extent = join_sentences([extent, skipped % {"count": f"{findings.skipped:,}"}])
     return [extent, _outcome(findings), deal_verdict(findings)]
 
 

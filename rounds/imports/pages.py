@@ -136,6 +136,9 @@ def _act(request: HttpRequest, actor: Actor, upload: Upload) -> HttpResponseBase
         case "usual_rules":
             choices = {"rules": upload.source.rules, "timezone": upload.timezone, "profile": upload.profile}
             services.change_reading(upload=upload, remember=False, actor=actor, **choices)
+        case "afresh":
+            choices = {"rules": upload.rules, "timezone": upload.timezone, "profile": {}}
+            services.change_reading(upload=upload, remember=False, actor=actor, **choices)
         case "replace":
             services.replace_on_upload(upload=upload, reason=given.get("reason", ""), actor=actor)
         case "confirm":

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from rounds.actor import Actor
 from rounds.exports.formats import FORMATS, export
 from rounds.history.filters import read_filter
+from rounds.history.queries import find_rounds
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.sources.queries import find_source
 from rules.management.base import ProductCommand
@@ -44,6 +45,9 @@ class Command(ProductCommand):
         extension = options["format"] or (ending if ending in FORMATS else "jsonl")
         actor = Actor.of_command("export_rounds").within(find_source(source))
         wanted = read_filter({name: options[name] for name in FILTERS if options[name] is not None})
+        if not find_rounds(actor, wanted, limit=1):
+            warning = _("No round of the source %(name)s matches, so the export is empty.")
+            self.stderr.write(warning % {"name": source}, str)
         blocks = export(actor, wanted, extension)
         # Bytes go past the text layer, whose encoding and line ends depend on the system.
         binary = getattr(self.stdout, "buffer", None)

@@ -244,3 +244,10 @@ def test_a_profiles_bases_are_kept_and_those_that_it_lacks_are_worked_out(tmp_pa
 def test_the_verdict_names_only_the_side_that_has_points(tmp_path, paid, outcome):
     fault = a_round("odd", alice={"paid": -20}, bob={"cards": NIU_8, "paid": paid})
     assert outcome in run("check_log", jsonl(tmp_path, [*honest(20), fault]), "--rules", "classic")[1]
+
+
+def test_the_verdict_owns_up_to_records_that_were_skipped(tmp_path):
+    log = jsonl(tmp_path, [{"game": a_round()}, {"other": a_round("R2")}, {"other": a_round("R3")}])
+    options = "--profile", write(tmp_path, 'mapping = ".game // empty"', "profile.toml")
+    assert "2 records gave no round" in run("check_log", log, *options)[1]
+    assert checked(log, *options)["skipped"] == 2

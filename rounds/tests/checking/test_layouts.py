@@ -82,4 +82,4 @@ def test_another_game_in_the_same_log_is_left_out():
     log = rewritten(random_log(Random(1), 130, **PLAIN), with_another_game)
     findings = check(log)
     assert is_right(log, findings)
-    assert (findings.rounds, "skipped: 130" in str(findings.remarks[-1])) == (130, True)
+    assert (findings.rounds, findings.skipped) == (130, 130)

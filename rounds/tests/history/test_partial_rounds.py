@@ -35,7 +35,7 @@ def test_pages_say_partly_checked_and_what_is_missing(client_of, source):
     bob = client_of("b", players=["bob"])
     listed, page = bob.get("/rounds/?status=partly_checked").text, bob.get(f"/rounds/{stored.id}/").text
     assert ('badge partly_checked">Partly checked' in listed, "Seat 3" in listed) == (True, True)
-    assert "leaves out 2 of the 5 hands, who held some hands, some bets." in page
+    assert "log: 2 of the 5 hands, who held some hands, some bets." in page
     assert ("0 or less" in page, "House" in page, "None" in page + listed) == (True, False, False)
     assert bob.get("/rounds/?status=ok").context["rows"] == []
 

@@ -189,3 +189,10 @@ R2,2026-03-01 20:16,bob,player,4S 5S 8S 9C JH,,,-10,0,yes,3
     assert counts(imported(write(tmp_path, table), *ZONE)) == {"recorded": 2, "partly_checked": 1}
     whole, partial = sorted(stored(), key=lambda record: record.ref)
     assert ([hand.tax for hand in whole.hands], partial.bid, partial.hands_dealt) == ([50, 0], None, 3)
+
+
+def test_an_export_of_the_wrong_source_says_that_it_is_empty():
+    code, out, err = run("export_rounds")
+    assert (code, out, "No round of the source default" in err) == (0, "", True)
+    imported(SAMPLES / "hard.jsonl")
+    assert run("export_rounds")[2] == ""

@@ -81,6 +81,16 @@ def test_one_button_saves_an_unknown_layout_and_its_rules_and_imports(olga, sour
     assert upload(olga, log.text, log.name).context["summary"].known == 130
 
 
+def test_a_file_in_a_new_layout_can_be_read_without_the_sources_profile(olga, source):
+    change_source(source=source, actor=OPERATOR, profile={"mapping": ".game // empty"})
+    page = upload(olga, THRICE, "log.jsonl")
+    assert "Read it without the saved profile" in page.text
+    page = act(olga, page, "afresh")
+    assert (page.context["summary"].recorded, "without the saved profile" in page.text) == (10, False)
+    source.refresh_from_db()
+    assert "mapping" in source.profile
+
+
 def test_the_preview_shows_no_net_for_a_box(olga):
     page = upload(olga, json.dumps(a_shared_round()), "log.jsonl").text
     assert ("<bdi>Seat 2</bdi>" in page, '<span class="net">Loses</span>' in page) == (True, True)
