@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import Generic, NamedTuple, TypeVar
 
+from django.db.models import QuerySet
+
 from rounds.ledger.sql import snapshot
-from rounds.models import LogEntry
+from rounds.models import LogEntry, Round
 from rounds.reports.selection import Selection
 
 T = TypeVar("T")
@@ -36,6 +38,11 @@ class Slot(Generic[T]):
     value: T | None = None
     # The last entry that the value has seen, where there are newer ones.
     behind_since: int | None = None
+
+    def changed_rounds(self, selection: Selection) -> QuerySet[Round]:
+        """The rounds that the newer entries are about."""
+        entries = LogEntry.objects.filter(source=selection.source, log_index__gt=self.behind_since)
+        return Round.objects.filter(pk__in=entries.values("round_id"))
 
 
 class Memory(Generic[T]):

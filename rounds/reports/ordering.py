@@ -4,6 +4,7 @@ import base64
 import json
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from rules import RulesError
@@ -11,6 +12,8 @@ from rules.engine.messages import Message, quote
 
 # A row's values in such a form that plain comparison gives the order wanted.
 Place = tuple[Any, ...]
+# Rows given a column at a time, which is several times as quick where there are very many.
+Columns = Mapping[str, Sequence[Any]]
 
 
 class Order(NamedTuple):
@@ -19,6 +22,10 @@ class Order(NamedTuple):
 
     def place_of(self, row: Mapping[str, Any]) -> Place:
         return self._place(row[key] for key, _descending in self.fields)
+
+    def places_of(self, columns: Columns) -> list[Place]:
+        sortable = (map(_sortable, columns[key], repeat(descending)) for key, descending in self.fields)
+        return list(zip(*sortable, strict=True))
 
     def cursor_of(self, row: Mapping[str, Any]) -> str:
         values = json.dumps([row[key] for key, _descending in self.fields])

@@ -1,13 +1,13 @@
 """What a report is: columns, and a function that gives its rows. Sorting and paging work on any."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from django_stubs_ext import StrOrPromise
 
-from rounds.reports.ordering import Order
+from rounds.reports.ordering import Columns, Order
 from rounds.reports.selection import Selection
 from rules import RulesError, format_amount
 from rules.engine.messages import Message, listing, quote
@@ -46,6 +46,15 @@ class Column(NamedTuple):
         return format_amount(value) if value is not None and self.kind in (Kind.AMOUNT, Kind.GAIN) else value
 
 
+class Ranked(NamedTuple):
+    """What `rankings` needs of a report that can grow very long. Its `rows` must heed `Selection.only`."""
+
+    # The path from a round to the subjects of the rows that it counts in.
+    subject_of_round: str
+    # At least the columns with these keys, for a selection that names no player and no table.
+    columns: Callable[[Selection, Collection[str]], Columns]
+
+
 @dataclass(frozen=True, eq=False)
 class Report:
     # Its address under `reports/`.
@@ -56,9 +65,7 @@ class Report:
     ordering: str = ""
     # The field that orders equal rows, where that is not the first column.
     tiebreak: str = ""
-    # For a report that can grow very long: the path from a round to the subjects of the rows that it counts
-    # in. Its `rows` must then heed `Selection.only`. See `rankings`.
-    subject_of_round: str = ""
+    ranked: Ranked | None = None
 
     def column(self, key: str) -> Column:
         return next(column for column in self.columns if column.key == key)

@@ -1,43 +1,61 @@
 """The reports of play: who won, and how the room is doing."""
 
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
+from itertools import compress
+from operator import sub
 
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from rounds.core.totals import PLAYER_SUMS
+from rounds.core.totals import PLAYER_SUMS, ROOM_SUMS
 from rounds.reports.hands import HOUSE_SUMS
-from rounds.reports.report import Column, Kind, Report, Row, share
+from rounds.reports.ordering import Columns
+from rounds.reports.report import Column, Kind, Ranked, Report, Row, share
 from rounds.reports.selection import Selection
-from rounds.reports.sums import excess_sums, player_sums, room_sums
+from rounds.reports.sums import excess_sums, player_columns, player_sums, room_sums, table_columns
 
 _SUMS = [name for name in PLAYER_SUMS if name not in ("strength", "shared_rounds")]
 _AS_BANKER = {"role": "banker"}
 _AS_PLAYER = {"role": "player"}
 _WON = {"result": "won"}
 
+_PLAYERS_OF_ROUND = "hands__player__name"
+
 HOUSE_FIGURES = (*HOUSE_SUMS, "unexplained")
+
+# The players' figures that are not sums. Each is a function of two sums, or of two figures above it.
+_DERIVED: dict[str, tuple[Callable[[int, int], float | None], str, str]] = {
+    "win_rate": (share, "wins", "rounds"),
+    "banker_win_rate": (share, "banker_wins", "banker_rounds"),
+    "player_rounds": (sub, "rounds", "banker_rounds"),
+    "player_wins": (sub, "wins", "banker_wins"),
+    "player_win_rate": (share, "player_wins", "player_rounds"),
+    "player_net": (sub, "net", "banker_net"),
+}
 
 
 def player_rows(selection: Selection) -> list[Row]:
     totals = player_sums(selection, ["player_id"], _SUMS)
-    names, rows = selection.names_of(player for (player,) in totals), []
-    for (player,), sums in totals.items():
-        rounds, wins = sums["rounds"] - sums["banker_rounds"], sums["wins"] - sums["banker_wins"]
-        rows.append(
-            {
-                **sums,
-                "player": names[player],
-                "win_rate": share(sums["wins"], sums["rounds"]),
-                "banker_win_rate": share(sums["banker_wins"], sums["banker_rounds"]),
-                "player_rounds": rounds,
-                "player_wins": wins,
-                "player_win_rate": share(wins, rounds),
-                "player_net": sums["net"] - sums["banker_net"],
-            }
-        )
+    names = selection.names_of(player for (player,) in totals)
+    rows: list[Row] = [{**sums, "player": names[player]} for (player,), sums in totals.items()]
+    for row in rows:
+        for key, (derive, one, other) in _DERIVED.items():
+            row[key] = derive(row[one], row[other])
     return rows
+
+
+def _player_columns(selection: Selection, keys: Collection[str]) -> Columns:
+    needed = set(keys)
+    for key, (_derive, *parts) in reversed(_DERIVED.items()):
+        if key in needed:
+            needed.update(parts)
+    columns = dict(player_columns(selection, needed.intersection(_SUMS)))
+    for key, (derive, one, other) in _DERIVED.items():
+        if key in needed:
+            columns[key] = list(map(derive, columns[one], columns[other]))
+    return columns
 
 
 PLAYERS = Report(
@@ -76,15 +94,21 @@ PLAYERS = Report(
     ],
     player_rows,
     ordering="-net",
-    subject_of_round="hands__player__name",
+    ranked=Ranked(_PLAYERS_OF_ROUND, _player_columns),
 )
 
 
 def _in_role(role: str) -> Report:
-    def rows(selection: Selection) -> list[Row]:
-        return [row for row in player_rows(selection) if row[f"{role}_rounds"]]
+    held = f"{role}_rounds"
 
-    return replace(PLAYERS, rows=rows)
+    def rows(selection: Selection) -> list[Row]:
+        return [row for row in player_rows(selection) if row[held]]
+
+    def columns(selection: Selection, keys: Collection[str]) -> Columns:
+        everyone = _player_columns(selection, [*keys, held])
+        return {key: list(compress(everyone[key], everyone[held])) for key in keys}
+
+    return replace(PLAYERS, rows=rows, ranked=Ranked(_PLAYERS_OF_ROUND, columns))
 
 
 # The players who have held each role, and under "" all of them.
@@ -99,6 +123,17 @@ def room_rows(selection: Selection, by: str, *, with_house: bool = True) -> list
         return [{by: str(key), **sums, **dict.fromkeys(HOUSE_FIGURES)} for key, sums in totals.items()]
     excess = excess_sums(selection, by)
     return [{by: str(key), **sums, "unexplained": -excess.get(key, 0)} for key, sums in totals.items()]
+
+
+def _table_columns(selection: Selection, keys: Collection[str]) -> Columns:
+    names = {"house" if key == "net" else key for key in keys}
+    columns = dict(table_columns(selection, names.intersection(ROOM_SUMS)))
+    if "net" in keys:
+        columns["net"] = [-house for house in columns["house"]]
+    if "unexplained" in keys:
+        excess = excess_sums(selection, "table")
+        columns["unexplained"] = [-excess.get(table, 0) for table in columns["table"]]
+    return columns
 
 
 _FIGURES = [
@@ -157,5 +192,5 @@ TABLES = Report(
     "tables",
     [Column("table", _("Table"), Kind.TEXT, "Empty for rounds that name none."), *_FIGURES],
     partial(room_rows, by="table"),
-    subject_of_round="table",
+    ranked=Ranked("table", _table_columns),
 )

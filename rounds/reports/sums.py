@@ -1,26 +1,33 @@
 """The sums behind every report: from the totals where they are fine enough, and else from the hands."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date, timedelta
+from itertools import chain
+from operator import add, itemgetter
 from typing import Any
 
 from django.db.models import Q, QuerySet, Sum
 
 from rounds.core.totals import CARD_SUMS, DUEL_SUMS, HEAVY_SUMS, ROOM_SUMS, TYPE_SUMS
+from rounds.ledger.sql import DbRow
 from rounds.models import Discrepancy, Hand, Player, PlayerTotal, TableTotal
 from rounds.reports import hands
 from rounds.reports.hands import Sums
+from rounds.reports.memory import Memory
+from rounds.reports.ordering import Columns
 from rounds.reports.selection import Selection
+
+# Fewer rows of totals than this are added up as quickly as a page is drawn.
+LEAST_REMEMBERED = 10_000
+DAYS = Memory[dict[Any, Sums]]()
 
 
 def room_sums(selection: Selection, by: str, *, with_house: bool = True) -> dict[Any, Sums]:
     """`ROOM_SUMS` and the players' `net`, by `day` or by `table`. The house's may be left incomplete."""
     if selection.is_personal:
         return hands.room_sums(selection, by, with_house=with_house)
-    tables = _tables(selection)
-    if selection.only is not None:
-        tables = tables.filter(day__in=_days_in(tables), table__in=selection.only)
-    rows = _summed(tables, [by], ROOM_SUMS)
+    is_long = by == "day" and not selection.table
+    rows = _remembered_days(selection) if is_long else _summed([_tables(selection)], [by], ROOM_SUMS)
     return {key: sums | {"net": -sums["house"]} for (key,), sums in rows.items()}
 
 
@@ -47,14 +54,45 @@ def deck_sums(selection: Selection, *, with_cards: bool) -> dict[int, Sums]:
     if selection.is_personal:
         return hands.deck_sums(selection, with_cards=with_cards)
     names = ("rounds", "void", *DUEL_SUMS, *HEAVY_SUMS, *TYPE_SUMS, *(CARD_SUMS if with_cards else ()))
-    return {rules: sums for (rules,), sums in _summed(_tables(selection), ["rules_id"], names).items()}
+    return {rules: sums for (rules,), sums in _summed([_tables(selection)], ["rules_id"], names).items()}
 
 
 def player_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -> dict[Any, Sums]:
     """Some of `PLAYER_SUMS`, by a tuple of `player_id` and any of `rules_id` and `robot`."""
     if selection.table and (selection.is_personal or _has_other_tables(selection)):
         return hands.player_sums(selection, by, names)
-    totals: dict[Any, Sums] = {}
+    return _summed(_players(selection), by, names)
+
+
+def player_columns(selection: Selection, names: Collection[str]) -> Columns:
+    """Each `player` of a whole room, and these of `PLAYER_SUMS`."""
+    return _columns(["player", *names], _added(_players(selection), ["player__name"], names))
+
+
+def table_columns(selection: Selection, names: Collection[str]) -> Columns:
+    """Each `table` of a whole room, and these of `ROOM_SUMS`."""
+    return _columns(["table", *names], _added([_tables(selection)], ["table"], names))
+
+
+def _remembered_days(selection: Selection) -> dict[Any, Sums]:
+    """The room's sums by day. With very many tables, only days whose rounds have changed are read again."""
+    tables = _tables(selection)
+    with DAYS.recall(selection) as slot:
+        days = slot.value
+        if days is None:
+            days = _summed([tables], ["day"], ROOM_SUMS)
+            if not tables[LEAST_REMEMBERED - 1 :].exists():
+                return days
+        elif slot.behind_since is not None:
+            times = slot.changed_rounds(selection).values_list("played_at", flat=True)
+            changed = {time.astimezone(selection.source.zone).date() for time in times}
+            days = {key: sums for key, sums in days.items() if key[0] not in changed}
+            days |= _summed([tables.filter(day__in=changed)], ["day"], ROOM_SUMS)
+        slot.value = days
+    return days
+
+
+def _players(selection: Selection) -> Iterator[QuerySet[PlayerTotal]]:
     # A query for each span: given them all with OR, SQLite reads every row of the source.
     # And `IN`, because a bare `NOT monthly` keeps it from using the rest of the key.
     for span, monthly in _spans(selection):
@@ -63,14 +101,12 @@ def player_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -
             players = Player.objects.filter(source=selection.source, name__in=selection.only)
             days = [day for day in _days_in(rows) if day.day == 1 or not monthly]
             rows = rows.filter(day__in=days, player__in=list(players.values_list("pk", flat=True)))
-        for key, sums in _summed(rows, by, names).items():
-            so_far = totals.get(key)
-            totals[key] = {name: so_far[name] + sums[name] for name in names} if so_far else sums
-    return totals
+        yield rows
 
 
 def _tables(selection: Selection) -> QuerySet[TableTotal]:
-    return selection.visible(TableTotal.objects.filter(selection.days(), selection.at_table()), player=None)
+    rows = selection.visible(TableTotal.objects.filter(selection.days(), selection.at_table()), player=None)
+    return rows if selection.only is None else rows.filter(day__in=_days_in(rows), table__in=selection.only)
 
 
 def _has_other_tables(selection: Selection) -> bool:
@@ -107,6 +143,24 @@ def _month_from(day: date) -> date:
     return day if day.day == 1 else (day.replace(day=28) + timedelta(days=4)).replace(day=1)
 
 
-def _summed(rows: QuerySet[Any], by: Sequence[str], names: Sequence[str]) -> dict[Any, Sums]:
-    grouped = rows.values_list(*by).annotate(*(Sum(name) for name in names)).order_by()
-    return {row[: len(by)]: dict(zip(names, row[len(by) :], strict=True)) for row in grouped}
+def _summed(parts: Iterable[QuerySet[Any]], by: Sequence[str], names: Sequence[str]) -> dict[Any, Sums]:
+    rows = _added(parts, by, names)
+    return {row[: len(by)]: dict(zip(names, row[len(by) :], strict=True)) for row in rows}
+
+
+def _columns(keys: Sequence[str], rows: list[DbRow]) -> Columns:
+    return {key: list(map(itemgetter(place), rows)) for place, key in enumerate(keys)}
+
+
+def _added(parts: Iterable[QuerySet[Any]], by: Sequence[str], names: Collection[str]) -> list[DbRow]:
+    """For each group in these totals, a tuple of its key and then its sums."""
+    groups, sums = [rows.values_list(*by).order_by() for rows in parts], [Sum(name) for name in names]
+    first, *others = (list(rows.annotate(*sums) if sums else rows.distinct()) for rows in groups)
+    if not others:
+        return first
+    width = len(by)
+    added = {row[:width]: row for row in first}
+    for row in chain.from_iterable(others):
+        so_far = added.get(key := row[:width])
+        added[key] = (*key, *map(add, so_far[width:], row[width:])) if so_far else row
+    return list(added.values())
