@@ -1,12 +1,12 @@
 """Each format as a stream of bytes, in memory that does not grow with the rounds."""
 
 import codecs
-import csv
-import io
+import gc
+import re
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import orjson
 from django.db.models import Q
@@ -15,18 +15,19 @@ from rounds.actor import Actor
 from rounds.core.export_columns import CHINESE_HEADER, EXPORT_HEADER
 from rounds.core.record import RoundRecord
 from rounds.core.spreadsheets import guard, guard_typed
-from rounds.exports.rows import rows_of
+from rounds.exports.rows import Spelling, rows_of, spelt_rows
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds, find_rounds
 from rounds.history.search import IS_BETTOR
-from rounds.history.serializers import optional_amount, round_document
+from rounds.history.serializers import round_document
 from rounds.models import Hand, Source
-from rules import RulesError
+from rules import RulesError, format_amount
 from rules.engine.amounts import POINT
 from rules.engine.messages import Message
 
 SHEET_ROWS = 1_048_576
 BLOCK = 32 * 1024
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 _WIDTHS = {"round": 14, "played_at": 26, "player": 14, "display_name": 14, "cards": 20, "claimed_type": 14}
 _AMOUNTS = ("bet", "balance", "paid", "due", "net", "commission", "tax", "due_low", "due_high", "box_total")
 
@@ -70,29 +71,57 @@ def has_more_rows(actor: Actor, wanted: RoundFilter, *, than: int) -> bool:
 
 
 def _jsonl(rounds: RoundsWithSource, _reader: Reader) -> Iterator[bytes]:
-    block = bytearray()
-    for record, source in rounds:
-        block += orjson.dumps(round_document(record, source), option=orjson.OPT_APPEND_NEWLINE)
-        if len(block) >= BLOCK:
-            yield bytes(block)
-            block.clear()
-    yield bytes(block)
+    return _in_blocks(
+        orjson.dumps(round_document(*pair), option=orjson.OPT_APPEND_NEWLINE) for pair in rounds
+    )
 
 
 def _csv(rounds: RoundsWithSource, reader: Reader) -> Iterator[bytes]:
     # Without the mark, Excel reads Chinese in the system's code page.
     yield codecs.BOM_UTF8 + ",".join(reader.header).encode() + b"\r\n"
-    block = io.StringIO()
-    # Names and amounts repeat, and looking one up is several times as fast as spelling it.
-    text, amount = lru_cache(maxsize=16384)(guard), lru_cache(maxsize=16384)(optional_amount)
-    writer = csv.writer(block)
-    for record, source in rounds:
-        writer.writerows(rows_of(record, source, text, amount, *reader))
-        if block.tell() >= BLOCK:
-            yield block.getvalue().encode()
-            block.seek(0)
-            block.truncate()
-    yield block.getvalue().encode()
+    spelling = Spelling(*(_CsvCells(spell).__getitem__ for spell in (guard, str, str, format_amount)))
+    # The `csv` module looks at every letter of every cell, which takes ten times as long as joining them.
+    yield from _in_blocks(
+        "\r\n".join([*map(",".join, spelt_rows(record, source, spelling, *reader)), ""]).encode()
+        for record, source in rounds
+    )
+
+
+class _CsvCells(dict[Any, str]):
+    """Values as cells. Names and amounts repeat, and looking one up is many times as fast as spelling it."""
+
+    MOST = 50_000
+
+    def __init__(self, spell: Callable[[Any], str]) -> None:
+        self._spell = spell
+
+    def __missing__(self, value: object) -> str:
+        if len(self) >= self.MOST:
+            self.clear()
+        cell = "" if value is None else self._spell(value)
+        if _NEEDS_QUOTES.search(cell):
+            cell = '"' + cell.replace('"', '""') + '"'
+        self[value] = cell
+        return cell
+
+
+def _in_blocks(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    while block := _next_block(pieces):
+        yield block
+
+
+def _next_block(pieces: Iterator[bytes]) -> bytes:
+    # Records hold no cycles, yet the collector would spend a quarter of the time on them as they are loaded.
+    if pausing := gc.isenabled():
+        gc.disable()
+    try:
+        block = bytearray()
+        while len(block) < BLOCK and (piece := next(pieces, None)):
+            block += piece
+        return bytes(block)
+    finally:
+        if pausing:
+            gc.enable()
 
 
 def _xlsx(rounds: RoundsWithSource, reader: Reader) -> Iterator[bytes]:

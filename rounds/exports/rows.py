@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
+from typing import Generic, NamedTuple, TypeVar
 
 import orjson
 
@@ -9,11 +10,25 @@ from rounds.core.record import BettorRecord, HandRecord, RoundRecord, Status
 from rounds.history.serializers import bets_document, has_stake, is_incomplete, local_iso
 from rounds.models import Source
 from rounds.web.wording import known_net
-from rules import RuleSet
+from rules import HandType, RuleSet
 
 Cell = str | int | float | None
+C = TypeVar("C")
 _ROBOT = {None: None, True: "yes", False: "no"}
 _CHINESE_OUTCOMES = {"win": "赢", "lose": "输", "push": "和", "": ""}
+_TYPES = {False: [kind.key for kind in HandType], True: [kind.chinese for kind in HandType]}
+
+
+class Spelling(NamedTuple, Generic[C]):
+    """How a format writes each kind of cell. None, for a value that is missing, gives an empty cell."""
+
+    # What a user wrote, which must be guarded against being run as a formula.
+    text: Callable[[str], str]
+    # Other text that may hold any character.
+    own_text: Callable[[str | None], C]
+    number: Callable[[int | None], C]
+    # From hundredths.
+    amount: Callable[[int | None], C]
 
 
 def rows_of(
@@ -24,63 +39,72 @@ def rows_of(
     own_ids: Collection[int] = (),
     chinese: bool = False,
 ) -> Iterator[tuple[Cell, ...]]:
+    """`spelt_rows`, with whole numbers as they are and None in an empty cell."""
+    spelling = Spelling[Cell](text, _same, _same, lambda value: None if value is None else amount(value))
+    return spelt_rows(record, source, spelling, own_ids, chinese)
+
+
+def spelt_rows(
+    record: RoundRecord, source: Source, spelling: Spelling[C], own_ids: Collection[int], chinese: bool
+) -> Iterator[tuple[C | str, ...]]:
     """A row for each hand, and in a shared round one for each bettor.
 
-    `text` guards whatever a user wrote against being run as a formula, and `amount` spells hundredths.
     `own_ids` are the reader's own players, whose rows are marked.
     """
-
-    def known(hundredths: int | None) -> Cell:
-        return None if hundredths is None else amount(hundredths)
-
+    text, own_text, number, amount = spelling
+    empty, rules = number(None), record.rules.rule_set
     ref, played_at, table = text(record.ref), local_iso(record.played_at, source), text(record.table)
-    rules, status, source_name = _rules_cell(record.rules.rule_set), record.status, text(source.name)
-    partial, hands_dealt = ("yes", record.hands_dealt) if is_incomplete(record) else (None, None)
+    rules_cell, status, source_name = own_text(_rules_cell(rules)), record.status, text(source.name)
+    partial, hands_dealt = ("yes", number(record.hands_dealt)) if is_incomplete(record) else (empty, empty)
     commissions, findings = _commissions(record), {} if status is Status.OK else _findings(record)
-    status_name, shared = status.value, record.shared
-    centre = next(hand for hand in record.hands if hand.banker or _is_best(hand, record))
+    status_name, shared, round_id, bid = status.value, record.shared, number(record.id), number(record.bid)
+    centre = next(hand for hand in record.hands if hand.banker or _is_best(hand, rules))
+    types = _TYPES[chinese]
     for seat in record.seats:
-        hand = seat if isinstance(seat, HandRecord) else None
+        hand, due = seat if isinstance(seat, HandRecord) else None, seat.due
         role = "banker" if seat.banker else "player" if not shared else "box" if hand else "bettor"
-        # The points on a box are in a column of their own, so that summing `bet` counts each point once.
-        bet, box_total = (None, seat.stake) if role == "box" else (seat.bet, None)
-        low, high = seat.due_range if seat.due is None else (None, None)
+        is_box = role == "box"
         yield (
             ref,
             played_at,
             table,
-            seat.seat,
+            number(seat.seat),
             text(seat.player),
             text(seat.display_name),
-            _ROBOT[seat.robot],
+            _ROBOT[seat.robot] or empty,
             role,
-            str(hand.cards) if hand else None,
-            known(bet),
-            record.bid if seat.banker else None,
-            known(seat.balance),
+            str(hand.cards) if hand else empty,
+            # The points on a box are in a column of their own, so that summing `bet` counts each point once.
+            empty if is_box else amount(seat.bet),
+            bid if seat.banker else empty,
+            amount(seat.balance),
             text(seat.claimed_type),
-            known(seat.paid),
-            rules,
-            (hand.type.chinese if chinese else hand.type.key) if hand else None,
-            _CHINESE_OUTCOMES[seat.outcome] if chinese else seat.outcome,
-            None if role == "box" else known(seat.due),
-            known(known_net(seat)) if not shared or has_stake(seat, record) else None,
+            amount(seat.paid),
+            rules_cell,
+            types[hand.type] if hand else empty,
+            _CHINESE_OUTCOMES[seat.outcome] if chinese else own_text(seat.outcome),
+            empty if is_box else amount(due),
+            amount(known_net(seat)) if not shared or has_stake(seat, record) else empty,
             status_name,
             source_name,
-            record.id,
-            None if seat.due is None or role == "box" else known(commissions.get(seat.seat, 0)),
-            _multiplier(hand, centre, record.rules.rule_set) if hand else None,
-            findings.get(seat.seat),
-            record.bid,
-            known(seat.tax),
+            round_id,
+            empty if due is None or is_box else amount(commissions.get(seat.seat, 0)),
+            number(_multiplier(hand, centre, rules)) if hand else empty,
+            findings.get(seat.seat, empty),
+            bid,
+            amount(seat.tax),
             partial,
             hands_dealt,
-            known(low),
-            known(high),
-            None if isinstance(seat, HandRecord) else _bets_cell(seat),
-            known(box_total),
-            ("是" if chinese else "yes") if seat.player_id in own_ids else None,
+            amount(seat.due_range.low) if due is None else empty,
+            amount(seat.due_range.high) if due is None else empty,
+            empty if isinstance(seat, HandRecord) else own_text(_bets_cell(seat)),
+            amount(seat.stake) if is_box else empty,
+            ("是" if chinese else "yes") if seat.player_id in own_ids else empty,
         )
+
+
+def _same(cell: Cell) -> Cell:
+    return cell
 
 
 def _bets_cell(bettor: BettorRecord) -> str | None:
@@ -88,8 +112,8 @@ def _bets_cell(bettor: BettorRecord) -> str | None:
     return orjson.dumps(bets).decode() if bets else None
 
 
-def _is_best(hand: HandRecord, record: RoundRecord) -> bool:
-    return not record.rules.rule_set.has_banker and hand.outcome in ("win", "")
+def _is_best(hand: HandRecord, rules: RuleSet) -> bool:
+    return not rules.has_banker and hand.outcome in ("win", "")
 
 
 def _multiplier(hand: HandRecord, centre: HandRecord, rules: RuleSet) -> int | None:

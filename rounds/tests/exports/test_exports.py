@@ -1,16 +1,20 @@
 import csv
+import gc
 import io
 import json
 
 import openpyxl
 import pytest
 
+from rounds.core.spreadsheets import guard
 from rounds.exports import formats
+from rounds.exports.rows import rows_of
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds
 from rounds.sources.services import add_source
 from rounds.tests.imports.tables import counts, imported, run, write
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_partial_round, a_round, a_shared_round, record
+from rules import format_amount
 
 pytestmark = pytest.mark.django_db
 EXTENSIONS = ["csv", "jsonl", "xlsx"]
@@ -231,3 +235,21 @@ def test_a_workbook_refuses_more_than_a_sheet_holds(source, api, tmp_path, monke
     assert api.get("/api/v1/exports/rounds.xlsx").json()["errors"][0]["code"] == "too_long"
     earlier = write(tmp_path, "earlier", "rounds.xlsx")
     assert (run("export_rounds", "--output", earlier)[0], earlier.read_text()) == (2, "earlier")
+
+
+def test_the_csv_is_what_the_csv_module_would_write(source, awkward_rounds, monkeypatch):
+    monkeypatch.setattr(formats, "BLOCK", 1000)
+    for data in (
+        a_partial_round("partial"),
+        a_shared_round(),
+        a_mispaid_round(rules={"commission_percent": 5}),
+    ):
+        record(source, data)
+    actor, expected = OPERATOR.within(source), io.StringIO()
+    for each in all_rounds(actor, RoundFilter()):
+        csv.writer(expected).writerows(rows_of(each, source, guard, format_amount))
+    blocks = formats.export(actor, RoundFilter(), "csv")
+    _header, first = next(blocks), next(blocks)
+    # A download can stall between blocks, and the process must go on collecting garbage meanwhile.
+    assert gc.isenabled()
+    assert b"".join([first, *blocks]).decode() == expected.getvalue()
