@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from operator import add
+from operator import add, sub
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
@@ -69,8 +69,7 @@ def player_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -
     """The players' sums. The nets, `due` and `void` are available only when grouping by player alone."""
     totals: dict[Any, Sums] = defaultdict(lambda: dict.fromkeys(names, 0))
     counted = [name for name in names if name in _PLAYER_SUMS]
-    read = _sum_hands if selection.is_personal else _remembered_sums
-    for key, figures in read(selection, by, counted).items():
+    for key, figures in _standing_sums(selection, by, counted).items():
         totals[key].update(zip(counted, figures, strict=True))
     if "void" in names:
         void = _hands(selection).filter(_VOID, player__isnull=False)
@@ -160,33 +159,46 @@ def deck_sums(selection: Selection, *, with_cards: bool) -> dict[int, Sums]:
     return totals
 
 
-def _sum_hands(selection: Selection, by: Sequence[str], names: Sequence[str], *among: Q) -> Figures:
-    """The sums of the hands as they were recorded, apart from void and withdrawn rounds."""
-    named = _hands(selection, Status.VOID).filter(*among, player__isnull=False)
-    grouped = named.values_list(*(_KEYS[name] for name in by))
+def _sum_hands(hands: QuerySet[Hand], by: Sequence[str], names: Sequence[str]) -> Figures:
+    """The sums of the hands as they were recorded."""
+    grouped = hands.filter(player__isnull=False).values_list(*(_KEYS[name] for name in by))
     rows = grouped.annotate(**{f"sum_{name}": _PLAYER_SUMS[name] for name in names})
     return {row[: len(by)]: row[len(by) :] for row in rows}
 
 
-def _remembered_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -> Figures:
-    """`_sum_hands` for a table. Hands never change, so until a round there ends, only new ones are read."""
+def _standing_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -> Figures:
+    """`_sum_hands` without void and withdrawn rounds. A busy table's are read in full only once."""
+    if selection.is_personal:
+        return _sum_hands(_hands(selection, Status.VOID), by, names)
+    rounds = names.index("rounds")
     with TABLES.recall(selection, *by, *names) as slot:
-        figures = slot.value
-        if figures is not None and slot.behind_since is not None:
-            since = Q(source=selection.source, log_index__gt=slot.behind_since)
-            ended = Correction.objects.filter(since, kind__in=_ENDING, round__table=selection.table)
-            if ended.exists():
-                figures = None
-            else:
-                new = Q(round__in=any_of(Round.objects.filter(since).values_list("pk", flat=True)))
-                figures = dict(figures)
-                for key, more in _sum_hands(selection, by, names, new).items():
-                    figures[key] = tuple(map(add, figures[key], more)) if key in figures else more
-        if figures is None:
-            figures = _sum_hands(selection, by, names)
-        hands = sum(sums[names.index("rounds")] for sums in figures.values())
-        slot.value = figures if hands >= LEAST_REMEMBERED else None
+        if slot.value is None:
+            figures = _sum_hands(_hands(selection, Status.VOID), by, names)
+        elif slot.behind_since is None:
+            return slot.value
+        else:
+            figures = dict(slot.value)
+            for combine, ids in zip((add, sub), _new_and_ended(selection, slot.behind_since), strict=True):
+                for key, more in _sum_hands(Hand.objects.filter(round__in=any_of(ids)), by, names).items():
+                    figures[key] = tuple(map(combine, figures[key], more)) if key in figures else more
+                    if not figures[key][rounds]:
+                        del figures[key]
+        is_busy = sum(sums[rounds] for sums in figures.values()) >= LEAST_REMEMBERED
+        slot.value = figures if is_busy else None
     return figures
+
+
+def _new_and_ended(selection: Selection, seen: int) -> tuple[list[int], list[int]]:
+    """A table's rounds that were recorded after this log entry, and those that were first ended after it.
+
+    Hands never change, so nothing else can alter their sums.
+    """
+    since = Q(source=selection.source, log_index__gt=seen)
+    new = Round.objects.filter(since, selection.period(), selection.at_table())
+    endings = Correction.objects.filter(kind__in=_ENDING)
+    ended = endings.filter(since, selection.period("round__played_at"), selection.at_table("round__table"))
+    ended = ended.exclude(Exists(endings.filter(round=OuterRef("round_id"), log_index__lte=seen)))
+    return list(new.values_list("pk", flat=True)), list(ended.values_list("round_id", flat=True))
 
 
 def _add_house_sums(selection: Selection, sums_of_round: dict[int, Sums]) -> None:

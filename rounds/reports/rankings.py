@@ -26,6 +26,9 @@ class Ranking:
         self.places = sorted(places)
         self._by_subject: dict[str, Place] = {place[-1]: place for place in places}
 
+    def __len__(self) -> int:
+        return len(self.places)
+
     def move(self, subjects: Collection[str], places: list[Place]) -> None:
         """Put these subjects in their new places. One that has no place any more is dropped."""
         for subject in subjects:
@@ -49,7 +52,7 @@ def page_of(report: Report, selection: Selection, ordering: str, cursor: str, li
         return order.places_of(columns(replace(selection, only=only), dict(order.fields)))
 
     with RANKINGS.recall(selection, report, order) as slot:
-        if slot.value and slot.behind_since is not None:
+        if slot.value is not None and slot.behind_since is not None:
             moved = frozenset(slot.changed_rounds(selection).values_list(subject_of_round, flat=True)) - {
                 None
             }

@@ -1,6 +1,7 @@
 """The sums behind every report: from the totals where they are fine enough, and else from the hands."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from itertools import chain
 from operator import add, itemgetter
@@ -85,9 +86,11 @@ def _remembered_days(selection: Selection) -> dict[Any, Sums]:
                 return days
         elif slot.behind_since is not None:
             times = slot.changed_rounds(selection).values_list("played_at", flat=True)
-            changed = {time.astimezone(selection.source.zone).date() for time in times}
+            zone = selection.source.zone
+            changed = {time.astimezone(zone).date() for time in times.filter(selection.period())}
+            totals = _tables(replace(selection, since=None, until=None)).filter(day__in=changed)
             days = {key: sums for key, sums in days.items() if key[0] not in changed}
-            days |= _summed([tables.filter(day__in=changed)], ["day"], ROOM_SUMS)
+            days |= _summed([totals], ["day"], ROOM_SUMS)
         slot.value = days
     return days
 
@@ -96,17 +99,20 @@ def _players(selection: Selection) -> Iterator[QuerySet[PlayerTotal]]:
     # A query for each span: given them all with OR, SQLite reads every row of the source.
     # And `IN`, because a bare `NOT monthly` keeps it from using the rest of the key.
     for span, monthly in _spans(selection):
-        rows = selection.visible(PlayerTotal.objects.filter(span, monthly__in=[monthly]))
-        if selection.only is not None:
+        rows = selection.visible(PlayerTotal.objects.filter(monthly__in=[monthly]))
+        if selection.only is None:
+            yield rows.filter(span)
+        else:
             players = Player.objects.filter(source=selection.source, name__in=selection.only)
-            days = [day for day in _days_in(rows) if day.day == 1 or not monthly]
-            rows = rows.filter(day__in=days, player__in=list(players.values_list("pk", flat=True)))
-        yield rows
+            days = [day for day in _days_in(rows.filter(span)) if day.day == 1 or not monthly]
+            yield rows.filter(day__in=days, player__in=list(players.values_list("pk", flat=True)))
 
 
 def _tables(selection: Selection) -> QuerySet[TableTotal]:
-    rows = selection.visible(TableTotal.objects.filter(selection.days(), selection.at_table()), player=None)
-    return rows if selection.only is None else rows.filter(day__in=_days_in(rows), table__in=selection.only)
+    rows = selection.visible(TableTotal.objects.filter(selection.at_table()), player=None)
+    if selection.only is None:
+        return rows.filter(selection.days())
+    return rows.filter(day__in=_days_in(rows.filter(selection.days())), table__in=selection.only)
 
 
 def _has_other_tables(selection: Selection) -> bool:
@@ -115,7 +121,10 @@ def _has_other_tables(selection: Selection) -> bool:
 
 
 def _days_in(totals: QuerySet[Any]) -> list[date]:
-    """Every day that these totals span. Naming each lets the database seek the key's next column."""
+    """Every day that these totals span. Naming each lets the database seek the key's next column.
+
+    Give it no range of days as well, or SQLite reads through the range instead.
+    """
     days = totals.order_by("day").values_list("day", flat=True)
     first, last = days.first(), days.last()
     return [first + timedelta(step) for step in range((last - first).days + 1)] if first and last else []

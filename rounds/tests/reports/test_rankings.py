@@ -1,6 +1,6 @@
 """What a process remembers of long reports gives the pages that adding everything up would."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from random import Random
 
 import pytest
@@ -8,9 +8,17 @@ from django.db import transaction
 
 from benchmarks.fairness import START, history
 from rounds.actor import Actor
-from rounds.reports import hands, rankings
-from rounds.reports.memory import Memory
+from rounds.core.totals import PLAYER_SUMS
+from rounds.ledger.log import open_log
+from rounds.ledger.totals import rebuild_totals
+from rounds.models import TableTotal
+from rounds.reports import hands, memory, rankings, sums
+from rounds.reports.memory import Memory, forget_everywhere
+from rounds.reports.room import PLAYERS_BY_ROLE, TABLES
+from rounds.reports.selection import Selection
+from rounds.sources.services import change_source
 from rounds.tests.cases.steps import correct
+from rounds.tests.reports.test_recount import random_round, work_on_a_round
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
 
 
@@ -20,6 +28,8 @@ def every_report_is_long(monkeypatch):
     monkeypatch.setattr(hands, "LEAST_REMEMBERED", 1)
     monkeypatch.setattr(rankings, "RANKINGS", Memory())
     monkeypatch.setattr(hands, "TABLES", Memory())
+    monkeypatch.setattr(sums, "LEAST_REMEMBERED", 1)
+    monkeypatch.setattr(sums, "DAYS", Memory())
 
 
 def paged(api, report, **query):
@@ -88,3 +98,89 @@ def test_a_tables_remembered_sums_follow_new_corrected_and_ended_rounds(source, 
     assert rounds_and_net() == {"alice": (1, "10.00"), "bob": (1, "-10.00")}
     correct(first, ann, "void")
     assert rounds_and_net() == {"alice": (0, "0.00"), "bob": (0, "0.00")}
+
+
+def test_every_column_sorts_as_the_whole_rows_do(source):
+    random = Random(0)
+    send(source, *(random_round(random, f"R{number}") for number in range(30)))
+    send(source, a_round(alice={"player": "only banks"}, bob={"player": "never banks"}, ref="roles"))
+    selection = Selection(OPERATOR, source, since=date(2025, 11, 2), until=date(2026, 3, 9))
+    for report in (*PLAYERS_BY_ROLE.values(), TABLES):
+        rows = report.rows(selection)
+        for column in report.columns:
+            order = report.order(f"-{column.key}")
+            places = order.places_of(report.ranked.columns(selection, dict(order.fields)))
+            assert sorted(places) == sorted(map(order.place_of, rows))
+
+
+def test_remembered_days_and_tables_equal_new_sums_after_any_change(source, make_user, monkeypatch):
+    source = change_source(source=source, timezone="America/New_York", actor=OPERATOR)
+    random, auditor = Random(2), Actor.of_user(make_user("ann", "Auditors", "Operators"))
+
+    by = ["player_id", "rules_id", "robot"]
+
+    def figures():
+        return [
+            (
+                sums.room_sums(Selection(auditor, source, *days), "day"),
+                hands.player_sums(Selection(auditor, source, *days, table="T1"), ["player_id"], PLAYER_SUMS),
+                hands.player_sums(Selection(auditor, source, *days, table="T1"), by, ["rounds", "strength"]),
+            )
+            for days in [(), (date(2025, 11, 2), date(2026, 2, 1))]
+        ]
+
+    for batch in range(5):
+        send(source, *(random_round(random, f"R{batch} {number}") for number in range(10)))
+        for _ in range(12):
+            work_on_a_round(random, source, auditor)
+        remembered = figures()
+        with monkeypatch.context() as anew:
+            anew.setattr(sums, "DAYS", Memory())
+            anew.setattr(hands, "TABLES", Memory())
+            assert remembered == figures()
+    assert (len(sums.DAYS.kept), len(hands.TABLES.kept)) == (2, 4)
+
+
+def test_a_round_that_is_made_void_and_later_withdrawn_is_taken_out_once(source, api, make_user):
+    ann = Actor.of_user(make_user("ann", "Auditors", "Operators"))
+    first, *_others = send(source, a_round(), a_round("R2"), a_round("R3", table="T2"))
+
+    def rounds():
+        return [row["rounds"] for row in api.get("/api/v1/reports/players/?table=T1").json()["results"]]
+
+    assert rounds() == [2, 2]
+    for kind in ("void", "withdraw"):
+        correct(first.record.id, ann, kind)
+        assert rounds() == [1, 1]
+
+
+def test_days_are_not_read_again_until_every_process_is_told_to_forget(source, api):
+    def rounds():
+        return [row["rounds"] for row in api.get("/api/v1/reports/daily/").json()["results"]]
+
+    record(source)
+    TableTotal.objects.update(rounds=7)
+    assert rounds() == [7]
+    with open_log(source, "test") as log:
+        rebuild_totals(log)
+    assert rounds() == [7]
+    forget_everywhere()
+    assert rounds() == [1]
+
+
+def test_the_oldest_values_make_room_but_the_latest_is_always_kept(source, monkeypatch):
+    monkeypatch.setattr(memory, "MOST_ROWS", 5)
+    record(source)
+    remembered = Memory()
+
+    def kept_after(value):
+        with remembered.recall(Selection(OPERATOR, source), value) as slot:
+            slot.value = value
+        return [value for _mark, value in remembered.kept.values()]
+
+    assert list(map(kept_after, ["aa", "bbb", "c", "dddddd"])) == [
+        ["aa"],
+        ["aa", "bbb"],
+        ["bbb", "c"],
+        ["dddddd"],
+    ]
