@@ -7,9 +7,10 @@ from datetime import timedelta
 from pathlib import Path
 from random import Random
 
-from benchmarks.commands import manage, python
+from benchmarks.commands import manage
 from benchmarks.figure import Figure
 from benchmarks.histories import DAYS, START
+from benchmarks.pages import time_reports
 from rounds.demo.game_server import play_round
 from rules import RuleSet
 
@@ -24,14 +25,11 @@ PAGES = {
 
 
 def measure_long_reports(folder: Path) -> Iterator[Figure]:
-    """These are later requests. The first that a process serves still adds up every row."""
-    few, many = (
-        json.loads(python(_data(folder, size), "-m", "benchmarks.timed_requests", json.dumps(PAGES)).output)
-        for size in (FEW, MANY)
-    )
-    for name, (seconds, _queries) in many.items():
-        detail = f"{seconds * 1000:.0f} ms"
-        yield Figure(f"{name}, {MANY:,} of them", seconds / few[name][0], f"× at {FEW:,}", detail, at_most=2)
+    few, many = (time_reports(_data(folder, size), PAGES) for size in (FEW, MANY))
+    for state, timed in many.items():
+        for name, seconds in timed.items():
+            detail = f"{seconds * 1000:.0f} ms with {MANY:,}, against {few[state][name] * 1000:.0f} ms"
+            yield Figure(f"{name}, {state}", seconds / few[state][name], f"× at {FEW:,}", detail, at_most=2)
 
 
 def _data(folder: Path, size: int) -> Path:

@@ -43,7 +43,8 @@ def measure_pages(folder: Path, large: int) -> Iterator[Figure]:
 
     pairs = [f"{a}&{b}" for one, other in combinations(FILTERS, 2) for a in one for b in other]
     timed = _time(folder, large, {"first": "/rounds/"} | {pair: f"/rounds/?{pair}" for pair in pairs})
-    yield _slowest(f"two filters, slowest of {len(pairs)}", timed, "first", "× first page", 3)
+    times = {name: timing[0] for name, timing in timed.items()}
+    yield _slowest(f"two filters, slowest of {len(pairs)}", times, "first", "× first page", 3)
     yield from measure_sources()
     yield from measure_bettors()
 
@@ -79,8 +80,19 @@ def measure_reports(folder: Path, large: int) -> Iterator[Figure]:
     for period, days, limit in (("", "all days", 20), (DAYS, "99 days", 200)):
         for whom, query in narrowed.items():
             urls = {report: f"/api/v1/reports/{report}/?{period}&{query}" for report in REPORTS}
-            timed = _time(folder, large, {"round": f"/rounds/{large // 2}/"} | urls)
-            yield _slowest(f"slowest report, {days}, {whom}", timed, "round", "× round page", limit)
+            states = time_reports(data_folder(folder, large), {"round": f"/rounds/{large // 2}/"} | urls)
+            # The round page remembers nothing, so one time of it serves for every state.
+            yardstick = {"round": states["again"]["round"]}
+            for state, timed in states.items():
+                work = f"report, {days}, {whom}, {state}"
+                yield _slowest(work, timed | yardstick, "round", "× round page", limit)
+
+
+def time_reports(data: Path, urls: dict[str, str]) -> dict[str, dict[str, float]]:
+    """Seconds by name, for a repeated request, one after a new round, and one with nothing remembered."""
+    run = python(data, "-m", "benchmarks.report_requests", json.dumps(urls))
+    states: dict[str, dict[str, float]] = json.loads(run.output)
+    return states
 
 
 def _pages(rounds: int) -> dict[str, str]:
@@ -107,8 +119,8 @@ def _time_in(data: Path, urls: dict[str, str]) -> Timings:
     return timings
 
 
-def _slowest(work: str, timed: Timings, yardstick: str, unit: str, limit: float) -> Figure:
-    unit_seconds = timed.pop(yardstick)[0]
-    name = max(timed, key=lambda each: timed[each][0])
-    seconds = timed[name][0]
+def _slowest(work: str, timed: dict[str, float], yardstick: str, unit: str, limit: float) -> Figure:
+    unit_seconds = timed.pop(yardstick)
+    name = max(timed, key=timed.__getitem__)
+    seconds = timed[name]
     return Figure(work, seconds / unit_seconds, unit, f"{seconds * 1000:.0f} ms ({name})", at_most=limit)
