@@ -1,19 +1,20 @@
 """Keeps what is derived from rounds in step with them, inside the transaction that changes them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple, Self, cast
 
 from django.db import connection
 from django.db.models import QuerySet
 
 from rounds.core.corrections import owed_corrections
 from rounds.core.record import RoundRecord
-from rounds.core.totals import State, Tally, state_of
+from rounds.core.totals import State, state_of
 from rounds.ledger.damage import check_row
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log
-from rounds.ledger.sql import any_of, insert_rows, time_adapter
-from rounds.ledger.totals import ROUNDS_AT_ONCE, add_to_totals, replace_in_totals, store_tally
+from rounds.ledger.rows import Columns
+from rounds.ledger.sql import Statement, any_of, insert_rows, run, time_adapter
+from rounds.ledger.totals import ROUNDS_AT_ONCE, add_to_totals, replace_in_totals
 from rounds.models import (
     Acceptance,
     AppliedMark,
@@ -29,15 +30,33 @@ from rounds.models import (
 QueueModel = type[DisputeState | OwedCorrection | WaitingProposal]
 
 
-def derive_new(log: Log, records: Sequence[RoundRecord], tally: Tally | None = None) -> None:
-    """Store the state of new rounds, and add them to the totals. `tally` is theirs, if it is made already."""
-    adapt = time_adapter()
-    rows = [(*state_of(record)[:-1], adapt(record.played_at), record.log_index) for record in records]
-    insert_rows(RoundState, (*State._fields, "last_index"), rows)
-    if tally:
-        store_tally(log.source, tally)
-    else:
-        add_to_totals(log, records)
+class Derived(NamedTuple):
+    """As much of some new rounds' derived state as can be worked out before they have ids."""
+
+    # The columns of `RoundState`, ready to store.
+    states: Columns
+    # What adds some of the rounds to the totals, and the rest of them.
+    additions: Sequence[Statement]
+    uncounted: Sequence[RoundRecord]
+
+    @classmethod
+    def of(cls, records: Sequence[RoundRecord]) -> Self:
+        states: Columns = dict(zip(State._fields, zip(*map(state_of, records), strict=True), strict=False))
+        states["played_at"] = list(map(time_adapter(), states.get("played_at", ())))
+        return cls(states, (), records)
+
+
+def derive_new(log: Log, records: Sequence[RoundRecord], ahead: Derived | None = None) -> None:
+    """Store the state of new rounds, and add them to the totals. `ahead` is what is worked out already."""
+    states, additions, uncounted = ahead or Derived.of(records)
+    columns = states | {
+        "round_id": [record.id for record in records],
+        "source_id": [record.source_id for record in records],
+        "last_index": [record.log_index for record in records],
+    }
+    insert_rows(RoundState, list(columns), zip(*columns.values(), strict=True))
+    run(additions)
+    add_to_totals(log, uncounted)
 
 
 def newest_indexes(records: Sequence[RoundRecord]) -> dict[int, int]:

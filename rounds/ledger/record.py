@@ -13,6 +13,7 @@ from rounds.core.record import RoundRecord
 from rounds.ledger.carry import carry_into
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log, open_log
+from rounds.ledger.sql import any_text
 from rounds.ledger.store import Prepared, store_rounds
 from rounds.ledger.turns import GroupCommit
 from rounds.models import ImportRefusal, Refusal, RoundState, Source
@@ -50,7 +51,9 @@ class Holders(NamedTuple):
 
 def holders_of(source: Source, batch: Sequence[RoundRecord | Refused]) -> Holders:
     refs = [record.ref for record in batch if not isinstance(record, Refused) or record.early]
-    states = RoundState.objects.filter(source=source, ref__in=refs).values_list("round_id", "ref", "vacated")
+    states = RoundState.objects.filter(source=source, ref__in=any_text(refs)).values_list(
+        "round_id", "ref", "vacated"
+    )
     held = load_rounds([round_id for round_id, _ref, vacated in states if not vacated])
     return Holders({record.ref: record for record in held}, {ref for _id, ref, vacated in states if vacated})
 

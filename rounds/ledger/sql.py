@@ -17,6 +17,8 @@ from django.db.models.expressions import RawSQL
 LARGEST_ID = 2**63 - 1
 
 DbRow = tuple[Any, ...]
+# SQL that is ready to `run`, once for each list of parameters.
+Statement = tuple[str, list[list[Any]]]
 
 CHECKPOINT_PAGES, USUAL_CHECKPOINT_PAGES = 40_000, 1000
 # What every build of SQLite allows in one statement.
@@ -46,6 +48,14 @@ def any_of(ids: Iterable[int]) -> RawSQL:
     return RawSQL("SELECT value FROM json_each(%s)", [orjson.dumps(list(ids)).decode()])
 
 
+def any_text(texts: Iterable[str]) -> RawSQL:
+    """`any_of` for text."""
+    as_json = orjson.dumps(list(texts)).decode()
+    if connection.vendor == "postgresql":
+        return RawSQL("SELECT json_array_elements_text(%s::json)", [as_json])
+    return RawSQL("SELECT value FROM json_each(%s)", [as_json])
+
+
 def in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else datetime.combine(moment, moment.time(), UTC)
 
@@ -65,53 +75,63 @@ def blob(value: object) -> bytes:
 def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Insert rows whose values are ready for the database. Times must have been through `time_adapter`."""
     target = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
-        else:
-            _insert_on_sqlite(f"INSERT INTO {target}", len(columns), rows)
+    if connection.vendor == "sqlite":
+        run(_on_sqlite(f"INSERT INTO {target}", len(columns), rows))
+        return
+    with (
+        connection.cursor() as cursor,
+        connection.wrap_database_errors,
+        cursor.copy(f"COPY {target} FROM STDIN") as copy,
+    ):
+        for row in rows:
+            copy.write_row(row)
 
 
-def upsert_columns(
+def upsert(
     model: type[models.Model],
     columns: Mapping[str, Sequence[Any]],
     constants: Mapping[str, int],
     on_conflict: str,
-) -> None:
-    """Insert rows that are given a column at a time, with the same whole numbers in their other columns."""
+) -> list[Statement]:
+    """Inserts rows that are given a column at a time, with the same whole numbers in their other columns."""
     names = ", ".join(map(connection.ops.quote_name, (*constants, *columns)))
     insert, literals = (
         f"INSERT INTO {model._meta.db_table} ({names})",
         "".join(f"{n}, " for n in constants.values()),
     )
     if connection.vendor == "sqlite":
-        _insert_on_sqlite(insert, len(columns), zip(*columns.values(), strict=True), literals, on_conflict)
-        return
+        return _on_sqlite(insert, len(columns), zip(*columns.values(), strict=True), literals, on_conflict)
     types = {field.column: field.db_type(connection) for field in model._meta.concrete_fields}
     arrays = ", ".join(f"%s::{types[name]}[]" for name in columns)
     # The driver takes far longer over a list of numbers than over the same array as text.
     values = [_array(column) if types[name] == "bigint" else list(column) for name, column in columns.items()]
+    return [(f"{insert} SELECT {literals}* FROM unnest({arrays}) {on_conflict}", [values])]
+
+
+def run(statements: Iterable[Statement]) -> None:
     with connection.cursor() as cursor:
-        cursor.execute(f"{insert} SELECT {literals}* FROM unnest({arrays}) {on_conflict}", values)
+        for sql, parameters in statements:
+            if len(parameters) == 1:
+                cursor.execute(sql, parameters[0])
+            else:
+                cursor.executemany(sql, parameters)
 
 
-def _insert_on_sqlite(
+def _on_sqlite(
     insert: str, width: int, rows: Iterable[Sequence[Any]], literals: str = "", ending: str = ""
-) -> None:
+) -> list[Statement]:
     """Many rows go in each statement, because starting one costs as much as inserting a row."""
     row, values = f"({literals}{', '.join(['%s'] * width)})", list(chain.from_iterable(rows))
     rows_at_once = MOST_PARAMETERS // width
     whole = len(values) - len(values) % (width * rows_at_once)
-    with connection.cursor() as cursor:
-        for count, start, end in ((rows_at_once, 0, whole), (1, whole, len(values))):
-            step = width * count
-            if start < end:
-                cursor.executemany(
-                    f"{insert} VALUES {', '.join([row] * count)} {ending}",
-                    [values[at : at + step] for at in range(start, end, step)],
-                )
+    return [
+        (
+            f"{insert} VALUES {', '.join([row] * count)} {ending}",
+            [values[at : at + width * count] for at in range(start, end, width * count)],
+        )
+        for count, start, end in ((rows_at_once, 0, whole), (1, whole, len(values)))
+        if start < end
+    ]
 
 
 def _array(numbers: Iterable[int]) -> str:

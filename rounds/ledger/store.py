@@ -10,31 +10,33 @@ from collections.abc import Collection, Sequence
 from operator import is_
 
 from rounds.core.record import RoundRecord, Status
-from rounds.core.totals import Tally
-from rounds.ledger.derived import derive_new
+from rounds.ledger.derived import Derived, derive_new
 from rounds.ledger.log import Log
 from rounds.ledger.rows import BETTORS, HANDS, ROUNDS
-from rounds.ledger.sql import reserve_ids, time_adapter
-from rounds.ledger.totals import new_tally
+from rounds.ledger.sql import any_text, plain_rows, reserve_ids, time_adapter
+from rounds.ledger.totals import additions_of, new_tally
 from rounds.models import Player, Round, Source
 from rounds.proofs.entries import entry_fields, stamped_entry
 from rounds.proofs.entries_v1 import SALT_SIZE
 from rules.models import RuleVersion
 from rules.services import ensure_stored
 
-NAMES_AT_ONCE = 10_000
+# The columns of a round that only the writer can fill.
+_STAMPED = ("id", "source_id", "log_index", "at", "by")
 
 
 class Prepared:
     """What can be worked out about some new rounds before they have ids."""
 
     def __init__(self, source: Source, records: Sequence[RoundRecord]) -> None:
-        self.records, self.timezone = records, source.timezone
+        self.records, self.source, self.timezone = records, source, source.timezone
         salts = secrets.token_bytes(SALT_SIZE * len(records))
         for number, record in enumerate(records):
             record.salt = salts[number * SALT_SIZE : (number + 1) * SALT_SIZE]
         self.entries = list(map(entry_fields, records))
-        self.times = list(map(time_adapter(), (record.played_at for record in records)))
+        self.derived = Derived.of(records)
+        self.times = self.derived.states["played_at"]
+        self.round_columns = ROUNDS.encode(records, "played_at", *_STAMPED)
         self.hands = [hand for record in records for hand in record.hands]
         self.bettors = [bettor for record in records for bettor in record.bettors]
         self.hand_columns = HANDS.encode(self.hands, "player_id")
@@ -44,25 +46,19 @@ class Prepared:
         # A player's id never changes, so one that is read without the lock stays right.
         self.players = _stored_players(source, names)
         self.new_players = names - self.players.keys()
-        self.tally: Tally = new_tally(source)
-        self.uncounted = records
 
     def count_early(self) -> "Prepared":
         """Tally the rounds that need no new id for it: faultless ones, of known players and rules."""
         rules = {record.rules[:2] for record in self.records}
         stored = RuleVersion.objects.filter(name__in={name for name, _version in rules})
         rules &= set(stored.values_list("name", "version"))
-        early, self.uncounted = [], []
-        for record in self.records:
-            if (
-                _name_players(record, self.players)
-                and record.rules[:2] in rules
-                and record.status is Status.OK
-            ):
-                early.append(record)
-            else:
-                self.uncounted.append(record)
-        self.tally.add(early)
+        early, late = list[RoundRecord](), list[RoundRecord]()
+        for record, status in zip(self.records, self.derived.states.get("status", ()), strict=True):
+            is_ready = _name_players(record, self.players) and record.rules[:2] in rules
+            (early if is_ready and status == Status.OK else late).append(record)
+        tally = new_tally(self.source)
+        tally.add(early)
+        self.derived = self.derived._replace(additions=additions_of(self.source, tally), uncounted=late)
         return self
 
     def fits(self, source: Source, records: Sequence[RoundRecord]) -> bool:
@@ -79,7 +75,7 @@ def store_rounds(
     if prepared is None or not prepared.fits(log.source, records):
         prepared = Prepared(log.source, records)
     players = prepared.players | _add_players(log.source, prepared.new_players)
-    for record in prepared.uncounted:
+    for record in prepared.derived.uncounted:
         _name_players(record, players)
     _stamp(log, records, import_id)
     _insert(log, prepared)
@@ -88,8 +84,7 @@ def store_rounds(
         Round.entry_kind,
         [(record.id, stamped_entry(fields, record, log.origin)) for record, fields in entries],
     )
-    prepared.tally.add(prepared.uncounted)
-    derive_new(log, records, prepared.tally)
+    derive_new(log, records, prepared.derived)
 
 
 def _stamp(log: Log, records: Sequence[RoundRecord], import_id: int | None) -> None:
@@ -105,9 +100,13 @@ def _insert(log: Log, prepared: Prepared) -> None:
     used = {record.rules[:2]: record.rules for record in records}
     rule_ids = {key: ensure_stored(rules=used[key], by=log.by).pk for key in sorted(used)}
     ROUNDS.insert(
-        ROUNDS.encode(records, "played_at", "at"),
-        played_at=times,
+        prepared.round_columns,
+        id=[record.id for record in records],
+        source_id=[log.source.pk] * len(records),
+        log_index=[record.log_index for record in records],
         at=[time_adapter()(log.at)] * len(records),
+        by=[log.by] * len(records),
+        played_at=times,
         rules_id=[rule_ids[record.rules[:2]] for record in records],
         imported_id=[record.import_id for record in records],
         deal_id=[record.dealt and record.dealt.deal_id for record in records],
@@ -140,12 +139,9 @@ def _name_players(record: RoundRecord, ids: dict[str, int]) -> bool:
 
 
 def _stored_players(source: Source, names: Collection[str]) -> dict[str, int]:
-    wanted = sorted(names)
-    ids: dict[str, int] = {}
-    for start in range(0, len(wanted), NAMES_AT_ONCE):
-        known = Player.objects.filter(source=source, name__in=wanted[start : start + NAMES_AT_ONCE])
-        ids.update(known.values_list("name", "pk"))
-    return ids
+    if not names:
+        return {}
+    return dict(plain_rows(Player.objects.filter(source=source, name__in=any_text(names)), "name", "pk"))
 
 
 def _add_players(source: Source, names: set[str]) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """Writing the totals that reports read. The caller holds the source's log."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from functools import cache
 from typing import Any
 
@@ -10,7 +11,7 @@ from rounds.core.record import RoundRecord
 from rounds.core.totals import PLAYER_KEY, PLAYER_SUMS, TABLE_KEY, TABLE_SUMS, Mismatch, Tally
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log
-from rounds.ledger.sql import insert_rows, time_adapter, upsert_columns
+from rounds.ledger.sql import Statement, insert_rows, run, time_adapter, upsert
 from rounds.models import Discrepancy, PlayerTotal, Round, Source, TableTotal
 from rounds.models.totals import Total
 from rules.models import RuleVersion
@@ -54,26 +55,34 @@ def _loses_rounds(sums: Sequence[int]) -> bool:
     return sums[TABLE_SUMS.index("rounds")] + sums[TABLE_SUMS.index("void")] < 0
 
 
-def store_tally(source: Source, tally: Tally) -> None:
-    _add_rows(TableTotal, TABLE_KEY, TABLE_SUMS, tally.tables, source_id=source.pk)
+def additions_of(source: Source, tally: Tally) -> list[Statement]:
+    """What adds a tally's sums to the stored ones. Working that out needs no lock."""
+    statements = _additions(TableTotal, TABLE_KEY, TABLE_SUMS, tally.tables, source_id=source.pk)
     for monthly, players in ((False, tally.player_days), (True, tally.player_months())):
-        _add_rows(PlayerTotal, PLAYER_KEY, PLAYER_SUMS, players, source_id=source.pk, monthly=monthly)
+        statements += _additions(
+            PlayerTotal, PLAYER_KEY, PLAYER_SUMS, players, source_id=source.pk, monthly=monthly
+        )
+    return statements
+
+
+def store_tally(source: Source, tally: Tally) -> None:
+    run(additions_of(source, tally))
     if tally.mismatches:
         adapt = time_adapter()
         rows = [(source.pk, row.day, adapt(row.played_at), *row[2:]) for row in tally.mismatches]
         insert_rows(Discrepancy, ("source_id", *Mismatch._fields), rows)
 
 
-def _add_rows(
+def _additions(
     model: type[Total], key: Sequence[str], sums: Sequence[str], rows: Mapping[Any, list[int]], **shared: int
-) -> None:
+) -> list[Statement]:
     """Add to the rows that exist and make the rest. The ORM's upsert can only overwrite.
 
     `shared` is the part of the key that all these rows have in common.
     """
     changed = {place: figures for place, figures in rows.items() if any(figures)}
     if not changed:
-        return
+        return []
     # Most of a row's many sums are zero for all of a batch, and a value costs more to pass than to add.
     figures = {
         name: column
@@ -85,7 +94,10 @@ def _add_rows(
     additions = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in map(quote, figures))
     or_add = f"ON CONFLICT ({', '.join(map(quote, (*shared, *key)))}) DO UPDATE SET {additions}"
     columns = dict(zip(key, zip(*changed, strict=True), strict=True)) | figures
-    upsert_columns(model, columns, constants, or_add)
+    if connection.vendor == "sqlite":
+        # The driver would call back into Python for every date.
+        columns["day"] = tuple(map(cache(date.isoformat), columns["day"]))
+    return upsert(model, columns, constants, or_add)
 
 
 def new_tally(source: Source) -> Tally:
