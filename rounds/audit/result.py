@@ -59,7 +59,7 @@ class AuditResult:
             self.problems.append(AuditProblem(code, detail, ref or _ref_of(pk), pk, place))
 
     def include(self, part: "AuditResult") -> None:
-        """Add what was found in one stretch of the log."""
+        """Add what was found by one part of the audit."""
         self.rounds += part.rounds
         self.problem_count += part.problem_count
         self.facts_hold &= part.facts_hold

@@ -23,7 +23,7 @@ from rounds.models import AuditRun, Checkpoint, LogEntry, Round, RoundState, Sou
 
 PROBLEMS_KEPT = 200
 ENTRIES_WORTH_FORKING = 10_000
-# Enough to keep the helpers busy while the audit's own process reads the stored totals.
+# Enough to keep the helpers busy while the audit's own process does its part.
 STRETCHES_AHEAD = 20
 
 
@@ -43,6 +43,9 @@ def audit_source(
         tree, totals = TreeCheck(report, kept), TotalsCheck(report.source)
         stretches = _stretches(report.source, tree, totals.weights)
         walked = walk_all(stretches)
+        # These need nothing from the walk, so they are done while the helpers are busy with it.
+        outside = AuditResult(report.source)
+        check_rows_outside_log(outside, tree.size)
         totals.read_stored()
         for stretch, found in zip(stretches, walked, strict=True):
             part, leaves, checksums = found or walk(stretch)
@@ -54,7 +57,7 @@ def audit_source(
             progress(stretch.end, tree.size)
         if tree.origin:
             tree.finish()
-        check_rows_outside_log(report, tree.size)
+        report.include(outside)
         check_rule_versions(report)
         totals.report_to(report)
         check_guards(report)
