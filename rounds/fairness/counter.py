@@ -1,13 +1,13 @@
 """Runs the tests of the deal on rounds that are not stored, such as those of a log that is being checked."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from rounds.core.record import RoundRecord
 from rounds.core.totals import CARD_SUMS, STRENGTHS, TYPE_SUMS, heaviest_box_lost
 from rounds.fairness.evidence import Dealing, Holding
 from rounds.fairness.verdict import Assessment, assess
-from rules import Hand, HandType, RuleSet, classify
+from rules import RuleSet
 from rules.engine.odds import Odds, count_odds, shipped_odds
 
 
@@ -27,7 +27,10 @@ class DealCounter:
     def add(self, record: RoundRecord) -> None:
         """Count a judged round. A hand without a player counts in every test but those of players."""
         rules = record.rules.rule_set
-        sums = self._add_hands([(hand.cards, hand.type) for hand in record.hands], rules)
+        sums = self._sums[rules]
+        sums["rounds"] += 1
+        sums.update(TYPE_SUMS[hand.type] for hand in record.hands)
+        sums.update(CARD_SUMS[card] for hand in record.hands for card in hand.cards)
         if rules.has_banker:
             sums["duels"] += len(record.hands) - 1
             sums["banker_wins"] += sum(hand.outcome == "lose" for hand in record.hands)
@@ -39,10 +42,6 @@ class DealCounter:
                 self._hands[holder] += 1
                 self._strength[holder] += STRENGTHS[hand.type]
 
-    def add_cards(self, hands: Iterable[Hand], rules: RuleSet) -> None:
-        """Count a round of which only the cards are known."""
-        self._add_hands([(hand, classify(hand, rules).type) for hand in hands], rules)
-
     def assess(self, odds_of: Callable[[RuleSet], Odds] = counted_odds) -> Assessment:
         dealt = {rules: Dealing.from_sums(rules, odds_of(rules), sums) for rules, sums in self._sums.items()}
         holdings = [
@@ -50,10 +49,3 @@ class DealCounter:
             for (player, robot, rules), hands in self._hands.items()
         ]
         return assess(list(dealt.values()), holdings)
-
-    def _add_hands(self, hands: list[tuple[Hand, HandType]], rules: RuleSet) -> Counter[str]:
-        sums = self._sums[rules]
-        sums["rounds"] += 1
-        sums.update(TYPE_SUMS[hand_type] for _cards, hand_type in hands)
-        sums.update(CARD_SUMS[card] for cards, _type in hands for card in cards)
-        return sums

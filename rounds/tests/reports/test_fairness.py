@@ -6,6 +6,9 @@ from scipy import stats
 from benchmarks.fairness import CHEAT, assessed, history
 from rounds.actor import Actor
 from rounds.cases.services import correct_round
+from rounds.core.draft import Draft, DraftHand
+from rounds.core.judge import judge
+from rounds.core.times import EARLIEST
 from rounds.fairness import significance
 from rounds.fairness.counter import DealCounter
 from rounds.fairness.evidence import Dealing
@@ -14,6 +17,7 @@ from rounds.models import RoundState
 from rounds.reports import deck
 from rounds.tests.support import a_round, record, send
 from rules import Hand, RuleSet
+from rules.engine.named import NamedRules
 from rules.engine.odds import shipped_odds
 
 CLASSIC = RuleSet.preset("classic")
@@ -83,13 +87,21 @@ def test_a_missing_card_shows():
     assert str(oddities(assessment)[0].sentence).startswith("Copies of ♥7 are 100% scarce: 0 were dealt")
 
 
+def dealt(order):
+    hands = [
+        DraftHand(seat=1, banker=True, cards=Hand(order[:5])),
+        DraftHand(seat=2, cards=Hand(order[5:10])),
+    ]
+    return judge(Draft("R", EARLIEST, "", NamedRules.of(CLASSIC), False, 1, hands, None))
+
+
 def test_a_scarce_rank_is_named_once_and_an_honest_deal_has_nothing_off():
     random, honest, short = Random(9), DealCounter(), DealCounter()
     for _round in range(3000):
         order = random.sample(range(52), 52)
-        honest.add_cards([Hand(order[:5]), Hand(order[5:10])], CLASSIC)
+        honest.add(dealt(order))
         order = [card for card in order if card >= 4 or random.random() > 0.25]
-        short.add_cards([Hand(order[:5]), Hand(order[5:10])], CLASSIC)
+        short.add(dealt(order))
     assert oddities(honest.assess()) == []
     [aces] = [oddity for oddity in oddities(short.assess()) if oddity.test == "cards"]
     assert aces.expected == pytest.approx(3000 * 10 / 13)
