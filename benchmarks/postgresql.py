@@ -30,6 +30,7 @@ def _import_and_audit(folder: Path, rounds: int, database: str) -> dict[str, flo
     """Rounds a second."""
     commands = {"import": ["import_rounds", str(history_file(folder, rounds))], "audit": ["audit"]}
     with TemporaryDirectory(dir=folder) as data:
+        manage(Path(data), "migrate", database=database)
         return {
             work: rounds / manage(Path(data), *command, "--json", database=database).seconds
             for work, command in commands.items()

@@ -29,6 +29,8 @@ def data_folder(folder: Path, rounds: int) -> Path:
 def import_history(folder: Path, rounds: int) -> Run:
     data = data_folder(folder, rounds)
     shutil.rmtree(data, ignore_errors=True)
+    # The baseline does not count the making of its tables either.
+    manage(data, "migrate")
     run = manage(data, "import_rounds", str(history_file(folder, rounds)), "--json")
     if json.loads(run.output)["recorded"] != rounds:
         raise SystemExit(f"The import did not record all {rounds} rounds.")

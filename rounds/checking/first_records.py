@@ -11,8 +11,9 @@ from rounds.imports.reading.containers import read_member
 from rounds.imports.reading.mapping import header_row, records_of
 from rounds.imports.reading.options import Reading
 from rounds.imports.reading.packing import Member, Unpacker
-from rounds.imports.reading.records import Record, RowTable, loosely_parsed
+from rounds.imports.reading.records import Record, RowTable
 from rounds.imports.reading.warnings import ReadingWarnings
+from rules.engine.exact_json import loosely_parsed
 
 # The layout is worked out from this much of a log, so that its size makes no difference to the time.
 FIRST_RECORDS, FIRST_CHARACTERS = 5000, 12 << 20

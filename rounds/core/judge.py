@@ -11,6 +11,9 @@ from rounds.core.shared import JudgedSeats, judge_shared
 from rules import RulesError
 from rules.engine import ENGINE_VERSION
 from rules.engine.messages import Message, quote
+from rules.engine.settle import Outcome
+
+_OUTCOMES = {None: ""} | {outcome: outcome.value for outcome in Outcome}
 
 
 def judge(draft: Draft) -> RoundRecord | Refused:
@@ -58,7 +61,7 @@ def _judge_table(draft: Draft) -> JudgedSeats:
             paid=hand.paid,
             tax=hand.tax,
             type=result.type,
-            outcome=result.outcome.value if result.outcome else "",
+            outcome=_OUTCOMES[result.outcome],
             due=due,
             gross_low=gross.low,
             gross_high=gross.high,

@@ -8,6 +8,7 @@ from rules import Hand, HandType
 from rules.engine.amounts import LARGEST_AMOUNT
 from rules.engine.bettors import Bet
 from rules.engine.claims import claim_fits
+from rules.engine.hand_types import KEYS
 from rules.engine.payouts import PayoutCheck
 
 # No sum of a round's amounts reaches this, so as a balance it cuts nothing.
@@ -50,7 +51,8 @@ class HandRecord(Stake):
 
     @property
     def wrong_type(self) -> bool:
-        return bool(self.claimed_type) and not claim_fits(self.claimed_type, self.type)
+        claim = self.claimed_type
+        return claim != KEYS[self.type] and claim != "" and not claim_fits(claim, self.type)
 
     @property
     def has_finding(self) -> bool:

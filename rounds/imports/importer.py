@@ -9,27 +9,23 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from rounds.actor import Actor, require
+from rounds.checking.survey import ShowProgress
 from rounds.core.record import RoundRecord
 from rounds.core.staging import Staging
-from rounds.imports.judging import JudgedBatch, PackedBatch, Remarks, judged_batches
-from rounds.imports.queries import check_not_stored_uncleaned
+from rounds.imports.judging import Forecast, JudgedBatch, PackedBatch, judged_batches
 from rounds.imports.reading.files import FileReader
 from rounds.imports.reading.options import Reading
 from rounds.imports.reading.packing import BLOCK, Member
 from rounds.imports.reading.stop import Stop
-from rounds.imports.recording import Replacer, count_results, record_batches
+from rounds.imports.recording import record_batches
 from rounds.imports.replacing import Batch, replace_differing
-from rounds.imports.summary import Payouts, Summary
-from rounds.ledger.record import BATCH_SIZE, sort_out
+from rounds.imports.summary import Summary
+from rounds.ledger.record import BATCH_SIZE
 from rounds.models import Import, Source
-from rules.engine.messages import printable, quote
+from rules.engine.messages import printable
 
-CHECKED_AT_ONCE = 1000
+CHECKED_AT_ONCE = 500
 FIRST_ROUNDS = 3
-NAMES_SHOWN = 5
-
-# Takes the phase (reading, checking or recording) and how much of it is done, from 0 to 1.
-ShowProgress = Callable[[str, float], object]
 
 
 @dataclass
@@ -81,8 +77,9 @@ def import_files(
         with closing(FileReader(reading)) as reader:
             try:
                 reader.copy(files, lambda share: show_progress("reading", share))
-                with closing(judged_batches(reader, min(batch_size, CHECKED_AT_ONCE))) as batches:
-                    _check(source, reader, batches, outcome, staging, replacer, show_progress)
+                size = min(batch_size, CHECKED_AT_ONCE)
+                with closing(judged_batches(reader, source, size, replacer)) as batches:
+                    _check(reader, batches, outcome, staging, show_progress)
             except Stop as stop:
                 outcome.stop = stop
             _describe(reader, outcome)
@@ -114,50 +111,24 @@ def import_files(
 
 
 def _check(
-    source: Source,
     reader: FileReader,
     batches: Iterable[JudgedBatch],
     outcome: ImportRun,
     staging: Staging[PackedBatch],
-    replacer: Replacer,
     show_progress: ShowProgress,
 ) -> None:
     """The first pass. It leaves the judged rounds in `staging`, so that none is read and judged twice."""
-    summary, payouts, used_base = outcome.summary, Payouts(), False
-    for packed, remarks, share in batches:
-        judged, places = packed.unpacked()
-        check_not_stored_uncleaned(source, {cleaned for read in remarks for cleaned in read.cleaned})
+    whole = Forecast(outcome.summary, warnings=reader.warnings)
+    for packed, forecast, share in batches:
         staging.append(packed)
-        left, places = replacer((judged, places), summary)
-        count_results(summary, sort_out(source, left), places)
-        for read, record in zip(remarks, judged, strict=True):
-            used_base |= read.used_base
-            if isinstance(record, RoundRecord):
-                payouts.add(record)
-                _take_note(read, record, reader, outcome)
+        whole.extend(forecast)
+        if len(outcome.first_rounds) < FIRST_ROUNDS:
+            records = [record for record in packed.rounds.unpacked() if isinstance(record, RoundRecord)]
+            outcome.first_rounds = (outcome.first_rounds + records)[:FIRST_ROUNDS]
         show_progress("checking", share)
-    if reader.conventions.profile.base is not None and not used_base:
+    if reader.conventions.profile.base is not None and not whole.used_base:
         reader.warnings.add("base", "base")
-    outcome.doubt = summary.doubt(payouts)
-
-
-def _take_note(read: Remarks, record: RoundRecord, reader: FileReader, outcome: ImportRun) -> None:
-    names = outcome.summary.names
-    if len(outcome.first_rounds) < FIRST_ROUNDS:
-        outcome.first_rounds.append(record)
-    if len(names) < NAMES_SHOWN and reader.encodings:
-        texts = (text for hand in record.hands for text in (hand.player, hand.display_name, record.table))
-        if foreign := [text for text in texts if text and not text.isascii()]:
-            names[:] = [*dict.fromkeys(names + foreign)][:NAMES_SHOWN]
-    for kind, applies in (
-        ("repeated", read.repeated),
-        ("corrected", read.shows_corrections),
-        ("sat out", read.empty_seats),
-        ("no base", read.lacks_base),
-        ("unfinished", read.unfinished and record.findings),
-    ):
-        if applies:
-            reader.warnings.add(kind, quote(record.ref))
+    outcome.doubt = whole.summary.doubt(whole.payouts)
 
 
 def _describe(reader: FileReader, outcome: ImportRun) -> None:

@@ -1,101 +1,148 @@
-"""Reads and judges an import's rounds in batches, on every core if there are many."""
+"""An import's first pass. It reads and judges the rounds in batches, on every core if there are many."""
 
-import io
-import pickle
 from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, islice
-from operator import attrgetter
 from typing import NamedTuple
 
-from rounds.core.conventions import Conventions
 from rounds.core.judge import judge_all
-from rounds.core.staging import packed
+from rounds.core.record import RoundRecord
+from rounds.core.staging import PackedRounds
+from rounds.imports.queries import check_not_stored_uncleaned
 from rounds.imports.reading.files import FileReader
-from rounds.imports.reading.stop import Stop
-from rounds.imports.replacing import Batch
+from rounds.imports.reading.json_rounds import placed
+from rounds.imports.reading.records import FileRound
+from rounds.imports.reading.spool import Spooled
+from rounds.imports.reading.stop import Origin, Stop
+from rounds.imports.reading.warnings import ReadingWarnings
+from rounds.imports.replacing import Replacer
+from rounds.imports.summary import Payouts, Summary
 from rounds.ledger.cores import process_count, spread
+from rounds.ledger.record import Known, Recorded, Result, sort_out
+from rounds.models import Source
+from rules.engine.messages import quote
 
 # Long records make a batch smaller, so that memory stays flat.
 BYTES_AT_ONCE = 8 << 20
 BATCHES_WORTH_FORKING = 4
-
-
-class Remarks(NamedTuple):
-    """What reading a `FileRound` found out about it. That class describes the fields."""
-
-    cleaned: Sequence[tuple[str, str, str]]
-    used_base: bool
-    lacks_base: bool
-    repeated: bool
-    unfinished: bool
-    shows_corrections: bool
-    empty_seats: int
+NAMES_SHOWN = 5
 
 
 class PackedBatch(NamedTuple):
     """A batch as it passes between processes, and waits on disk for the second pass."""
 
-    data: bytes
-    rounds: int
-
-    def unpacked(self) -> Batch:
-        batch: Batch = pickle.loads(self.data)
-        return batch
+    rounds: PackedRounds
+    places: list[tuple[Origin, int]]
 
 
-class _Unread(NamedTuple):
-    # Pickles of `FileRound`, which share one memo.
-    data: bytes
-    rounds: int
-    # How much of the files lies before its last round.
-    share: float
+@dataclass
+class Forecast:
+    """What recording some rounds would do, and what reading them has shown."""
+
+    summary: Summary = field(default_factory=Summary)
+    payouts: Payouts = field(default_factory=Payouts)
+    warnings: ReadingWarnings = field(default_factory=ReadingWarnings)
+    used_base: bool = False
+
+    def extend(self, later: "Forecast") -> None:
+        self.summary.add(later.summary)
+        self.payouts.extend(later.payouts)
+        self.warnings.extend(later.warnings)
+        self.used_base |= later.used_base
+        self._add_names(later.summary.names)
+
+    def note(self, file_round: FileRound, record: RoundRecord) -> None:
+        self.payouts.add(record)
+        for kind, applies in (
+            ("repeated", file_round.repeated),
+            ("corrected", file_round.shows_corrections),
+            ("sat out", file_round.empty_seats),
+            ("no base", file_round.lacks_base),
+            ("unfinished", file_round.unfinished and record.findings),
+        ):
+            if applies:
+                self.warnings.add(kind, quote(record.ref))
+
+    def note_names(self, record: RoundRecord) -> None:
+        for hand in record.hands:
+            if not (hand.player + hand.display_name + record.table).isascii():
+                texts = hand.player, hand.display_name, record.table
+                self._add_names([text for text in texts if not text.isascii()])
+
+    def _add_names(self, names: list[str]) -> None:
+        self.summary.names = [*dict.fromkeys(self.summary.names + names)][:NAMES_SHOWN]
 
 
 class JudgedBatch(NamedTuple):
     packed: PackedBatch
-    remarks: list[Remarks]
+    forecast: Forecast
+    # How much of the files lies before the next batch.
     share: float
 
 
-_remarks_of = attrgetter(*Remarks._fields)
+class _Unread(NamedTuple):
+    rounds: list[Spooled]
+    share: float
 
 
-def judged_batches(reader: FileReader, size: int) -> Generator[JudgedBatch, None, None]:
+def judged_batches(
+    reader: FileReader, source: Source, size: int, replacer: Replacer
+) -> Generator[JudgedBatch, None, None]:
     """The batches come in the files' order. Closing the generator ends its processes."""
     conventions, unread = reader.conventions, _unread_batches(reader, size)
     first = list(islice(unread, BATCHES_WORTH_FORKING))
     processes = process_count() if len(first) == BATCHES_WORTH_FORKING else 1
 
+    def judge(batch: _Unread) -> JudgedBatch:
+        file_rounds = list(map(reader.file_round, batch.rounds))
+        judged = judge_all([file_round.read(conventions) for file_round in file_rounds])
+        places = [(file_round.origin, file_round.line) for file_round in file_rounds]
+        check_not_stored_uncleaned(
+            source, {name for file_round in file_rounds for name in file_round.cleaned}
+        )
+        for_later, forecast = PackedBatch(PackedRounds(judged), places), Forecast()
+        left, places = replacer((judged, places), forecast.summary)
+        count_results(forecast.summary, sort_out(source, left), places)
+        for file_round, record in zip(file_rounds, judged, strict=True):
+            forecast.used_base |= file_round.used_base
+            if isinstance(record, RoundRecord):
+                forecast.note(file_round, record)
+                if reader.encodings and len(forecast.summary.names) < NAMES_SHOWN:
+                    forecast.note_names(record)
+        return JudgedBatch(for_later, forecast, batch.share)
+
     def judge_unless_stopped(batch: _Unread) -> JudgedBatch | _Unread:
         try:
-            return _judge(batch, conventions)
+            return judge(batch)
         except Stop:
             return batch
 
     with spread(judge_unless_stopped, processes, ahead=2 * processes) as judge_each:
         for batch in judge_each(chain(first, unread)):
             # A batch that stops the import is read again here, which raises its `Stop` in this process.
-            yield _judge(batch, conventions) if isinstance(batch, _Unread) else batch
+            yield judge(batch) if isinstance(batch, _Unread) else batch
+
+
+def count_results(summary: Summary, results: Sequence[Result], places: Sequence[tuple[Origin, int]]) -> None:
+    for result, place in zip(results, places, strict=True):
+        if isinstance(result, Recorded):
+            summary.count_new(result.record)
+        elif isinstance(result, Known):
+            summary.known += 1
+        else:
+            summary.count_refused(result if result.place else placed(result, *place))
 
 
 def _unread_batches(reader: FileReader, size: int) -> Iterator[_Unread]:
-    buffer, count, last_share = io.BytesIO(), 0, 0.0
-    pickler = pickle.Pickler(buffer)
-    for file_round, share in reader.rounds():
+    rounds: list[Spooled] = []
+    length, last_share = 0, 0.0
+    for spooled, share in reader.spooled():
         # Copies of one ref have one share. They stay together, so that a preview sees the later as known.
-        if count >= size * (2 if share == last_share else 1) or buffer.tell() >= BYTES_AT_ONCE:
-            yield _Unread(buffer.getvalue(), count, share)
-            buffer, count = io.BytesIO(), 0
-            pickler = pickle.Pickler(buffer)
-        pickler.dump(file_round)
-        count, last_share = count + 1, share
-    yield _Unread(buffer.getvalue(), count, 1)
-
-
-def _judge(batch: _Unread, conventions: Conventions) -> JudgedBatch:
-    unpickler = pickle.Unpickler(io.BytesIO(batch.data))
-    file_rounds = [unpickler.load() for _ in range(batch.rounds)]
-    judged = judge_all(file_round.read(conventions) for file_round in file_rounds)
-    places = [(file_round.origin, file_round.line) for file_round in file_rounds]
-    remarks = [Remarks._make(_remarks_of(file_round)) for file_round in file_rounds]
-    return JudgedBatch(PackedBatch(packed((judged, places)), batch.rounds), remarks, batch.share)
+        if len(rounds) >= size * (2 if share == last_share else 1) or length >= BYTES_AT_ONCE:
+            yield _Unread(rounds, share)
+            rounds, length = [], 0
+        rounds.append(spooled)
+        last_share = share
+        for _number, content in spooled[2]:
+            length += len(content)
+    yield _Unread(rounds, 1)

@@ -1,19 +1,17 @@
 """An import's second pass. One process writes a batch while another prepares the next."""
 
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 
 from django.db import connection
 
 from rounds.actor import Actor
 from rounds.core.record import RoundRecord
-from rounds.imports.judging import BYTES_AT_ONCE, PackedBatch
-from rounds.imports.reading.json_rounds import placed
-from rounds.imports.reading.stop import Origin
-from rounds.imports.replacing import Batch
+from rounds.imports.judging import BYTES_AT_ONCE, PackedBatch, count_results
+from rounds.imports.replacing import Batch, Replacer
 from rounds.imports.summary import Summary
 from rounds.ledger.cores import InTurn, process_count, spread
-from rounds.ledger.record import Known, Recorded, Result, record_rounds
+from rounds.ledger.record import Known, Recorded, record_rounds
 from rounds.ledger.store import Prepared
 from rounds.models import Checkpoint, Import
 
@@ -22,9 +20,6 @@ from rounds.models import Checkpoint, Import
 PAUSE_SECONDS, BATCHES_BETWEEN_PAUSES = 0.11, 3
 # Only one process can write at a time, and one more keeps it supplied.
 MOST_RECORDERS = 2
-
-# Takes a batch and the summary to count in, and gives what is left once its differing rounds are replaced.
-Replacer = Callable[[Batch, Summary], Batch]
 
 
 def record_batches(
@@ -49,7 +44,7 @@ def record_batches(
             prepared = Prepared(source, [one for one in judged if isinstance(one, RoundRecord)]).count_early()
             wait_for_turn()
             if connection.vendor == "sqlite" and number and number % BATCHES_BETWEEN_PAUSES == 0:
-                time.sleep(PAUSE_SECONDS)
+                _pause()
             judged, places = replacer((judged, places), counts)
             results = record_rounds(
                 source=source, drafts=judged, actor=actor, import_id=imported.pk, prepared=prepared
@@ -71,29 +66,28 @@ def record_batches(
         yield from record_each(enumerate(_joined(batches, batch_size)))
 
 
-def count_results(summary: Summary, results: Sequence[Result], places: Sequence[tuple[Origin, int]]) -> None:
-    for result, place in zip(results, places, strict=True):
-        if isinstance(result, Recorded):
-            summary.count_new(result.record)
-        elif isinstance(result, Known):
-            summary.known += 1
-        else:
-            summary.count_refused(result if result.place else placed(result, *place))
-
-
 def _joined(batches: Iterable[PackedBatch], size: int) -> Iterator[list[PackedBatch]]:
     """The first pass's batches, joined up to the size of a transaction."""
     group: list[PackedBatch] = []
+    rounds = length = 0
     for batch in batches:
-        rounds, length = sum(held.rounds for held in group), sum(len(held.data) for held in group)
-        if group and (rounds + batch.rounds > size or length >= BYTES_AT_ONCE):
+        if group and (rounds + len(batch.places) > size or length >= BYTES_AT_ONCE):
             yield group
-            group = []
+            group, rounds, length = [], 0, 0
+        rounds, length = rounds + len(batch.places), length + len(batch.rounds.data)
         group.append(batch)
     if group:
         yield group
 
 
 def _unpacked(group: Sequence[PackedBatch]) -> Batch:
-    batches = [batch.unpacked() for batch in group]
-    return [one for judged, _ in batches for one in judged], [one for _, places in batches for one in places]
+    judged = [one for batch in group for one in batch.rounds.unpacked()]
+    return judged, [place for batch in group for place in batch.places]
+
+
+def _pause() -> None:
+    """Leave SQLite's lock free for a while, and meanwhile do the copying that a commit would have to."""
+    end = time.monotonic() + PAUSE_SECONDS
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
+    time.sleep(max(end - time.monotonic(), 0))

@@ -1,7 +1,7 @@
 """An import's part in replacing rounds: those of the file that differ from the record take its place."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rounds.actor import Actor
 from rounds.cases.bulk import BulkResult
@@ -15,6 +15,8 @@ from rounds.models import Import, Source
 
 # Judged rounds, and where each of them starts.
 Batch = tuple[list[RoundRecord | Refused], list[tuple[Origin, int]]]
+# Takes a batch and the summary to count in, and gives what is left once its differing rounds are replaced.
+Replacer = Callable[[Batch, Summary], Batch]
 
 
 def replace_differing(

@@ -178,6 +178,10 @@ class Payouts:
                     self.far_larger += hand.paid <= FAR * hand.due
                     self.far_smaller += hand.due <= FAR * hand.paid < 0
 
+    def extend(self, later: "Payouts") -> None:
+        for name, count in vars(later).items():
+            setattr(self, name, getattr(self, name) + count)
+
     @property
     def misreading(self) -> Message | None:
         if self.losses < ENOUGH_LOSSES:

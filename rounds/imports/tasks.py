@@ -26,7 +26,8 @@ from rounds.actor import Actor
 from rounds.checking.check import check_files
 from rounds.checking.examination import UsualRules
 from rounds.checking.report import report_body, report_file
-from rounds.imports.importer import ShowProgress, import_files
+from rounds.checking.survey import ShowProgress
+from rounds.imports.importer import import_files
 from rounds.imports.preview import UploadPreview
 from rounds.imports.queries import Confirmation, reading_of_upload
 from rounds.imports.reading.files import opened

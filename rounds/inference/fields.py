@@ -14,6 +14,7 @@ from typing import Any
 
 from rounds.inference.cards import cards_in, holds_hands
 from rules.engine.cards import HAND_SIZE
+from rules.engine.exact_json import loosely_parsed
 
 # The stages of a jq pipeline. The functions that they call are defined in `mapping_text`.
 Path = tuple[str, ...]
@@ -113,8 +114,8 @@ def _openings(texts: list[str]) -> Iterator[tuple[str, Callable[[str], object]]]
     def most(test: Callable[[str], object]) -> bool:
         return sum(bool(test(text)) for text in texts) > 0.6 * len(texts)
 
-    if most(lambda text: isinstance(_parsed(text), dict | list)):
-        yield "parsed", _parsed
+    if most(lambda text: isinstance(loosely_parsed(text), dict | list)):
+        yield "parsed", loosely_parsed
     elif most(re.compile("[0-9A-Fa-f]{20,}").fullmatch):
         yield '[scan(".{10}")]', re.compile(".{10}").findall
         yield '[scan("^(?:.{10})+(.*)")[0] | scan(".")]', lambda text: list(text[len(text) // 10 * 10 :])
@@ -125,12 +126,6 @@ def _openings(texts: list[str]) -> Iterator[tuple[str, Callable[[str], object]]]
             # A minus sign is no separator.
             if most(re.compile(r"\w-\w" if mark == "-" else re.escape(mark)).search):
                 yield f"parts({quoted(mark)})", lambda text, mark=mark: text.split(mark)  # type: ignore[misc]
-
-
-def _parsed(text: str) -> object:
-    with suppress(ValueError, RecursionError):
-        return json.loads(text)
-    return None
 
 
 def _describe_objects(frame: Frame, path: Path, objects: list[Any], depth: int) -> None:

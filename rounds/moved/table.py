@@ -292,7 +292,8 @@ services.derived ledger.derived: derive_new derive_again
 services.disputes cases.services: open_dispute reject_dispute uphold_dispute reopen_dispute add_step
 services.errors actor: Forbidden require
 services.importing cases.commands: PAUSE_SECONDS
-services.importing imports.importer: CHECKED_AT_ONCE FIRST_ROUNDS NAMES_SHOWN
+services.importing imports.importer: CHECKED_AT_ONCE FIRST_ROUNDS
+services.importing imports.judging: NAMES_SHOWN
 services.importing imports.judging: BYTES_AT_ONCE
 services.importing +importing: Stage Progress Importer
 services.keys accounts.services: create_key revoke_keys
@@ -302,7 +303,8 @@ services.recording ledger.record: BATCH_SIZE
 services.recording +recording: record_rounds
 services.signing ledger.signing: replace_key
 services.sources sources.services: add_source change_source read_source_name check_source ensure_defaults
-services.storing ledger.store: NAMES_AT_ONCE store_rounds
+services.storing ledger.store: store_rounds
+services.storing +constants: NAMES_AT_ONCE
 services.totals ledger.totals: ROUNDS_AT_ONCE add_to_totals replace_in_totals rebuild_totals
 services.upload_state imports.services: UploadGone
 services.upload_state imports.tasks: ORIGINAL

@@ -1,7 +1,7 @@
 """Cards and hands. A card is its index, `(rank - 1) * 4 + suit`, and the two jokers are 52 and 53."""
 
 from collections.abc import Iterable
-from operator import index
+from operator import index, itemgetter
 from typing import Self, SupportsIndex
 
 from rules.engine.errors import CardError
@@ -110,7 +110,7 @@ class Hand(tuple[Card, ...]):
             cards = BY_TEXT[a], BY_TEXT[b], BY_TEXT[c], BY_TEXT[d], BY_TEXT[e]
         except (KeyError, ValueError):
             return None
-        return tuple.__new__(cls, cards) if len({a, b, c, d, e}) == HAND_SIZE else None
+        return tuple.__new__(cls, cards) if len(set(cards)) == HAND_SIZE else None
 
     @property
     def chinese(self) -> str:
@@ -118,7 +118,7 @@ class Hand(tuple[Card, ...]):
         return "".join(card.chinese for card in sorted(self))
 
     def __str__(self) -> str:
-        return " ".join([TEXTS[card] for card in self])
+        return " ".join(itemgetter(*self)(TEXTS)) if self else ""
 
     def __repr__(self) -> str:
         return f"<Hand {self}>"

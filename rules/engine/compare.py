@@ -45,6 +45,10 @@ class Duel(NamedTuple):
     player_card: Card | None = None
 
 
+# The rest of a `Duel` between two types, by whether the banker's is the stronger.
+_BY_TYPE = {True: (Winner.BANKER, Reason.TYPE, None, None), False: (Winner.PLAYER, Reason.TYPE, None, None)}
+
+
 def compare(banker: Cards, player: Cards, rules: RuleSet = CLASSIC) -> Duel:
     first, second = classify(banker, rules), classify(player, rules)
     if shared := set(first.hand) & set(second.hand):
@@ -56,8 +60,9 @@ def duel(banker: Classification, player: Classification, rules: RuleSet) -> Duel
     """Compare two hands that are known to share no card."""
     hand_type = banker.type
     if hand_type != player.type:
-        stronger = rules.strengths[hand_type] > rules.strengths[player.type]
-        return Duel(banker, player, Winner.BANKER if stronger else Winner.PLAYER, Reason.TYPE)
+        strengths = rules.strengths
+        # Most duels end here, and the class's own constructor would double their time.
+        return tuple.__new__(Duel, (banker, player) + _BY_TYPE[strengths[hand_type] > strengths[player.type]])
     rule = rules.ties[hand_type]
     if rule in ("banker", "push"):
         return Duel(banker, player, Winner(rule), Reason(rule))

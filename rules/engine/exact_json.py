@@ -1,6 +1,7 @@
 """JSON whose fractions stay exact: amounts never pass through a float."""
 
 import json
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any, NoReturn
 
@@ -29,6 +30,13 @@ def read_json(text: str | bytes) -> Any:
     except (ValueError, ArithmeticError, RecursionError):
         message = Message("Not valid JSON: it is nested too deeply, or a number is too long.")
     raise RulesError("malformed", message)
+
+
+def loosely_parsed(text: str) -> object:
+    """For a first look, which needs no exact numbers. None if it is not JSON."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    return None
 
 
 def _no_constant(name: str) -> NoReturn:

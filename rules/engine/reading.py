@@ -57,6 +57,10 @@ class DraftHand:
     tax: int | None = None
 
 
+class ReadHands(list[DraftHand]):
+    """A round's `hands`, from a caller that has put each field through its reader already."""
+
+
 class Fault(NamedTuple):
     """One reason why a round is refused, and where in the round it lies."""
 
@@ -173,7 +177,7 @@ def read_fields(
 
 
 def read_hands(
-    data: object,
+    data: Any,
     readers: FieldReaders,
     required: tuple[str, ...],
     faults: list[Fault],
@@ -185,29 +189,35 @@ def read_hands(
     hands_dealt: int = 0,
 ) -> list[DraftHand]:
     """Read a round's hands, in the order given, and check that they can have met at one table."""
-    if data in (None, "", []):
-        faults.append(missing_field("hands"))
+    if isinstance(data, ReadHands):
+        hands = list(data)
+    elif fault := _not_a_list_of_hands(data, rules):
+        faults.append(fault)
         return []
-    if not isinstance(data, list) or not all(isinstance(hand, dict) for hand in data):
-        cause = Message("This must be a list of objects, one for each hand.")
-        faults.append(Fault("malformed", cause, "hands"))
-        return []
-    if len(data) > MOST_HANDS_READ:
-        cause = Message(
-            "A round has 2 to %(most)s hands, not %(count)s.", most=rules.most_hands, count=len(data)
-        )
-        faults.append(Fault("seat_count", cause, "hands"))
-        return []
-    if card_codes:
-        readers = {**readers, "cards": FieldReader(functools.partial(parse_hand, codes=card_codes))}
-    hands = [
-        DraftHand(**read_fields(hand, readers, required, faults, position))
-        for position, hand in enumerate(data)
-    ]
+    else:
+        if card_codes:
+            readers = {**readers, "cards": FieldReader(functools.partial(parse_hand, codes=card_codes))}
+        hands = [
+            DraftHand(**read_fields(hand, readers, required, faults, position))
+            for position, hand in enumerate(data)
+        ]
     errors = table_faults(hands, rules, bid, partial=partial, hands_missing=max(hands_dealt - len(hands), 0))
     faults += [Fault.of(error, error.field, error.hand) for error in errors]
     faults += _hand_faults(hands, rules)
     return hands
+
+
+def _not_a_list_of_hands(data: object, rules: RuleSet) -> Fault | None:
+    if data in (None, "", []):
+        return missing_field("hands")
+    if not isinstance(data, list) or not all(isinstance(hand, dict) for hand in data):
+        return Fault("malformed", Message("This must be a list of objects, one for each hand."), "hands")
+    if len(data) > MOST_HANDS_READ:
+        cause = Message(
+            "A round has 2 to %(most)s hands, not %(count)s.", most=rules.most_hands, count=len(data)
+        )
+        return Fault("seat_count", cause, "hands")
+    return None
 
 
 def _hand_faults(hands: list[DraftHand], rules: RuleSet) -> Iterator[Fault]:

@@ -37,7 +37,8 @@ def table_faults(
     seats: Sequence[Seated], rules: RuleSet, bid: int, *, partial: bool = False, hands_missing: int = 0
 ) -> Iterator[TableError]:
     """In a `partial` round any bet may be unknown, and some hands but the banker's may be missing."""
-    bankers, unstaked, dealt = 0, [], set[int]()
+    bankers, unstaked = 0, []
+    dealt: set[int] = set()
     for position, seat in enumerate(seats):
         dealt.update(seat.cards)
         if seat.banker:

@@ -19,6 +19,8 @@ _MARKED_DIGITS = re.compile("[`']([0-9]+)")
 _FLOAT_ID = re.compile(r"([0-9]{1,16})[.,]0+")
 FLOAT = ".0"
 
+# What programs write for the bet of a banker, who has none.
+NO_BET = frozenset(("-", "–", "—", "--", "/", "NaN", "nan"))
 _ZERO_DASH = re.compile(r"(?:[¥￥$€£] *)?[-–—－]{1,2}(?: *[€元])?")
 _MULTIPLE = re.compile(r"^[x×*]\s*|\s*[x×倍]$", re.I)
 _LONG_FRACTION = re.compile(r"-?[0-9]{1,12}\.[0-9]{7,20}|-?[0-9]\.[0-9]+[eE]-[0-9]{2}")
@@ -66,6 +68,17 @@ def clean_id(cell: str, mark: str = "") -> str:
         return cell[1:].strip()
     digits = _MARKED_DIGITS.fullmatch(cell)
     return digits[1] if digits else cell
+
+
+def read_id(cell: str, mark: str, column: str) -> str:
+    """The cell without what a program added to it."""
+    # A ref like 7.0 may be a shoe and a hand, so it is a float only if its whole column is.
+    return clean_id(read_cell(cell), mark or (FLOAT if column in ("player", "table") else ""))
+
+
+@lru_cache(maxsize=256)
+def clean_bit(cell: str) -> str:
+    return BITS.get(cell, cell)
 
 
 @lru_cache(maxsize=16384)

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 
 from rounds.core.export_columns import CHINESE_HEADER, EXPORT_HEADER
 from rounds.core.profile import CARD_COLUMNS, COLUMNS, IGNORE
+from rounds.imports.reading.cells import clean_amount, clean_bet, clean_bit, read_cell, read_id
 from rounds.imports.reading.records import RowTable
 from rounds.imports.reading.stop import Origin
 from rules.engine.messages import Message, quote
@@ -16,6 +17,9 @@ REQUIRED = ("round", "played_at", "player", "cards")
 SEPARATORS = ",\t;|，；"
 # Their cells are names and ids, which are kept as they are written.
 NAME_COLUMNS = ("round", "table", "player", "display_name")
+TEXT_COLUMNS = ("round", "table", "rules", "player", "display_name", "claimed_type")
+# A round and a player are known by these, so a change in how they are read could record them twice.
+ID_COLUMNS = ("round", "player")
 AMOUNT_COLUMNS = ("bet", "base", "paid", "tax", "balance")
 MOST_TITLE_ROWS = 200
 # Columns further right are ignored: one stray cell would otherwise make every row thousands wide.
@@ -47,6 +51,11 @@ _ALIASES = {alias: ours for ours, aliases in _ALSO.items() for alias in aliases.
 _OWN_NAMES = {ours.replace("_", ""): ours for ours in COLUMNS}
 # Only units that change nothing: “paid (cents)” and “time (UTC)” need someone to look at them.
 _PLAIN_UNIT = re.compile(r"[(\[](points?|pts|分|积分|積分|元)[)\]]$")
+_CLEANERS = (
+    dict.fromkeys(("banker", "robot", "partial"), clean_bit)
+    | dict.fromkeys(AMOUNT_COLUMNS, clean_amount)
+    | {"bet": clean_bet}
+)
 
 
 @dataclass(frozen=True)
@@ -91,6 +100,22 @@ class Layout:
         return [("banker" if ours == "role" else ours, position) for ours, position in found]
 
     @cached_property
+    def ids(self) -> list[tuple[str, int]]:
+        return [(name, position) for name, position in self.single if name in ID_COLUMNS]
+
+    @cached_property
+    def cleaners(self) -> list[tuple[str, Callable[[str], str]]]:
+        """What takes other programs' marks off each of `single` that may have any. `marks` must be final."""
+        positions = dict(self.single)
+        cleaners: dict[str, Callable[[str], str]] = {
+            name: _id_reader(self.marks.get(positions[name], ""), name, self.is_export)
+            for name in TEXT_COLUMNS
+            if name in positions
+        }
+        cleaners |= {name: clean for name, clean in _CLEANERS.items() if name in positions}
+        return list(cleaners.items())
+
+    @cached_property
     def joined(self) -> list[tuple[str, tuple[int, ...]]]:
         return [(ours, positions) for ours, positions in self.places.items() if len(positions) > 1]
 
@@ -110,6 +135,12 @@ class Layout:
             if ours
             else place
         )
+
+
+@cache
+def _id_reader(mark: str, column: str, is_export: bool) -> Callable[[str], str]:
+    """It remembers, because a file has the same names over and over."""
+    return read_cell if is_export else lru_cache(maxsize=16384)(partial(read_id, mark=mark, column=column))
 
 
 def is_export_header(header: Sequence[str]) -> bool:

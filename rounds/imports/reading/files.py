@@ -5,16 +5,15 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
-from itertools import chain, groupby, islice
+from functools import cached_property, lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from shutil import copyfileobj
-from typing import IO, Any
+from typing import IO
 
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused
 from rounds.core.profile import IGNORE, Profile
-from rounds.imports.reading.assembly import MOST_PARTS
 from rounds.imports.reading.columns import (
     AMOUNT_COLUMNS,
     MOST_TITLE_ROWS,
@@ -30,13 +29,15 @@ from rounds.imports.reading.mapped_rounds import MappedPart, MappedRound
 from rounds.imports.reading.mapping import Mapper, MappingStop, header_row, records_of
 from rounds.imports.reading.options import Reading
 from rounds.imports.reading.packing import BLOCK, Member, Unpacker, size_of
-from rounds.imports.reading.records import FileRound, Record, RowTable, loosely_parsed
+from rounds.imports.reading.plain_rows import PlainRows
+from rounds.imports.reading.records import FileRound, Record, RowTable
 from rounds.imports.reading.spellings import Spellings
-from rounds.imports.reading.spool import Run, Spool
+from rounds.imports.reading.spool import MAPPED, WHOLE, Run, Spool, Spooled, content_of
 from rounds.imports.reading.stop import Origin, Stop
-from rounds.imports.reading.table_rounds import TableRound
+from rounds.imports.reading.table_rounds import PlacedRow, TableRound
 from rounds.imports.reading.warnings import ReadingWarnings
 from rules import RuleSet
+from rules.engine.exact_json import loosely_parsed
 from rules.engine.messages import Message, listing, printable, quote
 from rules.engine.named import NamedRules
 
@@ -62,6 +63,8 @@ class FileReader:
         self._spellings = Spellings()
         self.grouper = Grouper(reading.conventions.profile, self._spellings, self.warnings)
         self._spool = Spool()
+        # By the layout's number. Few are kept, because each remembers many cells.
+        self._shortcut = lru_cache(maxsize=2)(lambda number: PlainRows(self.grouper.layouts[number]))
         self._mapper: Mapper | None = None
         self._has_objects = self._has_workbook = False
         # The names that rounds in JSON have used.
@@ -97,35 +100,42 @@ class FileReader:
 
     def rounds(self) -> Iterator[tuple[FileRound, float]]:
         """In the order of their first records, each with how much of the files lies before it."""
-        grouper, size = self.grouper, self._spool.size
-        # Some programs leave out empty cells at the end of a row, or add one. A rare width is damage.
-        usual = frozenset(
-            width for width, rows in grouper.widths.items() if rows > max(1, grouper.rows_read / 50)
+        return ((self.file_round(spooled), share) for spooled, share in self.spooled())
+
+    def spooled(self) -> Iterator[tuple[Spooled, float]]:
+        """`rounds` without the work of `file_round`, which a forked process can do."""
+        size = self._spool.size
+        return ((spooled, spooled[1] / size) for spooled in self._spool.rounds())
+
+    def file_round(self, spooled: Spooled) -> FileRound:
+        kind, head, runs = spooled
+        if kind == WHOLE:
+            return JsonRound(_record(*content_of(runs[0])))
+        if kind == MAPPED:
+            return MappedRound(
+                [MappedPart(_record(*record), text) for text, *record in map(content_of, runs)]
+            )
+        grouper, unfinished = self.grouper, False
+        rows: list[PlacedRow] = []
+        for layout_number, run in map(content_of, runs):
+            layout = grouper.layouts[layout_number]
+            rows += [(layout, line, cells, flaw) for line, cells, flaw in run]
+            unfinished = unfinished or (layout_number, rows[-1][1]) in grouper.unfinished
+        is_sound = not any(flaw for _layout, _line, _cells, flaw in rows)
+        return TableRound(
+            rows,
+            scattered=runs[-1][0] - head >= len(runs),
+            usual_widths=self._usual_widths,
+            unfinished=unfinished,
+            long_clocks=grouper.has_long_clocks,
+            shortcut=self._shortcut(layout_number) if len(runs) == 1 and is_sound else None,
         )
-        for head, runs in groupby(self._spool.runs(), key=lambda run: run[0]):
-            rows: list[Any] = []
-            parts: list[MappedPart] = []
-            row_runs, last, unfinished = 0, head, False
-            for _head, number, (kind, *content) in runs:
-                if kind == "json":
-                    yield JsonRound(_record(*content)), head / size
-                elif kind == "mapped" and len(parts) <= MOST_PARTS:
-                    parts.append(MappedPart(_record(*content[1:]), content[0]))
-                elif kind == "rows" and len(rows) <= MOST_PARTS:
-                    rows += [(grouper.layouts[content[0]], *row) for row in content[1]]
-                    row_runs, last = row_runs + 1, number
-                    unfinished = unfinished or (content[0], rows[-1][1]) in grouper.unfinished
-            if parts:
-                yield MappedRound(parts), head / size
-            if rows:
-                table_round = TableRound(
-                    rows,
-                    scattered=last - head >= row_runs,
-                    usual_widths=usual,
-                    unfinished=unfinished,
-                    long_clocks=grouper.has_long_clocks,
-                )
-                yield table_round, head / size
+
+    @cached_property
+    def _usual_widths(self) -> frozenset[int]:
+        """Some programs leave out empty cells at the end of a row, or add one. A rare width is damage."""
+        widths, rare = self.grouper.widths, max(1, self.grouper.rows_read / 50)
+        return frozenset(width for width, rows in widths.items() if rows > rare)
 
     @property
     def _profile(self) -> Profile:
@@ -207,9 +217,8 @@ class FileReader:
             self._has_objects |= record.text.startswith("{")
             self.mapped += record.prefixed
             # The key is the ref, so that a round that is in the files twice meets itself.
-            yield Run(
-                self._look_at(data) or f" {hash(record)}", ("json", *record.origin, record.line, record.text)
-            )
+            key = self._look_at(data) or f" {hash(record)}"
+            yield Run(key, (*record.origin, record.line, record.text), kind=WHOLE)
 
     def _mapped_runs(self, records: Iterable[Record]) -> Iterator[Run]:
         self._mapper = self._mapper or Mapper(self._profile.mapping or ".", self.reading.mapping_seconds)
@@ -231,7 +240,7 @@ class FileReader:
                     key = (
                         self._look_at(loosely_parsed(text)) or f" {hash((record.origin, record.line, text))}"
                     )
-                    yield Run(key, ("mapped", text, *record.origin, record.line, evidence))
+                    yield Run(key, (text, *record.origin, record.line, evidence), kind=MAPPED)
         except MappingStop as stop:
             self.sample = stop.record.text
             raise

@@ -74,8 +74,9 @@ class Grouper:
         for line, cells in table.rows:
             if self._layout:
                 self._add(table, self._layout, line, cells)
-                yield from self._done
-                self._done.clear()
+                if self._done:
+                    yield from self._done
+                    self._done.clear()
             elif layout := self._search(table, cells):
                 self._use(layout)
                 # Sorting a sheet can move its header down among the hands.
@@ -128,9 +129,11 @@ class Grouper:
         is_last = line == table.unfinished_line
         if len(cells) != len(layout.header):
             flaw = self._pad(layout, cells, is_last=is_last)
-        if _MARKED_CELL.search("\t" + "\t".join(cells)) and not layout.is_export:
+        text = "\t" + "\t".join(cells)
+        # Few rows have any of these characters, and looking for one is far quicker than the pattern.
+        if ("'" in text or "=" in text or "`" in text) and _MARKED_CELL.search(text) and not layout.is_export:
             _take_off_marks(layout, cells)
-        ref = [cells[position] for position in places["round"]]
+        ref = list(map(cells.__getitem__, places["round"]))
         if ref == self._ref and self._stated and cells[places["cards"][0]]:
             self._stated += 1
         elif not any(cells) or self._is_header(table, layout, cells) or is_ruling(cells):
@@ -211,23 +214,23 @@ class Grouper:
             return
         self.rows_read += len(rows)
         self._look_at(layout, rows)
-        content, moment = ("rows", self._layout_number, rows), "\t".join(self._moment).strip()
+        content, moment = (self._layout_number, rows), "\t".join(self._moment).strip()
         if self._stated:
             parts = (unguard(part) for part in self._ref)
             key = "/".join(parts if layout.is_export else (clean_id(part, mark_of(part)) for part in parts))
-            self._done.append(Run(unicodedata.normalize("NFC", key), content, moment))
+            self._done.append(Run(unicodedata.normalize("NFC", key), content, moment, parts=len(rows)))
         else:
             stray = not _is_whole_round(layout, rows)
             self.has_strays |= stray
             # This key is no other run's, because no ref starts with a space.
-            self._done.append(Run(f" {self.rows_read}", content, moment, stray))
+            self._done.append(Run(f" {self.rows_read}", content, moment, stray, parts=len(rows)))
 
     def _look_at(self, layout: Layout, rows: list[HandRow]) -> None:
         """Gathers what these rows show of how the file spells its times, amounts and ids."""
         self._spellings.see_times(self._moment[:1])
         if len(layout.places["played_at"]) == 2 and self._moment:
             self.has_long_clocks |= self._moment[1].isdigit() and len(self._moment[1]) in (5, 6)
-        self._spellings.see_amounts({row[1][position] for row in rows for position in layout.amounts})
+        self._spellings.see_amounts([row[1][position] for row in rows for position in layout.amounts])
         for position in layout.names:
             if layout.marks.get(position) != "":
                 marks = {mark_of(row[1][position]) for row in rows if row[1][position] not in EMPTY}

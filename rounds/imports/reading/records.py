@@ -3,7 +3,6 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
@@ -46,13 +45,6 @@ class Record(NamedTuple):
     text: str
     # Whether it followed a log's prefix. A server's log has other events between its rounds.
     prefixed: bool = False
-
-
-def loosely_parsed(text: str) -> object:
-    """For a first look, which needs no exact numbers. None if it is not JSON."""
-    with suppress(ValueError, RecursionError):
-        return json.loads(text)
-    return None
 
 
 def as_json(value: object) -> str:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from itertools import filterfalse
 
 from rounds.core.profile import Profile
 from rounds.core.times import possible_orders, split_date
@@ -12,6 +13,7 @@ from rounds.imports.reading.cells import clean_bet
 from rounds.imports.reading.stop import Stop
 from rules import RulesError, parse_amount
 from rules.engine.messages import Message, quote
+from rules.engine.reading import LONGEST_REMEMBERED, MOST_REMEMBERED
 
 _PLAIN_FRACTION = re.compile(r"[+-]?[0-9]+([.,])[0-9]{1,2}")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2}([.,])[0-9]{3}[^0-9.,]*")
@@ -31,6 +33,8 @@ class Spellings:
     padded: bool = False
     # The start of each time, as written.
     days: set[str] = field(default_factory=set)
+    # A file has the same amounts over and over, and a second look would show nothing new.
+    _amounts_seen: set[str] = field(default_factory=set)
 
     def see_times(self, times: Iterable[str]) -> None:
         for text in times:
@@ -40,7 +44,10 @@ class Spellings:
                 self.orders.setdefault(orders, text)
 
     def see_amounts(self, amounts: Iterable[str]) -> None:
-        for written in amounts:
+        if len(self._amounts_seen) > MOST_REMEMBERED:
+            self._amounts_seen.clear()
+        for written in filterfalse(self._amounts_seen.__contains__, amounts):
+            self._amounts_seen.add(written[:LONGEST_REMEMBERED])
             text = _plain(written)
             if "," not in text and "." not in text:
                 continue

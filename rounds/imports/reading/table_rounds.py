@@ -7,18 +7,19 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any
 
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Fault, Refused
 from rounds.core.read_round import read_round
+from rounds.core.spreadsheets import unguard
 from rounds.core.times import read_time
 from rounds.core.values import read_text
 from rounds.imports.reading import assembly
-from rounds.imports.reading.cells import BITS, EMPTY, FLOAT, clean_amount, clean_bet, clean_id, read_cell
-from rounds.imports.reading.columns import AMOUNT_COLUMNS, Layout
+from rounds.imports.reading.cells import EMPTY, NO_BET, read_id
+from rounds.imports.reading.columns import ID_COLUMNS, TEXT_COLUMNS, Layout
 from rounds.imports.reading.grouping import CUT_OFF, NO_REF
+from rounds.imports.reading.plain_rows import PlainRows
 from rounds.imports.reading.records import FileRound
 from rounds.imports.reading.stop import Stop, at
 from rules import RulesError
@@ -28,13 +29,11 @@ from rules.engine.messages import Message, quote
 # A row with its layout, because a round may lie on two sheets or in two files.
 PlacedRow = tuple[Layout, int, list[str], int]
 
-_TEXTS = ("round", "table", "rules", "player", "display_name", "claimed_type")
 _COLUMN_OF = {"ref": "round", "banker": "role"}
 _WHOLE_TIME = re.compile(r"[0-9]{4}[-/.年].*[0-9]:[0-9]|[-/.][0-9]{4} .*:|^[0-9]{10,13}$")
 _SERIAL_AND_FRACTION = re.compile(r"[0-9]{5} 0\.[0-9]+")
 _SERIAL = re.compile(r"[0-9]{5}(?![0-9])")
 _CORRECTED = ("corrected", "void", "withdrawn")
-_NO_BET = ("-", "–", "—", "--", "/", "NaN", "nan")
 
 
 class TableRound(FileRound):
@@ -46,7 +45,10 @@ class TableRound(FileRound):
         usual_widths: frozenset[int],
         unfinished: bool,
         long_clocks: bool,
+        shortcut: PlainRows | None = None,
     ) -> None:
+        """`shortcut` is for rows that are neighbours, and have no flaw."""
+        self._shortcut = shortcut
         self._all_rows = self._rows = rows
         layout, self.line, cells, _flaw = rows[0]
         self.origin, self.unfinished = layout.origin, unfinished
@@ -62,6 +64,9 @@ class TableRound(FileRound):
 
     def read(self, conventions: Conventions) -> Draft | Refused:
         self._faults, self._rows, self.cleaned = [], self._all_rows, []
+        if self._shortcut and (draft := self._shortcut.read([row[2] for row in self._rows], conventions)):
+            draft.raw = _as_csv(self._rows)
+            return draft
         hands = [self._fields(position, row) for position, row in enumerate(self._rows)]
         hands = self._without_copies(hands)
         data: dict[str, Any] = {
@@ -118,46 +123,46 @@ class TableRound(FileRound):
     def _fields(self, position: int, row: PlacedRow) -> dict[str, Any]:
         layout, _line, cells, flaw = row
         fields = {name: cell for name, index in layout.single if (cell := cells[index]) not in EMPTY}
+        written_bet = fields.get("bet")
+        for name, clean in layout.cleaners:
+            if name in fields:
+                try:
+                    fields[name] = clean(fields[name])
+                except RulesError as error:
+                    self._faults.append(Fault.of(error, name, position))
         for name, positions in layout.joined:
             parts = [cells[index] for index in positions]
             if name == "played_at" and self._long_clocks and parts[-1].isdigit():
                 parts[-1] = parts[-1].zfill(6)
             if joined := _join(name, parts):
                 fields[name] = joined
-        for name in _TEXTS:
-            if name in fields:
-                try:
-                    fields[name] = self._text(name, fields[name], layout, cells)
-                except RulesError as error:
-                    self._faults.append(Fault.of(error, name, position))
-        for name in ("banker", "robot", "partial"):
-            if fields.get(name) in BITS:
-                fields[name] = BITS[fields[name]]
-        if fields.get("bet") in _NO_BET and assembly.is_banker(fields):
+                if name in TEXT_COLUMNS:
+                    self._clean_joined(name, fields, position, row)
+        for name, index in layout.ids:
+            if name in fields and (fields[name] != cells[index] or layout.escaped):
+                self._note_cleaned(name, cells[index], fields[name], layout)
+        if written_bet in NO_BET and assembly.is_banker(fields):
             del fields["bet"]
-        for name in AMOUNT_COLUMNS:
-            if name in fields:
-                fields[name] = clean_bet(fields[name]) if name == "bet" else clean_amount(fields[name])
         if layout.days_late and (serial := _SERIAL.match(fields.get("played_at", ""))):
             fields["played_at"] = f"{Decimal(serial[0]) + layout.days_late}{fields['played_at'][5:]}"
         if flaw:
             self._check_shape(position, row)
         return fields
 
-    def _text(self, name: str, written: str, layout: Layout, cells: list[str]) -> str:
-        positions = layout.places[name]
-        if len(positions) == 1:
-            as_written, text = _read_id(written, layout.marks.get(positions[0], ""), name, layout.is_export)
-        else:
-            parts = (
-                _read_id(cells[index], layout.marks.get(index, ""), name, False)[1] for index in positions
-            )
-            as_written, text = read_cell(written), "/".join(parts)
-        if layout.escaped:
-            as_written = as_written.replace("\\", "\\\\")
-        if as_written != text and name in ("round", "player"):
+    def _clean_joined(self, name: str, fields: dict[str, Any], position: int, row: PlacedRow) -> None:
+        layout, _line, cells, _flaw = row
+        try:
+            parts = [read_id(cells[at], layout.marks.get(at, ""), name) for at in layout.places[name]]
+            if name in ID_COLUMNS:
+                self._note_cleaned(name, fields[name], "/".join(parts), layout)
+            fields[name] = "/".join(parts)
+        except RulesError as error:
+            self._faults.append(Fault.of(error, name, position))
+
+    def _note_cleaned(self, name: str, cell: str, text: str, layout: Layout) -> None:
+        as_written = unguard(cell).replace("\\", "\\\\") if layout.escaped else unguard(cell)
+        if as_written != text:
             self.cleaned = [*self.cleaned, ("ref" if name == "round" else name, as_written, text)]
-        return text
 
     def _check_shape(self, position: int, row: PlacedRow) -> None:
         layout, _line, cells, flaw = row
@@ -277,20 +282,19 @@ class TableRound(FileRound):
         self._faults += assembly.multiply_stakes(hands, conventions)
 
 
-@lru_cache(maxsize=16384)
-def _read_id(cell: str, mark: str, column: str, is_export: bool) -> tuple[str, str]:
-    """The cell as it is written, and without what a program added to it."""
-    written = read_cell(cell)
-    if is_export:
-        return written, written
-    # A ref like 7.0 may be a shoe and a hand, so it is a float only if its whole column is.
-    return written, clean_id(written, mark or (FLOAT if column in ("player", "table") else ""))
-
-
 def _as_csv(rows: Sequence[PlacedRow]) -> str:
     """The rows under their header, as evidence."""
+    table = [rows[0][0].header, *[row[2] for row in rows]]
+    plain = "\n".join(map(",".join, table)) + "\n"
+    # Most rows need no quoting, and the writer takes five times as long to find that out.
+    if (
+        plain.count(",") + plain.count("\n") == sum(map(len, table))
+        and '"' not in plain
+        and "\r" not in plain
+    ):
+        return plain
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([rows[0][0].header, *(row[2] for row in rows)])
+    csv.writer(text, lineterminator="\n").writerows(table)
     return text.getvalue()
 
 

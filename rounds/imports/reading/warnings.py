@@ -19,6 +19,11 @@ class ReadingWarnings:
         if self.counts[kind] <= EXAMPLES:
             self.examples.setdefault(kind, []).append(str(example))
 
+    def extend(self, later: "ReadingWarnings") -> None:
+        for kind, count in later.counts.items():
+            self.counts[kind] = self.counts.get(kind, 0) + count
+            self.examples[kind] = [*self.examples.get(kind, ()), *later.examples[kind]][:EXAMPLES]
+
     @property
     def messages(self) -> list[Message]:
         return [self._message(kind) for kind in self.counts]

@@ -10,6 +10,7 @@ REFUSALS_AT_ONCE = settings.REFUSALS_AT_ONCE
 
 ACCEPT = "accept"
 ENVELOPE = 10_000
+NAMES_AT_ONCE = 10_000
 SECONDS_A_REQUEST = 1.0
 SIZE = {"type": "integer", "minimum": 0}
 UNEXPLAINED_SHOWN = 30
