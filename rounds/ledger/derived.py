@@ -12,8 +12,7 @@ from rounds.core.totals import State, state_of
 from rounds.ledger.damage import check_row
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log
-from rounds.ledger.rows import Columns
-from rounds.ledger.sql import Statement, any_of, insert_rows, run, time_adapter
+from rounds.ledger.sql import Columns, Statement, any_of, insert_columns, run, time_adapter
 from rounds.ledger.totals import ROUNDS_AT_ONCE, add_to_totals, replace_in_totals
 from rounds.models import (
     Acceptance,
@@ -54,7 +53,7 @@ def derive_new(log: Log, records: Sequence[RoundRecord], ahead: Derived | None =
         "source_id": [record.source_id for record in records],
         "last_index": [record.log_index for record in records],
     }
-    insert_rows(RoundState, list(columns), zip(*columns.values(), strict=True))
+    insert_columns(RoundState, columns)
     run(additions)
     add_to_totals(log, uncounted)
 

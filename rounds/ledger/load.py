@@ -15,8 +15,8 @@ from django.db.models.expressions import RawSQL
 from rounds.core.draft import Dealt
 from rounds.core.record import AcceptanceRecord, BettorRecord, HandRecord, RoundRecord, SettlementRecord
 from rounds.ledger.damage import UNREADABLE, RoundDamaged
-from rounds.ledger.rows import ACCEPTANCES, BETTORS, CORRECTIONS, HANDS, ROUNDS, Codec, Columns
-from rounds.ledger.sql import any_of
+from rounds.ledger.rows import ACCEPTANCES, BETTORS, CORRECTIONS, HANDS, ROUNDS, Codec
+from rounds.ledger.sql import Columns, any_of
 from rounds.models import Acceptance, Correction, Hand, Round
 from rules.models import RuleVersion
 

@@ -25,11 +25,10 @@ from rounds.core.record import (
     SettlementRecord,
 )
 from rounds.ledger.damage import check_column, checked_bets, checked_entries
-from rounds.ledger.sql import in_utc, insert_rows, plain_rows, time_adapter
+from rounds.ledger.sql import Columns, in_utc, insert_columns, plain_rows, time_adapter
 from rules import Hand, HandType
 
 R = TypeVar("R", RoundRecord, HandRecord, BettorRecord, SettlementRecord, AcceptanceRecord)
-Columns = dict[str, Sequence[Any]]
 
 
 @dataclass(frozen=True)
@@ -55,8 +54,7 @@ class Codec(Generic[R]):
 
     def insert(self, columns: Columns, **more: Sequence[object]) -> None:
         """Store what `encode` returned. `more` has the other columns' values, ready to store."""
-        columns = columns | more
-        insert_rows(self.model, list(columns), zip(*columns.values(), strict=True))
+        insert_columns(self.model, columns | more)
 
     def fetch(self, rows: QuerySet[Any], *more: str) -> Columns:
         """The columns that the record has fields for, and `more`. A damaged value raises `ValueError`."""
@@ -115,7 +113,8 @@ ROUNDS = Codec(RoundRecord, models.Round, decoders={"salt": bytes})
 HANDS = Codec(
     HandRecord,
     models.Hand,
-    encoders={"cards": str, "type": int},
+    # SQLite's driver takes a plain int far more quickly than any subclass of it, such as a bool.
+    encoders={"cards": str, "type": int, "banker": int},
     decoders={"cards": _decode_cards, "type": cache(HandType)},
 )
 BETTORS = Codec(

@@ -4,7 +4,6 @@ import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
-from itertools import chain
 from operator import methodcaller
 from typing import Any
 
@@ -17,6 +16,7 @@ from django.db.models.expressions import RawSQL
 LARGEST_ID = 2**63 - 1
 
 DbRow = tuple[Any, ...]
+Columns = dict[str, Sequence[Any]]
 # SQL that is ready to `run`, once for each list of parameters.
 Statement = tuple[str, list[list[Any]]]
 
@@ -74,22 +74,29 @@ def blob(value: object) -> bytes:
 
 def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Insert rows whose values are ready for the database. Times must have been through `time_adapter`."""
+    insert_columns(model, dict(zip(columns, zip(*rows, strict=True), strict=False)))
+
+
+def insert_columns(model: type[models.Model], columns: Columns) -> None:
+    """`insert_rows` for rows that are given a column at a time."""
+    if not columns:
+        return
     target = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
     if connection.vendor == "sqlite":
-        run(_on_sqlite(f"INSERT INTO {target}", len(columns), rows))
+        run(_on_sqlite(f"INSERT INTO {target}", columns))
         return
     with (
         connection.cursor() as cursor,
         connection.wrap_database_errors,
         cursor.copy(f"COPY {target} FROM STDIN") as copy,
     ):
-        for row in rows:
+        for row in zip(*columns.values(), strict=True):
             copy.write_row(row)
 
 
 def upsert(
     model: type[models.Model],
-    columns: Mapping[str, Sequence[Any]],
+    columns: Columns,
     constants: Mapping[str, int],
     on_conflict: str,
 ) -> list[Statement]:
@@ -100,7 +107,7 @@ def upsert(
         "".join(f"{n}, " for n in constants.values()),
     )
     if connection.vendor == "sqlite":
-        return _on_sqlite(insert, len(columns), zip(*columns.values(), strict=True), literals, on_conflict)
+        return _on_sqlite(insert, columns, literals, on_conflict)
     types = {field.column: field.db_type(connection) for field in model._meta.concrete_fields}
     arrays = ", ".join(f"%s::{types[name]}[]" for name in columns)
     # The driver takes far longer over a list of numbers than over the same array as text.
@@ -117,11 +124,12 @@ def run(statements: Iterable[Statement]) -> None:
                 cursor.executemany(sql, parameters)
 
 
-def _on_sqlite(
-    insert: str, width: int, rows: Iterable[Sequence[Any]], literals: str = "", ending: str = ""
-) -> list[Statement]:
+def _on_sqlite(insert: str, columns: Columns, literals: str = "", ending: str = "") -> list[Statement]:
     """Many rows go in each statement, because starting one costs as much as inserting a row."""
-    row, values = f"({literals}{', '.join(['%s'] * width)})", list(chain.from_iterable(rows))
+    width = len(columns)
+    row, values = f"({literals}{', '.join(['%s'] * width)})", [None] * sum(map(len, columns.values()))
+    for position, column in enumerate(columns.values()):
+        values[position::width] = column
     rows_at_once = MOST_PARAMETERS // width
     whole = len(values) - len(values) % (width * rows_at_once)
     return [

@@ -40,6 +40,9 @@ class Prepared:
         self.hands = [hand for record in records for hand in record.hands]
         self.bettors = [bettor for record in records for bettor in record.bettors]
         self.hand_columns = HANDS.encode(self.hands, "player_id")
+        self.hand_columns["played_at"] = [
+            time for record, time in zip(records, self.times, strict=True) for _ in record.hands
+        ]
         self.bettor_columns = BETTORS.encode(self.bettors, "player_id") if self.bettors else {}
 
         names = {stake.player for record in records for stake in record.stakes} - {""}
@@ -116,7 +119,6 @@ def _insert(log: Log, prepared: Prepared) -> None:
         prepared.hand_columns,
         player_id=[hand.player_id for hand in prepared.hands],
         round_id=[record.id for record in records for _ in record.hands],
-        played_at=[time for record, time in zip(records, times, strict=True) for _ in record.hands],
     )
     if prepared.bettors:
         BETTORS.insert(

@@ -11,7 +11,7 @@ from rounds.core.record import RoundRecord
 from rounds.core.totals import PLAYER_KEY, PLAYER_SUMS, TABLE_KEY, TABLE_SUMS, Mismatch, Tally
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log
-from rounds.ledger.sql import Statement, insert_rows, run, time_adapter, upsert
+from rounds.ledger.sql import Columns, Statement, insert_rows, run, time_adapter, upsert
 from rounds.models import Discrepancy, PlayerTotal, Round, Source, TableTotal
 from rounds.models.totals import Total
 from rules.models import RuleVersion
@@ -93,7 +93,7 @@ def _additions(
     table, quote = model._meta.db_table, connection.ops.quote_name
     additions = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in map(quote, figures))
     or_add = f"ON CONFLICT ({', '.join(map(quote, (*shared, *key)))}) DO UPDATE SET {additions}"
-    columns = dict(zip(key, zip(*changed, strict=True), strict=True)) | figures
+    columns: Columns = dict(zip(key, zip(*changed, strict=True), strict=True)) | figures
     if connection.vendor == "sqlite":
         # The driver would call back into Python for every date.
         columns["day"] = tuple(map(cache(date.isoformat), columns["day"]))

@@ -39,7 +39,6 @@ class Spool:
         self._db.executescript(
             "PRAGMA cache_size=-24000; PRAGMA journal_mode=OFF;"
             "CREATE TABLE runs (id INTEGER PRIMARY KEY, key, moment, stray, kind, parts, content);"
-            "CREATE INDEX by_key ON runs (key);"
         )
 
     def close(self) -> None:
@@ -60,6 +59,8 @@ class Spool:
 
     def rounds(self) -> Iterator[Spooled]:
         """In the order of their first runs. Of a round with too many parts, only enough to refuse it."""
+        # Making the index at the end is quicker than keeping it up.
+        self._db.execute("CREATE INDEX IF NOT EXISTS by_key ON runs (key)")
         rows = self._db.execute(
             "SELECT head.id, run.id, run.kind, run.parts, run.content "
             "FROM runs head CROSS JOIN runs run ON run.key = head.key "
