@@ -1,11 +1,12 @@
 """Checks derived state and totals against what the facts give."""
 
 import secrets
-from collections import Counter
+import struct
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from itertools import chain
-from operator import itemgetter, mul
+from functools import cache
+from operator import itemgetter
 from typing import Any, NamedTuple, Self
 from zoneinfo import ZoneInfoNotFoundError
 
@@ -78,20 +79,27 @@ _KeyedSums = tuple[tuple[Any, ...], Sequence[int]]
 
 
 class Weights(NamedTuple):
+    """Gives each key of a total a weight that cannot be foreseen."""
+
     salt: int
-    of_sums: list[int]
 
     @classmethod
     def drawn(cls) -> Self:
-        return cls(secrets.randbits(60), [secrets.randbits(60) for _ in TABLE_SUMS])
+        return cls(secrets.randbits(60))
 
-    def by_day(self, rows: Iterable[_KeyedSums]) -> Counter[date]:
-        salt, weights = self
-        checksums: Counter[date] = Counter()
-        for key, sums in rows:
-            # The weight leaves the day out, so that a month's checksum is the sum of its days'.
-            checksums[key[0]] += hash((salt, key[1:])) * sum(map(mul, weights, sums))
-        return checksums
+    def by_day(self, rows: Iterable[_KeyedSums], width: int) -> Counter[date]:
+        """Each row has `width` sums. One that is not a whole number of 64 bits raises `ValueError`."""
+        salt, pack, checksums = self.salt, struct.Struct(f">{width}q").pack, defaultdict[date, int](int)
+        signs = int.from_bytes(pack(*[-(2**63)] * width))
+        try:
+            for key, sums in rows:
+                # The sums become the signed digits of one long number, so that adding two rows adds theirs.
+                number = (int.from_bytes(pack(*sums)) ^ signs) - signs
+                # The weight leaves the day out, so that a month's checksum is the sum of its days'.
+                checksums[key[0]] += hash((salt, key[1:])) * number
+        except struct.error as error:
+            raise ValueError("a total that is not a whole number") from error
+        return Counter(checksums)
 
 
 def checksums_of(source: Source, records: Iterable[RoundRecord], weights: Weights) -> Checksums | None:
@@ -100,13 +108,13 @@ def checksums_of(source: Source, records: Iterable[RoundRecord], weights: Weight
         check_row(source)
         tally = new_tally(source)
         tally.add(records)
+        return {
+            "tables": weights.by_day(tally.tables.items(), len(TABLE_SUMS)),
+            "players": weights.by_day(tally.player_days.items(), len(PLAYER_SUMS)),
+            "findings": weights.by_day(map(_as_key, tally.mismatches), 1),
+        }
     except (*UNREADABLE, ZoneInfoNotFoundError):
         return None
-    return {
-        "tables": weights.by_day(tally.tables.items()),
-        "players": weights.by_day(tally.player_days.items()),
-        "findings": weights.by_day(map(_as_key, tally.mismatches)),
-    }
 
 
 class Difference(NamedTuple):
@@ -120,8 +128,8 @@ class TotalsCheck:
     """`add` every round of the source once, in batches and in any order; then ask for the `differences`.
 
     It keeps one number a day for each kind of total: the sum over rows of a weight for the row's key times
-    a weighted sum of its figures. That is linear, so the parts of a row add up to the row, whichever process
-    counted them. The weights are drawn afresh each time, so no change can be chosen to cancel out.
+    its figures. That is linear, so the parts of a row add up to the row, whichever process counted them. The
+    weights are drawn afresh each time, so no change can be chosen to cancel out.
     """
 
     def __init__(self, source: Source) -> None:
@@ -145,13 +153,15 @@ class TotalsCheck:
         source = self._source
         players = PlayerTotal.objects.filter(source=source)
         findings = Discrepancy.objects.filter(source=source).values_list(*Mismatch._fields)
+        tables = _rows(TableTotal.objects.filter(source=source), TABLE_KEY, TABLE_SUMS)
+        days, months = (
+            _rows(players.filter(monthly__in=[monthly]), PLAYER_KEY, PLAYER_SUMS) for monthly in (False, True)
+        )
         self._stored = {
-            "tables": self._checksums(_rows(TableTotal.objects.filter(source=source), TABLE_KEY, TABLE_SUMS)),
-            "players": self._checksums(_rows(players.filter(monthly__in=[False]), PLAYER_KEY, PLAYER_SUMS)),
-            "players by month": self._checksums(
-                _rows(players.filter(monthly__in=[True]), PLAYER_KEY, PLAYER_SUMS)
-            ),
-            "findings": self._checksums(map(_as_key, findings.iterator())),
+            "tables": self._checksums(tables, len(TABLE_SUMS)),
+            "players": self._checksums(days, len(PLAYER_SUMS)),
+            "players by month": self._checksums(months, len(PLAYER_SUMS)),
+            "findings": self._checksums(map(_as_key, findings.iterator()), 1),
         }
 
     def differences(self) -> list[Difference]:
@@ -182,9 +192,9 @@ class TotalsCheck:
             )
             report.add("totals", message)
 
-    def _checksums(self, rows: Iterable[_KeyedSums]) -> Counter[date] | None:
+    def _checksums(self, rows: Iterable[_KeyedSums], width: int) -> Counter[date] | None:
         try:
-            found = self.weights.by_day(rows)
+            found = self.weights.by_day(rows, width)
         except UNREADABLE:
             return None
         return found if all(isinstance(day, date) for day in found) else None
@@ -199,12 +209,15 @@ def _days_that_differ(stored: Counter[date] | None, counted: Counter[date]) -> S
 
 
 def _rows(totals: QuerySet[Any], key: Sequence[str], sums: Sequence[str]) -> Iterator[_KeyedSums]:
+    width = len(key)
+    if connection.vendor == "sqlite":
+        # The driver would parse the same day again for every row.
+        totals, key = totals.annotate(day_text=Cast("day", CharField())), ("day_text", *key[1:])
+    day_of = cache(lambda day: date.fromisoformat(str(day)))
     for rows in streamed_rows(totals, *key, *sums):
-        figures = list(map(itemgetter(slice(len(key), None)), rows))
-        # Multiplying text by a weight would repeat it until memory ran out.
-        if not {int, float}.issuperset(map(type, chain.from_iterable(figures))):
-            raise ValueError("a total that is not a number")
-        yield from zip(map(itemgetter(slice(len(key))), rows), figures, strict=True)
+        days, *others = (map(itemgetter(position), rows) for position in range(width))
+        keys = zip(map(day_of, days), *others, strict=True)
+        yield from zip(keys, map(itemgetter(slice(width, None)), rows), strict=True)
 
 
 def _as_key(discrepancy: tuple[Any, ...]) -> _KeyedSums:

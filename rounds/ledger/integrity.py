@@ -129,5 +129,6 @@ def rounds_with_stray_hands(among: Q) -> list[int]:
     hand_or_bettor = Q(bets__isnull=True) | Q(
         cards="", type=None, claimed_type="", outcome="", limit=None, banker=False, limit_unknown=False
     )
-    stray = Hand.objects.filter(among).exclude(named_or_not, yes_or_no, hand_or_bettor)
+    # SQLite tries the conditions in this order, and the first rules out nearly every hand.
+    stray = Hand.objects.exclude(named_or_not, yes_or_no, hand_or_bettor).filter(among)
     return list(stray.values_list("round_id", flat=True).distinct())

@@ -1,13 +1,11 @@
 """Progress bars for commands."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.core.management.base import OutputWrapper
-from rich.console import Console
-from rich.markup import escape
-from rich.progress import Progress as Bar
 
 from rounds.audit.walk import ReportProgress
 
@@ -49,7 +47,13 @@ def progress_bar(stderr: OutputWrapper) -> Iterator[Callable[[str, float], None]
 @contextmanager
 def log_progress(title: str) -> Iterator[ReportProgress]:
     """A bar on standard error, where that is a terminal."""
-    console = Console(stderr=True)
-    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
+    if not sys.stderr.isatty():
+        yield lambda done, size: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(escape(title), total=None)
         yield lambda done, size: bar.update(task, completed=done, total=size)
