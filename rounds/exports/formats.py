@@ -45,6 +45,9 @@ class Reader(NamedTuple):
         return CHINESE_HEADER if self.chinese else EXPORT_HEADER
 
 
+ANYONE = Reader(own_ids=(), chinese=False)
+
+
 class Format(NamedTuple):
     media_type: str
     write: Callable[[RoundsWithSource, Reader], Iterator[bytes]]
@@ -70,13 +73,13 @@ def has_more_rows(actor: Actor, wanted: RoundFilter, *, than: int) -> bool:
     return rows > than
 
 
-def _jsonl(rounds: RoundsWithSource, _reader: Reader) -> Iterator[bytes]:
+def _jsonl(rounds: RoundsWithSource, _reader: Reader = ANYONE) -> Iterator[bytes]:
     return _in_blocks(
         orjson.dumps(round_document(*pair), option=orjson.OPT_APPEND_NEWLINE) for pair in rounds
     )
 
 
-def _csv(rounds: RoundsWithSource, reader: Reader) -> Iterator[bytes]:
+def _csv(rounds: RoundsWithSource, reader: Reader = ANYONE) -> Iterator[bytes]:
     # Without the mark, Excel reads Chinese in the system's code page.
     yield codecs.BOM_UTF8 + ",".join(reader.header).encode() + b"\r\n"
     spelling = Spelling(*(_CsvCells(spell).__getitem__ for spell in (guard, str, str, format_amount)))
@@ -124,7 +127,7 @@ def _next_block(pieces: Iterator[bytes]) -> bytes:
             gc.enable()
 
 
-def _xlsx(rounds: RoundsWithSource, reader: Reader) -> Iterator[bytes]:
+def _xlsx(rounds: RoundsWithSource, reader: Reader = ANYONE) -> Iterator[bytes]:
     # It is slow to load, and only this format needs it.
     import xlsxwriter
 
