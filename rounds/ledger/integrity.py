@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Case, Exists, F, OuterRef, Q, When
 
 from rounds.core.record import RoundRecord
 from rounds.ledger.damage import UNREADABLE, RoundDamaged, check_row, checked_entries
@@ -114,14 +114,14 @@ def proven_entries(
 def rounds_with_stray_hands(among: Q) -> list[int]:
     """The ids of rounds with a hand that is wrong in a way that no log entry would show.
 
-    Such a hand has another time than its round, a player of another source, a column that its kind of seat
-    does not use, or a boolean that is neither true nor false, which SQLite's driver would read as false.
+    Such a hand has no round, another time than its round, a player of another source, a column that its kind
+    of seat does not use, or a boolean that is neither true nor false, which SQLite's driver would read as
+    false.
     """
-    its_round = Round.objects.filter(
-        pk=OuterRef("round_id"), played_at=OuterRef("played_at"), partial__in=_BOOLEANS, shared__in=_BOOLEANS
-    )
-    named_or_not = Q(Exists(its_round.filter(source__player=OuterRef("player_id")))) | Q(
-        Q(player=None), Exists(its_round.filter(Q(partial=True) | Q(shared=True)))
+    # These are plain joins. As a subquery, PostgreSQL may pair every round with every player, in memory.
+    fits_round = Q(round__played_at=F("played_at"), round__partial__in=_BOOLEANS, round__shared__in=_BOOLEANS)
+    named_or_not = Q(player__source=F("round__source")) | (
+        Q(player=None) & (Q(round__partial=True) | Q(round__shared=True))
     )
     yes_or_no = Q(banker__in=_BOOLEANS, limit_unknown__in=_BOOLEANS) & (
         Q(robot=None) | Q(robot__in=_BOOLEANS)
@@ -129,6 +129,11 @@ def rounds_with_stray_hands(among: Q) -> list[int]:
     hand_or_bettor = Q(bets__isnull=True) | Q(
         cards="", type=None, claimed_type="", outcome="", limit=None, banker=False, limit_unknown=False
     )
-    # SQLite tries the conditions in this order, and the first rules out nearly every hand.
-    stray = Hand.objects.exclude(named_or_not, yes_or_no, hand_or_bettor).filter(among)
-    return list(stray.values_list("round_id", flat=True).distinct())
+    is_sound = Case(When(fits_round & named_or_not & yes_or_no & hand_or_bettor, then=True), default=False)
+    stray = Hand.objects.alias(is_sound=is_sound).filter(is_sound=False)
+    orphans = Hand.objects.exclude(Exists(Round.objects.filter(pk=OuterRef("round_id"))))
+    # SQLite tries conditions in their order, and `among` rules out fewer hands than those before it.
+    stray_ids, orphan_ids = (
+        hands.filter(among).values_list("round_id", flat=True) for hands in (stray, orphans)
+    )
+    return list(stray_ids.union(orphan_ids))
