@@ -6,11 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.db import connection
-from django.db.models import F
+from django.db.models import F, Q
 
 from rounds import models
 from rounds.audit.queries import latest_audit
 from rounds.audit.services import audit_source
+from rounds.ledger.integrity import rounds_with_stray_hands
 from rounds.ledger.load import load_rounds
 from rounds.models import Checkpoint, LogEntry, Round, RoundState
 from rounds.models.guards import drop_guards
@@ -210,3 +211,22 @@ def test_the_admin_shows_a_failure_until_that_source_passes(five, client_of, adm
     run("rebuild")
     run("audit")
     assert latest_audit(actor).problem_count == 0
+
+
+@pytest.mark.parametrize("damage", ["another source's player", "no such player", "another time", "no round"])
+def test_a_hand_that_does_not_belong_is_found(source, five, damage):
+    other = add_source(name="other", actor=OPERATOR)
+    [twin] = [hand.player_id for hand in record(other).hands if hand.player == "alice"]
+    change = {
+        "another source's player": {"player_id": twin},
+        "no such player": {"player_id": 10**9},
+        "another time": {"played_at": five[0].played_at.replace(year=2020)},
+        "no round": {"round_id": 10**9},
+    }[damage]
+    assert rounds_with_stray_hands(Q()) == []
+    with undone():
+        connection.check_constraints()
+        drop_guards(connection)
+        models.Hand.objects.filter(round=five[0].id, seat=1).update(**change)
+        assert rounds_with_stray_hands(Q()) == [change.get("round_id", five[0].id)]
+        assert rounds_with_stray_hands(Q(round=five[1].id)) == []
