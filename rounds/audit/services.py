@@ -20,6 +20,7 @@ from rounds.ledger.log import open_log
 from rounds.ledger.sql import insert_rows, snapshot
 from rounds.ledger.totals import rebuild_totals
 from rounds.models import AuditRun, Checkpoint, LogEntry, Round, RoundState, Source
+from rounds.models.guards import fact_models
 
 PROBLEMS_KEPT = 200
 ENTRIES_WORTH_FORKING = 10_000
@@ -68,8 +69,9 @@ def audit_source(
 def _stretches(source: Source, tree: TreeCheck, weights: Weights) -> list[Stretch]:
     # Without its origin no entry can be rebuilt, and every one would be reported.
     size, step, note = tree.size if tree.origin else 0, ENTRIES_AT_ONCE, _note_of(source)
+    models = [model for model in fact_models() if model._default_manager.filter(source=source).exists()]
     return [
-        Stretch(source, tree.origin, start, min(start + step, size), weights, note)
+        Stretch(source, tree.origin, start, min(start + step, size), weights, note, models)
         for start in range(0, size, step)
     ]
 

@@ -45,8 +45,8 @@ def places(model: type[Fact], among: Q) -> list[DbRow]:
     return plain_rows(model._default_manager.filter(among).annotate(about=about), "id", "log_index", "about")
 
 
-def facts_among(among: Q, origin: str) -> Iterator[StoredFact]:
-    for model in fact_models():
+def facts_among(among: Q, origin: str, models: Sequence[type[Fact]] | None = None) -> Iterator[StoredFact]:
+    for model in fact_models() if models is None else models:
         rows = places(model, among)
         ids = [row[0] for row in rows]
         if model is Round:
@@ -109,6 +109,8 @@ class Stretch(NamedTuple):
     weights: Weights
     # The checkpoint as the audit's snapshot has it.
     note: object
+    # The kinds of fact of which the source has any row, if that is known. Most sources lack most kinds.
+    models: Sequence[type[Fact]] | None = None
 
 
 class Walked(NamedTuple):
@@ -130,12 +132,12 @@ class _Walk:
         self._leaves: list[tuple[bytes, bytes | None, object]] = []
 
     def run(self) -> Walked:
-        source, origin, start, end, weights, _note = self._stretch
+        source, origin, start, end, weights, _note, models = self._stretch
         place = Q(source=source, log_index__gte=start, log_index__lt=end)
         rows = plain_rows(LogEntry.objects.filter(place), "log_index", "kind", "round_id", "hashes")
         leaves = {row[0]: row for row in rows}
         facts: dict[Any, list[StoredFact]] = defaultdict(list)
-        for fact in facts_among(place, origin):
+        for fact in facts_among(place, origin, models):
             facts[fact.log_index].append(fact)
             self._report.rounds += fact.kind == "round"
 

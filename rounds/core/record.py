@@ -13,6 +13,7 @@ from rounds.core.seats import AMPLE_BALANCE, BettorRecord, HandRecord, SeatRecor
 from rounds.core.times import EARLIEST
 from rules import Seat, Settlement
 from rules.engine.bettors import Bet
+from rules.engine.hand_types import KEYS
 from rules.engine.named import NamedRules
 from rules.engine.shared import SharedSettlement
 
@@ -226,11 +227,13 @@ class RoundRecord:
     def findings(self) -> list[Finding]:
         findings = []
         # Every import and audit asks this of every round, so a hand that is plainly right is passed over.
-        for hand in self.seats:
-            if hand.claimed_type and hand.wrong_type:
+        for hand in self.hands:
+            if hand.claimed_type and hand.claimed_type != KEYS[hand.type] and hand.wrong_type:
                 findings.append(Finding("wrong_type", hand))
             if hand.check or hand.paid != hand.due:
                 findings += [Finding(code, hand) for code in hand.payout_findings]
+        for bettor in self.bettors:
+            findings += [Finding(code, bettor) for code in bettor.payout_findings]
         return findings
 
     @property

@@ -8,7 +8,6 @@ from rules import Hand, HandType
 from rules.engine.amounts import LARGEST_AMOUNT
 from rules.engine.bettors import Bet
 from rules.engine.claims import claim_fits
-from rules.engine.hand_types import KEYS
 from rules.engine.payouts import PayoutCheck
 
 # No sum of a round's amounts reaches this, so as a balance it cuts nothing.
@@ -51,8 +50,7 @@ class HandRecord(Stake):
 
     @property
     def wrong_type(self) -> bool:
-        claim = self.claimed_type
-        return claim != KEYS[self.type] and claim != "" and not claim_fits(claim, self.type)
+        return bool(self.claimed_type) and not claim_fits(self.claimed_type, self.type)
 
     @property
     def has_finding(self) -> bool:

@@ -70,8 +70,8 @@ class Tally:
     def __init__(self, zone: tzinfo, rules_id: Callable[[str, int], int]) -> None:
         """`rules_id` gives the stored id for a rule set's name and version."""
         self._zone, self._rules_id = zone, rules_id
-        self.tables: dict[TableKey, list[int]] = defaultdict(lambda: [0] * len(TABLE_SUMS))
-        self.player_days: dict[PlayerKey, list[int]] = defaultdict(lambda: [0] * len(PLAYER_SUMS))
+        self.tables: dict[TableKey, list[int]] = defaultdict(([0] * len(TABLE_SUMS)).copy)
+        self.player_days: dict[PlayerKey, list[int]] = defaultdict(([0] * len(PLAYER_SUMS)).copy)
         self.mismatches: list[Mismatch] = []
 
     def add(self, records: Iterable[RoundRecord]) -> None:
@@ -238,7 +238,7 @@ def state_of(record: RoundRecord) -> State:
         ref=record.ref,
         vacated=record.id if status is Status.WITHDRAWN else 0,
         table=record.table,
-        status=status.value,
+        status=str(status),
         types=types,
         at_stake=0 if status is Status.OK else record.at_stake,
         played_at=record.played_at,

@@ -24,7 +24,7 @@ from rounds.ledger.record import BATCH_SIZE
 from rounds.models import Import, Source
 from rules.engine.messages import printable
 
-CHECKED_AT_ONCE = 500
+CHECKED_AT_ONCE = 1000
 FIRST_ROUNDS = 3
 
 

@@ -110,8 +110,10 @@ def upsert(
         return _on_sqlite(insert, columns, literals, on_conflict)
     types = {field.column: field.db_type(connection) for field in model._meta.concrete_fields}
     arrays = ", ".join(f"%s::{types[name]}[]" for name in columns)
-    # The driver takes far longer over a list of numbers than over the same array as text.
-    values = [_array(column) if types[name] == "bigint" else list(column) for name, column in columns.items()]
+    # The driver takes far longer over a list than over the same array as text.
+    values = [
+        list(column) if "char" in str(types[name]) else _array(column) for name, column in columns.items()
+    ]
     return [(f"{insert} SELECT {literals}* FROM unnest({arrays}) {on_conflict}", [values])]
 
 
@@ -142,8 +144,9 @@ def _on_sqlite(insert: str, columns: Columns, literals: str = "", ending: str = 
     ]
 
 
-def _array(numbers: Iterable[int]) -> str:
-    return "{" + ",".join(map(str, numbers)) + "}"
+def _array(values: Iterable[object]) -> str:
+    """For values that need no quoting."""
+    return "{" + ",".join(map(str, values)) + "}"
 
 
 def reserve_ids(model: type[models.Model], count: int) -> Sequence[int]:

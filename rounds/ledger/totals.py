@@ -94,9 +94,8 @@ def _additions(
     additions = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in map(quote, figures))
     or_add = f"ON CONFLICT ({', '.join(map(quote, (*shared, *key)))}) DO UPDATE SET {additions}"
     columns: Columns = dict(zip(key, zip(*changed, strict=True), strict=True)) | figures
-    if connection.vendor == "sqlite":
-        # The driver would call back into Python for every date.
-        columns["day"] = tuple(map(cache(date.isoformat), columns["day"]))
+    # Otherwise every row's date would be spelt out by itself.
+    columns["day"] = tuple(map(cache(date.isoformat), columns["day"]))
     return upsert(model, columns, constants, or_add)
 
 
