@@ -34,11 +34,15 @@ def read_search(actor: Actor, words: str, wanted: RoundFilter) -> Reading | None
 
 def _readings(words: str, wanted: RoundFilter) -> Iterator[Reading]:
     quoted = {"words": words}
+    of_player = _("Rounds of the player “%(words)s”.") % quoted
     if wanted.player in ("", words):
-        yield Reading(replace(wanted, player=words), _("Rounds of the player “%(words)s”.") % quoted)
+        yield Reading(replace(wanted, player=words, loose=False), of_player)
     if wanted.table in ("", words):
         yield Reading(replace(wanted, table=words), _("Rounds at the table “%(words)s”.") % quoted)
     yield Reading(replace(wanted, ref=words), _("Rounds with the ref “%(words)s”.") % quoted)
+    # Looking for a nickname is slow in a long history, so it comes after all that an index can find.
+    if wanted.player in ("", words):
+        yield Reading(replace(wanted, player=words), of_player)
     with suppress(ValidationError):
         moment = MomentField().clean(words)
         if isinstance(moment, datetime):

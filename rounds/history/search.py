@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import GreaterThan
 
 from rounds.actor import Actor
@@ -73,7 +73,9 @@ def as_recorded(sources: Sequence[int], wanted: RoundFilter) -> RoundFilter:
     if wanted.loose and wanted.ref:
         # Only these are tried, because an index can find them and there may be millions of refs.
         cases = wanted.ref, wanted.ref.upper(), wanted.ref.lower()
-        refs = set(RoundState.objects.filter(source__in=sources, ref__in=cases).values_list("ref", flat=True))
+        # The source is filtered here and not in SQL, so that the database uses the index of refs.
+        found = RoundState.objects.filter(ref__in=cases).values_list("ref", "source")
+        refs = {ref for ref, source in found if source in sources}
         wanted = replace(wanted, ref=next((ref for ref in cases if ref in refs), wanted.ref))
     return wanted
 
@@ -105,9 +107,13 @@ def _players_named(actor: Actor, sources: Sequence[int], wanted: RoundFilter) ->
     named = list(players.filter(name=wanted.player).values_list("pk", flat=True))
     if named or not wanted.loose or not actor.sees_all_players:
         return named
-    # Nicknames have no index, which would slow every write, so this reads all the hands.
-    nicknamed = Hand.objects.filter(display_name__iexact=wanted.player).values("player")
-    alike = players.filter(Q(name__iexact=wanted.player) | Q(pk__in=nicknamed))
+    alike = players.filter(name__iexact=wanted.player)
+    # Nicknames have no index, which would slow every write. Looking for one reads all the hands, so it is
+    # done only where players have nicknames, which each one's latest hand shows.
+    latest = Hand.objects.filter(player=OuterRef("pk")).order_by("-played_at").values("display_name")[:1]
+    if players.alias(nickname=Subquery(latest)).filter(nickname__gt="").exists():
+        nicknamed = Hand.objects.filter(display_name__iexact=wanted.player).values("player")
+        alike |= players.filter(pk__in=nicknamed)
     return list(alike.values_list("pk", flat=True))
 
 

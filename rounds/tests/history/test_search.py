@@ -142,3 +142,15 @@ def test_on_a_phone_the_results_of_a_search_are_in_view(page, rounds, make_user)
     expect(page.locator(".round-row")).to_be_in_viewport(ratio=1)
     page.get_by_role("link", name="Hand type: Niu 8").click()
     expect(page.locator(".round-row")).to_have_count(3)
+
+
+@pytest.mark.parametrize(("nickname", "reads_hands"), [("", False), ("Now Bob", True)])
+def test_all_hands_are_read_for_a_nickname_only_where_players_have_one(source, nickname, reads_hands):
+    record(source, a_round("earlier", bob={"display_name": nickname and "Once Bob"}))
+    record(source, a_round("later", played_at="2026-03-02T21:30:00Z", bob={"display_name": nickname}))
+    with CaptureQueriesContext(connection) as queries:
+        found = find_rounds(OPERATOR, RoundFilter(player="once bob", loose=True), limit=5)
+    assert len(found) == (2 if reads_hands else 0)
+    assert (
+        any(re.search(r'"display_name"(::text\) =| LIKE)', query["sql"]) for query in queries) == reads_hands
+    )
