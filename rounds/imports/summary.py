@@ -107,16 +107,16 @@ class Summary:
                     "their ref. Another server needs a source of its own. If numbers restart each day, join "
                     "two columns, like date+round=round. If the recorded rounds are the mistaken ones, "
                     "replace them.",
-                    rounds=self.rounds,
-                    refused=self.refused,
+                    rounds=f"{self.rounds:,}",
+                    refused=f"{self.refused:,}",
                 )
                 return Stop(message, "force")
             message = Message(
                 "Of %(rounds)s rounds, %(flagged)s would be flagged and %(refused)s refused. "
                 "More than 20%% usually means the wrong rules or codes.",
-                rounds=self.rounds,
-                flagged=self.flagged,
-                refused=self.refused,
+                rounds=f"{self.rounds:,}",
+                flagged=f"{self.flagged:,}",
+                refused=f"{self.refused:,}",
             )
             return Stop(message, "force")
         if payouts.rounds and not payouts.reported:
@@ -191,7 +191,7 @@ class Payouts:
                 "No payout is below zero, though %(count)s hands lost. The sign is probably in another "
                 "column, or the payouts include the stake. Make them net results, in the file or in a "
                 "mapping.",
-                count=self.losses,
+                count=f"{self.losses:,}",
             )
         if max(self.far_larger, self.far_smaller) > 0.9 * self.losses:
             return Message(
