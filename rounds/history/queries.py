@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
-from django.db.models import Count, F, OuterRef, Subquery, Value
+from django.db.models import Count, F, OuterRef, Q, Subquery, Value
 from django.db.models.functions import Coalesce
 from django.http import Http404
 
@@ -157,14 +157,17 @@ def _candidates(
         spelt = as_recorded(sources, wanted)
         found = matches(actor, sources, spelt)
         rows = found.rows
-        if spelt.ref:
-            # Look up this ref's times first, so that SQLite seeks the time index instead of walking it.
-            times = RoundState.objects.filter(ref=spelt.ref, source__in=sources).values_list("played_at")
-            rows = rows.filter(played_at__in=[played_at for (played_at,) in times])
         if after:
             passed = {"round__lte" if oldest_first else "round__gte": after.round_id}
             rows = rows.exclude(played_at=after.played_at, **passed)
-        places += _first(found._replace(rows=rows), period, limit, oldest_first)
+        if spelt.ref:
+            # Look up this ref's times first, and give no range, so that SQLite seeks the time index instead
+            # of walking it.
+            times = RoundState.objects.filter(ref=spelt.ref, source__in=sources).values_list("played_at")
+            rows = rows.filter(played_at__in=[time for (time,) in times if period[0] <= time <= period[1]])
+        else:
+            rows = rows.filter(_within_reach(found._replace(rows=rows), period, limit, oldest_first))
+        places += _first(found._replace(rows=rows), limit, oldest_first)
     return sorted(places, reverse=not oldest_first)[:limit]
 
 
@@ -177,24 +180,28 @@ def _period(wanted: RoundFilter, zone: tzinfo, after: Cursor | None, oldest_firs
     return (max(first, after.played_at), last) if oldest_first else (first, min(last, after.played_at))
 
 
-def _first(found: Matches, period: _Period, limit: int, oldest_first: bool) -> Iterator[Cursor]:
-    """The first rows of all the owners together, in one query.
+def _within_reach(found: Matches, period: _Period, limit: int, oldest_first: bool) -> Q:
+    """The part of the period that can hold the first rows of all the owners together.
 
     Sorting all their rows would read every one. But the page cannot reach past the time at which one owner
     alone fills it, and up to that time each has at most a page of rows.
     """
-    order = ["played_at", "round_id"] if oldest_first else ["-played_at", "-round_id"]
     bounds: list[object] = list(period)
     if len(found.owners) > 1:
         own = found.rows.filter(played_at__range=period, **{found.owner_field: OuterRef("pk")})
-        fills_at = Subquery(own.order_by(order[0]).values("played_at")[limit - 1 : limit])
+        fills_at = Subquery(
+            own.order_by("played_at" if oldest_first else "-played_at").values("played_at")[limit - 1 : limit]
+        )
         owners = found.owner_model.objects.filter(pk__in=found.owners).annotate(fills_at=fills_at)
         soonest = F("fills_at").asc(nulls_last=True) if oldest_first else F("fills_at").desc(nulls_last=True)
         far = 1 if oldest_first else 0
         bounds[far] = Coalesce(Subquery(owners.order_by(soonest).values("fills_at")[:1]), Value(period[far]))
-    rows = found.rows.filter(
-        played_at__gte=bounds[0], played_at__lte=bounds[1], **{f"{found.owner_field}__in": found.owners}
-    )
+    return Q(played_at__gte=bounds[0], played_at__lte=bounds[1])
+
+
+def _first(found: Matches, limit: int, oldest_first: bool) -> Iterator[Cursor]:
+    order = ["played_at", "round_id"] if oldest_first else ["-played_at", "-round_id"]
+    rows = found.rows.filter(**{f"{found.owner_field}__in": found.owners})
     places = rows.order_by(*order).values_list("played_at", "round_id")
     # Several of the players may have sat in one round.
     return map(Cursor._make, (places.distinct() if len(found.owners) > 1 else places)[:limit])

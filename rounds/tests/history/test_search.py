@@ -1,5 +1,6 @@
 import re
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from random import Random
 
 import pytest
@@ -154,3 +155,19 @@ def test_all_hands_are_read_for_a_nickname_only_where_players_have_one(source, n
     assert (
         any(re.search(r'"display_name"(::text\) =| LIKE)', query["sql"]) for query in queries) == reads_hands
     )
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="it counts SQLite's steps")
+def test_a_ref_is_found_in_as_few_steps_in_a_longer_history(source):
+    start, steps = datetime(2026, 3, 1, tzinfo=UTC), []
+    for numbers in (range(20), range(20, 400)):
+        send(
+            source, *(a_round(f"R{n}", played_at=(start + timedelta(minutes=n)).isoformat()) for n in numbers)
+        )
+        ticks = []
+        connection.connection.set_progress_handler(partial(ticks.append, None), 1)
+        found = find_rounds(OPERATOR, RoundFilter(ref="r1", loose=True), limit=5)
+        connection.connection.set_progress_handler(None, 1)
+        assert len(found) == 1
+        steps.append(len(ticks))
+    assert steps[1] < 1.5 * steps[0]
