@@ -1,4 +1,4 @@
-"""A shortcut for the usual round of a table, which halves the time that reading it takes.
+"""A shortcut for the usual round of a table, which makes hands straight from its cells.
 
 It decides nothing by itself. Its cells go through the same cleaners and readers as any other, and the round
 through `read_round`. At anything unusual or faulty it gives up, and `TableRound` reads the rows and explains.
