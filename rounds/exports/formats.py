@@ -109,6 +109,8 @@ class _CsvCells(dict[Any, str]):
 
 
 def _in_blocks(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """There is always a first block, even if it is empty, because the API waits for it before answering."""
+    yield _next_block(pieces)
     while block := _next_block(pieces):
         yield block
 

@@ -253,3 +253,9 @@ def test_the_csv_is_what_the_csv_module_would_write(source, awkward_rounds, monk
     # A download can stall between blocks, and the process must go on collecting garbage meanwhile.
     assert gc.isenabled()
     assert b"".join([first, *blocks]).decode() == expected.getvalue()
+
+
+@pytest.mark.parametrize(("extension", "lines"), [("jsonl", 0), ("csv", 1)])
+def test_an_export_of_no_rounds_is_an_empty_file(api, source, extension, lines):
+    response = api.get(f"/api/v1/exports/rounds.{extension}")
+    assert (response.status_code, len(b"".join(response.streaming_content).splitlines())) == (200, lines)
