@@ -7,13 +7,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
+from rounds.ledger.sql import Columns
 from rules import RulesError
 from rules.engine.messages import Message, quote
 
 # A row's values in such a form that plain comparison gives the order wanted.
 Place = tuple[Any, ...]
-# Rows given a column at a time, which is several times as quick where there are very many.
-Columns = Mapping[str, Sequence[Any]]
 
 
 class Order(NamedTuple):

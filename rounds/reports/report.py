@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from django_stubs_ext import StrOrPromise
 
-from rounds.reports.ordering import Columns, Order
+from rounds.ledger.sql import Columns
+from rounds.reports.ordering import Order
 from rounds.reports.selection import Selection
 from rules import RulesError, format_amount
 from rules.engine.messages import Message, listing, quote

@@ -10,8 +10,8 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from rounds.core.totals import PLAYER_SUMS, ROOM_SUMS
+from rounds.ledger.sql import Columns
 from rounds.reports.hands import HOUSE_SUMS
-from rounds.reports.ordering import Columns
 from rounds.reports.report import Column, Kind, Ranked, Report, Row, share
 from rounds.reports.selection import Selection
 from rounds.reports.sums import excess_sums, player_columns, player_sums, room_sums, table_columns

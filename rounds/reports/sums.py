@@ -10,12 +10,11 @@ from typing import Any
 from django.db.models import Q, QuerySet, Sum
 
 from rounds.core.totals import CARD_SUMS, DUEL_SUMS, HEAVY_SUMS, ROOM_SUMS, TYPE_SUMS
-from rounds.ledger.sql import DbRow
+from rounds.ledger.sql import Columns, DbRow
 from rounds.models import Discrepancy, Hand, Player, PlayerTotal, TableTotal
 from rounds.reports import hands
 from rounds.reports.hands import Sums
 from rounds.reports.memory import Memory
-from rounds.reports.ordering import Columns
 from rounds.reports.selection import Selection
 
 # Fewer rows of totals than this are added up as quickly as a page is drawn.

@@ -9,10 +9,10 @@ from rounds.core.profile import Profile
 from rounds.core.spreadsheets import unguard
 from rounds.core.values import read_role
 from rounds.imports.reading.cells import (
-    BITS,
     EMPTY,
     MARKS,
     UNCALCULATED,
+    clean_bit,
     clean_id,
     mark_of,
     not_calculated,
@@ -266,8 +266,6 @@ def _is_whole_round(layout: Layout, rows: list[HandRow]) -> bool:
     if len(rows) < 2 or "role" not in layout.places:
         return len(rows) >= 2
     try:
-        return any(
-            read_role(BITS.get(role, role)) for role in (row[1][layout.places["role"][0]] for row in rows)
-        )
+        return any(read_role(clean_bit(role)) for role in (row[1][layout.places["role"][0]] for row in rows))
     except RulesError:
         return False
