@@ -9,7 +9,7 @@ from django.contrib.auth.views import LogoutView
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
-from django.urls import URLPattern, URLResolver, path, reverse
+from django.urls import URLPattern, URLResolver, reverse
 from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Forbidden, actor_for
@@ -62,11 +62,8 @@ class StaffSite(admin.AdminSite):
         return sorted(super().get_app_list(request, app_label), key=lambda app: app["app_label"] == "auth")
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        from rounds.dealing.admin import record_round
-
         # `view_on_site` would look up any row of any model by its id.
-        stock = [url for url in super().get_urls() if getattr(url, "name", None) != "view_on_site"]
-        return [path("record/", self.admin_view(record_round), name="record_round"), *stock]
+        return [url for url in super().get_urls() if getattr(url, "name", None) != "view_on_site"]
 
     # The site's own pages do these, so there is one sign-in form to limit.
 

@@ -71,8 +71,6 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "rounds.web.pages.viewer",
             ],
-            # Templates that were written for release 1.0 load these tags by other names.
-            "libraries": dict.fromkeys(("dispute_panel", "proof_panel"), "rounds.templatetags.records"),
         },
     }
 ]

@@ -30,7 +30,6 @@ def staff(auditor, operator, superuser):
 SIGNED_IN =      "in  200 200 200 200 200 200 in  in  in"
 ROUND_PAGE =     "in  200 200 404 200 200 200 in  in  in"
 OPERATOR_PAGE =  "in  403 403 403 403 200 200 in  in  in"
-OLD_PAGE =       "in  403 403 403 403 302 302 in  in  in"
 API_BY_REF =     "401 400 400 400 400 400 400 400 400 400"
 API_LIST =       "401 200 200 200 200 200 200 200 200 200"
 API_ROUND =      "401 200 200 404 200 200 200 200 200 404"
@@ -59,8 +58,6 @@ EXPECTED = {
     "dispute_round":        {"POST": "in 302 302 404 302 302 302 in in in"},
     "table":                {"GET": OPERATOR_PAGE, "POST": OPERATOR_PAGE},
     "one-table":            {"GET": OPERATOR_PAGE},
-    "dealer":               {"GET": OLD_PAGE, "POST": OLD_PAGE},
-    "deal":                 {"GET": OLD_PAGE, "POST": OLD_PAGE},
     "workbook":             {"GET": "in 302 302 302 302 302 302 in in in"},
     "imports":              {"GET": OPERATOR_PAGE, "POST": OPERATOR_PAGE},
     "sample-report":        {"GET": everyone(200)},
@@ -121,7 +118,6 @@ EXPECTED = {
 
     "admin:index":                {"GET": staff(200, 200, 200)},
     "admin:app_list":             {"GET": staff(200, 200, 200)},
-    "admin:record_round":         {"GET": staff(403, 302, 302), "POST": staff(403, 302, 302)},
     # It names no rounds.
     "admin:rejudge_rounds":       {"GET": staff(404, 404, 404)},
     "admin:start_audit":          {"GET": staff(405, 405, 405), "POST": staff(302, 302, 302)},

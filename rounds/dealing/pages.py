@@ -107,15 +107,6 @@ def one_table(request: HttpRequest, actor: Actor, table_id: int) -> HttpResponse
     return render(request, "rounds/dealing/table.html", context | shown)
 
 
-@pages
-@operators_only
-def former_dealer(request: HttpRequest, actor: Actor, deal_id: int | None = None) -> HttpResponse:
-    """The addresses of the dealer's form lead to the table, or to the round that a deal became."""
-    if deal_id is not None and (round_id := queries.get_deal(actor, deal_id).round_id):
-        return redirect("round", round_id)
-    return redirect(reverse("table", query=request.GET))
-
-
 def _act(request: HttpRequest, actor: Actor, table: HostTable) -> dict[str, Any]:
     """Do what the pressed button says. Returns the form, if it has to be shown again."""
     action = request.POST.get("action")

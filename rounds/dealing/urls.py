@@ -7,8 +7,6 @@ from rounds.dealing import api, pages
 urlpatterns = [
     path("table/", pages.new_table, name="table"),
     path("table/<int:table_id>/", pages.one_table, name="one-table"),
-    path("deal/", pages.former_dealer, name="dealer"),
-    path("deal/<int:deal_id>/", pages.former_dealer, name="deal"),
     path("api/v1/deals/", api.Deals.as_view(), name="api-deals"),
     path("api/v1/deals/<int:deal_id>/", api.OneDeal.as_view(), name="api-deal"),
     path("api/v1/deals/<int:deal_id>/play/", api.PlayDeal.as_view(), name="api-play"),

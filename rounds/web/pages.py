@@ -126,8 +126,7 @@ def viewer(request: HttpRequest) -> dict[str, Any]:
     ]
     urls = {label: reverse(name) for label, name, shown in sections if shown}
     links = [Link(label, url, request.path.startswith(url)) for label, url in urls.items()]
-    # Templates that were written for release 1.0 know the actor as `scope`.
-    return {"actor": actor, "scope": actor, "navigation": links, "viewer_name": partial(_viewer_name, actor)}
+    return {"actor": actor, "navigation": links, "viewer_name": partial(_viewer_name, actor)}
 
 
 def _viewer_name(actor: Actor) -> str:

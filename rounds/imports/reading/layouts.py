@@ -11,7 +11,7 @@ from rounds.imports.reading.columns import REQUIRED, count_known, find_places
 from rounds.imports.reading.stop import Origin, Stop
 from rules.engine.messages import Message, listing, quote
 
-FOLDER = Path(__file__).parent.parent / "profiles"
+FOLDER = Path(__file__).parent.parent / "imports" / "profiles"
 
 
 class ShippedProfile(NamedTuple):

@@ -164,7 +164,6 @@ def test_an_unplayed_seed_is_shown_nowhere(source, committed, play, admin_client
     urls = [
         "/admin/",
         f"/table/{table.pk}/",
-        f"/deal/{pk}/",
         f"/api/v1/deals/{pk}/",
         "/api/v1/changes/",
         "/api/v1/rounds/",

@@ -205,14 +205,12 @@ def test_cards_and_amounts_are_typed_plainly_whatever_the_sources_profile(host):
     assert set(Round.objects.values_list("source__name", flat=True)) == {"server"}
 
 
-def test_the_former_addresses_lead_to_the_table(host, source):
-    assert [host.get(old).url for old in ("/admin/record/", "/deal/")] == ["/table/"] * 2
-    like = host.post(f"/deal/?like={record(source).id}", follow=True).context["settings"]
+def test_a_table_starts_like_a_recorded_round(host, source):
+    like = host.get(f"/table/?like={record(source).id}").context["settings"]
     assert [like[name].value() for name in ("name", "player2", "bet2")] == ["T1", "bob", "10"]
     url = start(host).url
     dealt = press(host, url, "deal").context["last"]
     assert host.get(f"/table/?like={dealt.id}").url == url
-    assert host.get(f"/deal/{dealt.dealt.deal_id}/").url == f"/rounds/{dealt.id}/"
 
 
 @pytest.mark.parametrize("like", ["x", "-1", "9" * 30, "12345"])
