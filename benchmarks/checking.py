@@ -14,7 +14,7 @@ from benchmarks.records import FLAT, MEDIUM
 from rounds.checking.check import check_files, plain_reading
 from rounds.checking.findings import Findings
 from rounds.checking.survey import ShowProgress
-from rounds.imports.reading.files import opened
+from rounds.reading.files import opened
 
 LAYOUTS = 100
 # These seeds played no part in the making of the search.

@@ -8,8 +8,8 @@ from time import process_time
 
 from benchmarks.figure import Figure
 from benchmarks.random_play import random_rules, random_table
+from rounds.checking.diagnosis import diagnose
 from rounds.core.draft import Draft, DraftHand
-from rounds.diagnosis import diagnose
 from rules import RuleSet, settle
 from rules.engine.named import NamedRules
 

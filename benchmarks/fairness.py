@@ -7,15 +7,15 @@ from random import Random
 from typing import Any
 
 from benchmarks.figure import Figure
+from rounds.checking.fairness.counter import DealCounter
+from rounds.checking.fairness.evidence import Dealing
+from rounds.checking.fairness.verdict import Assessment, Verdict
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft
 from rounds.core.judge import judge
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord
 from rounds.core.totals import STRENGTHS
-from rounds.fairness.counter import DealCounter
-from rounds.fairness.evidence import Dealing
-from rounds.fairness.verdict import Assessment, Verdict
 from rules import Card, Hand, RuleSet, classify
 from rules.engine.cards import DECK, HAND_SIZE
 from rules.engine.named import NamedRules

@@ -11,9 +11,9 @@ from rounds.checking.first_records import first_records
 from rounds.checking.survey import ShowProgress
 from rounds.core.conventions import Conventions
 from rounds.core.profile import Profile
-from rounds.imports.reading.options import Reading
-from rounds.imports.reading.packing import Member
-from rounds.imports.reading.stop import Stop
+from rounds.reading.options import Reading
+from rounds.reading.packing import Member
+from rounds.reading.stop import Stop
 from rules import RuleSet
 from rules.engine.messages import printable
 from rules.engine.named import NamedRules
@@ -54,7 +54,7 @@ def check_files(
         return plain
     show_progress("layout", 0)
     # Imported late, so that the site starts without loading NumPy.
-    from rounds.inference.layout import NoLayout, infer_layout
+    from rounds.checking.inference.layout import NoLayout, infer_layout
 
     try:
         layout = infer_layout(first_records(files, reading))

@@ -6,19 +6,19 @@ from functools import partial
 from typing import NamedTuple
 
 from rounds.checking.causes import Cause, cause_of, traits_of
+from rounds.checking.diagnosis.diagnose import Diagnosis, FittedRules
+from rounds.checking.diagnosis.fit import Fit
+from rounds.checking.diagnosis.observations import Observation
+from rounds.checking.diagnosis.undecided import Excuses
+from rounds.checking.fairness.counter import DealCounter
 from rounds.checking.findings import FaultyRound, Findings
 from rounds.checking.survey import ROUNDS_BETWEEN_REPORTS, ShowProgress, Survey
-from rounds.core.draft import Draft, Fault, Refused
+from rounds.core.draft import Draft, Flaw, Refused
 from rounds.core.judge import judge
 from rounds.core.record import RoundRecord
 from rounds.core.staging import Staging
-from rounds.diagnosis.diagnose import Diagnosis, FittedRules
-from rounds.diagnosis.fit import Fit
-from rounds.diagnosis.observations import Observation
-from rounds.diagnosis.undecided import Excuses
-from rounds.fairness.counter import DealCounter
-from rounds.imports.reading.options import Reading
-from rounds.imports.reading.packing import Member
+from rounds.reading.options import Reading
+from rounds.reading.packing import Member
 from rules.engine.messages import Message
 from rules.engine.named import NamedRules
 
@@ -239,13 +239,13 @@ def _judged(draft: Draft, rules: NamedRules) -> RoundRecord | Refused:
         cause = Message(
             "This round is played with a banker where the others have none, or the other way round."
         )
-        return draft.refused(Fault("banker_count", cause, "hands"))
+        return draft.refused(Flaw("banker_count", cause, "hands"))
     kinds = {bet.kind for bettor in draft.bettors for bet in bettor.bets if bet.kind}
     if (
         max([max(hand.cards) for hand in draft.hands]) >= rule_set.deck_size
         or kinds - rule_set.bet_kinds.keys()
     ):
         return draft.refused(
-            Fault("unsupported", Message("It has a card or a kind of bet that the rules lack."), "hands")
+            Flaw("unsupported", Message("It has a card or a kind of bet that the rules lack."), "hands")
         )
     return judge(draft)

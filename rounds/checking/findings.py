@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import tomli_w
 
 from rounds.checking.causes import Cause, Trait
+from rounds.checking.diagnosis.diagnose import Diagnosis
+from rounds.checking.fairness.verdict import Assessment
 from rounds.core.draft import Refused
 from rounds.core.record import RoundRecord
-from rounds.diagnosis.diagnose import Diagnosis
-from rounds.fairness.verdict import Assessment
 from rules import RuleSet, format_amount
 from rules.engine.differences import nearest_preset
 from rules.engine.messages import Message
 from rules.engine.options import differences
 
 if TYPE_CHECKING:
-    from rounds.inference.layout import FoundLayout
+    from rounds.checking.inference.layout import FoundLayout
 
 
 class FaultyRound(NamedTuple):

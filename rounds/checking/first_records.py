@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from rounds.imports.reading.columns import MOST_TITLE_ROWS
-from rounds.imports.reading.containers import read_member
-from rounds.imports.reading.mapping import header_row, records_of
-from rounds.imports.reading.options import Reading
-from rounds.imports.reading.packing import Member, Unpacker
-from rounds.imports.reading.records import Record, RowTable
-from rounds.imports.reading.warnings import ReadingWarnings
+from rounds.reading.columns import MOST_TITLE_ROWS
+from rounds.reading.containers import read_member
+from rounds.reading.mapping import header_row, records_of
+from rounds.reading.options import Reading
+from rounds.reading.packing import Member, Unpacker
+from rounds.reading.records import Record, RowTable
+from rounds.reading.warnings import ReadingWarnings
 from rules.engine.exact_json import loosely_parsed
 
 # The layout is worked out from this much of a log, so that its size makes no difference to the time.

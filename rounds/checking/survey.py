@@ -7,19 +7,19 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from rounds.checking.diagnosis.diagnose import RuleFinder
+from rounds.checking.diagnosis.observations import Observation
+from rounds.checking.inference.cards import Numbering, cards_in, numberings
+from rounds.checking.inference.codes import BaseCounter, TypeCodeCounter, numbering_fit
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused
 from rounds.core.profile import Profile
 from rounds.core.staging import Staging
-from rounds.diagnosis.diagnose import RuleFinder
-from rounds.diagnosis.observations import Observation
-from rounds.imports.reading.files import FileReader
-from rounds.imports.reading.options import Reading
-from rounds.imports.reading.packing import Member
-from rounds.imports.reading.records import FileRound
-from rounds.imports.reading.stop import Stop
-from rounds.inference.cards import Numbering, cards_in, numberings
-from rounds.inference.codes import BaseCounter, TypeCodeCounter, numbering_fit
+from rounds.reading.files import FileReader
+from rounds.reading.options import Reading
+from rounds.reading.packing import Member
+from rounds.reading.records import FileRound
+from rounds.reading.stop import Stop
 from rules import RulesError, RuleSet, format_amount
 from rules.engine.amounts import POINT
 from rules.engine.bettors import BettorReaders

@@ -10,9 +10,9 @@ from rules import RulesError
 from rules.engine.bettors import DraftBettor
 from rules.engine.messages import Message, printable
 from rules.engine.named import NamedRules
-from rules.engine.reading import DraftHand, Fault, first_fault
+from rules.engine.reading import DraftHand, Flaw, first_flaw
 
-__all__ = ["Dealt", "Draft", "DraftBettor", "DraftHand", "Fault", "Refused"]
+__all__ = ["Dealt", "Draft", "DraftBettor", "DraftHand", "Flaw", "Refused"]
 
 
 class Dealt(NamedTuple):
@@ -46,7 +46,7 @@ class Draft:
     shared: bool = False
     bettors: Sequence[DraftBettor] = ()
 
-    def refused(self, fault: Fault) -> "Refused":
+    def refused(self, fault: Flaw) -> "Refused":
         return Refused([fault], self.raw, self.ref, self.table, self.played_at)
 
 
@@ -54,7 +54,7 @@ class Draft:
 class Refused:
     """A round that cannot be recorded, with whatever could be read of it."""
 
-    faults: list[Fault]
+    faults: list[Flaw]
     raw: object
     ref: str = ""
     table: str = ""
@@ -66,8 +66,8 @@ class Refused:
     early: Draft | None = None
 
     @property
-    def fault(self) -> Fault:
-        return first_fault(self.faults)
+    def fault(self) -> Flaw:
+        return first_flaw(self.faults)
 
     @property
     def code(self) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from rounds.core.draft import Draft, DraftBettor, DraftHand, Fault, Refused
+from rounds.core.draft import Draft, DraftBettor, DraftHand, Flaw, Refused
 from rounds.core.engines import settle_with
 from rounds.core.record import BettorRecord, HandRecord, RoundRecord, least_entry_version
 from rounds.core.results import results_of
@@ -23,7 +23,7 @@ def judge(draft: Draft) -> RoundRecord | Refused:
             judge_shared(draft, ENGINE_VERSION) if draft.shared else _judge_table(draft)
         )
     except RulesError as error:
-        return draft.refused(Fault.of(error, "bettors" if draft.shared else "hands"))
+        return draft.refused(Flaw.of(error, "bettors" if draft.shared else "hands"))
     return RoundRecord(
         ref=draft.ref,
         played_at=draft.played_at,
@@ -82,7 +82,7 @@ def judge_all(rounds: Iterable[Draft | RoundRecord | Refused]) -> list[RoundReco
     return [judge(round_) if isinstance(round_, Draft) else round_ for round_ in rounds]
 
 
-def conflict(draft: Draft | RoundRecord, held: RoundRecord) -> Fault | None:
+def conflict(draft: Draft | RoundRecord, held: RoundRecord) -> Flaw | None:
     """The fault in sending this round under the ref of `held`, or None if it is the same round again."""
     differing = _first_difference(draft, held)
     if differing is None:
@@ -93,7 +93,7 @@ def conflict(draft: Draft | RoundRecord, held: RoundRecord) -> Fault | None:
         ref=quote(draft.ref),
         field=differing,
     )
-    return Fault("conflict", cause, "ref")
+    return Flaw("conflict", cause, "ref")
 
 
 def _first_difference(draft: Draft | RoundRecord, held: RoundRecord) -> str | None:

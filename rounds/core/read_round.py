@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from rounds.core.conventions import Conventions
-from rounds.core.draft import Draft, DraftBettor, DraftHand, Fault, Refused
+from rounds.core.draft import Draft, DraftBettor, DraftHand, Flaw, Refused
 from rounds.core.times import is_ahead_of_clock, out_of_range
 from rules import RulesError
 from rules.engine.bettors import is_shared, read_bettors
@@ -16,9 +16,9 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
     """Read one round. Every fault is collected, because the refusal must carry the first code that fits."""
     if not isinstance(data, dict):
         return Refused(
-            [Fault("malformed", Message("A round is an object with ref, played_at and hands."))], data
+            [Flaw("malformed", Message("A round is an object with ref, played_at and hands."))], data
         )
-    faults: list[Fault] = []
+    faults: list[Flaw] = []
     fields = read_fields(data, conventions.round_readers, ("ref", "played_at"), faults)
     ref, table, bid = fields.get("ref", ""), fields.get("table", ""), fields.get("bid", 1)
 
@@ -27,7 +27,7 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
         try:
             rules, named = conventions.named_rules(data.get("rules"), data.get("rules_options")), True
         except RulesError as error:
-            faults.append(Fault.of(error, "rules"))
+            faults.append(Flaw.of(error, "rules"))
 
     partial, hands_dealt = bool(fields.get("partial")), fields.get("hands_dealt")
     shared = "bettors" in data and is_shared(data)
@@ -56,7 +56,7 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
         faults += _seat(hands)
     played_at, too_early = fields.get("played_at"), []
     if played_at and is_ahead_of_clock(played_at):
-        played_at, too_early = None, [Fault.of(out_of_range(data["played_at"]), "played_at")]
+        played_at, too_early = None, [Flaw.of(out_of_range(data["played_at"]), "played_at")]
     if faults:
         return Refused(too_early + faults, data, ref, table, played_at)
     draft = Draft(
@@ -83,7 +83,7 @@ def _note_what_is_missing(draft: Draft, has_bid: bool, hands_dealt: int) -> None
     )
 
 
-def _miscounted(hands_dealt: int, given: int, partial: bool) -> list[Fault]:
+def _miscounted(hands_dealt: int, given: int, partial: bool) -> list[Flaw]:
     counts = {"dealt": hands_dealt, "given": given}
     if hands_dealt < given:
         cause = Message(
@@ -96,10 +96,10 @@ def _miscounted(hands_dealt: int, given: int, partial: bool) -> list[Fault]:
         )
     else:
         return []
-    return [Fault("bad_value", cause, "hands_dealt")]
+    return [Flaw("bad_value", cause, "hands_dealt")]
 
 
-def _unstaked_payouts(hands: list[DraftHand]) -> list[Fault]:
+def _unstaked_payouts(hands: list[DraftHand]) -> list[Flaw]:
     for hand in hands:
         if hand.bet is not None and not hand.banker:
             return []
@@ -107,10 +107,10 @@ def _unstaked_payouts(hands: list[DraftHand]) -> list[Fault]:
         return []
     cause = Message("A payout is reported, but there is no bet to check it against.")
     players = [position for position, hand in enumerate(hands) if not hand.banker]
-    return [Fault("missing_field", cause, "bet", hand=position) for position in players]
+    return [Flaw("missing_field", cause, "bet", hand=position) for position in players]
 
 
-def _seat(hands: list[DraftHand]) -> list[Fault]:
+def _seat(hands: list[DraftHand]) -> list[Flaw]:
     """Put the hands in seat order. Without seats, that is the order they came in."""
     seats = [hand.seat for hand in hands]
     if max(seats) < 0:
@@ -118,11 +118,11 @@ def _seat(hands: list[DraftHand]) -> list[Fault]:
             hand.seat = seat
     elif min(seats) < 0:
         cause = Message("This hand has no seat, though others in the round have.")
-        return [Fault("bad_value", cause, "seat", hand=seats.index(-1))]
+        return [Flaw("bad_value", cause, "seat", hand=seats.index(-1))]
     elif len(set(seats)) < len(seats):
         first = {seat: position for position, seat in reversed(list(enumerate(seats)))}
         position = next(position for position, seat in enumerate(seats) if first[seat] != position)
         cause = Message("Two hands are in seat %(seat)s.", seat=seats[position])
-        return [Fault("bad_value", cause, "seat", hand=position)]
+        return [Flaw("bad_value", cause, "seat", hand=position)]
     hands.sort(key=attrgetter("seat"))
     return []

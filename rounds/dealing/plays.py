@@ -9,7 +9,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from rounds.core.conventions import Conventions
-from rounds.core.draft import Dealt, Draft, Fault, Refused
+from rounds.core.draft import Dealt, Draft, Flaw, Refused
 from rounds.core.read_round import read_round
 from rounds.core.values import LONGEST_MESSAGE
 from rounds.proofs.shuffle import deal_hands
@@ -66,9 +66,9 @@ def _stand_in(position: int, hand: dict[str, object]) -> dict[str, object]:
     return hand | dict.fromkeys(_OURS_TO_SAY) | {"cards": cards, "tax": None}
 
 
-def _hand_faults(position: int, hand: dict[str, object]) -> list[Fault]:
+def _hand_faults(position: int, hand: dict[str, object]) -> list[Flaw]:
     faults = [
-        Fault("bad_value", _LEAVE_OUT, name, hand=position)
+        Flaw("bad_value", _LEAVE_OUT, name, hand=position)
         for name in _OURS_TO_SAY
         if hand.get(name) not in (None, "")
     ]
@@ -78,28 +78,28 @@ def _hand_faults(position: int, hand: dict[str, object]) -> list[Fault]:
     if seed is None:
         # A misspelt name must not take the players' part out of the shuffle.
         faults.append(
-            Fault("missing_field", Message("This is required, though it may be empty."), field, hand=position)
+            Flaw("missing_field", Message("This is required, though it may be empty."), field, hand=position)
         )
     elif not isinstance(seed, str):
         faults.append(
-            Fault("malformed", Message("%(value)s is not text.", value=quote(seed)), field, hand=position)
+            Flaw("malformed", Message("%(value)s is not text.", value=quote(seed)), field, hand=position)
         )
     else:
         try:
             check_text(seed, LONGEST_SEED)
         except RulesError as error:
-            faults.append(Fault.of(error, field, position))
+            faults.append(Flaw.of(error, field, position))
     return faults
 
 
-def _bettor_faults(draft: Draft) -> list[Fault]:
+def _bettor_faults(draft: Draft) -> list[Flaw]:
     for position, bettor in enumerate(draft.bettors):
         if bettor.paid is not None or bettor.tax is not None:
-            return [Fault("bad_value", _LEAVE_OUT, "tax" if bettor.paid is None else "paid", bettor=position)]
+            return [Flaw("bad_value", _LEAVE_OUT, "tax" if bettor.paid is None else "paid", bettor=position)]
     return []
 
 
-def _stake_faults(draft: Draft) -> list[Fault]:
+def _stake_faults(draft: Draft) -> list[Flaw]:
     rules = draft.rules.rule_set
     stakes = sum(hand.bet or 0 for hand in draft.hands if not hand.banker)
     stakes += sum(bet.bet or 0 for bettor in draft.bettors for bet in bettor.bets)
@@ -110,4 +110,4 @@ def _stake_faults(draft: Draft) -> list[Fault]:
     ):
         return []
     cause = Message("With the best cards, these bets would pay past the limit of 10,000,000,000 points.")
-    return [Fault("bad_amount", cause, "hands")]
+    return [Flaw("bad_amount", cause, "hands")]

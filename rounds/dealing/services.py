@@ -8,7 +8,7 @@ from django.views.decorators.debug import sensitive_variables
 
 from rounds.actor import Actor, require
 from rounds.core.conventions import Conventions
-from rounds.core.draft import Draft, Fault, Refused
+from rounds.core.draft import Draft, Flaw, Refused
 from rounds.core.judge import conflict
 from rounds.dealing.plays import Play, read_play
 from rounds.dealing.queries import LIFETIME, Commitment, get_deal
@@ -67,7 +67,7 @@ def _decide(log: Log, deal: Commitment, play: Play) -> Draft | Known | Refused:
         raise RulesError("deal_expired", Message("This deal has expired. Commit to a new one."))
     if RoundState.objects.filter(source=log.source, ref=play.draft.ref, vacated=0).exists():
         taken = Message("Another round has the ref %(ref)s. Choose a new one.", ref=quote(play.draft.ref))
-        return play.draft.refused(Fault("conflict", taken, "ref"))
+        return play.draft.refused(Flaw("conflict", taken, "ref"))
     stored = Deal.objects.get(pk=deal.id)
     # Without this check, someone who can write to the database could slip in a shuffle of their choice.
     if not (opens(stored.commitment, stored.server_seed) and is_logged(stored, log.head)):
@@ -87,4 +87,4 @@ def _play_again(round_id: int, play: Play) -> Known | Refused:
     ):
         return Known(held)
     played = Message("This deal has been played already, as round %(ref)s.", ref=quote(held.ref))
-    return play.draft.refused(Fault("conflict", played))
+    return play.draft.refused(Flaw("conflict", played))

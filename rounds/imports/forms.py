@@ -9,13 +9,13 @@ from django import forms
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from rounds.checking.wording import COLUMN_LABELS
 from rounds.core.profile import LONGEST_MAPPING, Profile
 from rounds.imports.column_choices import choices_of, columns_of
 from rounds.imports.preview import UploadPreview
 from rounds.imports.queries import free_rules_name, reading_of_upload
 from rounds.models import Source, Upload
 from rounds.sources.admin import rule_choices, zone_choices
+from rounds.verdicts.wording import COLUMN_LABELS
 from rules import RulesError
 from rules.engine.card_codes import SCHEMES
 from rules.engine.exact_json import read_json

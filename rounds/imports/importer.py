@@ -13,15 +13,15 @@ from rounds.checking.survey import ShowProgress
 from rounds.core.record import RoundRecord
 from rounds.core.staging import Staging
 from rounds.imports.judging import Forecast, JudgedBatch, PackedBatch, judged_batches
-from rounds.imports.reading.files import FileReader
-from rounds.imports.reading.options import Reading
-from rounds.imports.reading.packing import BLOCK, Member
-from rounds.imports.reading.stop import Stop
 from rounds.imports.recording import record_batches
 from rounds.imports.replacing import Batch, replace_differing
 from rounds.imports.summary import Summary
 from rounds.ledger.record import BATCH_SIZE
 from rounds.models import Import, Source
+from rounds.reading.files import FileReader
+from rounds.reading.options import Reading
+from rounds.reading.packing import BLOCK, Member
+from rounds.reading.stop import Stop
 from rules.engine.messages import printable
 
 CHECKED_AT_ONCE = 1000

@@ -9,17 +9,17 @@ from rounds.core.judge import judge_all
 from rounds.core.record import RoundRecord
 from rounds.core.staging import PackedRounds
 from rounds.imports.queries import check_not_stored_uncleaned
-from rounds.imports.reading.files import FileReader
-from rounds.imports.reading.json_rounds import placed
-from rounds.imports.reading.records import FileRound
-from rounds.imports.reading.spool import Spooled
-from rounds.imports.reading.stop import Origin, Stop
-from rounds.imports.reading.warnings import ReadingWarnings
 from rounds.imports.replacing import Replacer
 from rounds.imports.summary import Payouts, Summary
 from rounds.ledger.cores import process_count, spread
 from rounds.ledger.record import Known, Recorded, Result, sort_out
 from rounds.models import Source
+from rounds.reading.files import FileReader
+from rounds.reading.json_rounds import placed
+from rounds.reading.records import FileRound
+from rounds.reading.spool import Spooled
+from rounds.reading.stop import Origin, Stop
+from rounds.reading.warnings import ReadingWarnings
 from rules.engine.messages import quote
 
 # Long records make a batch smaller, so that memory stays flat.

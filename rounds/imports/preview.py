@@ -13,14 +13,14 @@ from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord
 from rounds.history.serializers import round_document
 from rounds.imports.importer import ImportRun
-from rounds.imports.reading.layouts import shipped_profiles
-from rounds.imports.reading.mapped_rounds import MappedPart, MappedRound
-from rounds.imports.reading.mapping import Mapper, MappingStop
-from rounds.imports.reading.options import Reading
-from rounds.imports.reading.records import Record
-from rounds.imports.reading.stop import Origin, Stop
 from rounds.imports.summary import Summary
 from rounds.models import Source, Upload
+from rounds.reading.layouts import shipped_profiles
+from rounds.reading.mapped_rounds import MappedPart, MappedRound
+from rounds.reading.mapping import Mapper, MappingStop
+from rounds.reading.options import Reading
+from rounds.reading.records import Record
+from rounds.reading.stop import Origin, Stop
 from rounds.sources.queries import conventions_of
 from rules.engine.messages import Message
 

@@ -14,10 +14,10 @@ from rounds.actor import Actor
 from rounds.core.conventions import Conventions
 from rounds.core.profile import IGNORE, Profile
 from rounds.core.record import Status
-from rounds.imports.reading.options import Reading
-from rounds.imports.reading.stop import Stop
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Hand, Import, Player, Replacement, Round, Source, Upload
+from rounds.reading.options import Reading
+from rounds.reading.stop import Stop
 from rounds.sources.queries import conventions_of
 from rules import RuleSet
 from rules.engine.exact_json import read_json

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from rounds.actor import Actor
 from rounds.cases.bulk import BulkResult
 from rounds.cases.replacing import preview_replacements, replace_rounds
-from rounds.core.draft import Fault, Refused
+from rounds.core.draft import Flaw, Refused
 from rounds.core.record import RoundRecord
-from rounds.imports.reading.stop import Origin
 from rounds.imports.summary import MOST_REFS, Summary
 from rounds.ledger.record import sort_out
 from rounds.models import Import, Source
+from rounds.reading.stop import Origin
 
 # Judged rounds, and where each of them starts.
 Batch = tuple[list[RoundRecord | Refused], list[tuple[Origin, int]]]
@@ -52,7 +52,7 @@ def _left_over(
     result: BulkResult,
     summary: Summary,
 ) -> Batch:
-    refusals = {skipped.ref: Fault("conflict", skipped.why, "ref") for skipped in result.skipped}
+    refusals = {skipped.ref: Flaw("conflict", skipped.why, "ref") for skipped in result.skipped}
     taken = [record.ref for record in successors if record.ref not in refusals]
     summary.replaced += result.done
     summary.proposed += result.proposed

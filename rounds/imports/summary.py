@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 from rounds.core.draft import Refused
 from rounds.core.record import RoundRecord
-from rounds.imports.reading.stop import Stop
+from rounds.reading.stop import Stop
 from rules.engine.messages import Message, printable
 
 COUNTS = ("recorded", "flagged", "known", "refused", "unchecked", "partly_checked", "replaced", "proposed")

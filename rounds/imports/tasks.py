@@ -25,18 +25,18 @@ from django_tasks_db.models import DBTaskResult
 from rounds.actor import Actor
 from rounds.checking.check import check_files
 from rounds.checking.examination import UsualRules
-from rounds.checking.report import report_body, report_file
 from rounds.checking.survey import ShowProgress
 from rounds.imports.importer import import_files
 from rounds.imports.preview import UploadPreview
 from rounds.imports.queries import Confirmation, reading_of_upload
-from rounds.imports.reading.files import opened
-from rounds.imports.reading.packing import Member
-from rounds.imports.reading.stop import Stop
 from rounds.ledger.sql import long_run
 from rounds.models import Import, Round, Upload
 from rounds.proofs.keys import create_once
+from rounds.reading.files import opened
+from rounds.reading.packing import Member
+from rounds.reading.stop import Stop
 from rounds.sources.services import change_source
+from rounds.verdicts.report import report_body, report_file
 from rules import RulesError
 from rules.engine.messages import Message
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rounds.actor import Actor, require
 from rounds.core.completion import changes, completion_fault, keep_names
-from rounds.core.draft import Draft, Fault, Refused
+from rounds.core.draft import Draft, Flaw, Refused
 from rounds.core.judge import conflict, judge, judge_all
 from rounds.core.record import RoundRecord
 from rounds.ledger.log import Log, open_log
@@ -63,21 +63,21 @@ def _successor(draft: Draft, held: RoundRecord, in_a_case: bool) -> RoundRecord 
     try:
         check_replaceable(held)
     except RulesError as error:
-        return draft.refused(Fault.of(error, "ref"))
+        return draft.refused(Flaw.of(error, "ref"))
     if in_a_case:
         cause = Message(
             "This round has a correction, a proposal or a dispute, so only an auditor can replace it."
         )
-        return draft.refused(Fault("conflict", cause, "ref"))
+        return draft.refused(Flaw("conflict", cause, "ref"))
     # The source's default rules may have changed since, and the round keeps its own.
     if not draft.rules_named or draft.rules.rule_set == held.rules.rule_set:
         if draft.rules.rule_set.has_banker != held.rules.rule_set.has_banker:
-            return draft.refused(Fault("conflict", changes("rules"), "ref"))
+            return draft.refused(Flaw("conflict", changes("rules"), "ref"))
         draft = replace(draft, rules=held.rules)
     successor = judge(draft)
     if isinstance(successor, Refused):
         return successor
     if fault := completion_fault(held, successor) or result_fault(successor):
-        return draft.refused(Fault("conflict", fault, "ref"))
+        return draft.refused(Flaw("conflict", fault, "ref"))
     keep_names(held, successor)
     return successor

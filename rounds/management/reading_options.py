@@ -12,10 +12,10 @@ from rounds.checking.check import plain_reading
 from rounds.core.profile import Profile
 from rounds.core.times import DATE_ORDERS, read_zone
 from rounds.imports.queries import layered, reading_of, reading_with
-from rounds.imports.reading.layouts import shipped_profiles
-from rounds.imports.reading.options import Reading
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
+from rounds.reading.layouts import shipped_profiles
+from rounds.reading.options import Reading
 from rounds.sources.queries import find_source
 from rules import RulesError
 from rules.engine.card_codes import SCHEMES

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from django.utils.translation import gettext_lazy as _
 
-from rounds.fairness.evidence import Dealing, expected_types
+from rounds.checking.fairness.evidence import Dealing, expected_types
 from rounds.reports.report import Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
 from rounds.reports.sums import deck_sums

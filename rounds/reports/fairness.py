@@ -6,10 +6,10 @@ from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from rounds.checking.fairness.evidence import Dealing, Holding
+from rounds.checking.fairness.oddities import oddities
+from rounds.checking.fairness.verdict import TESTS, Assessment, assess
 from rounds.core.record import SettlementKind
-from rounds.fairness.evidence import Dealing, Holding
-from rounds.fairness.oddities import oddities
-from rounds.fairness.verdict import TESTS, Assessment, assess
 from rounds.models import Correction, Deal, Hand, Round
 from rounds.reports.deck import dealings, distinct
 from rounds.reports.report import Column, Kind, Report, Row, share

@@ -6,7 +6,7 @@ from typing import Any
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 
-from rounds.fairness.verdict import Verdict
+from rounds.checking.fairness.verdict import Verdict
 from rounds.reports.fairness import FAIRNESS
 from rounds.reports.report import Kind, Report
 from rules.api.schema import AmountOut

@@ -9,9 +9,9 @@ from rules.engine.classify import check_deck
 from rules.engine.messages import Message
 from rules.engine.reading import (
     DraftHand,
-    Fault,
     FieldReader,
-    first_fault,
+    Flaw,
+    first_flaw,
     read_fields,
     read_hands,
     seat_readers,
@@ -33,7 +33,7 @@ class RequestBody:
         if not isinstance(body, Mapping):
             raise RulesError("malformed", Message("The body must be a JSON object."))
         self._body = body
-        self._faults: list[Fault] = []
+        self._faults: list[Flaw] = []
         readers = {"rules": FieldReader(_read_rules), "card_codes": table_readers()["card_codes"]}
         fields = read_fields(body, readers, (), self._faults)
         self.rules: RuleSet = fields.get("rules") or CLASSIC
@@ -89,7 +89,7 @@ class RequestBody:
 
     def _refuse_if_faulty(self) -> None:
         if self._faults:
-            fault = first_fault(self._faults)
+            fault = first_flaw(self._faults)
             raise RulesError(fault.code, fault.cause, fault.attr)
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from rules.engine.amounts import parse_amount
 from rules.engine.messages import Message, listing, quote
-from rules.engine.reading import DraftHand, Fault, FieldReader, FieldReaders, missing_field, read_fields
+from rules.engine.reading import DraftHand, FieldReader, FieldReaders, Flaw, missing_field, read_fields
 from rules.engine.rule_set import RuleSet
 from rules.engine.values import read_text, read_whole, read_yes_no
 
@@ -78,7 +78,7 @@ def is_shared(data: Mapping[str, object]) -> bool:
 def read_bettors(
     data: object,
     readers: BettorReaders,
-    faults: list[Fault],
+    faults: list[Flaw],
     *,
     hands: Sequence[DraftHand],
     rules: RuleSet,
@@ -93,10 +93,10 @@ def read_bettors(
     """
     if not isinstance(data, list) or not all(isinstance(bettor, dict) for bettor in data):
         cause = Message("This must be a list of objects, one for each bettor.")
-        faults.append(Fault("malformed", cause, "bettors"))
+        faults.append(Flaw("malformed", cause, "bettors"))
         return []
     if too_many := _past_the_limits(data):
-        faults.append(Fault("too_long", too_many, "bettors"))
+        faults.append(Flaw("too_long", too_many, "bettors"))
         return []
     faults += _table_faults(hands, rules, bid)
 
@@ -104,7 +104,7 @@ def read_bettors(
     banker = next((hand.player for hand in hands if hand.banker), "")
     bettors, players, counts = [], set[str](), Counter[str]()
     for position, given in enumerate(data):
-        found: list[Fault] = []
+        found: list[Flaw] = []
         bettor = DraftBettor(**read_fields(given, readers.bettor, required, found))
         if given.get("bets") not in (None, "", []):
             bettor.bets = _read_bets(given["bets"], readers.bet, found, hands, rules, partial)
@@ -121,20 +121,20 @@ def read_bettors(
     return bettors
 
 
-def bet_faults(bet: Bet, bankers: Sequence[bool], rules: RuleSet) -> Iterator[Fault]:
+def bet_faults(bet: Bet, bankers: Sequence[bool], rules: RuleSet) -> Iterator[Flaw]:
     """`bankers` says of each hand in turn whether it is the banker's."""
     if bet.bet is not None and bet.bet <= 0:
-        yield Fault("bad_amount", Message("A bet must be above zero."), "bet")
+        yield Flaw("bad_amount", Message("A bet must be above zero."), "bet")
     if not 1 <= bet.seat <= len(bankers):
         cause = Message(
             "A bet's seat is its box's place among the hands, from 1 to %(count)s, not %(seat)s.",
             count=len(bankers),
             seat=bet.seat,
         )
-        yield Fault("bad_value", cause, "seat")
+        yield Flaw("bad_value", cause, "seat")
     elif bankers[bet.seat - 1]:
         cause = Message("Seat %(seat)s is the banker's, and nobody can bet on it.", seat=bet.seat)
-        yield Fault("bad_value", cause, "seat")
+        yield Flaw("bad_value", cause, "seat")
     if bet.kind and bet.kind not in rules.bet_kinds:
         if rules.bet_kinds:
             cause = Message(
@@ -146,11 +146,11 @@ def bet_faults(bet: Bet, bankers: Sequence[bool], rules: RuleSet) -> Iterator[Fa
             cause = Message(
                 "These rules have no bet_kinds, so a bet cannot be %(kind)s.", kind=quote(bet.kind)
             )
-        yield Fault("bad_value", cause, "kind")
+        yield Flaw("bad_value", cause, "kind")
 
 
-def no_banker_fault() -> Fault:
-    return Fault("bad_value", Message("Shared hands need a banker, and these rules have none."), "bettors")
+def no_banker_fault() -> Flaw:
+    return Flaw("bad_value", Message("Shared hands need a banker, and these rules have none."), "bettors")
 
 
 def _past_the_limits(data: list[dict[str, object]]) -> Message | None:
@@ -168,11 +168,11 @@ def _past_the_limits(data: list[dict[str, object]]) -> Message | None:
     return None
 
 
-def _table_faults(hands: Sequence[DraftHand], rules: RuleSet, bid: int) -> Iterator[Fault]:
+def _table_faults(hands: Sequence[DraftHand], rules: RuleSet, bid: int) -> Iterator[Flaw]:
     if not rules.has_banker:
         yield no_banker_fault()
     elif bid != 1:
-        yield Fault("bad_value", Message("A round of shared hands has no bid."), "bid")
+        yield Flaw("bad_value", Message("A round of shared hands has no bid."), "bid")
     # Until one banker is marked, the banker's hand cannot be told from a box.
     has_boxes = sum(hand.banker for hand in hands) == 1
     for position, hand in enumerate(hands):
@@ -182,29 +182,27 @@ def _table_faults(hands: Sequence[DraftHand], rules: RuleSet, bid: int) -> Itera
                 place=position + 1,
                 seat=hand.seat,
             )
-            yield Fault("bad_value", cause, "seat", hand=position)
+            yield Flaw("bad_value", cause, "seat", hand=position)
         for field in _BOX_HAS_NO if has_boxes and not hand.banker else ():
             if getattr(hand, field) not in (None, ""):
                 cause = Message("With bettors, this belongs to a bettor and not to the box that they back.")
-                yield Fault("bad_value", cause, field, hand=position)
+                yield Flaw("bad_value", cause, field, hand=position)
 
 
 def _read_bets(
     data: object,
     readers: FieldReaders,
-    faults: list[Fault],
+    faults: list[Flaw],
     hands: Sequence[DraftHand],
     rules: RuleSet,
     partial: bool,
 ) -> tuple[Bet, ...]:
     if not isinstance(data, list) or not all(isinstance(bet, dict) for bet in data):
-        faults.append(
-            Fault("malformed", Message("This must be a list of objects, one for each bet."), "bets")
-        )
+        faults.append(Flaw("malformed", Message("This must be a list of objects, one for each bet."), "bets"))
         return ()
     bankers, bets = [hand.banker for hand in hands], []
     for position, given in enumerate(data):
-        found: list[Fault] = []
+        found: list[Flaw] = []
         fields = read_fields(given, readers, ("seat",) if partial else ("seat", "bet"), found)
         bets.append(Bet(fields.get("seat", -1), fields.get("bet"), fields.get("kind") or ""))
         if hands and not found:
@@ -214,9 +212,9 @@ def _read_bets(
     return tuple(bets)
 
 
-def _listed_twice(player: str, *, is_banker: bool) -> Fault:
+def _listed_twice(player: str, *, is_banker: bool) -> Flaw:
     if is_banker:
         cause = Message("%(player)s is the banker, and so cannot bet.", player=quote(player))
     else:
         cause = Message("%(player)s is listed twice. Give all their bets together.", player=quote(player))
-    return Fault("duplicate_player", cause, "player")
+    return Flaw("duplicate_player", cause, "player")

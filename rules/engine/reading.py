@@ -61,7 +61,7 @@ class ReadHands(list[DraftHand]):
     """A round's `hands`, from a caller that has put each field through its reader already."""
 
 
-class Fault(NamedTuple):
+class Flaw(NamedTuple):
     """One reason why a round is refused, and where in the round it lies."""
 
     code: str
@@ -77,7 +77,7 @@ class Fault(NamedTuple):
     bet: int | None = None
 
     @classmethod
-    def of(cls, error: RulesError, field: str | None, hand: int | None = None) -> "Fault":
+    def of(cls, error: RulesError, field: str | None, hand: int | None = None) -> "Flaw":
         option = error.attr if isinstance(error, AmbiguousError) else None
         return cls(error.code, error.message, field, option, hand)
 
@@ -106,7 +106,7 @@ class Fault(NamedTuple):
         return Message("hand %(number)s", number=self.hand + 1)
 
 
-def first_fault(faults: Iterable[Fault]) -> Fault:
+def first_flaw(faults: Iterable[Flaw]) -> Flaw:
     """The fault whose code comes first in `REFUSAL_CODES`, which is the one that a refusal names."""
     return min(faults, key=lambda fault: REFUSAL_CODES.index(fault.code))
 
@@ -155,7 +155,7 @@ def read_fields(
     data: Mapping[str, object],
     readers: FieldReaders,
     required: tuple[str, ...],
-    faults: list[Fault],
+    faults: list[Flaw],
     position: int | None = None,
 ) -> dict[str, Any]:
     """Read each field that has a reader and is not blank. `position` is the hand's, if `data` is a hand."""
@@ -168,7 +168,7 @@ def read_fields(
                     fields[name] = read
             except RulesError as error:
                 is_empty = isinstance(error, CardError) and value == []
-                faults.append(missing_field(name, position) if is_empty else Fault.of(error, name, position))
+                faults.append(missing_field(name, position) if is_empty else Flaw.of(error, name, position))
                 fields[name] = _STAND_INS.get(name)
     for name in required:
         if name not in fields:
@@ -180,7 +180,7 @@ def read_hands(
     data: Any,
     readers: FieldReaders,
     required: tuple[str, ...],
-    faults: list[Fault],
+    faults: list[Flaw],
     *,
     rules: RuleSet,
     bid: int,
@@ -202,37 +202,37 @@ def read_hands(
             for position, hand in enumerate(data)
         ]
     errors = table_faults(hands, rules, bid, partial=partial, hands_missing=max(hands_dealt - len(hands), 0))
-    faults += [Fault.of(error, error.field, error.hand) for error in errors]
+    faults += [Flaw.of(error, error.field, error.hand) for error in errors]
     faults += _hand_faults(hands, rules)
     return hands
 
 
-def _not_a_list_of_hands(data: object, rules: RuleSet) -> Fault | None:
+def _not_a_list_of_hands(data: object, rules: RuleSet) -> Flaw | None:
     if data in (None, "", []):
         return missing_field("hands")
     if not isinstance(data, list) or not all(isinstance(hand, dict) for hand in data):
-        return Fault("malformed", Message("This must be a list of objects, one for each hand."), "hands")
+        return Flaw("malformed", Message("This must be a list of objects, one for each hand."), "hands")
     if len(data) > MOST_HANDS_READ:
         cause = Message(
             "A round has 2 to %(most)s hands, not %(count)s.", most=rules.most_hands, count=len(data)
         )
-        return Fault("seat_count", cause, "hands")
+        return Flaw("seat_count", cause, "hands")
     return None
 
 
-def _hand_faults(hands: list[DraftHand], rules: RuleSet) -> Iterator[Fault]:
+def _hand_faults(hands: list[DraftHand], rules: RuleSet) -> Iterator[Flaw]:
     players = set()
     for position, hand in enumerate(hands):
         if hand.player in players and hand.player:
             cause = Message("%(player)s has two hands in this round.", player=quote(hand.player))
-            yield Fault("duplicate_player", cause, "player", hand=position)
+            yield Flaw("duplicate_player", cause, "player", hand=position)
         players.add(hand.player)
         if hand.cards and max(hand.cards) >= rules.deck_size:
             try:
                 check_deck(hand.cards, rules)
             except RulesError as error:
-                yield Fault.of(error, "cards", position)
+                yield Flaw.of(error, "cards", position)
 
 
-def missing_field(field: str, hand: int | None = None) -> Fault:
-    return Fault("missing_field", Message("This is required, but missing or empty."), field, hand=hand)
+def missing_field(field: str, hand: int | None = None) -> Flaw:
+    return Flaw("missing_field", Message("This is required, but missing or empty."), field, hand=hand)

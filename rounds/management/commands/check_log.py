@@ -9,14 +9,14 @@ from django.core.management import CommandError
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from rounds.checking import wording
 from rounds.checking.check import check_files
 from rounds.checking.findings import Findings
-from rounds.checking.report import report_file
-from rounds.imports.reading.files import opened
 from rounds.imports.wording import PHASE_LABELS
 from rounds.management.progress import progress_bar
 from rounds.management.reading_options import add_reading_options, paths_of, read_checking_options
+from rounds.reading.files import opened
+from rounds.verdicts import wording
+from rounds.verdicts.report import report_file
 from rules.engine.messages import join_sentences
 from rules.management.base import FOUND_PROBLEMS, ProductCommand
 from rules.management.rules_option import resolve_rules

@@ -6,12 +6,12 @@ import tomli_w
 from django.utils.translation import gettext as _
 
 from rounds.checking.check import check_files
+from rounds.checking.diagnosis import Diagnosis
 from rounds.checking.findings import Findings
-from rounds.diagnosis import Diagnosis
-from rounds.imports.reading.files import opened
 from rounds.imports.wording import PHASE_LABELS
 from rounds.management.progress import progress_bar
 from rounds.management.reading_options import add_reading_options, paths_of, read_checking_options
+from rounds.reading.files import opened
 from rules.engine.messages import join_sentences, quote
 from rules.management.base import ProductCommand
 

@@ -9,12 +9,12 @@ from django.utils.translation import pgettext
 from rounds.actor import Actor
 from rounds.core.values import read_reason
 from rounds.imports.importer import ImportRun, import_files
-from rounds.imports.reading.files import opened
 from rounds.imports.summary import Summary
 from rounds.imports.wording import PHASE_LABELS, describe_reading
 from rounds.ledger.sql import long_run
 from rounds.management.progress import progress_bar
 from rounds.management.reading_options import add_reading_options, paths_of, read_reading_options
+from rounds.reading.files import opened
 from rules.engine.messages import quote
 from rules.management.base import FOUND_PROBLEMS, ProductCommand
 

@@ -8,7 +8,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from rounds.fairness.verdict import LEAST_HANDS, LEAST_ROUNDS
+from rounds.checking.fairness.verdict import LEAST_HANDS, LEAST_ROUNDS
 from rounds.models import Player
 from rounds.reports.deck import CARDS, HAND_TYPES, card_rows_of, type_rows_of
 from rounds.reports.fairness import FAIRNESS, STRENGTHS, fairness_of

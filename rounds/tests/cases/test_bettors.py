@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.fairness import assessed
 from rounds.audit.services import audit_source
-from rounds.fairness.oddities import oddities
+from rounds.checking.fairness.oddities import oddities
 from rounds.models import Dispute
 from rounds.tests.cases.steps import case_path, correct, dispute, status_path
 from rounds.tests.cases.test_case_screen import decide, offers

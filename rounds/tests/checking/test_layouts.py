@@ -12,7 +12,7 @@ import pytest
 
 from benchmarks.checking import check, is_right
 from benchmarks.random_layouts import SHAPES, random_log
-from rounds.inference.cards import numberings
+from rounds.checking.inference.cards import numberings
 from rules.engine.card_codes import CardCodes
 from rules.engine.cards import DECK
 

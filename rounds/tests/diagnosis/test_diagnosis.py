@@ -5,11 +5,11 @@ import pytest
 
 from benchmarks.diagnosis import played_log
 from benchmarks.random_play import deal, random_rules, random_table
+from rounds.checking.diagnosis import diagnose, sample
+from rounds.checking.diagnosis.affected import topics_between, topics_of
+from rounds.checking.diagnosis.commissions import NO_COMMISSION
+from rounds.checking.diagnosis.observations import Observation
 from rounds.core.draft import Draft, DraftBettor, DraftHand
-from rounds.diagnosis import diagnose, sample
-from rounds.diagnosis.affected import topics_between, topics_of
-from rounds.diagnosis.commissions import NO_COMMISSION
-from rounds.diagnosis.observations import Observation
 from rules import RuleSet, parse_hand, settle, settle_shared
 from rules.engine.bettors import Bet
 from rules.engine.presets import PRESETS

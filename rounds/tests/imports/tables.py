@@ -11,8 +11,8 @@ from rounds.core.conventions import Conventions
 from rounds.core.draft import Refused
 from rounds.core.profile import Profile
 from rounds.core.times import read_zone
-from rounds.imports.reading.files import read_drafts
-from rounds.imports.reading.options import Reading
+from rounds.reading.files import read_drafts
+from rounds.reading.options import Reading
 from rules import RuleSet
 from rules.engine.named import NamedRules
 

@@ -6,8 +6,8 @@ from datetime import datetime
 
 import pytest
 
-from rounds.imports.reading.files import read_drafts
-from rounds.imports.reading.stop import Stop
+from rounds.reading.files import read_drafts
+from rounds.reading.stop import Stop
 from rounds.tests.imports.tables import (
     CLEAN,
     as_csv,

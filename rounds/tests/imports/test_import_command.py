@@ -7,8 +7,8 @@ from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds
 from rounds.imports.importer import import_files
 from rounds.imports.queries import reading_of
-from rounds.imports.reading.files import opened
 from rounds.models import Import, LogEntry, Refusal, Round
+from rounds.reading.files import opened
 from rounds.sources.services import change_source
 from rounds.tests.imports.tables import CLEAN, counts, imported, run, write
 from rounds.tests.support import OPERATOR, SAMPLES, a_mispaid_round, a_round

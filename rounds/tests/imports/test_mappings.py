@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from rounds.imports.reading.files import read_drafts
-from rounds.imports.reading.stop import Stop
 from rounds.models import LogEntry, Refusal
+from rounds.reading.files import read_drafts
+from rounds.reading.stop import Stop
 from rounds.tests.imports.tables import counts, imported, read, reading, run, write
 
 RECORD = {

@@ -5,8 +5,8 @@ import pytest
 from rounds.imports import judging, recording
 from rounds.imports.importer import import_files
 from rounds.imports.queries import reading_of
-from rounds.imports.reading.files import opened
 from rounds.models import LogEntry, Round
+from rounds.reading.files import opened
 from rounds.sources.services import add_source
 from rounds.tests.proofs.support import problem_codes
 from rounds.tests.support import OPERATOR, SAMPLES

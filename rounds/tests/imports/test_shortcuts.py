@@ -9,9 +9,9 @@ from rounds.core.draft import Draft
 from rounds.core.judge import judge_all
 from rounds.core.read_round import read_round
 from rounds.core.staging import PackedRounds
-from rounds.imports.reading.files import FileReader, opened
-from rounds.imports.reading.plain_rows import PlainRows
-from rounds.imports.reading.stop import Stop
+from rounds.reading.files import FileReader, opened
+from rounds.reading.plain_rows import PlainRows
+from rounds.reading.stop import Stop
 from rounds.tests.imports.tables import as_csv, read, reading, rows_of, write
 from rounds.tests.support import a_mispaid_round, a_partial_round, a_round, a_shared_round
 

@@ -153,6 +153,7 @@ def test_someone_who_is_two_players_of_a_round_has_one_round(source, client_of):
 def test_starting_the_site_loads_no_statistics_library():
     code = (
         "import sys, django; django.setup(); import niuniu_site.urls;"
-        "print(sorted({'numpy', 'scipy'} & set(sys.modules)), 'rounds.fairness.verdict' in sys.modules)"
+        "print(sorted({'numpy', 'scipy'} & set(sys.modules)),"
+        "'rounds.checking.fairness.verdict' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[] True\n"

@@ -6,13 +6,13 @@ from scipy import stats
 from benchmarks.fairness import CHEAT, assessed, history
 from rounds.actor import Actor
 from rounds.cases.services import correct_round
+from rounds.checking.fairness import significance
+from rounds.checking.fairness.counter import DealCounter
+from rounds.checking.fairness.evidence import Dealing
+from rounds.checking.fairness.oddities import oddities
 from rounds.core.draft import Draft, DraftHand
 from rounds.core.judge import judge
 from rounds.core.times import EARLIEST
-from rounds.fairness import significance
-from rounds.fairness.counter import DealCounter
-from rounds.fairness.evidence import Dealing
-from rounds.fairness.oddities import oddities
 from rounds.models import RoundState
 from rounds.reports import deck
 from rounds.tests.support import a_round, record, send

@@ -11,7 +11,7 @@ import pytest
 from rounds.actor import Actor
 from rounds.audit.derived import TotalsCheck
 from rounds.cases.services import accept_findings, correct_round, open_dispute, reject_dispute
-from rounds.fairness import verdict
+from rounds.checking.fairness import verdict
 from rounds.ledger.load import load_rounds
 from rounds.models import Dispute, Round, RoundState
 from rounds.sources.services import add_source, change_source

@@ -1,0 +1,16 @@
+"""What a log cannot decide and its owner can."""
+
+from typing import NamedTuple
+
+from rules.engine.messages import Message
+
+
+class Question(NamedTuple):
+    # Such as `rules_changed` or `missing_rounds`.
+    kind: str
+    text: Message
+    # The rounds that depend on the answer, and the hundredths of a point.
+    rounds: int
+    points: int
+    # Tells it from others of its kind, so that an answer can name it.
+    key: str = ""

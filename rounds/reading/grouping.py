@@ -1,0 +1,271 @@
+"""Sorts a table's rows into runs of one round, and leaves out what is no hand: titles, totals and remarks."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+
+from rounds.core.profile import Profile
+from rounds.core.spreadsheets import unguard
+from rounds.core.values import read_role
+from rounds.reading.cells import (
+    EMPTY,
+    MARKS,
+    UNCALCULATED,
+    clean_bit,
+    clean_id,
+    mark_of,
+    not_calculated,
+    without_mark,
+)
+from rounds.reading.columns import MOST_TITLE_ROWS, Layout, count_known, is_header, read_layout
+from rounds.reading.records import RowTable, TableRow
+from rounds.reading.remarks import holds_unsplit_hand, is_remark, is_ruling, looks_dealt
+from rounds.reading.spellings import Spellings
+from rounds.reading.spool import Run
+from rounds.reading.stop import Stop, at
+from rounds.reading.warnings import ReadingWarnings
+from rules import RulesError
+from rules.engine.messages import Message, quote
+
+# A line, its cells, and its flaw: one of the next three, or else the count of cells that it came with.
+HandRow = tuple[int, list[str], int]
+SOUND, NO_REF, CUT_OFF = 0, -1, -2
+LONGEST_RUN = 200
+MOST_HEADERS = 1000
+_MARKED_CELL = re.compile("\t[`'=]")
+
+
+class Grouper:
+    """Give `runs` every table of an import, and then call `finish`."""
+
+    def __init__(self, profile: Profile, spellings: Spellings, warnings: ReadingWarnings) -> None:
+        self._profile, self._spellings, self._warnings = profile, spellings, warnings
+        # Every header that was found. A run names its own by its position here.
+        self.layouts: list[Layout] = []
+        # The first header, or else the row that is most like one, for someone to choose the columns from.
+        self.likeliest: list[str] = []
+        self._likeness = (0, 0)
+        # How many rows came with each count of cells, where that is not the header's.
+        self.widths: Counter[int] = Counter()
+        self.rows_read = 0
+        self.has_strays = False
+        # Whether clocks are numbers like 191530, so that 1530 is 00:15:30 without its zeros.
+        self.has_long_clocks = False
+        # The layout's number and the line, for each last line that has no line break.
+        self.unfinished: set[tuple[int, int]] = set()
+
+        self._layout: Layout | None = None
+        self._layout_number = self._first_of_table = 0
+        self._done: list[Run] = []
+        # The open run: its rows, the cells that name it, and how many of its rows spell those out.
+        self._rows: list[HandRow] = []
+        self._ref: list[str] = []
+        self._moment: list[str] = []
+        self._stated = 0
+        # What the files show of merged cells.
+        self._merged = self._repeats_table = False
+        self._blank_table: Message | None = None
+
+    def runs(self, table: RowTable) -> Iterator[Run]:
+        """Gives nothing, and adds no layout, if the table has no header that we know."""
+        self._layout, self._first_of_table = None, len(self.layouts)
+        titles: list[TableRow] = []
+        for line, cells in table.rows:
+            if self._layout:
+                self._add(table, self._layout, line, cells)
+                if self._done:
+                    yield from self._done
+                    self._done.clear()
+            elif layout := self._search(table, cells):
+                self._use(layout)
+                # Sorting a sheet can move its header down among the hands.
+                for row in _hands_among(titles, layout):
+                    self._add(table, layout, *row)
+            elif any(cells):
+                titles.append((line, cells))
+                if len(titles) >= MOST_TITLE_ROWS:
+                    break
+        self._close()
+        yield from self._done
+        self._done.clear()
+        if (
+            not self._layout
+            and table.origin.sheet
+            and self.layouts
+            and _hands_among(titles, self.layouts[-1])
+        ):
+            cause = Message("Sheet %(sheet)s holds hands, but has no header.", sheet=quote(table.name))
+            raise table.origin.stop(cause, "sheet")
+
+    def finish(self) -> None:
+        if self._blank_table and self._merged and not self._repeats_table and not self._profile.merged_cells:
+            cause = Message("In a file with merged cells, this blank could be no table, or the table above.")
+            raise Stop(at(self._blank_table, cause), "merged_cells")
+
+    def _search(self, table: RowTable, cells: list[str]) -> Layout | None:
+        columns = self._profile.columns
+        known = count_known(cells, columns)
+        likeness = (known if known > 1 else 0, 0 if self.likeliest and known < 2 else sum(map(bool, cells)))
+        # An ambiguous header raises below, and must be the one that is shown.
+        if not self.layouts and (likeness > self._likeness or is_header(cells, columns)):
+            self._likeness, self.likeliest = likeness, cells
+        return read_layout(cells, columns, table)
+
+    def _use(self, layout: Layout) -> None:
+        self._close()
+        if layout not in self.layouts[self._first_of_table :]:
+            if len(self.layouts) - self._first_of_table >= MOST_HEADERS:
+                raise layout.origin.stop(
+                    Message("The file has more than 1,000 different headers."), code="too_long"
+                )
+            self.layouts.append(layout)
+        self._layout_number = self.layouts.index(layout, self._first_of_table)
+        self._layout = self.layouts[self._layout_number]
+        self._ref, self._moment, self._stated = [], [], 0
+
+    def _add(self, table: RowTable, layout: Layout, line: int, cells: list[str]) -> None:
+        flaw, places = SOUND, layout.places
+        is_last = line == table.unfinished_line
+        if len(cells) != len(layout.header):
+            flaw = self._pad(layout, cells, is_last=is_last)
+        text = "\t" + "\t".join(cells)
+        # Few rows have any of these characters, and looking for one is far quicker than the pattern.
+        if ("'" in text or "=" in text or "`" in text) and _MARKED_CELL.search(text) and not layout.is_export:
+            _take_off_marks(layout, cells)
+        ref = list(map(cells.__getitem__, places["round"]))
+        if ref == self._ref and self._stated and cells[places["cards"][0]]:
+            self._stated += 1
+        elif not any(cells) or self._is_header(table, layout, cells) or is_ruling(cells):
+            return
+        elif flaw == CUT_OFF and self._ref and "/".join(self._ref).startswith("/".join(ref).rstrip("/")):
+            pass  # The cut may have taken part of the ref too.
+        elif is_remark(layout, cells, in_round=ref == self._ref):
+            if holds_unsplit_hand(layout, cells):  # Nobody could tell which round would lack it.
+                cause = Message("This row holds a hand, but is not split into columns as the header is.")
+                raise layout.origin.stop(cause, line=line)
+            self._warnings.add("skipped", line)
+            return
+        elif not self._join(layout, line, cells, ref):
+            flaw = NO_REF
+        if flaw > 0:
+            self.widths[flaw] += 1
+        if len(self._rows) >= LONGEST_RUN:
+            self._close()
+        if is_last:
+            self.unfinished.add((self._layout_number, line))
+        self._rows.append((line, cells, flaw))
+
+    def _pad(self, layout: Layout, cells: list[str], *, is_last: bool) -> int:
+        count = len(cells)
+        cells += [""] * (layout.reach - count)
+        if not layout.cells_can_slip:
+            return SOUND
+        if count < len(layout.header) and is_last and not self.widths[count]:
+            return CUT_OFF if count <= layout.reach else SOUND
+        return SOUND if layout.reach <= count < len(layout.header) else count
+
+    def _is_header(self, table: RowTable, layout: Layout, cells: list[str]) -> bool:
+        """Whether it is a header again, perhaps in another order.
+
+        A time that ends in digits rules that out.
+        """
+        if any(map(str.isdigit, cells[layout.places["played_at"][0]][-4:])) and cells[0] != layout.header[0]:
+            return False
+        other = read_layout(cells, self._profile.columns, table)
+        if other and other != layout:
+            self._use(other)
+        return other is not None
+
+    def _join(self, layout: Layout, line: int, cells: list[str], ref: list[str]) -> bool:
+        """Let the row go on with the open run or start another. False if it has no ref to go by."""
+        positions = layout.places["played_at"] + layout.places.get("table", ())
+        moment = [cells[position] for position in positions]
+        named = EMPTY.isdisjoint(ref)
+        if ref == self._ref and self._stated:
+            return True
+        # Merged cells name a round once, at its top. Where it was named twice, a blank is a lost value.
+        if not named and self._stated == 1 and _under(ref + moment, self._ref + self._moment):
+            self._merged = True
+            return True
+        if self._moment and ref[-1] not in EMPTY:
+            if self._profile.merged_cells == "across":
+                for position, above in zip(
+                    layout.places["round"] + positions, self._ref + self._moment, strict=True
+                ):
+                    cells[position] = cells[position] or above
+                ref, moment = (
+                    [cells[position] for position in layout.places["round"]],
+                    [cells[position] for position in positions],
+                )
+                named = EMPTY.isdisjoint(ref)
+            elif "table" in layout.places and self._moment[-1]:
+                self._repeats_table |= moment[-1] == self._moment[-1]
+                if not moment[-1] and not self._blank_table:
+                    self._blank_table = layout.where(line, "table")
+        if named or self._stated or not self._rows or not _under(moment, self._moment):
+            self._close()
+            self._ref, self._moment, self._stated = ref, moment, int(named)
+        return named
+
+    def _close(self) -> None:
+        rows, self._rows, layout = self._rows, [], self._layout
+        if not rows or not layout:
+            return
+        self.rows_read += len(rows)
+        self._look_at(layout, rows)
+        content, moment = (self._layout_number, rows), "\t".join(self._moment).strip()
+        if self._stated:
+            parts = (unguard(part) for part in self._ref)
+            key = "/".join(parts if layout.is_export else (clean_id(part, mark_of(part)) for part in parts))
+            self._done.append(Run(unicodedata.normalize("NFC", key), content, moment, parts=len(rows)))
+        else:
+            stray = not _is_whole_round(layout, rows)
+            self.has_strays |= stray
+            # This key is no other run's, because no ref starts with a space.
+            self._done.append(Run(f" {self.rows_read}", content, moment, stray, parts=len(rows)))
+
+    def _look_at(self, layout: Layout, rows: list[HandRow]) -> None:
+        """Gathers what these rows show of how the file spells its times, amounts and ids."""
+        self._spellings.see_times(self._moment[:1])
+        if len(layout.places["played_at"]) == 2 and self._moment:
+            self.has_long_clocks |= self._moment[1].isdigit() and len(self._moment[1]) in (5, 6)
+        self._spellings.see_amounts([row[1][position] for row in rows for position in layout.amounts])
+        for position in layout.names:
+            if layout.marks.get(position) != "":
+                marks = {mark_of(row[1][position]) for row in rows if row[1][position] not in EMPTY}
+                for mark in marks:
+                    layout.marks[position] = mark if layout.marks.get(position, mark) == mark else ""
+        for line, cells, _flaw in rows if layout.origin.sheet else ():
+            for ours, positions in layout.places.items() if UNCALCULATED in cells else ():
+                if any(cells[position] == UNCALCULATED for position in positions):
+                    raise Stop(at(layout.where(line, ours), not_calculated()))
+
+
+def _hands_among(titles: list[TableRow], layout: Layout) -> list[TableRow]:
+    positions = layout.places["cards"]
+    return [
+        (line, cells)
+        for line, cells in titles
+        if looks_dealt(" ".join(cells[position] for position in positions if position < len(cells)))
+    ]
+
+
+def _take_off_marks(layout: Layout, cells: list[str]) -> None:
+    """Names and ids keep theirs until the whole column is known, because a name may start with one."""
+    for position, cell in enumerate(cells):
+        if position not in layout.names or cell in (*MARKS, '=""'):
+            cells[position] = without_mark(cell)
+
+
+def _under(cells: list[str], above: list[str]) -> bool:
+    return all(cell in ("", top) for cell, top in zip(cells, above, strict=True))
+
+
+def _is_whole_round(layout: Layout, rows: list[HandRow]) -> bool:
+    if len(rows) < 2 or "role" not in layout.places:
+        return len(rows) >= 2
+    try:
+        return any(read_role(clean_bit(role)) for role in (row[1][layout.places["role"][0]] for row in rows))
+    except RulesError:
+        return False

@@ -1,0 +1,162 @@
+"""Opens compressed files and archives, within a limit, whatever sizes they declare."""
+
+import bz2
+import gzip
+import io
+import lzma
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import PurePosixPath
+from typing import IO, Any, NamedTuple
+
+from rounds.reading.stop import Origin, Stop
+from rules.engine.messages import Message, printable
+
+BLOCK = 1 << 20
+ZIP = b"PK\x03\x04"
+# A zip's directory is read whole, at about half a kilobyte of memory an entry.
+MOST_MEMBERS = 20_000
+# Enough for an upload of several .tar.gz files that hold .gz files.
+MOST_LAYERS = 4
+
+_COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ\0": lzma.open,
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
+}
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
+
+
+class Member(NamedTuple):
+    """One file of an import. It can be read until the next one is asked for."""
+
+    name: str
+    file: IO[bytes]
+    origin: Origin = Origin()
+    # The part of the whole import that this file is, for the progress bar.
+    start: float = 0
+    span: float = 1
+
+    def part(self, name: str, file: IO[bytes], position: int, count: int) -> "Member":
+        origin = Origin(printable(name)) if count > 1 else self.origin
+        return Member(name, file, origin, self.start + self.span * position / count, self.span / count)
+
+
+class Unpacker:
+    def __init__(self, limit: int | None) -> None:
+        self._bytes_left = limit
+
+    def members(self, packed: Member, layers: int = 0) -> Iterator[Member]:
+        """The plain files and the workbooks in a file, which may be one of those itself."""
+        head, openers = head_of(packed.file), []
+        if layers > MOST_LAYERS:
+            raise packed.origin.stop(Message("This is an archive inside an archive. Unpack it first."))
+        with unpacking(packed.origin):
+            if decompress := next(
+                (opener for mark, opener in _COMPRESSIONS.items() if head.startswith(mark)), None
+            ):
+                openers = [(packed.name, partial(decompress, packed.file))]
+            elif head.startswith(ZIP):
+                openers = self._zip_members(packed)
+            elif head[257:262] == b"ustar" and b"\0" in head[:100]:
+                openers = _tar_members(packed)
+        if not openers:
+            yield packed
+        for position, (name, opener) in enumerate(openers):
+            with tempfile.TemporaryFile() as file:
+                with unpacking(packed.origin), opener() as stream:
+                    while block := stream.read(BLOCK):
+                        self._count(len(block))
+                        file.write(block)
+                yield from self.members(packed.part(name, file, position, len(openers)), layers + 1)
+
+    def _zip_members(self, packed: Member) -> list[tuple[str, Any]]:
+        blocks = iter(partial(packed.file.read, BLOCK), b"")
+        if sum(block.count(b"PK\x01\x02") for block in blocks) > MOST_MEMBERS:
+            raise _too_many_members()
+        archive = zipfile.ZipFile(packed.file)
+        # zipfile gives no more of a member than its declared size, but reads only deflate in small steps.
+        if {info.compress_type for info in archive.filelist} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+            raise packed.origin.stop(Message("The archive is compressed in an unusual way. Unpack it first."))
+        if _WORKBOOK_PARTS.intersection(archive.namelist()):
+            self._count(sum(info.file_size for info in archive.filelist))
+            return []
+        files = [
+            (info.filename, partial(archive.open, info)) for info in archive.filelist if not info.is_dir()
+        ]
+        return _without_system_files(files)
+
+    def _count(self, size: int) -> None:
+        if self._bytes_left is not None:
+            self._bytes_left -= size
+            if self._bytes_left < 0:
+                cause = Message(
+                    "Unpacked, the file is past the limit of 1 GB. The import_rounds command has no limit."
+                )
+                raise Stop(cause, code="too_long")
+
+
+def head_of(file: IO[bytes]) -> bytes:
+    """The first bytes, by which kinds of file are told apart. The file is left at its start."""
+    file.seek(0)
+    head = file.read(512)
+    file.seek(0)
+    return head
+
+
+def size_of(file: IO[bytes]) -> int:
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    return size
+
+
+@contextmanager
+def unpacking(origin: Origin = Origin()) -> Iterator[None]:  # noqa: B008 (a tuple cannot change)
+    """Turns what a damaged archive raises into a stop."""
+    damage = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
+    try:
+        yield
+    except Stop:
+        raise
+    except (*damage, ValueError) as error:
+        raise damaged(origin) from error
+    except OSError as error:
+        # These two mean bad data or an impossible offset. Any other is the disk's fault.
+        if error.errno in (None, 22):
+            raise damaged(origin) from error
+        raise
+
+
+def damaged(origin: Origin = Origin()) -> Stop:  # noqa: B008
+    return origin.stop(
+        Message("The file is damaged, cut short or locked with a password. Save or copy it again.")
+    )
+
+
+def _tar_members(packed: Member) -> list[tuple[str, Any]]:
+    archive, files = tarfile.TarFile(fileobj=packed.file), []
+    for count, info in enumerate(archive):
+        if count >= MOST_MEMBERS:
+            raise _too_many_members()
+        if info.isfile():
+            files.append((info.name, partial(archive.extractfile, info)))
+    return _without_system_files(files)
+
+
+def _without_system_files(files: Sequence[tuple[str, Any]]) -> list[tuple[str, Any]]:
+    def is_ours(path: PurePosixPath) -> bool:
+        hidden = path.name.startswith((".", "~$")) or path.name.lower() in _SYSTEM_FILES
+        return not hidden and "__MACOSX" not in path.parts
+
+    # An archive of nothing reads as one empty file.
+    return [file for file in files if is_ours(PurePosixPath(file[0]))] or [("", io.BytesIO)]
+
+
+def _too_many_members() -> Stop:
+    return Stop(Message("The archive holds more than 20,000 files."), code="too_long")
