@@ -157,6 +157,24 @@ def server_logs():
     return _outside_data("logs", "NIUNIU_SERVER_LOGS")
 
 
+@pytest.fixture(scope="session")
+def further_servers():
+    """Made-up logs in the layouts of further public servers, with the true answers."""
+    return _outside_data("servers", "NIUNIU_FURTHER_SERVERS")
+
+
+@pytest.fixture(scope="session")
+def cheat_logs():
+    """Logs of games that cheat, and of honest ones that look alike."""
+    return _outside_data("cheats", "NIUNIU_CHEAT_LOGS")
+
+
+@pytest.fixture(scope="session")
+def ordinary_logs():
+    """One log in the ways that programs really export it."""
+    return _outside_data("ordinary", "NIUNIU_ORDINARY_LOGS")
+
+
 @pytest.fixture
 def browser(monkeypatch):
     from playwright.sync_api import sync_playwright
