@@ -1,15 +1,14 @@
 """Disputes and corrections as CSV files, made from the same documents that the API gives."""
 
-import csv
-import io
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from rounds.cases.serializers import CorrectionDocument, DisputeDocument
-from rounds.core.spreadsheets import guard
+from rounds.core.spreadsheets import CSV_TYPE, csv_file
 
 Row = Mapping[str, Any]
 
@@ -21,8 +20,6 @@ DISPUTE_COLUMNS = (
     *("id", "source", "round", "ref", "player", "message", "at", "by", "state", "reason"),
     *("decided_at", "decided_by", "correction", "amount"),
 )
-# People wrote these, so a spreadsheet must not take them for formulas.
-_TEXTS = {"source", "ref", "reason", "player", "message"}
 
 
 def correction_rows(correction: CorrectionDocument) -> list[Row]:
@@ -44,26 +41,6 @@ def dispute_rows(dispute: DisputeDocument) -> list[Row]:
 def download(
     name: str, columns: Sequence[str], documents: Iterable[Any], rows_of: Callable[[Any], list[Row]]
 ) -> StreamingHttpResponse:
-    def lines() -> Iterator[bytes]:
-        # Without the byte order mark, Excel reads Chinese names in the local code page.
-        yield _text([columns]).encode("utf-8-sig")
-        for document in documents:
-            yield _text([_cell(row, column) for column in columns] for row in rows_of(document)).encode()
-
-    disposition = content_disposition_header(True, f"{name}.csv")
-    return StreamingHttpResponse(
-        lines(), "text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
-    )
-
-
-def _cell(row: Row, column: str) -> object:
-    value = row.get(column)
-    if isinstance(value, bool):
-        return str(value).lower()
-    return guard(value) if value and column in _TEXTS else value
-
-
-def _text(rows: Iterable[Iterable[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue()
+    rows = (map(row.get, columns) for document in documents for row in rows_of(document))
+    headers = {"Content-Disposition": content_disposition_header(True, f"{name}.csv")}
+    return StreamingHttpResponse(csv_file(chain([columns], rows)), CSV_TYPE, headers=headers)

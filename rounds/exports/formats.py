@@ -1,11 +1,10 @@
 """Each format as a stream of bytes, in memory that does not grow with the rounds."""
 
-import codecs
 import gc
-import re
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import orjson
@@ -14,7 +13,7 @@ from django.db.models import Q
 from rounds.actor import Actor
 from rounds.core.export_columns import CHINESE_HEADER, EXPORT_HEADER
 from rounds.core.record import RoundRecord
-from rounds.core.spreadsheets import guard, guard_typed
+from rounds.core.spreadsheets import CSV_TYPE, csv_file, guard, guard_typed
 from rounds.exports.rows import Spelling, rows_of, spelt_rows
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds, find_rounds
@@ -27,7 +26,7 @@ from rules.engine.messages import Message
 
 SHEET_ROWS = 1_048_576
 BLOCK = 32 * 1024
-_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+MOST_SPELLINGS = 50_000
 _WIDTHS = {"round": 14, "played_at": 26, "player": 14, "display_name": 14, "cards": 20, "claimed_type": 14}
 _AMOUNTS = ("bet", "balance", "paid", "due", "net", "commission", "tax", "due_low", "due_high", "box_total")
 
@@ -80,32 +79,14 @@ def _jsonl(rounds: RoundsWithSource, _reader: Reader = ANYONE) -> Iterator[bytes
 
 
 def _csv(rounds: RoundsWithSource, reader: Reader = ANYONE) -> Iterator[bytes]:
-    # Without the mark, Excel reads Chinese in the system's code page.
-    yield codecs.BOM_UTF8 + ",".join(reader.header).encode() + b"\r\n"
-    spelling = Spelling(*(_CsvCells(spell).__getitem__ for spell in (guard, str, str, format_amount)))
-    # The `csv` module looks at every letter of every cell, which takes ten times as long as joining them.
-    yield from _in_blocks(
-        "\r\n".join([*map(",".join, spelt_rows(record, source, spelling, *reader)), ""]).encode()
-        for record, source in rounds
-    )
+    spelling = Spelling(*map(_remembering, (guard, str, str, format_amount)))
+    rows = (row for record, source in rounds for row in spelt_rows(record, source, spelling, *reader))
+    return _in_blocks(csv_file(chain([reader.header], rows), str))
 
 
-class _CsvCells(dict[Any, str]):
-    """Values as cells. Names and amounts repeat, and looking one up is many times as fast as spelling it."""
-
-    MOST = 50_000
-
-    def __init__(self, spell: Callable[[Any], str]) -> None:
-        self._spell = spell
-
-    def __missing__(self, value: object) -> str:
-        if len(self) >= self.MOST:
-            self.clear()
-        cell = "" if value is None else self._spell(value)
-        if _NEEDS_QUOTES.search(cell):
-            cell = '"' + cell.replace('"', '""') + '"'
-        self[value] = cell
-        return cell
+def _remembering(spell: Callable[[Any], str]) -> Callable[[Any], str]:
+    """Names and amounts repeat, and looking one up is many times as fast as spelling it."""
+    return lru_cache(MOST_SPELLINGS)(lambda value: "" if value is None else spell(value))
 
 
 def _in_blocks(pieces: Iterator[bytes]) -> Iterator[bytes]:
@@ -171,6 +152,6 @@ def _too_many() -> RulesError:
 
 FORMATS = {
     "jsonl": Format("application/x-ndjson", _jsonl),
-    "csv": Format("text/csv; charset=utf-8", _csv),
+    "csv": Format(CSV_TYPE, _csv),
     "xlsx": Format("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", _xlsx),
 }

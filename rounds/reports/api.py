@@ -1,7 +1,5 @@
 """The routes under `reports/`, as JSON or CSV."""
 
-import csv
-import io
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -14,10 +12,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from rounds.cases.api import CSV
-from rounds.core.spreadsheets import guard
+from rounds.core.spreadsheets import CSV_TYPE, csv_file
 from rounds.reports.fairness import FAIRNESS, fairness_of
 from rounds.reports.rankings import page_of
-from rounds.reports.report import Kind, Report, Row
+from rounds.reports.report import Report, Row
 from rounds.reports.selection import Selection, SelectionForm
 from rounds.reports.serializers import (
     EXAMPLE_ROWS,
@@ -59,10 +57,9 @@ class ReportView(RecordsView):
         return self.request.query_params.get("format") == "csv"
 
     def download(self, report: Report, rows: list[Row]) -> HttpResponse:
+        table = [[column.key for column in report.columns], *(report.document(row).values() for row in rows)]
         disposition = content_disposition_header(True, f"{report.name.replace('/', '-')}.csv")
-        return HttpResponse(
-            as_csv(report, rows), "text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
-        )
+        return HttpResponse(csv_file(table), CSV_TYPE, headers={"Content-Disposition": disposition})
 
 
 def rows_view(report: Report, description: str) -> type[ReportView]:
@@ -102,16 +99,3 @@ class FairnessView(ReportView):
         if self.wants_csv:
             return self.download(FAIRNESS, fairness.test_rows)
         return Response(FairnessSerializer(fairness.summary).data)
-
-
-def as_csv(report: Report, rows: list[Row]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(column.key for column in report.columns)
-    for row in rows:
-        writer.writerow(
-            guard(row[column.key]) if column.kind is Kind.TEXT else column.value(row)
-            for column in report.columns
-        )
-    # Without the byte order mark, Excel reads Chinese names in the local code page.
-    return text.getvalue().encode("utf-8-sig")

@@ -249,7 +249,7 @@ def test_the_csv_is_what_the_csv_module_would_write(source, awkward_rounds, monk
     for each in all_rounds(actor, RoundFilter()):
         csv.writer(expected).writerows(rows_of(each, source, guard, format_amount))
     blocks = formats.export(actor, RoundFilter(), "csv")
-    _header, first = next(blocks), next(blocks)
+    _header, _end, first = next(blocks).partition(b"\r\n")
     # A download can stall between blocks, and the process must go on collecting garbage meanwhile.
     assert gc.isenabled()
     assert b"".join([first, *blocks]).decode() == expected.getvalue()
