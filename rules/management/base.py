@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import traceback
 from typing import Any, NoReturn
 
 from django.conf import settings
@@ -16,6 +17,7 @@ from rules import RulesError
 
 FOUND_PROBLEMS = 1
 COULD_NOT_RUN = 2
+INCOMPLETE = 3
 
 
 class ProductCommand(BaseCommand):
@@ -28,7 +30,7 @@ class ProductCommand(BaseCommand):
             super().run_from_argv([*argv[:2], "--traceback", *argv[2:]])
         except CommandError as error:
             if "--traceback" in argv:
-                raise
+                traceback.print_exc()
             self.stderr.write(str(error))
             sys.exit(error.returncode)
 
@@ -49,6 +51,15 @@ class ProductCommand(BaseCommand):
             self.stop(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         except KeyboardInterrupt:
             self.stop(_("Interrupted."))
+        except MemoryError:
+            self.stop(_("There is not enough memory to finish."))
+        except CommandError:
+            raise
+        except Exception as error:
+            # Python would exit 1, which scripts take for a verdict.
+            cause = "".join(traceback.format_exception_only(error)).strip()
+            message = _("The command failed by a fault of ours: %(cause)s. --traceback shows where.")
+            raise CommandError(message % {"cause": cause}, returncode=COULD_NOT_RUN) from error
 
     def stop(self, message: str) -> NoReturn:
         raise CommandError(message, returncode=COULD_NOT_RUN)
