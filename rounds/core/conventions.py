@@ -1,7 +1,7 @@
 """The defaults that fill in what a round leaves unsaid: its source's time zone, rules and codes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
@@ -64,6 +64,10 @@ class Conventions:
     def read_amount(self) -> Callable[[object], int]:
         mark = self.profile.decimal_mark
         return partial(_marked_amount, mark) if mark else parse_amount
+
+    def rules_for(self, data: Mapping[str, object], table: str, played_at: datetime | None) -> NamedRules:
+        """The rules of a round that names none. `played_at` is None where it could not be read."""
+        return self.rules
 
     def named_rules(self, rules: object, exported_options: object) -> NamedRules:
         """Read a round's own `rules`, or the `rules_options` that an export wrote beside their name."""
