@@ -1,9 +1,13 @@
-"""Makes the row of a correction. Every correction is built here, whoever decided it."""
+"""Makes the row of a correction, and loads it again. Every correction is built here, whoever decided it."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
-from rounds.core.record import RoundRecord, SettlementKind
+from django.db.models.expressions import RawSQL
+
+from rounds.core.record import RoundRecord, SettlementKind, SettlementRecord
+from rounds.ledger.rows import CORRECTIONS
 from rounds.models import Correction, Proposal
 from rounds.models.log import new_salt
 
@@ -27,6 +31,18 @@ def new_correction(
         unfinished=kind == SettlementKind.ADJUST and leaves_error(record, entries),
         salt=new_salt() if record.shared else None,
     )
+
+
+def load_corrections(round_ids: RawSQL) -> dict[int, list[SettlementRecord]]:
+    """By round id, the corrections of these rounds, oldest first."""
+    rows = Correction.objects.filter(round__in=round_ids).order_by("log_index")
+    columns = CORRECTIONS.fetch(rows, "round_id", "proposal__by", "applied__at")
+    proposers = [by or "" for by in columns["proposal__by"]]
+    corrections = CORRECTIONS.build(columns, proposed_by=proposers, applied_at=columns["applied__at"])
+    by_round = defaultdict(list)
+    for round_id, correction in zip(columns["round_id"], corrections, strict=True):
+        by_round[round_id].append(correction)
+    return by_round
 
 
 def leaves_error(record: RoundRecord, entries: Mapping[int, int]) -> bool:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import template
+from django.urls import reverse
 
 from rounds.actor import Actor
 from rounds.cases.pages import panel_context
@@ -24,6 +25,12 @@ for text_filter in (
     wording.net_of,
 ):
     register.filter(text_filter)
+
+
+@register.simple_tag
+def url_with(route: str, /, **query: Any) -> str:
+    """A route's address with only this query. Django's `querystring` always starts from the current one."""
+    return reverse(route, query={name: value for name, value in query.items() if value})
 
 
 @register.simple_tag

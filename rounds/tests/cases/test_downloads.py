@@ -1,5 +1,9 @@
 import csv
+import html
 import io
+import re
+
+import pytest
 
 from rounds.cases import api as cases_api
 from rounds.tests.cases.steps import correct, dispute
@@ -44,3 +48,11 @@ def test_a_dispute_names_its_round_by_ref_and_is_told_of_ignored_fields(mispaid,
             api.post("/api/v1/disputes/", {"player": "alice", "message": "Why?", **round_named}).status_code
             == status
         )
+
+
+@pytest.mark.parametrize("kind", ["dispute", "correction"])
+def test_the_link_to_the_file_works_after_a_search(mispaid, ann, auditor, kind):
+    correct(mispaid, ann, dispute_id=dispute(mispaid).pk)
+    page = auditor.get(f"/admin/rounds/{kind}/?q=R1&source=default&limit=500").text
+    [link] = re.findall(r'href="([^"]*format=csv[^"]*)"', page)
+    assert b"R1" in auditor.get(html.unescape(link)).getvalue()
