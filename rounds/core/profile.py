@@ -4,10 +4,11 @@ import codecs
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
+from datetime import UTC, date, datetime
 from decimal import Decimal
-from typing import Self
+from typing import Any, Self
 
-from rounds.core.times import DATE_ORDERS
+from rounds.core.times import CLOCK_SLACK, DATE_ORDERS, EARLIEST
 from rules import RulesError, format_amount, parse_amount
 from rules.engine.card_codes import CardCodes, read_card_codes
 from rules.engine.claims import COMMON_CODES, TypeCodes, read_type_codes
@@ -44,6 +45,10 @@ class Profile:
     mapping: str | None = None
     # For a log that holds only multiples: the base stake in hundredths, or one for each table.
     base: int | Mapping[str, int] | None = None
+    # Which path in a record plays which role. `rounds/reading/roles` says how it is written.
+    roles: Mapping[str, Any] | None = None
+    # For a log that holds no times: the day to give its rounds, as 2026-03-01.
+    date: str | None = None
 
     def over(self, other: Self) -> Self:
         """This profile, with the other's value for each option that this one does not set."""
@@ -82,6 +87,8 @@ class Profile:
             backslashes=_one_of("backslashes", options.get("backslashes"), ("escape", "plain")),
             mapping=_mapping(options.get("mapping")),
             base=_base(options.get("base")),
+            roles=_roles(options.get("roles")),
+            date=_date(options.get("date")),
         )
 
 
@@ -128,6 +135,28 @@ def _mapping(program: object) -> str | None:
     if not isinstance(program, str) or len(program) > LONGEST_MAPPING or printable(program) != program:
         raise _error(Message("mapping is a jq program, as text of up to 100,000 characters."), "mapping")
     return program.replace("\r\n", "\n").strip() or None
+
+
+def _roles(roles: object) -> dict[str, Any] | None:
+    if roles is not None and not isinstance(roles, Mapping):
+        raise _error(Message("roles is a table of roles and their paths."), "roles")
+    return dict(roles) if roles else None
+
+
+def _date(day: object) -> str | None:
+    if day is None:
+        return None
+    with suppress(ValueError):
+        if (
+            EARLIEST.date()
+            <= (read := date.fromisoformat(str(day)))
+            <= (datetime.now(UTC) + CLOCK_SLACK).date()
+        ):
+            return read.isoformat()
+    message = Message(
+        "date is a day from 2000 until today, like 2026-03-01, not %(value)s.", value=quote(day)
+    )
+    raise _error(message, "date")
 
 
 def _base(base: object) -> int | dict[str, int] | None:

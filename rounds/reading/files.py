@@ -23,6 +23,7 @@ from rounds.reading.columns import (
 )
 from rounds.reading.containers import read_member
 from rounds.reading.grouping import Grouper
+from rounds.reading.json_records import value_of
 from rounds.reading.json_rounds import LONGEST_EVIDENCE, JsonRound, hands_of, keys_of, rows_of_objects
 from rounds.reading.layouts import ShippedProfile, recognise, unknown_layout, unknown_table
 from rounds.reading.mapped_rounds import MappedPart, MappedRound
@@ -36,7 +37,7 @@ from rounds.reading.spool import MAPPED, WHOLE, Run, Spool, Spooled, content_of
 from rounds.reading.stop import Origin, Stop
 from rounds.reading.table_rounds import PlacedRow, TableRound
 from rounds.reading.warnings import ReadingWarnings
-from rules import RuleSet
+from rules import RulesError, RuleSet
 from rules.engine.exact_json import loosely_parsed
 from rules.engine.messages import Message, listing, printable, quote
 from rules.engine.named import NamedRules
@@ -288,6 +289,20 @@ class FileReader:
                     )
                     raise Stop(cause, "columns")
                 self.warnings.add("unused", quote(theirs))
+
+
+def records(files: Sequence[Member], options: Reading) -> Iterator[Record]:
+    """Every record of every file, sheet and SQL table that can be parsed, as a mapping gets it."""
+    options = options.with_profile(mapping=".", columns={})
+    for member in chain.from_iterable(map(Unpacker(options.unpacked_limit).members, files)):
+        for content in read_member(member, options, ReadingWarnings(), {}):
+            table = ""
+            if isinstance(content, RowTable):
+                top, table = list(islice(content.rows, MOST_TITLE_ROWS)), content.name
+                content = records_of(replace(content, rows=chain(top, content.rows)), header_row(top))
+            for record in content:
+                with suppress(RulesError):
+                    yield record._replace(value=value_of(record.text, None), table=table)
 
 
 @contextmanager

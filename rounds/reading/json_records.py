@@ -38,7 +38,7 @@ def read_lines(text: Text, warnings: ReadingWarnings, *, prefixed: bool) -> Iter
         elif not prefixed:
             yield Record(text.origin, number, line.strip().removesuffix(","))
         elif found := object_in(line):
-            yield Record(text.origin, number, found, prefixed=True)
+            yield Record(text.origin, number, found, prefixed=True, prefix=line[: line.index(found)])
         else:
             warnings.add("no json", number)
 

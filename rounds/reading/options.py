@@ -25,7 +25,7 @@ _ALWAYS_HASHED = {
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadingOptions:
     conventions: Conventions
     # The part of the profile that was given for this very import. The rest is only the source's habit.
     chosen: Profile = field(default_factory=Profile)
@@ -58,4 +58,7 @@ class Reading:
         if profile.card_codes and (not profile.card_codes.jokers or profile.card_codes in SCHEMES.values()):
             del options["card_codes"]["jokers"]
         rules = conventions.rules.rule_set.fingerprint, conventions.rules_named
-        return json.dumps([rules, str(conventions.zone), options], sort_keys=True)
+        return json.dumps([rules, str(conventions.zone), options], sort_keys=True, default=str)
+
+
+Reading = ReadingOptions

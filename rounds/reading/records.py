@@ -2,10 +2,10 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused
@@ -45,6 +45,26 @@ class Record(NamedTuple):
     text: str
     # Whether it followed a log's prefix. A server's log has other events between its rounds.
     prefixed: bool = False
+    # What the text means. A table's row is a dict by its headers, and fractions are `Decimal`s.
+    value: Any = None
+    # The name of its sheet or of its SQL table.
+    table: str = ""
+    # The text before it on its line.
+    prefix: str = ""
+
+
+# As much of a round as one record shows, in our JSON form.
+Part = dict[str, Any]
+
+
+class Mapping(Protocol):
+    """Turns records into parts, which the assembler joins by their `ref`."""
+
+    def look_ahead(self, records: Iterator[Record]) -> None:
+        """Called first, with every record, for side tables to be kept. Unwalked, it reads nothing."""
+
+    def parts(self, records: Iterable[Record]) -> Iterator[tuple[Record, list[Part]]]:
+        """Each record with its parts. One that has none is counted as skipped."""
 
 
 def as_json(value: object) -> str:

@@ -18,6 +18,9 @@ _FLAGS = {
     "sheet": "--sheet",
     "mapping": "--profile (mapping)",
     "base": "--profile (base)",
+    "roles": "--profile (roles)",
+    "date": "--date",
+    "replace": "--replace",
     "force": "--force",
 }
 
