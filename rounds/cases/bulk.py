@@ -14,6 +14,7 @@ from rounds.cases.situation import Situation
 from rounds.core.corrections import owed_corrections
 from rounds.core.record import SettlementKind, Status
 from rounds.core.values import read_reason, read_text
+from rounds.ledger.batches import batches_of_ids
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import AppliedMark, Correction, Import, Proposal, Round, RoundState, Source
 from rules import RulesError
@@ -154,9 +155,8 @@ def rounds_holding(source: Source, refs: Sequence[str]) -> list[int]:
 
 def batches_by_source(ids: Sequence[int], actor: Actor) -> Iterator[tuple[Source, list[int]]]:
     sources = list(actor.sources())
-    for start in range(0, len(ids), settings.DECISIONS_AT_ONCE):
-        rows = Round.objects.filter(pk__in=ids[start : start + settings.DECISIONS_AT_ONCE]).order_by("pk")
-        found = list(rows.values_list("pk", "source"))
+    for batch in batches_of_ids(ids, settings.DECISIONS_AT_ONCE):
+        found = list(Round.objects.filter(pk__in=batch).order_by("pk").values_list("pk", "source"))
         for source in sources:
             if own := [round_id for round_id, source_id in found if source_id == source.pk]:
                 yield source, own
