@@ -1,7 +1,6 @@
 """Keeps a background worker running beside the server.
 
-Each worker is a process that does one job and ends, which gives its memory back. The next one starts by
-queueing whatever is unfinished, so a job that was killed is run again.
+Each worker is a process that does one job and ends, which gives its memory back.
 """
 
 import os
@@ -9,24 +8,15 @@ import subprocess
 import sys
 import threading
 import time
-from datetime import timedelta
 from typing import NoReturn
 
-from django.core.management import call_command
-from django.utils.timezone import now
-from django_tasks_db.models import DBTaskResult
-
 from niuniu_site.data_folder import CHECKOUT
-from rounds.audit.tasks import AUDIT_QUEUE
-from rounds.exports import workbooks
-from rounds.imports import tasks as imports
-from rules.tasks import ODDS_QUEUE
+from rounds.jobs.running import run_next
+from rounds.models import Job
 
 POLL_SECONDS = 0.5
 # While the database is away, each worker fails at once. They are then started no oftener than this.
 RESTART_SECONDS = 2
-# These jobs need no file, so any machine may take them.
-SHARED_QUEUES = [ODDS_QUEUE, AUDIT_QUEUE]
 
 
 class WorkerKeeper:
@@ -60,17 +50,15 @@ class WorkerKeeper:
 def run_one_job() -> None:
     """The worker's own process. It waits for a job, and runs it."""
     threading.Thread(target=_end_with_keeper, daemon=True).start()
-    # The first empties this machine's queue, so the order matters.
-    imports.enqueue_unfinished()
-    workbooks.enqueue_unfinished()
-    # Nothing reads these results, and such a job that was killed is asked for again by whoever needs it.
-    DBTaskResult.objects.filter(
-        queue_name__in=SHARED_QUEUES, started_at__lt=now() - timedelta(days=1)
-    ).delete()
-    options = {"interval": POLL_SECONDS, "max_tasks": 1, "startup_delay": False, "reload": False}
-    call_command(
-        "db_worker", queue_name=",".join([imports.queue_name(), *SHARED_QUEUES]), verbosity=0, **options
-    )
+    while not run_next(lambda job: threading.Thread(target=_end_with_job, args=[job], daemon=True).start()):
+        time.sleep(POLL_SECONDS)
+
+
+def _end_with_job(job: Job) -> None:
+    """Stops a job that is cancelled, even in a step that reports no progress."""
+    while job.path.exists():
+        time.sleep(POLL_SECONDS)
+    os._exit(0)
 
 
 def _end_with_keeper() -> None:

@@ -19,7 +19,7 @@ def add_rules(*, name: str, rule_set: RuleSet, by: str, with_odds: bool = True) 
     """Store rules, with their odds, as the newest version of a name. The same rules again add nothing.
 
     This app knows nothing of roles: the caller checks that `by` is an operator. A request leaves the
-    odds out, and calls `rules.tasks.request_odds`.
+    odds out, and has the worker count them.
     """
     name = read_rules_name(name)
     if with_odds:

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from rounds.actor import actor_for
 from rounds.audit.queries import audit_coverage
-from rounds.audit.tasks import request_audit
+from rounds.audit.tasks import cancel_audit, request_audit
 from rounds.models import AuditRun
 from rounds.web.admin import StaffAdmin
 from rounds.web.wording import local_time
@@ -22,9 +22,12 @@ from rules.engine.messages import Message
 def _start_audit(request: HttpRequest, source_id: int) -> HttpResponse:
     actor = actor_for(request)
     source = get_object_or_404(actor.sources(), pk=source_id)
-    request_audit(source=source, actor=actor)
-    notice = _("The audit of %(source)s has been started. Reload this page to see its result.")
-    messages.info(request, notice % {"source": source})
+    if "stop" in request.POST:
+        cancel_audit(source=source, actor=actor)
+    else:
+        request_audit(source=source, actor=actor)
+        notice = _("The audit of %(source)s has been started. Reload this page to see its result.")
+        messages.info(request, notice % {"source": source})
     return redirect("admin:rounds_auditrun_changelist")
 
 

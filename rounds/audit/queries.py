@@ -5,8 +5,8 @@ from typing import NamedTuple
 from django.db.models import Max, QuerySet
 
 from rounds.actor import Actor
-from rounds.audit.tasks import sources_being_audited
-from rounds.models import AuditRun, Checkpoint, Source
+from rounds.audit.tasks import run_audit
+from rounds.models import AuditRun, Checkpoint, Job, Source
 
 
 class Coverage(NamedTuple):
@@ -15,7 +15,8 @@ class Coverage(NamedTuple):
     run: AuditRun | None
     # The log entries that have been written since.
     unaudited: int
-    is_running: bool
+    # The audit that was last asked for in the admin.
+    job: Job | None
 
     @property
     def tone(self) -> str:
@@ -28,18 +29,14 @@ class Coverage(NamedTuple):
 def audit_coverage(actor: Actor) -> list[Coverage]:
     """An item for each source, in a fixed number of queries. Those with problems come first."""
     runs = {run.source_id: run for run in _newest_runs(actor).defer("problems")}
-    sizes, running = dict(Checkpoint.objects.values_list("source", "size")), sources_being_audited()
+    sizes = dict(Checkpoint.objects.values_list("source", "size"))
+    jobs = {job.arguments["source_id"]: job for job in run_audit.jobs()}
     found = []
     for source in actor.sources():
         run = runs.get(source.pk)
         unaudited = max(sizes.get(source.pk, 0) - (run.entries if run else 0), 0)
-        found.append(Coverage(source, run, unaudited, source.pk in running))
+        found.append(Coverage(source, run, unaudited, jobs.get(source.pk)))
     return sorted(found, key=lambda coverage: coverage.tone != "error")
-
-
-def latest_audit(actor: Actor) -> AuditRun | None:
-    """The newest audit; but while any source's own latest has problems, that one."""
-    return max(_newest_runs(actor), key=lambda run: (run.problem_count > 0, run.pk), default=None)
 
 
 def _newest_runs(actor: Actor) -> QuerySet[AuditRun]:

@@ -2,33 +2,27 @@
 
 from datetime import timedelta
 
-from django.utils import timezone
-from django_tasks import task
-from django_tasks_db.models import DBTaskResult
-
 from rounds.actor import Actor, require
 from rounds.audit.services import audit_source, save_result
+from rounds.jobs.tasks import Run, task
 from rounds.models import Source
-
-AUDIT_QUEUE = "audits"
-# An audit whose worker was killed never ends. After this long, it may be asked for again.
-PATIENCE = timedelta(minutes=30)
 
 
 def request_audit(*, source: Source, actor: Actor) -> None:
-    """Ask the worker to audit a source, unless it has been asked already."""
+    """Ask the worker to audit a source, unless it is doing so already."""
     require(actor.is_staff)
-    if source.pk not in sources_being_audited():
-        run_audit.enqueue(source.pk)
+    if (earlier := run_audit.find(source_id=source.pk)) and earlier.is_finished:
+        earlier.remove()
+    run_audit.ask(source_id=source.pk)
 
 
-def sources_being_audited() -> set[int]:
-    unfinished = DBTaskResult.objects.filter(
-        queue_name=AUDIT_QUEUE, finished_at=None, enqueued_at__gt=timezone.now() - PATIENCE
-    )
-    return {call["args"][0] for call in unfinished.values_list("args_kwargs", flat=True)}
+def cancel_audit(*, source: Source, actor: Actor) -> None:
+    require(actor.is_staff)
+    run_audit.cancel(source_id=source.pk)
 
 
-@task(queue_name=AUDIT_QUEUE)
-def run_audit(source_id: int) -> None:
-    save_result(audit_source(Source.objects.get(pk=source_id)))
+# The job stays so that the admin can say why it failed, if it did.
+@task(kept_for=timedelta(days=1))
+def run_audit(run: Run, *, source_id: int) -> None:
+    source = Source.objects.get(pk=source_id)
+    save_result(audit_source(source, progress=lambda done, total: run.progress("auditing", done / total)))

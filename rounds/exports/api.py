@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from itertools import chain
+from threading import BoundedSemaphore
 from typing import BinaryIO
 
 from django.http import FileResponse, Http404, StreamingHttpResponse
@@ -16,18 +17,23 @@ from rest_framework.response import Response
 
 from rounds.exports.filters import ExportForm, read_export
 from rounds.exports.formats import FORMATS, export
-from rounds.exports.workbooks import Job, job_for
+from rounds.exports.workbooks import collect, job_for
+from rounds.models import Job
 from rounds.web.api import SOURCE, RecordsView
 from rules.api.parameters import parameters_of
 
 FILE = OpenApiResponse(
     OpenApiTypes.BINARY, "A stored round on each line in JSONL; otherwise a row for each hand."
 )
+# Generators of clients read an answer by the first type that they know, and would take a workbook for text.
+MEDIA_TYPES = ["application/octet-stream", *(form.media_type.partition(";")[0] for form in FORMATS.values())]
 POLL_SECONDS = 0.25
 # The worker may be busy with a long import, or not running at all.
 SECONDS_TO_START = 30
 SECONDS_TO_BUILD = 30 * 60
 RETRY_SECONDS = 10
+# A request that waits holds one of its process's eight threads. Past this many, it is told to come back.
+_places_to_wait = BoundedSemaphore(2)
 
 
 class Export(RecordsView):
@@ -39,20 +45,20 @@ class Export(RecordsView):
             *parameters_of(ExportForm),
             SOURCE,
         ],
-        responses={(200, form.media_type.partition(";")[0]): FILE for form in FORMATS.values()},
+        responses={(200, media_type): FILE for media_type in MEDIA_TYPES},
     )
     def get(self, request: Request, extension: str) -> StreamingHttpResponse | Response:
         """The rounds that you may see, oldest first, as a file that imports again.
 
         CSV and JSONL are streamed. XLSX is built first, and refuses more rows than one sheet holds. The
-        worker builds a large one while the request waits; if you give up, the same request finds it again.
+        worker builds a large one while the request waits. After a 503, the same request finds it again.
         """
         if extension not in FORMATS:
             raise Http404
         wanted, chinese = read_export(request.query_params, self.actor)
         response: StreamingHttpResponse
         if extension == "xlsx" and (job := job_for(self.actor, request.query_params.dict())):
-            if (workbook := _wait_for(job)) is None:
+            if (workbook := _workbook_of(job)) is None:
                 return _not_ready()
             response = FileResponse(workbook, content_type=FORMATS[extension].media_type)
         else:
@@ -65,17 +71,25 @@ class Export(RecordsView):
         return response
 
 
-def _wait_for(job: Job) -> BinaryIO | None:
-    asked_at = time.monotonic()
-    while not job.is_finished:
-        patience = SECONDS_TO_BUILD if job.has_started else SECONDS_TO_START
-        if time.monotonic() > asked_at + patience or not job.folder.exists():
-            return None
-        time.sleep(POLL_SECONDS)
-    # If the same request was sent twice, the other may have collected it first.
-    with suppress(FileNotFoundError):
-        return job.collect()
+def _workbook_of(job: Job) -> BinaryIO | None:
+    # If the same request was sent twice, the other may collect it first.
+    with suppress(Job.DoesNotExist, FileNotFoundError):
+        if _places_to_wait.acquire(blocking=False):
+            try:
+                _wait_for(job)
+            finally:
+                _places_to_wait.release()
+        if job.is_finished:
+            return collect(job)
     return None
+
+
+def _wait_for(job: Job) -> None:
+    asked_at = time.monotonic()
+    patience = {Job.State.WAITING.value: SECONDS_TO_START, Job.State.RUNNING.value: SECONDS_TO_BUILD}
+    while not job.is_finished and time.monotonic() < asked_at + patience[job.state]:
+        time.sleep(POLL_SECONDS)
+        job.refresh_from_db()
 
 
 def _not_ready() -> Response:

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from rounds.actor import Actor
 from rounds.exports.filters import ExportForm
-from rounds.exports.workbooks import job_for
+from rounds.exports.workbooks import collect, job_for
 from rounds.web.pages import signed_in
 from rules import RulesError
 from rules.engine.messages import printable
@@ -25,8 +25,8 @@ def workbook(request: HttpRequest, actor: Actor) -> HttpResponse:
     download = f"{reverse('api-export', args=['xlsx'])}?{urlencode(parameters)}"
     try:
         job = job_for(actor, parameters)
-        if job and job.has_failed:
-            job.collect()
+        if job and job.failure:
+            collect(job)
     except RulesError as problem:
         return render(request, "rounds/history_workbook.html", {"problem": problem}, status=400)
     if job is None:

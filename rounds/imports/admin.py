@@ -10,8 +10,6 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
-from django_tasks_db import admin as _registers_its_screen  # noqa: F401
-from django_tasks_db.models import DBTaskResult
 
 from rounds.actor import Actor, actor_for
 from rounds.cases.bulk import size_of_import, withdraw_import
@@ -20,9 +18,6 @@ from rounds.models import Import
 from rounds.web.admin import ListAdmin, ListFilters, reason_field, when, who
 from rounds.web.pages import work_in
 from rules.paging import Page, page_of_ids
-
-# An upload's page shows how its job stands. The library's own screen would let staff change or run jobs.
-admin.site.unregister(DBTaskResult)
 
 CARRIED = ("after", "total", "done", "already", "left")
 

@@ -36,9 +36,9 @@ from rounds.imports.queries import (
 )
 from rounds.imports.refused import refused_lines, refused_rows
 from rounds.imports.summary import Summary
-from rounds.imports.tasks import report_path
+from rounds.imports.tasks import check_upload, job_of, report_path
 from rounds.imports.wording import PHASE_LABELS, describe_reading
-from rounds.models import Round, Source, Upload
+from rounds.models import Job, Round, Source, Upload
 from rounds.proofs.errors import LogUnavailable
 from rounds.web.pages import chosen_source, operators_only, work_in
 from rules import RulesError
@@ -71,7 +71,8 @@ def upload_page(request: HttpRequest, actor: Actor, upload_id: int) -> HttpRespo
     if "report" in request.GET:
         return _download_report(upload)
     if request.headers.get("Accept") == "application/json":
-        return JsonResponse({"working": bool(upload.job) and not upload.finished, **_progress(upload)})
+        is_waiting = not upload.finished and upload.path.exists()
+        return JsonResponse(_progress(job_of(upload)) if is_waiting else {"working": False})
     if upload.finished:
         return redirect("import", upload.imported_id)
     try:
@@ -124,11 +125,9 @@ def _act(request: HttpRequest, actor: Actor, upload: Upload) -> HttpResponseBase
             services.discard_upload(upload=upload, actor=actor)
             return redirect("imports")
         case "try":
-            return _show(
-                request, upload, form=ReadingForm(upload, UploadPreview.from_json(upload.preview), given)
-            )
+            return _show(request, upload, form=ReadingForm(upload, _preview(upload), given))
         case "options":
-            form = ReadingForm(upload, UploadPreview.from_json(upload.preview), given)
+            form = ReadingForm(upload, _preview(upload), given)
             if not form.is_valid():
                 _focus_first_mistake(form)
                 return _show(request, upload, form=form)
@@ -142,7 +141,7 @@ def _act(request: HttpRequest, actor: Actor, upload: Upload) -> HttpResponseBase
         case "replace":
             services.replace_on_upload(upload=upload, reason=given.get("reason", ""), actor=actor)
         case "confirm":
-            confirming = ConfirmationForm(upload, UploadPreview.from_json(upload.preview), given)
+            confirming = ConfirmationForm(upload, _preview(upload), given)
             try:
                 if confirming.is_valid():
                     services.confirm_upload(upload=upload, actor=actor, **confirming.cleaned_data)
@@ -170,11 +169,15 @@ def _show(
     form: ReadingForm | None = None,
     confirming: ConfirmationForm | None = None,
 ) -> HttpResponseBase:
-    if upload.job:
-        if not upload.path.exists():
-            raise services.UploadGone
-        return render(request, "rounds/imports/progress.html", {"upload": upload, **_progress(upload)})
-    preview = UploadPreview.from_json(upload.preview)
+    if not upload.path.exists():
+        raise services.UploadGone
+    job = job_of(upload)
+    if not job.is_finished:
+        return render(request, "rounds/imports/progress.html", {"upload": upload, **_progress(job)})
+    if upload.confirmation and not job.failure:
+        # The recording ended just now.
+        return redirect("upload", upload.pk)
+    preview = UploadPreview.from_job(job)
     form = form or ReadingForm(upload, preview)
     context = {
         "upload": upload,
@@ -183,7 +186,7 @@ def _show(
         "reading": describe_reading(preview.summary),
         "form": form,
         "confirming": confirming or ConfirmationForm(upload, preview),
-        "report": _report(upload),
+        "report": _report(job),
         "has_rounds": Round.objects.filter(source=upload.source).exists(),
         # Times are shown as they will be understood.
         "zone": Source(timezone=upload.timezone),
@@ -191,16 +194,22 @@ def _show(
     return render(request, "rounds/imports/preview.html", context | _mapping_editor(upload, preview, form))
 
 
-def _report(upload: Upload) -> SafeString | None:
+def _preview(upload: Upload) -> UploadPreview:
+    return UploadPreview.from_job(check_upload.find(upload_id=upload.pk))
+
+
+def _report(job: Job) -> SafeString | None:
     """The worker rendered it from our own template, which escaped the file's text."""
     with suppress(FileNotFoundError):
-        return mark_safe(report_path(upload, str(get_language())).read_text(encoding="utf-8"))
+        return mark_safe(report_path(job, str(get_language())).read_text(encoding="utf-8"))
     return None
 
 
 def _download_report(upload: Upload) -> HttpResponseBase:
+    if (job := check_upload.find(upload_id=upload.pk)) is None:
+        raise Http404
     try:
-        file = report_path(upload, str(get_language()), whole=True).open("rb")
+        file = report_path(job, str(get_language()), whole=True).open("rb")
     except FileNotFoundError:
         raise Http404 from None
     return FileResponse(file, as_attachment=True, filename=f"report-{upload.pk}.html")
@@ -243,9 +252,8 @@ def _indented(text: str) -> str:
     return printable(text[:JSON_SHOWN]) + "…" * (len(text) > JSON_SHOWN)
 
 
-def _progress(upload: Upload) -> dict[str, object]:
-    return {
-        "label": str(PHASE_LABELS[upload.phase]),
-        "percent": upload.percent,
-        "waiting": upload.phase == "waiting",
-    }
+def _progress(job: Job) -> dict[str, object]:
+    phase, percent = job.progress
+    waiting = job.state == Job.State.WAITING
+    label = PHASE_LABELS["waiting" if waiting else phase or "reading"]
+    return {"working": not job.is_finished, "waiting": waiting, "label": str(label), "percent": percent}

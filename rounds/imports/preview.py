@@ -14,7 +14,7 @@ from rounds.core.record import RoundRecord
 from rounds.history.serializers import round_document
 from rounds.imports.importer import ImportRun
 from rounds.imports.summary import Summary
-from rounds.models import Source, Upload
+from rounds.models import Job, Source, Upload
 from rounds.reading.layouts import shipped_profiles
 from rounds.reading.mapped_rounds import MappedPart, MappedRound
 from rounds.reading.mapping import Mapper, MappingStop
@@ -45,9 +45,7 @@ class UploadPreview:
     header: list[str] = field(default_factory=list)
     sample: str = ""
     has_sheets: bool = False
-    # Of the options that the report in the upload's folder was made with. A new zone needs no new report.
-    reported: str = ""
-    # Whether that report made sense of the file.
+    # Whether the report made sense of the file.
     understood: bool = False
 
     @classmethod
@@ -66,8 +64,10 @@ class UploadPreview:
         )
 
     @classmethod
-    def from_json(cls, data: dict[str, Any] | None) -> Self:
-        if data is None:
+    def from_job(cls, job: Job | None) -> Self:
+        if job and job.failure:
+            return cls(stopped=job.failure.message, may_retry=True)
+        if job is None or not (data := job.result):
             return cls()
         messages: dict[str, Any] = {
             name: data[name] and Message.from_json(data[name]) for name in ("stopped", "doubt")

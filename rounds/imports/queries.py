@@ -158,7 +158,7 @@ def get_import(actor: Actor, import_id: int) -> Import:
 
 
 def waiting_uploads(actor: Actor) -> list[Upload]:
-    uploads = actor.narrow(Upload.objects.filter(finished=False).defer("preview"), player=None)
+    uploads = actor.narrow(Upload.objects.filter(finished=False), player=None)
     return list(uploads.select_related("source").order_by("-pk")[:LISTED])
 
 

@@ -4,7 +4,6 @@ import shutil
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
@@ -15,7 +14,8 @@ from rounds.actor import Actor, require
 from rounds.core.values import read_reason
 from rounds.imports.preview import UploadPreview, fingerprint_of
 from rounds.imports.queries import Confirmation, free_rules_name, reading_of_upload
-from rounds.imports.tasks import ORIGINAL, enqueue
+from rounds.imports.tasks import KEPT_FOR, ORIGINAL, check_upload, job_of, record_upload
+from rounds.jobs.odds import request_odds
 from rounds.models import Checkpoint, Source, Upload
 from rounds.sources.services import change_source
 from rules import RulesError, RuleSet
@@ -24,9 +24,6 @@ from rules.engine.named import NamedRules, read_rules_name
 from rules.models import RuleVersion
 from rules.queries import versions_of
 from rules.services import add_rules
-from rules.tasks import request_odds
-
-KEPT_FOR = timedelta(days=7)
 
 
 class UploadGone(RulesError):
@@ -44,10 +41,10 @@ def receive_upload(
 ) -> Upload:
     """`more` has the name and the content of each further file of the same import."""
     require(actor.is_operator)
-    for forgotten in Upload.objects.filter(finished=False, at__lt=now() - KEPT_FOR).exclude(
-        job=Upload.Job.RECORD
-    ):
-        discard_upload(upload=forgotten, actor=actor)
+    for forgotten in Upload.objects.filter(finished=False, at__lt=now() - KEPT_FOR):
+        recording = record_upload.find(upload_id=forgotten.pk)
+        if recording is None or recording.is_finished:
+            discard_upload(upload=forgotten, actor=actor)
     files = [(name, content), *more]
     upload = Upload(
         source=source,
@@ -67,7 +64,7 @@ def receive_upload(
     except BaseException:
         shutil.rmtree(upload.path, ignore_errors=True)
         raise
-    enqueue(upload)
+    job_of(upload)
     return upload
 
 
@@ -75,7 +72,7 @@ def change_reading(
     *, upload: Upload, rules: str, timezone: str, profile: Mapping[str, Any], remember: bool, actor: Actor
 ) -> None:
     """The file is then read again. With `remember`, the source's later files and rounds are read so too."""
-    with _next_job(upload, Upload.Job.CHECK, actor):
+    with _next_job(upload, actor):
         _require_unconfirmed(upload)
         upload.rules, upload.timezone, upload.profile = rules, timezone, dict(profile)
         reading_of_upload(upload)  # This raises if an option is wrong.
@@ -91,7 +88,7 @@ def change_reading(
 
 def replace_on_upload(*, upload: Upload, reason: str, actor: Actor) -> None:
     """Previews it with its differing rounds in place of the recorded ones, or without a reason as before."""
-    with _next_job(upload, Upload.Job.CHECK, actor):
+    with _next_job(upload, actor):
         _require_unconfirmed(upload)
         upload.replace_because = reason and read_reason(reason)
 
@@ -111,11 +108,11 @@ def confirm_upload(
     Rules that were worked out are stored as `rules_name`. With `remember`, they and the profile become the
     source's. A source without a zone gets the upload's, and one with another does so with `change_zone`.
     """
-    with _next_job(upload, Upload.Job.RECORD, actor):
+    with _next_job(upload, actor):
         if upload.confirmation or upload.finished:
             return
-        preview, source = UploadPreview.from_json(upload.preview), upload.source
-        if upload.job or preview.stopped or seen != preview.fingerprint:
+        preview, source = UploadPreview.from_job(check_upload.find(upload_id=upload.pk)), upload.source
+        if not seen or preview.stopped or seen != preview.fingerprint:
             raise _stale()
         if preview.doubt and not force:
             raise RulesError("conflict", preview.doubt)
@@ -139,9 +136,9 @@ def confirm_upload(
                 user_id=actor.user.pk if actor.user else None,
                 for_source=for_source,
             )._asdict()
+            record_upload.cancel(upload_id=upload.pk)
             return
-        # The source or its rules have changed, so the file is checked again from the start.
-        upload.preview = None
+    # The source or its rules have changed, so the file is being checked again.
     raise _stale()
 
 
@@ -166,19 +163,22 @@ def _lasting(profile: Mapping[str, Any]) -> dict[str, Any]:
 
 def retry_upload(*, upload: Upload, actor: Actor) -> None:
     """Tries again after a fault of the server's. A confirmed upload goes on as it was confirmed."""
-    with _next_job(upload, Upload.Job.RECORD, actor):
-        pass
+    require(actor.is_operator)
+    if (job := job_of(upload)).failure:
+        job.remove()
+        job_of(upload)
 
 
 def discard_upload(*, upload: Upload, actor: Actor) -> None:
     """Whatever it has recorded so far stays recorded."""
     require(actor.is_operator)
-    Upload.objects.filter(pk=upload.pk).delete()
-    shutil.rmtree(upload.path, ignore_errors=True)
+    for task in (check_upload, record_upload):
+        task.cancel(upload_id=upload.pk)
+    upload.remove()
 
 
 @contextmanager
-def _next_job(upload: Upload, job: str, actor: Actor) -> Iterator[None]:
+def _next_job(upload: Upload, actor: Actor) -> Iterator[None]:
     """Holds the upload's row, as it is now, while the caller changes it. Then the worker is given the job."""
     require(actor.is_operator)
     with transaction.atomic():
@@ -189,13 +189,12 @@ def _next_job(upload: Upload, job: str, actor: Actor) -> Iterator[None]:
         if not upload.finished and not (upload.path / ORIGINAL).exists():
             raise UploadGone
         yield
-        if upload.finished or upload.job == Upload.Job.RECORD:
+        if upload.finished:
             return
-        # Nothing is recorded without a confirmation.
-        upload.job = Upload.Job.CHECK if job == Upload.Job.RECORD and not upload.confirmation else job
-        upload.turn, upload.attempts, upload.phase, upload.percent = upload.turn + 1, 0, "waiting", 0
+        if not upload.confirmation:
+            check_upload.cancel(upload_id=upload.pk)
         upload.save()
-    enqueue(upload)
+    job_of(upload)
 
 
 def _write_archive(target: Any, files: Sequence[tuple[str, Iterable[bytes]]]) -> None:

@@ -105,6 +105,8 @@ def _start(work: Callable[[Any], Any]) -> None:
     _work = work
     # Ctrl-C is for the parent to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The pool stops the other helpers with SIGTERM when one dies, so no inherited handler may catch that.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

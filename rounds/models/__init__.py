@@ -14,6 +14,7 @@ from rounds.models.corrections import (
 from rounds.models.deals import Deal, OpenDeal
 from rounds.models.disputes import Dispute, DisputeDecision, DisputeState, StaffNote
 from rounds.models.imports import Import, ImportRefusal, Upload
+from rounds.models.jobs import Job
 from rounds.models.log import Checkpoint, Fact, KeyChange, LimitChange, LogEntry
 from rounds.models.refusals import Refusal
 from rounds.models.rounds import Hand, Replacement, Round, RoundFact
@@ -42,6 +43,7 @@ __all__ = [
     "HostTable",
     "Import",
     "ImportRefusal",
+    "Job",
     "KeyChange",
     "LimitChange",
     "LogEntry",

@@ -1,11 +1,8 @@
-from pathlib import Path
-from uuid import uuid4
-
-from django.conf import settings
 from django.db import models
 from django.utils.timezone import now
 from django.utils.translation import gettext_lazy as _
 
+from rounds.models.jobs import HasFolder
 from rounds.models.sources import Source
 
 
@@ -20,11 +17,17 @@ class Import(models.Model):
     by = models.CharField(_("by"), max_length=200)
     # Of the last run that got to the end of the file, as `Summary.to_json` writes it.
     summary = models.JSONField(null=True)
+    # The same file is then a new import.
+    withdrawn_at = models.DateTimeField(null=True)
 
     class Meta:
         verbose_name = _("import")
         verbose_name_plural = _("imports")
-        constraints = [models.UniqueConstraint(fields=["source", "digest"], name="import_once")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["source", "digest"], condition=models.Q(withdrawn_at=None), name="import_once"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -43,17 +46,11 @@ class ImportRefusal(models.Model):
         return str(self.refusal)
 
 
-class Upload(models.Model):
+class Upload(HasFolder):
     """A file from the browser on its way to being an import. The file itself waits in the data folder."""
-
-    class Job(models.TextChoices):
-        CHECK = "check"
-        RECORD = "record"
 
     source = models.ForeignKey(Source, models.PROTECT, verbose_name=_("source"))
     name = models.CharField(_("file"), max_length=255)
-    # Random, so that a restored database never meets the folder of another upload.
-    folder = models.UUIDField(default=uuid4)
     at = models.DateTimeField(_("uploaded"), default=now)
     by = models.CharField(_("by"), max_length=200)
     # As chosen in the preview. They start as the source's; empty `rules` are to be worked out.
@@ -67,16 +64,6 @@ class Upload(models.Model):
     # Set once its recording has begun.
     imported = models.ForeignKey(Import, models.PROTECT, null=True, verbose_name=_("import"))
     finished = models.BooleanField(default=False)
-    # What the worker has to do for it next. Empty while it waits for the operator.
-    job = models.CharField(max_length=8, choices=Job, default=Job.CHECK, blank=True)
-    # Goes up with each new job, so that the worker drops one that has been overtaken.
-    turn = models.IntegerField(default=0)
-    # How often the worker has started this job.
-    attempts = models.IntegerField(default=0)
-    phase = models.CharField(max_length=10, default="waiting")
-    percent = models.SmallIntegerField(default=0)
-    # What the last check found, as `Preview.to_json` writes it.
-    preview = models.JSONField(null=True)
     # Who confirmed it, and the rules as they stood then: the fields of a `Confirmation`.
     confirmation = models.JSONField(null=True)
 
@@ -86,7 +73,3 @@ class Upload(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def path(self) -> Path:
-        return Path(settings.DATA_DIR, "uploads", self.folder.hex)

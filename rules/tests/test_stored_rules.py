@@ -1,8 +1,9 @@
 from dataclasses import asdict
 
 import pytest
-from django_tasks_db.models import DBTaskResult
 
+from rounds.jobs.odds import request_odds
+from rounds.jobs.running import run_next
 from rules import RulesError, RuleSet, services
 from rules.engine.named import NamedRules
 from rules.engine.odds import count_odds, shipped_odds
@@ -10,7 +11,6 @@ from rules.management.rules_option import resolve_rules
 from rules.models import RuleVersion, StoredOdds
 from rules.queries import find_rules, known_odds
 from rules.services import add_rules, ensure_stored, odds_for
-from rules.tasks import ODDS_QUEUE, request_odds
 
 pytestmark = pytest.mark.django_db
 CLUB, CRAZY = RuleSet.preset("club"), RuleSet.preset("crazy")
@@ -80,11 +80,11 @@ def test_rules_that_differ_only_in_payouts_share_one_count(counted, django_asser
 
 
 def test_a_request_only_queues_the_count_and_queues_it_once(counted, settings):
-    settings.TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": []}}
+    settings.RUN_JOBS_AT_ONCE = False
     for _request in range(2):
         request_odds([PUSHES, CLUB])
     assert counted == []
-    DBTaskResult.objects.get(queue_name=ODDS_QUEUE).task.call([PUSHES.options])
+    assert [run_next(), run_next()] == [True, False]
     assert known_odds([PUSHES])[PUSHES].hands == 658_008
 
 

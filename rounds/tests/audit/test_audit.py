@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.models import F, Q
 
 from rounds import models
-from rounds.audit.queries import latest_audit
+from rounds.audit.queries import audit_coverage
 from rounds.audit.services import audit_source
 from rounds.ledger.integrity import rounds_with_stray_hands
 from rounds.ledger.load import load_rounds
@@ -199,18 +199,18 @@ def test_the_audit_reads_one_snapshot_and_keeps_no_writer_waiting(
 def test_the_admin_shows_a_failure_until_that_source_passes(five, client_of, admin_client):
     add_source(name="club", actor=OPERATOR)
     actor = auditor("ann")
-    assert latest_audit(actor) is None
+    assert [coverage.run for coverage in audit_coverage(actor)] == [None, None]
     RoundState.objects.filter(ref="R3").update(status="void")
     assert len(audit("--all")) == 1
     assert audit("--source", "club") == []
-    failed = latest_audit(actor)
+    failed = audit_coverage(actor)[0].run
     assert (failed.source.name, failed.problem_count) == ("default", 1)
     page = client_of("op", "Operators").get(f"/admin/rounds/auditrun/{failed.pk}/change/").text
     assert f'<a href="/rounds/{five[3].id}/">R3</a>' in page
     assert "audit --all" in admin_client.get("/admin/rounds/auditrun/").text
     run("rebuild")
     run("audit")
-    assert latest_audit(actor).problem_count == 0
+    assert audit_coverage(actor)[0].run.problem_count == 0
 
 
 @pytest.mark.parametrize("damage", ["another source's player", "no such player", "another time", "no round"])

@@ -1,8 +1,8 @@
 """The admin says what each source's audit covered, and runs one."""
 
-from django_tasks_db.models import DBTaskResult
-
 from rounds.audit.queries import audit_coverage
+from rounds.jobs.running import run_next
+from rounds.models import Job
 from rounds.sources.services import add_source
 from rounds.tests.proofs.support import audit
 from rounds.tests.support import OPERATOR, a_round, send
@@ -28,13 +28,12 @@ def test_an_audit_vouches_only_for_what_it_covered(source, client_of):
 
 
 def test_the_button_has_the_worker_audit_once(source, client_of, settings):
-    settings.TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": []}}
+    settings.RUN_JOBS_AT_ONCE = False
     send(source, a_round())
     ann, start = client_of("ann", "Auditors"), f"{AUDITS}start/{source.pk}/"
     assert client_of("bo").post(start).status_code != 200
-    assert not DBTaskResult.objects.exists()
+    assert not Job.objects.exists()
     ann.post(start)
     assert "An audit is under way" in ann.post(start, follow=True).text
-    job = DBTaskResult.objects.get()
-    job.task.call(*job.args_kwargs["args"])
+    assert [run_next(), run_next()] == [True, False]
     assert tones() == {"default": "ok"}

@@ -1,11 +1,13 @@
 import io
-import os
 
 import openpyxl
 import pytest
+from django.utils.timezone import now
 
 from rounds.exports import api as export_api
 from rounds.exports import formats, workbooks
+from rounds.jobs.running import run_next
+from rounds.models import Job
 from rounds.tests.support import a_round, record
 
 URL = "/api/v1/exports/rounds.xlsx"
@@ -13,19 +15,19 @@ URL = "/api/v1/exports/rounds.xlsx"
 
 @pytest.fixture
 def jobs(source, settings, tmp_path, monkeypatch):
-    """Any workbook of these two rounds is large. Gives the folders of the jobs."""
+    """Any workbook of these two rounds is large. Gives the jobs."""
     settings.DATA_DIR = tmp_path
-    settings.TASKS = {"default": {"BACKEND": "django_tasks.backends.dummy.DummyBackend", "QUEUES": []}}
+    settings.RUN_JOBS_AT_ONCE = False
     monkeypatch.setattr(workbooks, "MOST_ROWS_AT_ONCE", 1)
     monkeypatch.setattr(export_api, "SECONDS_TO_START", 0)
     record(source, a_round(alice={"display_name": "Ace"}))
     record(source, a_round("R2", bob={"player": "carol"}))
-    return lambda: list(tmp_path.glob("exports/*"))
+    return lambda: list(Job.objects.all())
 
 
 def work(jobs):
-    for folder in jobs():
-        workbooks.build_workbook.call(folder.name)
+    for _job in jobs():
+        run_next()
 
 
 def players_in(content):
@@ -66,6 +68,7 @@ def test_jobs_are_few_and_do_not_stay(api, jobs):
     statuses = [api.get(f"{URL}?since=2020-01-0{day}").status_code for day in range(1, 5)]
     assert statuses == [503, 503, 503, 409]
     work(jobs)
-    os.utime(jobs()[0], (0, 0))
-    workbooks.enqueue_unfinished()
-    assert len(jobs()) == 2
+    old = jobs()[0]
+    Job.objects.filter(pk=old.pk).update(kept_until=now())
+    run_next()
+    assert (len(jobs()), old.path.exists()) == (2, False)

@@ -12,7 +12,7 @@ from django.test import Client
 from django.utils.timezone import now
 
 from benchmarks.random_layouts import random_log
-from rounds.imports import tasks
+from rounds.jobs.running import run_next
 from rounds.models import Import, LogEntry, Round, Upload
 from rounds.sources.services import change_source
 from rounds.tests.imports.tables import CLEAN, counts, imported, run, write
@@ -117,13 +117,11 @@ def test_rules_and_options_are_fixed_when_it_is_confirmed(olga, source, settings
     add_rules(name="house", rule_set=RuleSet.preset("classic"), by="test", with_odds=False)
     change_source(source=source, actor=OPERATOR, rules="house")
     page = upload(olga, ZONED)
-    immediate = settings.TASKS
-    settings.TASKS = {"default": {"BACKEND": "django_tasks.backends.dummy.DummyBackend", "QUEUES": []}}
+    settings.RUN_JOBS_AT_ONCE = False
     assert "Waiting for its turn" in confirm(olga, page).text
     add_rules(name="house", rule_set=RuleSet.preset("crazy"), by="test", with_odds=False)
     change_source(source=source, actor=OPERATOR, rules="club")
-    settings.TASKS = immediate
-    tasks.enqueue_unfinished()
+    run_next()
     assert set(Round.objects.values_list("rules__name", "rules__version")) == {("house", 1)}
 
 

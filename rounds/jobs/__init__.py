@@ -1,0 +1,1 @@
+"""Long work that a request leaves to the background worker."""
