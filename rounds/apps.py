@@ -4,9 +4,12 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.db import connection
+from django.db.backends.signals import connection_created
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy
+
+from rounds.ledger.wal import take_over_checkpoints
 
 
 class RoundsConfig(AppConfig):
@@ -15,6 +18,7 @@ class RoundsConfig(AppConfig):
 
     def ready(self) -> None:
         post_migrate.connect(finish_migrating, sender=self)
+        connection_created.connect(take_over_checkpoints)
 
 
 def finish_migrating(**signal: Any) -> None:

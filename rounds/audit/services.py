@@ -1,8 +1,7 @@
 """Runs an audit and keeps its result, and makes all derived state again from the facts."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from time import monotonic
 
 from django.db import connection
@@ -17,7 +16,7 @@ from rounds.ledger.cores import process_count, spread
 from rounds.ledger.derived import derive_casework
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import open_log
-from rounds.ledger.sql import insert_rows, snapshot
+from rounds.ledger.sql import insert_rows, long_run, snapshot
 from rounds.ledger.totals import rebuild_totals
 from rounds.models import AuditRun, Checkpoint, LogEntry, Round, RoundState, Source
 from rounds.models.guards import fact_models
@@ -35,7 +34,7 @@ def audit_source(
     started = monotonic()
     is_long = LogEntry.objects.filter(source=source, log_index=ENTRIES_WORTH_FORKING).exists()
     with (
-        _rare_collections(),
+        long_run(),
         spread(_Helper().walk, process_count() if is_long else 1, ahead=STRETCHES_AHEAD) as walk_all,
         snapshot(),
     ):
@@ -107,17 +106,6 @@ def save_result(report: AuditResult) -> AuditRun:
             for problem in report.problems[:PROBLEMS_KEPT]
         ],
     )
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Collect garbage less often. Records hold no cycles, so walking them again and again is wasted."""
-    before = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*before)
 
 
 def rebuild_derived(*, source: Source, actor: Actor, progress: ReportProgress = lambda *_: None) -> int:

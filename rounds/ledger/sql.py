@@ -9,7 +9,6 @@ from typing import Any
 
 import orjson
 from django.db import connection, models, transaction
-from django.db.backends.signals import connection_created
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
@@ -20,7 +19,6 @@ Columns = dict[str, Sequence[Any]]
 # SQL that is ready to `run`, once for each list of parameters.
 Statement = tuple[str, list[list[Any]]]
 
-CHECKPOINT_PAGES, USUAL_CHECKPOINT_PAGES = 40_000, 1000
 # What every build of SQLite allows in one statement.
 MOST_PARAMETERS = 999
 
@@ -198,36 +196,11 @@ def _set(target: Any, name: str, value: object) -> Iterator[None]:
 
 @contextmanager
 def long_run() -> Iterator[None]:
-    """Tune the garbage collector and SQLite for a job that writes many batches."""
+    """Tune the garbage collector for work on many batches."""
     thresholds = gc.get_threshold()
     # A batch is many small objects with no cycles, which the collector would walk again and again.
     gc.set_threshold(1_000_000)
     try:
-        with _rare_checkpoints():
-            yield
+        yield
     finally:
         gc.set_threshold(*thresholds)
-
-
-@contextmanager
-def _rare_checkpoints() -> Iterator[None]:
-    """Checkpoint SQLite's WAL less often, because every batch rewrites the same index pages."""
-    if connection.vendor != "sqlite":
-        yield
-        return
-
-    def checkpoint_every(pages: int) -> None:
-        with connection.cursor() as cursor:
-            cursor.execute(f"PRAGMA wal_autocheckpoint={pages}")
-
-    # A job that forks opens new connections, here and in its other processes.
-    def on_connecting(**_signal: object) -> None:
-        checkpoint_every(CHECKPOINT_PAGES)
-
-    on_connecting()
-    connection_created.connect(on_connecting)
-    try:
-        yield
-    finally:
-        connection_created.disconnect(on_connecting)
-    checkpoint_every(USUAL_CHECKPOINT_PAGES)

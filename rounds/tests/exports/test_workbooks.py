@@ -6,7 +6,7 @@ from django.utils.timezone import now
 
 from rounds.exports import api as export_api
 from rounds.exports import formats, workbooks
-from rounds.jobs.running import run_next
+from rounds.jobs.running import MOST_ATTEMPTS, run_next
 from rounds.models import Job
 from rounds.tests.support import a_round, record
 
@@ -72,3 +72,17 @@ def test_jobs_are_few_and_do_not_stay(api, jobs):
     Job.objects.filter(pk=old.pk).update(kept_until=now())
     run_next()
     assert (len(jobs()), old.path.exists()) == (2, False)
+
+
+def test_only_a_few_requests_wait(api, jobs, monkeypatch):
+    monkeypatch.setattr(export_api, "_wait_for", lambda job: statuses.append(api.get(URL).status_code))
+    statuses = []
+    api.get(URL)
+    assert statuses == [503, 503]
+
+
+def test_a_workbook_that_keeps_killing_its_worker_is_given_up(api, jobs):
+    api.get(URL)
+    Job.objects.update(state="running", attempts=MOST_ATTEMPTS)
+    work(jobs)
+    assert (api.get(URL).status_code, jobs()) == (409, [])
