@@ -1,8 +1,8 @@
 """A round as someone reported it: a draft if it can have happened, and otherwise a refusal."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
@@ -45,6 +45,8 @@ class Draft:
     hands_missing: int = 0
     shared: bool = False
     bettors: Sequence[DraftBettor] = ()
+    # Whatever else the game said of the round, such as its room or mode. Rules may go by it. It is not stored.
+    fields: Mapping[str, str] = field(default_factory=dict)
 
     def refused(self, fault: Flaw) -> "Refused":
         return Refused([fault], self.raw, self.ref, self.table, self.played_at)

@@ -1,6 +1,6 @@
 """Turns a reported round into a draft or a refusal. Every way of recording a round begins here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
 from rounds.core.conventions import Conventions
@@ -10,6 +10,26 @@ from rules import RulesError
 from rules.engine.bettors import is_shared, read_bettors
 from rules.engine.messages import Message
 from rules.engine.reading import read_fields, read_hands
+from rules.engine.text import LONGEST_NAME
+from rules.engine.values import is_scalar
+
+_OWN_FIELDS = frozenset(
+    [
+        "ref",
+        "played_at",
+        "table",
+        "bid",
+        "partial",
+        "hands_dealt",
+        "hands",
+        "bettors",
+        "card_codes",
+        "rules",
+        "rules_options",
+    ]
+)
+# Far more than a game has settings for a room, and few enough that a wide record costs no memory.
+MOST_OTHER_FIELDS = 50
 
 
 def read_round(data: object, conventions: Conventions) -> Draft | Refused:
@@ -22,7 +42,7 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
     fields = read_fields(data, conventions.round_readers, ("ref", "played_at"), faults)
     ref, table, bid = fields.get("ref", ""), fields.get("table", ""), fields.get("bid", 1)
 
-    rules, named = conventions.rules, conventions.rules_named
+    rules, named = conventions.rules_for(data, table, fields.get("played_at")), conventions.rules_named
     if data.get("rules") not in (None, "") or data.get("rules_options") is not None:
         try:
             rules, named = conventions.named_rules(data.get("rules"), data.get("rules_options")), True
@@ -62,9 +82,22 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
     draft = Draft(
         ref, fields["played_at"], table, rules, named, bid, hands, data, shared=shared, bettors=bettors
     )
+    draft.fields = other_fields(data)
     if partial:
         _note_what_is_missing(draft, "bid" in fields, hands_dealt or len(hands))
     return Refused(too_early, data, ref, table, early=draft) if too_early else draft
+
+
+def other_fields(data: Mapping[str, object]) -> dict[str, str]:
+    """The round's top-level scalars that are no part of our JSON form, as text. Blank ones are left out."""
+    fields: dict[str, str] = {}
+    for name, value in data.items():
+        if name not in _OWN_FIELDS and len(fields) < MOST_OTHER_FIELDS:
+            if isinstance(value, bool):
+                fields[name] = "true" if value else "false"
+            elif is_scalar(value) and 0 < len(text := str(value).strip()) <= LONGEST_NAME:
+                fields[name] = text
+    return fields
 
 
 def _note_what_is_missing(draft: Draft, has_bid: bool, hands_dealt: int) -> None:

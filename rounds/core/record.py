@@ -1,6 +1,6 @@
 """A judged round with its hands and settlements, in the form in which it is stored and loaded."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from rounds.core.draft import Dealt
 from rounds.core.engines import Terms, settle_bets_with, settle_with
 from rounds.core.seats import AMPLE_BALANCE, BettorRecord, HandRecord, SeatRecord
+from rounds.core.settlements import SettlementKind, SettlementRecord, by_seat
 from rounds.core.times import EARLIEST
 from rules import Seat, Settlement
 from rules.engine.bettors import Bet
@@ -43,64 +44,6 @@ def least_entry_version(hands: Sequence[HandRecord], terms: Terms) -> int:
         ):
             return 2
     return 1
-
-
-class SettlementKind(StrEnum):
-    ORIGINAL = "original"
-    RESETTLE = "resettle"
-    TOP_UP = "top_up"
-    ADJUST = "adjust"
-    VOID = "void"
-    WITHDRAW = "withdraw"
-    # What the game had already applied to earlier, withdrawn records of the same round.
-    CARRIED = "carried"
-
-    @property
-    def ends_round(self) -> bool:
-        return self in (SettlementKind.VOID, SettlementKind.WITHDRAW)
-
-
-# These only bring our record in line with the game, which has nothing to apply.
-_NEVER_OWED = (SettlementKind.ORIGINAL, SettlementKind.WITHDRAW, SettlementKind.CARRIED)
-
-
-@dataclass(frozen=True, slots=True)
-class SettlementRecord:
-    """The original settlement of a round, or a correction to it."""
-
-    kind: SettlementKind
-    log_index: int
-    at: datetime
-    by: str
-    reason: str
-    # Hundredths by seat.
-    entries: dict[int, int]
-    # The rest are for corrections only.
-    id: int | None = None
-    # Who proposed it, where it needed a second auditor. `by` is then the one who approved.
-    proposed_by: str = ""
-    applied_at: datetime | None = None
-    # Whether it is an adjustment that left part of the game's error standing.
-    unfinished: bool = False
-    # In a shared round, what hides its entries and its reason in the log.
-    salt: bytes | None = field(default=None, repr=False)
-
-    @property
-    def house(self) -> int:
-        return -sum(self.entries.values())
-
-    @property
-    def owed(self) -> bool:
-        """Whether the game still has to apply it."""
-        return self.kind not in _NEVER_OWED and self.applied_at is None and any(self.entries.values())
-
-
-def _by_seat(corrections: Iterable[SettlementRecord]) -> dict[int, int]:
-    amounts: dict[int, int] = {}
-    for correction in corrections:
-        for seat, amount in correction.entries.items():
-            amounts[seat] = amounts.get(seat, 0) + amount
-    return amounts
 
 
 @dataclass(frozen=True, slots=True)
@@ -251,7 +194,7 @@ class RoundRecord:
             if last.kind == SettlementKind.VOID:
                 return Status.VOID
             if not self.acceptances or self.acceptances[-1].log_index < last.log_index:
-                left_open = last.unfinished or (last.kind == SettlementKind.CARRIED and self.at_stake)
+                left_open = last.unfinished or (last.kind.is_carried and self.at_stake)
                 return Status.FLAGGED if left_open else Status.CORRECTED
         if self.acceptances:
             return Status.ACCEPTED
@@ -274,7 +217,7 @@ class RoundRecord:
     @property
     def carried(self) -> dict[int, int]:
         """By seat, what the game applied while an earlier record stood for this round."""
-        return _by_seat(made for made in self.corrections if made.kind == SettlementKind.CARRIED)
+        return by_seat(made for made in self.corrections if made.kind == SettlementKind.CARRIED)
 
     @property
     def posted_by_last_carry(self) -> dict[int, int]:
@@ -284,13 +227,13 @@ class RoundRecord:
         earlier correction one too many.
         """
         carries = [at for at, made in enumerate(self.corrections, 1) if made.kind == SettlementKind.CARRIED]
-        return _by_seat(self.corrections[: max(carries, default=0)])
+        return by_seat(self.corrections[: max(carries, default=0)])
 
     def add_correction(self, correction: SettlementRecord) -> None:
         """Append a correction, and move each stake's net by its entry."""
         self.corrections = [*self.corrections, correction]
         for stake in self.stakes:
-            stake.net += correction.entries.get(stake.seat, 0)
+            correction.post_to(stake)
 
     def copy(self) -> "RoundRecord":
         """A copy that can take corrections without changing this record."""

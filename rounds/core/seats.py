@@ -46,6 +46,7 @@ class HandRecord(Stake):
     limit_unknown: bool = False
     due_low: int | None = None
     due_high: int | None = None
+    awarded: int = 0
     check: PayoutCheck | None = field(default=None, compare=False, repr=False)
 
     @property
@@ -88,6 +89,7 @@ class BettorRecord(Stake):
     gross_high: int | None = None
     due_low: int | None = None
     due_high: int | None = None
+    awarded: int = 0
     check: PayoutCheck | None = field(default=None, compare=False, repr=False)
 
     # A bettor holds no cards. These let code about money treat bettors and hands alike.

@@ -35,6 +35,8 @@ class Stake:
     original: int
     # The original and every correction since.
     net: int
+    # The part of `net` that an auditor gave beyond what the rules call for. It is never stored.
+    awarded: int
     # Worked out from the fields above. None in the usual round, where `paid` simply has to equal `due`.
     check: PayoutCheck | None
 
@@ -71,7 +73,8 @@ class Stake:
     @property
     def shortfall(self) -> int:
         """What is owed to it as things stand. Below zero, that is what it holds too much."""
-        return self.rightful(self.net) - self.net
+        mended = self.net - self.awarded
+        return self.rightful(mended) - mended
 
     def rightful(self, amount: int) -> int:
         """The result nearest to `amount` that would need no correction."""

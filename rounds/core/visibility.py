@@ -26,7 +26,7 @@ def seen_by(record: RoundRecord, player_ids: Collection[int]) -> RoundRecord | N
     return replace(
         record,
         # A change to the banker's net would give away the correction of another bettor.
-        hands=[hand if hand.seat in own else replace(hand, net=hand.original) for hand in hands],
+        hands=[hand if hand.seat in own else replace(hand, net=hand.original, awarded=0) for hand in hands],
         bettors=bettors,
         bettors_hidden=record.bettor_count - len(bettors),
         corrections=[_own_part(made, own, record) for made in record.corrections if concerns(made, own)],
