@@ -45,7 +45,7 @@ class Draft:
     hands_missing: int = 0
     shared: bool = False
     bettors: Sequence[DraftBettor] = ()
-    # Whatever else the game said of the round, such as its room or mode. Rules may go by it. It is not stored.
+    # Whatever else the game said of the round, such as its room or mode. Rules may go by it.
     fields: Mapping[str, str] = field(default_factory=dict)
 
     def refused(self, fault: Flaw) -> "Refused":

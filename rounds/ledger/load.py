@@ -13,11 +13,12 @@ from django.db.models import Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from rounds.core.draft import Dealt
-from rounds.core.record import AcceptanceRecord, BettorRecord, HandRecord, RoundRecord, SettlementRecord
+from rounds.core.record import AcceptanceRecord, BettorRecord, HandRecord, RoundRecord
+from rounds.ledger.corrections import load_corrections
 from rounds.ledger.damage import UNREADABLE, RoundDamaged
-from rounds.ledger.rows import ACCEPTANCES, BETTORS, CORRECTIONS, HANDS, ROUNDS, Codec
+from rounds.ledger.rows import ACCEPTANCES, BETTORS, HANDS, ROUNDS, Codec
 from rounds.ledger.sql import Columns, any_of
-from rounds.models import Acceptance, Correction, Hand, Round
+from rounds.models import Acceptance, Hand, Round
 from rules.models import RuleVersion
 
 T = TypeVar("T")
@@ -55,7 +56,7 @@ def _load(ids: Sequence[int]) -> dict[int, RoundRecord]:
     seats, is_bettor = Hand.objects.order_by("round_id", "seat"), Q(round__in=any_of(shared), cards="")
     hands = _seats(HANDS, seats.filter(~is_bettor if shared else Q(), round__in=wanted))
     bettors = _seats(BETTORS, seats.filter(is_bettor)) if shared else {}
-    corrections, acceptances = _corrections(wanted), _acceptances(wanted)
+    corrections, acceptances = load_corrections(wanted), _acceptances(wanted)
     found = set(columns["id"])
     if found - hands.keys() or set(columns["rules_id"]) - rules.keys():
         raise ValueError("a round without its hands or its rules")
@@ -82,15 +83,6 @@ def _seats(codec: Codec[S], rows: QuerySet[Hand]) -> dict[int, list[S]]:
     columns = codec.fetch(rows, "round_id", "player__name")
     names = [name or "" for name in columns["player__name"]]
     return _by_round(columns, codec.build(columns, player=names, net=columns["original"]))
-
-
-def _corrections(wanted: RawSQL) -> dict[int, list[SettlementRecord]]:
-    rows = Correction.objects.filter(round__in=wanted).order_by("log_index")
-    columns = CORRECTIONS.fetch(rows, "round_id", "proposal__by", "applied__at")
-    proposers = [by or "" for by in columns["proposal__by"]]
-    return _by_round(
-        columns, CORRECTIONS.build(columns, proposed_by=proposers, applied_at=columns["applied__at"])
-    )
 
 
 def _acceptances(wanted: RawSQL) -> dict[int, list[AcceptanceRecord]]:
