@@ -2,16 +2,17 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
 from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from rounds.core.values import is_scalar
 from rules import RulesError
 from rules.engine.errors import AmbiguousError
 from rules.engine.messages import Message, quote
+from rules.engine.values import is_scalar
 
 EARLIEST = datetime(2000, 1, 1, tzinfo=UTC)
 CLOCK_SLACK = timedelta(days=1)
@@ -27,6 +28,23 @@ _ISO = re.compile(
     r"(Z|\+(0[0-9]|1[0-4]):[0-5][0-9]|-(0[0-9]|1[0-2]):00)?"
 )
 _NUMBER = re.compile(r"([0-9]+)(?:[.,]([0-9]+))?")
+# .NET's milliseconds are in UTC, whatever offset follows them.
+_DOT_NET = re.compile(r"\\?/date\(([0-9]+)(?:[+-][0-9]{4})?\)\\?/")
+# Its ticks are tenths of a microsecond since the year 1, by the clock on the wall.
+_TICKS = re.compile(r"6[34][0-9]{16}")
+_PARTS_AS_TEXT = re.compile(r"\[ ?20[0-9]{2}(?:, ?[0-9]{1,9}){2,6} ?\]")
+# The names that libraries give to the parts of a time, from the year down.
+_PART_NAMES = (
+    *("year", "monthvalue monthofyear month", "dayofmonth day", "hourofday hour hours"),
+    *("minuteofhour minute minutes min", "secondofminute second seconds sec", "nano nanos nanoseconds"),
+)
+_IN_TEXT = re.compile(
+    r"(?<![0-9])(?:[0-9]{1,4}[-/.年](?:[0-9]{1,2}|[A-Za-z]{3})[-/.月][0-9]{1,4}日?|20[0-9]{6}"
+    r"|[A-Z][a-z]{2} [0-9]{1,2},? [0-9]{4})[ T_:,-]{1,3}[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]{1,9})?)?"
+    r"(?: ?[AP]M\b)?(?:Z\b| ?[+-][0-9]{2}:?[0-9]{2}\b| UTC\b| GMT\b)?"
+    r"|[A-Z][a-z]{2} +[0-9]{1,2} [0-9:]{8}(?: [A-Z]{3,4})? 20[0-9]{2}\b"
+    r"|^\W?1[0-9]{9}(?:[0-9]{3}|\.[0-9]+)?\b"
+)
 _WEEKDAY = re.compile(
     r"\(?(\b(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?\b[.,]*|(星期|周|週)\w)\)?"
 )
@@ -113,12 +131,22 @@ def from_serial(days: Decimal, epoch: date = EXCEL_EPOCH) -> datetime:
     return datetime.combine(epoch, time()) + timedelta(milliseconds=round(days * 86_400_000 / step) * step)
 
 
+def time_in(text: str) -> str:
+    """The first time in a text such as the prefix of a log's line, as it is written. Empty if it has none."""
+    found = _IN_TEXT.search(text)
+    return found[0].lstrip("[(<") if found else ""
+
+
 def parse_time(value: object, zone: tzinfo | None, date_order: str | None) -> datetime:
     """The time as it is written, which has no zone if the text gives none."""
     text = str(value).strip() if is_scalar(value) else ""
     try:
         if _ISO.fullmatch(text):
             return datetime.fromisoformat(text)
+        if isinstance(value, dict):
+            return _from_named_parts(value)
+        if isinstance(value, list) or _PARTS_AS_TEXT.fullmatch(text):
+            return _from_parts(value if isinstance(value, list) else text[1:-1].split(","))
         if len(text) <= LONGEST_TEXT:
             text = unicodedata.normalize("NFKC", text).lower().replace("−", "-")
             if moment := _from_number(text) or _from_words(text, zone, date_order, value):
@@ -131,8 +159,33 @@ def parse_time(value: object, zone: tzinfo | None, date_order: str | None) -> da
     raise RulesError("bad_time", message)
 
 
+def _from_parts(parts: Sequence[object]) -> datetime:
+    """The year, month and day, and as much of the clock as is not zero, down to nanoseconds."""
+    year, month, day, *clock = (_MONTHS.get(str(part).lower()) or int(str(part)) for part in parts)
+    hour, minute, second, nanoseconds = clock + [0] * (4 - len(clock))
+    return datetime.combine(date(year, month, day), time(hour, minute, second, nanoseconds // 1000))
+
+
+def _from_named_parts(value: dict[str, object]) -> datetime:
+    """A day and a clock, which may be objects of their own, or else seconds since 1970."""
+    inner = [part for name in ("date", "time") if isinstance(part := value.get(name), dict)]
+    named = {name.lower().replace("_", ""): part for each in (value, *inner) for name, part in each.items()}
+    parts = [next((named[name] for name in names.split() if name in named), 0) for names in _PART_NAMES]
+    # A Java calendar counts months from 0, and a zone beside the parts would move the instant.
+    if ("hourofday" in named and "month" in named) or named.keys() & {"offset", "zone", "timezone"}:
+        raise ValueError(value)
+    if "year" in named:
+        return _from_parts(parts)
+    seconds = int(str(named.get("epochsecond", named.get("seconds"))))
+    return _UNIX_EPOCH + timedelta(seconds=seconds, microseconds=int(str(parts[-1])) // 1000)
+
+
 def _from_number(text: str) -> datetime | None:
     """Within the years that we accept, the count of digits tells the units apart."""
+    if _TICKS.fullmatch(text):
+        return datetime.combine(date.min, time()) + timedelta(microseconds=int(text) // 10)
+    if dot_net := _DOT_NET.fullmatch(text):
+        text = dot_net[1]
     number = _NUMBER.fullmatch(text)
     if number is None:
         return None
@@ -141,8 +194,8 @@ def _from_number(text: str) -> datetime | None:
         return from_serial(amount)
     if digits in (8, 12, 14) and text.startswith("20"):  # 20260301201500
         return None
-    microseconds = 1_000_000 if digits <= 10 else 1000 if digits <= 13 else 1
-    return _UNIX_EPOCH + timedelta(microseconds=int(amount * microseconds))
+    nanoseconds = 10**9 if digits <= 10 else 10**6 if digits <= 13 else 1000 if digits <= 16 else 1
+    return _UNIX_EPOCH + timedelta(microseconds=int(amount * nanoseconds) // 1000)
 
 
 def _from_words(text: str, zone: tzinfo | None, date_order: str | None, written: object) -> datetime | None:
