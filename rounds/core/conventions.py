@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
+from typing import Self
 
 from rounds.core.profile import Profile
+from rounds.core.schedule import Schedule, Setting, as_text
 from rounds.core.times import read_instant
 from rules import Hand, RulesError, RuleSet, parse_amount, parse_hand
 from rules.engine.bettors import BettorReaders, bettor_readers
@@ -17,7 +19,7 @@ from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, quote
 from rules.engine.named import NamedRules
 from rules.engine.reading import FieldReader, FieldReaders, seat_readers, table_readers
-from rules.engine.values import is_scalar, read_seat, read_text, read_whole, read_yes_no
+from rules.engine.values import is_scalar, read_role, read_seat, read_text, read_whole, read_yes_no
 
 _EXPORTED_AMOUNT = re.compile(r"-?[0-9]+\.[0-9]{2}")
 
@@ -31,6 +33,19 @@ class Conventions:
     rules_named: bool = False
     zone: tzinfo | None = None
     profile: Profile = field(default_factory=Profile)
+    # The rules by room and date, of which `rules` are the top. None means `rules` for every round.
+    schedule: Schedule | None = None
+    is_lenient: bool = False
+
+    def under(self, schedule: Schedule, *, named: bool = True) -> Self:
+        """These conventions with other rules. They count as named only if they leave no choice."""
+        schedule = schedule.in_zone(self.zone)
+        named = named and schedule.is_settled
+        return replace(self, rules=schedule.default, rules_named=named, schedule=schedule, is_lenient=False)
+
+    def lenient(self) -> Self:
+        """For reading before the rules are known: they refuse nothing that some rules allow."""
+        return replace(self, rules_named=False, schedule=None, is_lenient=True)
 
     @cached_property
     def round_readers(self) -> FieldReaders:
@@ -67,7 +82,20 @@ class Conventions:
 
     def rules_for(self, data: Mapping[str, object], table: str, played_at: datetime | None) -> NamedRules:
         """The rules of a round that names none. `played_at` is None where it could not be read."""
-        return self.rules
+        if self.is_lenient:
+            return _allowing(self._has_banker(data), _kinds_of_bet(data))
+        if self.schedule is None or not (self.schedule.overrides or self.schedule.menu):
+            return self.rules
+        has_banker = self._has_banker(data)
+        return self.schedule.choices(Setting(table, played_at, has_banker, data))[0]
+
+    def _has_banker(self, data: Mapping[str, object]) -> bool:
+        for hand in _listed(data, "hands"):
+            role = hand.get("banker") if isinstance(hand, dict) else getattr(hand, "banker", None)
+            with suppress(RulesError):
+                if role is True or (role and read_role(role)):
+                    return True
+        return False
 
     def named_rules(self, rules: object, exported_options: object) -> NamedRules:
         """Read a round's own `rules`, or the `rules_options` that an export wrote beside their name."""
@@ -110,6 +138,26 @@ class Conventions:
         if not is_scalar(claim):
             raise RulesError("malformed", Message("%(value)s is not text.", value=quote(claim)))
         return read_claim(read_text(str(claim)), self.profile.type_codes)
+
+
+def _listed(data: object, key: str) -> list[object]:
+    """What is malformed is passed over here, and refused when the round is read."""
+    items = data.get(key) if isinstance(data, Mapping) else None
+    return items if isinstance(items, list) else []
+
+
+def _kinds_of_bet(data: Mapping[str, object]) -> frozenset[str]:
+    bets = (bet for bettor in _listed(data, "bettors") for bet in _listed(bettor, "bets"))
+    return frozenset(as_text(bet.get("kind")) for bet in bets if isinstance(bet, dict)) - {""}
+
+
+@lru_cache(maxsize=256)
+def _allowing(has_banker: bool, kinds: frozenset[str]) -> NamedRules:
+    rules = RuleSet.from_options({"base": "classic" if has_banker else "showdown", "jokers": "wild"})
+    # No rules allow too many kinds of bet, or too long a name for one.
+    with suppress(RulesError):
+        rules = rules.changed({"bet_kinds": {kind: {} for kind in sorted(kinds)}})
+    return NamedRules.of(rules)
 
 
 def _marked_amount(mark: str, value: object) -> int:

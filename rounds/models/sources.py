@@ -14,6 +14,8 @@ class Source(models.Model):
 
     name = models.CharField(_("name"), max_length=100, unique=True)
     rules = models.CharField(_("default rules"), max_length=100, default="classic")
+    # What `Schedule.sections` gives: the rules by room and date, as changes to the default rules.
+    schedule = models.JSONField(_("rules by room and date"), default=dict, blank=True)
     timezone = models.CharField(_("time zone"), max_length=100, blank=True)
     profile = models.JSONField(_("reading profile"), default=dict, blank=True)
     # In hundredths.

@@ -23,7 +23,9 @@ from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import actor_for, is_superuser
 from rounds.core.profile import Profile
+from rounds.core.schedule import Schedule
 from rounds.core.values import LONGEST_MESSAGE, read_text
+from rounds.jobs.odds import request_odds
 from rounds.ledger.limits import set_approval_limit
 from rounds.models import LimitChange, Source
 from rounds.sources.services import add_source, change_source, read_source_name
@@ -37,9 +39,8 @@ from rules.engine.presets import PRESETS
 from rules.engine.rule_set import CLASSIC
 from rules.forms import RuleSetForm
 from rules.models import RuleVersion
-from rules.queries import find_written_version, house_rules, means_preset, presets
+from rules.queries import find_rules, find_written_version, house_rules, means_preset, presets
 from rules.services import add_rules
-from rules.tasks import request_odds
 from rules.templatetags.points import points
 
 LIMIT_CHANGES_SHOWN = 10
@@ -62,6 +63,15 @@ class SourceForm(forms.ModelForm[Source]):
         label=_("Default rules"),
         initial="classic",
         help_text=_("For rounds that name none. Rounds already recorded keep theirs."),
+    )
+    schedule_text = forms.CharField(
+        label=_("Rules by room and date"),
+        required=False,
+        widget=forms.Textarea({"rows": 10, "class": "vLargeTextField", "spellcheck": "false"}),
+        help_text=_(
+            "Changes to the default rules, as TOML: [[override]] for some rooms or from some date, and "
+            "[[menu]] for what other rooms may play. The preview of an import can save this for you."
+        ),
     )
     timezone = forms.ChoiceField(
         label=_("Time zone"),
@@ -97,6 +107,7 @@ class SourceForm(forms.ModelForm[Source]):
         assert isinstance(rules, forms.ChoiceField)
         rules.choices = rule_choices(source.rules)
         self.initial["profile_text"] = _as_toml(source.profile)
+        self.initial["schedule_text"] = _as_toml(source.schedule)
         self.initial["limit"] = "" if source.approval_limit is None else format_amount(source.approval_limit)
 
     def clean_name(self) -> str:
@@ -112,11 +123,13 @@ class SourceForm(forms.ModelForm[Source]):
             raise forms.ValidationError(_("A limit cannot be below zero."))
         return limit
 
+    def clean_schedule_text(self) -> Schedule:
+        sections = _from_toml(self.cleaned_data["schedule_text"])
+        with _as_field_error():
+            return Schedule.from_options(sections, find_rules(self.cleaned_data.get("rules", "classic")))
+
     def clean_profile_text(self) -> dict[str, Any]:
-        try:
-            profile = tomllib.loads(self.cleaned_data["profile_text"])
-        except (ValueError, RecursionError) as error:
-            raise forms.ValidationError(_("This is not TOML: %(cause)s") % {"cause": error}) from None
+        profile = _from_toml(self.cleaned_data["profile_text"])
         with _as_field_error():
             Profile.from_options(profile)
             for text in chain(*profile.get("columns", {}).items()):
@@ -141,6 +154,7 @@ class SourceAdmin(StaffAdmin):
         return [
             "name",
             "rules",
+            "schedule_text" if actor.is_operator else "schedule",
             "timezone",
             "limit" if is_superuser(actor) else "limit_in_points",
             "profile_text" if actor.is_operator else "profile",
@@ -152,7 +166,11 @@ class SourceAdmin(StaffAdmin):
 
     def save_model(self, request: HttpRequest, obj: Source, form: Any, change: bool) -> None:
         actor = actor_for(request)
-        chosen = {"rules": obj.rules, "timezone": obj.timezone, "profile": form.cleaned_data["profile_text"]}
+        chosen = {
+            "rules": form.cleaned_data["schedule_text"],
+            "timezone": obj.timezone,
+            "profile": form.cleaned_data["profile_text"],
+        }
         if change:
             change_source(source=obj, actor=actor, **chosen)
         else:
@@ -191,8 +209,15 @@ def _limit_in_words(limit: int | None) -> str:
     return str(_("No approvals")) if limit is None else points(limit)
 
 
-def _as_toml(profile: dict[str, Any]) -> str:
-    return tomli_w.dumps({key: value for key, value in profile.items() if value is not None})
+def _as_toml(options: dict[str, Any]) -> str:
+    return tomli_w.dumps({key: value for key, value in options.items() if value is not None})
+
+
+def _from_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise forms.ValidationError(_("This is not TOML: %(cause)s") % {"cause": error}) from None
 
 
 @contextmanager

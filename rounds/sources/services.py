@@ -8,6 +8,7 @@ from django.db import IntegrityError, transaction
 
 from rounds.actor import Actor, require
 from rounds.core.profile import Profile
+from rounds.core.schedule import Schedule, as_json
 from rounds.core.times import read_zone
 from rounds.core.values import read_text
 from rounds.ledger.log import open_log, start_log
@@ -15,9 +16,10 @@ from rounds.ledger.totals import rebuild_totals
 from rounds.models import Source
 from rounds.models.access import AUDITORS, OPERATORS
 from rounds.models.sources import DEFAULT_SOURCE
+from rounds.sources.queries import schedule_of
 from rules import RulesError
 from rules.engine.messages import Message, quote
-from rules.queries import find_rules
+from rules.services import ensure_stored
 
 
 def add_source(
@@ -25,14 +27,15 @@ def add_source(
     name: str,
     actor: Actor,
     timezone: str = "",
-    rules: str = "classic",
+    rules: str | Schedule = "classic",
     profile: Mapping[str, Any] | None = None,
 ) -> Source:
     require(actor.is_operator)
-    source = Source(name=read_source_name(name), timezone=timezone, rules=rules, profile=dict(profile or {}))
-    check_source(source)
+    source = Source(name=read_source_name(name), timezone=timezone, profile=dict(profile or {}))
     try:
         with transaction.atomic():
+            _set_rules(source, rules, actor)
+            check_source(source)
             source.save()
             start_log(source)
     except IntegrityError:
@@ -47,25 +50,37 @@ def change_source(
     source: Source,
     actor: Actor,
     timezone: str | None = None,
-    rules: str | None = None,
+    rules: str | Schedule | None = None,
     profile: Mapping[str, Any] | None = None,
 ) -> Source:
     """Change what is given. Rounds already recorded keep their instants and their rules.
 
+    A name for `rules` changes only the default rules, and a schedule replaces the rules by room and date too.
     A new zone moves the days, so the totals are counted again while the source's writers wait.
     """
     require(actor.is_operator)
-    changes = {"timezone": timezone, "rules": rules, "profile": profile}
+    changes = {"timezone": timezone, "profile": profile}
     with open_log(source, actor.by) as log:
         old_zone = str(log.source.zone)
         for field, value in changes.items():
             if value is not None:
                 setattr(log.source, field, value)
+        if rules is not None:
+            _set_rules(log.source, rules, actor)
         check_source(log.source)
-        log.source.save(update_fields=list(changes))
+        log.source.save(update_fields=[*changes, "rules", "schedule"])
         if str(log.source.zone) != old_zone:
             rebuild_totals(log)
     return log.source
+
+
+def _set_rules(source: Source, rules: str | Schedule, actor: Actor) -> None:
+    if isinstance(rules, str):
+        source.rules = rules
+        return
+    if rules.default.is_unnamed:
+        ensure_stored(rules=rules.default, by=actor.by)
+    source.rules, source.schedule = rules.default.name, as_json(rules.sections)
 
 
 def read_source_name(name: str) -> str:
@@ -83,7 +98,7 @@ def read_source_name(name: str) -> str:
 def check_source(source: Source) -> None:
     if source.timezone:
         read_zone(source.timezone)
-    find_rules(source.rules)
+    schedule_of(source)
     Profile.from_options(source.profile)
 
 

@@ -1,6 +1,7 @@
 """How one rule set differs from another, in sentences."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from rules.engine.hand_types import BY_KEY
 from rules.engine.labels import OPTION_LABELS, TYPE_LABELS, kind_label, list_types, value_label
@@ -51,6 +52,12 @@ def describe_differences(rules: RuleSet, other: RuleSet) -> list[Message]:
 
 def nearest_preset(rules: RuleSet) -> str:
     return min(PRESETS, key=lambda name: len(describe_differences(rules, RuleSet.preset(name))))
+
+
+def shortest_options(rules: RuleSet) -> dict[str, Any]:
+    """The rules as people write them: the nearest preset, and what differs from it."""
+    preset = nearest_preset(rules)
+    return {"base": preset, **differences(rules.all_options, RuleSet.preset(preset).all_options)}
 
 
 def _specials(ours: list[str], theirs: list[str]) -> Iterator[Message]:

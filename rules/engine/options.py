@@ -45,16 +45,35 @@ MOST_BET_KINDS = 10
 LONGEST_KIND = 30
 # These tables merge with the base's key by key. Every other option replaces the base's value.
 MERGED = ("ties", "multipliers")
+# What a house sets for all its games. A change of `base` keeps these, unless the preset has its own.
+HOUSE_OPTIONS = (
+    *("commission_percent", "commission_bands", "commission_from", "commission_on", "unit", "tolerance"),
+    *("cap", "cap_wins", "banker_cap", "remainder", "suit_order"),
+)
+# What a rules file may hold beside one rule set. `rounds.core.schedule` reads these.
+SCHEDULE_KEYS = ("room", "open", "expected", "cancelled", "menu", "override")
+# What a schedule may leave open: an option, one entry of a table, or whether a special counts.
+OPEN_KEYS = (
+    *(key for key in CLASSIC_OPTIONS if key not in MERGED),
+    *(f"{key}.{name}" for key in MERGED for name in CLASSIC_OPTIONS[key]),
+    *(f"specials.{special.key}" for special in SPECIAL_TYPES),
+)
 
 
-def expand(options: object) -> dict[str, Any]:
+def expand(options: object, onto: Mapping[str, Any] = CLASSIC_OPTIONS) -> dict[str, Any]:
+    """`onto` is in normal form, and gives whatever the options do not name."""
     if not isinstance(options, Mapping):
         message = Message("Rules are a name or a table of options, not %(value)s.", value=quote(options))
         raise OptionError("unknown_rules", message)
     if "base" in options:
         full = expand(PRESETS[_choice("base", options["base"], list(PRESETS))])
+        full |= {key: deepcopy(onto[key]) for key in HOUSE_OPTIONS if full[key] == CLASSIC_OPTIONS[key]}
+        if full["commission_percent"] != onto["commission_percent"]:
+            full["commission_bands"] = []
     else:
-        full = deepcopy(CLASSIC_OPTIONS)
+        full = {key: value if isinstance(value, str) else deepcopy(value) for key, value in onto.items()}
+    if "commission_percent" in options:
+        full["commission_bands"] = []
     for key, value in options.items():
         if key == "ties":
             full[key] |= _ties(value)

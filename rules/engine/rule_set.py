@@ -104,6 +104,10 @@ class RuleSet:
     def from_options(options: object) -> "RuleSet":
         return _shared(_canonical(differences(expand(options), CLASSIC_OPTIONS)))
 
+    def changed(self, change: Mapping[str, Any]) -> "RuleSet":
+        """These rules, but for the options that `change` names."""
+        return _changed(self, json.dumps(change, default=str)) if change else self
+
     @property
     def options(self) -> dict[str, Any]:
         """The differences from classic, in normal form."""
@@ -139,6 +143,15 @@ class RuleSet:
 
 def _canonical(options: dict[str, Any]) -> str:
     return json.dumps(options, sort_keys=True, separators=(",", ":"))
+
+
+@lru_cache(maxsize=4096)
+def _changed(rules: RuleSet, change_json: str) -> RuleSet:
+    change, onto = json.loads(change_json), rules.all_options
+    if change.get("play") == "best_hand":
+        # Without a banker every tie needs a winner.
+        onto["ties"] |= {key: "high_card" for key, rule in onto["ties"].items() if rule in ("banker", "push")}
+    return _shared(_canonical(differences(expand(change, onto), CLASSIC_OPTIONS)))
 
 
 @lru_cache(maxsize=64)

@@ -2,9 +2,10 @@
 
 import os
 import tomllib
+from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import connection
 
@@ -12,20 +13,28 @@ from rules import RulesError, RuleSet
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message
 from rules.engine.named import FILE_SUFFIXES, NamedRules
+from rules.engine.options import SCHEDULE_KEYS
 from rules.engine.presets import LATER_PRESETS, PRESETS
 from rules.management.base import prepare_database
 from rules.queries import find_rules
+
+Rules = TypeVar("Rules")
 
 
 def resolve_rules(given: str) -> NamedRules:
     if given in LATER_PRESETS and not _has_database():
         return NamedRules(given, 1, RuleSet.preset(given))
+    if path := rules_file_named(given):
+        return NamedRules.of(read_rules_file(path, one_rule_set))
     if given not in PRESETS:
-        path = Path(given)
-        if path.suffix.lower() in FILE_SUFFIXES or os.path.isfile(given):  # noqa: PTH113 (Path raises on a long name)
-            return NamedRules.of(read_rules_file(path))
         prepare_database()
     return find_rules(given)
+
+
+def rules_file_named(given: str) -> Path | None:
+    path = Path(given)
+    is_file = path.suffix.lower() in FILE_SUFFIXES or os.path.isfile(given)  # noqa: PTH113 (Path raises on a long name)
+    return path if is_file and given not in PRESETS else None
 
 
 def _has_database() -> bool:
@@ -35,10 +44,23 @@ def _has_database() -> bool:
     return Path(connection.settings_dict["NAME"]).exists()
 
 
-def read_rules_file(path: Path) -> RuleSet:
+def one_rule_set(options: object) -> RuleSet:
+    """A file that `check_log` saved will do, if it has the same rules for every round."""
+    if isinstance(options, dict):
+        if options.get("menu") or options.get("override"):
+            message = Message(
+                "It has rules by room or date, and one rule set is needed here. Leave out the sections "
+                "[[menu]] and [[override]]."
+            )
+            raise RulesError("malformed", message)
+        options = {key: value for key, value in options.items() if key not in SCHEDULE_KEYS}
+    return RuleSet.from_options(options)
+
+
+def read_rules_file(path: Path, read: Callable[[object], Rules]) -> Rules:
     options = read_options_file(path)
     try:
-        return RuleSet.from_options(options)
+        return read(options)
     except RulesError as error:
         raise _in_file(path, error.message) from None
 

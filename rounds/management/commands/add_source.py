@@ -1,15 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 
 from rounds.actor import Actor
 from rounds.management.reading_options import add_profile_option, read_profile
+from rounds.management.schedule_option import resolve_schedule
 from rounds.sources.services import add_source
 from rules.management.base import ProductCommand
-from rules.management.rules_option import resolve_rules
-from rules.services import ensure_stored
 
 
 class Command(ProductCommand):
@@ -25,13 +23,12 @@ class Command(ProductCommand):
         self, *args: Any, name: str, timezone: str, rules: str, profile: str | None, **options: Any
     ) -> None:
         actor = Actor.of_command("add_source")
-        named = resolve_rules(rules)
+        schedule = resolve_schedule(rules)
         reading = read_profile(profile) if profile else {}
-        with transaction.atomic():
-            ensure_stored(rules=named, by=actor.by)
-            source = add_source(name=name, timezone=timezone, rules=named.name, profile=reading, actor=actor)
+        source = add_source(name=name, timezone=timezone, rules=schedule, profile=reading, actor=actor)
         self.stdout.write(
-            _("Added the source %(name)s, playing %(rules)s.") % {"name": source.name, "rules": named}
+            _("Added the source %(name)s, playing %(rules)s.")
+            % {"name": source.name, "rules": schedule.default}
         )
         if not timezone:
             self.stderr.write(_("It has no time zone yet, so every time it is sent needs an offset."), str)

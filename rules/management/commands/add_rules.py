@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from rules.engine.named import read_rules_name
 from rules.management.base import ProductCommand
-from rules.management.rules_option import read_rules_file
+from rules.management.rules_option import one_rule_set, read_rules_file
 from rules.queries import find_version
 from rules.services import add_rules
 
@@ -20,7 +20,7 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, name: str, file: Path, **options: Any) -> None:
         before = find_version(read_rules_name(name), None)
-        stored = add_rules(name=name, rule_set=read_rules_file(file), by="command:add_rules")
+        stored = add_rules(name=name, rule_set=read_rules_file(file, one_rule_set), by="command:add_rules")
         if stored.named == before:
             sentence = _(
                 "%(name)s already has these rules, as version %(version)s. Fingerprint: %(fingerprint)s"
