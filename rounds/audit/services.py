@@ -12,6 +12,7 @@ from rounds.audit.outside_log import check_guards, check_rows_outside_log, check
 from rounds.audit.result import AuditResult
 from rounds.audit.tree import TreeCheck
 from rounds.audit.walk import ENTRIES_AT_ONCE, ReportProgress, Stretch, Walked, walk
+from rounds.ledger.batches import batches_of_ids
 from rounds.ledger.cores import process_count, spread
 from rounds.ledger.derived import derive_casework
 from rounds.ledger.load import load_rounds
@@ -48,11 +49,11 @@ def audit_source(
         check_rows_outside_log(outside, tree.size)
         totals.read_stored()
         for stretch, found in zip(stretches, walked, strict=True):
-            part, leaves, checksums = found or walk(stretch)
-            report.include(part)
-            totals.add_checksums(checksums)
-            for leaf in leaves:
-                tree.append(*leaf)
+            for part, leaves, checksums in found or walk(stretch):
+                report.include(part)
+                totals.add_checksums(checksums)
+                for leaf in leaves:
+                    tree.append(*leaf)
             report.entries = stretch.end
             progress(stretch.end, tree.size)
         if tree.origin:
@@ -85,7 +86,7 @@ class _Helper:
     def __init__(self) -> None:
         self._until_exit = ExitStack()
 
-    def walk(self, stretch: Stretch) -> Walked | None:
+    def walk(self, stretch: Stretch) -> list[Walked] | None:
         """None if something was logged between the two snapshots. The audit then walks the stretch itself."""
         if not connection.in_atomic_block:
             self._until_exit.enter_context(snapshot())
@@ -120,10 +121,11 @@ def rebuild_derived(*, source: Source, actor: Actor, progress: ReportProgress = 
         for start in range(0, log.size, ENTRIES_AT_ONCE):
             end = min(start + ENTRIES_AT_ONCE, log.size)
             stretch = Round.objects.filter(source=source, log_index__gte=start, log_index__lt=end)
-            records = load_rounds(list(stretch.values_list("pk", flat=True)))
-            insert_rows(RoundState, STATE_COLUMNS, state_rows(records))
-            derive_casework(records)
-            count += len(records)
+            for ids in batches_of_ids(list(stretch.values_list("pk", flat=True)), ENTRIES_AT_ONCE):
+                records = load_rounds(ids)
+                insert_rows(RoundState, STATE_COLUMNS, state_rows(records))
+                derive_casework(records)
+                count += len(records)
             progress(end, log.size)
         rebuild_totals(log)
     return count

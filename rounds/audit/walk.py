@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 from django.db.models import DateTimeField, F, IntegerField, Q, Value
@@ -9,6 +10,7 @@ from django.db.models import DateTimeField, F, IntegerField, Q, Value
 from rounds.audit.derived import Checksums, Weights, check_states, checksums_of
 from rounds.audit.result import AuditResult
 from rounds.core.record import RoundRecord
+from rounds.ledger.batches import batches_of_ids
 from rounds.ledger.damage import UNREADABLE
 from rounds.ledger.integrity import stored_entry
 from rounds.ledger.load import load_rounds
@@ -121,8 +123,17 @@ class Walked(NamedTuple):
     checksums: Checksums | None
 
 
-def walk(stretch: Stretch) -> Walked:
-    return _Walk(stretch).run()
+def walk(stretch: Stretch) -> list[Walked]:
+    """Walks it in several parts where its rounds have more bettors than fit in memory at once."""
+    rounds = Round.objects.filter(_place_of(stretch), shared=True).order_by("log_index")
+    indexes = dict(plain_rows(rounds, "id", "log_index"))
+    cuts = [int(indexes[ids[0]]) for ids in batches_of_ids(list(indexes), ENTRIES_AT_ONCE)][1:]
+    parts = pairwise([stretch.start, *cuts, stretch.end])
+    return [_Walk(stretch._replace(start=start, end=end)).run() for start, end in parts]
+
+
+def _place_of(stretch: Stretch) -> Q:
+    return Q(source=stretch.source, log_index__gte=stretch.start, log_index__lt=stretch.end)
 
 
 class _Walk:
@@ -133,7 +144,7 @@ class _Walk:
 
     def run(self) -> Walked:
         source, origin, start, end, weights, _note, models = self._stretch
-        place = Q(source=source, log_index__gte=start, log_index__lt=end)
+        place = _place_of(self._stretch)
         rows = plain_rows(LogEntry.objects.filter(place), "log_index", "kind", "round_id", "hashes")
         leaves = {row[0]: row for row in rows}
         facts: dict[Any, list[StoredFact]] = defaultdict(list)

@@ -21,7 +21,7 @@ from rounds.proofs.errors import LogUnavailable
 from rounds.proofs.merkle import Edge, leaf_hash
 from rounds.sources.services import add_source
 from rounds.tests.proofs.support import audit, auditor, codes, resettle, run, undone, unguarded
-from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
+from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, a_shared_round, record, send
 
 
 @pytest.fixture
@@ -230,3 +230,18 @@ def test_a_hand_that_does_not_belong_is_found(source, five, damage):
         models.Hand.objects.filter(round=five[0].id, seat=1).update(**change)
         assert rounds_with_stray_hands(Q()) == [change.get("round_id", five[0].id)]
         assert rounds_with_stray_hands(Q(round=five[1].id)) == []
+
+
+def test_rounds_with_many_bettors_are_loaded_a_few_at_a_time(source, monkeypatch):
+    send(source, a_round(), *(a_shared_round(f"B{number}") for number in range(5)))
+    loaded = []
+    monkeypatch.setattr("rounds.ledger.batches.MOST_BETTORS_AT_ONCE", 6)
+    for module in ("walk", "services"):
+        monkeypatch.setattr(
+            f"rounds.audit.{module}.load_rounds", lambda ids: loaded.append(len(ids)) or load_rounds(ids)
+        )
+    run("rebuild")
+    assert loaded[-3:] == [3, 2, 1]
+    loaded.clear()
+    report = audit_source(source)
+    assert (loaded, report.rounds, report.problems) == ([3, 2, 1], 6, [])
