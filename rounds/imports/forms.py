@@ -15,6 +15,7 @@ from rounds.imports.preview import UploadPreview
 from rounds.imports.queries import free_rules_name, reading_of_upload
 from rounds.models import Source, Upload
 from rounds.sources.admin import rule_choices, zone_choices
+from rounds.sources.services import read_source_name
 from rounds.verdicts.wording import COLUMN_LABELS
 from rules import RulesError
 from rules.engine.card_codes import SCHEMES
@@ -73,6 +74,18 @@ class UploadForm(forms.Form):
         empty_label=None,
         to_field_name="name",
     )
+    new_source = forms.CharField(
+        label=_("Or a new source"),
+        required=False,
+        max_length=100,
+        help_text=_("Its name. Each source has its own players, rules and log, and cannot be deleted."),
+    )
+
+    def clean_new_source(self) -> str:
+        try:
+            return read_source_name(name) if (name := self.cleaned_data["new_source"]) else ""
+        except RulesError as error:
+            raise forms.ValidationError(str(error)) from None
 
 
 class ConfirmationForm(forms.Form):
@@ -83,7 +96,11 @@ class ConfirmationForm(forms.Form):
     remember = forms.BooleanField(
         label=_("Keep the profile and the rules for this source's next rounds"), required=False
     )
-    change_zone = forms.BooleanField(label=_("Change the source's time zone to this one"), required=False)
+    change_zone = forms.TypedChoiceField(
+        label=_("Which zone should its reports use?"),
+        widget=forms.RadioSelect,
+        coerce=lambda word: word == "on",
+    )
     force = forms.BooleanField(label=_("I have checked, and want it recorded as it is"), required=False)
 
     def __init__(self, upload: Upload, preview: UploadPreview, data: Mapping[str, Any] | None = None) -> None:
@@ -94,7 +111,14 @@ class ConfirmationForm(forms.Form):
             del self.fields["rules_name"]
         if not upload.found_rules and upload.profile == source.profile:
             del self.fields["remember"]
-        if not (source.timezone and upload.timezone and source.timezone != upload.timezone):
+        if source.timezone and upload.timezone and source.timezone != upload.timezone:
+            zones = {"own": upload.timezone, "usual": source.timezone}
+            choices = {
+                "on": _("%(own)s: change the source's time zone") % zones,
+                "off": _("%(usual)s: only this file is in another zone") % zones,
+            }
+            _offer(self, "change_zone", list(choices.items()))
+        else:
             del self.fields["change_zone"]
         self.fields["force"].widget.attrs["required"] = True
 
@@ -216,13 +240,14 @@ class ReadingForm(forms.Form):
         super().__init__(data, initial=initial)
         encodings = {name: name for name in [upload.profile.get("encoding")] if name} | ENCODINGS
         named = [(position, name or f"#{position + 1}") for position, name in enumerate(self.header)]
-        self._offer(
+        _offer(
+            self,
             "rules",
             [("", _("Work them out")), *rule_choices(upload.rules or upload.source.rules)],
         )
-        self._offer("timezone", [("", _("Not chosen")), *zone_choices()])
-        self._offer("encoding", [FROM_THE_FILE, *encodings.items()])
-        self._offer("restart", [("", _("They do not restart")), *named])
+        _offer(self, "timezone", [("", _("Not chosen")), *zone_choices()])
+        _offer(self, "encoding", [FROM_THE_FILE, *encodings.items()])
+        _offer(self, "restart", [("", _("They do not restart")), *named])
         for position, name in named:
             self.fields[f"column_{position}"] = forms.ChoiceField(
                 label=name,
@@ -278,7 +303,8 @@ class ReadingForm(forms.Form):
             **{name: given[name] for name in ("rules", "timezone", "remember")},
         }
 
-    def _offer(self, name: str, choices: list[tuple[Any, Any]]) -> None:
-        field = self.fields[name]
-        assert isinstance(field, forms.ChoiceField)
-        field.choices = choices
+
+def _offer(form: forms.Form, name: str, choices: list[tuple[Any, Any]]) -> None:
+    field = form.fields[name]
+    assert isinstance(field, forms.ChoiceField)
+    field.choices = choices

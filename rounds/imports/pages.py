@@ -55,7 +55,9 @@ def start(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         form = UploadForm(request.POST, request.FILES)
     if form.is_valid():
         (name, content), *more = [(file.name, file.chunks()) for file in form.cleaned_data["file"]]
-        source = form.cleaned_data["source"]
+        source, new = form.cleaned_data["source"], form.cleaned_data["new_source"]
+        if new:
+            source = services.source_named(name=new, actor=actor)
         upload = services.receive_upload(source=source, name=name, content=content, more=more, actor=actor)
         return redirect("upload", upload.pk)
     context = {"form": form, "uploads": waiting_uploads(actor), "imports": latest_imports(actor)}

@@ -17,7 +17,8 @@ from rounds.imports.queries import Confirmation, free_rules_name, reading_of_upl
 from rounds.imports.tasks import KEPT_FOR, ORIGINAL, check_upload, job_of, record_upload
 from rounds.jobs.odds import request_odds
 from rounds.models import Checkpoint, Source, Upload
-from rounds.sources.services import change_source
+from rounds.sources.queries import find_source
+from rounds.sources.services import add_source, change_source
 from rules import RulesError, RuleSet
 from rules.engine.messages import Message, printable, quote
 from rules.engine.named import NamedRules, read_rules_name
@@ -29,6 +30,16 @@ from rules.services import add_rules
 class UploadGone(RulesError):
     def __init__(self) -> None:
         super().__init__("not_found", Message("This file is no longer on the server. Upload it again."))
+
+
+def source_named(*, name: str, actor: Actor) -> Source:
+    """It is added unless it exists, as it does when a form is sent twice."""
+    try:
+        return add_source(name=name, actor=actor)
+    except RulesError as error:
+        if error.code != "conflict":
+            raise
+    return find_source(name)
 
 
 def receive_upload(

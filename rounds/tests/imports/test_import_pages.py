@@ -13,7 +13,7 @@ from django.utils.timezone import now
 
 from benchmarks.random_layouts import random_log
 from rounds.jobs.running import run_next
-from rounds.models import Import, LogEntry, Round, Upload
+from rounds.models import Import, LogEntry, Round, Source, Upload
 from rounds.sources.services import change_source
 from rounds.tests.imports.tables import CLEAN, counts, imported, run, write
 from rounds.tests.support import OPERATOR, SAMPLES, a_round, a_shared_round, record, sign_in
@@ -34,9 +34,9 @@ def olga(client_of):
     return client_of("olga", "Operators")
 
 
-def upload(client, content, name="log.csv"):
+def upload(client, content, name="log.csv", **fields):
     file = SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
-    return client.post("/imports/", {"file": file, "source": "default"}, follow=True)
+    return client.post("/imports/", {"file": file, "source": "default", **fields}, follow=True)
 
 
 def act(client, page, action, **fields):
@@ -146,12 +146,18 @@ def test_each_doubt_is_settled_in_the_form_and_remembered_for_the_source(olga, s
 
 @pytest.mark.parametrize(
     ("before", "ticked", "after"),
-    [("", {}, "Asia/Shanghai"), ("UTC", {}, "UTC"), ("UTC", {"change_zone": "on"}, "Asia/Shanghai")],
+    [
+        ("", {}, "Asia/Shanghai"),
+        ("UTC", {"change_zone": "off"}, "UTC"),
+        ("UTC", {"change_zone": "on"}, "Asia/Shanghai"),
+    ],
 )
 def test_the_zone_of_the_preview_reaches_the_sources_reports(olga, source, before, ticked, after):
     change_source(source=source, actor=OPERATOR, timezone=before)
     page = change(olga, upload(olga, CLEAN), timezone="Asia/Shanghai")
     assert ("count their days in UTC" in page.text) == bool(before)
+    if before:
+        assert confirm(olga, page).context["confirming"].errors.keys() == {"change_zone"}
     confirm(olga, page, **ticked)
     source.refresh_from_db()
     assert (source.timezone, Round.objects.count()) == (after, 2)
@@ -207,6 +213,16 @@ def test_refused_rows_download_can_be_mended_and_imported(olga, tmp_path):
     text = b"".join(olga.get(second.request["PATH_INFO"] + "refused/").streaming_content).decode()
     assert (len(text.splitlines()), "dealt twice" in text, ",'=cmd," in text) == (4, True, True)
     assert counts(imported(write(tmp_path, text.replace("9C KH", "9C JH")))) == {"recorded": 1}
+
+
+def test_a_source_is_added_with_its_first_file(olga):
+    assert "without a slash" in upload(olga, ZONED, new_source="a/b").text
+    assert "empty" in upload(olga, "", new_source="typo").text
+    for _click in range(2):
+        page = upload(olga, ZONED, new_source=" 东风 ")
+    confirm(olga, page)
+    assert set(Source.objects.values_list("name", flat=True)) == {"default", "东风"}
+    assert set(Round.objects.values_list("source__name", flat=True)) == {"东风"}
 
 
 def test_limits_are_named(olga, settings):
