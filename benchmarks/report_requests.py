@@ -1,4 +1,4 @@
-"""Times reports against NIUNIU_DATA in each state of what a process remembers, and leaves the data as it was.
+"""Times reports against NIUNIU_DATA with and without its cache, and leaves the data as it was.
 
 Takes {name: URL} as JSON, and prints {state: {name: seconds}}.
 """
@@ -25,10 +25,9 @@ RUNS = 7
 
 def time_reports(urls: dict[str, str]) -> dict[str, dict[str, float]]:
     from django.contrib.auth.models import User
+    from django.core.cache import cache
     from django.db import transaction
     from django.test import Client
-
-    from rounds.reports.memory import forget_everywhere
 
     client, random, refs = Client(headers={"host": "localhost"}), Random(0), count()
 
@@ -51,7 +50,7 @@ def time_reports(urls: dict[str, str]) -> dict[str, dict[str, float]]:
         step()
         return median_seconds(lambda: request(url), 1)
 
-    steps = {"again": lambda: None, "after a new round": record_a_round, "first request": forget_everywhere}
+    steps = {"again": lambda: None, "after a new round": record_a_round, "first request": cache.clear}
     timed: dict[str, dict[str, float]] = {state: {} for state in steps}
     with transaction.atomic():
         client.force_login(User.objects.get_or_create(username="bench", is_superuser=True, is_staff=True)[0])

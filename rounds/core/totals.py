@@ -16,7 +16,7 @@ from rules.engine.payouts import WRONG_PAYOUT, WRONG_TAX, WRONG_WINNER
 TYPE_SUMS = tuple(f"type_{code}" for code in range(19))
 CARD_SUMS = tuple(f"card_{index}" for index in range(54))
 ROOM_SUMS = (
-    *("rounds", "void", "flagged", "partly_checked", "unchecked", "bet", "commission", "house"),
+    *("rounds", "void", "flagged", "partly_checked", "unchecked", "bet", "net", "commission", "house"),
     *("unexplained_tax", "rounded_up", "rounded_down"),
 )
 DUEL_SUMS = ("duels", "banker_wins")
@@ -144,6 +144,7 @@ class Tally:
                 player[_PLAYER.banker_net] += net
         table[_TABLE.rounds] += 1
         table[_TABLE.bet] += all_bets
+        table[_TABLE.net] += paid_out
         table[_TABLE.commission] += record.commission
         table[_TABLE.house] += _known_takings(record) if record.has_unknown_result else -paid_out
         if record.hands[0].paid is None:

@@ -79,7 +79,9 @@ def _jsonl(rounds: RoundsWithSource, _reader: Reader = ANYONE) -> Iterator[bytes
 
 
 def _csv(rounds: RoundsWithSource, reader: Reader = ANYONE) -> Iterator[bytes]:
-    spelling = Spelling(*map(_remembering, (guard, str, str, format_amount)))
+    spelling = Spelling(
+        _remembering(guard), _remembering(str), _remembering(str), _remembering(format_amount)
+    )
     rows = (row for record, source in rounds for row in spelt_rows(record, source, spelling, *reader))
     return _in_blocks(csv_file(chain([reader.header], rows), str))
 

@@ -6,13 +6,15 @@ from functools import cache
 from typing import Any
 
 from django.db import connection
+from django.db.models import F
 
 from rounds.core.record import RoundRecord
 from rounds.core.totals import PLAYER_KEY, PLAYER_SUMS, TABLE_KEY, TABLE_SUMS, Mismatch, Tally
+from rounds.ledger.batches import batches_of_ids
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log
 from rounds.ledger.sql import Columns, Statement, insert_rows, run, time_adapter, upsert
-from rounds.models import Discrepancy, PlayerTotal, Round, Source, TableTotal
+from rounds.models import Checkpoint, Discrepancy, PlayerTotal, Round, Source, TableTotal
 from rounds.models.totals import Total
 from rules.models import RuleVersion
 
@@ -45,10 +47,12 @@ def rebuild_totals(log: Log) -> None:
     for model in (TableTotal, PlayerTotal, Discrepancy):
         model._default_manager.filter(source=log.source).delete()
     rounds = Round.objects.filter(source=log.source).order_by("log_index").values_list("log_index", "pk")
-    batch = list(rounds[:ROUNDS_AT_ONCE])
-    while batch:
-        add_to_totals(log, load_rounds([pk for _index, pk in batch]))
-        batch = list(rounds.filter(log_index__gt=batch[-1][0])[:ROUNDS_AT_ONCE])
+    stretch = list(rounds[:ROUNDS_AT_ONCE])
+    while stretch:
+        for ids in batches_of_ids([pk for _index, pk in stretch], ROUNDS_AT_ONCE):
+            add_to_totals(log, load_rounds(ids))
+        stretch = list(rounds.filter(log_index__gt=stretch[-1][0])[:ROUNDS_AT_ONCE])
+    Checkpoint.objects.filter(source=log.source).update(recounts=F("recounts") + 1)
 
 
 def _loses_rounds(sums: Sequence[int]) -> bool:

@@ -23,6 +23,8 @@ class Checkpoint(models.Model):
     size = models.BigIntegerField()
     note = models.TextField()
     verifier_key = models.TextField()
+    # How often the totals were counted again. That adds nothing to the log, yet it outdates cached reports.
+    recounts = models.IntegerField(db_default=0)
 
     def __str__(self) -> str:
         return f"{self.origin} {self.size}"

@@ -41,7 +41,9 @@ class TableTotal(Total):
     partly_checked = models.BigIntegerField(db_default=0)
     unchecked = models.BigIntegerField()
     commission = models.BigIntegerField()
-    # What the players' nets leave over, commission included.
+    # The sum of the nets that are known.
+    net = models.BigIntegerField(db_default=0)
+    # What the nets leave over, commission included. Where some are unknown, only its known takings.
     house = models.BigIntegerField()
     unexplained_tax = models.BigIntegerField(db_default=0)
     # The gaps that the rules tolerate: what payouts were above their dues, and what they were below.

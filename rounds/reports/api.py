@@ -91,7 +91,7 @@ class FairnessView(ReportView):
         tags=["reports"],
         parameters=SELECTION,
         responses={(200, "application/json"): FairnessSerializer, **CSV},
-        examples=[OpenApiExample("An honest deal", FAIRNESS_EXAMPLE)],
+        examples=[OpenApiExample("Nothing found", FAIRNESS_EXAMPLE)],
     )
     def get(self, request: Request) -> HttpResponseBase:
         """Tests of the deal. A p-value is evidence, not proof. The CSV file has the tests."""

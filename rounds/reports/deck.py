@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from django.utils.translation import gettext_lazy as _
 
 from rounds.checking.fairness.evidence import Dealing, expected_types
+from rounds.jobs.odds import request_odds
 from rounds.reports.report import Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
 from rounds.reports.sums import deck_sums
@@ -14,7 +15,6 @@ from rules.engine.cards import ALL_CARDS, HAND_SIZE
 from rules.engine.odds import census_key
 from rules.models import RuleVersion
 from rules.queries import known_odds
-from rules.tasks import request_odds
 
 
 def dealings(selection: Selection, *, with_cards: bool) -> dict[int, Dealing]:

@@ -8,19 +8,30 @@ from django.utils.translation import pgettext_lazy
 
 from rounds.checking.fairness.evidence import Dealing, Holding
 from rounds.checking.fairness.oddities import oddities
-from rounds.checking.fairness.verdict import TESTS, Assessment, assess
+from rounds.checking.fairness.verdict import SIGNS, TESTS, Assessment, Search, assess
+from rounds.checking.fairness.wording import tricks
+from rounds.checking.questions import Question
 from rounds.core.record import SettlementKind
 from rounds.models import Correction, Deal, Hand, Round
 from rounds.reports.deck import dealings, distinct
 from rounds.reports.report import Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
+from rounds.reports.signs import Look, look_for_signs
 from rounds.reports.sums import player_sums
+from rounds.sources.queries import schedule_of
+from rules import format_amount
+
+# A player's figures count only their own seats, but their signs are looked for in whole rounds.
+USUAL_SEATS = 5
 
 
 @dataclass(frozen=True)
 class Fairness:
     assessment: Assessment
     dealt: list[Dealing]
+    look: Look
+    # Those that the source's rules do not answer.
+    questions: list[Question]
     # None if a player or a table is selected, because an unplayed deal has neither.
     unplayed_deals: int | None
     # Rounds that were dealt here and then withdrawn. They count as void, or a dealer could hide them.
@@ -38,6 +49,18 @@ class Fairness:
             "rounds": tests.rounds,
             "threshold": tests.threshold,
             "tests": self.test_rows,
+            "signs": [sign.document() for sign in tests.signs],
+            "questions": [
+                {
+                    "question": each.kind,
+                    "rounds": each.rounds,
+                    "points": format_amount(each.points),
+                    "text": str(each.text),
+                }
+                for each in self.questions
+            ],
+            "rounds_searched": tests.search.rounds,
+            "searching": self.look.job is not None and not self.look.job.is_finished,
             "oddities": [str(oddity.sentence) for oddity in oddities(tests)],
             "suspects": tests.suspects,
             "too_weak": tests.too_weak,
@@ -53,21 +76,8 @@ class Fairness:
 
     @property
     def test_rows(self) -> list[Row]:
-        p_values, threshold = self.assessment.p_values, self.assessment.threshold
-        return [
-            {
-                "test": name,
-                "p_value": (p_value := p_values.get(name)),
-                "result": "not_run"
-                if p_value is None
-                else "suspicious"
-                if p_value < threshold
-                else "consistent",
-            }
-            for name in TESTS
-            # Only shared rounds have boxes.
-            if name != "heavy_boxes" or any(dealing.heavy_duels for dealing in self.dealt)
-        ]
+        tried = tricks(self.assessment)
+        return [{"test": trick.test, "p_value": trick.p_value, "result": trick.result} for trick in tried]
 
     @property
     def player_rows(self) -> list[Row]:
@@ -84,7 +94,7 @@ class Fairness:
         ]
 
 
-def fairness_of(selection: Selection) -> Fairness:
+def fairness_of(selection: Selection, *, with_signs: bool = True) -> Fairness:
     strengths = player_sums(
         selection, ["player_id", "rules_id", "robot"], ["rounds", "shared_rounds", "strength"]
     )
@@ -95,8 +105,21 @@ def fairness_of(selection: Selection) -> Fairness:
         # Its rounds may have been withdrawn between the two reads. A bettor on shared hands holds none.
         if rules in dealt and dealt[rules].odds and (hands := sums["rounds"] - sums["shared_rounds"])
     ]
-    assessment = assess([dealing for dealing in distinct(dealt) if dealing.odds], holdings)
-    return Fairness(assessment, distinct(dealt), _unplayed_deals(selection), _withdrawn_deals(selection))
+    by_odds, look = distinct(dealt), Look(Search())
+    if with_signs:
+        stakes = sum(sums["rounds"] for sums in strengths.values())
+        if selection.is_personal:
+            rounds, seats = stakes, stakes * USUAL_SEATS
+        else:
+            rounds = sum(dealing.rounds for dealing in by_odds)
+            seats = max(stakes, sum(dealing.hands for dealing in by_odds))
+        look = look_for_signs(selection, rounds=rounds, seats=seats)
+    assessment = assess([dealing for dealing in by_odds if dealing.odds], holdings, look.search)
+    expected = schedule_of(selection.source).expected
+    questions = [question for question in assessment.questions if question.kind not in expected]
+    return Fairness(
+        assessment, by_odds, look, questions, _unplayed_deals(selection), _withdrawn_deals(selection)
+    )
 
 
 def _withdrawn_deals(selection: Selection) -> int:
@@ -124,7 +147,7 @@ def _unplayed_deals(selection: Selection) -> int | None:
 FAIRNESS = Report(
     "fairness",
     [
-        Column("test", _("Test"), Kind.TEXT, ", ".join(f"`{name}`" for name in TESTS)),
+        Column("test", _("Test"), Kind.TEXT, ", ".join(f"`{name}`" for name in (*TESTS, *SIGNS))),
         Column(
             "p_value", _("p-value"), Kind.P_VALUE, "Null if the test had too little to go on.", None, True
         ),
@@ -146,6 +169,6 @@ STRENGTHS = Report(
             "corrected_p_value", _("Among all players"), Kind.P_VALUE, "Times the number of players tested."
         ),
     ],
-    lambda selection: fairness_of(selection).player_rows,
+    lambda selection: fairness_of(selection, with_signs=False).player_rows,
     ordering="p_value",
 )

@@ -3,37 +3,29 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from operator import add, sub
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, Least
 
-from rounds.core.record import SettlementKind, Status
+from rounds.core.record import Status
 from rounds.core.totals import CARD_SUMS, ROOM_SUMS, TABLE_SUMS, TOP_STRENGTH, TYPE_SUMS, Tally
 from rounds.ledger.load import load_rounds
-from rounds.ledger.sql import any_of, snapshot
-from rounds.models import Correction, Hand, Round
-from rounds.reports.memory import Memory
+from rounds.ledger.sql import snapshot
+from rounds.models import Correction, Hand
 from rounds.reports.selection import Selection
 from rules.engine.cards import BY_TEXT
 from rules.models import RuleVersion
 
 Sums = dict[str, int]
-# The same as a tuple, for each group of hands.
-Figures = dict[Any, tuple[int, ...]]
 
 ROUNDS_AT_ONCE = 200
-# A table with fewer hands than this is read as quickly as its page is drawn.
-LEAST_REMEMBERED = 10_000
-TABLES = Memory[Figures]()
 # What only a whole round shows, and so needs the table-mates' rows as well.
 HOUSE_SUMS = ("commission", "house", "unexplained_tax", "rounded_up", "rounded_down")
 
 _STATUS = "round__state__status"
 _VOID = Q(**{_STATUS: Status.VOID.value})
 _MAY_BE_CORRECTED = [status.value for status in (Status.FLAGGED, Status.ACCEPTED, Status.CORRECTED)]
-_ENDING = [kind.value for kind in SettlementKind if kind.ends_round]
 _BANKER = Q(banker=True)
 # Where the due is unknown, the duel decides. The banker has none, and goes by what was paid.
 _WON = Q(due__gt=0) | Q(Q(outcome="win") | Q(outcome="", original__gt=0), due=None)
@@ -69,8 +61,10 @@ def player_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -
     """The players' sums. The nets, `due` and `void` are available only when grouping by player alone."""
     totals: dict[Any, Sums] = defaultdict(lambda: dict.fromkeys(names, 0))
     counted = [name for name in names if name in _PLAYER_SUMS]
-    for key, figures in _standing_sums(selection, by, counted).items():
-        totals[key].update(zip(counted, figures, strict=True))
+    standing = _hands(selection, Status.VOID).filter(player__isnull=False)
+    grouped = standing.values_list(*(_KEYS[name] for name in by))
+    for row in grouped.annotate(**{f"sum_{name}": _PLAYER_SUMS[name] for name in counted}):
+        totals[row[: len(by)]].update(zip(counted, row[len(by) :], strict=True))
     if "void" in names:
         void = _hands(selection).filter(_VOID, player__isnull=False)
         for player, count in void.values_list("player_id").annotate(Count("seat")):
@@ -83,7 +77,7 @@ def player_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -
         excess = dict(selection.discrepancies().values_list("player_id").annotate(Sum("excess")))
         for (player,), sums in totals.items():
             sums["due"] = sums["net"] - excess.get(player, 0)
-    return totals
+    return dict(totals)
 
 
 def room_sums(selection: Selection, by: str, *, with_house: bool = True) -> dict[Any, Sums]:
@@ -101,7 +95,7 @@ def room_sums(selection: Selection, by: str, *, with_house: bool = True) -> dict
             *("round__commission", "round__entry_version", "round__rules_id"),
         )
     )
-    totals: dict[Any, Sums] = defaultdict(lambda: dict.fromkeys((*ROOM_SUMS, "net"), 0))
+    totals: dict[Any, Sums] = defaultdict(lambda: dict.fromkeys(ROOM_SUMS, 0))
     tolerant = set(RuleVersion.objects.filter(options__has_key="tolerance").values_list("pk", flat=True))
     to_load: dict[int, Sums] = {}
     zone, previous = selection.source.zone, None
@@ -157,48 +151,6 @@ def deck_sums(selection: Selection, *, with_cards: bool) -> dict[int, Sums]:
                 for card in cards.split():
                     sums[names[card]] += 1
     return totals
-
-
-def _sum_hands(hands: QuerySet[Hand], by: Sequence[str], names: Sequence[str]) -> Figures:
-    """The sums of the hands as they were recorded."""
-    grouped = hands.filter(player__isnull=False).values_list(*(_KEYS[name] for name in by))
-    rows = grouped.annotate(**{f"sum_{name}": _PLAYER_SUMS[name] for name in names})
-    return {row[: len(by)]: row[len(by) :] for row in rows}
-
-
-def _standing_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -> Figures:
-    """`_sum_hands` without void and withdrawn rounds. A busy table's are read in full only once."""
-    if selection.is_personal:
-        return _sum_hands(_hands(selection, Status.VOID), by, names)
-    rounds = names.index("rounds")
-    with TABLES.recall(selection, *by, *names) as slot:
-        if slot.value is None:
-            figures = _sum_hands(_hands(selection, Status.VOID), by, names)
-        elif slot.behind_since is None:
-            return slot.value
-        else:
-            figures = dict(slot.value)
-            for combine, ids in zip((add, sub), _new_and_ended(selection, slot.behind_since), strict=True):
-                for key, more in _sum_hands(Hand.objects.filter(round__in=any_of(ids)), by, names).items():
-                    figures[key] = tuple(map(combine, figures[key], more)) if key in figures else more
-                    if not figures[key][rounds]:
-                        del figures[key]
-        is_busy = sum(sums[rounds] for sums in figures.values()) >= LEAST_REMEMBERED
-        slot.value = figures if is_busy else None
-    return figures
-
-
-def _new_and_ended(selection: Selection, seen: int) -> tuple[list[int], list[int]]:
-    """A table's rounds that were recorded after this log entry, and those that were first ended after it.
-
-    Hands never change, so nothing else can alter their sums.
-    """
-    since = Q(source=selection.source, log_index__gt=seen)
-    new = Round.objects.filter(since, selection.period(), selection.at_table())
-    endings = Correction.objects.filter(kind__in=_ENDING)
-    ended = endings.filter(since, selection.period("round__played_at"), selection.at_table("round__table"))
-    ended = ended.exclude(Exists(endings.filter(round=OuterRef("round_id"), log_index__lte=seen)))
-    return list(new.values_list("pk", flat=True)), list(ended.values_list("round_id", flat=True))
 
 
 def _add_house_sums(selection: Selection, sums_of_round: dict[int, Sums]) -> None:

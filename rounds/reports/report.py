@@ -47,15 +47,6 @@ class Column(NamedTuple):
         return format_amount(value) if value is not None and self.kind in (Kind.AMOUNT, Kind.GAIN) else value
 
 
-class Ranked(NamedTuple):
-    """What `rankings` needs of a report that can grow very long. Its `rows` must heed `Selection.only`."""
-
-    # The path from a round to the subjects of the rows that it counts in.
-    subject_of_round: str
-    # At least the columns with these keys, for a selection that names no player and no table.
-    columns: Callable[[Selection, Collection[str]], Columns]
-
-
 @dataclass(frozen=True, eq=False)
 class Report:
     # Its address under `reports/`.
@@ -64,9 +55,13 @@ class Report:
     columns: Sequence[Column]
     rows: Callable[[Selection], list[Row]]
     ordering: str = ""
+    # Tells it from others of its name, which have only some of the rows.
+    variant: str = ""
     # The field that orders equal rows, where that is not the first column.
     tiebreak: str = ""
-    ranked: Ranked | None = None
+    # For a report that can grow very long: at least the columns with these keys, for a selection that
+    # names no player and no table. Its `rows` must then heed `Selection.only`.
+    columns_of: Callable[[Selection, Collection[str]], Columns] | None = None
 
     def column(self, key: str) -> Column:
         return next(column for column in self.columns if column.key == key)

@@ -12,7 +12,7 @@ from django.utils.translation import pgettext_lazy
 from rounds.core.totals import PLAYER_SUMS, ROOM_SUMS
 from rounds.ledger.sql import Columns
 from rounds.reports.hands import HOUSE_SUMS
-from rounds.reports.report import Column, Kind, Ranked, Report, Row, share
+from rounds.reports.report import Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
 from rounds.reports.sums import excess_sums, player_columns, player_sums, room_sums, table_columns
 
@@ -20,8 +20,6 @@ _SUMS = [name for name in PLAYER_SUMS if name not in ("strength", "shared_rounds
 _AS_BANKER = {"role": "banker"}
 _AS_PLAYER = {"role": "player"}
 _WON = {"result": "won"}
-
-_PLAYERS_OF_ROUND = "hands__player__name"
 
 HOUSE_FIGURES = (*HOUSE_SUMS, "unexplained")
 
@@ -94,7 +92,7 @@ PLAYERS = Report(
     ],
     player_rows,
     ordering="-net",
-    ranked=Ranked(_PLAYERS_OF_ROUND, _player_columns),
+    columns_of=_player_columns,
 )
 
 
@@ -108,7 +106,7 @@ def _in_role(role: str) -> Report:
         everyone = _player_columns(selection, [*keys, held])
         return {key: list(compress(everyone[key], everyone[held])) for key in keys}
 
-    return replace(PLAYERS, rows=rows, ranked=Ranked(_PLAYERS_OF_ROUND, columns))
+    return replace(PLAYERS, variant=role, rows=rows, columns_of=columns)
 
 
 # The players who have held each role, and under "" all of them.
@@ -126,10 +124,7 @@ def room_rows(selection: Selection, by: str, *, with_house: bool = True) -> list
 
 
 def _table_columns(selection: Selection, keys: Collection[str]) -> Columns:
-    names = {"house" if key == "net" else key for key in keys}
-    columns = dict(table_columns(selection, names.intersection(ROOM_SUMS)))
-    if "net" in keys:
-        columns["net"] = [-house for house in columns["house"]]
+    columns = dict(table_columns(selection, [key for key in keys if key in ROOM_SUMS]))
     if "unexplained" in keys:
         excess = excess_sums(selection, "table")
         columns["unexplained"] = [-excess.get(table, 0) for table in columns["table"]]
@@ -139,7 +134,7 @@ def _table_columns(selection: Selection, keys: Collection[str]) -> Columns:
 _FIGURES = [
     Column("rounds", pgettext_lazy("count", "Rounds"), Kind.COUNT, "Void rounds count only in `void`.", {}),
     Column("bet", _("Points bet"), Kind.AMOUNT, "With `player`, their own stakes.", {}),
-    Column("net", _("Net"), Kind.GAIN, "All the players' together; with `player`, their own.", {}),
+    Column("net", _("Net"), Kind.GAIN, "The sum of the known nets; with `player`, their own.", {}),
     Column("commission", _("Commission"), Kind.AMOUNT, "Null for a player.", {}, nullable=True),
     Column(
         "house",
@@ -192,5 +187,5 @@ TABLES = Report(
     "tables",
     [Column("table", _("Table"), Kind.TEXT, "Empty for rounds that name none."), *_FIGURES],
     partial(room_rows, by="table"),
-    ranked=Ranked("table", _table_columns),
+    columns_of=_table_columns,
 )

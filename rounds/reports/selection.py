@@ -1,20 +1,24 @@
 """Which rounds a report is about, and whose figures the asker may see."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
-from typing import Any
+from hashlib import sha256
+from typing import Any, TypeVar, cast
 
 from django import forms
+from django.core.cache import cache
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Actor
 from rounds.history.filters import instant
 from rounds.ledger.sql import any_of
-from rounds.models import Discrepancy, Player, Source
+from rounds.models import Checkpoint, Discrepancy, Player, Source
 from rounds.web.fields import MomentField, TextField
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,23 @@ class Selection:
         """The selection as query parameters, for a link to another report or to the history."""
         given = {"since": self.since, "until": self.until, "player": self.player, "table": self.table}
         return {"source": self.source.name} | {name: str(value) for name, value in given.items() if value}
+
+    @property
+    def identity(self) -> tuple[dict[str, str], list[int] | None]:
+        """What its figures depend on, beside the log: the filters, and whose they are if a player asks."""
+        return self.parameters, None if self.actor.sees_all_players else sorted(self.actor.player_ids)
+
+    def log_state(self) -> str:
+        """It changes with every entry in the source's log, and whenever the totals are counted again."""
+        return _digest(Checkpoint.objects.filter(source=self.source).values_list("note", "recounts").first())
+
+    def cached(self, what: str, work_out: Callable[[], T]) -> T:
+        """A slow result, from Django's cache while the log stands as it did."""
+        return cast(T, cache.get_or_set(_digest((what, self.identity, self.log_state())), work_out))
+
+
+def _digest(value: object) -> str:
+    return sha256(repr(value).encode()).hexdigest()
 
 
 class SelectionForm(forms.Form):

@@ -6,7 +6,7 @@ from typing import Any
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 
-from rounds.checking.fairness.verdict import Verdict
+from rounds.checking.fairness.verdict import SIGNS, Verdict
 from rounds.reports.fairness import FAIRNESS
 from rounds.reports.report import Kind, Report
 from rules.api.schema import AmountOut
@@ -70,14 +70,23 @@ EXAMPLE_ROWS: dict[str, dict[str, Any]] = {
 FAIRNESS_EXAMPLE: dict[str, Any] = {
     "verdict": "consistent",
     "rounds": 600,
-    "threshold": 0.002,
+    "threshold": 0.00125,
     "tests": [
         {"test": "hand_types", "p_value": 0.3357, "result": "consistent"},
         {"test": "specials", "p_value": 0.7984, "result": "consistent"},
         {"test": "cards", "p_value": 1, "result": "consistent"},
         {"test": "players", "p_value": 1, "result": "consistent"},
         {"test": "robots", "p_value": 0.2787, "result": "consistent"},
+        {"test": "steering", "p_value": 0.7463, "result": "consistent"},
+        {"test": "newcomers", "p_value": 0.5875, "result": "consistent"},
+        {"test": "big_bets", "p_value": None, "result": "not_run"},
+        {"test": "foresight", "p_value": None, "result": "not_run"},
+        {"test": "repeated_deals", "p_value": 1, "result": "consistent"},
     ],
+    "signs": [],
+    "questions": [],
+    "rounds_searched": 600,
+    "searching": False,
     "oddities": [],
     "suspects": [],
     "too_weak": [],
@@ -116,11 +125,31 @@ def row_of(report: Report) -> type[Shape]:
     )
 
 
+class SignSerializer(Shape):
+    sign = serializers.ChoiceField(SIGNS)
+    p_value = serializers.FloatField()
+    players = serializers.ListField(child=serializers.CharField(), help_text="Only `foresight` names any.")
+    text = serializers.CharField(help_text="What is off, and by how much.")
+    points = AmountOut(help_text="Roughly how many it moved.")
+    refs = serializers.ListField(child=serializers.CharField(), help_text="The rounds that weigh most.")
+
+
+class QuestionSerializer(Shape):
+    question = serializers.CharField(help_text="`balance_gaps` or `missing_rounds`.")
+    rounds = serializers.IntegerField()
+    points = AmountOut()
+    text = serializers.CharField()
+
+
 class FairnessSerializer(Shape):
     verdict = serializers.ChoiceField([verdict.value for verdict in Verdict])
     rounds = serializers.IntegerField()
     threshold = serializers.FloatField(help_text="1%, shared among the tests that ran.")
     tests = row_of(FAIRNESS)(many=True)
+    signs = SignSerializer(many=True, help_text="Patterns in who got which hand. Empty unless one was found.")
+    questions = QuestionSerializer(many=True, help_text="No part of the verdict.")
+    rounds_searched = serializers.IntegerField(help_text="How many rounds the signs were looked for in.")
+    searching = serializers.BooleanField(help_text="Whether the worker is looking for them. Ask again later.")
     oddities = serializers.ListField(
         child=serializers.CharField(), help_text="What is off, in sentences. Empty unless a test failed."
     )

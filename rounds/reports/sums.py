@@ -1,7 +1,6 @@
 """The sums behind every report: from the totals where they are fine enough, and else from the hands."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from datetime import date, timedelta
 from itertools import chain
 from operator import add, itemgetter
@@ -14,21 +13,15 @@ from rounds.ledger.sql import Columns, DbRow
 from rounds.models import Discrepancy, Hand, Player, PlayerTotal, TableTotal
 from rounds.reports import hands
 from rounds.reports.hands import Sums
-from rounds.reports.memory import Memory
 from rounds.reports.selection import Selection
-
-# Fewer rows of totals than this are added up as quickly as a page is drawn.
-LEAST_REMEMBERED = 10_000
-DAYS = Memory[dict[Any, Sums]]()
 
 
 def room_sums(selection: Selection, by: str, *, with_house: bool = True) -> dict[Any, Sums]:
-    """`ROOM_SUMS` and the players' `net`, by `day` or by `table`. The house's may be left incomplete."""
+    """`ROOM_SUMS` by `day` or by `table`. The house's may be left incomplete."""
     if selection.is_personal:
         return hands.room_sums(selection, by, with_house=with_house)
-    is_long = by == "day" and not selection.table
-    rows = _remembered_days(selection) if is_long else _summed([_tables(selection)], [by], ROOM_SUMS)
-    return {key: sums | {"net": -sums["house"]} for (key,), sums in rows.items()}
+    rows = _summed([_tables(selection)], [by], ROOM_SUMS)
+    return {key: sums for (key,), sums in rows.items()}
 
 
 def excess_sums(selection: Selection, by: str) -> dict[Any, int]:
@@ -60,7 +53,7 @@ def deck_sums(selection: Selection, *, with_cards: bool) -> dict[int, Sums]:
 def player_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -> dict[Any, Sums]:
     """Some of `PLAYER_SUMS`, by a tuple of `player_id` and any of `rules_id` and `robot`."""
     if selection.table and (selection.is_personal or _has_other_tables(selection)):
-        return hands.player_sums(selection, by, names)
+        return selection.cached(f"players {by} {names}", lambda: hands.player_sums(selection, by, names))
     return _summed(_players(selection), by, names)
 
 
@@ -72,26 +65,6 @@ def player_columns(selection: Selection, names: Collection[str]) -> Columns:
 def table_columns(selection: Selection, names: Collection[str]) -> Columns:
     """Each `table` of a whole room, and these of `ROOM_SUMS`."""
     return _columns(["table", *names], _added([_tables(selection)], ["table"], names))
-
-
-def _remembered_days(selection: Selection) -> dict[Any, Sums]:
-    """The room's sums by day. With very many tables, only days whose rounds have changed are read again."""
-    tables = _tables(selection)
-    with DAYS.recall(selection) as slot:
-        days = slot.value
-        if days is None:
-            days = _summed([tables], ["day"], ROOM_SUMS)
-            if not tables[LEAST_REMEMBERED - 1 :].exists():
-                return days
-        elif slot.behind_since is not None:
-            times = slot.changed_rounds(selection).values_list("played_at", flat=True)
-            zone = selection.source.zone
-            changed = {time.astimezone(zone).date() for time in times.filter(selection.period())}
-            totals = _tables(replace(selection, since=None, until=None)).filter(day__in=changed)
-            days = {key: sums for key, sums in days.items() if key[0] not in changed}
-            days |= _summed([totals], ["day"], ROOM_SUMS)
-        slot.value = days
-    return days
 
 
 def _players(selection: Selection) -> Iterator[QuerySet[PlayerTotal]]:

@@ -79,7 +79,7 @@ def _of_cards(assessment: Assessment) -> Iterator[Oddity]:
     ranks = [(name, range(4 * place, 4 * place + 4)) for place, name in enumerate(_RANKS)]
     suits = [(name, range(place, len(DECK), 4)) for place, name in enumerate(_SUITS)]
     singles = [(Message("Copies of %(card)s", card=Card(card).symbol), [card]) for card in DECK]
-    counts = [_count_cards(name, cards, assessment.dealt) for name, cards in (*ranks, *suits, *singles)]
+    counts = [count_cards(name, cards, assessment.dealt) for name, cards in (*ranks, *suits, *singles)]
     named: list[frozenset[int]] = []
     for count in _furthest(counts):
         # A scarce rank makes each of its cards scarce, which is not worth saying twice.
@@ -90,7 +90,7 @@ def _of_cards(assessment: Assessment) -> Iterator[Oddity]:
             return
 
 
-def _count_cards(name: Message, cards: Sequence[int], dealt: Sequence[Dealing]) -> _Count:
+def count_cards(name: Message, cards: Sequence[int], dealt: Sequence[Dealing]) -> _Count:
     seen, expected, variance = 0, 0.0, 0.0
     for dealing in dealt:
         size = dealing.rules.deck_size

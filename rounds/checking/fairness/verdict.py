@@ -1,18 +1,24 @@
-"""Is the deck rigged? Six tests, and a verdict that an honest deal fails at most one time in a hundred."""
+"""Is the deck rigged? A verdict from all the tests, which an honest deal fails one time in a hundred."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rounds.checking.fairness.evidence import Dealing, Holding, Luck, heavy_boxes_among
+from rounds.checking.questions import Question
+from rules import format_amount
+from rules.engine.messages import Message
 
 LEVEL = 0.01
 LEAST_ROUNDS = 100
 # The fewest hands with which a player, the robots, the humans or the heaviest boxes are tested.
 LEAST_HANDS = 30
 TESTS = ("hand_types", "specials", "cards", "players", "robots", "heavy_boxes")
+SIGNS = ("steering", "newcomers", "big_bets", "foresight", "repeated_deals")
+# Enough to see a pattern in, and few enough to replay. It is even, because repeated deals come in twos.
+ROUNDS_CITED = 6
 
 
 class Verdict(StrEnum):
@@ -27,6 +33,66 @@ class PlayerTest(NamedTuple):
     p_value: float
 
 
+class Bar(NamedTuple):
+    label: Message
+    figure: str
+    # From 0 to 1.
+    length: float
+
+
+class Cited(NamedTuple):
+    ref: str
+    # 0 for a round that is not recorded.
+    round_id: int
+
+
+@dataclass(frozen=True)
+class Sign:
+    """A pattern in who got which hand, which chance hardly makes."""
+
+    sign: str
+    p_value: float
+    text: Message
+    bars: tuple[Bar, Bar]
+    # Roughly how many hundredths it moved.
+    moved: int
+    # Those that weigh most.
+    rounds: list[Cited]
+    # The p-value of each player who shows it, after allowing for how many were tested.
+    suspects: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def players(self) -> list[str]:
+        return sorted(self.suspects, key=self.suspects.__getitem__)
+
+    @property
+    def points(self) -> int:
+        """`moved` to two figures, since it is an estimate."""
+        return round(self.moved, 2 - len(str(self.moved)))
+
+    def document(self) -> dict[str, Any]:
+        return {
+            "sign": self.sign,
+            "p_value": self.p_value,
+            "players": self.players,
+            "text": str(self.text),
+            "points": format_amount(self.points),
+            "refs": [cited.ref for cited in self.rounds],
+        }
+
+
+class Search(NamedTuple):
+    """What a pass over the rounds in order of time has found."""
+
+    rounds: int = 0
+    p_values: Mapping[str, float] = {}
+    # Those that may count, depending on how many other tests share the level.
+    signs: Sequence[Sign] = ()
+    questions: Sequence[Question] = ()
+    # Whether enough rounds had hands of the house or its robots, to test whether it steers its pool.
+    saw_the_house: bool = False
+
+
 @dataclass(frozen=True)
 class Assessment:
     rounds: int
@@ -36,7 +102,20 @@ class Assessment:
     players: list[PlayerTest]
     robots: Luck
     humans: Luck
-    dealt: Sequence[Dealing] = ()
+    dealt: Sequence[Dealing]
+    search: Search
+
+    @property
+    def signs(self) -> list[Sign]:
+        return [
+            replace(sign, suspects={name: p for name, p in sign.suspects.items() if p < self.threshold})
+            for sign in self.search.signs
+            if sign.sign in self.failed
+        ]
+
+    @property
+    def questions(self) -> list[Question]:
+        return list(self.search.questions)
 
     @property
     def threshold(self) -> float:
@@ -53,6 +132,11 @@ class Assessment:
     def failed(self) -> list[str]:
         """The names of the tests that found the deal suspicious."""
         return [name for name, p_value in self.p_values.items() if p_value < self.threshold]
+
+    def result_of(self, test: str) -> str:
+        if test not in self.p_values:
+            return "not_run"
+        return "suspicious" if test in self.failed else "consistent"
 
     def corrected(self, test: PlayerTest) -> float:
         """A player's p-value after Bonferroni's correction: among many, someone is bound to be lucky."""
@@ -73,7 +157,7 @@ class Assessment:
         return [test for test in self.players if self.corrected(test) < threshold]
 
 
-def assess(dealt: Sequence[Dealing], holdings: Sequence[Holding]) -> Assessment:
+def assess(dealt: Sequence[Dealing], holdings: Iterable[Holding], search: Search) -> Assessment:
     players: dict[str, Luck] = defaultdict(Luck)
     robots, humans = Luck(), Luck()
     for holding in holdings:
@@ -81,7 +165,7 @@ def assess(dealt: Sequence[Dealing], holdings: Sequence[Holding]) -> Assessment:
         (robots if holding.robot else humans).add(holding)
     rounds = sum(dealing.rounds for dealing in dealt)
     if rounds < LEAST_ROUNDS:
-        return Assessment(rounds, {}, [], robots, humans, dealt)
+        return Assessment(rounds, {}, [], robots, humans, dealt, search)
 
     from rounds.checking.fairness import significance
 
@@ -104,4 +188,4 @@ def assess(dealt: Sequence[Dealing], holdings: Sequence[Holding]) -> Assessment:
         else None,
     }
     ran = {name: p_value for name, p_value in p_values.items() if p_value is not None}
-    return Assessment(rounds, ran, each_player, robots, humans, dealt)
+    return Assessment(rounds, {**ran, **search.p_values}, each_player, robots, humans, dealt, search)

@@ -10,7 +10,6 @@ from rounds.audit.services import audit_source, rebuild_derived
 from rounds.management.progress import log_progress
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
-from rounds.reports.memory import forget_everywhere
 from rounds.sources.queries import find_source
 from rules.management.base import ProductCommand
 
@@ -34,8 +33,6 @@ class Command(ProductCommand):
                     )
                     self.stop(message % {"source": source})
                 count = rebuild_derived(source=source, actor=Actor.of_command("rebuild"), progress=progress)
-            # A rebuild adds nothing to the log, which is all that running servers watch.
-            forget_everywhere()
             self.stdout.write(
                 _("%(source)s: rebuilt from the facts; rounds %(rounds)s.")
                 % {"source": source, "rounds": f"{count:,}"}

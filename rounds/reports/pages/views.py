@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from django.http import QueryDict
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
-from rounds.checking.fairness.verdict import LEAST_HANDS, LEAST_ROUNDS
+from rounds.checking.fairness.wording import deal_section, tricks
 from rounds.models import Player
 from rounds.reports.deck import CARDS, HAND_TYPES, card_rows_of, type_rows_of
 from rounds.reports.fairness import FAIRNESS, STRENGTHS, fairness_of
@@ -32,16 +31,8 @@ _COLUMNS = {
 }
 
 MOST_NAMES = 20
-QUESTIONS = {
-    "hand_types": gettext_lazy("Does each hand type come up as often as it should?"),
-    "specials": gettext_lazy("Are special hands as rare as they should be?"),
-    "cards": gettext_lazy("Is each card dealt as often as any other?"),
-    "players": gettext_lazy("Does every player get hands of the usual strength?"),
-    "robots": gettext_lazy("Do robots and humans get equally strong hands?"),
-    "heavy_boxes": gettext_lazy("Does the box with the most points on it win its share?"),
-}
 FORMATS = {
-    **dict.fromkeys(["rounds", "void", "unplayed_deals"], Kind.COUNT),
+    **dict.fromkeys(["rounds", "rounds_searched", "void", "unplayed_deals"], Kind.COUNT),
     **dict.fromkeys(["robot_strength", "human_strength"], Kind.NUMBER),
     **dict.fromkeys(["banker_win_rate", "banker_chance"], Kind.SHARE),
 }
@@ -172,17 +163,14 @@ def fairness(selection: Selection, query: QueryDict) -> Shown:
     context = {
         "summary": summary,
         "shown": {key: written(kind, summary[key]) for key, kind in FORMATS.items()},
-        "least_rounds": LEAST_ROUNDS,
-        "least_hands": LEAST_HANDS,
         "most_names": MOST_NAMES,
         **{
             group: [subject(selection, {"player": name}) for name in summary[group][:MOST_NAMES]]
             for group in ("suspects", "too_weak")
         },
-        "tests": [
-            (QUESTIONS[row["test"]], written(Kind.P_VALUE, row["p_value"]), row["result"])
-            for row in summary["tests"]
-        ],
+        "deal": deal_section(found.assessment),
+        "look": found.look,
+        "tests": [(trick, written(Kind.P_VALUE, trick.p_value)) for trick in tricks(found.assessment)],
         "tests_csv_url": csv_url(selection, FAIRNESS),
         "odds": odds_chart(selection, type_rows_of(found.dealt)),
         "cells": list(map(_card_cell, card_rows_of(found.dealt))),

@@ -48,7 +48,10 @@ def test_a_banker_who_wins_by_bidding_is_shown_but_not_suspected(source, api):
     assert report["banker_win_rate"] > 0.65
     assert report["banker_chance"] == pytest.approx(0.51929, abs=1e-5)
     assert report["verdict"] == "consistent"
-    assert set(results(report).values()) == {"consistent"}
+    assert [test for test, result in results(report).items() if result != "consistent"] == [
+        "big_bets",
+        "foresight",
+    ]
 
 
 def test_a_player_who_gets_the_better_of_two_hands_is_named(source, api, client_of):

@@ -106,7 +106,7 @@ def test_names_stay_text(source, auditor, page):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_pages_with_nothing_to_show(page, auditor, client_of, client):
-    assert re.search("No rounds yet|No round matches|No findings|Too few rounds", auditor.get(page).text)
+    assert re.search("No rounds yet|No round matches|No findings|It takes 100 rounds", auditor.get(page).text)
     assert "link your account" in client_of("new").get(page).text
     assert client.get(page).status_code == 302
 

@@ -1,35 +1,28 @@
-"""What a process remembers of long reports gives the pages that adding everything up would."""
+"""Long reports, cached or not, give the pages that adding everything up would."""
 
 from datetime import date, timedelta
 from random import Random
 
 import pytest
 from django.db import transaction
+from django.db.models import F
 
 from benchmarks.fairness import START, history
 from rounds.actor import Actor
-from rounds.core.totals import PLAYER_SUMS
 from rounds.ledger.log import open_log
 from rounds.ledger.totals import rebuild_totals
-from rounds.models import TableTotal
-from rounds.reports import hands, memory, rankings, sums
-from rounds.reports.memory import Memory, forget_everywhere
+from rounds.models import PlayerTotal
+from rounds.reports import rankings
 from rounds.reports.room import PLAYERS_BY_ROLE, TABLES
 from rounds.reports.selection import Selection
-from rounds.sources.services import change_source
 from rounds.tests.cases.steps import correct
-from rounds.tests.reports.test_recount import random_round, work_on_a_round
+from rounds.tests.reports.test_recount import random_round
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
 
 
 @pytest.fixture(autouse=True)
 def every_report_is_long(monkeypatch):
     monkeypatch.setattr(rankings, "LEAST_ROWS", 1)
-    monkeypatch.setattr(hands, "LEAST_REMEMBERED", 1)
-    monkeypatch.setattr(rankings, "RANKINGS", Memory())
-    monkeypatch.setattr(hands, "TABLES", Memory())
-    monkeypatch.setattr(sums, "LEAST_REMEMBERED", 1)
-    monkeypatch.setattr(sums, "DAYS", Memory())
 
 
 def paged(api, report, **query):
@@ -54,8 +47,8 @@ def added_up(api, report, **query):
         ("tables", {"ordering": "-bet"}),
     ],
 )
-def test_the_order_follows_new_and_withdrawn_rounds_without_being_made_again(source, api, report, query):
-    random, ids, made = Random(1), [], set()
+def test_the_order_follows_new_and_withdrawn_rounds(source, api, report, query):
+    random, ids = Random(1), []
     for batch in range(3):
         rounds = [
             played
@@ -67,8 +60,6 @@ def test_the_order_follows_new_and_withdrawn_rounds_without_being_made_again(sou
         for _ in range(4):
             correct(ids.pop(random.randrange(len(ids))), OPERATOR, "withdraw")
         assert paged(api, report, **query) == added_up(api, report, **query)
-        made |= {ranking for _mark, ranking in rankings.RANKINGS.kept.values()}
-    assert len(made) == 1
 
 
 def test_the_order_of_a_log_that_was_restored_and_has_regrown_is_not_trusted(source, api):
@@ -80,7 +71,7 @@ def test_the_order_of_a_log_that_was_restored_and_has_regrown_is_not_trusted(sou
     assert paged(api, "players") == ["alice", "cy", "bob"]
 
 
-def test_a_tables_remembered_sums_follow_new_corrected_and_ended_rounds(source, api, make_user):
+def test_a_tables_sums_follow_new_corrected_and_ended_rounds(source, api, make_user):
     ann = Actor.of_user(make_user("ann", "Auditors", "Operators"))
     record(source, a_round("elsewhere", table="T2", alice={"player": "cy"}, bob={"player": "di"}))
 
@@ -90,7 +81,6 @@ def test_a_tables_remembered_sums_follow_new_corrected_and_ended_rounds(source, 
 
     first = record(source, a_mispaid_round()).id
     assert rounds_and_net() == rounds_and_net() == {"alice": (1, "20.00"), "bob": (1, "-20.00")}
-    assert hands.TABLES.kept
     second = record(source, a_round("R2", bob={"player": "eve"})).id
     correct(first, ann)
     assert rounds_and_net() == {"alice": (2, "20.00"), "bob": (1, "-10.00"), "eve": (1, "-10.00")}
@@ -109,36 +99,8 @@ def test_every_column_sorts_as_the_whole_rows_do(source):
         rows = report.rows(selection)
         for column in report.columns:
             order = report.order(f"-{column.key}")
-            places = order.places_of(report.ranked.columns(selection, dict(order.fields)))
+            places = order.places_of(report.columns_of(selection, dict(order.fields)))
             assert sorted(places) == sorted(map(order.place_of, rows))
-
-
-def test_remembered_days_and_tables_equal_new_sums_after_any_change(source, make_user, monkeypatch):
-    source = change_source(source=source, timezone="America/New_York", actor=OPERATOR)
-    random, auditor = Random(2), Actor.of_user(make_user("ann", "Auditors", "Operators"))
-
-    by = ["player_id", "rules_id", "robot"]
-
-    def figures():
-        return [
-            (
-                sums.room_sums(Selection(auditor, source, *days), "day"),
-                hands.player_sums(Selection(auditor, source, *days, table="T1"), ["player_id"], PLAYER_SUMS),
-                hands.player_sums(Selection(auditor, source, *days, table="T1"), by, ["rounds", "strength"]),
-            )
-            for days in [(), (date(2025, 11, 2), date(2026, 2, 1))]
-        ]
-
-    for batch in range(5):
-        send(source, *(random_round(random, f"R{batch} {number}") for number in range(10)))
-        for _ in range(12):
-            work_on_a_round(random, source, auditor)
-        remembered = figures()
-        with monkeypatch.context() as anew:
-            anew.setattr(sums, "DAYS", Memory())
-            anew.setattr(hands, "TABLES", Memory())
-            assert remembered == figures()
-    assert (len(sums.DAYS.kept), len(hands.TABLES.kept)) == (2, 4)
 
 
 def test_a_round_that_is_made_void_and_later_withdrawn_is_taken_out_once(source, api, make_user):
@@ -154,33 +116,10 @@ def test_a_round_that_is_made_void_and_later_withdrawn_is_taken_out_once(source,
         assert rounds() == [1, 1]
 
 
-def test_days_are_not_read_again_until_every_process_is_told_to_forget(source, api):
-    def rounds():
-        return [row["rounds"] for row in api.get("/api/v1/reports/daily/").json()["results"]]
-
+def test_what_was_cached_is_not_used_after_a_rebuild(source, api):
     record(source)
-    TableTotal.objects.update(rounds=7)
-    assert rounds() == [7]
+    PlayerTotal.objects.update(net=-F("net"))
+    assert paged(api, "players", limit=1) == ["bob", "alice"]
     with open_log(source, "test") as log:
         rebuild_totals(log)
-    assert rounds() == [7]
-    forget_everywhere()
-    assert rounds() == [1]
-
-
-def test_the_oldest_values_make_room_but_the_latest_is_always_kept(source, monkeypatch):
-    monkeypatch.setattr(memory, "MOST_ROWS", 5)
-    record(source)
-    remembered = Memory()
-
-    def kept_after(value):
-        with remembered.recall(Selection(OPERATOR, source), value) as slot:
-            slot.value = value
-        return [value for _mark, value in remembered.kept.values()]
-
-    assert list(map(kept_after, ["aa", "bbb", "c", "dddddd"])) == [
-        ["aa"],
-        ["aa", "bbb"],
-        ["bbb", "c"],
-        ["dddddd"],
-    ]
+    assert paged(api, "players", limit=1) == ["alice", "bob"]
