@@ -8,9 +8,13 @@ from rules.engine.compare import Duel, Reason, Winner, compare
 from rules.engine.errors import RulesError
 from rules.engine.hand_types import HandType
 from rules.engine.notation import parse_hand
+from rules.engine.payoffs import Outcome, Payoff, SeatResult, Settlement
 from rules.engine.rule_set import RuleSet
-from rules.engine.settle import Outcome, Seat, SeatResult, Settlement, settle
-from rules.engine.shared import Payoff, SharedSettlement, settle_shared
+from rules.engine.settle import settle, settle_shared
+from rules.engine.table import Seat
+
+# What `settle_shared` returns is the one kind of settlement, with its `bettors`.
+SharedSettlement = Settlement
 
 __all__ = [
     "Bet",

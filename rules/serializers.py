@@ -17,10 +17,7 @@ from rules import (
     Outcome,
     Reason,
     RuleSet,
-    Seat,
-    SeatResult,
     Settlement,
-    SharedSettlement,
     Winner,
     format_amount,
 )
@@ -30,8 +27,7 @@ from rules.engine.messages import join_sentences
 from rules.engine.named import NamedRules
 from rules.engine.odds import Odds
 from rules.engine.reading import DraftHand
-from rules.engine.shared import bet_multiplier
-from rules.wording import box_name, explain_amount, explain_duel, explain_hand, explain_payoff, type_name
+from rules.wording import box_name, explain_due, explain_duel, explain_hand, explain_payoff, type_name
 
 
 class Spelling(Enum):
@@ -141,35 +137,33 @@ class SettledTableDocument(TypedDict):
 
 
 def settlement_document(
-    settlement: Settlement, seats: Sequence[Seat], players: Sequence[str | None], bid: int, rules: RuleSet
+    settlement: Settlement, hands: Sequence[DraftHand], bettors: Sequence[DraftBettor], rules: RuleSet
 ) -> SettledTableDocument:
-    centre = players[settlement.centre] or (None if rules.has_banker else _("The best hand"))
-    hands: list[SettledHandDocument] = []
-    for seat, player, result in zip(seats, players, settlement.hands, strict=True):
+    centre = hands[settlement.centre].player or (None if rules.has_banker else _("The best hand"))
+    document: SettledTableDocument = {"hands": [], "commission": format_amount(settlement.commission)}
+    for position, (hand, result) in enumerate(zip(hands, settlement.hands, strict=True)):
+        is_box = settlement.bettors is not None and not hand.banker
         sentences = [explain_hand(result.classification, rules)]
         if result.duel:
-            sentences.append(explain_duel(result.duel, rules, centre, player))
-        sentences.append(explain_amount(result, bet=seat.bet, bid=bid, rules=rules))
-        hands.append(_settled_hand(result, player, seat.banker, result.due, result.commission, sentences))
-    return {"hands": hands, "commission": format_amount(settlement.commission)}
-
-
-def shared_document(
-    settlement: SharedSettlement, hands: Sequence[DraftHand], bettors: Sequence[DraftBettor], rules: RuleSet
-) -> SettledTableDocument:
-    banker, name = settlement.banker, hands[settlement.centre].player or None
-    settled: list[SettledHandDocument] = []
-    for seat, result in enumerate(settlement.hands, start=1):
-        sentences = [explain_hand(result.classification, rules)]
-        if result.duel:
-            sentences.append(explain_duel(result.duel, rules, name, box_name(seat)))
-            settled.append(_settled_hand(result, None, False, 0, 0, sentences))
-        else:
-            sentences.append(explain_payoff(banker, rules))
-            settled.append(_settled_hand(result, name, True, banker.due or 0, banker.commission, sentences))
-    return {
-        "hands": settled,
-        "bettors": [
+            name = box_name(position + 1) if is_box else hand.player or None
+            sentences.append(explain_duel(result.duel, rules, centre, name))
+        if not is_box:
+            sentences.append(explain_due(settlement, position, rules))
+        document["hands"].append(
+            {
+                "player": hand.player or None,
+                "banker": hand.banker,
+                "cards": str(hand.cards),
+                "type": result.type.key,
+                "outcome": result.outcome.value if result.outcome else None,
+                "reason": result.duel.reason.value if result.duel else None,
+                "due": format_amount(result.due or 0),
+                "commission": format_amount(result.commission),
+                "explanation": join_sentences(sentences),
+            }
+        )
+    if settlement.bettors is not None:
+        document["bettors"] = [
             {
                 "player": bettor.player or None,
                 "bets": [_settled_bet(bet, settlement, rules) for bet in bettor.bets],
@@ -178,34 +172,17 @@ def shared_document(
                 "explanation": explain_payoff(payoff, rules),
             }
             for bettor, payoff in zip(bettors, settlement.bettors, strict=True)
-        ],
-        "commission": format_amount(settlement.commission),
-    }
+        ]
+    return document
 
 
-def _settled_hand(
-    result: SeatResult, player: str | None, banker: bool, due: int, commission: int, sentences: list[str]
-) -> SettledHandDocument:
-    return {
-        "player": player,
-        "banker": banker,
-        "cards": str(result.classification.hand),
-        "type": result.type.key,
-        "outcome": result.outcome.value if result.outcome else None,
-        "reason": result.duel.reason.value if result.duel else None,
-        "due": format_amount(due),
-        "commission": format_amount(commission),
-        "explanation": join_sentences(sentences),
-    }
-
-
-def _settled_bet(bet: Bet, settlement: SharedSettlement, rules: RuleSet) -> SettledBetDocument:
+def _settled_bet(bet: Bet, settlement: Settlement, rules: RuleSet) -> SettledBetDocument:
     amount = bet.bet or 0
     return {
         "seat": bet.seat,
         "bet": format_amount(amount),
         "kind": bet.kind or None,
-        "result": format_amount(amount * bet_multiplier(settlement.hands[bet.seat - 1], bet.kind, rules)),
+        "result": format_amount(amount * settlement.hands[bet.seat - 1].pays(bet.kind, rules)),
     }
 
 

@@ -13,6 +13,8 @@ from rules.engine.messages import Message
 from rules.engine.payouts import WRONG_PAYOUT, WRONG_WINNER
 
 _Pair = tuple[SeatRecord, SeatRecord | None]
+_ADDED_TO_ANY_ROUND = frozenset({"paid", "claimed_type"})
+_ADDED_TO_A_PARTIAL_ROUND = _ADDED_TO_ANY_ROUND | {"player", "bet", "hands", "bettors"}
 
 
 def completion_fault(held: RoundRecord, sent: RoundRecord) -> Message | None:
@@ -63,42 +65,36 @@ def _changed_fields(held: RoundRecord, sent: RoundRecord, pairs: Sequence[_Pair]
     yield from (field for field in ("played_at", "table") if getattr(held, field) != getattr(sent, field))
     if held.rules.rule_set != sent.rules.rule_set:
         yield "rules"
-    if held.shared != sent.shared or (not held.partial and len(held.bettors) != len(sent.bettors)):
+    may_add = _ADDED_TO_A_PARTIAL_ROUND if held.partial else _ADDED_TO_ANY_ROUND
+    if held.shared != sent.shared:
+        yield "bettors"
+    if "bettors" not in may_add and len(held.bettors) != len(sent.bettors):
         yield "bettors"
     if held.bid not in (None, sent.bid):
         yield "bid"
     if sent.partial and not held.partial:
         yield "partial"
-    if (held.hands_missing or not held.partial) and held.hands_dealt != sent.hands_dealt:
+    if (held.hands_missing or "hands" not in may_add) and held.hands_dealt != sent.hands_dealt:
         yield "hands_dealt"
     for old, new in pairs:
         if new is None:
             yield "cards" if isinstance(old, HandRecord) else "bettors"
         else:
-            yield from _changed_in_seat(old, new, held)
+            yield from _changed_in_seat(old, new, may_add)
     seats = [new.seat for _old, new in pairs[: len(held.hands)] if new]
     if seat_order_matters(held) and seats != (
-        [hand.seat for hand in held.hands] if held.shared else sorted(seats)
+        [hand.seat for hand in held.hands] if held.boxes else sorted(seats)
     ):
         yield "seat"
 
 
-def _changed_in_seat(old: SeatRecord, new: SeatRecord, held: RoundRecord) -> Iterator[str]:
-    may_add = {"paid", "claimed_type"}
-    if held.partial:
-        may_add |= {"player", "bet"}
+def _changed_in_seat(old: SeatRecord, new: SeatRecord, may_add: frozenset[str]) -> Iterator[str]:
     if old.paid is None and new.paid is not None:
         # A payout can be read only with the tax that was taken from it.
-        may_add.add("tax")
-    for field in (
-        "player",
-        "banker",
-        "balance",
-        "claimed_type",
-        "paid",
-        "tax",
-        *(() if held.shared else ("bet",)),
-    ):
+        may_add |= {"tax"}
+    # The `bet` of a box or a bettor is only our own sum.
+    bet = ("bet",) if old.role in ("player", "banker") else ()
+    for field in ("player", "banker", "balance", "claimed_type", "paid", "tax", *bet):
         before, after = getattr(old, field), getattr(new, field)
         if before != after and not (before in (None, "") and field in may_add):
             yield field

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from rounds.core.engines import Terms
 from rules import RulesError
 from rules.engine.bettors import DraftBettor
 from rules.engine.messages import Message, printable
@@ -25,7 +26,7 @@ class Dealt(NamedTuple):
 
 
 @dataclass(slots=True)
-class Draft:
+class Draft(Terms):
     """A round that can have happened, with its hands in seat order."""
 
     ref: str
@@ -34,13 +35,11 @@ class Draft:
     rules: NamedRules
     # False if the rules are only the source's default. A retry is then not compared on its rules.
     rules_named: bool
-    # None where a partial round does not give it.
     bid: int | None
     hands: list[DraftHand]
     # The data as it arrived, which is kept if the round is refused after all.
     raw: object
     dealt: Dealt | None = None
-    # True only if a player, a bet, the bid or a hand really is missing.
     partial: bool = False
     hands_missing: int = 0
     shared: bool = False
@@ -48,8 +47,12 @@ class Draft:
     # Whatever else the game said of the round, such as its room or mode. Rules may go by it.
     fields: Mapping[str, str] = field(default_factory=dict)
 
-    def refused(self, fault: Flaw) -> "Refused":
-        return Refused([fault], self.raw, self.ref, self.table, self.played_at)
+    @property
+    def seats(self) -> Sequence[DraftHand | DraftBettor]:
+        return [*self.hands, *self.bettors] if self.bettors else self.hands
+
+    def refused(self, flaw: Flaw) -> "Refused":
+        return Refused([flaw], self.raw, self.ref, self.table, self.played_at)
 
 
 @dataclass(slots=True)
@@ -64,7 +67,7 @@ class Refused:
     # Set by a file reader, which knows the line and the column.
     place: Message | None = None
     line: int = 0
-    # The round, if its only fault is a time ahead of our clock. It may then still prove to be a retry.
+    # The round, if its only flaw is a time ahead of our clock. It may then still prove to be a retry.
     early: Draft | None = None
 
     @property
@@ -77,9 +80,9 @@ class Refused:
 
     @property
     def detail(self) -> Message:
-        fault = self.fault
-        place = self.place or fault.place
-        return Message("%(place)s: %(cause)s", place=place, cause=fault.cause) if place else fault.cause
+        flaw = self.fault
+        place = self.place or flaw.place
+        return Message("%(place)s: %(cause)s", place=place, cause=flaw.cause) if place else flaw.cause
 
     @property
     def error(self) -> RulesError:

@@ -4,64 +4,64 @@ A round is always explained and audited by the version that judged it. Before me
 that changes a result, keep the old behaviour here under its number, and raise `ENGINE_VERSION`.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Protocol
+from collections.abc import Sequence
 
-from rules import RulesError, Seat, Settlement
-from rules.engine.bettors import Bet
+from rounds.core.seats import BettorRecord, HandRecord
+from rules import RulesError, RuleSet, Settlement
+from rules.engine import ENGINE_VERSION
+from rules.engine.bettors import Bet, DraftBettor
 from rules.engine.messages import Message
 from rules.engine.named import NamedRules
-from rules.engine.partial import settle_partly
-from rules.engine.settle import settle_checked
-from rules.engine.shared import SharedSettlement, settle_shared_checked
+from rules.engine.reading import DraftHand
+from rules.engine.settle import settle_round
 from rules.engine.table import Seated
 
+ENGINES = {1: settle_round}
 
-class Terms(Protocol):
-    """What a round is settled on, apart from its hands. Drafts and records both have it."""
+
+class Terms:
+    """What a round is settled on. A draft and a record both inherit this, and declare these fields."""
+
+    __slots__ = ()
 
     rules: NamedRules
+    # None where a partial round does not give it.
     bid: int | None
+    hands: Sequence[DraftHand | HandRecord]
+    # True only if a player, a bet, the bid or a hand really is missing.
     partial: bool
     hands_missing: int
+    # In a shared round the hands are the banker's and the boxes, and the bettors hold the stakes.
     shared: bool
+    bettors: Sequence[DraftBettor | BettorRecord]
+
+    @property
+    def bets(self) -> list[tuple[Bet, ...]] | None:
+        """Each bettor's bets, as the engine takes them. None at a table where each player holds a hand."""
+        return [bettor.bets for bettor in self.bettors] if self.shared else None
+
+    @property
+    def house_banks(self) -> bool:
+        """Whether the banker's hand is the house's. It then has a due, but is no stake."""
+        return self.shared and not any(hand.player for hand in self.hands)
 
 
-def _engine_1(seats: Sequence[Seated], terms: Terms) -> Settlement:
-    if terms.partial or terms.bid is None:
-        return settle_partly(seats, terms.rules.rule_set, terms.bid, terms.hands_missing)
-    return settle_checked(seats, terms.rules.rule_set, terms.bid)
-
-
-ENGINES: dict[int, Callable[[Sequence[Seated], Terms], Settlement]] = {1: _engine_1}
-SHARED_ENGINES = {1: settle_shared_checked}
-
-
-def settle_with(engine: int, seats: Sequence[Seated], terms: Terms) -> Settlement:
-    """Settle hands that are known to have met at one table."""
+def settle_under(
+    rules: RuleSet, round_: Terms, engine: int = ENGINE_VERSION, hands: Sequence[Seated] | None = None
+) -> Settlement:
+    """Settle a round that can have happened under these rules. `hands` may stand in for its own."""
     if engine not in ENGINES:
-        raise _unknown(engine)
-    return ENGINES[engine](seats, terms)
-
-
-def settle_bets_with(
-    engine: int, hands: Sequence[Seated], bets: Sequence[Sequence[Bet]], terms: Terms, *, house: bool
-) -> SharedSettlement:
-    """Settle each bettor's bets on shared hands."""
-    if engine not in SHARED_ENGINES:
-        raise _unknown(engine)
-    return SHARED_ENGINES[engine](
-        [Seat(hand.cards, hand.banker) for hand in hands],
-        bets,
-        terms.rules.rule_set,
-        house=house,
-        partial=terms.partial,
-        hands_missing=terms.hands_missing,
+        message = Message(
+            "It was judged by version %(engine)s of the engine, which this program does not have.",
+            engine=engine,
+        )
+        raise RulesError("unsupported", message)
+    return ENGINES[engine](
+        hands or round_.hands,
+        rules,
+        round_.bid,
+        round_.bets,
+        house=round_.house_banks,
+        partial=round_.partial,
+        hands_missing=round_.hands_missing,
     )
-
-
-def _unknown(engine: int) -> RulesError:
-    message = Message(
-        "It was judged by version %(engine)s of the engine, which this program does not have.", engine=engine
-    )
-    return RulesError("unsupported", message)

@@ -2,28 +2,39 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import count
+from typing import NamedTuple
 
 from rounds.core.draft import Draft, DraftBettor, DraftHand, Flaw, Refused
-from rounds.core.engines import settle_with
-from rounds.core.record import BettorRecord, HandRecord, RoundRecord, least_entry_version
-from rounds.core.results import results_of
-from rounds.core.shared import JudgedSeats, judge_shared
-from rules import RulesError
+from rounds.core.engines import Terms, settle_under
+from rounds.core.record import BettorRecord, HandRecord, RoundRecord, SeatRecord, least_entry_version
+from rules import Outcome, RulesError, RuleSet, Settlement
 from rules.engine import ENGINE_VERSION
+from rules.engine.amounts import check_amount
 from rules.engine.messages import Message, quote
-from rules.engine.settle import Outcome
+from rules.engine.payouts import WRONG_TAX
 
 _OUTCOMES = {None: ""} | {outcome: outcome.value for outcome in Outcome}
+# What two sendings of a round must agree on, with the field of our JSON form that says it.
+_FIELD_NAMES = {
+    **{name: name for name in ("played_at", "table", "partial", "bid")},
+    "shared": "bettors",
+    "hands_missing": "hands_dealt",
+}
+
+
+class JudgedSeats(NamedTuple):
+    hands: list[HandRecord]
+    bettors: tuple[BettorRecord, ...]
+    commission: int
 
 
 def judge(draft: Draft) -> RoundRecord | Refused:
     """Add our own types, outcomes and dues to a draft. It is refused only if an amount passes the limit."""
     try:
-        hands, bettors, commission = (
-            judge_shared(draft, ENGINE_VERSION) if draft.shared else _judge_table(draft)
-        )
+        hands, bettors, commission = judge_seats(draft, ENGINE_VERSION)
     except RulesError as error:
-        return draft.refused(Flaw.of(error, "bettors" if draft.shared else "hands"))
+        return draft.refused(Flaw.of(error, "bettors" if draft.bettors else "hands"))
     return RoundRecord(
         ref=draft.ref,
         played_at=draft.played_at,
@@ -44,37 +55,82 @@ def judge(draft: Draft) -> RoundRecord | Refused:
     )
 
 
-def _judge_table(draft: Draft) -> JudgedSeats:
-    settlement = settle_with(ENGINE_VERSION, draft.hands, draft)
-    dues, grosses, originals, commission = results_of(draft.hands, settlement, draft.rules.rule_set)
+def judge_seats(round_: Terms, engine: int) -> JudgedSeats:
+    """Only what the game reported is read from `round_`, so the audit judges a record again with this."""
+    rules = round_.rules.rule_set
+    settlement = settle_under(rules, round_, engine)
     hands = [
         HandRecord(
-            seat=hand.seat,
-            player=hand.player,
-            display_name=hand.display_name,
-            robot=hand.robot,
-            banker=hand.banker,
-            cards=hand.cards,
-            bet=hand.bet,
-            balance=hand.balance,
-            claimed_type=hand.claimed_type,
-            paid=hand.paid,
-            tax=hand.tax,
-            type=result.type,
-            outcome=_OUTCOMES[result.outcome],
-            due=due,
-            gross_low=gross.low,
-            gross_high=gross.high,
+            hand.seat,
+            hand.player,
+            hand.display_name,
+            hand.robot,
+            hand.banker,
+            hand.cards,
+            hand.bet,
+            hand.balance,
+            hand.claimed_type,
+            hand.paid,
+            result.classification.type,
+            _OUTCOMES[result.outcome],
+            due=0,
             limit=result.limit,
+            original=0,
+            net=0,
+            tax=hand.tax,
             limit_unknown=result.limit_unknown,
-            original=original,
-            net=original,
         )
-        for hand, result, due, gross, original in zip(
-            draft.hands, settlement.hands, dues, grosses, originals, strict=True
-        )
+        for hand, result in zip(round_.hands, settlement.hands, strict=True)
     ]
-    return JudgedSeats(hands, (), commission)
+    bettors: tuple[BettorRecord, ...] = ()
+    if settlement.bettors is not None:
+        bettors = tuple(map(_bettor, round_.bettors, count(len(hands) + 1)))
+        for hand, result in zip(hands, settlement.hands, strict=True):
+            hand.bet = None if hand.banker else result.staked
+    commission = _enter_amounts([*hands, *bettors], settlement, rules, round_.house_banks)
+    return JudgedSeats(hands, bettors, commission)
+
+
+def _bettor(given: DraftBettor | BettorRecord, seat: int) -> BettorRecord:
+    return BettorRecord(
+        seat=seat,
+        player=given.player,
+        display_name=given.display_name,
+        robot=given.robot,
+        bets=given.bets,
+        bet=check_amount(sum(bet.bet or 0 for bet in given.bets)) or None,
+        balance=given.balance,
+        paid=given.paid,
+        tax=given.tax,
+        due=0,
+        original=0,
+        net=0,
+    )
+
+
+def _enter_amounts(seats: list[SeatRecord], settlement: Settlement, rules: RuleSet, house: bool) -> int:
+    """Give each seat the amounts that `Stake` describes. Returns as much of the commission as is known."""
+    commission, overdrawn = settlement.commission, 0
+    for seat, payoff in zip(seats, settlement.seats, strict=True):
+        paid, tax, due = seat.paid, seat.tax, payoff.due
+        # Nearly every seat is paid exactly its due, and needs no closer look.
+        if tax is not None or due is None or (paid is not None and paid != due):
+            check = payoff.check(paid, tax, rules)
+            due = check.due.exact
+            overdrawn += check.overdrawn
+            if due is None or tax is not None:
+                seat.gross_low, seat.gross_high = payoff.gross
+            if due is None and settlement.bettors is not None:
+                seat.due_low, seat.due_high = payoff.due_range
+            if payoff.bounds and tax and rules.bands and WRONG_TAX not in check.findings:
+                commission += tax
+        seat.due = due
+        seat.original = seat.net = (due or 0) if paid is None else paid
+    # A centre whose payout was not reported is taken to have paid whatever the others got too much.
+    centre = seats[settlement.centre]
+    if overdrawn and centre.paid is None and centre.due is not None and not house:
+        centre.original = centre.net = check_amount(centre.original - overdrawn)
+    return check_amount(commission)
 
 
 def judge_all(rounds: Iterable[Draft | RoundRecord | Refused]) -> list[RoundRecord | Refused]:
@@ -83,7 +139,7 @@ def judge_all(rounds: Iterable[Draft | RoundRecord | Refused]) -> list[RoundReco
 
 
 def conflict(draft: Draft | RoundRecord, held: RoundRecord) -> Flaw | None:
-    """The fault in sending this round under the ref of `held`, or None if it is the same round again."""
+    """The flaw in sending this round under the ref of `held`, or None if it is the same round again."""
     differing = _first_difference(draft, held)
     if differing is None:
         return None
@@ -97,13 +153,9 @@ def conflict(draft: Draft | RoundRecord, held: RoundRecord) -> Flaw | None:
 
 
 def _first_difference(draft: Draft | RoundRecord, held: RoundRecord) -> str | None:
-    for field in ("played_at", "table", "partial", "bid"):
-        if getattr(draft, field) != getattr(held, field):
+    for attribute, field in _FIELD_NAMES.items():
+        if getattr(draft, attribute) != getattr(held, attribute):
             return field
-    if draft.shared != held.shared:
-        return "bettors"
-    if draft.hands_missing != held.hands_missing:
-        return "hands_dealt"
     # An export of a dealt round comes back without its deal, and is still that round.
     if draft.dealt not in (held.dealt, None):
         return "dealt"
@@ -129,7 +181,7 @@ def _first_difference(draft: Draft | RoundRecord, held: RoundRecord) -> str | No
 
 def seat_order_matters(record: RoundRecord) -> bool:
     """Bets name their boxes by seat, and under a cap the earlier seats are paid first."""
-    return record.shared or record.rules.rule_set.cap != "none"
+    return bool(record.boxes) or record.rules.rule_set.cap != "none"
 
 
 def _bettor_content(bettor: DraftBettor | BettorRecord, with_tax: bool) -> tuple[object, ...]:

@@ -1,61 +1,46 @@
 """Turns a reported round into a draft or a refusal. Every way of recording a round begins here."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from operator import attrgetter
 
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, DraftBettor, DraftHand, Flaw, Refused
+from rounds.core.schedule import as_text
 from rounds.core.times import is_ahead_of_clock, out_of_range
 from rules import RulesError
 from rules.engine.bettors import is_shared, read_bettors
 from rules.engine.messages import Message
+from rules.engine.named import NamedRules
 from rules.engine.reading import read_fields, read_hands
 from rules.engine.text import LONGEST_NAME
-from rules.engine.values import is_scalar
 
-_OWN_FIELDS = frozenset(
-    [
-        "ref",
-        "played_at",
-        "table",
-        "bid",
-        "partial",
-        "hands_dealt",
-        "hands",
-        "bettors",
-        "card_codes",
-        "rules",
-        "rules_options",
-    ]
-)
+_OWN_FIELDS = {"ref", "played_at", "table", "bid", "partial", "hands_dealt", "hands", "bettors"}
+_OWN_FIELDS |= {"card_codes", "rules", "rules_options"}
 # Far more than a game has settings for a room, and few enough that a wide record costs no memory.
 MOST_OTHER_FIELDS = 50
 
 
 def read_round(data: object, conventions: Conventions) -> Draft | Refused:
-    """Read one round. Every fault is collected, because the refusal must carry the first code that fits."""
+    """Read one round. Every flaw is collected, because the refusal must carry the first code that fits."""
     if not isinstance(data, dict):
         return Refused(
             [Flaw("malformed", Message("A round is an object with ref, played_at and hands."))], data
         )
-    faults: list[Flaw] = []
-    fields = read_fields(data, conventions.round_readers, ("ref", "played_at"), faults)
+    flaws: list[Flaw] = []
+    fields = read_fields(data, conventions.round_readers, ("ref", "played_at"), flaws)
     ref, table, bid = fields.get("ref", ""), fields.get("table", ""), fields.get("bid", 1)
 
-    rules, named = conventions.rules_for(data, table, fields.get("played_at")), conventions.rules_named
-    if data.get("rules") not in (None, "") or data.get("rules_options") is not None:
-        try:
-            rules, named = conventions.named_rules(data.get("rules"), data.get("rules_options")), True
-        except RulesError as error:
-            faults.append(Flaw.of(error, "rules"))
+    rules, named = _rules_of(data, conventions, table, fields.get("played_at"), flaws)
 
-    partial, hands_dealt = bool(fields.get("partial")), fields.get("hands_dealt")
-    shared = "bettors" in data and is_shared(data)
+    partial, shared = bool(fields.get("partial")), "bettors" in data and is_shared(data)
+    # Only at a whole table must every hand have a player, who has staked whatever they were paid on.
+    is_whole_table, hands_dealt = not (partial or shared), fields.get("hands_dealt")
     hands = read_hands(
         data.get("hands"),
         conventions.hand_readers,
-        ("cards",) if partial or shared else ("player", "cards"),
-        faults,
+        ("player", "cards") if is_whole_table else ("cards",),
+        flaws,
         rules=rules.rule_set,
         bid=bid,
         card_codes=fields.get("card_codes"),
@@ -66,19 +51,19 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
     if shared:
         readers = conventions.bettor_readers
         bettors = read_bettors(
-            data["bettors"], readers, faults, hands=hands, rules=rules.rule_set, bid=bid, partial=partial
+            data["bettors"], readers, flaws, hands=hands, rules=rules.rule_set, bid=bid, partial=partial
         )
     if hands:
-        if not partial and not shared:
-            faults += _unstaked_payouts(hands)
+        if is_whole_table:
+            flaws += _unstaked_payouts(hands)
         if hands_dealt is not None:
-            faults += _miscounted(hands_dealt, len(hands), partial)
-        faults += _seat(hands)
+            flaws += _miscounted(hands_dealt, len(hands), partial)
+        flaws += _seat(hands)
     played_at, too_early = fields.get("played_at"), []
     if played_at and is_ahead_of_clock(played_at):
         played_at, too_early = None, [Flaw.of(out_of_range(data["played_at"]), "played_at")]
-    if faults:
-        return Refused(too_early + faults, data, ref, table, played_at)
+    if flaws:
+        return Refused(too_early + flaws, data, ref, table, played_at)
     draft = Draft(
         ref, fields["played_at"], table, rules, named, bid, hands, data, shared=shared, bettors=bettors
     )
@@ -88,29 +73,48 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
     return Refused(too_early, data, ref, table, early=draft) if too_early else draft
 
 
+def _rules_of(
+    data: Mapping[str, object],
+    conventions: Conventions,
+    table: str,
+    played_at: datetime | None,
+    flaws: list[Flaw],
+) -> tuple[NamedRules, bool]:
+    """The round's rules, and whether they were chosen for it."""
+    name, options = data.get("rules"), data.get("rules_options")
+    try:
+        if (name not in (None, "") or options is not None) and (
+            own := conventions.named_rules(name, options)
+        ):
+            return own, True
+        return conventions.rules_for(data, table, played_at), conventions.rules_named
+    except RulesError as error:
+        flaws.append(Flaw.of(error, "rules"))
+        return conventions.rules, conventions.rules_named
+
+
 def other_fields(data: Mapping[str, object]) -> dict[str, str]:
     """The round's top-level scalars that are no part of our JSON form, as text. Blank ones are left out."""
     fields: dict[str, str] = {}
     for name, value in data.items():
-        if name not in _OWN_FIELDS and len(fields) < MOST_OTHER_FIELDS:
-            if isinstance(value, bool):
-                fields[name] = "true" if value else "false"
-            elif is_scalar(value) and 0 < len(text := str(value).strip()) <= LONGEST_NAME:
-                fields[name] = text
+        if name not in _OWN_FIELDS and 0 < len(text := as_text(value)) <= LONGEST_NAME:
+            fields[name] = text
+            if len(fields) == MOST_OTHER_FIELDS:
+                break
     return fields
 
 
 def _note_what_is_missing(draft: Draft, has_bid: bool, hands_dealt: int) -> None:
-    """A round that calls itself partial but lacks nothing stays whole.
-
-    A shared round never does, because nothing shows whether bettors are missing.
-    """
-    if not has_bid and draft.rules.rule_set.has_banker and not draft.shared:
-        draft.bid = None
+    """A round that calls itself partial but lacks nothing stays whole."""
     draft.hands_missing = hands_dealt - len(draft.hands)
+    if draft.shared:
+        # Nothing shows whether bettors are missing.
+        draft.partial = True
+        return
+    if not has_bid and draft.rules.rule_set.has_banker:
+        draft.bid = None
     draft.partial = (
-        draft.shared
-        or draft.bid is None
+        draft.bid is None
         or draft.hands_missing > 0
         or any(not hand.player or (hand.bet is None and not hand.banker) for hand in draft.hands)
     )

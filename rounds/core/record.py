@@ -8,15 +8,15 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from rounds.core.draft import Dealt
-from rounds.core.engines import Terms, settle_bets_with, settle_with
+from rounds.core.engines import Terms, settle_under
 from rounds.core.seats import AMPLE_BALANCE, BettorRecord, HandRecord, SeatRecord
 from rounds.core.settlements import SettlementKind, SettlementRecord, by_seat
 from rounds.core.times import EARLIEST
 from rules import Seat, Settlement
 from rules.engine.bettors import Bet
+from rules.engine.commission import basis_of
 from rules.engine.hand_types import KEYS
 from rules.engine.named import NamedRules
-from rules.engine.shared import SharedSettlement
 
 __all__ = [
     "AMPLE_BALANCE",
@@ -66,12 +66,14 @@ class Status(StrEnum):
 
 
 class Finding(NamedTuple):
+    """One thing that the game got wrong about one seat. A check's `Findings` sum these up over a log."""
+
     code: str
     hand: SeatRecord
 
 
 @dataclass(slots=True)
-class RoundRecord:
+class RoundRecord(Terms):
     ref: str
     played_at: datetime
     table: str
@@ -105,7 +107,6 @@ class RoundRecord:
     # The version of the log entry that covers it.
     entry_version: int = 1
 
-    # In a shared round the hands are the banker's and the boxes, and the bettors hold the stakes.
     shared: bool = False
     bettors: Sequence[BettorRecord] = ()
     # How many more bettors there are, in a player's view of the round or in a receipt.
@@ -117,9 +118,14 @@ class RoundRecord:
 
     def __post_init__(self) -> None:
         rules = self.rules.rule_set
-        if self.entry_version > 1 or rules.tolerance:
+        if self.shared:
+            for hand in self.hands:
+                hand.is_stake = bool(hand.player)
             for seat in self.seats:
-                seat.check = seat.checked(rules, self.shared)
+                seat.check = seat.checked(rules, basis_of(rules, banker=seat.banker, house=seat.house))
+        elif self.entry_version > 1 or rules.tolerance:
+            for hand in self.hands:
+                hand.check = hand.checked(rules, "net")
 
     @property
     def seats(self) -> Sequence[SeatRecord]:
@@ -129,18 +135,21 @@ class RoundRecord:
     @property
     def stakes(self) -> Sequence[SeatRecord]:
         """Everyone who can win or lose points. Code about money reads this, and code about cards `hands`."""
-        if not self.shared:
-            return self.hands
-        return [*(hand for hand in self.hands if hand.player), *self.bettors]
+        return [seat for seat in self.seats if seat.is_stake]
+
+    @property
+    def boxes(self) -> list[HandRecord]:
+        """The hands that bettors back. A table where each player holds a hand has none."""
+        return [hand for hand in self.hands if hand.box]
+
+    @property
+    def stakes_are_private(self) -> bool:
+        """Whether those with a stake may not see each other's, as table-mates do."""
+        return self.shared
 
     @property
     def banker(self) -> HandRecord | None:
         return next((hand for hand in self.hands if hand.banker), None)
-
-    @property
-    def house_banks(self) -> bool:
-        """Whether the banker's hand is the house's. It then has a due, but is no stake."""
-        return self.shared and not any(hand.player for hand in self.hands)
 
     @property
     def house(self) -> int:
@@ -164,7 +173,8 @@ class RoundRecord:
         """Whether someone's result is missing, so that the others' do not show what the house kept."""
         if not self.partial or self.house_banks:
             return False
-        return self.shared or self.hands_missing > 0 or any(stake.result_unknown for stake in self.stakes)
+        # Where bettors back boxes, nothing shows that a partial round has them all.
+        return bool(self.boxes or self.hands_missing) or any(stake.result_unknown for stake in self.stakes)
 
     @property
     def findings(self) -> list[Finding]:
@@ -240,14 +250,11 @@ class RoundRecord:
         return replace(self, hands=list(map(copy, self.hands)), bettors=tuple(map(copy, self.bettors)))
 
     def explained(self) -> Settlement:
-        """Settle the round again to get the reasons, using only what every player of the round may see."""
-        if self.shared:
-            settlement = self.explained_bets()
-            return Settlement(settlement.hands, settlement.centre, self.commission)
-        seats = [Seat(hand.cards, hand.banker, hand.bet, hand.public_balance) for hand in self.hands]
-        return settle_with(self.engine, seats, self)
+        """Settle the round again to get the reasons, using only what every player of the round may see.
 
-    def explained_bets(self) -> SharedSettlement:
-        """Settle a shared round again. Where bettors are hidden, only the others' payoffs mean anything."""
-        bets = [bettor.bets for bettor in self.bettors]
-        return settle_bets_with(self.engine, self.hands, bets, self, house=self.house_banks)
+        Where bettors are hidden, the amounts of the hands mean nothing.
+        """
+        seats = [Seat(hand.cards, hand.banker, hand.bet, hand.public_balance) for hand in self.hands]
+        return settle_under(self.rules.rule_set, self, self.engine, seats)
+
+    explained_bets = explained

@@ -13,7 +13,7 @@ def as_reported(record: RoundRecord) -> dict[str, Any]:
         "played_at": record.played_at.isoformat(),
         "table": record.table,
         "bid": record.bid,
-        "hands": [_hand(hand, record.shared) for hand in record.hands],
+        "hands": [_hand(hand) for hand in record.hands],
     }
     if record.partial:
         data |= {"partial": True, "hands_dealt": record.hands_dealt}
@@ -22,9 +22,8 @@ def as_reported(record: RoundRecord) -> dict[str, Any]:
     return data
 
 
-def _hand(hand: HandRecord, shared: bool) -> dict[str, Any]:
-    # A box's `bet` is our own sum of the bets on it.
-    bet = None if shared else format_known(hand.bet)
+def _hand(hand: HandRecord) -> dict[str, Any]:
+    bet = format_known(hand.own_bet)
     fields = {"seat": hand.seat, "banker": hand.banker, "cards": str(hand.cards), "bet": bet}
     return _given(fields | {"claimed_type": hand.claimed_type} | _stake(hand))
 

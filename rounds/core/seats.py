@@ -48,6 +48,16 @@ class HandRecord(Stake):
     due_high: int | None = None
     awarded: int = 0
     check: PayoutCheck | None = field(default=None, compare=False, repr=False)
+    is_stake: bool = True
+
+    @property
+    def role(self) -> str:
+        return "banker" if self.banker else "player" if self.is_stake else "box"
+
+    @property
+    def own_bet(self) -> int | None:
+        """The bet that the game reported. A box has none: its `bet` is our own sum."""
+        return self.bet if self.is_stake else None
 
     @property
     def wrong_type(self) -> bool:
@@ -94,6 +104,8 @@ class BettorRecord(Stake):
 
     # A bettor holds no cards. These let code about money treat bettors and hands alike.
     banker: bool = False
+    is_stake: ClassVar[bool] = True  # type: ignore[misc]
+    role: ClassVar[str] = "bettor"
     claimed_type: ClassVar[str] = ""
     outcome: ClassVar[str] = ""
     wrong_type: ClassVar[bool] = False

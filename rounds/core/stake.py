@@ -3,7 +3,6 @@
 from rules import RuleSet
 from rules.engine.payouts import WRONG_PAYOUT, PayoutCheck, check_against_due, check_payout
 from rules.engine.ranges import Range, exactly
-from rules.engine.shared import check_shared_payout
 
 
 class Stake:
@@ -39,6 +38,16 @@ class Stake:
     awarded: int
     # Worked out from the fields above. None in the usual round, where `paid` simply has to equal `due`.
     check: PayoutCheck | None
+    # False for a box and for the house's hand. Nobody holds those, so no settlement has an entry for them.
+    is_stake: bool
+
+    @property
+    def box(self) -> bool:
+        return not self.is_stake and not self.banker
+
+    @property
+    def house(self) -> bool:
+        return not self.is_stake and self.banker
 
     @property
     def name(self) -> str:
@@ -101,12 +110,9 @@ class Stake:
         error, shortfall = self.rightful(paid) - paid, self.shortfall
         return min(error, shortfall, key=abs) if error * shortfall > 0 else 0
 
-    def checked(self, rules: RuleSet, shared: bool = False) -> PayoutCheck:
+    def checked(self, rules: RuleSet, basis: str) -> PayoutCheck:
         if self.tax is None and self.due is not None:
             return check_against_due(exactly(self.due), self.paid, rules)
         gross = Range(self.gross_low, self.gross_high)
-        if not shared:
-            return check_payout(gross, self.paid, self.tax, self.banker, rules)
         due = Range(self.due_low, self.due_high) if self.due is None else exactly(self.due)
-        house = self.banker and not self.player
-        return check_shared_payout(gross, due, self.paid, self.tax, rules, banker=self.banker, house=house)
+        return check_payout(gross, self.paid, self.tax, self.banker, rules, basis, due)

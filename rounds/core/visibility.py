@@ -20,7 +20,7 @@ def seen_by(record: RoundRecord, player_ids: Collection[int]) -> RoundRecord | N
         else replace(hand, player=hand.name, player_id=hand.player_id and 0, robot=None, balance=hand.limit)
         for hand in record.hands
     ]
-    if not record.shared:
+    if not record.stakes_are_private:
         return replace(record, hands=hands, salt=b"")
     bettors = [bettor for bettor in record.bettors if bettor.seat in own]
     return replace(

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 import orjson
 
 from rounds.core.record import BettorRecord, HandRecord, RoundRecord, Status
-from rounds.history.serializers import bets_document, has_stake, is_incomplete, local_iso
+from rounds.history.serializers import bets_document, is_incomplete, local_iso
 from rounds.models import Source
 from rounds.web.wording import known_net
 from rules import HandType, RuleSet
@@ -57,12 +57,12 @@ def spelt_rows(
     rules_cell, status, source_name = own_text(_rules_cell(rules)), record.status, text(source.name)
     partial, hands_dealt = ("yes", number(record.hands_dealt)) if is_incomplete(record) else (empty, empty)
     commissions, findings = _commissions(record), {} if status is Status.OK else _findings(record)
-    status_name, shared, round_id, bid = status.value, record.shared, number(record.id), number(record.bid)
+    status_name, round_id, bid = status.value, number(record.id), number(record.bid)
     centre = next(hand for hand in record.hands if hand.banker or _is_best(hand, rules))
     types = _TYPES[chinese]
     for seat in record.seats:
         hand, due = seat if isinstance(seat, HandRecord) else None, seat.due
-        role = "banker" if seat.banker else "player" if not shared else "box" if hand else "bettor"
+        role = seat.role
         is_box = role == "box"
         yield (
             ref,
@@ -84,7 +84,7 @@ def spelt_rows(
             types[hand.type] if hand else empty,
             _CHINESE_OUTCOMES[seat.outcome] if chinese else own_text(seat.outcome),
             empty if is_box else amount(due),
-            amount(known_net(seat)) if not shared or has_stake(seat, record) else empty,
+            amount(known_net(seat)),
             status_name,
             source_name,
             round_id,
@@ -98,7 +98,7 @@ def spelt_rows(
             amount(seat.due_range.low) if due is None else empty,
             amount(seat.due_range.high) if due is None else empty,
             empty if isinstance(seat, HandRecord) else own_text(_bets_cell(seat)),
-            amount(seat.stake) if is_box else empty,
+            amount(seat.bet) if is_box else empty,
             ("是" if chinese else "yes") if seat.player_id in own_ids else empty,
         )
 
@@ -129,17 +129,13 @@ def _commissions(record: RoundRecord) -> dict[int, int | None]:
     """What the rules take from each seat. Only the total is stored, so the round is settled again."""
     if not record.commission:
         return {}
-    if record.shared:
-        settlement = record.explained_bets()
-        taken: dict[int, int | None] = {
-            bettor.seat: payoff.commission
-            for bettor, payoff in zip(record.bettors, settlement.bettors, strict=True)
-        }
-        unknown = record.bettors_hidden and not record.house_banks
-        taken[record.hands[settlement.centre].seat] = None if unknown else settlement.banker.commission
-        return taken
-    results = record.explained().hands
-    return {hand.seat: result.commission for hand, result in zip(record.hands, results, strict=True)}
+    taken: dict[int, int | None] = {
+        seat.seat: payoff.commission
+        for seat, payoff in zip(record.seats, record.explained().seats, strict=True)
+    }
+    if record.bettors_hidden and (banker := record.banker) and banker.is_stake:
+        taken[banker.seat] = None
+    return taken
 
 
 def _findings(record: RoundRecord) -> dict[int, str]:

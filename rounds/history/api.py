@@ -209,17 +209,17 @@ def _replay(record: RoundRecord) -> Response:
 
 def _particulars(step: Step, replay: Replay, record: RoundRecord) -> dict[str, Any]:
     if step.seat is None:
-        hands = [_who(replayed.hand) | _at(step, replayed, record) for replayed in replay.hands]
-        if step.kind != "payout" or not record.shared:
+        hands = [_who(replayed.hand) | _at(step, replayed) for replayed in replay.hands]
+        if step.kind != "payout" or not record.boxes:
             return {"hands": hands}
         bettors = [
             {
                 **_who(replayed.bettor),
                 "bets": bets_document(replayed.bettor),
-                **amounts_document(replayed.bettor, record),
+                **amounts_document(replayed.bettor),
                 "text": join_sentences([*replayed.bets, replayed.how_paid]),
             }
-            for replayed in replay.centre.bettors
+            for replayed in replay.bettors
         ]
         return {"hands": hands, "bettors": bettors}
     hand, result, *_rest = next(replayed for replayed in replay.hands if replayed.hand.seat == step.seat)
@@ -235,10 +235,10 @@ def _who(seat: SeatRecord) -> dict[str, Any]:
     return {"seat": seat.seat, "player": seat.player or None}
 
 
-def _at(step: Step, replayed: ReplayedHand, record: RoundRecord) -> dict[str, Any]:
+def _at(step: Step, replayed: ReplayedHand) -> dict[str, Any]:
     hand = replayed.hand
     if step.kind == "bets":
         return {"banker": hand.banker, "bet": optional_amount(hand.bet)}
     if step.kind == "deal":
         return {"cards": str(hand.cards)}
-    return {**amounts_document(hand, record), "text": replayed.how_paid}
+    return {**amounts_document(hand), "text": replayed.how_paid}

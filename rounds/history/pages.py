@@ -112,7 +112,7 @@ def replay(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
     record = get_round(actor, round_id)
     source = Source.objects.get(pk=record.source_id)
     told, findings = replay_of(record, short_name_of), record.findings
-    own = [replayed for replayed in told.centre.bettors if replayed.bettor.player_id in actor.player_ids]
+    own = [replayed for replayed in told.bettors if replayed.bettor.player_id in actor.player_ids]
     context = {
         "record": record,
         "source": source,
@@ -121,8 +121,8 @@ def replay(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
         "centre": told.centre,
         "own_bettors": own,
         "others": [(other, _points_on(other.hand.seat, own)) for other in told.hands if not other.is_centre],
-        "bettors": _page_of_bettors(told, request.GET) if record.shared and actor.is_staff else None,
-        "findings": [describe_finding(finding, record, short_name_of) for finding in findings[:MOST_LINES]],
+        "bettors": _page_of_bettors(told, request.GET) if record.boxes and actor.is_staff else None,
+        "findings": [describe_finding(finding, name=short_name_of) for finding in findings[:MOST_LINES]],
         "more_findings": len(findings[MOST_LINES:]),
         "missing": what_is_missing(record),
         "several_sources": actor.sources()[1:].exists(),
@@ -143,7 +143,7 @@ def _page_of_bettors(told: Replay, query: QueryDict) -> "paginator.Page[Replayed
     wanted = query.get("bettor", "").strip().casefold()
     found = [
         replayed
-        for replayed in told.centre.bettors
+        for replayed in told.bettors
         if wanted in replayed.bettor.player.casefold() or wanted in replayed.bettor.display_name.casefold()
     ]
     found.sort(key=lambda replayed: not replayed.bettor.has_finding)
@@ -154,9 +154,7 @@ def _entries(settlement: SettlementRecord, record: RoundRecord) -> dict[str, Any
     moved = [stake for stake in record.stakes if settlement.entries.get(stake.seat)]
     return {
         "settlement": settlement,
-        "entries": [
-            (short_name_of(stake, record), settlement.entries[stake.seat]) for stake in moved[:MOST_LINES]
-        ],
+        "entries": [(short_name_of(stake), settlement.entries[stake.seat]) for stake in moved[:MOST_LINES]],
         "more": len(moved[MOST_LINES:]),
         "house": known_house(settlement, record),
     }

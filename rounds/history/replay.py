@@ -9,11 +9,10 @@ from django.utils.translation import ngettext, pgettext
 from rounds.core.record import BettorRecord, HandRecord, RoundRecord
 from rounds.core.stake import Stake
 from rounds.web.wording import Namer, due_in_words, name_of
-from rules import RuleSet, SeatResult
+from rules import Payoff, RuleSet, SeatResult, Settlement
 from rules.engine.messages import join_sentences
-from rules.engine.shared import Payoff, SharedSettlement
 from rules.templatetags.points import points
-from rules.wording import explain_amount, explain_bet, explain_duel, explain_hand, explain_payoff, type_name
+from rules.wording import explain_bet, explain_due, explain_duel, explain_hand, explain_payoff, type_name
 
 MOST_BETTORS_NAMED = 5
 
@@ -54,14 +53,13 @@ class ReplayedHand(NamedTuple):
     turned_at: int
     # The step that compares it with the centre; 0 for the centre itself.
     compared_at: int
-    name: str = ""
-    # For the banker of a shared round, those who bet against it.
-    bettors: Sequence[ReplayedBettor] = ()
+    name: str
 
 
 class Replay(NamedTuple):
     steps: list[Step]
     hands: list[ReplayedHand]
+    bettors: list[ReplayedBettor]
 
     @property
     def centre(self) -> ReplayedHand:
@@ -74,7 +72,7 @@ class Replay(NamedTuple):
 
     def story_of_seat(self, seat: int) -> list[str]:
         """As `story_of`, for a hand or a bettor."""
-        for replayed in self.centre.bettors:
+        for replayed in self.bettors:
             if replayed.bettor.seat == seat:
                 return [*replayed.bets, replayed.how_paid]
         return self.story_of(next(replayed for replayed in self.hands if replayed.hand.seat == seat))
@@ -82,10 +80,10 @@ class Replay(NamedTuple):
 
 def replay_of(record: RoundRecord, name: Namer = name_of) -> Replay:
     rules = record.rules.rule_set
-    settlement = record.explained_bets() if record.shared else record.explained()
+    settlement = record.explained()
     results = {hand.seat: result for hand, result in zip(record.hands, settlement.hands, strict=True)}
     centre = record.hands[settlement.centre]
-    names = {hand.seat: name(hand, record) for hand in record.hands}
+    names = {hand.seat: name(hand) for hand in record.hands}
     steps: list[Step] = []
 
     def add(kind: str, title: str, text: str, seat: int | None = None) -> int:
@@ -109,40 +107,32 @@ def replay_of(record: RoundRecord, name: Namer = name_of) -> Replay:
             compared[hand.seat] = add("compare", title, reason, hand.seat)
     add("payout", pgettext("replay step", "Payout"), _payout(record, name))
 
-    bettors = []
-    if isinstance(settlement, SharedSettlement):
-        how_paid = {hand.seat: _shared_amount(hand, record, settlement) for hand in record.hands}
-        bettors = [
-            ReplayedBettor(bettor, payoff, settlement.hands, rules)
-            for bettor, payoff in zip(record.bettors, settlement.bettors, strict=True)
-        ]
-    else:
-        how_paid = {
-            hand.seat: explain_amount(results[hand.seat], bet=hand.bet, bid=record.bid, rules=rules)
-            for hand in record.hands
-        }
+    bettors = [
+        ReplayedBettor(bettor, payoff, settlement.hands, rules)
+        for bettor, payoff in zip(record.bettors, settlement.bettors or (), strict=True)
+    ]
     hands = [
         ReplayedHand(
             hand=hand,
             result=results[hand.seat],
             is_centre=hand is centre,
-            how_paid=join_sentences([how_paid[hand.seat], *_unexplained_tax(hand)]),
+            how_paid=join_sentences([_how_paid(record, settlement, position), *_unexplained_tax(hand)]),
             turned_at=turned[hand.seat],
             compared_at=compared.get(hand.seat, 0),
             name=names[hand.seat],
-            bettors=bettors if hand is centre else (),
         )
-        for hand in record.hands
+        for position, hand in enumerate(record.hands)
     ]
-    return Replay(steps, hands)
+    return Replay(steps, hands, bettors)
 
 
-def _shared_amount(hand: HandRecord, record: RoundRecord, settlement: SharedSettlement) -> str:
-    if not hand.banker:
+def _how_paid(record: RoundRecord, settlement: Settlement, position: int) -> str:
+    hand = record.hands[position]
+    if hand.box:
         return _("%(total)s points are bet on it.") % {"total": points(hand.stake)}
     if record.bettors_hidden:
         return _("The banker takes the other side of every bet.")
-    return explain_payoff(settlement.banker, record.rules.rule_set)
+    return explain_due(settlement, position, record.rules.rule_set)
 
 
 def _bets(record: RoundRecord, centre: HandRecord, banker: str) -> str:
@@ -197,14 +187,14 @@ def what_is_missing(record: RoundRecord) -> list[str]:
     """What the log of a partial round leaves out, in a few words each."""
     if not record.partial:
         return []
-    # A shared round that is partial may always lack whole bettors, and its boxes never have players.
-    hands = [] if record.shared else record.hands
+    hands = [hand for hand in record.hands if hand.is_stake]
     gaps = {
         _("%(missing)s of the %(dealt)s hands")
         % {"missing": record.hands_missing, "dealt": record.hands_dealt}: record.hands_missing,
         _("who held some hands"): any(not hand.player for hand in hands),
         _("some bets"): any(hand.bet is None and not hand.banker for hand in hands),
-        _("some bettors or their bets"): record.shared,
+        # Nothing shows that a partial round has all its bettors.
+        _("some bettors or their bets"): record.boxes,
         _("the bid"): record.bid is None,
     }
     return [words for words, is_missing in gaps.items() if is_missing]
@@ -216,10 +206,10 @@ def _due(name: str, stake: Stake) -> str:
 
 
 def _payout(record: RoundRecord, name: Namer) -> str:
-    named = [hand for hand in record.hands if hand.banker or not record.shared]
+    named = [hand for hand in record.hands if not hand.box]
     bettors = record.bettors if len(record.bettors) <= MOST_BETTORS_NAMED else ()
     values = {
-        "dues": _(", ").join(_due(name(hand, record), hand) for hand in (*named, *bettors)),
+        "dues": _(", ").join(_due(name(hand), hand) for hand in (*named, *bettors)),
         "commission": points(record.commission),
     }
     # Where not everyone is named, the commission would seem to come from those who are.

@@ -183,11 +183,11 @@ def round_document(record: RoundRecord, source: Source) -> StoredRoundDocument:
         "status": record.status.value,
         "unchecked": record.unchecked,
         "commission": format_amount(record.commission),
-        "hands": [_hand(hand, record) for hand in record.hands],
-        "bettors": [_bettor(bettor, record) for bettor in record.bettors] if record.shared else None,
+        "hands": [_hand(hand) for hand in record.hands],
+        "bettors": list(map(_bettor, record.bettors)) if record.shared else None,
         "bettor_count": record.bettor_count if record.shared else None,
         "findings": [
-            {"code": finding.code, "seat": finding.hand.seat, "detail": describe_finding(finding, record)}
+            {"code": finding.code, "seat": finding.hand.seat, "detail": describe_finding(finding)}
             for finding in record.findings
         ],
         "settlements": [settlement_document(settlement, record, source) for settlement in record.settlements],
@@ -210,7 +210,7 @@ def is_incomplete(record: RoundRecord) -> bool:
     return record.partial or record.bettors_hidden > 0
 
 
-def _hand(hand: HandRecord, record: RoundRecord) -> StoredHandDocument:
+def _hand(hand: HandRecord) -> StoredHandDocument:
     return {
         "seat": hand.seat,
         "player": hand.player or None,
@@ -218,17 +218,17 @@ def _hand(hand: HandRecord, record: RoundRecord) -> StoredHandDocument:
         "robot": hand.robot,
         "banker": hand.banker,
         "cards": str(hand.cards),
-        "bet": None if record.shared else optional_amount(hand.bet),
-        "staked": format_amount(hand.stake) if record.shared and not hand.banker else None,
+        "bet": optional_amount(hand.own_bet),
+        "staked": optional_amount(hand.bet) if hand.box else None,
         "balance": optional_amount(hand.balance),
         "type": hand.type.key,
         "outcome": hand.outcome or None,
         "claimed_type": hand.claimed_type or None,
-        **amounts_document(hand, record),
+        **amounts_document(hand),
     }
 
 
-def _bettor(bettor: BettorRecord, record: RoundRecord) -> StoredBettorDocument:
+def _bettor(bettor: BettorRecord) -> StoredBettorDocument:
     return {
         "seat": bettor.seat,
         "player": bettor.player or None,
@@ -236,7 +236,7 @@ def _bettor(bettor: BettorRecord, record: RoundRecord) -> StoredBettorDocument:
         "robot": bettor.robot,
         "balance": optional_amount(bettor.balance),
         "bets": bets_document(bettor) or None,
-        **amounts_document(bettor, record),
+        **amounts_document(bettor),
     }
 
 
@@ -246,7 +246,7 @@ def bets_document(bettor: BettorRecord) -> list[StoredBetDocument]:
     ]
 
 
-def amounts_document(stake: SeatRecord, record: RoundRecord) -> AmountsDocument:
+def amounts_document(stake: SeatRecord) -> AmountsDocument:
     due_range: DueRangeDocument | None = None
     if stake.due is None:
         low, high = stake.due_range
@@ -256,13 +256,8 @@ def amounts_document(stake: SeatRecord, record: RoundRecord) -> AmountsDocument:
         "due_range": due_range,
         "paid": optional_amount(stake.paid),
         "tax": optional_amount(stake.tax),
-        "net": optional_amount(known_net(stake) if has_stake(stake, record) else None),
+        "net": optional_amount(known_net(stake)),
     }
-
-
-def has_stake(seat: SeatRecord, record: RoundRecord) -> bool:
-    """False for a box and for the house's hand, which have no entries in any settlement."""
-    return not record.shared or bool(seat.player) or isinstance(seat, BettorRecord)
 
 
 def settlement_document(

@@ -68,7 +68,7 @@ def receipt_of(record: RoundRecord, seats: Sequence[int] = ()) -> Receipt:
         for kind in ("round", "correction", "deal")
     }
     receipt = parts["round"][0] | {"checkpoint": note, "corrections": parts["correction"]}
-    if record.shared:
+    if record.stakes_are_private:
         receipt |= _opened_for(seats, record, parts["correction"])
     return receipt | {"deal": parts["deal"][0]} if parts["deal"] else receipt
 

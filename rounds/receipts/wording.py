@@ -9,12 +9,12 @@ from rules.wording import box_name
 
 
 def findings_in(record: RoundRecord) -> list[str]:
-    return [describe_finding(finding, record) for finding in record.findings]
+    return [describe_finding(finding) for finding in record.findings]
 
 
 def proven_net(seat: SeatRecord, record: RoundRecord) -> int | None:
     """None where it is unknown, as a shared round's banker's is in someone else's receipt."""
-    if record.shared and seat.banker and not any(seat.seat in made.entries for made in record.corrections):
+    if record.boxes and seat.banker and not any(seat.seat in made.entries for made in record.corrections):
         return None
     return known_net(seat)
 

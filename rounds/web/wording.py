@@ -21,7 +21,7 @@ from rules.wording import claim_name, describe_range, type_name
 # As wide as twelve Chinese characters.
 WIDEST_NAME = 24
 
-Namer = Callable[[Stake, RoundRecord | None], str]
+Namer = Callable[[Stake], str]
 
 TONES = {
     Stage.OPEN: "warning",
@@ -31,18 +31,18 @@ TONES = {
 }
 
 
-def name_of(stake: Stake, record: RoundRecord | None = None) -> str:
+def name_of(stake: Stake, _record: object = None) -> str:
     """What to call someone in a round. A hand that has no player goes by its place."""
     if stake.name:
         return stake.name
-    if record and record.shared and stake.banker:
+    if stake.house:
         return _("House")
     return _("Seat %(seat)s") % {"seat": stake.seat}
 
 
-def short_name_of(stake: Stake, record: RoundRecord | None = None) -> str:
+def short_name_of(stake: Stake) -> str:
     """As `name_of`, for a sentence on a small screen. The end is kept, since ids tend to differ there."""
-    name = name_of(stake, record)
+    name = name_of(stake)
     width = sum(2 if east_asian_width(letter) in "WF" else 1 for letter in name)
     if width <= WIDEST_NAME:
         return name
@@ -64,8 +64,8 @@ def net_of(stake: Stake) -> SafeString:
 
 
 def known_net(stake: Stake) -> int | None:
-    """None where neither the game nor the rules give a result, as a zero would read as a push."""
-    return None if stake.result_unknown and not stake.net else stake.net
+    """None where nobody holds the hand, or nothing gives a result: a zero would read as a push."""
+    return None if not stake.is_stake or (stake.result_unknown and not stake.net) else stake.net
 
 
 def known_house(settlement: SettlementRecord, record: RoundRecord) -> int | None:
@@ -79,9 +79,9 @@ def _unknown(words: str) -> SafeString:
     return format_html('<span class="unknown">{}</span>', words)
 
 
-def describe_finding(finding: Finding, record: RoundRecord | None = None, name: Namer = name_of) -> str:
+def describe_finding(finding: Finding, _record: object = None, name: Namer = name_of) -> str:
     hand = finding.hand
-    values = {"player": name(hand, record), "paid": signed_points(hand.original)}
+    values = {"player": name(hand), "paid": signed_points(hand.original)}
     if finding.code == "wrong_type" and isinstance(hand, HandRecord):
         values |= {"claimed": claim_name(hand.claimed_type), "type": type_name(hand.type)}
         return _("The game called %(player)s's hand “%(claimed)s”, but the rules say %(type)s.") % values

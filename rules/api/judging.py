@@ -4,11 +4,12 @@ from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from rules import classify, compare, settle, settle_shared
+from rules import classify, compare
 from rules.api import serializers
 from rules.api.bodies import RequestBody
 from rules.api.public import PublicView
-from rules.serializers import duel_document, hand_document, settlement_document, shared_document
+from rules.engine.settle import settle_round
+from rules.serializers import duel_document, hand_document, settlement_document
 
 BANKER, PLAYER = "AD 2S 3C 5D KH", "4S 5S 8S 9C JH"
 
@@ -81,11 +82,8 @@ class Settle(PublicView):
     def post(self, request: Request) -> Response:
         """Each hand's type, outcome and due, and each bettor's due, in the order given. Nothing is stored."""
         body = RequestBody(request.data)
-        if body.has_bettors:
-            hands, bettors = body.shared_table()
-            house = not any(hand.player for hand in hands)
-            shared = settle_shared(hands, [bettor.bets for bettor in bettors], body.rules, house=house)
-            return Response(shared_document(shared, hands, bettors, body.rules))
-        seats, players, bid = body.table()
-        settlement = settle(seats, body.rules, bid)
-        return Response(settlement_document(settlement, seats, players, bid, body.rules))
+        hands, bettors, bid = body.table()
+        bets = None if bettors is None else [bettor.bets for bettor in bettors]
+        house = not any(hand.player for hand in hands)
+        settlement = settle_round(hands, body.rules, bid, bets, house=house)
+        return Response(settlement_document(settlement, hands, bettors or (), body.rules))

@@ -19,7 +19,7 @@ MOST_BETTORS = 5_000
 # In the whole round. Some servers log every chip as a bet of its own.
 MOST_BETS = 100_000
 # One mistake is often repeated for every bettor, and a few examples of it say as much as thousands.
-MOST_FAULTS_OF_A_CODE = 10
+MOST_FLAWS_OF_A_CODE = 10
 
 _BOX_HAS_NO = ("player", "bet", "paid", "tax")
 
@@ -78,7 +78,7 @@ def is_shared(data: Mapping[str, object]) -> bool:
 def read_bettors(
     data: object,
     readers: BettorReaders,
-    faults: list[Flaw],
+    flaws: list[Flaw],
     *,
     hands: Sequence[DraftHand],
     rules: RuleSet,
@@ -93,12 +93,12 @@ def read_bettors(
     """
     if not isinstance(data, list) or not all(isinstance(bettor, dict) for bettor in data):
         cause = Message("This must be a list of objects, one for each bettor.")
-        faults.append(Flaw("malformed", cause, "bettors"))
+        flaws.append(Flaw("malformed", cause, "bettors"))
         return []
     if too_many := _past_the_limits(data):
-        faults.append(Flaw("too_long", too_many, "bettors"))
+        flaws.append(Flaw("too_long", too_many, "bettors"))
         return []
-    faults += _table_faults(hands, rules, bid)
+    flaws += _table_flaws(hands, rules, bid)
 
     required = ("player",) if named and not partial else ()
     banker = next((hand.player for hand in hands if hand.banker), "")
@@ -114,14 +114,14 @@ def read_bettors(
             found.append(_listed_twice(bettor.player, is_banker=bettor.player == banker))
         players.add(bettor.player)
         bettors.append(bettor)
-        for fault in found:
-            counts[fault.code] += 1
-            if counts[fault.code] <= MOST_FAULTS_OF_A_CODE:
-                faults.append(fault._replace(bettor=position))
+        for flaw in found:
+            counts[flaw.code] += 1
+            if counts[flaw.code] <= MOST_FLAWS_OF_A_CODE:
+                flaws.append(flaw._replace(bettor=position))
     return bettors
 
 
-def bet_faults(bet: Bet, bankers: Sequence[bool], rules: RuleSet) -> Iterator[Flaw]:
+def bet_flaws(bet: Bet, bankers: Sequence[bool], rules: RuleSet) -> Iterator[Flaw]:
     """`bankers` says of each hand in turn whether it is the banker's."""
     if bet.bet is not None and bet.bet <= 0:
         yield Flaw("bad_amount", Message("A bet must be above zero."), "bet")
@@ -149,7 +149,7 @@ def bet_faults(bet: Bet, bankers: Sequence[bool], rules: RuleSet) -> Iterator[Fl
         yield Flaw("bad_value", cause, "kind")
 
 
-def no_banker_fault() -> Flaw:
+def no_banker_flaw() -> Flaw:
     return Flaw("bad_value", Message("Shared hands need a banker, and these rules have none."), "bettors")
 
 
@@ -168,9 +168,9 @@ def _past_the_limits(data: list[dict[str, object]]) -> Message | None:
     return None
 
 
-def _table_faults(hands: Sequence[DraftHand], rules: RuleSet, bid: int) -> Iterator[Flaw]:
+def _table_flaws(hands: Sequence[DraftHand], rules: RuleSet, bid: int) -> Iterator[Flaw]:
     if not rules.has_banker:
-        yield no_banker_fault()
+        yield no_banker_flaw()
     elif bid != 1:
         yield Flaw("bad_value", Message("A round of shared hands has no bid."), "bid")
     # Until one banker is marked, the banker's hand cannot be told from a box.
@@ -192,13 +192,13 @@ def _table_faults(hands: Sequence[DraftHand], rules: RuleSet, bid: int) -> Itera
 def _read_bets(
     data: object,
     readers: FieldReaders,
-    faults: list[Flaw],
+    flaws: list[Flaw],
     hands: Sequence[DraftHand],
     rules: RuleSet,
     partial: bool,
 ) -> tuple[Bet, ...]:
     if not isinstance(data, list) or not all(isinstance(bet, dict) for bet in data):
-        faults.append(Flaw("malformed", Message("This must be a list of objects, one for each bet."), "bets"))
+        flaws.append(Flaw("malformed", Message("This must be a list of objects, one for each bet."), "bets"))
         return ()
     bankers, bets = [hand.banker for hand in hands], []
     for position, given in enumerate(data):
@@ -206,9 +206,9 @@ def _read_bets(
         fields = read_fields(given, readers, ("seat",) if partial else ("seat", "bet"), found)
         bets.append(Bet(fields.get("seat", -1), fields.get("bet"), fields.get("kind") or ""))
         if hands and not found:
-            found += bet_faults(bets[-1], bankers, rules)
+            found += bet_flaws(bets[-1], bankers, rules)
         if found:
-            faults += [fault._replace(bet=position) for fault in found]
+            flaws += [flaw._replace(bet=position) for flaw in found]
     return tuple(bets)
 
 

@@ -14,6 +14,16 @@ def pays_commission(banker: bool, rules: RuleSet) -> bool:
     return bool(rules.bands) and (not banker or rules.commission_from == "winners")
 
 
+def basis_of(rules: RuleSet, *, banker: bool = False, house: bool = False) -> str:
+    """What commission is taken on, for a stake in shared hands: a value of `commission_on`, or `none`.
+
+    Only on `net` does it follow from the result alone, as it always does at a seated table.
+    """
+    if not rules.bands or (rules.commission_on == "net" and not house):
+        return "net"
+    return rules.commission_on if pays_commission(banker, rules) and not house else "none"
+
+
 def band_for(win: int, rules: RuleSet) -> Band | None:
     for band in reversed(rules.bands):
         if win > band.over:

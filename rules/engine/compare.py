@@ -9,9 +9,7 @@ from rules.engine.classify import Cards, Classification, classify
 from rules.engine.errors import CardError
 from rules.engine.messages import Message
 from rules.engine.rule_set import CLASSIC, RuleSet
-from rules.engine.strength import HIGH_ACE, PLACES_COMPARED, ranked
-
-__all__ = ["HIGH_ACE", "Duel", "Reason", "Winner", "compare", "duel"]
+from rules.engine.strength import PLACES_COMPARED, ranked
 
 
 class Winner(StrEnum):
@@ -51,8 +49,8 @@ _BY_TYPE = {True: (Winner.BANKER, Reason.TYPE, None, None), False: (Winner.PLAYE
 
 def compare(banker: Cards, player: Cards, rules: RuleSet = CLASSIC) -> Duel:
     first, second = classify(banker, rules), classify(player, rules)
-    if shared := set(first.hand) & set(second.hand):
-        raise CardError("duplicate_card", Message("%(card)s is in both hands.", card=str(min(shared))))
+    if in_both := set(first.hand) & set(second.hand):
+        raise CardError("duplicate_card", Message("%(card)s is in both hands.", card=str(min(in_both))))
     return duel(first, second, rules)
 
 

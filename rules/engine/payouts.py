@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from rules.engine.commission import after_commission, commission_for
-from rules.engine.ranges import Range
+from rules.engine.ranges import ANY_AMOUNT, Range
 from rules.engine.rule_set import RuleSet
 
 WRONG_PAYOUT, WRONG_WINNER, WRONG_TAX = "wrong_payout", "wrong_winner", "wrong_tax"
 
 
 class PayoutCheck(NamedTuple):
-    """The verdict on one hand's payout. Amounts are hundredths."""
+    """The verdict on one stake's payout. Amounts are hundredths."""
 
     # What the hand may have been paid, after commission or after a tax that stands.
     due: Range
@@ -24,20 +24,36 @@ class PayoutCheck(NamedTuple):
 
 
 def check_payout(
-    gross: Range, paid: int | None, tax: int | None, banker: bool, rules: RuleSet
+    gross: Range,
+    paid: int | None,
+    tax: int | None,
+    banker: bool,
+    rules: RuleSet,
+    basis: str = "net",
+    due: Range = ANY_AMOUNT,
 ) -> PayoutCheck:
-    """`gross` is the hand's result before commission. `paid` and `tax` are None where not reported."""
-    due = after_commission(gross, banker, rules)
-    wrong_tax, unexplained_tax = False, 0
-    if tax is not None:
+    """`gross` is the stake's result before commission. `paid` and `tax` are None where not reported.
+
+    Commission on any `basis` but the net does not follow from `gross`, so the `due` must then be given.
+    """
+    if basis == "net":
+        due = after_commission(gross, banker, rules)
+    if tax is None:
+        return check_against_due(due, paid, rules)
+    check = check_against_due(gross, None if paid is None else paid + tax, rules)
+    if basis == "net":
         wrong_tax = _is_wrong_tax(tax, gross, paid, banker, rules)
-        if not wrong_tax and not rules.bands:
-            unexplained_tax = tax
-            due = Range(*(bound if bound is None else _less_tax(bound, tax) for bound in gross))
-    if paid is None or tax is None:
-        check = check_against_due(due, paid, rules)
+    elif basis == "none":
+        wrong_tax = not 0 <= tax <= rules.tolerance
+    elif gross.exact is not None and due.exact is not None:
+        wrong_tax = tax < 0 or abs(tax - (gross.exact - due.exact)) > rules.tolerance
     else:
-        check = check_against_due(gross, paid + tax, rules)
+        # The commission is unknown, but it never takes more than the wins.
+        wrong_tax = tax < 0 or (not check.findings and bool(check_against_due(due, paid, rules).findings))
+    unexplained_tax = 0
+    if not wrong_tax and not rules.bands:
+        unexplained_tax = tax
+        due = Range(*(bound if bound is None else _less_tax(bound, tax) for bound in gross))
     findings = (*check.findings, WRONG_TAX) if wrong_tax else check.findings
     rounding = 0 if findings or paid is None else paid - due.nearest(paid)
     return PayoutCheck(due, findings, rounding, unexplained_tax, check.overdrawn)

@@ -36,8 +36,6 @@ class Range(NamedTuple):
 
 
 ANY_AMOUNT = Range(None, None)
-ANY_GAIN = Range(0, None)
-ANY_LOSS = Range(None, 0)
 
 
 def exactly(amount: int) -> Range:

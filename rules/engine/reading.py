@@ -1,7 +1,7 @@
 """Reads the fields and hands of a round from JSON-like data.
 
 A round that is only settled and a round that is recorded are both read here, so they accept the same
-spellings. Faults are collected instead of raised, because a refusal carries the first code that fits.
+spellings. Flaws are collected instead of raised, because a refusal carries the first code that fits.
 """
 
 import functools
@@ -17,7 +17,7 @@ from rules.engine.errors import REFUSAL_CODES, AmbiguousError, CardError, RulesE
 from rules.engine.messages import Message, listing, quote
 from rules.engine.notation import parse_hand
 from rules.engine.rule_set import RuleSet
-from rules.engine.table import table_faults
+from rules.engine.table import table_errors
 from rules.engine.values import read_role, read_text, read_whole
 
 MOST_REMEMBERED = 20_000
@@ -83,7 +83,7 @@ class Flaw(NamedTuple):
 
     @property
     def attr(self) -> str | None:
-        """The fault's place as the API's errors name it, such as `hands.1.cards`."""
+        """The flaw's place as the API's errors name it, such as `hands.1.cards`."""
         if self.bettor is not None:
             bet = "" if self.bet is None else f".bets.{self.bet}"
             return f"bettors.{self.bettor}{bet}" + (f".{self.field}" if self.field else "")
@@ -93,7 +93,7 @@ class Flaw(NamedTuple):
 
     @property
     def place(self) -> Message | str | None:
-        """The fault's place in words, for a person to read."""
+        """The flaw's place in words, for a person to read."""
         if self.bettor is not None:
             parts: list[Message | str] = [Message("bettor %(number)s", number=self.bettor + 1)]
             if self.bet is not None:
@@ -106,9 +106,9 @@ class Flaw(NamedTuple):
         return Message("hand %(number)s", number=self.hand + 1)
 
 
-def first_flaw(faults: Iterable[Flaw]) -> Flaw:
-    """The fault whose code comes first in `REFUSAL_CODES`, which is the one that a refusal names."""
-    return min(faults, key=lambda fault: REFUSAL_CODES.index(fault.code))
+def first_flaw(flaws: Iterable[Flaw]) -> Flaw:
+    """The flaw whose code comes first in `REFUSAL_CODES`, which is the one that a refusal names."""
+    return min(flaws, key=lambda flaw: REFUSAL_CODES.index(flaw.code))
 
 
 class FieldReader(dict[str, object]):
@@ -155,7 +155,7 @@ def read_fields(
     data: Mapping[str, object],
     readers: FieldReaders,
     required: tuple[str, ...],
-    faults: list[Flaw],
+    flaws: list[Flaw],
     position: int | None = None,
 ) -> dict[str, Any]:
     """Read each field that has a reader and is not blank. `position` is the hand's, if `data` is a hand."""
@@ -168,11 +168,11 @@ def read_fields(
                     fields[name] = read
             except RulesError as error:
                 is_empty = isinstance(error, CardError) and value == []
-                faults.append(missing_field(name, position) if is_empty else Flaw.of(error, name, position))
+                flaws.append(missing_field(name, position) if is_empty else Flaw.of(error, name, position))
                 fields[name] = _STAND_INS.get(name)
     for name in required:
         if name not in fields:
-            faults.append(missing_field(name, position))
+            flaws.append(missing_field(name, position))
     return fields
 
 
@@ -180,7 +180,7 @@ def read_hands(
     data: Any,
     readers: FieldReaders,
     required: tuple[str, ...],
-    faults: list[Flaw],
+    flaws: list[Flaw],
     *,
     rules: RuleSet,
     bid: int,
@@ -191,19 +191,19 @@ def read_hands(
     """Read a round's hands, in the order given, and check that they can have met at one table."""
     if isinstance(data, ReadHands):
         hands = list(data)
-    elif fault := _not_a_list_of_hands(data, rules):
-        faults.append(fault)
+    elif flaw := _not_a_list_of_hands(data, rules):
+        flaws.append(flaw)
         return []
     else:
         if card_codes:
             readers = {**readers, "cards": FieldReader(functools.partial(parse_hand, codes=card_codes))}
         hands = [
-            DraftHand(**read_fields(hand, readers, required, faults, position))
+            DraftHand(**read_fields(hand, readers, required, flaws, position))
             for position, hand in enumerate(data)
         ]
-    errors = table_faults(hands, rules, bid, partial=partial, hands_missing=max(hands_dealt - len(hands), 0))
-    faults += [Flaw.of(error, error.field, error.hand) for error in errors]
-    faults += _hand_faults(hands, rules)
+    errors = table_errors(hands, rules, bid, partial=partial, hands_missing=max(hands_dealt - len(hands), 0))
+    flaws += [Flaw.of(error, error.field, error.hand) for error in errors]
+    flaws += _hand_flaws(hands, rules)
     return hands
 
 
@@ -220,7 +220,7 @@ def _not_a_list_of_hands(data: object, rules: RuleSet) -> Flaw | None:
     return None
 
 
-def _hand_faults(hands: list[DraftHand], rules: RuleSet) -> Iterator[Flaw]:
+def _hand_flaws(hands: list[DraftHand], rules: RuleSet) -> Iterator[Flaw]:
     players = set()
     for position, hand in enumerate(hands):
         if hand.player in players and hand.player:

@@ -1,143 +1,121 @@
-"""Who owes what. All amounts are hundredths of a point."""
+"""Who owes what. All amounts are hundredths of a point.
+
+Every round is hands, and stakes on them. One hand, the centre, meets all the others, and its stake is the
+other side of every bet. A seated player has one bet, on their own hand; a bettor has any number, on hands
+that nobody holds. What a log leaves out makes a result a range, within which the true one always lies.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import StrEnum
-from typing import NamedTuple
 
 from rules.engine.amounts import check_amount
-from rules.engine.classify import Classification, classify
-from rules.engine.commission import commission_for
-from rules.engine.compare import Duel, Winner, duel
-from rules.engine.hand_types import HandType
-from rules.engine.ranges import Range, exactly
+from rules.engine.bettors import Bet, bet_flaws, no_banker_flaw
+from rules.engine.caps import cap_by_centre, cap_by_own_balance
+from rules.engine.classify import classify
+from rules.engine.commission import after_commission, basis_of, commission_for
+from rules.engine.compare import Winner, duel
+from rules.engine.errors import RulesError
+from rules.engine.payoffs import Doubt, Outcome, Payoff, SeatResult, Settlement
+from rules.engine.ranges import Range, exactly, other_side_of, sum_of
 from rules.engine.rule_set import CLASSIC, RuleSet
-from rules.engine.table import Seat, Seated, table_faults
+from rules.engine.table import Seat, Seated, table_errors
 
-__all__ = ["Outcome", "Seat", "SeatResult", "Settlement", "settle", "settle_checked"]
-
-
-class Outcome(StrEnum):
-    WIN = "win"
-    LOSE = "lose"
-    PUSH = "push"
-
-
-class Doubt(StrEnum):
-    """Why a result is unknown."""
-
-    STAKE = "stake"
-    BID = "bid"
-    # A balance may have cut it, by an amount that the log does not show.
-    CAP = "cap"
-    # Some hands are missing.
-    HANDS = "hands"
-    # It is the centre's, and another hand's result is unknown.
-    DUELS = "duels"
-
-
-_OUTCOMES = {
-    Winner.PLAYER: (Outcome.WIN, 1),
-    Winner.BANKER: (Outcome.LOSE, -1),
-    Winner.PUSH: (Outcome.PUSH, 0),
-}
-
-
-@dataclass(slots=True)
-class SeatResult:
-    """One hand's result, with each step of the amount: `full`, `capped`, `shared`, then `due`."""
-
-    classification: Classification
-    # None for the banker, and for the best hand seen where a missing one may be better.
-    outcome: Outcome | None = None
-    # This hand against the centre, which stands in the duel as `banker`. None for the centre itself.
-    duel: Duel | None = None
-    multiplier: int = 0
-    # Signed: bet × bid × multiplier. In this and the next two, the centre has the other side of the rest.
-    full: int = 0
-    # After the hand's own balance cut it.
-    capped: int = 0
-    # After the centre's balance cut it.
-    shared: int = 0
-    commission: int = 0
-    # The hand's balance, where that cut a payment.
-    limit: int | None = None
-    # The rest are for partial rounds. Where there are `bounds`, they stand in for `shared`, and `due` is 0.
-    bounds: Range | None = None
-    doubt: Doubt | None = None
-    # Whether the hand's balance may have cut a payment, by an amount that the log does not show.
-    limit_unknown: bool = False
-    # For the centre, what makes up `capped`: all that the losers pay, and all that the winners are owed.
-    takings: int = 0
-    claims: int = 0
-
-    @property
-    def type(self) -> HandType:
-        return self.classification.type
-
-    @property
-    def gross(self) -> Range:
-        """The result before commission."""
-        return self.bounds or exactly(self.shared)
-
-    @property
-    def due(self) -> int:
-        return self.shared - self.commission
-
-
-class Settlement(NamedTuple):
-    hands: list[SeatResult]
-    # The position of the hand that meets all the others: the banker, or the best hand.
-    centre: int
-    commission: int
+_OUTCOMES = {Winner.PLAYER: Outcome.WIN, Winner.BANKER: Outcome.LOSE, Winner.PUSH: Outcome.PUSH}
 
 
 def settle(seats: Sequence[Seated], rules: RuleSet = CLASSIC, bid: int = 1) -> Settlement:
     """Judge and settle a round. Without bets it is only judged, and every due is zero."""
-    for fault in table_faults(seats, rules, bid):
-        raise fault
-    return settle_checked(seats, rules, bid)
+    check_round(seats, rules, bid)
+    return settle_round(seats, rules, bid)
 
 
-def settle_checked(seats: Sequence[Seated], rules: RuleSet, bid: int) -> Settlement:
-    """`settle` for a table in which `table_faults` found nothing."""
-    hands, position = meet_centre(seats, rules, bid)
-    centre = hands[position]
-    if rules.cap != "none":
-        for seat, hand in zip(seats, hands, strict=True):
-            if hand is not centre:
-                cap_by_own_balance(hand, seat.balance, rules)
-        cap_by_centre(centre, [hand for hand in hands if hand is not centre], seats[position].balance, rules)
-    check_amount(centre.shared)
-    return Settlement(hands, position, take_commission(seats, hands, rules) if rules.bands else 0)
+def settle_shared(
+    hands: Sequence[Seated], bettors: Sequence[Sequence[Bet]], rules: RuleSet = CLASSIC, *, house: bool = True
+) -> Settlement:
+    """Judge the hands and settle each bettor's bets. Unless the `house` banks, a player does."""
+    check_round(hands, rules, 1, bettors)
+    return settle_round(hands, rules, 1, bettors, house=house)
 
 
-def meet_centre(seats: Sequence[Seated], rules: RuleSet, bid: int) -> tuple[list[SeatResult], int]:
-    """Each hand's duel and its amount before any cap, and the position of the centre."""
-    hands = [SeatResult(classify(seat.cards, rules)) for seat in seats]
-    position = _find_centre(seats, hands, rules)
-    centre = hands[position]
-    for seat, hand in zip(seats, hands, strict=True):
+def check_round(
+    hands: Sequence[Seated],
+    rules: RuleSet,
+    bid: int,
+    bettors: Sequence[Sequence[Bet]] | None = None,
+    *,
+    partial: bool = False,
+    hands_missing: int = 0,
+) -> None:
+    """Raise a `RulesError` unless these hands and bets can have met in one round."""
+    # With bettors, a hand's `bet` is at most our own sum of theirs.
+    seats = hands if bettors is None else [Seat(hand.cards, hand.banker) for hand in hands]
+    for error in table_errors(seats, rules, bid, partial=partial, hands_missing=hands_missing):
+        raise error
+    if bettors is None:
+        return
+    flaws = [] if rules.has_banker else [no_banker_flaw()]
+    bankers = [hand.banker for hand in hands]
+    for bettor, bets in enumerate(bettors):
+        for position, bet in enumerate(bets):
+            flaws += (flaw._replace(bettor=bettor, bet=position) for flaw in bet_flaws(bet, bankers, rules))
+    if flaws:
+        raise RulesError(flaws[0].code, flaws[0].cause, flaws[0].attr)
+
+
+def settle_round(
+    hands: Sequence[Seated],
+    rules: RuleSet,
+    bid: int | None,
+    bettors: Sequence[Sequence[Bet]] | None = None,
+    *,
+    house: bool = False,
+    partial: bool = False,
+    hands_missing: int = 0,
+) -> Settlement:
+    """Settle a round that `check_round` accepts. With `bettors`, the `house` or a player holds the bank.
+
+    In a `partial` round a bet, a balance or a bid of None is unknown, and whole bettors may be missing.
+    A bettor without bets may have backed any hand.
+    """
+    results, position = _meet_centre(hands, rules)
+    centre = results[position]
+    stakes: Sequence[Payoff]
+    payoffs = None
+    if bettors is None:
+        stakes = _settle_holders(hands, results, position, rules, bid, partial, hands_missing)
+        unseen = Range(None, None) if hands_missing else None
+    else:
+        # No cap applies, because these games refuse a bet that could not be covered.
+        stakes = payoffs = [Payoff(basis=basis_of(rules), bets=bets) for bets in bettors]
+        centre.basis = basis_of(rules, banker=True, house=house)
+        any_bets = _bounds_of_unknown(results, 0, hands_missing)
+        for payoff in payoffs:
+            _place_bets(payoff, results, rules, 1)
+            if not payoff.bets:
+                payoff.leave_open(any_bets, Doubt.STAKE)
+        check_amount(max(hand.staked for hand in results))
+        check_amount(max(sum(payoff.won for payoff in payoffs), sum(payoff.lost for payoff in payoffs)))
+        unseen = any_bets if partial else None
+    _take_other_side(centre, stakes, unseen, Doubt.HANDS if hands_missing else Doubt.DUELS)
+    commission = _take_commission(centre, stakes, results, rules) if rules.bands else 0
+    return Settlement(results, position, commission, bid, payoffs)
+
+
+def _meet_centre(hands: Sequence[Seated], rules: RuleSet) -> tuple[list[SeatResult], int]:
+    """Each hand's type and duel, and the position of the centre."""
+    results = [SeatResult(hand.banker, classification=classify(hand.cards, rules)) for hand in hands]
+    position = _find_centre(results, rules)
+    centre = results[position]
+    for hand in results:
         if hand is not centre:
             hand.duel = met = duel(centre.classification, hand.classification, rules)
-            hand.outcome, sign = _OUTCOMES[met.winner]
-            if sign:
-                hand.multiplier = rules.multipliers[met.player.type if sign > 0 else met.banker.type]
-                amount = check_amount(sign * (seat.bet or 0) * bid * hand.multiplier)
-                hand.full = hand.capped = hand.shared = amount
-                if amount > 0:
-                    centre.claims += amount
-                else:
-                    centre.takings -= amount
-    centre.full = centre.capped = centre.shared = centre.takings - centre.claims
-    if not rules.has_banker:
-        centre.outcome = Outcome.WIN
-    return hands, position
+            hand.outcome = _OUTCOMES[met.winner]
+            hand.multiplier = abs(hand.pays("", rules))
+    return results, position
 
 
-def _find_centre(seats: Sequence[Seated], hands: list[SeatResult], rules: RuleSet) -> int:
+def _find_centre(hands: list[SeatResult], rules: RuleSet) -> int:
     if rules.has_banker:
-        return [seat.banker for seat in seats].index(True)
+        return [hand.banker for hand in hands].index(True)
     best = 0
     for position in range(1, len(hands)):
         if duel(hands[best].classification, hands[position].classification, rules).winner == Winner.PLAYER:
@@ -145,64 +123,123 @@ def _find_centre(seats: Sequence[Seated], hands: list[SeatResult], rules: RuleSe
     return best
 
 
-def cap_by_own_balance(hand: SeatResult, balance: int | None, rules: RuleSet) -> None:
-    hand.limit = _limit(hand.full, balance, rules)
-    if hand.limit is not None:
-        hand.capped = hand.shared = hand.limit if hand.full > 0 else -hand.limit
+def _settle_holders(
+    hands: Sequence[Seated],
+    results: list[SeatResult],
+    position: int,
+    rules: RuleSet,
+    bid: int | None,
+    partial: bool,
+    hands_missing: int,
+) -> list[SeatResult]:
+    """Settle each player's bet on their own hand, up to the commission. Returns all but the centre."""
+    centre, others = results[position], results[:position] + results[position + 1 :]
+    no_bet, capped = None if partial else 0, rules.cap != "none"
+    winner_may_be_missing = hands_missing and not rules.has_banker
+    if not rules.has_banker and not hands_missing:
+        centre.outcome = Outcome.WIN
+    for seat, (hand, result) in enumerate(zip(hands, results, strict=True), start=1):
+        if result is centre:
+            continue
+        result.bets = ((seat, hand.bet or no_bet, ""),)
+        _place_bets(result, results, rules, bid)
+        if result.bounds:
+            continue
+        if winner_may_be_missing and result.outcome is not Outcome.PUSH:
+            result.leave_open(_loss_to_a_hand_from(centre, result.staked, rules), Doubt.HANDS)
+        elif capped:
+            cap_by_own_balance(result, hand.balance, rules, known=not partial or hand.balance is not None)
+    if capped:
+        balance = hands[position].balance
+        known = not hands_missing and (not partial or balance is not None)
+        cap_by_centre(centre, others, balance, rules, known=known)
+    return others
 
 
-def cap_by_centre(centre: SeatResult, others: list[SeatResult], balance: int | None, rules: RuleSet) -> None:
-    winners = [hand for hand in others if hand.capped > 0]
-    losers = [hand for hand in others if hand.capped < 0]
-    claims, takings = _total(winners), _total(losers)
-    centre.takings, centre.claims, centre.capped = takings, claims, takings - claims
-    if rules.caps_takings and (limit := _limit(takings, balance, rules)) is not None:
-        centre.limit = limit
-        takings = _cut(losers, limit, rules)
-    if (limit := _limit(takings - claims, balance, rules)) is not None:
-        centre.limit = limit
-        if claims > takings:
-            claims = _cut(winners, limit + takings, rules)
+def _place_bets(stake: Payoff, hands: list[SeatResult], rules: RuleSet, bid: int | None) -> None:
+    unknown = []
+    for seat, points, kind in stake.bets:
+        hand = hands[seat - 1]
+        hand.staked += points or 0
+        if points is None or bid is None:
+            unknown.append(hand)
+            continue
+        amount = points * bid * hand.pays(kind, rules)
+        if amount > 0:
+            stake.won = check_amount(stake.won + amount)
         else:
-            takings = _cut(losers, limit + claims, rules)
-    centre.shared = takings - claims
+            stake.lost = check_amount(stake.lost - amount)
+    stake.full = stake.capped = stake.amount = stake.won - stake.lost
+    if unknown:
+        doubt = Doubt.STAKE if any(points is None for _seat, points, _kind in stake.bets) else Doubt.BID
+        stake.leave_open(_bounds_of_unknown(unknown, stake.amount), doubt)
 
 
-def _total(side: list[SeatResult]) -> int:
-    return sum(abs(hand.shared) for hand in side)
+def _bounds_of_unknown(backed: list[SeatResult], known: int, hands_missing: int = 0) -> Range:
+    """A `known` amount, with what unknown bets on these hands, and on any that are missing, may add."""
+    outcomes = {hand.outcome for hand in backed}
+    return Range(
+        None if hands_missing or Outcome.LOSE in outcomes else known,
+        None if hands_missing or Outcome.WIN in outcomes else known,
+    )
 
 
-def _cut(side: list[SeatResult], total: int, rules: RuleSet) -> int:
-    """Have the winners, or the losers, share this total. Returns what their shares come to."""
-    shares = _share(total, [abs(hand.shared) for hand in side], rules)
-    for hand, share in zip(side, shares, strict=True):
-        hand.shared = share if hand.capped > 0 else -share
-    return sum(shares)
+def _loss_to_a_hand_from(best_seen: SeatResult, bet: int, rules: RuleSet) -> Range:
+    """What a bet loses to the best hand of the table, which is at least as good as the best one seen."""
+    possible = rules.ladder[rules.strengths[best_seen.type] :]
+    multipliers = [rules.multipliers[hand_type] for hand_type in possible]
+    loss = Range(-bet * max(multipliers), -bet * min(multipliers))
+    return loss if rules.cap == "none" else loss.reaching_zero()
 
 
-def _limit(amount: int, balance: int | None, rules: RuleSet) -> int | None:
-    """The balance, if it cuts this amount."""
-    if balance is None or (amount > 0 and not rules.cap_wins):
-        return None
-    limit = max(balance, 0)
-    return limit if abs(amount) > limit else None
+def _take_other_side(centre: Payoff, stakes: Sequence[Payoff], unseen: Range | None, doubt: Doubt) -> None:
+    """The centre pays what the others win, and collects what they lose. `unseen` is for those left out."""
+    is_open = unseen is not None
+    for stake in stakes:
+        centre.won += stake.lost
+        centre.lost += stake.won
+        centre.full -= stake.full
+        centre.amount -= stake.amount
+        is_open = is_open or stake.bounds is not None
+    centre.capped = centre.won - centre.lost
+    if is_open:
+        centre.leave_open(other_side_of([unseen or exactly(0), *(stake.gross for stake in stakes)]), doubt)
+    check_amount(centre.amount)
 
 
-def _share(total: int, claims: list[int], rules: RuleSet) -> list[int]:
-    shares = [0] * len(claims)
-    if rules.cap == "pro_rata":
-        shares = [total * claim // (sum(claims) * rules.unit) * rules.unit for claim in claims]
-        if rules.remainder == "kept":
-            return shares
-    left = total - sum(shares)
-    for position, claim in enumerate(claims):
-        extra = min(left, claim - shares[position])
-        shares[position] += extra
-        left -= extra
-    return shares
+def _take_commission(
+    centre: Payoff, stakes: Sequence[Payoff], hands: list[SeatResult], rules: RuleSet
+) -> int:
+    total = 0
+    for stake in (centre, *stakes):
+        if stake.basis == "each":
+            # The centre wins the bets that the others lose.
+            sign, holders = (-1, stakes) if stake is centre else (1, [stake])
+            wins = [
+                sign * (points or 0) * hands[seat - 1].pays(kind, rules)
+                for holder in holders
+                for seat, points, kind in holder.bets
+            ]
+            taken = sum(commission_for(win, stake.banker, rules) for win in wins)
+        else:
+            win = stake.amount if stake.basis == "net" else stake.won if stake.basis == "wins" else 0
+            taken = commission_for(win, stake.banker, rules)
+        if stake.bounds:
+            stake.due_bounds = _due_bounds(stake, stake.bounds, taken, rules)
+        else:
+            stake.commission = taken
+            total += taken
+    return check_amount(total)
 
 
-def take_commission(seats: Sequence[Seated], hands: list[SeatResult], rules: RuleSet) -> int:
-    for seat, hand in zip(seats, hands, strict=True):
-        hand.commission = commission_for(hand.shared, seat.banker, rules)
-    return check_amount(sum(hand.commission for hand in hands))
+def _due_bounds(stake: Payoff, gross: Range, taken: int, rules: RuleSet) -> Range:
+    """What commission leaves of an unknown result. `taken` is the commission on the bets that are known."""
+    if stake.basis == "net":
+        return after_commission(gross, stake.banker, rules)
+    if stake.basis == "wins" and gross.high is None:
+        losses = Range(None if gross.low is None else -stake.lost, -stake.lost)
+        return sum_of(after_commission(Range(stake.won, None), stake.banker, rules), losses)
+    return sum_of(gross, exactly(-taken))
+
+
+settle_checked = settle_round

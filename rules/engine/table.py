@@ -33,7 +33,7 @@ class Seated(Protocol):
     def balance(self) -> int | None: ...
 
 
-def table_faults(
+def table_errors(
     seats: Sequence[Seated], rules: RuleSet, bid: int, *, partial: bool = False, hands_missing: int = 0
 ) -> Iterator[TableError]:
     """In a `partial` round any bet may be unknown, and some hands but the banker's may be missing."""
@@ -48,7 +48,7 @@ def table_faults(
         elif seat.bet <= 0:
             yield TableError("bad_amount", Message("A bet must be above zero."), "bet", position)
 
-    # With no banker marked, the one hand without a bet is the banker's: the missing mark is the fault.
+    # With no banker marked, the one hand without a bet is the banker's: the missing mark is the flaw.
     unmarked_banker = rules.has_banker and not bankers and len(unstaked) == 1
     if 0 < len(unstaked) < len(seats) - bankers and not unmarked_banker and not partial:
         message = Message("This player has no bet, though others in the round have.")

@@ -6,9 +6,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDi
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from rules import Hand, RulesError, RuleSet, classify, settle, settle_shared
+from rules import Hand, RulesError, RuleSet, classify
 from rules.engine.cards import HAND_SIZE
-from rules.pages.table_form import TableForm, kind_choices, rules_value, seat_name
+from rules.engine.settle import settle_round
+from rules.pages.table_form import TableForm, kind_choices, rules_value
 from rules.wording import explain_amount, explain_bet, explain_duel, explain_hand, explain_payoff
 
 
@@ -50,50 +51,34 @@ def _dealt(form: TableForm) -> QueryDict:
 
 
 def _result(form: TableForm, rules: RuleSet) -> dict[str, Any]:
-    seats, bid = list(form.seats.values()), form.chosen_bid
-    hands: list[dict[str, Any]] = []
+    """With shared hands, one bettor backs the boxes and the house banks."""
+    seats = list(form.seats.values())
+    hands: dict[int, dict[str, Any]] = {}
     for number, seat in form.seats.items():
         split = classify(seat.cards, rules)
-        hands.append(
-            {
-                "name": seat_name(number, rules, form.shared),
-                "split": split,
-                "reasons": [explain_hand(split, rules)],
-            }
-        )
+        hands[number] = {
+            "name": form.seat_name(number),
+            "split": split,
+            "reasons": [explain_hand(split, rules)],
+        }
+    shown: dict[str, Any] = {"hands": list(hands.values())}
     if len(seats) == 1:
-        return {"hands": hands}
-    if form.shared:
-        return _shared_result(form, hands, rules)
-    settlement = settle(seats, rules, bid)
-    staked = any(seat.bet for seat in seats)
-    for hand, seat, result in zip(hands, seats, settlement.hands, strict=True):
+        return shown
+    settlement = settle_round(seats, rules, form.chosen_bid, form.bettors, house=True)
+    centre = shown["hands"][settlement.centre]["name"]
+    for (number, hand), result in zip(hands.items(), settlement.hands, strict=True):
         hand["result"] = result
         if result.duel:
-            hand["reasons"].append(
-                explain_duel(result.duel, rules, hands[settlement.centre]["name"], hand["name"])
-            )
-        if staked:
-            hand["due"] = result.due
-            hand["reasons"].append(explain_amount(result, bet=seat.bet, bid=bid, rules=rules))
-    return {"hands": hands, "commission": settlement.commission}
-
-
-def _shared_result(form: TableForm, hands: list[dict[str, Any]], rules: RuleSet) -> dict[str, Any]:
-    """One bettor backs the boxes, and the house banks."""
-    settlement = settle_shared(list(form.seats.values()), [list(form.bets.values())], rules)
-    results = dict(zip(form.seats, settlement.hands, strict=True))
-    # A bet's sentence names its row, and empty rows may lie between the hands.
-    by_row = [results.get(number, settlement.hands[0]) for number in range(1, max(results) + 1)]
-    for hand, (number, result) in zip(hands, results.items(), strict=True):
-        hand["result"] = result
-        if result.duel:
-            hand["reasons"].append(explain_duel(result.duel, rules, hands[0]["name"], hand["name"]))
+            hand["reasons"].append(explain_duel(result.duel, rules, centre, hand["name"]))
         if bet := form.bets.get(number):
-            hand["reasons"].append(explain_bet(bet._replace(seat=number), by_row, rules))
-    (payoff,) = settlement.bettors
-    return {
-        "hands": hands,
-        "payoff": payoff if form.bets else None,
-        "payoff_text": explain_payoff(payoff, rules),
-    }
+            # A bet's sentence names its row, and empty rows may lie between the hands.
+            hand["reasons"].append(explain_bet(bet._replace(seat=number), [result] * number, rules))
+        if any(seat.bet for seat in seats):
+            hand["due"] = result.due
+            hand["reasons"].append(explain_amount(result, bet=result.staked, bid=settlement.bid, rules=rules))
+    if form.bets and settlement.bettors:
+        shown |= {
+            "payoff": settlement.bettors[0],
+            "payoff_text": explain_payoff(settlement.bettors[0], rules),
+        }
+    return shown | {"commission": settlement.commission}

@@ -9,13 +9,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext
 
 from rules import Bet, Hand, RulesError, RuleSet, Seat, parse_amount, parse_hand
-from rules.engine.bettors import bet_faults
+from rules.engine.bettors import bet_flaws
 from rules.engine.classify import check_deck
 from rules.engine.labels import kind_label
 from rules.engine.messages import quote
 from rules.engine.named import NamedRules
 from rules.engine.rule_set import CLASSIC
-from rules.engine.table import HIGHEST_BID, table_faults
+from rules.engine.table import HIGHEST_BID, table_errors
 from rules.queries import find_written_version, house_rules, presets
 from rules.wording import box_name
 
@@ -35,7 +35,7 @@ class Row(NamedTuple):
     shown: bool
     # As we write them, where the cards could be read.
     hand: Hand | None
-    kind: forms.BoundField | None = None
+    kind: forms.BoundField
 
 
 def rules_value(rules: NamedRules) -> str:
@@ -45,14 +45,6 @@ def rules_value(rules: NamedRules) -> str:
 
 def kind_choices(rules: RuleSet) -> list[tuple[str, str]]:
     return [(kind, str(kind_label(kind))) for kind in ("", *rules.bet_kinds)]
-
-
-def seat_name(number: int, rules: RuleSet, shared: bool = False) -> str:
-    if shared and number > 1:
-        return box_name(number)
-    if not rules.has_banker:
-        return _("Player %(number)s") % {"number": number}
-    return _("Banker") if number == 1 else pgettext("role", "Player %(number)s") % {"number": number - 1}
 
 
 class TableForm(forms.Form):
@@ -87,6 +79,7 @@ class TableForm(forms.Form):
         self.shared = False
         # With shared hands, the bets by the number of their row.
         self.bets: dict[int, Bet] = {}
+        self.bettors: list[list[Bet]] | None = None
         self.full_clean()
 
     @staticmethod
@@ -96,6 +89,13 @@ class TableForm(forms.Form):
             query.get(f"bet{n}") for n in NUMBERS
         )
         return {} if only_judged else {f"bet{number}": USUAL_BET for number in NUMBERS}
+
+    def seat_name(self, number: int) -> str:
+        if self.shared and number > 1:
+            return box_name(number)
+        if not self.named.rule_set.has_banker:
+            return _("Player %(number)s") % {"number": number}
+        return _("Banker") if number == 1 else pgettext("role", "Player %(number)s") % {"number": number - 1}
 
     def rows(self) -> Iterator[Row]:
         for number in NUMBERS:
@@ -114,7 +114,7 @@ class TableForm(forms.Form):
             elif field == name:
                 place = str(self[name].label)
             else:
-                seat = seat_name(int(name.removeprefix(field)), self.named.rule_set, self.shared)
+                seat = self.seat_name(int(name.removeprefix(field)))
                 place = _("%(place)s, %(field)s") % {"place": seat, "field": self[name].label}
             for error in errors:
                 text = _("%(place)s: %(cause)s") % {"place": place, "cause": error} if place else str(error)
@@ -134,29 +134,36 @@ class TableForm(forms.Form):
     def clean(self) -> None:
         rules = self.named.rule_set
         usual = "shared" if rules.is_for_shared_hands else "seated"
-        self.shared = rules.has_banker and (self.cleaned_data.get("game") or usual) == "shared"
-        self.data = {**self.data, "game": "shared" if self.shared else "seated"}
-        if rules.has_banker and not self.shared:
-            self.chosen_bid = self.cleaned_data.get("bid") or 1
+        game = (self.cleaned_data.get("game") or usual) if rules.has_banker else "seated"
+        self.shared, self.data = game == "shared", {**self.data, "game": game}
         for number in NUMBERS:
             if hand := self._read(f"hand{number}", self._hand):
                 banker = rules.has_banker and number == 1
                 bet = None if banker else self._read(f"bet{number}", parse_amount)
                 balance = None if rules.cap == "none" else self._read(f"balance{number}", parse_amount)
-                self.seats[number] = Seat(hand, banker) if self.shared else Seat(hand, banker, bet, balance)
-                if self.shared and bet is not None:
-                    self.bets[number] = Bet(len(self.seats), bet, self.cleaned_data.get(f"kind{number}", ""))
+                self.seats[number] = Seat(hand, banker, bet, balance)
+        if self.shared:
+            self._give_bets_to_a_bettor()
+        elif rules.has_banker:
+            self.chosen_bid = self.cleaned_data.get("bid") or 1
         if self.errors or len(self.seats) < 2:
             return
         if rules.has_banker and 1 not in self.seats:
             self.add_error("hand1", _("The players need a banker to play against."))
             return
-        for fault in table_faults(list(self.seats.values()), rules, self.chosen_bid):
-            self.add_error(self._field_at(fault.attr or ""), str(fault))
+        for flaw in table_errors(list(self.seats.values()), rules, self.chosen_bid):
+            self.add_error(self._field_at(flaw.attr or ""), str(flaw))
         bankers = [seat.banker for seat in self.seats.values()]
         for number, placed in self.bets.items():
-            for mistake in bet_faults(placed, bankers, rules):
+            for mistake in bet_flaws(placed, bankers, rules):
                 self.add_error(f"{mistake.field}{number}", str(mistake.cause))
+
+    def _give_bets_to_a_bettor(self) -> None:
+        for place, (number, seat) in enumerate(self.seats.items(), start=1):
+            self.seats[number] = Seat(seat.cards, seat.banker)
+            if seat.bet is not None:
+                self.bets[number] = Bet(place, seat.bet, self.cleaned_data.get(f"kind{number}", ""))
+        self.bettors = [list(self.bets.values())]
 
     def _hand(self, text: str) -> Hand:
         hand = parse_hand(text)

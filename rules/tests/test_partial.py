@@ -5,13 +5,18 @@ import pytest
 from benchmarks.random_play import random_rules, random_table
 from rules import RuleSet, settle
 from rules.engine.commission import after_commission, commission_for
-from rules.engine.partial import settle_partly
 from rules.engine.payouts import check_payout
-from rules.engine.ranges import ANY_AMOUNT, ANY_GAIN, ANY_LOSS, Range, exactly
+from rules.engine.ranges import ANY_AMOUNT, Range, exactly
+from rules.engine.settle import settle_round
 from rules.tests.support import NIU_1, NIU_7, NIU_NIU, NO_NIU, seat
 from rules.wording import explain_amount
 
 FIVE_PERCENT = {"commission_percent": 5}
+ANY_GAIN, ANY_LOSS = Range(0, None), Range(None, 0)
+
+
+def settle_partly(seats, rules, bid, missing):
+    return settle_round(seats, rules, bid, partial=True, hands_missing=missing)
 
 
 def grosses(*seats, bid=1, missing=0, **options):
@@ -59,7 +64,7 @@ def test_the_true_result_is_within_the_bounds_whatever_is_hidden(seed):
             shown_bid = None if rules.has_banker and random.random() < 0.1 else bid
             results = settle_partly(shown, rules, shown_bid, len(seats) - len(kept)).hands
             for at, one, result in zip(kept, shown, results, strict=True):
-                assert result.gross.nearest(truth[at].shared) == truth[at].shared
+                assert result.gross.nearest(truth[at].amount) == truth[at].amount
                 for tax in (None, truth[at].commission):
                     assert not check_payout(result.gross, truth[at].due, tax, one.banker, rules).findings
                 assert explain_amount(result, bet=one.bet, bid=shown_bid, rules=rules)

@@ -9,7 +9,7 @@ from rules.engine.bettors import MOST_BETS, MOST_BETTORS, bettor_readers, is_sha
 from rules.engine.cards import Hand
 from rules.engine.ranges import Range
 from rules.engine.reading import DraftHand
-from rules.engine.shared import check_shared_payout, settle_shared_checked
+from rules.engine.settle import settle_round
 from rules.tests.support import GOLDEN, NIU_1, NIU_7, NO_NIU, seat
 from rules.wording import explain_bet, explain_payoff
 
@@ -154,29 +154,18 @@ def test_an_honest_payout_is_never_flagged_whatever_is_hidden():
             [bet._replace(bet=None) if random.random() < 0.3 else bet for bet in bets if position % 3]
             for position, bets in enumerate(bettors[: random.randint(1, 6)])
         ]
-        partly = settle_shared_checked(hands, shown, rules, house=house, partial=True)
-        pairs = [(whole.banker, partly.banker, True)]
-        pairs += [(true, seen, False) for true, seen in zip(whole.bettors, partly.bettors, strict=False)]
-        for true, seen, banker in pairs:
+        partly = settle_round(hands, rules, 1, shown, house=house, partial=True)
+        for true, seen in [(whole.banker, partly.banker), *zip(whole.bettors, partly.bettors, strict=False)]:
             for payoff in (true, seen):
                 for tax in (None, true.commission):
-                    check = check_shared_payout(
-                        payoff.gross,
-                        payoff.due_range,
-                        true.due,
-                        tax,
-                        rules,
-                        banker=banker,
-                        house=banker and house,
-                    )
-                    assert not check.findings
+                    assert not payoff.check(true.due, tax, rules).findings
 
 
 def test_unknown_bets_leave_only_the_signs_that_the_boxes_allow():
     rules = RuleSet.preset("classic")
-    losing = settle_shared_checked(HANDS[:2], [[]], rules, house=True, partial=True)
+    losing = settle_round(HANDS[:2], rules, 1, [[]], house=True, partial=True)
     assert (losing.bettors[0].due_range, losing.banker.due_range) == (Range(None, 0), Range(0, None))
-    mixed = settle_shared_checked(HANDS, [[], [Bet(2, 500), Bet(3, None)]], rules, house=True, partial=True)
+    mixed = settle_round(HANDS, rules, 1, [[], [Bet(2, 500), Bet(3, None)]], house=True, partial=True)
     assert [payoff.due_range for payoff in mixed.bettors] == [Range(None, None), Range(-500, None)]
 
 
@@ -193,7 +182,7 @@ def test_unknown_bets_leave_only_the_signs_that_the_boxes_allow():
 def test_a_net_loser_may_pay_commission_on_a_winning_bet(paid, tax, findings):
     rules = RuleSet.from_options({"commission_percent": 10, "commission_on": "wins"})
     (payoff,) = settle_shared(HANDS, [[Bet(2, 10000), Bet(3, 1000)]], rules).bettors
-    assert check_shared_payout(payoff.gross, payoff.due_range, paid, tax, rules).findings == findings
+    assert payoff.check(paid, tax, rules).findings == findings
 
 
 def test_explanations():

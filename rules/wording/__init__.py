@@ -3,7 +3,7 @@
 from rules.wording.amounts import describe_range, explain_amount
 from rules.wording.duels import explain_duel
 from rules.wording.hands import claim_name, define_type, explain_hand, type_name
-from rules.wording.shared import box_name, explain_bet, explain_payoff
+from rules.wording.shared import box_name, explain_bet, explain_due, explain_payoff
 
 __all__ = [
     "box_name",
@@ -12,6 +12,7 @@ __all__ = [
     "describe_range",
     "explain_amount",
     "explain_bet",
+    "explain_due",
     "explain_duel",
     "explain_hand",
     "explain_payoff",

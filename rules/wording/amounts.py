@@ -6,8 +6,8 @@ from rules import Outcome, RuleSet, SeatResult, format_amount
 from rules.engine.commission import band_for
 from rules.engine.labels import band_label, value_label
 from rules.engine.messages import join_sentences
+from rules.engine.payoffs import Doubt
 from rules.engine.ranges import Range
-from rules.engine.settle import Doubt
 from rules.templatetags.points import points, signed_points
 from rules.wording.hands import type_name
 
@@ -70,12 +70,12 @@ def _bounds(bounds: Range, rules: RuleSet) -> str:
 
 
 def _commission(result: SeatResult, rules: RuleSet) -> str:
-    values = {"commission": points(result.commission), "due": points(result.due)}
+    values = {"commission": points(result.commission), "due": points(result.amount - result.commission)}
     if rules.commission_rate:
         percent = value_label("commission_percent", format_amount(rules.commission_rate))
         sentence = _("The house takes %(commission)s as its %(percent)s commission, which leaves %(due)s.")
         return sentence % {**values, "percent": percent}
-    band = rules.options["commission_bands"][rules.bands.index(band_for(result.shared, rules))]
+    band = rules.options["commission_bands"][rules.bands.index(band_for(result.amount, rules))]
     sentence = _("The commission is %(band)s, so the house takes %(commission)s, which leaves %(due)s.")
     return sentence % {**values, "band": band_label(band)}
 
@@ -108,7 +108,7 @@ def _own_cut(result: SeatResult) -> Iterator[str]:
 
 
 def _centres_cut(result: SeatResult, rules: RuleSet) -> Iterator[str]:
-    if result.shared == result.capped:
+    if result.amount == result.capped:
         return
     pro_rata = rules.cap == "pro_rata"
     if result.full > 0 and pro_rata:
@@ -127,17 +127,17 @@ def _centres_cut(result: SeatResult, rules: RuleSet) -> Iterator[str]:
         sentence = _("The winner's balance caps the win, so losers pay in proportion: %(amount)s.")
     else:
         sentence = _("The winner's balance caps the win, so losers pay in seat order: %(amount)s.")
-    yield sentence % {"amount": points(abs(result.shared))}
+    yield sentence % {"amount": points(abs(result.amount))}
 
 
 def _centre_steps(result: SeatResult, rules: RuleSet) -> Iterator[str]:
-    if not result.takings and not result.claims:
+    if not result.won and not result.lost:
         sentence = _("Neither gains nor loses against the other hands together.")
     elif not rules.has_banker:
         sentence = _("As the best hand, collects %(amount)s from the others.")
-    elif not result.claims:
+    elif not result.lost:
         sentence = _("Gains %(amount)s from the losers, and has no winner to pay.")
-    elif not result.takings:
+    elif not result.won:
         sentence = _("Loses %(amount)s to the winners, and has no loser to collect from.")
     elif result.capped > 0:
         sentence = _("Gains %(amount)s: %(takings)s from the losers, less %(claims)s to the winners.")
@@ -147,20 +147,20 @@ def _centre_steps(result: SeatResult, rules: RuleSet) -> Iterator[str]:
         sentence = _("Comes out even: %(takings)s from the losers, and %(claims)s to the winners.")
     yield sentence % {
         "amount": points(abs(result.capped)),
-        "takings": points(result.takings),
-        "claims": points(result.claims),
+        "takings": points(result.won),
+        "claims": points(result.lost),
     }
-    if result.shared == result.capped:
+    if result.amount == result.capped:
         return
-    values = {"limit": points(result.limit or 0), "amount": points(abs(result.shared))}
+    values = {"limit": points(result.limit or 0), "amount": points(abs(result.amount))}
     if rules.caps_takings:
         yield _(
             "Their balance of %(limit)s caps both what they collect and what they lose, "
             "which makes their result %(result)s."
-        ) % {**values, "result": signed_points(result.shared)}
-    elif result.limit == abs(result.shared):
+        ) % {**values, "result": signed_points(result.amount)}
+    elif result.limit == abs(result.amount):
         yield _("Their own balance caps that at %(amount)s.") % values
-    elif result.shared > 0:
+    elif result.amount > 0:
         yield (
             _("Capped at their balance of %(limit)s, with shares rounded down, they gain %(amount)s.")
             % values

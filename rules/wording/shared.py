@@ -4,20 +4,27 @@ from collections.abc import Iterator, Sequence
 
 from django.utils.translation import gettext as _
 
-from rules import Bet, Outcome, Payoff, RuleSet, SeatResult
+from rules import Bet, Outcome, Payoff, RuleSet, SeatResult, Settlement
 from rules.engine.labels import kind_label, value_label
 from rules.engine.messages import join_sentences
-from rules.engine.shared import bet_multiplier
 from rules.templatetags.points import points, signed_points
-from rules.wording.amounts import describe_range
+from rules.wording.amounts import describe_range, explain_amount
 from rules.wording.hands import type_name
+
+
+def explain_due(settlement: Settlement, position: int, rules: RuleSet) -> str:
+    """How the due of one of the settlement's `seats` came about. A box has none."""
+    if settlement.bettors is None:
+        hand = settlement.hands[position]
+        return explain_amount(hand, bet=hand.staked, bid=settlement.bid, rules=rules)
+    return explain_payoff(settlement.seats[position], rules)
 
 
 def explain_bet(bet: Bet, hands: Sequence[SeatResult], rules: RuleSet) -> str:
     """What one bet won or lost before commission. `hands` are the settlement's."""
     box = hands[bet.seat - 1]
     assert box.duel
-    won, multiplier = box.outcome == Outcome.WIN, abs(bet_multiplier(box, bet.kind, rules))
+    won, multiplier = box.outcome == Outcome.WIN, abs(box.pays(bet.kind, rules))
     if box.outcome == Outcome.PUSH:
         sentence = _("%(box)s is a push: nothing is paid.")
     elif bet.bet is None and won:

@@ -73,14 +73,14 @@ class Command(ProductCommand):
 def _line(seat: SeatRecord, record: RoundRecord) -> str:
     net = proven_net(seat, record)
     values = {
-        "name": quote(name_of(seat, record)),
+        "name": quote(name_of(seat)),
         "due": due_in_words(seat) if seat.due is None else format_amount(seat.due),
         "net": _("unknown") if net is None else format_amount(net),
     }
     if isinstance(seat, BettorRecord):
         return _("%(name)s: %(bets)s; due %(due)s, net %(net)s") % (values | {"bets": listing(bets_of(seat))})
     values |= {"cards": str(seat.cards), "type": type_name(seat.type), "bet": format_amount(seat.stake)}
-    if record.shared and not seat.banker:
+    if seat.box:
         return _("%(name)s: %(cards)s, %(type)s; all bets %(bet)s") % values
     return _("%(name)s: %(cards)s, %(type)s; due %(due)s, net %(net)s") % values
 

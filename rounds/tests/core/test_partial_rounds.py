@@ -166,8 +166,8 @@ def test_retries(held, sent, differing):
 
 
 def test_a_round_is_audited_by_the_engine_that_judged_it(monkeypatch):
-    def mended(seats, terms):
-        return settle(seats, terms.rules.rule_set, bid=2)
+    def mended(seats, rules, *_args, **_terms):
+        return settle(seats, rules, bid=2)
 
     old = judged(a_mispaid_round())
     monkeypatch.setitem(engines.ENGINES, 2, mended)
