@@ -11,6 +11,7 @@ from rounds.history.serializers import bets_document, is_incomplete, local_iso
 from rounds.models import Source
 from rounds.web.wording import known_net
 from rules import HandType, RuleSet
+from rules.engine.payouts import WRONG_TAX
 
 Cell = str | int | float | None
 C = TypeVar("C")
@@ -88,7 +89,7 @@ def spelt_rows(
             status_name,
             source_name,
             round_id,
-            empty if due is None or is_box else amount(commissions.get(seat.seat, 0)),
+            amount(None if is_box else commissions.get(seat.seat, None if due is None else 0)),
             number(_multiplier(hand, centre, rules)) if hand else empty,
             findings.get(seat.seat, empty),
             bid,
@@ -129,10 +130,13 @@ def _commissions(record: RoundRecord) -> dict[int, int | None]:
     """What the rules take from each seat. Only the total is stored, so the round is settled again."""
     if not record.commission:
         return {}
-    taken: dict[int, int | None] = {
-        seat.seat: payoff.commission
-        for seat, payoff in zip(record.seats, record.explained().seats, strict=True)
-    }
+    taken: dict[int, int | None] = {}
+    for seat, payoff in zip(record.seats, record.explained().seats, strict=True):
+        if not payoff.bounds:
+            taken[seat.seat] = payoff.commission
+        elif seat.tax is not None and WRONG_TAX not in seat.payout_findings:
+            # Where the rules cannot say, the round's commission counts the tax that the game logged.
+            taken[seat.seat] = seat.tax
     if record.bettors_hidden and (banker := record.banker) and banker.is_stake:
         taken[banker.seat] = None
     return taken

@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
-from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
-from django.db.models import Count, F, OuterRef, Q, Subquery, Value
+from django.db.models import F, OuterRef, Q, Subquery, Value
 from django.db.models.functions import Coalesce
 from django.http import Http404
 
@@ -16,14 +15,13 @@ from rounds.core.record import RoundRecord, Status
 from rounds.core.values import read_text
 from rounds.history.filters import RoundFilter, instant
 from rounds.history.search import STORED_AS, Matches, as_recorded, matches
+from rounds.ledger.batches import batches_of_ids
 from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import LARGEST_ID
-from rounds.models import Hand, RoundState
+from rounds.models import RoundState
 from rules import RulesError
 from rules.engine.messages import Message, quote
 from rules.paging import Page, paginate
-
-MOST_SEATS_ON_A_PAGE = 20_000
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
@@ -102,11 +100,7 @@ def as_many_as_fit(page: Page[Any]) -> Page[Any]:
     Each row has a `round_id`, and is its own cursor.
     """
     ids = [row.round_id for row in page.rows]
-    seats = dict(
-        Hand.objects.filter(round__in=ids, round__shared=True).values_list("round_id").annotate(Count("seat"))
-    )
-    totals = accumulate(seats.get(round_id, 0) for round_id in ids)
-    count = max(1, sum(total <= MOST_SEATS_ON_A_PAGE for total in totals))
+    count = len(next(batches_of_ids(ids, len(ids) or 1), []))
     return page if count >= len(ids) else Page(page.rows[:count], page.rows[count - 1])
 
 

@@ -108,6 +108,10 @@ class SeatResult(Payoff):
     def type(self) -> HandType:
         return self.classification.type
 
+    @property
+    def shared(self) -> int:
+        return self.amount
+
     def pays(self, kind: str, rules: RuleSet) -> int:
         """What each point of this kind of bet gains on this hand: below zero for a loss, and 0 for a push."""
         multipliers = rules.bet_kinds[kind] if kind else rules.multipliers

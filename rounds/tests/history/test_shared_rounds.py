@@ -8,7 +8,6 @@ import openpyxl
 import pytest
 
 from rounds.actor import Actor
-from rounds.history import queries
 from rounds.history.queries import get_round
 from rounds.history.replay import replay_of
 from rounds.tests.cases import steps
@@ -165,7 +164,7 @@ def test_staff_page_through_the_bettors_with_findings_first(client_of, source):
 
 
 def test_a_page_of_crowded_rounds_ends_early_and_loses_none(api, source, monkeypatch):
-    monkeypatch.setattr(queries, "MOST_SEATS_ON_A_PAGE", 12)
+    monkeypatch.setattr("rounds.ledger.batches.MOST_BETTORS_AT_ONCE", 6)
     for number in range(5):
         record(source, a_shared_round(f"B{number}"))
     for url in (API, "/api/v1/changes/?expand=round"):
