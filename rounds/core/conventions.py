@@ -97,7 +97,7 @@ class Conventions:
                     return True
         return False
 
-    def named_rules(self, rules: object, exported_options: object) -> NamedRules:
+    def named_rules(self, rules: object, exported_options: object) -> NamedRules | None:
         """Read a round's own `rules`, or the `rules_options` that an export wrote beside their name."""
         # Results are cached: every round of an export repeats its options, and checking them is slow.
         key = _spelled(rules, exported_options)
