@@ -101,6 +101,7 @@ class RuleSetForm(forms.Form):
                 "silver_tens",
                 "gold_tens",
                 "ace_high_straight",
+                "specials_need_niu",
             ],
             _("Comparing cards"): ["ace_high", "suit_order"],
             _("Balances"): ["cap", "cap_wins", "banker_cap", "remainder"],

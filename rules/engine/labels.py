@@ -49,6 +49,7 @@ OPTION_LABELS = {
     "silver_tens": Message("Tens in a silver niu"),
     "gold_tens": Message("Tens count towards gold niu"),
     "ace_high_straight": Message("10-J-Q-K-A is a straight"),
+    "specials_need_niu": Message("Special hands that count only with a niu"),
     "ace_high": Message("The ace ranks above the king"),
     "suit_order": Message("Suit order"),
     "deck": Message("Deck"),
@@ -140,6 +141,8 @@ def value_label(option: str, value: object) -> Message | str:
             if len(value) == len(SPECIAL_TYPES)
             else list_types(value) or Message("none")
         )
+    if option == "specials_need_niu" and isinstance(value, list):
+        return list_types(value) or Message("none")
     if option in CHOICE_LABELS:
         return CHOICE_LABELS[option][str(value)]
     if option == "suit_order":

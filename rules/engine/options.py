@@ -108,7 +108,7 @@ def _single(key: str, value: object) -> object:
         return _whole(key, value, *RANGES[key])
     if key == "specials":
         return _specials(key, value)
-    if key == "joker_specials":
+    if key in ("joker_specials", "specials_need_niu"):
         # Their order means nothing, so it must not change the fingerprint.
         return sorted(_specials(key, value), key=BY_KEY.__getitem__)
     if key == "extra_bases":

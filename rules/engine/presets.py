@@ -51,6 +51,7 @@ CLASSIC_OPTIONS: dict[str, Any] = {
     "jokers": "none",
     "joker_specials": list(_FIRST_TYPES[11:]),
     "joker_ties": "joker_wins",
+    "specials_need_niu": [],
 }
 
 PRESETS: dict[str, dict[str, Any]] = {

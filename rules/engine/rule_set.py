@@ -29,6 +29,7 @@ class RuleSet:
     def __init__(self, options: object) -> None:
         full = expand(options)
         self.specials: tuple[HandType, ...] = tuple(BY_KEY[key] for key in full["specials"])
+        self.specials_need_niu: tuple[HandType, ...] = tuple(BY_KEY[key] for key in full["specials_need_niu"])
         self.five_small_total: int = full["five_small_total"]
         self.five_small_card: int = full["five_small_card"]
         self.silver_tens: str = full["silver_tens"]

@@ -29,6 +29,7 @@ class TypeRules(NamedTuple):
     extra_bases: tuple[str, ...] = ()
     jokers: str = "none"
     joker_specials: tuple[HandType, ...] = SPECIAL_TYPES
+    specials_need_niu: tuple[HandType, ...] = ()
 
 
 def type_of_ranks(ranks: Sequence[int], one_suit: bool, rules: TypeRules) -> HandType:
@@ -36,9 +37,13 @@ def type_of_ranks(ranks: Sequence[int], one_suit: bool, rules: TypeRules) -> Han
     if ranks[-1] == JOKER_RANK:
         return _type_with_jokers(ranks, one_suit, rules)
     for special in reversed(rules.specials):
-        if fits(special, ranks, one_suit, rules):
+        if fits(special, ranks, one_suit, rules) and _has_any_niu_needed(special, ranks, rules):
             return special
     return plain_type(ranks, rules.extra_bases)
+
+
+def _has_any_niu_needed(special: HandType, ranks: Sequence[int], rules: TypeRules) -> bool:
+    return special not in rules.specials_need_niu or plain_type(ranks, rules.extra_bases) != HandType.NO_NIU
 
 
 def plain_type(ranks: Sequence[int], extra_bases: Sequence[str] = ()) -> HandType:
@@ -81,7 +86,8 @@ def _type_with_jokers(ranks: Sequence[int], one_suit: bool, rules: TypeRules) ->
         # Its rank is above the king's, so `fits` takes it for a face.
         faces = {HandType.SILVER, HandType.GOLD}.intersection(rules.specials)
         types = {special for special in faces if fits(special, ranks, False, rules)}
-        types |= {plain_type(ranks, rules.extra_bases), *_plain_bomb(plain, rules)}
+        types |= {bomb for bomb in _plain_bomb(plain, rules) if _has_any_niu_needed(bomb, ranks, rules)}
+        types.add(plain_type(ranks, rules.extra_bases))
     return _strongest(types, rules)
 
 

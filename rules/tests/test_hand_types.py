@@ -107,3 +107,20 @@ def test_every_type_of_a_preset_has_an_example(preset):
 
 def test_a_type_that_cannot_occur_has_no_example():
     assert HandType.GOLD not in example_hands(RuleSet.from_options({"deck": "no_faces"}))
+
+
+@pytest.mark.parametrize(
+    ("cards", "key"),
+    [
+        ("2D 3C 4H 5S 6D", "straight"),
+        ("7D 8C 9H 10S JD", "no_niu"),
+        ("8D 9C 10H JS QD", "straight"),
+        ("9D 9C 9H 9S 4D", "no_niu"),
+        ("9D 9C 9H 9S 2D", "bomb"),
+        ("9D 9C 9H 9S BJ", "no_niu"),
+        ("AH 2H 4H JH QH", "flush"),
+    ],
+)
+def test_a_special_can_need_a_niu(cards, key):
+    options = {"specials": ["straight", "flush", "bomb"], "specials_need_niu": ["bomb", "straight"]}
+    assert classify(cards, RuleSet.from_options(options | {"jokers": "ten"})).type.key == key

@@ -75,6 +75,11 @@ def _type(classification: Classification, rules: RuleSet) -> str:
 
 def define_type(hand_type: HandType, rules: RuleSet) -> str:
     """What a hand needs to be of this type, under these rules."""
+    also = [_("It counts only if the hand also has a niu.")] if hand_type in rules.specials_need_niu else []
+    return join_sentences([_definition(hand_type, rules), *also])
+
+
+def _definition(hand_type: HandType, rules: RuleSet) -> str:
     match hand_type:
         case HandType.NO_NIU if rules.extra_bases:
             bases = value_label("extra_bases", list(rules.extra_bases))

@@ -93,6 +93,19 @@ def payout_rules(rules: RuleSet) -> Iterator[str]:
         yield _("There is no banker. Everyone pays the best hand their own bet × what that hand pays.")
     if rules.cap != "none":
         yield from _caps(rules)
+    yield from commission_rules(rules)
+    if rules.bands or rules.cap == "pro_rata":
+        unit = value_label("unit", format_amount(rules.unit))
+        yield _("Commission and shares are rounded down to %(unit)s.") % {"unit": unit}
+    if rules.tolerance:
+        yield _(
+            "A payout within %(tolerance)s of its due counts as rounding, "
+            "unless a winner pays or a loser gains."
+        ) % {"tolerance": points(rules.tolerance)}
+
+
+def commission_rules(rules: RuleSet) -> Iterator[str]:
+    """What the house takes, and from whom. Nothing where it takes nothing."""
     if rules.commission_rate:
         if rules.has_banker and rules.commission_from == "players":
             sentence = _("The house takes %(percent)s of each player's win, but nothing from the banker.")
@@ -106,14 +119,6 @@ def payout_rules(rules: RuleSet) -> Iterator[str]:
     if rules.bands and rules.is_for_shared_hands:
         basis = value_label("commission_on", rules.commission_on)
         yield _("The commission is worked out on %(basis)s.") % {"basis": basis}
-    if rules.bands or rules.cap == "pro_rata":
-        unit = value_label("unit", format_amount(rules.unit))
-        yield _("Commission and shares are rounded down to %(unit)s.") % {"unit": unit}
-    if rules.tolerance:
-        yield _(
-            "A payout within %(tolerance)s of its due counts as rounding, "
-            "unless a winner pays or a loser gains."
-        ) % {"tolerance": points(rules.tolerance)}
 
 
 def _bands(rules: RuleSet) -> Iterator[str]:
