@@ -6,11 +6,11 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import connection, connections
@@ -20,6 +20,8 @@ R = TypeVar("R")
 
 # Each process holds a batch in memory, and past this many the one writer cannot keep up with them.
 MOST_PROCESSES = 4
+# An item is a batch of a tenth of a second or so, and forking takes about as long as a few of them.
+ITEMS_WORTH_FORKING = 4
 
 _work: Callable[[Any], Any]
 
@@ -60,6 +62,15 @@ def spread(
         raise OSError("A worker process was killed, perhaps for lack of memory.") from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def on_every_core(work: Callable[[T], R], items: Iterable[T]) -> Generator[R, None, None]:
+    """Like `map`. It forks only if there are items enough, and closing it ends the helpers."""
+    rest = iter(items)
+    first = list(islice(rest, ITEMS_WORTH_FORKING))
+    processes = process_count() if len(first) == ITEMS_WORTH_FORKING else 1
+    with spread(work, processes, ahead=2 * processes) as each:
+        yield from each(chain(first, rest))
 
 
 class InTurn:

@@ -10,7 +10,7 @@ from django.core.files import locks
 
 from rounds.jobs.running import MOST_ATTEMPTS, run_next
 from rounds.jobs.tasks import task
-from rounds.ledger.cores import spread
+from rounds.ledger.cores import on_every_core, spread
 from rounds.models import Job
 
 
@@ -96,3 +96,10 @@ def test_a_helper_that_is_killed_does_not_hang_a_parent_that_handles_signals(tra
     finally:
         signal.signal(signal.SIGTERM, before)
     assert time.monotonic() < started + 60
+
+
+@pytest.mark.parametrize("count", [0, 3, 20])
+def test_work_on_every_core_comes_back_in_order_with_its_error(transactional_db, count):
+    assert list(on_every_core(lambda number: -number, range(count))) == [-n for n in range(count)]
+    with pytest.raises(ZeroDivisionError):
+        list(on_every_core(lambda number: 1 / (number - count), range(count + 1)))
