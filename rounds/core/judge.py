@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from rounds.core.draft import Draft, DraftBettor, DraftHand, Flaw, Refused
 from rounds.core.engines import Terms, settle_under
-from rounds.core.record import BettorRecord, HandRecord, RoundRecord, SeatRecord, least_entry_version
+from rounds.core.record import (
+    SEALED_TOTALS,
+    BettorRecord,
+    HandRecord,
+    RoundRecord,
+    SeatRecord,
+    least_entry_version,
+)
 from rules import Outcome, RulesError, RuleSet, Settlement
 from rules.engine import ENGINE_VERSION
 from rules.engine.amounts import check_amount
@@ -49,7 +56,7 @@ def judge(draft: Draft) -> RoundRecord | Refused:
         raw=draft.raw,
         partial=draft.partial,
         hands_missing=draft.hands_missing,
-        entry_version=least_entry_version(hands, draft),
+        entry_version=SEALED_TOTALS if bettors else least_entry_version(hands, draft),
         shared=draft.shared,
         bettors=bettors,
     )

@@ -20,6 +20,7 @@ from rules.engine.named import NamedRules
 
 __all__ = [
     "AMPLE_BALANCE",
+    "SEALED_TOTALS",
     "AcceptanceRecord",
     "Bet",
     "BettorRecord",
@@ -32,6 +33,9 @@ __all__ = [
     "Status",
     "least_entry_version",
 ]
+
+# The version of log entry for a round with bettors. Version 2 covers it too, but shows their totals.
+SEALED_TOTALS = 3
 
 
 def least_entry_version(hands: Sequence[HandRecord], terms: Terms) -> int:
@@ -159,6 +163,16 @@ class RoundRecord(Terms):
     @property
     def bettor_count(self) -> int:
         return len(self.bettors) + self.bettors_hidden
+
+    @property
+    def totals_hidden(self) -> bool:
+        """Whether this view leaves out the boxes' totals. `commission` is then only the shown bettors'."""
+        return any(hand.amounts_hidden for hand in self.hands)
+
+    @property
+    def has_open_totals(self) -> bool:
+        """Whether its log entry, which can never change, shows the hands' amounts to every reader."""
+        return self.entry_version < SEALED_TOTALS
 
     @property
     def hands_dealt(self) -> int:

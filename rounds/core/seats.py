@@ -1,7 +1,7 @@
 """The two kinds of seat in a judged round: a hand with its stake, and a bettor who backs shared hands."""
 
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 from rounds.core.stake import Stake
 from rules import Hand, HandType
@@ -49,6 +49,15 @@ class HandRecord(Stake):
     awarded: int = 0
     check: PayoutCheck | None = field(default=None, compare=False, repr=False)
     is_stake: bool = True
+    # In a bettor's view of a shared round, whether its amounts are left out. They are totals of the bettors'.
+    amounts_hidden: bool = False
+
+    def without_amounts(self) -> "HandRecord":
+        unknown: dict[str, Any] = dict.fromkeys(
+            ("bet", "paid", "tax", "gross_low", "gross_high", "due_low", "due_high", "check")
+        )
+        due = None if self.banker else 0
+        return replace(self, **unknown, due=due, original=0, net=0, awarded=0, amounts_hidden=True)
 
     @property
     def role(self) -> str:

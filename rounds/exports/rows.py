@@ -128,7 +128,7 @@ def _multiplier(hand: HandRecord, centre: HandRecord, rules: RuleSet) -> int | N
 
 def _commissions(record: RoundRecord) -> dict[int, int | None]:
     """What the rules take from each seat. Only the total is stored, so the round is settled again."""
-    if not record.commission:
+    if not record.commission and not record.totals_hidden:
         return {}
     taken: dict[int, int | None] = {}
     for seat, payoff in zip(record.seats, record.explained().seats, strict=True):

@@ -129,7 +129,11 @@ def replay_of(record: RoundRecord, name: Namer = name_of) -> Replay:
 def _how_paid(record: RoundRecord, settlement: Settlement, position: int) -> str:
     hand = record.hands[position]
     if hand.box:
-        return _("%(total)s points are bet on it.") % {"total": points(hand.stake)}
+        return (
+            ""
+            if hand.amounts_hidden
+            else _("%(total)s points are bet on it.") % {"total": points(hand.stake)}
+        )
     if record.bettors_hidden:
         return _("The banker takes the other side of every bet.")
     return explain_due(settlement, position, record.rules.rule_set)
@@ -160,6 +164,8 @@ def _shared_bets(record: RoundRecord, banker: str, staked: int) -> str:
     bets = ngettext(
         "%(count)s bettor bets %(total)s points.", "%(count)s bettors bet %(total)s points in all.", count
     )
+    if record.totals_hidden:
+        bets = _("The totals are not shown, because another bettor's amounts would follow from them.")
     values = {"banker": banker, "count": f"{count:,}", "total": points(staked)}
     return join_sentences([bank % values, bets % values])
 
@@ -206,7 +212,7 @@ def _due(name: str, stake: Stake) -> str:
 
 
 def _payout(record: RoundRecord, name: Namer) -> str:
-    named = [hand for hand in record.hands if not hand.box]
+    named = [hand for hand in record.hands if not hand.box and not hand.amounts_hidden]
     bettors = record.bettors if len(record.bettors) <= MOST_BETTORS_NAMED else ()
     values = {
         "dues": _(", ").join(_due(name(hand), hand) for hand in (*named, *bettors)),

@@ -3,11 +3,13 @@
 import orjson
 
 from rounds.core.record import RoundRecord, least_entry_version
-from rounds.proofs import entries_v1, entries_v2
+from rounds.proofs import entries_v1, entries_v2, entries_v3
 from rounds.proofs.entries_v1 import Fields, canonical, entry
 
-_WRITERS = {1: entries_v1.round_fields, 2: entries_v2.round_fields}
-_READERS = {1: entries_v1.decode_round, 2: entries_v2.decode_round}
+_WRITERS = {1: entries_v1.round_fields, 2: entries_v2.round_fields, 3: entries_v3.round_fields}
+_READERS = {1: entries_v1.decode_round, 2: entries_v2.decode_round, 3: entries_v3.decode_round}
+# Those of the other kinds that a receipt holds.
+_VERSIONS = {"deal": (1,), "correction": (1, 2)}
 
 
 def round_entry(record: RoundRecord, origin: str) -> bytes:
@@ -42,8 +44,7 @@ def stamped_entry(fields: Fields, record: RoundRecord, origin: str) -> bytes:
 
 
 def is_known_version(fields: Fields) -> bool:
-    """Of the kinds that a receipt holds, only a deal has no version 2."""
-    return fields["v"] == entries_v1.VERSION if fields["kind"] == "deal" else fields["v"] in _READERS
+    return fields["v"] in _VERSIONS.get(fields["kind"], _READERS)
 
 
 def decode_round(fields: Fields) -> RoundRecord:

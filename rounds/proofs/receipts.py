@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rounds.core.record import RoundRecord
+from rounds.proofs import entries_v3
 from rounds.proofs.checkpoints import TreeHead, VerifierKey, from_base64, open_checkpoint, to_base64
 from rounds.proofs.entries import decode_round, is_known_version
 from rounds.proofs.entries_v1 import Fields, decode_correction
@@ -52,8 +53,11 @@ def verify_receipt(receipt: Receipt, key: VerifierKey) -> Verified:
     head = open_checkpoint(receipt["checkpoint"], key)
     try:
         fields = _open_entry(receipt, "round", head)
-        record = decode_round(fields)
-        if record.shared:
+        if "totals" in fields:
+            record = entries_v3.decode_round(fields, _open_items(receipt, "totals", fields["totals"]))
+        else:
+            record = decode_round(fields)
+        if fields.get("bettors"):
             bettors = list(map(decode_bettor, _open_items(receipt, "bettors", fields["bettors"])))
             record = replace(record, bettors=bettors, bettors_hidden=record.bettors_hidden - len(bettors))
         if fault := result_fault(record) or deal_fault(record):
@@ -171,7 +175,7 @@ def what_was_checked(verified: Verified) -> list[Message]:
         Message(
             "Judged again from the cards, every hand gets its recorded type, and each bettor shown their due."
         )
-        if record.shared
+        if record.boxes
         else Message(
             "Judged and settled again from the cards, every hand gets the type and amount that were recorded."
         ),

@@ -31,9 +31,9 @@ def result_fault(record: RoundRecord) -> Message | None:
             return Message("This round cannot be checked. %(cause)s", cause=error.message)
         return Message("This round cannot have happened: %(cause)s", cause=error.message)
     # Where bettors are hidden, the hands' amounts are totals that can only be held against those shown.
-    hidden = record.bettors_hidden
+    hidden = record.bettors_hidden or record.totals_hidden
     for hand, again in zip(record.hands, hands, strict=True):
-        if _VERDICT(hand) != _VERDICT(again) or (hidden and hand.stake < again.stake):
+        if _VERDICT(hand) != _VERDICT(again) or (hand.stake < again.stake and not hand.amounts_hidden):
             return _another_result(hand.seat)
     pairs: list[tuple[SeatRecord, SeatRecord]] = [] if hidden else list(zip(record.hands, hands, strict=True))
     pairs += zip(record.bettors, bettors, strict=True)

@@ -64,6 +64,9 @@ class ReceiptSerializer(ProvenEntrySerializer):
     bettors = ProvenEntrySerializer(
         many=True, required=False, help_text="In a shared round: the bettors shown."
     )
+    totals = ProvenEntrySerializer(
+        many=True, required=False, help_text="In a shared round: the hands' amounts and the commission shown."
+    )
     deal = ProvenEntrySerializer(required=False, help_text="For a round dealt here: its commitment's entry.")
 
 

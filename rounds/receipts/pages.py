@@ -3,19 +3,21 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
-from rounds.actor import Actor
+from rounds.actor import Actor, Forbidden
 from rounds.proofs.checkpoints import VerifierKey
 from rounds.proofs.errors import ProofError
 from rounds.proofs.receipts import LARGEST_RECEIPT, read_receipt, what_is_not_proven, what_was_checked
 from rounds.receipts.queries import Checked, check_receipt, receipt_for
 from rounds.receipts.wording import bets_of, findings_in, proven_net
 from rounds.web.pages import signed_in
+from rules import RulesError
 
 TEMPLATE = "rounds/proofs/verify.html"
 PLAIN = {"spellcheck": "false", "autocapitalize": "off", "autocomplete": "off"}
@@ -53,8 +55,14 @@ class ReceiptForm(forms.Form):
 @require_safe
 @signed_in
 def download(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
+    try:
+        receipt = receipt_for(actor, round_id, request.GET.get("player", ""))
+    except ProofError:
+        raise
+    except RulesError as error:
+        return _back_to_round(request, round_id, error)
     return JsonResponse(
-        receipt_for(actor, round_id),
+        receipt,
         json_dumps_params={"indent": 2},
         headers={"Content-Disposition": f'attachment; filename="receipt-{round_id}.json"'},
     )
@@ -88,7 +96,14 @@ def verify_round(request: HttpRequest, actor: Actor, round_id: int) -> HttpRespo
         context |= _verdict(check_receipt(receipt_for(actor, round_id), None))
     except ProofError as error:
         context["fault"] = error
+    except Forbidden as error:
+        return _back_to_round(request, round_id, error)
     return render(request, TEMPLATE, context)
+
+
+def _back_to_round(request: HttpRequest, round_id: int, why: RulesError) -> HttpResponse:
+    messages.error(request, str(why))
+    return redirect("round", round_id)
 
 
 def _verdict(checked: Checked) -> dict[str, Any]:

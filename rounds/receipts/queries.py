@@ -7,21 +7,27 @@ from typing import NamedTuple
 
 from django.http import Http404
 
-from rounds.actor import Actor
+from rounds.actor import Actor, Forbidden
 from rounds.core.record import RoundRecord
-from rounds.core.visibility import concerns
+from rounds.core.visibility import concerns, hidden_hands
 from rounds.ledger.integrity import is_logged, proven_entries
 from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import LARGEST_ID, snapshot
 from rounds.ledger.tree import extends, own_key, signed_head
 from rounds.models import Checkpoint, KeyChange, LogEntry, Round, Source
 from rounds.models.guards import fact_models
+from rounds.proofs import entries_v3
 from rounds.proofs.checkpoints import VerifierKey, open_checkpoint, read_checkpoint
 from rounds.proofs.entries_v2 import sealed_bettors, sealed_postings
 from rounds.proofs.errors import LogUnavailable, ProofError
 from rounds.proofs.receipts import Receipt, Verified, proven_entry, verify_receipt
 from rules import RulesError
 from rules.engine.messages import Message, printable, quote
+
+OLD_RECEIPT = Message(
+    "This round was logged in an older form, so its receipt would show another bettor's stake. "
+    "Ask the room's staff for it."
+)
 
 
 def receipt_for(actor: Actor, round_id: int, player: str = "") -> Receipt:
@@ -42,7 +48,10 @@ def receipt_for(actor: Actor, round_id: int, player: str = "") -> Receipt:
     else:
         own = actor.player_ids
         seats = [stake.seat for stake in stakes if stake.player_id in own]
-    return receipt_of(records[0], seats)
+    record = records[0]
+    if seats and not actor.is_staff and record.has_open_totals and hidden_hands(record, seats):
+        raise Forbidden(OLD_RECEIPT)
+    return receipt_of(record, seats)
 
 
 def receipt_of(record: RoundRecord, seats: Sequence[int] = ()) -> Receipt:
@@ -81,10 +90,15 @@ def _opened_for(seats: Sequence[int], record: RoundRecord, corrections: list[Rec
             opened = [postings.opening(seat) for seat in seats if seat in correction.entries]
             shown.append(by_index[correction.log_index] | {"postings": opened})
     bettors = sealed_bettors(record)
-    return {
+    parts = {
         "bettors": [bettors.opening(seat) for seat in seats if seat > len(record.hands)],
         "corrections": shown,
     }
+    if not record.has_open_totals:
+        totals, hidden = entries_v3.sealed_totals(record), hidden_hands(record, seats)
+        hands = [hand.seat for hand in record.hands if hand.seat not in hidden]
+        parts["totals"] = list(map(totals.opening, hands if hidden else [entries_v3.COMMISSION_SEAT, *hands]))
+    return parts
 
 
 class Checked(NamedTuple):

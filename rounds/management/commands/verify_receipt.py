@@ -80,6 +80,8 @@ def _line(seat: SeatRecord, record: RoundRecord) -> str:
     if isinstance(seat, BettorRecord):
         return _("%(name)s: %(bets)s; due %(due)s, net %(net)s") % (values | {"bets": listing(bets_of(seat))})
     values |= {"cards": str(seat.cards), "type": type_name(seat.type), "bet": format_amount(seat.stake)}
+    if seat.amounts_hidden:
+        return _("%(name)s: %(cards)s, %(type)s") % values
     if seat.box:
         return _("%(name)s: %(cards)s, %(type)s; all bets %(bet)s") % values
     return _("%(name)s: %(cards)s, %(type)s; due %(due)s, net %(net)s") % values

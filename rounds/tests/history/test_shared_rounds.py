@@ -54,7 +54,8 @@ def test_the_api_takes_and_gives_bettors(api):
 
 
 def test_a_bettor_sees_the_boxes_totals_and_then_their_own_bets(client_of, source):
-    stored = record(source, a_shared_round())
+    crowd = [{"player": name, "bets": [{"seat": 2, "bet": 6.5}, {"seat": 3, "bet": 3.5}]} for name in "xy"]
+    stored = record(source, a_shared_round(bettors=[a_shared_round()["bettors"][0], *crowd]))
     page = client_of("b", players=["bob"]).get(f"/rounds/{stored.id}/").text
     told = [
         "The house holds the bank. 3 bettors bet 80 points in all.",

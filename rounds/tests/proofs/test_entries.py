@@ -103,7 +103,10 @@ def later_entries():
         a_shared_round(partial=True, bob={"bets": [{"seat": 3}]}),
     ]
     return [
-        *(round_entry(replace(judged(data), id=7, salt=SALT, **STAMP), ORIGIN) for data in rounds),
+        *(
+            round_entry(replace(judged(data), id=7, salt=SALT, entry_version=2, **STAMP), ORIGIN)
+            for data in rounds
+        ),
         *(fact_entry(fact, ORIGIN) for fact in facts),
     ]
 
@@ -116,6 +119,11 @@ def test_every_kind_of_entry_has_its_pinned_bytes():
     pinned = [*PINS.read_bytes().splitlines(), *LATER_PINS.read_bytes().splitlines()]
     assert [*entries(), *later_entries()] == pinned
     assert {json.loads(entry)["kind"] for entry in pinned} == {model.entry_kind for model in fact_models()}
+
+
+def test_a_round_with_bettors_has_its_pinned_bytes():
+    entry = entry_of_round(read_round(a_shared_round(banker={"player": "alice", "paid": 12}), CONVENTIONS))
+    assert [entry] == PINS.with_name("entries_v3.jsonl").read_bytes().splitlines()
 
 
 def test_entries_are_rfc_8785():

@@ -34,7 +34,8 @@ def documented_fields(kind, version):
     first = {row[0][0]: {"id", *row[1]} for row in rows_under("The other kinds")}
     second = {row[0][0]: set(row[1]) for row in rows_under("Other kinds in version 2")}
     first["round"], second["round"] = fields_under("A round"), fields_under("A round in version 2")
-    return fields_under("Every entry") | first[kind] | (second[kind] if version == 2 else set())
+    fields = fields_under("Every entry") | first[kind] | (second[kind] if version > 1 else set())
+    return fields - {"commission"} | fields_under("A round in version 3") if version == 3 else fields
 
 
 def open_checkpoint(checkpoint, verifier_key):
@@ -91,7 +92,11 @@ def verify(receipt, verifier_key):
     """The round's entry, and the net of each hand, or of each bettor shown."""
     head = open_checkpoint(receipt["checkpoint"], verifier_key)
     entry = open_entry(receipt, "round", *head)
-    hand_fields = fields_under("A hand") | (fields_under("A hand in version 2") if entry["v"] == 2 else set())
+    hand_fields = fields_under("A hand") | (fields_under("A hand in version 2") if entry["v"] > 1 else set())
+    if entry["v"] == 3:
+        hand_fields -= fields_under("A hand's amounts")
+        for item in (open_item(part, entry["totals"]) for part in receipt["totals"]):
+            assert item.keys() - {"seat", "salt"} in ({"commission"}, fields_under("A hand's amounts"))
     assert all(hand.keys() == hand_fields for hand in entry["hands"])
     stakes = entry["hands"]
     if entry.get("bettors"):
