@@ -13,7 +13,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Actor
-from rounds.history.filters import instant
+from rounds.history.filters import RoundFilter, instant
 from rounds.ledger.sql import any_of
 from rounds.models import Checkpoint, Discrepancy, Player, Source
 from rounds.web.fields import MomentField, TextField
@@ -80,6 +80,10 @@ class Selection:
         """The selection as query parameters, for a link to another report or to the history."""
         given = {"since": self.since, "until": self.until, "player": self.player, "table": self.table}
         return {"source": self.source.name} | {name: str(value) for name, value in given.items() if value}
+
+    @property
+    def round_filter(self) -> RoundFilter:
+        return RoundFilter(self.player, self.table, since=self.since, until=self.until)
 
     @property
     def identity(self) -> tuple[dict[str, str], list[int] | None]:

@@ -12,7 +12,6 @@ from rounds.actor import Actor
 from rounds.checking.fairness.trail import Trail
 from rounds.checking.fairness.verdict import Search
 from rounds.core.record import Status
-from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds
 from rounds.jobs.tasks import Run, task
 from rounds.models import Import, Job, Player, Refusal, RoundState, Source
@@ -75,10 +74,9 @@ def _search(selection: Selection, report: Callable[[int], None] = lambda _done: 
     from rounds.checking.fairness.signs import search
 
     source, trail = selection.source, Trail()
-    wanted = RoundFilter(selection.player, selection.table, since=selection.since, until=selection.until)
     if not selection.actor.sees_all_players and not selection.player_ids:
         return Search()
-    for done, record in enumerate(all_rounds(selection.actor.within(source), wanted)):
+    for done, record in enumerate(all_rounds(selection.actor.within(source), selection.round_filter)):
         report(done)
         if record.status is Status.VOID:
             trail.add_unjudged(record.ref)

@@ -8,6 +8,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext as _
 
 from rounds.checking.fairness.wording import deal_section, tricks
+from rounds.history.queries import find_rounds
 from rounds.models import Player
 from rounds.reports.deck import CARDS, HAND_TYPES, card_rows_of, type_rows_of
 from rounds.reports.fairness import FAIRNESS, STRENGTHS, fairness_of
@@ -131,6 +132,9 @@ def findings(selection: Selection, query: QueryDict) -> Shown:
     keys = ["still_owed", "still_overpaid", "underpaid", "overpaid", *counts]
     table = partial(listing, selection, query, keys=keys, size=14)
     disputes = [row for row in DISPUTES.rows(selection) if row["disputes"]]
+    asker = selection.actor.within(selection.source)
+    if not (days or disputes or find_rounds(asker, selection.round_filter, limit=1)):
+        return Shown("frame", _("What went wrong?"), {})
     context = {
         "headlines": headlines(selection, FINDINGS, total, keys),
         "chart": count_chart(by_day(days, *counts)),

@@ -85,6 +85,25 @@ def test_a_player_lands_on_their_own_page_and_finds_nobody_else(played, client_o
     assert "No round matches" in bob.get("/players/?player=alice").text
 
 
+@pytest.mark.parametrize("page", ["/players/", "/reports/findings/", "/reports/owed/", "/reports/fairness/"])
+def test_a_player_or_table_that_does_not_exist_is_no_clean_report(source, auditor, client_of, page):
+    twins = {"alice": {"player": "cy", "display_name": "Kit"}, "bob": {"player": "di", "display_name": "kit"}}
+    send(source, a_round(bob={"display_name": "Bobby"}), a_round("R2", **twins))
+    assert "There is no player “&lt;b&gt;”" in auditor.get(page, {"player": "<b>"}).text
+    assert "There is no table “T9”" in auditor.get(page, {"table": "T9"}).text
+    spelt = auditor.get(page, {"player": "bobby", "table": "t1"}, follow=True).context["selection"]
+    assert (spelt.player, spelt.table) == ("bob", "T1")
+    assert [link.label for link in auditor.get(page, {"player": "Kit"}).context["alike"]] == ["cy", "di"]
+    bob = client_of("bo", players=["bob"])
+    assert all("No round matches" in bob.get(page, {"player": name}).text for name in ("Kit", "cy", "nobody"))
+
+
+def test_days_without_rounds_are_not_said_to_have_no_findings(source, auditor):
+    record(source)
+    assert "No findings" in auditor.get("/reports/findings/").text
+    assert "No round matches" in auditor.get("/reports/findings/?since=2027-01-01").text
+
+
 def test_a_long_list_sorts_and_pages(source, auditor):
     send(source, *history(1, 100))
 
@@ -106,7 +125,7 @@ def test_names_stay_text(source, auditor, page):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_pages_with_nothing_to_show(page, auditor, client_of, client):
-    assert re.search("No rounds yet|No round matches|No findings|It takes 100 rounds", auditor.get(page).text)
+    assert re.search("No rounds yet|There is no player|It takes 100 rounds", auditor.get(page).text)
     assert "link your account" in client_of("new").get(page).text
     assert client.get(page).status_code == 302
 
