@@ -1,55 +1,95 @@
-"""How often the fairness report cries wolf, and whether it names a cheat. Seeded; it needs no database."""
+"""How often the tests of the deal cry wolf, and how soon they find each trick. Seeded, with no database."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime, timedelta
-from functools import cache
+from datetime import timedelta
+from itertools import islice, pairwise, product
+from math import inf
 from random import Random
 from typing import Any
 
 from benchmarks.figure import Figure
+from benchmarks.games import START, TRICKS, Game, judged, play, promise
 from rounds.checking.fairness.counter import DealCounter
 from rounds.checking.fairness.evidence import Dealing
 from rounds.checking.fairness.verdict import Assessment, Verdict
-from rounds.core.conventions import Conventions
-from rounds.core.draft import Draft
-from rounds.core.judge import judge
-from rounds.core.read_round import read_round
-from rounds.core.record import RoundRecord
 from rounds.core.totals import STRENGTHS
 from rules import Card, Hand, RuleSet, classify
 from rules.engine.cards import DECK, HAND_SIZE
-from rules.engine.named import NamedRules
 
-HISTORIES = 200
+HISTORIES, TRIES = 300, 10
 CHEAT = "cheat"
-START = datetime(2026, 3, 1, tzinfo=UTC)
+HONEST_GAMES = (
+    Game(),
+    Game("classic", four_cards=True),
+    Game("crazy", top_ups=True, turnover=0.2),
+    Game("hundred_players", shared=True),
+    Game(four_cards=True, hides_robots=True),
+    Game("wild_jokers", turnover=0),
+    Game("casino", four_cards=True, top_ups=True),
+)
+HONEST_SIZES = (150, 400, 1000, 400, 2000)
+SIZES = (100, 200, 400, 800, 1600, 3200, 6400, 12_800)
+# How often each trick acts when it is strong, and when it is gentle.
+STRENGTHS_OF = {"shows one player the cards": (1, 0.5), "repeats decks": (0.01, 0.002)}
+USUAL_STRENGTHS = (0.3, 0.15)
 
 
 def measure(baseline: dict[str, float]) -> list[Figure]:
-    alarms, bidding_wins, bidding_duels = 0, 0, 0
-    for seed in range(HISTORIES):
-        bidding = seed % 3 == 0
-        rules = RuleSet.preset(("classic", "club", "crazy", "casino")[seed % 4])
-        rounds = history(seed, (150, 400, 1000, 400, 1500)[seed % 5], rules=rules, bidding=bidding)
-        assessment, dealing = assessed(rounds, rules)
-        alarms += assessment.verdict is Verdict.SUSPICIOUS
-        bidding_wins += bidding * dealing.banker_wins
-        bidding_duels += bidding * dealing.duels
-    rules, tries = RuleSet.preset("classic"), 10
+    rules = RuleSet.preset("classic")
     named = sum(
-        assessed(history(seed, 3000, cheat_rounds=500), rules)[0].suspects == [CHEAT] for seed in range(tries)
+        assessed(history(seed, 3000, cheat_rounds=500), rules)[0].suspects == [CHEAT] for seed in range(TRIES)
     )
-    bids = f"a third with bidding, where the banker won {bidding_wins / bidding_duels:.0%} of duels"
+    how = "the better of two hands for 500 of 3,000 rounds, among 60 honest players"
     return [
-        Figure(f"honest histories called suspicious, of {HISTORIES}", alarms, "histories", bids, at_most=5),
-        Figure(
-            f"a cheat named, and nobody else, of {tries}",
-            named,
-            "histories",
-            "the better of two hands for 500 of 3,000 rounds, among 60 honest players",
-            at_least=tries,
-        ),
+        *false_alarms(),
+        Figure(f"a cheat named, and nobody else, of {TRIES}", named, "histories", how, at_least=TRIES),
+        *rounds_needed(),
     ]
+
+
+def false_alarms() -> Iterator[Figure]:
+    alarms, failed, questioned = 0, Counter[str](), 0
+    for seed in range(HISTORIES):
+        game, counter = HONEST_GAMES[seed % len(HONEST_GAMES)], DealCounter()
+        for record in islice(play(game, seed), HONEST_SIZES[seed % len(HONEST_SIZES)]):
+            counter.add(record)
+        assessment = counter.assess()
+        alarms += assessment.verdict is Verdict.SUSPICIOUS
+        failed.update(f"{test} in game {seed % len(HONEST_GAMES)}" for test in assessment.failed)
+        # Without its robots, a round of one person cannot be logged, and so really is missing.
+        questioned += bool(assessment.questions) and not game.hides_robots
+    yield Figure(
+        f"honest histories called suspicious, of {HISTORIES}",
+        alarms,
+        "histories",
+        str(dict(failed)),
+        at_most=6,
+    )
+    yield Figure("whole honest histories that raise a question", questioned, "histories", at_most=0)
+
+
+def rounds_needed() -> Iterator[Figure]:
+    for trick, shared in product(TRICKS, (False, True)):
+        for strength in STRENGTHS_OF.get(trick, USUAL_STRENGTHS):
+            game = Game(
+                "hundred_players" if shared else "club", shared=shared, trick=trick, strength=strength
+            )
+            work = f"{trick}, {'shared hands' if shared else 'seated'}, {strength:.1%} of the time"
+            yield Figure(work, _rounds_to_find(game), "rounds", f"found {TRIES - 1} times in {TRIES}")
+
+
+def _rounds_to_find(game: Game) -> float:
+    """The first of `SIZES` at which all but one of the tries show the trick's own sign."""
+    tries = [(play(game, seed), DealCounter()) for seed in range(TRIES)]
+    for before, size in pairwise((0, *SIZES)):
+        for rounds, counter in tries:
+            for record in islice(rounds, size - before):
+                counter.add(record)
+        misses = (counter for _rounds, counter in tries if TRICKS[game.trick] not in counter.assess().failed)
+        if len(list(islice(misses, 2))) < 2:
+            return size
+    return inf
 
 
 def history(
@@ -80,11 +120,7 @@ def history(
         if robots_swap and hands[0]["robot"] != hands[1]["robot"]:
             cards[:2] = sorted(cards[:2], key=strength, reverse=hands[0]["robot"])
         seats = range(len(hands))
-        banker = (
-            max(seats, key=lambda seat: _promise(_points(cards[seat][:4])))
-            if bidding
-            else random.choice(seats)
-        )
+        banker = max(seats, key=lambda seat: promise(cards[seat][:4])) if bidding else random.choice(seats)
         hands[banker] |= {"banker": True, "bet": None}
         yield {
             "ref": f"R{number}",
@@ -95,30 +131,8 @@ def history(
 
 def assessed(rounds: Iterable[dict[str, Any]], rules: RuleSet) -> tuple[Assessment, Dealing]:
     """Read, judge and test the rounds without storing them."""
-    named = NamedRules.of(rules)
-    conventions = Conventions(rules=named, find_rules=lambda name, fingerprint: named)
     counter = DealCounter()
     for data in rounds:
-        draft = read_round(data, conventions)
-        record = judge(draft) if isinstance(draft, Draft) else draft
-        if not isinstance(record, RoundRecord):
-            raise record.error
-        counter.add(record)
+        counter.add(judged(data, rules))
     assessment = counter.assess()
     return assessment, assessment.dealt[0]
-
-
-def _points(cards: Iterable[Card]) -> tuple[int, ...]:
-    return tuple(sorted(card.points for card in cards))
-
-
-@cache
-def _promise(four: tuple[int, ...]) -> int:
-    """What a bidder can expect of four cards' points: the niu that each rank of fifth card would give."""
-    total = 0
-    for fifth in (min(rank, 10) for rank in range(1, 14)):
-        five = (*four, fifth)
-        rest = sum(five) % 10
-        has_niu = any((five[i] + five[j]) % 10 == rest for i in range(HAND_SIZE) for j in range(i))
-        total += (rest or 10) * has_niu
-    return total

@@ -1,11 +1,11 @@
-"""A pretend game server: it deals honestly, and now and then reports a round wrongly."""
+"""A pretend game server: it shuffles honestly, and now and then reports a round wrongly."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
-from rules import Hand, RuleSet, Seat, format_amount, settle, settle_shared
+from rules import Hand, RuleSet, Seat, classify, format_amount, settle, settle_shared
 from rules.engine.amounts import POINT
 from rules.engine.bettors import Bet
 
@@ -14,16 +14,37 @@ BIDS = (1, 1, 1, 2, 3)
 BALANCES = (200, 500, 1000, 5000)
 
 
+class Rig(NamedTuple):
+    """A player who is handed the round's best hand, or its worst."""
+
+    player: str
+    wins: bool
+
+
 def play_round(
-    random: Random, *, ref: str, played_at: datetime, table: str, players: Sequence[str], rules: RuleSet
+    random: Random,
+    *,
+    ref: str,
+    played_at: datetime,
+    table: str,
+    players: Sequence[str],
+    rules: RuleSet,
+    rig: Rig | None = None,
 ) -> dict[str, Any]:
     """A round in the shape that the API takes, with every claim right."""
     deck = random.sample(range(rules.deck_size), 5 * len(players))
+    dealt = [Hand(deck[position :: len(players)]) for position in range(len(players))]
+    if rig:
+        chosen = (max if rig.wins else min)(
+            dealt, key=lambda hand: rules.strengths[classify(hand, rules).type]
+        )
+        dealt.remove(chosen)
+        dealt.insert(players.index(rig.player), chosen)
     banker = random.randrange(len(players)) if rules.has_banker else None
     bid = random.choice(BIDS) if rules.has_banker else 1
     seats = [
         Seat(
-            Hand(deck[position :: len(players)]),
+            dealt[position],
             position == banker,
             None if position == banker else random.choice(BETS) * POINT,
             None if rules.cap == "none" else random.choice(BALANCES) * POINT,

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from decimal import Decimal
 from random import Random
 from typing import Any
 
-from rounds.demo.game_server import play_round, play_shared_round, spoil
+from rounds.demo.game_server import Rig, play_round, play_shared_round, spoil
 from rules import RuleSet, Seat, format_amount, parse_hand, settle
 from rules.engine.amounts import POINT
 
@@ -28,6 +29,7 @@ PEOPLE = (
     "0012",
 )
 ROBOTS = {"bot-01": "风车", "bot-02": "灯笼", "bot-03": "茶壶"}
+RIGGED_EVERY = 3
 HOUSE_RULES = {"base": "club", "cap": "pro_rata", "commission_percent": 3}
 TABLES = {
     "T1": "classic",
@@ -51,20 +53,25 @@ WORKED_EXAMPLES = (
 
 
 def generated_rounds(now: datetime) -> Iterator[dict[str, Any]]:
-    random = Random(2026)
+    """The game pays rightly but cheats: it hands out the cards so as to keep its robots' winnings level."""
+    random, pool = Random(2026), Decimal()
     for number, hours_ago in enumerate(
         sorted((random.uniform(1, DAYS * 24) for _ in range(ROUNDS)), reverse=True)
     ):
         table = random.choice(list(TABLES))
         name = TABLES[table]
+        players = random.sample([*PEOPLE, *ROBOTS], random.choice((3, 4, 5, 5, 5)))
+        robots = [player for player in players if player in ROBOTS]
         data = play_round(
             random,
             ref=f"R{number + 1:05}",
             played_at=(now - timedelta(hours=hours_ago)).replace(microsecond=0),
             table=table,
-            players=random.sample([*PEOPLE, *ROBOTS], random.choice((3, 4, 5, 5, 5))),
+            players=players,
             rules=RuleSet.from_options(HOUSE_RULES) if name == "house" else RuleSet.preset(name),
+            rig=Rig(robots[0], wins=pool < 0) if robots and number % RIGGED_EVERY == 0 else None,
         )
+        pool += sum(Decimal(hand["paid"]) for hand in data["hands"] if hand["player"] in ROBOTS)
         for hand in data["hands"]:
             hand |= {"robot": hand["player"] in ROBOTS, "display_name": ROBOTS.get(hand["player"])}
         # Faults come at fixed intervals, so that the newest page of history shows each kind.

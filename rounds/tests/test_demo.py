@@ -23,6 +23,8 @@ def test_the_demo_shows_everything(client, rf, db):
     assert (all(users), old != password) == (True, True)
 
     client.force_login(users[0])
+    signs = client.get("/api/v1/reports/fairness/").json()["signs"]
+    assert [sign["sign"] for sign in signs] == ["steering"]
     newest = client.get("/api/v1/rounds/?limit=3").json()["results"]
     assert [[(hand["type"], hand["outcome"]) for hand in each["hands"]] for each in newest] == [
         [("niu_5", None), ("niu_niu", "win")],

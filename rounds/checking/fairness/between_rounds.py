@@ -70,6 +70,9 @@ class BetweenRounds:
         if 2 * self._following_on <= self._balances:
             # These are not running balances, so their gaps say nothing.
             self._first_drop, self._jumps = None, Counter()
+        elif not self._jumps:
+            # No player won or lost in the holes, which are then robots' rounds or numbers that went unused.
+            self._missing = 0
         return [*filter(None, (self._balance_gaps(names), self._missing_rounds(names, skipped)))]
 
     def _balance_gaps(self, names: list[str]) -> Question | None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, chain, count
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ SEATS_AT_ONCE = 50_000
 # The house's recent average looks back about this many rounds. Less would miss a pool that is steered gently,
 # and much more would take the commission's slow drift for being behind.
 RECENT_ROUNDS = 200
+# A log that lacks hands in this share of rounds does so by habit, and its whole rounds are no fair sample.
+HABIT = 0.05
 
 
 def less_mean(values: Array, groups: Array) -> Array:
@@ -46,8 +48,18 @@ class Past:
     def __init__(self) -> None:
         # Players are numbered as they appear, and a seat without one is 0.
         self.numbers: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
-        self.house_lead = 0.0
+        self._leads: dict[bool, float] = defaultdict(float)
         self._kept: dict[str, Array] = defaultdict(lambda: np.zeros(0))
+
+    def house_lead(self, step: Step, taken: float) -> float:
+        """How far the house's running result was above its recent average as this round began.
+
+        Shared tables are another game, with a pool of their own whose swings would drown the seated one's.
+        """
+        pool = bool(step.bets)
+        lead = self._leads[pool]
+        self._leads[pool] = (lead + taken) * (1 - 1 / RECENT_ROUNDS)
+        return lead
 
     def sum_before(self, what: str, player: Array, values: Array) -> Array:
         """For each seat, the sum of its player's earlier values."""
@@ -89,7 +101,8 @@ class Block:
         self.is_box = self.is_hand & ~self.banker & (self.in_round(~self.is_hand) > 0)
         self.is_house = self.is_hand & ~self.is_human & ~self.is_box
         # Where hands are left out, a robot's may be there only because it was good enough to take the bank.
-        self.is_tested = self.is_hand & ~(self.is_house & (self.of_round("hands_missing") > 0))
+        lacks_hands = self.of_round("hands_missing") > 0
+        self.is_tested = self.is_hand & ~(self.is_house & (lacks_hands | (lacks_hands.mean() > HABIT)))
 
         # An entry for each bet on shared hands. Robots bet for show, so only people's points count.
         bets = np.array([bet for step in rounds for bet in step.bets], int).reshape(-1, 3)
@@ -101,17 +114,15 @@ class Block:
         self.result_before = past.sum_before("result", self.player, np.nan_to_num(self.result))
         self._fill_in_results()
         takings = np.bincount(self.round, self.result * self.is_house).tolist()
-        *leads, past.house_lead = accumulate(
-            takings, lambda lead, taken: (lead + taken) * (1 - 1 / RECENT_ROUNDS), initial=past.house_lead
-        )
-        # How far the house's running result was above its recent average, as the round began.
-        self.house_lead = np.array(leads)[self.round]
+        self.house_lead = np.array(list(map(past.house_lead, rounds, takings)))[self.round]
 
     def _fill_in_results(self) -> None:
         """Estimate what the house's hands and the boxes won, where the log does not say. The rest are 0."""
-        self.has_result = ~np.isnan(self.result) & ~self.is_box
+        self.has_result = ~np.isnan(self.result) & (self.player > 0)
         known, untold = np.where(self.has_result, self.result, 0), self.is_house & ~self.has_result
-        self.result = known - untold * self.in_round(known) / np.maximum(self.in_round(untold), 1)
+        # Points that the house wins from its own robots at a shared table are nothing to it.
+        of_others = self.in_round(known * (self.is_hand | self.is_human))
+        self.result = known - untold * of_others / np.maximum(self.in_round(untold), 1)
         self.result += self.is_box * self.stake * np.sign(self.strength - self.of_banker(self.strength))
 
     def of_round(self, field: str) -> Array:

@@ -55,8 +55,10 @@ def _house_is_behind(block: Block) -> Marked:
 
 
 def _player_is_behind(block: Block) -> Marked:
-    order = rankdata(block.round * len(block.round) + rankdata(-block.result_before, "min"))
-    ranks = less_mean(order, block.round) / block.in_round(np.ones(len(order)))
+    # At a shared table the bettors are ranked apart from the hands, which have no past.
+    group = 2 * block.round + block.is_hand
+    order = rankdata(group * len(group) + rankdata(-block.result_before, "min"))
+    ranks = less_mean(order, group) / np.bincount(group)[group]
     return _within_rounds(block, block.on_hands(ranks), block.is_tested)
 
 

@@ -7,7 +7,8 @@ import pytest
 from django.db import transaction
 from django.db.models import F
 
-from benchmarks.fairness import START, history
+from benchmarks.fairness import history
+from benchmarks.games import START
 from rounds.actor import Actor
 from rounds.ledger.log import open_log
 from rounds.ledger.totals import rebuild_totals
