@@ -80,7 +80,9 @@ def upload_page(request: HttpRequest, actor: Actor, upload_id: int) -> HttpRespo
     try:
         return _act(request, actor, upload) if request.method == "POST" else _show(request, upload)
     except services.UploadGone as error:
-        services.discard_upload(upload=upload, actor=actor)
+        # With no folder here, it may be waiting on another machine.
+        if upload.path.exists():
+            services.discard_upload(upload=upload, actor=actor)
         messages.error(request, str(error))
         return redirect("imports")
     except LogUnavailable:

@@ -54,7 +54,7 @@ def receive_upload(
     require(actor.is_operator)
     for forgotten in Upload.objects.filter(finished=False, at__lt=now() - KEPT_FOR):
         recording = record_upload.find(upload_id=forgotten.pk)
-        if recording is None or recording.is_finished:
+        if forgotten.path.exists() and (recording is None or recording.is_finished):
             discard_upload(upload=forgotten, actor=actor)
     files = [(name, content), *more]
     upload = Upload(

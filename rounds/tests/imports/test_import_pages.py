@@ -246,6 +246,14 @@ def test_discarded_forgotten_and_lost_files_leave_nothing(olga):
     assert not Upload.objects.exists()
 
 
+def test_a_machine_that_lacks_the_file_leaves_the_upload_alone(olga, settings, tmp_path):
+    page, own = upload(olga, ZONED), settings.DATA_DIR
+    settings.DATA_DIR = tmp_path
+    assert "no longer on the server" in olga.get(page.request["PATH_INFO"], follow=True).text
+    settings.DATA_DIR = own
+    assert confirm(olga, page).context["summary"].recorded == 2
+
+
 def test_only_operators_import_and_only_from_our_own_form(olga, client_of, make_user):
     address = upload(olga, ZONED).request["PATH_INFO"]
     auditor = client_of("ann", "Auditors")
