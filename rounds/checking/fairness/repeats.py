@@ -52,7 +52,7 @@ class Repeats:
 
     def sign(self) -> Sign:
         found = f"{self._found:,}"
-        chance = f"{self.by_chance:.2f}" if self.by_chance >= 0.01 else "< 0.01"
+        chance = f"{self.by_chance:.2f}" if self.by_chance >= 0.01 else "<0.01"
         text = Message(
             "Rounds with two or more hands that were dealt together before: %(found)s, "
             "where chance gives %(chance)s.",

@@ -13,23 +13,23 @@ from rules.engine.messages import Message, listing, quote
 # Each test's trick, and what rounds must have for it to be looked for.
 _ENOUGH = Message("more rounds")
 _TRICKS = {
-    "steering": (Message("Better hands for whoever is behind"), Message("named players and their results")),
-    "newcomers": (Message("Better hands for newcomers"), Message("newcomers who play with others")),
-    "big_bets": (Message("Worse hands for big bets"), Message("bets of different sizes in one round")),
+    "steering": (Message("better hands for whoever is behind"), Message("named players and their results")),
+    "newcomers": (Message("better hands for newcomers"), Message("newcomers who play with others")),
+    "big_bets": (Message("worse hands for big bets"), Message("bets of different sizes in one round")),
     "foresight": (
-        Message("A player who sees the cards before betting"),
+        Message("a player who sees the cards before betting"),
         Message("a banker, and players who vary their bets over 30 rounds"),
     ),
-    "repeated_deals": (Message("The same deal used again"), Message("two or more hands in a round")),
-    "hand_types": (Message("Hand types that come too often or too seldom"), _ENOUGH),
-    "specials": (Message("Planted or withheld special hands"), Message("rules with special hands")),
-    "cards": (Message("Cards that come too often or too seldom"), _ENOUGH),
-    "players": (Message("A player with better or worse hands"), Message("a player with 30 hands")),
-    "robots": (Message("Better or worse hands for robots"), Message("30 hands that are marked as robots'")),
-    "heavy_boxes": (Message("Worse hands for the most backed box"), Message("30 rounds with all their bets")),
+    "repeated_deals": (Message("the same deal used again"), Message("two or more hands in a round")),
+    "hand_types": (Message("hand types that come too often or too seldom"), _ENOUGH),
+    "specials": (Message("planted or withheld special hands"), Message("rules with special hands")),
+    "cards": (Message("cards that come too often or too seldom"), _ENOUGH),
+    "players": (Message("a player with better or worse hands"), Message("a player with 30 hands")),
+    "robots": (Message("better or worse hands for robots"), Message("30 hands that are marked as robots'")),
+    "heavy_boxes": (Message("worse hands for the most backed box"), Message("30 rounds with all their bets")),
 }
 # This half of `steering` can be out of reach while the other half is tested.
-_POOL = Message("Better hands for the house while it is behind"), Message("the house's or its robots' hands")
+_POOL = Message("better hands for the house while it is behind"), Message("the house's or its robots' hands")
 
 _INNOCENT = {
     "steering": Message(
