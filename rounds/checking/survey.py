@@ -15,10 +15,10 @@ from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused
 from rounds.core.profile import Profile
 from rounds.core.staging import Staging
+from rounds.reading.assembler import FileRound
 from rounds.reading.files import FileReader
 from rounds.reading.options import Reading
 from rounds.reading.packing import Member
-from rounds.reading.records import FileRound
 from rounds.reading.stop import Stop
 from rules import RulesError, RuleSet, format_amount
 from rules.engine.amounts import POINT

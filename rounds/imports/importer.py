@@ -77,6 +77,8 @@ def import_files(
         with closing(FileReader(reading)) as reader:
             try:
                 reader.copy(files, lambda share: show_progress("reading", share))
+                if reader.lacks_times:
+                    raise reader.no_times()
                 size = min(batch_size, CHECKED_AT_ONCE)
                 with closing(judged_batches(reader, source, size, replacer)) as batches:
                     _check(reader, batches, outcome, staging, show_progress)
@@ -132,14 +134,11 @@ def _check(
 
 
 def _describe(reader: FileReader, outcome: ImportRun) -> None:
-    summary, layouts = outcome.summary, reader.grouper.layouts
-    summary.ignored_columns = list(
-        dict.fromkeys(printable(name) for layout in layouts for name in layout.ignored)
-    )
-    summary.is_table = bool(layouts)
+    summary = outcome.summary
+    summary.ignored_columns, summary.is_table = list(map(printable, reader.ignored_columns)), reader.is_table
     summary.encoding, summary.warnings = ", ".join(reader.encodings), reader.warnings.messages
     summary.layout, summary.skipped = reader.recognised.name if reader.recognised else "", reader.skipped
-    outcome.header = [printable(name[:200]) for name in reader.grouper.likeliest]
+    outcome.header = [printable(name[:200]) for name in reader.header]
     outcome.sample, outcome.has_sheets = printable(reader.sample), reader.has_sheets
 
 

@@ -14,9 +14,8 @@ from rounds.imports.summary import Payouts, Summary
 from rounds.ledger.cores import process_count, spread
 from rounds.ledger.record import Known, Recorded, Result, sort_out
 from rounds.models import Source
+from rounds.reading.assembler import FileRound, placed
 from rounds.reading.files import FileReader
-from rounds.reading.json_rounds import placed
-from rounds.reading.records import FileRound
 from rounds.reading.spool import Spooled
 from rounds.reading.stop import Origin, Stop
 from rounds.reading.warnings import ReadingWarnings
@@ -53,14 +52,8 @@ class Forecast:
 
     def note(self, file_round: FileRound, record: RoundRecord) -> None:
         self.payouts.add(record)
-        for kind, applies in (
-            ("repeated", file_round.repeated),
-            ("corrected", file_round.shows_corrections),
-            ("sat out", file_round.empty_seats),
-            ("no base", file_round.lacks_base),
-            ("unfinished", file_round.unfinished and record.findings),
-        ):
-            if applies:
+        for kind in sorted(file_round.notes):
+            if kind != "unfinished" or record.findings:
                 self.warnings.add(kind, quote(record.ref))
 
     def note_names(self, record: RoundRecord) -> None:

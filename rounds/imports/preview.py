@@ -15,11 +15,12 @@ from rounds.history.serializers import round_document
 from rounds.imports.importer import ImportRun
 from rounds.imports.summary import Summary
 from rounds.models import Job, Source, Upload
+from rounds.reading.assembler import FileRound, PlacedPart
+from rounds.reading.jq_mapping import JqMapping, MappingStop
+from rounds.reading.json_records import record_of
 from rounds.reading.layouts import shipped_profiles
-from rounds.reading.mapped_rounds import MappedPart, MappedRound
-from rounds.reading.mapping import Mapper, MappingStop
 from rounds.reading.options import Reading
-from rounds.reading.records import Record
+from rounds.reading.records import as_json
 from rounds.reading.stop import Origin, Stop
 from rounds.sources.queries import conventions_of
 from rules.engine.messages import Message
@@ -103,14 +104,15 @@ class MappingTrial(NamedTuple):
 
 
 def try_mapping(sample: str, conventions: Conventions) -> MappingTrial:
-    record, texts = Record(Origin(), 1, sample), []
+    record, texts = record_of(sample, line=1), []
     try:
-        with closing(Mapper(conventions.profile.mapping or ".", TRIAL_SECONDS)) as mapper:
-            texts = next(mapper.map([record]))[1] or []
+        with closing(JqMapping(conventions.profile.mapping or ".", TRIAL_SECONDS)) as mapper:
+            parts = [part for part in next(mapper.parts([record]))[1] if part is not None]
+        texts = list(map(as_json, parts))
         if not texts:
             return MappingTrial()
         # A missing zone is asked for in its own field, and should not hide the cards here.
-        draft = MappedRound([MappedPart(record, texts[0])]).read(
+        draft = FileRound([PlacedPart(parts[0], Origin(), [1])], sample).read(
             replace(conventions, zone=conventions.zone or UTC)
         )
     except Stop as stop:

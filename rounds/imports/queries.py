@@ -79,7 +79,7 @@ def reading_with(
     conventions: Conventions, profile: Mapping[str, Any] | None, chosen: Mapping[str, Any] | None
 ) -> Reading:
     given = Profile.from_options({"encoding": (profile or {}).get("encoding"), **(chosen or {})})
-    return Reading(conventions, given, in_chinese=settings.LANGUAGE_CODE.startswith("zh"))
+    return Reading(conventions, given)
 
 
 def reading_of_upload(upload: Upload) -> Reading:

@@ -1,9 +1,12 @@
 """Turns a game server's files into drafts. Nothing here needs Django.
 
-The way in is `files.FileReader`, or for a small program `files.read_drafts`.
+    files --reader--> records --mapping--> parts --assembler--> rounds --read_round--> drafts
 
-`packing` opens archives, and `containers` chooses the reader for each file inside. A reader gives table rows
-or JSON records. These become rounds by their columns (`grouping`, `table_rounds`, `plain_rows`), as our own
-JSON (`json_rounds`), or through a profile's jq program (`mapping`, `mapped_rounds`). On the way they wait in
-a `spool` on disk, which brings the parts of each round together. `read_round` then checks every round.
+The way in is `files.FileReader`. `packing` opens archives, and `containers` chooses the reader for each file
+inside. A reader knows one format: `delimited`, `workbook`, `sql_dump`, `sqlite_file` or `json_records`.
+
+A mapping makes parts of its records, each with as much of a round as the record shows. There is one for known
+headers (`columns`, `grouping` and `table_parts`), one for our own JSON (`own_json`), one for a table of
+`roles`, and one for a jq program (`jq_mapping`). A `spool` on disk brings each round's parts together, and
+the `assembler` joins them.
 """

@@ -18,9 +18,10 @@ _MARKED_DIGITS = re.compile("[`']([0-9]+)")
 # pandas writes whole numbers so, in a column that has a gap. Past 16 digits it has rounded them too.
 _FLOAT_ID = re.compile(r"([0-9]{1,16})[.,]0+")
 FLOAT = ".0"
+_GROUPED_DIGITS = re.compile("[1-9][0-9]{0,2}(,[0-9]{3})+")
 
 # What programs write for the bet of a banker, who has none.
-NO_BET = frozenset(("-", "–", "—", "--", "/", "NaN", "nan"))
+_NO_BET = frozenset(("-", "–", "—", "--", "/", "NaN", "nan", "N/A", "n/a", "NA", "None", "null"))
 _ZERO_DASH = re.compile(r"(?:[¥￥$€£] *)?[-–—－]{1,2}(?: *[€元])?")
 _MULTIPLE = re.compile(r"^[x×*]\s*|\s*[x×倍]$", re.I)
 _LONG_FRACTION = re.compile(r"-?[0-9]{1,12}\.[0-9]{7,20}|-?[0-9]\.[0-9]+[eE]-[0-9]{2}")
@@ -62,6 +63,8 @@ def mark_of(cell: str) -> str:
 
 def clean_id(cell: str, mark: str = "") -> str:
     """A name or an id without `mark`, which its whole column has. A mark before digits always comes off."""
+    if "," in cell and _GROUPED_DIGITS.fullmatch(cell):
+        return cell.replace(",", "")
     if mark == FLOAT and (number := _FLOAT_ID.fullmatch(cell)):
         return number[1]
     if mark and cell.startswith(mark):
@@ -94,7 +97,13 @@ def clean_amount(cell: str) -> str:
 @lru_cache(maxsize=16384)
 def clean_bet(cell: str) -> str:
     """A bet, which may be written as a multiple: x4 or 4倍."""
-    return clean_amount(_MULTIPLE.sub("", cell) or cell)
+    return "" if cell in _NO_BET else clean_amount(_MULTIPLE.sub("", cell) or cell)
+
+
+def wrong_width(count: int, expected: int) -> Message:
+    return Message(
+        "The row has %(count)s cells, and the header %(expected)s.", count=count, expected=expected
+    )
 
 
 def not_calculated() -> Message:

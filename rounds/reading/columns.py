@@ -7,14 +7,12 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache, partial
 
 from rounds.core.export_columns import CHINESE_HEADER, EXPORT_HEADER
-from rounds.core.profile import CARD_COLUMNS, COLUMNS, IGNORE
-from rounds.reading.cells import clean_amount, clean_bet, clean_bit, read_cell, read_id
+from rounds.core.profile import CARD_COLUMNS, COLUMNS, IGNORE, Profile
+from rounds.reading.cells import EMPTY, clean_amount, clean_bet, clean_bit, read_cell, read_id
 from rounds.reading.records import RowTable
 from rounds.reading.stop import Origin
 from rules.engine.messages import Message, quote
 
-REQUIRED = ("round", "played_at", "player", "cards")
-SEPARATORS = ",\t;|，；"
 # Their cells are names and ids, which are kept as they are written.
 NAME_COLUMNS = ("round", "table", "player", "display_name")
 TEXT_COLUMNS = ("round", "table", "rules", "player", "display_name", "claimed_type")
@@ -51,8 +49,10 @@ _ALIASES = {alias: ours for ours, aliases in _ALSO.items() for alias in aliases.
 _OWN_NAMES = {ours.replace("_", ""): ours for ours in COLUMNS}
 # Only units that change nothing: “paid (cents)” and “time (UTC)” need someone to look at them.
 _PLAIN_UNIT = re.compile(r"[(\[](points?|pts|分|积分|積分|元)[)\]]$")
+_FIELD_OF = {"round": "ref", "role": "banker"}
+_OUR_FIELDS = {*COLUMNS, *_FIELD_OF.values(), "hands", "bettors", "card_codes", "rules_options"}
 _CLEANERS = (
-    dict.fromkeys(("banker", "robot", "partial"), clean_bit)
+    dict.fromkeys(("role", "robot", "partial"), clean_bit)
     | dict.fromkeys(AMOUNT_COLUMNS, clean_amount)
     | {"bet": clean_bet}
 )
@@ -94,53 +94,60 @@ class Layout:
         return [position for ours in AMOUNT_COLUMNS for position in self.places.get(ours, ())]
 
     @cached_property
-    def single(self) -> list[tuple[str, int]]:
-        """The columns of one cell, under the names that a hand has for them in the API."""
-        found = [(ours, positions[0]) for ours, positions in self.places.items() if len(positions) == 1]
-        return [("banker" if ours == "role" else ours, position) for ours, position in found]
+    def times(self) -> tuple[int, ...]:
+        """The cells that say when a round was played. Without any, its ref is the nearest thing."""
+        return self.places.get("played_at") or self.places["round"]
+
+    @cached_property
+    def single(self) -> list[tuple[str, int, Callable[[str], str | None] | None]]:
+        """The columns of one cell: the field's name, its position and any cleaner. `marks` must be final."""
+        return [
+            (field_of(ours), positions[0], _cleaner(ours, self.marks.get(positions[0], ""), self.is_export))
+            for ours, positions in self.places.items()
+            if len(positions) == 1
+        ]
 
     @cached_property
     def ids(self) -> list[tuple[str, int]]:
-        return [(name, position) for name, position in self.single if name in ID_COLUMNS]
-
-    @cached_property
-    def cleaners(self) -> list[tuple[str, Callable[[str], str]]]:
-        """What takes other programs' marks off each of `single` that may have any. `marks` must be final."""
-        positions = dict(self.single)
-        cleaners: dict[str, Callable[[str], str]] = {
-            name: _id_reader(self.marks.get(positions[name], ""), name, self.is_export)
-            for name in TEXT_COLUMNS
-            if name in positions
-        }
-        cleaners |= {name: clean for name, clean in _CLEANERS.items() if name in positions}
-        return list(cleaners.items())
+        return [(field_of(ours), self.places[ours][0]) for ours in ID_COLUMNS if len(self.places[ours]) == 1]
 
     @cached_property
     def joined(self) -> list[tuple[str, tuple[int, ...]]]:
         return [(ours, positions) for ours, positions in self.places.items() if len(positions) > 1]
 
     @cached_property
-    def status(self) -> int | None:
+    def others(self) -> list[tuple[str, int]]:
+        """The names and positions of the columns that we do not read, and could not take for our own."""
         if self.is_export:
-            return EXPORT_HEADER.index("status")
-        return self.header.index("status") if "status" in self.header else None
+            return [("status", EXPORT_HEADER.index("status"))]
+        names = [name for name in self.ignored[:MOST_COLUMNS] if name not in _OUR_FIELDS]
+        return [(name, self.header.index(name)) for name in names]
 
-    def title(self, ours: str) -> str:
+    def title(self, name: str) -> str:
+        """The header that a field comes from."""
+        ours = next((ours for ours, theirs in _FIELD_OF.items() if theirs == name), name)
         return "+".join(self.header[position] for position in self.places.get(ours, ())) or ours
 
-    def where(self, line: int, ours: str | None = None) -> Message:
-        place = self.origin.line(line)
-        return (
-            Message("%(place)s, column %(name)s", place=place, name=quote(self.title(ours)))
-            if ours
-            else place
+    def where(self, line: int, ours: str) -> Message:
+        return Message(
+            "%(place)s, column %(name)s", place=self.origin.line(line), name=quote(self.title(ours))
         )
 
 
+def field_of(column: str) -> str:
+    """The name that our JSON has for a column."""
+    return _FIELD_OF.get(column, column)
+
+
 @cache
-def _id_reader(mark: str, column: str, is_export: bool) -> Callable[[str], str]:
-    """It remembers, because a file has the same names over and over."""
-    return read_cell if is_export else lru_cache(maxsize=16384)(partial(read_id, mark=mark, column=column))
+def _cleaner(column: str, mark: str, is_export: bool) -> Callable[[str], str | None] | None:
+    """What takes other programs' marks off a cell. It remembers, because cells repeat."""
+    clean: Callable[[str], str] | None = _CLEANERS.get(column)
+    if column in TEXT_COLUMNS:
+        clean = read_cell if is_export else partial(read_id, mark=mark, column=column)
+    if clean is None:
+        return None
+    return lru_cache(maxsize=16384)(lambda cell: None if cell in EMPTY else clean(cell))
 
 
 def is_export_header(header: Sequence[str]) -> bool:
@@ -212,13 +219,20 @@ def locate(theirs: str, header: Sequence[str]) -> list[tuple[int, ...]]:
     return [tuple(part[0] for part in parts)] if all(len(part) == 1 for part in parts) else []
 
 
-def is_header(cells: Sequence[str], columns: Mapping[str, str]) -> bool:
-    return find_places(cells, columns).keys() >= set(REQUIRED)
+def missing_columns(header: Sequence[str], profile: Profile) -> list[str]:
+    required = ("round", "player", "cards") if profile.date else ("round", "played_at", "player", "cards")
+    places = find_places(header, profile.columns)
+    return [name for name in required if name not in places]
 
 
-def read_layout(header: Sequence[str], columns: Mapping[str, str], table: RowTable) -> Layout | None:
+def is_header(cells: Sequence[str], profile: Profile) -> bool:
+    return not missing_columns(cells, profile)
+
+
+def read_layout(header: Sequence[str], profile: Profile, table: RowTable) -> Layout | None:
     """None if this row lacks a required column, and so is no header."""
-    if count_known(header, columns) < 2 or not is_header(header, columns):
+    columns = profile.columns
+    if count_known(header, columns) < 2 or not is_header(header, profile):
         return None
     found = find_places(header, columns)
     for ours, candidates in found.items():

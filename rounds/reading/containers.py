@@ -2,67 +2,75 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 
 from rounds.core.profile import Profile
-from rounds.reading.columns import MOST_TITLE_ROWS, SEPARATORS, is_header
-from rounds.reading.delimited import read_delimited
-from rounds.reading.json_records import object_in, read_document, read_lines, wrapped_list
-from rounds.reading.options import Reading
+from rounds.reading.columns import MOST_TITLE_ROWS, count_known, is_export_header
+from rounds.reading.delimited import SEPARATORS, find_separator, read_delimited
+from rounds.reading.json_records import LIST, Document, objects_in, read_lines
+from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import BLOCK, ZIP, Member, head_of
 from rounds.reading.records import Record, RowTable
+from rounds.reading.sqlite_file import read_database
 from rounds.reading.text import LONGEST_LINE, Text, text_of
 from rounds.reading.warnings import ReadingWarnings
-from rules import RulesError
-from rules.engine.exact_json import read_json
 from rules.engine.messages import Message
 
-OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_LIST = re.compile(r"\s*\[\s*(?:\{\s*[\"}]|[\[\]]|\Z)")
+OLD_EXCEL, SQLITE = b"\xd0\xcf\x11\xe0", b"SQLite format 3\0"
+_LIST = re.compile(r"\s*\[\s*(?:\{\s*(?:[\"'}]|[\w$]+\s*:)|[\[\]]|\Z)")
+# A batch for our API, or a page of an API.
+_BATCH = re.compile(r'"(?:rounds|results|data)"\s*:\s*\[(?=\s*[{\]])')
 _SQL = re.compile(
-    r"^\s*(?:(?:INSERT|REPLACE)\s+(?:\w+\s+)?INTO\s|INSERT\s+\[|CREATE\s+TABLE\s|-- \w+ (?:database )?dump)",
+    r"^\s*(?:(?:INSERT|REPLACE)\s+(?:\w+\s+){0,2}INTO\s|INSERT\s+\[|CREATE\s+TABLE\s"
+    r"|-- \w+ (?:database )?dump|COPY\s+\S+\s+(?:\(|FROM\s+stdin))",
     re.I | re.M,
 )
 _MARKUP = re.compile(r"\s*(?:<(?:!doctype|\?xml|html|table|meta|head|body|style|div)\b|MIME-Version:)", re.I)
+# Notations that we can name, but have no library for.
+_UNREAD_NOTATIONS = {
+    "Lua": re.compile(r'^(?:[^,;\t|"{\n]|,[0-9]{3} )*\{\s*(?:\w+|\["?\w+"?\])\s*=', re.M),
+    "PHP": re.compile(r'^[^,;\t|"\n]*(?:\ba:[0-9]+:\{[si]:|\b[Aa]rray ?(?:\([0-9]+\) \{|\s*\(\s.*=>))', re.M),
+    "nginx": re.compile(r"\{\\x22"),
+    "redis-cli": re.compile(r'^\s*[0-9]+\) "', re.M),
+}
 
 
 def read_member(
-    member: Member, reading: Reading, warnings: ReadingWarnings, encodings: dict[str, None]
+    member: Member, options: ReadingOptions, warnings: ReadingWarnings, encodings: dict[str, None]
 ) -> Iterator[RowTable | Iterator[Record]]:
     """The file's tables, or its one run of records. A text file's encoding is added to `encodings`."""
-    profile = reading.conventions.profile
-    # The next two readers are imported only when needed, because their libraries are slow to load.
+    profile = options.conventions.profile
+    # The readers of workbooks and dumps are imported only when needed, because their libraries load slowly.
     if head_of(member.file).startswith((ZIP, OLD_EXCEL)):
         from rounds.reading.workbook import read_workbook
 
         yield from read_workbook(member, profile, warnings)
         return
-    text = text_of(member, reading, warnings)
+    if head_of(member.file).startswith(SQLITE):
+        yield from read_database(member, profile.sheet)
+        return
+    text = text_of(member, options, warnings)
     head = _head(text)
+    # NULs at the start of a line are passed over, so a file of nothing else has no head.
+    _check_is_a_log(text, head[0] if head else head_of(member.file).decode(text.encoding, "ignore"))
     if not head:
         return
     encodings[text.encoding] = None
-    if head[0].count("\0") > len(head[0]) / 4:
-        cause = Message("This is not text, or it is UTF-16 without a byte order mark, or UTF-32.")
-        raise text.origin.stop(cause, "encoding")
-    if _MARKUP.match(head[0]):
-        cause = Message(
-            "This is a web page or XML, whatever its name says. "
-            "Open it in a spreadsheet, and save it as XLSX or CSV."
-        )
-        raise text.origin.stop(cause)
-    if records := _json_records(text, head, member.name.lower(), profile, warnings):
-        yield records
-    elif _has_our_header(head, profile):
-        yield read_delimited(text, head, profile)
-    elif _SQL.search("".join(line[:200] + "\n" for line in head)):
+    start = "".join(line[:200].rstrip() + "\n" for line in head)
+    separator = find_separator(head, lambda cells: count_known(cells, profile.columns))
+    if found := _json_records(text, head, member.name.lower(), profile, warnings):
+        yield found
+    elif _SQL.search(start):
         from rounds.reading.sql_dump import read_dump
 
         yield from read_dump(text, head, profile)
     elif _is_prefixed_log(head):
         yield read_lines(text, warnings, prefixed=True)
     else:
-        yield read_delimited(text, head, profile)
+        if count_known([cell.strip(' "\r\n') for cell in head[0].split(separator)], profile.columns) < 2:
+            _check_notation(text, start)
+        is_export = is_export_header(head[0].strip().split(","))
+        yield read_delimited(text, head, separator, "plain" if is_export else profile.backslashes)
 
 
 def _head(text: Text) -> list[str]:
@@ -79,50 +87,66 @@ def _head(text: Text) -> list[str]:
     return head
 
 
+def _check_is_a_log(text: Text, first: str) -> None:
+    if first.count("\0") > len(first) / 4:
+        cause = Message("This is not text, or it is UTF-16 without a byte order mark, or UTF-32.")
+        raise text.origin.stop(cause, "encoding")
+    if _MARKUP.match(first):
+        cause = Message(
+            "This is a web page or XML, whatever its name says. "
+            "Open it in a spreadsheet, and save it as XLSX or CSV."
+        )
+        raise text.origin.stop(cause)
+
+
+def _check_notation(text: Text, start: str) -> None:
+    for name, pattern in _UNREAD_NOTATIONS.items():
+        if pattern.search(start):
+            cause = Message(
+                "This seems to be in the notation of %(name)s, which is not read. Convert it to JSON, CSV, "
+                "a workbook, a SQL dump or an SQLite file.",
+                name=name,
+            )
+            raise text.origin.stop(cause)
+
+
 def _json_records(
     text: Text, head: Sequence[str], name: str, profile: Profile, warnings: ReadingWarnings
 ) -> Iterator[Record] | None:
     start, first = "".join(line[:20_000] for line in head[:50]), head[0].strip()
     if _LIST.match(start):
-        return read_document(text, "item")
-    if first.startswith("{") and not profile.mapping and (path := wrapped_list(start)):
-        return read_document(text, path)
+        return Document(text).records(LIST)
+    # A mapping is given whole documents, and a round may have a list of its own with such a name.
+    batch = first.startswith("{") and not (profile.mapping or profile.roles) and _BATCH.search(start)
+    if batch and '"hands"' not in start[: batch.start()] and '"hands"' not in _own_keys(first):
+        return Document(text).records(_BATCH)
     # A first line may be cut short, or a remark. A document's inner lines are indented.
     has_whole_lines = _is_object(first) or any(line[0] == "{" and _is_object(line) for line in head[1:20])
     named_lines = ".jsonl" in name or ".ndjson" in name
+    if first.startswith("{") and not has_whole_lines:
+        _check_notation(text, start[:200])
     if first.startswith("{") and (first == "{" or not (has_whole_lines or named_lines)):
-        return read_document(text, "")
+        return Document(text).records(None)
     if has_whole_lines or (named_lines and not _is_prefixed_log(head)):
         is_mixed = not first.startswith("{") and _is_prefixed_log([line for line in head if line[0] != "{"])
         return read_lines(text, warnings, prefixed=is_mixed or (not named_lines and first[0] != "{"))
     return None
 
 
+def _own_keys(line: str) -> list[str]:
+    return [f'"{key}"' for record in objects_in(line)[:1] for key in record.value or ()]
+
+
 def _is_object(line: str) -> bool:
-    with suppress(RulesError):
-        return isinstance(read_json(line.strip().removesuffix(",")), dict)
-    return False
-
-
-def _has_our_header(head: Sequence[str], profile: Profile) -> bool:
-    # Columns that are named by position would fit any line with enough commas, such as a dump's.
-    columns = {theirs: ours for theirs, ours in profile.columns.items() if not theirs.startswith("#")}
-    return any(
-        is_header([cell.strip(' "\r\n') for cell in line.split(separator)], columns)
-        for line in head[:20]
-        for separator in SEPARATORS
-        if separator in line and len(line) < 10_000
-    )
+    return any(not record.error and not record.prefix for record in objects_in(line)[:1])
 
 
 def _is_prefixed_log(head: Sequence[str]) -> bool:
     """Whether lines have text before their JSON, and are not the rows of a table with JSON in a cell."""
+    separators = tuple(separator for separator in SEPARATORS if head and separator in head[0])
     for line in head:
-        if (found := object_in(line)) and _is_object(found):
-            prefix, rest = line[: line.index(found)], line.replace(found, "")
-            is_cell = any(
-                separator in head[0] and prefix.endswith(separator) and rest.count(separator) >= 1
-                for separator in SEPARATORS
-            )
-            return bool(object_in(head[0])) or not (is_cell or prefix.endswith('"'))
+        for found in objects_in(line)[:1]:
+            if not found.error and '{""' not in line:
+                is_cell = found.prefix.rstrip('["').endswith(separators) or found.prefix.endswith('"')
+                return bool(objects_in(head[0])) or not is_cell
     return False

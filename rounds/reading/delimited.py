@@ -2,16 +2,15 @@
 
 import csv
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from rounds.core.profile import Profile
-from rounds.reading.columns import SEPARATORS, count_known, is_export_header
 from rounds.reading.records import RowTable, TableRow
 from rounds.reading.text import LONGEST_LINE, Text
 from rules.engine.messages import Message
 
 csv.field_size_limit(max(csv.field_size_limit(), 2 * LONGEST_LINE))
 
+SEPARATORS = ",\t;|，；"
 _ESCAPE = re.compile(r"\\(\r\n|[\0-\x7f])")
 _MEANINGS = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", "N": "\\N"}
 # While a line is split, an escaped character hides in a plane of Unicode that no real text uses.
@@ -19,21 +18,19 @@ _HIDDEN = 0xE0F00
 _REVEALED = {_HIDDEN + code: _MEANINGS.get(chr(code), chr(code)) for code in range(128)}
 
 
-def read_delimited(text: Text, head: Sequence[str], profile: Profile) -> RowTable:
-    separator = find_separator(head, profile.columns)
-    table = RowTable(text.origin, iter(()), cells_can_slip=True)
-    if not is_export_header(head[0].strip().split(",")):
-        table.escaped = (profile.backslashes or _use_of_backslashes(text, head, separator)) == "escape"
+def read_delimited(text: Text, head: Sequence[str], separator: str, backslashes: str | None) -> RowTable:
+    escaped = (backslashes or _use_of_backslashes(text, head, separator)) == "escape"
+    table = RowTable(text.origin, iter(()), cells_can_slip=True, escaped=escaped)
     table.rows = _rows(text, separator, table)
     return table
 
 
-def find_separator(head: Sequence[str], columns: Mapping[str, str]) -> str:
+def find_separator(head: Sequence[str], count_known: Callable[[list[str]], int]) -> str:
     """The one that makes the best header of some line near the top."""
 
     def fit(separator: str) -> tuple[int, int]:
         rows = [[cell.strip(' "\r\n') for cell in line.split(separator, 500)] for line in head]
-        known = max(count_known(cells, columns) for cells in rows)
+        known = max(map(count_known, rows))
         # Cells may be full of commas, so an unknown header is told by plain words in every cell.
         plain = max((len(cells) for cells in rows[:20] if all(map(_is_word, cells))), default=0)
         return known if known > 1 else 0, plain

@@ -5,8 +5,9 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
-from itertools import chain, islice
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from shutil import copyfileobj
 from typing import IO
@@ -14,90 +15,115 @@ from typing import IO
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused
 from rounds.core.profile import IGNORE, Profile
-from rounds.reading.columns import (
-    AMOUNT_COLUMNS,
-    MOST_TITLE_ROWS,
-    is_export_header,
-    is_header,
-    locate,
-)
+from rounds.reading.assembler import FileRound, PlacedPart
+from rounds.reading.columns import is_export_header, is_header, locate
 from rounds.reading.containers import read_member
 from rounds.reading.grouping import Grouper
-from rounds.reading.json_records import value_of
-from rounds.reading.json_rounds import LONGEST_EVIDENCE, JsonRound, hands_of, keys_of, rows_of_objects
+from rounds.reading.jq_mapping import JqMapping, MappingStop
 from rounds.reading.layouts import ShippedProfile, recognise, unknown_layout, unknown_table
-from rounds.reading.mapped_rounds import MappedPart, MappedRound
-from rounds.reading.mapping import Mapper, MappingStop, header_row, records_of
-from rounds.reading.options import Reading
-from rounds.reading.packing import BLOCK, Member, Unpacker, size_of
-from rounds.reading.plain_rows import PlainRows
-from rounds.reading.records import FileRound, Record, RowTable
+from rounds.reading.options import ReadingOptions
+from rounds.reading.own_json import OwnJson, rows_of_objects
+from rounds.reading.packing import BLOCK, Member, members_of, size_of
+from rounds.reading.record_parts import RecordParts
+from rounds.reading.records import Mapping, Record, RowTable
+from rounds.reading.row_records import records_of, top_of
 from rounds.reading.spellings import Spellings
-from rounds.reading.spool import MAPPED, WHOLE, Run, Spool, Spooled, content_of
+from rounds.reading.spool import JOINED, REPEATED, Run, Spool, Spooled, content_of
 from rounds.reading.stop import Origin, Stop
-from rounds.reading.table_rounds import PlacedRow, TableRound
+from rounds.reading.table_parts import as_csv, parts_of
 from rounds.reading.warnings import ReadingWarnings
-from rules import RulesError, RuleSet
-from rules.engine.exact_json import loosely_parsed
 from rules.engine.messages import Message, listing, printable, quote
-from rules.engine.named import NamedRules
 
 # A server's log may start with many records of other kinds.
 RECORDS_LOOKED_AT, CHARACTERS_LOOKED_AT = 5000, 5 * BLOCK
-MOST_FIELDS = 100
 RUNS_BETWEEN_REPORTS = 500
+_CORRECTED = ("corrected", "void", "withdrawn")
 
 
 class FileReader:
     """Call `copy` once, and then `rounds`. What it found out stays readable after a `Stop`."""
 
-    def __init__(self, reading: Reading) -> None:
-        self.reading = reading
+    def __init__(self, options: ReadingOptions) -> None:
+        self.options = options
         self.warnings = ReadingWarnings()
         self.encodings: dict[str, None] = {}
         self.recognised: ShippedProfile | None = None
-        # A record to write a mapping against: one that it failed on, or that gave a round, or the first.
-        self.sample = ""
-        # How many records the mapping gave rounds for, and how many it gave none for.
-        self.mapped = self.skipped = 0
         self.has_sheets = False
-        self._spellings = Spellings()
-        self.grouper = Grouper(reading.conventions.profile, self._spellings, self.warnings)
-        self._spool = Spool()
-        # By the layout's number. Few are kept, because each remembers many cells.
-        self._shortcut = lru_cache(maxsize=2)(lambda number: PlainRows(self.grouper.layouts[number]))
-        self._mapper: Mapper | None = None
-        self._has_objects = self._has_workbook = False
-        # The names that rounds in JSON have used.
-        self._fields: set[str] = set()
+        self._spellings, self._spool = Spellings(), Spool()
+        self._tables = Grouper(options.conventions.profile, self._spellings, self.warnings)
+        self._parts = RecordParts(self._spellings)
+        self._mapping: Mapping | None = None
+        self._files: Sequence[Member] = ()
+        self._first_record = self._failed_record = ""
+        self._has_workbook = False
 
     def close(self) -> None:
         self._spool.close()
-        if self._mapper:
-            self._mapper.close()
+        if isinstance(self._mapping, JqMapping):
+            self._mapping.close()
 
     def copy(self, files: Sequence[Member], report: Callable[[float], object] = lambda share: None) -> None:
         """Reads every file to its end. `report` is told how much of that is done, from 0 to 1."""
-        unpacker = Unpacker(self.reading.unpacked_limit)
-        for member in chain.from_iterable(map(unpacker.members, files)):
-            self._spool.add(_reported(self._runs_of(member), member, size_of(member.file) or 1, report))
-        if self._mapper:
-            self._mapper.close()
-        self.grouper.finish()
+        self._files = files
+        if self._profile.roles or self._profile.mapping:
+            self._mapping_for(())
+        try:
+            for member in members_of(files, self.options):
+                self._spool.add(_reported(self._runs_of(member), member, size_of(member.file) or 1, report))
+        except MappingStop as stop:
+            self._failed_record = stop.record.text
+            raise
+        if isinstance(self._mapping, JqMapping):
+            self._mapping.close()
+        self._tables.finish()
         self._check_names()
-        if self.skipped and not self.mapped:
+        if self.skipped and not self._parts.mapped:
             cause = Message("The mapping gave no round for any of the %(count)s records.", count=self.skipped)
             raise Stop(cause, "mapping")
-        if not (self.grouper.rows_read or self._has_objects):
+        if not (self._tables.rows_read or self._parts.has_rounds):
             raise Stop(Message("The file holds no rounds."))
-        if self.grouper.has_strays:
-            self._spool.adopt_strays()
+        self._spool.finish()
 
     @cached_property
     def conventions(self) -> Conventions:
         """With the recognised profile, and with the date order and decimal mark that the files have shown."""
         profile = self._spellings.settle(self._profile, typed_numbers=self._has_workbook)
-        return replace(self.reading.conventions, profile=profile)
+        return replace(self.options.conventions, profile=profile)
+
+    @property
+    def skipped(self) -> int:
+        """How many records, or entries of one, the mapping gave nothing for."""
+        return self._parts.skipped
+
+    @property
+    def skipped_samples(self) -> list[Record]:
+        return self._parts.skipped_samples
+
+    @property
+    def sample(self) -> str:
+        """A record to write a mapping against: one that it failed on, or that gave a round, or the first."""
+        return self._failed_record or self._parts.sample or self._first_record
+
+    @property
+    def header(self) -> list[str]:
+        """The first header, or else the row that is most like one, for someone to choose the columns from."""
+        return self._tables.likeliest
+
+    @property
+    def is_table(self) -> bool:
+        return bool(self._tables.layouts)
+
+    @property
+    def ignored_columns(self) -> list[str]:
+        return list(dict.fromkeys(name for layout in self._tables.layouts for name in layout.ignored))
+
+    @property
+    def lacks_times(self) -> bool:
+        """The rounds then have a stand-in for a time, so that they can be checked, and must not be stored."""
+        return isinstance(self._default_time, datetime)
+
+    def no_times(self) -> Stop:
+        return Stop(Message("The log holds no times, so give the day on which it was played."), "date")
 
     def rounds(self) -> Iterator[tuple[FileRound, float]]:
         """In the order of their first records, each with how much of the files lies before it."""
@@ -105,179 +131,131 @@ class FileReader:
 
     def spooled(self) -> Iterator[tuple[Spooled, float]]:
         """`rounds` without the work of `file_round`, which a forked process can do."""
-        size = self._spool.size
-        return ((spooled, spooled[1] / size) for spooled in self._spool.rounds())
+        return ((spooled, spooled[1] / self._spool.size) for spooled in self._spool.rounds())
 
     def file_round(self, spooled: Spooled) -> FileRound:
         kind, head, runs = spooled
-        if kind == WHOLE:
-            return JsonRound(_record(*content_of(runs[0])))
-        if kind == MAPPED:
-            return MappedRound(
-                [MappedPart(_record(*record), text) for text, *record in map(content_of, runs)]
-            )
-        grouper, unfinished = self.grouper, False
-        rows: list[PlacedRow] = []
-        for layout_number, run in map(content_of, runs):
-            layout = grouper.layouts[layout_number]
-            rows += [(layout, line, cells, flaw) for line, cells, flaw in run]
-            unfinished = unfinished or (layout_number, rows[-1][1]) in grouper.unfinished
-        is_sound = not any(flaw for _layout, _line, _cells, flaw in rows)
-        return TableRound(
-            rows,
-            scattered=runs[-1][0] - head >= len(runs),
-            usual_widths=self._usual_widths,
-            unfinished=unfinished,
-            long_clocks=grouper.has_long_clocks,
-            shortcut=self._shortcut(layout_number) if len(runs) == 1 and is_sound else None,
+        found = FileRound([], "", default_time=self._default_time)
+        notes = {"repeated": kind == REPEATED, "unfinished": False, "corrected": False}
+        if kind != JOINED and len(runs) > 1:
+            found.rival, runs = self.file_round((kind, head, runs[:1])), runs[1:]
+        found.scattered = runs[-1][0] - head >= len(runs)
+        tables, texts, rows = self._tables, {}, []
+        for content in map(content_of, runs):
+            if len(content) == 2:
+                number, run = content
+                layout = tables.layouts[number]
+                found.parts += parts_of(run, layout, tables, is_all=len(runs) == 1)
+                notes["unfinished"] |= (number, run[-1][0]) in tables.unfinished
+                notes["corrected"] |= found.parts[0].data.get("status") in _CORRECTED
+                rows.append((layout.header, run))
+            else:
+                data, file, sheet, line, text, flaws, cleaned, found.stands_alone = content
+                found.parts.append(PlacedPart(data, Origin(file, sheet), (line,), text, flaws, cleaned))
+                settlements = data.get("settlements") if isinstance(data, dict) else None
+                notes["corrected"] |= isinstance(settlements, list) and len(settlements) > 1
+                texts[text] = None
+        found.evidence = (as_csv(rows[0][0], [run for _header, run in rows]) if rows else "") + "\n".join(
+            texts
         )
+        found.notes = set(filter(notes.get, notes))
+        return found
 
     @cached_property
-    def _usual_widths(self) -> frozenset[int]:
-        """Some programs leave out empty cells at the end of a row, or add one. A rare width is damage."""
-        widths, rare = self.grouper.widths, max(1, self.grouper.rows_read / 50)
-        return frozenset(width for width, rows in widths.items() if rows > rare)
+    def _default_time(self) -> datetime | str | None:
+        if self._parts.has_times or any("played_at" in layout.places for layout in self._tables.layouts):
+            return None
+        day = self._profile.date
+        # At noon, the day is the same for most who look at it from another zone.
+        noon = f"{day}T12:00:00{'' if self.options.conventions.zone else 'Z'}"
+        return noon if day else datetime.now(UTC).replace(microsecond=0)
 
     @property
     def _profile(self) -> Profile:
-        own = self.reading.conventions.profile
+        own = self.options.conventions.profile
         return own.over(Profile.from_options(self.recognised.options)) if self.recognised else own
+
+    def _mapping_for(self, fields: Sequence[str]) -> Mapping | None:
+        """The profile's own mapping, or that of the shipped profile which these fields are recognised by."""
+        own = self.options.conventions.profile
+        if not (own.mapping or own.roles):
+            found = recognise(fields) if self.options.recognises else None
+            if found is None:
+                return None
+            if self.recognised not in (None, found):
+                raise Stop(
+                    Message("These files are in different servers' layouts. Import them one at a time.")
+                )
+            self.recognised = found
+        if self._mapping is None:
+            self._mapping = JqMapping(self._profile.mapping or ".", self.options.mapping_seconds)
+            self._mapping.look_ahead(records(self._files, self.options))
+        return self._mapping
 
     def _runs_of(self, member: Member) -> Iterator[Run]:
         is_known, unknown = False, []
-        for content in read_member(member, self.reading, self.warnings, self.encodings):
+        for content in read_member(member, self.options, self.warnings, self.encodings):
             if not isinstance(content, RowTable):
                 is_known = True
                 yield from self._runs_of_records(content, member.origin)
                 continue
             self.has_sheets |= bool(content.name)
             self._has_workbook |= bool(content.origin.sheet)
-            top = list(islice(content.rows, MOST_TITLE_ROWS))
-            content.rows, header, layouts = (
-                chain(top, content.rows),
-                header_row(top),
-                len(self.grouper.layouts),
-            )
-            if header and not is_export_header(header) and self._is_mapped(header):
+            (top, header), layouts, first = top_of(content), len(self._tables.layouts), ""
+            with suppress(Stop):
+                first = next((row.text for row in records_of(replace(content, rows=iter(top)), header)), "")
+            self._first_record = self._first_record or first
+            if header and not is_export_header(header) and (mapping := self._mapping_for(header)):
                 is_known = True
-                yield from self._mapped_runs(records_of(content, header))
+                yield from self._parts.runs(records_of(content, header), mapping)
                 continue
-            first = _first_record(replace(content, rows=iter(top)), header)
-            self.sample = self.sample or first
-            yield from self.grouper.runs(content)
-            if len(self.grouper.layouts) > layouts:
+            yield from self._tables.runs(content)
+            if len(self._tables.layouts) > layouts:
                 is_known = True
             elif header:
                 unknown.append((content, header, first))
         if unknown and not is_known:
-            _table, header, self.sample = max(unknown, key=lambda found: len(found[2]))
-            header = header if self.grouper.layouts else self.grouper.likeliest
-            raise unknown_table(member.origin, header, self.sample, self._profile.columns)
+            _table, header, self._first_record = max(unknown, key=lambda found: len(found[2]))
+            header = header if self._tables.layouts else self._tables.likeliest
+            raise unknown_table(member.origin, header, self._first_record, self._profile)
         for kind, name in {
             ("sheet" if table.origin.sheet else "table", table.name): 0 for table, *_ in unknown
         }:
             self.warnings.add(kind, quote(name))
 
-    def _runs_of_records(self, records: Iterator[Record], origin: Origin) -> Iterator[Run]:
+    def _runs_of_records(self, rest: Iterator[Record], origin: Origin) -> Iterator[Run]:
         """The first records say what kind they all are."""
         seen: list[Record] = []
         fields: dict[str, None] = {}
         size = 0
-        for record in records:
+        for record in rest:
             seen.append(record)
-            keys, size = keys_of(record), size + len(record.text)
-            self.sample = self.sample or record.text
-            if "rules_options" not in keys and self._is_mapped(keys):
-                return self._mapped_runs(chain(seen, records))
-            if "hands" in keys and "ref" in keys:
-                break
-            if is_header(keys, self._profile.columns) and "hands" not in keys:
-                return self.grouper.runs(RowTable(origin, rows_of_objects(chain(seen, records))))
+            keys, size = list(record.value) if isinstance(record.value, dict) else [], size + len(record.text)
+            self._first_record = self._first_record or record.text
+            if "rules_options" not in keys and (mapping := self._mapping_for(keys)):
+                return self._parts.runs(chain(seen, rest), mapping)
+            if "hands" not in keys and is_header(keys, self._profile):
+                return self._tables.runs(RowTable(origin, rows_of_objects(chain(seen, rest))))
             fields |= dict.fromkeys(keys)
-            if len(seen) >= RECORDS_LOOKED_AT or size > CHARACTERS_LOOKED_AT:
+            if {"ref", "hands"} <= {*keys} or len(seen) >= RECORDS_LOOKED_AT or size > CHARACTERS_LOOKED_AT:
                 break
-        if fields and not {"ref", "played_at"} & {*fields, *keys}:
+        if fields and fields.keys().isdisjoint({"ref", "played_at"}):
             raise unknown_layout(origin, list(fields))
-        return self._own_runs(chain(seen, records))
-
-    def _is_mapped(self, fields: Sequence[str]) -> bool:
-        if self.reading.conventions.profile.mapping:
-            return True
-        found = recognise(fields) if self.reading.recognises else None
-        if found and self.recognised not in (None, found):
-            raise Stop(Message("These files are in different servers' layouts. Import them one at a time."))
-        self.recognised = found or self.recognised
-        return found is not None
-
-    def _own_runs(self, records: Iterable[Record]) -> Iterator[Run]:
-        for record in records:
-            data = loosely_parsed(record.text)
-            if record.prefixed and isinstance(data, dict) and not data.keys() & {"ref", "hands"}:
-                self.skipped += 1
-                continue
-            self._has_objects |= record.text.startswith("{")
-            self.mapped += record.prefixed
-            # The key is the ref, so that a round that is in the files twice meets itself.
-            key = self._look_at(data) or f" {hash(record)}"
-            yield Run(key, (*record.origin, record.line, record.text), kind=WHOLE)
-
-    def _mapped_runs(self, records: Iterable[Record]) -> Iterator[Run]:
-        self._mapper = self._mapper or Mapper(self._profile.mapping or ".", self.reading.mapping_seconds)
-        try:
-            for record, texts in self._mapper.map(self._sampled(records)):
-                if texts is None:
-                    yield from self._own_runs([record])
-                    continue
-                if texts and not self.mapped:
-                    self.sample, self._has_objects = record.text, True
-                self.mapped += bool(texts)
-                self.skipped += not texts
-                for text in texts:
-                    # Refusals with the same evidence are kept once, so each round's must differ.
-                    is_long = len(record.text) > LONGEST_EVIDENCE
-                    evidence = (
-                        record.text if len(texts) == 1 else text if is_long else f"{record.text}\n{text}"
-                    )
-                    key = (
-                        self._look_at(loosely_parsed(text)) or f" {hash((record.origin, record.line, text))}"
-                    )
-                    yield Run(key, (text, *record.origin, record.line, evidence), kind=MAPPED)
-        except MappingStop as stop:
-            self.sample = stop.record.text
-            raise
-
-    def _sampled(self, records: Iterable[Record]) -> Iterator[Record]:
-        for record in records:
-            self.sample = self.sample or record.text
-            yield record
-
-    def _look_at(self, data: object) -> str:
-        """Gathers what a round shows of the file's names and spellings, and gives its ref."""
-        if not isinstance(data, dict):
-            return ""
-        hands = hands_of(data)
-        self._spellings.see_times([str(data.get("played_at"))])
-        amounts = (hand.get(name) for hand in hands for name in AMOUNT_COLUMNS)
-        self._spellings.see_amounts([amount for amount in amounts if isinstance(amount, str)])
-        # An export's further fields are our own results.
-        if "rules_options" not in data and len(self._fields) < MOST_FIELDS:
-            self._fields.update(data, *hands)
-        return "" if data.get("ref") is None else str(data["ref"]).strip()
+        return self._parts.runs(chain(seen, rest), OwnJson())
 
     def _check_names(self) -> None:
         """Says which names played no part, and stops if one of them was chosen for this very import."""
-        chosen, conventions, layouts = (
-            self.reading.chosen.columns,
-            self.reading.conventions,
-            self.grouper.layouts,
-        )
+        conventions, chosen = self.options.conventions, self.options.chosen.columns
+        fields, layouts = self._parts.fields, self._tables.layouts
+        if conventions.profile.roles:
+            return
         for theirs, ours in chosen.items():
-            if ours not in (theirs, IGNORE) and self._fields.issuperset(theirs.split("+")):
+            if ours not in (theirs, IGNORE) and fields.issuperset(theirs.split("+")):
                 raise Stop(
                     Message("Columns can be renamed or joined only in a table, and this file is JSON.")
                 )
         known = {*conventions.round_readers, *conventions.hand_readers, "hands", "bettors", "rules", "_id"}
-        for name in sorted(self._fields - known - ({"base"} if self._mapper else set())):
+        for name in sorted(fields - known - ({"base"} if self._mapping else set())):
             self.warnings.add("fields", quote(name))
         for theirs in conventions.profile.columns if layouts else ():
             if not any(layout.is_export or locate(theirs, layout.header) for layout in layouts):
@@ -291,18 +269,13 @@ class FileReader:
                 self.warnings.add("unused", quote(theirs))
 
 
-def records(files: Sequence[Member], options: Reading) -> Iterator[Record]:
-    """Every record of every file, sheet and SQL table that can be parsed, as a mapping gets it."""
-    options = options.with_profile(mapping=".", columns={})
-    for member in chain.from_iterable(map(Unpacker(options.unpacked_limit).members, files)):
+def records(files: Sequence[Member], options: ReadingOptions) -> Iterator[Record]:
+    """Every sound record of every file, sheet and SQL table, as a mapping gets it."""
+    options = options.with_profile(mapping=".")
+    for member in members_of(files, options):
         for content in read_member(member, options, ReadingWarnings(), {}):
-            table = ""
-            if isinstance(content, RowTable):
-                top, table = list(islice(content.rows, MOST_TITLE_ROWS)), content.name
-                content = records_of(replace(content, rows=chain(top, content.rows)), header_row(top))
-            for record in content:
-                with suppress(RulesError):
-                    yield record._replace(value=value_of(record.text, None), table=table)
+            found = records_of(content, top_of(content)[1]) if isinstance(content, RowTable) else content
+            yield from (record for record in found if not record.error)
 
 
 @contextmanager
@@ -323,32 +296,14 @@ def opened(paths: Sequence[Path]) -> Iterator[list[Member]]:
             raise OSError(f"{tempfile.gettempdir()}: {error}") from error
 
 
-def read_drafts(
-    path: Path | Sequence[Path], reading: Reading, *, any_play: bool = False
-) -> Iterator[Draft | Refused]:
-    """The rounds of one file or several. A `Stop` can come at any of them, so write nothing before the last.
-
-    With `any_play`, for when the rules are not known yet, a round may have a banker or none.
-    """
-    with opened([path] if isinstance(path, Path) else path) as files, closing(FileReader(reading)) as reader:
+def read_drafts(path: Path | Sequence[Path], options: ReadingOptions) -> Iterator[Draft | Refused]:
+    """The rounds of one file or several. A `Stop` can come at any, so write nothing before the last."""
+    with opened([path] if isinstance(path, Path) else path) as files, closing(FileReader(options)) as reader:
         reader.copy(files)
-        yield from drafts_of(reader, any_play=any_play)
-
-
-def drafts_of(rounds: FileReader, *, any_play: bool = False) -> Iterator[Draft | Refused]:
-    conventions = rounds.conventions
-    preset = "showdown" if conventions.rules.rule_set.has_banker else "classic"
-    other = replace(conventions, rules=NamedRules.of(RuleSet.preset(preset)))
-    for file_round, _share in rounds.rounds():
-        result = file_round.read(conventions)
-        if (
-            any_play
-            and isinstance(result, Refused)
-            and "banker_count" in {fault.code for fault in result.faults}
-        ):
-            again = file_round.read(other)
-            result = again if isinstance(again, Draft) else result
-        yield result
+        if reader.lacks_times:
+            raise reader.no_times()
+        for found, _share in reader.rounds():
+            yield found.read(reader.conventions)
 
 
 def _reported(
@@ -358,13 +313,3 @@ def _reported(
         if count % RUNS_BETWEEN_REPORTS == 0:
             report(member.start + member.span * min(member.file.tell() / size, 1))
         yield run
-
-
-def _first_record(table: RowTable, header: list[str]) -> str:
-    with suppress(Stop):
-        return next((record.text for record in records_of(table, header)), "")
-    return ""
-
-
-def _record(file: str, sheet: str, line: int, text: str) -> Record:
-    return Record(Origin(file, sheet), line, text)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from rounds.core.profile import Profile
 from rounds.core.spreadsheets import unguard
-from rounds.core.values import read_role
 from rounds.reading.cells import (
     EMPTY,
     MARKS,
@@ -27,10 +26,11 @@ from rounds.reading.stop import Stop, at
 from rounds.reading.warnings import ReadingWarnings
 from rules import RulesError
 from rules.engine.messages import Message, quote
+from rules.engine.values import read_role
 
-# A line, its cells, and its flaw: one of the next three, or else the count of cells that it came with.
+# A line, its cells, and its shape: one of the next two, or else the count of cells that it came with.
 HandRow = tuple[int, list[str], int]
-SOUND, NO_REF, CUT_OFF = 0, -1, -2
+SOUND, CUT_OFF = 0, -1
 LONGEST_RUN = 200
 MOST_HEADERS = 1000
 _MARKED_CELL = re.compile("\t[`'=]")
@@ -48,8 +48,8 @@ class Grouper:
         self._likeness = (0, 0)
         # How many rows came with each count of cells, where that is not the header's.
         self.widths: Counter[int] = Counter()
+        self.usual_widths: set[int] = set()
         self.rows_read = 0
-        self.has_strays = False
         # Whether clocks are numbers like 191530, so that 1530 is 00:15:30 without its zeros.
         self.has_long_clocks = False
         # The layout's number and the line, for each last line that has no line break.
@@ -99,18 +99,21 @@ class Grouper:
             raise table.origin.stop(cause, "sheet")
 
     def finish(self) -> None:
+        # Some programs leave out empty cells at the end of a row, or add one. A rare width is damage.
+        self.usual_widths = {
+            width for width, rows in self.widths.items() if rows > max(1, self.rows_read / 50)
+        }
         if self._blank_table and self._merged and not self._repeats_table and not self._profile.merged_cells:
             cause = Message("In a file with merged cells, this blank could be no table, or the table above.")
             raise Stop(at(self._blank_table, cause), "merged_cells")
 
     def _search(self, table: RowTable, cells: list[str]) -> Layout | None:
-        columns = self._profile.columns
-        known = count_known(cells, columns)
+        known = count_known(cells, self._profile.columns)
         likeness = (known if known > 1 else 0, 0 if self.likeliest and known < 2 else sum(map(bool, cells)))
         # An ambiguous header raises below, and must be the one that is shown.
-        if not self.layouts and (likeness > self._likeness or is_header(cells, columns)):
+        if not self.layouts and (likeness > self._likeness or is_header(cells, self._profile)):
             self._likeness, self.likeliest = likeness, cells
-        return read_layout(cells, columns, table)
+        return read_layout(cells, self._profile, table)
 
     def _use(self, layout: Layout) -> None:
         self._close()
@@ -125,10 +128,10 @@ class Grouper:
         self._ref, self._moment, self._stated = [], [], 0
 
     def _add(self, table: RowTable, layout: Layout, line: int, cells: list[str]) -> None:
-        flaw, places = SOUND, layout.places
+        shape, places = SOUND, layout.places
         is_last = line == table.unfinished_line
         if len(cells) != len(layout.header):
-            flaw = self._pad(layout, cells, is_last=is_last)
+            shape = self._pad(layout, cells, is_last=is_last)
         text = "\t" + "\t".join(cells)
         # Few rows have any of these characters, and looking for one is far quicker than the pattern.
         if ("'" in text or "=" in text or "`" in text) and _MARKED_CELL.search(text) and not layout.is_export:
@@ -138,7 +141,7 @@ class Grouper:
             self._stated += 1
         elif not any(cells) or self._is_header(table, layout, cells) or is_ruling(cells):
             return
-        elif flaw == CUT_OFF and self._ref and "/".join(self._ref).startswith("/".join(ref).rstrip("/")):
+        elif shape == CUT_OFF and self._ref and "/".join(self._ref).startswith("/".join(ref).rstrip("/")):
             pass  # The cut may have taken part of the ref too.
         elif is_remark(layout, cells, in_round=ref == self._ref):
             if holds_unsplit_hand(layout, cells):  # Nobody could tell which round would lack it.
@@ -146,15 +149,17 @@ class Grouper:
                 raise layout.origin.stop(cause, line=line)
             self._warnings.add("skipped", line)
             return
-        elif not self._join(layout, line, cells, ref):
-            flaw = NO_REF
-        if flaw > 0:
-            self.widths[flaw] += 1
+        else:
+            self._join(layout, line, cells, ref)
+        if shape > 0:
+            self.widths[shape] += 1
         if len(self._rows) >= LONGEST_RUN:
             self._close()
+            for position, cell in zip(places["round"], self._ref, strict=False):
+                cells[position] = cell  # A run's top row names its round, even under merged cells.
         if is_last:
             self.unfinished.add((self._layout_number, line))
-        self._rows.append((line, cells, flaw))
+        self._rows.append((line, cells, shape))
 
     def _pad(self, layout: Layout, cells: list[str], *, is_last: bool) -> int:
         count = len(cells)
@@ -170,24 +175,24 @@ class Grouper:
 
         A time that ends in digits rules that out.
         """
-        if any(map(str.isdigit, cells[layout.places["played_at"][0]][-4:])) and cells[0] != layout.header[0]:
+        if any(map(str.isdigit, cells[layout.times[0]][-4:])) and cells[0] != layout.header[0]:
             return False
-        other = read_layout(cells, self._profile.columns, table)
+        other = read_layout(cells, self._profile, table)
         if other and other != layout:
             self._use(other)
         return other is not None
 
-    def _join(self, layout: Layout, line: int, cells: list[str], ref: list[str]) -> bool:
-        """Let the row go on with the open run or start another. False if it has no ref to go by."""
-        positions = layout.places["played_at"] + layout.places.get("table", ())
+    def _join(self, layout: Layout, line: int, cells: list[str], ref: list[str]) -> None:
+        """Lets the row go on with the open run, or start another."""
+        positions = layout.times + layout.places.get("table", ())
         moment = [cells[position] for position in positions]
         named = EMPTY.isdisjoint(ref)
         if ref == self._ref and self._stated:
-            return True
+            return
         # Merged cells name a round once, at its top. Where it was named twice, a blank is a lost value.
         if not named and self._stated == 1 and _under(ref + moment, self._ref + self._moment):
             self._merged = True
-            return True
+            return
         if self._moment and ref[-1] not in EMPTY:
             if self._profile.merged_cells == "across":
                 for position, above in zip(
@@ -206,7 +211,6 @@ class Grouper:
         if named or self._stated or not self._rows or not _under(moment, self._moment):
             self._close()
             self._ref, self._moment, self._stated = ref, moment, int(named)
-        return named
 
     def _close(self) -> None:
         rows, self._rows, layout = self._rows, [], self._layout
@@ -218,17 +222,14 @@ class Grouper:
         if self._stated:
             parts = (unguard(part) for part in self._ref)
             key = "/".join(parts if layout.is_export else (clean_id(part, mark_of(part)) for part in parts))
-            self._done.append(Run(unicodedata.normalize("NFC", key), content, moment, parts=len(rows)))
+            self._done.append(Run(unicodedata.normalize("NFC", key), content, moment, size=len(rows)))
         else:
-            stray = not _is_whole_round(layout, rows)
-            self.has_strays |= stray
-            # This key is no other run's, because no ref starts with a space.
-            self._done.append(Run(f" {self.rows_read}", content, moment, stray, parts=len(rows)))
+            self._done.append(Run(None, content, moment, not _is_whole_round(layout, rows), len(rows)))
 
     def _look_at(self, layout: Layout, rows: list[HandRow]) -> None:
         """Gathers what these rows show of how the file spells its times, amounts and ids."""
-        self._spellings.see_times(self._moment[:1])
-        if len(layout.places["played_at"]) == 2 and self._moment:
+        self._spellings.see_times(self._moment[:1] if "played_at" in layout.places else ())
+        if len(layout.times) == 2 and self._moment:
             self.has_long_clocks |= self._moment[1].isdigit() and len(self._moment[1]) in (5, 6)
         self._spellings.see_amounts([row[1][position] for row in rows for position in layout.amounts])
         for position in layout.names:
@@ -236,7 +237,7 @@ class Grouper:
                 marks = {mark_of(row[1][position]) for row in rows if row[1][position] not in EMPTY}
                 for mark in marks:
                     layout.marks[position] = mark if layout.marks.get(position, mark) == mark else ""
-        for line, cells, _flaw in rows if layout.origin.sheet else ():
+        for line, cells, _shape in rows if layout.origin.sheet else ():
             for ours, positions in layout.places.items() if UNCALCULATED in cells else ():
                 if any(cells[position] == UNCALCULATED for position in positions):
                     raise Stop(at(layout.where(line, ours), not_calculated()))

@@ -1,4 +1,7 @@
-"""The records of a JSON file: its lines, the elements of its list, or else the whole document."""
+"""The records of a JSON file: its lines, the elements of its list, or else the whole document.
+
+chompjs reads what only looks like JSON: JavaScript's objects, Python's dicts and the Mongo shell's output.
+"""
 
 import json
 import re
@@ -7,26 +10,61 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-import ijson
+import chompjs
 
 from rounds.reading.records import Record, as_json
-from rounds.reading.text import LONGEST_LINE, UNDECODED, Text, line_too_long
+from rounds.reading.stop import Origin, Stop
+from rounds.reading.text import LONGEST_LINE, Text, line_too_long
 from rounds.reading.warnings import ReadingWarnings
 from rules import RulesError
-from rules.engine.exact_json import read_json
-from rules.engine.messages import Message, quote
+from rules.engine.exact_json import read_json, repeated_key
+from rules.engine.messages import Message
 
 # A document that is not a list is one record, and so is held in memory whole.
 LARGEST_DOCUMENT = 50 << 20
+# Logs nest a dozen deep. Far deeper, copying or printing a value would overflow the stack.
+DEEPEST = 100
 PIECE = 1 << 16
+# As much of an endless line as is kept with its refusal.
+LONGEST_EVIDENCE = 1 << 16
+LIST = re.compile(r"\[")
+# MongoDB's export writes what JSON lacks as an object with one of these keys.
+WRAPPER = re.compile(r"\$(?:date|oid|uuid|timestamp|number(?:Int|Long|Double|Decimal))\b")
 
-_OBJECT_START = re.compile(r'\{\s*"')
-# This only finds where an object ends, so it spends no time on numbers.
-_find_end = json.JSONDecoder(parse_int=len, parse_float=len, strict=False).raw_decode
-_MONGO_NUMBERS = ("$numberInt", "$numberLong", "$numberDouble", "$numberDecimal")
+_OBJECT_START = re.compile(r"""\{\s*(?:["']|[\w$]+\s*:)""")
+_BETWEEN = re.compile(r"[\s,]*")
+_NUMBER = re.compile(r"-?[0-9]{1,40}(\.[0-9]+)?")
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
+_OCTAL = re.compile(r"(?<![\w.])0[0-9]")
+# chompjs leaves these as text.
+_WORDS = {"True": True, "False": False, "None": None, "nan": None, "undefined": None}
+_CALL = re.compile(
+    r"""(?:new )?(?:(?P<number>(?:Number)?(?:Long|Int|Decimal)|Decimal128|Int32|Double)"""
+    r"""|ISODate|Date|ObjectId|UUID|datetime\.datetime(?P<parts>)|)\(["']?(?P<inner>[^()"']*)["']?\)"""
+)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        for key, value in pairs:
+            if found[key] != value:  # Keeping the last value would be a silent guess.
+                raise repeated_key(key)
+    return found
+
+
+_decode = json.JSONDecoder(
+    parse_float=Decimal,
+    # Programs write NaN for a value that they do not have.
+    parse_constant=lambda name: None if name == "NaN" else name,
+    object_pairs_hook=_object,
+).raw_decode
+_BROKEN = (ValueError, ArithmeticError, RecursionError)
 
 
 def read_lines(text: Text, warnings: ReadingWarnings, *, prefixed: bool) -> Iterator[Record]:
+    """`prefixed` is for a server's log, whose lines need not all hold JSON."""
     previous = 0
     for number, line in text.pieces(LONGEST_LINE + 2):
         # The rest of an endless line is passed over. Its first piece is enough to refuse it.
@@ -34,110 +72,222 @@ def read_lines(text: Text, warnings: ReadingWarnings, *, prefixed: bool) -> Iter
             continue
         previous = number
         if len(line) > LONGEST_LINE:
-            yield Record(text.origin, number, line)
-        elif not prefixed:
-            yield Record(text.origin, number, line.strip().removesuffix(","))
-        elif found := object_in(line):
-            yield Record(text.origin, number, found, prefixed=True, prefix=line[: line.index(found)])
-        else:
+            error = RulesError("too_long", line_too_long())
+            yield Record(text.origin, number, line[:LONGEST_EVIDENCE], error=error)
+        elif found := objects_in(line, text.origin, number):
+            yield from found
+        elif prefixed:
             warnings.add("no json", number)
+        else:
+            yield record_of(line.strip(), text.origin, number)
 
 
-def object_in(line: str) -> str:
-    """The longest JSON object in a log's line, or all that follows the start of a broken one."""
-    longest, end = "", 0
-    while start := _OBJECT_START.search(line, end):
+def objects_in(line: str, origin: Origin = Origin(), number: int = 0) -> list[Record]:  # noqa: B008
+    """The longest object in a line, with any that are joined to it. One may be broken."""
+    groups: list[list[Record]] = []
+    end, prefix = 0, ""
+    while opening := _OBJECT_START.search(line, end):
+        start = opening.start()
+        if not groups or not _BETWEEN.fullmatch(line, end, start):
+            groups.append([])
+            prefix = line[:start]
         try:
-            end = _find_end(line, start.start())[1]
-        except (ValueError, RecursionError):
-            end = len(line.rstrip())
-        longest = max(longest, line[start.start() : end], key=len)
-    return longest
+            value, end = _decode(line, start)
+            groups[-1].append(_record(origin, number, line[start:end], value, prefix))
+        except _BROKEN:
+            rest, end = line[start:].rstrip(), len(line)
+            found = [_record(origin, number, as_json(value), value, prefix) for value in _scripted(rest)]
+            # Braces in a log's prose are no broken record.
+            is_record = opening[0].endswith('"') or rest.count("{") > rest.count("}") or not start
+            groups[-1] += found or [record_of(rest, origin, number)] * is_record
+    if len(groups) < 2:
+        return groups[0] if groups else []
+    return max(groups, key=lambda group: sum(len(record.text) for record in group))
 
 
-def read_document(text: Text, path: str) -> Iterator[Record]:
-    """The values at ijson's `path`: "item" for the elements of a list, or "" for whole documents."""
-    line = unfinished = rounds_unread = 0
-
-    class PlacedObject(dict[str, Any]):
-        def __init__(self) -> None:
-            self.line = line
-
-        def __setitem__(self, key: str, value: object) -> None:
-            if key in self:  # Keeping the last value would be a silent guess.
-                cause = Message("The key %(key)s is twice in one object.", key=quote(key))
-                raise text.origin.stop(cause, line=line)
-            super().__setitem__(key, value)
-
-    values = ijson.sendable_list()
-    parser = ijson.items_coro(values, path, map_type=PlacedObject, multiple_values=True)
+def record_of(text: str, origin: Origin = Origin(), line: int = 0) -> Record:  # noqa: B008
+    """The record that is all of this text."""
+    with suppress(*_BROKEN):
+        value, end = _decode(text)
+        if _BETWEEN.fullmatch(text, end):
+            return _record(origin, line, text, value)
     try:
-        for line, piece in text.pieces(PIECE):
-            if not piece.isascii() and UNDECODED.search(piece):
-                raise text.origin.stop(text.not_decoded, "encoding", line=line)
-            if piece:
-                parser.send(piece.encode())
-            unfinished = 0 if values else unfinished + len(piece)
-            if unfinished > LARGEST_DOCUMENT:
-                cause = Message(
-                    "A JSON document that is not a list is limited to 50 MB. Split it, or write a record "
-                    "a line."
-                )
-                raise text.origin.stop(cause, code="too_long", line=line)
-            rounds_unread += piece.count('"hands"')
-            for value in values:
-                record = Record(text.origin, getattr(value, "line", line), as_json(value))
-                rounds_unread -= record.text.count('"hands"')
-                yield record
-            values.clear()
-        parser.close()
-    except (ijson.JSONError, UnicodeError, RecursionError, ArithmeticError) as error:
-        problem = str(error).strip("b'").partition("\n")[0].partition("\\n")[0].rstrip(".")
+        return _record(origin, line, text, read_json(text))
+    except RulesError as error:
+        return Record(origin, line, text, error=error)
+
+
+def is_plain(text: str) -> bool:
+    """Whether any parser of JSON gives the value that we give for this text."""
+    return not ('"$' in text or "NaN" in text or "\\ud" in text or "\\uD" in text)
+
+
+def _record(origin: Origin, line: int, text: str, value: Any, prefix: str = "") -> Record:
+    if not is_plain(text) or text.count("{") + text.count("[") > DEEPEST:
+        try:
+            value = _unwrapped(value)
+        except RulesError as error:
+            return Record(origin, line, text, error=error)
+    return Record(origin, line, text, value, "", prefix)
+
+
+def _unwrapped(value: Any, depth: int = 0) -> Any:
+    """Without MongoDB's wrappers, and with U+FFFD for half an emoji. Lists and dicts change in place."""
+    if isinstance(value, str):
+        return value if value.isascii() else _HALF_CHARACTER.sub("\ufffd", value)
+    if not isinstance(value, list | dict):
+        return value
+    if depth > DEEPEST:
+        raise RulesError("malformed", Message("The record is nested more than 100 deep."))
+    for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+        value[key] = _unwrapped(inner, depth + 1)
+    if isinstance(value, dict) and len(value) == 1 and WRAPPER.fullmatch(str(key)):
+        if key == "$timestamp" and isinstance(value[key], dict):
+            return value[key].get("t")
+        return _number(value[key]) if str(key).startswith("$number") else value[key]
+    return value
+
+
+def _number(digits: object) -> object:
+    if not (isinstance(digits, str) and _NUMBER.fullmatch(digits)):
+        return digits
+    return Decimal(digits) if "." in digits else int(digits)
+
+
+def _scripted(source: str) -> list[Any]:
+    """The objects of a text in a scripting language's notation, or none unless every one is whole."""
+    # chompjs would read an id like 0012 as the octal number 10.
+    if _OCTAL.search(unquoted := _STRING.sub("", source)):
+        return []
+
+    def meant(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: meant(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [meant(inner) for inner in value]
+        if not isinstance(value, str) or f"'{value}'" in quoted:
+            return value
+        if not (call := _CALL.fullmatch(value)):
+            return _WORDS.get(value, value)
+        if call["parts"] is None and value[0] != "(":
+            return _number(call["inner"]) if call["number"] else call["inner"]
+        parts = [_number(part.strip()) for part in call["inner"].split(",")]
+        return parts if value[0] == "(" else parts[:6] if "=" not in call["inner"] else value
+
+    quoted = {f"'{text}'" for text in re.findall(r"""["']([TFNnu][a-z]{2,8}|\([^()"']*\))["']""", source)}
+    with suppress(*_BROKEN):
+        texts = chompjs.parse_js_objects(re.sub(r"(?<!\\)\\x", r"\\u00", source), loader=str)
+        values = [meant(_decode(text)[0]) for text in texts if "{" in text]
+        found = [each for value in values for each in (value if isinstance(value, list) else [value])]
+        return found if unquoted.count("{") == unquoted.count("}") else []
+    return []
+
+
+class Document:
+    """A file of JSON values that may each span many lines. It is read through a window that moves on."""
+
+    def __init__(self, text: Text) -> None:
+        self._origin, self._pieces = text.origin, text.pieces(PIECE)
+        self._window, self._at, self._line = "", 0, 1
+
+    def records(self, opening: re.Pattern[str] | None) -> Iterator[Record]:
+        """The elements of each list that `opening` finds the start of, or without it the whole values."""
+        in_list = False
+        while self._skip_to_value():
+            if opening and not in_list:
+                in_list = self._open(opening)
+            elif in_list and self._window[self._at] == "]":
+                in_list = False
+                self._advance(self._at + 1)
+            elif found := self._next():
+                yield found
+            else:
+                yield from self._scripted_rest(in_list)
+                return
+        if in_list:
+            raise self._broken("]")
+
+    def _next(self) -> Record | None:
+        """None if what comes next is not JSON."""
+        while True:
+            try:
+                value, end = _decode(self._window, self._at)
+                record = _record(self._origin, self._line, self._window[self._at : end], value)
+                break
+            except json.JSONDecodeError as error:
+                # No word or escape of JSON is longer than this, so a fault further back is not the window's.
+                if error.pos < len(self._window) - 12 and not error.msg.startswith("Unterminated"):
+                    return None
+                if not self._widen():
+                    return None
+            except RulesError as error:
+                raise self._origin.stop(error.message, line=self._line) from None
+            except (*_BROKEN, MemoryError):
+                cause = Message("The JSON is nested too deeply, or holds too much to keep in memory.")
+                raise self._origin.stop(cause, code="too_long", line=self._line) from None
+        self._advance(end)
+        return record
+
+    def _scripted_rest(self, in_list: bool) -> Iterator[Record]:
+        try:
+            _decode(self._window, self._at)
+        except json.JSONDecodeError as error:
+            broken = self._broken(error.msg, self._window.count("\n", self._at, error.pos))
+        with suppress(Stop):
+            while self._widen():
+                pass
+            rest = self._window[self._at :]
+            values = _scripted("[" * in_list + rest)
+            # chompjs gives no places, but in printed objects the outermost open at the left.
+            starts = [self._line + at for at, line in enumerate(rest.split("\n")) if "{" in line[:3]]
+            for value, line in zip(values, starts + [self._line] * len(values), strict=False):
+                yield _record(self._origin, line, as_json(value), value)
+            if values:
+                return
+        raise broken
+
+    def _open(self, opening: re.Pattern[str]) -> bool:
+        """Passes what stands around the lists, which must be no more than their wrapping."""
+        while not (found := opening.search(self._window, self._at)) and self._widen():
+            pass
+        around = self._window[self._at : found.start() if found else None]
+        if '"hands"' in around or (opening is LIST and around):
+            cause = Message("The file has rounds outside its list of rounds.")
+            raise self._origin.stop(cause, line=self._line)
+        if not found and not around.rstrip().endswith("}"):
+            raise self._broken("}")
+        self._advance(found.end() if found else len(self._window))
+        return found is not None
+
+    def _skip_to_value(self) -> bool:
+        while True:
+            self._advance(_BETWEEN.match(self._window, self._at).end())  # type: ignore[union-attr]
+            if self._at < len(self._window) or not self._widen():
+                return self._at < len(self._window)
+
+    def _advance(self, to: int) -> None:
+        self._line += self._window.count("\n", self._at, to)
+        self._at = to
+
+    def _widen(self) -> bool:
+        """False at the end of the file. The window grows fourfold, so a long value is parsed few times."""
+        parts = [self._window[self._at :]]
+        size = held = len(parts[0])
+        for _line, piece in self._pieces:
+            parts.append(piece)
+            size += len(piece)
+            if size > min(4 * held + PIECE, LARGEST_DOCUMENT):
+                break
+        if held > LARGEST_DOCUMENT:
+            cause = Message(
+                "A JSON document that is not a list is limited to 50 MB. Split it, or write a record a line."
+            )
+            raise self._origin.stop(cause, code="too_long", line=self._line)
+        if size > held:
+            self._window, self._at = "".join(parts), 0
+        return size > held
+
+    def _broken(self, problem: str, lines_on: int = 0) -> Stop:
+        problem = f"Expecting '{problem}'" if problem in "]}" else problem
         cause = Message("The JSON is broken or cut short here: %(cause)s.", cause=problem)
-        raise text.origin.stop(cause, line=line) from None
-    if rounds_unread > 0:
-        raise text.origin.stop(Message("The file has rounds outside its list of rounds."))
-
-
-def wrapped_list(start: str) -> str:
-    """The path to the rounds in a document that starts so, if it is a batch or a page of our API."""
-    found = ""
-    with suppress(ijson.JSONError, UnicodeError):
-        for path, event, value in ijson.parse(start.encode(errors="replace"), buf_size=256):
-            if (event, value) == ("map_key", "hands") and not path.startswith(found or "\0"):
-                return ""  # The document is itself a round.
-            if event == "start_array" and not found and path.split(".")[-1] in ("rounds", "results", "data"):
-                found = f"{path}.item"
-    return found
-
-
-def value_of(text: str, longest: int | None = LONGEST_LINE) -> Any:
-    """A record's value, with MongoDB's wrappers taken off. Raises a `RulesError` if it cannot be read."""
-    if longest and len(text) > longest:
-        raise RulesError("too_long", line_too_long())
-    if not text.isascii() and UNDECODED.search(text):
-        raise RulesError("malformed", Message("The line has bytes that are not text in its encoding."))
-    value = read_json(text)
-    try:
-        return _unwrapped(value) if '"$' in text else value
-    except RecursionError:
-        return value
-
-
-def _unwrapped(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_unwrapped(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    match list(value.items()):
-        case [("$date" | "$oid" | "$uuid", inner)]:
-            return _unwrapped(inner)
-        case [("$timestamp", {"t": seconds})]:
-            return seconds
-        case [(key, str(digits))] if key in _MONGO_NUMBERS and re.fullmatch(
-            r"-?[0-9]{1,40}(\.[0-9]+)?", digits
-        ):
-            return Decimal(digits) if "." in digits else int(digits)
-        case [(key, inner)] if key in _MONGO_NUMBERS:
-            return inner
-    return {key: _unwrapped(inner) for key, inner in value.items()}
+        return self._origin.stop(cause, line=self._line + lines_on)

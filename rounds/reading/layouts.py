@@ -2,12 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rounds.reading.columns import REQUIRED, count_known, find_places
+from rounds.core.profile import Profile
+from rounds.reading.columns import count_known, missing_columns
 from rounds.reading.stop import Origin, Stop
 from rules.engine.messages import Message, listing, quote
 
@@ -18,7 +19,18 @@ class ShippedProfile(NamedTuple):
     name: str
     # A record that has all of these fields is in this layout.
     recognised_by: frozenset[str]
+    # Whether release 1.1 recorded some of its rounds with other content.
+    was_misread: bool
     options: dict[str, Any]
+
+    def misread(self) -> Stop:
+        """For an import that finds such rounds on record."""
+        cause = Message(
+            "Some of these rounds are on record with other content. Release 1.1 misread logs of %(name)s, "
+            "so if it imported them, replace them.",
+            name=self.name,
+        )
+        return Stop(cause, "replace", "conflict")
 
 
 @cache
@@ -26,7 +38,8 @@ def shipped_profiles() -> dict[str, ShippedProfile]:
     profiles = {}
     for path in sorted(FOLDER.glob("*.toml")):
         options = tomllib.loads(path.read_text(encoding="utf-8"))
-        profiles[path.stem] = ShippedProfile(path.stem, frozenset(options.pop("recognised_by")), options)
+        fields, was_misread = frozenset(options.pop("recognised_by")), options.pop("was_misread", False)
+        profiles[path.stem] = ShippedProfile(path.stem, fields, was_misread, options)
     return profiles
 
 
@@ -37,7 +50,7 @@ def recognise(fields: Iterable[str]) -> ShippedProfile | None:
     )
 
 
-def unknown_table(origin: Origin, header: Sequence[str], record: str, columns: Mapping[str, str]) -> Stop:
+def unknown_table(origin: Origin, header: Sequence[str], record: str, profile: Profile) -> Stop:
     """Says why no header was found. `record` is the first row as JSON, which shows what the cells hold."""
     names = [name for name in header if name]
     numbered = [re.sub("[0-9]+", "", name) for name in names if re.search("[0-9]", name)]
@@ -49,15 +62,15 @@ def unknown_table(origin: Origin, header: Sequence[str], record: str, columns: M
             record=record[:500],
         )
         return origin.stop(cause, "columns", "missing_field")
-    places = find_places(header, columns)
-    if has_round_in_row and "cards" not in places:
+    missing = missing_columns(header, profile)
+    if has_round_in_row and "cards" in missing:
         return unknown_layout(origin, names)
     cause = Message(
         "A required column is missing: %(missing)s. The headers are %(headers)s.",
-        missing=listing(name for name in REQUIRED if name not in places),
+        missing=listing(missing),
         headers=listing(map(quote, names[:40])),
     )
-    if count_known(header, columns) < 3:
+    if count_known(header, profile.columns) < 3:
         cause = Message(
             "This layout is not one that we recognise. %(cause)s If each row is one hand, say which column "
             "is which. If not, write a profile with a mapping.",

@@ -29,10 +29,8 @@ class ReadingOptions:
     conventions: Conventions
     # The part of the profile that was given for this very import. The rest is only the source's habit.
     chosen: Profile = field(default_factory=Profile)
-    # The most bytes that its files may unpack to.
+    # The most bytes that its files may unpack to, if that is less than `packing` allows anyway.
     unpacked_limit: int | None = None
-    # Whether the site's language is Chinese, which is a hint for telling the encoding.
-    in_chinese: bool = False
     # How long a mapping may work on one record. Each megabyte of the record adds a second.
     mapping_seconds: float = 10
     # Whether the profiles that ship are tried on it.

@@ -1,6 +1,7 @@
 """Opens compressed files and archives, within a limit, whatever sizes they declare."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -14,6 +15,10 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple
 
+import webencodings
+from chardetng_py import EncodingDetector
+
+from rounds.reading.options import ReadingOptions
 from rounds.reading.stop import Origin, Stop
 from rules.engine.messages import Message, printable
 
@@ -23,6 +28,12 @@ ZIP = b"PK\x03\x04"
 MOST_MEMBERS = 20_000
 # Enough for an upload of several .tar.gz files that hold .gz files.
 MOST_LAYERS = 4
+# A million rounds are about half a gigabyte.
+MOST_UNPACKED = 20 << 30
+# Cards are random, so logs pack to a tenth or a fiftieth, and blank lines to a thousandth. Below the second
+# size it does not matter: a spreadsheet may pad a small file with that much.
+MOST_GROWTH, ALWAYS_UNPACKED = 300, 64 << 20
+_NAME_IS_UTF8 = 0x800
 
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -48,12 +59,18 @@ class Member(NamedTuple):
         return Member(name, file, origin, self.start + self.span * position / count, self.span / count)
 
 
-class Unpacker:
-    def __init__(self, limit: int | None) -> None:
-        self._bytes_left = limit
+def members_of(files: Sequence[Member], options: ReadingOptions) -> Iterator[Member]:
+    """The plain files, workbooks and databases in the files of one import."""
+    unpacker = _Unpacker(options, sum(size_of(packed.file) for packed in files))
+    for packed in files:
+        yield from unpacker.members(packed)
+
+
+class _Unpacker:
+    def __init__(self, options: ReadingOptions, packed_size: int) -> None:
+        self._options, self._packed_size, self._unpacked = options, packed_size, 0
 
     def members(self, packed: Member, layers: int = 0) -> Iterator[Member]:
-        """The plain files and the workbooks in a file, which may be one of those itself."""
         head, openers = head_of(packed.file), []
         if layers > MOST_LAYERS:
             raise packed.origin.stop(Message("This is an archive inside an archive. Unpack it first."))
@@ -68,7 +85,7 @@ class Unpacker:
                 openers = _tar_members(packed)
         if not openers:
             yield packed
-        for position, (name, opener) in enumerate(openers):
+        for position, (name, opener) in enumerate(self._with_names_decoded(openers)):
             with tempfile.TemporaryFile() as file:
                 with unpacking(packed.origin), opener() as stream:
                     while block := stream.read(BLOCK):
@@ -88,18 +105,39 @@ class Unpacker:
             self._count(sum(info.file_size for info in archive.filelist))
             return []
         files = [
-            (info.filename, partial(archive.open, info)) for info in archive.filelist if not info.is_dir()
+            (_zip_name(info), partial(archive.open, info)) for info in archive.filelist if not info.is_dir()
         ]
         return _without_system_files(files)
 
+    def _with_names_decoded(self, openers: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
+        """Old archives have their names in the encoding of the machine that made them."""
+        named = [(name.encode(errors="surrogateescape"), opener) for name, opener in openers]
+        encoding = detected(b"".join(name + b"\n" for name, _opener in named))
+        if encoding != "utf-8":
+            encoding = self._options.conventions.profile.encoding or encoding
+        return [(name.decode(encoding, "replace"), opener) for name, opener in named]
+
     def _count(self, size: int) -> None:
-        if self._bytes_left is not None:
-            self._bytes_left -= size
-            if self._bytes_left < 0:
-                cause = Message(
-                    "Unpacked, the file is past the limit of 1 GB. The import_rounds command has no limit."
-                )
-                raise Stop(cause, code="too_long")
+        self._unpacked += size
+        if self._unpacked > (self._options.unpacked_limit or MOST_UNPACKED):
+            cause = Message(
+                "Unpacked, the file is past the limit, which is 1 GB for an upload and 20 GB for a command."
+            )
+            raise Stop(cause, code="too_long")
+        if self._unpacked > max(ALWAYS_UNPACKED, MOST_GROWTH * self._packed_size):
+            cause = Message("The file unpacks to more than 300 times its size, as no log does.")
+            raise Stop(cause, code="too_long")
+
+
+def detected(sample: bytes) -> str:
+    """The name of the encoding that these bytes are likeliest to be in."""
+    detector = EncodingDetector()
+    # A file may be cut in the middle of a character, so the detector is not told that this is all.
+    detector.feed(sample, last=False)
+    name = detector.guess(tld=None, allow_utf8=True)
+    known = webencodings.lookup(name)
+    # Windows is what writes Big5 files, and its table has more characters.
+    return "cp950" if name == "Big5" else str((known.codec_info if known else codecs.lookup(name)).name)
 
 
 def head_of(file: IO[bytes]) -> bytes:
@@ -135,17 +173,29 @@ def unpacking(origin: Origin = Origin()) -> Iterator[None]:  # noqa: B008 (a tup
 
 def damaged(origin: Origin = Origin()) -> Stop:  # noqa: B008
     return origin.stop(
-        Message("The file is damaged, cut short or locked with a password. Save or copy it again.")
+        Message("The file or archive is damaged, cut short or locked with a password. Save or copy it again.")
     )
 
 
+def _zip_name(info: zipfile.ZipInfo) -> str:
+    """With the bytes of a name in an unknown encoding escaped, as tarfile gives them."""
+    if info.flag_bits & _NAME_IS_UTF8:
+        return info.filename
+    return info.orig_filename.encode("cp437").decode(errors="surrogateescape")
+
+
 def _tar_members(packed: Member) -> list[tuple[str, Any]]:
-    archive, files = tarfile.TarFile(fileobj=packed.file), []
+    archive, files = tarfile.TarFile(fileobj=packed.file, encoding="utf-8"), []
     for count, info in enumerate(archive):
         if count >= MOST_MEMBERS:
             raise _too_many_members()
         if info.isfile():
             files.append((info.name, partial(archive.extractfile, info)))
+    # tarfile takes a damaged or missing header for the end, which is really marked by zeros.
+    packed.file.seek(archive.offset)
+    end = packed.file.read(BLOCK)
+    if len(end) < tarfile.BLOCKSIZE or any(end):
+        raise damaged(packed.origin)
     return _without_system_files(files)
 
 

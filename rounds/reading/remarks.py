@@ -3,7 +3,8 @@
 import re
 
 from rounds.reading.cells import EMPTY
-from rounds.reading.columns import SEPARATORS, Layout
+from rounds.reading.columns import Layout
+from rounds.reading.delimited import SEPARATORS
 from rules import RulesError, parse_hand
 
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|average|[合总總小共] *[计計]|汇总|匯總|平均)[:：]?", re.I)
@@ -32,13 +33,13 @@ def is_remark(layout: Layout, cells: list[str], *, in_round: bool) -> bool:
         return True
     if has("player"):
         return places["player"] == (0,) and not any(cells[1:])  # It is a note in the first column.
-    timed = any(char.isdigit() for at in places["played_at"] for char in cells[at])
+    timed = any(char.isdigit() for at in places.get("played_at", ()) for char in cells[at])
     return not (has("round") and (in_round or timed))
 
 
 def holds_unsplit_hand(layout: Layout, cells: list[str]) -> bool:
     """Whether one cell is a whole row: pasted into a sheet, or from a file with another separator."""
-    time, cards = layout.places["played_at"][0], layout.places["cards"][0]
+    time, cards = layout.times[0], layout.places["cards"][0]
     for parts in (cell.split(separator) for cell in cells for separator in SEPARATORS if separator in cell):
         fits = len(parts) >= layout.reach and all(re.search("[0-9]", parts[at]) for at in (time, cards))
         if fits or any(looks_dealt(part) for part in parts[: layout.reach]):

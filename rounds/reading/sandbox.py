@@ -38,7 +38,7 @@ def main() -> None:
     faulthandler.dump_traceback_later(seconds + 10, exit=True)
     try:
         # Rounds leave jq as text, because its Python objects would round long numbers.
-        program = jq.compile(f"{_PRELUDE}[({source}\n) | values | tojson]")
+        program = jq.compile(f"{_PRELUDE}[({source}\n) | tojson]")
     except ValueError as error:
         first_line = str(error).partition("\n")[0].removeprefix("jq: error: ")
         answer("error", re.sub(r"at <top-level>, (line \d+).*", r"(\1)", first_line))

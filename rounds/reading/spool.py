@@ -1,35 +1,36 @@
 """An import's rounds on disk, so that their parts come together without being held in memory."""
 
-import marshal
+import pickle
 import sqlite3
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from rounds.reading.assembly import MOST_PARTS
+from rounds.reading.assembler import MOST_PARTS
 
-# What a run holds: some of a round's rows, one of a mapping's objects, or a whole round in our JSON.
-ROWS, MAPPED, WHOLE = range(3)
+# How a round's runs stand to each other: they are to be joined; or the last of them stands alone, after any
+# earlier one under its ref; or the one that stands alone was there more than once.
+JOINED, ALONE, REPEATED = range(3)
 
-# One round as it lies in the spool: its kind, the number of the first run with its key, and its own runs,
-# each with its number. It is a plain tuple, because many are sent to other processes.
+# One round as it lies in the spool: one of those three, the number of the first run with its key, and its own
+# runs, each with its number. It is a plain tuple, because many are sent to other processes.
 Spooled = tuple[int, int, list[tuple[int, bytes]]]
 
 
 class Run(NamedTuple):
-    """Neighbouring rows with one ref, or one object of JSON."""
+    """Neighbouring rows with one ref, or one part."""
 
-    # Runs with one key come back together, where the first of them stood.
-    key: str
-    content: object
+    # Runs with one key come back together, where the first of them stood. None is a key like no other.
+    key: str | None
+    # A tuple. Runs that stand alone are the same if its first item is.
+    content: tuple[Any, ...]
     # The time and the table, by which a stray row finds its round.
     moment: str = ""
     # A stray row is one that has lost its ref.
     stray: bool = False
-    kind: int = ROWS
-    # How many rows or objects it holds.
-    parts: int = 1
+    # How many rows or parts it holds, or 0 for a whole round that stands alone.
+    size: int = 1
 
 
 class Spool:
@@ -38,66 +39,67 @@ class Spool:
         self._db = sqlite3.connect("")
         self._db.executescript(
             "PRAGMA cache_size=-24000; PRAGMA journal_mode=OFF;"
-            "CREATE TABLE runs (id INTEGER PRIMARY KEY, key, moment, stray, kind, parts, content);"
+            "CREATE TABLE runs (id INTEGER PRIMARY KEY, key, moment, stray, size, content);"
         )
+        self.size = 0
+        self._has_strays = False
 
     def close(self) -> None:
         self._db.close()
 
     def add(self, runs: Iterable[Run]) -> None:
-        self._db.executemany(
-            "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            (
-                (_bytes(key), _bytes(moment), int(stray), kind, parts, marshal.dumps(content))  # type: ignore[arg-type]
-                for key, content, moment, stray, kind, parts in runs
-            ),
-        )
+        self._db.executemany("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", map(self._row, runs))
 
-    @property
-    def size(self) -> int:
-        return int(self._db.execute("SELECT coalesce(max(id), 0) FROM runs").fetchone()[0])
+    def _row(self, run: Run) -> tuple[object, ...]:
+        self.size += 1
+        self._has_strays |= run.stray
+        key = self.size if run.key is None else _bytes(run.key)
+        return key, _bytes(run.moment), int(run.stray), run.size, pickle.dumps(run.content)
+
+    def finish(self) -> None:
+        """Puts stray rows with the nearest round of their time and table, which is then refused.
+
+        It would otherwise be recorded a hand short.
+        """
+        if self._has_strays:
+            self._db.executescript(
+                "CREATE INDEX by_moment ON runs (moment) WHERE NOT stray;"
+                "CREATE TABLE strays AS SELECT id, moment FROM runs WHERE stray;"
+            )
+            for stray, moment in self._db.execute("SELECT * FROM strays"):
+                self._adopt(stray, moment)
+        # Making the index at the end is quicker than keeping it up.
+        self._db.execute("CREATE INDEX by_key ON runs (key)")
 
     def rounds(self) -> Iterator[Spooled]:
         """In the order of their first runs. Of a round with too many parts, only enough to refuse it."""
-        # Making the index at the end is quicker than keeping it up.
-        self._db.execute("CREATE INDEX IF NOT EXISTS by_key ON runs (key)")
         rows = self._db.execute(
-            "SELECT head.id, run.id, run.kind, run.parts, run.content "
+            "SELECT head.id, run.id, run.size, run.content "
             "FROM runs head CROSS JOIN runs run ON run.key = head.key "
             "WHERE NOT EXISTS (SELECT 1 FROM runs WHERE key = head.key AND id < head.id) "
             "ORDER BY head.id, run.id"
         )
         for head, with_one_key in groupby(rows, itemgetter(0)):
-            runs: dict[int, list[tuple[int, bytes]]] = {MAPPED: [], ROWS: []}
-            counts = {MAPPED: 0, ROWS: 0}
-            for _head, number, kind, parts, content in with_one_key:
-                if kind == WHOLE:
-                    yield kind, head, [(number, content)]
-                elif counts[kind] <= MOST_PARTS:
-                    counts[kind] += parts
-                    runs[kind].append((number, content))
-            for kind, of_one_round in runs.items():
-                if of_one_round:
-                    yield kind, head, of_one_round
+            joined: list[tuple[int, bytes]] = []
+            alone: list[tuple[int, bytes]] = []
+            count, kind = 0, ALONE
+            for _head, number, size, content in with_one_key:
+                if size and count <= MOST_PARTS:
+                    count += size
+                    joined.append((number, content))
+                elif not size and any(_is_same(content, earlier) for _number, earlier in alone):
+                    kind = REPEATED
+                elif not size:
+                    # Only the first and the latest are kept, because a log may give one ref to every round.
+                    if alone:
+                        yield kind, head, alone
+                    alone, kind = [*alone[:1], (number, content)], ALONE
+            if alone:
+                yield kind, head, alone
+            if joined:
+                yield JOINED, head, joined
 
-    def adopt_strays(self) -> None:
-        """Puts stray rows with the nearest round of their time and table, which is then refused.
-
-        It would otherwise be recorded a hand short.
-        """
-        self._db.executescript(
-            "CREATE INDEX by_moment ON runs (moment) WHERE NOT stray;"
-            "CREATE TABLE strays AS SELECT id, moment FROM runs WHERE stray;"
-        )
-        for stray, moment in self._db.execute("SELECT * FROM strays"):
-            keys = self._nearest(stray, moment)
-            if keys:
-                self._db.execute("UPDATE runs SET key = ? WHERE id = ?", [keys[0], stray])
-            if len(keys) > 1 and keys[0] != keys[1]:  # It fits two rounds equally, so both get it.
-                copy = "INSERT INTO runs SELECT NULL, ?, NULL, 0, kind, parts, content FROM runs WHERE id = ?"
-                self._db.execute(copy, [keys[1], stray])
-
-    def _nearest(self, stray: int, moment: bytes) -> list[bytes]:
+    def _adopt(self, stray: int, moment: bytes) -> None:
         alike = "moment = :moment" if moment else "moment NOT NULL AND id BETWEEN :id - 1 AND :id + 1"
         found = [
             row
@@ -107,11 +109,20 @@ class Spool:
                 {"id": stray, "moment": moment},
             )
         ]
-        return [key for distance, key in found if distance == min(found)[0]]
+        keys = [key for distance, key in found if distance == min(map(itemgetter(0), found))]
+        if keys:
+            self._db.execute("UPDATE runs SET key = ? WHERE id = ?", [keys[0], stray])
+        if len(keys) > 1 and keys[0] != keys[1]:  # It fits two rounds equally, so both get it.
+            copy = "INSERT INTO runs SELECT NULL, ?, NULL, 0, size, content FROM runs WHERE id = ?"
+            self._db.execute(copy, [keys[1], stray])
 
 
 def content_of(run: tuple[int, bytes]) -> Any:
-    return marshal.loads(run[1])
+    return pickle.loads(run[1])
+
+
+def _is_same(one: bytes, other: bytes) -> bool:
+    return bool(pickle.loads(one)[0] == pickle.loads(other)[0])
 
 
 def _bytes(text: str) -> bytes:

@@ -19,6 +19,7 @@ _FLAGS = {
     "mapping": "--profile (mapping)",
     "base": "--profile (base)",
     "roles": "--profile (roles)",
+    "rules": "--rules",
     "date": "--date",
     "replace": "--replace",
     "force": "--force",
@@ -35,6 +36,10 @@ class Stop(RulesError):
         super().__init__(code, message, option)
         # A page shows the cause without the flag, because it has a field for the option.
         self.cause = cause
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """It comes back from forked helpers, and is kept with an upload."""
+        return Stop, (self.cause, self.attr, self.code)
 
 
 class Origin(NamedTuple):

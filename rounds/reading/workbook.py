@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
@@ -35,6 +36,7 @@ from rules.engine.messages import Message, listing, quote
 EXCEL_DIGITS = 15
 # A sheet is held in memory whole. This is its size unpacked, and fits our own export of a full sheet.
 LARGEST_WORKBOOK = 1 << 30
+_ZERO = re.compile(r"-?0(\.0*)?")
 _DAMAGE = (CalamineError, ParseError, zipfile.BadZipFile, zlib.error, EOFError)
 # openpyxl has no error of its own: it raises whatever a part that it cannot understand happens to cause.
 _NOT_UNDERSTOOD = (*_DAMAGE, ValueError, LookupError, TypeError, OSError, AttributeError, OverflowError)
@@ -87,9 +89,6 @@ class _Cells:
     def __init__(self, styled: Any, decimal_mark: str) -> None:
         self._styled, self._decimal_mark = styled, decimal_mark
         self.epoch: date = styled.parent.epoch.date() if styled else EXCEL_EPOCH
-        # A program that cannot calculate writes zeros, and asks Excel to work out every formula.
-        calculation = styled and styled.parent.calculation
-        self._zeros_are_stand_ins = bool(calculation and calculation.fullCalcOnLoad)
         self._widths: dict[int, int] = {}
 
     def stored_rows(self) -> Iterator[tuple[int, dict[int, Stored]]]:
@@ -123,7 +122,18 @@ class _Cells:
     def _has_no_result(self, cell: Stored) -> bool:
         if not cell.value:
             return cell.value is None or cell.kind != "str"
-        return self._zeros_are_stand_ins and re.fullmatch(r"-?0(\.0*)?", cell.value) is not None
+        return _ZERO.fullmatch(cell.value) is not None and self._zeros_are_stand_ins
+
+    @cached_property
+    def _zeros_are_stand_ins(self) -> bool:
+        """A program that cannot calculate writes zero for every formula, and asks Excel to work them out."""
+        calculation = self._styled.parent.calculation
+        results = (
+            cell.value for _line, row in self.stored_rows() for cell in row.values() if cell.is_formula
+        )
+        return bool(calculation and calculation.fullCalcOnLoad) and all(
+            _ZERO.fullmatch(result) for result in results if result
+        )
 
     def _number(self, value: float, written: str) -> str:
         # A long id that a program wrote out in full is exact. One that ends in zeros was rounded by Excel.

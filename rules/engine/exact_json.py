@@ -39,6 +39,10 @@ def loosely_parsed(text: str) -> object:
     return None
 
 
+def repeated_key(key: str) -> RulesError:
+    return RulesError("malformed", Message("The key %(key)s is twice in one object.", key=quote(key)))
+
+
 def _no_constant(name: str) -> NoReturn:
     raise RulesError("malformed", Message("Not valid JSON: %(name)s is not a number.", name=name))
 
@@ -50,8 +54,6 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         seen: set[str] = set()
         for key, _value in pairs:
             if key in seen:
-                raise RulesError(
-                    "malformed", Message("The key %(key)s is twice in one object.", key=quote(key))
-                )
+                raise repeated_key(key)
             seen.add(key)
     return found

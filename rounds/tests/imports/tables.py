@@ -12,7 +12,7 @@ from rounds.core.draft import Refused
 from rounds.core.profile import Profile
 from rounds.core.times import read_zone
 from rounds.reading.files import read_drafts
-from rounds.reading.options import Reading
+from rounds.reading.options import ReadingOptions
 from rules import RuleSet
 from rules.engine.named import NamedRules
 
@@ -56,7 +56,7 @@ def reading(zone="Asia/Shanghai", rules="classic", limit=None, **options):
         return NamedRules.of(RuleSet.preset(name))
 
     profile = Profile.from_options(options)
-    return Reading(
+    return ReadingOptions(
         Conventions(preset(rules), preset, zone=zone and read_zone(zone), profile=profile), profile, limit
     )
 

@@ -67,7 +67,7 @@ def test_a_dry_run_counts_the_same_and_writes_nothing(tmp_path):
     dry = imported(path, "--dry-run")
     assert (dry["import"], Import.objects.count(), LogEntry.objects.count()) == (None, 0, 0)
     real = imported(path)
-    assert counts(real) == {"recorded": 2, "flagged": 1, "known": 1, "refused": 1}
+    assert counts(real) == {"recorded": 2, "flagged": 1, "refused": 1}
     assert dry == real | {"import": None}
     assert (real["problems"][0]["line"], real["problems"][0]["code"]) == (4, "conflict")
 

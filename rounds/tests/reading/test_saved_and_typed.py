@@ -4,17 +4,39 @@ import gzip
 import io
 import json
 import zipfile
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
 import xlsxwriter
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
-from rounds.tests.imports.tables import CLEAN, as_csv, as_xlsx, content_of, read, rows_of, swap
+from rounds.core.profile import Profile
+from rounds.reading.files import read_drafts
+from rounds.reading.stop import Stop
+from rounds.tests.imports.tables import (
+    CLEAN,
+    as_csv,
+    as_xlsx,
+    content_of,
+    read,
+    reading,
+    rows_of,
+    swap,
+    write,
+)
 from rounds.tests.support import a_round
 
 HEADER, *HANDS = ROWS = rows_of()
 TOP, BODY = CLEAN.split("\n", 1)
+# Enough different names for the encoding to be told.
+NAMES = {
+    "gbk": "陈大文 王小华 阿强 老王 小美 大龙 婷婷 牛魔王 张三 李四",
+    "big5": "陳大文 王小華 阿強 老王 小美 大龍 婷婷 牛魔王 張三 李四",
+    "cp1252": "Zoé Müller Jürgen André François Søren José Inês Björn Noël",
+    "cp949": "김철수 이영희 박민수 최지우 정하늘 강호동 조수미 윤아름 장동건 임꺽정",
+    "cp874": "สมชาย สมหญิง ประเสริฐ วิชัย มาลี สุดา อนันต์ กมล นภา ชัยวัฒน์",
+}
 TOTAL = ["Total", "", "", "", "", "", "1509.5", "", "0"]
 MERGED = [
     HEADER,
@@ -66,9 +88,10 @@ def with_formula_results():
 
 
 VARIANTS = {
-    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "gbk")},
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16")},
+    "gbk": (NAMES["gbk"] + "\n" + CLEAN).encode("gbk"),
     "utf-16-be": ("\ufeff" + CLEAN).encode("utf-16-be"),
-    "gzip": gzip.compress(CLEAN.encode("gbk")),
+    "gzip": gzip.compress((NAMES["gbk"] + "\n" + CLEAN).encode("gbk")),
     "zip": zipped(CLEAN),
     "CR": CLEAN.replace("\n", "\r"),
     "no final line break": CLEAN.strip(),
@@ -163,7 +186,9 @@ JSON_VARIANTS = {
     "page of the API": json.dumps({"next": None, "results": ROUNDS}),
     "indented rounds": "\n".join(json.dumps(each, indent=2) for each in ROUNDS),
     "from Windows": ("\n" + LINES.replace("\n", " \r\n\r\n")).encode("utf-8-sig"),
-    "GBK, gzipped": gzip.compress(LINES.encode("gbk")),
+    "GBK, gzipped": gzip.compress(
+        LINES.replace('{"ref"', f'{{"club": "{NAMES["gbk"]}", "ref"').encode("gbk")
+    ),
     "with a list of its own": LINES.replace('{"ref"', '{"data": [1], "ref"'),
 }
 
@@ -202,11 +227,28 @@ def test_json_reads_like_plain_lines_whatever_its_name(tmp_path, name):
 )
 def test_names_come_through_each_encoding(tmp_path, encoding, one, other):
     text = swap(CLEAN, ("阿牛", one), ("小马", other), ("大象", one))
-    zone = "Europe/Berlin" if encoding == "cp1252" else "Asia/Shanghai"
-    saved, clean = (
-        content_of(read(tmp_path, content, zone=zone)) for content in (text.encode(encoding), text)
-    )
-    assert saved == clean
+    saved = read(tmp_path, text.encode(encoding), encoding=encoding)
+    assert content_of(saved) == content_of(read(tmp_path, text))
+
+
+@pytest.mark.parametrize("encoding", NAMES)
+def test_ten_different_names_tell_the_encoding_and_nine_do_not(tmp_path, encoding):
+    def lines(names):
+        rounds = [a_round(f"R{number}", bob={"player": name}) for number, name in enumerate(names)]
+        return "\n".join(json.dumps(each, ensure_ascii=False) for each in rounds).encode(encoding)
+
+    names = NAMES[encoding].split()
+    assert [each.hands[1].player for each in read(tmp_path, lines(names))] == names
+    with pytest.raises(Stop, match="--encoding"):
+        read(tmp_path, lines(names[:9] * 3))
+
+
+@pytest.mark.parametrize("encoding", ["big5", "utf-8"])
+def test_a_saved_encoding_takes_the_place_of_any_answer_but_utf_8(tmp_path, encoding):
+    text = swap(CLEAN, ("小马", "小馬"))
+    saved = replace(reading(encoding="big5"), chosen=Profile())
+    drafts = read_drafts(write(tmp_path, text.encode(encoding)), saved)
+    assert content_of(drafts) == content_of(read(tmp_path, text))
 
 
 def test_a_table_merged_across_rounds_reaches_them_all(tmp_path):

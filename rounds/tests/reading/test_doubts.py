@@ -6,7 +6,6 @@ from datetime import datetime
 
 import pytest
 
-from rounds.reading.files import read_drafts
 from rounds.reading.stop import Stop
 from rounds.tests.imports.tables import (
     CLEAN,
@@ -14,10 +13,8 @@ from rounds.tests.imports.tables import (
     as_xlsx,
     content_of,
     read,
-    reading,
     rows_of,
     swap,
-    write,
 )
 from rounds.tests.support import a_round
 
@@ -125,6 +122,7 @@ DOUBTS = {
     "card numbers": (NUMBERED, {"type_codes": {"-1": "no_niu"}}, "card_codes", "byte", TEXT_CARDS),
     "type numbers": (NUMBERED, {"card_codes": "byte"}, "type_codes", {"-1": "no_niu"}, TEXT_CARDS),
     "a wrong encoding": (CLEAN.encode("gbk"), {"encoding": "utf-8"}, "encoding", "gbk", CLEAN),
+    "too few names to tell the encoding": (CLEAN.encode("gbk"), {}, "encoding", "gbk", CLEAN),
     "UTF-16 without its mark": (CLEAN.encode("utf-16-le"), {}, "encoding", "utf-16-le", CLEAN),
     "a blank table": (swap(MERGED, ("T2", "")), {}, "merged_cells", "across", swap(CLEAN, ("T2", "T1"))),
 }
@@ -156,7 +154,6 @@ def test_a_blank_table_is_what_the_option_says(tmp_path, choice, table):
         (as_csv([*ROWS[:3], [",".join(HANDS[2])], *HANDS[3:]]), "Line 4: This row holds a hand"),
         (as_csv(ROWS[:4]) + as_csv([HEADER, *HANDS[3:]], delimiter=";"), "Line 6: This row holds a hand"),
         (as_xlsx(ROWS[:3], add_sheet_without_header), "“more” holds hands, but has no header"),
-        (as_csv(ROWS[:4]).encode("gbk") + as_csv(HANDS[3:]).encode(), "Line 6: This line is UTF-8"),
         (as_xlsx(HALF_CONVERTED), "swapped their days and months"),
         (as_xlsx([]), "no rounds"),
         (gzip.compress(CLEAN.encode())[:-9], "cut short"),
@@ -251,11 +248,3 @@ def test_hidden_sheets_are_read_only_when_named(tmp_path):
     content = as_xlsx(ROWS[:4], add_hidden)
     assert [each.ref for each in read(tmp_path, content)] == ["R1"]
     assert [each.ref for each in read(tmp_path, content, sheet="old")] == ["R2"]
-
-
-def test_for_a_diagnosis_a_round_may_have_a_banker_or_none(tmp_path):
-    path = write(tmp_path, swap(CLEAN, ("banker,KH 5D 5C 3H 2D,,2", ",KH 5D 5C 3H 2D,20,")))
-    assert content_of(read_drafts(path, reading()))["R2"] == "banker_count"
-    for rules in ("classic", "showdown"):
-        drafts = read_drafts(path, reading(rules=rules), any_play=True)
-        assert [each.rules.rule_set.has_banker for each in drafts] == [True, False]

@@ -15,7 +15,7 @@ from rounds.core.draft import Refused
 from rounds.core.times import read_time
 from rounds.reading.stop import Stop
 from rounds.tests.imports.tables import CLEAN, as_csv, as_xlsx, content_of, read, rows_of, swap
-from rounds.tests.imports.test_saved_and_typed import JSON_VARIANTS, VARIANTS
+from rounds.tests.reading.test_saved_and_typed import JSON_VARIANTS, VARIANTS
 from rounds.tests.support import a_round
 from rules import RulesError, parse_hand
 

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import re
 import subprocess
 import sys
 from collections import deque
@@ -11,13 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rounds.core.spreadsheets import unguard
-from rounds.reading.cells import EMPTY, UNCALCULATED, clean_id, not_calculated
-from rounds.reading.json_records import value_of
-from rounds.reading.records import NumberCell, Record, RowTable, TableRow, as_json
-from rounds.reading.remarks import is_ruling
+from rounds.reading.json_records import WRAPPER, is_plain, record_of
+from rounds.reading.records import Record, as_json
 from rounds.reading.stop import Stop
-from rules import RulesError
 from rules.engine.messages import Message, printable
 
 PROCESSES = 2
@@ -76,29 +73,38 @@ class _Sandbox:
             pass
 
 
-class Mapper:
+class JqMapping:
     """Close it when the import is read."""
 
     def __init__(self, program: str, seconds: float) -> None:
         self._program, self._seconds = program, seconds
         self._sandboxes: list[_Sandbox] = []
+        # A program that takes MongoDB's wrappers off by itself must find them there.
+        self._unwraps = any(map(WRAPPER.fullmatch, re.findall(r'"(\$\w+)"', program)))
 
     def close(self) -> None:
         for sandbox in self._sandboxes:
             sandbox.close()
 
-    def map(self, records: Iterable[Record]) -> Iterator[tuple[Record, list[str] | None]]:
-        """Each record with the JSON texts that the program yields for it, or None if it is not JSON."""
+    def look_ahead(self, records: Iterator[Record]) -> None:
+        pass
+
+    def parts(self, records: Iterable[Record]) -> Iterator[tuple[Record, list[Any]]]:
         waiting: deque[tuple[list[Record], Future[list[Answer]]]] = deque()
         for number, batch in enumerate(_batches(records)):
             sandbox = self._sandbox(number % PROCESSES)
-            # jq would take text that is not valid Unicode for a fault of the program.
-            texts = [record.text if printable(record.text) == record.text else "{" for record in batch]
+            texts = [self._text_of(record) for record in batch if not record.error]
             waiting.append((batch, sandbox.thread.submit(sandbox.ask, texts, len(texts))))
             if len(waiting) > 2 * PROCESSES:
                 yield from self._results(*waiting.popleft())
         while waiting:
             yield from self._results(*waiting.popleft())
+
+    def _text_of(self, record: Record) -> str:
+        """What jq must read to see the value that any other mapping sees."""
+        if is_plain(record.text) or (self._unwraps and '"$' in record.text):
+            return record.text
+        return as_json(record.value)
 
     def _sandbox(self, number: int) -> _Sandbox:
         if number == len(self._sandboxes):
@@ -111,15 +117,15 @@ class Mapper:
         return self._sandboxes[number]
 
     def _results(
-        self, batch: list[Record], answers: Future[list[Answer]]
-    ) -> Iterator[tuple[Record, list[str] | None]]:
-        for record, (kind, content) in zip(batch, answers.result(), strict=False):
-            if kind == "rounds":
-                yield record, content
-            elif kind == "error" and not _is_json(record.text):
-                yield record, None
-            else:
+        self, batch: list[Record], asked: Future[list[Answer]]
+    ) -> Iterator[tuple[Record, list[Any]]]:
+        answers = iter(asked.result())
+        for record in batch:
+            kind, content = ("rounds", []) if record.error else next(answers)
+            if kind != "rounds":
                 raise MappingStop(record, self._problem(kind, content))
+            # What cannot be read back stays text, which is refused as no round.
+            yield record, [part.text if part.error else part.value for part in map(record_of, content)]
 
     def _problem(self, kind: str, content: str) -> Message:
         if kind == "time":
@@ -130,59 +136,6 @@ class Mapper:
         if kind == "memory":
             return Message("The mapping was stopped, because it needs too much memory for one record.")
         return Message("The mapping failed, and jq says: %(problem)s.", problem=printable(content))
-
-
-def header_row(top: list[TableRow]) -> list[str]:
-    """The first row that is about as full as any, since titles may stand above it."""
-    filled = [sum(map(bool, cells)) for _line, cells in top]
-    return next(
-        (cells for (_line, cells), count in zip(top, filled, strict=True) if count > max(filled) / 2), []
-    )
-
-
-def records_of(table: RowTable, header: list[str]) -> Iterator[Record]:
-    """Each row under the header, as an object. A column without a name of its own goes by `#3` and so on."""
-    names = [_plain(name) for name in header]
-    keys = [
-        as_json(name if name and names.index(name) == position else f"#{position + 1}")
-        for position, name in enumerate(names)
-    ]
-    is_below = False
-    for line, cells in table.rows:
-        is_below = is_below or cells == header
-        if not is_below or cells == header or not any(cells) or is_ruling(cells):
-            continue
-        if UNCALCULATED in cells:
-            raise table.origin.stop(not_calculated(), line=line)
-        is_cut = line == table.unfinished_line and len(cells) < len(header)
-        if table.cells_can_slip and (any(cells[len(header) :]) or is_cut):
-            cause = Message(
-                "The row has %(count)s cells, and the header %(expected)s.",
-                count=len(cells),
-                expected=len(header),
-            )
-            raise table.origin.stop(cause, line=line)
-        values = map(_as_json, [*cells, *[""] * (len(keys) - len(cells))])
-        pairs = (f"{key}: {value}" for key, value in zip(keys, values, strict=False))
-        yield Record(table.origin, line, "{" + ", ".join(pairs) + "}")
-
-
-def _as_json(cell: str) -> str:
-    if isinstance(cell, NumberCell):
-        return cell.lstrip("0") or "0" if cell.isdigit() else cell
-    return "null" if cell and cell in EMPTY else as_json(_plain(cell))
-
-
-def _plain(cell: str) -> str:
-    return clean_id(unguard(cell), "`") if cell[:1] in "`'=" else cell
-
-
-def _is_json(text: str) -> bool:
-    try:
-        value_of(text, None)
-    except RulesError:
-        return False
-    return True
 
 
 def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:

@@ -1,0 +1,72 @@
+"""What a SQL dump and an SQLite file have in common: tables of typed values, which become rows of cells."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from decimal import Decimal
+from itertools import chain, groupby, islice
+
+from rounds.reading.records import NumberCell, RowTable, TableRow
+from rounds.reading.stop import Origin
+from rules.engine.messages import Message, listing, quote
+
+NULL = "\\N"
+# So many rows show whether a column's BLOBs are text. Five cards as bytes pass for text one time in twenty.
+ROWS_FOR_BLOBS = 200
+# No amount, id or time has more digits than this, and writing out 1e999999 would take a megabyte.
+MOST_DIGITS = 40
+
+# A table's name, with its columns if they are known.
+TableKey = tuple[str, tuple[str, ...]]
+# A row's line, and its values: None, a number, text or bytes.
+TypedRow = tuple[int, list[object]]
+
+
+def tables_of(
+    rows: Iterable[tuple[TableKey, TypedRow]], origin: Origin, wanted: str | None
+) -> Iterator[RowTable]:
+    names = {}
+    for (name, columns), group in groupby(rows, key=lambda row: row[0]):
+        names[name] = True
+        if wanted in (None, name):
+            yield RowTable(origin, _as_cells(columns, (row for _key, row in group)), name)
+    if wanted is not None and wanted not in names:
+        cause = Message(
+            "The dump has no rows of a table %(name)s. Its tables are %(tables)s.",
+            name=quote(wanted),
+            tables=listing(map(quote, list(names)[:40])),
+        )
+        raise origin.stop(cause, "sheet")
+
+
+def _as_cells(columns: tuple[str, ...], rows: Iterator[TypedRow]) -> Iterator[TableRow]:
+    first = list(islice(rows, ROWS_FOR_BLOBS))
+    yield first[0][0], list(columns) or [f"#{number + 1}" for number in range(len(first[0][1]))]
+    binary = {
+        position
+        for _line, values in first
+        for position, value in enumerate(values)
+        if isinstance(value, bytes) and not _is_text(value)
+    }
+    for line, values in chain(first, rows):
+        yield line, [_cell(value, is_binary=position in binary) for position, value in enumerate(values)]
+
+
+def _cell(value: object, *, is_binary: bool) -> str:
+    match value:
+        case None:
+            return NULL
+        case bool():
+            return str(value).lower()
+        case bytes():
+            return f"0x{value.hex().upper()}" if is_binary or not _is_text(value) else value.decode().strip()
+        case int() | float() | Decimal() if (number := Decimal(str(value))).is_finite():
+            if abs(number.adjusted()) < MOST_DIGITS:
+                digits = f"{number:f}"
+                return NumberCell(digits.rstrip("0").rstrip(".") if "." in digits else digits)
+    return str(value).strip()
+
+
+def _is_text(blob: bytes) -> bool:
+    with suppress(UnicodeError):
+        return min("".join(blob.decode().split("\n")).replace("\t", "").replace("\r", ""), default=" ") >= " "
+    return False

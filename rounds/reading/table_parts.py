@@ -1,0 +1,158 @@
+"""The mapping for known headers: it makes parts of the rows that `grouping` has found for one round."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from rounds.core.spreadsheets import csv_line, unguard
+from rounds.reading.assembler import PlacedPart, is_banker
+from rounds.reading.cells import EMPTY, read_id, wrong_width
+from rounds.reading.columns import ID_COLUMNS, TEXT_COLUMNS, Layout, field_of
+from rounds.reading.grouping import CUT_OFF, Grouper, HandRow
+from rules import RulesError
+from rules.engine.exact_json import read_json
+from rules.engine.messages import Message
+from rules.engine.reading import Flaw
+
+_OF_THE_ROUND = ("ref", "played_at", "table", "rules", "partial", "hands_dealt")
+_NOTHING = dict.fromkeys(EMPTY)
+_WHOLE_TIME = re.compile(r"[0-9]{4}[-/.年].*[0-9]:[0-9]|[-/.][0-9]{4} .*:|^[0-9]{10,13}$")
+_SERIAL_AND_FRACTION = re.compile(r"[0-9]{5} 0\.[0-9]+")
+_SERIAL = re.compile(r"[0-9]{5}(?![0-9])")
+
+
+def parts_of(run: Sequence[HandRow], layout: Layout, grouper: Grouper, *, is_all: bool) -> list[PlacedPart]:
+    """A part for each row of a run. `is_all`: the round has no other run.
+
+    The usual round's rows have nothing to settle between them, and so make one part, which is far quicker.
+    """
+    whole = _Rows(run, layout, grouper)
+    bid_row = whole.bid_row()
+    if is_all and whole.are_plain():
+        return [whole.part(bid_row, whole.other_fields())]
+    # Under merged cells, only the top row has the ref.
+    fields = whole.other_fields() | {"ref": whole.columns["ref"][0]}
+    return [
+        _Rows([row], layout, grouper).part(0 if position == bid_row else None, fields)
+        for position, row in enumerate(run)
+    ]
+
+
+def as_csv(header: Sequence[str], runs: Sequence[Sequence[HandRow]]) -> str:
+    """The rows under their header, as evidence."""
+    return "\n".join(map(csv_line, [header, *(row[1] for run in runs for row in run)])) + "\n"
+
+
+class _Rows:
+    """Neighbouring rows, turned into a column of cleaned values for each field. A blank is None."""
+
+    def __init__(self, rows: Sequence[HandRow], layout: Layout, grouper: Grouper) -> None:
+        self._layout, self._grouper = layout, grouper
+        self._lines, table, shapes = zip(*rows, strict=True)
+        self._cells: list[tuple[str, ...]] = list(zip(*table, strict=False))
+        self._flaws: list[Flaw] = []
+        self._cleaned: list[tuple[str, str, str]] = []
+        self.columns: dict[str, list[Any]] = {}
+        for name, position, clean in layout.single:
+            cells = self._cells[position]
+            try:
+                self.columns[name] = list(map(clean, cells) if clean else map(_NOTHING.get, cells, cells))
+            except RulesError as error:
+                self.columns[name] = list(cells)
+                self._flaws.append(Flaw.of(error, name))
+        for ours, positions in layout.joined:
+            self.columns[field_of(ours)] = [self._joined(ours, positions, cells) for cells in table]
+        for name, position in layout.ids:
+            if layout.escaped or tuple(self.columns[name]) != self._cells[position]:
+                for cell, text in zip(self._cells[position], self.columns[name], strict=True):
+                    self._note_cleaned(name, cell, text)
+        if layout.days_late and "played_at" in self.columns:
+            self.columns["played_at"] = [self._from_1904(time) for time in self.columns["played_at"]]
+        for cells, shape in zip(table, shapes, strict=True) if any(shapes) else ():
+            self._check_shape(cells, shape)
+
+    def are_plain(self) -> bool:
+        """Whether they agree on the round, and are each another player's, and have no flaw."""
+        count, columns = len(self._lines), self.columns
+        for name in _OF_THE_ROUND:
+            if name in columns and columns[name].count(columns[name][0]) < count:
+                return False
+        return not self._flaws and len({*columns["player"]} - {None}) == count
+
+    def bid_row(self) -> int | None:
+        """The banker's, since other rows may hold the bids that lost. Under merged cells it is on top."""
+        bids, columns = self.columns.get("bid", ()), self.columns
+        given = [position for position, bid in enumerate(bids) if bid]
+        for position in given if "banker" in columns else ():
+            if is_banker({"banker": columns["banker"][position]}):
+                return position
+        return 0 if given == [0] and not columns.get("played_at", "?")[-1] else None
+
+    def other_fields(self) -> dict[str, Any]:
+        """The further columns on which the rows agree, such as a mode that rules may go by."""
+        return {
+            name: cells[0]
+            for name, position in self._layout.others
+            for cells in self._cells[position : position + 1]
+            if cells.count(cells[0]) == len(cells)
+        }
+
+    def part(self, bid_row: int | None, fields: dict[str, Any]) -> PlacedPart:
+        columns = self.columns.copy()
+        data = {name: columns.pop(name)[0] for name in _OF_THE_ROUND if name in columns} | fields
+        if bids := columns.pop("bid", None):
+            data["bid"] = None if bid_row is None else bids[bid_row]
+        rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+        data["hands"] = rows
+        # A box has no player, so the rows of a shared round come here one at a time.
+        role = str(rows[0].get("banker")).lower() if len(rows) == 1 else ""
+        if role == "box":
+            rows[0]["banker"], data["bettors"] = None, []
+        elif role == "bettor":
+            data["hands"], data["bettors"] = [], rows
+            try:
+                rows[0]["bets"] = read_json(rows[0].get("bets") or "null")
+            except RulesError as error:
+                self._flaws.append(Flaw.of(error, "bets"))
+        layout = self._layout
+        return PlacedPart(data, layout.origin, self._lines, "", self._flaws, self._cleaned, layout.title)
+
+    def _joined(self, ours: str, positions: Sequence[int], cells: Sequence[str]) -> str | None:
+        parts = [cells[position] for position in positions]
+        if ours == "cards":
+            return " ".join(part for part in parts if part not in EMPTY)
+        if ours == "played_at" and _WHOLE_TIME.search(parts[-1]):
+            return parts[-1]  # The time's column has the date too.
+        if not EMPTY.isdisjoint(parts):
+            return None
+        if ours == "played_at":
+            if self._grouper.has_long_clocks and parts[-1].isdigit():
+                parts[-1] = parts[-1].zfill(6)
+            text = " ".join([parts[0].removesuffix(" 00:00:00"), *parts[1:]])
+            return text.replace(" 0.", ".") if _SERIAL_AND_FRACTION.fullmatch(text) else text
+        written = text = "/".join(parts)
+        try:
+            if ours in TEXT_COLUMNS:
+                text = "/".join(read_id(cells[at], self._layout.marks.get(at, ""), ours) for at in positions)
+        except RulesError as error:
+            self._flaws.append(Flaw.of(error, field_of(ours)))
+        if ours in ID_COLUMNS:
+            self._note_cleaned(field_of(ours), written, text)
+        return text
+
+    def _note_cleaned(self, name: str, cell: str, text: str | None) -> None:
+        as_written = unguard(cell).replace("\\", "\\\\") if self._layout.escaped else unguard(cell)
+        if text and as_written != text:
+            self._cleaned.append((name, as_written, text))
+
+    def _from_1904(self, time: str | None) -> str | None:
+        serial = _SERIAL.match(time or "")
+        return f"{Decimal(serial[0]) + self._layout.days_late}{serial.string[5:]}" if serial else time
+
+    def _check_shape(self, cells: Sequence[str], shape: int) -> None:
+        width = len(self._layout.header)
+        if shape == CUT_OFF:
+            self._flaws.append(Flaw("malformed", Message("The file ends in the middle of this row.")))
+        elif shape and (shape not in self._grouper.usual_widths or any(cells[width:])):
+            self._flaws.append(Flaw("malformed", wrong_width(shape, width)))
