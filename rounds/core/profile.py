@@ -57,8 +57,10 @@ class Profile:
         return replace(other, **own)
 
     def base_at(self, table: str) -> Decimal | None:
-        """The base stake at a table, in points."""
-        base = self.base.get(table) if isinstance(self.base, Mapping) else self.base
+        """The base stake at a table, in points. One named like `room/table` may go by either part."""
+        base = self.base
+        if isinstance(base, Mapping):
+            base = next(filter(None, map(base.get, (table, *table.split("/")))), None)
         return None if base is None else Decimal(format_amount(base))
 
     @classmethod

@@ -130,6 +130,8 @@ def _check(
         show_progress("checking", share)
     if reader.conventions.profile.base is not None and not whole.used_base:
         reader.warnings.add("base", "base")
+    if reader.recognised and reader.recognised.was_misread and whole.summary.conflicts:
+        raise reader.recognised.misread()
     outcome.doubt = whole.summary.doubt(whole.payouts)
 
 

@@ -72,6 +72,8 @@ class Grouper:
         self._layout, self._first_of_table = None, len(self.layouts)
         titles: list[TableRow] = []
         for line, cells in table.rows:
+            if table.name:  # Known columns take any cell as plain text, even one that is marked as a number.
+                cells[:] = map(str, cells)
             if self._layout:
                 self._add(table, self._layout, line, cells)
                 if self._done:

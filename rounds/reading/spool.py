@@ -94,6 +94,8 @@ class Spool:
                     if alone:
                         yield kind, head, alone
                     alone, kind = [*alone[:1], (number, content)], ALONE
+            if joined and len(alone) == 1:  # It was not whole after all.
+                joined, alone = sorted(joined + alone), []
             if alone:
                 yield kind, head, alone
             if joined:

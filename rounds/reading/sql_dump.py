@@ -143,10 +143,7 @@ class _Dump:
             )
             more = None if may_end else next(self._lines, None)
             if more is None:
-                # sqlglot takes MySQL's REPLACE for a command that it need not understand, and does not know
-                # what PostgreSQL writes for an identity column.
-                sql = re.sub(r"(?i)\AREPLACE|\AINSERT(?=\s+\[)", "INSERT", "".join(parts))
-                sql = re.sub(r"\A([^']*?) OVERRIDING SYSTEM VALUE", r"\1", sql)
+                sql = _understood("".join(parts))
                 try:
                     return [statement for statement in sqlglot.parse(sql, self._dialect) if statement]  # type: ignore[misc]
                 except TokenError:  # The semicolon was inside a string.
@@ -175,6 +172,14 @@ class _Dump:
 
     def _broken(self, line: int) -> Stop:
         return self._origin.stop(Message("This SQL statement is broken or cut short."), line=line)
+
+
+def _understood(sql: str) -> str:
+    """Without what sqlglot does not know: MySQL's REPLACE, and PostgreSQL's identities and collations."""
+    if sql[:6].upper() == "CREATE":
+        return sql.replace('COLLATE "pg_catalog".', "COLLATE ")
+    sql = re.sub(r"(?i)\AREPLACE|\AINSERT(?=\s+\[)", "INSERT", sql)
+    return re.sub(r"\A([^']*?) OVERRIDING SYSTEM VALUE", r"\1", sql)
 
 
 def _part_and_whole(partition: re.Match[str]) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from shutil import copyfile, copyfileobj
 
 from rounds.reading.databases import TableKey, TypedRow, tables_of
-from rounds.reading.packing import Member, damaged
+from rounds.reading.packing import Member, damaged, size_of
 from rounds.reading.records import RowTable
 from rounds.reading.text import LONGEST_LINE
 
@@ -32,6 +32,9 @@ def _rows(database: sqlite3.Connection, member: Member) -> Iterator[tuple[TableK
     """A row's line is its place in its table."""
     try:
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_LINE)
+        # SQLite would read the missing end of a page as zeros.
+        if size_of(member.file) % database.execute("PRAGMA page_size").fetchone()[0]:
+            raise damaged(member.origin)
         database.execute("PRAGMA trusted_schema = OFF")
         for (name,) in database.execute(_TABLES).fetchall():
             rows = database.execute('SELECT * FROM "{}"'.format(name.replace('"', '""')))

@@ -28,14 +28,13 @@ def parts_of(run: Sequence[HandRow], layout: Layout, grouper: Grouper, *, is_all
     The usual round's rows have nothing to settle between them, and so make one part, which is far quicker.
     """
     whole = _Rows(run, layout, grouper)
-    bid_row = whole.bid_row()
+    bids = whole.bids()
     if is_all and whole.are_plain():
-        return [whole.part(bid_row, whole.other_fields())]
+        return [whole.part(whole.other_fields() | {"bid": next(filter(None, bids), None)})]
     # Under merged cells, only the top row has the ref.
     fields = whole.other_fields() | {"ref": whole.columns["ref"][0]}
     return [
-        _Rows([row], layout, grouper).part(0 if position == bid_row else None, fields)
-        for position, row in enumerate(run)
+        _Rows([row], layout, grouper).part(fields | {"bid": bid}) for row, bid in zip(run, bids, strict=True)
     ]
 
 
@@ -80,14 +79,16 @@ class _Rows:
                 return False
         return not self._flaws and len({*columns["player"]} - {None}) == count
 
-    def bid_row(self) -> int | None:
+    def bids(self) -> list[str | None]:
         """The banker's, since other rows may hold the bids that lost. Under merged cells it is on top."""
-        bids, columns = self.columns.get("bid", ()), self.columns
-        given = [position for position, bid in enumerate(bids) if bid]
-        for position in given if "banker" in columns else ():
-            if is_banker({"banker": columns["banker"][position]}):
-                return position
-        return 0 if given == [0] and not columns.get("played_at", "?")[-1] else None
+        columns, nothing = self.columns, [None] * len(self._lines)
+        bids, roles = columns.get("bid", nothing), columns.get("banker", nothing)
+        if not any(bids[1:]) and not columns.get("played_at", bids[:1])[-1]:
+            return list(bids)
+        return [
+            bid if bid and is_banker({"banker": role}) else None
+            for bid, role in zip(bids, roles, strict=True)
+        ]
 
     def other_fields(self) -> dict[str, Any]:
         """The further columns on which the rows agree, such as a mode that rules may go by."""
@@ -98,11 +99,10 @@ class _Rows:
             if cells.count(cells[0]) == len(cells)
         }
 
-    def part(self, bid_row: int | None, fields: dict[str, Any]) -> PlacedPart:
+    def part(self, fields: dict[str, Any]) -> PlacedPart:
         columns = self.columns.copy()
         data = {name: columns.pop(name)[0] for name in _OF_THE_ROUND if name in columns} | fields
-        if bids := columns.pop("bid", None):
-            data["bid"] = None if bid_row is None else bids[bid_row]
+        columns.pop("bid", None)
         rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
         data["hands"] = rows
         # A box has no player, so the rows of a shared round come here one at a time.
