@@ -178,6 +178,10 @@ class Schedule:
         """With each `since` that has no offset read in this zone. Until then it counts as UTC."""
         return self._with_times(lambda since: since if since.tzinfo else since.replace(tzinfo=zone))
 
+    def shown_in(self, zone: tzinfo | None) -> Self:
+        """With the same moments, written as this zone's clocks showed them."""
+        return self._with_times(lambda since: _instant(since).astimezone(zone or UTC))
+
     def with_local_times(self) -> Self:
         """For a log whose zone is not known yet, so that its times were read as if they were UTC."""
         return self._with_times(lambda since: _instant(since).astimezone(UTC).replace(tzinfo=None))
@@ -192,9 +196,7 @@ class Schedule:
         )
 
     def cancels(self, draft: Draft) -> bool:
-        """A status calls a round off only if nothing was paid in it."""
-        marked = any(draft.fields.get(name) in values for name, values in self.cancelled.items())
-        return marked and not any(seat.paid for seat in (*draft.hands, *draft.bettors))
+        return is_cancelled(draft, self.cancelled)
 
     def matching(self, setting: Setting) -> tuple[Section, ...]:
         """The overrides for this round, confirmed or not."""
@@ -202,7 +204,10 @@ class Schedule:
 
     def entries_under(self, overrides: Iterable[Section]) -> tuple[Section, ...]:
         """The entries of the menu that a round with these overrides may play. A named room has none."""
-        return () if any(self.room in section.values for section in overrides) else self.menu or ()
+        return () if self.names_room(overrides) else self.menu or ()
+
+    def names_room(self, overrides: Iterable[Section]) -> bool:
+        return any(self.room in section.values for section in overrides)
 
     def rules_of(self, sections: tuple[Section, ...]) -> NamedRules:
         """The default rules, changed by each section in turn."""
@@ -234,6 +239,12 @@ class Schedule:
         return [
             rules for fields in guesses if fields for rules in self.choices(setting._replace(fields=fields))
         ]
+
+
+def is_cancelled(draft: Draft, statuses: Values) -> bool:
+    """A status calls a round off only if nothing was paid in it."""
+    marked = any(draft.fields.get(name) in values for name, values in statuses.items())
+    return marked and not any(seat.paid for seat in draft.seats)
 
 
 def as_json(options: Mapping[str, Any]) -> dict[str, Any]:

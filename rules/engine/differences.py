@@ -51,7 +51,11 @@ def describe_differences(rules: RuleSet, other: RuleSet) -> list[Message]:
 
 
 def nearest_preset(rules: RuleSet) -> str:
-    return min(PRESETS, key=lambda name: len(describe_differences(rules, RuleSet.preset(name))))
+    """A preset for shared hands is never the nearest to the rules of a seated table, however alike."""
+    names = [
+        name for name in PRESETS if rules.is_for_shared_hands or not RuleSet.preset(name).is_for_shared_hands
+    ]
+    return min(names, key=lambda name: len(describe_differences(rules, RuleSet.preset(name))))
 
 
 def shortest_options(rules: RuleSet) -> dict[str, Any]:

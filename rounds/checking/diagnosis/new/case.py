@@ -1,0 +1,114 @@
+"""A round as evidence: how far a rule set is from explaining what the game said of it."""
+
+from copy import copy
+from dataclasses import replace
+from functools import lru_cache, reduce
+from operator import itemgetter
+from typing import NamedTuple, Self
+
+from rounds.checking.diagnosis.new.affected import aspects_of, possible_types, topics_of
+from rounds.core.draft import Draft
+from rounds.core.engines import settle_under
+from rounds.core.schedule import Section, Setting
+from rules import RulesError, RuleSet, Settlement
+from rules.engine.claims import claim_fits
+
+# A few bettors show the rules as well as a crowd does. A player who banks is paid by them all, so a small
+# round is kept whole to show that player's commission.
+FEW_BETTORS, SMALL_CROWD = 4, 40
+# A round's fault counts as this many wrong details.
+FAULT_WEIGHT = 20
+# A wrong winner counts as this many. So who wins is learnt first, while the amounts are still wrong.
+WINNER_WEIGHT = 5
+
+Layer = tuple[Section, ...]
+
+
+class Misfit(NamedTuple):
+    # From 0 to 2: one if any type is wrong, and one if any payout is.
+    faults: int
+    # The faults with the wrong types, amounts and winners. It shows progress while a round is still wrong.
+    cost: int
+
+
+_REFUSED = Misfit(2, 4 * FAULT_WEIGHT)
+
+
+class Case:
+    """Its `layer` holds the sections that apply to this round, on top of whatever rules are tried on it."""
+
+    __slots__ = ("_aspects", "_misfits", "draft", "layer", "setting", "topics")
+
+    def __init__(self, draft: Draft, layer: Layer = ()) -> None:
+        self.draft, self.layer, self.setting = draft, layer, Setting.of(draft)
+        self.topics = frozenset(topics_of(draft))
+        self._aspects = itemgetter(*self.topics)
+        self._misfits: dict[object, Misfit] = {}
+
+    def under(self, layer: Layer) -> Self:
+        """The same round with another layer. The two share all that was worked out."""
+        other = copy(self)
+        other.layer = layer
+        return other
+
+    @property
+    def has_special(self) -> bool:
+        return any(max(possible_types(hand.cards)).is_special for hand in self.draft.hands)
+
+    def layered(self, rules: RuleSet) -> RuleSet:
+        return _layered(rules, self.layer) if self.layer else rules
+
+    def settled(self, rules: RuleSet) -> Settlement | None:
+        """None where these rules would refuse the round."""
+        try:
+            rules = self.layered(rules)
+            return settle_under(rules, self.draft) if rules.has_banker == self.setting.has_banker else None
+        except (RulesError, KeyError):  # The second is for a kind of bet that they lack.
+            return None
+
+    def misfit(self, rules: RuleSet) -> Misfit:
+        try:
+            key = self._aspects(aspects_of(self.layered(rules)))
+        except RulesError:
+            return _REFUSED
+        if key not in self._misfits:
+            self._misfits[key] = self._measure(rules)
+        return self._misfits[key]
+
+    def _measure(self, rules: RuleSet) -> Misfit:
+        if (settlement := self.settled(rules)) is None:
+            return _REFUSED
+        types = amounts = winners = 0
+        for hand, result in zip(self.draft.hands, settlement.hands, strict=True):
+            types += bool(hand.claimed_type) and not claim_fits(hand.claimed_type, result.type)
+        for seat, payoff in zip(self.draft.seats, settlement.seats, strict=True):
+            # The search asks this very often, so the commonest case skips the full check.
+            if seat.tax is None and seat.paid in (None, payoff.due):
+                continue
+            if payoff.check(seat.paid, seat.tax, self.layered(rules)).findings:
+                amounts += 1
+                # Only one bet shows who won, and not a payout of zero, to which a cap can cut any amount.
+                if (paid := seat.paid) and len(payoff.bets) == 1:
+                    bounds = payoff.bounds
+                    winners += bounds.rules_out_sign_of(paid) if bounds else paid * payoff.full <= 0
+        faults = bool(types) + bool(amounts)
+        return Misfit(faults, FAULT_WEIGHT * faults + WINNER_WEIGHT * winners + types + amounts)
+
+
+@lru_cache(maxsize=4096)
+def _layered(rules: RuleSet, layer: Layer) -> RuleSet:
+    return reduce(RuleSet.changed, (section.change for section in layer), rules)
+
+
+def has_claims(draft: Draft) -> bool:
+    """Whether the round says anything about the rules that are sought."""
+    return not draft.rules_named and (
+        any(seat.paid is not None for seat in draft.seats) or any(hand.claimed_type for hand in draft.hands)
+    )
+
+
+def shortened(draft: Draft) -> Draft:
+    if len(draft.bettors) <= (FEW_BETTORS if draft.house_banks else SMALL_CROWD):
+        return draft
+    hands = [replace(hand, paid=None, tax=None) for hand in draft.hands]
+    return replace(draft, hands=hands, bettors=draft.bettors[:FEW_BETTORS], raw=None)
