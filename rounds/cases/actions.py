@@ -1,48 +1,36 @@
 """The table of actions that staff can take in a case.
 
 The case screen, its forms and the bulk actions are all built from `ACTIONS`. To add an action, write its
-check in `checks.py` and its service in `services.py`, and add a row here.
+check in `checks.py` and what it logs in `posting.py`, and add a row here.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
 
-from rounds.actor import Actor
-from rounds.cases import checks, services
-from rounds.cases.case import Case
+from rounds.cases import checks, posting
 from rounds.cases.checks import Plan
 from rounds.cases.situation import (
     Situation,
     all_findings,
+    findings_of,
     warn_if_short,
     warn_of_correction,
     why_rejected,
     why_upheld,
 )
-from rounds.core.record import SettlementKind, Status
+from rounds.core.record import Status
+from rounds.core.settlements import SettlementKind
 from rounds.core.values import LONGEST_MESSAGE
 from rounds.ledger.log import Log
-from rounds.models import Acceptance, Fact, Proposal
+from rounds.models import Fact
+from rounds.models.disputes import Stage
 from rules.engine.messages import join_sentences
-
-# The cases of a batch that passed an action's check, each with what the check returned.
-Checked = Sequence[tuple[Case, Any]]
-
-
-class Bulk(NamedTuple):
-    """How an action is taken on many rounds at once."""
-
-    # The admin permission that offers it: `audit` or `operate`.
-    permission: str
-    # Writes the facts for one batch, given the reason.
-    post: Callable[[Log, Checked, str, Actor], Sequence[Fact]]
-    # Whether it is offered in the list of proposals, and not in the lists of rounds.
-    of_proposals: bool = False
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -52,8 +40,8 @@ class Action:
     about: StrOrPromise
     # Raises a RulesError that says why the action is not open now. A correction's check returns its `Plan`.
     check: Callable[[Situation], object]
-    # Calls the service. It gets the situation, and as keywords `actor`, `loaded` and the form's values.
-    run: Callable[..., Fact]
+    # Logs the facts of one decision, or of a batch of them, given the reason.
+    post: Callable[[Log, posting.Checked, str], Sequence[Fact]]
     # What to say afterwards, with the round's `%(ref)s`.
     done: StrOrPromise
 
@@ -79,7 +67,6 @@ class Action:
     # Whether the screen stays on this case afterwards, instead of going on through the queue.
     stays: bool = False
     dangerous: bool = False
-    bulk: Bulk | None = None
 
     def suggested_reason(self, situation: Situation) -> str:
         sentences = list(self.explain(situation))
@@ -87,49 +74,28 @@ class Action:
             sentences.pop()
         return reason
 
-    def take(self, situation: Situation, values: Mapping[str, Any]) -> str:
-        """Run the action with a valid form's values, and say what was done."""
-        fact = self.run(situation, actor=situation.actor, loaded=situation.case, **values)
-        proposed = _("The correction of round %(ref)s is waiting for a second auditor.")
-        return (proposed if isinstance(fact, Proposal) else self.done) % {"ref": situation.case.record.ref}
-
-
-def _on_round(service: Callable[..., Fact], **fixed: object) -> Callable[..., Fact]:
-    return lambda situation, **values: service(round_id=situation.case.record.id, **fixed, **values)
-
-
-def _on_dispute(service: Callable[..., Fact]) -> Callable[..., Fact]:
-    return lambda situation, **values: service(dispute_id=situation.dispute.pk, **values)
-
-
-def _post_corrections(log: Log, checked: Checked, reason: str, actor: Actor) -> Sequence[Fact]:
-    plans: list[Plan] = [plan for _case, plan in checked]
-    return services.post_plans(log, plans, reason, actor)
-
-
-def _post_acceptances(log: Log, checked: Checked, reason: str, actor: Actor) -> Sequence[Fact]:
-    return log.add_all([Acceptance(round_id=case.record.id, reason=reason) for case, _plan in checked])
-
-
-def _post_approvals(log: Log, checked: Checked, _reason: str, _actor: Actor) -> Sequence[Fact]:
-    return [services.post_approval(log, case, proposal) for case, proposal in checked]
-
-
-def _post_declines(log: Log, checked: Checked, reason: str, _actor: Actor) -> Sequence[Fact]:
-    return [services.post_decline(log, proposal, reason) for _case, proposal in checked]
-
 
 def _correction(kind: SettlementKind, **particulars: Any) -> Action:
     usual: dict[str, Any] = {
+        "name": kind.value,
         "check": lambda situation: checks.plan_correction(situation.case, kind, situation.actor),
-        "run": _on_round(services.correct_round, kind=kind),
+        "post": posting.post_corrections,
         "done": _("The correction of round %(ref)s is posted."),
         "explain": all_findings,
         "warn": warn_of_correction,
         "upholds": True,
-        "bulk": Bulk("audit", _post_corrections),
     }
-    return Action(name=kind.value, **(usual | particulars))
+    return Action(**(usual | particulars))
+
+
+def _plan_adjustment(situation: Situation) -> Plan | None:
+    if situation.amounts is not None:
+        return checks.plan_correction(
+            situation.case, SettlementKind.ADJUST, situation.actor, situation.amounts
+        )
+    # Until there are amounts to check, adjusting is open exactly when voiding is.
+    checks.plan_correction(situation.case, SettlementKind.VOID, situation.actor)
+    return None
 
 
 # In the order in which the case screen lists them.
@@ -139,28 +105,26 @@ _TABLE = [
         title=_("Approve"),
         about=_("Posts the correction exactly as it was proposed."),
         check=lambda situation: checks.check_approval(situation.case, situation.actor),
-        run=_on_round(services.approve_proposal),
+        post=posting.post_approvals,
         done=_("The correction of round %(ref)s is approved and posted."),
         takes_reason=False,
         ends_dispute=True,
-        bulk=Bulk("audit", _post_approvals, of_proposals=True),
     ),
     Action(
         name="decline",
         title=_("Decline"),
         about=_("Nothing is posted. A dispute that it would have upheld is open again."),
         check=lambda situation: checks.check_decline(situation.case, situation.actor),
-        run=_on_round(services.decline_proposal),
+        post=posting.post_declines,
         done=_("The correction of round %(ref)s is declined."),
         reason_is_public=False,
-        bulk=Bulk("audit", _post_declines, of_proposals=True),
     ),
     Action(
         name="uphold",
         title=_("Uphold"),
         about=_("Tells the player that they were right. It posts nothing new, so no net changes."),
-        check=lambda situation: checks.check_upholding(situation.case, situation.dispute, situation.actor),
-        run=_on_dispute(services.uphold_dispute),
+        check=lambda at: checks.check_upholding(at.case, at.dispute, at.actor, at.correction_id),
+        post=partial(posting.post_steps, Stage.UPHELD),
         done=_("The dispute of round %(ref)s is upheld."),
         explain=why_upheld,
         warn=warn_if_short,
@@ -172,7 +136,7 @@ _TABLE = [
         title=_("Reject"),
         about=_("Tells the player that the round stands, and why."),
         check=lambda situation: checks.check_decision(situation.case, situation.dispute, situation.actor),
-        run=_on_dispute(services.reject_dispute),
+        post=partial(posting.post_steps, Stage.REJECTED),
         done=_("The dispute of round %(ref)s is rejected."),
         explain=why_rejected,
         warn=warn_if_short,
@@ -181,8 +145,19 @@ _TABLE = [
     _correction(
         SettlementKind.RESETTLE,
         title=_("Resettle"),
-        about=_("Brings every net to its due. A net whose due is unknown is left alone."),
+        about=_("Brings every net to its due, and keeps awards. A net whose due is unknown is left alone."),
         conclusion=_("Every net is set to what the rules say."),
+    ),
+    _correction(
+        SettlementKind.RESETTLE,
+        name="resettle_one",
+        title=_("Resettle one bettor"),
+        about=_("Brings only this bettor's net to its due. The round stays flagged for the others."),
+        check=lambda at: checks.plan_correction(
+            at.case, SettlementKind.RESETTLE, at.actor, only=at.lone_bettor.seat
+        ),
+        explain=lambda situation: findings_of(situation.lone_bettor, situation),
+        conclusion=_("The net is set to what the rules say."),
     ),
     _correction(
         SettlementKind.TOP_UP,
@@ -194,10 +169,8 @@ _TABLE = [
         SettlementKind.ADJUST,
         title=_("Adjust"),
         about=_("Gives or takes the amounts you name. The house takes the remainder."),
-        # There are no amounts to check yet, and adjusting is open exactly when voiding is.
-        check=lambda situation: checks.plan_correction(situation.case, SettlementKind.VOID, situation.actor),
+        check=_plan_adjustment,
         takes_amounts=True,
-        bulk=None,
     ),
     _correction(
         SettlementKind.VOID,
@@ -211,11 +184,10 @@ _TABLE = [
         title=_("Accept"),
         about=_("Lets the findings stand and takes the round out of the queue. No net changes."),
         check=lambda situation: checks.check_acceptance(situation.case, situation.actor),
-        run=_on_round(services.accept_findings),
+        post=posting.post_acceptances,
         done=_("The findings of round %(ref)s are accepted."),
         explain=all_findings,
         conclusion=_("Every net stays as it is."),
-        bulk=Bulk("audit", _post_acceptances),
     ),
     _correction(
         SettlementKind.WITHDRAW,
@@ -231,14 +203,13 @@ _TABLE = [
         open_to_operators=True,
         ends_dispute=True,
         dangerous=True,
-        bulk=Bulk("operate", _post_corrections),
     ),
     Action(
         name="reopen",
         title=_("Reopen"),
         about=_("Puts the dispute back in the queue."),
         check=lambda situation: checks.check_reopening(situation.case, situation.dispute, situation.actor),
-        run=_on_dispute(services.reopen_dispute),
+        post=partial(posting.post_steps, Stage.OPEN),
         done=_("The dispute of round %(ref)s is open again."),
         reason_is_public=False,
         open_to_operators=True,
@@ -246,7 +217,6 @@ _TABLE = [
     ),
 ]
 ACTIONS = {action.name: action for action in _TABLE}
-BULK_ACTIONS = {action.name: action.bulk for action in _TABLE if action.bulk}
 
 
 def likely_actions(situation: Situation) -> list[Action]:
@@ -254,6 +224,7 @@ def likely_actions(situation: Situation) -> list[Action]:
     flagged, wronged = situation.case.record.status is Status.FLAGGED, situation.player_was_wronged
     suits = {
         "approve": True,
+        "resettle_one": bool(situation.bettor),
         "uphold": wronged and not situation.player_is_short,
         "resettle": flagged,
         "reject": not wronged,

@@ -8,6 +8,7 @@ from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
 from rest_framework import status
+from rest_framework.parsers import FormParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -20,8 +21,8 @@ from rounds.cases.downloads import (
     download,
 )
 from rounds.cases.queries import (
+    corrections_in_rounds,
     get_dispute,
-    load_corrections,
     page_of_corrections,
     page_of_disputes,
     with_rounds,
@@ -37,6 +38,7 @@ from rounds.cases.serializers import (
     DisputeDocument,
     DisputeParameters,
     DisputeSerializer,
+    MarkSerializer,
     NewDisputeSerializer,
     correction_document,
     dispute_document,
@@ -173,7 +175,13 @@ class Corrections(ListView):
                 self.actor, applied=wanted["applied"], after=cursor or 0, limit=limit, round_id=round_id
             )
             return Page(
-                [correction_document(made, sources[made.record.source_id]) for made in found], following
+                [
+                    correction_document(
+                        made, sources[made.record.source_id], only_unmarked=wanted["applied"] is False
+                    )
+                    for made in found
+                ],
+                following,
             )
 
         return self.answer(
@@ -182,10 +190,13 @@ class Corrections(ListView):
 
 
 class Applied(RecordsView):
+    # The body is optional, and some clients send an empty form where they are given none.
+    parser_classes = (*RecordsView.parser_classes, FormParser, MultiPartParser)
+
     @extend_schema(
         operation_id="mark_applied",
         tags=["corrections"],
-        request=None,
+        request={"application/json": MarkSerializer},
         responses={
             200: CorrectionSerializer,
             409: OpenApiResponse(ErrorSerializer, "It leaves the game nothing to apply."),
@@ -193,8 +204,15 @@ class Applied(RecordsView):
         examples=[OpenApiExample("Applied", APPLIED_CORRECTION, response_only=True)],
     )
     def post(self, request: Request, correction_id: int) -> Response:
-        """Say that the game has paid a correction out. Needs a write key or staff. Repeating it is safe."""
+        """Say that the game has booked a correction, or one player's entry in it.
+
+        Needs a write key or staff. Repeating it is safe.
+        """
         self.read_parameters()
-        mark = mark_applied(correction_id=correction_id, actor=self.actor)
-        [correction] = load_corrections(self.actor, [correction_id])
-        return Response(correction_document(correction, mark.source))
+        given = MarkSerializer(data=request.data)
+        given.is_valid(raise_exception=True)
+        mark_applied(correction_id=correction_id, actor=self.actor, **given.validated_data)
+        [correction] = corrections_in_rounds(self.actor, [correction_id])
+        return Response(
+            correction_document(correction, self.actor.sources().get(pk=correction.record.source_id))
+        )

@@ -5,23 +5,22 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from django.conf import settings
+from django.utils import timezone
 
 from rounds.actor import Actor, require
-from rounds.cases.actions import ACTIONS, BULK_ACTIONS
-from rounds.cases.case import Case
-from rounds.cases.services import check_basis, open_cases
+from rounds.cases.actions import ACTIONS
+from rounds.cases.checks import check_basis
+from rounds.cases.services import open_cases, post_marks
 from rounds.cases.situation import Situation
-from rounds.core.corrections import owed_corrections
-from rounds.core.record import SettlementKind, Status
+from rounds.core.record import Status
+from rounds.core.settlements import SettlementKind
 from rounds.core.values import read_reason, read_text
 from rounds.ledger.batches import batches_of_ids
-from rounds.ledger.sql import LARGEST_ID
-from rounds.models import AppliedMark, Correction, Import, Proposal, Round, RoundState, Source
+from rounds.ledger.holdings import held_by_others, rounds_of
+from rounds.ledger.sql import LARGEST_ID, any_of, any_text
+from rounds.models import Correction, Import, Proposal, Round, RoundState, Source
 from rules import RulesError
 from rules.engine.messages import Message, quote
-from rules.paging import page_of_ids
-
-REFS_AT_ONCE = 1000
 
 
 class Skipped(NamedTuple):
@@ -37,83 +36,81 @@ class BulkResult:
     # Rounds that were as wanted already. They are no error, so that a job can be run again.
     already: int = 0
     skipped: list[Skipped] = field(default_factory=list)
+    # The rounds of a withdrawn import that stay, because another import holds them too.
+    kept: int = 0
 
     def add(self, other: "BulkResult") -> None:
-        self.done += other.done
-        self.proposed += other.proposed
-        self.already += other.already
-        self.skipped += other.skipped
+        for name, value in vars(other).items():
+            setattr(self, name, getattr(self, name) + value)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in ("done", "proposed", "already", "kept")} | {
+            "left": len(self.skipped)
+        }
 
 
-class ImportStep(NamedTuple):
-    tally: BulkResult
-    # Where the next step starts; None after the last.
-    next: int | None
+def decide_rounds(
+    *, bases: Mapping[int, int | None], action: str, reason: str, actor: Actor, imported: Import | None = None
+) -> BulkResult:
+    """Take one of `ACTIONS` on many rounds. `bases` has the basis that was seen, by round id.
 
-
-def check_in_bulk(case: Case, action: str, actor: Actor) -> object:
-    """What the action's check returns, such as its `Plan`. Raises if the action does not fit this round."""
-    return ACTIONS[action].check(Situation(case, actor))
-
-
-def decide_rounds(*, bases: Mapping[int, int | None], action: str, reason: str, actor: Actor) -> BulkResult:
-    """Take one of `BULK_ACTIONS` on many rounds. `bases` has the basis that was seen, by round id."""
+    If they are the rounds of `imported`, those that another import holds are kept as they are.
+    """
     require(actor.is_staff)
-    reason, result = read_reason(reason) if ACTIONS[action].takes_reason else "", BulkResult()
+    taken, result = ACTIONS[action], BulkResult()
+    reason = read_reason(reason) if taken.takes_reason else ""
     for source, ids in batches_by_source(list(bases), actor):
         with open_cases(source, ids, actor) as (log, cases):
-            checked = []
+            checked, kept = [], set(held_by_others(imported, ids) if imported else ())
+            result.kept += len(kept)
             for case in cases:
-                record = case.record
+                record, situation = case.record, Situation(case, actor)
                 if action == SettlementKind.WITHDRAW and record.status is Status.WITHDRAWN:
                     result.already += 1
-                    continue
-                try:
-                    if (basis := bases[record.id]) is not None:
-                        check_basis(case, basis)
-                    checked.append((case, check_in_bulk(case, action, actor)))
-                except RulesError as error:
-                    result.skipped.append(Skipped(record.id, record.ref, error.message))
-            for fact in BULK_ACTIONS[action].post(log, checked, reason, actor):
-                if isinstance(fact, Proposal):
-                    result.proposed += 1
-                else:
-                    result.done += 1
+                elif record.id not in kept:
+                    try:
+                        check_basis(case, bases[record.id])
+                        checked.append((situation, taken.check(situation)))
+                    except RulesError as error:
+                        result.skipped.append(Skipped(record.id, record.ref, error.message))
+            proposed = sum(isinstance(fact, Proposal) for fact in taken.post(log, checked, reason))
+            result.add(BulkResult(len(checked) - proposed, proposed))
     return result
 
 
-def withdraw_rounds(*, round_ids: Sequence[int], reason: str, actor: Actor) -> BulkResult:
-    """Withdraw rounds as an operator. No basis is needed, as rounds that were worked on are left alone."""
+def withdraw_rounds(
+    *, round_ids: Sequence[int], reason: str, actor: Actor, imported: Import | None = None
+) -> BulkResult:
+    """Withdraw rounds as an operator. No basis is needed, as rounds that were worked on are left alone.
+
+    With `imported`, they are a batch of that import, which counts as withdrawn from the first batch on.
+    """
     require(actor.is_operator)
-    as_operator = replace(actor, is_auditor=False)
+    reason, as_operator = read_reason(reason), replace(actor, is_auditor=False)
+    if imported:
+        Import.objects.filter(pk=imported.pk, withdrawn_at=None).update(withdrawn_at=timezone.now())
+    bases = dict.fromkeys(round_ids)
     return decide_rounds(
-        bases=dict.fromkeys(round_ids), action=SettlementKind.WITHDRAW, reason=reason, actor=as_operator
+        bases=bases, action=SettlementKind.WITHDRAW, reason=reason, actor=as_operator, imported=imported
     )
 
 
-def withdraw_import(*, imported: Import, reason: str, actor: Actor, after: int = 0) -> ImportStep:
-    """Withdraw the next batch of the rounds that an import recorded."""
-    batch = page_of_ids(
-        Round.objects.filter(imported=imported), settings.DECISIONS_AT_ONCE, after=after, newest_first=False
-    )
-    return ImportStep(withdraw_rounds(round_ids=batch.rows, reason=reason, actor=actor), batch.next)
-
-
-def mark_all_applied(*, correction_ids: Collection[int], actor: Actor) -> int:
-    """Mark corrections as applied, and return how many were marked. The actor's own rounds are skipped."""
+def mark_all_applied(*, correction_ids: Collection[int], actor: Actor, player: str = "") -> int:
+    """Mark corrections, or the player's entries in them, and count them. The actor's rounds are skipped."""
     require(actor.is_staff)
     wanted, marked = set(correction_ids), 0
-    round_ids = set(Correction.objects.filter(pk__in=wanted).values_list("round", flat=True))
+    round_ids = set(Correction.objects.filter(pk__in=any_of(wanted)).values_list("round", flat=True))
     for source, ids in batches_by_source(sorted(round_ids), actor):
         with open_cases(source, ids, actor) as (log, cases):
-            marks = [
-                AppliedMark(round_id=case.record.id, correction_id=correction.id)
+            owed = [
+                (case, correction)
                 for case in cases
                 if not actor.sat_in(case.record)
-                for correction in owed_corrections(case.record)
-                if correction.id and correction.id in wanted
+                for correction in case.record.corrections
+                if correction.owed and correction.id in wanted
             ]
-            marked += len(log.add_all(marks))
+            marked += post_marks(log, owed, player)
     return marked
 
 
@@ -130,18 +127,30 @@ def find_import(import_id: int, source: Source | None) -> Import:
     return imported
 
 
-def size_of_import(imported: Import) -> int:
-    return Round.objects.filter(imported=imported).count()
+def batches_of_import(imported: Import, *, live: bool, after: int = 0, last: int = 0) -> Iterator[list[int]]:
+    """The ids of an import's rounds, in at least one batch. `last` keeps new successors out."""
+    most, last = settings.DECISIONS_AT_ONCE, last or last_round_id()
+
+    def batch_after(after: int) -> list[int]:
+        ids = [pk for pk in rounds_of(imported, live=live, after=after)[:most] if pk <= last]
+        return next(batches_of_ids(ids, most), [])
+
+    batch = batch_after(after)
+    yield batch
+    while batch and (batch := batch_after(batch[-1])):
+        yield batch
+
+
+def last_round_id() -> int:
+    return Round.objects.order_by("pk").values_list("pk", flat=True).last() or 0
 
 
 def rounds_holding(source: Source, refs: Sequence[str]) -> list[int]:
     """The id of the round that holds each ref, or last held it. An unknown ref is an error."""
     refs = [read_text(ref) for ref in refs]
-    found: dict[str, int] = {}
-    for start in range(0, len(refs), REFS_AT_ONCE):
-        states = RoundState.objects.filter(source=source, ref__in=refs[start : start + REFS_AT_ONCE])
-        # A ref is free only after a withdrawal, so its newest round is its holder.
-        found.update(sorted(states.values_list("ref", "round")))
+    states = RoundState.objects.filter(source=source, ref__in=any_text(refs))
+    # A ref is free only after a withdrawal, so its newest round is its holder.
+    found = dict(sorted(states.values_list("ref", "round")))
     for ref in refs:
         if ref not in found:
             message = Message(

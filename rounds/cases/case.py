@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from django.http import Http404
 
-from rounds.actor import Actor, require
+from rounds.actor import Actor
+from rounds.cases.queries import loaded_disputes
 from rounds.core.record import RoundRecord, SeatRecord
 from rounds.core.stake import Stake
 from rounds.ledger.derived import undecided_proposals
@@ -22,6 +23,9 @@ from rounds.receipts.queries import receipt_of
 from rounds.web.wording import name_of
 from rules import RulesError
 from rules.engine.messages import Message
+
+# A seated table is always named in full. A shared round may have thousands of bettors.
+MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,9 @@ class Case:
 
     def stake_of(self, dispute: Dispute) -> SeatRecord:
         return next(stake for stake in self.record.stakes if stake.player_id == dispute.player_id)
+
+    def seat_of(self, player: str) -> int | None:
+        return next((stake.seat for stake in self.record.stakes if player and stake.player == player), None)
 
     def wronged(self, dispute: Dispute) -> bool:
         """Whether the game underpaid this player or misnamed their hand. Being overpaid is no wrong."""
@@ -83,7 +90,7 @@ class NetChange(NamedTuple):
 class Preview(NamedTuple):
     """The nets, and the house's, before and after a correction."""
 
-    # Every net at a seated table. Of a shared round's many, only those that change.
+    # Every net, or where there are many only those that change.
     nets: list[NetChange]
     house_before: int
     house_change: int
@@ -95,9 +102,9 @@ class Preview(NamedTuple):
         nets = [
             NetChange(stake, change, stake.net + change)
             for stake in record.stakes
-            if (change := entries.get(stake.seat, 0)) or not record.shared
+            if (change := entries.get(stake.seat, 0)) or len(record.stakes) <= MOST_NAMED
         ]
-        before, change = -sum(stake.net for stake in record.stakes), -sum(entries.values())
+        before, change = record.house, -sum(entries.values())
         return cls(nets, before, change, before + change)
 
     @property
@@ -108,17 +115,10 @@ class Preview(NamedTuple):
 
 def get_case(actor: Actor, round_id: int) -> Case:
     """The case of a round, for staff. Anyone else gets a 404."""
-    if not actor.is_staff:
+    cases = load_cases([round_id]) if actor.is_staff and round_id <= LARGEST_ID else []
+    if not cases or not actor.view_of(cases[0].record):
         raise Http404
-    return get_case_and_view(actor, round_id)[0]
-
-
-def get_case_and_view(actor: Actor, round_id: int) -> tuple[Case, RoundRecord]:
-    """The whole case, which only a service may be given, and the round as the actor may see it."""
-    cases = load_cases([round_id]) if round_id <= LARGEST_ID else []
-    if not cases or not (seen := actor.view_of(cases[0].record)):
-        raise Http404
-    return cases[0], seen
+    return cases[0]
 
 
 def load_cases(ids: Sequence[int]) -> list[Case]:
@@ -129,9 +129,7 @@ def load_cases(ids: Sequence[int]) -> list[Case]:
     sources = Source.objects.in_bulk({record.source_id for record in records})
     waiting = {proposal.round_id: proposal for proposal in undecided_proposals(ids)}
     disputes = defaultdict(list)
-    for dispute in (
-        Dispute.objects.filter(round__in=ids).select_related("player").prefetch_related("decisions")
-    ):
+    for dispute in loaded_disputes().filter(round__in=ids).order_by("pk"):
         disputes[dispute.round_id].append(dispute)
     declines = defaultdict(list)
     for decline in Decline.objects.filter(round__in=ids).select_related("proposal").order_by("pk"):
@@ -141,7 +139,7 @@ def load_cases(ids: Sequence[int]) -> list[Case]:
             record,
             sources[record.source_id],
             bases[record.id],
-            sorted(disputes[record.id], key=lambda dispute: dispute.log_index),
+            disputes[record.id],
             waiting.get(record.id),
             declines[record.id],
         )
@@ -149,14 +147,8 @@ def load_cases(ids: Sequence[int]) -> list[Case]:
     ]
 
 
-def is_current(case: Case) -> bool:
-    """Whether nothing has been logged about the round since this case was loaded."""
-    return RoundState.objects.filter(round=case.record.id, last_index=case.basis).exists()
-
-
-def damage_to(actor: Actor, case: Case) -> Message | None:
+def damage_to(case: Case) -> Message | None:
     """Why the round's rows cannot be taken as evidence, if they are not what was logged."""
-    require(actor.is_staff)
     try:
         receipt_of(case.record)
     except LogUnavailable as error:
@@ -165,10 +157,12 @@ def damage_to(actor: Actor, case: Case) -> Message | None:
 
 
 def notes_on(case: Case) -> list[StaffNote]:
-    return list(StaffNote.objects.filter(round=case.record.id).order_by("pk"))
+    """The notes on every record of the round, so that none stays behind when it is replaced."""
+    records = RoundState.objects.filter(source=case.source, ref=case.record.ref).values("round")
+    return list(StaffNote.objects.filter(round__in=records).order_by("pk"))
 
 
 def other_disputes(dispute: Dispute, limit: int) -> list[Dispute]:
-    """The same player's other disputes, newest first."""
-    others = Dispute.objects.filter(player=dispute.player_id).exclude(pk=dispute.pk)
-    return list(others.select_related("round").prefetch_related("decisions").order_by("-pk")[:limit])
+    """The same player's disputes of other rounds, newest first."""
+    others = loaded_disputes().filter(player=dispute.player_id).exclude(round__ref=dispute.round.ref)
+    return list(others.select_related("round").order_by("-pk")[:limit])

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from rounds.actor import Actor, Forbidden, require
 from rounds.cases.case import Case
 from rounds.core.corrections import check_not_withdrawn, entries_for, passes_limit
-from rounds.core.record import SettlementKind, Status
+from rounds.core.record import Status
+from rounds.core.settlements import SettlementKind
 from rounds.models import Dispute, Proposal
 from rounds.models.disputes import Stage
 from rules import RulesError
@@ -16,16 +17,31 @@ from rules.engine.messages import Message
 class Plan(NamedTuple):
     """A correction that may be posted, or proposed."""
 
-    case: Case
     kind: SettlementKind
     entries: dict[int, int]
     needs_approval: bool
 
 
+class Lapsed(RulesError):
+    def __init__(self) -> None:
+        message = Message("Something happened to this round after you opened it. Look at it again.")
+        super().__init__("conflict", message)
+
+
+def check_basis(case: Case, basis: int | None) -> None:
+    """`basis` is the `Case.basis` that the actor saw, or None where they decide without looking."""
+    if basis not in (None, case.basis):
+        raise Lapsed
+
+
 def plan_correction(
-    case: Case, kind: SettlementKind, actor: Actor, amounts: Mapping[int, int] | None = None
+    case: Case,
+    kind: SettlementKind,
+    actor: Actor,
+    amounts: Mapping[int, int] | None = None,
+    only: int | None = None,
 ) -> Plan:
-    entries = entries_for(case.record, kind, amounts)
+    entries = entries_for(case.record, kind, amounts, only)
     by_operator = kind is SettlementKind.WITHDRAW and not case.needs_auditor
     if by_operator and not actor.is_operator:
         raise Forbidden(Message("Only an operator withdraws a round that has no correction or dispute."))
@@ -35,7 +51,7 @@ def plan_correction(
     check_impartial(case, actor)
     check_nothing_waits(case)
     needs_approval = not by_operator and passes_limit(case.record, entries, case.source.approval_limit)
-    return Plan(case, kind, entries, needs_approval)
+    return Plan(kind, entries, needs_approval)
 
 
 def check_acceptance(case: Case, actor: Actor) -> None:
@@ -66,7 +82,7 @@ def check_decision(case: Case, dispute: Dispute, actor: Actor) -> None:
         raise RulesError("conflict", Message("This dispute is not open."))
 
 
-def check_upholding(case: Case, dispute: Dispute, actor: Actor) -> None:
+def check_upholding(case: Case, dispute: Dispute, actor: Actor, correction_id: int | None) -> None:
     """Upholding posts nothing, so it needs an earlier correction, or a finding about the player."""
     check_decision(case, dispute, actor)
     if not (case.record.corrections or case.stake_of(dispute).has_finding):
@@ -74,6 +90,8 @@ def check_upholding(case: Case, dispute: Dispute, actor: Actor) -> None:
             "Nothing was found or corrected for this player. To uphold the dispute, adjust the round."
         )
         raise RulesError("conflict", message)
+    if correction_id not in [None, *(correction.id for correction in case.record.corrections)]:
+        raise RulesError("bad_value", Message("Choose one of this round's corrections."), "correction")
 
 
 def check_marking(case: Case, actor: Actor) -> None:

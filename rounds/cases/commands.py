@@ -2,12 +2,12 @@
 
 import time
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from rounds.cases.bulk import BulkResult, find_import, rounds_holding
+from rounds.cases.bulk import BulkResult, batches_of_import, find_import, rounds_holding
 from rounds.models import Import
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.sources.queries import find_source
@@ -27,13 +27,14 @@ class RoundsCommand(ProductCommand):
         parser.add_argument("--reason", required=True, help="kept for good; the rounds' players can read it")
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
-    def named_rounds(self, options: dict[str, Any]) -> list[int]:
-        return rounds_holding(find_source(options["source"] or DEFAULT_SOURCE), options["ref"])
-
-    def named_import(self, options: dict[str, Any]) -> Import:
-        return find_import(
+    def chosen(self, options: dict[str, Any], *, live: bool) -> tuple[Import | None, Iterable[list[int]]]:
+        """The import, if a whole one is named, and the ids of the rounds in batches."""
+        if options["ref"]:
+            return None, [rounds_holding(find_source(options["source"] or DEFAULT_SOURCE), options["ref"])]
+        imported = find_import(
             options["import_id"], find_source(options["source"]) if options["source"] else None
         )
+        return imported, batches_of_import(imported, live=live)
 
     def add_up(self, batches: Iterator[BulkResult], options: dict[str, Any]) -> BulkResult:
         """Run the batches, with a pause and a line of progress between them."""

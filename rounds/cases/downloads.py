@@ -24,7 +24,11 @@ DISPUTE_COLUMNS = (
 
 def correction_rows(correction: CorrectionDocument) -> list[Row]:
     """A row for each player's entry. A correction that moves nothing still gets one."""
-    return [{**correction, **entry} for entry in correction["entries"]] or [correction]
+    marked = {"owed": False, "applied": True}
+    return [
+        {**correction, **entry, **(marked if entry["seat"] in correction["applied_seats"] else {})}
+        for entry in correction["entries"]
+    ] or [correction]
 
 
 def dispute_rows(dispute: DisputeDocument) -> list[Row]:

@@ -11,7 +11,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from rounds.actor import Actor, actor_for
-from rounds.cases.case import get_case_and_view
 from rounds.cases.queries import (
     as_player,
     dispute_by_token,
@@ -21,6 +20,7 @@ from rounds.cases.queries import (
 )
 from rounds.cases.services import open_dispute
 from rounds.core.record import RoundRecord, Status
+from rounds.history.queries import get_round
 from rounds.ledger.sql import LARGEST_ID
 from rounds.proofs.errors import LogUnavailable
 from rounds.web.fields import MessageField
@@ -67,7 +67,7 @@ def disputes(request: HttpRequest, actor: Actor) -> HttpResponse:
 @signed_in
 def dispute_round(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
     """Open a dispute from the replay's panel, and show the form again if something is wrong."""
-    case, record = get_case_and_view(actor, round_id)
+    record = get_round(actor, round_id)
     panel = panel_context(actor, record, request.POST if request.method == "POST" else None)
     form = panel["form"]
     if form is None:
@@ -76,9 +76,7 @@ def dispute_round(request: HttpRequest, actor: Actor, round_id: int) -> HttpResp
         return redirect(own[-1].status_path) if own else redirect("round", round_id)
     if form.is_valid():
         try:
-            dispute = open_dispute(
-                round_id=round_id, actor=as_player(actor), loaded=case, **form.cleaned_data
-            )
+            dispute = open_dispute(round_id=round_id, actor=as_player(actor), **form.cleaned_data)
         except LogUnavailable:
             raise
         except RulesError as error:

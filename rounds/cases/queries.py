@@ -10,23 +10,19 @@ from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from rounds.actor import Actor
-from rounds.core.corrections import owed_corrections
-from rounds.core.record import RoundRecord, SettlementKind, SettlementRecord
+from rounds.core.record import RoundRecord
+from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.core.stake import Stake
 from rounds.ledger.load import load_rounds
 from rounds.ledger.replace import latest_dispute, latest_round_id
 from rounds.ledger.sql import LARGEST_ID
-from rounds.models import AppliedMark, Correction, Dispute, DisputeState, OwedCorrection, Source
+from rounds.models import AppliedMark, Correction, Dispute, DisputeState, Handover, OwedCorrection, Source
 from rules.paging import Page, page_of_ids, paginate
 
 
 class CorrectionInRound(NamedTuple):
     record: RoundRecord
     settlement: SettlementRecord
-
-    @property
-    def owed(self) -> bool:
-        return self.settlement in owed_corrections(self.record)
 
 
 class DisputeInRound(NamedTuple):
@@ -66,15 +62,17 @@ class DisputeInRound(NamedTuple):
         return DisputeInRound(self.dispute, seen) if seen else None
 
     @property
-    def other_corrections(self) -> list[tuple[CorrectionInRound, int]]:
-        """The other corrections that changed the player's net or voided the round, with the change."""
+    def corrections(self) -> list[tuple[SettlementRecord, int, bool]]:
+        """The corrections that answer the dispute, change the player's net or void the round.
+
+        Each comes with the player's entry, and whether that is applied.
+        """
         answer, seat = self.correction, self.stake.seat
         return [
-            (CorrectionInRound(self.record, made), made.entries.get(seat, 0))
+            (made, made.entries.get(seat, 0), bool(made.applied_at) or seat in made.applied_seats)
             for made in self.record.corrections
-            if (seat in made.entries or made.kind == SettlementKind.VOID)
-            and made.kind != SettlementKind.WITHDRAW
-            and not (answer and made.id == answer.settlement.id)
+            if made.kind != SettlementKind.WITHDRAW
+            and (seat in made.entries or made.kind.ends_round or (answer and made is answer.settlement))
         ]
 
     @property
@@ -99,7 +97,9 @@ def page_of_corrections(
         lambda count: find_corrections(actor, applied=applied, after=after, limit=count, round_ids=rounds),
         limit,
     )
-    return Page(load_corrections(actor, ids.rows), ids.next)
+    found = corrections_in_rounds(actor, ids.rows)
+    # One may have been marked meanwhile, or be owed only to a bettor whom this player cannot see.
+    return Page([made for made in found if made.settlement.owed or applied is not False], ids.next)
 
 
 def find_corrections(
@@ -119,7 +119,7 @@ def find_corrections(
     return list(rows.order_by(key).values_list(key, flat=True).distinct()[:limit])
 
 
-def load_corrections(actor: Actor, ids: list[int]) -> list[CorrectionInRound]:
+def corrections_in_rounds(actor: Actor, ids: list[int]) -> list[CorrectionInRound]:
     round_ids = set(Correction.objects.filter(pk__in=ids).values_list("round", flat=True))
     found = {
         settlement.id: CorrectionInRound(seen, settlement)
@@ -130,17 +130,21 @@ def load_corrections(actor: Actor, ids: list[int]) -> list[CorrectionInRound]:
     return [found[correction_id] for correction_id in ids if correction_id in found]
 
 
+def inherited_by(actor: Actor, record: RoundRecord) -> list[CorrectionInRound]:
+    """The corrections of earlier records that were still owed when this one took their place."""
+    handovers = Handover.objects.filter(round=record.id).order_by("correction")
+    return corrections_in_rounds(actor, list(handovers.values_list("correction", flat=True)))
+
+
 def as_player(actor: Actor) -> Actor:
     """The actor without their staff roles. Staff who also play have their own disputes like anyone else."""
     return replace(actor, is_auditor=False, is_operator=False)
 
 
-def visible_disputes(actor: Actor) -> QuerySet[Dispute]:
-    return actor.narrow(_disputes())
-
-
 def get_dispute(actor: Actor, dispute_id: int) -> Dispute:
-    dispute = visible_disputes(actor).filter(pk=dispute_id).first() if dispute_id <= LARGEST_ID else None
+    dispute = (
+        actor.narrow(loaded_disputes()).filter(pk=dispute_id).first() if dispute_id <= LARGEST_ID else None
+    )
     if dispute is None:
         raise Http404
     return dispute
@@ -161,14 +165,14 @@ def page_of_disputes(
         **{lookup: value for lookup, value in wanted.items() if value}
     )
     ids = page_of_ids(states, limit, after=before, newest_first=True)
-    disputes = list(_disputes().filter(pk__in=ids.rows).order_by("-pk"))
+    disputes = list(loaded_disputes().filter(pk__in=ids.rows).order_by("-pk"))
     return Page(with_rounds(actor, disputes), ids.next)
 
 
 def own_disputes_of(actor: Actor, record: RoundRecord) -> list[DisputeInRound]:
     if not actor.sat_in(record):
         return []
-    disputes = visible_disputes(as_player(actor)).filter(round=record.id).order_by("pk")
+    disputes = as_player(actor).narrow(loaded_disputes()).filter(round=record.id).order_by("pk")
     return [DisputeInRound(dispute, record) for dispute in disputes]
 
 
@@ -189,14 +193,14 @@ def status_token(dispute: Dispute) -> str:
 
 def dispute_by_token(dispute_id: int, token: str) -> DisputeInRound:
     """What the holder of a status link may see: one dispute, as its player does."""
-    dispute = _disputes().filter(pk=dispute_id).first() if dispute_id <= LARGEST_ID else None
+    dispute = loaded_disputes().filter(pk=dispute_id).first() if dispute_id <= LARGEST_ID else None
     if dispute is None or not constant_time_compare(token, status_token(dispute)):
         raise Http404
     # If its round has been replaced, the dispute has gone on with the successor.
     if (latest := latest_dispute(dispute)) != dispute:
-        dispute = _disputes().get(pk=latest.pk)
+        dispute = loaded_disputes().get(pk=latest.pk)
     return with_rounds(Actor.of_player(dispute.player), [dispute])[0]
 
 
-def _disputes() -> QuerySet[Dispute]:
-    return Dispute.objects.select_related("player", "source").prefetch_related("decisions")
+def loaded_disputes() -> QuerySet[Dispute]:
+    return Dispute.objects.select_related("player", "source", "first").prefetch_related("decisions")

@@ -56,10 +56,6 @@ def unapplied_corrections(actor: Actor) -> QuerySet[OwedCorrection]:
     return _for_staff(actor, OwedCorrection.objects.all())
 
 
-def length_of(queue: QuerySet[Any], most: int = MOST_COUNTED) -> int:
-    return queue.values("pk")[:most].count()
-
-
 def most_at_stake(flagged: QuerySet[RoundState], after: Place | None, limit: int) -> list[Place]:
     rows = flagged.order_by("-at_stake", "-round_id").values_list("at_stake", "round_id")
     if after is None:
@@ -70,13 +66,13 @@ def most_at_stake(flagged: QuerySet[RoundState], after: Place | None, limit: int
 
 
 def next_dispute(actor: Actor, after: int) -> tuple[int, int] | None:
-    """The ids of the next open dispute's round and of the dispute itself.
+    """The ids of the round and of the open dispute that come after this place in the queue.
 
     Like `next_flagged` and `next_approval`, it wraps around and skips cases that the actor may not decide.
     """
-    queue = _not_played(actor, disputes_in(actor), "dispute__round").order_by("pk")
+    queue = _not_played(actor, disputes_in(actor), "dispute__round").order_by("place")
     rows = queue.values_list("dispute__round", "pk")
-    return rows.filter(pk__gt=after).first() or rows.filter(pk__lt=after).first()
+    return rows.filter(place__gt=after).first() or rows.filter(place__lt=after).first()
 
 
 def next_flagged(actor: Actor, after: Place) -> int | None:
@@ -95,12 +91,12 @@ def next_approval(actor: Actor, after: int) -> int | None:
     return rows.filter(pk__gt=after).first() or rows.filter(pk__lt=after).first()
 
 
-def rounds_called(actor: Actor, ref: str) -> list[int]:
-    """The ids of the rounds with this ref, newest first and withdrawn ones included."""
+def rounds_called(actor: Actor, ref: str, model: type[RoundState | Refusal] = RoundState) -> list[int]:
+    """The ids of the rounds, or the refusals, with this ref. Newest first, and withdrawn ones included."""
     # The source is filtered here and not in SQL, so that the database uses the index of refs.
-    found = RoundState.objects.filter(ref=ref).values_list("round", "source")[:MOST_MATCHES]
+    found = model.objects.filter(ref=ref).values_list("pk", "source")[:MOST_MATCHES]
     visible = set(actor.sources().values_list("pk", flat=True))
-    return sorted((round_id for round_id, source_id in found if source_id in visible), reverse=True)
+    return sorted((pk for pk, source_id in found if source_id in visible), reverse=True)
 
 
 def disputes_about(actor: Actor, word: str) -> list[int]:
@@ -117,12 +113,6 @@ def disputes_about(actor: Actor, word: str) -> list[int]:
             Exists(seats) | Q(player__name__iexact=word) | Q(round__ref__iexact=word)
         )
     return list(found.values_list("pk", flat=True))
-
-
-def refusals_called(actor: Actor, ref: str) -> list[int]:
-    found = Refusal.objects.filter(ref=ref).values_list("pk", "source")[:MOST_MATCHES]
-    visible = set(actor.sources().values_list("pk", flat=True))
-    return sorted((pk for pk, source_id in found if source_id in visible), reverse=True)
 
 
 def search_refusals(

@@ -3,26 +3,27 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from django.conf import settings
-from django.db.models import QuerySet
-
 from rounds.actor import Actor, require
 from rounds.cases.bulk import BulkResult, Skipped, batches_by_source
 from rounds.cases.case import Case, load_cases
-from rounds.cases.services import check_basis
-from rounds.cases.successors import ReplacementPlan, as_proposed, plan_replacement, rejudged
+from rounds.cases.checks import check_basis
+from rounds.cases.successors import ReplacementPlan, as_proposed, new_proposal, plan_replacement, rejudged
+from rounds.core.corrections import entries_for
 from rounds.core.judge import conflict
 from rounds.core.record import RoundRecord, Status
+from rounds.core.schedule import Schedule
+from rounds.core.settlements import SettlementKind
 from rounds.core.values import read_reason
 from rounds.ledger import replace
+from rounds.ledger.carry import as_they_would_stand
 from rounds.ledger.derived import derive_casework
 from rounds.ledger.integrity import check_rounds
 from rounds.ledger.log import Log, open_log
-from rounds.models import Import, Proposal, Round, RoundState, Source
+from rounds.models import Proposal, RoundState, Source
 from rounds.models.corrections import REPLACE
+from rounds.sources.queries import schedule_of
 from rules import RulesError
 from rules.engine.messages import Message
-from rules.engine.named import NamedRules
 
 # Gives a round's successor, or None if the round is as it should be already.
 SuccessorOf = Callable[[Case], RoundRecord | None]
@@ -43,21 +44,26 @@ class Replacements:
         return BulkResult(len(self.plans) - proposed, proposed, self.already, self.skipped)
 
 
-def preview_rejudging(round_ids: Sequence[int], rules: NamedRules, actor: Actor) -> Iterator[Replacements]:
+def preview_rejudging(
+    round_ids: Sequence[int], rules: Schedule | None, actor: Actor
+) -> Iterator[Replacements]:
     """What `rejudge_rounds` would do, a batch at a time."""
     for source, ids in batches_by_source(round_ids, actor):
-        yield _plan(source, load_cases(ids), _under(rules, {}), actor)
+        yield _plan(source, load_cases(ids), _under(source, rules, {}), actor)
 
 
 def rejudge_rounds(
-    *, bases: Mapping[int, int | None], rules: NamedRules, reason: str, actor: Actor
+    *, bases: Mapping[int, int | None], rules: Schedule | None, reason: str, actor: Actor
 ) -> BulkResult:
-    """Replace rounds by themselves under other rules. `bases` has the basis that was seen, by round id."""
+    """Replace rounds by themselves under other rules, which are their source's if None.
+
+    `bases` has the basis that was seen, by round id.
+    """
     require(actor.is_staff)
     reason, total = read_reason(reason), BulkResult()
     for source, ids in batches_by_source(list(bases), actor):
         with open_log(source, actor.by) as log:
-            found = _plan(log.source, load_cases(ids), _under(rules, bases), actor)
+            found = _plan(log.source, load_cases(ids), _under(log.source, rules, bases), actor)
             _post(log, found.plans, reason, actor)
         total.add(found.result)
     return total
@@ -92,30 +98,16 @@ def replace_rounds(
     return found.result
 
 
-def live_rounds_of(imported: Import) -> QuerySet[Round]:
-    """An import's rounds that are not withdrawn. Successors stay in the import, with higher ids."""
-    return Round.objects.filter(imported=imported).exclude(state__status=Status.WITHDRAWN.value)
+def _under(source: Source, rules: Schedule | None, bases: Mapping[int, int | None]) -> SuccessorOf:
+    schedule = rules.in_zone(source.zone) if rules else schedule_of(source)
 
-
-def next_batch(imported: Import, after: int, last: int) -> list[int]:
-    """The next ids to judge again. `last` was the highest at the start, and keeps the successors out."""
-    rounds = live_rounds_of(imported).filter(pk__gt=after, pk__lte=last).order_by("pk")
-    return list(rounds.values_list("pk", flat=True)[: settings.DECISIONS_AT_ONCE])
-
-
-def last_round_of(imported: Import) -> int:
-    return Round.objects.filter(imported=imported).order_by("pk").values_list("pk", flat=True).last() or 0
-
-
-def _under(rules: NamedRules, bases: Mapping[int, int | None]) -> SuccessorOf:
     def successor_of(case: Case) -> RoundRecord | None:
         record = case.record
-        if (basis := bases.get(record.id)) is not None:
-            check_basis(case, basis)
+        check_basis(case, bases.get(record.id))
         if record.status is Status.VOID:
             # Its successor would not be void, and would undo an auditor's decision unasked.
             raise RulesError("conflict", Message("This round is void. It can only be withdrawn."))
-        return None if record.rules.rule_set == rules.rule_set else rejudged(record, rules)
+        return rejudged(record, schedule)
 
     return successor_of
 
@@ -134,7 +126,7 @@ def _plan(source: Source, cases: Sequence[Case], successor_of: SuccessorOf, acto
                 found.already += 1
         except RulesError as error:
             skip(case, error)
-    standings = replace.as_they_would_stand(source, [successor for _case, successor in pairs])
+    standings = as_they_would_stand(source, [successor for _case, successor in pairs])
     for (case, successor), standing in zip(pairs, standings, strict=True):
         try:
             found.plans.append(plan_replacement(case, successor, standing, actor))
@@ -156,14 +148,6 @@ def _post(
 
 
 def _proposal(plan: ReplacementPlan, reason: str, actor: Actor) -> Proposal:
-    record = plan.case.record
-    return Proposal(
-        round_id=record.id,
-        kind=REPLACE,
-        # Once approved, it is posted as a withdrawal, so it has the entries of one.
-        entries=[[stake.seat, -stake.net] for stake in record.stakes if stake.net],
-        successor=as_proposed(plan.successor),
-        reason=reason,
-        basis=plan.case.basis,
-        author=actor.user,
-    )
+    # Once approved, it is posted as a withdrawal, so it has the entries of one.
+    entries = entries_for(plan.case.record, SettlementKind.WITHDRAW)
+    return new_proposal(plan.case, REPLACE, entries, reason, actor, successor=as_proposed(plan.successor))

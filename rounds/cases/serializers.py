@@ -1,14 +1,16 @@
 """What the dispute and correction routes take and give, with an example of each."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, TypedDict, cast
 
 from django import forms
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.request import Request
 
 from rounds.actor import Actor
 from rounds.cases.queries import CorrectionInRound, DisputeInRound
-from rounds.core.record import SettlementKind
+from rounds.core.settlements import SettlementKind
 from rounds.core.values import LONGEST_MESSAGE
 from rounds.history.serializers import SettlementEntryDocument, local_iso, settlement_document
 from rounds.ledger.sql import LARGEST_ID
@@ -47,7 +49,9 @@ class CorrectionParameters(ListParameters):
         coerce=lambda word: word.lower() == "true",
         empty_value=None,
     )
-    descriptions = ListParameters.descriptions | {"applied": "`false` is what the game has yet to apply."}
+    descriptions = ListParameters.descriptions | {
+        "applied": "`false` gives only the entries that the game has yet to apply."
+    }
 
 
 class NewDisputeSerializer(Shape):
@@ -57,6 +61,20 @@ class NewDisputeSerializer(Shape):
         max_length=LONGEST_NAME, required=False, help_text="The game's id. Players may leave out their own."
     )
     message = serializers.CharField(max_length=LONGEST_MESSAGE)
+
+
+class MarkSerializer(Shape):
+    player = serializers.CharField(
+        max_length=LONGEST_NAME,
+        required=False,
+        help_text="Marks only this player's entry. Without it, all are marked.",
+    )
+
+    def validate(self, attrs: Mapping[str, Any]) -> Mapping[str, Any]:
+        # If a misspelt `player` were ignored, every entry would be marked, and no mark can be taken back.
+        if self.initial_data.keys() - attrs.keys():
+            raise serializers.ValidationError(_("Send only `player`, or no body."), "unknown_field")
+        return attrs
 
 
 class CorrectionDocument(TypedDict):
@@ -69,8 +87,9 @@ class CorrectionDocument(TypedDict):
     by: str
     proposed_by: Annotated[str | None, "Where `by` was the second auditor."]
     reason: str
-    owed: Annotated[bool, "Whether the game still has to apply it."]
-    applied: bool
+    owed: Annotated[bool, "Whether the game still has to apply some of it."]
+    applied: Annotated[bool, "Whether every entry is applied."]
+    applied_seats: Annotated[list[int], "The seats whose entries are applied."]
     applied_at: Time | None
     house: Annotated[Amount | None, "Null for a bettor, who is shown only their own entry."]
     entries: Annotated[list[SettlementEntryDocument], "Each amount is to be added to the player's points."]
@@ -103,16 +122,23 @@ CorrectionSerializer = serializer_of(CorrectionDocument)
 DisputeSerializer = serializer_of(DisputeDocument)
 
 
-def correction_document(correction: CorrectionInRound, source: Source) -> CorrectionDocument:
+def correction_document(
+    correction: CorrectionInRound, source: Source, *, only_unmarked: bool = False
+) -> CorrectionDocument:
     """The settlement as its round lists it, and which round that is."""
     record, settlement = correction
+    document, left_out = (
+        settlement_document(settlement, record, source),
+        settlement.marked_seats if only_unmarked else (),
+    )
     return {
-        **settlement_document(settlement, record, source),
+        **document,
+        "entries": [entry for entry in document["entries"] if entry["seat"] not in left_out],
         "id": cast(int, settlement.id),
         "source": source.name,
         "round": record.id,
         "ref": record.ref,
-        "owed": correction.owed,
+        "applied_seats": settlement.applied_seats,
         "applied": settlement.applied_at is not None,
     }
 
@@ -126,8 +152,8 @@ def dispute_document(found: DisputeInRound, actor: Actor, request: Request) -> D
         "ref": found.record.ref,
         "player": dispute.player.name,
         "message": dispute.message,
-        "at": local_iso(dispute.at, source),
-        "by": dispute.by,
+        "at": local_iso(dispute.as_sent.at, source),
+        "by": dispute.as_sent.by,
         "state": dispute.stage.value,
         "reason": dispute.outcome.reason if dispute.outcome else None,
         "correction": correction_document(correction, source) if correction else None,
@@ -172,9 +198,16 @@ CORRECTION = {
     "reason": "The game paid bob −20, but the rules say −10.",
     "owed": True,
     "applied": False,
+    "applied_seats": [],
     "applied_at": None,
     "house": "-10.00",
     "entries": [{"seat": 2, "player": "bob", "amount": "10.00"}],
 }
 
-APPLIED_CORRECTION = {**CORRECTION, "owed": False, "applied": True, "applied_at": "2026-03-02T09:06:00+08:00"}
+APPLIED_CORRECTION = {
+    **CORRECTION,
+    "owed": False,
+    "applied": True,
+    "applied_seats": [2],
+    "applied_at": "2026-03-02T09:06:00+08:00",
+}

@@ -2,28 +2,32 @@
 
 import json
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from rounds.actor import Actor, Forbidden, require
 from rounds.cases.case import Case, full_name
 from rounds.cases.checks import check_impartial, check_nothing_waits
 from rounds.core.conventions import Conventions
-from rounds.core.corrections import owed_corrections, passes_limit
+from rounds.core.corrections import passes_limit
 from rounds.core.draft import Refused
 from rounds.core.judge import judge_all
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord, Status
 from rounds.core.reported import as_reported
-from rounds.ledger.replace import as_they_would_stand, check_replaceable
+from rounds.core.schedule import Schedule, Setting
+from rounds.ledger.carry import as_they_would_stand
+from rounds.ledger.replace import check_replaceable
 from rounds.models import Proposal
 from rules import RuleSet
 from rules.engine.messages import Message
 from rules.engine.named import NamedRules
+from rules.engine.options import MERGED, differences
 from rules.queries import find_rules
 
 
-class Outstanding(NamedTuple):
-    """What one player is yet to get, or to give back, before and after a replacement."""
+class Uncorrected(NamedTuple):
+    """What one player is short by, or holds too much, before and after a replacement."""
 
     name: str
     before: int
@@ -33,18 +37,43 @@ class Outstanding(NamedTuple):
 class ReplacementPlan(NamedTuple):
     case: Case
     successor: RoundRecord
-    # A copy of the successor with what the game has already applied carried into it.
+    # A copy of the successor with what the game was told to book carried into it.
     standing: RoundRecord
     needs_approval: bool
 
     @property
-    def changes(self) -> list[Outstanding]:
+    def changes(self) -> list[Uncorrected]:
         return changes_between(self.case.record, self.standing)
 
 
-def rejudged(record: RoundRecord, rules: NamedRules) -> RoundRecord:
-    """The round as it was reported, under other rules. Raises if it cannot have been played under them."""
-    return _judged(as_reported(record), rules)
+def rejudged(record: RoundRecord, schedule: Schedule) -> RoundRecord | None:
+    """The round as it was reported, under the schedule's rules for it. None if it keeps those that it has.
+
+    Raises if it cannot have been played under them.
+    """
+
+    def distance(rules: NamedRules) -> int:
+        """In how many options they differ from the round's, but for those that are left open."""
+        changed = differences(rules.rule_set.all_options, record.rules.rule_set.all_options)
+        keys = [f"{key}.{name}" for key in MERGED for name in changed.pop(key, ())] + list(changed)
+        if "specials" in keys:
+            keys.remove("specials")
+            unshared = set(changed["specials"]) ^ set(record.rules.rule_set.all_options["specials"])
+            keys += [f"specials.{name}" for name in unshared] or ["specials"]
+        return len(set(keys) - set(schedule.open))
+
+    setting = Setting(record.table, record.played_at, record.banker is not None, {})
+    choices = schedule.choices(setting)
+    if any(rules.rule_set == record.rules.rule_set for rules in choices):
+        return None
+    # The field that chose a round's rules may not be stored, so the rules have to show which it was.
+    by_field = [rules for rules in schedule.by_other_fields(setting) if rules not in choices]
+    nearest = min(map(distance, choices))
+    if not nearest or any(distance(rules) <= nearest for rules in by_field):
+        return None
+    judged = [_judged(as_reported(record), rules) for rules in sorted(choices, key=distance)]
+    playable = [one for one in judged if isinstance(one, RoundRecord)]
+    return min(playable, key=lambda one: bool(one.findings)) if playable else _or_raise(judged[0])
 
 
 def plan_replacement(
@@ -70,13 +99,28 @@ def plan_replacement(
     return ReplacementPlan(case, successor, standing, needs_approval)
 
 
-def changes_between(old: RoundRecord, new: RoundRecord) -> list[Outstanding]:
-    """The players whose outstanding amounts differ, which is what a replacement moves."""
-    before, after = _outstanding(old), _outstanding(new)
+def changes_between(old: RoundRecord, new: RoundRecord) -> list[Uncorrected]:
+    """The players whose uncorrected amounts differ, which is what a replacement moves."""
+    before, after = _uncorrected(old), _uncorrected(new)
     names = {stake.player or stake.seat: full_name(stake) for stake in (*old.stakes, *new.stakes)}
     return [
-        Outstanding(name, before[key], after[key]) for key, name in names.items() if before[key] != after[key]
+        Uncorrected(name, before[key], after[key]) for key, name in names.items() if before[key] != after[key]
     ]
+
+
+def new_proposal(
+    case: Case, kind: str, entries: Mapping[int, int], reason: str, actor: Actor, **more: Any
+) -> Proposal:
+    listed = [list(entry) for entry in entries.items()]
+    return Proposal(
+        round_id=case.record.id,
+        kind=str(kind),
+        entries=listed,
+        reason=reason,
+        basis=case.basis,
+        author=actor.user,
+        **more,
+    )
 
 
 def as_proposed(successor: RoundRecord) -> str:
@@ -89,9 +133,8 @@ def successor_in(proposal: Proposal) -> RoundRecord:
     """The round that a proposal would record, under the very version of the rules that its author chose."""
     held = json.loads(proposal.successor)
     rules = held["rules"]
-    return _judged(
-        held["round"], NamedRules(rules["name"], rules["version"], RuleSet.from_options(rules["options"]))
-    )
+    named = NamedRules(rules["name"], rules["version"], RuleSet.from_options(rules["options"]))
+    return _or_raise(_judged(held["round"], named))
 
 
 def waiting_replacement(case: Case, proposal: Proposal) -> ReplacementPlan:
@@ -100,24 +143,17 @@ def waiting_replacement(case: Case, proposal: Proposal) -> ReplacementPlan:
     return ReplacementPlan(case, successor, standing, needs_approval=True)
 
 
-def _judged(data: dict[str, Any], rules: NamedRules) -> RoundRecord:
-    [judged] = judge_all([read_round(data, Conventions(rules, find_rules, rules_named=True))])
+def _judged(data: dict[str, Any], rules: NamedRules) -> RoundRecord | Refused:
+    return judge_all([read_round(data, Conventions(rules, find_rules, rules_named=True))])[0]
+
+
+def _or_raise(judged: RoundRecord | Refused) -> RoundRecord:
     if isinstance(judged, Refused):
         raise judged.error
     return judged
 
 
-def _outstanding(record: RoundRecord) -> Counter[str | int]:
-    """What is uncorrected or not yet applied, by player. A hand without one goes by its seat."""
-    amounts: Counter[str | int] = Counter()
-    carried, unapplied, void = (
-        record.posted_by_last_carry,
-        owed_corrections(record),
-        record.status is Status.VOID,
-    )
-    for stake in record.stakes:
-        uncorrected = 0 if void else stake.uncorrected(carried.get(stake.seat, 0))
-        amounts[stake.player or stake.seat] = uncorrected + sum(
-            made.entries.get(stake.seat, 0) for made in unapplied
-        )
-    return amounts
+def _uncorrected(record: RoundRecord) -> Counter[str | int]:
+    """By player, or for a hand without one by its seat."""
+    stakes = () if record.status is Status.VOID else record.stakes
+    return Counter({stake.player or stake.seat: stake.shortfall for stake in stakes})

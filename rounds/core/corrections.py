@@ -1,17 +1,25 @@
 """Works out what a correction would post. Entries are hundredths by seat; the house takes the remainder."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
-from rounds.core.record import RoundRecord, SettlementKind, SettlementRecord, Status
+from rounds.core.record import RoundRecord, Status
+from rounds.core.settlements import SettlementKind, award_in
 from rules import RulesError
 from rules.engine.amounts import check_amount
 from rules.engine.messages import Message
 
 
 def entries_for(
-    record: RoundRecord, kind: SettlementKind, amounts: Mapping[int, int] | None = None
+    record: RoundRecord,
+    kind: SettlementKind,
+    amounts: Mapping[int, int] | None = None,
+    only: int | None = None,
 ) -> dict[int, int]:
-    """The entries, without zeros and in seat order. Only an adjustment has `amounts`."""
+    """The entries, without zeros and in seat order.
+
+    An adjustment posts its `amounts`. Resettling with `only` mends that one seat.
+    """
     check_not_withdrawn(record)
     if record.status is Status.VOID and kind is not SettlementKind.WITHDRAW:
         raise RulesError("conflict", Message("This round is void. It can only be withdrawn."))
@@ -19,7 +27,7 @@ def entries_for(
         case SettlementKind.VOID | SettlementKind.WITHDRAW:
             return {stake.seat: -stake.net for stake in record.stakes if stake.net}
         case SettlementKind.RESETTLE:
-            entries = _known_shortfalls(record)
+            entries = {seat: gap for seat, gap in _known_shortfalls(record).items() if only in (None, seat)}
             nothing = Message("Every net is already what is due, so there is nothing to resettle.")
         case SettlementKind.TOP_UP:
             entries = {seat: max(amount, 0) for seat, amount in _known_shortfalls(record).items()}
@@ -27,8 +35,8 @@ def entries_for(
         case SettlementKind.ADJUST:
             entries = _named(record, amounts or {})
             nothing = Message("Give an amount for at least one player.")
-        case SettlementKind.ORIGINAL:
-            raise RulesError("bad_value", Message("A round has only one original settlement."), "kind")
+        case _:
+            raise ValueError(f"no auditor posts a settlement of the kind {kind}")
     if not any(entries.values()):
         if record.has_unknown_due and kind is not SettlementKind.ADJUST:
             nothing = Message(
@@ -58,18 +66,26 @@ def passes_limit(record: RoundRecord, entries: Mapping[int, int], limit: int | N
     return limit is not None and earlier + moved_by(entries) > limit
 
 
-def owed_corrections(record: RoundRecord) -> list[SettlementRecord]:
-    """The corrections that the game has yet to apply. A round that was recorded by mistake has none."""
-    return (
-        []
-        if record.status is Status.WITHDRAWN
-        else [correction for correction in record.corrections if correction.owed]
-    )
+def leaves_error(record: RoundRecord, kind: SettlementKind, entries: Mapping[int, int]) -> bool:
+    """Whether a correction keeps its round flagged, because it mends only part of the game's error.
+
+    An overpayment that an adjustment does not touch is the auditor's choice, as it is in a top-up.
+    """
+    if kind is SettlementKind.RESETTLE:
+        return entries != _known_shortfalls(record)
+    if kind is not SettlementKind.ADJUST:
+        return False
+    for stake in record.stakes:
+        entry = entries.get(stake.seat, 0)
+        left = replace(stake, net=stake.net + entry - award_in(kind, entry, stake)).shortfall
+        if left > 0 or (left and entry):
+            return True
+    return False
 
 
 def _known_shortfalls(record: RoundRecord) -> dict[int, int]:
     """An unknown due is left alone even where its payout is wrong, because the right amount is a guess."""
-    return {stake.seat: stake.shortfall for stake in record.stakes if stake.due is not None}
+    return {stake.seat: gap for stake in record.stakes if stake.due is not None and (gap := stake.shortfall)}
 
 
 def _named(record: RoundRecord, amounts: Mapping[int, int]) -> dict[int, int]:

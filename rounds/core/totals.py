@@ -185,15 +185,15 @@ def _known_takings(record: RoundRecord) -> int:
 
 
 def _mismatches(record: RoundRecord, day: date, *, void: bool) -> Iterator[Mismatch]:
-    carried, staked = record.posted_by_last_carry, {stake.seat for stake in record.stakes}
+    staked = {stake.seat for stake in record.stakes}
     for hand in record.seats:
         error = excess = uncorrected = 0
         if hand.seat in staked:
             error = hand.original - hand.rightful(hand.original)
             if not void:
-                excess, uncorrected = -hand.shortfall, hand.uncorrected(carried.get(hand.seat, 0))
+                excess, uncorrected = hand.net - hand.rightful(hand.net), hand.shortfall
         findings = hand.payout_findings
-        if hand.wrong_type or findings or error or excess:
+        if hand.wrong_type or findings or error or excess or uncorrected:
             yield Mismatch(
                 day=day,
                 played_at=record.played_at,

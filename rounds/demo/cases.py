@@ -4,14 +4,7 @@ from django.contrib.auth.models import User
 
 from rounds.actor import Actor
 from rounds.cases.case import get_case
-from rounds.cases.services import (
-    accept_findings,
-    approve_proposal,
-    correct_round,
-    mark_applied,
-    open_dispute,
-    reject_dispute,
-)
+from rounds.cases.services import decide, mark_applied, open_dispute
 from rounds.core.record import RoundRecord, Status
 from rounds.demo.history import VISITOR
 from rounds.history.filters import RoundFilter
@@ -39,29 +32,24 @@ def work_cases(source: Source) -> None:
     mispaid.remove(own)
     fine = _seated_rounds(first, RoundFilter(player=VISITOR, status=Status.OK))
 
-    _correct(own, "resettle", RESETTLED, first, _dispute(own, VISITOR))
-    applied = _correct(mispaid[0], "resettle", RESETTLED, first, _dispute(mispaid[0]))
+    _decide(own, "resettle", RESETTLED, first, _dispute(own, VISITOR))
+    applied = _decide(mispaid[0], "resettle", RESETTLED, first, _dispute(mispaid[0]))
     mark_applied(correction_id=applied, actor=first)
-    _correct(fine[-30], "void", "The table lost its connection in the middle of the round.", first)
+    _decide(fine[-30], "void", "The table lost its connection in the middle of the round.", first)
     _dispute(fine[-20], VISITOR)
-    _correct(fine[-20], "withdraw", "A test round that reached the live table's log.", first)
-    reject_dispute(
-        dispute_id=_dispute(fine[-10], VISITOR),
-        reason="The cards were judged and paid by the rules. The replay shows each step.",
-        basis=_basis(fine[-10], first),
-        actor=first,
-    )
+    _decide(fine[-20], "withdraw", "A test round that reached the live table's log.", first)
+    reason = "The cards were judged and paid by the rules. The replay shows each step."
+    _decide(fine[-10], "reject", reason, first, _dispute(fine[-10], VISITOR))
     label_only = next(record for record in flagged if not record.at_stake)
-    reason = "Only the label was wrong. The payout was right."
-    accept_findings(round_id=label_only.id, reason=reason, basis=_basis(label_only, first), actor=first)
+    _decide(label_only, "accept", "Only the label was wrong. The payout was right.", first)
 
     # From here on, the two largest faults need a second auditor.
     admin = Actor.of_user(User.objects.get(username="admin"))
     set_approval_limit(source=source, limit=mispaid[-2].at_stake - POINT, actor=admin)
     approved, waiting = mispaid[-2:]
-    _correct(approved, "resettle", RESETTLED, first, _dispute(approved))
-    approve_proposal(round_id=approved.id, basis=_basis(approved, second), actor=second)
-    _correct(waiting, "resettle", RESETTLED, first, _dispute(waiting))
+    _decide(approved, "resettle", RESETTLED, first, _dispute(approved))
+    _decide(approved, "approve", "", second)
+    _decide(waiting, "resettle", RESETTLED, first, _dispute(waiting))
 
     _dispute(fine[-5], VISITOR)
     for record in mispaid[1:OPEN_DISPUTES]:
@@ -69,7 +57,7 @@ def work_cases(source: Source) -> None:
 
 
 def _seated_rounds(actor: Actor, wanted: RoundFilter) -> list[RoundRecord]:
-    return [record for record in all_rounds(actor, wanted) if not record.shared]
+    return [record for record in all_rounds(actor, wanted) if not record.boxes]
 
 
 def _complainant(record: RoundRecord) -> str:
@@ -82,12 +70,9 @@ def _dispute(record: RoundRecord, name: str = "") -> int:
     return open_dispute(round_id=record.id, player="", message=message, actor=Actor.of_player(player)).pk
 
 
-def _correct(record: RoundRecord, kind: str, reason: str, actor: Actor, dispute_id: int | None = None) -> int:
-    basis = _basis(record, actor)
-    return correct_round(
-        round_id=record.id, kind=kind, reason=reason, basis=basis, actor=actor, dispute_id=dispute_id
-    ).pk
-
-
-def _basis(record: RoundRecord, actor: Actor) -> int:
-    return get_case(actor, record.id).basis
+def _decide(
+    record: RoundRecord, action: str, reason: str, actor: Actor, dispute_id: int | None = None
+) -> int:
+    basis = get_case(actor, record.id).basis
+    fact = decide(action, round_id=record.id, reason=reason, basis=basis, actor=actor, dispute_id=dispute_id)
+    return int(fact.pk)

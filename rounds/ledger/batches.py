@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from django.db.models import Count
+from django.db.models import Max
 
 from rounds.ledger.sql import any_of
 from rounds.models import Hand
@@ -32,7 +32,7 @@ def batches_of_ids(ids: Sequence[int], most: int) -> Iterator[list[int]]:
     """`batches_of` for stored rounds, which it does not load."""
     for start in range(0, len(ids), most):
         some = ids[start : start + most]
-        # A bettor is the one kind of seat that has no cards.
-        bettors = Hand.objects.filter(round__in=any_of(some), round__shared=True, cards="")
-        counts = dict.fromkeys(some, 0) | dict(bettors.values_list("round").annotate(Count("seat")))
+        seats = Hand.objects.filter(round__in=any_of(some), round__shared=True).values_list("round")
+        # Bettors take the seats after the few hands, so the last seat is near enough their number.
+        counts = dict.fromkeys(some, 0) | dict(seats.annotate(Max("seat")))
         yield from batches_of(some, most, counts.__getitem__)

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
 
 from django.db.models.expressions import RawSQL
 
-from rounds.core.record import RoundRecord, SettlementKind, SettlementRecord
+from rounds.core.corrections import leaves_error
+from rounds.core.record import RoundRecord
+from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.ledger.rows import CORRECTIONS
-from rounds.models import Correction, Proposal
+from rounds.ledger.sql import any_of
+from rounds.models import AppliedEntry, Correction, Handover, Proposal
 from rounds.models.log import new_salt
 
 
@@ -28,8 +30,8 @@ def new_correction(
         reason=reason,
         basis=basis,
         proposal=proposal,
-        unfinished=kind == SettlementKind.ADJUST and leaves_error(record, entries),
-        salt=new_salt() if record.shared else None,
+        unfinished=leaves_error(record, SettlementKind(kind), entries),
+        salt=new_salt() if record.stakes_are_private else None,
     )
 
 
@@ -37,23 +39,28 @@ def load_corrections(round_ids: RawSQL) -> dict[int, list[SettlementRecord]]:
     """By round id, the corrections of these rounds, oldest first."""
     rows = Correction.objects.filter(round__in=round_ids).order_by("log_index")
     columns = CORRECTIONS.fetch(rows, "round_id", "proposal__by", "applied__at")
-    proposers = [by or "" for by in columns["proposal__by"]]
-    corrections = CORRECTIONS.build(columns, proposed_by=proposers, applied_at=columns["applied__at"])
+    ids, rounds = columns["id"], columns["round_id"]
+    if not ids:
+        return {}
+    marked = defaultdict(set)
+    for pk, seat in AppliedEntry.objects.filter(correction__in=any_of(ids)).values_list("correction", "seat"):
+        marked[pk].add(seat)
+    withdrawal = SettlementKind.WITHDRAW.value
+    withdrawn = {
+        round_id for round_id, kind in zip(rounds, columns["kind"], strict=True) if kind == withdrawal
+    }
+    in_force = Handover.objects.filter(correction__in=any_of(ids)).exclude(round__correction__kind=withdrawal)
+    taken_over = set(in_force.values_list("correction", flat=True) if withdrawn else ())
+    corrections = CORRECTIONS.build(
+        columns,
+        proposed_by=[by or "" for by in columns["proposal__by"]],
+        applied_at=columns["applied__at"],
+        marked_seats=[frozenset(marked[pk]) for pk in ids],
+        lapsed=[
+            round_id in withdrawn and pk not in taken_over for pk, round_id in zip(ids, rounds, strict=True)
+        ],
+    )
     by_round = defaultdict(list)
-    for round_id, correction in zip(columns["round_id"], corrections, strict=True):
+    for round_id, correction in zip(rounds, corrections, strict=True):
         by_round[round_id].append(correction)
     return by_round
-
-
-def leaves_error(record: RoundRecord, entries: Mapping[int, int]) -> bool:
-    """Whether these entries leave someone underpaid, or take back only part of an overpayment.
-
-    An overpayment that they do not touch is the auditor's choice, as it is in a top-up.
-    """
-    carried = record.posted_by_last_carry
-    for stake in record.stakes:
-        entry = entries.get(stake.seat, 0)
-        left = replace(stake, net=stake.net + entry).uncorrected(carried.get(stake.seat, 0))
-        if left > 0 or (left and entry):
-            return True
-    return False

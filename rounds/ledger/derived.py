@@ -1,28 +1,29 @@
 """Keeps what is derived from rounds in step with them, inside the transaction that changes them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self, cast
+from typing import NamedTuple, Self
 
 from django.db import connection
 from django.db.models import QuerySet
 
-from rounds.core.corrections import owed_corrections
 from rounds.core.record import RoundRecord
 from rounds.core.totals import State, state_of
+from rounds.ledger.corrections import load_corrections
 from rounds.ledger.damage import check_row
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log
 from rounds.ledger.sql import Columns, Statement, any_of, insert_columns, run, time_adapter
-from rounds.ledger.totals import ROUNDS_AT_ONCE, add_to_totals, replace_in_totals
+from rounds.ledger.totals import add_to_totals, replace_in_totals
 from rounds.models import (
     Acceptance,
-    AppliedMark,
     Correction,
     Dispute,
     DisputeState,
+    Handover,
     OwedCorrection,
     Proposal,
     RoundState,
+    Source,
     WaitingProposal,
 )
 
@@ -67,28 +68,22 @@ def newest_indexes(records: Sequence[RoundRecord]) -> dict[int, int]:
 def derive_changes(log: Log, before: Sequence[RoundRecord]) -> None:
     """Update whatever the facts just added to the log can have changed about these rounds.
 
-    Disputes and proposals only move a round between queues, so they need no reload and no recount.
+    Disputes, proposals and marks only move a round between queues, so they need no recount.
     """
     if log.kinds & {Correction.entry_kind, Acceptance.entry_kind}:
-        derive_casework(derive_again(log, before))
-    elif AppliedMark.entry_kind in log.kinds:
-        derive_casework(load_rounds([record.id for record in before]))
-    elif log.kinds:
+        derive_again(log.source, before)
+    if log.kinds:
         derive_casework(before)
 
 
-def derive_again(log: Log, before: Sequence[RoundRecord]) -> list[RoundRecord]:
+def derive_again(source: Source, before: Sequence[RoundRecord]) -> list[RoundRecord]:
     """Update the derived rows after a correction or an acceptance, and return the rounds as they now are.
 
-    `before` is subtracted from the totals, so it must have been loaded while holding this log.
+    `before` is subtracted from the totals, so it must have been loaded while holding the source's log.
     """
-    after = []
-    for start in range(0, len(before), ROUNDS_AT_ONCE):
-        old = before[start : start + ROUNDS_AT_ONCE]
-        new = load_rounds([record.id for record in old])
-        _update_states(new)
-        replace_in_totals(log, old, new)
-        after += new
+    after = load_rounds([record.id for record in before])
+    _update_states(after)
+    replace_in_totals(source, before, after)
     return after
 
 
@@ -112,38 +107,40 @@ class QueueRow(NamedTuple):
     source_id: int
     # For a dispute only.
     stage: str = ""
+    place: int = 0
 
 
 def undecided_proposals(round_ids: Sequence[int]) -> QuerySet[Proposal]:
     return Proposal.objects.filter(round__in=round_ids, correction=None, decline=None)
 
 
-def expected_casework(records: Sequence[RoundRecord]) -> set[QueueRow]:
+def _expected_casework(ids: Sequence[int]) -> set[QueueRow]:
     """The rows that the queues should hold for these rounds, worked out from the facts alone."""
-    ids = [record.id for record in records]
     disputes = Dispute.objects.filter(round__in=ids).prefetch_related("decisions")
     for dispute in disputes:
         for decision in dispute.decisions.all():
             check_row(decision)
     proposals = undecided_proposals(ids).values_list("pk", "round", "source")
+    owed = [
+        made.id
+        for of_round in load_corrections(any_of(ids)).values()
+        for made in of_round
+        if made.id and made.owed
+    ]
+    corrections = Correction.objects.filter(pk__in=any_of(owed)).values_list("pk", "round", "source")
     return {
         *(
-            QueueRow(DisputeState, dispute.pk, dispute.round_id, dispute.source_id, dispute.stage)
-            for dispute in disputes
+            QueueRow(DisputeState, one.pk, one.round_id, one.source_id, one.stage, one.first_id or one.pk)
+            for one in disputes
         ),
         *(QueueRow(WaitingProposal, *row) for row in proposals),
-        *(
-            QueueRow(OwedCorrection, cast(int, correction.id), record.id, record.source_id)
-            for record in records
-            for correction in owed_corrections(record)
-        ),
+        *(QueueRow(OwedCorrection, *row) for row in (corrections if owed else ())),
     }
 
 
-def stored_casework(records: Sequence[RoundRecord]) -> set[QueueRow]:
-    ids = [record.id for record in records]
+def _stored_casework(ids: Sequence[int]) -> set[QueueRow]:
     tables: list[tuple[QueueModel, str, list[str]]] = [
-        (DisputeState, "dispute__round", ["stage"]),
+        (DisputeState, "dispute__round", ["stage", "place"]),
         (WaitingProposal, "proposal__round", []),
         (OwedCorrection, "correction__round", []),
     ]
@@ -158,14 +155,18 @@ def stored_casework(records: Sequence[RoundRecord]) -> set[QueueRow]:
 
 def rounds_with_wrong_casework(records: Sequence[RoundRecord]) -> set[int]:
     """The ids of the rounds whose rows in the queues disagree with their facts."""
-    return {row.round_id for row in expected_casework(records) ^ stored_casework(records)}
+    ids = [record.id for record in records]
+    return {row.round_id for row in _expected_casework(ids) ^ _stored_casework(ids)}
 
 
 def derive_casework(records: Sequence[RoundRecord]) -> None:
     """Bring the queues in step with the facts about these rounds. Call it with the log open."""
-    expected, stored = expected_casework(records), stored_casework(records)
+    ids = [record.id for record in records]
+    # Whether an earlier record's correction is owed depends on the round that has taken it over.
+    ids += Handover.objects.filter(round__in=any_of(ids)).values_list("correction__round", flat=True)
+    expected, stored = _expected_casework(ids), _stored_casework(ids)
     for row in stored - expected:
         row.model.objects.filter(pk=row.pk).delete()
     for row in expected - stored:
-        stage = {"stage": row.stage} if row.stage else {}
-        row.model.objects.create(pk=row.pk, source_id=row.source_id, **stage)
+        more = {"stage": row.stage, "place": row.place} if row.stage else {}
+        row.model.objects.create(pk=row.pk, source_id=row.source_id, **more)

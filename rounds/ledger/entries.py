@@ -33,6 +33,8 @@ def _added_in_version_2(fact: models.Fact) -> _Fields:
     """Empty for a fact that version 1 can describe."""
     if isinstance(fact, models.Proposal) and fact.successor:
         return {"successor": fact.successor}
+    if isinstance(fact, models.Dispute) and fact.first_id is not None:
+        return {"first": fact.first_id}
     if not isinstance(fact, models.Correction):
         return {}
     if fact.salt is None:
@@ -85,6 +87,8 @@ _FIELDS: dict[str, Callable[[Any], _Fields]] = {
     "proposal": lambda fact: {**_change(fact), "author": fact.author_id, "dispute": fact.dispute_id},
     "decline": lambda fact: {"proposal": fact.proposal_id, "reason": fact.reason},
     "applied": lambda fact: {"correction": fact.correction_id},
+    "applied_entry": lambda fact: {"correction": fact.correction_id, "seat": fact.seat},
+    "handover": lambda fact: {"correction": fact.correction_id},
     "acceptance": lambda fact: {"reason": fact.reason},
     "dispute": _dispute,
     "decision": _decision,

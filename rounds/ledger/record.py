@@ -11,6 +11,7 @@ from rounds.core.draft import Draft, Refused
 from rounds.core.judge import conflict, judge_all
 from rounds.core.record import RoundRecord
 from rounds.ledger.carry import carry_into
+from rounds.ledger.holdings import note_held
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log, open_log
 from rounds.ledger.sql import any_text
@@ -73,8 +74,8 @@ def result_for(record: RoundRecord | Refused, held: dict[str, RoundRecord]) -> R
         return record
     if (earlier := held.setdefault(record.ref, record)) is record:
         return Recorded(record)
-    if fault := conflict(record, earlier):
-        return Refused([fault], record.raw, record.ref, record.table, record.played_at)
+    if flaw := conflict(record, earlier):
+        return Refused([flaw], record.raw, record.ref, record.table, record.played_at)
     return Known(earlier)
 
 
@@ -86,8 +87,9 @@ def record_rounds(
     import_id: int | None = None,
     prepared: Prepared | None = None,
 ) -> list[Result]:
-    """Judge, store and log up to `BATCH_SIZE` rounds in one transaction. One result for each, in order.
+    """Judge, store and log some rounds in one transaction. One result for each, in order.
 
+    Cut a long history with `batches_of`, into at most `BATCH_SIZE` rounds at a time.
     `prepared` saves time under the lock, if it was made of exactly the rounds that turn out to be new.
     """
     require(actor.may_record)
@@ -113,6 +115,8 @@ def record_batch(
     store_rounds(log, new, import_id, prepared)
     if vacated:
         carry_into(log, [record for record in new if record.ref in vacated])
+    if import_id:
+        note_held(import_id, (result.record for result in results if isinstance(result, Known)))
     keep_refusals(log, [result for result in results if isinstance(result, Refused)], import_id)
     return results
 

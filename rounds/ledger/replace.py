@@ -6,19 +6,19 @@ Nothing here asks who may. `rounds.cases` does that for staff, and `rounds.ledge
 from collections.abc import Sequence
 
 from rounds.core.corrections import check_not_withdrawn, entries_for
-from rounds.core.record import RoundRecord, SettlementKind
-from rounds.ledger.carry import as_they_would_stand, carry_into
+from rounds.core.record import RoundRecord
+from rounds.core.settlements import SettlementKind
+from rounds.ledger.carry import carry_into
 from rounds.ledger.corrections import new_correction
 from rounds.ledger.derived import derive_again, derive_casework, newest_indexes, undecided_proposals
+from rounds.ledger.holdings import pass_on_held
 from rounds.ledger.integrity import check_rounds
 from rounds.ledger.log import Log
 from rounds.ledger.store import store_rounds
-from rounds.models import Correction, Dispute, DisputeDecision, Proposal, Replacement
+from rounds.models import Correction, Dispute, Proposal, Replacement
 from rounds.models.disputes import Stage
 from rules import RulesError
 from rules.engine.messages import Message
-
-__all__ = ["as_they_would_stand", "check_replaceable", "latest_dispute", "latest_round_id", "replace_rounds"]
 
 
 def check_replaceable(record: RoundRecord) -> None:
@@ -38,7 +38,7 @@ def replace_rounds(
     """Replace the first round of each pair, which was loaded while holding this log, by the second.
 
     `proposal` is the one being approved, if there is a single pair. Without `import_id`, a successor stays in
-    its predecessor's import. Derived rows are updated here, and the successors become the stored records.
+    its predecessor's imports. Derived rows are updated here, and the successors become the stored records.
     """
     if not pairs:
         return
@@ -48,16 +48,19 @@ def replace_rounds(
     withdrawals = log.add_all(
         [new_correction(old, kind, entries_for(old, kind), reason, bases[old.id], proposal) for old in olds]
     )
-    undecided = _close_disputes(log, withdrawals)
+    undecided = close_disputes(log, withdrawals)
     # This frees the refs, so it comes before the successors are stored.
-    withdrawn = derive_again(log, olds)
+    derive_again(log.source, olds)
     for old, new in pairs:
         new.import_id, new.replaces = old.import_id, old.id
     store_rounds(log, successors, import_id)
     log.add_all([Replacement(round_id=new.id, replaced_id=old.id) for old, new in pairs])
     carry_into(log, successors)
-    _open_again(log, undecided, {old.id: new for old, new in pairs})
-    derive_casework([*withdrawn, *successors])
+    by_old_id = {old.id: new for old, new in pairs}
+    _open_again(log, undecided, by_old_id)
+    if import_id is None:
+        pass_on_held(by_old_id)
+    derive_casework([*olds, *successors])
 
 
 def _check(log: Log, pairs: Sequence[tuple[RoundRecord, RoundRecord]], proposal: Proposal | None) -> None:
@@ -71,23 +74,13 @@ def _check(log: Log, pairs: Sequence[tuple[RoundRecord, RoundRecord]], proposal:
         raise RulesError("conflict", message)
 
 
-def _close_disputes(log: Log, withdrawals: Sequence[Correction]) -> list[Dispute]:
+def close_disputes(log: Log, withdrawals: Sequence[Correction]) -> list[Dispute]:
     """Close the withdrawn rounds' undecided disputes, and return them."""
     by_round = {withdrawal.round_id: withdrawal for withdrawal in withdrawals}
-    disputes = Dispute.objects.filter(round__in=by_round).prefetch_related("decisions").order_by("pk")
+    disputes = Dispute.objects.filter(round__in=list(by_round)).prefetch_related("decisions").order_by("pk")
     undecided = [dispute for dispute in disputes if not dispute.stage.is_outcome]
-    log.add_all(
-        [
-            DisputeDecision(
-                round_id=dispute.round_id,
-                dispute=dispute,
-                state=Stage.CLOSED.value,
-                reason=by_round[dispute.round_id].reason,
-                correction=by_round[dispute.round_id],
-            )
-            for dispute in undecided
-        ]
-    )
+    ended = [(dispute, by_round[dispute.round_id]) for dispute in undecided]
+    log.add_all([dispute.step_to(Stage.CLOSED, made.reason, made.pk) for dispute, made in ended])
     return undecided
 
 
@@ -96,7 +89,10 @@ def _open_again(log: Log, disputes: Sequence[Dispute], successors: dict[int, Rou
     log.add_all(
         [
             Dispute(
-                round_id=successors[dispute.round_id].id, player_id=dispute.player_id, message=dispute.message
+                round_id=successors[dispute.round_id].id,
+                player_id=dispute.player_id,
+                message=dispute.message,
+                first_id=dispute.first_id or dispute.pk,
             )
             for dispute in disputes
             if any(stake.player_id == dispute.player_id for stake in successors[dispute.round_id].stakes)

@@ -27,16 +27,16 @@ def add_to_totals(log: Log, records: Sequence[RoundRecord]) -> None:
     store_tally(log.source, tally)
 
 
-def replace_in_totals(log: Log, before: Sequence[RoundRecord], after: Sequence[RoundRecord]) -> None:
-    """Recount up to `ROUNDS_AT_ONCE` rounds: subtract them as they were, and add them as they are now."""
-    tally = new_tally(log.source)
+def replace_in_totals(source: Source, before: Sequence[RoundRecord], after: Sequence[RoundRecord]) -> None:
+    """Recount a batch of rounds: subtract them as they were, and add them as they are now."""
+    tally = new_tally(source)
     tally.add(before)
     tally.reverse()
     tally.add(after)
     Discrepancy.objects.filter(round__in=[record.id for record in before]).delete()
-    store_tally(log.source, tally)
+    store_tally(source, tally)
     if emptied := {key[0] for key, sums in tally.tables.items() if _loses_rounds(sums)}:
-        empty = {"source": log.source, "rounds": 0, "void": 0}
+        empty = {"source": source, "rounds": 0, "void": 0}
         TableTotal.objects.filter(day__in=emptied, **empty).delete()
         days = emptied | {day.replace(day=1) for day in emptied}
         PlayerTotal.objects.filter(monthly__in=[False, True], day__in=days, **empty).delete()

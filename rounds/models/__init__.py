@@ -4,15 +4,18 @@ from rounds.models.access import ApiKey, HistoryLink, PlayerAccount
 from rounds.models.audits import AuditRun
 from rounds.models.corrections import (
     Acceptance,
+    AppliedEntry,
     AppliedMark,
     Correction,
     Decline,
+    Handover,
     OwedCorrection,
     Proposal,
     WaitingProposal,
 )
 from rounds.models.deals import Deal, OpenDeal
 from rounds.models.disputes import Dispute, DisputeDecision, DisputeState, StaffNote
+from rounds.models.holdings import HeldRound
 from rounds.models.imports import Import, ImportRefusal, Upload
 from rounds.models.jobs import Job
 from rounds.models.log import Checkpoint, Fact, KeyChange, LimitChange, LogEntry
@@ -26,6 +29,7 @@ from rounds.models.totals import Discrepancy, PlayerTotal, TableTotal
 __all__ = [
     "Acceptance",
     "ApiKey",
+    "AppliedEntry",
     "AppliedMark",
     "AuditRun",
     "Checkpoint",
@@ -39,6 +43,8 @@ __all__ = [
     "Fact",
     "FlaggedRound",
     "Hand",
+    "Handover",
+    "HeldRound",
     "HistoryLink",
     "HostTable",
     "Import",

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from rounds.core.record import SettlementKind
+from rounds.core.settlements import SettlementKind
 from rounds.models.log import Fact
 from rounds.models.rounds import RoundFact
 from rounds.models.sources import Source
@@ -19,7 +19,8 @@ KIND_LABELS = {
     SettlementKind.ADJUST.value: _("Adjusted"),
     SettlementKind.VOID.value: _("Voided"),
     SettlementKind.WITHDRAW.value: _("Withdrawn"),
-    SettlementKind.CARRIED.value: _("Paid under an earlier record"),
+    SettlementKind.CARRIED.value: _("Corrected under an earlier record"),
+    SettlementKind.AWARDED.value: _("Awarded under an earlier record"),
     REPLACE: _("Replaced"),
 }
 
@@ -75,7 +76,7 @@ class Correction(Change):
 
 
 class AppliedMark(RoundFact):
-    """The game has paid a correction out."""
+    """The game has booked every entry of a correction."""
 
     entry_kind = "applied"
 
@@ -83,6 +84,29 @@ class AppliedMark(RoundFact):
 
     class Meta(Fact.Meta):
         indexes = [models.Index(fields=["source", "correction"], name="applied_by_source")]
+
+
+class AppliedEntry(RoundFact):
+    """The game has booked one entry of a correction. The last entry gets an `AppliedMark` instead."""
+
+    entry_kind = "applied_entry"
+
+    correction = models.ForeignKey(Correction, models.PROTECT, db_index=False, related_name="+")
+    seat = models.IntegerField()
+
+    class Meta(Fact.Meta):
+        constraints = [
+            *Fact.Meta.constraints,
+            models.UniqueConstraint(fields=["correction", "seat"], name="entry_applied_once"),
+        ]
+
+
+class Handover(RoundFact):
+    """A correction of an earlier record of this round is not yet applied, and stays owed under its own id."""
+
+    entry_kind = "handover"
+
+    correction = models.ForeignKey(Correction, models.PROTECT, related_name="handovers")
 
 
 class Acceptance(RoundFact):

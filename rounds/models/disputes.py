@@ -36,6 +36,8 @@ class Dispute(RoundFact):
     player = models.ForeignKey(Player, models.PROTECT, verbose_name=_("player"))
     message = models.TextField(_("message"))
     salt = models.BinaryField(default=new_salt)
+    # If it has followed its round to a successor, the dispute that it began as.
+    first = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
 
     class Meta(Fact.Meta):
         verbose_name = _("dispute")
@@ -46,6 +48,11 @@ class Dispute(RoundFact):
         ]
 
     @property
+    def as_sent(self) -> "Dispute":
+        """The row whose `at` and `by` say when it was sent, and by whom."""
+        return self.first or self
+
+    @property
     def steps(self) -> list["DisputeDecision"]:
         """Its decisions, oldest first. Prefetch `decisions` before using this, `stage` or `outcome`."""
         return sorted(self.decisions.all(), key=lambda step: step.log_index)
@@ -53,6 +60,16 @@ class Dispute(RoundFact):
     @property
     def stage(self) -> Stage:
         return stage_after(self.decisions.all())
+
+    def step_to(self, stage: Stage, reason: str, correction_id: int | None = None) -> "DisputeDecision":
+        """An unsaved decision, to be given to `Log.add`."""
+        return DisputeDecision(
+            round_id=self.round_id,
+            dispute=self,
+            state=stage.value,
+            reason=reason,
+            correction_id=correction_id,
+        )
 
     @property
     def outcome(self) -> "DisputeDecision | None":
@@ -83,6 +100,8 @@ class DisputeState(models.Model):
     dispute = models.OneToOneField(Dispute, models.PROTECT, primary_key=True, related_name="state")
     source = models.ForeignKey(Source, models.PROTECT, db_index=False, verbose_name=_("source"))
     stage = models.CharField(_("state"), max_length=17, choices=Stage)
+    # Its place in the queue: the id of the dispute as it was sent.
+    place = models.BigIntegerField()
 
     class Meta:
         verbose_name = _("dispute")
@@ -91,6 +110,8 @@ class DisputeState(models.Model):
             models.Index(fields=["stage", "dispute"], name="dispute_by_stage"),
             models.Index(fields=["source", "dispute"], name="dispute_by_source"),
             models.Index(fields=["source", "stage", "dispute"], name="dispute_by_source_and_stage"),
+            models.Index(fields=["stage", "place"], name="dispute_in_queue"),
+            models.Index(fields=["source", "stage", "place"], name="dispute_in_queue_of_source"),
         ]
 
     def __str__(self) -> str:

@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.utils.translation import gettext_lazy as _
 
 from rounds.ledger.sql import any_of, snapshot
-from rounds.models import Correction, Hand, OwedCorrection, Round
+from rounds.models import AppliedEntry, Correction, Hand, Handover, OwedCorrection, Round
 from rounds.reports.findings import PLAYER
 from rounds.reports.report import Column, Kind, Report, Row
 from rounds.reports.selection import Selection
@@ -31,24 +31,27 @@ class Unapplied(NamedTuple):
 
 def unapplied_entries(selection: Selection) -> Iterator[Unapplied]:
     """The selected players' entries. Call it inside `snapshot`."""
-    corrections = list(_unapplied(selection).values_list("pk", "round_id", "entries"))
-    hands = Hand.objects.filter(round__in=any_of([round_id for _pk, round_id, _entries in corrections]))
+    queued = OwedCorrection.objects.filter(source=selection.source).values("pk")
+    # A correction of a replaced round counts under the successor, which has the right time and table.
+    taken_over = Handover.objects.filter(correction__in=queued).order_by("round")
+    successors = dict(taken_over.values_list("correction", "round"))
+    corrections = list(Correction.objects.filter(pk__in=queued).values_list("pk", "round", "entries"))
+    posted_to = [round_id for _pk, round_id, _entries in corrections]
+    rounds = Round.objects.filter(
+        selection.period(), selection.at_table(), pk__in=any_of([*posted_to, *successors.values()])
+    )
+    selected = set(rounds.values_list("pk", flat=True))
+    marked = set(AppliedEntry.objects.filter(correction__in=queued).values_list("correction", "seat"))
+    hands = Hand.objects.filter(round__in=any_of(posted_to))
     if selection.is_personal:
         hands = hands.filter(player__in=selection.player_ids)
     players = {
         (round_id, seat): player for round_id, seat, player in hands.values_list("round", "seat", "player")
     }
-    for correction_id, round_id, entries in corrections:
-        for seat, amount in entries:
-            if (round_id, seat) in players:
-                yield Unapplied(correction_id, round_id, players[round_id, seat], amount)
-
-
-def _unapplied(selection: Selection) -> QuerySet[Correction]:
-    queued = OwedCorrection.objects.filter(source=selection.source).values("pk")
-    return Correction.objects.filter(
-        selection.period("round__played_at"), selection.at_table("round__table"), pk__in=queued
-    )
+    for pk, round_id, entries in corrections:
+        for seat, amount in entries if (holder := successors.get(pk, round_id)) in selected else ():
+            if (round_id, seat) in players and (pk, seat) not in marked:
+                yield Unapplied(pk, holder, players[round_id, seat], amount)
 
 
 def _amounts(selection: Selection) -> dict[tuple[int | None, int], Row]:

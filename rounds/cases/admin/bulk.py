@@ -1,5 +1,6 @@
 """The admin's actions on ticked rows. Each first shows what would happen to every row, and then does it."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -12,15 +13,17 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from rounds.actor import Actor, actor_for
-from rounds.cases.actions import ACTIONS, BULK_ACTIONS
+from rounds.cases.actions import ACTIONS
 from rounds.cases.admin.forms import reason_field_for
 from rounds.cases.admin.lists import CaseListAdmin, excerpt, net_changes, proposed_changes
-from rounds.cases.bulk import BulkResult, check_in_bulk, decide_rounds
+from rounds.cases.bulk import BulkResult, batches_of_import, decide_rounds, last_round_id
 from rounds.cases.case import Case
 from rounds.cases.checks import Plan
-from rounds.cases.situation import declined_before
-from rounds.models import Proposal
-from rounds.web.admin import ListAdmin
+from rounds.cases.situation import Situation, declined_before
+from rounds.ledger.holdings import rounds_of
+from rounds.ledger.sql import LARGEST_ID
+from rounds.models import Import, Proposal
+from rounds.web.admin import ListAdmin, reason_field
 from rounds.web.wording import kind_label
 from rules import RulesError
 
@@ -39,6 +42,35 @@ class BulkForm(forms.Form):
         return {int(round_id): int(basis) for round_id, basis in pairs}
 
 
+class StepForm(forms.Form):
+    """Works through a whole import, one batch a request. Starting again from the top is harmless."""
+
+    # The place and the counts, which go from each step to the next.
+    PROGRESS = ("after", "last", "total", "passed", *BulkResult().counts)
+    reason = reason_field()
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data, label_suffix="")
+        for name in self.PROGRESS:
+            self.fields[name] = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
+
+    def step(
+        self, imported: Import, work: Callable[[list[int]], BulkResult], *, live: bool
+    ) -> dict[str, Any]:
+        """Do the next batch, and return the progress. Its `after` is 0 once nothing is left."""
+        progress = Counter({name: self.cleaned_data[name] or 0 for name in self.PROGRESS})
+        if not progress["last"]:
+            progress["last"], progress["total"] = last_round_id(), rounds_of(imported, live=live).count()
+        batches = batches_of_import(imported, live=live, after=progress["after"], last=progress["last"])
+        ids = next(batches)
+        progress.update(work(ids).counts, passed=len(ids))
+        return {
+            **progress,
+            "after": ids[-1] if next(batches, None) else 0,
+            "reason": self.cleaned_data["reason"],
+        }
+
+
 class PreviewLine(NamedTuple):
     # The id of the row that was ticked.
     pk: int
@@ -47,18 +79,16 @@ class PreviewLine(NamedTuple):
     note: str
 
 
-def bulk_actions(*, of_proposals: bool) -> list[AdminAction]:
-    return [
-        _bulk_action(name, bulk.permission)
-        for name, bulk in BULK_ACTIONS.items()
-        if bulk.of_proposals == of_proposals
-    ]
+def bulk_actions(*names: str) -> list[AdminAction]:
+    return [_bulk_action(name) for name in names]
 
 
-def _bulk_action(action: str, permission: str) -> AdminAction:
+def _bulk_action(action: str) -> AdminAction:
     declared = ACTIONS[action]
 
-    @admin.action(description=declared.title, permissions=[permission])
+    @admin.action(
+        description=declared.title, permissions=["operate" if declared.open_to_operators else "audit"]
+    )
     def act(screen: CaseListAdmin, request: HttpRequest, queryset: QuerySet[Any]) -> HttpResponse | None:
         actor = actor_for(request)
         form = BulkForm(request.POST if "confirm" in request.POST else None, label_suffix="")
@@ -118,7 +148,7 @@ def report(request: HttpRequest, tally: BulkResult) -> None:
 
 def _preview(case: Case, action: str, actor: Actor) -> tuple[str, str]:
     """What the action would do to the round's nets, and a note."""
-    checked = check_in_bulk(case, action, actor)
+    checked = ACTIONS[action].check(Situation(case, actor))
     if isinstance(checked, Proposal):
         entries = dict(checked.entries)
         note = format_html(

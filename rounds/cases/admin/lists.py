@@ -12,18 +12,17 @@ from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from rounds.cases.case import Case, full_name, load_cases
+from rounds.cases.case import MOST_NAMED, Case, full_name, load_cases
 from rounds.cases.successors import waiting_replacement
 from rounds.core.record import RoundRecord
+from rounds.core.settlements import SettlementRecord
 from rounds.core.stake import Stake
+from rounds.ledger.batches import batches_of_ids
 from rounds.models import Proposal
 from rounds.models.corrections import REPLACE
 from rounds.web.admin import ListAdmin
 from rounds.web.wording import kind_label, local_time, status_badge
 from rules.templatetags.points import gain, points, signed_points
-
-# A seated table is always named in full. A shared round may have thousands of bettors.
-MOST_NAMED = 10
 
 
 class CaseListAdmin(ListAdmin):
@@ -34,6 +33,10 @@ class CaseListAdmin(ListAdmin):
 
     def round_of(self, row: Any) -> int:
         return int(row.round_id)
+
+    def how_many_fit(self, rows: list[Any]) -> int:
+        ids = [self.round_of(row) for row in rows]
+        return len(next(batches_of_ids(ids, len(ids)))) if ids else 0
 
     def case_query(self, row: Any) -> dict[str, Any]:
         return {"queue": self.queue}
@@ -89,14 +92,15 @@ def change_kind(row: Any) -> str:
     return kind_label(row.kind)
 
 
-@admin.display(description=_("Entries"))
-def change_entries(row: Any) -> str:
-    return named_amounts(row.case.record, row.entries)
-
-
-@admin.display(description=_("Reason"))
-def change_reason(row: Any) -> str:
-    return excerpt(row.reason)
+def applied_badge(correction: SettlementRecord) -> str:
+    if correction.owed:
+        label = _("Partly applied") if correction.marked_seats else _("Not yet applied")
+        return format_html('<span class="badge warning">{}</span>', label)
+    return (
+        format_html('<span class="badge success">{}</span>', _("Applied in the game"))
+        if correction.applied_at
+        else ""
+    )
 
 
 def proposed_changes(case: Case, proposal: Proposal) -> str:

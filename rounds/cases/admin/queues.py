@@ -17,23 +17,24 @@ from rounds.cases import queues
 from rounds.cases.admin.bulk import PreviewLine, bulk_actions, confirmation, decline_mark, left_alone
 from rounds.cases.admin.lists import (
     CaseListAdmin,
+    applied_badge,
     at_stake,
-    change_entries,
     change_kind,
-    change_reason,
     excerpt,
+    named_amounts,
     proposed_changes,
     status,
 )
 from rounds.cases.bulk import mark_all_applied
-from rounds.cases.case import full_name
-from rounds.cases.queries import CorrectionInRound, find_corrections
+from rounds.cases.case import Case, full_name
+from rounds.cases.queries import find_corrections
 from rounds.cases.queues import disputes_about, disputes_in, rounds_called, waiting_proposals
+from rounds.core.settlements import SettlementRecord
 from rounds.models import Correction, Dispute, Proposal
 from rounds.models.disputes import Stage
 from rounds.web.admin import ListFilters, when, who
 from rounds.web.fields import TextField
-from rounds.web.wording import stage_badge
+from rounds.web.wording import local_time, stage_badge
 from rules.paging import Page, page_of_ids, paginate
 
 ANY_STATE = "all"
@@ -54,27 +55,21 @@ class DisputeAdmin(CaseListAdmin):
     about = _("Those still to be decided are listed oldest first, the others newest first.")
     nothing = _("No disputes here. Players open them from a round's replay.")
     filters = DisputeFilters
-    related = ("source", "player")
+    related = ("source", "player", "first")
     queue = "disputes"
     csv_route = "api-disputes"
-    list_display = [
-        "link",
-        "disputer",
-        "excerpt",
-        "stage",
-        status,
-        at_stake,
-        when,
-        "source",
-    ]
+    list_display = ["link", "disputer", "excerpt", "stage", status, at_stake, "sent", "source"]
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
         state = wanted["state"] or (ANY_STATE if wanted["q"] else Stage.OPEN)
         rows = disputes_in(actor, "" if state == ANY_STATE else state)
         if wanted["q"]:
             rows = rows.filter(pk__in=disputes_about(actor, wanted["q"]))
-        oldest_first = state in (Stage.OPEN, Stage.AWAITING_APPROVAL)
-        return page_of_ids(rows, limit, after=wanted["cursor"], newest_first=not oldest_first)
+        if state not in (Stage.OPEN, Stage.AWAITING_APPROVAL):
+            return page_of_ids(rows, limit, after=wanted["cursor"], newest_first=True)
+        queue = rows.filter(place__gt=wanted["cursor"] or 0).order_by("place").values_list("pk", "place")
+        page = paginate(lambda count: queue[:count], limit, cursor_of=lambda row: row[1])
+        return Page([pk for pk, _place in page.rows], page.next)
 
     def case_query(self, row: Any) -> dict[str, Any]:
         return {"queue": self.queue, "dispute": row.pk}
@@ -86,6 +81,10 @@ class DisputeAdmin(CaseListAdmin):
     @admin.display(description=_("Message"))
     def excerpt(self, row: Any) -> str:
         return excerpt(row.message)
+
+    @admin.display(description=_("Sent"))
+    def sent(self, row: Any) -> str:
+        return local_time(row.as_sent.at, row.source)
 
     @admin.display(description=_("State"))
     def stage(self, row: Any) -> str:
@@ -101,7 +100,7 @@ class ProposalAdmin(CaseListAdmin):
     nothing = _("Nothing is awaiting approval.")
     queue = "approvals"
     list_display = ["link", change_kind, "changes", "marked_reason", who, when, "source"]
-    actions = bulk_actions(of_proposals=True)
+    actions = bulk_actions("approve", "decline")
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
         rows = waiting_proposals(actor)
@@ -141,7 +140,7 @@ class CorrectionAdmin(CaseListAdmin):
     nothing = _("No corrections here. Those that the game has yet to apply are listed by default.")
     filters = CorrectionFilters
     csv_route = "api-corrections"
-    list_display = ["link", change_kind, change_entries, change_reason, who, when, "in_game", "source"]
+    list_display = ["link", change_kind, "still_to_book", "why", who, when, "in_game", "source"]
     actions = ["mark_applied"]
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
@@ -155,16 +154,19 @@ class CorrectionAdmin(CaseListAdmin):
         )
         return paginate(lambda count: fetch(limit=count), limit)
 
+    @admin.display(description=_("Entries"))
+    def still_to_book(self, row: Any) -> str:
+        """While it is owed, only the entries that are not marked, or one would be booked again."""
+        made = _correction_of(row)
+        return named_amounts(row.case.record, (made.unmarked if made.owed else made.entries).items())
+
+    @admin.display(description=_("Reason"))
+    def why(self, row: Any) -> str:
+        return excerpt(row.reason)
+
     @admin.display(description=_("In the game"))
     def in_game(self, row: Any) -> str:
-        correction = _correction_of(row)
-        if correction.owed:
-            return format_html('<span class="badge warning">{}</span>', _("Not yet applied"))
-        return (
-            format_html('<span class="badge success">{}</span>', _("Applied"))
-            if correction.settlement.applied_at
-            else "–"
-        )
+        return applied_badge(_correction_of(row)) or "–"
 
     @admin.action(description=_("Mark as applied in the game"))
     def mark_applied(self, request: HttpRequest, queryset: QuerySet[Correction]) -> HttpResponse | None:
@@ -186,7 +188,7 @@ class CorrectionAdmin(CaseListAdmin):
                 PreviewLine(
                     row.pk,
                     self.link(row),
-                    change_entries(row),
+                    self.still_to_book(row),
                     own if row.pk in played else self.in_game(row),
                 )
                 for row in rows
@@ -195,9 +197,9 @@ class CorrectionAdmin(CaseListAdmin):
         )
 
 
-def _correction_of(row: Any) -> CorrectionInRound:
-    record = row.case.record
-    return CorrectionInRound(record, next(made for made in record.corrections if made.id == row.pk))
+def _correction_of(row: Any) -> SettlementRecord:
+    case: Case = row.case
+    return next(made for made in case.record.corrections if made.id == row.pk)
 
 
 class WorkQueue(NamedTuple):
@@ -215,6 +217,8 @@ def work_queues(actor: Actor, most_counted: int = queues.MOST_COUNTED) -> list[W
         (_("Not yet applied"), "correction", queues.unapplied_corrections(actor)),
     ]
     return [
-        WorkQueue(label, reverse(f"admin:rounds_{model}_changelist"), queues.length_of(rows, most_counted))
+        WorkQueue(
+            label, reverse(f"admin:rounds_{model}_changelist"), rows.values("pk")[:most_counted].count()
+        )
         for label, model, rows in listed
     ]

@@ -1,6 +1,8 @@
 """Judging rounds again under other rules: choose the rules, see what would change, and confirm."""
 
-from typing import Any
+from functools import partial
+from hashlib import sha256
+from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib import admin, messages
@@ -8,65 +10,60 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from rounds.actor import Actor, actor_for
-from rounds.cases.admin.bulk import BulkForm, report
+from rounds.cases.admin.bulk import BulkForm, StepForm, report
 from rounds.cases.admin.lists import case_url
-from rounds.cases.bulk import BulkResult
-from rounds.cases.replacing import (
-    last_round_of,
-    live_rounds_of,
-    next_batch,
-    preview_rejudging,
-    rejudge_rounds,
-)
+from rounds.cases.bulk import BulkResult, batches_of_import
+from rounds.cases.replacing import preview_rejudging, rejudge_rounds
 from rounds.core.record import Status
+from rounds.core.schedule import Schedule
+from rounds.ledger.holdings import rounds_of
 from rounds.ledger.replace import latest_round_id
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Import, Round
+from rounds.sources.queries import schedule_of
 from rounds.web.admin import reason_field
-from rules.engine.named import NamedRules
 from rules.queries import house_rules, presets
 
 LINES_SHOWN = 100
-# What a job on a whole import carries from one request to the next.
-PROGRESS = ("after", "last", "total", "done", "proposed", "already", "left")
-
-
-def _number() -> forms.Field:
-    return forms.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
 
 
 class WhichRounds(forms.Form):
     """Either some rounds, by their ids, or a whole import."""
 
     rounds = forms.RegexField(r"\A[0-9]{1,18}( [0-9]{1,18}){0,499}\Z", required=False)
-    imported = _number()
+    imported = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+
+
+class Offer(NamedTuple):
+    label: StrOrPromise
+    # None stands for the rules of each round's source.
+    schedule: Schedule | None
 
 
 class RulesForm(forms.Form):
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, actor: Actor) -> None:
         super().__init__(data, label_suffix="")
-        # The value holds the version, so that rules which change after the preview are not used unseen.
-        self._offered = {f"{rules.version} {rules.name}": rules for rules in (*house_rules(), *presets())}
-        choices = [("", _("Choose the rules")), *((key, rules.label) for key, rules in self._offered.items())]
+        # Each value changes with its rules, so that rules which change after the preview are not used unseen.
+        own = sha256(repr([schedule_of(source).options for source in actor.sources()]).encode()).hexdigest()
+        self._offered = {own: Offer(_("The source's rules, by room and date"), None)} | {
+            f"{rules.version} {rules.name}": Offer(rules.label, Schedule.of(rules))
+            for rules in (*house_rules(), *presets())
+        }
+        choices = [(key, offer.label) for key, offer in self._offered.items()]
         self.fields["rules"] = forms.ChoiceField(
             label=_("The rules that they were really played under"), choices=choices
         )
 
     @property
-    def chosen(self) -> NamedRules | None:
+    def chosen(self) -> Offer | None:
         return self._offered[self.cleaned_data["rules"]] if self.is_valid() else None
 
 
 class ConfirmationForm(BulkForm):
     reason = reason_field()
-
-    def __init__(self, data: Any, *, whole_import: bool) -> None:
-        super().__init__(data, label_suffix="")
-        if whole_import:
-            del self.fields["seen"]
-            self.fields |= {name: _number() for name in PROGRESS}
 
 
 class RejudgingScreen:
@@ -79,9 +76,11 @@ class RejudgingScreen:
         self.imported = Import.objects.filter(pk=which.cleaned_data["imported"]).first()
         if not (self.ids or self.imported):
             raise Http404
-        self.rules_form = RulesForm(given if "rules" in given else None)
-        confirming = "confirm" in request.POST
-        self.form = ConfirmationForm(given if confirming else None, whole_import=self.imported is not None)
+        self.rules_form = RulesForm(given if "rules" in given else None, self.actor)
+        confirmed = given if "confirm" in request.POST else None
+        self.form: Any = (
+            StepForm(confirmed) if self.imported else ConfirmationForm(confirmed, label_suffix="")
+        )
 
     def respond(self) -> HttpResponse:
         rules, context = self.rules_form.chosen, dict[str, Any]()
@@ -90,9 +89,21 @@ class RejudgingScreen:
                 self.request, _("Nothing was replaced, because the rules changed after the preview.")
             )
         elif rules and self.form.is_valid():
+            work = partial(
+                rejudge_rounds,
+                rules=rules.schedule,
+                reason=self.form.cleaned_data["reason"],
+                actor=self.actor,
+            )
             if self.imported is None:
-                return self._replace_rounds(rules)
-            context["progress"] = _step(self.imported, rules, self.form.cleaned_data, self.actor)
+                report(self.request, work(bases=self.form.bases()))
+                one = len(self.ids) == 1
+                return redirect(
+                    case_url(latest_round_id(self.ids[0])) if one else "admin:rounds_round_changelist"
+                )
+            context["progress"] = self.form.step(
+                self.imported, lambda ids: work(bases=dict.fromkeys(ids)), live=True
+            )
         if rules and not context:
             context = self._preview(rules)
         context |= {"title": _("Judge again"), "opts": Round._meta, "screen": self}
@@ -100,33 +111,21 @@ class RejudgingScreen:
             self.request, "admin/cases/rejudge.html", admin.site.each_context(self.request) | context
         )
 
-    def _replace_rounds(self, rules: NamedRules) -> HttpResponse:
-        reason = self.form.cleaned_data["reason"]
-        report(
-            self.request,
-            rejudge_rounds(bases=self.form.bases(), rules=rules, reason=reason, actor=self.actor),
-        )
-        return redirect(
-            case_url(latest_round_id(self.ids[0])) if len(self.ids) == 1 else "admin:rounds_round_changelist"
-        )
-
-    def _preview(self, rules: NamedRules) -> dict[str, Any]:
-        last = last_round_of(self.imported) if self.imported else 0
-        ids = next_batch(self.imported, 0, last) if self.imported else self.ids
+    def _preview(self, rules: Offer) -> dict[str, Any]:
+        ids = next(batches_of_import(self.imported, live=True)) if self.imported else self.ids
         result, plans = BulkResult(), []
-        for batch in preview_rejudging(ids, rules, self.actor):
+        for batch in preview_rejudging(ids, rules.schedule, self.actor):
             result.add(batch.result)
             plans += batch.plans
         changing = sorted(
             plans, key=lambda plan: (not plan.changes, plan.standing.status is plan.case.record.status)
         )
-        total = live_rounds_of(self.imported).count() if self.imported else len(ids)
+        total = rounds_of(self.imported, live=True).count() if self.imported else len(ids)
         return {
             "rules": rules,
             "result": result,
             "looked_at": len(ids),
             "total": total,
-            "last": last,
             "ready": bool(plans) or total > len(ids),
             "flagged_before": sum(plan.case.record.status is Status.FLAGGED for plan in plans),
             "flagged_after": sum(plan.standing.status is Status.FLAGGED for plan in plans),
@@ -135,26 +134,6 @@ class RejudgingScreen:
             "more": max(len(plans) - LINES_SHOWN, 0) + max(len(result.skipped) - LINES_SHOWN, 0),
             "seen": " ".join(f"{plan.case.record.id}:{plan.case.basis}" for plan in plans),
         }
-
-
-def _step(imported: Import, rules: NamedRules, given: dict[str, Any], actor: Actor) -> dict[str, Any]:
-    """Replace the next batch of an import's rounds. Starting again from the top is harmless."""
-    so_far = {name: given[name] or 0 for name in PROGRESS}
-    ids = next_batch(imported, so_far["after"], so_far["last"])
-    result = rejudge_rounds(bases=dict.fromkeys(ids), rules=rules, reason=given["reason"], actor=actor)
-    counts = {
-        "done": result.done,
-        "proposed": result.proposed,
-        "already": result.already,
-        "left": len(result.skipped),
-    }
-    goes_on = bool(ids and next_batch(imported, ids[-1], so_far["last"]))
-    return {
-        **so_far,
-        **{name: so_far[name] + count for name, count in counts.items()},
-        "after": ids[-1] if goes_on else 0,
-        "reason": given["reason"],
-    }
 
 
 def rejudge_view(request: HttpRequest) -> HttpResponse:

@@ -14,7 +14,6 @@ from django.utils.translation import gettext_lazy as _
 from rounds.actor import Actor, actor_for
 from rounds.cases.admin.bulk import bulk_actions
 from rounds.cases.admin.lists import (
-    MOST_NAMED,
     CaseListAdmin,
     and_more,
     at_stake,
@@ -24,12 +23,11 @@ from rounds.cases.admin.lists import (
 )
 from rounds.cases.admin.rejudging import rejudge, rejudge_view
 from rounds.cases.admin.screen import CaseScreen
-from rounds.cases.case import get_case
+from rounds.cases.case import MOST_NAMED, get_case
 from rounds.cases.queues import (
     Place,
     flagged_rounds,
     most_at_stake,
-    refusals_called,
     rounds_called,
     search_refusals,
 )
@@ -45,7 +43,7 @@ from rules.engine.errors import REFUSAL_CODES
 from rules.engine.hand_types import BY_KEY
 from rules.paging import Page, paginate
 
-ADMIN_ACTIONS = [*bulk_actions(of_proposals=False), rejudge]
+ADMIN_ACTIONS = [*bulk_actions("resettle", "top_up", "void", "accept", "withdraw"), rejudge]
 
 
 def _pair_field() -> forms.Field:
@@ -84,26 +82,26 @@ class RoundFilters(SearchFilters):
     cursor = _pair_field()
 
     def clean(self) -> dict[str, Any]:
-        """Add `holders`, the rounds with the ref that was typed, and `reading`, for any other words."""
+        """Add `holders`, the rounds with the ref that was typed, and `search`, for any other words."""
         given = self.cleaned_data
         if not self.errors and given["q"]:
             given["holders"] = rounds_called(self.actor, given["q"])
             if not given["holders"]:
-                given["reading"] = read_search(self.actor, given["q"], round_filter(given))
+                given["search"] = read_search(self.actor, given["q"], round_filter(given))
         return given
 
     def refused(self) -> list[int]:
         """The ids of refusals with the ref that was sought, as a missing round may have been refused."""
         ref = self.is_valid() and self.cleaned_data["q"]
-        return refusals_called(self.actor, ref) if ref else []
+        return rounds_called(self.actor, ref, Refusal) if ref else []
 
 
 @admin.register(Round)
 class RoundAdmin(CaseListAdmin):
     heading = _("Find a round")
     about = _(
-        "Type a ref, a player's id or nickname, a table, a time or a hand type. "
-        "A ref finds its round in any state."
+        "Type a ref, a player's id or nickname, a table, a time or a hand type, "
+        "or several with commas between. A ref finds its round in any state."
     )
     nothing = _("No round matches. Check the spelling, or look among the refused rounds.")
     filters = RoundFilters
@@ -111,10 +109,10 @@ class RoundAdmin(CaseListAdmin):
     actions = ADMIN_ACTIONS
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
-        reading = wanted.get("reading")
-        if wanted["q"] and not reading:
+        search = wanted.get("search")
+        if wanted["q"] and not search:
             return Page(wanted["holders"])
-        sought = reading.wanted if reading else round_filter(wanted)
+        sought = search.wanted if search else round_filter(wanted)
         after = Cursor.parse(wanted["cursor"]) if wanted["cursor"] else None
         places = paginate(lambda count: find_rounds(actor, sought, after=after, limit=count), limit)
         return Page([place.round_id for place in places.rows], places.next)
@@ -170,7 +168,7 @@ class FlaggedRoundAdmin(CaseListAdmin):
     def findings(self, row: Any) -> str:
         findings = row.case.record.findings
         lines = [describe_finding(finding) for finding in findings[:MOST_NAMED]]
-        lines = lines or [gettext("What the game has applied differs from what these rules call for.")]
+        lines = lines or [gettext("What the game was told to book differs from what these rules call for.")]
         listed = format_html_join("", '<span class="excerpt">{}</span>', zip(lines))
         return format_html("{}{}", listed, and_more(len(findings) - MOST_NAMED))
 
@@ -193,7 +191,7 @@ class RefusalAdmin(ListAdmin):
     readonly_fields = ["cause", "played", "arrived", "text"]
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
-        if wanted["q"] and (ids := refusals_called(actor, wanted["q"])):
+        if wanted["q"] and (ids := rounds_called(actor, wanted["q"], Refusal)):
             return Page(ids)
         return search_refusals(
             actor,

@@ -17,14 +17,15 @@ from rounds.actor import Actor, Forbidden, actor_for, require
 from rounds.cases import queues
 from rounds.cases.actions import ACTIONS, Action, likely_actions
 from rounds.cases.admin.forms import DecisionForm, NoteForm, OnBehalfForm
-from rounds.cases.admin.lists import case_url, named_amounts
+from rounds.cases.admin.lists import applied_badge, case_url, named_amounts
 from rounds.cases.case import Case, Preview, damage_to, full_name, notes_on, other_disputes
-from rounds.cases.queries import status_path
-from rounds.cases.services import Lapsed, add_note, mark_applied, open_dispute
+from rounds.cases.checks import Lapsed
+from rounds.cases.queries import CorrectionInRound, inherited_by, status_path
+from rounds.cases.services import add_note, mark_applied, open_dispute
 from rounds.cases.situation import Situation, declined_before
 from rounds.cases.successors import waiting_replacement
-from rounds.core.corrections import owed_corrections
-from rounds.core.record import SeatRecord
+from rounds.core.record import RoundRecord, SeatRecord
+from rounds.core.settlements import SettlementRecord
 from rounds.history.replay import replay_of
 from rounds.ledger.damage import RoundDamaged
 from rounds.models import Dispute, Round
@@ -67,7 +68,7 @@ class QueuePosition:
         actor = actor.within(case.source) if self.source else actor
         round_id = None
         if self.queue == "disputes":
-            following = queues.next_dispute(actor, dispute.pk if dispute else 0)
+            following = queues.next_dispute(actor, dispute.as_sent.pk if dispute else 0)
             return self.url(*following) if following else None
         if self.queue == "flagged":
             round_id = queues.next_flagged(actor, queues.Place(case.record.at_stake, case.record.id))
@@ -96,7 +97,7 @@ class CaseScreen:
 
     @property
     def situation(self) -> Situation:
-        return Situation(self.case, self.actor, self.dispute)
+        return Situation(self.case, self.actor, self.dispute, bettor=self.sought)
 
     @cached_property
     def sought(self) -> str:
@@ -105,9 +106,9 @@ class CaseScreen:
 
     @cached_property
     def stakes(self) -> list[SeatRecord]:
-        """The stakes on the screen. Those of a shared round that bear most on the case come first."""
+        """The stakes on the screen. Where there are bettors, those that bear most on the case come first."""
         record, sought = self.case.record, self.sought.casefold()
-        if not record.shared:
+        if not record.bettors:
             return list(record.stakes)
 
         def bearing(stake: SeatRecord) -> tuple[bool, bool, bool, int]:
@@ -116,6 +117,13 @@ class CaseScreen:
             return disputes, found, stake.has_finding, abs(stake.shortfall)
 
         return sorted(record.stakes, key=bearing, reverse=True)[:STAKES_SHOWN]
+
+    @cached_property
+    def settlements(self) -> list[CorrectionInRound]:
+        """The round's own, and after the original those that it took over from earlier records."""
+        record = self.case.record
+        original, *own = (CorrectionInRound(record, settlement) for settlement in record.settlements)
+        return [original, *inherited_by(self.actor, record), *own]
 
     @property
     def url(self) -> str:
@@ -171,15 +179,15 @@ class CaseScreen:
         if self.action == "dispute":
             if not self.behalf_form.is_valid():
                 return None
-            opened = open_dispute(
-                round_id=round_id, actor=self.actor, loaded=self.case, **self.behalf_form.cleaned_data
-            )
+            opened = open_dispute(round_id=round_id, actor=self.actor, **self.behalf_form.cleaned_data)
             messages.success(self.request, _("The dispute is open. Give the player its status link."))
             return self.position.url(round_id, opened.pk)
-        for correction in self.case.record.corrections:
+        for _record, correction in self.settlements:
             if correction.id and self.action == f"applied-{correction.id}":
-                mark_applied(correction_id=correction.id, actor=self.actor)
-                messages.success(self.request, _("The correction is marked as applied."))
+                player = self.request.POST.get("player", "")
+                mark_applied(correction_id=correction.id, actor=self.actor, player=player)
+                done = _("The entry of %(player)s is marked as applied.") % {"player": player}
+                messages.success(self.request, done if player else _("The correction is marked as applied."))
                 return self.url
         raise BadRequest
 
@@ -202,24 +210,14 @@ class CaseScreen:
             "case": case,
             "record": record,
             "source": case.source,
-            "damage": damage_to(self.actor, case),
-            "findings": [describe_finding(finding, record) for finding in findings[:STAKES_SHOWN]],
+            "damage": damage_to(case),
+            "findings": [describe_finding(finding) for finding in findings[:STAKES_SHOWN]],
             "more_findings": max(len(findings) - STAKES_SHOWN, 0),
             "hands": [(hand, replay.story_of_seat(hand.seat)) for hand in record.hands],
             "bettors": [
-                (stake, replay.story_of_seat(stake.seat))
-                for stake in self.stakes
-                if record.shared and not stake.banker
+                (stake, replay.story_of_seat(stake.seat)) for stake in self.stakes if stake.role == "bettor"
             ],
-            "settlements": [
-                (
-                    settlement,
-                    named_amounts(record, settlement.entries.items()),
-                    known_house(settlement, record),
-                )
-                for settlement in record.settlements
-            ],
-            "owed": owed_corrections(record),
+            "settlements": [_settlement_context(*listed) for listed in self.settlements],
             **_proposal_context(case),
             "disputes": [
                 (
@@ -236,6 +234,23 @@ class CaseScreen:
             "played": self.actor.sat_in(record),
             "next_url": self.position.next_url(self.actor, case, dispute),
         }
+
+
+def _settlement_context(record: RoundRecord, settlement: SettlementRecord) -> dict[str, Any]:
+    unmarked = settlement.unmarked
+    return {
+        "round_id": record.id,
+        "settlement": settlement,
+        "badge": applied_badge(settlement),
+        "entries": named_amounts(record, settlement.entries.items()),
+        "house": known_house(settlement, record),
+        "unmarked": named_amounts(record, unmarked.items()),
+        "players": [
+            (stake.player, full_name(stake))
+            for stake in record.stakes
+            if stake.seat in unmarked and stake.player
+        ],
+    }
 
 
 def _proposal_context(case: Case) -> dict[str, Any]:

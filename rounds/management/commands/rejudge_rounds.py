@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 from rounds.actor import Actor
 from rounds.cases.bulk import BulkResult
 from rounds.cases.commands import RoundsCommand
-from rounds.cases.replacing import last_round_of, next_batch, preview_rejudging, rejudge_rounds
+from rounds.cases.replacing import preview_rejudging, rejudge_rounds
 from rounds.core.record import Status
-from rules.management.base import FOUND_PROBLEMS
-from rules.management.rules_option import resolve_rules
+from rounds.management.schedule_option import resolve_schedule
+from rules.management.base import COULD_NOT_RUN, FOUND_PROBLEMS
 
 
 class Command(RoundsCommand):
@@ -25,7 +25,7 @@ class Command(RoundsCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--rules", required=True, help="a preset, a stored name or a file")
+        parser.add_argument("--rules", help="a preset, a stored name or a file; by default the source's")
         parser.add_argument(
             "--dry-run", action="store_true", help="say what would happen, and change nothing"
         )
@@ -33,7 +33,6 @@ class Command(RoundsCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         flagged: Counter[str] = Counter(flagged_before=0, flagged_after=0)
         total = self.add_up(self.rejudge(options, flagged), options)
-        values = {"done": total.done, "already": total.already, "left": len(total.skipped)}
         counts = {"replaced": total.done, "unchanged": total.already}
         if options["dry_run"]:
             summary = _(
@@ -43,13 +42,19 @@ class Command(RoundsCommand):
             counts |= flagged
         else:
             summary = _("Replaced: %(done)s. Under these rules already: %(already)s. Left alone: %(left)s.")
-        self.report(total, options, counts, summary % (values | counts))
+        self.report(total, options, counts, summary % (total.counts | counts))
         if total.skipped:
             raise CommandError(_("Some rounds were not replaced."), returncode=FOUND_PROBLEMS)
 
     def rejudge(self, options: dict[str, Any], flagged: Counter[str]) -> Iterator[BulkResult]:
-        actor, rules = Actor.of_command("rejudge_rounds"), resolve_rules(options["rules"])
-        for ids in self.batches(options):
+        actor = Actor.of_command("rejudge_rounds")
+        rules = resolve_schedule(options["rules"]) if options["rules"] else None
+        if rules and rules.unconfirmed:
+            raise CommandError(
+                _("The rules have a section with confirmed = false. Set it to true or delete it."),
+                returncode=COULD_NOT_RUN,
+            )
+        for ids in self.chosen(options, live=True)[1]:
             if not options["dry_run"]:
                 yield rejudge_rounds(
                     bases=dict.fromkeys(ids), rules=rules, reason=options["reason"], actor=actor
@@ -60,13 +65,3 @@ class Command(RoundsCommand):
                     flagged["flagged_before"] += plan.case.record.status is Status.FLAGGED
                     flagged["flagged_after"] += plan.standing.status is Status.FLAGGED
                 yield batch.result
-
-    def batches(self, options: dict[str, Any]) -> Iterator[list[int]]:
-        if options["ref"]:
-            yield self.named_rounds(options)
-            return
-        imported = self.named_import(options)
-        after, last = 0, last_round_of(imported)
-        while ids := next_batch(imported, after, last):
-            yield ids
-            after = ids[-1]

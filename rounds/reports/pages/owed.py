@@ -1,7 +1,4 @@
-"""The page of who is owed what, and marking one player's corrections as applied."""
-
-from collections import Counter
-from dataclasses import replace
+"""The page of who is owed what, and marking one player's entries as applied."""
 
 from django import forms
 from django.contrib import messages
@@ -21,8 +18,6 @@ from rounds.reports.pages.listing import listing
 from rounds.reports.report import Row
 from rounds.reports.selection import Selection, SelectionForm
 from rounds.web.pages import chosen_source, signed_in
-
-OTHERS_SHOWN = 50
 
 
 @report_page
@@ -58,7 +53,7 @@ class MarkForm(forms.Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 @signed_in
 def mark_applied(request: HttpRequest, actor: Actor) -> HttpResponse:
-    """Show everything that marking a player's corrections would cover, and then mark them."""
+    """Show what marking a player's entries would cover, and then mark them."""
     source, _sources = chosen_source(request, actor)
     if not actor.is_staff or source is None:
         raise PermissionDenied
@@ -66,18 +61,15 @@ def mark_applied(request: HttpRequest, actor: Actor) -> HttpResponse:
     if not chosen.is_valid() or not (selection := chosen.to_selection()).player:
         raise BadRequest
     with snapshot():
-        own = {entry.correction_id for entry in unapplied_entries(selection)}
-        entries = [
-            entry for entry in unapplied_entries(replace(selection, player="")) if entry.correction_id in own
-        ]
+        own = {entry.correction_id: entry.amount for entry in unapplied_entries(selection)}
     back = address("report_owed", selection)
     if not own:
         messages.info(request, _("Nothing of this player's is left to mark."))
         return redirect(back)
     if (form := MarkForm(request.POST)).is_valid():
         seen = [pk for pk in own if pk <= form.cleaned_data["up_to"]]
-        marked = mark_all_applied(correction_ids=seen, actor=actor)
-        messages.success(request, _("Corrections marked as applied: %(count)s.") % {"count": marked})
+        marked = mark_all_applied(correction_ids=seen, actor=actor, player=selection.player)
+        messages.success(request, _("Entries marked as applied: %(count)s.") % {"count": marked})
         if marked < len(own):
             left = _(
                 "Left alone, because they are newer than the page or you played in their rounds: %(count)s."
@@ -85,17 +77,10 @@ def mark_applied(request: HttpRequest, actor: Actor) -> HttpResponse:
             messages.warning(request, left % {"count": len(own) - marked})
         return redirect(back)
 
-    amounts: Counter[int | None] = Counter()
-    for entry in entries:
-        amounts[entry.player_id] += entry.amount
-    names = selection.names_of(amounts)
-    by_name = {names[player]: amount for player, amount in amounts.items()}
     context = {
         "player": selection.player,
-        "amount": by_name.pop(selection.player),
+        "amount": sum(own.values()),
         "count": len(own),
-        "others": sorted(by_name.items(), key=lambda other: -abs(other[1]))[:OTHERS_SHOWN],
-        "more": max(len(by_name) - OTHERS_SHOWN, 0),
         "up_to": max(own),
         "back": back,
     }

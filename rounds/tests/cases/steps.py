@@ -36,11 +36,11 @@ def set_limit(points):
     Source.objects.update(approval_limit=points * 100)
 
 
-def an_import(source, count):
+def an_import(source, count, start=0, name="night.csv"):
     """An import of so many rounds, and their ids."""
-    imported = Import.objects.create(source=source, name="night.csv", digest="0", by=OPERATOR.by)
+    imported = Import.objects.create(source=source, name=name, digest=f"{name} {start}", by=OPERATOR.by)
     conventions = conventions_of(source)
-    drafts = [read_round(a_round(f"N{number}"), conventions) for number in range(count)]
+    drafts = [read_round(a_round(f"N{number}"), conventions) for number in range(start, start + count)]
     results = record_rounds(source=source, drafts=drafts, actor=OPERATOR, import_id=imported.pk)
     return imported, [result.record.id for result in results]
 

@@ -16,7 +16,8 @@ from hypothesis.stateful import (
 )
 
 from rounds.audit.services import audit_source
-from rounds.cases.services import approve_proposal, decline_proposal, mark_applied
+from rounds.cases import services
+from rounds.cases.services import mark_applied
 from rounds.history.serializers import round_document
 from rounds.models import Correction, DisputeState, OwedCorrection, RoundState, Source
 from rounds.tests.cases.steps import basis, case_of, correct, dispute
@@ -54,10 +55,12 @@ class Ledger(RuleBasedStateMachine):
 
     @rule(kind=st.sampled_from(["resettle", "top_up"]))
     def settle(self, kind):
+        # The test of repayment checks what counts as an award. Here it only matters that they are kept.
+        wanted = {stake.seat: DUE[stake.seat] + stake.awarded for stake in case_of(self.id).record.stakes}
         self.attempt(
             kind,
             {
-                seat: DUE[seat] if kind == "resettle" else max(net, DUE[seat])
+                seat: wanted[seat] if kind == "resettle" else max(net, wanted[seat])
                 for seat, net in self.nets.items()
             },
         )
@@ -76,10 +79,10 @@ class Ledger(RuleBasedStateMachine):
     def second_look(self, approve):
         step = {"round_id": self.id, "basis": basis(self.id), "actor": self.ben}
         if approve:
-            approve_proposal(**step)
+            services.decide("approve", **step)
             self.post(*self.waiting)
         else:
-            decline_proposal(reason="No.", **step)
+            services.decide("decline", reason="No.", **step)
         self.waiting = None
 
     @precondition(lambda self: self.owed)

@@ -6,11 +6,14 @@ import pytest
 
 from benchmarks.fairness import assessed
 from rounds.audit.services import audit_source
+from rounds.cases.bulk import batches_by_source
 from rounds.checking.fairness.oddities import oddities
+from rounds.ledger import batches
 from rounds.models import Dispute
 from rounds.tests.cases.steps import case_path, correct, dispute, status_path
+from rounds.tests.cases.test_admin_lists import refs
 from rounds.tests.cases.test_case_screen import decide, offers
-from rounds.tests.support import a_shared_round, record, send
+from rounds.tests.support import OPERATOR, a_shared_round, record, send
 from rules import Hand, RuleSet, classify
 
 ABOUT_OTHERS = ("carol", "Caz", "dave", "777")
@@ -95,6 +98,14 @@ def test_the_case_screen_shows_a_few_of_many_bettors_and_finds_any(source, audit
     assert "b299" in auditor.get("/admin/rounds/correction/").text
 
 
+def test_lists_and_bulk_actions_take_only_as_many_rounds_as_their_bettors_allow(source, auditor, monkeypatch):
+    monkeypatch.setattr(batches, "MOST_BETTORS_AT_ONCE", 12)
+    ids = [record(source, a_shared_round(ref)).id for ref in "ABCDE"]
+    assert [batch for _source, batch in batches_by_source(ids, OPERATOR)] == [ids[:2], ids[2:4], ids[4:]]
+    assert len(auditor.get("/admin/rounds/round/").context["cl"].result_list) == 2
+    assert refs(auditor, "round") == list("EDCBA")
+
+
 def shared_rounds(seed, rules, *, rigged):
     """If it is rigged, one time in three the heaviest box gets the weakest hand. The cards stay honest."""
     random = Random(seed)
@@ -124,7 +135,8 @@ def test_the_heaviest_box_losing_too_often_is_noticed(source, api, auditor, pres
     rounds = list(shared_rounds(1, rules, rigged=rigged))
     send(source, *rounds)
     assessment, _dealing = assessed(rounds, rules)
-    assert assessment.failed == [oddity.test for oddity in oddities(assessment)] == ["heavy_boxes"] * rigged
+    assert [oddity.test for oddity in oddities(assessment)] == ["heavy_boxes"] * rigged
+    assert assessment.failed == ["heavy_boxes", "big_bets"] * rigged
     report = api.get("/api/v1/reports/fairness/").json()
     stored = {test["test"]: test["p_value"] for test in report["tests"] if test["p_value"] is not None}
     assert stored == pytest.approx(assessment.p_values)

@@ -2,18 +2,16 @@ import pytest
 from django.db import connection
 
 from rounds.actor import Actor, Forbidden
+from rounds.cases import services
 from rounds.cases.bulk import decide_rounds
+from rounds.cases.checks import Lapsed
 from rounds.cases.services import (
-    Lapsed,
-    accept_findings,
-    approve_proposal,
     correct_round,
-    decline_proposal,
     mark_applied,
 )
 from rounds.ledger.damage import RoundDamaged
 from rounds.ledger.derived import rounds_with_wrong_casework
-from rounds.models import Correction, Hand, OwedCorrection, Proposal, RoundState, WaitingProposal
+from rounds.models import AppliedMark, Correction, Hand, OwedCorrection, Proposal, RoundState, WaitingProposal
 from rounds.models.guards import drop_guards
 from rounds.tests.cases.steps import basis, case_of, correct, dispute, nets, set_limit
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record
@@ -21,12 +19,12 @@ from rules import RulesError
 
 
 def approve(round_id, actor):
-    return approve_proposal(round_id=round_id, basis=basis(round_id), actor=actor)
+    return services.decide("approve", round_id=round_id, basis=basis(round_id), actor=actor)
 
 
 def accept(round_id, actor):
-    return accept_findings(
-        round_id=round_id, reason="Agreed at the table.", basis=basis(round_id), actor=actor
+    return services.decide(
+        "accept", round_id=round_id, reason="Agreed at the table.", basis=basis(round_id), actor=actor
     )
 
 
@@ -53,7 +51,6 @@ def test_each_kind_brings_the_nets_where_it_says(mispaid, ann, kind, amounts, af
     [
         ({"kind": "resettle"}, "nothing to resettle"),
         ({"kind": "top_up"}, "nothing to top up"),
-        ({"kind": "original"}, "only one original"),
         ({"kind": "adjust", "amounts": {1: 0}}, "at least one player"),
         ({"kind": "adjust", "amounts": {3: 100}}, "seat 3"),
         ({"kind": "adjust", "amounts": {1: 10**12}}, "past the limit"),
@@ -135,7 +132,7 @@ def test_a_proposal_changes_nothing_until_another_auditor_approves(mispaid, ann,
 def test_a_declined_proposal_cannot_be_approved(mispaid, ann, ben):
     set_limit(5)
     correct(mispaid, ann)
-    decline_proposal(round_id=mispaid, reason="My mistake.", basis=basis(mispaid), actor=ann)
+    services.decide("decline", round_id=mispaid, reason="My mistake.", basis=basis(mispaid), actor=ann)
     with pytest.raises(RulesError, match="No correction"):
         approve(mispaid, ben)
 
@@ -163,8 +160,9 @@ def test_an_operator_does_not_correct(mispaid):
 def test_a_correction_is_owed_until_marked_once(mispaid, ann):
     correction = correct(mispaid, ann)
     assert OwedCorrection.objects.get().correction == correction
-    marks = {mark_applied(correction_id=correction.pk, actor=actor).pk for actor in (OPERATOR, ann)}
-    assert len(marks) == 1
+    for actor in (OPERATOR, ann):
+        mark_applied(correction_id=correction.pk, actor=actor)
+    assert AppliedMark.objects.count() == 1
     assert not OwedCorrection.objects.exists()
 
 

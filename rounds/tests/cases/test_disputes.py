@@ -1,21 +1,23 @@
 import pytest
 
 from rounds.actor import Actor, Forbidden
-from rounds.cases.services import (
-    approve_proposal,
-    decline_proposal,
-    reject_dispute,
-    reopen_dispute,
-    uphold_dispute,
-)
+from rounds.cases import services
 from rounds.models import Dispute, DisputeState, LogEntry
 from rounds.tests.cases.steps import basis, correct, dispute, set_limit
 from rounds.tests.support import OPERATOR, a_mispaid_round, record
 from rules import RulesError
 
 
-def step(service, opened, actor, **more):
-    return service(dispute_id=opened.pk, reason="Checked.", basis=basis(opened.round_id), actor=actor, **more)
+def step(action, opened, actor, **more):
+    return services.decide(
+        action,
+        round_id=opened.round_id,
+        dispute_id=opened.pk,
+        reason="Checked.",
+        basis=basis(opened.round_id),
+        actor=actor,
+        **more,
+    )
 
 
 def stage(opened):
@@ -27,14 +29,14 @@ def stage(opened):
 def test_every_step_is_kept_and_logged(mispaid, ann, ben):
     set_limit(5)
     opened = dispute(mispaid)
-    step(reject_dispute, opened, ann)
-    step(reopen_dispute, opened, OPERATOR)
+    step("reject", opened, ann)
+    step("reopen", opened, OPERATOR)
     correct(mispaid, ann, "void", dispute_id=opened.pk)
     assert stage(opened) == "awaiting_approval"
-    decline_proposal(round_id=mispaid, reason="Resettle it.", basis=basis(mispaid), actor=ben)
+    services.decide("decline", round_id=mispaid, reason="Resettle it.", basis=basis(mispaid), actor=ben)
     assert stage(opened) == "open"
     correct(mispaid, ann, dispute_id=opened.pk)
-    correction = approve_proposal(round_id=mispaid, basis=basis(mispaid), actor=ben)
+    correction = services.decide("approve", round_id=mispaid, basis=basis(mispaid), actor=ben)
 
     assert (stage(opened), opened.outcome.correction) == ("upheld", correction)
     assert [(each.state, each.by, each.reason) for each in opened.steps] == [
@@ -49,7 +51,7 @@ def test_every_step_is_kept_and_logged(mispaid, ann, ben):
 
 
 def test_a_player_disputes_a_round_once(mispaid, ann):
-    step(reject_dispute, dispute(mispaid), ann)
+    step("reject", dispute(mispaid), ann)
     with pytest.raises(RulesError, match="already disputed"):
         dispute(mispaid)
 
@@ -60,31 +62,31 @@ def test_a_second_dispute_is_upheld_by_the_correction_already_made(source, mispa
     assert (stage(first), stage(second)) == ("upheld", "open")
     elsewhere = correct(record(source, a_mispaid_round("R2")).id, ann)
     with pytest.raises(RulesError, match="this round's corrections"):
-        step(uphold_dispute, second, ann, correction_id=elsewhere.pk)
-    step(uphold_dispute, second, ann, correction_id=correction.pk)
+        step("uphold", second, ann, correction_id=elsewhere.pk)
+    step("uphold", second, ann, correction_id=correction.pk)
     assert stage(second) == "upheld"
 
 
 def test_a_decided_dispute_is_not_decided_again(mispaid, ann):
     opened = dispute(mispaid)
     with pytest.raises(RulesError, match="not been decided"):
-        step(reopen_dispute, opened, ann)
-    step(reject_dispute, opened, ann)
+        step("reopen", opened, ann)
+    step("reject", opened, ann)
     with pytest.raises(RulesError, match="not open"):
         correct(mispaid, ann, dispute_id=opened.pk)
 
 
 def test_withdrawing_closes_what_is_still_open_for_good(mispaid, ann):
     rejected, waiting = dispute(mispaid), dispute(mispaid, "alice")
-    step(reject_dispute, rejected, ann)
+    step("reject", rejected, ann)
     correct(mispaid, ann, "withdraw")
     assert (stage(rejected), stage(waiting)) == ("rejected", "closed")
     with pytest.raises(RulesError, match="withdrawn"):
-        step(reopen_dispute, waiting, ann)
+        step("reopen", waiting, ann)
 
 
 def test_only_an_auditor_who_did_not_play_decides(mispaid, make_user):
     opened = dispute(mispaid)
     for actor in (OPERATOR, Actor.of_user(make_user("al", "Auditors", players=["alice"]))):
         with pytest.raises(Forbidden):
-            step(reject_dispute, opened, actor)
+            step("reject", opened, actor)

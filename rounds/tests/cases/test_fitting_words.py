@@ -1,8 +1,10 @@
 """An auditor is offered the steps that fit the case, in words that fit the facts."""
 
+import re
+
 import pytest
 
-from rounds.cases.services import decline_proposal
+from rounds.cases import services
 from rounds.models import Correction, Decline, Dispute
 from rounds.tests.cases.steps import basis, case_of, case_path, correct, dispute, nets, set_limit, status_path
 from rounds.tests.cases.test_admin_lists import act, refs
@@ -53,7 +55,7 @@ def test_an_adjustment_that_pays_only_part_stays_in_the_queue(auditor, mispaid, 
 def test_many_proposals_are_approved_at_once_and_a_declined_one_is_marked(auditor, source, ann, ben):
     set_limit(0)
     ids = [correct(record(source, a_mispaid_round(ref)).id, ben).round_id for ref in "ABC"]
-    decline_proposal(round_id=ids[0], reason="Paid by hand.", basis=basis(ids[0]), actor=ann)
+    services.decide("decline", round_id=ids[0], reason="Paid by hand.", basis=basis(ids[0]), actor=ann)
     mark = "Declined before by ann: Paid by hand."
     assert mark in act(auditor, "flaggedround", "resettle", ids).text
     assert offers(auditor, ids[0])["resettle"].warnings == [mark]
@@ -92,6 +94,33 @@ def test_a_callers_round_is_found_by_what_they_say(auditor, source, mispaid, wor
     page = auditor.get("/admin/rounds/round/", {"q": words}).text
     assert "u17 (Bee)" in page
     assert "own zone: UTC" in page
+
+
+def test_several_clues_narrow_the_search_together(auditor, source):
+    eight, at = {"cards": "KS QS JS 3H 5H"}, "2026-12-24T21:05:00Z"
+    record(source, a_round("sought", bob=eight, played_at=at))
+    record(source, a_round("other hand", played_at=at))
+    record(source, a_round("other day", bob=eight))
+    record(source, a_round("other player", bob=eight | {"player": "Lee, Jo"}, played_at=at))
+    for words in ("bob, 2026/12/24 21:00, niu 8", "牛八，2026/12/24，BOB，t1,"):
+        assert refs(auditor, "round", q=words) == ["sought"]
+    assert refs(auditor, "round", q="Lee, Jo") == ["other player"]
+    assert refs(auditor, "round", q="bob, nobody") == refs(auditor, "round", q=",") == []
+
+
+def test_reasons_that_are_for_staff_only_are_not_printed(auditor, mispaid, ann, ben):
+    set_limit(0)
+    correct(mispaid, ben, dispute_id=dispute(mispaid).pk)
+    services.decide("decline", round_id=mispaid, reason="He cheats.", basis=basis(mispaid), actor=ann)
+    correct(mispaid, ben)
+    shown = re.findall(r"<p([^>]*)>[^<]*He cheats", auditor.get(case_path(mispaid)).text)
+    assert ["unprinted" in attributes for attributes in shown] == [True] * 3
+
+
+def test_the_admin_leads_to_who_is_owed_what(auditor):
+    assert all(
+        'href="/reports/owed/' in auditor.get(page).text for page in ("/admin/", "/admin/rounds/correction/")
+    )
 
 
 def test_a_search_finds_decided_disputes_and_applied_corrections(auditor, source, ann):

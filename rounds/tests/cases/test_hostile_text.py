@@ -1,6 +1,7 @@
 from django.utils.html import escape
 
-from rounds.cases.services import accept_findings, add_note, decline_proposal
+from rounds.cases import services
+from rounds.cases.services import add_note
 from rounds.models import Import, Refusal
 from rounds.tests.cases.steps import basis, case_path, correct, dispute, set_limit, status_path
 from rounds.tests.support import a_round, record, send
@@ -17,11 +18,11 @@ def test_names_and_messages_stay_text_on_every_page(auditor, client_of, source, 
     dispute_form = player.get(f"/rounds/{worked}/dispute/")
     upheld, _open = (dispute(each, HOSTILE, HOSTILE) for each in (worked, flagged))
     add_note(round_id=worked, text=HOSTILE, actor=ann)
-    accept_findings(round_id=worked, reason=HOSTILE, basis=basis(worked), actor=ann)
+    services.decide("accept", round_id=worked, reason=HOSTILE, basis=basis(worked), actor=ann)
     correction = correct(worked, ann, reason=HOSTILE, dispute_id=upheld.pk)
     set_limit(0)
     correct(worked, ann, "void", HOSTILE)
-    decline_proposal(round_id=worked, reason=HOSTILE, basis=basis(worked), actor=ann)
+    services.decide("decline", round_id=worked, reason=HOSTILE, basis=basis(worked), actor=ann)
     correct(worked, ann, "void", HOSTILE)
 
     lists = ("round", "flaggedround", "dispute", "proposal", "correction", "refusal", "import")

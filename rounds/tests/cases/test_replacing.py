@@ -6,12 +6,24 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from rounds.audit.services import audit_source
+from rounds.cases import services
 from rounds.cases.bulk import decide_rounds
 from rounds.cases.replacing import rejudge_rounds
-from rounds.cases.services import mark_applied, reject_dispute
+from rounds.cases.services import add_note, mark_applied
+from rounds.core.schedule import Schedule
 from rounds.ledger.replace import latest_round_id
-from rounds.models import Proposal, Replacement, RoundState
-from rounds.tests.cases.steps import an_import, basis, case_of, correct, dispute, set_limit, status_path
+from rounds.models import Proposal, Replacement, RoundState, Source
+from rounds.tests.cases.steps import (
+    an_import,
+    basis,
+    case_of,
+    case_path,
+    correct,
+    dispute,
+    set_limit,
+    status_path,
+)
+from rounds.tests.cases.test_admin_lists import refs
 from rounds.tests.support import OPERATOR, a_round, record
 from rules import RuleSet
 from rules.queries import find_rules
@@ -29,7 +41,9 @@ def double(db):
 
 
 def rejudge(round_id, rules, actor):
-    return rejudge_rounds(bases={round_id: None}, rules=rules, reason="Other rules.", actor=actor)
+    return rejudge_rounds(
+        bases={round_id: None}, rules=rules and Schedule.of(rules), reason="Other rules.", actor=actor
+    )
 
 
 def command(capsys, *arguments):
@@ -64,16 +78,6 @@ def test_an_operator_leaves_what_needs_an_auditor_or_does_not_fit_the_rules(sour
     jokers = record(source, a_round("J", bob={"cards": "4S 5S 8S 9C BJ"}, rules="wild_jokers"))
     assert "oker" in str(rejudge(jokers.id, double, OPERATOR).skipped[0].why)
     assert not Replacement.objects.exists()
-
-
-def test_a_correction_that_is_booked_after_its_successor_was_corrected_is_not_paid_again(mispaid, ann, api):
-    fetched = correct(mispaid, ann)
-    rejudge(mispaid, find_rules("club"), ann)
-    correct(latest_round_id(mispaid), ann)
-    mark_applied(correction_id=fetched.pk, actor=ann)
-    assert owed(api)["bob"] == "0.00"
-    correct(latest_round_id(mispaid), ann)
-    assert owed(api)["bob"] == "0.00"
 
 
 def test_a_void_round_stays_void(mispaid, double, ann):
@@ -111,7 +115,14 @@ def test_past_the_limit_a_second_auditor_approves_the_replacement(
 
 def test_a_status_link_follows_its_round(mispaid, double, ann, client):
     undecided, decided = dispute(mispaid), dispute(mispaid, "alice")
-    reject_dispute(dispute_id=decided.pk, reason="You were overpaid.", basis=basis(mispaid), actor=ann)
+    services.decide(
+        "reject",
+        round_id=mispaid,
+        dispute_id=decided.pk,
+        reason="You were overpaid.",
+        basis=basis(mispaid),
+        actor=ann,
+    )
     rejudge(mispaid, double, ann)
     followed = client.get(status_path(undecided))
     assert followed.context["found"].record.id == latest_round_id(mispaid)
@@ -119,6 +130,52 @@ def test_a_status_link_follows_its_round(mispaid, double, ann, client):
     assert all(
         words in client.get(status_path(decided)).text for words in ("has been replaced", "Your net now")
     )
+
+
+def test_a_dispute_takes_its_notes_its_time_and_its_place_to_the_successor(
+    source, mispaid, double, ann, auditor, api
+):
+    first, second = dispute(mispaid), dispute(record(source, a_round("R2")).id)
+    add_note(round_id=mispaid, text="He rang twice.", actor=ann)
+    sent = api.get(f"/api/v1/disputes/{first.pk}/").json()
+    for rules in (double, find_rules("crazy")):
+        rejudge(latest_round_id(mispaid), rules, ann)
+    moved = api.get("/api/v1/disputes/?state=open&ref=R1").json()["results"][0]
+    assert (moved["at"], moved["by"], moved["id"] > second.pk) == (sent["at"], sent["by"], True)
+    assert refs(auditor, "dispute") == ["R1", "R2"]
+    page = auditor.get(case_path(moved["round"])).text
+    assert "He rang twice." in page
+    assert "disputed no other round" not in page
+    assert audit_source(source).problems == []
+
+
+def test_without_rules_each_round_gets_those_of_the_sources_schedule(source, capsys, auditor):
+    by_mode = {"when": {"mode": [2]}, "multipliers": {"niu_1": 3}}
+    Source.objects.update(schedule={"override": [by_mode]})
+    source.refresh_from_db()
+    rounds = {
+        "usual": {},
+        "room": {"table": "T2"},
+        "mode": {"mode": 2},
+        "later": {"played_at": "2026-04-01T00:00:00Z"},
+    }
+    ids = [record(source, a_round(ref, **fields)).id for ref, fields in rounds.items()]
+    by_room = {"when": {"table": ["T2"]}, "multipliers": {"niu_1": 2}}
+    by_date = {"when": {"since": "2026-03-15T00:00:00+00:00"}, "multipliers": {"niu_1": 4}}
+    Source.objects.update(schedule={"override": [by_mode, by_room, by_date]})
+
+    page = auditor.get(REJUDGE, {"rounds": " ".join(map(str, ids))})
+    own = page.context["screen"].rules_form.fields["rules"].choices[0][0]
+    assert "To replace: 2." in auditor.post(REJUDGE, {"rounds": " ".join(map(str, ids)), "rules": own}).text
+    assert command(capsys, "--ref", *rounds) == {"replaced": 2, "unchanged": 2, "left": []}
+    assert [case_of(latest_round_id(pk)).record.hands[0].due for pk in ids] == [1000, 2000, 3000, 4000]
+
+    # A change to every room's rules does not make the round of the other mode a usual one.
+    Source.objects.update(
+        schedule={"override": [by_mode, {"when": {"table": ["T1"]}, "commission_percent": 10}]}
+    )
+    assert command(capsys, "--ref", "usual", "mode") == {"replaced": 1, "unchanged": 1, "left": []}
+    assert "Select a valid choice" in auditor.post(REJUDGE, {"rounds": ids[0], "rules": own}).text
 
 
 def test_the_admin_replaces_only_under_the_rules_and_the_basis_that_were_previewed(auditor, mispaid, double):

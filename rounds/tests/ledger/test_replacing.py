@@ -1,5 +1,7 @@
 """Replacing a round, and keeping what the game has applied counted."""
 
+from unittest.mock import patch
+
 import pytest
 
 from rounds.cases.services import mark_applied, open_dispute
@@ -70,10 +72,25 @@ def test_what_was_applied_is_not_owed_again_however_often_the_round_returns(sour
     assert problem_codes(source) == []
 
 
-def test_a_correction_that_was_not_applied_goes_with_its_round(source):
-    post(source, record(source, a_mispaid_round()).id, "resettle")
-    assert replace(source, a_mispaid_round()).status == "flagged"
-    assert not OwedCorrection.objects.exists()
+def test_a_correction_that_was_not_applied_stays_owed_and_counted(source):
+    old = post(source, record(source, a_mispaid_round()).id, "resettle")
+    assert replace(source, a_mispaid_round()).status == "corrected"
+    assert OwedCorrection.objects.get().pk == old.corrections[0].id
+
+
+def replaced_as_release_1_1_did(source):
+    """A resettled round and its successor, to which the unmarked correction was not handed over."""
+    old = post(source, record(source, a_mispaid_round()).id, "resettle")
+    with patch.object(replacing, "carry_into"):
+        return old, replace(source, a_mispaid_round())
+
+
+def test_a_correction_that_lapsed_under_release_1_1_stays_lapsed(source):
+    _old, new = replaced_as_release_1_1_did(source)
+    again = post(source, new.id, "resettle").corrections[0]
+    assert nets(replace(source, a_mispaid_round()))["bob"] == -1000
+    assert OwedCorrection.objects.get().pk == again.id
+    assert problem_codes(source) == []
 
 
 def test_a_repayment_that_the_right_rules_do_not_call_for_is_flagged(source):
@@ -86,8 +103,7 @@ def test_a_repayment_that_the_right_rules_do_not_call_for_is_flagged(source):
 
 @pytest.mark.parametrize(("void", "bobs_net"), [(False, -1000), (True, 0)], ids=["live", "void"])
 def test_a_mark_that_comes_after_the_replacement_is_carried_too(source, void, bobs_net):
-    old = post(source, record(source, a_mispaid_round()).id, "resettle")
-    new = replace(source, a_mispaid_round())
+    old, new = replaced_as_release_1_1_did(source)
     if void:
         post(source, new.id, "void")
     for _twice in range(2):
@@ -98,8 +114,8 @@ def test_a_mark_that_comes_after_the_replacement_is_carried_too(source, void, bo
 
 
 def test_a_late_mark_shows_that_the_successors_own_correction_is_one_too_many(source):
-    old = post(source, record(source, a_mispaid_round()).id, "resettle")
-    post(source, replace(source, a_mispaid_round()).id, "resettle")
+    old, new = replaced_as_release_1_1_did(source)
+    post(source, new.id, "resettle")
     mark_applied(correction_id=old.corrections[0].id, actor=OPERATOR)
     assert Discrepancy.objects.get(player__name="bob").still_overpaid == 1000
     assert problem_codes(source) == []

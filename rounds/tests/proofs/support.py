@@ -10,19 +10,16 @@ from django.db import connection, transaction
 
 from rounds.actor import Actor
 from rounds.audit.services import audit_source
+from rounds.cases import services
 from rounds.cases.case import get_case
 from rounds.cases.services import (
-    accept_findings,
-    approve_proposal,
-    correct_round,
-    decline_proposal,
     mark_applied,
     open_dispute,
 )
 from rounds.core.corrections import entries_for
 from rounds.core.judge import judge
 from rounds.core.read_round import read_round
-from rounds.core.record import SettlementKind
+from rounds.core.settlements import SettlementKind
 from rounds.dealing.services import commit_deal, play_deal
 from rounds.ledger.corrections import new_correction
 from rounds.ledger.derived import derive_changes
@@ -63,13 +60,15 @@ def auditor(name):
     return Actor.of_user(user)
 
 
-def decide(service, round_id, by="ann", **fields):
+def decide(action, round_id, by="ann", **fields):
     actor = auditor(by)
-    return service(round_id=round_id, basis=get_case(actor, round_id).basis, actor=actor, **fields)
+    return services.decide(
+        action, round_id=round_id, basis=get_case(actor, round_id).basis, actor=actor, **fields
+    )
 
 
 def resettle(round_id, **fields):
-    return decide(correct_round, round_id, kind="resettle", reason="Mispaid.", **fields)
+    return decide("resettle", round_id, reason="Mispaid.", **fields)
 
 
 def post(source, round_id, kind, reason="Mispaid.", amounts=None):
@@ -106,6 +105,9 @@ def write_every_kind(source):
 
     shared = record(source, a_shared_round("shared", bob={"paid": -30}))
     mark_applied(correction_id=post(source, shared.id, "resettle").corrections[0].id, actor=OPERATOR)
+    award = post(source, shared.id, "adjust", amounts={4: 500, 5: 300}).corrections[-1]
+    mark_applied(correction_id=award.id, actor=OPERATOR, player="bob")
+    open_dispute(round_id=shared.id, player="carol", message="Where is it?", actor=OPERATOR)
     replace(source, a_shared_round("shared", banker={"player": "alice"}, bob={"paid": -30}))
     record(source, a_partial_round("partial", bob={"tax": 0}))
 
@@ -113,11 +115,11 @@ def write_every_kind(source):
     mispaid, accepted = (record(source, a_mispaid_round(ref)).id for ref in ("mispaid", "accepted"))
     dispute = open_dispute(round_id=mispaid, player="bob", message="I lost 10.", actor=OPERATOR)
     resettle(mispaid, dispute_id=dispute.pk)
-    decide(decline_proposal, mispaid, "ben", reason="Look again.")
+    decide("decline", mispaid, "ben", reason="Look again.")
     resettle(mispaid, dispute_id=dispute.pk)
-    correction = decide(approve_proposal, mispaid, "ben")
+    correction = decide("approve", mispaid, "ben")
     mark_applied(correction_id=correction.pk, actor=OPERATOR)
-    decide(accept_findings, accepted, reason="A house bonus.")
+    decide("accept", accepted, reason="A house bonus.")
     deal(source)
     commit_deal(source=source, actor=OPERATOR)
     replace_key(reason="Routine.", actor=OPERATOR)

@@ -2,7 +2,7 @@ import pytest
 
 from rounds.actor import Actor
 from rounds.cases.services import mark_applied
-from rounds.models import AppliedMark
+from rounds.models import AppliedEntry, AppliedMark
 from rounds.tests.cases.steps import correct
 from rounds.tests.support import a_mispaid_round, a_round, record
 
@@ -50,19 +50,19 @@ def test_the_filters_narrow_both_amounts_and_a_player_sees_only_their_own(source
     assert bob.get(MARK).status_code == 403
 
 
-def test_marking_a_player_shows_the_other_side_and_covers_only_what_was_shown(source, ann, client_of):
+def test_marking_a_player_covers_only_what_was_shown(source, ann, client_of):
     shown = [correct(record(source, a_mispaid_round(ref)).id, ann).pk for ref in "AB"]
     correct(record(source, a_round("C", alice={"paid": 5}, bob={"player": "cy"})).id, ann)
     operator = client_of("op", "Operators")
     assert "/reports/owed/applied/" in operator.get("/reports/owed/?player=bob").text
     page = operator.get(MARK)
-    assert (page.context["amount"], page.context["others"]) == (2000, [("alice", -2000)])
-    assert not AppliedMark.objects.exists()
+    assert page.context["amount"] == 2000
+    assert not AppliedEntry.objects.exists()
 
     correct(record(source, a_mispaid_round("later")).id, ann)
     done = operator.post(MARK, {"up_to": page.context["up_to"]}, follow=True)
     assert "marked as applied: 2" in done.text
-    assert sorted(AppliedMark.objects.values_list("correction", flat=True)) == shown
+    assert sorted(AppliedEntry.objects.values_list("correction", "seat")) == [(pk, 2) for pk in shown]
 
 
 def test_nobody_marks_their_own_rounds(source, ann, client_of):

@@ -10,7 +10,7 @@ import pytest
 
 from rounds.actor import Actor
 from rounds.audit.derived import TotalsCheck
-from rounds.cases.services import accept_findings, correct_round, open_dispute, reject_dispute
+from rounds.cases.services import correct_round, decide, open_dispute
 from rounds.checking.fairness import verdict
 from rounds.ledger.load import load_rounds
 from rounds.models import Dispute, Round, RoundState
@@ -57,12 +57,12 @@ def work_on_a_round(random, source, auditor):
     # Not every step fits every round.
     with suppress(RulesError):
         if step == "accept":
-            accept_findings(round_id=state.pk, **about)
+            decide("accept", round_id=state.pk, **about)
         elif step == "dispute":
             open_dispute(round_id=state.pk, player=random.choice(PLAYERS), message="Wrong.", actor=auditor)
         elif step == "reject" and (dispute := Dispute.objects.order_by("pk").last()):
             basis = RoundState.objects.get(round=dispute.round_id).last_index
-            reject_dispute(dispute_id=dispute.pk, **about | {"basis": basis})
+            decide("reject", round_id=dispute.round_id, dispute_id=dispute.pk, **about | {"basis": basis})
         elif step != "reject":
             amounts = {random.randint(1, 2): random.randint(-3000, 3000)} if step == "adjust" else None
             correct_round(round_id=state.pk, kind=step, amounts=amounts, **about)
