@@ -47,10 +47,6 @@ class Draft(Terms):
     # Whatever else the game said of the round, such as its room or mode. Rules may go by it.
     fields: Mapping[str, str] = field(default_factory=dict)
 
-    @property
-    def seats(self) -> Sequence[DraftHand | DraftBettor]:
-        return [*self.hands, *self.bettors] if self.bettors else self.hands
-
     def refused(self, flaw: Flaw) -> "Refused":
         return Refused([flaw], self.raw, self.ref, self.table, self.played_at)
 

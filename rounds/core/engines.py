@@ -36,6 +36,11 @@ class Terms:
     bettors: Sequence[DraftBettor | BettorRecord]
 
     @property
+    def seats(self) -> Sequence[DraftHand | HandRecord | DraftBettor | BettorRecord]:
+        """Every hand and every bettor, in the order of their seats."""
+        return [*self.hands, *self.bettors] if self.bettors else self.hands
+
+    @property
     def bets(self) -> list[tuple[Bet, ...]] | None:
         """Each bettor's bets, as the engine takes them. None at a table where each player holds a hand."""
         return [bettor.bets for bettor in self.bettors] if self.shared else None

@@ -2,26 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import count
-from typing import NamedTuple
+from operator import attrgetter
 
 from rounds.core.draft import Draft, DraftBettor, DraftHand, Flaw, Refused
-from rounds.core.engines import Terms, settle_under
 from rounds.core.record import (
     SEALED_TOTALS,
     BettorRecord,
     HandRecord,
     RoundRecord,
-    SeatRecord,
     least_entry_version,
 )
-from rules import Outcome, RulesError, RuleSet, Settlement
+from rounds.core.results import results_of
+from rules import RulesError
 from rules.engine import ENGINE_VERSION
-from rules.engine.amounts import check_amount
 from rules.engine.messages import Message, quote
-from rules.engine.payouts import WRONG_TAX
 
-_OUTCOMES = {None: ""} | {outcome: outcome.value for outcome in Outcome}
+_OF_A_HAND = attrgetter(
+    "seat", "player", "display_name", "robot", "banker", "cards", "balance", "claimed_type", "paid", "tax"
+)
+_OF_A_BETTOR = attrgetter("player", "display_name", "robot", "bets", "balance", "paid", "tax")
 # What two sendings of a round must agree on, with the field of our JSON form that says it.
 _FIELD_NAMES = {
     **{name: name for name in ("played_at", "table", "partial", "bid")},
@@ -30,114 +29,39 @@ _FIELD_NAMES = {
 }
 
 
-class JudgedSeats(NamedTuple):
-    hands: list[HandRecord]
-    bettors: tuple[BettorRecord, ...]
-    commission: int
-
-
 def judge(draft: Draft) -> RoundRecord | Refused:
     """Add our own types, outcomes and dues to a draft. It is refused only if an amount passes the limit."""
     try:
-        hands, bettors, commission = judge_seats(draft, ENGINE_VERSION)
+        verdicts, amounts, commission = results_of(draft, ENGINE_VERSION)
     except RulesError as error:
         return draft.refused(Flaw.of(error, "bettors" if draft.bettors else "hands"))
+    # A record's fields are what the game said, then the verdict, then the amounts, and then the net.
+    hands = [
+        HandRecord(*_OF_A_HAND(hand), *verdict, *its_amounts, its_amounts[-1])
+        for hand, verdict, its_amounts in zip(draft.hands, verdicts, amounts, strict=False)
+    ]
+    bettors = [
+        BettorRecord(place + 1, *_OF_A_BETTOR(bettor), *amounts[place], amounts[place][-1])
+        for place, bettor in enumerate(draft.bettors, len(hands))
+    ]
     return RoundRecord(
-        ref=draft.ref,
-        played_at=draft.played_at,
-        table=draft.table,
-        rules=draft.rules,
-        bid=draft.bid,
-        hands=hands,
-        commission=commission,
-        engine=ENGINE_VERSION,
-        dealt=draft.dealt,
+        draft.ref,
+        draft.played_at,
+        draft.table,
+        draft.rules,
+        draft.bid,
+        hands,
+        commission,
+        ENGINE_VERSION,
+        draft.dealt,
         rules_named=draft.rules_named,
         raw=draft.raw,
         partial=draft.partial,
         hands_missing=draft.hands_missing,
         entry_version=SEALED_TOTALS if bettors else least_entry_version(hands, draft),
         shared=draft.shared,
-        bettors=bettors,
+        bettors=tuple(bettors),
     )
-
-
-def judge_seats(round_: Terms, engine: int) -> JudgedSeats:
-    """Only what the game reported is read from `round_`, so the audit judges a record again with this."""
-    rules = round_.rules.rule_set
-    settlement = settle_under(rules, round_, engine)
-    hands = [
-        HandRecord(
-            hand.seat,
-            hand.player,
-            hand.display_name,
-            hand.robot,
-            hand.banker,
-            hand.cards,
-            hand.bet,
-            hand.balance,
-            hand.claimed_type,
-            hand.paid,
-            result.classification.type,
-            _OUTCOMES[result.outcome],
-            due=0,
-            limit=result.limit,
-            original=0,
-            net=0,
-            tax=hand.tax,
-            limit_unknown=result.limit_unknown,
-        )
-        for hand, result in zip(round_.hands, settlement.hands, strict=True)
-    ]
-    bettors: tuple[BettorRecord, ...] = ()
-    if settlement.bettors is not None:
-        bettors = tuple(map(_bettor, round_.bettors, count(len(hands) + 1)))
-        for hand, result in zip(hands, settlement.hands, strict=True):
-            hand.bet = None if hand.banker else result.staked
-    commission = _enter_amounts([*hands, *bettors], settlement, rules, round_.house_banks)
-    return JudgedSeats(hands, bettors, commission)
-
-
-def _bettor(given: DraftBettor | BettorRecord, seat: int) -> BettorRecord:
-    return BettorRecord(
-        seat=seat,
-        player=given.player,
-        display_name=given.display_name,
-        robot=given.robot,
-        bets=given.bets,
-        bet=check_amount(sum(bet.bet or 0 for bet in given.bets)) or None,
-        balance=given.balance,
-        paid=given.paid,
-        tax=given.tax,
-        due=0,
-        original=0,
-        net=0,
-    )
-
-
-def _enter_amounts(seats: list[SeatRecord], settlement: Settlement, rules: RuleSet, house: bool) -> int:
-    """Give each seat the amounts that `Stake` describes. Returns as much of the commission as is known."""
-    commission, overdrawn = settlement.commission, 0
-    for seat, payoff in zip(seats, settlement.seats, strict=True):
-        paid, tax, due = seat.paid, seat.tax, payoff.due
-        # Nearly every seat is paid exactly its due, and needs no closer look.
-        if tax is not None or due is None or (paid is not None and paid != due):
-            check = payoff.check(paid, tax, rules)
-            due = check.due.exact
-            overdrawn += check.overdrawn
-            if due is None or tax is not None:
-                seat.gross_low, seat.gross_high = payoff.gross
-            if due is None and settlement.bettors is not None:
-                seat.due_low, seat.due_high = payoff.due_range
-            if payoff.bounds and tax and rules.bands and WRONG_TAX not in check.findings:
-                commission += tax
-        seat.due = due
-        seat.original = seat.net = (due or 0) if paid is None else paid
-    # A centre whose payout was not reported is taken to have paid whatever the others got too much.
-    centre = seats[settlement.centre]
-    if overdrawn and centre.paid is None and centre.due is not None and not house:
-        centre.original = centre.net = check_amount(centre.original - overdrawn)
-    return check_amount(commission)
 
 
 def judge_all(rounds: Iterable[Draft | RoundRecord | Refused]) -> list[RoundRecord | Refused]:

@@ -151,12 +151,13 @@ def _seat(hands: list[DraftHand]) -> list[Flaw]:
     """Put the hands in seat order. Without seats, that is the order they came in."""
     seats = [hand.seat for hand in hands]
     if max(seats) < 0:
-        for seat, hand in enumerate(hands, start=1):
+        for seat, hand in enumerate(hands, 1):
             hand.seat = seat
-    elif min(seats) < 0:
+        return []
+    if min(seats) < 0:
         cause = Message("This hand has no seat, though others in the round have.")
         return [Flaw("bad_value", cause, "seat", hand=seats.index(-1))]
-    elif len(set(seats)) < len(seats):
+    if len(set(seats)) < len(seats):
         first = {seat: position for position, seat in reversed(list(enumerate(seats)))}
         position = next(position for position, seat in enumerate(seats) if first[seat] != position)
         cause = Message("Two hands are in seat %(seat)s.", seat=seats[position])

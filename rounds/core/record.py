@@ -133,12 +133,13 @@ class RoundRecord(Terms):
 
     @property
     def seats(self) -> Sequence[SeatRecord]:
-        """Every hand and every bettor, in the order of their seats."""
         return [*self.hands, *self.bettors] if self.bettors else self.hands
 
     @property
     def stakes(self) -> Sequence[SeatRecord]:
         """Everyone who can win or lose points. Code about money reads this, and code about cards `hands`."""
+        if not self.shared:
+            return self.hands
         return [seat for seat in self.seats if seat.is_stake]
 
     @property

@@ -24,28 +24,28 @@ class HandRecord(Stake):
     robot: bool | None
     banker: bool
     cards: Hand
-    # For a box of a shared round, all the points on it.
-    bet: int | None
     balance: int | None
     claimed_type: str
     paid: int | None
+    tax: int | None
 
     type: HandType
     # win, lose or push; empty for the banker, and where a missing hand leaves it open.
     outcome: str
-    due: int | None
     # The balance, where it cut a payment. Unlike the balance itself, table-mates may see it.
     limit: int | None
+    # Whether the balance may have cut a payment, by an amount that a partial round does not show.
+    limit_unknown: bool
+    # For a box of a shared round, all the points on it.
+    bet: int | None
+    due: int | None
+    gross_low: int | None
+    gross_high: int | None
+    due_low: int | None
+    due_high: int | None
     original: int
     net: int
     player_id: int | None = 0
-    tax: int | None = None
-    gross_low: int | None = None
-    gross_high: int | None = None
-    # Whether the balance may have cut a payment, by an amount that a partial round does not show.
-    limit_unknown: bool = False
-    due_low: int | None = None
-    due_high: int | None = None
     awarded: int = 0
     check: PayoutCheck | None = field(default=None, compare=False, repr=False)
     is_stake: bool = True
@@ -94,20 +94,20 @@ class BettorRecord(Stake):
     robot: bool | None
     # Empty where a partial round does not give them.
     bets: tuple[Bet, ...]
-    # The sum of those bets that are known.
-    bet: int | None
     balance: int | None
     paid: int | None
+    tax: int | None
 
+    # The sum of those bets that are known.
+    bet: int | None
     due: int | None
+    gross_low: int | None
+    gross_high: int | None
+    due_low: int | None
+    due_high: int | None
     original: int
     net: int
     player_id: int | None = 0
-    tax: int | None = None
-    gross_low: int | None = None
-    gross_high: int | None = None
-    due_low: int | None = None
-    due_high: int | None = None
     awarded: int = 0
     check: PayoutCheck | None = field(default=None, compare=False, repr=False)
 

@@ -169,6 +169,12 @@ def _hand(hand: Fields) -> HandRecord:
         outcome=hand["outcome"] or "",
         due=due,
         limit=limit,
+        limit_unknown=False,
+        tax=None,
+        gross_low=None,
+        gross_high=None,
+        due_low=None,
+        due_high=None,
         original=original,
         net=original,
     )

@@ -1,16 +1,11 @@
 """Whether a round's results follow from its cards, and its cards from its seeds."""
 
-from operator import attrgetter
-
-from rounds.core.judge import judge_seats
-from rounds.core.record import RoundRecord, SeatRecord
+from rounds.core.record import HandRecord, RoundRecord, SeatRecord
+from rounds.core.results import Amounts, amounts_of, results_of, verdict_of
 from rounds.proofs.shuffle import deal_hands, opens
 from rules import RulesError
 from rules.engine.messages import Message
 from rules.engine.settle import check_round
-
-_VERDICT = attrgetter("type", "outcome", "limit", "limit_unknown")
-_AMOUNTS = attrgetter("bet", "due", "gross_low", "gross_high", "due_low", "due_high")
 
 
 def result_fault(record: RoundRecord) -> Message | None:
@@ -25,26 +20,36 @@ def result_fault(record: RoundRecord) -> Message | None:
             partial=record.partial,
             hands_missing=record.hands_missing,
         )
-        hands, bettors, commission = judge_seats(record, record.engine)
+        verdicts, amounts, commission = results_of(record, record.engine)
     except RulesError as error:
         if error.code == "unsupported":
             return Message("This round cannot be checked. %(cause)s", cause=error.message)
         return Message("This round cannot have happened: %(cause)s", cause=error.message)
-    # Where bettors are hidden, the hands' amounts are totals that can only be held against those shown.
-    hidden = record.bettors_hidden or record.totals_hidden
-    for hand, again in zip(record.hands, hands, strict=True):
-        if _VERDICT(hand) != _VERDICT(again) or (hand.stake < again.stake and not hand.amounts_hidden):
+    for position, hand in enumerate(record.hands):
+        if verdict_of(hand) != verdicts[position]:
             return _another_result(hand.seat)
-    pairs: list[tuple[SeatRecord, SeatRecord]] = [] if hidden else list(zip(record.hands, hands, strict=True))
-    pairs += zip(record.bettors, bettors, strict=True)
-    for seat, judged in pairs:
-        if _AMOUNTS(seat) != _AMOUNTS(judged):
-            return _another_result(seat.seat)
-        if seat.original != judged.original:
-            return Message("The settlement of seat %(seat)s is not what was paid.", seat=seat.seat)
-    if record.commission != commission and not hidden:
+    for position, seat in enumerate(record.seats):
+        if amounts_of(seat) != amounts[position] and (
+            fault := _amounts_fault(seat, amounts[position], record)
+        ):
+            return fault
+    if record.commission != commission and not _lacks_totals(record):
         return Message("The rules give another commission than the recorded one.")
     return None
+
+
+def _lacks_totals(record: RoundRecord) -> bool:
+    """Whether this is a receipt's round, whose totals are sealed or count bettors who are."""
+    return record.bettors_hidden > 0 or record.totals_hidden
+
+
+def _amounts_fault(seat: SeatRecord, judged: Amounts, record: RoundRecord) -> Message | None:
+    if isinstance(seat, HandRecord) and _lacks_totals(record):
+        covers_bets_shown = seat.amounts_hidden or seat.stake >= (judged[0] or 0)
+        return None if covers_bets_shown else _another_result(seat.seat)
+    if amounts_of(seat)[:-1] != judged[:-1]:
+        return _another_result(seat.seat)
+    return Message("The settlement of seat %(seat)s is not what was paid.", seat=seat.seat)
 
 
 def _another_result(seat: int) -> Message:

@@ -1,10 +1,13 @@
 """Cuts payments down to what balances allow. All amounts are hundredths of a point."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from rules.engine.payoffs import Doubt, Outcome, SeatResult
 from rules.engine.ranges import other_side_of
 from rules.engine.rule_set import RuleSet
+
+_BOUNDS, _WON, _LOST = map(attrgetter, ("bounds", "won", "lost"))
 
 
 def cap_by_own_balance(hand: SeatResult, balance: int | None, rules: RuleSet, *, known: bool) -> None:
@@ -23,7 +26,7 @@ def cap_by_centre(
     centre: SeatResult, others: Sequence[SeatResult], balance: int | None, rules: RuleSet, *, known: bool
 ) -> None:
     """Cut what the others win or lose. `known` is False if the balance, or some hand, is missing."""
-    if known and not any(hand.bounds for hand in others):
+    if known and not any(map(_BOUNDS, others)):
         _cut_to(balance, centre, others, rules)
     elif not known or not _covers(max(balance or 0, 0), others, rules):
         # Every payment that some balance could cut is left open. Narrower ranges would tell table-mates
@@ -35,9 +38,8 @@ def cap_by_centre(
 
 
 def _cut_to(balance: int | None, centre: SeatResult, others: Sequence[SeatResult], rules: RuleSet) -> None:
-    winners = [hand for hand in others if hand.capped > 0]
-    losers = [hand for hand in others if hand.capped < 0]
-    claims, takings = sum(hand.won for hand in winners), sum(hand.lost for hand in losers)
+    winners, losers = list(filter(_WON, others)), list(filter(_LOST, others))
+    claims, takings = sum(map(_WON, winners)), sum(map(_LOST, losers))
     if rules.caps_takings and (limit := _limit(takings, balance, rules)) is not None:
         centre.limit = limit
         takings = _cut(losers, limit, rules)

@@ -45,6 +45,7 @@ class Duel(NamedTuple):
 
 # The rest of a `Duel` between two types, by whether the banker's is the stronger.
 _BY_TYPE = {True: (Winner.BANKER, Reason.TYPE, None, None), False: (Winner.PLAYER, Reason.TYPE, None, None)}
+_REASONS = {reason.value: reason for reason in Reason}
 
 
 def compare(banker: Cards, player: Cards, rules: RuleSet = CLASSIC) -> Duel:
@@ -82,10 +83,14 @@ def _tie_by_cards(
     """None where the tie rule cannot tell the cards apart, which takes a joker that copies a card."""
     rule = rules.ties[banker.type]
     ours, theirs = ranked(bankers, banker.type, rules), ranked(players, banker.type, rules)
-    place = next((place for place in PLACES_COMPARED[rule] if ours[place][0] != theirs[place][0]), None)
-    if place is None and (rule == "set_rank" or ours[0] == theirs[0]):
-        return None
-    reason, place = (Reason.SUIT, 0) if place is None else (Reason(rule), place)
+    for place in PLACES_COMPARED[rule]:
+        if ours[place][0] != theirs[place][0]:
+            reason = _REASONS[rule]
+            break
+    else:
+        if rule == "set_rank" or ours[0] == theirs[0]:
+            return None
+        reason, place = Reason.SUIT, 0
     winner = Winner.BANKER if ours[place] > theirs[place] else Winner.PLAYER
     return Duel(banker, player, winner, reason, ours[place][2], theirs[place][2])
 

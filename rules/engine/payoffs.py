@@ -1,7 +1,7 @@
 """What a settlement says of each hand and each stake. All amounts are hundredths of a point."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -90,17 +90,17 @@ class Payoff:
             self.bounds, self.doubt, self.amount = bounds, self.doubt or doubt, 0
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True)
 class SeatResult(Payoff):
     """How a hand fared, with the payoff of whoever holds it. Nobody holds a box, so its amounts are 0."""
 
-    classification: Classification
+    classification: Classification = field(init=False)
     # None for the banker, and for the best hand seen where a missing one may be better.
     outcome: Outcome | None = None
     # This hand against the centre, which stands in the duel as `banker`. None for the centre itself.
     duel: Duel | None = None
-    # That of the duel's winner, for an ordinary bet.
-    multiplier: int = 0
+    # What each point of an ordinary bet on it gains: below zero for a loss, and zero for a push.
+    gain: int = 0
     # The known points that ride on this hand, whoever put them there.
     staked: int = 0
 
@@ -109,17 +109,20 @@ class SeatResult(Payoff):
         return self.classification.type
 
     @property
+    def multiplier(self) -> int:
+        """That of the duel's winner."""
+        return abs(self.gain)
+
+    @property
     def shared(self) -> int:
         return self.amount
 
     def pays(self, kind: str, rules: RuleSet) -> int:
-        """What each point of this kind of bet gains on this hand: below zero for a loss, and 0 for a push."""
-        multipliers = rules.bet_kinds[kind] if kind else rules.multipliers
-        if self.duel is None or self.outcome is Outcome.PUSH:
-            return 0
-        if self.outcome is Outcome.WIN:
-            return multipliers[self.duel.player.type]
-        return -multipliers[self.duel.banker.type]
+        """`gain` for a bet of this kind."""
+        if not kind or self.duel is None or self.outcome is Outcome.PUSH:
+            return self.gain
+        multipliers = rules.bet_kinds[kind]
+        return multipliers[self.type] if self.outcome is Outcome.WIN else -multipliers[self.duel.banker.type]
 
 
 class Settlement(NamedTuple):

@@ -7,6 +7,7 @@ spellings. Flaws are collected instead of raised, because a refusal carries the 
 import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from rules.engine.amounts import parse_amount
@@ -25,6 +26,7 @@ LONGEST_REMEMBERED = 100
 # A list far longer than any table is refused without being read.
 MOST_HANDS_READ = 100
 
+_NUMBERS = {bool, int, float}
 NO_CARDS = tuple.__new__(Hand)
 # An unreadable field takes this value while the rest is checked, so that it is not also reported missing.
 _STAND_INS = {
@@ -111,8 +113,8 @@ def first_flaw(flaws: Iterable[Flaw]) -> Flaw:
     return min(flaws, key=lambda flaw: REFUSAL_CODES.index(flaw.code))
 
 
-class FieldReader(dict[str, object]):
-    """`reader[text]` is what the text means, or None if it is blank.
+class FieldReader(dict[str | tuple[type, object], object]):
+    """`reader[text]` is what the text means, or None if it is blank. A number goes in with its type.
 
     A file names the same players, roles and stakes over and over, and a look-up costs a tenth of a reading.
     """
@@ -121,12 +123,17 @@ class FieldReader(dict[str, object]):
         self.read = read
         self._repeats = repeats
 
-    def __missing__(self, text: str) -> object:
-        value = self.read(text) if text.strip() else None
-        if self._repeats and len(text) <= LONGEST_REMEMBERED:
+    def __missing__(self, key: str | tuple[type, object]) -> object:
+        if isinstance(key, tuple):
+            value = self.read(key[1])
+        elif key.strip():
+            value = self.read(key)
+        else:
+            value = None
+        if self._repeats and len(key) <= LONGEST_REMEMBERED:
             if len(self) >= MOST_REMEMBERED:
                 self.clear()
-            self[text] = value
+            self[key] = value
         return value
 
 
@@ -161,9 +168,15 @@ def read_fields(
     """Read each field that has a reader and is not blank. `position` is the hand's, if `data` is a hand."""
     fields: dict[str, Any] = {}
     for name, value in data.items():
-        if name in readers and value is not None:
+        if value is not None and name in readers:
             try:
-                read = readers[name][value] if isinstance(value, str) else readers[name].read(value)
+                if isinstance(value, str):
+                    read = readers[name][value]
+                elif type(value) in _NUMBERS:
+                    # Without its type, true would be taken for 1.
+                    read = readers[name][type(value), value]
+                else:
+                    read = readers[name].read(value)
                 if read is not None:
                     fields[name] = read
             except RulesError as error:
@@ -201,8 +214,9 @@ def read_hands(
             DraftHand(**read_fields(hand, readers, required, flaws, position))
             for position, hand in enumerate(data)
         ]
-    errors = table_errors(hands, rules, bid, partial=partial, hands_missing=max(hands_dealt - len(hands), 0))
-    flaws += [Flaw.of(error, error.field, error.hand) for error in errors]
+    hands_missing = hands_dealt - len(hands) if hands_dealt > len(hands) else 0
+    for error in table_errors(hands, rules, bid, partial=partial, hands_missing=hands_missing):
+        flaws.append(Flaw.of(error, error.field, error.hand))
     flaws += _hand_flaws(hands, rules)
     return hands
 
@@ -210,7 +224,7 @@ def read_hands(
 def _not_a_list_of_hands(data: object, rules: RuleSet) -> Flaw | None:
     if data in (None, "", []):
         return missing_field("hands")
-    if not isinstance(data, list) or not all(isinstance(hand, dict) for hand in data):
+    if not isinstance(data, list) or not all(map(isinstance, data, repeat(dict))):
         return Flaw("malformed", Message("This must be a list of objects, one for each hand."), "hands")
     if len(data) > MOST_HANDS_READ:
         cause = Message(

@@ -19,7 +19,11 @@ from rules.engine.ranges import Range, exactly, other_side_of, sum_of
 from rules.engine.rule_set import CLASSIC, RuleSet
 from rules.engine.table import Seat, Seated, table_errors
 
-_OUTCOMES = {Winner.PLAYER: Outcome.WIN, Winner.BANKER: Outcome.LOSE, Winner.PUSH: Outcome.PUSH}
+_OUTCOMES = {
+    Winner.PLAYER: (Outcome.WIN, 1),
+    Winner.BANKER: (Outcome.LOSE, -1),
+    Winner.PUSH: (Outcome.PUSH, 0),
+}
 
 
 def settle(seats: Sequence[Seated], rules: RuleSet = CLASSIC, bid: int = 1) -> Settlement:
@@ -95,27 +99,32 @@ def settle_round(
         check_amount(max(hand.staked for hand in results))
         check_amount(max(sum(payoff.won for payoff in payoffs), sum(payoff.lost for payoff in payoffs)))
         unseen = any_bets if partial else None
-    _take_other_side(centre, stakes, unseen, Doubt.HANDS if hands_missing else Doubt.DUELS)
+    _take_other_side(centre, stakes, unseen, hands_missing)
     commission = _take_commission(centre, stakes, results, rules) if rules.bands else 0
     return Settlement(results, position, commission, bid, payoffs)
 
 
 def _meet_centre(hands: Sequence[Seated], rules: RuleSet) -> tuple[list[SeatResult], int]:
     """Each hand's type and duel, and the position of the centre."""
-    results = [SeatResult(hand.banker, classification=classify(hand.cards, rules)) for hand in hands]
-    position = _find_centre(results, rules)
-    centre = results[position]
-    for hand in results:
-        if hand is not centre:
-            hand.duel = met = duel(centre.classification, hand.classification, rules)
-            hand.outcome = _OUTCOMES[met.winner]
-            hand.multiplier = abs(hand.pays("", rules))
+    results, position = [], 0
+    for hand in hands:
+        result = SeatResult(hand.banker)
+        result.classification = classify(hand.cards, rules)
+        if hand.banker:
+            position = len(results)
+        results.append(result)
+    if not rules.has_banker:
+        position = _best_of(results, rules)
+    centre, multipliers = results[position].classification, rules.multipliers
+    for result in results:
+        if result.classification is not centre:
+            result.duel = met = duel(centre, result.classification, rules)
+            result.outcome, sign = _OUTCOMES[met.winner]
+            result.gain = sign * multipliers[met.player.type if sign > 0 else centre.type]
     return results, position
 
 
-def _find_centre(hands: list[SeatResult], rules: RuleSet) -> int:
-    if rules.has_banker:
-        return [hand.banker for hand in hands].index(True)
+def _best_of(hands: list[SeatResult], rules: RuleSet) -> int:
     best = 0
     for position in range(1, len(hands)):
         if duel(hands[best].classification, hands[position].classification, rules).winner == Winner.PLAYER:
@@ -138,7 +147,8 @@ def _settle_holders(
     winner_may_be_missing = hands_missing and not rules.has_banker
     if not rules.has_banker and not hands_missing:
         centre.outcome = Outcome.WIN
-    for seat, (hand, result) in enumerate(zip(hands, results, strict=True), start=1):
+    for seat, hand in enumerate(hands, 1):
+        result = results[seat - 1]
         if result is centre:
             continue
         result.bets = ((seat, hand.bet or no_bet, ""),)
@@ -164,11 +174,12 @@ def _place_bets(stake: Payoff, hands: list[SeatResult], rules: RuleSet, bid: int
         if points is None or bid is None:
             unknown.append(hand)
             continue
-        amount = points * bid * hand.pays(kind, rules)
+        amount = points * bid * (hand.pays(kind, rules) if kind else hand.gain)
         if amount > 0:
-            stake.won = check_amount(stake.won + amount)
+            stake.won += amount
         else:
-            stake.lost = check_amount(stake.lost - amount)
+            stake.lost -= amount
+    check_amount(stake.won if stake.won > stake.lost else stake.lost)
     stake.full = stake.capped = stake.amount = stake.won - stake.lost
     if unknown:
         doubt = Doubt.STAKE if any(points is None for _seat, points, _kind in stake.bets) else Doubt.BID
@@ -192,7 +203,9 @@ def _loss_to_a_hand_from(best_seen: SeatResult, bet: int, rules: RuleSet) -> Ran
     return loss if rules.cap == "none" else loss.reaching_zero()
 
 
-def _take_other_side(centre: Payoff, stakes: Sequence[Payoff], unseen: Range | None, doubt: Doubt) -> None:
+def _take_other_side(
+    centre: Payoff, stakes: Sequence[Payoff], unseen: Range | None, hands_missing: int
+) -> None:
     """The centre pays what the others win, and collects what they lose. `unseen` is for those left out."""
     is_open = unseen is not None
     for stake in stakes:
@@ -200,10 +213,12 @@ def _take_other_side(centre: Payoff, stakes: Sequence[Payoff], unseen: Range | N
         centre.lost += stake.won
         centre.full -= stake.full
         centre.amount -= stake.amount
-        is_open = is_open or stake.bounds is not None
+        if stake.bounds:
+            is_open = True
     centre.capped = centre.won - centre.lost
     if is_open:
-        centre.leave_open(other_side_of([unseen or exactly(0), *(stake.gross for stake in stakes)]), doubt)
+        bounds = other_side_of([unseen or exactly(0), *(stake.gross for stake in stakes)])
+        centre.leave_open(bounds, Doubt.HANDS if hands_missing else Doubt.DUELS)
     check_amount(centre.amount)
 
 
@@ -215,21 +230,24 @@ def _take_commission(
         if stake.basis == "each":
             # The centre wins the bets that the others lose.
             sign, holders = (-1, stakes) if stake is centre else (1, [stake])
-            wins = [
-                sign * (points or 0) * hands[seat - 1].pays(kind, rules)
-                for holder in holders
-                for seat, points, kind in holder.bets
-            ]
-            taken = sum(commission_for(win, stake.banker, rules) for win in wins)
+            taken = 0
+            for amount in _each_bet(holders, hands, rules):
+                taken += commission_for(sign * amount, stake.banker, rules)
         else:
             win = stake.amount if stake.basis == "net" else stake.won if stake.basis == "wins" else 0
-            taken = commission_for(win, stake.banker, rules)
+            taken = commission_for(win, stake.banker, rules) if win > 0 else 0
         if stake.bounds:
             stake.due_bounds = _due_bounds(stake, stake.bounds, taken, rules)
         else:
             stake.commission = taken
             total += taken
     return check_amount(total)
+
+
+def _each_bet(stakes: Sequence[Payoff], hands: list[SeatResult], rules: RuleSet) -> list[int]:
+    """What each known bet of these stakes won or lost."""
+    bets = (bet for stake in stakes for bet in stake.bets)
+    return [(points or 0) * hands[seat - 1].pays(kind, rules) for seat, points, kind in bets]
 
 
 def _due_bounds(stake: Payoff, gross: Range, taken: int, rules: RuleSet) -> Range:

@@ -1,10 +1,11 @@
 """How strong a hand is among those of its type, and so which cards its wild jokers stand for."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import combinations_with_replacement, product
+from operator import itemgetter
 
-from rules.engine.cards import DECK, Card, Hand
+from rules.engine.cards import ALL_CARDS, DECK, Card, Hand
 from rules.engine.hand_types import HandType
 from rules.engine.rule_set import RuleSet
 from rules.engine.type_table import PLAIN_RANKS, type_as_replaced
@@ -13,22 +14,27 @@ HIGH_ACE = 14
 # The places among the ranked cards whose ranks each tie rule compares, before the top card's suit.
 # Sorted, the middle card always belongs to the three or four of a kind.
 PLACES_COMPARED = {"high_card": (0,), "all_ranks": (0, 1, 2, 3, 4), "set_rank": (2,)}
+_STRAIGHTS = (HandType.STRAIGHT, HandType.STRAIGHT_FLUSH)
 
 Ranked = list[tuple[int, int, Card]]
 
 
 def ranked(cards: Sequence[Card], hand_type: HandType, rules: RuleSet) -> Ranked:
     """(rank, suit, card) from the top down, as these rules value them in a hand of this type."""
-    if hand_type in (HandType.STRAIGHT, HandType.STRAIGHT_FLUSH):
+    if hand_type in _STRAIGHTS:
         ace_is_high = max(cards).rank == 13
     elif rules.ace_high == "sets":
         ace_is_high = rules.ties[hand_type] == "set_rank"
     else:
         ace_is_high = rules.ace_high == "always"
-    ace, suits = HIGH_ACE if ace_is_high else 1, rules.suit_strengths
-    return sorted(
-        [(card // 4 + 1 if card > 3 else ace, suits[card % 4], card) for card in cards], reverse=True
-    )
+    return sorted(itemgetter(*cards)(_values(ace_is_high, rules.suit_strengths)), reverse=True)
+
+
+@cache
+def _values(ace_is_high: bool, suits: tuple[int, ...]) -> Ranked:
+    """Every card's, by its index. About one duel in eight is between equal types, and comes here."""
+    ace = HIGH_ACE if ace_is_high else 1
+    return [(card // 4 + 1 if card > 3 else ace, suits[card % 4], card) for card in ALL_CARDS]
 
 
 @lru_cache(maxsize=4096)
