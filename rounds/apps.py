@@ -22,6 +22,7 @@ class RoundsConfig(AppConfig):
 
 
 def finish_migrating(**signal: Any) -> None:
+    from rounds.ledger.upgrade import tell_awards_apart
     from rounds.models.guards import install_guards
     from rounds.sources.services import ensure_defaults
 
@@ -32,3 +33,5 @@ def finish_migrating(**signal: Any) -> None:
     ):
         install_guards(connection)
         ensure_defaults()
+        if any(step.name.endswith("repayment_by_entry") for step, _backwards in signal.get("plan") or ()):
+            tell_awards_apart()

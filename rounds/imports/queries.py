@@ -14,6 +14,7 @@ from rounds.actor import Actor
 from rounds.core.conventions import Conventions
 from rounds.core.profile import IGNORE, Profile
 from rounds.core.record import Status
+from rounds.ledger.holdings import overlaps
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Hand, Import, Player, Replacement, Round, Source, Upload
 from rounds.reading.options import Reading
@@ -162,5 +163,10 @@ def waiting_uploads(actor: Actor) -> list[Upload]:
     return list(uploads.select_related("source").order_by("-pk")[:LISTED])
 
 
-def latest_imports(actor: Actor) -> list[Import]:
-    return list(actor.narrow(Import.objects.select_related("source"), player=None).order_by("-pk")[:LISTED])
+def latest_imports(actor: Actor) -> dict[Import, list[int]]:
+    """Each with the ids of the other imports that hold some of the same rounds."""
+    imports = list(
+        actor.narrow(Import.objects.select_related("source"), player=None).order_by("-pk")[:LISTED]
+    )
+    others = overlaps(imports)
+    return {imported: others.get(imported.pk, []) for imported in imports}

@@ -205,6 +205,16 @@ def test_an_imports_page_keeps_its_result_and_says_what_happened_since(olga):
     assert (page.context["summary"].recorded, "2 rounds of this import have since" in page.text) == (2, True)
 
 
+def test_the_list_tells_withdrawn_overlapping_and_repeated_imports_apart(olga):
+    confirm(olga, upload(olga, ZONED))
+    first = Import.objects.get()
+    confirm(olga, upload(olga, ZONED.replace("R2", "R3")))
+    assert olga.get("/imports/").text.count("Has rounds in common with") == 2
+    assert run("withdraw_rounds", "--import", first.pk, "--reason", "Wrong file")[0] == 0
+    page = olga.get("/imports/").text
+    assert (page.count(">Withdrawn<"), "Has rounds in common with" in page) == (1, False)
+
+
 def test_refused_rows_download_can_be_mended_and_imported(olga, tmp_path):
     spoiled = ZONED.replace("9C JH", "9C KH").replace("小马", "=cmd")
     confirm(olga, upload(olga, spoiled))
