@@ -146,10 +146,14 @@ class _Assembly:
             fields["played_at"] = found.default_time
         if self._bettors:
             return fields | {"hands": self._hands, "bettors": self._bettors}
-        seated = [hand for hand in self._hands if not self._sat_out(hand)]
-        if 0 < len(seated) < len(self._hands) and not self.flaws:
+        undealt = [hand for hand in self._hands if _NO_CARDS.fullmatch(str(hand.get("cards") or ""))]
+        if (
+            (absent := list(filter(self._sat_out, undealt)))
+            and len(absent) < len(self._hands)
+            and not self.flaws
+        ):
             found.notes.add("sat out")
-            self._hands = seated
+            self._hands = [hand for hand in self._hands if hand not in absent]
         has_bases = "base" in fields or (self._hands and "base" in self._hands[0])
         fields["hands"] = self._with_stakes() if has_bases else self._hands
         return fields
@@ -311,11 +315,9 @@ class _Assembly:
         merged |= {name: value for name, value in fields.items() if not _has(merged, name)}
 
     def _sat_out(self, hand: Fields) -> bool:
-        """Whether this is a seat that was dealt no cards, and neither won nor lost."""
-        if not _NO_CARDS.fullmatch(str(hand.get("cards") or "")) or is_banker(hand):
-            return False
+        """Whether a seat that was dealt no cards neither banked, won nor lost."""
         with suppress(RulesError):
-            return self._conventions.read_amount(hand.get("paid") or 0) == 0
+            return not is_banker(hand) and self._conventions.read_amount(hand.get("paid") or 0) == 0
         return False
 
     def _with_stakes(self) -> list[Fields]:
@@ -359,9 +361,10 @@ def placed(refused: Refused, origin: Origin, line: int) -> Refused:
 
 
 def is_banker(hand: Fields) -> bool:
-    with suppress(RulesError):
-        return read_role(hand.get("banker") or "")
-    return False
+    try:
+        return read_role(hand.get("banker") or False)
+    except RulesError:
+        return False
 
 
 def is_well_formed(data: object) -> bool:

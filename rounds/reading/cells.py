@@ -33,7 +33,6 @@ BITS = dict.fromkeys(("\x01", "\\1", "b'1'", "0x01", "0x1", "\\x01"), "1") | dic
 )
 
 
-@lru_cache(maxsize=16384)
 def read_cell(cell: str) -> str:
     """A name or an id, unless a spreadsheet has destroyed it."""
     if lost := _LOST.fullmatch(cell):
@@ -75,6 +74,8 @@ def clean_id(cell: str, mark: str = "") -> str:
 
 def read_id(cell: str, mark: str, column: str) -> str:
     """The cell without what a program added to it."""
+    if cell.isalnum():
+        return cell
     # A ref like 7.0 may be a shoe and a hand, so it is a float only if its whole column is.
     return clean_id(read_cell(cell), mark or (FLOAT if column in ("player", "table") else ""))
 

@@ -49,6 +49,8 @@ def _is_word(cell: str) -> bool:
 
 def _use_of_backslashes(text: Text, head: Sequence[str], separator: str) -> str:
     """MySQL's OUTFILE escapes with backslashes. Other programs write them as they are."""
+    if not text.may_hold(b"\\"):
+        return "plain"
     edge = re.escape(separator)
     never_escaped = re.compile(
         rf"""\\[^\\"'0bnrtZN{edge}\r\n]|\\N[^{edge}\r\n]|[^\\"{edge}]""[^{edge}\r\n]"""

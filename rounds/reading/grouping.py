@@ -33,7 +33,7 @@ HandRow = tuple[int, list[str], int]
 SOUND, CUT_OFF = 0, -1
 LONGEST_RUN = 200
 MOST_HEADERS = 1000
-_MARKED_CELL = re.compile("\t[`'=]")
+_MARKED_CELL = re.compile("(?:^|\t)[`'=]")
 
 
 class Grouper:
@@ -134,11 +134,11 @@ class Grouper:
         is_last = line == table.unfinished_line
         if len(cells) != len(layout.header):
             shape = self._pad(layout, cells, is_last=is_last)
-        text = "\t" + "\t".join(cells)
+        text = "\t".join(cells)
         # Few rows have any of these characters, and looking for one is far quicker than the pattern.
         if ("'" in text or "=" in text or "`" in text) and _MARKED_CELL.search(text) and not layout.is_export:
             _take_off_marks(layout, cells)
-        ref = list(map(cells.__getitem__, places["round"]))
+        ref = [cells[at] for at in places["round"]]
         if ref == self._ref and self._stated and cells[places["cards"][0]]:
             self._stated += 1
         elif not any(cells) or self._is_header(table, layout, cells) or is_ruling(cells):
@@ -222,8 +222,7 @@ class Grouper:
         self._look_at(layout, rows)
         content, moment = (self._layout_number, rows), "\t".join(self._moment).strip()
         if self._stated:
-            parts = (unguard(part) for part in self._ref)
-            key = "/".join(parts if layout.is_export else (clean_id(part, mark_of(part)) for part in parts))
+            key = "/".join(map(unguard if layout.is_export else _as_key, self._ref))
             self._done.append(Run(unicodedata.normalize("NFC", key), content, moment, size=len(rows)))
         else:
             self._done.append(Run(None, content, moment, not _is_whole_round(layout, rows), len(rows)))
@@ -233,16 +232,22 @@ class Grouper:
         self._spellings.see_times(self._moment[:1] if "played_at" in layout.places else ())
         if len(layout.times) == 2 and self._moment:
             self.has_long_clocks |= self._moment[1].isdigit() and len(self._moment[1]) in (5, 6)
-        self._spellings.see_amounts([row[1][position] for row in rows for position in layout.amounts])
+        columns = list(zip(*[row[1] for row in rows], strict=False))
+        for position in layout.amounts:
+            self._spellings.see_amounts(columns[position])
         for position in layout.names:
             if layout.marks.get(position) != "":
-                marks = {mark_of(row[1][position]) for row in rows if row[1][position] not in EMPTY}
-                for mark in marks:
+                for mark in {mark_of(cell) for cell in columns[position] if cell not in EMPTY}:
                     layout.marks[position] = mark if layout.marks.get(position, mark) == mark else ""
         for line, cells, _shape in rows if layout.origin.sheet else ():
             for ours, positions in layout.places.items() if UNCALCULATED in cells else ():
                 if any(cells[position] == UNCALCULATED for position in positions):
                     raise Stop(at(layout.where(line, ours), not_calculated()))
+
+
+def _as_key(cell: str) -> str:
+    """A ref without any mark, since it is not yet known which marks the whole column has."""
+    return cell if cell.isalnum() else clean_id(unguard(cell), mark_of(unguard(cell)))
 
 
 def _hands_among(titles: list[TableRow], layout: Layout) -> list[TableRow]:

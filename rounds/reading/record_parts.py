@@ -112,7 +112,7 @@ def _clean_marks(fields: dict[str, Any], flaws: list[Flaw], cleaned: list[tuple[
         if isinstance(value := fields.get(name), str):
             fields[name] = BITS.get(value, value)
     for name in ("ref", "table", "player"):
-        if isinstance(value := fields.get(name), str):
+        if isinstance(value := fields.get(name), str) and not value.isalnum():
             try:
                 fields[name] = clean_id(read_cell(value), "" if name == "ref" else FLOAT)
             except RulesError as error:

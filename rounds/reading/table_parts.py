@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import repeat
 from typing import Any
 
 from rounds.core.spreadsheets import csv_line, unguard
@@ -103,7 +104,7 @@ class _Rows:
         columns = self.columns.copy()
         data = {name: columns.pop(name)[0] for name in _OF_THE_ROUND if name in columns} | fields
         columns.pop("bid", None)
-        rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+        rows = list(map(dict, map(zip, repeat(list(columns)), zip(*columns.values(), strict=True))))
         data["hands"] = rows
         # A box has no player, so the rows of a shared round come here one at a time.
         role = str(rows[0].get("banker")).lower() if len(rows) == 1 else ""

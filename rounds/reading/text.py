@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import IO
 
@@ -57,6 +58,11 @@ class Text:
         finally:
             if not self.file.closed:
                 text.detach()
+
+    def may_hold(self, byte: bytes) -> bool:
+        """A look at the bytes, which is far quicker than one at the lines."""
+        self.file.seek(0)
+        return any(byte in block for block in iter(partial(self.file.read, SAMPLE_BLOCK), b""))
 
     def lines(self, longest: int = LONGEST_LINE) -> Iterator[tuple[int, str]]:
         """For tables. With part of a row unread nobody can tell which round lacks a hand, so that stops."""
