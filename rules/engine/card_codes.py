@@ -1,5 +1,7 @@
 """Cards as the numbers that game servers log. The same number is another card on another server."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
@@ -9,6 +11,12 @@ from rules.engine.errors import OptionError
 from rules.engine.messages import Message, listing, quote
 
 LARGEST_STEP = 1_000_000
+# What stands between the cards of a hand, and so cannot be part of a code.
+SEPARATORS = re.compile(r"""[\s,、|;()\[\]{}【】"']+""")
+# Five codes of this length still fit in the longest text of a hand.
+LONGEST_CODE = 40
+
+Code = int | str
 
 
 @dataclass(frozen=True)
@@ -21,9 +29,9 @@ class CardCodes:
     suits: str = SUITS
     ace: str = "first"
     # The numbers of the small and the big joker, where the scheme has them.
-    jokers: tuple[int, ...] = ()
+    jokers: tuple[Code, ...] = ()
 
-    def number(self, card: Card) -> int:
+    def number(self, card: Card) -> Code:
         if card.is_joker:
             if not self.jokers:
                 raise _error(Message("This card scheme has no numbers for the jokers."))
@@ -32,7 +40,7 @@ class CardCodes:
         return self.first + self.rank_step * rank + self.suit_step * self.suits.index(card.suit)
 
     @cached_property
-    def cards(self) -> dict[int, Card]:
+    def cards(self) -> dict[Code, Card]:
         return {self.number(card): card for card in DECK + JOKERS[: len(self.jokers)]}
 
     @property
@@ -40,6 +48,16 @@ class CardCodes:
         """A few cards with their numbers, by which a person can recognise the scheme."""
         shown = [BY_TEXT[text] for text in ("AD", "2D", "AC", "KS")]
         return ", ".join(f"{card.symbol} = {self.number(card)}" for card in shown)
+
+
+@dataclass(frozen=True)
+class CardTable(CardCodes):
+    """A scheme that follows no formula: a number or a word for each card, in the order of the deck."""
+
+    codes: tuple[Code, ...] = ()
+
+    def number(self, card: Card) -> Code:
+        return super().number(card) if card.is_joker else self.codes[card]
 
 
 SCHEMES = {
@@ -55,11 +73,11 @@ _shared = lru_cache(maxsize=64)(CardCodes)
 
 
 def read_card_codes(scheme: object) -> CardCodes:
-    """A scheme from its name or from its keys."""
+    """A scheme from its name, from its keys, or from a table of cards and their codes."""
     if isinstance(scheme, CardCodes):
         return scheme
     if isinstance(scheme, Mapping):
-        return _from_keys(scheme)
+        return _from_table(scheme) if any(key in BY_TEXT for key in scheme) else _from_keys(scheme)
     if isinstance(scheme, str) and scheme in SCHEMES:
         return SCHEMES[scheme]
     raise _error(
@@ -96,8 +114,30 @@ def _from_keys(keys: Mapping[str, object]) -> CardCodes:
         raise _error(
             Message("card_codes needs jokers as two whole numbers: the small one's, then the big one's.")
         )
-    codes = _shared(*numbers, suits, ace, tuple(jokers))
-    if len(codes.cards) != len(DECK) + len(jokers):
+    return _without_repeats(_shared(*numbers, suits, ace, tuple(jokers)))
+
+
+def _from_table(table: Mapping[str, object]) -> CardCodes:
+    for key in table:
+        if key not in BY_TEXT:
+            raise _error(Message("card_codes has no key %(key)s.", key=quote(key)))
+    jokers = JOKERS if any(str(joker) in table for joker in JOKERS) else ()
+    codes = [_code(card, table.get(str(card))) for card in DECK + jokers]
+    return _without_repeats(
+        CardTable(0, 0, 0, jokers=tuple(codes[FIRST_JOKER:]), codes=tuple(codes[:FIRST_JOKER]))
+    )
+
+
+def _code(card: Card, code: object) -> Code:
+    """In the form in which the words of a hand are looked up."""
+    word = unicodedata.normalize("NFKC", str(code)).upper() if type(code) in (int, str) else ""
+    if not 0 < len(word) <= LONGEST_CODE or SEPARATORS.search(word):
+        raise _error(Message("card_codes needs a whole number or one word for %(card)s.", card=str(card)))
+    return int(word) if re.fullmatch("-?[0-9]+", word) else word
+
+
+def _without_repeats(codes: CardCodes) -> CardCodes:
+    if len(codes.cards) != len(DECK) + len(codes.jokers):
         raise _error(Message("card_codes gives two cards the same number."))
     return codes
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from rules.engine.card_codes import SCHEMES, CardCodes, read_card_codes
+from rules.engine.card_codes import SCHEMES, SEPARATORS, CardCodes, CardTable, read_card_codes
 from rules.engine.cards import BIG_JOKER, DECK, RANKS, SMALL_JOKER, Card, Hand
 from rules.engine.errors import AmbiguousError, CardError
 from rules.engine.messages import Message, listing, quote
@@ -23,7 +23,13 @@ _SUIT = f"(?P<suit>{'|'.join(_SUITS)})"
 # All the digits, so that 10 is never an ace and 11 is never two.
 _RANK = "(?P<rank>[0-9]+|[AJQKT])"
 _RANK_FIRST, _SUIT_FIRST = re.compile(_RANK + _SUIT), re.compile(_SUIT + _RANK)
-_SEPARATORS = re.compile(r"""[\s,、|;()\[\]{}【】"']+""")
+_RANK_WORDS = "ACE TWO THREE FOUR FIVE SIX SEVEN EIGHT NINE TEN JACK QUEEN KING".split()
+_RANK_WORD = f"(?P<rank>{'|'.join(_RANK_WORDS)}|[0-9]+|[AJQKT])"
+_SUIT_WORD = "(?P<suit>DIAMOND|CLUB|HEART|SPADE)S?"
+# As in “ace of spades” and “spades_ace”.
+_RANK_WORD_FIRST = re.compile(rf"\b{_RANK_WORD}[-_. ]?(?:OF[-_ ]?)?{_SUIT_WORD}\b")
+_SUIT_WORD_FIRST = re.compile(rf"\b{_SUIT_WORD}[-_. ]?{_RANK_WORD}\b")
+_ANY_SUIT_WORD = re.compile(_SUIT_WORD)
 _GAP_AFTER_CHINESE_SUIT = re.compile(r"(?<=[块塊片花桃心]) (?=[0-9AJQKT])")
 _EMOJI_SELECTORS = dict.fromkeys([0xFE0E, 0xFE0F])
 _NUMBER = re.compile("-?[0-9]+|0X[0-9A-F]+")
@@ -47,22 +53,31 @@ def parse_hand(cards: object, codes: object = None) -> Hand:
     if isinstance(cards, list | tuple) and cards and all(isinstance(card, Card) for card in cards):
         return Hand(cards)
     text = _plain_text(cards)
-    if joker := _EITHER_JOKER.search(text):
+    scheme = None if codes is None else read_card_codes(codes)
+    # A table may have any words for its jokers.
+    if not isinstance(scheme, CardTable) and (joker := _EITHER_JOKER.search(text)):
         message = Message(
             "%(card)s does not say which joker it is. "
             "Write SJ or 小王 for the small one, BJ or 大王 for the big.",
             card=quote(joker[0]),
         )
         raise CardError("unsupported", message)
-    if codes is not None:
-        scheme = read_card_codes(codes)
+    if scheme is not None:
         # Ten digits without a letter are hex only in a scheme that gives each suit sixteen numbers.
         if (packed := _PACKED.fullmatch(text)) and (scheme.suit_step == 16 or not text.isdigit()):
             text = " ".join(f"0X{byte:02X}" for byte in bytes.fromhex(packed[1]))
         return Hand([_numbered(word, scheme) for word in _words(text)])
+    if suit := _ANY_SUIT_WORD.search(text):
+        order = _RANK_WORD_FIRST if _RANK_WORD_FIRST.search(text[: suit.end()]) else _SUIT_WORD_FIRST
+        text = order.sub(_in_letters, text)
     if text and not _RANK_FIRST.match(text):
         text = _GAP_AFTER_CHINESE_SUIT.sub("", text)
     return Hand(_named(_words(text)))
+
+
+def _in_letters(card: re.Match[str]) -> str:
+    rank = card["rank"]
+    return (RANKS[_RANK_WORDS.index(rank)] if rank in _RANK_WORDS else rank) + card["suit"][0]
 
 
 def _plain_text(cards: object) -> str:
@@ -75,7 +90,7 @@ def _plain_text(cards: object) -> str:
     if len(cards) > LONGEST_TEXT:
         raise _bad(Message("%(cards)s is too long to be a hand.", cards=quote(cards)))
     text = unicodedata.normalize("NFKC", cards).translate(_EMOJI_SELECTORS).upper()
-    return _SEPARATORS.sub(" ", text).strip()
+    return SEPARATORS.sub(" ", text).strip()
 
 
 def _is_word(card: object) -> bool:
@@ -87,13 +102,16 @@ def _words(text: str) -> list[str]:
 
 
 def _numbered(word: str, scheme: CardCodes) -> Card:
+    if word in scheme.cards:
+        return scheme.cards[word]
     if word in _JOKERS:
         return _JOKERS[word]
-    if not _NUMBER.fullmatch(word):
+    is_number = _NUMBER.fullmatch(word)
+    if not is_number and not isinstance(scheme, CardTable):
         raise _bad(
             Message("With a card scheme every card is a number, and %(card)s is not.", card=quote(word))
         )
-    card = scheme.cards.get(int(word, 16 if word.startswith("0X") else 10))
+    card = scheme.cards.get(int(word, 16 if word.startswith("0X") else 10)) if is_number else None
     if card is None:
         raise _bad(Message("%(card)s is no card in this card scheme.", card=quote(word)))
     return card
