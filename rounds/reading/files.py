@@ -26,6 +26,7 @@ from rounds.reading.own_json import OwnJson, rows_of_objects
 from rounds.reading.packing import BLOCK, Member, members_of, size_of
 from rounds.reading.record_parts import RecordParts
 from rounds.reading.records import Mapping, Record, RowTable
+from rounds.reading.roles import RoleMapping
 from rounds.reading.row_records import records_of, top_of
 from rounds.reading.spellings import Spellings
 from rounds.reading.spool import JOINED, REPEATED, Run, Spool, Spooled, content_of
@@ -188,7 +189,8 @@ class FileReader:
                 )
             self.recognised = found
         if self._mapping is None:
-            self._mapping = JqMapping(self._profile.mapping or ".", self.options.mapping_seconds)
+            program, seconds = self._profile.mapping or ".", self.options.mapping_seconds
+            self._mapping = RoleMapping(own.roles) if own.roles else JqMapping(program, seconds)
             self._mapping.look_ahead(records(self._files, self.options))
         return self._mapping
 
