@@ -23,7 +23,21 @@ _SUIT = f"(?P<suit>{'|'.join(_SUITS)})"
 # All the digits, so that 10 is never an ace and 11 is never two.
 _RANK = "(?P<rank>[0-9]+|[AJQKT])"
 _RANK_FIRST, _SUIT_FIRST = re.compile(_RANK + _SUIT), re.compile(_SUIT + _RANK)
-_RANK_WORDS = "ACE TWO THREE FOUR FIVE SIX SEVEN EIGHT NINE TEN JACK QUEEN KING".split()
+_RANK_WORDS = [
+    "ACE",
+    "TWO",
+    "THREE",
+    "FOUR",
+    "FIVE",
+    "SIX",
+    "SEVEN",
+    "EIGHT",
+    "NINE",
+    "TEN",
+    "JACK",
+    "QUEEN",
+    "KING",
+]
 _RANK_WORD = f"(?P<rank>{'|'.join(_RANK_WORDS)}|[0-9]+|[AJQKT])"
 _SUIT_WORD = "(?P<suit>DIAMOND|CLUB|HEART|SPADE)S?"
 # As in “ace of spades” and “spades_ace”.

@@ -1,9 +1,10 @@
 """Works out how an unknown log is laid out, and what its codes mean. Nothing here needs Django.
 
-`layout.infer_layout` is the way in. `fields` lists every value in the records, and `hand_table` joins them
-into a row for each hand, starting from the `cards`. `outcomes` then finds the banker and the results,
-`stakes` what the amounts follow from, and `labels` the ids and times. `mapping_text` writes all that as a jq
-program. Values decide every step. A field's name only breaks a tie.
+`layout.work_out_layout` is the way in, and docs/layouts.md describes the steps. From a `sample` of the log,
+`flatten` gives every value by its path, and `sources` finds the `cards` among them. `hand_table` groups the
+hands into rounds, as a `table` to which `joins` adds the rest. `outcomes` then finds the `schemes`, the banker
+and the results together. `stakes` and `boxes` find what the amounts follow from, for seated players and for
+shared hands, and `labels` the ids and times. Values decide where they can, and a field's name where not.
 
-`codes` is for any log, once its layout is known: it finds the type codes and each table's base stake.
+`codes` is for any log, once its layout is known: it finds the type codes.
 """

@@ -1,117 +1,139 @@
-"""Tells hands of cards from other values, and finds the schemes that could have numbered them."""
+"""Tells hands of cards from other values, before anything is known of what their symbols mean."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import product
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 
-from rules import Hand, RulesError, parse_hand
-from rules.engine.card_codes import SCHEMES, CardCodes, read_card_codes
-from rules.engine.cards import DECK, HAND_SIZE
+from rounds.reading.records import Record
+from rounds.reading.roles.mapping import cards_in
+from rounds.reading.roles.values import TRANSFORMS, items, opened, text
+from rules import RulesError, parse_hand
+from rules.engine.card_codes import LONGEST_CODE, SEPARATORS, CardCodes, Code
+from rules.engine.cards import ALL_CARDS, HAND_SIZE, JOKERS
 
-# Five cards: a `Hand` where the log names them, or else the server's own numbers.
-Cards = tuple[int, ...]
+# Five different symbols, each a number or a word in capitals.
+Symbols = tuple[Code, ...]
 
-_SEPARATORS = re.compile(r"""[\s,、|;()\[\]{}"']+""")
-_NUMBER = re.compile("-?[0-9]{1,7}|0[xX][0-9a-fA-F]{1,5}")
-_PACKED = re.compile("[0-9a-fA-F]{10}")
 # A deck without faces has 40 cards, and a short log may not show them all.
-FEWEST_CARDS, MOST_JOKERS = 32, 2
+FEWEST_CARDS = 32
+# Fewer different hands than this could be any five numbers.
+FEWEST_HANDS = 8
+# A few symbols outside the deck are damage. More mean that these are no cards.
+IN_ONE_DECK = 0.97
+# A card is in a tenth of the hands. A symbol in this share of them is rather the month of a date.
+COMMONEST = 0.4
+# Other games may put other things in the same field.
+LEAST_SHARE_OF_HANDS = 0.25
+# Enough to tell, since a wrong guess is only tried and dropped.
+_FIRST_LOOK = 20
+# The largest in a known scheme is 517. Players' ids, which also come in fives, are mostly above this.
+_LARGEST_CARD = 9999
+# Records are opened to this depth, which is twice what wrappers within an envelope need.
+DEEPEST = 16
+
+_NUMBER = re.compile("-?[0-9]{1,7}|0X[0-9A-F]{1,5}")
+_PACKED = re.compile("(0x)?[0-9a-fA-F]{10,120}")
+_SHORTEST_HAND = len("AQIDBAU=")
+_FIVE_WORDS = re.compile(r"(?<!\w)\w{1,4}([,|_ -])\w{1,4}(?:\1\w{1,4}){3}(?!\w)")
+_TWO_PARTS = re.compile(r"\D_?\d\d?|\d\d?_?\D|\d\d?_\d\d?")
+_SUIT = re.compile("[DCHS♦♣♥♠♢♧♡♤块塊片花桃心]", re.IGNORECASE)
+_FIVE_BYTES = re.compile("[A-Za-z0-9+/]{7}=")
 
 
-class Numbering(NamedTuple):
-    # As a profile's `card_codes` spells it. None where the log names its cards.
-    option: str | dict[str, Any] | None
-    codes: CardCodes | None
-
-    def hand(self, cards: Cards | None) -> Hand | None:
-        """None for cards that it cannot read, and for a hand with a joker, whose type the rules decide."""
-        if cards is None:
-            return None
-        known = cards if self.codes is None else [self.codes.cards.get(number, len(DECK)) for number in cards]
-        return Hand(known) if max(known) < len(DECK) else None
-
-
-NAMED = Numbering(None, None)
-
-
-def cards_in(value: object) -> Cards | None:
-    """The five different cards that this value could be."""
-    if isinstance(value, list) and len(value) == HAND_SIZE:
-        if not all(type(word) in (int, str) for word in value):
-            return None
-        words = [str(word).strip() for word in value]
-    elif isinstance(value, str) and 5 <= len(value) <= 80:
-        words = [word for word in _SEPARATORS.split(value) if word]
-    else:
+def symbols_in(value: Any) -> Symbols | None:
+    """The five different cards that this value could be, as a mapping would pass it on."""
+    cards = None if isinstance(value, list) and len(value) != HAND_SIZE else cards_in(value)
+    if isinstance(cards, str) and len(cards) <= HAND_SIZE * LONGEST_CODE:
+        words = [word for word in SEPARATORS.split(cards) if word]
+        cards = words if len(words) == HAND_SIZE else _named(cards)
+    if not isinstance(cards, list) or len(cards) != HAND_SIZE:
         return None
-    if len(words) == HAND_SIZE and all(map(_NUMBER.fullmatch, words)):
-        numbers = tuple(int(word, 16 if "x" in word.lower() else 10) for word in words)
-    else:
-        with suppress(RulesError):
-            return parse_hand(words)
-        numbers = tuple(bytes.fromhex(words[0])) if len(words) == 1 and _PACKED.fullmatch(words[0]) else ()
-    return numbers if len(set(numbers)) == HAND_SIZE else None
+    symbols = tuple(map(_symbol, cards))
+    return symbols if len(set(symbols)) == HAND_SIZE and "" not in symbols else None
 
 
-def holds_hands(values: Sequence[object]) -> bool:
-    """Whether these are hands from one deck, apart from the few values that stand for an empty seat."""
-    given = Counter(repr(value) for value in values[:400])
-    varied = [value for value in values[:400] if given[repr(value)] < 3][:150]
-    if not varied or not any(map(cards_in, varied[:10])):
+def _named(cards: str) -> list[str] | None:
+    with suppress(RulesError):
+        if len(_SUIT.findall(cards)) >= HAND_SIZE - len(JOKERS):
+            return [str(card) for card in parse_hand(cards)]
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _symbol(word: str) -> Code:
+    word = word.strip().upper()
+    if _NUMBER.fullmatch(word):
+        return int(word, 16 if "X" in word else 10)
+    return word if len(word) <= LONGEST_CODE and word[:1] not in "[{" else ""
+
+
+def are_hands(values: Sequence[Any], share: float = LEAST_SHARE_OF_HANDS) -> bool:
+    """Whether so many of these are hands from one deck. Empty seats and repeats do not count."""
+    if not any(map(symbols_in, spread(values, _FIRST_LOOK))):
         return False
-    hands = [cards for value in varied if (cards := cards_in(value))]
-    alphabet = Counter(card for cards in hands for card in cards)
-    in_one_deck = sum(count for _card, count in alphabet.most_common(len(DECK) + MOST_JOKERS))
-    return len(hands) >= 0.7 * len(varied) and in_one_deck >= 0.98 * alphabet.total()
+    different = {str(value): value for value in values if cards_in(value)}
+    hands = list(filter(None, map(symbols_in, different.values())))
+    alphabet = Counter(symbol for hand in hands for symbol in hand)
+    in_one_deck = sum(count for _symbol, count in alphabet.most_common(len(ALL_CARDS)))
+    return (
+        len(hands) >= max(FEWEST_HANDS, share * len(different))
+        and len(alphabet) >= min(FEWEST_CARDS, len(hands))
+        and max(alphabet.values()) <= max(HAND_SIZE, COMMONEST * len(hands))
+        and in_one_deck >= IN_ONE_DECK * alphabet.total()
+    )
 
 
-def numberings(hands: Iterable[Cards]) -> list[Numbering]:
-    """Every way of reading these hands that fits the numbers in them. The ones that have names come first."""
-    hands = list(hands)
-    if sum(isinstance(cards, Hand) for cards in hands) > len(hands) / 2:
-        return [NAMED]
-    counts = Counter(card for cards in hands for card in cards)
-    # A number that is far rarer than a card would be is damage, or belongs to another game.
-    alphabet = sorted(card for card, count in counts.items() if count > counts.total() / len(DECK) / 8)
-    if not FEWEST_CARDS <= len(alphabet) <= len(DECK) + MOST_JOKERS:
-        return []
-    found: dict[tuple[int, ...], tuple[int, Numbering]] = {}
-    options: list[str | dict[str, Any]] = [*SCHEMES, *_grids(alphabet)]
-    for option in options:
-        with suppress(RulesError):
-            codes = read_card_codes(option)
-            numbers = [codes.number(card) for card in DECK]
-            jokers = sorted(set(alphabet) - set(numbers))
-            if len(jokers) <= MOST_JOKERS:
-                # Schemes that differ only in the names of the suits are one reading.
-                ranks = tuple(numbers.index(number) // 4 if number in numbers else -1 for number in alphabet)
-                found.setdefault(ranks, (len(jokers), _with_jokers(option, codes, jokers)))
-    fewest = min((jokers for jokers, _numbering in found.values()), default=0)
-    return [numbering for jokers, numbering in found.values() if jokers == fewest]
+def holds_hands(record: Record, codes: CardCodes | None = None) -> bool:
+    """Whether anything in one record looks like five cards, in this scheme if one is known.
+
+    It has no other records to compare with, so it cannot tell this game from another that deals five.
+    """
+    return any(_looks_dealt(found, codes) for found in _fives(record.value, DEEPEST))
 
 
-def _grids(alphabet: list[int]) -> Iterable[dict[str, Any]]:
-    """Schemes that start at one of the lowest numbers, with steps that the alphabet shows."""
-    present = set(alphabet)
-    for first in alphabet[: MOST_JOKERS + 1]:
-        gaps = [number - first for number in alphabet if number > first]
-        rank_steps = [gap for gap in gaps if sum(first + gap * rank in present for rank in range(13)) >= 8]
-        suit_steps = [gap for gap in gaps if sum(first + gap * suit in present for suit in range(4)) >= 3]
-        for rank_step, suit_step in product(rank_steps, suit_steps):
-            grid = {first + rank_step * rank + suit_step * suit for rank in range(13) for suit in range(4)}
-            if len(grid) == len(DECK) and len(present - grid) <= MOST_JOKERS:
-                for start, step in ((first, rank_step), (first + 12 * rank_step, -rank_step)):
-                    keys = {"first": start, "rank_step": step, "suit_step": suit_step}
-                    yield from (keys, keys | {"ace": "last"})
+def _fives(value: Any, depth: int) -> Iterator[Any]:
+    """All that might be a hand."""
+    inside = opened(value)
+    if inside is None and isinstance(value, str) and len(value) >= _SHORTEST_HAND:
+        yield value
+        yield from (found[0].replace(found[1], " ") for found in _FIVE_WORDS.finditer(value))
+        if _FIVE_BYTES.fullmatch(value):
+            yield TRANSFORMS["base64"](value)
+        elif _PACKED.fullmatch(value) and not value.isdigit():
+            # No card is above 0x4F in a scheme of bytes, so a hash or an id seldom passes.
+            starts = (TRANSFORMS["hex"](value[start : start + 2 * HAND_SIZE]) for start in (0, 1, 2))
+            yield from (cards for cards in starts if cards and max(cards) <= 0x4F)
+    elif inside and depth:
+        members = items(inside)
+        if len(members) == HAND_SIZE and isinstance(inside, list):
+            # A card may be an object of its suit and rank, or a number in a wrapper.
+            yield ["_".join(map(text, items(member)[:2] or [member])) for member in members]
+        for member in members:
+            yield from () if type(member) is int else _fives(member, depth - 1)
 
 
-def _with_jokers(option: str | dict[str, Any], codes: CardCodes, jokers: list[int]) -> Numbering:
-    if all(number in codes.cards for number in jokers):
-        return Numbering(option, codes)
-    keys = {name: getattr(codes, name) for name in ("first", "rank_step", "suit_step", "suits", "ace")}
-    # Where only one joker has shown, the other is taken to follow it.
-    keys["jokers"] = [jokers[0], jokers[1] if len(jokers) > 1 else max(*codes.cards, *jokers) + 1]
-    return Numbering(keys, read_card_codes(keys))
+def _looks_dealt(value: Any, codes: CardCodes | None) -> bool:
+    symbols = symbols_in(value)
+    if symbols is None:
+        return False
+    numbers = [symbol for symbol in symbols if isinstance(symbol, int)]
+    if len(numbers) == HAND_SIZE:
+        # Five numbers in a row are rather seats, or an order in which to show the cards.
+        is_in_deck = all(n in codes.cards if codes else 0 <= n <= _LARGEST_CARD for n in numbers)
+        return is_in_deck and max(numbers) > HAND_SIZE + 1
+    return all(map(_TWO_PARTS.fullmatch, map(str, symbols))) or bool(_named(" ".join(map(str, symbols))))
+
+
+def spread(values: Sequence[Any], count: int) -> Sequence[Any]:
+    """Up to so many, from all through. They are taken unevenly, since logs repeat their kinds in cycles."""
+    if len(values) <= count:
+        return values
+    step = len(values) / count
+    return [values[int((index + index * 0.618 % 1) * step)] for index in range(count)]
+
+
+# Only until the survey is gone.
+Numbering = numberings = Any

@@ -1,292 +1,299 @@
-"""Joins the fields of a log into a table with a row for each hand, starting from wherever the cards are."""
+"""Groups a source's hands into rounds, and gives the tables that they could make."""
 
-import json
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import chain, combinations, takewhile
-from typing import Any
+from itertools import combinations, product
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rounds.checking.inference.cards import Cards, cards_in
-from rounds.checking.inference.fields import MOST_SEATS, Family, Field, Frame, frame_of, reach
-from rounds.checking.inference.joins import ROWS_TRIED, Column, columns_of, joined_columns
+from rounds.checking.inference.cards import Symbols, spread, symbols_in
+from rounds.checking.inference.flatten import PROBE, literal
+from rounds.checking.inference.joins import join_by_position, join_lists, join_records
+from rounds.checking.inference.sample import Sample
+from rounds.checking.inference.sources import Source
+from rounds.checking.inference.table import MOST_SEATS, NEARLY_ALL, Column, Flags, Indexes, Table
+from rounds.reading.records import Record
+from rounds.reading.roles.mapping import cards_in
+from rounds.reading.roles.paths import AXES
+from rules.engine.cards import HAND_SIZE
 
-MOST_ROUNDS = 700
-MOST_COLUMNS = 400
-# The share of hands that must be in rounds with no card twice. A game's faults are far fewer than the rest.
-LEAST_SOUND = 0.95
-# The key of the banker's hand, where a log keeps it apart from the list of the players'.
-APART = "banker"
+# Some 700 rounds, which show a few dozen ties and most rooms. They come in runs from all through the sample.
+MOST_HANDS, RUNS = 3200, 8
+# The fields that are tried as a round's id, alone and in pairs.
+MOST_IDS, MOST_PAIRED = 40, 12
+# Rounds that share an id nearly always share a card. One that happens not to must not outweigh the rest.
+COST_OF_A_CLASH, LUCKY_MERGES = 3, 2
+# A field that says which game or event a record is has at most so many values.
+MOST_KINDS = 12
+# Fewer values that are no hands, or fewer repeated hands, than this share are damage and need no explaining.
+FEW = 0.02
+# Random numbers below this may repeat later in the log, unless they count up.
+SAFE_RANDOM_ID = 1e12
+
+ID_NAMES = "round|game|issue|ref|局"
 
 
 @dataclass
-class HandTable:
-    """Its jq speaks of `$round`, and of `$hand`, which has a `key` and a `value`."""
+class Hands:
+    """A table with a row for each hand, once."""
 
-    # The number of each row's round, ascending from 0.
-    rounds: NDArray[np.intp]
-    cards: Column
-    columns: list[Column]
-    # The jq that yields a round's hands. Empty where each record is one hand.
-    hands_jq: str = ""
-    # The jq that yields the rounds of a record that has several.
-    rounds_jq: str = ""
-    # Where each record is one hand, the columns that together name its round.
-    ref: Sequence[Column] = ()
-    # What the log writes in place of the cards at an empty seat.
-    fillers: list[Any] = field(default_factory=list)
-
-    @cached_property
-    def hands(self) -> list[Cards | None]:
-        return [cards_in(value) for value in self.cards.values]
-
-    @cached_property
-    def firsts(self) -> NDArray[np.intp]:
-        """The first row of each round."""
-        return np.flatnonzero(np.diff(self.rounds, prepend=-1))
-
-    def total(self, values: NDArray[Any]) -> NDArray[np.float64]:
-        """For each round, the sum over its rows."""
-        return np.bincount(self.rounds, np.nan_to_num(values)).astype(float)
-
-    def once_a_round(self, column: Column) -> float:
-        """The share of rounds in which every hand has a value of its own."""
-        pairs = {pair for pair in zip(self.rounds.tolist(), column.texts, strict=True) if pair[1]}
-        different = np.bincount([number for number, _text in pairs], minlength=len(self.firsts))
-        return float(np.mean(different == self.total((np.array(column.texts) != "") | ~column.may_lack)))
+    source: Source
+    table: Table
+    symbols: list[Symbols]
+    # The records, or items in them, that the hands are in. Their rounds have the same numbers.
+    units: Table
+    # The columns that make a round's id. Empty where no field does.
+    key: Sequence[Column]
+    # The conditions that a mapping needs, by their roles.
+    conditions: dict[str, str] = field(default_factory=dict)
 
 
-def hand_tables(records: Sequence[Any]) -> Iterator[HandTable]:
-    """Each way in which these records could hold rounds, the plainest first."""
-    yield from _tables_in(records, [], "")
-    outer = frame_of(records[:: len(records) // MOST_ROUNDS + 1])
-    for family in outer.families:
-        rows = [value for entries in family.entries for _key, value in entries][: MOST_ROUNDS * MOST_SEATS]
-        if len(rows) > outer.size and type(rows[0]) in (dict, list, str):
-            owners = [at for at, entries in enumerate(family.entries) for _entry in entries][: len(rows)]
-            keys = [key for entries in family.entries for key, _value in entries][: len(rows)]
-            shared = [column.of_rows(owners) for column in columns_of(outer, "$record")]
-            rounds_jq = f"{reach('$record', family.path)} // [] | to_entries[]"
-            yield from _tables_in(rows, [*shared, Column("$place", "key", keys)], rounds_jq)
-
-
-def _tables_in(rows: Sequence[Any], shared: list[Column], rounds_jq: str) -> Iterator[HandTable]:
-    """`shared` are the fields of the records that these rows lie in."""
-    some = range(0, len(rows), len(rows) // MOST_ROUNDS + 1)
-    frame = frame_of([rows[at] for at in some])
-    own = [*columns_of(frame, "$round"), *(column.of_rows(some) for column in shared)]
-    singles = [found for found in frame.fields if found.is_cards]
-    for table in chain(_listed(frame, own, singles), _numbered(frame, own, singles)):
-        if table := _dealt(table):  # type: ignore[assignment]
-            yield replace(table, rounds_jq=rounds_jq)
-    if singles:
-        whole = frame_of(rows)
-        for cards in [found for found in whole.fields if found.is_cards][:2]:
-            if table := _grouped(cards, [*columns_of(whole, "$round"), *shared]):  # type: ignore[assignment]
-                yield replace(table, rounds_jq=rounds_jq)
-
-
-def _listed(frame: Frame, own: list[Column], singles: list[Field]) -> Iterator[HandTable]:
-    """Hands that are the entries of a list, or of an object that is keyed by seat or player."""
-    for family in frame.families:
-        if max(map(len, family.entries)) > 3 * MOST_SEATS:
-            continue
-        for cards in (found for found in family.frame.fields if found.is_cards):
-            table = _table(
-                frame, family, own, Column(reach("$hand.value", cards.path), cards.name, cards.values)
-            )
-            table.hands_jq = f"{reach('$round', family.path)} // [] | to_entries[]"
-            for single in [found for found in singles if _is_in_every_round(found, family)][:2]:
-                yield _with_banker_apart(table, frame, single)
-            yield table
-
-
-def _is_in_every_round(cards: Field, family: Family) -> bool:
-    held = [
-        bool(cards_in(value)) for value, entries in zip(cards.values, family.entries, strict=True) if entries
-    ]
-    return sum(held) >= 0.95 * len(held)
-
-
-def _table(
-    frame: Frame, family: Family, own: list[Column], cards: Column, more: Sequence[Column] = ()
-) -> HandTable:
-    owners = [at for at, entries in enumerate(family.entries) for _entry in entries]
-    keys = [key for entries in family.entries for key, _value in entries]
-    columns = [
-        *more,
-        *([] if more else columns_of(family.frame, "$hand.value")),
-        Column("$hand.key", "key", keys),
-    ]
-    # Joining is the slow part, and is wasted on cards that cannot be a round's.
-    if _from_one_deck(owners, [cards_in(value) for value in cards.values[:ROWS_TRIED]]) > 0.5:
-        columns += joined_columns(columns, owners, [other for other in frame.families if other is not family])
-    last = Column("($entries | length - 1)", "last", [len(entries) - 1 for entries in family.entries])
-    columns += [replace(column.of_rows(owners), per_round=True) for column in (*own, last)]
-    return HandTable(np.array(owners, dtype=np.intp), cards, columns)
-
-
-def _numbered(frame: Frame, own: list[Column], singles: list[Field]) -> Iterator[HandTable]:
-    """Hands that have a set of fields each, such as `cards1` and `bet1`, then `cards2` and `bet2`."""
-    alike: dict[str, list[Field]] = {}
-    for single in singles:
-        alike.setdefault(re.sub("[0-9]+", "", single.name), []).append(single)
-    for seats in [singles, *(group for group in alike.values() if len(group) < len(singles))]:
-        if 2 <= len(seats) <= MOST_SEATS:
-            family = Family(
-                (), [list(enumerate(row)) for row in zip(*(seat.values for seat in seats), strict=True)]
-            )
-            cards, *more = (_across(frame, fields) for fields in (seats, *_sets_like(frame, seats)))
-            table = _table(frame, family, own, cards, [*more, cards])
-            table.hands_jq = f"range({len(seats)}) | {{key: .}}"
-            yield table
-
-
-def _sets_like(frame: Frame, seats: list[Field]) -> Iterator[Sequence[Field | None]]:
-    """Sets of fields, one for each seat, that are named like the cards' or stand as far apart."""
-    names = [seat.name for seat in seats]
-    start = _common_start(names)
-    end = _common_start([name[start:][::-1] for name in names])
-    tokens = [name[start : len(name) - end] for name in names]
-    if all(numbers := [re.search("[0-9]+", token) for token in tokens]):
-        tokens = [number[0] for number in numbers if number]
-    by_name = {found.name: found for found in frame.fields}
-    for name in by_name if all(tokens) else ():
-        for place in re.finditer(re.escape(tokens[-1]), name):
-            found = [by_name.get(name[: place.start()] + token + name[place.end() :]) for token in tokens]
-            if sum(map(bool, found)) >= max(2, len(seats) - 1):
-                yield found
-    # Fields that were opened, such as the parts of a text, would upset the count.
-    plain = [found for found in frame.fields if len(found.path) <= len(seats[0].path) or found.is_cards]
-    places = [next(at for at, found in enumerate(plain) if found is seat) for seat in seats]
-    # The fields of one seat stand together, or else each field's seats do.
-    reach_of_shift = places[1] - places[0] if places[1] - places[0] > 1 else len(plain)
-    for shift in sorted(range(-places[0], len(plain) - places[-1]), key=abs):
-        if abs(shift) < reach_of_shift and set(places).isdisjoint(place + shift for place in places):
-            yield [plain[place + shift] for place in places]
-
-
-def _common_start(texts: Sequence[str]) -> int:
-    """How many characters they all start with."""
-    return len(list(takewhile(lambda chars: len(set(chars)) == 1, zip(*texts, strict=False))))
-
-
-def _across(frame: Frame, fields: Sequence[Field | None]) -> Column:
-    paths = ", ".join(reach("$round", found.path) if found else "null" for found in fields)
-    values = [found.values[at] if found else None for at in range(frame.size) for found in fields]
-    return Column(f"[{paths}][$hand.key]", next(found.name for found in reversed(fields) if found), values)
-
-
-def _with_banker_apart(table: HandTable, frame: Frame, cards: Field) -> HandTable:
-    """Adds a first row to each round. Its fields are those of the round that are named like the players'."""
-    places = np.searchsorted(table.rounds, np.arange(frame.size)).tolist()
-    rounds = np.insert(table.rounds, places, np.arange(frame.size))
-    is_banker = np.diff(rounds, prepend=-1) > 0
-    rows = np.maximum(np.cumsum(~is_banker) - 1, 0)
-
-    def extended(column: Column, bankers: Field | None) -> Column:
-        values = [
-            (bankers and bankers.values[number]) if banks else column.values[row]
-            for number, banks, row in zip(rounds.tolist(), is_banker.tolist(), rows.tolist(), strict=True)
+def split_records(sample: Sample, source: Source, records: list[Record]) -> tuple[list[Record], list[Record]]:
+    """Those that have anything where the source has its cards, and the others."""
+    path = source.axes[0][1] if source.axes else source.cards
+    found = sample.follow(path, map(sample.scope, records))
+    has = [bool(value) and (bool(source.axes) or bool(cards_in(value))) for value in found]
+    if source.axes and not all(
+        source.hands(sample, source.units(sample, [sample.scope(record)]))[:1] != [[]]
+        for record in spread([r for r, h in zip(records, has, strict=True) if h], PROBE // 4)
+    ):
+        has = [
+            holds and any(source.hands(sample, source.units(sample, [sample.scope(record)])))
+            for record, holds in zip(records, has, strict=True)
         ]
-        theirs = reach("$round", bankers.path) if bankers else "null"
-        jq = f'(if $hand.key == "{APART}" then {theirs} else {column.jq} end)'
-        return replace(column, jq=jq, values=values, banker_rows=is_banker if bankers is None else None)
-
-    def namesake(column: Column) -> Field | None:
-        ending = column.name.lower().lstrip(".")
-        found = [other for other in frame.fields if ending and other.name.lower().endswith(ending)]
-        return max(found, key=lambda other: _common_start([other.name, cards.name]), default=None)
-
-    columns = [Column("$hand.key", "key", [APART if banks else "" for banks in is_banker])]
-    columns += [extended(column, namesake(column)) for column in table.columns if not column.per_round]
-    columns += [
-        replace(column.of_rows(rounds.tolist()), per_round=True) for column in columns_of(frame, "$round")
-    ]
-    return HandTable(rounds, extended(table.cards, cards), columns, f'{{key: "{APART}"}}, ({table.hands_jq})')
-
-
-def _dealt(table: HandTable) -> HandTable | None:
-    """Without empty seats and records that hold no round. None unless each round is dealt from one deck."""
-    is_hand = np.array([cards is not None for cards in table.hands])
-    if not is_hand.any():
-        return None
-    fillers = _fillers(value for value, held in zip(table.cards.values, is_hand, strict=True) if not held)
-    rows = np.flatnonzero(is_hand & (table.total(is_hand)[table.rounds] >= 2))
-    table = replace(_rows_of(table, rows, table.rounds[rows]), fillers=fillers)
-    return table if len(rows) and _from_one_deck(table.rounds.tolist(), table.hands) >= LEAST_SOUND else None
-
-
-def _fillers(not_cards: Iterable[Any]) -> list[Any]:
-    """Those that recur, and so stand for an empty seat."""
-    counts = Counter(map(json.dumps, not_cards))
-    return [json.loads(text) for text, count in counts.most_common(4) if count >= 3]
-
-
-def _rows_of(table: HandTable, rows: NDArray[np.intp], rounds: NDArray[np.intp]) -> HandTable:
-    """Only these rows, and each column once."""
-    kept = rows.tolist()
-    columns: dict[object, Column] = {}
-    for column in table.columns:
-        column = column.of_rows(kept)
-        if any(column.texts) and not any(isinstance(value, list) for value in column.values[:50]):
-            same = columns.setdefault(key := (tuple(column.texts), column.per_round), column)
-            # Text that can be split in several orders gives one value by several ways, and the shortest is
-            # kept.
-            if column.jq.count("parts(") < same.jq.count("parts("):
-                columns[key] = column
-    numbers = np.unique(rounds, return_inverse=True)[1]
-    return replace(
-        table, rounds=numbers, cards=table.cards.of_rows(kept), columns=[*columns.values()][:MOST_COLUMNS]
+    return (
+        [record for record, holds in zip(records, has, strict=True) if holds],
+        [record for record, holds in zip(records, has, strict=True) if not holds],
     )
 
 
-def _from_one_deck(rounds: Sequence[object], hands: Sequence[Cards | None]) -> float:
-    """The share of hands that are in a round of several, with no card twice."""
-    dealt: dict[object, list[int]] = {}
-    for number, cards in zip(rounds, hands, strict=False):
-        dealt.setdefault(number, []).extend(cards or ())
-    sound = sum(len(cards) for cards in dealt.values() if 5 < len(cards) == len(set(cards)))
-    return sound / max(sum(map(len, dealt.values())), 1)
+def hand_tables(
+    sample: Sample,
+    source: Source,
+    records: list[Record],
+    given_key: Callable[[Table], list[Column]],
+    where: str = "",
+) -> Iterator[Hands]:
+    """`given_key` has the columns of a round's id if the user gave them, and `where` picks one game of several."""
+    main, others = split_records(sample, source, records)
+    units = _units(sample, source, main, where)
+    if not units.scopes:
+        return
+    rows, owners = _rows(units, source)
+    values = sample.follow(source.cards, rows.scopes)
+    symbols = list(map(symbols_in, values))
+    dealt = np.array([hand is not None for hand in symbols], bool)
+    strays = ~dealt & np.array([cards_in(value) is not None for value in values], bool)
+    conditions = [where] if where else []
+    if strays.mean() > FEW and (condition := _setting_apart(rows, dealt, strays)):
+        conditions.append(condition)
+    deal = _Deal([hand for hand in symbols if hand], owners[dealt])
+    named = given_key(units) or _find_key(units, deal, source)
+    numbers = _grouped(named) if named else np.arange(len(units.scopes))
+    # A round of one hand was cut by the sample's edge.
+    sizes = np.bincount(numbers[deal.owners], minlength=len(numbers))
+    kept = np.flatnonzero(sizes[numbers] > 1)
+    if not len(kept):
+        return
+    kept = kept[np.argsort(numbers[kept], kind="stable")]
+    units = units.rows(kept, numbers[kept])
+    named = [next((own for own in units.columns if own.path == one.path), one.at(kept)) for one in named]
+    sides = [record for name, some in sample.tables.items() if name != source.table for record in some]
+    join_records(units, named, [*others, *sides])
+    rows, owners = _rows(units, source)
+    symbols = list(map(symbols_in, sample.follow(source.cards, rows.scopes)))
+    at = np.flatnonzero([hand is not None for hand in symbols])
+    whole = Hands(source, rows.rows(at), list(filter(None, symbols)), units, named)
+    whole.conditions = {"where": " and ".join(conditions)} if conditions else {}
+    for hands in _without_repeats(whole, owners[at]):
+        join_lists(hands.table, source.cards)
+        yield hands
 
 
-def _grouped(cards: Field, columns: list[Column]) -> HandTable | None:
-    """Records that are one hand each. Their round is named by the field, or two, that keeps decks apart."""
-    hands = [cards_in(value) for value in cards.values]
-    held = [at for at, found in enumerate(hands) if found]
-    hands = [hands[at] for at in held]
-    texts = [(column, [column.texts[at] for at in held]) for column in columns]
-    repeating = [(column, values) for column, values in texts if 1 < len(set(values)) < 0.75 * len(held)][:25]
-    for size in (1, 2):
-        found = []
-        for chosen in combinations(repeating, size):
-            refs = list(zip(*(values for _column, values in chosen), strict=True))
-            if (share := _from_one_deck(refs, hands)) >= LEAST_SOUND:
-                found.append(
-                    ((round(share, 2), not any(column.is_time for column, _ in chosen)), chosen, refs)
-                )
-        if found:
-            _score, chosen, refs = max(found, key=lambda entry: entry[0])
+def _units(sample: Sample, source: Source, records: list[Record], where: str) -> Table:
+    scopes = source.units(sample, list(map(sample.scope, records)))
+    if where:
+        scopes = [scope for scope, holds in zip(scopes, sample.follow(where, scopes), strict=True) if holds]
+    probe = source.hands(sample, spread(scopes, PROBE))
+    length = max(1, MOST_HANDS * len(probe) // max(sum(map(len, probe)), 1) // RUNS)
+    if len(scopes) > RUNS * length:
+        starts = np.linspace(0, len(scopes) - length, RUNS, dtype=int)
+        scopes = [scope for start in starts for scope in scopes[start : start + length]]
+    units = Table(sample, scopes, np.arange(len(scopes)))
+    for path in ("", "time(PREFIX)") if scopes else ():
+        units.add(path)
+    for axis, path in source.axes if scopes else ():
+        if axis != "HAND":
+            units.columns.append(units.column(axis, axis.lower()))
+            units.add(f"{path}[{axis}]")
+            join_by_position(units, axis)
+    return units
+
+
+def _rows(units: Table, source: Source) -> tuple[Table, Indexes]:
+    path = dict(source.axes).get("HAND")
+    if path is None:
+        return units, np.arange(len(units.scopes))
+    rows, owners = units.along(path, "HAND", MOST_SEATS * MOST_HANDS)
+    rows.lists = [other for other in rows.lists if other != path]
+    for beside in source.beside:
+        rows.add(f"{beside}[HAND]")
+    return rows, owners
+
+
+def _setting_apart(table: Table, wanted: Flags, unwanted: Flags) -> str:
+    """A condition on a field of few values that is true of the wanted rows, and not of the unwanted."""
+    for column in sorted(table.columns, key=lambda column: column.distinct):
+        if column.distinct > MOST_KINDS:
             break
-    else:
-        return None
-    numbers = {ref: number for number, ref in enumerate(dict.fromkeys(refs))}
-    order = sorted(
-        (numbers[ref], at) for ref, at in zip(refs, held, strict=True) if numbers[ref] < MOST_ROUNDS
+        good, bad = (
+            np.bincount(column.codes[rows], minlength=len(column.values)) for rows in (wanted, unwanted)
+        )
+        is_bad = good < (1 - NEARLY_ALL) * bad
+        if bad[is_bad].sum() >= NEARLY_ALL * bad.sum() and not good[is_bad].any():
+            kept = set(column.texts[wanted])
+            if len(kept) == 1:
+                return f"{column.path} == {literal(kept.pop())}"
+            dropped = sorted(set(column.texts[is_bad[column.codes]]))
+            return " and ".join(f"{column.path} != {literal(value)}" for value in dropped)
+    return ""
+
+
+class _Deal:
+    """The hands of a sample, for asking how well some grouping of their units makes rounds."""
+
+    def __init__(self, hands: list[Symbols], owners: Indexes) -> None:
+        numbers: dict[object, int] = {}
+        self.cards = np.array([[numbers.setdefault(card, len(numbers)) for card in hand] for hand in hands])
+        self.hands = np.unique(np.sort(self.cards), axis=0, return_inverse=True)[1].ravel()
+        self.owners, self._alphabet = owners, len(numbers)
+
+    def merged(self, groups: Indexes) -> int:
+        """How many hands join another with no card twice. An identical hand is a repeat."""
+        rounds = groups[self.owners]
+        once = np.unique(rounds * len(self.hands) + self.hands, return_index=True)[1]
+        cards = np.unique(rounds[once, None] * self._alphabet + self.cards[once])
+        sizes = np.bincount(rounds)
+        clashes = np.bincount(cards // self._alphabet) < HAND_SIZE * np.bincount(rounds[once])
+        return int(np.maximum(sizes[~clashes] - 1, 0).sum() - COST_OF_A_CLASH * clashes.sum())
+
+
+def _grouped(columns: Sequence[Column]) -> Indexes:
+    codes = columns[0].codes
+    for column in columns[1:]:
+        codes = codes * len(column.values) + column.codes
+    return np.unique(codes, return_inverse=True)[1]
+
+
+def _find_key(units: Table, deal: _Deal, source: Source) -> list[Column]:
+    """The field, or pair of fields, that merges the most hands. Empty if none does as well as the records."""
+    usable = [
+        column
+        for column in units.columns
+        if column.filled.mean() >= NEARLY_ALL and column.distinct > 1 and column.path not in source.cards
+    ]
+    usable += [column for column in units.columns if column.path in AXES and column not in usable]
+    usable.sort(key=_id_rank)
+    fine = [column for column in usable if column.distinct * MOST_SEATS > deal.hands.max()][:MOST_IDS]
+    merged = {(column,): deal.merged(column.codes) for column in fine}
+    floor = deal.merged(np.arange(len(units.scopes)))
+    coarse = [column for column in usable if merged.get((column,), 0) < max(floor, len(deal.hands) / 3)]
+    scores: dict[tuple[Column, ...], int] = dict(merged.items())
+    for pair in combinations(coarse[:MOST_PAIRED], 2):
+        if (groups := _grouped(pair)).max() * MOST_SEATS > deal.hands.max():
+            scores[pair] = deal.merged(groups)
+    best = max([floor, *scores.values()])
+
+    def rank(key: tuple[Column, ...]) -> tuple[object, ...]:
+        is_timed, is_random, *rest = map(max, zip(*map(_id_rank, key), strict=True))
+        is_chance = len(key) > 1 and not any(_counts_on(*pair) for pair in (key, key[::-1]))
+        return is_chance or (is_random and len(key) == 1), is_timed, len(key), -scores[key], *rest
+
+    key = min((key for key, score in scores.items() if score >= best - LUCKY_MERGES), key=rank, default=())
+    return list(key[::-1] if len(key) > 1 and not _counts_on(*key) else key)
+
+
+def _id_rank(column: Column) -> tuple[object, ...]:
+    """The likeliest id is the lowest."""
+    steps = np.diff(column.numbers)
+    is_random = (
+        column.is_numeric and np.mean(steps < 0) > 1 / 4 and np.nanmax(column.numbers) < SAFE_RANDOM_ID
     )
-    rounds, rows = (np.array(part, dtype=np.intp) for part in zip(*order, strict=True))
-    table = _rows_of(
-        HandTable(rounds, Column(reach("$round", cards.path), cards.name, cards.values), columns),
-        rows,
-        rounds,
+    is_named = column.is_called(f"{ID_NAMES}|room|table")
+    return (
+        column.is_time and not column.is_called(f"({ID_NAMES}).*(id|no)"),
+        bool(is_random) and not is_named,
+        "(" in column.path,
+        not is_named and column.path not in AXES,
+        not column.is_called("id|no|num"),
     )
-    for column in table.columns:
-        same = np.array(column.texts)
-        column.per_round = bool(np.mean(same == same[table.firsts[table.rounds]]) >= 0.995)
-    fillers = _fillers(value for value in cards.values if not cards_in(value))
-    return replace(table, ref=[column.of_rows(rows.tolist()) for column, _values in chosen], fillers=fillers)
+
+
+def _counts_on(group: Column, counter: Column) -> bool:
+    """Whether the counter goes up within each value of the group, as a room's own round numbers do."""
+    order = np.argsort(group.codes, kind="stable")
+    steps = np.diff(counter.numbers[order])[np.diff(group.codes[order]) == 0]
+    steps = steps[steps != 0]
+    return len(steps) > 0 and bool(np.mean(steps > 0) >= NEARLY_ALL)
+
+
+def _without_repeats(whole: Hands, owners: Indexes) -> Iterator[Hands]:
+    """Hands repeat where every player's record has them all, or where they are both dealt and shown."""
+    table = whole.table
+    same = table.rounds * len(table.rounds) + _Deal(whole.symbols, owners).hands
+
+    def picked(rows: Indexes, **conditions: str) -> Hands:
+        rows = np.sort(rows[np.unique(same[rows], return_index=True)[1]])
+        symbols = [whole.symbols[row] for row in rows]
+        return replace(
+            whole, table=table.rows(rows), symbols=symbols, conditions=whole.conditions | conditions
+        )
+
+    every = np.arange(len(same))
+    if len(np.unique(same)) < (1 - FEW) * len(same):
+        for condition, own in _own_hands(table, owners):
+            hands = picked(np.argsort(~own, kind="stable"), own=condition)
+            is_own = hands.table.is_own = np.array(table.sample.follow(condition, hands.table.scopes))
+            of_units = {column.path for column in whole.units.columns if not column.per_round}
+            for column in hands.table.columns:
+                if column.path in of_units:
+                    column.codes, column.per_round = column.codes * is_own, False
+            yield hands
+        for column in table.columns:
+            kinds = [every[column.codes == code] for code in np.unique(column.codes)[: MOST_KINDS + 1]]
+            is_tag = (1 < len(kinds) <= MOST_KINDS and not column.is_numeric) or column.is_called(
+                "type|cmd|event"
+            )
+            if (
+                is_tag
+                and all(len(np.unique(same[rows])) >= NEARLY_ALL * len(rows) for rows in kinds)
+                and all(len(rows) >= len(np.unique(same)) / 2 for rows in kinds)
+            ):
+                for rows in reversed(kinds):
+                    condition = f"{column.path} == {literal(column.texts[rows[0]])}"
+                    yield picked(
+                        rows, where=" and ".join(filter(None, (whole.conditions.get("where"), condition)))
+                    )
+                break
+    yield picked(every)
+
+
+def _own_hands(table: Table, owners: Indexes) -> Iterator[tuple[str, Flags]]:
+    """The conditions that could pick, of all the hands in a player's record, the player's own."""
+    varied = [column for column in table.columns if not column.per_round]
+    firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+    of_record = [
+        column
+        for column in varied
+        if np.array_equal(column.codes[firsts].repeat(np.diff(firsts, append=len(owners))), column.codes)
+    ]
+    of_hand = [column for column in varied if column not in of_record]
+    for mine, theirs in product(of_record, of_hand):
+        for shift in ("", " + 1") if mine.distinct > 1 else ():
+            own = theirs.numbers == mine.numbers + 1 if shift else (theirs.texts == mine.texts) & mine.filled
+            is_one_each = np.mean(np.bincount(owners, own)[owners[firsts]] == 1) >= NEARLY_ALL
+            if (
+                is_one_each
+                and len(np.unique((table.rounds * len(own) + theirs.codes)[own])) >= NEARLY_ALL * own.sum()
+            ):
+                yield f"{theirs.path} == {mine.as_number}{shift}", own

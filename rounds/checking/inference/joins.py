@@ -1,189 +1,161 @@
-"""A table's columns, and the search for lists that can be joined to its hands, by position or by a key."""
+"""Joins to a table's rows what belongs to them: items of other lists, and other records.
 
-import math
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import UTC
-from functools import cached_property
-from typing import Any, NamedTuple, Self
+Where several joins fit, all are kept, and the duels decide later which of their columns mean anything.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rounds.checking.inference.fields import MOST_SEATS, Family, Frame, reach
-from rounds.core.times import read_time
-from rules import RulesError
+from rounds.checking.inference.cards import spread
+from rounds.checking.inference.flatten import PROBE, flatten
+from rounds.checking.inference.table import MOST_SEATS, NEARLY_ALL, Column, Table
+from rounds.reading.records import Record
+from rounds.reading.roles.paths import AXES, into
+from rounds.reading.roles.values import Matches, entries, items, text
 
-ROWS_TRIED = 200
-MOST_LISTS, JOINS_OF_A_LIST = 40, 3
-# A number like 45000 could be a day in a spreadsheet, but is far more often an id or an amount.
-_TOO_SHORT_FOR_A_TIME = re.compile(r"-?[0-9]{1,8}(\.[0-9]{1,2})?")
-
-
-@dataclass
-class Column:
-    # The jq for its value, and the log's own name for it.
-    jq: str
-    name: str
-    values: list[Any]
-    # Whether it belongs to the round, and so is the same in all of a round's rows.
-    per_round: bool = False
-    # The jq that must come before, to find the entries of other lists that it reads.
-    needs: tuple[str, ...] = ()
-    # The rows in which it can have no value, because the log keeps the banker's fields elsewhere.
-    banker_rows: NDArray[np.bool_] | None = None
-
-    def of_rows(self, rows: Iterable[int]) -> Self:
-        rows = list(rows)
-        bankers = None if self.banker_rows is None else self.banker_rows[rows]
-        return replace(self, values=[self.values[row] for row in rows], banker_rows=bankers)
-
-    @property
-    def may_lack(self) -> NDArray[np.bool_]:
-        return np.zeros(len(self.values), bool) if self.banker_rows is None else self.banker_rows
-
-    @cached_property
-    def texts(self) -> list[str]:
-        """As jq's `tostring` gives them, but empty for null."""
-        return [text_of(value) for value in self.values]
-
-    @cached_property
-    def distinct(self) -> int:
-        return len(set(self.texts) - {""})
-
-    @cached_property
-    def numbers(self) -> NDArray[np.float64]:
-        """NaN for whatever is no number."""
-        return np.array([_number(text) for text in self.texts])
-
-    @cached_property
-    def is_numeric(self) -> bool:
-        return bool(np.isfinite(self.numbers).sum() >= 0.95 * sum(map(bool, self.texts)) > 0)
-
-    @cached_property
-    def is_time(self) -> bool:
-        texts = list(dict.fromkeys(self.texts))[:30]
-        return sum(map(is_time, texts)) >= 0.9 * len(texts)
-
-    def is_called(self, words: str) -> bool:
-        """Whether its name has one of these words. That only ever breaks a tie."""
-        return bool(re.search(words, re.split(r"[ .]", self.name)[-1], re.I))
+HOPS = 2
+# A banker has no bet to join, and may be one of two players.
+LEAST_HITS = 0.45
+MOST_KEYS, MOST_LISTS, MOST_LINKS = 6, 40, 6
+# So many of the rows must find another record. The sample may lack that of a few.
+LEAST_FOUND = 0.7
+# Kinds of record beyond these are too rare to matter.
+MOST_KINDS = 12
 
 
-def text_of(value: object) -> str:
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+def join_by_position(table: Table, axis: str) -> None:
+    """Lists that are as long as the one along this axis run beside it."""
+    probe = spread(table.scopes, PROBE)
+    for path in [path for path in table.lists if axis not in path][:MOST_LISTS]:
+        found = table.sample.follow(f"{path}[{axis}]", probe)
+        if sum(value is not None for value in found) >= LEAST_FOUND * len(probe):
+            table.lists.remove(path)
+            table.add(f"{path}[{axis}]")
 
 
-def is_time(text: str) -> bool:
-    for order in ("dmy", "mdy") if not _TOO_SHORT_FOR_A_TIME.fullmatch(text) else ():
-        with suppress(RulesError):
-            return bool(read_time(text, UTC, order))
-    return False
+def join_lists(table: Table, cards: str) -> None:
+    """Joins by the columns that tell the rows of a round apart, and then by those that the joins bring."""
+    probe = spread(table.scopes, PROBE)
+    tried: set[tuple[str, str]] = set()
+    seen: set[str] = set()
+    for _hop in range(HOPS):
+        keys = _keys(table)
+        # A list that has been split into kinds of event is joined by those first.
+        for path in sorted(table.lists, key=lambda path: "==" not in path)[:MOST_LISTS]:
+            if path == cards or "[HAND]" in path or "[BETTOR]" in path:
+                continue
+            fresh = [key for key in keys if (path, key.path) not in tried and not key.path.startswith(path)]
+            tried.update((path, key.path) for key in fresh)
+            for join in _joins(table, path, fresh):
+                found = table.sample.follow(join, probe)
+                single = str([value[0] if isinstance(value, Matches) else value for value in found])
+                if (
+                    sum(value is not None for value in found) >= LEAST_HITS * len(probe)
+                    and single not in seen
+                ):
+                    seen.add(single)
+                    table.add(join)
+                    table.forget_items(path)
 
 
-def columns_of(frame: Frame, root: str) -> list[Column]:
-    return [Column(reach(root, field.path), field.name, field.values) for field in frame.fields]
-
-
-def joined_columns(columns: list[Column], owners: list[int], families: Sequence[Family]) -> list[Column]:
-    """The fields of every other list whose entries can be matched to the hands. `owners` are their rounds.
-
-    The search runs twice, because a list of amounts may run parallel to a list of players.
-    """
-    found: list[Column] = []
-    keys, joins = columns, 0
-    waiting = [family for family in families if max(map(len, family.entries)) <= 3 * MOST_SEATS][:MOST_LISTS]
-    for _ in range(2):
-        keys, start = [column for column in keys if _tells_hands_apart(column.texts, owners)], len(found)
-        for family in list(waiting):
-            matches = list(_matches(family, keys, owners))
-            best = max((match.share for match in matches), default=0)
-            by_rows: dict[tuple[int | None, ...], _Match] = {}
-            for match in matches:
-                if match.share >= best - 0.02 and len(by_rows) < JOINS_OF_A_LIST:
-                    by_rows.setdefault(_rows_matched(family, match, owners), match)
-            for rows, match in by_rows.items():
-                joins += 1
-                found += _columns_through(family, match, rows, f"$entry{joins}")
-            if any(match.theirs.jq != ".key" for match in by_rows.values()):
-                waiting.remove(family)
-        keys = found[start:]
-    return found
-
-
-class _Match(NamedTuple):
-    """A list's key and the hands', with what to add to the hands'."""
-
-    theirs: Column
-    ours: Column
-    offset: int
-    # The share of hands that find an entry.
-    share: float
-
-
-def _matches(family: Family, keys: list[Column], owners: list[int]) -> Iterator[_Match]:
-    their_owners = [at for at, entries in enumerate(family.entries) for _entry in entries]
-    place = Column(".key", "key", [key for entries in family.entries for key, _value in entries])
-    for theirs in (*columns_of(family.frame, ".value"), place):
-        if not _tells_hands_apart(theirs.texts, their_owners):
-            continue
-        present = set(zip(their_owners, theirs.texts, strict=True))
-        for ours in keys:
-            is_small = ours.is_numeric and np.nanmax(ours.numbers) <= MOST_SEATS
-            for offset in (0, -1, 1) if is_small else (0,):
-                wanted = list(zip(owners[:ROWS_TRIED], _shifted(ours, offset), strict=False))
-                share = sum(pair in present for pair in wanted if pair[1]) / len(wanted)
-                # A list of bets has no entry for the banker.
-                if share >= 0.45:
-                    yield _Match(theirs, ours, offset, share)
-
-
-def _shifted(column: Column, offset: int) -> Iterator[str]:
-    if not offset:
-        return iter(column.texts)
-    return (f"{number + offset:g}" if math.isfinite(number) else "" for number in column.numbers.tolist())
-
-
-def _rows_matched(family: Family, match: _Match, owners: list[int]) -> tuple[int | None, ...]:
-    theirs, ours, offset, _share = match
-    their_owners = (at for at, entries in enumerate(family.entries) for _entry in entries)
-    rows: dict[tuple[int, str], int] = {}
-    for row, pair in enumerate(zip(their_owners, theirs.texts, strict=True)):
-        rows.setdefault(pair, row)
-    return tuple(rows.get(pair) for pair in zip(owners, _shifted(ours, offset), strict=True))
-
-
-def _columns_through(
-    family: Family, match: _Match, rows: Sequence[int | None], variable: str
-) -> list[Column]:
-    theirs, ours, offset, _share = match
-    source, needs = reach("$round", family.path), ours.needs
-    keys = [key for entries in family.entries for key, _value in entries]
-    columns = []
-    is_same_kind = {type(key) for key in keys[:1]} == {type(ours.values[0])}
-    if theirs.jq == ".key" and ours.jq == "$hand.key" and not offset and is_same_kind:
-        root = f"{source}[$hand.key]"
-    else:
-        wanted = f"({ours.jq} | number) {offset:+}" if offset else ours.jq
-        needs, root = (*needs, f"({source} | find({theirs.jq}; {wanted})) as {variable}"), f"{variable}.value"
-        columns.append(Column(f"{variable}.key", "key", keys))
-    name = " ".join(family.path)
-    columns[:0] = [replace(column, name=column.name or name) for column in columns_of(family.frame, root)]
-    return [
-        replace(column, values=[None if row is None else column.values[row] for row in rows], needs=needs)
-        for column in columns
+def _keys(table: Table) -> list[Column]:
+    keys = [
+        column
+        for column in table.columns
+        if not column.per_round
+        and column.filled.mean() >= NEARLY_ALL
+        and table.once_a_round(column) >= NEARLY_ALL
+        and not np.any(column.numbers < -1)
+    ]
+    # Seats and players recur, unlike balances and hands.
+    return sorted(keys, key=lambda column: (column.path in AXES, column.distinct > len(table.rounds) / 2))[
+        :MOST_KEYS
     ]
 
 
-def _tells_hands_apart(texts: list[str], owners: list[int]) -> bool:
-    pairs = [pair for pair in zip(owners[:ROWS_TRIED], texts, strict=False) if pair[1]]
-    return len(set(pairs)) >= 0.99 * len(pairs) > 0
+def _joins(table: Table, path: str, keys: list[Column]) -> Iterator[str]:
+    """By a field first, since that stays right when the order changes."""
+    rows = spread(range(len(table.scopes)), PROBE)
+    lists = table.sample.follow(path, [table.scopes[row] for row in rows]) if keys else []
+    pooled = [item for value in lists for item in items(value)[:PROBE]]
+    fields = {
+        field.path: set(map(text, field.values)) for field in flatten("", pooled, 4) if not field.is_list
+    }
+    places = {text(key) for value in lists for key, _item in entries(value)}
+    wanted = {key: key.texts[list(rows)] for key in keys}
+
+    def covers(values: set[str], key: Column) -> bool:
+        return sum(value in values for value in wanted[key]) >= LEAST_HITS * len(rows)
+
+    for key, (own, values) in product(keys, fields.items()):
+        if covers(values, key) and key.path not in AXES:
+            yield f"place({path}, {key.path})" if own == "RECORD" else f"{path}[{own} == {key.as_number}]"
+    for key in keys:
+        is_seat = np.nanmax(key.numbers, initial=0) <= MOST_SEATS and key.is_numeric
+        if is_seat and np.nanmin(key.numbers) == 0 and "0" not in places:
+            yield f"{path}[{key.as_number} + 1]"
+        elif covers(places, key):
+            yield f"{path}[{key.as_number}]"
+        if is_seat and key.path in AXES:
+            # A field may count the seats from 0 or from 1 where the list of hands has them by position.
+            for own, values in fields.items():
+                if own != "RECORD" and len(values) <= MOST_SEATS and covers(values, key):
+                    yield f"{path}[{own} == {key.path}{' - 1' if '0' in values else ''}]"
+        elif is_seat and "0" not in places and np.nanmin(key.numbers) > 0:
+            yield f"{path}[{key.path} + 1]"
 
 
-def _number(text: str) -> float:
-    with suppress(ValueError):
-        if abs(number := float(text)) < 1e14:
-            return number
-    return math.nan
+def join_records(table: Table, key: Sequence[Column], others: Sequence[Record]) -> None:
+    """Joins each other table, or kind of record, where two fields' values overlap most.
+
+    The overlap is a share of their union, since serial numbers contain one another.
+    """
+    kinds: defaultdict[tuple[str, object], list[Record]] = defaultdict(list)
+    for record in others:
+        kinds[record.table, None if record.table else frozenset(dict(entries(record.value)))].append(record)
+    largest = sorted(kinds, key=lambda kind: -len(kinds[kind]))[: MOST_KINDS * MOST_LINKS]
+    sides = {kind: _side_fields(kinds[kind]) for kind in largest}
+    done: set[str] = set()
+    while sides and len(done) < MOST_LINKS:
+        own = {
+            column: {text(column.values[code]) for code in np.unique(column.codes) if code}
+            for column in table.columns
+            if column.distinct > 1 and not column.is_time
+        }
+        links = [(*link, kind) for kind, fields in sides.items() for link in _links(table, key, own, fields)]
+        if not links:
+            break
+        _overlap, condition, kind = max(links, key=lambda link: link[0])
+        del sides[kind]
+        path = f"{into('TABLES', kind[0]) if kind[0] else 'RECORDS'}[{condition}]"
+        if path not in done:
+            done.add(path)
+            table.add(path)
+
+
+def _side_fields(records: list[Record]) -> dict[str, Counter[str]]:
+    fields = flatten("", [record.value for record in records], 3)
+    return {field.path: Counter(map(text, field.values)) for field in fields if not field.is_list}
+
+
+def _links(
+    table: Table, key: Sequence[Column], own: dict[Column, set[str]], fields: dict[str, Counter[str]]
+) -> Iterator[tuple[float, str]]:
+    """A link is by the round's id, or else to a field that is the other record's own id."""
+    best: dict[Column, tuple[float, str]] = {}
+    for (column, values), (path, counts) in product(own.items(), fields.items()):
+        shared = len(values & counts.keys()) if len(counts) >= LEAST_FOUND * len(values) else 0
+        if shared >= LEAST_FOUND * len(values):
+            link = (
+                shared / (len(values) + len(counts) - shared) + (path == column.path and column in key),
+                f"{path} == {column.path}",
+            )
+            best[column] = max(best.get(column, link), link)
+            is_round = column.per_round and column.distinct >= NEARLY_ALL * len(table.firsts)
+            if is_round or (len(counts) == counts.total() and column not in key[1:]):
+                yield link
+    if len(key) > 1 and all(column in best for column in key):
+        yield 1 + min(best[column][0] for column in key), ", ".join(best[column][1] for column in key)

@@ -1,189 +1,293 @@
-"""From a log's first records to a profile that reads it, or to the step at which the search came up empty."""
+"""From a log's records to a profile that reads it, or to the step at which the search came up empty."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field
+from itertools import compress
+from operator import not_
 from typing import Any
 
-from rounds.checking.inference.cards import numberings
-from rounds.checking.inference.fields import into, quoted
-from rounds.checking.inference.hand_table import HandTable, hand_tables
-from rounds.checking.inference.joins import Column
-from rounds.checking.inference.labels import (
-    find_players,
-    find_ref,
-    find_seat,
-    find_table,
-    find_time,
-    find_type,
+import numpy as np
+
+from rounds.checking.inference.boxes import find_shared
+from rounds.checking.inference.cards import holds_hands, spread
+from rounds.checking.inference.choices import Choices, Given, choices_of
+from rounds.checking.inference.flatten import literal
+from rounds.checking.inference.hand_table import MOST_KINDS, Hands, hand_tables, split_records
+from rounds.checking.inference.labels import find_type
+from rounds.checking.inference.outcomes import (
+    BANKER_NAMES,
+    Banker,
+    Outcomes,
+    expected_signs,
+    find_outcomes,
+    plain_types,
+    possible_bankers,
 )
-from rounds.checking.inference.mapping_text import Roles, write_mapping
-from rounds.checking.inference.outcomes import Outcomes, find_outcomes, is_convincing
-from rounds.checking.inference.stakes import find_balance, find_stakes, find_tax
+from rounds.checking.inference.roles import Reading, seated_reading, shared_reading
+from rounds.checking.inference.sample import Sample, take_sample
+from rounds.checking.inference.schemes import Option, Scheme, schemes_of
+from rounds.checking.inference.sources import Source, find_sources
+from rounds.checking.inference.table import NEARLY_ALL
+from rounds.reading.records import Record
+from rounds.reading.roles.paths import into
+from rounds.reading.roles.values import entries, opened, text
 from rules import RulesError
 from rules.engine.messages import Message
 
-MOST_TABLES = 6
-GOOD_FIT = 0.6
-MOST_KINDS, FEWEST_OF_A_KIND, MOST_OF_A_KIND = 12, 30, 1500
+# The places that hold the most hands are tried. A log seldom has its cards more than twice.
+MOST_SOURCES = 4
+# A log may change its layout, but hardly more often than this.
+MOST_LAYOUTS = 3
+# Fewer duels than this cannot show which field holds the results.
+FEWEST_DUELS = 50
+# The duels of another game agree by chance, which stays below this.
+CHANCE = 0.7
+# So many of a table's leftover records are searched for hands.
+LEFTOVERS_SEEN = 500
+
+PARTS = frozenset(("cards", "banker", "players", "stakes", "results"))
+_NEEDED = ("played_at", "player", "bet", "paid")
+
+Tables = Mapping[str, list[Record]]
 
 
 class NoLayout(RulesError):
     """`steps` says what was tried, and the last of them what was not found."""
 
-    def __init__(self, *steps: Message) -> None:
+    def __init__(self, *steps: Message, choices: Choices | None = None) -> None:
         super().__init__("malformed", steps[-1])
-        self.steps = steps
+        self.steps, self.choices = steps, choices or {}
 
 
 @dataclass
-class FoundLayout:
+class Layout:
     # The options of a profile that reads the log.
     options: dict[str, Any]
-    # For each of our fields that was found, the log's own names for what it comes from.
-    sources: dict[str, list[str]]
+    # For each role, its path and the rivals to that, with sample values.
+    choices: Choices
+    # Which of the `PARTS` the values bear out.
+    confirmed: frozenset[str]
+    # The roles that a whole check needs and that were not found.
+    missing: list[str]
     # The share of so many sure duels whose winner is as the results say.
     agreement: float
     duels: int
 
-
-def infer_layout(records: Sequence[Any]) -> FoundLayout:
-    try:
-        return _layout_of(records)
-    except NoLayout:
-        for only, some in islice(_kinds_of_record(records), MOST_KINDS):
-            with suppress(NoLayout):
-                return _layout_of(some, only)
-        raise
+    @property
+    def sources(self) -> dict[str, list[str]]:
+        """The path of each role that was found."""
+        return {role: [choice["chosen"]] for role, choice in self.choices.items() if choice["chosen"]}
 
 
-def _kinds_of_record(records: Sequence[Any]) -> Iterator[tuple[str, list[Any]]]:
-    """Other games may share a log.
-
-    So each value of a field that has few is tried, with the jq that picks it.
-    """
-    kinds: dict[str, dict[str, list[Any]]] = {}
-    for record in records:
-        for name, value in record.items() if isinstance(record, dict) else ():
-            if type(value) in (int, str) and len(values := kinds.setdefault(name, {})) <= MOST_KINDS:
-                values.setdefault(str(value), []).append(record)
-    for name, values in sorted(kinds.items(), key=lambda entry: len(entry[1])):
-        for value, some in values.items() if 2 <= len(values) <= MOST_KINDS else ():
-            if len(some) >= FEWEST_OF_A_KIND:
-                yield f"({into((), name)[0]}? | text) == {quoted(value)}", some[:MOST_OF_A_KIND]
+def work_out_layout(records: Callable[[], Iterator[Record]], given: Mapping[str, Any]) -> Layout:
+    """`given` is the profile's options that the user gave, whose `columns` fix single roles."""
+    sample = take_sample(records(), to_the_end=False)
+    if sample.is_cut_short:
+        with suppress(NoLayout):
+            if not {"player", "paid"} & set((layout := _layout_of(sample, given)).missing):
+                return layout
+        # What the start of the log lacks may be in a later file.
+        sample = take_sample(records(), to_the_end=True)
+    return _layout_of(sample, given)
 
 
-def _layout_of(records: Sequence[Any], only: str = "") -> FoundLayout:
-    has_hands, tried, found = False, [], []
-    for table in islice(hand_tables(records), MOST_TABLES):
-        has_hands = True
-        if not numberings(filter(None, table.hands)):
-            continue
-        tried.append(outcomes := find_outcomes(table))
-        if outcomes and is_convincing(outcomes):
-            found.append((table, outcomes, roles := _roles(table, outcomes)))
-            # Cards may be logged twice, as dealt and as shown, so a reading that lacks something is not the
-            # last.
-            if (
-                roles.player
-                and not roles.player.may_lack.any()
-                and roles.stakes
-                and roles.stakes.fit > GOOD_FIT
-            ):
+def _layout_of(sample: Sample, options: Mapping[str, Any]) -> Layout:
+    given = Given(options.get("columns") or {})
+    search = _Search(sample, given, options.get("card_codes"))
+    with np.errstate(all="ignore"):
+        reading = search.best(sample.tables)
+        if reading is None:
+            raise search.failure()
+        confirmed = frozenset(reading.confirmed)
+        latest, tables = reading, _leftovers(sample, reading, sample.tables)
+        for _layout in range(1, MOST_LAYOUTS):
+            other = _Search(sample, Given({}), reading.outcomes.scheme.option).best(tables)
+            if other is None or not other.confirmed >= confirmed:
                 break
-    if not found:
-        raise NoLayout(*_steps(len(records), has_hands, tried))
-    table, outcomes, roles = max(found, key=lambda entry: _worth(*entry))
-    options: dict[str, Any] = {"card_codes": outcomes.numbering.option} if outcomes.numbering.option else {}
-    options["mapping"] = write_mapping(table, roles, only)
-    return FoundLayout(options, _sources(table, roles), outcomes.agreement, outcomes.duels)
-
-
-def _steps(records: int, has_hands: bool, tried: list[Outcomes | None]) -> Iterator[Message]:
-    yield Message(
-        "%(count)s records were searched for cards: in fields, lists, numbered columns, JSON inside text, "
-        "and text that can be split.",
-        count=f"{records:,}",
-    )
-    if not has_hands:
-        yield Message("No rounds were found in which each hand has five cards and no card is there twice.")
-    elif not tried:
-        yield Message(
-            "There are groups of five numbers, but they do not number a deck of 13 ranks and 4 suits."
-        )
-    else:
-        yield Message("Hands of five cards were found.")
-        yield _no_results([outcomes for outcomes in tried if outcomes])
-
-
-def _no_results(tried: list[Outcomes]) -> Message:
-    best = max(tried, key=lambda outcomes: outcomes.agreement, default=None)
-    if best and best.duels < 50:
-        return Message(
-            "There are too few rounds to tell which field holds the results. A few dozen are needed."
-        )
-    return Message(
-        "No field, and no difference of two fields, rises and falls as Niu Niu says that those hands win "
-        "and lose. This may be another game's log, one without results, or one that needs a mapping."
+            tables = _leftovers(sample, other, tables)
+            latest.roles["otherwise"], latest = other.roles, other
+    codes = reading.outcomes.scheme.option
+    return Layout(
+        ({"card_codes": codes} if codes else {}) | {"roles": reading.roles},
+        choices_of(reading.hands, reading.players, reading.roles, search.sources),
+        confirmed,
+        [role for role in _NEEDED if role not in reading.roles],
+        reading.outcomes.agreement,
+        reading.outcomes.duels,
     )
 
 
-def _worth(table: HandTable, outcomes: Outcomes, roles: Roles) -> tuple[float, ...]:
-    fit = roles.stakes.fit if roles.stakes else 0
-    return (
-        round(outcomes.agreement * 20),
-        round(fit * 10),
-        bool(roles.player),
-        bool(roles.claimed_type),
-        len(table.rounds),
-    )
+def _leftovers(sample: Sample, reading: Reading, tables: Tables) -> Tables:
+    """The tables' records that this reading leaves over, where they hold hands.
 
-
-def _roles(table: HandTable, outcomes: Outcomes) -> Roles:
-    staked = [(result, find_stakes(table, outcomes, result)) for result in outcomes.results]
-    best = max(stakes.fit if stakes else 0 for _result, stakes in staked)
-    result, stakes = next(pair for pair in staked if (pair[1].fit if pair[1] else 0) >= best - 0.25)
-    claimed_type = find_type(table, outcomes.types)
-    roles = Roles(
-        outcomes.banker, result, stakes, claimed_type, find_tax(table, result), find_balance(table, result)
-    )
-
-    def taken() -> set[int]:
-        return set(map(id, roles.columns))
-
-    roles.player, roles.nickname = find_players(table, taken())
-    roles.seat, roles.time = find_seat(table, taken()), find_time(table)
-    roles.ref = find_ref(table, taken() - set(map(id, roles.time)), roles.time)
-    roles.table = (stakes and stakes.table) or find_table(table, taken() - set(map(id, roles.ref)))
-    return roles
-
-
-def _sources(table: HandTable, roles: Roles) -> dict[str, list[str]]:
-    stakes = roles.stakes
-    columns: dict[str, Sequence[Column | None]] = {
-        "round": roles.ref,
-        "played_at": roles.time,
-        "table": [roles.table],
-        "player": [roles.player],
-        "cards": [table.cards],
-        "claimed_type": [roles.claimed_type],
-        "bet": stakes.bet if stakes else (),
-        "base": stakes.base if stakes else (),
-        "bid": stakes.bid if stakes else (),
-        "paid": roles.result,
-        "tax": [roles.tax],
-        "balance": [roles.balance[0] if roles.balance else None],
+    It also tells the reading which tables are its own, and to ignore records that only repeat its hands.
+    """
+    source = reading.hands.source
+    own = [name for name in tables if _is_twin(tables[name][0], tables[source.table][0])]
+    if len(own) < len(sample.tables):
+        reading.roles = {"from": own[0] if len(own) == 1 else own} | reading.roles
+    main, others = split_records(sample, source, tables[source.table])
+    left = {name: records for name, records in tables.items() if name not in own}
+    if not _ignore_repeats(sample, reading, main, others):
+        left[source.table] = others
+    return {
+        name: records
+        for name, records in left.items()
+        if any(map(holds_hands, spread(records, LEFTOVERS_SEEN)))
     }
-    names = {ours: [column.name for column in found if column] for ours, found in columns.items()}
-    names["role"] = [roles.banker.name] if roles.banker.jq else []
-    sources = {ours: [_plain(name) for name in found] for ours, found in names.items() if found}
-    return sources | {"paid": [" − ".join(sources["paid"])]}
 
 
-def _plain(name: str) -> str:
-    """A path without the steps that only open a value."""
-    return (
-        "".join(stage for stage in re.split(r" (?=[.\[a-z])", name) if stage[:1] in ".[").lstrip(".") or "[]"
+def _is_twin(one: Record, other: Record) -> bool:
+    """A log may have a sheet or a numbered table for each day."""
+    names = {"" if record.origin.sheet else re.sub("[0-9]", "", record.table) for record in (one, other)}
+    return one.table == other.table or (len(names) == 1 and one.value.keys() == other.value.keys())
+
+
+def _ignore_repeats(sample: Sample, reading: Reading, main: list[Record], others: list[Record]) -> bool:
+    """Whether other records hold the hands of this reading's own rounds, as a deal before a showdown does."""
+    where = reading.roles.get("where", "")
+    if where and not reading.hands.source.axes:
+        holds = sample.follow(where, map(sample.scope, main))
+        main, others = list(compress(main, holds)), [*others, *compress(main, map(not_, holds))]
+    dealt = list(filter(holds_hands, spread(others, LEFTOVERS_SEEN)))
+    ref = reading.roles["round"]
+    known = set(map(str, sample.follow(ref, map(sample.scope, main if dealt else ())))) - {"None"}
+    repeats = [record for record in dealt if str(sample.follow(ref, [sample.scope(record)])[0]) in known]
+    if len(repeats) <= len(dealt) / 2:
+        return False
+    usual = {
+        (key, text(value)) for record in main for key, value in entries(record.value) if not opened(value)
+    }
+    for key in dict(entries(repeats[0].value)):
+        values = {text(dict(entries(record.value)).get(key)) for record in repeats}
+        if (
+            len(values) <= MOST_KINDS
+            and usual.isdisjoint((key, value) for value in values)
+            and "" not in values
+        ):
+            reading.roles["ignore"] = " or ".join(
+                f"{into('', key)} == {literal(value)}" for value in sorted(values)
+            )
+            break
+    return True
+
+
+@dataclass
+class _Search:
+    sample: Sample
+    given: Given
+    codes: Option | None
+    sources: list[Source] = field(default_factory=list)
+    # The reading that came nearest, for saying what is missing.
+    nearest: tuple[Hands, Outcomes | None] | None = None
+
+    def best(self, tables: Tables) -> Reading | None:
+        found = [
+            source
+            for name, records in tables.items()
+            for source in find_sources(self.sample, name, records, self.codes)
+        ]
+        self.sources = sorted(found, key=lambda source: -source.size)
+        readings: list[Reading] = []
+        for source in self.given.sources(self.sources)[:MOST_SOURCES]:
+            for reading in self._readings(source, tables[source.table]):
+                if reading.confirmed == PARTS:
+                    return reading
+                readings.append(reading)
+            # Cards may be logged twice, but a third place would add nothing.
+            if len({reading.hands.source for reading in readings}) > 1:
+                break
+        return max(readings, key=lambda reading: reading.worth, default=None)
+
+    def _readings(self, source: Source, records: list[Record], where: str = "") -> Iterator[Reading]:
+        for hands in hand_tables(self.sample, source, records, self.given.key, where):
+            schemes = schemes_of(hands.symbols, self.codes)
+            roles = self.given.roles(hands.table)
+            bankers = self.given.bankers(hands.table, possible_bankers(hands.table))
+            paid = hands.table.column(roles["paid"]) if "paid" in roles else None
+            seated = find_outcomes(hands.table, hands.symbols, schemes, bankers, paid)
+            if not where and seated and (game := _one_game(hands, seated)):
+                yield from self._readings(source, records, game)
+            if seated and seated.is_convincing:
+                yield (reading := seated_reading(hands, seated, roles))
+                if "players" in reading.confirmed:
+                    return
+            shared = (
+                None
+                if "own" in hands.conditions
+                else find_shared(hands, schemes, bankers, roles.get("paid", ""))
+            )
+            if shared:
+                yield shared_reading(hands, shared, self.given.roles(shared.bettors))
+            elif not (seated and seated.is_convincing) and (by_types := _by_types(hands, schemes, bankers)):
+                yield seated_reading(hands, by_types, roles)
+            if self.nearest is None or (
+                seated and seated.agreement > getattr(self.nearest[1], "agreement", 0)
+            ):
+                self.nearest = hands, seated
+
+    def failure(self) -> NoLayout:
+        searched = Message(
+            "%(count)s records were searched for cards: in fields, lists, numbered columns, JSON inside text, "
+            "and text that can be split.",
+            count=f"{self.sample.seen:,}",
+        )
+        if self.nearest is None:
+            return NoLayout(
+                searched,
+                Message("No rounds were found in which each hand has five cards and no card is there twice."),
+            )
+        hands, outcomes = self.nearest
+        cause = Message(
+            "No field, and no difference of two fields, rises and falls as Niu Niu says that those hands win "
+            "and lose. This may be another game's log, one without results, or one that needs a mapping."
+        )
+        if outcomes and outcomes.duels < FEWEST_DUELS:
+            cause = Message(
+                "There are too few rounds to tell which field holds the results. A few dozen are needed."
+            )
+        choices = choices_of(hands, hands.table, {"cards": hands.source.cards}, self.sources)
+        return NoLayout(searched, Message("Hands of five cards were found."), cause, choices=choices)
+
+
+def _one_game(hands: Hands, outcomes: Outcomes) -> str:
+    """Where other games with five cards share the log, the condition that picks this one.
+
+    A table is never set aside so, because it may be rigged.
+    """
+    table = hands.table
+    if not outcomes.results or outcomes.agreement >= 1 - (1 - NEARLY_ALL) / 2:
+        return ""
+    said = expected_signs(table, outcomes.types, outcomes.banker) * np.sign(
+        np.nan_to_num(outcomes.results[0].amounts)
     )
+    for column in table.columns:
+        if (
+            column.per_round
+            and 1 < column.distinct <= MOST_KINDS
+            and not column.is_called("table|desk|room|桌|房")
+        ):
+            duels = np.bincount(column.codes, said != 0)
+            shares = np.bincount(column.codes, said > 0) / duels
+            ours, others = (
+                (duels >= FEWEST_DUELS) & test for test in (shares >= NEARLY_ALL, shares < CHANCE)
+            )
+            if ours.any() and others.any() and np.array_equal(ours | others, duels >= FEWEST_DUELS):
+                return " and ".join(
+                    f"{column.path} != {literal(text(column.values[code]))}"
+                    for code in np.flatnonzero(others)
+                )
+    return ""
+
+
+def _by_types(hands: Hands, schemes: list[Scheme], bankers: list[Banker]) -> Outcomes | None:
+    """A log without results can still show its scheme by its claims. Its banker then goes by name alone."""
+    found = [
+        (scheme, types := plain_types(hands.symbols, scheme), find_type(hands.table, types)[0])
+        for scheme in schemes
+    ]
+    scheme, types, purity = max(found, key=lambda entry: entry[2], default=(None, np.arange(0), 0))
+    named = [banker for banker in bankers if any(c.is_called(f"{BANKER_NAMES}|role") for c in banker.columns)]
+    return Outcomes(scheme, types, (named or bankers)[0], [], 0, 0) if scheme and purity else None

@@ -1,56 +1,75 @@
-"""Finds the card numbering, the banker and the results together, by duels that no rule can change.
+"""Finds the card scheme, the banker and the results together, by duels that no rule can change.
 
 A hand of a higher plain type beats a lower one under every rule set. Only the truth agrees on all of those.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rounds.checking.diagnosis.affected import possible_types
-from rounds.checking.inference.cards import Numbering, numberings
-from rounds.checking.inference.fields import MOST_SEATS, quoted
-from rounds.checking.inference.hand_table import HandTable
-from rounds.checking.inference.joins import Column
+from rounds.checking.inference.cards import Symbols
+from rounds.checking.inference.flatten import literal
+from rounds.checking.inference.schemes import Scheme, with_other_suits
+from rounds.checking.inference.table import MOST_SEATS, NEARLY_ALL, Column, Flags, Indexes, Numbers, Table
+from rounds.reading.roles.paths import AXES
+from rules import Hand
+from rules.engine.cards import FIRST_JOKER, RANKS, SUITS
+from rules.engine.hand_types import TYPES
 
-# A wrong banker agrees with about three duels in four, and a wrong numbering with little over half.
-LEAST_AGREEMENT = 0.9
-MOST_AMOUNTS = 40
-MOST_RESULTS = 4
+# A wrong banker agrees with four duels in five, and a wrong scheme with little over half. The true ones
+# agree with all but the faults, which leaves this much where a third of the rounds have one.
+LEAST_AGREEMENT = 0.88
+# The agreement must also be beyond what the best of so many guesses would reach by luck.
+GUESSES = 1e6
+# Readings whose agreement is this close are told apart by other means.
+NEAR = 0.02
+# A result that is mostly zero says too little, so it must speak in this share of the duels.
+LEAST_SPOKEN = 0.8
+# Some servers play a share of their rounds without a banker.
+LEAST_BANKED = 0.5
+# The differences of so many columns are tried, which is a few hundred.
+MOST_AMOUNTS, MOST_RESULTS = 24, 4
+# The house is not taken to keep more than this share of the wins.
+HIGHEST_CUT = 0.25
+# Amounts are hundredths at the finest, so anything less is the dust of floats.
+DUST = 0.005
+# Other suits must explain this share of so many ties. The best of all orders gets two in three by luck.
+FEWEST_TIES, TIES_EXPLAINED = 25, 0.75
+# Results are equally likely if their rounds sum to zero about as often.
+AS_BALANCED = 0.1
 # The type of a hand that may be special, or that has a joker.
 UNSURE = -1
 
+BANKER_NAMES = "bank|dealer|zhuang|庄|莊"
+
 
 class Banker(NamedTuple):
-    # The jq that is true for the banker's hand. Empty where the best hand takes from all the others.
-    jq: str
-    name: str
-    rows: NDArray[np.bool_]
-    needs: tuple[str, ...] = ()
+    # What is true of the banker's hand. Empty where the best hand takes from all the others.
+    path: str
+    rows: Flags
+    columns: tuple[Column, ...] = ()
 
 
 class Result(NamedTuple):
-    """A column, the other side of one, or the difference of two."""
+    path: str
+    amounts: Numbers
+    columns: tuple[Column, ...]
 
-    plus: Column | None
-    minus: Column | None
-
-    @property
-    def amounts(self) -> NDArray[np.float64]:
-        plus, minus = (0 if column is None else column.numbers for column in self)
-        return np.round(plus - minus, 2)
+    def negated(self) -> "Result":
+        path = _difference(*self.columns[::-1]) if len(self.columns) > 1 else f"-{self.path}"
+        return Result(path, -self.amounts, self.columns[::-1])
 
 
 @dataclass
 class Outcomes:
-    numbering: Numbering
+    scheme: Scheme
     # Each row's plain type.
-    types: NDArray[np.intp]
+    types: Indexes
     banker: Banker
     # The likeliest come first.
     results: list[Result]
@@ -58,123 +77,228 @@ class Outcomes:
     agreement: float
     duels: int
 
+    @property
+    def is_convincing(self) -> bool:
+        luck = self.duels * 2 * (self.agreement - 0.5) ** 2
+        return self.agreement >= LEAST_AGREEMENT and luck >= math.log(GUESSES)
 
-def plain_types(table: HandTable, numbering: Numbering) -> NDArray[np.intp]:
-    hands = (numbering.hand(cards) for cards in table.hands)
-    found = (possible_types(hand) if hand else () for hand in hands)
-    return np.array([types[0] if len(types) == 1 else UNSURE for types in found], dtype=np.intp)
+
+def plain_types(hands: Sequence[Symbols], scheme: Scheme) -> Indexes:
+    types = np.full(len(hands), UNSURE, np.intp)
+    for row, symbols in enumerate(hands):
+        cards = [scheme.cards.get(symbol, FIRST_JOKER) for symbol in symbols]
+        if max(cards) < FIRST_JOKER and len(found := possible_types(Hand(cards))) == 1:
+            types[row] = found[0]
+    return types
 
 
-def find_outcomes(table: HandTable) -> Outcomes | None:
-    """The best reading, however poor. `is_convincing` says whether to believe it."""
+def possible_results(table: Table, given: Column | None) -> list[Result]:
+    """Every column of numbers, and the differences of the likeliest, such as two balances."""
     amounts = [
-        column
-        for column in table.columns
-        if column.is_numeric and not column.per_round and column.distinct > 1
+        column for column in table.columns if column.is_numeric and column.distinct > 1 and not column.is_time
     ]
-    amounts = sorted(amounts, key=lambda column: -min(column.distinct, MOST_SEATS + 1))[:MOST_AMOUNTS]
-    results = [
-        *(Result(column, None) for column in amounts),
-        *(Result(*pair) for pair in combinations(amounts, 2)),
+    amounts = [column for column in amounts if table.varies_by_row(column)]
+    amounts = [given] if given else amounts
+    varied = sorted(amounts, key=lambda column: -min(column.distinct, 2 * len(TYPES)))
+    return [Result(column.as_number, column.numbers, (column,)) for column in amounts] + [
+        Result(_difference(*pair), np.round(_term(pair[0])[1] - _term(pair[1])[1], 2), pair)
+        for pair in combinations(varied[:MOST_AMOUNTS], 2)
+        # The difference of two types agrees with the duels as well.
+        if max(column.distinct for column in pair) > len(TYPES)
     ]
+
+
+def _term(column: Column) -> tuple[str, Numbers]:
+    """A stake that the banker lacks, or a column for wins alone, counts as zero where it is blank."""
+    if np.isnan(column.numbers).mean() <= 1 - NEARLY_ALL:
+        return column.as_number, column.numbers
+    return f"(abs({column.path}) or 0)", np.abs(np.nan_to_num(column.numbers))
+
+
+def _difference(plus: Column, minus: Column) -> str:
+    return f"{_term(plus)[0]} - {_term(minus)[0]}"
+
+
+class Signs:
+    """The signs of the possible results, for holding against those that some reading expects."""
+
+    def __init__(self, results: list[Result], known: Flags | None = None) -> None:
+        self._results, self._known = results, known
+        self._signs = np.sign(np.nan_to_num([result.amounts for result in results])).astype(np.float32)
+        self._spoken = np.abs(self._signs)
+
+    def best(self, expected: Numbers) -> tuple[float, int, list[Result]]:
+        """The best agreement, the duels that it rests on, and the results that come near it."""
+        wanted = (expected if self._known is None else expected * self._known).astype(np.float32)
+        duels, lean = np.zeros((2, len(self._results)))
+        # Wins and losses count alike, or a column that is always positive would explain a reading of wins.
+        for side in (np.maximum(wanted, 0), np.minimum(wanted, 0)):
+            spoken = self._spoken @ np.abs(side)
+            lean += (self._signs @ side) / np.maximum(spoken, max(LEAST_SPOKEN * np.abs(side).sum(), 1)) / 2
+            duels += spoken
+        top = np.abs(lean).max()
+        near = np.flatnonzero(np.abs(lean) >= top - 2 * NEAR)
+        found = [self._results[at] if lean[at] > 0 else self._results[at].negated() for at in near[:100]]
+        return (1 + float(top)) / 2, int(duels[np.abs(lean).argmax()]), found
+
+
+def find_outcomes(
+    table: Table, hands: list[Symbols], schemes: list[Scheme], bankers: list[Banker], given: Column | None
+) -> Outcomes | None:
+    """The best reading, however poor."""
+    results = possible_results(table, given)
     if not results:
         return None
-    signs = np.sign(np.nan_to_num([result.amounts for result in results])).astype(np.float32)
-    bankers, best = list(_bankers(table)), None
-    for numbering in numberings(filter(None, table.hands)):
-        types = plain_types(table, numbering)
-        for banker in (_best_hands(table, types), *bankers):
-            expected = _expected_signs(table, types, banker)
-            duels = np.abs(signs) @ np.abs(expected)
-            # A result that is mostly zero says too little, so each missing duel counts as a toss.
-            lean = (signs @ expected) / np.maximum(np.maximum(duels, 0.8 * np.abs(expected).sum()), 1)
-            agreement = (1 + float(np.abs(lean).max())) / 2
+    signs, best = Signs(results, table.is_own), None
+    for scheme in schemes:
+        types = plain_types(hands, scheme)
+        for banker in bankers:
+            agreement, duels, near = signs.best(expected_signs(table, types, banker))
             # A winner's flag agrees with every duel too, so a table without a banker wins a near tie.
-            if best is None or agreement > best.agreement + (0 if best.banker.jq else 0.02):
-                near = np.flatnonzero(np.abs(lean) >= np.abs(lean).max() - 0.04)
-                shortlist = [results[at] if lean[at] > 0 else Result(*results[at][::-1]) for at in near]
-                best = Outcomes(numbering, types, banker, shortlist, agreement, int(duels[near[0]]))
-    if best:
-        best.results = _likeliest(table, best.results)
+            margin = NEAR if best and banker.path and not best.banker.path else 0
+            if best is None or agreement > best.agreement + margin:
+                best = Outcomes(scheme, types, banker, near, agreement, duels)
+    if best and best.is_convincing:
+        best.results = _likeliest(table, _with_sizes(table, best.results))
+        best.scheme = _by_ties(table, hands, best)
     return best
 
 
-def is_convincing(outcomes: Outcomes) -> bool:
-    """Whether the agreement is high, and beyond what the best of a million guesses would reach by luck."""
-    luck = outcomes.duels * 2 * (outcomes.agreement - 0.5) ** 2
-    return outcomes.agreement >= LEAST_AGREEMENT and luck >= math.log(1e6)
+def possible_bankers(table: Table) -> list[Banker]:
+    """None at all, then tests that are true once a round: flags, pointers, and stand-ins such as no bet."""
+    own = sorted((c for c in table.columns if not c.per_round), key=lambda c: c.path in AXES)
+    flags = [column for column in own if column.distinct <= 2 and column.filled.mean() >= NEARLY_ALL]
+    found = {b"": Banker("", np.zeros(len(table.rounds), bool))}
+    every = (*_flags(flags), *_pointers(table, own), *_flags(own))
+    for banker in sorted(every, key=_oddness):
+        counts = table.total(banker.rows)
+        if np.mean(counts <= 1) >= NEARLY_ALL and np.mean(counts == 1) >= LEAST_BANKED:
+            found.setdefault(banker.rows.tobytes(), banker)
+    return list(found.values())
 
 
-def _bankers(table: HandTable) -> Iterator[Banker]:
-    """Tests that are true once a round: flags, then pointers, then stand-ins such as a bet of zero."""
-    own = [column for column in table.columns if not column.per_round]
-    flags = [column for column in own if column.distinct <= 2]
-    seen: set[bytes] = set()
-    for banker in (*_flags(flags), *_pointers(table, own), *_flags(own)):
-        if np.mean(table.total(banker.rows) == 1) >= 0.95 and banker.rows.tobytes() not in seen:
-            seen.add(banker.rows.tobytes())
-            yield banker
+def _oddness(banker: Banker) -> tuple[bool, ...]:
+    """Of tests that agree in the sample, the plainest is the likeliest to hold in the rest of the log."""
+    return not banker.columns[0].is_called(BANKER_NAMES), banker.path.endswith("''"), "(" in banker.path
 
 
 def _flags(columns: list[Column]) -> Iterator[Banker]:
     for column in columns:
-        texts = np.array(column.texts)
-        for text in (
-            sorted(set(column.texts), reverse=True) if column.distinct <= MOST_SEATS else ("", "0", "-1")
-        ):
-            for sign, rows in (("==", texts == text), ("!=", texts != text)):
-                yield Banker(f"({column.jq} | text) {sign} {quoted(text)}", column.name, rows, column.needs)
+        values = sorted(set(column.texts), reverse=True) if column.distinct <= MOST_SEATS else ("", "0", "-1")
+        for value in values:
+            rows = column.texts == value
+            yield Banker(f"{column.path} == {literal(value)}", rows, (column,))
+            yield Banker(f"{column.path} != {literal(value)}", ~rows, (column,))
 
 
-def _pointers(table: HandTable, own: list[Column]) -> Iterator[Banker]:
-    keys = [column for column in own if table.once_a_round(column) >= 0.95]
-    for pointer in (column for column in table.columns if column.per_round and column.distinct > 1):
-        texts = np.array(pointer.texts)
-        for key in keys:
-            rows = (np.array(key.texts) == texts) & (texts != "")
-            yield Banker(f"({key.jq} | text) == ({pointer.jq} | text)", pointer.name, rows, key.needs)
-            for offset in (1, -1):
-                jq = f"({key.jq} | number) {offset:+} == ({pointer.jq} | number)"
-                yield Banker(jq, pointer.name, key.numbers + offset == pointer.numbers, key.needs)
+def _pointers(table: Table, own: list[Column]) -> Iterator[Banker]:
+    keys = [column for column in own if table.once_a_round(column) >= NEARLY_ALL]
+    pointers = [column for column in table.columns if column.per_round and column.distinct > 1]
+    for key in keys:
+        values = set(key.texts)
+        for pointer in pointers:
+            if (
+                not values.isdisjoint(pointer.texts[table.firsts[: MOST_SEATS * 2]])
+                and not pointer.means_zero
+            ):
+                yield Banker(
+                    f"{key.path} == {pointer.path}", (key.texts == pointer.texts) & key.filled, (pointer,)
+                )
+            for shift, step in (("", 0), (" + 1", 1), (" - 1", -1)) if key.distinct <= MOST_SEATS else ():
+                path = f"{key.as_number} == {pointer.as_number}{shift}"
+                yield Banker(path, key.numbers == pointer.numbers + step, (pointer,))
 
 
-def _best_hands(table: HandTable, types: NDArray[np.intp]) -> Banker:
-    """The hand that is sure to be the best of its round, where there is one."""
+def centres(table: Table, types: Indexes, banker: Banker) -> Flags:
+    """The hands that the others meet: the banker's, or in a round without one the hand that is surely best."""
     is_top = types == np.maximum.reduceat(types, table.firsts)[table.rounds]
     is_clear = (table.total(is_top) == 1) & (table.total(types == UNSURE) == 0)
-    return Banker("", "", is_top & is_clear[table.rounds])
+    return banker.rows | (is_top & (is_clear & (table.total(banker.rows) == 0))[table.rounds])
 
 
-def centre_values(table: HandTable, banker: Banker, values: NDArray[np.generic]) -> NDArray[np.float64]:
-    """For each row, the value that its round's banker or best hand has.
-
-    NaN where there is no one such hand.
-    """
+def values_of(table: Table, rows: Flags, values: Numbers | Indexes) -> Numbers:
+    """For each row, the value that the one marked row of its round has. NaN where there is no one such."""
     found = np.full(len(table.firsts), np.nan)
-    found[table.rounds[banker.rows]] = values[banker.rows]
-    found[table.total(banker.rows) != 1] = np.nan
+    found[table.rounds[rows]] = values[rows]
+    found[table.total(rows) != 1] = np.nan
     return found[table.rounds]
 
 
-def _expected_signs(table: HandTable, types: NDArray[np.intp], banker: Banker) -> NDArray[np.float32]:
+def expected_signs(table: Table, types: Indexes, banker: Banker) -> Numbers:
     """1 for a sure win, -1 for a sure loss, and otherwise 0."""
-    theirs = centre_values(table, banker, types)
+    centre = centres(table, types, banker)
+    theirs = values_of(table, centre, types)
     signs = np.where((types >= 0) & (theirs >= 0), np.sign(types - np.nan_to_num(theirs)), 0)
-    return (signs if banker.jq else signs + banker.rows).astype(np.float32)
+    return (signs + (centre & ~banker.rows)).astype(np.float64)
 
 
-def _likeliest(table: HandTable, results: list[Result]) -> list[Result]:
+def _with_sizes(table: Table, results: list[Result]) -> list[Result]:
+    """Where only a flag agrees with the duels, it may give the sign to an amount that has none."""
+    flags = [result for result in results if len(np.unique(np.abs(result.amounts))) <= 2]
+    sizes = [
+        c for c in table.columns if c.is_numeric and c.distinct > MOST_SEATS and np.nanmin(c.numbers) >= 0
+    ]
+    return results + [
+        Result(f"{size.path} * ({flag.path})", size.numbers * flag.amounts, (size, *flag.columns))
+        for flag in flags[:1]
+        for size in sizes[:MOST_AMOUNTS]
+    ]
+
+
+def balanced_share(table: Table, result: Result) -> float:
+    """The share of rounds whose results come to zero, or to what the house may have kept."""
+    total, wins = table.total(result.amounts), table.total(np.maximum(result.amounts, 0))
+    slack = MOST_SEATS * DUST
+    return float(np.mean((total <= slack) & (total >= -HIGHEST_CUT * wins - slack)))
+
+
+def _likeliest(table: Table, results: list[Result]) -> list[Result]:
     """Of results with the right signs, those that sum to about zero and are richest in detail.
 
     A net result has more different sizes than the same before commission, and far more than a winner's flag.
     """
-    plain = {id(plus or minus) for plus, minus in results if not (plus and minus)}
-    results = [result for result in results if None in result or not plain & set(map(id, result))]
-
-    def balanced(result: Result) -> float:
-        total, wins = table.total(result.amounts), table.total(np.maximum(result.amounts, 0))
-        return float(np.mean((total <= 0.02) & (total >= -0.25 * wins - 0.02)))
-
-    shares = [balanced(result) for result in results]
-    results = [result for result, share in zip(results, shares, strict=True) if share >= max(shares) - 0.15]
+    shares = [balanced_share(table, result) for result in results]
+    results = [
+        result for result, share in zip(results, shares, strict=True) if share >= max(shares) - AS_BALANCED
+    ]
+    plain = {result.columns[0] for result in results if len(result.columns) == 1}
+    results = [result for result in results if len(result.columns) == 1 or plain.isdisjoint(result.columns)]
     return sorted(results, key=lambda result: -len(np.unique(np.abs(result.amounts))))[:MOST_RESULTS]
+
+
+def _by_ties(table: Table, hands: list[Symbols], outcomes: Outcomes) -> Scheme:
+    """Between hands of one type and one top rank, the suit decides. Nothing else shows the suits."""
+    own, banker, amounts = outcomes.scheme, outcomes.banker, np.nan_to_num(outcomes.results[0].amounts)
+    bankers = values_of(table, banker.rows, np.arange(len(hands)))
+    is_level = (outcomes.types == values_of(table, banker.rows, outcomes.types)) & (outcomes.types >= 0)
+    rows = np.flatnonzero(is_level & ~banker.rows & (amounts != 0))
+    duels = [(hands[row], hands[int(bankers[row])], amounts[row] > 0) for row in rows]
+
+    def explained(scheme: Scheme) -> tuple[int, int]:
+        return max(_ties_explained(scheme, duels, ace) for ace in (1, len(RANKS) + 1))
+
+    for other in with_other_suits(own):
+        right, ties = explained(other)
+        if ties >= FEWEST_TIES and right >= TIES_EXPLAINED * ties and right > explained(own)[0]:
+            return other
+    return own
+
+
+def _ties_explained(scheme: Scheme, duels: list[tuple[Symbols, Symbols, bool]], ace: int) -> tuple[int, int]:
+    """How many ties the best order of the suits explains, and how many there are, with the ace so high."""
+
+    def top(hand: Symbols) -> tuple[int, list[str]]:
+        cards = [
+            (ace if card.rank == 1 else card.rank, card.suit) for card in map(scheme.cards.__getitem__, hand)
+        ]
+        return max(cards)[0], [suit for rank, suit in cards if rank == max(cards)[0]]
+
+    tops = ((top(mine), top(theirs), won) for mine, theirs, won in duels)
+    ties = [(mine[1], theirs[1], won) for mine, theirs, won in tops if mine[0] == theirs[0]]
+    counts = (
+        sum(
+            (max(map(order.index, mine)) > max(map(order.index, theirs))) == won for mine, theirs, won in ties
+        )
+        for order in permutations(SUITS)
+    )
+    return max(counts), len(ties)

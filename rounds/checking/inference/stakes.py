@@ -1,27 +1,39 @@
-"""Finds what the size of a result follows from: the stake, the bid, and the balance and tax beside them.
+"""Finds what the size of a seated player's result follows from: the stake, the base and the bid.
 
 It looks at losses, which carry no commission. Under the true stake, two losses to one type are the same
 multiple of their stakes. Counting such pairs is not upset by the few that a cap or a fault has changed.
 """
 
 from dataclasses import dataclass, field
-from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rounds.checking.inference.hand_table import HandTable
-from rounds.checking.inference.joins import Column
-from rounds.checking.inference.outcomes import Outcomes, Result, centre_values
+from rounds.checking.inference.outcomes import Outcomes, Result, centres, values_of
+from rounds.checking.inference.table import NEARLY_ALL, Column, Indexes, Numbers, Table
 from rules import HandType
 from rules.engine.table import HIGHEST_BID
 
-LEAST_FIT = 0.4
-# What a factor has to add to the fit to be taken.
-COST_OF_A_FACTOR = 0.003
-MOST_FACTORS, MOST_CANDIDATES, BEAM = 4, 60, 4
-LEAST_PAIRS = 20
+# Shares of the pairs of losses that agree. Below the first, nothing explains the amounts; below the second,
+# rooms may differ in their pay tables or base stakes.
+LEAST_FIT, GOOD_FIT = 0.4, 0.9
+# What a factor has to add to the fit to be taken, and what grouping by a column has to.
+COST_OF_A_FACTOR, COST_OF_ROOMS = 0.003, 0.1
+# A stake is at most a bet, a multiple, a base and a bid. So many of the best so far get one more factor.
+MOST_FACTORS, MOST_CANDIDATES, BEAM = 4, 40, 6
+# Fewer losses, or pairs of them, agree by chance.
+FEWEST_LOSSES, FEWEST_PAIRS = 10, 20
+# Ratios that differ by less than this share are equal.
+PRECISION = 1e-4
+# High types paying what a low type pays this often shows that a factor holds the multiplier.
+FLAT = 0.6
+# Caps and faults change up to this share of the losses, without there being another base stake.
+CHANGED = 0.3
+# A round's number above this is its base stake and not its bid.
+HIGHEST_USUAL_BID = 10
+
+BET_NAMES, BASE_NAMES = "bet|stake|wager|注", "base|ante|底"
 
 
 class Factor(NamedTuple):
@@ -29,7 +41,10 @@ class Factor(NamedTuple):
     # Whether it is the banker's value of a column that every hand has.
     of_banker: bool
     # Its logarithm in each loss. A zero or a blank is read as 1.
-    logs: NDArray[np.float64]
+    logs: Numbers
+
+
+Factors = tuple[Factor, ...]
 
 
 @dataclass
@@ -41,203 +56,168 @@ class Stakes:
     bet: list[Column] = field(default_factory=list)
     base: list[Column] = field(default_factory=list)
     bid: list[Column] = field(default_factory=list)
-    # Whether it takes a base stake that the log does not hold, and the column of tables that it goes by.
+    # Whether it takes a base stake that the log does not hold.
     lacks_base: bool = False
-    table: Column | None = None
+    # The column by which the base stake or the pay table goes.
+    rooms: Column | None = None
 
 
 class _Losses:
-    def __init__(self, table: HandTable, outcomes: Outcomes, result: Result) -> None:
-        amounts, winners = result.amounts, centre_values(table, outcomes.banker, outcomes.types)
-        self.rows = np.flatnonzero((amounts < 0) & ~outcomes.banker.rows & (winners >= 0))
-        self.logs, self.rounds = np.log(-amounts[self.rows]), table.rounds[self.rows]
+    def __init__(self, table: Table, outcomes: Outcomes, result: Result) -> None:
+        centre = centres(table, outcomes.types, outcomes.banker)
+        winners = values_of(table, centre, outcomes.types)
+        is_loss = (result.amounts < 0) & ~centre & (winners >= 0)
+        if table.is_own is not None and outcomes.banker.path:
+            # A banker without a record of their own may have made any bid.
+            is_loss &= values_of(table, centre, table.is_own.astype(np.intp)) == 1
+        self.rows = np.flatnonzero(is_loss)
+        self.logs, self.rounds = np.log(-result.amounts[self.rows]), table.rounds[self.rows]
         self.winners = winners[self.rows].astype(np.intp)
+        # Every pay table pays the lowest types once the stake. Without a banker, those seldom win.
+        lowest = np.percentile(self.winners, 10) if len(self.rows) else 0
+        self.is_low = self.winners <= max(HandType.NIU_1, lowest)
 
-    def ratios(self, factors: tuple[Factor, ...]) -> NDArray[np.int64]:
-        logs = self.logs - sum(factor.logs for factor in factors)
-        # The offset keeps round ratios away from the edges of the buckets.
-        return np.floor(logs * 1e4 + 0.37).astype(np.int64)
+    def left(self, factors: Factors) -> Numbers:
+        return self.logs - sum(factor.logs for factor in factors)
 
-    def fit(self, factors: tuple[Factor, ...], groups: NDArray[np.intp]) -> float:
-        """Of the pairs of losses from two rounds of one group, the share that have the same ratio."""
-        ratios, pairs = self.ratios(factors), _pairs(groups) - _pairs(self.rounds)
-        alike = _pairs(groups + (ratios << 24)) - _pairs(self.rounds + (ratios << 24))
-        return alike / pairs if pairs >= LEAST_PAIRS else 0
+    def ratios(self, factors: Factors) -> NDArray[np.int64]:
+        """Shifted so that a group's number can be added. The offset keeps round ones off a bucket's edge."""
+        return np.floor(self.left(factors) / PRECISION + 0.37).astype(np.int64) << 24
 
-    def has_other_bases(self, factors: tuple[Factor, ...], tables: NDArray[np.intp]) -> bool:
-        """Whether the losses that stray from the usual ratio agree among themselves at each table.
+    def fit(self, factors: Factors, rooms: Indexes) -> float:
+        """Of the pairs of losses to one type, from two rounds of one room, the share with the same ratio."""
+        ratios, groups = self.ratios(factors), self.winners + len(HandType) * rooms
+        pairs = _pairs(groups) - _pairs(self.rounds)
+        alike = _pairs(groups + ratios) - _pairs(self.rounds + ratios)
+        return alike / pairs if pairs >= FEWEST_PAIRS else 0
 
-        A field that follows from the outcome, such as a fee, can set the capped losses apart as well. But
-        those agree with nothing.
-        """
-        ratios, strays = self.ratios(factors), np.ones(len(self.rows), bool)
-        for winner in set(self.winners.tolist()):
-            values, counts = np.unique(ratios[self.winners == winner], return_counts=True)
-            strays &= (self.winners != winner) | (ratios != values[counts.argmax()])
-        groups, rounds, ratios = (self.winners + 32 * tables)[strays], self.rounds[strays], ratios[strays]
-        alike = _pairs(groups + (ratios << 24)) - _pairs(rounds + (ratios << 24))
-        return alike >= max(0.5 * (_pairs(groups) - _pairs(rounds)), LEAST_PAIRS / 2)
+    def is_flat(self, factors: Factors, rooms: Indexes) -> bool:
+        """Whether a high type seems to pay what a low type pays, as it would if a factor held the multiplier."""
+        kept = (self.winners >= HandType.NIU_8) | (self.winners <= HandType.NIU_6)
+        high = self.winners[kept] >= HandType.NIU_8
 
-    def is_flat(self, factors: tuple[Factor, ...], tables: NDArray[np.intp]) -> bool:
-        """Whether niu-niu seems to pay what a low type pays, as it would if a factor held the multiplier."""
-        kept = (self.winners == HandType.NIU_NIU) | (self.winners <= HandType.NIU_6)
-        keys, high = (tables + (self.ratios(factors) << 24))[kept], self.winners[kept] == HandType.NIU_NIU
-        across = _pairs(keys) - _pairs(keys[high]) - _pairs(keys[~high])
-        possible = _pairs(tables[kept]) - _pairs(tables[kept][high]) - _pairs(tables[kept][~high])
-        return across > 0.6 * possible * self.fit(factors, self.winners + 32 * tables)
+        def across(keys: NDArray[np.integer]) -> int:
+            return _pairs(keys) - _pairs(keys[high]) - _pairs(keys[~high])
+
+        alike = across((rooms + self.ratios(factors))[kept])
+        return alike > FLAT * across(rooms[kept]) * self.fit(factors, rooms)
 
 
-def find_stakes(table: HandTable, outcomes: Outcomes, result: Result) -> Stakes | None:
+def find_stakes(table: Table, outcomes: Outcomes, result: Result) -> Stakes | None:
     losses = _Losses(table, outcomes, result)
-    if len(losses.rows) < 10:
+    if len(losses.rows) < FEWEST_LOSSES:
         return None
     candidates = _factors(table, outcomes, losses, result)
     fit, factors = _search(losses, candidates, np.zeros_like(losses.rounds))
     stakes = Stakes(fit)
-    for column, tables in _likely_tables(table, losses, factors) if fit < 0.9 else ():
-        by_table, its_factors = _search(losses, candidates, tables)
-        if by_table > stakes.fit + 0.1 and losses.has_other_bases(its_factors, tables):
-            stakes, factors = Stakes(by_table, lacks_base=True, table=column), its_factors
+    for column in _likely_rooms(table, losses, factors) if fit < GOOD_FIT else ():
+        by_room, its_factors = _search(losses, candidates, column.codes[losses.rows])
+        if by_room > stakes.fit + COST_OF_ROOMS:
+            stakes, factors = Stakes(by_room, rooms=column), its_factors
     if stakes.fit < LEAST_FIT:
         return None
-    _give_roles(stakes, factors, bool(outcomes.banker.jq))
-    if not stakes.lacks_base:
-        _find_constant(stakes, table, losses, factors)
+    _give_roles(stakes, factors, has_banker=bool(outcomes.banker.path))
+    _find_base(stakes, table, losses, factors)
     return stakes
 
 
-def _likely_tables(
-    table: HandTable, losses: _Losses, factors: tuple[Factor, ...]
-) -> list[tuple[Column, NDArray[np.intp]]]:
-    """The few columns within whose values the losses agree best, each with a number for each loss."""
+def _likely_rooms(table: Table, losses: _Losses, factors: Factors) -> list[Column]:
+    """The two columns within whose values the losses agree best. A room has a few rounds at least."""
     found = [
-        (column, np.unique(np.array(column.texts)[losses.rows], return_inverse=True)[1])
+        column
         for column in table.columns
-        if column.per_round and 1 < column.distinct <= len(table.firsts) / 3 and all(column.texts)
+        if column.per_round and 1 < column.distinct <= len(table.firsts) / 3 and column.filled.all()
     ]
-    return sorted(found, key=lambda entry: -losses.fit(factors, losses.winners + 32 * entry[1]))[:BEAM]
+    return sorted(
+        found, key=lambda column: (-losses.fit(factors, column.codes[losses.rows]), column.is_time)
+    )[:2]
 
 
-def _factors(table: HandTable, outcomes: Outcomes, losses: _Losses, result: Result) -> list[Factor]:
+def _factors(table: Table, outcomes: Outcomes, losses: _Losses, result: Result) -> list[Factor]:
     found: dict[bytes, Factor] = {}
-    for column in table.columns:
-        if not column.is_numeric or column.name == "key" or np.nanmin(column.numbers) < 0 or column.is_time:
-            continue
+    numeric = [column for column in table.columns if column.is_numeric and not column.is_time]
+    for column in sorted(numeric, key=lambda column: not column.is_called(f"{BET_NAMES}|{BASE_NAMES}")):
         readings = [(False, column.numbers)]
-        if outcomes.banker.jq and not column.per_round:
-            readings.append((True, centre_values(table, outcomes.banker, column.numbers)))
-        for of_banker, numbers in readings:
+        if outcomes.banker.path and not column.per_round:
+            readings.append((True, values_of(table, outcomes.banker.rows, column.numbers)))
+        # Some servers write -1 for a player who did not bid.
+        for of_banker, numbers in readings if np.nanmin(column.numbers) >= -1 else ():
             values = np.nan_to_num(numbers[losses.rows])
             logs = np.log(np.where(values > 0, values, 1))
-            is_the_loss = np.mean(np.isclose(logs, losses.logs)) > 0.97 and column.distinct > 1
             is_bid = values.max() <= HIGHEST_BID and not np.any(values % 1)
-            if (
-                np.ptp(logs) > 0
-                and (is_bid or not of_banker)
-                and not (is_the_loss and _is_size_of(column, result))
-            ):
+            is_the_loss = np.mean(np.isclose(logs, losses.logs)) >= NEARLY_ALL
+            by_type = np.round(logs / PRECISION).astype(np.int64) << 24
+            is_the_type = (
+                _pairs(losses.winners + by_type) >= NEARLY_ALL * _pairs(losses.winners)
+                and of_banker
+                and _pairs(by_type) < LEAST_FIT * 2 * _pairs(by_type * 0)
+            )
+            if np.ptp(logs) > 0 and not is_the_type and (is_bid or not of_banker) and not is_the_loss:
                 found.setdefault(logs.tobytes(), Factor(column, of_banker, logs))
-    return sorted(found.values(), key=lambda factor: factor.column.distinct > 12)[:MOST_CANDIDATES]
+    # A true factor divides the losses, which few other columns do.
+    shares = {
+        key: np.mean(np.isclose(ratios := np.exp(losses.left((factor,))) * 100, np.round(ratios), rtol=0))
+        for key, factor in found.items()
+    }
+    best = set(sorted(found, key=lambda key: -shares[key])[:MOST_CANDIDATES])
+    return [factor for key, factor in found.items() if key in best and shares[key] >= LEAST_FIT]
 
 
-def _is_size_of(column: Column, result: Result) -> bool:
-    """Whether it is the result without its sign, the banker's too, or the part of it that was lost."""
-    return bool(np.mean(np.isclose(column.numbers, -result.amounts)[result.amounts < 0]) > 0.97)
+def _search(losses: _Losses, candidates: list[Factor], rooms: Indexes) -> tuple[float, Factors]:
+    """The few factors that fit best, built up one at a time."""
 
-
-def _search(
-    losses: _Losses, candidates: list[Factor], tables: NDArray[np.intp]
-) -> tuple[float, tuple[Factor, ...]]:
-    """The product that fits best. One under which the types pay differently is preferred."""
-    groups = losses.winners + 32 * tables
-    fits: dict[frozenset[int], float] = {frozenset(): losses.fit((), groups)}
-
-    def factors(chosen: frozenset[int]) -> tuple[Factor, ...]:
+    def factors(chosen: frozenset[int]) -> Factors:
         return tuple(candidates[at] for at in sorted(chosen))
 
+    def rank(chosen: frozenset[int]) -> tuple[object, ...]:
+        has_bid = any(factor.of_banker for factor in factors(chosen))
+        return round(COST_OF_A_FACTOR * len(chosen) - fits[chosen], 3), not has_bid, sorted(chosen)
+
     beam: list[frozenset[int]] = [frozenset()]
-    for size in range(1, MOST_FACTORS + 1):
+    fits = {beam[0]: losses.fit((), rooms)}
+    for _size in range(MOST_FACTORS):
         longer = {chosen | {at} for chosen in beam for at in range(len(candidates)) if at not in chosen}
-        fits |= {chosen: losses.fit(factors(chosen), groups) - COST_OF_A_FACTOR * size for chosen in longer}
-        beam = sorted(longer, key=lambda chosen: (-fits[chosen], sorted(chosen)))[
-            : BEAM * (3 if size == 1 else 1)
-        ]
-    ranked = sorted(fits, key=lambda chosen: (-fits[chosen], sorted(chosen)))
-    good = (chosen for chosen in ranked[:20] if fits[chosen] >= max(LEAST_FIT, fits[ranked[0]] - 0.4))
-    best = next((chosen for chosen in good if not losses.is_flat(factors(chosen), tables)), ranked[0])
-    return fits[best] + COST_OF_A_FACTOR * len(best), factors(best)
+        fits |= {chosen: losses.fit(factors(chosen), rooms) for chosen in longer}
+        beam = sorted(longer, key=rank)[:BEAM]
+    ranked = sorted(fits, key=rank)
+    good = (chosen for chosen in ranked[: 4 * BEAM] if fits[chosen] >= fits[ranked[0]] / 3)
+    best = next((chosen for chosen in good if not losses.is_flat(factors(chosen), rooms)), ranked[0])
+    return fits[best], factors(best)
 
 
-def _give_roles(stakes: Stakes, factors: tuple[Factor, ...], has_banker: bool) -> None:
-    """A product cannot tell a round's bid from its base, and no verdict hangs on it.
-
-    Small numbers are bids.
-    """
+def _give_roles(stakes: Stakes, factors: Factors, *, has_banker: bool) -> None:
+    """A product cannot tell a round's bid from its base, and no verdict hangs on it. Small ones are bids."""
     stakes.bid = [factor.column for factor in factors if factor.of_banker]
     stakes.bet = [factor.column for factor in factors if not factor.of_banker and not factor.column.per_round]
     shared = [factor.column for factor in factors if factor.column.per_round]
     for column in sorted(shared, key=lambda column: float(np.nanmax(column.numbers))):
-        is_small = np.nanmax(column.numbers) <= 10 and not np.any(np.nan_to_num(column.numbers) % 1)
-        is_bid = has_banker and is_small and not stakes.bid and not column.is_called("base|ante|底")
+        is_small = np.nanmax(column.numbers) <= HIGHEST_USUAL_BID and not np.any(
+            np.nan_to_num(column.numbers) % 1
+        )
+        is_bid = has_banker and is_small and not stakes.bid and not column.is_called(BASE_NAMES)
         (stakes.bid if is_bid else stakes.base).append(column)
 
 
-def _find_constant(stakes: Stakes, table: HandTable, losses: _Losses, factors: tuple[Factor, ...]) -> None:
-    """The lowest types pay once the stake, so whatever else they pay is a base that never changes."""
-    ratios = np.round(np.exp(losses.logs - sum(factor.logs for factor in factors)), 4)
-    low = ratios[losses.winners <= max(HandType.NIU_1, np.percentile(losses.winners, 10))]
-    values, counts = np.unique(low, return_counts=True)
-    constant = values[counts.argmax()]
-    if constant == 1:
+def _find_base(stakes: Stakes, table: Table, losses: _Losses, factors: Factors) -> None:
+    """What the lowest types pay beyond the stake is a base: a field that never changes, or not in the log."""
+    values, counts = np.unique(np.round(np.exp(losses.left(factors))[losses.is_low], 4), return_counts=True)
+    usual, is_constant = values[counts.argmax()], counts.max() >= (1 - CHANGED) * counts.sum()
+    if stakes.rooms is not None and (
+        not is_constant or counts[values > usual].sum() > (1 - NEARLY_ALL) * counts.sum()
+    ):
+        stakes.lacks_base = True
         return
-    for column in table.columns:
-        if column.is_numeric and np.all(column.numbers[losses.rows] == constant):
-            (stakes.base if column.per_round else stakes.bet).append(column)
-            return
-    stakes.lacks_base = True
-
-
-def find_tax(table: HandTable, result: Result) -> Column | None:
-    """The column that only winners have, and that makes the results of a round sum to zero."""
-    amounts = result.amounts
-    charged = np.abs(table.total(amounts)) > 0.001
-    for column in table.columns if charged.sum() >= 5 else ():
-        taxes = np.abs(np.nan_to_num(column.numbers))
-        only_winners = np.mean(taxes[amounts < 0] == 0) >= 0.98 and not column.per_round
-        if only_winners and np.mean(np.abs(table.total(amounts + taxes))[charged] <= 0.05) >= 0.7:
-            return column
-    return None
-
-
-def find_balance(table: HandTable, result: Result) -> tuple[Column, bool] | None:
-    """The column of balances, and whether they are those after the round.
-
-    Two columns that differ by the result are the balances. One alone shows only where losses stop at it.
-    """
-    amounts = result.amounts
-    columns = [
-        column
-        for column in table.columns
-        if column.is_numeric
-        and not column.per_round
-        and column.distinct > 20
-        and np.nanmedian(column.numbers) > 0
-    ]
-    for before, after in permutations(columns, 2):
-        # A stake, and a payout that includes it, differ by the result too.
-        is_pair = np.mean(np.abs(after.numbers - before.numbers - amounts) < 0.005) >= 0.9
-        if is_pair and np.mean(np.isclose(before.numbers, -amounts)[amounts < 0]) < 0.4:
-            return before, False
-    for column in columns:
-        for is_after, start in ((False, column.numbers), (True, column.numbers - amounts)):
-            emptied = np.abs((start + amounts)[amounts < 0]) < 0.005
-            overdrawn = np.sum(np.minimum(start, start + amounts) < -0.005)
-            if 3 <= emptied.sum() <= 0.4 * len(emptied) and overdrawn <= emptied.sum() / 3:
-                return column, is_after
-    return None
+    constants = [column for column in table.columns if np.all(column.numbers[losses.rows] == usual)]
+    named = [column for column in constants if column.is_called(f"{BET_NAMES}|{BASE_NAMES}")]
+    # A field that is always 1 counts only by its name. It may be another number in the rest of the log.
+    for column in (named if usual == 1 else named or constants)[:1]:
+        (stakes.base if column.per_round else stakes.bet).append(column)
+        return
+    stakes.lacks_base = usual != 1
 
 
 def _pairs(keys: NDArray[np.integer]) -> int:
     """How many pairs of these are equal."""
-    counts = np.unique(keys, return_counts=True)[1]
+    ordered = np.sort(keys)
+    counts = np.diff(np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True]))
     return int((counts * (counts - 1)).sum()) // 2

@@ -1,0 +1,147 @@
+"""Lists the card schemes that could have made an alphabet of symbols. The duels then choose among them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import product
+from typing import Any, NamedTuple
+
+from rounds.checking.inference.cards import FEWEST_CARDS, IN_ONE_DECK, Symbols
+from rules import RulesError, parse_hand
+from rules.engine.card_codes import SCHEMES, CardCodes, Code, read_card_codes
+from rules.engine.cards import ALL_CARDS, DECK, JOKERS, RANKS, SUITS, Card
+
+# A symbol that is so many times rarer than a card would be is damage, or belongs to another game.
+TOO_RARE = 8
+# A row or a column of a grid must show this much of itself, which a deck without faces does.
+LEAST_RANKS, LEAST_SUITS = 8, 3
+# The lowest rank of a scheme is the ace, the two, or the three as in Dou Dizhu.
+_LOWEST_RANKS = (0, 1, 2)
+_LETTERS = {"A": 1, "T": 10, "J": 11, "Q": 12, "K": 13, "ACE": 1, "JACK": 11, "QUEEN": 12, "KING": 13}
+# A word is cut in two at a mark, between its letters and its digits, or beside its first or last character.
+_CUTS = (r"(.+)[-_:.](.+)", r"(\D+)(\d+)", r"(\d+)(\D+)", r"(.)(.+)", r"(.+)(.)", r"(.+?)(10|.)")
+
+Option = str | dict[str, Any]
+
+
+class Scheme(NamedTuple):
+    # As a profile's `card_codes` spells it. None where the log names its cards.
+    option: Option | None
+    cards: Mapping[Code, Card]
+
+
+def schemes_of(hands: Iterable[Symbols], given: Option | None = None) -> list[Scheme]:
+    """Every reading that fits these hands. Those with names come first."""
+    hands = list(hands)
+    if given is not None:
+        return [Scheme(given, read_card_codes(given).cards)]
+    counts = Counter(symbol for hand in hands for symbol in hand)
+    alphabet = [symbol for symbol, count in counts.items() if count > counts.total() / len(DECK) / TOO_RARE]
+    if not FEWEST_CARDS <= len(alphabet) <= len(ALL_CARDS):
+        return []
+    numbers = sorted(symbol for symbol in alphabet if isinstance(symbol, int))
+    if len(numbers) == len(alphabet):
+        return _fitting([*SCHEMES, *_grids(numbers)], alphabet)
+    named = _named_cards(hands)
+    if sum(counts[symbol] for symbol in named) >= IN_ONE_DECK * counts.total():
+        return [Scheme(None, named)]
+    return _fitting(_by_parts(alphabet), alphabet)
+
+
+def _named_cards(hands: list[Symbols]) -> dict[Code, Card]:
+    named: dict[Code, Card] = {}
+    for hand in hands:
+        if not all(symbol in named for symbol in hand):
+            with suppress(RulesError):
+                named |= zip(hand, parse_hand(hand), strict=True)
+    return named
+
+
+def _fitting(options: Iterable[Option], alphabet: list[Code]) -> list[Scheme]:
+    """Those that leave the fewest symbols to be jokers. Two that differ only in their suits are one."""
+    found: dict[tuple[int, ...], tuple[int, Scheme]] = {}
+    for option in options:
+        with suppress(RulesError):
+            codes = read_card_codes(option)
+            ranks = {codes.number(card): card.rank for card in DECK}
+            jokers = sorted((symbol for symbol in alphabet if symbol not in ranks), key=str)
+            if len(jokers) <= len(JOKERS):
+                scheme = _with_jokers(option, codes, jokers)
+                found.setdefault(tuple(ranks.get(symbol, 0) for symbol in alphabet), (len(jokers), scheme))
+    fewest = min((jokers for jokers, _scheme in found.values()), default=0)
+    return [scheme for jokers, scheme in found.values() if jokers == fewest]
+
+
+def _with_jokers(option: Option, codes: CardCodes, jokers: list[Code]) -> Scheme:
+    if not all(symbol in codes.cards for symbol in jokers):
+        # Where only one joker has shown, the other is taken to follow it.
+        last = jokers[0]
+        both = [*jokers, last + 1 if isinstance(last, int) else f"{last}2"][: len(JOKERS)]
+        if isinstance(option, dict) and "first" not in option:
+            option = option | dict(zip(map(str, JOKERS), both, strict=True))
+        else:
+            keys = ("first", "rank_step", "suit_step", "suits", "ace")
+            option = {key: getattr(codes, key) for key in keys} | {"jokers": both}
+    return Scheme(option, read_card_codes(option).cards)
+
+
+def _grids(numbers: list[int]) -> Iterator[Option]:
+    """Schemes that start at one of the lowest numbers, with steps that the numbers show."""
+    present = set(numbers)
+    for first in numbers[: len(JOKERS) + 1]:
+        gaps = [number - first for number in numbers if number > first]
+
+        def steps(count: int, least: int, first: int = first, gaps: list[int] = gaps) -> list[int]:
+            return [gap for gap in gaps if sum(first + gap * at in present for at in range(count)) >= least]
+
+        for rank_step, suit_step in product(steps(len(RANKS), LEAST_RANKS), steps(len(SUITS), LEAST_SUITS)):
+            grid = [[first + rank_step * rank + suit_step * suit for suit in range(4)] for rank in range(13)]
+            covered = {number for row in grid for number in row}
+            if len(covered) == len(DECK) and len(present - covered) <= len(JOKERS):
+                for start, step in ((first, rank_step), (grid[-1][0], -rank_step)):
+                    keys = {"first": start, "rank_step": step, "suit_step": suit_step}
+                    yield from (keys, keys | {"ace": "last"})
+                yield _table(grid, _LOWEST_RANKS[-1])
+
+
+def _by_parts(alphabet: list[Code]) -> Iterator[Option]:
+    """Tables for words of two parts, of which one has four values and the other counts the ranks."""
+    for cut, (rank_at, suit_at) in product(_CUTS, ((1, 2), (2, 1))):
+        # A word of two digits, such as hex 05, has become a number.
+        found = {symbol: re.fullmatch(cut, str(symbol).zfill(2)) for symbol in alphabet}
+        parts = {(match[rank_at], match[suit_at]): symbol for symbol, match in found.items() if match}
+        suits = sorted(
+            suit for suit, _count in Counter(suit for _rank, suit in parts).most_common(len(SUITS))
+        )
+        counts = Counter(rank for rank, suit in parts if suit in suits)
+        ranks = [rank for rank, count in counts.items() if count >= LEAST_SUITS]
+        for order in (_by_letters, _by_hex) if len(suits) == len(SUITS) else ():
+            with suppress(ValueError):
+                rows = [*sorted(ranks, key=order), *map(str, range(100, 113))][: len(RANKS)]
+                # A card that never showed gets a code that nothing has.
+                grid = [[parts.get((rank, suit), f"{rank}?{suit}") for suit in suits] for rank in rows]
+                yield from (_table(grid, lowest) for lowest in _LOWEST_RANKS)
+
+
+def _by_letters(rank: str) -> int:
+    return _LETTERS.get(rank) or int(rank)
+
+
+def _by_hex(rank: str) -> int:
+    return int(rank, 16)
+
+
+def _table(grid: Sequence[Sequence[Code]], lowest: int) -> dict[str, Code]:
+    return {str(card): grid[(card // len(SUITS) - lowest) % len(RANKS)][card % len(SUITS)] for card in DECK}
+
+
+def with_other_suits(scheme: Scheme) -> list[Scheme]:
+    """The same ranks, with the suit as the number's remainder by four. Only ties can tell the two apart."""
+    cards = {
+        symbol: card if card.is_joker else DECK[card - card % len(SUITS) + symbol % len(SUITS)]
+        for symbol, card in scheme.cards.items()
+        if isinstance(symbol, int)
+    }
+    table = {str(card): symbol for symbol, card in sorted(cards.items(), key=lambda entry: entry[1])}
+    return [Scheme(table, dict(cards.items()))] if len(table) == len(scheme.cards) else []
