@@ -7,13 +7,14 @@ from pathlib import Path
 from random import Random
 from time import perf_counter
 
+from rounds.checking.survey import ShowProgress
+
 from benchmarks.commands import manage
 from benchmarks.figure import Figure
 from benchmarks.random_layouts import RandomLog, random_log
 from benchmarks.records import FLAT, MEDIUM
 from rounds.checking.check import check_files, plain_reading
 from rounds.checking.findings import Findings
-from rounds.checking.survey import ShowProgress
 from rounds.reading.files import opened
 
 LAYOUTS = 100

@@ -1,7 +1,6 @@
-"""From an unknown log to an audit report, with nothing recorded.
+"""From a log to findings, with nothing recorded. Nothing here needs Django.
 
-`check.check_files` is the way in. Where nobody knows the layout, it gives the `first_records` to `inference`.
-An `examination` then reads the log in a `survey`, which works out its codes, has `diagnosis` fit the rules,
-and judges every round. `causes` sorts the faults, `findings` holds the result, and `report` and `wording` put
-it on a page.
+`check.check_files` is the way in. `learning` works out how the log is read, with `inference` for an unknown
+layout. `drafts` reads each round once, `diagnosis` settles the rules, and the pass then judges each round
+once and sums it into `findings`. `fairness` tests the deal.
 """

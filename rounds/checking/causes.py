@@ -35,7 +35,7 @@ def cause_of(record: RoundRecord) -> Cause:
     mispaid = [seat for seat in record.seats if seat.payout_findings]
     players = [seat for seat in mispaid if seat is not centre]
     is_capped = any(hand.limit is not None for hand in record.hands)
-    if record.shared:
+    if record.boxes:
         return _cause_for_bettors(record, centre, players)
     turned = [hand for hand in record.hands if hand in players and _is_turned(hand, is_capped)]
     if not record.banker:
@@ -52,7 +52,7 @@ def cause_of(record: RoundRecord) -> Cause:
 
 def traits_of(record: RoundRecord) -> set[Trait]:
     banker = record.banker
-    if banker is None or record.shared:
+    if banker is None or record.boxes:
         return set()
     applies = {
         Trait.SHORT_BANKER: banker.limit is not None or _met_balance(banker),
@@ -65,13 +65,12 @@ def traits_of(record: RoundRecord) -> set[Trait]:
 
 def _cause_for_bettors(record: RoundRecord, banker: HandRecord, bettors: list[SeatRecord]) -> Cause:
     """A bettor's result is a sum, so a cause is named only if it accounts for the whole gap."""
-    settlement = record.explained_bets()
     wrong = [
         (bettor, payoff)
-        for bettor, payoff in zip(record.bettors, settlement.bettors, strict=True)
+        for bettor, payoff in zip(record.bettors, record.explained().bettors or (), strict=True)
         if bettor in bettors
     ]
-    for box in (hand for hand in record.hands if not hand.banker):
+    for box in record.boxes:
         backers = [
             bettor
             for bettor in record.bettors

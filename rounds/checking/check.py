@@ -1,80 +1,229 @@
-"""Checks a log as it reads with the options given, or else under a layout that is worked out."""
+"""The one pass over a log, for a check, a preview and an import alike: read it, judge it, and sum it up."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
-from datetime import UTC
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
-from rounds.checking.examination import Examination, UsualRules
-from rounds.checking.findings import Findings
-from rounds.checking.first_records import first_records
-from rounds.checking.survey import ShowProgress
+from rounds.checking.diagnosis import FittedSchedule, work_out_rules
+from rounds.checking.drafts import ROUNDS_AT_ONCE, Batch, Drafts, ShowProgress, Spread, in_this_process
+from rounds.checking.fairness.counter import DealCounter
+from rounds.checking.faults import Place
+from rounds.checking.findings import Findings, RulesInUse, Tally
+from rounds.checking.patterns import Background, favours
 from rounds.core.conventions import Conventions
-from rounds.core.profile import Profile
-from rounds.reading.options import Reading
+from rounds.core.draft import Draft, Refused
+from rounds.core.record import RoundRecord
+from rounds.core.schedule import Schedule
+from rounds.core.staging import PackedRounds, Staging
+from rounds.reading.assembler import placed
+from rounds.reading.files import FileReader
+from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import Member
 from rounds.reading.stop import Stop
 from rules import RuleSet
-from rules.engine.messages import printable
+from rules.engine.messages import Message, printable, quote
 from rules.engine.named import NamedRules
+
+# So many faulty rounds show whether one change of the given rules would explain them.
+FAULTS_TRIED = 300
+
+
+class JudgedBatch(NamedTuple):
+    """Rounds as they wait in the spool to be recorded."""
+
+    rounds: PackedRounds[RoundRecord]
+    places: list[Place]
+    cleaned: set[tuple[str, str, str]]
+
+
+class _Judged(NamedTuple):
+    """What one process makes of one batch."""
+
+    tally: Tally
+    background: Background
+    deal: DealCounter
+    faulty: list[Draft]
+    kept: JudgedBatch | None
+    share: float
+    used_base: bool
 
 
 def check_files(
     *,
     files: Sequence[Member],
-    reading: Reading,
-    options: Mapping[str, Any],
-    rules: NamedRules | None = None,
-    usual: UsualRules | None = None,
+    reading: ReadingOptions,
+    options: Mapping[str, Any] | None,
     own_rules: bool = True,
+    spool: Staging[JudgedBatch] | None = None,
+    spread: Spread = in_this_process,
     show_progress: ShowProgress = lambda phase, share: None,
+    batch_size: int = ROUNDS_AT_ONCE,
 ) -> Findings:
-    """`options` are the profile's, as they were given. Without `rules`, they are worked out.
+    """Judge every round once. Whatever stops that is in the findings, and is not raised.
 
-    With `own_rules`, a round that names its rules is judged under them, as an import would judge it.
+    `options` are the profile's, as they were given, and what they leave open is worked out. Without them the
+    files are read just as `reading` says, and the deal is not tested: that is an import's pass. The rules are
+    worked out if the reading's conventions are lenient. With `own_rules`, a round that names its rules is
+    judged under them. The judged rounds are appended to `spool`, unless the findings have a `stop`.
     """
-    name = printable(", ".join(file.name for file in files))
-    # Times play no part in a verdict, so any zone will do.
-    reading = replace(reading, conventions=replace(reading.conventions, zone=reading.conventions.zone or UTC))
+    name, zone = printable(", ".join(file.name for file in files)), reading.conventions.zone
+    findings = Findings(name=name, profile=dict(options or {}), **({"zone": zone} if zone else {}))
+    with ExitStack() as stack:
+        if options is None:
+            reader, learner = stack.enter_context(closing(FileReader(reading))), None
+        else:
+            # Imported late, so that the site and an import start without NumPy.
+            from rounds.checking.learning import Learner
 
-    def attempt(reading: Reading, options: Mapping[str, Any]) -> tuple[Findings, Stop | None]:
-        findings = Findings(name, profile=dict(options))
+            learner = Learner(findings, stack, show_progress)
+            reader, findings.stop = learner.reader(files, reading)
+        walk = partial(Drafts, reader, spread=spread, show_progress=show_progress, size=batch_size)
         try:
-            Examination(findings, rules, usual, show_progress).run(files, reading, own_rules=own_rules)
+            if learner is None:
+                reader.copy(files, partial(show_progress, "reading"))
+                drafts = stack.enter_context(closing(walk(reader.conventions)))
+            elif findings.stop:
+                raise findings.stop
+            else:
+                drafts = learner.drafts(reader, walk, own_rules=own_rules)
+            _Pass(findings, reader, spool, show_progress, is_audit=learner is not None).run(drafts)
         except Stop as stop:
-            if stop.attr == "date_order" and not reading.conventions.profile.date_order:
-                return attempt(reading.with_profile(date_order="dmy"), options)
-            return Findings(name, [stop.message], profile=dict(options)), stop
-        return findings, None
-
-    plain, stop = attempt(reading, options)
-    is_settled = not plain.failure and plain.unpaid < plain.rounds
-    # A doubt that an option settles would meet any other reading too.
-    if is_settled or options.get("mapping") or (stop and stop.attr not in ("columns", "mapping", None)):
-        return plain
-    show_progress("layout", 0)
-    # Imported late, so that the site starts without loading NumPy.
-    from rounds.checking.inference.layout import NoLayout, infer_layout
-
-    try:
-        layout = infer_layout(first_records(files, reading))
-    except NoLayout as error:
-        return replace(plain, failure=list(error.steps)) if stop and stop.attr else plain
-    except Stop:
-        return plain
-    options = layout.options | {name: value for name, value in options.items() if name != "columns"}
-    reading = replace(
-        reading, conventions=replace(reading.conventions, profile=Profile.from_options(options))
-    )
-    inferred, _stop = attempt(replace(reading, chosen=replace(reading.chosen, columns={})), options)
-    inferred.layout, inferred.learnt = layout, layout.options | inferred.learnt
-    return plain if inferred.failure and not stop and plain.rules else inferred
+            findings.stop, findings.failure = stop, findings.failure or [stop.message]
+        _describe(reader, findings)
+    if (
+        findings.stop
+        and findings.stop.attr == "date_order"
+        and learner
+        and "date_order" not in findings.profile
+    ):
+        # The verdict does not depend on which is the day and which the month, but a record would.
+        again = check_files(
+            files=files,
+            reading=reading.with_profile(date_order="dmy"),
+            options={**(options or {}), "date_order": "dmy"},
+            own_rules=own_rules,
+            spread=spread,
+            show_progress=show_progress,
+        )
+        del again.profile["date_order"]
+        return replace(again, unsettled=findings.stop)
+    return findings
 
 
-def plain_reading() -> Reading:
+def plain_reading() -> ReadingOptions:
     """With no option, and no database: of the rules that a round may name, only the presets are known."""
 
     def find_preset(name: str, _fingerprint: str | None) -> NamedRules:
         return NamedRules.of(RuleSet.from_options({"base": name}))
 
-    return Reading(Conventions(find_preset("classic", None), find_preset))
+    return ReadingOptions(Conventions(find_preset("classic", None), find_preset).lenient())
+
+
+class _Pass:
+    """Settles the rules, judges every round by them, and fills in the findings."""
+
+    def __init__(
+        self,
+        findings: Findings,
+        reader: FileReader,
+        spool: Staging[JudgedBatch] | None,
+        show_progress: ShowProgress,
+        *,
+        is_audit: bool,
+    ) -> None:
+        self._findings, self._reader, self._spool = findings, reader, spool
+        self._show_progress, self._is_audit = show_progress, is_audit
+
+    def run(self, drafts: Drafts) -> None:
+        findings, conventions = self._findings, self._reader.conventions
+        given = None if conventions.is_lenient else conventions.schedule or Schedule.of(conventions.rules)
+        fitted = work_out_rules(drafts, given, partial(self._show_progress, "diagnosing"), conventions.zone)
+        background, deal, faulty, used_base = Background(), DealCounter(), list[Draft](), False
+        with closing(drafts.map(partial(self._judge, fitted))) as batches:
+            for batch in batches:
+                findings.extend(batch.tally)
+                background.extend(batch.background)
+                deal.extend(batch.deal)
+                faulty, used_base = (faulty + batch.faulty)[:FAULTS_TRIED], used_base or batch.used_base
+                if self._spool and batch.kept:
+                    self._spool.append(batch.kept)
+                self._show_progress("checking", batch.share)
+        if conventions.profile.base is not None and not used_base:
+            findings.warnings.add("base", "base")
+        self._note_rules(fitted, given)
+        if not self._is_audit:
+            return
+        findings.one_change = fitted.one_change(faulty) if given else None
+        if distrust := findings.distrust():
+            findings.failure = [distrust]
+            return
+        findings.patterns, findings.favours = background.patterns(findings.faults), favours(findings.faults)
+        findings.fairness = deal.assess(skipped=self._reader.skipped)
+        asked = [*fitted.questions, *findings.fairness.questions]
+        findings.questions = [question for question in asked if question.kind not in fitted.schedule.expected]
+
+    def _note_rules(self, fitted: FittedSchedule, given: Schedule | None) -> None:
+        findings = self._findings
+        findings.schedule = fitted.schedule if findings.zone else fitted.schedule.with_local_times()
+        findings.rules_were_given, findings.undecided_options = (
+            given is not None,
+            list(fitted.undecided_options),
+        )
+        when = dict(fitted.rule_sets)
+        in_use = [RulesInUse(rules, when.get(rules, {}), rounds) for rules, rounds in findings.by_rules.most_common()]
+        findings.rule_sets = in_use or [RulesInUse(fitted.schedule.default.rule_set, {}, 0)]
+
+    def _judge(self, fitted: FittedSchedule, batch: Batch) -> _Judged:
+        tally, background, deal, faulty = Tally(), Background(), DealCounter(), list[Draft]()
+        rounds, places = list[RoundRecord | Refused](), list[Place]()
+        for position, (draft, place) in enumerate(zip(batch.rounds, batch.places, strict=True)):
+            record, is_undecided, is_cancelled = (
+                fitted.judge(draft) if isinstance(draft, Draft) else (draft, False, False)
+            )
+            if is_cancelled:
+                tally.cancelled += 1
+                deal.add_unjudged(draft.ref)
+                continue
+            rounds.append(record)
+            places.append(place)
+            if isinstance(record, Refused):
+                tally.add_refused(record if record.place else placed(record, *place), place)
+                deal.add_unjudged(record.ref)
+                continue
+            assert isinstance(draft, Draft)
+            is_faulty = tally.add(record, place, draft.fields, is_undecided=is_undecided)
+            for kind in sorted(batch.notes.get(position, ())):
+                # A last line without a line break is worth a warning only if its round looks wrong.
+                if kind != "unfinished" or is_faulty:
+                    tally.warnings.add(kind, quote(record.ref))
+            if self._is_audit:
+                background.add(record, draft.fields)
+                deal.add(record)
+                faulty += [draft] * is_faulty
+        kept = JudgedBatch(PackedRounds(rounds), places, batch.cleaned) if self._spool else None
+        return _Judged(tally, background, deal, faulty[:FAULTS_TRIED], kept, batch.share, batch.used_base)
+
+
+def _describe(reader: FileReader, findings: Findings) -> None:
+    """How the files were read, which is known as far as the reader came."""
+    reader.warnings.extend(findings.warnings)
+    findings.warnings, findings.encoding = reader.warnings, ", ".join(reader.encodings)
+    findings.recognised, findings.skipped = reader.recognised, reader.skipped
+    findings.is_table, findings.has_sheets = reader.is_table, reader.has_sheets
+    findings.header = [printable(name[:200]) for name in reader.header]
+    findings.ignored_columns = list(map(printable, reader.ignored_columns))
+    findings.sample = printable(reader.sample)
+    if findings.stop:
+        return
+    if reader.lacks_times:
+        findings.lacks_times, findings.unsettled = True, reader.no_times()
+    elif findings.zone is None:
+        findings.unsettled = Stop(Message("The log's times do not say which zone they are in."), "timezone")
+    if reader.skipped_samples and findings.fairness:
+        from rounds.checking.inference.cards import holds_hands
+
+        codes = reader.conventions.profile.card_codes
+        with_hands = (record for record in reader.skipped_samples if holds_hands(record, codes))
+        findings.skipped_hands = next((Place(record.origin, record.line) for record in with_hands), None)

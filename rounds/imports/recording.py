@@ -1,4 +1,4 @@
-"""An import's second pass. One process writes a batch while another prepares the next."""
+"""Records a spool of judged rounds. One process writes a batch while another prepares the next."""
 
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
@@ -6,8 +6,8 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from django.db import connection
 
 from rounds.actor import Actor
+from rounds.checking.check import JudgedBatch
 from rounds.core.record import RoundRecord
-from rounds.imports.judging import BYTES_AT_ONCE, PackedBatch, count_results
 from rounds.imports.replacing import Batch, Replacer
 from rounds.imports.summary import Summary
 from rounds.ledger.cores import InTurn, process_count, spread
@@ -20,11 +20,13 @@ from rounds.models import Checkpoint, Import
 PAUSE_SECONDS, BATCHES_BETWEEN_PAUSES = 0.11, 3
 # Only one process can write at a time, and one more keeps it supplied.
 MOST_RECORDERS = 2
+# A transaction ends early once its rounds take this much when packed, as those with many bettors do.
+MOST_BYTES = 4 << 20
 
 
 def record_batches(
     imported: Import,
-    batches: Iterable[PackedBatch],
+    batches: Iterable[JudgedBatch],
     *,
     rounds: int,
     batch_size: int,
@@ -37,14 +39,14 @@ def record_batches(
     size = Checkpoint.objects.get(source=source).size
     earlier_attempts = range(size if own_from is None else own_from, size)
 
-    def record(numbered: tuple[int, list[PackedBatch]]) -> Summary:
+    def record(numbered: tuple[int, list[JudgedBatch]]) -> Summary:
         number, counts = numbered[0], Summary()
         with turns.step(number) as wait_for_turn:
             judged, places = _unpacked(numbered[1])
             prepared = Prepared(source, [one for one in judged if isinstance(one, RoundRecord)]).count_early()
             wait_for_turn()
             if connection.vendor == "sqlite" and number and number % BATCHES_BETWEEN_PAUSES == 0:
-                _pause()
+                time.sleep(PAUSE_SECONDS)
             judged, places = replacer((judged, places), counts)
             results = record_rounds(
                 source=source, drafts=judged, actor=actor, import_id=imported.pk, prepared=prepared
@@ -58,7 +60,7 @@ def record_batches(
         for position, held in known.values():
             if held.import_id == imported.pk and held.log_index in earlier_attempts:
                 results[position] = Recorded(held)
-        count_results(counts, results, places)
+        counts.count(results, places)
         return counts
 
     processes = min(process_count(), MOST_RECORDERS) if rounds > 2 * batch_size else 1
@@ -66,12 +68,12 @@ def record_batches(
         yield from record_each(enumerate(_joined(batches, batch_size)))
 
 
-def _joined(batches: Iterable[PackedBatch], size: int) -> Iterator[list[PackedBatch]]:
-    """The first pass's batches, joined up to the size of a transaction."""
-    group: list[PackedBatch] = []
+def _joined(batches: Iterable[JudgedBatch], size: int) -> Iterator[list[JudgedBatch]]:
+    """The check's batches, joined up to the size of a transaction."""
+    group: list[JudgedBatch] = []
     rounds = length = 0
     for batch in batches:
-        if group and (rounds + len(batch.places) > size or length >= BYTES_AT_ONCE):
+        if group and (rounds + len(batch.places) > size or length >= MOST_BYTES):
             yield group
             group, rounds, length = [], 0, 0
         rounds, length = rounds + len(batch.places), length + len(batch.rounds.data)
@@ -80,14 +82,6 @@ def _joined(batches: Iterable[PackedBatch], size: int) -> Iterator[list[PackedBa
         yield group
 
 
-def _unpacked(group: Sequence[PackedBatch]) -> Batch:
+def _unpacked(group: Sequence[JudgedBatch]) -> Batch:
     judged = [one for batch in group for one in batch.rounds.unpacked()]
     return judged, [place for batch in group for place in batch.places]
-
-
-def _pause() -> None:
-    """Leave SQLite's lock free for a while, and meanwhile do the copying that a commit would have to."""
-    end = time.monotonic() + PAUSE_SECONDS
-    with connection.cursor() as cursor:
-        cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
-    time.sleep(max(end - time.monotonic(), 0))

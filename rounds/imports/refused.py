@@ -1,12 +1,11 @@
 """An import's refused rounds as they arrived, to mend and import again."""
 
-import codecs
 import csv
 import io
 import re
 from collections.abc import Iterator
 
-from rounds.core.spreadsheets import guard
+from rounds.core.spreadsheets import csv_file, guard
 from rounds.models import Import, Refusal
 
 _FORMULA = re.compile(r"(?![+-][0-9., ]*\Z)[-=+@＝＋－＠]")
@@ -14,7 +13,10 @@ _FORMULA = re.compile(r"(?![+-][0-9., ]*\Z)[-=+@＝＋－＠]")
 
 def refused_rows(imported: Import) -> Iterator[bytes]:
     """CSV under the file's own header, with the reason in a first column, which an import ignores."""
-    yield codecs.BOM_UTF8
+    return csv_file(_rows(imported), lambda cell: guard(cell) if _FORMULA.match(cell) else cell)
+
+
+def _rows(imported: Import) -> Iterator[list[str]]:
     last_header: list[str] = []
     for refusal in _refusals(imported):
         # An import of several files may hold JSON too, which then goes into one cell.
@@ -22,13 +24,10 @@ def refused_rows(imported: Import) -> Iterator[bytes]:
         header, *rows = (
             [["json"], [refusal.raw]] if is_json else csv.reader(io.StringIO(refusal.raw, newline=""))
         )
-        lines = [["refused_because", *header]] if header != last_header else []
-        lines += [[refusal.detail, *row] for row in rows]
-        last_header, text = header, io.StringIO()
-        csv.writer(text).writerows(
-            [guard(cell) if _FORMULA.match(cell) else cell for cell in line] for line in lines
-        )
-        yield text.getvalue().encode()
+        if header != last_header:
+            yield ["refused_because", *header]
+        yield from ([refusal.detail, *row] for row in rows)
+        last_header = header
 
 
 def refused_lines(imported: Import) -> Iterator[bytes]:

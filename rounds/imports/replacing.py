@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from rounds.actor import Actor
 from rounds.cases.bulk import BulkResult
 from rounds.cases.replacing import preview_replacements, replace_rounds
+from rounds.checking.faults import Place
 from rounds.core.draft import Flaw, Refused
 from rounds.core.record import RoundRecord
 from rounds.imports.summary import MOST_REFS, Summary
 from rounds.ledger.record import sort_out
 from rounds.models import Import, Source
-from rounds.reading.stop import Origin
 
 # Judged rounds, and where each of them starts.
-Batch = tuple[list[RoundRecord | Refused], list[tuple[Origin, int]]]
+Batch = tuple[list[RoundRecord | Refused], list[Place]]
 # Takes a batch and the summary to count in, and gives what is left once its differing rounds are replaced.
 Replacer = Callable[[Batch, Summary], Batch]
 
@@ -47,7 +47,7 @@ def replace_differing(
 
 def _left_over(
     rounds: Sequence[RoundRecord | Refused],
-    places: Sequence[tuple[Origin, int]],
+    places: Sequence[Place],
     successors: list[RoundRecord],
     result: BulkResult,
     summary: Summary,

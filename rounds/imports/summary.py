@@ -1,10 +1,16 @@
 """What an import did, or would do, counted in rounds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
+from rounds.checking.confirmations import Confirmations
+from rounds.checking.faults import Place
+from rounds.checking.findings import Extent, Findings
 from rounds.core.draft import Refused
 from rounds.core.record import RoundRecord
+from rounds.ledger.record import Known, Recorded, Result
+from rounds.reading.assembler import placed
 from rounds.reading.stop import Stop
 from rules.engine.messages import Message, printable
 
@@ -12,9 +18,6 @@ COUNTS = ("recorded", "flagged", "known", "refused", "unchecked", "partly_checke
 MOST_PROBLEMS, MOST_REFS = 1000, 20
 # More than a fifth of fifty rounds or more is rarely the game's fault.
 ENOUGH_ROUNDS, TOO_MANY = 50, 0.2
-ENOUGH_LOSSES = 4
-# No difference of rules makes nearly every loss this many times what it should be.
-FAR = 20
 
 
 class RefusalLine(NamedTuple):
@@ -49,6 +52,8 @@ class Summary:
     layout: str = ""
     # Records that gave no round, such as those of other games in the same log.
     skipped: int = 0
+    # Rounds that the rules set aside as called off. They are not recorded.
+    cancelled: int = 0
     # A few names past ASCII, from which a person can tell at a glance whether the encoding is right.
     names: list[str] = field(default_factory=list)
     warnings: list[Message] = field(default_factory=list)
@@ -71,9 +76,19 @@ class Summary:
     def _mostly_conflicts(self) -> bool:
         return self.refused > self.flagged and self.conflicts > len(self.problems) / 2
 
-    def uncounted(self) -> Self:
-        """What it says of the file, to count the same rounds again."""
-        return replace(self, **dict.fromkeys((*COUNTS, "ok"), 0), problems=[], replaced_refs=[])  # type: ignore[arg-type]
+    @classmethod
+    def of(cls, findings: Findings) -> Self:
+        """What the check says of the files, with no round counted yet."""
+        return cls(
+            ignored_columns=findings.ignored_columns,
+            is_table=findings.is_table,
+            encoding=findings.encoding,
+            layout=findings.recognised.name if findings.recognised else "",
+            skipped=findings.skipped,
+            cancelled=findings.cancelled,
+            names=findings.names if findings.encoding else [],
+            warnings=findings.warnings.messages,
+        )
 
     def add(self, part: "Summary") -> None:
         """Add the counts of one batch."""
@@ -82,21 +97,29 @@ class Summary:
         self.problems = (self.problems + part.problems)[:MOST_PROBLEMS]
         self.replaced_refs = (self.replaced_refs + part.replaced_refs)[:MOST_REFS]
 
-    def count_new(self, record: RoundRecord) -> None:
-        flagged, unchecked = bool(record.findings), record.unchecked
+    def count(self, results: Sequence[Result], places: Sequence[Place]) -> None:
+        for result, place in zip(results, places, strict=True):
+            if isinstance(result, Recorded):
+                self._count_new(result.record)
+            elif isinstance(result, Known):
+                self.known += 1
+            else:
+                self._count_refused(result if result.place else placed(result, *place))
+
+    def _count_new(self, record: RoundRecord) -> None:
+        flagged, extent = bool(record.findings), Extent.of(record)
         self.recorded += 1
         self.flagged += flagged
-        self.unchecked += unchecked
-        partly = record.has_unknown_due and not (flagged or unchecked)
-        self.partly_checked += partly
-        self.ok += not (flagged or unchecked or partly)
+        self.unchecked += extent is Extent.LACKS_PAYOUTS
+        self.partly_checked += not flagged and extent not in (Extent.WHOLE, Extent.LACKS_PAYOUTS)
+        self.ok += not flagged and extent is Extent.WHOLE
 
-    def count_refused(self, refused: Refused) -> None:
+    def _count_refused(self, refused: Refused) -> None:
         self.refused += 1
         if len(self.problems) < MOST_PROBLEMS:
             self.problems.append(RefusalLine(refused.line, refused.ref, refused.code, refused.detail))
 
-    def doubt(self, payouts: "Payouts") -> Stop | None:
+    def doubt(self, payouts: Confirmations) -> Stop | None:
         """Why this is probably not what its sender meant, though it could be recorded."""
         if cause := payouts.misreading:
             return Stop(cause, "mapping", "bad_amount")
@@ -119,7 +142,7 @@ class Summary:
                 refused=f"{self.refused:,}",
             )
             return Stop(message, "force")
-        if payouts.rounds and not payouts.reported:
+        if payouts.stakes and not payouts.reported:
             return Stop(Message("No round reports a payout (paid), so no payout could be checked."), "force")
         return None
 
@@ -131,6 +154,7 @@ class Summary:
             "problems": [line._asdict() | {"detail": printable(str(line.detail))} for line in self.problems],
             "layout": self.layout or None,
             "skipped": self.skipped,
+            "cancelled": self.cancelled,
             "encoding": self.encoding or None,
             "names": self.names,
             "warnings": [str(warning) for warning in self.warnings],
@@ -151,52 +175,3 @@ class Summary:
         ]
         warnings = [Message.from_json(warning) for warning in data["warnings"]]
         return replace(cls(**data), problems=problems, warnings=warnings)
-
-
-@dataclass
-class Payouts:
-    """What the reported payouts show about how they were read.
-
-    Losses tell most, as they carry no commission.
-    """
-
-    rounds: int = 0
-    reported: int = 0
-    negative: int = 0
-    losses: int = 0
-    far_larger: int = 0
-    far_smaller: int = 0
-
-    def add(self, record: RoundRecord) -> None:
-        self.rounds += 1
-        for hand in record.stakes:
-            if hand.paid is not None:
-                self.reported += 1
-                self.negative += hand.paid < 0
-                if hand.due is not None and hand.due < 0 and not hand.banker:
-                    self.losses += 1
-                    self.far_larger += hand.paid <= FAR * hand.due
-                    self.far_smaller += hand.due <= FAR * hand.paid < 0
-
-    def extend(self, later: "Payouts") -> None:
-        for name, count in vars(later).items():
-            setattr(self, name, getattr(self, name) + count)
-
-    @property
-    def misreading(self) -> Message | None:
-        if self.losses < ENOUGH_LOSSES:
-            return None
-        if not self.negative:
-            return Message(
-                "No payout is below zero, though %(count)s hands lost. The sign is probably in another "
-                "column, or the payouts include the stake. Make them net results, in the file or in a "
-                "mapping.",
-                count=f"{self.losses:,}",
-            )
-        if max(self.far_larger, self.far_smaller) > 0.9 * self.losses:
-            return Message(
-                "Nearly every loss is at least 20 times too large, or too small, for its bet. Payouts and "
-                "bets are probably in different units, or the bets are multiples of a base stake. Convert "
-                "them, in the file or in a mapping."
-            )
-        return None

@@ -26,6 +26,8 @@ def describe_reading(summary: Summary) -> list[str]:
         lines.append(
             _("Records that hold no round, and were skipped: %(count)s.") % {"count": summary.skipped}
         )
+    if summary.cancelled:
+        lines.append(_("Cancelled rounds, which are not recorded: %(count)s.") % {"count": summary.cancelled})
     if summary.names:
         lines.append(
             _("Read as %(encoding)s, with names such as %(names)s.")

@@ -12,20 +12,21 @@ from rounds.checking.check import plain_reading
 from rounds.core.profile import Profile
 from rounds.core.times import DATE_ORDERS, read_zone
 from rounds.imports.queries import layered, reading_of, reading_with
+from rounds.management.schedule_option import resolve_schedule
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.reading.layouts import shipped_profiles
-from rounds.reading.options import Reading
-from rounds.sources.queries import find_source
+from rounds.reading.options import ReadingOptions
+from rounds.sources.queries import find_source, held_rules
 from rules import RulesError
 from rules.engine.card_codes import SCHEMES
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, listing, quote
 from rules.management.base import prepare_database
-from rules.management.rules_option import read_options_file, resolve_rules
+from rules.management.rules_option import read_options_file
 from rules.queries import find_rules
 
-_PLAIN_OPTIONS = ("encoding", "date_order", "decimal_mark", "merged_cells", "sheet", "backslashes")
+_PLAIN_OPTIONS = ("encoding", "date", "date_order", "decimal_mark", "merged_cells", "sheet", "backslashes")
 
 
 def add_reading_options(
@@ -48,6 +49,7 @@ def add_reading_options(
     add("--card-codes", metavar="SCHEME", help=f"for cards as numbers: {schemes}; or keys as JSON")
     add("--type-codes", metavar="CODES", help='for types as numbers: classic, or JSON like {"-1": "no_niu"}')
     add("--encoding", help="such as gbk or big5")
+    add("--date", metavar="YYYY-MM-DD", help="the day on which a log without times was played")
     add("--date-order", choices=DATE_ORDERS, help="for dates like 03/04/2026")
     add(
         "--decimal-mark",
@@ -60,7 +62,7 @@ def add_reading_options(
         action="append",
         type=_pair,
         metavar="THEIRS=OURS",
-        help="read a header as one of our columns: coins=paid, room+round=round, name=ignore",
+        help="read a header or a path as one of our columns: coins=paid, room+round=round, name=ignore",
     )
     add(
         "--merged-cells",
@@ -103,10 +105,10 @@ def paths_of(options: Mapping[str, Any]) -> list[Path]:
     return list(map(Path, given if isinstance(given, list | tuple) else [given]))
 
 
-def read_reading_options(options: Mapping[str, Any]) -> tuple[Source, Reading]:
+def read_reading_options(options: Mapping[str, Any]) -> tuple[Source, ReadingOptions]:
     source, rules = (
         find_source(options["source"]),
-        resolve_rules(options["rules"]) if options["rules"] else None,
+        resolve_schedule(options["rules"]) if options["rules"] else None,
     )
     profile, chosen = _given_profile(options)
     return source, reading_of(
@@ -114,8 +116,11 @@ def read_reading_options(options: Mapping[str, Any]) -> tuple[Source, Reading]:
     )
 
 
-def read_checking_options(options: Mapping[str, Any]) -> tuple[Reading, dict[str, Any]]:
-    """The reading and its profile's options. Only a `--source` makes this open the database."""
+def read_checking_options(options: Mapping[str, Any]) -> tuple[ReadingOptions, dict[str, Any]]:
+    """The reading and its profile's options. Only a `--source` makes this open the database.
+
+    Rules that are given, or that the source has, hold. Otherwise the reading leaves them to be worked out.
+    """
     profile, chosen = _given_profile(options)
     source = Source()
     if options["source"]:
@@ -129,6 +134,8 @@ def read_checking_options(options: Mapping[str, Any]) -> tuple[Reading, dict[str
     )
     if options["source"]:
         conventions = replace(conventions, find_rules=lru_cache(maxsize=256)(find_rules))
+    if rules := resolve_schedule(options["rules"]) if options["rules"] else held_rules(source):
+        conventions = conventions.under(rules, named=bool(options["rules"]))
     return reading_with(conventions, profile, chosen), merged
 
 

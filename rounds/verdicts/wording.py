@@ -1,24 +1,23 @@
 """What a check found, in sentences for the game's owner. Everything here is plain text."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from rounds.checking.causes import Cause, Trait
-from rounds.checking.fairness.oddities import oddities
-from rounds.checking.fairness.verdict import LEAST_ROUNDS, Verdict
-from rounds.checking.findings import CauseTotal, Findings
-from rounds.core.record import HandRecord, RoundRecord, SeatRecord
-from rounds.web.wording import describe_finding, name_of
+from rounds.checking.confirmations import PARTS
+from rounds.checking.findings import Extent, Findings, Verdict
+from rounds.core.schedule import EXPECTABLE
+from rounds.verdicts.faults import some_of
+from rules import RuleSet
 from rules.engine.card_codes import read_card_codes
+from rules.engine.differences import describe_differences, nearest_preset
 from rules.engine.messages import join_sentences, listing, quote
-from rules.templatetags.points import points
-from rules.wording import explain_amount, explain_bet, explain_duel, explain_payoff
+from rules.engine.named import NamedRules
+from rules.wording.rule_sets import commission_rules
 
-BETTORS_SHOWN = 5
-BETS_SHOWN = 8
 COLUMN_LABELS = {
     "": gettext_lazy("Ignore"),
     "round": gettext_lazy("Round"),
@@ -44,212 +43,201 @@ COLUMN_LABELS = {
 }
 
 
-class ExampleSeat(NamedTuple):
-    seat: SeatRecord
-    name: str
-    # How the rules arrive at its due, and then where the game departed from that.
-    arithmetic: str
-    findings: str
+class Unchecked(NamedTuple):
+    """Something that could not be checked."""
+
+    reason: str
+    # How many rounds it touches, or records where they gave no round.
+    count: int
+    text: str
+    remedy: str
 
 
-def verdict(findings: Findings) -> list[str]:
-    """Three parts: what was checked, what is wrong, and whether the deal looks fair."""
+def headline(findings: Findings) -> str:
+    return {
+        Verdict.FAULTS: _("The log has faults."),
+        Verdict.SUSPICIOUS: _("No round is at fault, but the deal is suspicious."),
+        Verdict.INCOMPLETE: _("No fault was found, but this is no all-clear."),
+        Verdict.CLEAN: _("Nothing was found to be wrong."),
+        Verdict.NONE: _("We could not make sense of this log."),
+    }[findings.verdict]
+
+
+def extent(findings: Findings) -> str:
+    """How many rounds there are, and how far they were checked."""
     counts = {
         "rounds": f"{findings.rounds:,}",
         "checked": f"{findings.checked:,}",
         "partly": f"{findings.partly_checked:,}",
+        "unread": f"{findings.unread.total():,}",
     }
     if findings.checked == findings.rounds:
-        extent = (
-            ngettext(
-                "The log has %(rounds)s round, and it was checked in full.",
-                "The log has %(rounds)s rounds, and all were checked in full.",
-                findings.rounds,
-            )
-            % counts
+        first = ngettext(
+            "The log has %(rounds)s round, and it was checked in full.",
+            "The log has %(rounds)s rounds, and all were checked in full.",
+            findings.rounds,
         )
+    elif not findings.unread:
+        first = _("The log has %(rounds)s rounds: %(checked)s were checked in full, and %(partly)s in part.")
     elif not findings.partly_checked:
-        extent = (
-            _(
-                "The log has %(rounds)s rounds: %(checked)s were checked in full, and the rest could not be "
-                "read."
-            )
-            % counts
+        first = _(
+            "The log has %(rounds)s rounds: %(checked)s were checked in full, and %(unread)s not at all."
         )
     else:
-        extent = (
-            _(
-                "The log has %(rounds)s rounds: %(checked)s were checked in full, and %(partly)s in part, "
-                "because the log leaves something out."
-            )
-            % counts
+        first = _(
+            "The log has %(rounds)s rounds: %(checked)s were checked in full, %(partly)s in part, and "
+            "%(unread)s not at all."
         )
-    if findings.skipped:
+    sentences = [first % counts]
+    if count := findings.cancelled:
+        cancelled = ngettext(
+            "%(count)s more was cancelled, with nothing paid.",
+            "%(count)s more were cancelled, with nothing paid.",
+            count,
+        )
+        sentences.append(cancelled % {"count": f"{count:,}"})
+    if count := findings.skipped:
         skipped = ngettext(
             "%(count)s record gave no round when read in this way, and was not checked.",
             "%(count)s records gave no round when read in this way, and were not checked.",
-            findings.skipped,
+            count,
         )
-        extent = join_sentences([extent, skipped % {"count": f"{findings.skipped:,}"}])
-    return [extent, _outcome(findings), deal_verdict(findings)]
-
-
-def _outcome(findings: Findings) -> str:
-    faults, read = len(findings.faults), findings.checked + findings.partly_checked
-    if not faults:
-        return _("No round was found to be misjudged or mispaid.")
-    under = sum(fault.underpaid for fault in findings.faults)
-    over = sum(fault.overpaid for fault in findings.faults)
-    if under and over:
-        sentence = ngettext(
-            "%(count)s round (%(share)s) is wrong: some players got %(under)s points too little, and "
-            "others %(over)s too much.",
-            "%(count)s rounds (%(share)s) are wrong: some players got %(under)s points too little, and "
-            "others %(over)s too much.",
-            faults,
-        )
-    elif under:
-        sentence = ngettext(
-            "%(count)s round (%(share)s) is wrong: players got %(under)s points too little.",
-            "%(count)s rounds (%(share)s) are wrong: players got %(under)s points too little.",
-            faults,
-        )
-    elif over:
-        sentence = ngettext(
-            "%(count)s round (%(share)s) is wrong: players got %(over)s points too much.",
-            "%(count)s rounds (%(share)s) are wrong: players got %(over)s points too much.",
-            faults,
-        )
-    else:
-        sentence = ngettext(
-            "%(count)s round (%(share)s) is wrong, but no points are known to be owed.",
-            "%(count)s rounds (%(share)s) are wrong, but no points are known to be owed.",
-            faults,
-        )
-    share = f"{faults / read:.1%}" if faults >= read / 1000 else "< 0.1%"
-    return sentence % {"count": f"{faults:,}", "share": share, "under": points(under), "over": points(over)}
-
-
-def deal_verdict(findings: Findings) -> str:
-    assessed = findings.fairness.verdict if findings.fairness else Verdict.TOO_FEW_ROUNDS
-    return {
-        Verdict.CONSISTENT: _("The deal looks fair."),
-        Verdict.SUSPICIOUS: _("The deal does not look like a fair shuffle."),
-        Verdict.TOO_FEW_ROUNDS: _("It takes %(count)s rounds to say whether the deal is fair.")
-        % {"count": LEAST_ROUNDS},
-    }[assessed]
-
-
-def deal_oddities(findings: Findings) -> list[str]:
-    return [str(oddity.sentence) for oddity in oddities(findings.fairness)] if findings.fairness else []
-
-
-def cause_label(cause: Cause) -> str:
-    return {
-        Cause.IMPOSSIBLE: _("Impossible deal"),
-        Cause.TYPE: _("Wrong hand type"),
-        Cause.TIE: _("Tie decided wrongly"),
-        Cause.WINNER: _("Wrong winner"),
-        Cause.CAP: _("Short balance"),
-        Cause.MULTIPLIER: _("Wrong multiplier"),
-        Cause.COMMISSION: _("Wrong commission"),
-        Cause.AMOUNT: _("Wrong amount"),
-    }[cause]
-
-
-def cause_sentence(total: CauseTotal) -> str:
-    what = {
-        Cause.IMPOSSIBLE: _("one card was dealt twice"),
-        Cause.TYPE: _("the game took a hand for another type than its cards make"),
-        Cause.TIE: _("two hands were of one type, and the game did not settle the tie as it does elsewhere"),
-        Cause.WINNER: _("a hand was paid as if it had won though it lost, or the other way round"),
-        Cause.MULTIPLIER: _("the right hand won, but was paid at another multiplier than its own"),
-        Cause.COMMISSION: _("the commission was not what the game takes elsewhere"),
-        Cause.AMOUNT: _("the right hand won, but the amount does not follow from the stakes"),
-    }.get(total.cause) or _cap_clause(total.traits)
-    count = len(total.rounds)
-    return ngettext("%(count)s round: %(what)s.", "%(count)s rounds: %(what)s.", count) % {
-        "count": f"{count:,}",
-        "what": what,
-    }
-
-
-def _cap_clause(traits: set[Trait]) -> str:
-    if Trait.SHORT_BANKER not in traits:
-        return _("someone's balance ran short, and the payments were not cut as they are elsewhere")
-    if traits >= {Trait.SEVERAL_WINNERS, Trait.BANKER_GAINED}:
-        return _("the banker was short, had several winners, and kept points that were theirs")
-    if Trait.BANKER_GAINED in traits:
-        return _("the banker was short, and kept points that were the winners'")
-    if Trait.BANKER_LOST in traits:
-        return _("the banker was short, and was made to pay more than the rules allow")
-    return _("the banker was short, and the winners' shares were not cut as they are elsewhere")
-
-
-def worked_example(record: RoundRecord) -> list[ExampleSeat]:
-    """Every hand, and of a crowd of bettors only some who were mispaid."""
-    rules, settlement = record.rules.rule_set, record.explained()
-    centre = record.hands[settlement.centre]
-    bets = record.explained_bets() if record.shared else None
-    steps: list[tuple[SeatRecord, list[str]]] = []
-    for hand, result in zip(record.hands, settlement.hands, strict=True):
-        duel = [explain_duel(result.duel, rules, name_of(centre), name_of(hand))] if result.duel else []
-        if bets is None:
-            duel.append(explain_amount(result, bet=hand.bet, bid=record.bid, rules=rules))
-        elif hand.banker:
-            duel.append(explain_payoff(bets.banker, rules))
-        steps.append((hand, duel))
-    if bets:
-        mispaid = [pair for pair in zip(record.bettors, bets.bettors, strict=True) if pair[0].has_finding]
-        for bettor, payoff in mispaid[:BETTORS_SHOWN]:
-            each_bet = [explain_bet(bet, bets.hands, rules) for bet in bettor.bets[:BETS_SHOWN]]
-            steps.append((bettor, [*each_bet, explain_payoff(payoff, rules)]))
-    return [
-        ExampleSeat(
-            seat,
-            name_of(seat),
-            join_sentences(sentences),
-            join_sentences(
-                describe_finding(finding, record) for finding in record.findings if finding.hand is seat
-            ),
-        )
-        for seat, sentences in sorted(
-            steps, key=lambda step: not (isinstance(step[0], HandRecord) and step[0].banker)
-        )
-    ]
+        sentences.append(skipped % {"count": f"{count:,}"})
+    return join_sentences(sentences)
 
 
 def sureness(findings: Findings) -> str:
-    explained = findings.checked + findings.partly_checked - len(findings.faults) - len(findings.undecided)
-    counts = {"explained": f"{explained:,}", "rounds": f"{findings.rounds:,}"}
+    counts = {"explained": f"{findings.explained:,}", "rounds": f"{findings.rounds:,}"}
     if findings.confidence == "sure":
-        return (
-            _(
-                "We are sure of this reading: with these rules, it explains %(explained)s of the %(rounds)s "
-                "rounds."
-            )
-            % counts
+        sure = _(
+            "We are sure of this reading: the log's own values confirm the cards, the banker, the players, "
+            "the stakes and the results, and it explains %(explained)s of the %(rounds)s rounds."
         )
-    return (
-        _(
-            "This reading is likely, but not sure: it explains %(explained)s of the %(rounds)s rounds, "
-            "which leaves room for doubt. Compare the rules and the examples with what you know of the game."
-        )
-        % counts
+        return sure % counts
+    names = {
+        "cards": _("the cards"),
+        "banker": _("the banker"),
+        "players": _("the players"),
+        "stakes": _("the stakes"),
+        "results": _("the results"),
+    }
+    doubted = [name for part, name in names.items() if part in PARTS - findings.confirmed]
+    return join_sentences(
+        [
+            _("This reading is likely, but not sure: it explains %(explained)s of the %(rounds)s rounds.")
+            % counts,
+            *([_("Nothing in the log confirms %(parts)s.") % {"parts": listing(doubted)}] if doubted else []),
+            _("Compare the rules and the examples with what you know of the game."),
+        ]
     )
+
+
+def how_to_answer(findings: Findings) -> Iterator[str]:
+    """For whoever has a rules file, and no button."""
+    if findings.schedule and findings.schedule.unconfirmed:
+        yield _(
+            "In the file that --save-rules writes, a question about the rules is a section with confirmed = "
+            "false. Set that to true if it is your rule, or delete the section if it is a fault."
+        )
+    for kind in (question.kind for question in findings.questions if question.kind in EXPECTABLE):
+        yield _('If that is usual for your game, put expected = ["%(kind)s"] in the rules file.') % {
+            "kind": kind
+        }
+
+
+def describe_rules(rules: RuleSet, usual: RuleSet | None = None) -> list[str]:
+    """As they depart from the `usual` rules, or else from the nearest preset, with the commission in full."""
+    if usual is not None:
+        return list(map(str, describe_differences(rules, usual)))
+    preset = NamedRules(name := nearest_preset(rules), 1, RuleSet.preset(name))
+    changes = describe_differences(rules, preset.rule_set)
+    lead = _("The preset %(name)s, with these changes.") if changes else _("The preset %(name)s.")
+    commission = list(commission_rules(rules))[:1] or [_("The house takes no commission.")]
+    return [lead % {"name": preset.label}, *map(str, changes), *commission]
+
+
+def describe_when(when: dict[str, Any]) -> str:
+    """The rounds that a rule set is for. Empty for the usual one."""
+    parts = []
+    for name, values in when.items():
+        if isinstance(values, datetime):
+            parts.append(_("from %(time)s") % {"time": f"{values:%Y-%m-%d %H:%M}"})
+        elif name == "has_banker":
+            parts.append(_("with a banker") if values else _("without a banker"))
+        elif name == "table":
+            parts.append(_("at table %(values)s") % {"values": some_of(values)})
+        else:
+            parts.append(f"{quote(name)} = {some_of(values)}")
+    return str(listing(parts))
+
+
+def unchecked(findings: Findings) -> Iterator[Unchecked]:
+    accept = _('If the game will never log it, put expected = ["partly_checked"] in the rules file.')
+    for reason, count, text, remedy in (
+        (
+            "lacks_stakes",
+            findings.extents[Extent.LACKS_STAKES],
+            _(
+                "Rounds that lack a stake, a bid, a balance or a hand: %(count)s. Their winners were checked, "
+                "and their amounts as far as the log allows."
+            ),
+            [_("If a field holds what is missing, name it, as in --column FIELD=bet."), accept],
+        ),
+        (
+            "lacks_a_payout",
+            findings.extents[Extent.LACKS_A_PAYOUT],
+            _("Rounds in which someone's payout is missing: %(count)s. The other payouts were checked."),
+            [_("Have the game log every payout, also one of zero."), accept],
+        ),
+        (
+            "lacks_payouts",
+            findings.extents[Extent.LACKS_PAYOUTS],
+            _("Rounds that report no payout: %(count)s. Only their cards and types were checked."),
+            [_("If a field holds the payouts, name it, as in --column FIELD=paid."), accept],
+        ),
+        (
+            "undecided",
+            len(findings.undecided),
+            _(
+                "Rounds that the log leaves undecided: %(count)s. Each is right or wrong by a rule that too "
+                "few rounds show, such as what the only bomb pays."
+            ),
+            [_("Check a longer log, or give the game's true rules.")],
+        ),
+        (
+            "lacks_times",
+            findings.rounds * findings.lacks_times,
+            _("The log has no times, so the order of the file was taken for the order of play."),
+            [
+                _(
+                    "If a field holds them, name it, as in --column FIELD=played_at. Otherwise an import needs --date."
+                )
+            ],
+        ),
+    ):
+        if count:
+            yield Unchecked(reason, count, text % {"count": f"{count:,}"}, join_sentences(remedy))
+    for code, count in findings.unread.most_common():
+        facts = {"count": f"{count:,}", "example": findings.unread_examples[code].detail}
+        text = _("Rounds that could not be read: %(count)s, such as this. %(example)s") % facts
+        yield Unchecked(
+            code, count, text, _("Mend them in the log, or mend how it is read, and check again.")
+        )
+    if place := findings.skipped_hands:
+        text = _("%(place)s: this record was skipped, though it holds hands of this game.")
+        remedy = _("It is probably in another layout. Check such records in a file of their own.")
+        yield Unchecked("skipped", findings.skipped, text % {"place": place.origin.line(place.line)}, remedy)
 
 
 def reading_notes(findings: Findings) -> Iterator[str]:
     """How the log was read, and what was assumed in doing so."""
     if findings.recognised:
-        yield _("Recognised as the layout %(name)s.") % {"name": findings.recognised}
+        yield _("Recognised as the layout %(name)s.") % {"name": findings.recognised.name}
     if layout := findings.layout:
         yield _(
             "The layout was worked out from the values. Read so, the results name the right winner in "
             "%(share)s of %(duels)s duels that no house rule can change."
         ) % {"share": f"{layout.agreement:.1%}", "duels": f"{layout.duels:,}"}
-        if "played_at" not in layout.sources:
-            yield _("No field holds a time, so the profile dates every round 1 January 2000.")
         if "player" not in layout.sources:
             yield _("No field names the players, so nobody can be told what they are owed.")
     learnt = findings.learnt
@@ -264,37 +252,4 @@ def reading_notes(findings: Findings) -> Iterator[str]:
         yield _("The log has no base stakes, so each table's was worked out from its payouts.")
     elif base:
         yield _("The log has no base stake. Its payouts show that it is %(base)s.") % {"base": base}
-    yield from map(str, findings.remarks)
-
-
-def limits(findings: Findings) -> Iterator[str]:
-    """What could not be checked."""
-    if count := findings.partly_checked - findings.unpaid:
-        yield _(
-            "Rounds that lack a stake, a bid, a balance or a hand: %(count)s. Their winners were checked, "
-            "and their amounts as far as the log allows."
-        ) % {"count": f"{count:,}"}
-    if findings.unpaid:
-        yield _("Rounds that report no payout: %(count)s. Only their cards and types were checked.") % {
-            "count": f"{findings.unpaid:,}"
-        }
-    for code, count in findings.unread.most_common():
-        example = findings.unread_examples[code].detail
-        yield _("Rounds that could not be read: %(count)s, such as this. %(example)s") % {
-            "count": f"{count:,}",
-            "example": example,
-        }
-    if findings.odd_tables:
-        yield _(
-            "So many rounds are off at these tables that they probably play by other rules: %(tables)s. "
-            "Their rounds are undecided. Check them in a file of their own."
-        ) % {"tables": listing(map(quote, findings.odd_tables[:20]))}
-    if findings.diagnosis:
-        yield _(
-            "The rules were learnt from the log itself, so a mistake that the game makes every time looks "
-            "like a rule."
-        )
-    yield _(
-        "Rounds that the game never logged, and cards that were rigged before they were logged, leave no "
-        "trace here."
-    )
+    yield from map(str, findings.warnings.messages)

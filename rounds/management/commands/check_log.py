@@ -10,24 +10,32 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from rounds.checking.check import check_files
-from rounds.checking.findings import Findings
+from rounds.checking.findings import Findings, Verdict
 from rounds.imports.wording import PHASE_LABELS
+from rounds.ledger.cores import on_every_core
+from rounds.ledger.sql import long_run
 from rounds.management.progress import progress_bar
 from rounds.management.reading_options import add_reading_options, paths_of, read_checking_options
 from rounds.reading.files import opened
-from rounds.verdicts import wording
+from rounds.verdicts.formats import as_json, as_lines, faults_csv
 from rounds.verdicts.report import report_file
+from rounds.verdicts.wording import headline
 from rules.engine.messages import join_sentences
-from rules.management.base import FOUND_PROBLEMS, ProductCommand
-from rules.management.rules_option import resolve_rules
+from rules.management.base import FOUND_PROBLEMS, INCOMPLETE, ProductCommand
 
-OUTPUTS = ("output", "save_profile", "save_rules")
+OUTPUTS = ("output", "faults", "save_profile", "save_rules")
+EXIT_CODES = {
+    Verdict.FAULTS: FOUND_PROBLEMS,
+    Verdict.SUSPICIOUS: FOUND_PROBLEMS,
+    Verdict.INCOMPLETE: INCOMPLETE,
+}
 
 
 class Command(ProductCommand):
     help = (
         "Audit a log whose layout, codes and rules may all be unknown. Nothing is recorded. "
-        "It exits 1 if it finds a fault, and 2 if it cannot make sense of the log."
+        "It exits 0 if the log is clean, 1 for a fault or a suspicious deal, 2 if it cannot make sense of "
+        "the log, and 3 if a question is open or too much could not be checked."
     )
     needs_database = False
 
@@ -35,6 +43,7 @@ class Command(ProductCommand):
         add_reading_options(parser, source=None, several=True)
         add = parser.add_argument
         add("--output", type=Path, metavar="REPORT", help="write the report to this HTML file")
+        add("--faults", type=Path, metavar="FILE", help="write each fault's players and amounts, as CSV")
         add(
             "--save-profile", type=Path, metavar="FILE", help="write the profile, for import_rounds --profile"
         )
@@ -51,30 +60,26 @@ class Command(ProductCommand):
         paths = paths_of(options)
         self._check_outputs([Path(options[name]) for name in OUTPUTS if options[name]], paths)
         reading, profile = read_checking_options(options)
-        rules = resolve_rules(options["rules"]) if options["rules"] else None
-        with opened(paths) as files, progress_bar(self.stderr) as show:
+        with long_run(), opened(paths) as files, progress_bar(self.stderr) as show:
             findings = check_files(
                 files=files,
                 reading=replace(reading, recognises=not options["no_shipped_profiles"]),
                 options=profile,
-                rules=rules,
+                spread=on_every_core,
                 show_progress=lambda phase, share: show(str(PHASE_LABELS[phase]), share),
             )
         with translation.override(options["language"] or translation.get_language()):
             self._write_files(findings, options)
             if options["json"]:
-                self.print_json(findings.document())
+                self.print_json(as_json(findings))
             elif not findings.failure:
                 self._print(findings, options["output"])
             if findings.failure:
                 steps = [f"  - {step}" for step in findings.failure]
-                lead = (
-                    _("We could not make sense of this log."),
-                    _("Nobody is accused of anything. This is what was tried:"),
-                )
+                lead = headline(findings), _("Nobody is accused of anything. This is what was tried:")
                 self.stop("\n".join([join_sentences(lead), *steps]))
-            if findings.faults:
-                raise CommandError(_("The log has faults."), returncode=FOUND_PROBLEMS)
+            if findings.verdict in EXIT_CODES:
+                raise CommandError(headline(findings), returncode=EXIT_CODES[findings.verdict])
 
     def _check_outputs(self, outputs: list[Path], logs: list[Path]) -> None:
         """Before the work, so that a slip of the hand neither wastes it nor overwrites the log."""
@@ -95,18 +100,14 @@ class Command(ProductCommand):
         # A reading that explains too little is still somewhere to start from.
         if options["save_profile"] and (findings.layout or not findings.failure):
             Path(options["save_profile"]).write_text(findings.profile_text, encoding="utf-8")
-        if options["save_rules"] and not findings.failure:
-            Path(options["save_rules"]).write_text(tomli_w.dumps(findings.options), encoding="utf-8")
+        if options["faults"] and not findings.failure:
+            with Path(options["faults"]).open("wb") as file:
+                file.writelines(faults_csv(findings))
+        if options["save_rules"] and findings.schedule and not findings.failure:
+            Path(options["save_rules"]).write_text(tomli_w.dumps(findings.schedule.options), encoding="utf-8")
 
     def _print(self, findings: Findings, report: Path | None) -> None:
-        extent, outcome, deal = wording.verdict(findings)
-        lines = [extent, outcome, *(f"  - {wording.cause_sentence(total)}" for total in findings.causes)]
-        lines += [deal, *(f"  - {oddity}" for oddity in wording.deal_oddities(findings))]
-        if findings.undecided:
-            lines.append(
-                _("Rounds that the log leaves undecided: %(count)s.") % {"count": len(findings.undecided)}
-            )
-        lines.append(wording.sureness(findings))
+        lines = list(as_lines(findings))
         if report:
             lines.append(_("The report is in %(name)s.") % {"name": report})
         else:

@@ -1,0 +1,203 @@
+"""Works out how a log is read, as far as nobody has said: its layout, its codes and its base stakes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, fields, replace
+from datetime import UTC, timedelta, timezone
+from functools import cache, cached_property
+from itertools import islice
+from typing import Any, NamedTuple, Self
+
+from rounds.checking.diagnosis import base_stakes
+from rounds.checking.drafts import Drafts, ShowProgress
+from rounds.checking.findings import Findings
+from rounds.checking.inference.codes import TypeCodeCounter
+from rounds.checking.inference.layout import NoLayout, work_out_layout
+from rounds.core.conventions import Conventions
+from rounds.core.draft import Draft, Refused
+from rounds.core.profile import Profile
+from rounds.reading.files import FileReader, records
+from rounds.reading.options import ReadingOptions
+from rounds.reading.packing import Member
+from rounds.reading.records import Record
+from rounds.reading.stop import Stop
+from rules import RulesError, format_amount
+from rules.engine.amounts import POINT
+from rules.engine.claims import ANY_NIU, COMMON_CODES, code_of
+from rules.engine.hand_types import BY_KEY, KEYS
+from rules.engine.named import NamedRules
+from rules.engine.reading import FieldReader, FieldReaders
+from rules.engine.values import is_scalar, read_text
+
+# So many rounds show whether a reading is of any use, and are enough to work out a card scheme from.
+ROUNDS_TRIED = 400
+# A stop for any other option would meet every other reading too.
+ABOUT_THE_LAYOUT = ("columns", "mapping", "card_codes", None)
+
+
+@dataclass(frozen=True)
+class OpenConventions(Conventions):
+    """Keeps each claimed type as it is written, since what it means is not known yet."""
+
+    # Whether a round that names its rules is judged under them.
+    own_rules: bool = True
+
+    @classmethod
+    def of(cls, conventions: Conventions, **changes: Any) -> Self:
+        return cls(**{each.name: getattr(conventions, each.name) for each in fields(conventions)} | changes)
+
+    @cached_property
+    def hand_readers(self) -> FieldReaders:
+        as_written = FieldReader(lambda claim: read_text(str(claim)) if is_scalar(claim) else "?")
+        return {**super().hand_readers, "claimed_type": as_written}
+
+    def named_rules(self, rules: object, exported_options: object) -> NamedRules | None:
+        """A name that only some other database knows is as good as none."""
+        with suppress(RulesError):
+            return super().named_rules(rules, exported_options) if self.own_rules else None
+        return None
+
+
+class _Trial(NamedTuple):
+    """What one way of reading the files makes of their first rounds."""
+
+    reader: FileReader
+    stop: Stop | None = None
+    # The share of them that it can read, and that then report a payout.
+    paid: float = 0
+    # As records in our own JSON form, if their cards are numbers in a scheme that is not known.
+    numbered: Sequence[Record] = ()
+
+
+class Learner:
+    """Call `reader`, and then `drafts`. Whatever they work out goes into the findings."""
+
+    def __init__(self, findings: Findings, stack: ExitStack, show_progress: ShowProgress) -> None:
+        self._findings, self._stack, self._show_progress = findings, stack, show_progress
+
+    def reader(self, files: Sequence[Member], reading: ReadingOptions) -> tuple[FileReader, Stop | None]:
+        """One that has read the files, or else the one that came furthest, with what stopped it."""
+        findings, plain = self._findings, self._try(files, reading)
+        is_mapped = "mapping" in findings.profile or "roles" in findings.profile
+        if plain.numbered:
+            with suppress(NoLayout):
+                if codes := work_out_layout(lambda: iter(plain.numbered), {}).options.get("card_codes"):
+                    self._learn(card_codes=codes)
+                    plain = self._try(files, self._as_learnt(reading))
+        is_hopeless = plain.stop is not None and plain.stop.attr not in ABOUT_THE_LAYOUT
+        if plain.paid > 0.5 or is_hopeless or is_mapped or plain.reader.recognised:
+            return plain.reader, plain.stop
+        self._show_progress("layout", 0)
+        before = dict(findings.profile), dict(findings.learnt)
+        try:
+            layout = work_out_layout(lambda: records(files, reading), findings.profile)
+        except NoLayout as error:
+            if plain.stop and plain.stop.attr:
+                findings.failure = list(error.steps)
+            findings.choices = error.choices
+            return plain.reader, plain.stop
+        except Stop as stop:
+            return plain.reader, stop if plain.stop else None
+        except RulesError as error:
+            return plain.reader, Stop(error.message, "columns")
+        findings.profile.pop("columns", None)
+        self._learn(**{name: value for name, value in layout.options.items() if name not in findings.profile})
+        other = self._try(
+            files, replace(self._as_learnt(reading), chosen=replace(reading.chosen, columns={}))
+        )
+        if other.paid <= plain.paid and not plain.stop:
+            findings.profile, findings.learnt = before
+            return plain.reader, None
+        findings.layout, findings.choices = layout, layout.choices
+        return other.reader, other.stop
+
+    def drafts(self, reader: FileReader, walk: Callable[[Conventions], Drafts], *, own_rules: bool) -> Drafts:
+        """The log's drafts, with the base stakes and the type codes that it turns out to have."""
+        conventions, given = _open(reader, own_rules=own_rules), reader.conventions.profile
+        first = [found for found, _share in islice(reader.rounds(), ROUNDS_TRIED)]
+        here, elsewhere = (
+            [found.read(replace(conventions, zone=zone)).played_at for found in first]
+            for zone in (UTC, timezone(timedelta(hours=1)))
+        )
+        if reader.conventions.zone is None and here != elsewhere:
+            self._findings.zone = None
+        if any(found.used_base for found in first) and not isinstance(given.base, int):
+            with closing(walk(replace(conventions, profile=replace(given, base=POINT)))) as in_multiples:
+                self._learn_codes(in_multiples, given)
+                base = self._learn_base(base_stakes(in_multiples), given.base or {})
+            conventions = replace(conventions, profile=replace(given, base=base))
+        drafts = self._stack.enter_context(closing(walk(conventions)))
+        self._learn_codes(drafts, given)
+        return drafts
+
+    def _try(self, files: Sequence[Member], reading: ReadingOptions) -> _Trial:
+        reader = self._stack.enter_context(closing(FileReader(reading)))
+        first, results = [], list[Draft | Refused]()
+        stop = None
+        try:
+            reader.copy(files, lambda share: self._show_progress("reading", share))
+            conventions = _open(reader)
+            first = [found for found, _share in islice(reader.rounds(), ROUNDS_TRIED)]
+        except Stop as error:
+            return _Trial(reader, error)
+        for found in first:
+            try:
+                results.append(found.read(conventions))
+            except Stop as error:
+                stop = stop or error
+        doubts = [flaw.option for one in results if isinstance(one, Refused) for flaw in one.faults]
+        if "card_codes" in (*doubts, stop and stop.attr) and "card_codes" not in self._findings.profile:
+            return _Trial(
+                reader, stop, 0, [Record(found.origin, found.line, "", value=found.data) for found in first]
+            )
+        drafts = [one for one in results if isinstance(one, Draft)]
+        paid = sum(any(seat.paid is not None for seat in (*one.hands, *one.bettors)) for one in drafts)
+        return _Trial(reader, stop, 0 if stop else paid / len(first))
+
+    def _as_learnt(self, reading: ReadingOptions) -> ReadingOptions:
+        profile = Profile.from_options(self._findings.profile)
+        return replace(reading, conventions=replace(reading.conventions, profile=profile))
+
+    def _learn(self, **options: Any) -> None:
+        self._findings.learnt |= options
+        self._findings.profile |= options
+
+    def _learn_codes(self, drafts: Drafts, given: Profile) -> None:
+        counter = TypeCodeCounter()
+        for claim, hands in drafts.claims().items():
+            if (code := code_of(claim)) not in BY_KEY and code != ANY_NIU:
+                for cards in hands:
+                    counter.add(code, cards)
+        # Where type codes were given, the log may only add to them.
+        fixed = given.type_codes if given.type_codes != COMMON_CODES else {}
+        found = {code: meaning for code, meaning in counter.meanings().items() if code not in fixed}
+        codes = {**given.type_codes, **found}
+        if codes != given.type_codes:
+            own = [code for code, meaning in codes.items() if COMMON_CODES.get(code) != meaning]
+            own.sort(key=lambda code: (isinstance(code, str), code))
+            self._learn(type_codes={str(code): codes[code].key for code in own})
+
+        @cache
+        def meaning(claim: str) -> str:
+            return KEYS[codes[code]] if (code := code_of(claim)) in codes else str(code)
+
+        drafts.claim_meanings = meaning
+
+    def _learn_base(self, found: Mapping[str, int], given: Mapping[str, int]) -> int | dict[str, int] | None:
+        """A table's base that was given holds. One that all tables share also serves those still to come."""
+        bases = {**found, **given}
+        if len(set(bases.values())) == 1 and not given:
+            self._learn(base=_in_points(base := bases.popitem()[1]))
+            return base
+        if bases != given:
+            self._learn(base={table: _in_points(base) for table, base in sorted(bases.items())})
+        return bases or None
+
+
+def _open(reader: FileReader, **changes: Any) -> OpenConventions:
+    """A verdict needs only the order of the times, so where no zone is given any will do."""
+    return OpenConventions.of(reader.conventions, zone=reader.conventions.zone or UTC, **changes)
+
+
+def _in_points(hundredths: int) -> int | str:
+    return format_amount(hundredths) if hundredths % POINT else hundredths // POINT
