@@ -1,6 +1,7 @@
-"""Translates between a profile's `columns` and the preview, which has a choice for each header."""
+"""Translates between a profile's `columns` and the preview, which has a choice for each header or role."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -45,3 +46,15 @@ def columns_of(
         if [sorted(found) for found in usual.get(ours, ())] != [positions]:
             columns["+".join(map(name, positions))] = ours
     return columns
+
+
+def with_roles(
+    columns: Mapping[str, str], offered: Mapping[str, Any], picked: Mapping[str, str]
+) -> dict[str, str]:
+    """`columns`, and each role for which another path was picked than the one that a layout `offered`."""
+    changed = {role: path for role, path in picked.items() if path != (offered[role]["chosen"] or "")}
+    given = {path: role for role, path in changed.items() if path}
+    if len(given) < sum(map(bool, changed.values())):
+        raise ValidationError(_("Choose a field for only one role."))
+    dropped = {offered[role]["chosen"]: IGNORE for role, path in changed.items() if not path}
+    return {path: role for path, role in columns.items() if role not in changed} | dropped | given

@@ -7,14 +7,17 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.utils.html import escape
 from django.utils.translation import gettext_lazy as _
 
 from rounds.core.profile import LONGEST_MAPPING, Profile
-from rounds.imports.column_choices import choices_of, columns_of
+from rounds.core.schedule import as_json
+from rounds.imports.column_choices import choices_of, columns_of, with_roles
 from rounds.imports.preview import UploadPreview
-from rounds.imports.queries import free_rules_name, reading_of_upload
+from rounds.imports.queries import WORK_OUT, free_rules_name
 from rounds.models import Source, Upload
 from rounds.sources.admin import rule_choices, zone_choices
+from rounds.sources.queries import held_rules
 from rounds.sources.services import read_source_name
 from rounds.verdicts.wording import COLUMN_LABELS
 from rules import RulesError
@@ -26,6 +29,7 @@ FROM_THE_FILE = ("", _("Tell from the file"))
 ENCODINGS = {"utf-8": "UTF-8", "gb18030": "GBK / GB18030", "cp950": "Big5", "cp1252": "Windows-1252"}
 _PROFILE_FIELDS = (
     "encoding",
+    "date",
     "date_order",
     "decimal_mark",
     "merged_cells",
@@ -94,7 +98,7 @@ class ConfirmationForm(forms.Form):
     seen = forms.CharField(widget=forms.HiddenInput, required=False)
     rules_name = forms.CharField(label=_("Name for these rules"), max_length=100, required=False)
     remember = forms.BooleanField(
-        label=_("Keep the profile and the rules for this source's next rounds"), required=False
+        label=_("Keep the profile, the rules and the answers for this source's next rounds"), required=False
     )
     change_zone = forms.TypedChoiceField(
         label=_("Which zone should its reports use?"),
@@ -104,12 +108,14 @@ class ConfirmationForm(forms.Form):
     force = forms.BooleanField(label=_("I have checked, and want it recorded as it is"), required=False)
 
     def __init__(self, upload: Upload, preview: UploadPreview, data: Mapping[str, Any] | None = None) -> None:
-        source = upload.source
-        initial = {"seen": preview.fingerprint, "rules_name": free_rules_name(source), "remember": True}
+        source, held = upload.source, held_rules(upload.source)
+        # A source's rules are never switched, nor its profile spoilt, unless someone asks for that.
+        is_safe = preview.understood and not (held and upload.rules)
+        initial = {"seen": preview.fingerprint, "rules_name": free_rules_name(source), "remember": is_safe}
         super().__init__(data, initial=initial)
-        if not upload.found_rules or reading_of_upload(upload).conventions.rules.is_preset:
+        if preview.rules_name:
             del self.fields["rules_name"]
-        if not upload.found_rules and upload.profile == source.profile:
+        if held and as_json(held.options) == preview.rules and preview.profile == source.profile:
             del self.fields["remember"]
         if source.timezone and upload.timezone and source.timezone != upload.timezone:
             zones = {"own": upload.timezone, "usual": source.timezone}
@@ -158,10 +164,34 @@ class CodesField(forms.CharField):
             raise forms.ValidationError(str(error)) from None
 
 
+class RoleField(forms.ChoiceField):
+    """Which of a record's paths plays a role, with some of each path's values."""
+
+    def __init__(self, role: str, choice: Mapping[str, Any]) -> None:
+        samples = {each["path"]: ", ".join(each["samples"]) for each in choice["candidates"]}
+        super().__init__(
+            label=COLUMN_LABELS[role],
+            required=False,
+            choices=[
+                ("", _("Not in the file")),
+                *((path, f"{path}: {text}") for path, text in samples.items()),
+            ],
+            initial=choice["chosen"] or "",
+            # Help text is not escaped.
+            help_text=escape(samples.get(choice["chosen"], "")),
+        )
+
+
 class ReadingForm(forms.Form):
     rules = forms.ChoiceField(label=_("Rules"), required=False)
     timezone = forms.ChoiceField(
         label=_("Time zone"), required=False, help_text=_("For times without an offset.")
+    )
+    date = forms.CharField(
+        label=_("Day of play"),
+        required=False,
+        help_text=_("For a log without times."),
+        widget=forms.TextInput({"type": "date"}),
     )
     date_order = forms.ChoiceField(
         label=_("Date order"),
@@ -232,19 +262,23 @@ class ReadingForm(forms.Form):
     card_schemes = {name: codes.example for name, codes in SCHEMES.items()}
 
     def __init__(self, upload: Upload, preview: UploadPreview, data: Mapping[str, Any] | None = None) -> None:
-        self._columns, self._recognised = upload.profile.get("columns", {}), preview.recognised_options
-        options = self._recognised | upload.profile
-        self.header = [] if options.get("mapping") else preview.header[:MOST_HEADERS]
+        self._given, self._columns = upload.profile, upload.profile.get("columns", {})
+        # What was recognised or worked out is shown, and counts as given only once it has been changed.
+        self._recognised, self._learnt = preview.recognised_options, preview.learnt
+        options = self._recognised | upload.profile | preview.learnt
+        self.roles = preview.choices
+        is_mapped = options.get("mapping") or options.get("roles") or self.roles
+        self.header = [] if is_mapped else preview.header[:MOST_HEADERS]
         chosen, restart = choices_of(self.header, self._columns)
         initial = {**options, "rules": upload.rules, "timezone": upload.timezone, "restart": restart}
         super().__init__(data, initial=initial)
         encodings = {name: name for name in [upload.profile.get("encoding")] if name} | ENCODINGS
         named = [(position, name or f"#{position + 1}") for position, name in enumerate(self.header)]
-        _offer(
-            self,
-            "rules",
-            [("", _("Work them out")), *rule_choices(upload.rules or upload.source.rules)],
-        )
+        usual = [("", _("Work them out"))]
+        if held_rules(upload.source):
+            usual = [("", _("The source's")), (WORK_OUT, _("Work them out"))]
+        current = upload.source.rules if upload.rules in ("", WORK_OUT) else upload.rules
+        _offer(self, "rules", [*usual, *rule_choices(current)])
         _offer(self, "timezone", [("", _("Not chosen")), *zone_choices()])
         _offer(self, "encoding", [FROM_THE_FILE, *encodings.items()])
         _offer(self, "restart", [("", _("They do not restart")), *named])
@@ -255,12 +289,15 @@ class ReadingForm(forms.Form):
                 choices=list(COLUMN_LABELS.items()),
                 initial=chosen.get(position, ""),
             )
+        for role, choice in self.roles.items():
+            self.fields[f"role_{role}"] = RoleField(role, choice)
         if not self.header:
             del self.fields["restart"], self.fields["merged_cells"]
         if not (preview.has_sheets or preview.option == "sheet" or options.get("sheet")):
             del self.fields["sheet"]
-        if not (preview.option == "backslashes" or options.get("backslashes")):
-            del self.fields["backslashes"]
+        for name in ("backslashes", "date"):
+            if not (preview.option == name or options.get(name)):
+                del self.fields[name]
         # It takes no focus, which would scroll the page past the report and the reason.
         self.needed_field = self[preview.option] if preview.option in self.fields else None
         if self.needed_field is not None:
@@ -269,11 +306,11 @@ class ReadingForm(forms.Form):
     @property
     def option_fields(self) -> list[forms.BoundField]:
         apart = ("remember", "mapping", "base")
-        return [field for field in self if field.name not in apart and not field.name.startswith("column_")]
+        return [field for field in self if field.name not in apart and field not in self.column_fields]
 
     @property
     def column_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name.startswith("column_")]
+        return [field for field in self if field.name.startswith(("column_", "role_"))]
 
     def clean(self) -> None:
         if self.errors:
@@ -290,8 +327,15 @@ class ReadingForm(forms.Form):
             # It is still the shipped profile, which will be recognised again, so only additions are kept.
             profile = {name: value for name, value in profile.items() if value != self._recognised.get(name)}
             profile.pop("mapping", None)
+        for name, value in self._learnt.items():
+            if name in profile and _as_text(profile[name]) == _as_text(value):
+                del profile[name]
+                profile |= {name: self._given[name]} if name in self._given else {}
+        if "roles" in self._given and "mapping" not in profile:
+            profile["roles"] = self._given["roles"]
         chosen = {at: ours for at in range(len(self.header)) if (ours := given[f"column_{at}"])}
-        if columns := columns_of(self.header, chosen, given.get("restart"), self._columns):
+        columns = columns_of(self.header, chosen, given.get("restart"), self._columns)
+        if columns := with_roles(columns, self.roles, {role: given[f"role_{role}"] for role in self.roles}):
             profile["columns"] = columns
         try:
             Profile.from_options(profile)
@@ -302,6 +346,11 @@ class ReadingForm(forms.Form):
             "profile": profile,
             **{name: given[name] for name in ("rules", "timezone", "remember")},
         }
+
+
+def _as_text(option: object) -> object:
+    """An option as it comes back from a field, where numbers have become text."""
+    return {key: str(value) for key, value in option.items()} if isinstance(option, Mapping) else str(option)
 
 
 def _offer(form: forms.Form, name: str, choices: list[tuple[Any, Any]]) -> None:

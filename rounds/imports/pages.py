@@ -1,24 +1,28 @@
 """The import pages: choosing files, their progress and preview, and what came of an import."""
 
+import gzip
 import json
+from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from django.contrib import messages
 from django.forms import Form
 from django.http import (
-    FileResponse,
     Http404,
     HttpRequest,
+    HttpResponse,
     HttpResponseBase,
     JsonResponse,
     StreamingHttpResponse,
 )
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.http import content_disposition_header
-from django.utils.safestring import SafeString, mark_safe
-from django.utils.translation import get_language
+from django.utils.safestring import mark_safe
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
 from rounds.actor import Actor
@@ -36,15 +40,17 @@ from rounds.imports.queries import (
 )
 from rounds.imports.refused import refused_lines, refused_rows
 from rounds.imports.summary import Summary
-from rounds.imports.tasks import check_upload, job_of, report_path
+from rounds.imports.tasks import FAULTS, PAGE, REPORT, job_of, report_name
 from rounds.imports.wording import PHASE_LABELS, describe_reading
-from rounds.models import Job, Round, Source, Upload
+from rounds.models import Job, Source, Upload
 from rounds.proofs.errors import LogUnavailable
 from rounds.web.pages import chosen_source, operators_only, work_in
 from rules import RulesError
 from rules.engine.messages import printable
 
 JSON_SHOWN = 20_000
+# By the word in a page's address that asks for it.
+DOWNLOADS = {"report": (REPORT, "text/html"), "faults": (FAULTS, "text/csv")}
 
 
 @operators_only
@@ -70,13 +76,14 @@ def upload_page(request: HttpRequest, actor: Actor, upload_id: int) -> HttpRespo
     """Shows the progress while the worker has a job to do, and otherwise the preview."""
     upload = get_upload(actor, upload_id)
     work_in(request, upload.source)
-    if "report" in request.GET:
-        return _download_report(upload)
+    if request.GET.keys() & DOWNLOADS and not upload.finished:
+        folder = upload.path / services.preview_of(upload).checked
+        return _download(request, f"upload-{upload.pk}", lambda name: _read(folder / name))
     if request.headers.get("Accept") == "application/json":
         is_waiting = not upload.finished and upload.path.exists()
         return JsonResponse(_progress(job_of(upload)) if is_waiting else {"working": False})
     if upload.finished:
-        return redirect("import", upload.imported_id)
+        return redirect(reverse("import", args=[upload.imported_id], query=request.GET))
     try:
         return _act(request, actor, upload) if request.method == "POST" else _show(request, upload)
     except services.UploadGone as error:
@@ -96,12 +103,16 @@ def upload_page(request: HttpRequest, actor: Actor, upload_id: int) -> HttpRespo
 @require_safe
 def result(request: HttpRequest, actor: Actor, import_id: int) -> HttpResponseBase:
     imported = get_import(actor, import_id)
+    if request.GET.keys() & DOWNLOADS:
+        kept = imported.reports.values_list("content", flat=True)
+        return _download(request, f"import-{imported.pk}", lambda name: kept.filter(name=name).first())
     summary = Summary.from_json(imported.summary) if imported.summary else None
     context = {
         "imported": imported,
         "summary": summary,
         "reading": summary and describe_reading(summary),
         "withdrawn": withdrawn_of(imported),
+        "downloads": _downloads_among(imported.reports.values_list("name", flat=True)),
     }
     work_in(request, imported.source)
     return render(request, "rounds/imports/result.html", context)
@@ -129,23 +140,24 @@ def _act(request: HttpRequest, actor: Actor, upload: Upload) -> HttpResponseBase
             services.discard_upload(upload=upload, actor=actor)
             return redirect("imports")
         case "try":
-            return _show(request, upload, form=ReadingForm(upload, _preview(upload), given))
+            return _show(request, upload, form=ReadingForm(upload, services.preview_of(upload), given))
         case "options":
-            form = ReadingForm(upload, _preview(upload), given)
+            form = ReadingForm(upload, services.preview_of(upload), given)
             if not form.is_valid():
                 _focus_first_mistake(form)
                 return _show(request, upload, form=form)
             services.change_reading(upload=upload, actor=actor, **form.choices)
-        case "usual_rules":
-            choices = {"rules": upload.source.rules, "timezone": upload.timezone, "profile": upload.profile}
-            services.change_reading(upload=upload, remember=False, actor=actor, **choices)
+        case "answer":
+            key, seen = given.get("rule") or given.get("fault", ""), given.get("seen", "")
+            services.answer_question(upload=upload, seen=seen, key=key, is_rule="rule" in given, actor=actor)
+            messages.info(request, _("Your answer will be kept with the source when this file is recorded."))
         case "afresh":
             choices = {"rules": upload.rules, "timezone": upload.timezone, "profile": {}}
             services.change_reading(upload=upload, remember=False, actor=actor, **choices)
         case "replace":
             services.replace_on_upload(upload=upload, reason=given.get("reason", ""), actor=actor)
         case "confirm":
-            confirming = ConfirmationForm(upload, _preview(upload), given)
+            confirming = ConfirmationForm(upload, services.preview_of(upload), given)
             try:
                 if confirming.is_valid():
                     services.confirm_upload(upload=upload, actor=actor, **confirming.cleaned_data)
@@ -182,6 +194,8 @@ def _show(
         # The recording ended just now.
         return redirect("upload", upload.pk)
     preview = UploadPreview.from_job(job)
+    folder = upload.path / preview.checked
+    report = _read(folder / report_name(PAGE))
     form = form or ReadingForm(upload, preview)
     context = {
         "upload": upload,
@@ -190,33 +204,30 @@ def _show(
         "reading": describe_reading(preview.summary),
         "form": form,
         "confirming": confirming or ConfirmationForm(upload, preview),
-        "report": _report(job),
-        "has_rounds": Round.objects.filter(source=upload.source).exists(),
+        # The worker rendered it from our own template, which escaped the file's text.
+        "report": report and mark_safe(gzip.decompress(report).decode()),
+        "downloads": _downloads_among([file.name for file in folder.glob("*")]),
         # Times are shown as they will be understood.
         "zone": Source(timezone=upload.timezone),
     }
     return render(request, "rounds/imports/preview.html", context | _mapping_editor(upload, preview, form))
 
 
-def _preview(upload: Upload) -> UploadPreview:
-    return UploadPreview.from_job(check_upload.find(upload_id=upload.pk))
+def _read(file: Path) -> bytes | None:
+    return file.read_bytes() if file.exists() else None
 
 
-def _report(job: Job) -> SafeString | None:
-    """The worker rendered it from our own template, which escaped the file's text."""
-    with suppress(FileNotFoundError):
-        return mark_safe(report_path(job, str(get_language())).read_text(encoding="utf-8"))
-    return None
+def _downloads_among(names: Container[str]) -> list[str]:
+    return [word for word, (kind, _media_type) in DOWNLOADS.items() if report_name(kind) in names]
 
 
-def _download_report(upload: Upload) -> HttpResponseBase:
-    if (job := check_upload.find(upload_id=upload.pk)) is None:
+def _download(request: HttpRequest, prefix: str, read: Callable[[str], Any]) -> HttpResponse:
+    kind, media_type = DOWNLOADS[max(request.GET.keys() & DOWNLOADS)]
+    if not (content := read(report_name(kind))):
         raise Http404
-    try:
-        file = report_path(job, str(get_language()), whole=True).open("rb")
-    except FileNotFoundError:
-        raise Http404 from None
-    return FileResponse(file, as_attachment=True, filename=f"report-{upload.pk}.html")
+    response = HttpResponse(gzip.decompress(content), f"{media_type}; charset=utf-8")
+    response["Content-Disposition"] = str(content_disposition_header(True, f"{prefix}-{kind}"))
+    return response
 
 
 def _mapping_editor(upload: Upload, preview: UploadPreview, form: ReadingForm) -> dict[str, Any]:

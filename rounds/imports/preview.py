@@ -6,11 +6,13 @@ from datetime import UTC
 from hashlib import sha256
 from typing import Any, NamedTuple, Self
 
+from rounds.core import schedule as schedules
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Refused
 from rounds.core.judge import judge_all
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord
+from rounds.core.schedule import Schedule
 from rounds.history.serializers import round_document
 from rounds.imports.importer import ImportRun
 from rounds.imports.summary import Summary
@@ -19,7 +21,6 @@ from rounds.reading.assembler import FileRound, PlacedPart
 from rounds.reading.jq_mapping import JqMapping, MappingStop
 from rounds.reading.json_records import record_of
 from rounds.reading.layouts import shipped_profiles
-from rounds.reading.options import Reading
 from rounds.reading.records import as_json
 from rounds.reading.stop import Origin, Stop
 from rounds.sources.queries import conventions_of
@@ -32,7 +33,9 @@ TRIAL_SECONDS = 2
 
 @dataclass
 class UploadPreview:
-    # Of the options that it was read with. Confirming names it, so that nobody records what they did not see.
+    # The folder of the pass that it comes from, which is named by the fingerprint of the options.
+    checked: str = ""
+    # Of all that it shows. Confirming names it, so that nobody records what they did not see.
     fingerprint: str = ""
     summary: Summary = field(default_factory=Summary)
     # Why the check stopped, and the option that settles it.
@@ -48,20 +51,36 @@ class UploadPreview:
     has_sheets: bool = False
     # Whether the report made sense of the file.
     understood: bool = False
+    # The profile's options that were worked out, and each role's rival paths as a `Layout` has them.
+    learnt: dict[str, Any] = field(default_factory=dict)
+    choices: dict[str, Any] = field(default_factory=dict)
+    # The profile and the rules that would read and judge the file like this again.
+    profile: dict[str, Any] = field(default_factory=dict)
+    rules: dict[str, Any] | None = None
+    # Empty for default rules that have no name yet.
+    rules_name: str = ""
 
     @classmethod
-    def of(cls, outcome: ImportRun, reading: Reading, upload: Upload) -> Self:
-        stop, doubt = outcome.stop, outcome.doubt
+    def of(cls, outcome: ImportRun, upload: Upload, checked: str) -> Self:
+        stop, doubt, findings = outcome.stop, outcome.doubt, outcome.findings
+        schedule = findings.schedule
         return cls(
-            fingerprint=fingerprint_of(reading, upload.replace_because),
+            checked=checked,
+            fingerprint=sha256(f"{checked} {upload.replace_because}".encode()).hexdigest(),
             summary=outcome.summary,
             stopped=stop.cause if stop else None,
             option=stop.attr if stop else None,
             doubt=doubt.cause if doubt else None,
-            first_rounds=[dict(round_document(record, upload.source)) for record in outcome.first_rounds],
-            header=outcome.header,
-            sample=outcome.sample[: LONGEST_SAMPLE + 1],
-            has_sheets=outcome.has_sheets,
+            first_rounds=[dict(round_document(record, upload.source)) for record in findings.first_rounds],
+            header=findings.header,
+            sample=findings.sample[: LONGEST_SAMPLE + 1],
+            has_sheets=findings.has_sheets,
+            understood=not findings.failure,
+            learnt=findings.learnt,
+            choices=findings.choices or {},
+            profile=findings.profile,
+            rules=schedules.as_json(schedule.options) if schedule else None,
+            rules_name=schedule.default.name if schedule and not schedule.default.is_unnamed else "",
         )
 
     @classmethod
@@ -81,6 +100,10 @@ class UploadPreview:
             "doubt": self.doubt and self.doubt.to_json(),
         }
         return vars(self) | messages | {"summary": self.summary.to_json()}
+
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule.from_options(self.rules or {})
 
     @property
     def recognised_options(self) -> dict[str, Any]:
@@ -122,8 +145,3 @@ def try_mapping(sample: str, conventions: Conventions) -> MappingTrial:
     if isinstance(judged, Refused):
         return MappingTrial(texts[0], len(texts), problem=judged.detail)
     return MappingTrial(texts[0], len(texts), judged)
-
-
-def fingerprint_of(reading: Reading, replace_because: str) -> str:
-    options = f"{reading.fingerprint} {reading.conventions.rules} {reading.chosen.encoding} {replace_because}"
-    return sha256(options.encode()).hexdigest()

@@ -1,9 +1,11 @@
 """How a source's files are read, and the imports and uploads that there are."""
 
+import json
 from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
+from hashlib import sha256
 from itertools import chain, count
 from typing import Any, NamedTuple
 
@@ -14,19 +16,20 @@ from rounds.actor import Actor
 from rounds.core.conventions import Conventions
 from rounds.core.profile import IGNORE, Profile
 from rounds.core.record import Status
+from rounds.core.schedule import Schedule
 from rounds.ledger.holdings import overlaps
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Hand, Import, Player, Replacement, Round, Source, Upload
-from rounds.reading.options import Reading
+from rounds.reading.options import ReadingOptions
 from rounds.reading.stop import Stop
-from rounds.sources.queries import conventions_of
-from rules import RuleSet
-from rules.engine.exact_json import read_json
+from rounds.sources.queries import conventions_of, held_rules
 from rules.engine.messages import Message, quote
 from rules.engine.named import NamedRules
 from rules.queries import find_rules, versions_of
 
 LISTED = 20
+# As an upload's `rules`, this sets aside those that its source has. No name of rules has a slash.
+WORK_OUT = "/"
 
 
 class Confirmation(NamedTuple):
@@ -45,6 +48,10 @@ class Confirmation(NamedTuple):
     user_id: int | None = None
     # What to save on the source, as `change_source` takes it. A new zone takes too long for a request.
     for_source: dict[str, Any] | None = None
+    # The rules by room and date, beside those named by `rules`.
+    sections: dict[str, Any] | None = None
+    # The folder, in the upload's, that has the rounds as they were judged for the preview.
+    checked: str = "none"
 
 
 def reading_of(
@@ -54,7 +61,7 @@ def reading_of(
     timezone: str | None = None,
     profile: Mapping[str, Any] | None = None,
     chosen: Mapping[str, Any] | None = None,
-) -> Reading:
+) -> ReadingOptions:
     """The source's own profile, under a `profile` from a file, under the options `chosen` for this import."""
     options = layered(source.profile, {} if profile is None else profile, chosen or {})
     return reading_with(
@@ -78,12 +85,12 @@ def layered(*profiles: Mapping[str, Any]) -> dict[str, Any]:
 
 def reading_with(
     conventions: Conventions, profile: Mapping[str, Any] | None, chosen: Mapping[str, Any] | None
-) -> Reading:
+) -> ReadingOptions:
     given = Profile.from_options({"encoding": (profile or {}).get("encoding"), **(chosen or {})})
-    return Reading(conventions, given)
+    return ReadingOptions(conventions, given)
 
 
-def reading_of_upload(upload: Upload) -> Reading:
+def reading_of_upload(upload: Upload) -> ReadingOptions:
     """An upload has a zone and a profile of its own, in place of the source's."""
     source, confirmed = copy(upload.source), upload.confirmation and Confirmation(**upload.confirmation)
     usual = confirmed.usual_encoding if confirmed else source.profile.get("encoding")
@@ -94,13 +101,38 @@ def reading_of_upload(upload: Upload) -> Reading:
     def find(name: str, fingerprint: str | None = None) -> NamedRules:
         return find_rules(name, fingerprint, up_to=confirmed.newest_rules if confirmed else None)
 
-    if upload.found_rules and not confirmed:
-        rules = NamedRules.of(RuleSet.from_options(read_json(upload.found_rules)))
+    reading = reading_of(source, chosen={} if encoding == usual else {"encoding": encoding})
+    conventions = replace(reading.conventions, find_rules=find)
+    if confirmed:
+        given: Schedule | None = Schedule.from_options(confirmed.sections or {}, find(confirmed.rules))
     else:
-        rules = find(confirmed.rules if confirmed else upload.rules or source.rules)
-    reading = reading_of(source, rules=rules, chosen={} if encoding == usual else {"encoding": encoding})
-    conventions = replace(reading.conventions, find_rules=find, rules_named=bool(upload.rules))
+        given = _given_rules(upload)
+    is_named = upload.rules not in ("", WORK_OUT)
+    conventions = conventions.under(given, named=is_named) if given else conventions.lenient()
     return replace(reading, conventions=conventions, unpacked_limit=settings.LARGEST_UNPACKED_UPLOAD)
+
+
+def _given_rules(upload: Upload) -> Schedule | None:
+    """The rules that hold for an upload. None if they are to be worked out."""
+    if upload.rules == WORK_OUT:
+        given = None
+    else:
+        given = Schedule.of(find_rules(upload.rules)) if upload.rules else held_rules(upload.source)
+    if upload.answered is None:
+        return given
+    answered = Schedule.from_options(upload.answered)
+    # The options do not say what the default rules are called.
+    is_same = given and given.default.rule_set == answered.default.rule_set
+    return replace(answered, default=given.default) if given and is_same else answered
+
+
+def fingerprint_of(upload: Upload) -> str:
+    """It changes with anything that the rounds of an upload are read or judged by."""
+    reading = reading_of_upload(upload)
+    schedule = reading.conventions.schedule
+    rules = schedule and [str(schedule.default), schedule.sections]
+    options = [reading.fingerprint, reading.chosen.encoding, rules]
+    return sha256(json.dumps(options, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
 def check_not_stored_uncleaned(source: Source, cleaned: Collection[tuple[str, str, str]]) -> None:

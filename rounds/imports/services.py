@@ -4,6 +4,7 @@ import shutil
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
@@ -11,19 +12,20 @@ from django.db.models import Max
 from django.utils.timezone import now
 
 from rounds.actor import Actor, require
+from rounds.core.schedule import as_json
 from rounds.core.values import read_reason
-from rounds.imports.preview import UploadPreview, fingerprint_of
-from rounds.imports.queries import Confirmation, free_rules_name, reading_of_upload
+from rounds.imports.preview import UploadPreview
+from rounds.imports.queries import WORK_OUT, Confirmation, fingerprint_of, free_rules_name, reading_of_upload
 from rounds.imports.tasks import KEPT_FOR, ORIGINAL, check_upload, job_of, record_upload
 from rounds.jobs.odds import request_odds
 from rounds.models import Checkpoint, Source, Upload
 from rounds.sources.queries import find_source
 from rounds.sources.services import add_source, change_source
-from rules import RulesError, RuleSet
+from rules import RulesError
 from rules.engine.messages import Message, printable, quote
 from rules.engine.named import NamedRules, read_rules_name
 from rules.models import RuleVersion
-from rules.queries import versions_of
+from rules.queries import find_rules, versions_of
 from rules.services import add_rules
 
 
@@ -85,6 +87,9 @@ def change_reading(
     """The file is then read again. With `remember`, the source's later files and rounds are read so too."""
     with _next_job(upload, actor):
         _require_unconfirmed(upload)
+        # Answers are about the rules of one reading. A first zone changes nothing of that.
+        if (rules, profile, upload.timezone or timezone) != (upload.rules, upload.profile, timezone):
+            upload.answered = None
         upload.rules, upload.timezone, upload.profile = rules, timezone, dict(profile)
         reading_of_upload(upload)  # This raises if an option is wrong.
         if remember:
@@ -92,9 +97,16 @@ def change_reading(
                 source=upload.source,
                 actor=actor,
                 timezone=timezone,
-                rules=rules or None,
+                rules=None if rules in ("", WORK_OUT) else rules,
                 profile=_lasting(profile),
             )
+
+
+def answer_question(*, upload: Upload, seen: str, key: str, is_rule: bool, actor: Actor) -> None:
+    """The file is judged again by the answer, which reaches the source when the file is recorded."""
+    with _next_job(upload, actor):
+        _require_unconfirmed(upload)
+        upload.answered = as_json(_preview_seen(upload, seen).schedule.answered(key, is_rule).options)
 
 
 def replace_on_upload(*, upload: Upload, reason: str, actor: Actor) -> None:
@@ -116,27 +128,21 @@ def confirm_upload(
 ) -> None:
     """`seen` is the fingerprint of the preview that was agreed to. A second click changes nothing.
 
-    Rules that were worked out are stored as `rules_name`. With `remember`, they and the profile become the
+    Rules that have no name are stored as `rules_name`. With `remember`, the rules and the profile become the
     source's. A source without a zone gets the upload's, and one with another does so with `change_zone`.
     """
     with _next_job(upload, actor):
         if upload.confirmation or upload.finished:
             return
-        preview, source = UploadPreview.from_job(check_upload.find(upload_id=upload.pk)), upload.source
-        if not seen or preview.stopped or seen != preview.fingerprint:
+        preview, source = _preview_seen(upload, seen), upload.source
+        if preview.stopped:
             raise _stale()
         if preview.doubt and not force:
             raise RulesError("conflict", preview.doubt)
-        reading = reading_of_upload(upload)
-        if fingerprint_of(reading, upload.replace_because) == seen:
-            rules = reading.conventions.rules
-            if upload.found_rules and not rules.is_preset:
-                rules = _store_rules(rules_name or free_rules_name(source), rules.rule_set, actor)
-            for_source: dict[str, Any] = (
-                {"rules": rules.name, "profile": _lasting(upload.profile)} if remember else {}
-            )
-            if upload.timezone and (change_zone or not source.timezone):
-                for_source["timezone"] = upload.timezone
+        if fingerprint_of(upload) == preview.checked:
+            rules = _named_rules(preview, rules_name or free_rules_name(source), actor)
+            gets_zone = upload.timezone and (change_zone or not source.timezone)
+            upload.profile = preview.profile
             upload.confirmation = Confirmation(
                 by=actor.by,
                 force=force,
@@ -145,16 +151,36 @@ def confirm_upload(
                 usual_encoding=source.profile.get("encoding"),
                 log_size=Checkpoint.objects.get(source=source).size,
                 user_id=actor.user.pk if actor.user else None,
-                for_source=for_source,
+                for_source={"timezone": upload.timezone} if gets_zone else None,
+                sections=as_json(preview.schedule.sections),
+                checked=preview.checked,
             )._asdict()
+            if remember:
+                # At once, so that they hold for the next file, however long this one waits for the worker.
+                schedule = replace(preview.schedule, default=rules)
+                change_source(source=source, actor=actor, rules=schedule, profile=_lasting(preview.profile))
             record_upload.cancel(upload_id=upload.pk)
             return
     # The source or its rules have changed, so the file is being checked again.
     raise _stale()
 
 
-def _store_rules(name: str, rule_set: RuleSet, actor: Actor) -> NamedRules:
-    """A new version would change the rules of every source that uses the name, so one in use is refused."""
+def preview_of(upload: Upload) -> UploadPreview:
+    return UploadPreview.from_job(check_upload.find(upload_id=upload.pk))
+
+
+def _preview_seen(upload: Upload, seen: str) -> UploadPreview:
+    preview = preview_of(upload)
+    if preview.rules is None or seen != preview.fingerprint:
+        raise _stale()
+    return preview
+
+
+def _named_rules(preview: UploadPreview, name: str, actor: Actor) -> NamedRules:
+    """A new version would change the rules of every source that uses a name, so one in use is refused."""
+    rule_set = preview.schedule.default.rule_set
+    if preview.rules_name:
+        return find_rules(preview.rules_name, rule_set.fingerprint)
     newest = versions_of(read_rules_name(name)).first()
     if newest and newest.fingerprint != rule_set.fingerprint:
         message = Message(
@@ -169,7 +195,8 @@ def _store_rules(name: str, rule_set: RuleSet, actor: Actor) -> NamedRules:
 
 
 def _lasting(profile: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in profile.items() if name != "sheet"}
+    """Leaves out what is true of one file only."""
+    return {name: value for name, value in profile.items() if name not in ("sheet", "date")}
 
 
 def retry_upload(*, upload: Upload, actor: Actor) -> None:

@@ -1,9 +1,17 @@
-"""The worker's part of an upload: its report and preview, and then recording it."""
+"""The worker's part of an upload: its report and preview, and then recording it.
 
+The file is read and judged once for each way of reading it. That pass leaves a folder in the upload's, with
+its findings, its judged rounds and its reports. The preview and the recording both work from there.
+"""
+
+import gzip
+import pickle
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +20,27 @@ from django.contrib.auth.models import User
 from django.utils import translation
 
 from rounds.actor import Actor
-from rounds.checking.check import check_files
-from rounds.checking.examination import UsualRules
-from rounds.imports.importer import import_files
+from rounds.checking.check import JudgedBatch, check_files
+from rounds.checking.findings import Findings
+from rounds.core.record import RoundRecord
+from rounds.core.staging import PackedRounds, Staging
+from rounds.imports.importer import digest_of, import_checked, import_files
 from rounds.imports.preview import UploadPreview
-from rounds.imports.queries import Confirmation, reading_of_upload
+from rounds.imports.queries import Confirmation, fingerprint_of, reading_of_upload
 from rounds.jobs.tasks import Run, task
-from rounds.models import Import, Job, Round, Upload
+from rounds.ledger.cores import on_every_core
+from rounds.models import Import, Job, Upload
+from rounds.models.imports import ImportReport
 from rounds.reading.files import opened
 from rounds.reading.packing import Member
 from rounds.sources.services import change_source
+from rounds.verdicts.formats import faults_csv
 from rounds.verdicts.report import report_body, report_file
+from rules.engine.named import NamedRules
 
-ORIGINAL = "original"
+ORIGINAL, FINDINGS, SPOOL = "original", "findings", "spool"
+# The report as the preview shows it, as a file to hand on, and its faults as a table.
+PAGE, REPORT, FAULTS = "page.html", "report.html", "faults.csv"
 KEPT_FOR = timedelta(days=7)
 
 
@@ -33,25 +49,64 @@ def job_of(upload: Upload) -> Job:
     return (record_upload if upload.confirmation else check_upload).ask(upload_id=upload.pk)
 
 
+def report_name(kind: str) -> str:
+    return f"{translation.get_language()}.{kind}"
+
+
 @task(kept_for=KEPT_FOR)
 def check_upload(run: Run, *, upload_id: int) -> dict[str, Any]:
     upload = Upload.objects.select_related("source").get(pk=upload_id)
-    with opened([upload.path / ORIGINAL]) as [file]:
-        files = [file._replace(name=upload.name)]
-        understood = _write_report(upload, files, run)
-        run.progress("reading", 0)
-        upload.save(update_fields=["profile", "found_rules"])
-        reading = reading_of_upload(upload)
-        outcome = import_files(
+    checked = upload.path / fingerprint_of(upload)
+    findings = _findings_in(checked) or _check(upload, run, checked)
+    with Staging[JudgedBatch](checked / SPOOL) as spool:
+        outcome = import_checked(
             source=upload.source,
-            files=files,
-            reading=reading,
+            findings=findings,
+            spool=spool,
+            digest="",
             actor=_actor_of(upload, None),
             dry_run=True,
             replace_because=upload.replace_because,
+        )
+    return UploadPreview.of(outcome, upload, checked.name).to_json()
+
+
+def _findings_in(checked: Path) -> Findings | None:
+    """None if there are none, or if another release wrote them in a form that this one cannot load."""
+    with suppress(Exception):
+        findings: Findings = pickle.loads((checked / FINDINGS).read_bytes())
+        return findings if vars(findings).keys() >= vars(Findings()).keys() else None
+    return None
+
+
+def _check(upload: Upload, run: Run, checked: Path) -> Findings:
+    for earlier in [*upload.path.glob("*/"), unfinished := run.folder / "checked"]:
+        shutil.rmtree(earlier, ignore_errors=True)
+    unfinished.mkdir()
+    with opened([upload.path / ORIGINAL]) as [file], Staging[JudgedBatch](unfinished / SPOOL) as spool:
+        findings = check_files(
+            files=[file._replace(name=upload.name)],
+            reading=reading_of_upload(upload),
+            options=upload.profile,
+            spool=spool,
+            spread=on_every_core,
             show_progress=run.progress,
         )
-    return replace(UploadPreview.of(outcome, reading, upload), understood=understood).to_json()
+    (unfinished / FINDINGS).write_bytes(pickle.dumps(findings))
+    # Whoever opens the preview may read either language.
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            _write(unfinished, PAGE, [report_body(findings, answer_form="answer").encode()])
+            _write(unfinished, REPORT, [report_file(findings).encode()])
+            if findings.faults and not findings.failure:
+                _write(unfinished, FAULTS, faults_csv(findings))
+    unfinished.rename(checked)
+    return findings
+
+
+def _write(folder: Path, kind: str, blocks: Iterable[bytes]) -> None:
+    with gzip.open(folder / report_name(kind), "wb", compresslevel=6) as file:
+        file.writelines(blocks)
 
 
 @task(kept_for=KEPT_FOR)
@@ -61,18 +116,20 @@ def record_upload(run: Run, *, upload_id: int) -> None:
     if upload is None or not upload.confirmation:
         return
     confirmed = Confirmation(**upload.confirmation)
-    actor = _actor_of(upload, confirmed)
+    actor, checked = _actor_of(upload, confirmed), upload.path / confirmed.checked
 
     def on_start(imported: Import) -> None:
         row.update(imported=imported)
+        _keep_reports(imported, checked)
         if confirmed.for_source:
             change_source(source=upload.source, actor=actor, **confirmed.for_source)
 
     with opened([upload.path / ORIGINAL]) as [file]:
-        outcome = import_files(
+        imported = _record(
+            upload,
+            [file._replace(name=upload.name)],
+            checked,
             source=upload.source,
-            files=[file._replace(name=upload.name)],
-            reading=reading_of_upload(upload),
             actor=actor,
             force=confirmed.force,
             replace_because=upload.replace_because,
@@ -81,12 +138,45 @@ def record_upload(run: Run, *, upload_id: int) -> None:
             own_from=confirmed.log_size,
         )
     check_upload.cancel(upload_id=upload_id)
-    if outcome.imported:
+    if imported:
         row.update(finished=True)
         shutil.rmtree(upload.path, ignore_errors=True)
     else:
         # Other rounds were recorded meanwhile, and it has become doubtful. So it is previewed again.
         row.update(confirmation=None)
+
+
+def _record(upload: Upload, files: Sequence[Member], checked: Path, **options: Any) -> Import | None:
+    reading, findings = reading_of_upload(upload), _findings_in(checked)
+    if findings is None or findings.schedule is None:
+        return import_files(files=files, reading=reading, **options).imported
+    with Staging[JudgedBatch](checked / SPOOL) as judged, Staging[JudgedBatch]() as renamed:
+        spool, found, named = judged, findings.schedule.default, reading.conventions.rules
+        if found != named:
+            spool = renamed
+            for batch in on_every_core(partial(_renamed, found, named), judged):
+                renamed.append(batch)
+        digest = digest_of(files, reading)
+        return import_checked(findings=findings, spool=spool, digest=digest, **options).imported
+
+
+def _renamed(found: NamedRules, named: NamedRules, batch: JudgedBatch) -> JudgedBatch:
+    """The rules that were worked out got their name only after these rounds were judged."""
+    rounds = batch.rounds.unpacked()
+    for record in rounds:
+        if isinstance(record, RoundRecord) and record.rules == found:
+            record.rules = named
+    return batch._replace(rounds=PackedRounds(rounds))
+
+
+def _keep_reports(imported: Import, checked: Path) -> None:
+    """An import keeps the report of its first upload, as it keeps that one's result."""
+    if not imported.reports.exists():
+        files = [*checked.glob(f"*.{REPORT}"), *checked.glob(f"*.{FAULTS}")]
+        reports = [
+            ImportReport(imported=imported, name=file.name, content=file.read_bytes()) for file in files
+        ]
+        ImportReport.objects.bulk_create(reports, ignore_conflicts=True)
 
 
 def _actor_of(upload: Upload, confirmed: Confirmation | None) -> Actor:
@@ -98,34 +188,3 @@ def _actor_of(upload: Upload, confirmed: Confirmation | None) -> Actor:
     )
     by = confirmed.by if confirmed else upload.by
     return replace(Actor.of_user(user) if (user := accounts.first()) else Actor(), by=by, is_operator=True)
-
-
-def _write_report(upload: Upload, files: Sequence[Member], run: Run) -> bool:
-    """Checks the file, and sets on the upload what was worked out. False if it made no sense."""
-    upload.found_rules = ""
-    reading, source = reading_of_upload(upload), upload.source
-    rules = reading.conventions.rules
-    findings = check_files(
-        files=files,
-        reading=reading,
-        options=upload.profile,
-        rules=rules if upload.rules else None,
-        usual=UsualRules(rules, established=Round.objects.filter(source=source).exists()),
-        show_progress=run.progress,
-    )
-    # Whoever opens the preview may read either language.
-    for language, _name in settings.LANGUAGES:
-        with translation.override(language):
-            report_path(run.job, language).write_text(report_body(findings), encoding="utf-8")
-            report_path(run.job, language, whole=True).write_text(report_file(findings), encoding="utf-8")
-    # Even a layout that explains too little is somewhere for the operator to start from.
-    if findings.layout or not findings.failure:
-        upload.profile = findings.profile
-    if findings.diagnosis and findings.rules and not findings.failure:
-        upload.found_rules = findings.rules.canonical_json
-    return not findings.failure
-
-
-def report_path(job: Job, language: str, *, whole: bool = False) -> Path:
-    """The report as a page shows it, or `whole` as a file to hand on."""
-    return job.path / f"{'file' if whole else 'report'}.{language}.html"

@@ -46,6 +46,22 @@ class ImportRefusal(models.Model):
         return str(self.refusal)
 
 
+class ImportReport(models.Model):
+    """A file of the report that an import's upload got. It is in the database, so that backups have it."""
+
+    imported = models.ForeignKey(Import, models.PROTECT, db_index=False, related_name="reports")
+    # Its language and its kind, such as `en.faults.csv`.
+    name = models.CharField(max_length=40)
+    # Compressed with gzip.
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["imported", "name"], name="report_kept_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Upload(HasFolder):
     """A file from the browser on its way to being an import. The file itself waits in the data folder."""
 
@@ -53,14 +69,14 @@ class Upload(HasFolder):
     name = models.CharField(_("file"), max_length=255)
     at = models.DateTimeField(_("uploaded"), default=now)
     by = models.CharField(_("by"), max_length=200)
-    # As chosen in the preview. They start as the source's; empty `rules` are to be worked out.
+    # As chosen in the preview. They start as the source's, for which empty `rules` stand.
     rules = models.CharField(_("rules"), max_length=100, blank=True)
     timezone = models.CharField(_("time zone"), max_length=100, blank=True)
     profile = models.JSONField(_("reading profile"), default=dict)
     # Whether rounds that differ from those on record take their place, and why.
     replace_because = models.TextField(blank=True, default="")
-    # The rules that were worked out from it, as JSON. Empty where the source's, or the chosen ones, serve.
-    found_rules = models.TextField(blank=True, default="")
+    # Its rules once a question about them has been answered, as a `Schedule`'s options.
+    answered = models.JSONField(null=True)
     # Set once its recording has begun.
     imported = models.ForeignKey(Import, models.PROTECT, null=True, verbose_name=_("import"))
     finished = models.BooleanField(default=False)

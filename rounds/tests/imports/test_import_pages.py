@@ -12,6 +12,7 @@ from django.test import Client
 from django.utils.timezone import now
 
 from benchmarks.random_layouts import random_log
+from rounds.imports.queries import WORK_OUT
 from rounds.jobs.running import run_next
 from rounds.models import Import, LogEntry, Round, Source, Upload
 from rounds.sources.services import change_source
@@ -77,7 +78,7 @@ def test_one_button_saves_an_unknown_layout_and_its_rules_and_imports(olga, sour
     assert confirm(olga, page, rules_name="house").context["summary"].flagged == len(log.mispaid)
     source.refresh_from_db()
     assert {source.rules} == set(Round.objects.values_list("rules__name", flat=True)) == {"house"}
-    assert "mapping" in source.profile
+    assert "roles" in source.profile
     assert upload(olga, log.text, log.name).context["summary"].known == 130
 
 
@@ -107,10 +108,11 @@ def test_rules_are_not_saved_over_others_of_that_name(olga):
 def test_a_file_that_departs_from_its_sources_rules_is_not_quietly_excused(olga, source):
     record(source, a_round("earlier"))
     page = upload(olga, THRICE, "log.jsonl")
-    assert "does not follow the source's rules" in page.text
-    assert act(olga, page, "usual_rules").context["summary"].flagged == 10
-    lone = upload(olga, THRICE.splitlines()[0], "log.jsonl")
-    assert (lone.context["summary"].flagged, Upload.objects.latest("pk").found_rules) == (1, "")
+    assert page.context["summary"].flagged == 10
+    page = change(olga, page, rules=WORK_OUT)
+    assert confirm(olga, page).context["summary"].flagged == 1
+    source.refresh_from_db()
+    assert source.rules == "classic"
 
 
 def test_rules_and_options_are_fixed_when_it_is_confirmed(olga, source, settings):
@@ -213,6 +215,9 @@ def test_the_list_tells_withdrawn_overlapping_and_repeated_imports_apart(olga):
     assert run("withdraw_rounds", "--import", first.pk, "--reason", "Wrong file")[0] == 0
     page = olga.get("/imports/").text
     assert (page.count(">Withdrawn<"), "Has rounds in common with" in page) == (1, False)
+    again = confirm(olga, upload(olga, ZONED))
+    assert again.context["imported"] != first
+    assert (again.context["summary"].recorded, "withdrawn" in again.text) == (1, False)
 
 
 def test_refused_rows_download_can_be_mended_and_imported(olga, tmp_path):
