@@ -30,7 +30,9 @@ FINDING_LABELS = {
     "still_overpaid": _("Overpaid, uncorrected"),
     "off_due": _("Net differs from due"),
 }
-ROLES = ("banker", "player")
+ROLES = {"banker": _("As banker"), "player": _("As player"), "holder": _("With a hand of their own")}
+# No round has this status. It selects those that a report's figures count.
+STANDING = "standing"
 RESULTS = {
     "won": pgettext_lazy("a player's result", "Won"),
     "lost": pgettext_lazy("a player's result", "Lost"),
@@ -75,7 +77,9 @@ class RoundFilterForm(forms.Form):
     type = HandTypeField(label=_("Hand type"), required=False)
     result = forms.ChoiceField(label=_("Result"), required=False, choices=[("", _("Any")), *RESULTS.items()])
     status = forms.ChoiceField(
-        label=_("Status"), required=False, choices=[("", _("Any")), *STATUS_LABELS.items()]
+        label=_("Status"),
+        required=False,
+        choices=[("", _("Any")), *STATUS_LABELS.items(), (STANDING, _("Not void"))],
     )
     finding = forms.ChoiceField(
         label=_("Finding"), required=False, choices=[("", _("Any")), *FINDING_LABELS.items()]
@@ -83,19 +87,19 @@ class RoundFilterForm(forms.Form):
     role = forms.ChoiceField(
         label=_("Role"),
         required=False,
-        choices=[("", _("Any")), *zip(ROLES, [_("As banker"), _("As player")], strict=True)],
+        choices=[("", _("Any")), *ROLES.items()],
     )
     dispute = forms.ChoiceField(label=_("Dispute"), required=False, choices=[("", _("Any")), *Stage.choices])
     ref = TextField(label=_("Ref"), required=False)
     match = forms.ChoiceField(required=False, choices=[("exact", "exact"), ("loose", "loose")])
 
     descriptions = {
-        "status": "By default, all but withdrawn.",
+        "status": "By default, all but withdrawn. `standing` leaves out void rounds too.",
         "type": "Any hand's type; with `player`, that player's.",
         "since": f"Inclusive. {_MOMENT}",
         "until": f"Exclusive. {_MOMENT}",
         "finding": "What is wrong with some hand; with `player`, with that player's.",
-        "role": "The role that `player` had in the round.",
+        "role": "The role that `player` had in the round. `holder` is either, but not a bettor.",
         "result": "Whether `player` was due more or less than nothing. Void rounds are neither.",
         "match": "With `loose`, `player` may be a nickname, and names may be in another case.",
         "dispute": "The state of a dispute that you may see.",

@@ -9,7 +9,7 @@ from django.db.models.lookups import GreaterThan
 
 from rounds.actor import Actor
 from rounds.core.record import Status
-from rounds.history.filters import RoundFilter
+from rounds.history.filters import STANDING, RoundFilter
 from rounds.models import Discrepancy, Dispute, Hand, Player, RoundState, Source, TableTotal
 from rounds.models.state import HAS_SPECIAL, NOT_OK
 
@@ -122,7 +122,9 @@ def _hand_conditions(wanted: RoundFilter) -> Iterator[Q | Exists]:
         # A bettor holds no cards, so for them it is the type of any box.
         box = Hand.objects.filter(round=OuterRef("round_id"), type=wanted.type, banker=False)
         yield Q(type=wanted.type) | Q(Exists(box), type=None)
-    if wanted.role:
+    if wanted.role == "holder":
+        yield ~IS_BETTOR
+    elif wanted.role:
         yield Q(banker=wanted.role == "banker")
     if wanted.result:
         side, outcome = ("gt", "win") if wanted.result == "won" else ("lt", "lose")
@@ -142,7 +144,7 @@ def _has_type(wanted: RoundFilter) -> Q:
 
 def _states(wanted: RoundFilter) -> QuerySet[RoundState]:
     states = RoundState.objects.filter(_state_condition(wanted), _has_type(wanted))
-    if wanted.status and wanted.status != Status.OK:
+    if wanted.status not in ("", STANDING, Status.OK):
         states = states.filter(NOT_OK)
     if wanted.type is not None and wanted.type.is_special:
         states = states.filter(HAS_SPECIAL)
@@ -155,10 +157,12 @@ def _state_of_row(wanted: RoundFilter, or_shared: Sequence[Status] = ()) -> Quer
 
 def _state_condition(wanted: RoundFilter, or_shared: Sequence[Status] = ()) -> Q:
     """A shared round also passes with one of the statuses in `or_shared`."""
-    condition = Q(status=wanted.status) if wanted.status else ~Q(status=Status.WITHDRAWN.value)
+    condition = (
+        ~Q(status=Status.WITHDRAWN.value) if wanted.status in ("", STANDING) else Q(status=wanted.status)
+    )
     if or_shared:
         condition |= Q(status__in=[status.value for status in or_shared], round__shared=True)
-    if wanted.result:
+    if wanted.result or wanted.status == STANDING:
         condition &= ~Q(status=Status.VOID.value)
     if wanted.table:
         condition &= Q(table=wanted.table)
