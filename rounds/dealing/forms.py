@@ -27,6 +27,7 @@ SEATS = range(1, CLASSIC.most_hands + 1)
 SEATS_IN_VIEW = 6
 USUAL_BET = "10"
 LONGEST_TYPED = 300
+_SETTINGS = ("name", "rules", "bank", "usual_bet", "played_at", "zone")
 
 
 def _text(label: Any, longest: int = LONGEST_TYPED, **attrs: str) -> forms.CharField:
@@ -52,6 +53,7 @@ class SettingsForm(forms.Form):
     """Opens a table, or changes one."""
 
     code = forms.RegexField(r"^H[0-9]{6}-[0-9a-f]{6}\Z", widget=forms.HiddenInput)
+    revision = forms.IntegerField(widget=forms.HiddenInput)
     name = _text(_("Table"), LONGEST_NAME)
     rules = forms.ChoiceField(label=_("Rules"))
     bank = forms.ChoiceField(label=_("The bank"), choices=HostTable.Bank.choices)
@@ -68,10 +70,7 @@ class SettingsForm(forms.Form):
     zone = forms.ChoiceField(label=_("Time zone"), choices=zone_choices)
 
     def __init__(self, data: QueryDict | None, table: HostTable) -> None:
-        names = ("code", "name", "rules", "bank", "played_at", "zone")
-        initial = {name: getattr(table, name) for name in names}
-        has_bets = not table.seats or any(seat["bet"] for seat in table.seats)
-        initial["usual_bet"] = USUAL_BET if has_bets else ""
+        initial = {name: getattr(table, name) for name in ("code", "revision", *_SETTINGS)}
         for number, seat in enumerate(table.seats, start=1):
             initial |= {f"player{number}": seat["player"], f"bet{number}": seat["bet"]}
         super().__init__(data, initial=initial, label_suffix="", auto_id="settings_%s")
@@ -87,6 +86,18 @@ class SettingsForm(forms.Form):
                 _("Player %(number)s") % {"number": number}, LONGEST_NAME, autocapitalize="none"
             )
             self.fields[f"bet{number}"] = _bet(_("Bet"))
+            self.fields[f"same{number}"] = forms.ChoiceField(
+                label=_("Who is this?"),
+                required=False,
+                choices={"": "–", "yes": _("The same player, with the name mended"), "no": _("Someone else")},
+            )
+        # The table's zone then becomes the source's, or every other page would show the evening in UTC.
+        self.asks_zone = table.pk is None and not table.source.timezone
+        if self.asks_zone:
+            self.fields["zone"].help_text = _(
+                "This source has no time zone yet. Its pages and reports will use this one, "
+                "and so will its imports where a time gives none."
+            )
 
     @classmethod
     def for_new_table(
@@ -99,15 +110,17 @@ class SettingsForm(forms.Form):
             rules=source.rules,
             zone=source.timezone or "UTC",
             bank=HostTable.Bank.STAYS,
+            usual_bet=USUAL_BET,
             seats=[],
         )
-        if like and not like.shared:
+        if like and not like.boxes:
             table.name, table.rules = like.table, like.rules.name
             table.seats = [{"player": hand.player, "bet": as_typed(hand.bet)} for hand in like.hands]
+            table.usual_bet = next((seat["bet"] for seat in table.seats if seat["bet"]), "")
         return cls(data, table)
 
-    def seat_rows(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
-        return [(self[f"player{number}"], self[f"bet{number}"]) for number in SEATS]
+    def seat_rows(self) -> list[list[forms.BoundField]]:
+        return [[self[f"{name}{number}"] for name in ("player", "bet", "same")] for number in SEATS]
 
     def needs_more_seats(self) -> bool:
         return any(field.value() for row in self.seat_rows()[SEATS_IN_VIEW:] for field in row)
@@ -116,7 +129,8 @@ class SettingsForm(forms.Form):
         return bool(self["played_at"].value() or self["zone"].errors)
 
     def clean(self) -> None:
-        self.seats = list(self._seats())
+        self.seats = dict(self._seats())
+        self.mended = dict(self._mended_names())
         if self.errors:
             return
         most = find_rules(self.cleaned_data["rules"]).rule_set.most_hands
@@ -130,20 +144,51 @@ class SettingsForm(forms.Form):
                 self.table.source, timezone=self.cleaned_data["zone"], profile=AS_TYPED
             )
             refused = read_round({"played_at": typed}, conventions)
-            for fault in refused.faults if isinstance(refused, Refused) else ():
-                if fault.field == "played_at":
-                    self.add_error("played_at", str(fault.cause))
+            for flaw in refused.faults if isinstance(refused, Refused) else ():
+                if flaw.field == "played_at":
+                    self.add_error("played_at", str(flaw.cause))
 
     def settings(self) -> dict[str, Any]:
         """The table's fields that this form sets."""
-        data, players = self.cleaned_data, [seat["player"] for seat in self.seats]
-        first_banker = "" if data["bank"] == HostTable.Bank.CHOSEN else players[0]
-        return {name: data[name] for name in ("name", "rules", "bank", "played_at", "zone")} | {
-            "seats": self.seats,
-            "banker": self.table.banker if self.table.banker in players else first_banker,
+        table, now = self.table, {player: self.mended.get(player, player) for player in self.table.players}
+        kept = {
+            now[player]: {"key": key, "balance": seat.get("balance", "")}
+            for seat, (player, key) in zip(table.seats, table.seat_keys.items(), strict=True)
+        }
+        # A key is never given twice, or cards that were tapped in for someone who left would go to another.
+        prefix = f"{table.revision}-" if table.pk else ""
+        seats = [
+            seat | kept.get(seat["player"], {"key": f"{prefix}{place}", "balance": ""})
+            for place, seat in enumerate(self.seats.values(), start=1)
+        ]
+        # If the next banker has left, the bank goes to whoever sat after them.
+        start = table.players.index(table.banker) if table.banker in now else 0
+        in_turn = [now[player] for player in table.players[start:] + table.players[:start]]
+        players = [seat["player"] for seat in seats]
+        banker = next(player for player in in_turn + players if player in players)
+        if self.cleaned_data["bank"] == HostTable.Bank.CHOSEN and banker != now.get(table.banker):
+            banker = ""
+        return {name: self.cleaned_data[name] for name in _SETTINGS} | {
+            "seats": seats,
+            "banker": banker,
+            "renamed": table.renamed + [[old, new, table.rounds_played] for old, new in self.mended.items()],
         }
 
-    def _seats(self) -> Iterator[dict[str, str]]:
+    def _mended_names(self) -> Iterator[tuple[str, str]]:
+        """A new name over an old one may mend it or seat someone else, and only the host knows which."""
+        before, typed = self.table.players, {seat["player"] for seat in self.seats.values()}
+        for number, old in enumerate(before if self.table.pk else (), start=1):
+            new = self.seats.get(number, {}).get("player")
+            if not new or new in before or old in typed:
+                continue
+            answer = self.cleaned_data.get(f"same{number}") if self.table.rounds_played else "yes"
+            if answer == "yes":
+                yield old, new
+            elif not answer:
+                question = _("Is %(new)s the player who was called %(old)s? If so, they keep their total.")
+                self.add_error(f"same{number}", question % {"old": old, "new": new})
+
+    def _seats(self) -> Iterator[tuple[int, dict[str, str]]]:
         data, players = self.cleaned_data, set()
         for number in SEATS:
             field, bet = f"player{number}", data.get(f"bet{number}", "")
@@ -156,7 +201,7 @@ class SettingsForm(forms.Form):
                 self.add_error(field, _("Another seat has this name."))
             elif player:
                 players.add(player)
-                yield {"player": player, "bet": bet or data.get("usual_bet", ""), "balance": ""}
+                yield number, {"player": player, "bet": bet or data.get("usual_bet", "")}
             elif bet and field in data:
                 self.add_error(
                     field, _("This seat has a bet but no name. Name the player, or clear the bet.")
@@ -165,6 +210,7 @@ class SettingsForm(forms.Form):
 
 class SeatFields(NamedTuple):
     player: str
+    key: str
     banks: bool
     bet: forms.BoundField
     balance: forms.BoundField
@@ -175,7 +221,7 @@ class SeatFields(NamedTuple):
 
 
 class RoundForm(forms.Form):
-    """One round. Its fields go by seat, so it holds only while the table is at its `revision`."""
+    """One round. It is recorded only while the table is at its `revision`."""
 
     revision = forms.IntegerField(widget=forms.HiddenInput)
     banker = forms.CharField(required=False)
@@ -184,37 +230,54 @@ class RoundForm(forms.Form):
     def __init__(
         self, data: QueryDict | None, table: HostTable, rules: RuleSet, like: RoundRecord | None = None
     ) -> None:
-        """`like` is an undone round whose cards are brought back to be mended."""
-        initial: dict[str, object] = {"revision": table.revision, "banker": table.banker}
-        held = {hand.player: str(hand.cards) for hand in like.hands} if like else {}
+        """`like` is the last round, if it was undone and its cards are brought back to be mended."""
+        self.keys, self.rules = table.seat_keys, rules
+        initial: dict[str, object] = {"revision": table.revision, "banker": table.banker, "bid": table.bid}
+        for seat, key in zip(table.seats, self.keys.values(), strict=True):
+            initial |= {f"{name}{key}": seat[name] for name in ("bet", "balance")}
+        carried_over = [name for name in initial if name != "revision"]
+        for hand in like.hands if like else ():
+            if its_key := self.keys.get(table.name_now(hand.player, table.rounds_played)):
+                initial[f"cards{its_key}"] = str(hand.cards)
         if like and like.bid != 1:
             initial["bid"] = like.bid
-        for number, seat in enumerate(table.seats, start=1):
-            initial |= {f"{name}{number}": seat[name] for name in ("bet", "balance")}
-            initial[f"cards{number}"] = held.get(seat["player"], "")
         super().__init__(data, initial=initial, label_suffix="")
-        self.players, self.rules = table.players, rules
         types = [("", "–"), *((hand_type.key, type_name(hand_type)) for hand_type in rules.ladder)]
-        for number in range(1, len(self.players) + 1):
+        for key in self.keys.values():
             self.fields |= {
-                f"bet{number}": _bet(_("Bet")),
-                f"balance{number}": _text(_("Balance"), inputmode="decimal"),
-                f"cards{number}": _text(_("Cards"), autocapitalize="characters"),
-                f"client_seed{number}": forms.CharField(
+                f"bet{key}": _bet(_("Bet")),
+                f"balance{key}": _text(_("Balance"), inputmode="decimal"),
+                f"cards{key}": _text(_("Cards"), autocapitalize="characters"),
+                f"client_seed{key}": forms.CharField(
                     label=_("Seed"), required=False, strip=False, max_length=LONGEST_SEED
                 ),
-                f"claimed_type{number}": forms.ChoiceField(
-                    label=_("Called as"), required=False, choices=types
-                ),
-                f"paid{number}": _text(_("Paid")),
+                f"claimed_type{key}": forms.ChoiceField(label=_("Called as"), required=False, choices=types),
+                f"paid{key}": _text(_("Paid")),
             }
+        # The form sends back what these first showed, which tells the host's changes from values gone stale.
+        for name in carried_over:
+            self.fields[name].show_hidden_initial = True
+
+    def for_table(self, table: HostTable, rules: RuleSet) -> "RoundForm":
+        """What the host entered here, over the table as it now is."""
+        fresh, data = RoundForm(None, table, rules), QueryDict(mutable=True)
+        for field in fresh:
+            first = data[field.html_initial_name] = str(field.value() or "")
+            entered = self.data.get(field.name)
+            is_own = entered is not None and entered != self.data.get(field.html_initial_name)
+            data[field.name] = str(entered) if is_own else first
+        data["revision"] = str(table.revision)
+        return RoundForm(data, table, rules)
+
+    def first_banker(self) -> str:
+        return str(self.data.get("initial-banker", self.initial["banker"]))
 
     def rows(self) -> Iterator[SeatFields]:
-        for number, player in enumerate(self.players, start=1):
-            fields = [self[f"{name}{number}"] for name in SeatFields._fields[2:]]
-            cards = self[f"cards{number}"]
+        for player, key in self.keys.items():
+            fields = [self[f"{name}{key}"] for name in SeatFields._fields[3:]]
+            cards = self[f"cards{key}"]
             cards.field.widget.attrs["data-cards"] = _as_we_write(cards.value() or "")
-            yield SeatFields(player, self.rules.has_banker and self["banker"].value() == player, *fields)
+            yield SeatFields(player, key, self.rules.has_banker and self["banker"].value() == player, *fields)
 
     def cards(self) -> list[str]:
         return [_as_we_write(row.cards.value() or "") for row in self.rows()]
@@ -224,9 +287,10 @@ class RoundForm(forms.Form):
 
     def seats(self) -> list[dict[str, str]]:
         """What carries over. The banker's bet is kept too, for when the bank has moved on."""
+        data = self.cleaned_data
         return [
-            {"player": player, **{name: self.cleaned_data[f"{name}{number}"] for name in ("bet", "balance")}}
-            for number, player in enumerate(self.players, start=1)
+            {"player": player, "key": key, "bet": data[f"bet{key}"], "balance": data[f"balance{key}"]}
+            for player, key in self.keys.items()
         ]
 
     def as_round(self, *, dealt: bool) -> dict[str, Any]:
@@ -234,18 +298,19 @@ class RoundForm(forms.Form):
         names = ["bet", "cards", "claimed_type", "paid", *(["client_seed"] if dealt else [])]
         names += ["balance"] if self.rules.cap != "none" else []
         hands = []
-        for number, player in enumerate(self.players, start=1):
-            hand = {"player": player, **{name: data[f"{name}{number}"] for name in names}}
+        for player, key in self.keys.items():
+            hand = {"player": player, **{name: data[f"{name}{key}"] for name in names}}
             hands.append(
                 hand | {"banker": True, "bet": None} if has_banker and player == data["banker"] else hand
             )
         return {"hands": hands, "bid": data["bid"] if has_banker else ""}
 
     def show_refusal(self, refused: Refused) -> None:
-        """Put each fault beside the field that it is about."""
-        for fault in refused.faults:
-            name = fault.field if fault.hand is None else f"{fault.field}{fault.hand + 1}"
-            cause = _("Choose the banker.") if fault.code == "banker_count" else str(fault.cause)
+        """Put each flaw beside the field that it is about."""
+        keys = list(self.keys.values())
+        for flaw in refused.faults:
+            name = flaw.field if flaw.hand is None else f"{flaw.field}{keys[flaw.hand]}"
+            cause = _("Choose the banker.") if flaw.code == "banker_count" else str(flaw.cause)
             self.add_error(name if name in self.fields else None, cause)
 
 

@@ -26,7 +26,8 @@ from rounds.dealing.transfers import transfers
 from rounds.history.queries import get_round
 from rounds.models import HostTable, Player
 from rounds.web.pages import chosen_source, operators_only
-from rules import RulesError, RuleSet
+from rounds.web.wording import describe_finding, short_name_of
+from rules import RulesError
 from rules.engine.messages import listing
 from rules.queries import find_rules
 
@@ -82,26 +83,42 @@ def one_table(request: HttpRequest, actor: Actor, table_id: int) -> HttpResponse
         if not shown:
             return redirect("one-table", table.pk)
     named, rounds = find_rules(table.rules), queries.rounds_at(table)
-    totals = queries.totals_at(table, rounds.values())
+    totals = queries.totals_at(table, rounds)
     last = rounds.get(table.rounds_played)
     is_undone = last is not None and last.status is Status.WITHDRAWN
+    mispaid = {number: record for number, record in rounds.items() if queries.is_mispaid(record)}
+    left_over = sum(record.house - record.commission for record in mispaid.values())
     context = {
         "table": table,
         "source": table.source,
         "named": named,
         "rules": named.rule_set,
         "totals": totals.items(),
-        "house": -sum(totals.values()),
+        "house": -sum(totals.values()) - left_over,
+        "left_over": left_over,
         "rounds": rounds.items(),
         "last": last,
         "is_undone": is_undone,
+        # A hand that was only called wrongly is mentioned once, and a wrong payout until it is settled.
+        "flagged": [
+            (
+                number,
+                record,
+                number in mispaid,
+                [describe_finding(found, name=short_name_of) for found in record.findings],
+            )
+            for number, record in rounds.items()
+            if number in mispaid or (record is last and record.status is Status.FLAGGED)
+        ],
         "deal": queries.open_commitment(actor, table),
         "form": RoundForm(None, table, named.rule_set, last if is_undone and "mend" in request.GET else None),
         "settings": SettingsForm(None, table),
         "seats_in_view": SEATS_IN_VIEW,
     }
     if table.ended_at:
-        context["transfers"] = transfers({**totals, HOUSE: -sum(totals.values())})
+        # What wrong payouts leave over is nobody's, so no list of payments can square them.
+        if not left_over:
+            context["transfers"] = transfers({**totals, HOUSE: -sum(totals.values())})
         if timezone.now() < table.ended_at + LINKS_SHOWN_FOR:
             context["links"] = list(_links(request, actor, table, list(totals)))
     return render(request, "rounds/dealing/table.html", context | shown)
@@ -114,37 +131,48 @@ def _act(request: HttpRequest, actor: Actor, table: HostTable) -> dict[str, Any]
         form = _play(request.POST, action, actor, table)
         return {"form": form} if form else {}
     if action == "settings":
-        settings, before = SettingsForm(request.POST, table), table.players
-        if not settings.is_valid():
-            return {"settings": settings}
-        tables.change_table(table=table, settings=settings.settings(), actor=actor)
-        _warn_of_new_names(request, table, [player for player in table.players if player not in before])
-    elif action in ("end", "reopen"):
+        return _change(request, actor, table)
+    if action in ("end", "reopen"):
         tables.set_ended(table=table, ended=action == "end", actor=actor)
-    elif action == "undo":
+    elif action in ("undo", "settle"):
+        mend = tables.undo_round if action == "undo" else tables.settle_by_dues
         try:
-            tables.undo_round(table=table, round_id=_whole(request.POST.get("round", "")), actor=actor)
+            mend(table=table, round_id=_whole(request.POST.get("round", "")), actor=actor)
         except RulesError as error:
             messages.error(request, str(error))
     return {}
 
 
+def _change(request: HttpRequest, actor: Actor, table: HostTable) -> dict[str, Any]:
+    form, before = SettingsForm(request.POST, table), table.players
+    if form.is_valid():
+        settings = form.settings()
+        with suppress(tables.Outdated):
+            tables.change_table(
+                table=table, settings=settings, revision=form.cleaned_data["revision"], actor=actor
+            )
+            _warn_of_new_names(request, table, [player for player in table.players if player not in before])
+        # A double tap finds the table already as it asks.
+        if all(getattr(table, name) == value for name, value in settings.items()):
+            return {}
+    elif form.cleaned_data.get("revision") == table.revision:
+        return {"settings": form}
+    return {"settings_outdated": True}
+
+
 def _play(data: QueryDict, action: str, actor: Actor, table: HostTable) -> RoundForm | None:
-    rules = find_rules(table.rules).rule_set
-    form = RoundForm(data, table, rules)
+    form = RoundForm(data, table, find_rules(table.rules).rule_set)
     if not form.is_valid():
-        return form
+        return form if form.cleaned_data.get("revision") == table.revision else _again(form, table)
     terms = {"table": table, "seats": form.seats(), "revision": form.cleaned_data["revision"], "actor": actor}
     try:
         if action == "commit":
-            tables.commit_next_deal(banker=form.cleaned_data["banker"], **terms)
+            tables.commit_next_deal(banker=form.cleaned_data["banker"], bid=form.cleaned_data["bid"], **terms)
             return None
         dealt = action == "deal"
         outcome = tables.play_round(data=form.as_round(dealt=dealt), dealt=dealt, **terms)
-    except tables.Outdated as error:
-        if _is_repeat(form, action, table):
-            return None
-        return _again(data, table, rules, str(error))
+    except tables.Outdated:
+        return None if _is_repeat(form, action, table) else _again(form, table)
     except RulesError as error:
         table.refresh_from_db()
         form.add_error(None, str(error))
@@ -167,13 +195,11 @@ def _is_repeat(form: RoundForm, action: str, table: HostTable) -> bool:
     return bool(last.dealt) if action == "deal" else form.cards() == [str(hand.cards) for hand in last.hands]
 
 
-def _again(data: QueryDict, table: HostTable, rules: RuleSet, why: str) -> RoundForm:
+def _again(stale: RoundForm, table: HostTable) -> RoundForm:
     """The same input for the table as it now is, so that no tapped card is lost."""
-    fresh = data.copy()
-    fresh["revision"] = str(table.revision)
-    form = RoundForm(fresh, table, rules)
+    form = stale.for_table(table, find_rules(table.rules).rule_set)
     form.full_clean()
-    form.add_error(None, why)
+    form.add_error(None, str(tables.Outdated()))
     return form
 
 

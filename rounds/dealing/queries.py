@@ -1,6 +1,6 @@
 """Deals as they may be shown, without their seeds, and hosts' tables with their rounds."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -83,13 +83,19 @@ def rounds_at(table: HostTable, *, only_last: bool = False) -> dict[int, RoundRe
     return {number: records[ref] for ref, number in numbers.items() if ref in records}
 
 
-def totals_at(table: HostTable, records: Iterable[RoundRecord]) -> dict[str, int]:
+def totals_at(table: HostTable, rounds: Mapping[int, RoundRecord]) -> dict[str, int]:
     """Each player's net: those at the table in seat order, then any who have left it."""
     totals = dict.fromkeys(table.players, 0)
-    for record in records:
+    for number, record in rounds.items():
         for stake in record.stakes if record.status is not Status.WITHDRAWN else ():
-            totals[stake.player] = totals.get(stake.player, 0) + stake.net
+            player = table.name_now(stake.player, number)
+            totals[player] = totals.get(player, 0) + stake.net
     return totals
+
+
+def is_mispaid(record: RoundRecord) -> bool:
+    """Whether some of its points are in the wrong hands, and nobody has yet decided what to do about it."""
+    return record.status is Status.FLAGGED and record.at_stake > 0
 
 
 def unknown_players(source: Source, names: Collection[str]) -> list[str]:

@@ -12,19 +12,21 @@ from django.utils.translation import gettext as _
 
 from rounds.actor import Actor, require
 from rounds.cases.case import get_case
-from rounds.cases.services import correct_round
+from rounds.cases.services import correct_round, mark_applied
 from rounds.core.draft import Refused
 from rounds.core.judge import judge_all
 from rounds.core.read_round import read_round
-from rounds.core.record import RoundRecord, SettlementKind, Status
+from rounds.core.record import RoundRecord, Status
+from rounds.core.settlements import SettlementKind
 from rounds.dealing.plays import read_play
-from rounds.dealing.queries import open_commitment, rounds_at
+from rounds.dealing.queries import is_mispaid, open_commitment, rounds_at
 from rounds.dealing.services import commit_deal, play_deal
 from rounds.ledger.log import open_log
 from rounds.ledger.record import record_rounds, sort_out
-from rounds.models import HostTable, Source
+from rounds.models import Correction, HostTable, Source
 from rounds.sources.queries import conventions_of
-from rules import RulesError, format_amount
+from rounds.sources.services import change_source
+from rules import RulesError, format_amount, parse_amount
 from rules.engine.messages import Message
 
 # The page works its totals out from every round, and an evening seldom has a hundred.
@@ -54,15 +56,15 @@ def open_table(*, source: Source, code: str, settings: dict[str, Any], actor: Ac
     ):
         # The browser's back button brought the old form, and it now describes another table.
         return open_table(source=source, code=new_code(), settings=settings, actor=actor)
+    if not source.timezone and table.zone != "UTC":
+        change_source(source=source, timezone=table.zone, actor=actor)
     return table
 
 
-def change_table(*, table: HostTable, settings: dict[str, Any], actor: Actor) -> None:
-    with _changing(table, actor):
-        balances = {seat["player"]: seat["balance"] for seat in table.seats}
+def change_table(*, table: HostTable, settings: dict[str, Any], revision: int, actor: Actor) -> None:
+    with _changing(table, actor, revision):
         for name, value in settings.items():
             setattr(table, name, value)
-        table.seats = [seat | {"balance": balances.get(seat["player"], "")} for seat in table.seats]
 
 
 def set_ended(*, table: HostTable, ended: bool, actor: Actor) -> None:
@@ -71,11 +73,11 @@ def set_ended(*, table: HostTable, ended: bool, actor: Actor) -> None:
 
 
 def commit_next_deal(
-    *, table: HostTable, seats: list[dict[str, str]], banker: str, revision: int, actor: Actor
+    *, table: HostTable, seats: list[dict[str, str]], banker: str, bid: str, revision: int, actor: Actor
 ) -> None:
     """Commit to a shuffle before the players give their seeds, and keep what was typed meanwhile."""
     with _changing(table, actor, revision):
-        table.seats, table.banker = seats, banker
+        table.seats, table.banker, table.bid = seats, banker, bid
         if open_commitment(actor, table) is None:
             table.deal_id = commit_deal(source=table.source, actor=actor).id
 
@@ -133,11 +135,54 @@ def undo_round(*, table: HostTable, round_id: int, actor: Actor) -> None:
             basis=get_case(host, last.id).basis,
             actor=host,
         )
-        before = {hand.player: as_typed(hand.balance) for hand in last.hands}
+        now = {hand.player: table.name_now(hand.player, table.rounds_played) for hand in last.hands}
+        before = {now[hand.player]: as_typed(hand.balance) for hand in last.hands}
         table.seats = [
             seat | {"balance": before.get(seat["player"], seat["balance"])} for seat in table.seats
         ]
-        table.banker = last.banker.player if last.banker else ""
+        if last.banker and now[last.banker.player] in table.players:
+            table.banker = now[last.banker.player]
+
+
+def settle_by_dues(*, table: HostTable, round_id: int, actor: Actor) -> None:
+    """Resettle one of the table's rounds that was mispaid. Doing so again changes nothing."""
+    with _changing(table, actor):
+        numbers = {record.id: number for number, record in rounds_at(table).items()}
+        if round_id not in numbers:
+            raise RulesError("conflict", Message("That round is not one of this table's."))
+        # The rules alone say what this moves, so a host may do it, even one who played. Whatever an auditor
+        # has to decide, or has decided, stays theirs.
+        host = replace(actor, players=(), is_auditor=True)
+        case = get_case(host, round_id)
+        if not is_mispaid(case.record):
+            return
+        if case.needs_auditor:
+            raise RulesError(
+                "conflict", Message("This round has a correction or a dispute, so an auditor must decide it.")
+            )
+        made = correct_round(
+            round_id=round_id,
+            kind=SettlementKind.RESETTLE,
+            reason=_("Settled by what was due, at the table."),
+            basis=case.basis,
+            actor=host,
+        )
+        # Past the source's approval limit it is only a proposal.
+        if isinstance(made, Correction):
+            # The table's totals are the only score that is kept, and they count it from now on.
+            mark_applied(correction_id=made.pk, actor=host)
+            moved = {
+                table.name_now(hand.player, numbers[round_id]): hand.shortfall for hand in case.record.hands
+            }
+            table.seats = [_with_balance_moved(seat, moved.get(seat["player"], 0)) for seat in table.seats]
+
+
+def _with_balance_moved(seat: dict[str, str], amount: int) -> dict[str, str]:
+    try:
+        return seat | {"balance": as_typed(parse_amount(seat["balance"]) + amount)}
+    except RulesError:
+        # It is empty, or is not yet an amount.
+        return seat
 
 
 def as_typed(hundredths: int | None) -> str:
@@ -188,7 +233,7 @@ def _carry_over(table: HostTable, seats: list[dict[str, str]], record: RoundReco
         seat if hand.balance is None else seat | {"balance": as_typed(hand.balance + hand.net)}
         for seat, hand in zip(seats, record.hands, strict=True)
     ]
-    table.banker = ""
+    table.banker = table.bid = ""
     if record.banker and table.bank != HostTable.Bank.CHOSEN:
         step = table.bank == HostTable.Bank.ROTATES
         table.banker = table.players[(record.hands.index(record.banker) + step) % len(table.seats)]

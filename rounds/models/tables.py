@@ -28,9 +28,14 @@ class HostTable(models.Model):
     played_at = models.CharField(max_length=30, blank=True)
     zone = models.CharField(max_length=100)
     bank = models.CharField(max_length=10, choices=Bank)
-    # The next round's banker, by name, and a `player`, `bet` and `balance` for each seat, as they were typed.
+    # What someone who joins without a bet of their own is given.
+    usual_bet = models.CharField(max_length=300, blank=True, default="")
+    # The next round's banker, by name, and bid, and a `player`, `bet` and `balance` for each seat, as typed.
     banker = models.CharField(max_length=100, blank=True)
+    bid = models.CharField(max_length=300, blank=True, default="")
     seats = models.JSONField()
+    # [old name, new name, rounds played until then] for each name that was mended, oldest first.
+    renamed = models.JSONField(default=list)
     # Undone rounds count too, so that no ref is used twice.
     rounds_played = models.PositiveIntegerField(default=0)
     # It rises with every change, so that a form which was filled in before one is noticed.
@@ -47,3 +52,15 @@ class HostTable(models.Model):
     @property
     def players(self) -> list[str]:
         return [seat["player"] for seat in self.seats]
+
+    @property
+    def seat_keys(self) -> dict[str, str]:
+        """By player, what names their fields in a form. Unlike a place, it stays as others come and go."""
+        return {seat["player"]: seat.get("key", str(place)) for place, seat in enumerate(self.seats, start=1)}
+
+    def name_now(self, player: str, number: int) -> str:
+        """What the table now calls someone who played under this name in the round of this number."""
+        for old, new, until in self.renamed:
+            if player == old and number <= until:
+                player = new
+        return player

@@ -20,9 +20,9 @@ const picker = new CardPicker({
     if (input) input.closest(".host-seat").scrollIntoView({ block: "nearest" });
     else (dock.hidden ? button("tap") : dockRecord).focus({ preventScroll: true });
   },
-  onPick() {
+  onPick(input) {
     show();
-    keepDraft();
+    keepDraft(input);
   },
 });
 
@@ -69,17 +69,36 @@ function closeDock() {
   dock.hidden = true;
 }
 
-// A reload, a lost connection or a change of language must not cost the cards that are already in.
-function keepDraft() {
-  const names = seats.map((seat) => seat.querySelector("legend").textContent);
-  const cards = Object.fromEntries(names.map((name, place) => [name, inputs[place].value]));
-  sessionStorage.setItem("table", JSON.stringify({ round: form.dataset.draft, cards }));
+// A reload, a lost connection or a change of language must cost nothing that was entered for this round.
+// The draft holds the chosen banker, and each changed field with the value that the page first gave it.
+const saved = JSON.parse(sessionStorage.getItem("table"));
+const draft = saved?.round === form.dataset.draft && saved.fields ? saved : { round: form.dataset.draft, fields: {} };
+const firstValue = (field) => field.defaultValue ?? "";
+
+function keepDraft(...fields) {
+  for (const field of fields) {
+    if (field.type === "radio") draft.banker = field.id;
+    else draft.fields[field.id] = { first: firstValue(field), ...draft.fields[field.id], value: field.value };
+  }
+  sessionStorage.setItem("table", JSON.stringify(draft));
 }
 
 function restoreDraft() {
-  const draft = JSON.parse(sessionStorage.getItem("table"));
-  if (draft?.round !== form.dataset.draft || inputs.some((input) => input.value)) return;
-  seats.forEach((seat, place) => (inputs[place].value = draft.cards[seat.querySelector("legend").textContent] ?? ""));
+  // A form that comes back from the server already holds what was sent.
+  if ("sent" in form.dataset) return;
+  for (const [id, { first, value }] of Object.entries(draft.fields)) {
+    const field = document.getElementById(id);
+    // Where the table has since changed a field, its value is the newer one.
+    if (!field || firstValue(field) !== first) {
+      delete draft.fields[id];
+      continue;
+    }
+    field.value = value;
+    delete field.dataset.cards;
+    if (value) field.closest("details")?.setAttribute("open", "");
+  }
+  const banker = document.getElementById(draft.banker);
+  if (banker) banker.checked = true;
 }
 
 for (const input of inputs) {
@@ -87,9 +106,9 @@ for (const input of inputs) {
   input.addEventListener("input", () => {
     input.dataset.cards = "";
     show();
-    keepDraft();
   });
 }
+form.addEventListener("input", ({ target }) => keepDraft(target));
 button("tap").addEventListener("click", () => {
   picker.pickFor(picker.nextShort());
   picker.focus();
@@ -97,7 +116,7 @@ button("tap").addEventListener("click", () => {
 button("clear").addEventListener("click", () => {
   for (const input of inputs) input.value = input.dataset.cards = "";
   closeDock();
-  keepDraft();
+  keepDraft(...inputs);
 });
 button("type").hidden = false;
 button("type").addEventListener("click", () => {
@@ -114,6 +133,6 @@ form.addEventListener("keydown", (event) => {
 
 restoreDraft();
 // Cards that the picker cannot show were typed, and are mended by typing.
-typing = inputs.some((input) => input.value.trim() && picker.cardsIn(input).length !== (input.dataset.cards || input.value).trim().split(/[\s,]+/).length);
+typing = inputs.some((input) => picker.read(input).rest);
 button("type").setAttribute("aria-pressed", typing);
 show();

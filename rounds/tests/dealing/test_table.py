@@ -5,9 +5,19 @@ import pytest
 from rounds.cases.services import open_dispute
 from rounds.dealing import tables
 from rounds.dealing.queries import rounds_at
-from rounds.models import Deal, HistoryLink, HostTable, OpenDeal, Player, PlayerAccount, Refusal, Round
+from rounds.models import (
+    Correction,
+    Deal,
+    HistoryLink,
+    HostTable,
+    OpenDeal,
+    Player,
+    PlayerAccount,
+    Refusal,
+    Round,
+)
 from rounds.sources.services import add_source
-from rounds.tests.support import OPERATOR, record
+from rounds.tests.support import OPERATOR, a_mispaid_round, record
 from rules import RuleSet
 from rules.services import add_rules
 
@@ -168,7 +178,9 @@ def test_seeds_are_used_only_with_the_commitment_that_was_shown(host):
 def test_someone_who_left_keeps_their_total_and_the_house_is_paid(host):
     url = start(host, rules="casino").url
     press(host, url)
-    host.post(url, shown(host.get(url).context["settings"]) | {"action": "settings", "player2": "di"})
+    host.post(
+        url, shown(host.get(url).context["settings"]) | {"action": "settings", "player2": "di", "same2": "no"}
+    )
     ended = host.post(url, {"action": "end"}, follow=True)
     assert totals(ended) == {"ann": -25, "di": 0, "cy": 28.5, "bo": -5}
     assert sorted(ended.context["transfers"]) == [("ann", "cy", 2500), ("bo", "", 150), ("bo", "cy", 350)]
@@ -189,6 +201,99 @@ def test_each_link_opens_its_players_history_and_a_reload_makes_no_more(host, cl
 def test_what_was_called_and_paid_is_checked(host):
     last = press(host, start(host).url, claimed_type2="niu_3", paid2="-50").context["last"]
     assert sorted(finding.code for finding in last.findings) == ["wrong_payout", "wrong_type"]
+
+
+def change(host, url, **changes):
+    return host.post(
+        url, shown(host.get(url).context["settings"]) | changes | {"action": "settings"}, follow=True
+    )
+
+
+def test_someone_who_joins_gets_the_tables_usual_bet(host):
+    form = change(host, start(host, usual_bet="50").url, player4="di").context["form"]
+    assert [row.bet.value() for row in form.rows()] == ["50", "5", "50", "50"]
+
+
+@pytest.mark.parametrize(("bank", "banker"), [("rotates", "cy"), ("stays", "cy"), ("chosen", "")])
+def test_the_bank_moves_on_from_a_banker_who_leaves(host, bank, banker):
+    url = start(host, bank=bank).url
+    HostTable.objects.update(banker="bo")
+    assert change(host, url, player2="", bet2="").context["table"].banker == banker
+
+
+def test_the_bid_waits_for_the_seeds_and_is_for_one_round(host):
+    url = start(host).url
+    press(host, url, "commit", bid="3")
+    dealt = press(host, url, "deal").context
+    assert (dealt["last"].bid, dealt["form"]["bid"].value()) == (3, "")
+
+
+def test_cards_stay_with_their_players_when_another_phone_changes_the_seats(host):
+    url = start(host).url
+    late = filled(host, url, "record", bet3="20", **{"initial-bet2": "5", "initial-bet3": "10"})
+    change(host, url, player1="", bet1="", bet2="6", player4="di")
+    rows = host.post(url, late).context["form"].rows()
+    assert [(row.player, row.cards.value(), row.bet.value()) for row in rows] == [
+        ("bo", CARDS["cards2"], "6"),
+        ("cy", CARDS["cards3"], "20"),
+        ("di", "", "10"),
+    ]
+
+
+def test_stale_settings_are_refused_but_a_double_click_is_not(host):
+    url = start(host).url
+    form = shown(host.get(url).context["settings"]) | {"action": "settings"}
+    assert [host.post(url, form | {"player4": "di"}).status_code for _click in range(2)] == [302, 302]
+    assert "the table changed after" in host.post(url, form | {"name": "kitchen"}).text
+    assert (HostTable.objects.get().name, HostTable.objects.get().players) == ("", ["ann", "bo", "cy", "di"])
+
+
+def test_a_mended_name_keeps_its_total_and_is_free_for_someone_else(host):
+    url = start(host, bank="rotates").url
+    press(host, url)
+    assert list(change(host, url, player2="bob").context["settings"].errors) == ["same2"]
+    mended = change(host, url, player2="bob", same2="yes")
+    assert (totals(mended), mended.context["table"].banker) == ({"ann": -25, "bob": -5, "cy": 30}, "bob")
+    key = change(host, url, player4="bo").context["table"].seat_keys["bo"]
+    after = press(host, url, **{f"cards{key}": "10S 8H 2C 4D 3S"})
+    assert totals(after) == {"ann": -15, "bob": -65, "cy": 60, "bo": 20}
+    assert after.context["table"].name_now("bo", 1) == "bob"
+    assert rounds_at(HostTable.objects.get())[1].hands[1].player == "bo"
+
+
+def test_a_host_who_played_settles_a_wrong_payout_by_what_was_due(host, django_user_model):
+    add_rules(name="capped", rule_set=RuleSet.from_options({"cap": "pro_rata"}), by="olga")
+    url = start(host, rules="capped").url
+    wrong = press(host, url, paid1="-25", paid2="-50", paid3="30", balance2="100")
+    assert "paid bo −50, but the rules say −5" in wrong.text
+    PlayerAccount.objects.create(user=django_user_model.objects.get(), player=Player.objects.get(name="ann"))
+    ended = host.post(url, {"action": "end"}, follow=True)
+    assert ("transfers" in ended.context, "The house" in ended.text) == (False, False)
+    for _click in range(2):
+        ended = host.post(url, {"action": "settle", "round": wrong.context["last"].id}, follow=True)
+    assert sorted(ended.context["transfers"]) == [("ann", "cy", 2500), ("bo", "cy", 500)]
+    assert [made.owed for made in ended.context["last"].corrections] == [False]
+    assert ended.context["table"].seats[1]["balance"] == "95"
+
+
+def test_a_host_settles_no_disputed_round_and_none_from_elsewhere(host, source):
+    url = start(host).url
+    disputed = press(host, url, paid2="-50").context["last"]
+    open_dispute(round_id=disputed.id, player="bo", message="I paid too much.", actor=OPERATOR)
+    for stored, why in (
+        (disputed, "an auditor must"),
+        (record(source, a_mispaid_round()), "not one of this"),
+    ):
+        assert why in host.post(url, {"action": "settle", "round": stored.id}, follow=True).text
+    assert not Correction.objects.exists()
+
+
+def test_a_source_without_a_zone_takes_its_first_tables(host):
+    club = add_source(name="club", actor=OPERATOR)
+    for zone in ("Asia/Shanghai", "Europe/Oslo"):
+        start(host, "?source=club", zone=zone)
+    club.refresh_from_db()
+    assert club.timezone == "Asia/Shanghai"
 
 
 def test_a_full_table_takes_no_more_rounds(host):

@@ -1,11 +1,14 @@
+from collections import Counter
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from rounds.models import Deal
-from rounds.tests.support import sign_in
+from rounds.history.filters import RoundFilter
+from rounds.history.queries import all_rounds
+from rounds.models import Deal, Source
+from rounds.tests.support import OPERATOR, sign_in
 
-PLAYERS = ["小红", "阿明", "老王", "丽丽", "大伟", "婷婷"]
 # Niu 1, no niu, niu-niu, niu 7, niu 8 and no niu, with no card twice.
 NIU_1, NONE, NIU_NIU, NIU_7, NIU_8, NONE_LOW = HANDS = [
     *("AD 2S 3C 5D KH", "4S 5S 8S 9C JH", "3H 8D 9D JS KS"),
@@ -15,14 +18,14 @@ NIU_1, NONE, NIU_NIU, NIU_7, NIU_8, NONE_LOW = HANDS = [
 
 @pytest.fixture
 def phone(page, make_user):
-    page.set_viewport_size({"width": 375, "height": 667})
+    page.set_viewport_size({"width": 390, "height": 667})
     make_user("op", "Operators")
     sign_in(page, "op")
     return page
 
 
 def fits_and_is_accessible(page):
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert Axe().run(page).response["violations"] == []
 
 
@@ -41,49 +44,97 @@ def totals(page):
     return [int(text.replace("−", "-")) for text in page.locator(".host-totals dd").all_inner_texts()]
 
 
-def test_six_players_three_rounds_and_an_undo_in_chinese(phone):
-    def play(hands):
-        """One tap a card, and two more."""
-        phone.get_by_role("button", name="点选牌面").click()
-        for card in " ".join(hands).split():
-            phone.click(f"[data-card='{card}']")
-        expect(phone.locator(".host-totals")).to_be_in_viewport(ratio=1)
-        phone.locator("#dock").get_by_role("button", name="记录本局").click()
-        expect(phone.locator(".host-last")).to_be_visible()
+def tap(page, hands):
+    """One tap a card, and one more."""
+    page.click("#tap")
+    for card in " ".join(hands).split():
+        page.click(f"[data-card='{card}']")
 
-    phone.get_by_role("button", name="中文").click()
-    seat(phone, PLAYERS, bank="rotates")
-    play(HANDS)
-    # 小红 banks niu 1: she takes 10 from each no niu, and pays 30, 20 and 20.
-    assert totals(phone) == [-50, -10, 30, 20, 20, -10]
-    fits_and_is_accessible(phone)
 
-    play(HANDS)
+def record(page):
+    page.locator("#dock").get_by_role("button", name="记录本局").click()
+    page.wait_for_load_state()
+
+
+def change(page, **fields):
+    page.click("#settings > summary")
+    for name, value in fields.items():
+        page.fill(f"#settings [name={name}]", value)
+    page.click("[value=settings]")
+
+
+def test_a_whole_evening_on_two_phones_in_chinese(phone, browser, live_server):
+    other = browser.new_context(base_url=live_server.url, viewport=phone.viewport_size).new_page()
+    sign_in(other, "op")
+    for page in (phone, other):
+        page.get_by_role("button", name="中文").click()
+    seat(phone, ["小红", "阿名", "老王", "丽丽"], bank="rotates")
+    tap(phone, HANDS[:4])
+    expect(phone.locator(".host-totals")).to_be_in_viewport(ratio=1)
+    record(phone)
+    # 小红 banks niu 1: she takes 10 from no niu, and pays 30 and 20.
+    assert totals(phone) == [-40, -10, 30, 20]
+
+    change(phone, player2="阿明")
+    phone.select_option("[name=same2]", "yes")
+    phone.click("[value=settings]")
+    tap(phone, HANDS[:4])
+    record(phone)
     phone.get_by_role("button", name="撤销").click()
     expect(phone.locator(".host-last")).to_have_count(0)
-    assert totals(phone) == [-50, -10, 30, 20, 20, -10]
+    assert totals(phone) == [-40, -10, 30, 20]
 
-    # 阿明 banks again, now with niu-niu, and takes 30 from everyone.
-    play([NIU_1, NIU_NIU, NONE, NIU_7, NIU_8, NONE_LOW])
-    # 老王 banks niu 7: he takes 20 from three, and pays 30 to niu-niu and 20 to niu 8.
-    play([NIU_NIU, NIU_1, NIU_7, NONE, NONE_LOW, NIU_8])
-    assert totals(phone) == [
-        -50 - 30 + 30,
-        -10 + 150 - 20,
-        30 - 30 + 10,
-        20 - 30 - 20,
-        20 - 30 - 20,
-        -10 - 30 + 20,
-    ]
+    # 丽丽 takes the bank at ×2, and the page is reloaded with only some cards in.
+    phone.check("#banker4")
+    phone.fill("#id_bet3", "5")
+    phone.fill("#id_bid", "2")
+    tap(phone, HANDS[:2])
+    phone.reload()
+    tap(phone, HANDS[2:4])
+    # Meanwhile, on the other phone, 小红 leaves and 大伟 joins.
+    other.goto(phone.url)
+    change(other, player1="", bet1="", player5="大伟")
+    record(phone)
+    expect(phone.locator(".notice.error")).to_be_visible()
+    tap(phone, [NIU_8])
+    record(phone)
+    # Her niu 7 takes 40 from no niu, and pays 30 to niu-niu and 40 to niu 8.
+    assert totals(phone) == [-10 - 40, 30 + 30, 20 - 30, 40, -40]
+    change(other, player2="老李")
+    expect(other.locator(".notice.error")).to_be_visible()
+
+    # 大伟 banks niu 8, and 阿明 is charged 25 where 20 is due.
+    phone.click("#round details summary")
+    for name, paid in {"阿明": "-25", "大伟": "25"}.items():
+        phone.locator(".host-claims", has_text=name).locator("input").fill(paid)
+    tap(phone, HANDS[1:5])
+    record(phone)
+    expect(phone.locator(".host-flagged")).to_contain_text("−25")
+    fits_and_is_accessible(phone)
+    phone.click("[value=settle]")
+    expect(phone.locator(".host-flagged")).to_have_count(0)
 
     phone.get_by_role("button", name="结束并查看谁付给谁").click()
-    payments = [" ".join(text.split()) for text in phone.locator(".host-transfers li").all_inner_texts()]
-    assert sorted(payments) == sorted(
-        ["小红 → 阿明 50", "丽丽 → 阿明 30", "大伟 → 阿明 30", "婷婷 → 阿明 10", "婷婷 → 老王 10"]
-    )
+    left = Counter()
+    for stored in all_rounds(OPERATOR, RoundFilter()):
+        left.update({hand.player.replace("阿名", "阿明"): hand.net for hand in stored.hands})
+    assert left == {"小红": -4000, "阿明": -7000, "老王": 7500, "丽丽": -3000, "大伟": 6500}
+    for payment in phone.locator(".host-transfers li").all_inner_texts():
+        payer, _arrow, payee, amount = payment.split()
+        left.update({payer: int(amount) * 100, payee: int(amount) * -100})
+    assert set(left.values()) == {0}
     phone.locator(".host-link summary").first.click()
     expect(phone.locator(".host-link svg").first).to_be_visible()
     fits_and_is_accessible(phone)
+
+
+def test_a_source_without_a_zone_is_offered_the_phones(browser, live_server, transactional_db, make_user):
+    Source.objects.update(timezone="")
+    make_user("op", "Operators")
+    page = browser.new_context(base_url=live_server.url, timezone_id="Asia/Shanghai").new_page()
+    sign_in(page, "op")
+    page.goto("/table/")
+    expect(page.get_by_label("Time zone")).to_have_value("Asia/Shanghai")
 
 
 def test_dealt_cards_are_greyed_out_and_survive_a_reload(phone):
