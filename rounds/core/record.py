@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rounds.core.draft import Dealt
 from rounds.core.engines import Terms, settle_under
 from rounds.core.seats import AMPLE_BALANCE, BettorRecord, HandRecord, SeatRecord
-from rounds.core.settlements import SettlementKind, SettlementRecord, by_seat
+from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.core.times import EARLIEST
 from rules import Seat, Settlement
 from rules.engine.bettors import Bet
@@ -238,21 +238,6 @@ class RoundRecord(Terms):
         """The points that are in the wrong hands: the larger of what is owed and what was overpaid."""
         gaps = [gap for stake in self.stakes if (gap := stake.shortfall)]
         return max(sum(gap for gap in gaps if gap > 0), -sum(gap for gap in gaps if gap < 0)) if gaps else 0
-
-    @property
-    def carried(self) -> dict[int, int]:
-        """By seat, what the game applied while an earlier record stood for this round."""
-        return by_seat(made for made in self.corrections if made.kind == SettlementKind.CARRIED)
-
-    @property
-    def posted_by_last_carry(self) -> dict[int, int]:
-        """By seat, all the entries up to the last carried one.
-
-        What is left of the game's error is measured from here, because a carry that comes late can make an
-        earlier correction one too many.
-        """
-        carries = [at for at, made in enumerate(self.corrections, 1) if made.kind == SettlementKind.CARRIED]
-        return by_seat(self.corrections[: max(carries, default=0)])
 
     def add_correction(self, correction: SettlementRecord) -> None:
         """Append a correction, and move each stake's net by its entry."""

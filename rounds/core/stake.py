@@ -100,16 +100,6 @@ class Stake:
             return self.paid
         return self.check.due.nearest(amount)
 
-    def uncorrected(self, carried: int = 0) -> int:
-        """How much of the game's error is still to be put right, signed as `shortfall` is.
-
-        What an auditor chose to add or take beyond that error is nobody's debt. `carried` is the seat's
-        part of the round's `posted_by_last_carry`, which counts as paid by the game.
-        """
-        paid = self.original + carried
-        error, shortfall = self.rightful(paid) - paid, self.shortfall
-        return min(error, shortfall, key=abs) if error * shortfall > 0 else 0
-
     def checked(self, rules: RuleSet, basis: str) -> PayoutCheck:
         if self.tax is None and self.due is not None:
             return check_against_due(exactly(self.due), self.paid, rules)

@@ -86,4 +86,5 @@ def _own_part(correction: SettlementRecord, own: set[int], record: RoundRecord) 
         entries={seat: amount for seat, amount in correction.entries.items() if seat in own},
         reason="" if others and not correction.kind.ends_round else correction.reason,
         salt=None,
+        marked_seats=correction.marked_seats & own,
     )

@@ -70,6 +70,7 @@ STORED_ROUND: dict[str, Any] = {
             "reason": "",
             "owed": False,
             "applied_at": None,
+            "applied_seats": [],
             "house": "10.00",
             "entries": [
                 {"seat": 1, "player": "alice", "amount": "10.00"},

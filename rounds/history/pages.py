@@ -16,7 +16,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from rounds.actor import Actor
-from rounds.core.record import RoundRecord, SettlementRecord
+from rounds.core.record import RoundRecord
+from rounds.core.settlements import SettlementRecord
 from rounds.history.filters import RoundFilter, RoundFilterForm
 from rounds.history.queries import Cursor, find_rounds, get_round, page_of_rounds
 from rounds.history.replay import Replay, ReplayedBettor, replay_of, what_is_missing
@@ -25,6 +26,7 @@ from rounds.web.pages import Link, periods, signed_in
 from rounds.web.wording import describe_finding, known_house, short_name_of
 from rules import RulesError
 from rules.api.parameters import check_parameters
+from rules.pages.rule_sets import comparison
 from rules.paging import Page
 
 # More than a seated table has. A shared round may have thousands of findings, or of entries.
@@ -116,6 +118,7 @@ def replay(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
     context = {
         "record": record,
         "source": source,
+        "rules": None if record.rules.is_preset else comparison(record.rules),
         "steps": told.steps,
         "hands": told.hands,
         "centre": told.centre,

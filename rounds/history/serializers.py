@@ -10,10 +10,9 @@ from rounds.core.record import (
     HandRecord,
     RoundRecord,
     SeatRecord,
-    SettlementKind,
-    SettlementRecord,
     Status,
 )
+from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.models import Source
 from rounds.web.wording import describe_finding, known_house, known_net
 from rules import Outcome, format_amount
@@ -121,6 +120,7 @@ class RoundSettlementDocument(TypedDict):
     reason: str
     owed: Annotated[bool, "Whether the game still has to apply it."]
     applied_at: Time | None
+    applied_seats: Annotated[list[int], "The seats whose entries are applied."]
     house: Annotated[Amount | None, "Null where some entries are unknown, or not yours to see."]
     entries: list[SettlementEntryDocument]
 
@@ -272,6 +272,7 @@ def settlement_document(
         "reason": settlement.reason,
         "owed": settlement.owed,
         "applied_at": local_iso(settlement.applied_at, source) if settlement.applied_at else None,
+        "applied_seats": settlement.applied_seats,
         "house": optional_amount(known_house(settlement, record)),
         "entries": [
             {

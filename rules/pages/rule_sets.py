@@ -71,7 +71,7 @@ def rule_set(request: HttpRequest, name: str) -> HttpResponse:
         "summary": SUMMARIES[name] if named.is_preset else None,
         "versions": list(versions_of(name).values_list("version", flat=True)),
         "calculator_rules": rules_value(named),
-        **_comparison(named),
+        **comparison(named),
         "odds": odds,
         "figures": duel_figures(odds) if odds and rules.has_banker else [],
         "ladder": list(_ladder(rules, odds)),
@@ -90,14 +90,15 @@ def _summary(named: NamedRules, odds: Odds | None) -> dict[str, Any]:
     return {
         "named": named,
         "summary": SUMMARIES[named.name] if named.is_preset else None,
-        **_comparison(named),
+        **comparison(named),
         "edge": percent(odds.banker_edge) if odds and rules.has_banker else None,
         "best": rules.ladder[-1],
         "best_pays": rules.multipliers[rules.ladder[-1]],
     }
 
 
-def _comparison(named: NamedRules) -> dict[str, Any]:
+def comparison(named: NamedRules) -> dict[str, Any]:
+    """The preset that these rules are told from, and a sentence for each difference."""
     base = "classic" if named.is_preset else nearest_preset(named.rule_set)
     return {
         "base": PRESET_LABELS[base],

@@ -10,7 +10,8 @@ from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
 
 from rules import Card, Classification
-from rules.engine.cards import ALL_CARDS, BIG_JOKER, DECK, SMALL_JOKER
+from rules.engine import notation
+from rules.engine.cards import ALL_CARDS, BIG_JOKER, DECK, RANKS, SMALL_JOKER, SUITS
 from rules.wording.hands import joker_name
 
 register = template.Library()
@@ -79,7 +80,14 @@ def card_face(card: Card, within: Classification | None = None) -> SafeString:
 def card_picker() -> dict[str, object]:
     """The deck as buttons. Load `rules/picker.css` and `rules/picker.js` with it."""
     spades, hearts, clubs, diamonds = (DECK[suit::4] for suit in reversed(range(4)))
-    return {"rows": [(*spades, SMALL_JOKER), (*hearts, BIG_JOKER), clubs, diamonds]}
+    return {
+        "rows": [(*spades, SMALL_JOKER), (*hearts, BIG_JOKER), clubs, diamonds],
+        "spellings": {
+            "suits": {name: SUITS[suit] for name, suit in notation._SUITS.items()},
+            "ranks": {name: RANKS[rank] for name, rank in notation._RANKS.items()},
+            "jokers": {name: str(card) for name, card in notation._JOKERS.items()},
+        },
+    }
 
 
 @register.filter

@@ -175,3 +175,13 @@ def test_a_shared_link_lands_on_the_answer(page):
     page.goto(address)
     expect(page.locator(".verdict").first).to_be_in_viewport(ratio=1)
     expect(page.locator("#id_hand1")).to_have_value(cards)
+
+
+def test_a_tapped_card_joins_what_was_typed_in_any_notation(page):
+    page.goto("/calculator/")
+    page.get_by_role("button", name="Pick").first.click()
+    kept = {"黑桃A红桃2": "AS 2H 9D", "♠10, sj": "10S JS 9D", "as大王": "AS BJ 9D", "AS 11H": "AS 9D 11H"}
+    for typed, after in kept.items():
+        page.fill("#id_hand1", typed)
+        page.click("[data-card='9D']")
+        expect(page.locator("#id_hand1")).to_have_value(after)

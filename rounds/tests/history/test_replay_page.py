@@ -107,3 +107,24 @@ def test_home_and_end_and_an_autoplay_that_leaves_the_reader_alone(page, source,
 def test_a_long_name_is_shortened_in_the_story_and_whole_in_the_result(auditor, source, name, short):
     page = auditor.get(f"/rounds/{record(source, a_round(bob={'player': name})).id}/").text
     assert (f"{short} shows No niu" in page, f"<strong><bdi>{name}</bdi>" in page) == (True, True)
+
+
+def test_switching_language_keeps_the_step_and_a_dispute_that_is_being_written(page, source, make_user):
+    stored = record(source)
+    make_user("b", players=["bob"])
+    sign_in(page, "b")
+    page.goto(f"/rounds/{stored.id}/")
+    page.keyboard.press("End")
+    page.fill("[name=message]", "My cards were")
+    page.get_by_role("button", name="中文").click()
+    expect(page.locator("html")).to_have_attribute("lang", "zh-hans")
+    expect(page.locator(".counter")).to_have_text("6 / 6")
+    expect(page.locator("[name=message]")).to_have_value("My cards were")
+
+
+def test_the_replay_shows_rules_that_have_no_name(client_of, source):
+    stored = record(source, a_round(rules={"base": "club", "commission_percent": 7}))
+    bob = client_of("b", players=["bob"])
+    page = bob.get(f"/rounds/{stored.id}/").text
+    assert "7%" in page.split('id="rules-title"')[1].split("</section>")[0]
+    assert "7%" in bob.get(re.search(r'href="(/rules/[0-9a-f]{64}/[^"]*)"', page)[1]).text

@@ -57,9 +57,7 @@ function query() {
 
 // The address holds the whole form, so that reloading, sharing and switching language all keep it.
 function keepAddress(fragment = "") {
-  const address = `${location.pathname}?${query()}${fragment}`;
-  history.replaceState(null, "", address);
-  for (const next of document.querySelectorAll("input[name=next]")) next.value = address;
+  history.replaceState(null, "", `${location.pathname}?${query()}${fragment}`);
 }
 
 function changed() {

@@ -12,14 +12,33 @@ class CardPicker {
     this.element = document.getElementById("picker");
     this.buttons = new Map([...this.element.querySelectorAll("button")].map((button) => [button.dataset.card, button]));
     this.current = null;
+    this.spellings = JSON.parse(document.getElementById("picker-spellings").textContent);
     for (const [card, button] of this.buttons) button.addEventListener("click", () => this.toggle(card));
     this.element.addEventListener("keydown", (event) => this.moveByKey(event));
   }
 
-  // The server reads every notation and leaves its reading in data-cards. Until then, only our own is known.
+  // The cards in a field, and the rest of its text. The server leaves its own reading of a whole hand in
+  // data-cards. A hand that is still being typed is read here, by the spellings that the server lists.
+  read(input) {
+    const { suits, ranks, jokers } = this.spellings;
+    const text = (input.dataset.cards || input.value).normalize("NFKC").toUpperCase().replace(/[\uFE0E\uFE0F]/g, "");
+    const [suit, joker] = [suits, jokers].map((names) => Object.keys(names).join("|"));
+    const rankFirst = `(?<rank>\\d+|[AJQKT])(?<suit>${suit})`;
+    const suitFirst = `(?<suit>${suit}) ?(?<rank>\\d+|[AJQKT])`;
+    // The first card that is no joker sets the order. Where the suit comes first, SJ is the jack of spades.
+    const order = RegExp(`^${suitFirst}`).test(text.replace(RegExp(`^(${joker}|[\\s,、])*`), "")) ? suitFirst : rankFirst;
+    const cards = new Set();
+    const rest = text.replace(RegExp(`${order}|${joker}`, "g"), (word, ...match) => {
+      const { rank, suit } = match.at(-1);
+      if (rank && !ranks[rank]) return word;
+      cards.add(rank ? ranks[rank] + suits[suit] : jokers[word]);
+      return " ";
+    });
+    return { cards: [...cards], rest: rest.replace(/[\s,、]+/g, " ").trim() };
+  }
+
   cardsIn(input) {
-    const text = input.dataset.cards || input.value.toUpperCase();
-    return text.split(/[\s,]+/).filter((word) => this.buttons.has(word));
+    return this.read(input).cards;
   }
 
   isFull(input) {
@@ -42,9 +61,10 @@ class CardPicker {
 
   toggle(card) {
     const input = this.current;
-    const held = this.cardsIn(input);
+    const { cards: held, rest } = this.read(input);
     const cards = held.includes(card) ? held.filter((other) => other !== card) : [...held.slice(0, CardPicker.HAND_SIZE - 1), card];
-    input.value = input.dataset.cards = cards.join(" ");
+    // What could not be read stays, for its writer to mend.
+    input.value = input.dataset.cards = [...cards, rest].join(" ").trim();
     if (this.isFull(input)) {
       this.pickFor(this.nextShort());
       this.focus();
