@@ -13,6 +13,8 @@ from rules.engine.messages import Message
 from rules.engine.payouts import WRONG_PAYOUT, WRONG_WINNER
 
 _Pair = tuple[SeatRecord, SeatRecord | None]
+# Each with the field of our JSON form that says it.
+_NEVER_CHANGED = {"played_at": "played_at", "table": "table", "shared": "bettors"}
 _ADDED_TO_ANY_ROUND = frozenset({"paid", "claimed_type"})
 _ADDED_TO_A_PARTIAL_ROUND = _ADDED_TO_ANY_ROUND | {"player", "bet", "hands", "bettors"}
 
@@ -62,17 +64,15 @@ def _pairs(held: RoundRecord, sent: RoundRecord) -> list[_Pair]:
 
 
 def _changed_fields(held: RoundRecord, sent: RoundRecord, pairs: Sequence[_Pair]) -> Iterator[str]:
-    yield from (field for field in ("played_at", "table") if getattr(held, field) != getattr(sent, field))
+    yield from (field for name, field in _NEVER_CHANGED.items() if getattr(held, name) != getattr(sent, name))
     if held.rules.rule_set != sent.rules.rule_set:
         yield "rules"
     may_add = _ADDED_TO_A_PARTIAL_ROUND if held.partial else _ADDED_TO_ANY_ROUND
-    if held.shared != sent.shared:
-        yield "bettors"
     if "bettors" not in may_add and len(held.bettors) != len(sent.bettors):
         yield "bettors"
     if held.bid not in (None, sent.bid):
         yield "bid"
-    if sent.partial and not held.partial:
+    if sent.partial and "hands" not in may_add:
         yield "partial"
     if (held.hands_missing or "hands" not in may_add) and held.hands_dealt != sent.hands_dealt:
         yield "hands_dealt"

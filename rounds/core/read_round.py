@@ -45,7 +45,7 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
         bid=bid,
         card_codes=fields.get("card_codes"),
         partial=partial,
-        hands_dealt=(hands_dealt or 0) if partial else 0,
+        hands_dealt=hands_dealt or 0,
     )
     bettors: Sequence[DraftBettor] = ()
     if shared:

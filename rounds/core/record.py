@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rounds.core.draft import Dealt
 from rounds.core.engines import Terms, settle_under
-from rounds.core.seats import AMPLE_BALANCE, BettorRecord, HandRecord, SeatRecord
+from rounds.core.seats import BettorRecord, HandRecord, SeatRecord
 from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.core.times import EARLIEST
 from rules import Seat, Settlement
@@ -19,7 +19,6 @@ from rules.engine.hand_types import KEYS
 from rules.engine.named import NamedRules
 
 __all__ = [
-    "AMPLE_BALANCE",
     "SEALED_TOTALS",
     "AcceptanceRecord",
     "Bet",
@@ -256,5 +255,3 @@ class RoundRecord(Terms):
         """
         seats = [Seat(hand.cards, hand.banker, hand.bet, hand.public_balance) for hand in self.hands]
         return settle_under(self.rules.rule_set, self, self.engine, seats)
-
-    explained_bets = explained

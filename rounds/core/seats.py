@@ -5,13 +5,10 @@ from typing import Any, ClassVar
 
 from rounds.core.stake import Stake
 from rules import Hand, HandType
-from rules.engine.amounts import LARGEST_AMOUNT
 from rules.engine.bettors import Bet
+from rules.engine.caps import AMPLE_BALANCE
 from rules.engine.claims import claim_fits
 from rules.engine.payouts import PayoutCheck
-
-# No sum of a round's amounts reaches this, so as a balance it cuts nothing.
-AMPLE_BALANCE = 100 * LARGEST_AMOUNT
 
 
 @dataclass(slots=True)

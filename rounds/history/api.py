@@ -211,7 +211,7 @@ def _replay(record: RoundRecord) -> Response:
 def _particulars(step: Step, replay: Replay, record: RoundRecord) -> dict[str, Any]:
     if step.seat is None:
         hands = [_who(replayed.hand) | _at(step, replayed) for replayed in replay.hands]
-        if step.kind != "payout" or not record.boxes:
+        if step.kind != "payout" or record.bets is None:
             return {"hands": hands}
         bettors = [
             {

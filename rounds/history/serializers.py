@@ -167,7 +167,7 @@ StoredRoundSerializer = serializer_of(StoredRoundDocument)
 
 
 def round_document(record: RoundRecord, source: Source) -> StoredRoundDocument:
-    dealt = record.dealt
+    dealt, bettors = record.dealt, list(map(_bettor, record.bettors)) if record.shared else None
     return {
         "id": record.id,
         "source": source.name,
@@ -184,8 +184,8 @@ def round_document(record: RoundRecord, source: Source) -> StoredRoundDocument:
         "unchecked": record.unchecked,
         "commission": format_amount(record.commission),
         "hands": [_hand(hand) for hand in record.hands],
-        "bettors": list(map(_bettor, record.bettors)) if record.shared else None,
-        "bettor_count": record.bettor_count if record.shared else None,
+        "bettors": bettors,
+        "bettor_count": None if bettors is None else record.bettor_count,
         "findings": [
             {"code": finding.code, "seat": finding.hand.seat, "detail": describe_finding(finding)}
             for finding in record.findings

@@ -52,10 +52,10 @@ def _load(ids: Sequence[int]) -> dict[int, RoundRecord]:
         *_DEAL_COLUMNS,
     )
     rules = RuleVersion.objects.in_bulk(set(columns["rules_id"]))
-    shared = list(compress(columns["id"], columns["shared"]))
-    seats, is_bettor = Hand.objects.order_by("round_id", "seat"), Q(round__in=any_of(shared), cards="")
-    hands = _seats(HANDS, seats.filter(~is_bettor if shared else Q(), round__in=wanted))
-    bettors = _seats(BETTORS, seats.filter(is_bettor)) if shared else {}
+    with_boxes = list(compress(columns["id"], columns["shared"]))
+    seats, is_bettor = Hand.objects.order_by("round_id", "seat"), Q(round__in=any_of(with_boxes), cards="")
+    hands = _seats(HANDS, seats.filter(~is_bettor if with_boxes else Q(), round__in=wanted))
+    bettors = _seats(BETTORS, seats.filter(is_bettor)) if with_boxes else {}
     corrections, acceptances = load_corrections(wanted), _acceptances(wanted)
     found = set(columns["id"])
     if found - hands.keys() or set(columns["rules_id"]) - rules.keys():

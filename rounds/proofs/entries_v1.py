@@ -12,7 +12,8 @@ from typing import Any
 import orjson
 
 from rounds.core.draft import Dealt
-from rounds.core.record import HandRecord, RoundRecord, SettlementKind, SettlementRecord
+from rounds.core.record import HandRecord, RoundRecord
+from rounds.core.settlements import SettlementKind, SettlementRecord
 from rules import RuleSet, format_amount, parse_amount, parse_hand
 from rules.engine.hand_types import BY_KEY, KEYS
 from rules.engine.named import NamedRules

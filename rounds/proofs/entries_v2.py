@@ -6,12 +6,12 @@ As with version 1, what these functions write can never change.
 from collections.abc import Mapping
 from dataclasses import replace
 
-from rounds.core.record import Bet, BettorRecord, HandRecord, RoundRecord
+from rounds.core.record import BettorRecord, HandRecord, RoundRecord
 from rounds.core.reported import format_known
 from rounds.proofs import entries_v1
 from rounds.proofs.entries_v1 import Fields
 from rounds.proofs.sealed_lists import SealedList
-from rules import format_amount, parse_amount
+from rules import Bet, format_amount, parse_amount
 
 VERSION = 2
 _AMOUNTS = ("tax", "gross_low", "gross_high", "due_low", "due_high")

@@ -8,7 +8,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
-from rounds.core.record import Finding, HandRecord, RoundRecord, SettlementRecord, Status
+from rounds.core.record import Finding, HandRecord, RoundRecord, Status
+from rounds.core.settlements import SettlementRecord
 from rounds.core.stake import Stake
 from rounds.models import Source
 from rounds.models.corrections import KIND_LABELS
@@ -31,7 +32,7 @@ TONES = {
 }
 
 
-def name_of(stake: Stake, _record: object = None) -> str:
+def name_of(stake: Stake) -> str:
     """What to call someone in a round. A hand that has no player goes by its place."""
     if stake.name:
         return stake.name
@@ -79,7 +80,7 @@ def _unknown(words: str) -> SafeString:
     return format_html('<span class="unknown">{}</span>', words)
 
 
-def describe_finding(finding: Finding, _record: object = None, name: Namer = name_of) -> str:
+def describe_finding(finding: Finding, name: Namer = name_of) -> str:
     hand = finding.hand
     values = {"player": name(hand), "paid": signed_points(hand.original)}
     if finding.code == "wrong_type" and isinstance(hand, HandRecord):

@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
+from rules.engine.amounts import LARGEST_AMOUNT
 from rules.engine.payoffs import Doubt, Outcome, SeatResult
 from rules.engine.ranges import other_side_of
 from rules.engine.rule_set import RuleSet
 
+# No sum of a round's amounts reaches this, so as a balance it cuts nothing.
+AMPLE_BALANCE = 100 * LARGEST_AMOUNT
 _BOUNDS, _WON, _LOST = map(attrgetter, ("bounds", "won", "lost"))
 
 
-def cap_by_own_balance(hand: SeatResult, balance: int | None, rules: RuleSet, *, known: bool) -> None:
-    """A balance of None cuts nothing, unless it is one that is not `known`."""
-    if known:
+def cap_by_own_balance(hand: SeatResult, balance: int | None, rules: RuleSet) -> None:
+    """Here and below, a balance of None is unknown."""
+    if balance is not None:
         hand.limit = _limit(hand.full, balance, rules)
         if hand.limit is not None:
             hand.capped = hand.amount = hand.limit if hand.full > 0 else -hand.limit
@@ -23,12 +26,12 @@ def cap_by_own_balance(hand: SeatResult, balance: int | None, rules: RuleSet, *,
 
 
 def cap_by_centre(
-    centre: SeatResult, others: Sequence[SeatResult], balance: int | None, rules: RuleSet, *, known: bool
+    centre: SeatResult, others: Sequence[SeatResult], balance: int | None, rules: RuleSet
 ) -> None:
-    """Cut what the others win or lose. `known` is False if the balance, or some hand, is missing."""
-    if known and not any(map(_BOUNDS, others)):
+    """Cut what the others win or lose."""
+    if balance is not None and not any(map(_BOUNDS, others)):
         _cut_to(balance, centre, others, rules)
-    elif not known or not _covers(max(balance or 0, 0), others, rules):
+    elif balance is None or not _covers(max(balance, 0), others, rules):
         # Every payment that some balance could cut is left open. Narrower ranges would tell table-mates
         # about a balance that may have cut nothing.
         centre.limit_unknown = True
@@ -37,7 +40,7 @@ def cap_by_centre(
                 hand.leave_open(hand.gross.reaching_zero(), Doubt.CAP)
 
 
-def _cut_to(balance: int | None, centre: SeatResult, others: Sequence[SeatResult], rules: RuleSet) -> None:
+def _cut_to(balance: int, centre: SeatResult, others: Sequence[SeatResult], rules: RuleSet) -> None:
     winners, losers = list(filter(_WON, others)), list(filter(_LOST, others))
     claims, takings = sum(map(_WON, winners)), sum(map(_LOST, losers))
     if rules.caps_takings and (limit := _limit(takings, balance, rules)) is not None:
@@ -71,9 +74,9 @@ def _cut(side: list[SeatResult], total: int, rules: RuleSet) -> int:
     return sum(shares)
 
 
-def _limit(amount: int, balance: int | None, rules: RuleSet) -> int | None:
+def _limit(amount: int, balance: int, rules: RuleSet) -> int | None:
     """The balance, if it cuts this amount."""
-    if balance is None or (amount > 0 and not rules.cap_wins):
+    if amount > 0 and not rules.cap_wins:
         return None
     limit = max(balance, 0)
     return limit if abs(amount) > limit else None

@@ -3,42 +3,31 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import product
 
-from rules.engine.card_codes import SCHEMES, SEPARATORS, CardCodes, CardTable, read_card_codes
-from rules.engine.cards import BIG_JOKER, DECK, RANKS, SMALL_JOKER, Card, Hand
+from rules.engine.card_codes import SCHEMES, SEPARATORS, CardCodes, CardTable, Code, read_card_codes
+from rules.engine.cards import BIG_JOKER, DECK, HAND_SIZE, RANKS, SMALL_JOKER, Card, Hand
 from rules.engine.errors import AmbiguousError, CardError
 from rules.engine.messages import Message, listing, quote
 
 LONGEST_TEXT = 300
 
-_SUIT_NAMES = (
+_NAMES_BY_SUIT = (
     "D ♦ ♢ 方块 方塊 方片",
     "C ♣ ♧ 梅花 草花",
     "H ♥ ♡ 红桃 紅桃 红心 紅心",
     "S ♠ ♤ 黑桃",
 )
-_SUITS = {name: suit for suit, names in enumerate(_SUIT_NAMES) for name in names.split()}
-_RANKS = {name: rank for rank, name in enumerate(RANKS)} | {"1": 0, "T": 9}
-_SUIT = f"(?P<suit>{'|'.join(_SUITS)})"
+SUIT_NAMES = {name: suit for suit, names in enumerate(_NAMES_BY_SUIT) for name in names.split()}
+RANK_NAMES = {name: rank for rank, name in enumerate(RANKS)} | {"1": 0, "T": 9}
+_SUIT = f"(?P<suit>{'|'.join(SUIT_NAMES)})"
 # All the digits, so that 10 is never an ace and 11 is never two.
 _RANK = "(?P<rank>[0-9]+|[AJQKT])"
 _RANK_FIRST, _SUIT_FIRST = re.compile(_RANK + _SUIT), re.compile(_SUIT + _RANK)
-_RANK_WORDS = [
-    "ACE",
-    "TWO",
-    "THREE",
-    "FOUR",
-    "FIVE",
-    "SIX",
-    "SEVEN",
-    "EIGHT",
-    "NINE",
-    "TEN",
-    "JACK",
-    "QUEEN",
-    "KING",
-]
-_RANK_WORD = f"(?P<rank>{'|'.join(_RANK_WORDS)}|[0-9]+|[AJQKT])"
+_ANY_RANK_WORD = "ACE|TWO|THREE|FOUR|FIVE|SIX|SEVEN|EIGHT|NINE|TEN|JACK|QUEEN|KING"
+_RANK_WORDS = _ANY_RANK_WORD.split("|")
+_RANK_WORD = f"(?P<rank>{_ANY_RANK_WORD}|[0-9]+|[AJQKT])"
 _SUIT_WORD = "(?P<suit>DIAMOND|CLUB|HEART|SPADE)S?"
 # As in “ace of spades” and “spades_ace”.
 _RANK_WORD_FIRST = re.compile(rf"\b{_RANK_WORD}[-_. ]?(?:OF[-_ ]?)?{_SUIT_WORD}\b")
@@ -50,10 +39,10 @@ _NUMBER = re.compile("-?[0-9]+|0X[0-9A-F]+")
 _PACKED = re.compile("(?:0X)?([0-9A-F]{10})")
 # Clubs and diamonds, written without spaces, can look like hex.
 _ALL_NAMED = re.compile("((10|[1-9A])[CD])+|([CD](10|[1-9A]))+")
-_JOKERS = dict.fromkeys(("SJ", "小王", "小鬼"), SMALL_JOKER) | dict.fromkeys(
+JOKER_NAMES = dict.fromkeys(("SJ", "小王", "小鬼"), SMALL_JOKER) | dict.fromkeys(
     ("BJ", "大王", "大鬼"), BIG_JOKER
 )
-_JOKER = re.compile("|".join(_JOKERS))
+_JOKER = re.compile("|".join(JOKER_NAMES))
 _LEADING_JOKERS = re.compile(f"(?:(?:{_JOKER.pattern}) ?)*")
 _EITHER_JOKER = re.compile("JOKER|(?<![大小])[王鬼]|[🃏🂿🃟]")
 
@@ -62,12 +51,12 @@ def parse_hand(cards: object, codes: object = None) -> Hand:
     """Five cards from one string or a list. Numbers are read only under the scheme named by `codes`."""
     if isinstance(cards, Hand):
         return cards
-    if codes is None and isinstance(cards, str) and (hand := Hand.from_canonical(cards)):
+    scheme = None if codes is None else read_card_codes(codes)
+    if hand := _looked_up(cards, scheme):
         return hand
-    if isinstance(cards, list | tuple) and cards and all(isinstance(card, Card) for card in cards):
+    if isinstance(cards, list | tuple) and set(map(type, cards)) == {Card}:
         return Hand(cards)
     text = _plain_text(cards)
-    scheme = None if codes is None else read_card_codes(codes)
     # A table may have any words for its jokers.
     if not isinstance(scheme, CardTable) and (joker := _EITHER_JOKER.search(text)):
         message = Message(
@@ -87,6 +76,38 @@ def parse_hand(cards: object, codes: object = None) -> Hand:
     if text and not _RANK_FIRST.match(text):
         text = _GAP_AFTER_CHINESE_SUIT.sub("", text)
     return Hand(_named(_words(text)))
+
+
+def _looked_up(cards: object, scheme: CardCodes | None) -> Hand | None:
+    """The hand, if it is five different words that each spell a card. Nearly every hand of a log is."""
+    if isinstance(cards, str):
+        words = cards.replace(",", " ").split()
+    elif isinstance(cards, list) and set(map(type, cards)) <= {str, int}:
+        words = cards
+    else:
+        return None
+    for known in _spellings(scheme):
+        try:
+            a, b, c, d, e = words
+            hand = known[a], known[b], known[c], known[d], known[e]
+        except (KeyError, ValueError):
+            continue
+        return tuple.__new__(Hand, hand) if len(set(hand)) == HAND_SIZE else None
+    return None
+
+
+@lru_cache(maxsize=64)
+def _spellings(scheme: CardCodes | None) -> list[dict[Code, Card]]:
+    """The cards by their words. Without a scheme there is a table for each order, as a hand keeps to one."""
+    if scheme is not None:
+        return [scheme.cards | {str(code): card for code, card in scheme.cards.items()}]
+    cards = [
+        (rank, suit, DECK[RANK_NAMES[rank] * 4 + SUIT_NAMES[name]])
+        for rank, name in product(RANK_NAMES, SUIT_NAMES)
+        for suit in (name, name.lower())
+    ]
+    rank_first: dict[Code, Card] = {rank + suit: card for rank, suit, card in cards}
+    return [rank_first | {**JOKER_NAMES}, {suit + rank: card for rank, suit, card in cards}]
 
 
 def _in_letters(card: re.Match[str]) -> str:
@@ -118,8 +139,8 @@ def _words(text: str) -> list[str]:
 def _numbered(word: str, scheme: CardCodes) -> Card:
     if word in scheme.cards:
         return scheme.cards[word]
-    if word in _JOKERS:
-        return _JOKERS[word]
+    if word in JOKER_NAMES:
+        return JOKER_NAMES[word]
     is_number = _NUMBER.fullmatch(word)
     if not is_number and not isinstance(scheme, CardTable):
         raise _bad(
@@ -149,18 +170,18 @@ def _named(words: Sequence[str]) -> list[Card]:
         while position < len(word):
             match = order.match(word, position)
             if match is None and (joker := _JOKER.match(word, position)):
-                cards.append(_JOKERS[joker[0]])
+                cards.append(JOKER_NAMES[joker[0]])
                 position = joker.end()
                 continue
             if match is None:
                 raise _unreadable(word[position:], other)
-            if match["rank"] not in _RANKS:
+            if match["rank"] not in RANK_NAMES:
                 raise _bad(
                     Message(
                         "%(card)s has no such rank: ranks are A, 2 to 10, J, Q and K.", card=quote(match[0])
                     )
                 )
-            cards.append(DECK[_RANKS[match["rank"]] * 4 + _SUITS[match["suit"]]])
+            cards.append(DECK[RANK_NAMES[match["rank"]] * 4 + SUIT_NAMES[match["suit"]]])
             position = match.end()
     return cards
 
@@ -172,7 +193,7 @@ def _unreadable(rest: str, other_order: re.Pattern[str]) -> CardError:
                 "%(card)s changes the order: write all cards suit first, or all rank first.", card=quote(rest)
             )
         )
-    if rest in _RANKS:
+    if rest in RANK_NAMES:
         return _bad(Message("%(card)s has no suit.", card=quote(rest)))
     return _bad(Message("%(card)s is not a card. Write cards like AS, 10H, ♠A or 黑桃A.", card=quote(rest)))
 

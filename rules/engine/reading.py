@@ -59,10 +59,6 @@ class DraftHand:
     tax: int | None = None
 
 
-class ReadHands(list[DraftHand]):
-    """A round's `hands`, from a caller that has put each field through its reader already."""
-
-
 class Flaw(NamedTuple):
     """One reason why a round is refused, and where in the round it lies."""
 
@@ -202,18 +198,15 @@ def read_hands(
     hands_dealt: int = 0,
 ) -> list[DraftHand]:
     """Read a round's hands, in the order given, and check that they can have met at one table."""
-    if isinstance(data, ReadHands):
-        hands = list(data)
-    elif flaw := _not_a_list_of_hands(data, rules):
+    if flaw := _not_a_list_of_hands(data, rules):
         flaws.append(flaw)
         return []
-    else:
-        if card_codes:
-            readers = {**readers, "cards": FieldReader(functools.partial(parse_hand, codes=card_codes))}
-        hands = [
-            DraftHand(**read_fields(hand, readers, required, flaws, position))
-            for position, hand in enumerate(data)
-        ]
+    if card_codes:
+        readers = {**readers, "cards": FieldReader(functools.partial(parse_hand, codes=card_codes))}
+    hands = [
+        DraftHand(**read_fields(hand, readers, required, flaws, position))
+        for position, hand in enumerate(data)
+    ]
     hands_missing = hands_dealt - len(hands) if hands_dealt > len(hands) else 0
     for error in table_errors(hands, rules, bid, partial=partial, hands_missing=hands_missing):
         flaws.append(Flaw.of(error, error.field, error.hand))

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from rules.engine.amounts import check_amount
 from rules.engine.bettors import Bet, bet_flaws, no_banker_flaw
-from rules.engine.caps import cap_by_centre, cap_by_own_balance
+from rules.engine.caps import AMPLE_BALANCE, cap_by_centre, cap_by_own_balance
 from rules.engine.classify import classify
 from rules.engine.commission import after_commission, basis_of, commission_for
 from rules.engine.compare import Winner, duel
@@ -143,7 +143,9 @@ def _settle_holders(
 ) -> list[SeatResult]:
     """Settle each player's bet on their own hand, up to the commission. Returns all but the centre."""
     centre, others = results[position], results[:position] + results[position + 1 :]
-    no_bet, capped = None if partial else 0, rules.cap != "none"
+    # What a partial round does not give is unknown. A whole round has no such bet, and no such limit.
+    no_bet, no_balance = (None, None) if partial else (0, AMPLE_BALANCE)
+    capped = rules.cap != "none"
     winner_may_be_missing = hands_missing and not rules.has_banker
     if not rules.has_banker and not hands_missing:
         centre.outcome = Outcome.WIN
@@ -158,11 +160,11 @@ def _settle_holders(
         if winner_may_be_missing and result.outcome is not Outcome.PUSH:
             result.leave_open(_loss_to_a_hand_from(centre, result.staked, rules), Doubt.HANDS)
         elif capped:
-            cap_by_own_balance(result, hand.balance, rules, known=not partial or hand.balance is not None)
+            cap_by_own_balance(result, no_balance if hand.balance is None else hand.balance, rules)
     if capped:
-        balance = hands[position].balance
-        known = not hands_missing and (not partial or balance is not None)
-        cap_by_centre(centre, others, balance, rules, known=known)
+        balance = no_balance if hands[position].balance is None else hands[position].balance
+        # What the missing hands took of the centre's balance is unknown.
+        cap_by_centre(centre, others, None if hands_missing else balance, rules)
     return others
 
 

@@ -10,8 +10,8 @@ from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
 
 from rules import Card, Classification
-from rules.engine import notation
 from rules.engine.cards import ALL_CARDS, BIG_JOKER, DECK, RANKS, SMALL_JOKER, SUITS
+from rules.engine.notation import JOKER_NAMES, RANK_NAMES, SUIT_NAMES
 from rules.wording.hands import joker_name
 
 register = template.Library()
@@ -83,9 +83,9 @@ def card_picker() -> dict[str, object]:
     return {
         "rows": [(*spades, SMALL_JOKER), (*hearts, BIG_JOKER), clubs, diamonds],
         "spellings": {
-            "suits": {name: SUITS[suit] for name, suit in notation._SUITS.items()},
-            "ranks": {name: RANKS[rank] for name, rank in notation._RANKS.items()},
-            "jokers": {name: str(card) for name, card in notation._JOKERS.items()},
+            "suits": {name: SUITS[suit] for name, suit in SUIT_NAMES.items()},
+            "ranks": {name: RANKS[rank] for name, rank in RANK_NAMES.items()},
+            "jokers": {name: str(card) for name, card in JOKER_NAMES.items()},
         },
     }
 

@@ -12,7 +12,8 @@ from rounds.core.corrections import entries_for
 from rounds.core.draft import Refused
 from rounds.core.judge import conflict, judge
 from rounds.core.read_round import read_round
-from rounds.core.record import SettlementKind, SettlementRecord, Status
+from rounds.core.record import Status
+from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.proofs.entries import decode_round, round_entry
 from rounds.proofs.rejudge import result_fault
 from rounds.tests.support import a_mispaid_round, a_partial_round, a_round
