@@ -10,20 +10,11 @@ from rest_framework.response import Response
 
 from rules.api import serializers
 from rules.api.lists import list_response
-from rules.api.parameters import (
-    DEFAULT_LIMIT,
-    LARGEST_LIMIT,
-    LIMIT,
-    check_parameters,
-    parameters_of,
-    read_limit,
-)
+from rules.api.parameters import LIMIT, check_parameters, parameters_of, read_limit
 from rules.api.public import PublicView
 from rules.paging import paginate
 from rules.queries import find_version, known_odds, rule_sets_after
 from rules.serializers import rule_set_document
-
-__all__ = ["DEFAULT_LIMIT", "LARGEST_LIMIT", "OneRuleSet", "RuleSets"]
 
 
 class ListParameters(forms.Form):

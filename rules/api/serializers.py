@@ -4,13 +4,11 @@ from typing import Any
 
 from rest_framework import serializers
 
-from rules import Reason
 from rules import serializers as documents
 from rules.api.lists import list_of
 from rules.api.schema import AmountIn, CardsIn, NameOrOptions, serializer_of
 
 Shape = serializers.Serializer[Any]
-REASONS = list(documents.values_of(Reason))
 
 
 class QuestionSerializer(Shape):
