@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("rounds", "0010_repayment_by_entry"),
+        ("rounds", "0011_import_reports"),
     ]
 
     operations = [
