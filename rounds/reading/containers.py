@@ -63,7 +63,7 @@ def read_member(
     elif _SQL.search(start):
         from rounds.reading.sql_dump import read_dump
 
-        yield from read_dump(text, head, profile)
+        yield from read_dump(member, text, head, profile)
     elif _is_prefixed_log(head):
         yield read_lines(text, warnings, prefixed=True)
     else:

@@ -89,7 +89,7 @@ class JqMapping:
     def look_ahead(self, records: Iterator[Record]) -> None:
         pass
 
-    def parts(self, records: Iterable[Record]) -> Iterator[tuple[Record, list[Any]]]:
+    def parts(self, records: Iterable[Record]) -> Iterator[tuple[Record, Iterable[Any]]]:
         waiting: deque[tuple[list[Record], Future[list[Answer]]]] = deque()
         for number, batch in enumerate(_batches(records)):
             sandbox = self._sandbox(number % PROCESSES)
@@ -118,14 +118,14 @@ class JqMapping:
 
     def _results(
         self, batch: list[Record], asked: Future[list[Answer]]
-    ) -> Iterator[tuple[Record, list[Any]]]:
+    ) -> Iterator[tuple[Record, Iterable[Any]]]:
         answers = iter(asked.result())
         for record in batch:
             kind, content = ("rounds", []) if record.error else next(answers)
             if kind != "rounds":
                 raise MappingStop(record, self._problem(kind, content))
             # What cannot be read back stays text, which is refused as no round.
-            yield record, [part.text if part.error else part.value for part in map(record_of, content)]
+            yield record, (part.text if part.error else part.value for part in map(record_of, content))
 
     def _problem(self, kind: str, content: str) -> Message:
         if kind == "time":

@@ -140,7 +140,8 @@ def _unwrapped(value: Any, depth: int = 0) -> Any:
     if depth > DEEPEST:
         raise RulesError("malformed", Message("The record is nested more than 100 deep."))
     for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-        value[key] = _unwrapped(inner, depth + 1)
+        if type(inner) is not int:
+            value[key] = _unwrapped(inner, depth + 1)
     if isinstance(value, dict) and len(value) == 1 and WRAPPER.fullmatch(str(key)):
         if key == "$timestamp" and isinstance(value[key], dict):
             return value[key].get("t")

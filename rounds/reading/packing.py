@@ -10,17 +10,20 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import PurePosixPath
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, TypeVar
 
 import webencodings
 from chardetng_py import EncodingDetector
 
+from rounds.core.staging import Staging
 from rounds.reading.options import ReadingOptions
 from rounds.reading.stop import Origin, Stop
 from rules.engine.messages import Message, printable
+
+Item = TypeVar("Item")
 
 BLOCK = 1 << 20
 ZIP = b"PK\x03\x04"
@@ -53,10 +56,27 @@ class Member(NamedTuple):
     # The part of the whole import that this file is, for the progress bar.
     start: float = 0
     span: float = 1
+    # What was slow to parse, by the file's `start`. Working out a layout reads the same files several times.
+    parsed: dict[tuple[float, str], Staging[Any]] | None = None
 
     def part(self, name: str, file: IO[bytes], position: int, count: int) -> "Member":
         origin = Origin(printable(name)) if count > 1 else self.origin
-        return Member(name, file, origin, self.start + self.span * position / count, self.span / count)
+        start = self.start + self.span * position / count
+        return Member(name, file, origin, start, self.span / count, self.parsed)
+
+    def once(self, items: Iterator[Item], how: str) -> Iterator[Item]:
+        """These items, unless the file was parsed to its end in the same way before: then those, from disk."""
+        key = self.start, how
+        if self.parsed is None or key in self.parsed:
+            yield from self.parsed[key] if self.parsed else items
+            return
+        with ExitStack() as unless_finished:
+            kept = unless_finished.enter_context(Staging[Item]())
+            for item in items:
+                kept.append(item)
+                yield item
+            self.parsed[key] = kept
+            unless_finished.pop_all()
 
 
 def members_of(files: Sequence[Member], options: ReadingOptions) -> Iterator[Member]:

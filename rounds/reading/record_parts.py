@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from itertools import chain, islice
 from random import Random
 from typing import Any
 
@@ -28,7 +29,7 @@ class RecordParts:
 
     def __init__(self, spellings: Spellings) -> None:
         self._spellings = spellings
-        # How many records gave parts, and how many records, or entries of one, gave none.
+        # How many parts were given, and how many records, or entries of one, gave none.
         self.mapped = self.skipped = 0
         self.skipped_samples: list[Record] = []
         self._random = Random(0)
@@ -49,27 +50,30 @@ class RecordParts:
                 content = None, *record.origin, record.line, printable(record.text), flaws, (), is_own
                 yield Run(None, content, stray=self._by_hand)
                 continue
-            parts = [part for part in given if part is not None]
-            if len(parts) < len(given) or not parts:
-                self._skip(record, len(given) - len(parts) or 1)
-            self.mapped += bool(parts)
-            for part in parts:
+            # A document may give so many parts that they are only made as they are needed.
+            rest = iter(given)
+            first = list(islice(rest, 2)) or [None]
+            for part in chain(first, rest):
+                if part is None:
+                    self._skip(record)
+                    continue
+                self.mapped += 1
                 self.sample = self.sample or record.text
                 self.has_rounds |= isinstance(part, dict) or not is_own
                 # Refusals with the same evidence are kept once, so each round's must differ.
-                text = record.text if len(parts) == 1 else as_json(part)
-                if len(parts) > 1 and len(record.text) <= LONGEST_EVIDENCE:
+                text = record.text if len(first) == 1 else as_json(part)
+                if len(first) > 1 and len(record.text) <= LONGEST_EVIDENCE:
                     text = f"{record.text}\n{text}"
                 yield self._run(part, record, text, is_own=is_own)
 
-    def _skip(self, record: Record, count: int) -> None:
-        """Each skipped record has the same chance of being among the samples."""
-        self.skipped += count
-        place = self._random.randrange(self.skipped) if len(self.skipped_samples) == SKIPPED_SAMPLES else None
-        if len(record.text) <= LONGEST_EVIDENCE and place is None:
-            self.skipped_samples.append(record)
-        elif len(record.text) <= LONGEST_EVIDENCE and place is not None and place < SKIPPED_SAMPLES:
-            self.skipped_samples[place] = record
+    def _skip(self, record: Record) -> None:
+        """Each skipped record has the same chance of being among the samples, unless it is very long."""
+        self.skipped += 1
+        place = len(self.skipped_samples)
+        if place == SKIPPED_SAMPLES:
+            place = self._random.randrange(self.skipped)
+        if place < SKIPPED_SAMPLES and len(record.text) <= LONGEST_EVIDENCE:
+            self.skipped_samples[place : place + 1] = [record]
 
     def _run(self, part: Any, record: Record, text: str, *, is_own: bool) -> Run:
         flaws: list[Flaw] = []

@@ -58,7 +58,7 @@ class Mapping(Protocol):
     def look_ahead(self, records: Iterator[Record]) -> None:
         """Called first, with every record, for side tables to be kept. Unwalked, it reads nothing."""
 
-    def parts(self, records: Iterable[Record]) -> Iterator[tuple[Record, list[Any]]]:
+    def parts(self, records: Iterable[Record]) -> Iterator[tuple[Record, Iterable[Any]]]:
         """Records with their parts, in order. One with none is counted as skipped, and so is a part of None.
 
         A broken record comes back too, with no parts.

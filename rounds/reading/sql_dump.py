@@ -14,6 +14,7 @@ from sqlglot.errors import SqlglotError, TokenError
 from rounds.core.profile import Profile
 from rounds.reading.databases import NULL, TableKey, TypedRow, tables_of
 from rounds.reading.delimited import split_escaped
+from rounds.reading.packing import Member
 from rounds.reading.records import RowTable
 from rounds.reading.stop import Stop
 from rounds.reading.text import Text
@@ -51,12 +52,13 @@ _UNICODE_ESCAPE = re.compile(r"\\(?:u?([0-9a-fA-F]{4})|\\)")
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 
-def read_dump(text: Text, head: Sequence[str], profile: Profile) -> Iterator[RowTable]:
+def read_dump(member: Member, text: Text, head: Sequence[str], profile: Profile) -> Iterator[RowTable]:
     start = "".join(line[:1000].rstrip() + "\n" for line in head)
     dialect = next((name for name, sign in _SIGNS.items() if re.search(sign, start, re.I | re.M)), "mysql")
     if dialect in ("mysql", "sqlite") and profile.backslashes:
         dialect = "sqlite" if profile.backslashes == "plain" else "mysql"
-    return tables_of(_Dump(text, dialect).rows(), text.origin, profile.sheet)
+    rows = member.once(_Dump(text, dialect).rows(), f"{dialect} {text.encoding}")
+    return tables_of(rows, text.origin, profile.sheet)
 
 
 class _Dump:
