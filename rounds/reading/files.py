@@ -10,11 +10,12 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from shutil import copyfileobj
-from typing import IO
+from typing import IO, Any
 
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused
 from rounds.core.profile import IGNORE, Profile
+from rounds.core.staging import Staging
 from rounds.reading.assembler import FileRound, PlacedPart
 from rounds.reading.columns import is_export_header, is_header, locate
 from rounds.reading.containers import read_member
@@ -74,6 +75,11 @@ class FileReader:
         except MappingStop as stop:
             self._failed_record = stop.record.text
             raise
+        except MemoryError:
+            cause = Message(
+                "A record of this file needs more memory than there is. Split it into smaller ones."
+            )
+            raise Stop(cause, code="too_long") from None
         if isinstance(self._mapping, JqMapping):
             self._mapping.close()
         self._tables.finish()
@@ -284,14 +290,16 @@ def records(files: Sequence[Member], options: ReadingOptions) -> Iterator[Record
 def opened(paths: Sequence[Path]) -> Iterator[list[Member]]:
     """The files of an import. A pipe is copied first, because files are read more than once."""
     with ExitStack() as stack:
-        members = []
+        members: list[Member] = []
+        parsed: dict[tuple[float, str], Staging[Any]] = {}
+        stack.callback(lambda: [kept.__exit__() for kept in parsed.values()])
         for position, path in enumerate(paths):
             file: IO[bytes] = stack.enter_context(path.open("rb"))
             if not file.seekable():
                 piped, file = file, stack.enter_context(tempfile.TemporaryFile())
                 copyfileobj(piped, file)
             origin = Origin(printable(path.name) if len(paths) > 1 else "")
-            members.append(Member(path.name, file, origin, position / len(paths), 1 / len(paths)))
+            members.append(Member(path.name, file, origin, position / len(paths), 1 / len(paths), parsed))
         try:
             yield members
         except sqlite3.OperationalError as error:  # Django wraps its own database's, so this is the spool's.

@@ -20,6 +20,8 @@ from rules.engine.messages import Message, printable
 PROCESSES = 2
 RECORDS_AT_ONCE, CHARACTERS_AT_ONCE = 100, 1 << 20
 RECORD_SHOWN = 300
+# The slowest of our own profiles needs one, and a busy machine several times that.
+SECONDS_PER_MEGABYTE = 5
 _TIMED_OUT = 1
 
 Answer = tuple[str, Any]
@@ -50,7 +52,9 @@ class _Sandbox:
         )
         # One thread talks to the process, so that the file is read on while jq works.
         self.thread = ThreadPoolExecutor(1)
-        self.started = self.thread.submit(self.ask, (list(map(str, sys.path)), program, seconds), 1)
+        self.started = self.thread.submit(
+            self.ask, (list(map(str, sys.path)), program, seconds, SECONDS_PER_MEGABYTE), 1
+        )
 
     def ask(self, request: Any, count: int) -> list[Answer]:
         """Up to `count` answers. If the process dies, the last of them says why."""
@@ -123,15 +127,15 @@ class JqMapping:
         for record in batch:
             kind, content = ("rounds", []) if record.error else next(answers)
             if kind != "rounds":
-                raise MappingStop(record, self._problem(kind, content))
+                raise MappingStop(record, self._problem(kind, content, len(record.text)))
             # What cannot be read back stays text, which is refused as no round.
             yield record, (part.text if part.error else part.value for part in map(record_of, content))
 
-    def _problem(self, kind: str, content: str) -> Message:
+    def _problem(self, kind: str, content: str, size: int = 0) -> Message:
         if kind == "time":
             return Message(
                 "The mapping was stopped after %(seconds)s seconds on one record, so it probably loops.",
-                seconds=f"{self._seconds:g}",
+                seconds=f"{round(self._seconds + SECONDS_PER_MEGABYTE * size / 1e6, 1):g}",
             )
         if kind == "memory":
             return Message("The mapping was stopped, because it needs too much memory for one record.")

@@ -31,7 +31,7 @@ class ReadingOptions:
     chosen: Profile = field(default_factory=Profile)
     # The most bytes that its files may unpack to, if that is less than `packing` allows anyway.
     unpacked_limit: int | None = None
-    # How long a mapping may work on one record. Each megabyte of the record adds a second.
+    # How long a mapping may work on one record. A long record is given more.
     mapping_seconds: float = 10
     # Whether the profiles that ship are tried on it.
     recognises: bool = True

@@ -65,7 +65,7 @@ class Member(NamedTuple):
         return Member(name, file, origin, start, self.span / count, self.parsed)
 
     def once(self, items: Iterator[Item], how: str) -> Iterator[Item]:
-        """These items, unless the file was parsed to its end in the same way before: then those, from disk."""
+        """These items, unless the file was parsed to its end this way before: then those, from disk."""
         key = self.start, how
         if self.parsed is None or key in self.parsed:
             yield from self.parsed[key] if self.parsed else items

@@ -16,7 +16,7 @@ _PRELUDE = '{} as $ENV | def env: {}; def modulemeta: error("modules are not ava
 
 def main() -> None:
     requests, answers = sys.stdin.buffer, sys.stdout.buffer
-    sys.path[:], source, seconds = marshal.load(requests)
+    sys.path[:], source, seconds, per_megabyte = marshal.load(requests)
     import jq
 
     if sys.platform != "win32":
@@ -48,7 +48,7 @@ def main() -> None:
         faulthandler.cancel_dump_traceback_later()
         for record in marshal.load(requests):
             # This watchdog needs no help from Python, which does not run while jq does.
-            faulthandler.dump_traceback_later(seconds + len(record) / 1e6, exit=True)
+            faulthandler.dump_traceback_later(seconds + per_megabyte * len(record) / 1e6, exit=True)
             try:
                 outputs = program.input_text(record).all()
             except ValueError as error:
