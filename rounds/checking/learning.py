@@ -85,7 +85,7 @@ class Learner:
                     self._learn(card_codes=codes)
                     plain = self._try(files, self._as_learnt(reading))
         is_hopeless = plain.stop is not None and plain.stop.attr not in ABOUT_THE_LAYOUT
-        if plain.paid > 0.5 or is_hopeless or is_mapped or plain.reader.recognised:
+        if plain.paid > 0.5 or is_hopeless or is_mapped:
             return plain.reader, plain.stop
         self._show_progress("layout", 0)
         before = dict(findings.profile), dict(findings.learnt)
