@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from rounds.checking.fairness.evidence import Dealing, expected_types
 from rounds.jobs.odds import request_odds
-from rounds.reports.report import Column, Kind, Report, Row, share
+from rounds.reports.report import HELD, Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
 from rounds.reports.sums import deck_sums
 from rules import HandType
@@ -102,7 +102,11 @@ _ODDS = [
 ]
 HAND_TYPES = Report(
     "hand-types",
-    [Column("type", _("Hand type"), Kind.TEXT), Column("seen", _("Seen"), Kind.COUNT, "Hands.", {}), *_ODDS],
+    [
+        Column("type", _("Hand type"), Kind.TEXT),
+        Column("seen", _("Seen"), Kind.COUNT, "Hands.", HELD),
+        *_ODDS,
+    ],
     type_rows,
     tiebreak="code",
 )

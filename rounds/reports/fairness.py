@@ -14,7 +14,7 @@ from rounds.checking.questions import Question
 from rounds.core.record import SettlementKind
 from rounds.models import Correction, Deal, Hand, Round
 from rounds.reports.deck import dealings, distinct
-from rounds.reports.report import Column, Kind, Report, Row, share
+from rounds.reports.report import HELD, Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
 from rounds.reports.signs import Look, look_for_signs
 from rounds.reports.sums import player_sums
@@ -159,9 +159,9 @@ STRENGTHS = Report(
     "fairness/players",
     [
         Column("player", _("Player"), Kind.TEXT),
-        Column("rounds", pgettext_lazy("count", "Rounds"), Kind.COUNT, "", {}),
+        Column("rounds", pgettext_lazy("count", "Rounds"), Kind.COUNT, "", HELD),
         Column(
-            "strength", _("Strength"), Kind.NUMBER, "On average: no niu is 0, niu-niu 10, a special 11.", {}
+            "strength", _("Strength"), Kind.NUMBER, "On average: no niu is 0, niu-niu 10, a special 11.", HELD
         ),
         Column("expected", _("Expected"), Kind.NUMBER, "By the exact odds."),
         Column("p_value", _("p-value"), Kind.P_VALUE, "Two-sided, for this player alone."),

@@ -10,6 +10,8 @@ from django.db.models.functions import Coalesce, Least
 
 from rounds.core.record import Status
 from rounds.core.totals import CARD_SUMS, ROOM_SUMS, TABLE_SUMS, TOP_STRENGTH, TYPE_SUMS, Tally
+from rounds.history.queries import visible_rounds
+from rounds.ledger.batches import batches_of_ids
 from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import snapshot
 from rounds.models import Correction, Hand
@@ -98,7 +100,7 @@ def room_sums(selection: Selection, by: str, *, with_house: bool = True) -> dict
     totals: dict[Any, Sums] = defaultdict(lambda: dict.fromkeys(ROOM_SUMS, 0))
     tolerant = set(RuleVersion.objects.filter(options__has_key="tolerance").values_list("pk", flat=True))
     to_load: dict[int, Sums] = {}
-    zone, previous = selection.source.zone, None
+    zone, previous, as_seen = selection.source.zone, None, _statuses_as_seen(selection)
     # A pooler in transaction mode keeps a cursor open only inside a transaction.
     with snapshot():
         for key, round_id, status, banker, bet, original, deal, checked, *of_house in rows.iterator():
@@ -114,8 +116,8 @@ def room_sums(selection: Selection, by: str, *, with_house: bool = True) -> dict
                 continue
             sums["rounds"] += 1
             sums["net"] += corrected[round_id]
-            sums["flagged"] += status == Status.FLAGGED
-            sums["partly_checked"] += status == Status.PARTLY_CHECKED
+            sums["flagged"] += as_seen.get(round_id, status) == Status.FLAGGED
+            sums["partly_checked"] += as_seen.get(round_id, status) == Status.PARTLY_CHECKED
             sums["unchecked"] += not checked and deal is None
             commission, version, rules = of_house
             if status == Status.OK and version == 1 and rules not in tolerant:
@@ -126,11 +128,6 @@ def room_sums(selection: Selection, by: str, *, with_house: bool = True) -> dict
                 to_load[round_id] = sums
     _add_house_sums(selection, to_load)
     return totals
-
-
-def partly_checked_rounds(selection: Selection) -> int:
-    rounds = _hands(selection).filter(**{_STATUS: Status.PARTLY_CHECKED.value})
-    return rounds.values("round_id").distinct().count()
 
 
 def deck_sums(selection: Selection, *, with_cards: bool) -> dict[int, Sums]:
@@ -153,10 +150,18 @@ def deck_sums(selection: Selection, *, with_cards: bool) -> dict[int, Sums]:
     return totals
 
 
+def _statuses_as_seen(selection: Selection) -> dict[int, Status]:
+    """A bettor sees no other bettor's faults, and so may know a round by another status than it has."""
+    if selection.actor.sees_all_players:
+        return {}
+    doubtful = _hands(selection, Status.OK, Status.VOID).filter(round__shared=True)
+    batches = batches_of_ids(list(doubtful.values_list("round_id", flat=True)), ROUNDS_AT_ONCE)
+    return {seen.id: seen.status for ids in batches for seen in visible_rounds(selection.actor, ids)}
+
+
 def _add_house_sums(selection: Selection, sums_of_round: dict[int, Sums]) -> None:
     """Count these rounds as the totals do, and add the house's part of each to the sums given for it."""
-    ids = list(sums_of_round)
-    batches = (ids[start : start + ROUNDS_AT_ONCE] for start in range(0, len(ids), ROUNDS_AT_ONCE))
+    batches = batches_of_ids(list(sums_of_round), ROUNDS_AT_ONCE)
     for record in chain.from_iterable(map(load_rounds, batches)):
         tally = Tally(selection.source.zone, lambda _name, _version: 0)
         tally.add([record])

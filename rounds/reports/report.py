@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from django_stubs_ext import StrOrPromise
 
+from rounds.history.filters import STANDING
 from rounds.ledger.sql import Columns
 from rounds.reports.ordering import Order
 from rounds.reports.selection import Selection
@@ -15,6 +16,9 @@ from rules.engine.messages import Message, listing, quote
 from rules.paging import Page, paginate
 
 Row = dict[str, Any]
+# For `Column.rounds`: most figures leave out void rounds, and those about cards leave out bettors as well.
+COUNTED = {"status": STANDING}
+HELD = COUNTED | {"role": "holder"}
 
 
 class Kind(Enum):

@@ -12,13 +12,13 @@ from django.utils.translation import pgettext_lazy
 from rounds.core.totals import PLAYER_SUMS, ROOM_SUMS
 from rounds.ledger.sql import Columns
 from rounds.reports.hands import HOUSE_SUMS
-from rounds.reports.report import Column, Kind, Report, Row, share
+from rounds.reports.report import COUNTED, Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
 from rounds.reports.sums import excess_sums, player_columns, player_sums, room_sums, table_columns
 
 _SUMS = [name for name in PLAYER_SUMS if name not in ("strength", "shared_rounds")]
-_AS_BANKER = {"role": "banker"}
-_AS_PLAYER = {"role": "player"}
+_AS_BANKER = COUNTED | {"role": "banker"}
+_AS_PLAYER = COUNTED | {"role": "player"}
 _WON = {"result": "won"}
 
 HOUSE_FIGURES = (*HOUSE_SUMS, "unexplained")
@@ -61,7 +61,11 @@ PLAYERS = Report(
     [
         Column("player", _("Player"), Kind.TEXT),
         Column(
-            "rounds", pgettext_lazy("count", "Rounds"), Kind.COUNT, "Void rounds count only in `void`.", {}
+            "rounds",
+            pgettext_lazy("count", "Rounds"),
+            Kind.COUNT,
+            "Void rounds count only in `void`.",
+            COUNTED,
         ),
         Column(
             "wins",
@@ -70,15 +74,15 @@ PLAYERS = Report(
             "Rounds with a due above zero, or whose duel was won where the due is unknown.",
             _WON,
         ),
-        Column("win_rate", _("Win rate"), Kind.SHARE, "", {}, nullable=True),
+        Column("win_rate", _("Win rate"), Kind.SHARE, "", COUNTED, nullable=True),
         Column("bet", _("Points bet"), Kind.AMOUNT, "The player's own stakes.", _AS_PLAYER),
-        Column("net", _("Net"), Kind.GAIN, "What was paid, with every correction.", {}),
+        Column("net", _("Net"), Kind.GAIN, "What was paid, with every correction.", COUNTED),
         Column(
             "due",
             _("Due"),
             Kind.GAIN,
             "What the rules say. Where that is a range, the amount in it nearest to the net.",
-            {},
+            COUNTED,
         ),
         Column("void", _("Void"), Kind.COUNT, "", {"status": "void"}),
         Column("banker_rounds", _("Rounds as banker"), Kind.COUNT, "", _AS_BANKER),
@@ -132,16 +136,18 @@ def _table_columns(selection: Selection, keys: Collection[str]) -> Columns:
 
 
 _FIGURES = [
-    Column("rounds", pgettext_lazy("count", "Rounds"), Kind.COUNT, "Void rounds count only in `void`.", {}),
-    Column("bet", _("Points bet"), Kind.AMOUNT, "With `player`, their own stakes.", {}),
-    Column("net", _("Net"), Kind.GAIN, "The sum of the known nets; with `player`, their own.", {}),
-    Column("commission", _("Commission"), Kind.AMOUNT, "Null for a player.", {}, nullable=True),
+    Column(
+        "rounds", pgettext_lazy("count", "Rounds"), Kind.COUNT, "Void rounds count only in `void`.", COUNTED
+    ),
+    Column("bet", _("Points bet"), Kind.AMOUNT, "With `player`, their own stakes.", COUNTED),
+    Column("net", _("Net"), Kind.GAIN, "The sum of the known nets; with `player`, their own.", COUNTED),
+    Column("commission", _("Commission"), Kind.AMOUNT, "Null for a player.", COUNTED, nullable=True),
     Column(
         "house",
         _("House's take"),
         Kind.GAIN,
         "What the nets leave over. Null for a player.",
-        {},
+        COUNTED,
         nullable=True,
     ),
     Column(

@@ -35,13 +35,6 @@ def excess_sums(selection: Selection, by: str) -> dict[Any, int]:
     return dict(gaps.values_list(by).annotate(Sum("excess")))
 
 
-def partly_checked_rounds(selection: Selection) -> int:
-    if selection.is_personal:
-        return hands.partly_checked_rounds(selection)
-    total: int = _tables(selection).aggregate(rounds=Sum("partly_checked", default=0))["rounds"]
-    return total
-
-
 def deck_sums(selection: Selection, *, with_cards: bool) -> dict[int, Sums]:
     """What was dealt under each stored rule set: `rounds`, `void`, each type, and perhaps each card."""
     if selection.is_personal:

@@ -41,7 +41,11 @@ def figure(selection: Selection, column: Column, row: Row) -> str:
     narrowing = _narrowing(row)
     if not value or column.rounds is None or narrowing is None:
         return text
-    return link(address("history", selection, **narrowing, **column.rounds), text)
+    filters = {**narrowing, **column.rounds}
+    if not (selection.is_personal or "player" in filters):
+        # A role is someone's, and these figures are everyone's.
+        filters.pop("role", None)
+    return link(address("history", selection, **filters), text)
 
 
 def subject(selection: Selection, row: Row) -> str:

@@ -17,10 +17,9 @@ from rounds.reports.pages.charts import by_day, count_chart, net_chart, odds_cha
 from rounds.reports.pages.figures import figure, headlines, subject, total_of, written
 from rounds.reports.pages.frame import Shown, address, report_page
 from rounds.reports.pages.listing import Line, csv_url, listing
-from rounds.reports.report import Kind, Row
+from rounds.reports.report import COUNTED, HELD, Kind, Row
 from rounds.reports.room import DAILY, PLAYERS, PLAYERS_BY_ROLE, TABLES, room_rows
 from rounds.reports.selection import Selection
-from rounds.reports.sums import partly_checked_rounds
 from rounds.web.pages import Link, nickname_of
 from rules.engine.cards import ALL_CARDS
 
@@ -143,7 +142,7 @@ def findings(selection: Selection, query: QueryDict) -> Shown:
         "disputes": listing(selection, query, DISPUTES, disputes, title=_("Disputes by outcome and age")),
         "room_url": address("reports", selection),
         "owed_url": address("report_owed", selection),
-        "total": {"partly_checked": partly_checked_rounds(selection)},
+        "total": total_of(room_rows(selection, "day", with_house=False), ["partly_checked"]),
     }
     return Shown("findings", _("What went wrong?"), context)
 
@@ -187,7 +186,7 @@ def fairness(selection: Selection, query: QueryDict) -> Shown:
             title=_("Each player's hands against chance"),
             size=10,
         ),
-        "rounds_url": address("history", selection),
+        "rounds_url": address("history", selection, **(HELD if selection.is_personal else COUNTED)),
         "void_url": address("history", selection, status="void"),
     }
     return Shown("fairness", _("Is the deck rigged?"), context)
