@@ -161,7 +161,7 @@ def _count_cards(record: RoundRecord, table: list[int]) -> None:
     if record.rules.rule_set.has_banker:
         table[_TABLE.duels] += len(record.hands) - 1
         table[_TABLE.banker_wins] += lost
-    if record.shared and (heavy_lost := heaviest_box_lost(record)) is not None:
+    if record.bettors and (heavy_lost := heaviest_box_lost(record)) is not None:
         table[_TABLE.heavy_duels] += 1
         table[_TABLE.heavy_losses] += heavy_lost
 
@@ -171,8 +171,7 @@ def heaviest_box_lost(record: RoundRecord) -> bool | None:
 
     Equal types give None, because the tie rule may favour a side. The rest is a fair coin in a fair deal.
     """
-    banker = record.banker
-    if not record.shared or record.partial or banker is None:
+    if not record.bettors or record.partial or (banker := record.banker) is None:
         return None
     heaviest = max(record.hands, key=lambda hand: hand.stake)
     return heaviest.outcome == "lose" if heaviest.stake and heaviest.type != banker.type else None

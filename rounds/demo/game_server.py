@@ -101,7 +101,7 @@ def play_shared_round(
             "bets": [{"seat": bet.seat, "bet": format_amount(bet.bet or 0), "kind": bet.kind} for bet in own],
             "paid": format_amount(payoff.due or 0),
         }
-        for player, own, payoff in zip(bettors, bets, settlement.bettors, strict=True)
+        for player, own, payoff in zip(bettors, bets, settlement.bettors or (), strict=True)
     ]
     return {
         "ref": ref,

@@ -11,7 +11,7 @@ from rounds.checking.fairness.oddities import oddities
 from rounds.checking.fairness.verdict import SIGNS, TESTS, Assessment, Search, assess
 from rounds.checking.fairness.wording import tricks
 from rounds.checking.questions import Question
-from rounds.core.record import SettlementKind
+from rounds.core.settlements import SettlementKind
 from rounds.models import Correction, Deal, Hand, Round
 from rounds.reports.deck import dealings, distinct
 from rounds.reports.report import HELD, Column, Kind, Report, Row, share

@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db.models import Count, Q, Sum
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -62,14 +63,16 @@ def dispute_rows(selection: Selection) -> list[Row]:
     day, week, month = (timezone.now() - timedelta(days) for days in (1, 7, 30))
     counts = {
         "disputes": Count("pk"),
-        "under_a_day": Count("pk", filter=Q(at__gt=day)),
-        "under_a_week": Count("pk", filter=Q(at__gt=week, at__lte=day)),
-        "under_30_days": Count("pk", filter=Q(at__gt=month, at__lte=week)),
-        "older": Count("pk", filter=Q(at__lte=month)),
+        "under_a_day": Count("pk", filter=Q(opened__gt=day)),
+        "under_a_week": Count("pk", filter=Q(opened__gt=week, opened__lte=day)),
+        "under_30_days": Count("pk", filter=Q(opened__gt=month, opened__lte=week)),
+        "older": Count("pk", filter=Q(opened__lte=month)),
     }
     disputes = Dispute.objects.filter(
         selection.period("round__played_at"), selection.at_table("round__table")
     )
+    # A dispute that followed its round to a replacement is as old as the first.
+    disputes = disputes.alias(opened=Coalesce("first__at", "at"))
     rows = selection.visible(disputes).values("state__stage").annotate(**counts)
     found = {row.pop("state__stage"): row for row in rows}
     return [

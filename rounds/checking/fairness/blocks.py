@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rounds.checking.fairness.trail import Step, Trail
+from rounds.checking.fairness.trail import SEAT, Step, Trail
 from rounds.core.totals import TOP_STRENGTH
 
 Array = NDArray[Any]
@@ -87,15 +87,14 @@ class Block:
 
     def __init__(self, rounds: Sequence[Step], past: Past) -> None:
         self.rounds, self.past = rounds, past
-        sizes = np.array([len(step.seats) for step in rounds])
+        sizes = np.array([len(step.players) for step in rounds])
         self.round = np.repeat(np.arange(len(rounds)), sizes)
-        names, robot, stake, balance, result, banker, strength, cards = zip(
-            *chain.from_iterable(step.seats for step in rounds), strict=True
-        )
+        names = chain.from_iterable(step.players for step in rounds)
         self.player = np.array(list(map(past.numbers.__getitem__, names)))
-        self.robot, self.banker = np.array(robot, bool), np.array(banker, bool)
-        self.stake, self.balance, self.result = (np.array(each, float) for each in (stake, balance, result))
-        self.strength, self.cards = np.array(strength), np.array(cards, np.uint64)
+        seats = np.frombuffer(b"".join(step.seats for step in rounds), list(SEAT.items()))
+        self.robot, self.banker, self.cards = seats["robot"], seats["banker"], seats["cards"]
+        self.stake, self.balance, self.result = seats["stake"].copy(), seats["balance"], seats["result"]
+        self.strength = seats["strength"].astype(int)
         self.is_hand = self.strength >= 0
         self.is_human = (self.player > 0) & ~self.robot
         self.is_box = self.is_hand & ~self.banker & (self.in_round(~self.is_hand) > 0)
@@ -105,12 +104,13 @@ class Block:
         self.is_tested = self.is_hand & ~(self.is_house & (lacks_hands | (lacks_hands.mean() > HABIT)))
 
         # An entry for each bet on shared hands. Robots bet for show, so only people's points count.
-        bets = np.array([bet for step in rounds for bet in step.bets], int).reshape(-1, 3)
-        bets[:, :2] += np.repeat(np.cumsum(sizes) - sizes, [len(step.bets) for step in rounds])[:, None]
+        bets = np.frombuffer(bytearray().join(step.bets for step in rounds), np.int64).reshape(-1, 3)
+        counts = [len(step.bets) // (3 * bets.itemsize) for step in rounds]
+        bets[:, :2] += np.repeat(np.cumsum(sizes) - sizes, counts)[:, None]
         self.bettor, self.box, self.bet = bets[~self.robot[bets[:, 0]]].T
-        self.stake[self.is_box] = np.bincount(self.box, self.bet, len(names))[self.is_box]
+        self.stake[self.is_box] = np.bincount(self.box, self.bet, len(seats))[self.is_box]
 
-        self.rounds_before = past.sum_before("rounds", self.player, np.ones(len(names)))
+        self.rounds_before = past.sum_before("rounds", self.player, np.ones(len(seats)))
         self.result_before = past.sum_before("result", self.player, np.nan_to_num(self.result))
         self._fill_in_results()
         takings = np.bincount(self.round, self.result * self.is_house).tolist()
@@ -155,7 +155,7 @@ def blocks_of(trail: Trail, past: Past) -> Iterator[Block]:
     seats = 0
     for step in trail:
         rounds.append(step)
-        seats += len(step.seats)
+        seats += len(step.players)
         if seats >= SEATS_AT_ONCE:
             yield Block(rounds, past)
             rounds, seats = [], 0

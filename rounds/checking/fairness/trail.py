@@ -5,9 +5,12 @@ import sqlite3
 import weakref
 from collections.abc import Iterator
 from functools import cached_property
+from math import nan
+from struct import Struct
 from typing import Any, NamedTuple
 
 from rounds.core.record import RoundRecord
+from rounds.core.seats import SeatRecord
 from rounds.core.totals import STRENGTHS
 from rules.engine.cards import ALL_CARDS
 
@@ -15,9 +18,23 @@ from rules.engine.cards import ALL_CARDS
 MOST_WAITING = 10_000
 _BIT_OF = [1 << card for card in ALL_CARDS].__getitem__
 
+# Packed as bytes, rounds become arrays without a Python object for each value. A bettor's strength is -1.
+SEAT = {
+    "robot": "?",
+    "banker": "?",
+    "strength": "b",
+    "stake": "d",
+    "balance": "d",
+    "result": "d",
+    "cards": "Q",
+}
+_SEAT = Struct("=" + "".join(SEAT.values()))
+# The places of the bettor and the box among the round's seats, and the amount.
+_BET = Struct("=qqq")
+
 
 class Step(NamedTuple):
-    """A round on the trail. `Block` names the columns of its seats and its bets."""
+    """A round on the trail."""
 
     ref: str
     round_id: int
@@ -25,8 +42,18 @@ class Step(NamedTuple):
     bid: int | None
     hands_missing: int
     deck_size: int
-    seats: list[tuple[Any, ...]]
-    bets: list[tuple[int, int, int]]
+    # A name and a `SEAT` for each hand and each bettor, and a `_BET` for each bet on shared hands.
+    players: tuple[str, ...]
+    seats: bytes
+    bets: bytes
+
+
+def _pack(seat: SeatRecord, strength: int, cards: int) -> bytes:
+    balance, result = (
+        nan if seat.balance is None else seat.balance,
+        nan if seat.result_unknown else seat.original,
+    )
+    return _SEAT.pack(seat.robot, seat.banker, strength, seat.stake, balance, result, cards)
 
 
 class Trail:
@@ -35,25 +62,19 @@ class Trail:
 
     def add(self, record: RoundRecord) -> None:
         """Rounds may come in any order. Those of one instant keep the order in which they came."""
-        seats: list[tuple[Any, ...]] = [
-            (
-                *(hand.player, hand.robot, hand.stake, hand.balance),
-                None if hand.result_unknown else hand.original,
-                *(hand.banker, STRENGTHS[hand.type], sum(map(_BIT_OF, hand.cards))),
-            )
-            for hand in record.hands
+        seats = [_pack(hand, STRENGTHS[hand.type], sum(map(_BIT_OF, hand.cards))) for hand in record.hands]
+        bets = [
+            _BET.pack(place, bet.seat - 1, bet.bet)
+            for place, bettor in enumerate(record.bettors, len(seats))
+            for bet in bettor.bets
+            if bet.bet
         ]
-        time, bets, dealing = record.played_at.timestamp(), [], None
-        if record.bettors:
-            dealing = hash((time, record.table, *(seat[-1] for seat in seats)))
-        for bettor in record.bettors:
-            bets += [(len(seats), bet.seat - 1, bet.bet) for bet in bettor.bets if bet.bet]
-            result = None if bettor.result_unknown else bettor.original
-            seats.append((bettor.player, bettor.robot, bettor.stake, bettor.balance, result, False, -1, 0))
+        seats += [_pack(bettor, -1, 0) for bettor in record.bettors]
+        held = tuple([seat.player for seat in record.seats]), b"".join(seats), b"".join(bets)
+        time, content = record.played_at.timestamp(), hash(held)
+        dealing = hash((time, record.table, *(hand.cards for hand in record.hands))) if bets else content
         about = record.id, record.table, record.bid, record.hands_missing, record.rules.rule_set.deck_size
-        # This version of the format writes equal values as equal bytes.
-        content = hash(marshal.dumps(seats, 2))
-        self._keep([(record.ref, time, content, dealing or content, marshal.dumps((*about, seats, bets)))])
+        self._keep([(record.ref, time, content, dealing, marshal.dumps((*about, *held)))])
 
     def add_unjudged(self, ref: str) -> None:
         """A refused, cancelled or void round is not tested, but neither is it missing."""
