@@ -1,7 +1,6 @@
 """The routes under `disputes/` and `corrections/`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from typing import Any
 
 from django.http import HttpResponseBase
@@ -13,17 +12,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from rounds.actor import require
-from rounds.cases.downloads import (
-    CORRECTION_COLUMNS,
-    DISPUTE_COLUMNS,
-    correction_rows,
-    dispute_rows,
-    download,
-)
+from rounds.cases.downloads import corrections_file, disputes_file
 from rounds.cases.queries import (
     corrections_in_rounds,
+    find_corrections,
     get_dispute,
-    page_of_corrections,
     page_of_disputes,
     with_rounds,
 )
@@ -113,7 +106,7 @@ class Disputes(ListView):
             )
             return Page([dispute_document(dispute, self.actor, request) for dispute in found], following)
 
-        return self.answer(wanted, page, partial(download, "disputes", DISPUTE_COLUMNS, rows_of=dispute_rows))
+        return self.answer(wanted, page, disputes_file)
 
     @extend_schema(
         operation_id="open_dispute",
@@ -168,25 +161,20 @@ class Corrections(ListView):
     def get(self, request: Request) -> HttpResponseBase:
         """Corrections, oldest first. A withdrawal mends only our record, so it is never owed or applied."""
         wanted = self.read_parameters(CorrectionParameters, "limit")
-        round_id, sources = self.round_in(wanted), self.actor.sources().in_bulk()
+        round_id, sources, applied = self.round_in(wanted), self.actor.sources().in_bulk(), wanted["applied"]
 
         def page(cursor: int | None, limit: int) -> Page[CorrectionDocument]:
-            found, following = page_of_corrections(
-                self.actor, applied=wanted["applied"], after=cursor or 0, limit=limit, round_id=round_id
-            )
-            return Page(
-                [
-                    correction_document(
-                        made, sources[made.record.source_id], only_unmarked=wanted["applied"] is False
-                    )
-                    for made in found
-                ],
-                following,
-            )
+            rounds = [round_id] if round_id else None
+            ids = find_corrections(self.actor, applied=applied, after=cursor, limit=limit, round_ids=rounds)
+            documents = [
+                correction_document(made, sources[made.record.source_id], only_unmarked=applied is False)
+                for made in corrections_in_rounds(self.actor, ids.rows)
+                # One may have been marked meanwhile, or be owed only to a bettor whom this player cannot see.
+                if made.settlement.owed or applied is not False
+            ]
+            return Page(documents, ids.next)
 
-        return self.answer(
-            wanted, page, partial(download, "corrections", CORRECTION_COLUMNS, rows_of=correction_rows)
-        )
+        return self.answer(wanted, page, corrections_file)
 
 
 class Applied(RecordsView):

@@ -1,6 +1,7 @@
 """Applies one decision to many rounds. A round that it does not fit is skipped, and the result says why."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from django.utils import timezone
 
 from rounds.actor import Actor, require
 from rounds.cases.actions import ACTIONS
+from rounds.cases.case import Case
 from rounds.cases.checks import check_basis
 from rounds.cases.services import open_cases, post_marks
 from rounds.cases.situation import Situation
@@ -50,6 +52,14 @@ class BulkResult:
         }
 
 
+@contextmanager
+def skipping(case: Case, skipped: list[Skipped]) -> Iterator[None]:
+    try:
+        yield
+    except RulesError as error:
+        skipped.append(Skipped(case.record.id, case.record.ref, error.message))
+
+
 def decide_rounds(
     *, bases: Mapping[int, int | None], action: str, reason: str, actor: Actor, imported: Import | None = None
 ) -> BulkResult:
@@ -69,11 +79,9 @@ def decide_rounds(
                 if action == SettlementKind.WITHDRAW and record.status is Status.WITHDRAWN:
                     result.already += 1
                 elif record.id not in kept:
-                    try:
+                    with skipping(case, result.skipped):
                         check_basis(case, bases[record.id])
                         checked.append((situation, taken.check(situation)))
-                    except RulesError as error:
-                        result.skipped.append(Skipped(record.id, record.ref, error.message))
             proposed = sum(isinstance(fact, Proposal) for fact in taken.post(log, checked, reason))
             result.add(BulkResult(len(checked) - proposed, proposed))
     return result

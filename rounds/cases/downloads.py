@@ -1,6 +1,6 @@
 """Disputes and corrections as CSV files, made from the same documents that the API gives."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -22,7 +22,15 @@ DISPUTE_COLUMNS = (
 )
 
 
-def correction_rows(correction: CorrectionDocument) -> list[Row]:
+def corrections_file(corrections: Iterable[CorrectionDocument]) -> StreamingHttpResponse:
+    return _file("corrections", CORRECTION_COLUMNS, chain.from_iterable(map(_correction_rows, corrections)))
+
+
+def disputes_file(disputes: Iterable[DisputeDocument]) -> StreamingHttpResponse:
+    return _file("disputes", DISPUTE_COLUMNS, map(_dispute_row, disputes))
+
+
+def _correction_rows(correction: CorrectionDocument) -> list[Row]:
     """A row for each player's entry. A correction that moves nothing still gets one."""
     marked = {"owed": False, "applied": True}
     return [
@@ -31,20 +39,18 @@ def correction_rows(correction: CorrectionDocument) -> list[Row]:
     ] or [correction]
 
 
-def dispute_rows(dispute: DisputeDocument) -> list[Row]:
-    """One row. It has no status link, so that the file can be handed on."""
+def _dispute_row(dispute: DisputeDocument) -> Row:
+    """It has no status link, so that the file can be handed on."""
     row: dict[str, Any] = {**dispute, "correction": None}
     if dispute["reason"] is not None:
         row |= {"decided_at": dispute["steps"][-1]["at"], "decided_by": dispute["steps"][-1]["by"]}
     if correction := dispute["correction"]:
         amounts = {entry["player"]: entry["amount"] for entry in correction["entries"]}
         row |= {"correction": correction["id"], "amount": amounts.get(dispute["player"], "0.00")}
-    return [row]
+    return row
 
 
-def download(
-    name: str, columns: Sequence[str], documents: Iterable[Any], rows_of: Callable[[Any], list[Row]]
-) -> StreamingHttpResponse:
-    rows = (map(row.get, columns) for document in documents for row in rows_of(document))
+def _file(name: str, columns: Sequence[str], rows: Iterable[Row]) -> StreamingHttpResponse:
+    lines = csv_file(chain([columns], (map(row.get, columns) for row in rows)))
     headers = {"Content-Disposition": content_disposition_header(True, f"{name}.csv")}
-    return StreamingHttpResponse(csv_file(chain([columns], rows)), CSV_TYPE, headers=headers)
+    return StreamingHttpResponse(lines, CSV_TYPE, headers=headers)

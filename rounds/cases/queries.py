@@ -88,35 +88,21 @@ def get_correction(actor: Actor, correction_id: int) -> Correction:
     return correction
 
 
-def page_of_corrections(
-    actor: Actor, *, applied: bool | None, after: int, limit: int, round_id: int | None = None
-) -> Page[CorrectionInRound]:
-    """A page of corrections, oldest first."""
-    rounds = [round_id] if round_id else None
-    ids = paginate(
-        lambda count: find_corrections(actor, applied=applied, after=after, limit=count, round_ids=rounds),
-        limit,
-    )
-    found = corrections_in_rounds(actor, ids.rows)
-    # One may have been marked meanwhile, or be owed only to a bettor whom this player cannot see.
-    return Page([made for made in found if made.settlement.owed or applied is not False], ids.next)
-
-
 def find_corrections(
-    actor: Actor, *, applied: bool | None, after: int, limit: int, round_ids: list[int] | None = None
-) -> list[int]:
-    """The ids of corrections, oldest first. `applied=False` finds those that the game has yet to apply."""
+    actor: Actor, *, applied: bool | None, after: int | None, limit: int, round_ids: list[int] | None
+) -> Page[int]:
+    """A page of corrections' ids, oldest first. `applied=False` finds those that are still owed."""
     rows: QuerySet[Any]
     if applied is None:
         rows, key, to_round = Correction.objects.all(), "pk", "round"
     else:
         rows = AppliedMark.objects.all() if applied else OwedCorrection.objects.all()
         key, to_round = "correction_id", "correction__round"
-    rows = actor.narrow(rows, player=f"{to_round}__hands__player").filter(**{f"{key}__gt": after})
+    rows = actor.narrow(rows, player=f"{to_round}__hands__player").filter(**{f"{key}__gt": after or 0})
     if round_ids is not None:
         of_rounds = Correction.objects.filter(round__in=round_ids).values_list("pk", flat=True)
         rows = rows.filter(**{f"{key}__in": list(of_rounds)})
-    return list(rows.order_by(key).values_list(key, flat=True).distinct()[:limit])
+    return paginate(lambda count: rows.order_by(key).values_list(key, flat=True).distinct()[:count], limit)
 
 
 def corrections_in_rounds(actor: Actor, ids: list[int]) -> list[CorrectionInRound]:

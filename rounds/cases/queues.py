@@ -7,16 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from rounds.actor import Actor
 from rounds.history.filters import RoundFilter, instant
-from rounds.models import (
-    Dispute,
-    DisputeState,
-    Hand,
-    OwedCorrection,
-    Player,
-    Refusal,
-    RoundState,
-    WaitingProposal,
-)
+from rounds.models import Dispute, DisputeState, Hand, Player, Refusal, RoundState, WaitingProposal
 from rounds.models.disputes import Stage
 from rounds.models.state import IS_FLAGGED
 from rules.paging import Page, page_of_ids
@@ -38,22 +29,17 @@ class Place(NamedTuple):
 
 
 def disputes_in(actor: Actor, stage: str = Stage.OPEN) -> QuerySet[DisputeState]:
-    return _for_staff(
-        actor, DisputeState.objects.filter(stage=stage) if stage else DisputeState.objects.all()
-    )
+    rows = actor.narrow(DisputeState.objects.all(), player=None)
+    return rows.filter(stage=stage) if stage else rows
 
 
 def flagged_rounds(actor: Actor) -> QuerySet[RoundState]:
     # In any other order, SQLite passes over the small index of flagged rounds and reads every round.
-    return _for_staff(actor, RoundState.objects.filter(IS_FLAGGED).order_by("-at_stake"))
+    return actor.narrow(RoundState.objects.filter(IS_FLAGGED).order_by("-at_stake"), player=None)
 
 
 def waiting_proposals(actor: Actor) -> QuerySet[WaitingProposal]:
-    return _for_staff(actor, WaitingProposal.objects.all())
-
-
-def unapplied_corrections(actor: Actor) -> QuerySet[OwedCorrection]:
-    return _for_staff(actor, OwedCorrection.objects.all())
+    return actor.narrow(WaitingProposal.objects.all(), player=None)
 
 
 def most_at_stake(flagged: QuerySet[RoundState], after: Place | None, limit: int) -> list[Place]:
@@ -136,10 +122,6 @@ def search_refusals(
     )
     page = page_of_ids(rows, limit, after=None, newest_first=True)
     return Page(page.rows, page.next or window.next)
-
-
-def _for_staff(actor: Actor, rows: QuerySet[Any]) -> QuerySet[Any]:
-    return actor.narrow(rows, player=None)
 
 
 def _not_played(actor: Actor, rows: QuerySet[Any], to_round: str) -> QuerySet[Any]:

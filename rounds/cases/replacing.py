@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rounds.actor import Actor, require
-from rounds.cases.bulk import BulkResult, Skipped, batches_by_source
+from rounds.cases.bulk import BulkResult, Skipped, batches_by_source, skipping
 from rounds.cases.case import Case, load_cases
 from rounds.cases.checks import check_basis
 from rounds.cases.successors import ReplacementPlan, as_proposed, new_proposal, plan_replacement, rejudged
@@ -114,24 +114,16 @@ def _under(source: Source, rules: Schedule | None, bases: Mapping[int, int | Non
 
 def _plan(source: Source, cases: Sequence[Case], successor_of: SuccessorOf, actor: Actor) -> Replacements:
     found, pairs = Replacements(), []
-
-    def skip(case: Case, error: RulesError) -> None:
-        found.skipped.append(Skipped(case.record.id, case.record.ref, error.message))
-
     for case in cases:
-        try:
+        with skipping(case, found.skipped):
             if successor := successor_of(case):
                 pairs.append((case, successor))
             else:
                 found.already += 1
-        except RulesError as error:
-            skip(case, error)
     standings = as_they_would_stand(source, [successor for _case, successor in pairs])
     for (case, successor), standing in zip(pairs, standings, strict=True):
-        try:
+        with skipping(case, found.skipped):
             found.plans.append(plan_replacement(case, successor, standing, actor))
-        except RulesError as error:
-            skip(case, error)
     return found
 
 

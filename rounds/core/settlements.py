@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
-from rounds.core.stake import Stake
+from rounds.core.seats import SeatRecord
 
 
 class SettlementKind(StrEnum):
@@ -83,7 +83,7 @@ class SettlementRecord:
         """Whether the game still has to apply some of it."""
         return not self.lapsed and bool(self.unmarked)
 
-    def post_to(self, stake: Stake) -> None:
+    def post_to(self, stake: SeatRecord) -> None:
         """Move a stake's net by its entry, and keep track of how much of the net is an award."""
         entry = self.entries.get(stake.seat, 0)
         if self.kind is SettlementKind.VOID:
@@ -93,7 +93,7 @@ class SettlementRecord:
         stake.net += entry
 
 
-def award_in(kind: SettlementKind, entry: int, stake: Stake) -> int:
+def award_in(kind: SettlementKind, entry: int, stake: SeatRecord) -> int:
     """The part of an entry that no rule calls for, which is all that brings the net no nearer its due."""
     if not kind.is_for_the_game:
         return entry if kind is SettlementKind.AWARDED else 0

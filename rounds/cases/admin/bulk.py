@@ -1,8 +1,8 @@
 """The admin's actions on ticked rows. Each first shows what would happen to every row, and then does it."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
@@ -23,7 +23,7 @@ from rounds.cases.situation import Situation, declined_before
 from rounds.ledger.holdings import rounds_of
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Import, Proposal
-from rounds.web.admin import ListAdmin, reason_field
+from rounds.web.admin import reason_field
 from rounds.web.wording import kind_label
 from rules import RulesError
 
@@ -71,14 +71,6 @@ class StepForm(forms.Form):
         }
 
 
-class PreviewLine(NamedTuple):
-    # The id of the row that was ticked.
-    pk: int
-    link: str
-    entries: str
-    note: str
-
-
 def bulk_actions(*names: str) -> list[AdminAction]:
     return [_bulk_action(name) for name in names]
 
@@ -99,43 +91,41 @@ def _bulk_action(action: str) -> AdminAction:
             reason = form.cleaned_data.get("reason", "")
             report(request, decide_rounds(bases=form.bases(), action=action, reason=reason, actor=actor))
             return None
-        rows = list(queryset.order_by("pk"))
-        screen.annotate(rows, "")
-        lines, seen = [], []
-        for row in rows:
-            try:
-                lines.append(PreviewLine(row.pk, screen.link(row), *_preview(row.case, action, actor)))
-                seen.append(f"{row.case.record.id}:{row.case.basis}")
-            except RulesError as error:
-                lines.append(PreviewLine(row.pk, screen.link(row), "", left_alone(error)))
-        return confirmation(
-            screen,
-            request,
-            title=declared.title,
-            about=declared.about,
-            dangerous=declared.dangerous,
-            lines=lines,
-            ready=len(seen),
-            form=form,
-            seen=" ".join(seen),
-        )
+        about = {
+            "title": declared.title,
+            "about": declared.about,
+            "dangerous": declared.dangerous,
+            "form": form,
+        }
+        return confirmation(screen, request, queryset, lambda row: _preview(row.case, action, actor), **about)
 
     act.__name__ = action
     return act
 
 
 def confirmation(
-    screen: ListAdmin, request: HttpRequest, *, lines: Sequence[PreviewLine], ready: int = 0, **context: Any
+    screen: CaseListAdmin,
+    request: HttpRequest,
+    ticked: QuerySet[Any],
+    preview: Callable[[Any], tuple[str, str]],
+    **context: Any,
 ) -> HttpResponse:
-    """The page that asks before a bulk action. `ready` is the number of lines that it would act on."""
-    context |= {"lines": lines, "ready": ready, "opts": screen.opts, "action": request.POST["action"]}
+    """The page that asks before a bulk action. `preview` gives a row's entries and a note, or raises."""
+    rows, lines, seen = list(ticked.order_by("pk")), [], []
+    screen.annotate(rows, "")
+    for row in rows:
+        try:
+            lines.append((row.pk, screen.link(row), *preview(row)))
+            seen.append(f"{row.case.record.id}:{row.case.basis}")
+        except RulesError as error:
+            note = format_html('<span class="badge">{}</span> {}', _("Left alone"), error)
+            lines.append((row.pk, screen.link(row), "", note))
+    context |= {"lines": lines, "ready": len(seen), "seen": " ".join(seen), "action": request.POST["action"]}
     return TemplateResponse(
-        request, "admin/cases/many.html", screen.admin_site.each_context(request) | context
+        request,
+        "admin/cases/many.html",
+        screen.admin_site.each_context(request) | context | {"opts": screen.opts},
     )
-
-
-def left_alone(why: object) -> str:
-    return format_html('<span class="badge">{}</span> {}', _("Left alone"), why)
 
 
 def report(request: HttpRequest, tally: BulkResult) -> None:
@@ -150,13 +140,8 @@ def _preview(case: Case, action: str, actor: Actor) -> tuple[str, str]:
     """What the action would do to the round's nets, and a note."""
     checked = ACTIONS[action].check(Situation(case, actor))
     if isinstance(checked, Proposal):
-        entries = dict(checked.entries)
-        note = format_html(
-            "{}: {} {}",
-            kind_label(checked.kind),
-            excerpt(checked.reason),
-            decline_mark(case, checked.kind, entries),
-        )
+        declined = decline_mark(case, checked.kind, dict(checked.entries))
+        note = format_html("{}: {} {}", kind_label(checked.kind), excerpt(checked.reason), declined)
         return proposed_changes(case, checked), note
     if not isinstance(checked, Plan):
         return _("No net changes."), ""

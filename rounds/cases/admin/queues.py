@@ -1,20 +1,18 @@
 """The queues of disputes, proposals and corrections, and their lengths for the admin's first page."""
 
-from functools import partial
 from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from rounds.actor import Actor, actor_for
 from rounds.cases import queues
-from rounds.cases.admin.bulk import PreviewLine, bulk_actions, confirmation, decline_mark, left_alone
+from rounds.cases.admin.bulk import bulk_actions, confirmation, decline_mark
 from rounds.cases.admin.lists import (
     CaseListAdmin,
     applied_badge,
@@ -27,14 +25,17 @@ from rounds.cases.admin.lists import (
 )
 from rounds.cases.bulk import mark_all_applied
 from rounds.cases.case import Case, full_name
+from rounds.cases.checks import check_marking
 from rounds.cases.queries import find_corrections
 from rounds.cases.queues import disputes_about, disputes_in, rounds_called, waiting_proposals
 from rounds.core.settlements import SettlementRecord
-from rounds.models import Correction, Dispute, Proposal
+from rounds.models import Correction, Dispute, OwedCorrection, Proposal
 from rounds.models.disputes import Stage
 from rounds.web.admin import ListFilters, when, who
 from rounds.web.fields import TextField
 from rounds.web.wording import local_time, stage_badge
+from rules import RulesError
+from rules.engine.messages import Message
 from rules.paging import Page, page_of_ids, paginate
 
 ANY_STATE = "all"
@@ -145,14 +146,9 @@ class CorrectionAdmin(CaseListAdmin):
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
         show = wanted["show"] or ("all" if wanted["q"] else "unapplied")
-        fetch = partial(
-            find_corrections,
-            actor,
-            applied={"unapplied": False, "applied": True, "all": None}[show],
-            after=wanted["cursor"] or 0,
-            round_ids=rounds_called(actor, wanted["q"]) if wanted["q"] else None,
-        )
-        return paginate(lambda count: fetch(limit=count), limit)
+        applied = {"unapplied": False, "applied": True}.get(show)
+        rounds = rounds_called(actor, wanted["q"]) if wanted["q"] else None
+        return find_corrections(actor, applied=applied, after=wanted["cursor"], limit=limit, round_ids=rounds)
 
     @admin.display(description=_("Entries"))
     def still_to_book(self, row: Any) -> str:
@@ -170,30 +166,21 @@ class CorrectionAdmin(CaseListAdmin):
 
     @admin.action(description=_("Mark as applied in the game"))
     def mark_applied(self, request: HttpRequest, queryset: QuerySet[Correction]) -> HttpResponse | None:
-        rows: list[Any] = list(queryset.order_by("pk"))
         actor = actor_for(request)
         if "confirm" in request.POST:
-            marked = mark_all_applied(correction_ids=[row.pk for row in rows], actor=actor)
+            marked = mark_all_applied(correction_ids=[row.pk for row in queryset], actor=actor)
             messages.success(request, _("Corrections marked as applied: %(count)s.") % {"count": marked})
             return None
-        self.annotate(rows, "")
-        played = {row.pk for row in rows if actor.sat_in(row.case.record)}
-        own = left_alone(_("You played in this round, so someone else must mark its corrections."))
+
+        def preview(row: Any) -> tuple[str, str]:
+            check_marking(row.case, actor)
+            if not _correction_of(row).owed:
+                raise RulesError("conflict", Message("This correction leaves the game nothing to apply."))
+            return self.still_to_book(row), self.in_game(row)
+
+        about = _("Do this only once the game has booked these entries. A mark cannot be taken back.")
         return confirmation(
-            self,
-            request,
-            title=_("Mark as applied in the game"),
-            about=_("Do this only once the game has booked these entries. A mark cannot be taken back."),
-            lines=[
-                PreviewLine(
-                    row.pk,
-                    self.link(row),
-                    self.still_to_book(row),
-                    own if row.pk in played else self.in_game(row),
-                )
-                for row in rows
-            ],
-            ready=sum(_correction_of(row).owed for row in rows if row.pk not in played),
+            self, request, queryset, preview, title=_("Mark as applied in the game"), about=about
         )
 
 
@@ -204,21 +191,20 @@ def _correction_of(row: Any) -> SettlementRecord:
 
 class WorkQueue(NamedTuple):
     label: StrOrPromise
-    url: str
+    # The name of the route of its list.
+    route: str
     # At most `queues.MOST_COUNTED`, which then means that many or more.
     length: int
 
 
-def work_queues(actor: Actor, most_counted: int = queues.MOST_COUNTED) -> list[WorkQueue]:
+def work_queues(actor: Actor) -> list[WorkQueue]:
     listed = [
         (_("Open disputes"), "dispute", queues.disputes_in(actor)),
         (_("Flagged rounds"), "flaggedround", queues.flagged_rounds(actor)),
         (_("Awaiting approval"), "proposal", queues.waiting_proposals(actor)),
-        (_("Not yet applied"), "correction", queues.unapplied_corrections(actor)),
+        (_("Not yet applied"), "correction", actor.narrow(OwedCorrection.objects.all(), player=None)),
     ]
     return [
-        WorkQueue(
-            label, reverse(f"admin:rounds_{model}_changelist"), rows.values("pk")[:most_counted].count()
-        )
+        WorkQueue(label, f"admin:rounds_{model}_changelist", rows.values("pk")[: queues.MOST_COUNTED].count())
         for label, model, rows in listed
     ]

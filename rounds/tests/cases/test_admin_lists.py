@@ -150,10 +150,11 @@ def test_a_page_costs_the_same_however_many_rows_there_are(auditor, source, ann,
     assert [page for page in pages if steps(page) > few[page] * 1.2] == []
 
 
-def test_the_first_page_counts_each_queue_up_to_a_bound(source, ann):
+def test_the_first_page_counts_each_queue_up_to_a_bound(source, ann, monkeypatch):
     fill_every_list(source, ann, "A")
     assert [queue.length for queue in work_queues(ann)] == [1, 2, 1, 1]
-    assert work_queues(ann, most_counted=1)[1].length == 1
+    monkeypatch.setattr("rounds.cases.queues.MOST_COUNTED", 1)
+    assert work_queues(ann)[1].length == 1
 
 
 @pytest.mark.parametrize("model", LISTS)

@@ -1,14 +1,17 @@
 """What the game is told to book, as entries are marked, rounds are judged again and imports overlap."""
 
 import json
+from importlib import import_module
 from io import StringIO
 
 import pytest
+from django.apps import apps
 from django.core.management import call_command
 
 from rounds.audit.services import audit_source
 from rounds.ledger.holdings import overlaps
 from rounds.ledger.replace import latest_round_id
+from rounds.ledger.upgrade import tell_awards_apart
 from rounds.models import AppliedMark, Import, RoundState
 from rounds.tests.cases.steps import an_import, case_of, case_path, correct, dispute, nets, status_path
 from rounds.tests.cases.test_case_screen import decide
@@ -172,3 +175,23 @@ def test_withdrawing_an_import_that_recorded_nothing_lets_go_of_what_it_held(sou
     (first, _ids), (second, _ids) = an_import(source, 2), an_import(source, 2, name="copy.csv")
     assert (withdraw(second)["withdrawn"], in_force()) == (0, ["N0", "N1"])
     assert (withdraw(first)["withdrawn"], Import.objects.filter(withdrawn_at=None).count()) == (2, 0)
+
+
+def test_the_owed_page_finds_a_nickname_and_owns_up_to_a_mistyped_name(source, auditor):
+    record(source, a_round(bob={"display_name": "Bee", "paid": -20}))
+    assert "What is bob owed?" in auditor.get("/reports/owed/?player=Bee", follow=True).text
+    mistyped = auditor.get("/reports/owed/?player=bbo").text
+    assert ("There is no player" in mistyped, "Nothing to pay" in mistyped) == (True, False)
+
+
+def test_the_upgrade_restates_awards_and_notes_which_imports_were_withdrawn(source, ann):
+    correct(record(source).id, ann, "adjust", amounts={2: 500})
+    (gone, _ids), _kept = an_import(source, 1), an_import(source, 1, start=1)
+    withdraw(gone)
+    # This is how release 1.1 left them.
+    RoundState.objects.filter(ref="R1").update(at_stake=500)
+    Import.objects.update(withdrawn_at=None)
+    assert audit_source(source).problems
+    import_module("rounds.migrations.0010_repayment_by_entry").fill_in(apps, None)
+    tell_awards_apart()
+    assert (audit_source(source).problems, Import.objects.exclude(withdrawn_at=None).get()) == ([], gone)
