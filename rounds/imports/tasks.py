@@ -29,8 +29,7 @@ from rounds.imports.preview import UploadPreview
 from rounds.imports.queries import Confirmation, fingerprint_of, reading_of_upload
 from rounds.jobs.tasks import Run, task
 from rounds.ledger.cores import on_every_core
-from rounds.models import Import, Job, Upload
-from rounds.models.imports import ImportReport
+from rounds.models import Import, ImportReport, Job, Upload
 from rounds.reading.files import opened
 from rounds.reading.packing import Member
 from rounds.sources.services import change_source

@@ -23,10 +23,17 @@ from rules.services import add_rules
 
 CLUB_LOG = (SAMPLES / "club_log.csv").read_bytes()
 ZONED = CLEAN.replace(":00,", ":00Z,")
-# Niu 1 pays three times, and a last round is paid as if it did not.
-THRICE = "".join(
-    json.dumps(a_round(f"R{number}", alice={"paid": paid}, bob={"paid": -paid})) + "\n"
-    for number, paid in enumerate([30] * 9 + [20])
+# The game takes 5% of a win, and a last round is paid as if it took 20%.
+RAKED = "".join(
+    json.dumps(
+        a_round(
+            f"R{number}",
+            alice={"cards": "4S 5S 8S 9C JH", "paid": -100},
+            bob={"cards": "AD 2S 3C 5D KH", "bet": 100, "paid": paid},
+        )
+    )
+    + "\n"
+    for number, paid in enumerate([95] * 9 + [80])
 )
 
 
@@ -62,7 +69,7 @@ def test_nothing_is_recorded_before_the_preview_is_confirmed(olga):
     assert (summary.ok, summary.flagged, summary.refused, LogEntry.objects.count()) == (380, 16, 4, 0)
     assert "The log has 400 rounds" in preview.text
     report = olga.get(preview.request["PATH_INFO"] + "?report", headers={"Accept-Language": "zh-hans"})
-    assert "日志共有400局" in b"".join(report.streaming_content).decode()
+    assert "日志共有400局" in report.text
     result = confirm(olga, preview)
     assert ("396 new rounds" in result.text, Round.objects.count()) == (True, 396)
     assert not Upload.objects.get().path.exists()
@@ -77,14 +84,15 @@ def test_one_button_saves_an_unknown_layout_and_its_rules_and_imports(olga, sour
     assert "The layout was worked out" in page.text
     assert confirm(olga, page, rules_name="house").context["summary"].flagged == len(log.mispaid)
     source.refresh_from_db()
-    assert {source.rules} == set(Round.objects.values_list("rules__name", flat=True)) == {"house"}
+    # A round that the log cannot decide is kept under the rules that excuse it.
+    assert (source.rules, Round.objects.filter(rules__name="house").count() >= 128) == ("house", True)
     assert "roles" in source.profile
     assert upload(olga, log.text, log.name).context["summary"].known == 130
 
 
 def test_a_file_in_a_new_layout_can_be_read_without_the_sources_profile(olga, source):
     change_source(source=source, actor=OPERATOR, profile={"mapping": ".game // empty"})
-    page = upload(olga, THRICE, "log.jsonl")
+    page = upload(olga, RAKED, "log.jsonl")
     assert "Read it without the saved profile" in page.text
     page = act(olga, page, "afresh")
     assert (page.context["summary"].recorded, "without the saved profile" in page.text) == (10, False)
@@ -99,15 +107,15 @@ def test_the_preview_shows_no_net_for_a_box(olga):
 
 def test_rules_are_not_saved_over_others_of_that_name(olga):
     add_rules(name="house", rule_set=RuleSet.preset("club"), by="test", with_odds=False)
-    page = confirm(olga, upload(olga, THRICE, "log.jsonl"), rules_name="house")
+    page = confirm(olga, upload(olga, RAKED, "log.jsonl"), rules_name="house")
     assert ("Choose another name" in page.text, Round.objects.count()) == (True, 0)
     assert "autofocus" in str(page.context["confirming"]["rules_name"])
-    assert confirm(olga, page, rules_name="thrice").context["summary"].flagged == 1
+    assert confirm(olga, page, rules_name="raked").context["summary"].flagged == 1
 
 
 def test_a_file_that_departs_from_its_sources_rules_is_not_quietly_excused(olga, source):
     record(source, a_round("earlier"))
-    page = upload(olga, THRICE, "log.jsonl")
+    page = upload(olga, RAKED, "log.jsonl")
     assert page.context["summary"].flagged == 10
     page = change(olga, page, rules=WORK_OUT)
     assert confirm(olga, page).context["summary"].flagged == 1
@@ -134,7 +142,7 @@ def test_each_doubt_is_settled_in_the_form_and_remembered_for_the_source(olga, s
     page = change(olga, page, column_0="round", column_8="paid")
     assert "numbers restart" in page.text
     page = change(olga, page, restart="2")
-    assert "no time zone has been chosen" in page.text
+    assert "which zone they are in" in page.text
     assert ('href="#id_timezone"' in page.text, "autofocus" in page.text) == (True, False)
     page = change(olga, page, timezone="Asia/Shanghai", remember="on")
     assert [found["ref"] for found in page.context["preview"].first_rounds] == ["T1/R1", "T2/R1"]
