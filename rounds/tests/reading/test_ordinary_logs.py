@@ -1,4 +1,4 @@
-"""Other people's exports of one log, each with a trait of its own: checked, and then imported as was saved."""
+"""Other people's exports of one log, each with a trait of its own: checked, and then imported."""
 
 import json
 
@@ -6,6 +6,7 @@ import pytest
 
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds
+from rounds.models import Source
 from rounds.tests.imports.tables import imported, run
 from rounds.tests.support import OPERATOR
 
@@ -22,7 +23,8 @@ def outcome_of(log, expected, folder, source):
     assert (code, found["checked"]) == (1, expected["rounds"]), found["failure"]
     run("add_source", source)
     summary = imported(log, *options, "--source", source, "--profile", profile, "--rules", rules)
-    stored = [each for each in all_rounds(OPERATOR, RoundFilter()) if each.source == source]
+    source_id = Source.objects.get(name=source).pk
+    stored = [each for each in all_rounds(OPERATOR, RoundFilter()) if each.source_id == source_id]
     assert summary["recorded"] == len(stored) == expected["rounds"]
     return (
         sorted(fault["ref"] for fault in found["faults"]),
