@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from operator import attrgetter
 
 from rounds.core.draft import Draft, DraftBettor, DraftHand, Flaw, Refused
 from rounds.core.record import (
@@ -12,15 +11,11 @@ from rounds.core.record import (
     RoundRecord,
     least_entry_version,
 )
-from rounds.core.results import results_of
+from rounds.core.results import Amounts, Verdict, results_of
 from rules import RulesError
 from rules.engine import ENGINE_VERSION
 from rules.engine.messages import Message, quote
 
-_OF_A_HAND = attrgetter(
-    "seat", "player", "display_name", "robot", "banker", "cards", "balance", "claimed_type", "paid", "tax"
-)
-_OF_A_BETTOR = attrgetter("player", "display_name", "robot", "bets", "balance", "paid", "tax")
 # What two sendings of a round must agree on, with the field of our JSON form that says it.
 _FIELD_NAMES = {
     **{name: name for name in ("played_at", "table", "partial", "bid")},
@@ -35,14 +30,9 @@ def judge(draft: Draft) -> RoundRecord | Refused:
         verdicts, amounts, commission = results_of(draft, ENGINE_VERSION)
     except RulesError as error:
         return draft.refused(Flaw.of(error, "bettors" if draft.bettors else "hands"))
-    # A record's fields are what the game said, then the verdict, then the amounts, and then the net.
-    hands = [
-        HandRecord(*_OF_A_HAND(hand), *verdict, *its_amounts, its_amounts[-1])
-        for hand, verdict, its_amounts in zip(draft.hands, verdicts, amounts, strict=False)
-    ]
+    hands = list(map(_hand, draft.hands, verdicts, amounts))
     bettors = [
-        BettorRecord(place + 1, *_OF_A_BETTOR(bettor), *amounts[place], amounts[place][-1])
-        for place, bettor in enumerate(draft.bettors, len(hands))
+        _bettor(place + 1, bettor, amounts[place]) for place, bettor in enumerate(draft.bettors, len(hands))
     ]
     return RoundRecord(
         draft.ref,
@@ -62,6 +52,18 @@ def judge(draft: Draft) -> RoundRecord | Refused:
         shared=draft.shared,
         bettors=tuple(bettors),
     )
+
+
+def _hand(given: DraftHand, verdict: Verdict, amounts: Amounts) -> HandRecord:
+    # Arguments by name would take twice as long. The last is the net, which starts as the original entry.
+    who = given.seat, given.player, given.display_name, given.robot, given.banker
+    said = given.cards, given.balance, given.claimed_type, given.paid, given.tax
+    return HandRecord(*who, *said, *verdict, *amounts, amounts[-1])
+
+
+def _bettor(seat: int, given: DraftBettor, amounts: Amounts) -> BettorRecord:
+    who = seat, given.player, given.display_name, given.robot
+    return BettorRecord(*who, given.bets, given.balance, given.paid, given.tax, *amounts, amounts[-1])
 
 
 def judge_all(rounds: Iterable[Draft | RoundRecord | Refused]) -> list[RoundRecord | Refused]:

@@ -106,7 +106,7 @@ def settle_round(
 
 def _meet_centre(hands: Sequence[Seated], rules: RuleSet) -> tuple[list[SeatResult], int]:
     """Each hand's type and duel, and the position of the centre."""
-    results, position = [], 0
+    results, position = list[SeatResult](), 0
     for hand in hands:
         result = SeatResult(hand.banker)
         result.classification = classify(hand.cards, rules)

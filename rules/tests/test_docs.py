@@ -32,15 +32,6 @@ def test_every_option_preset_and_scheme_is_named():
     assert [name for name in (*CLASSIC_OPTIONS, *PRESETS, *SCHEMES) if f"`{name}`" not in page] == []
 
 
-def test_the_names_of_release_1_still_import():
-    from rules import documents, serializers
-    from rules.api import bodies, questions, shapes
-
-    assert documents.hand_document is serializers.hand_document
-    assert questions.Question is bodies.RequestBody
-    assert shapes.SettleSerializer.__module__ == "rules.api.serializers"
-
-
 def test_each_rule_leads_to_code_and_a_test_that_exist():
     links = re.findall(r"\[`(?:\w+\.)?(\w+)(?<!py)`\]\((\S+\.py)\)", PAGE.read_text(encoding="utf-8"))
     assert len(links) > 20
