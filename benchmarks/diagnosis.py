@@ -1,76 +1,189 @@
-"""`diagnose` on logs that were played under random rule sets, with one round in a hundred mispaid."""
+"""Working out rules from made-up logs: under random rule sets, and with rooms that choose their own."""
 
-from collections.abc import Iterator
-from datetime import UTC, datetime
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta
 from random import Random
 from statistics import median
 from time import process_time
+from typing import NamedTuple
 
 from benchmarks.figure import Figure
-from benchmarks.random_play import random_rules, random_table
-from rounds.checking.diagnosis import diagnose
-from rounds.core.draft import Draft, DraftHand
-from rules import RuleSet, settle
+from benchmarks.random_play import deal, random_rules, random_table
+from rounds.checking.diagnosis import FittedSchedule, work_out_rules
+from rounds.core.draft import Draft, DraftHand, Refused
+from rounds.core.schedule import Schedule
+from rules import RuleSet, Seat, settle
+from rules.engine.amounts import POINT
+from rules.engine.hand_types import KEYS
 from rules.engine.named import NamedRules
 
-RULE_SETS = 10
-ROUNDS = 5000
-MISPAID_EVERY = 100
+RULE_SETS, ROUNDS, MISPAID_EVERY = 10, 5000, 100
+LOGS_OF_ROOMS, SHARE_SPOILED = 100, 0.015
+START = datetime(2026, 3, 1, tzinfo=UTC)
+# What no niu to niu-niu pay, in rooms of real servers.
+PAY_TABLES = [
+    *([1] * 7 + top for top in ([2, 2, 2, 3], [2, 2, 3, 4], [1, 2, 2, 3], [2, 3, 4, 5], [1, 2, 3, 4])),
+    *([1] * 7 + top for top in ([2, 2, 2, 4], [1, 1, 1, 1])),
+    [1, *range(1, 11)],
+]
+
+
+class Outcome(NamedTuple):
+    fitted: FittedSchedule
+    # Refs, in the order of the log.
+    flagged: list[str]
+    undecided: list[str]
+
+
+def checked(drafts: Iterable[Draft], given: Schedule | None = None) -> Outcome:
+    drafts = list(drafts)
+    outcome = Outcome(work_out_rules(drafts, given), [], [])
+    for record, undecided, cancelled in map(outcome.fitted.judge, drafts):
+        if undecided:
+            outcome.undecided.append(record.ref)
+        elif not cancelled and (isinstance(record, Refused) or record.findings):
+            outcome.flagged.append(record.ref)
+    return outcome
+
+
+def reported(
+    random: Random, number: int, rules: RuleSet, seats: list[Seat], bid: int, *, types: bool, mispaid: bool
+) -> Draft:
+    """What a game with these rules would report. The ref of a mispaid round starts with `bad`."""
+    results = settle(seats, rules, bid).hands
+    paid = [result.due or 0 for result in results]
+    if mispaid:
+        payer, payee = random.sample(range(len(seats)), 2)
+        # Off by a point, paid twice, or paid the wrong way.
+        error = random.choice([100, paid[payee], -2 * paid[payee]]) or 500
+        paid[payee] += error
+        paid[payer] -= error
+    hands = [
+        DraftHand(
+            seat=position + 1,
+            player=f"p{position}",
+            **seat._asdict(),
+            claimed_type=results[position].type.key if types else "",
+            paid=paid[position],
+        )
+        for position, seat in enumerate(seats)
+    ]
+    ref, played_at = f"{'bad' if mispaid else 'ok'}{number}", START + timedelta(minutes=number)
+    return Draft(ref, played_at, "", NamedRules("unknown", 1, rules), False, bid, hands, None)
 
 
 def played_log(
     random: Random, rules: RuleSet, rounds: int, *, types: bool = True, mispaid_every: int = MISPAID_EVERY
 ) -> Iterator[Draft]:
-    """What a game with these rules would report. The refs of the mispaid rounds start with `bad`."""
-    named, played_at = NamedRules.of(rules), datetime(2026, 3, 1, tzinfo=UTC)
     for number in range(1, rounds + 1):
         seats, bid = random_table(random, rules)
-        results = settle(seats, rules, bid).hands
-        paid = [result.due for result in results]
-        if mispaid := number % mispaid_every == 0:
-            payer, payee = random.sample(range(len(seats)), 2)
-            # Off by a point, paid twice, or paid the wrong way.
-            error = random.choice([100, paid[payee], -2 * paid[payee]]) or 500
-            paid[payee] += error
-            paid[payer] -= error
-        hands = [
-            DraftHand(
-                seat=position + 1,
-                player=f"p{position}",
-                **seat._asdict(),
-                claimed_type=results[position].type.key if types else "",
-                paid=paid[position],
-            )
-            for position, seat in enumerate(seats)
-        ]
-        yield Draft(f"{'bad' if mispaid else 'ok'}{number}", played_at, "", named, False, bid, hands, None)
+        yield reported(random, number, rules, seats, bid, types=types, mispaid=number % mispaid_every == 0)
+
+
+def room_round(
+    random: Random, number: int, table: str, rules: RuleSet, *, types: bool = True, mispaid: bool = False
+) -> Draft:
+    """A round with ordinary bets and no balances."""
+    hands = deal(random, rules, random.randint(2, 5))
+    banker = random.randrange(len(hands)) if rules.has_banker else None
+    seats = [
+        Seat(
+            cards,
+            position == banker,
+            None if position == banker else random.choice([10, 20, 50, 100]) * POINT,
+        )
+        for position, cards in enumerate(hands)
+    ]
+    bid = random.randint(1, 3) if rules.has_banker else 1
+    draft = reported(random, number, rules, seats, bid, types=types, mispaid=mispaid)
+    draft.table = table
+    return draft
+
+
+def paying(rules: RuleSet, pays: list[int]) -> RuleSet:
+    """With this table for the plain types, and no special paying less than niu-niu."""
+    specials = [max(old, pays[-1]) for old in rules.multipliers[len(pays) :]]
+    return rules.changed({"multipliers": dict(zip(KEYS, pays + specials, strict=True))})
+
+
+def log_of_rooms(random: Random) -> list[Draft]:
+    """1 to 6 rule sets over 2 to 100 rooms. Few rooms last all through it, and many come and go."""
+    house = RuleSet.from_options(
+        {
+            "base": random.choice(["classic", "club", "crazy"]),
+            "commission_percent": random.choice([0, 3, 5]),
+            "commission_from": random.choice(["players", "winners"]),
+            "unit": random.choice(["1", "0.01"]),
+        }
+    )
+    rooms, types = random.choice([2, 4, 8, 20, 50, 100]), random.random() < 0.5
+    sets = [paying(house, pays) for pays in random.sample(PAY_TABLES, random.randint(1, min(6, rooms)))]
+    rules_at = [*sets, *random.choices(sets, k=rooms - len(sets))]
+    random.shuffle(rules_at)
+    rounds = max(600, 20 * rooms)
+    change_at = random.randint(rounds // 10, rounds * 19 // 20) if random.random() < 0.3 else rounds
+    change = {"commission_percent": random.choice([2, 4, 8])}
+    open_at_once = rooms if rooms <= 8 else 3
+    drafts = []
+    for number in range(rounds):
+        first = number * (rooms - open_at_once + 1) // rounds
+        room = first + random.randrange(open_at_once)
+        rules = rules_at[room].changed(change if number >= change_at else {})
+        mispaid = random.random() < SHARE_SPOILED
+        drafts.append(room_round(random, number, f"T{room}", rules, types=types, mispaid=mispaid))
+    return drafts
 
 
 def measure(baseline: dict[str, float]) -> list[Figure]:
+    return [*_random_rule_sets(), *_rooms()]
+
+
+def _random_rule_sets() -> list[Figure]:
     seconds, others, missed = [], [], 0
     for seed in range(RULE_SETS):
         random = Random(seed)
         drafts = list(played_log(random, random_rules(random), ROUNDS, types=seed % 2 == 0))
         start = process_time()
-        left = diagnose(drafts).unexplained
+        left = checked(drafts).flagged
         seconds.append(process_time() - start)
         others.append(sum(ref.startswith("ok") for ref in left))
         missed += ROUNDS // MISPAID_EVERY - (len(left) - others[-1])
-    actor = f"{RULE_SETS} random rule sets, half without claimed types"
+    about = f"{RULE_SETS} random rule sets, half without claimed types"
+    timed = f"{about}; median {median(seconds):.1f} s"
+    return [
+        Figure("diagnose 5,000 rounds, slowest", max(seconds), "s", timed, at_most=30),
+        Figure(
+            "diagnose: honest rounds left unexplained, most", max(others), "rounds", str(others), at_most=5
+        ),
+        Figure("diagnose: mispaid rounds explained away", missed, "rounds", about, at_most=0),
+    ]
+
+
+def _rooms() -> list[Figure]:
+    spoiled = found = honest = accused = cleared = 0
+    for seed in range(LOGS_OF_ROOMS):
+        drafts = log_of_rooms(Random(seed))
+        flagged = checked(drafts).flagged
+        bad = sum(draft.ref.startswith("bad") for draft in drafts)
+        right = sum(ref.startswith("bad") for ref in flagged)
+        spoiled, found, honest = spoiled + bad, found + right, honest + len(drafts) - bad
+        accused += len(flagged) - right
+        cleared += bool(bad) and not flagged
+    about = f"{LOGS_OF_ROOMS} logs of 1 to 6 rule sets over 2 to 100 rooms"
     return [
         Figure(
-            "diagnose 5,000 rounds, slowest",
-            max(seconds),
-            "s",
-            f"{actor}; median {median(seconds):.1f} s",
-            at_most=30,
-        ),
-        Figure(
-            "diagnose: honest rounds left unexplained, most",
-            max(others),
-            "rounds",
-            f"each: {others}",
+            "rooms: spoiled rounds missed",
+            100 - 100 * found / spoiled,
+            "%",
+            f"{found} of {spoiled} found",
             at_most=5,
         ),
-        Figure("diagnose: mispaid rounds explained away", missed, "rounds", actor, at_most=0),
+        Figure(
+            "rooms: honest rounds accused",
+            2000 * accused / honest,
+            "in 2,000",
+            f"{accused} of {honest}",
+            at_most=1,
+        ),
+        Figure("rooms: spoiled logs without a fault", cleared, "logs", about, at_most=0),
     ]

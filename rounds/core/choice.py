@@ -54,10 +54,18 @@ def judge_under_best(draft: Draft, choices: Iterable[NamedRules]) -> RoundRecord
     return min(records, key=lambda record: len(record.findings)) if records else results[0]
 
 
-def with_rules_from_menu(draft: Draft | Refused, conventions: Conventions) -> Draft | Refused:
+def as_posted(draft: Draft | Refused, conventions: Conventions) -> Draft | Refused:
     """A round that comes alone says nothing of its room, so it may play anything on the menu."""
     schedule = conventions.schedule
-    if isinstance(draft, Refused) or draft.rules_named or not (schedule and schedule.menu):
+    if isinstance(draft, Refused) or schedule is None:
+        return draft
+    if schedule.cancels(draft):
+        cause = Message("By its status this round was cancelled, and a cancelled round is not recorded.")
+        return draft.refused(Flaw("bad_value", cause))
+    if draft.rules_named or not schedule.menu:
         return draft
     best = judge_under_best(draft, schedule.choices(Setting.of(draft)))
     return replace(draft, rules=best.rules) if isinstance(best, RoundRecord) else draft
+
+
+with_rules_from_menu = as_posted

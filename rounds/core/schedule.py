@@ -244,7 +244,12 @@ class Schedule:
 def is_cancelled(draft: Draft, statuses: Values) -> bool:
     """A status calls a round off only if nothing was paid in it."""
     marked = any(draft.fields.get(name) in values for name, values in statuses.items())
-    return marked and not any(seat.paid for seat in draft.seats)
+    return marked and pays_nothing(draft)
+
+
+def pays_nothing(draft: Draft) -> bool:
+    """Whether the game says so. A round that reports no payout at all may have paid anything."""
+    return {seat.paid for seat in draft.seats} - {None} == {0}
 
 
 def as_json(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
-from copy import deepcopy
 from decimal import Decimal
 from difflib import get_close_matches
 from itertools import pairwise, permutations
@@ -67,11 +66,11 @@ def expand(options: object, onto: Mapping[str, Any] = CLASSIC_OPTIONS) -> dict[s
         raise OptionError("unknown_rules", message)
     if "base" in options:
         full = expand(PRESETS[_choice("base", options["base"], list(PRESETS))])
-        full |= {key: deepcopy(onto[key]) for key in HOUSE_OPTIONS if full[key] == CLASSIC_OPTIONS[key]}
+        full |= {key: _copied(onto[key]) for key in HOUSE_OPTIONS if full[key] == CLASSIC_OPTIONS[key]}
         if full["commission_percent"] != onto["commission_percent"]:
             full["commission_bands"] = []
     else:
-        full = {key: value if isinstance(value, str) else deepcopy(value) for key, value in onto.items()}
+        full = _copied(dict(onto))
     if "commission_percent" in options:
         full["commission_bands"] = []
     for key, value in options.items():
@@ -93,10 +92,19 @@ def differences(full: Mapping[str, Any], other: Mapping[str, Any]) -> dict[str, 
     return {
         key: {name: entry for name, entry in value.items() if entry != other[key][name]}
         if key in MERGED
-        else deepcopy(value)
+        else _copied(value)
         for key, value in full.items()
         if value != other[key]
     }
+
+
+def _copied(value: Any) -> Any:
+    """Working out a log's rules makes thousands of rule sets, and `deepcopy` would take half of that time."""
+    if isinstance(value, dict):
+        return {
+            key: _copied(entry) if isinstance(entry, (dict, list)) else entry for key, entry in value.items()
+        }
+    return list(map(_copied, value)) if isinstance(value, list) else value
 
 
 def _single(key: str, value: object) -> object:

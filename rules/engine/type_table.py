@@ -1,7 +1,7 @@
 """Which type a hand has. Only its ranks matter, and whether its plain cards are all of one suit."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import combinations, combinations_with_replacement
 from typing import NamedTuple
 
@@ -48,6 +48,11 @@ def _has_any_niu_needed(special: HandType, ranks: Sequence[int], rules: TypeRule
 
 def plain_type(ranks: Sequence[int], extra_bases: Sequence[str] = ()) -> HandType:
     """The type apart from the specials: the best that two cards leave beside three that make a base."""
+    return _plain_type(tuple(ranks), tuple(extra_bases))
+
+
+@cache
+def _plain_type(ranks: tuple[int, ...], extra_bases: tuple[str, ...]) -> HandType:
     total, best = points_of(ranks), 0
     for three in combinations(ranks, 3):
         if base_of(three, extra_bases):

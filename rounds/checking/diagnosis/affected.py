@@ -1,42 +1,40 @@
 """Which rounds a change of rule can touch, so that it is tried on those alone.
 
 Each round is filed under topics: `all`, `balance` if a cap could apply, `order` if two specials could meet,
-`joker` if it has one, `type.KEY` if a hand could be of that type, and `tie.KEY` if two hands could.
+`joker` if it has one, `type.KEY` if a hand of that type could win, and `tie.KEY` if two could meet.
+`suit.KEY` is for a tie in which the top cards could be of one rank.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 from itertools import combinations_with_replacement
-from typing import Any
 
-from rounds.checking.diagnosis.observations import Observation
-from rules import Hand, HandType
-from rules.engine.cards import FIRST_JOKER, HAND_SIZE
-from rules.engine.hand_types import KEYS, SPECIAL_TYPES
-from rules.engine.options import EXTRA_BASES, RANGES, differences
-from rules.engine.presets import CLASSIC_OPTIONS
+from rounds.core.draft import Draft
+from rules import Hand, HandType, RuleSet
+from rules.engine.cards import FIRST_JOKER, HAND_SIZE, JOKER_RANK
+from rules.engine.hand_types import KEYS, SPECIAL_TYPES, TYPES
+from rules.engine.options import EXTRA_BASES, MULTIPLIER_RANGE, RANGES
 from rules.engine.type_table import TypeRules, fits, plain_type
 
 # These rules play no special, but define each one as widely as any rule set can.
 _WIDEST = TypeRules((), RANGES["five_small_total"][1], RANGES["five_small_card"][1], "any", True, True)
-_ANY_TIE = [f"tie.{key}" for key in CLASSIC_OPTIONS["ties"]]
-_TOPICS_OF_OPTION = {
-    "five_small_total": ["type.five_small"],
-    "five_small_card": ["type.five_small"],
-    "silver_tens": ["type.silver"],
-    "gold_tens": ["type.gold"],
-    "ace_high_straight": ["type.straight"],
-    "ace_high": _ANY_TIE,
-    "suit_order": _ANY_TIE,
-    "cap": ["balance"],
-    "cap_wins": ["balance"],
-    "banker_cap": ["balance"],
-    "remainder": ["balance"],
-    "jokers": ["joker"],
-    "joker_specials": ["joker"],
-    "joker_ties": ["joker"],
+DEFINED_BY = {
+    "silver": ("silver_tens",),
+    "gold": ("gold_tens",),
+    "five_small": ("five_small_total", "five_small_card"),
+    "straight": ("ace_high_straight",),
+    "straight_flush": ("ace_high_straight",),
 }
+_OPTIONS_OF_TOPIC = {
+    "all": ("play", "deck", "extra_bases", "bands", "commission_from", "commission_on", "unit", "tolerance"),
+    "balance": ("cap", "cap_wins", "banker_cap", "remainder"),
+    "order": ("specials",),
+    "joker": ("jokers", "joker_specials", "joker_ties"),
+}
+_TYPE_TOPICS = [f"type.{key}" for key in KEYS]
+_TIE_TOPICS = [f"tie.{hand_type.tie_key}" for hand_type in TYPES]
+_SUIT_TOPICS = [f"suit.{hand_type.tie_key}" for hand_type in TYPES]
 
 
 def possible_types(hand: Hand) -> tuple[HandType, ...]:
@@ -52,37 +50,71 @@ def possible_types(hand: Hand) -> tuple[HandType, ...]:
     )
 
 
-def topics_of(case: Observation) -> Iterator[str]:
+def topics_of(draft: Draft) -> Iterator[str]:
     yield "all"
-    if case.partial or any(hand.balance is not None for hand in case.hands):
+    if draft.partial or _could_reach_a_balance(draft):
         yield "balance"
-    types = Counter(hand_type for hand in case.hands for hand_type in possible_types(hand.cards))
-    if any(max(hand.cards) >= FIRST_JOKER for hand in case.hands):
+    possible = [possible_types(hand.cards) for hand in draft.hands]
+    if max([max(hand.cards) for hand in draft.hands]) >= FIRST_JOKER:
         yield "joker"
-    if case.hands_missing and not case.has_banker:
+    banker = next((own for hand, own in zip(draft.hands, possible, strict=True) if hand.banker), None)
+    if draft.hands_missing and not banker:
         # The best hand may be a missing one, and so of any type.
-        yield from ("order", *(f"type.{key}" for key in KEYS))
-    if sum(count for hand_type, count in types.items() if hand_type.is_special) >= 2:
+        yield from ("order", *_TYPE_TOPICS)
+    counts = Counter(hand_type for own in possible for hand_type in own)
+    if sum(count for hand_type, count in counts.items() if hand_type.is_special) >= 2:
         yield "order"
-    for hand_type, hands in types.items():
-        yield f"type.{hand_type.key}"
-        if hands > 1:
-            yield f"tie.{hand_type.tie_key}"
+    # A plain type below the least that the centre can be loses, whatever it pays.
+    least = min(banker) if banker else max(map(min, possible))
+    for hand_type, hands in counts.items():
+        if hand_type >= least:
+            yield _TYPE_TOPICS[hand_type]
+            if hands > 1 and (not banker or hand_type in banker):
+                yield _TIE_TOPICS[hand_type]
+                tied = [
+                    hand.cards for hand, own in zip(draft.hands, possible, strict=True) if hand_type in own
+                ]
+                if hand_type.is_special or _could_share_the_top_rank(tied):
+                    yield _SUIT_TOPICS[hand_type]
 
 
-def topics_between(old: Mapping[str, Any], new: Mapping[str, Any]) -> frozenset[str]:
-    """Every round that these two judge differently has one of these topics. Both are in normal form."""
-    topics = []
-    for option, value in differences(new, old).items():
-        if option == "specials":
-            topics += ["order", *(f"type.{key}" for key in set(value) ^ set(old[option]))]
-        elif option == "multipliers":
-            topics += [f"type.{key}" for key in value]
-        elif option == "ties":
-            topics += [f"tie.{key}" for key in value]
-        else:
-            topics += _TOPICS_OF_OPTION.get(option, ["all"])
-    return frozenset(topics)
+def _could_share_the_top_rank(hands: list[Hand]) -> bool:
+    tops = {max(hand).rank for hand in hands}
+    return len(tops) < len(hands) or JOKER_RANK in tops or sum(min(hand).rank == 1 for hand in hands) > 1
+
+
+def _could_reach_a_balance(draft: Draft) -> bool:
+    balances = [hand.balance for hand in draft.hands if hand.balance is not None]
+    most = sum([hand.bet or 0 for hand in draft.hands]) * (draft.bid or 1) * MULTIPLIER_RANGE[1]
+    return bool(balances) and min(balances) < most
+
+
+@lru_cache(maxsize=4096)
+def aspects_of(rules: RuleSet) -> dict[str, int]:
+    """A hash of the options that bear on each topic. Rules that agree on a round's topics judge it alike."""
+    aspects: dict[str, object] = {
+        topic: tuple(getattr(rules, option) for option in options)
+        for topic, options in _OPTIONS_OF_TOPIC.items()
+    }
+    for hand_type in TYPES:
+        # These two tie rules agree until the top cards are of one rank.
+        tie = rules.ties[hand_type].replace("all_ranks", "high_card")
+        aspects[_TIE_TOPICS[hand_type]] = tie, rules.ace_high
+        aspects[_SUIT_TOPICS[hand_type]] = rules.ties[hand_type], rules.suit_order
+        aspects[_TYPE_TOPICS[hand_type]] = (
+            hand_type in rules.ladder,
+            hand_type in rules.specials_need_niu,
+            rules.multipliers[hand_type],
+            *((kind, table[hand_type]) for kind, table in rules.bet_kinds.items()),
+            *(getattr(rules, option) for option in DEFINED_BY.get(hand_type.key, ())),
+        )
+    return {topic: hash(aspect) for topic, aspect in aspects.items()}
+
+
+def topics_between(old: RuleSet, new: RuleSet) -> frozenset[str]:
+    """Every round that these two judge differently has one of these topics."""
+    before = aspects_of(old)
+    return frozenset(topic for topic, aspect in aspects_of(new).items() if aspect != before[topic])
 
 
 @cache

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
+from rounds.checking.diagnosis.affected import DEFINED_BY
+from rounds.checking.diagnosis.case import Case
 from rounds.checking.diagnosis.fit import OptionChange
-from rounds.checking.diagnosis.observations import Observation
-from rules import HandType, Outcome, RuleSet
-from rules.engine.commission import WHOLE, pays_commission
+from rules import HandType, Outcome, RuleSet, Settlement
+from rules.engine.commission import WHOLE
 from rules.engine.options import (
     CHOICES,
     MULTIPLIER_RANGE,
@@ -19,6 +20,8 @@ from rules.engine.options import (
 
 # Where rooms usually rank the specials, lowest first.
 USUAL_ORDER = ("straight", "silver", "gold", "flush", "full_house", "bomb", "five_small", "straight_flush")
+# The true multiplier is among the few that most payouts imply.
+MOST_MULTIPLIERS = 2
 VALUES: dict[str, Sequence[object]] = {
     **CHOICES,
     # Whether there are jokers shows in the cards.
@@ -27,13 +30,6 @@ VALUES: dict[str, Sequence[object]] = {
     **dict.fromkeys(("gold_tens", "ace_high_straight", "cap_wins"), (False, True)),
     "suit_order": SUIT_ORDERS,
     "unit": UNITS,
-}
-DEFINED_BY = {
-    "silver": ("silver_tens",),
-    "gold": ("gold_tens",),
-    "five_small": ("five_small_total", "five_small_card"),
-    "straight": ("ace_high_straight",),
-    "straight_flush": ("ace_high_straight",),
 }
 
 
@@ -47,21 +43,19 @@ def tie_rules(key: str) -> Iterator[OptionChange]:
 
 
 def definitions(special: str) -> Iterator[OptionChange]:
-    if special != "five_small":
-        return every_value(*DEFINED_BY.get(special, ()))
-    # The other four cards count at least four points, so a limit of the total less four excludes nothing.
-    return (
-        change
-        for change in reversed(list(every_value(*DEFINED_BY[special])))
-        if change["five_small_card"] == 10 or change["five_small_card"] < change["five_small_total"] - 4
-    )
+    """One option at a time, which the search then builds on."""
+    for option in DEFINED_BY.get(special, ()):
+        yield from every_value(option)
 
 
 def joker_specials(allowed: Sequence[str]) -> Iterator[OptionChange]:
     """A wild joker helps to make none of the specials, or one more or one fewer than it does now."""
     yield {"joker_specials": []}
-    for special in USUAL_ORDER:
-        yield {"joker_specials": without(allowed, special) if special in allowed else [*allowed, special]}
+    yield from ({"joker_specials": toggled(allowed, special)} for special in USUAL_ORDER)
+
+
+def toggled(specials: Sequence[str], special: str) -> list[str]:
+    return without(specials, special) if special in specials else with_usual_place(specials, special)
 
 
 def without(specials: Sequence[str], special: str) -> list[str]:
@@ -80,62 +74,49 @@ def every_place(specials: Sequence[str], special: str) -> Iterator[list[str]]:
     return ([*others[:place], special, *others[place:]] for place in range(len(others) + 1))
 
 
-def likely_multipliers(
-    cases: Iterable[Observation], rules: RuleSet, winner: HandType, kind: str = ""
-) -> list[int]:
+def likely_multipliers(cases: Iterable[Case], rules: RuleSet, winner: HandType, kind: str = "") -> list[int]:
     """What the payouts imply most often for duels that this type won. `kind` is a kind of bet."""
     votes: Counter[int] = Counter()
     for case in cases:
-        if case.bettors is not None:
-            votes.update(_multipliers_of_bettors(case, rules, winner, kind))
-            continue
-        if case.bid is None or (settlement := case.settled(rules)) is None:
-            continue
-        results = list(zip(case.hands, settlement.hands, strict=True))
-        stakes = 0
-        for hand, result in results:
-            if not (result.duel and result.multiplier and hand.bet):
-                continue
-            won = result.outcome == Outcome.WIN
-            if (result.duel.player if won else result.duel.banker).type != winner:
-                continue
-            stake = hand.bet * case.bid * (1 if won else -1)
-            stakes -= stake
-            if hand.paid is not None:
-                # A loss gets two votes, because no commission blurs its amount.
-                votes[round(_before_commission(hand.paid, hand.tax, rules) / stake)] += 1 if won else 2
-        # Where only the centre's result is reported, the multiplier is read off the sum of the stakes.
-        hand, result = results[settlement.centre]
-        only_report = sum(other.paid is not None for other in case.hands) == 1
-        if stakes and only_report and hand.paid is not None and not result.bounds:
-            charged = hand.tax is not None or pays_commission(hand.banker, rules)
-            gross = _before_commission(hand.paid, hand.tax, rules) if charged else hand.paid
-            votes[rules.multipliers[winner] + round((gross - result.shared) / stakes)] += 1
+        if (settlement := case.settled(rules)) and settlement.bid:
+            votes.update(_implied_multipliers(case, settlement, case.layered(rules), winner, kind))
     low, high = MULTIPLIER_RANGE
-    return [multiplier for multiplier, _votes in votes.most_common() if low <= multiplier <= high][:3]
+    now = (rules.bet_kinds[kind] if kind else rules.multipliers)[winner]
+    likely = [pays for pays, _votes in votes.most_common() if low <= pays <= high and pays != now]
+    return likely[:MOST_MULTIPLIERS]
 
 
-def _multipliers_of_bettors(case: Observation, rules: RuleSet, winner: HandType, kind: str) -> Iterator[int]:
-    """For each bettor, the multiplier that would account for their payout if all the others are right."""
-    if (settlement := case.settled_bets(rules)) is None:
-        return
-    for bettor, payoff in zip(case.bettors or (), settlement.bettors, strict=True):
-        stakes = 0
-        for bet in bettor.bets:
-            duel, won = (
-                settlement.hands[bet.seat - 1].duel,
-                settlement.hands[bet.seat - 1].outcome == Outcome.WIN,
-            )
-            if (
-                duel
-                and bet.kind == kind
-                and duel.winner != "push"
-                and (duel.player if won else duel.banker).type == winner
-            ):
-                stakes += (bet.bet or 0) * (1 if won else -1)
-        if stakes and bettor.paid is not None and (gross := payoff.gross.exact) is not None:
-            now = (rules.bet_kinds[kind] if kind else rules.multipliers)[winner]
-            yield now + round((_before_commission(bettor.paid, bettor.tax, rules) - gross) / stakes)
+def _implied_multipliers(
+    case: Case, settlement: Settlement, rules: RuleSet, winner: HandType, kind: str
+) -> Iterator[int]:
+    """For each stake, the multiplier that would account for its payout if all the other rules are right."""
+    seats, payoffs = case.draft.seats, settlement.seats
+    # The signed points that each stake has on duels that this type won.
+    stakes = [
+        sum(
+            (points or 0) * (settlement.bid or 1) * _sign_if_won_by(winner, settlement, seat)
+            for seat, points, its_kind in payoff.bets
+            if its_kind == kind
+        )
+        for payoff in payoffs
+    ]
+    # The centre's result blurs many duels, so it is asked only where no other is reported.
+    if sum(seat.paid is not None for seat in seats) == 1 and not settlement.banker.bounds:
+        stakes[settlement.centre] = -sum(stakes)
+    now = (rules.bet_kinds[kind] if kind else rules.multipliers)[winner]
+    for seat, payoff, stake in zip(seats, payoffs, stakes, strict=True):
+        if stake and seat.paid is not None:
+            is_free = seat.tax is None and payoff.banker and rules.commission_from == "players"
+            gross = seat.paid if is_free else _before_commission(seat.paid, seat.tax, rules)
+            # A loss gets two votes, because no commission blurs its amount.
+            yield from [now + round((gross - payoff.full) / stake)] * (1 if stake > 0 else 2)
+
+
+def _sign_if_won_by(winner: HandType, settlement: Settlement, seat: int) -> int:
+    hand = settlement.hands[seat - 1]
+    if hand.outcome == Outcome.WIN:
+        return hand.type == winner
+    return -(hand.outcome == Outcome.LOSE and settlement.banker.type == winner)
 
 
 def _before_commission(paid: int, tax: int | None, rules: RuleSet) -> float:

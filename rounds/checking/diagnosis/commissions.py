@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from rounds.checking.diagnosis.case import Case
 from rounds.checking.diagnosis.fit import LEAST_SUPPORT, OptionChange
-from rounds.checking.diagnosis.observations import Observation
 from rules import RuleSet, format_amount, parse_amount
 from rules.engine.amounts import POINT
 from rules.engine.commission import WHOLE, percentage_of
@@ -40,7 +40,7 @@ class Charge(NamedTuple):
 FREE = Charge(0, 0)
 
 
-def likely_commissions(cases: Iterable[Observation], rules: RuleSet) -> Iterator[OptionChange]:
+def likely_commissions(cases: Iterable[Case], rules: RuleSet, *, with_bands: bool) -> Iterator[OptionChange]:
     """Plain percentages come first, so that bands are adopted only where they explain more."""
     wins = reported_wins(cases, rules)
     options: list[OptionChange] = []
@@ -50,7 +50,7 @@ def likely_commissions(cases: Iterable[Observation], rules: RuleSet) -> Iterator
             for unit in UNITS
             for rate in likely_rates(some_wins, parse_amount(unit))
         ]
-    for unit in UNITS:
+    for unit in UNITS if with_bands else ():
         if bands := likely_bands(wins[False], parse_amount(unit)):
             options.append({"commission_bands": bands, "unit": unit})
     for option in options:
@@ -58,22 +58,18 @@ def likely_commissions(cases: Iterable[Observation], rules: RuleSet) -> Iterator
             yield {**NO_COMMISSION, **option, "commission_from": payers}
 
 
-def reported_wins(cases: Iterable[Observation], rules: RuleSet) -> dict[bool, list[Win]]:
+def reported_wins(cases: Iterable[Case], rules: RuleSet) -> dict[bool, list[Win]]:
     """The wins whose commission shows, keyed by whether the winner was the banker."""
     wins: dict[bool, list[Win]] = {False: [], True: []}
     for case in cases:
-        if shared := case.settled_bets(rules):
-            for bettor, payoff in zip(case.bettors or (), shared.bettors, strict=True):
-                # With one bet, it makes no difference what the commission is taken on.
-                if len(bettor.bets) == 1 and bettor.paid is not None and 0 < bettor.paid <= payoff.won:
-                    wins[False].append(Win(payoff.won, payoff.won - bettor.paid))
-        elif settlement := case.settled(rules):
-            for hand, result in zip(case.hands, settlement.hands, strict=True):
-                if hand.paid is None or hand.paid <= 0:
-                    continue
-                gross = result.shared if hand.tax is None else hand.paid + hand.tax
-                if hand.paid <= gross:
-                    wins[hand.banker].append(Win(gross, gross - hand.paid))
+        if (settlement := case.settled(rules)) is None:
+            continue
+        for seat, payoff in zip(case.draft.seats, settlement.seats, strict=True):
+            # With several bets, it would matter what the commission is taken on.
+            if seat.paid is not None and seat.paid > 0 and len(payoff.bets) <= 1:
+                gross = payoff.amount if seat.tax is None else seat.paid + seat.tax
+                if seat.paid <= gross:
+                    wins[payoff.banker].append(Win(gross, gross - seat.paid))
     return wins
 
 

@@ -1,12 +1,12 @@
 """Takes fitted rules back towards a preset, keeping only the differences that the rounds insist on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import combinations
 from typing import Any
 
+from rounds.checking.diagnosis.affected import DEFINED_BY
 from rounds.checking.diagnosis.candidates import (
-    DEFINED_BY,
     USUAL_ORDER,
     every_place,
     with_usual_place,
@@ -16,17 +16,22 @@ from rounds.checking.diagnosis.fit import LEAST_SUPPORT, Fit, OptionChange
 from rounds.checking.diagnosis.search import COMMON_TIES
 from rules import RuleSet
 from rules.engine.differences import describe_differences
-from rules.engine.options import TYPES_WITH_SETS, differences
+from rules.engine.options import MERGED, TYPES_WITH_SETS, differences
 from rules.engine.presets import PRESETS
 
 # A difference from the preset costs between one and two faults, so it must put two rounds right.
 COST_OF_A_DIFFERENCE = 1.5
+# Only so many presets, the nearest to the fitted rules, are tried.
+NEAR_PRESETS = 4
 
 
-def simplest(fit: Fit) -> tuple[str, Fit]:
-    """The nearest preset, and the rules with as few differences from it as will do."""
-    names = [name for name in PRESETS if _is_same_game(RuleSet.preset(name), fit)]
-    return min(((name, _towards(fit.fork(), name)) for name in names), key=lambda pair: _cost(*pair))
+def simplest(fit: Fit, among: Iterable[RuleSet] | None = None) -> RuleSet:
+    """The rules with as few differences as will do from one of these rule sets, or else from a preset."""
+    if among is None:
+        presets = [preset for preset in map(RuleSet.preset, PRESETS) if _is_same_game(preset, fit)]
+        among = sorted(presets, key=lambda preset: _cost(fit, preset))[:NEAR_PRESETS]
+    tried = [(towards(fit.fork(), target), target) for target in among]
+    return min(tried, key=lambda pair: _cost(*pair))[0].rules
 
 
 def _is_same_game(preset: RuleSet, fit: Fit) -> bool:
@@ -39,13 +44,14 @@ def _is_same_game(preset: RuleSet, fit: Fit) -> bool:
     )
 
 
-def _cost(preset: str, fit: Fit) -> float:
-    return fit.faults + COST_OF_A_DIFFERENCE * len(describe_differences(fit.rules, RuleSet.preset(preset)))
+def _cost(fit: Fit, target: RuleSet) -> float:
+    return fit.faults + COST_OF_A_DIFFERENCE * len(describe_differences(fit.rules, target))
 
 
-def _towards(fit: Fit, preset: str) -> Fit:
+def towards(fit: Fit, rules: RuleSet) -> Fit:
+    """Undo each difference from these rules that fewer than two rounds insist on."""
     # The deck, the kinds of bet and the way of playing show in the cards, bets and roles, not in the claims.
-    target = RuleSet.preset(preset).all_options
+    target = rules.all_options
     target["deck"], target["jokers"] = fit.rules.deck, fit.rules.jokers
     if not fit.has_fractions:
         target["unit"] = "1.00"
@@ -71,8 +77,10 @@ def _towards(fit: Fit, preset: str) -> Fit:
 def _undoings(fit: Fit, target: dict[str, Any]) -> Iterator[OptionChange]:
     yield {option: target[option] for option in DEFINED_BY["five_small"]}
     for option, value in differences(target, fit.options).items():
-        if isinstance(value, dict):
+        if option in MERGED:
             yield from ({option: {key: entry}} for key, entry in value.items())
+        elif option == "bet_kinds":
+            yield from ({option: fit.options[option] | {kind: table}} for kind, table in value.items())
         elif option != "specials":
             yield {option: value}
 

@@ -1,82 +1,66 @@
-"""What a log leaves open: options for which another value does as well, and rounds that hang on them."""
+"""What a log leaves open: the options for which another value does as well."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
-from rounds.checking.diagnosis.affected import possible_types, topics_between, topics_of
+from rounds.checking.diagnosis.affected import DEFINED_BY
 from rounds.checking.diagnosis.candidates import (
-    DEFINED_BY,
     USUAL_ORDER,
     every_value,
     joker_specials,
-    likely_multipliers,
     tie_rules,
-    with_usual_place,
-    without,
+    toggled,
 )
-from rounds.checking.diagnosis.fit import Fit, OptionChange
-from rounds.checking.diagnosis.observations import Observation
-from rounds.checking.diagnosis.search import special_changes
+from rounds.checking.diagnosis.commissions import NO_COMMISSION
+from rounds.checking.diagnosis.fit import Fit, OptionChange, change_between
+from rounds.checking.diagnosis.odd import USUAL_PERCENT
 from rules import RuleSet, format_amount
 from rules.engine.amounts import POINT
+from rules.engine.hand_types import SPECIAL_TYPES
 from rules.engine.labels import OPTION_LABELS, list_types
 from rules.engine.messages import Message
+from rules.engine.options import MERGED
 
 ORDER = "specials"
-MANY_ROUNDS = 200
 NEED_FACES = ("silver", "gold", "silver_tens", "gold_tens", "ace_high_straight")
+# The specials that a hand without a niu can make, and that turn up often enough to tell.
+MAY_LACK_A_NIU = ("straight", "flush", "full_house", "bomb")
 
 
-def undecided_options(fit: Fit) -> list[str]:
+def undecided_options(fit: Fit, wanted: Callable[[str], bool] = lambda option: True) -> list[str]:
     """Keys such as `cap` or `ties.gold`. `specials.gold` is whether it counts; `specials` is the order."""
     return [
         option
-        for option, changes in _alternatives(fit)
-        if (fit.rules.deck == "full" or option.rpartition(".")[2] not in NEED_FACES)
+        for option, changes in alternatives(fit)
+        if wanted(option)
+        and (fit.rules.deck == "full" or option.rpartition(".")[2] not in NEED_FACES)
         and any(map(fit.allows, changes))
     ]
 
 
-class Excuses:
-    """Finds rules under which an unexplained round is right, and which no explained round speaks against."""
+def may_change(rules: RuleSet, open_options: Collection[str]) -> set[str]:
+    """The open options, and those that have no effect under these rules until an open one changes."""
+    unplayed = [special.key for special in SPECIAL_TYPES if special not in rules.specials]
+    dependent = {option for options in DEFINED_BY.values() for option in options}
+    dependent |= {"cap_wins", "banker_cap", "remainder", "unit", "commission_from", "commission_on"}
+    return {
+        *open_options,
+        *(f"{table}.{key}" for table in MERGED for key in unplayed),
+        *dependent.difference(_options_in_play(rules, has_bettors=True)),
+    }
 
-    def __init__(self, fit: Fit) -> None:
-        self._fit = fit
-        self._spoils_nothing: dict[RuleSet, bool] = {}
-        caps = every_value("banker_cap", "cap", "cap_wins")
-        changes = [*(change for _option, changes in _alternatives(fit) for change in changes), *caps]
-        self._open = [
-            (change, rules, topics_between(fit.options, rules.all_options))
-            for change in changes
-            if (rules := self._harmless(change))
-        ]
 
-    def excuse(self, case: Observation) -> OptionChange | None:
-        topics = set(topics_of(case))
-        for change, rules, touched in self._open:
-            if topics & touched and not case.misfit(rules).faults:
-                return change
-        for change in self._changes_for(case):
-            rules = self._fit.changed(change)  # type: ignore[assignment]
-            if rules and not case.misfit(rules).faults and self._harmless(change):
-                return change
-        return None
-
-    def _changes_for(self, case: Observation) -> Iterator[OptionChange]:
-        """What this round's own amounts suggest. A multiplier that many rounds confirm is not asked about."""
-        fit = self._fit
-        for hand_type in sorted({found for hand in case.hands for found in possible_types(hand.cards)}):
-            confirmed = fit.some_cases(f"type.{hand_type.key}", wrong=0, right=MANY_ROUNDS)
-            if hand_type.is_special:
-                yield from special_changes(fit, hand_type.key, [case])
-            elif len(confirmed) < MANY_ROUNDS:
-                pays = likely_multipliers([case], fit.rules, hand_type)
-                yield from ({"multipliers": {hand_type.key: multiplier}} for multiplier in pays)
-
-    def _harmless(self, change: OptionChange) -> RuleSet | None:
-        rules = self._fit.changed(change)
-        if rules and rules not in self._spoils_nothing:
-            self._spoils_nothing[rules] = self._fit.spoils_nothing(change)
-        return rules if rules and self._spoils_nothing[rules] else None
+def changed_options(old: RuleSet, new: RuleSet) -> Iterator[str]:
+    """The keys, as `undecided_options` gives them, in which two rule sets differ."""
+    for option, value in change_between(old, new).items():
+        if option in MERGED:
+            yield from (f"{option}.{key}" for key in value)
+        elif option == "specials":
+            yield from (f"specials.{special.key}" for special in {*old.specials} ^ {*new.specials})
+            kept = {*old.specials} & {*new.specials}
+            if [*filter(kept.__contains__, old.specials)] != [*filter(kept.__contains__, new.specials)]:
+                yield ORDER
+        else:
+            yield option
 
 
 def describe_undecided(options: Sequence[str]) -> list[Message]:
@@ -96,11 +80,13 @@ def describe_undecided(options: Sequence[str]) -> list[Message]:
     return sentences + [Message("The setting “%(option)s”.", option=label) for label in settings]
 
 
-def _alternatives(fit: Fit) -> Iterator[tuple[str, Iterable[OptionChange]]]:
+def alternatives(fit: Fit) -> Iterator[tuple[str, Iterable[OptionChange]]]:
     rules, specials = fit.rules, fit.options["specials"]
     for special in USUAL_ORDER:
-        other = without(specials, special) if special in specials else with_usual_place(specials, special)
-        yield f"specials.{special}", [{"specials": other}]
+        yield f"specials.{special}", [{"specials": toggled(specials, special)}]
+    need_niu = fit.options["specials_need_niu"]
+    may_lack = [special for special in MAY_LACK_A_NIU if special in specials]
+    yield "specials_need_niu", [{"specials_need_niu": toggled(need_niu, special)} for special in may_lack]
     swaps = [
         [*specials[:at], specials[at + 1], specials[at], *specials[at + 2 :]]
         for at in range(len(specials) - 1)
@@ -111,13 +97,12 @@ def _alternatives(fit: Fit) -> Iterator[tuple[str, Iterable[OptionChange]]]:
         yield f"multipliers.{hand_type.key}", [{"multipliers": {hand_type.key: pays}} for pays in near]
     for key in dict.fromkeys(hand_type.tie_key for hand_type in rules.ladder):
         yield f"ties.{key}", tie_rules(key)
-    # The step is a quarter of a percent, because rounding to whole points hides anything finer.
-    rates = [rules.commission_rate + step for step in (25, -25)]
-    yield "commission_percent", [{"commission_percent": format_amount(rate)} for rate in rates]
+    # Once any win has shown the commission it is never open, or a later overcharge could settle it.
+    yield "commission_percent", [NO_COMMISSION if rules.bands else {"commission_percent": USUAL_PERCENT}]
     yield "commission_bands", _moved_bands(fit)
     if rules.jokers == "wild":
         yield "joker_specials", joker_specials(fit.options["joker_specials"])
-    for option in _options_in_play(fit):
+    for option in _options_in_play(rules, fit.has_bettors):
         changes = every_value(option)
         if option == "five_small_card":
             # A limit that no card within the total could pass has no effect, so all such limits are equal.
@@ -139,8 +124,7 @@ def _moved_bands(fit: Fit) -> Iterator[OptionChange]:
             yield {"commission_bands": [*bands[:position], moved, *bands[position + 1 :]]}
 
 
-def _options_in_play(fit: Fit) -> Iterator[str]:
-    rules = fit.rules
+def _options_in_play(rules: RuleSet, has_bettors: bool) -> Iterator[str]:
     yield from dict.fromkeys(
         option for special in rules.specials for option in DEFINED_BY.get(special.key, ())
     )
@@ -157,5 +141,5 @@ def _options_in_play(fit: Fit) -> Iterator[str]:
         yield "remainder"
     if rules.jokers != "none":
         yield from ("jokers", "joker_ties")
-    if rules.bands and fit.has_bettors:
+    if rules.bands and has_bettors:
         yield "commission_on"

@@ -1,21 +1,40 @@
 from itertools import chain
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.diagnosis import played_log
+from benchmarks.diagnosis import START, checked, played_log
 from benchmarks.random_play import deal, random_rules, random_table
-from rounds.checking.diagnosis import diagnose, sample
-from rounds.checking.diagnosis.affected import topics_between, topics_of
+from rounds.checking.diagnosis import sample
+from rounds.checking.diagnosis.affected import possible_types, topics_between, topics_of
 from rounds.checking.diagnosis.commissions import NO_COMMISSION
-from rounds.checking.diagnosis.observations import Observation
+from rounds.checking.diagnosis.undecided import describe_undecided
 from rounds.core.draft import Draft, DraftBettor, DraftHand
-from rules import RuleSet, parse_hand, settle, settle_shared
+from rules import HandType, RuleSet, parse_hand, settle, settle_shared
 from rules.engine.bettors import Bet
+from rules.engine.differences import describe_differences, shortest_options
+from rules.engine.named import NamedRules
 from rules.engine.presets import PRESETS
 
 CLASSIC = RuleSet.preset("classic")
 NEVER = 10**9
+UNKNOWN = NamedRules("unknown", 1, CLASSIC)
+
+
+def diagnose(drafts):
+    """What is found in a log of one rule set, taking any odd rule as meant."""
+    fitted, flagged, undecided = checked(drafts)
+    [(rule_set, _when)] = fitted.rule_sets
+    options = shortest_options(rule_set)
+    return SimpleNamespace(
+        rule_set=rule_set,
+        options=options,
+        differences=describe_differences(rule_set, RuleSet.preset(options["base"])),
+        unexplained=flagged,
+        undecided_rounds=undecided,
+        undecided_options=fitted.undecided_options,
+    )
 
 
 def honest(rules, rounds=400, **options):
@@ -28,7 +47,7 @@ def duel(ref, player, paid):
         DraftHand(banker=True, cards=parse_hand("AD 2S 3C 5D KH")),
         DraftHand(cards=parse_hand(player), bet=1000, paid=paid * 100),
     ]
-    return Draft(ref, None, "", None, False, 1, hands, None)
+    return Draft(ref, START, "", UNKNOWN, False, 1, hands, None)
 
 
 @pytest.mark.parametrize(
@@ -71,12 +90,14 @@ def test_the_wrong_tie_rule_does_not_hide_behind_the_wrong_suit_order():
 )
 def test_a_rare_event_earns_a_rule_from_two_rounds_but_not_from_one(hands, paid, rule):
     ordinary = [
-        draft for draft in honest(CLASSIC) if "flush" not in "".join(topics_of(Observation.of(draft)))
+        draft
+        for draft in honest(CLASSIC)
+        if not any(HandType.FLUSH in possible_types(hand.cards) for hand in draft.hands)
     ]
     ordinary = [draft for draft in ordinary if all(hand.claimed_type != "bomb" for hand in draft.hands)]
     rare = [duel(f"rare{number}", hand, paid) for number, hand in enumerate(hands)]
     once = diagnose(ordinary + rare[:1])
-    assert (once.rule_set, once.unexplained) == (CLASSIC, ["rare0"])
+    assert (once.rule_set, once.unexplained, once.undecided_rounds) == (CLASSIC, [], ["rare0"])
     twice = diagnose(ordinary + rare)
     assert ([str(sentence) for sentence in twice.differences], twice.unexplained) == ([rule], [])
 
@@ -132,7 +153,7 @@ def test_the_rules_of_shared_hands_are_found(preset):
             DraftBettor(bets=tuple(own), paid=payoff.due) for own, payoff in zip(bets, payoffs, strict=True)
         ]
         drafts.append(
-            Draft(f"R{number}", None, "", None, False, 1, hands, None, shared=True, bettors=bettors)
+            Draft(f"R{number}", START, "", UNKNOWN, False, 1, hands, None, shared=True, bettors=bettors)
         )
     found = diagnose(drafts)
     assert (found.options, found.unexplained) == ({"base": preset}, [])
@@ -161,7 +182,9 @@ def test_what_the_rounds_cannot_decide_is_said():
     found = diagnose(drafts)
     assert {"cap", "ties.gold", "multipliers.bomb", "specials.straight_flush"} <= set(found.undecided_options)
     assert not {"ties.niu", "multipliers.niu_7", "commission_percent"} & set(found.undecided_options)
-    assert "The setting “Losses are capped at the balance”." in map(str, found.undecided)
+    assert "The setting “Losses are capped at the balance”." in map(
+        str, describe_undecided(found.undecided_options)
+    )
 
 
 def test_a_log_that_reports_only_the_bankers_result():
@@ -176,25 +199,23 @@ def test_rare_hands_survive_sampling_and_every_round_is_checked(monkeypatch):
     monkeypatch.setattr(sample, "ORDINARY_ROUNDS", 100)
     monkeypatch.setattr(sample, "ROUNDS_PER_EVENT", 5)
     rules = RuleSet.from_options({"multipliers": {"silver": 9}})
-    kept = sample.Sample()
+    monkeypatch.setattr(sample, "LAST_ROUNDS", 10)
     drafts = list(played_log(Random(4), rules, 4000))
-    for draft in drafts:
-        kept.add(Observation.of(draft))
-    assert len(kept.cases()) < 250
+    assert len(sample.Sample(drafts).cases) < 250
     found = diagnose(iter(drafts))
-    assert (found.rule_set, found.rounds) == (rules, 4000)
+    assert found.rule_set == rules
     assert found.unexplained == [draft.ref for draft in drafts if draft.ref.startswith("bad")]
 
 
-def test_rounds_of_the_other_way_of_playing_stay_unexplained():
+def test_a_round_that_lost_its_banker_stays_unexplained():
     (stray,) = honest(RuleSet.preset("showdown"), 1)
-    stray.ref = "stray"
+    stray.ref, stray.hands[0].paid = "stray", 77
     assert diagnose([*honest(CLASSIC, 100), stray]).unexplained == ["stray"]
 
 
 def test_nothing_to_go_on_gives_classic():
     found = diagnose([])
-    assert (found.options, found.rounds, found.unexplained) == ({"base": "classic"}, 0, [])
+    assert (found.options, found.unexplained) == ({"base": "classic"}, [])
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -206,7 +227,8 @@ def test_a_change_touches_only_the_rounds_of_its_topics(seed):
         # Bands and a percentage exclude each other.
         cleared = NO_COMMISSION if option in NO_COMMISSION else {}
         new = RuleSet.from_options(old.options | cleared | {option: value})
-        touched = topics_between(old.all_options, new.all_options)
+        touched = topics_between(old, new)
         for seats, bid in tables:
-            if touched.isdisjoint(topics_of(Observation("", bid, seats))):
+            hands = [DraftHand(**seat._asdict()) for seat in seats]
+            if touched.isdisjoint(topics_of(Draft("", START, "", UNKNOWN, False, bid, hands, None))):
                 assert settle(seats, old, bid) == settle(seats, new, bid), option

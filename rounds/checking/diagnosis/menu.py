@@ -8,9 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from math import sqrt
 
-from rounds.checking.diagnosis.new.case import Case
-from rounds.checking.diagnosis.new.fit import Fit
-from rounds.checking.diagnosis.new.search import Step, search
+from rounds.checking.diagnosis.case import Case
+from rounds.checking.diagnosis.fit import Fit
+from rounds.checking.diagnosis.search import Step, search
 from rules import RuleSet
 
 # A new rule set, or a change in time, must put so many more rounds right than wrong.
@@ -128,12 +128,10 @@ def favours_one_side(trials: Iterable[tuple[Case, RuleSet, RuleSet]]) -> bool:
     """
     sides = Counter[bool]()
     for case, old, new in trials:
-        is_put_right = case.misfit(old).faults and not case.misfit(new).faults
-        if is_put_right and (before := case.settled(old)) and (after := case.settled(new)):
-            if before.banker.banker:
-                pairs = zip(before.seats, after.seats, strict=True)
-                changed = [now for was, now in pairs if len(now.bets) == 1 and was.full != now.full]
-                sides.update({now.full > 0 for now in changed})
+        if case.setting.has_banker and case.misfit(old).faults and not case.misfit(new).faults:
+            before, after = case.settled(old), case.settled(new)
+            pairs = zip(before.seats, after.seats, strict=True) if before and after else ()
+            sides.update({now.full > 0 for was, now in pairs if len(now.bets) == 1 and was.full != now.full})
     return (
         sides.total() >= LEAST_GAIN and min(sides[True], sides[False]) < LEAST_SHARE_OF_A_SIDE * sides.total()
     )

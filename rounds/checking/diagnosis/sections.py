@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from statistics import median
 
-from rounds.checking.diagnosis.new.fit import Fit, change_between
-from rounds.checking.diagnosis.new.leeway import plausible
-from rounds.checking.diagnosis.new.menu import Menu
-from rounds.checking.diagnosis.new.odd import highest_rate, with_usual_commission
-from rounds.checking.diagnosis.new.sample import LONGEST_ROOM, Sample
-from rounds.checking.diagnosis.new.undecided import undecided_options
+from rounds.checking.diagnosis.fit import Fit, change_between
+from rounds.checking.diagnosis.leeway import plausible
+from rounds.checking.diagnosis.menu import Menu
+from rounds.checking.diagnosis.odd import highest_rate, with_usual_commission
+from rounds.checking.diagnosis.sample import LONGEST_ROOM, Sample
+from rounds.checking.diagnosis.undecided import undecided_options
 from rounds.core.schedule import Schedule, Section
 from rules import RuleSet
 from rules.engine.differences import nearest_preset
@@ -88,3 +88,15 @@ def _rooms_come_and_go(menu: Menu, sample: Sample) -> bool:
     whole = max(map(max, times)) - min(map(min, times))
     is_brief = median(max(own) - min(own) for own in times) <= whole / 2
     return is_brief and median(_size(room, menu, sample) for room in menu.rooms) <= LONGEST_ROOM
+
+
+def other_play_than(rules: RuleSet) -> Section:
+    """For the rounds that have a banker where these rules have none, or the other way round."""
+    play, has_banker = ("best_hand", "false") if rules.has_banker else ("banker", "true")
+    return Section({"play": play}, {"has_banker": frozenset([has_banker])})
+
+
+def is_played(section: Section, fit: Fit) -> bool:
+    """Whether it explains most of its rounds. Otherwise their bankers were misread, and they are refused."""
+    cases = [case for case in fit.cases if section in case.layer]
+    return sum(not case.misfit(fit.rules).faults for case in cases) > len(cases) / 2

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 
-from rounds.checking.diagnosis.new.affected import topics_between
-from rounds.checking.diagnosis.new.candidates import every_value
-from rounds.checking.diagnosis.new.case import Case
-from rounds.checking.diagnosis.new.fit import LEAST_SUPPORT, Fit, OptionChange
-from rounds.checking.diagnosis.new.odd import is_odd, with_rising_pay
-from rounds.checking.diagnosis.new.search import multipliers, pay_table, search, special_changes
-from rounds.checking.diagnosis.new.undecided import alternatives, changed_options, may_change
+from rounds.checking.diagnosis.affected import DEFINED_BY, topics_between
+from rounds.checking.diagnosis.candidates import every_value
+from rounds.checking.diagnosis.case import Case
+from rounds.checking.diagnosis.fit import LEAST_SUPPORT, Fit, OptionChange
+from rounds.checking.diagnosis.odd import is_odd, with_rising_pay
+from rounds.checking.diagnosis.search import multipliers, pay_table, search, special_changes
+from rounds.checking.diagnosis.undecided import alternatives, changed_options, may_change
 from rules import HandType, RuleSet
 from rules.engine.hand_types import PLAIN_TYPES, SPECIAL_TYPES
 
@@ -17,6 +17,14 @@ from rules.engine.hand_types import PLAIN_TYPES, SPECIAL_TYPES
 ROOMS_SPECIALS = [
     f"{table}.{special.key}" for table in ("specials", "multipliers") for special in SPECIAL_TYPES
 ]
+
+# All that is said of the specials. Each rule set must show these for itself.
+OF_SPECIALS = {
+    *ROOMS_SPECIALS,
+    *(f"ties.{special.key}" for special in SPECIAL_TYPES),
+    *(option for options in DEFINED_BY.values() for option in options),
+    "specials_need_niu",
+}
 
 
 def only_changing(rules: RuleSet, open_options: Collection[str]) -> Callable[[RuleSet], bool]:
@@ -37,9 +45,9 @@ class Leeway:
         has_balances = any(hand.balance is not None for hand in case.draft.hands)
         for rules in (*near, *filter(None, map(fit.changed, self._suggested_by(case)))):
             # Where no balance is known, a cap would excuse any payout that is too small.
-            if (has_balances or rules.cap == fit.rules.cap) and not case.misfit(rules).faults:
-                if fit.spoils_nothing(rules):
-                    return rules
+            is_possible = has_balances or rules.cap == fit.rules.cap
+            if is_possible and not case.misfit(rules).faults and fit.spoils_nothing(rules):
+                return rules
         return None
 
     @cached_property
@@ -63,7 +71,7 @@ class Leeway:
 
 
 def plausible(fit: Fit, usual: RuleSet) -> RuleSet:
-    """The fitted rules with a pay table that rises, in which what was changed from the `usual` counts most."""
+    """The fitted rules with a pay table that rises. What the rounds show counts most."""
     pays = fit.rules.multipliers
 
     def weight(plain: HandType) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 from math import gcd
 
-from rounds.checking.diagnosis.new.affected import possible_types
+from rounds.checking.diagnosis.affected import possible_types
 from rounds.core.draft import Draft
 from rules import HandType
 from rules.engine.amounts import POINT

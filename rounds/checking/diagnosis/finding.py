@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rounds.checking.diagnosis.new.case import Case
-from rounds.checking.diagnosis.new.dates import Timeline
-from rounds.checking.diagnosis.new.fit import Fit, change_between
-from rounds.checking.diagnosis.new.leeway import ROOMS_SPECIALS, Leeway, plausible
-from rounds.checking.diagnosis.new.menu import LEAST_GAIN, Menu, likely_rooms, spread
-from rounds.checking.diagnosis.new.sample import FIRST_FACE, Sample, first_guess
-from rounds.checking.diagnosis.new.search import (
+from rounds.checking.diagnosis.case import Case
+from rounds.checking.diagnosis.dates import Timeline
+from rounds.checking.diagnosis.fit import Fit, change_between
+from rounds.checking.diagnosis.leeway import OF_SPECIALS, ROOMS_SPECIALS, Leeway, plausible
+from rounds.checking.diagnosis.menu import LEAST_GAIN, Menu, likely_rooms, spread
+from rounds.checking.diagnosis.sample import FIRST_FACE, Sample, first_guess
+from rounds.checking.diagnosis.search import (
     any_commission,
     caps,
     commission,
@@ -21,9 +21,9 @@ from rounds.checking.diagnosis.new.search import (
     specials,
     who_wins,
 )
-from rounds.checking.diagnosis.new.sections import schedule_from
-from rounds.checking.diagnosis.new.simplify import simplest
-from rounds.checking.diagnosis.new.undecided import undecided_options
+from rounds.checking.diagnosis.sections import is_played, other_play_than, schedule_from
+from rounds.checking.diagnosis.simplify import simplest
+from rounds.checking.diagnosis.undecided import undecided_options
 from rounds.core.choice import flaw_under
 from rounds.core.schedule import Schedule, Section
 from rules import RuleSet
@@ -43,10 +43,7 @@ ROOM_PRESETS = ("classic", "club", "crazy")
 def find_schedule(sample: Sample, cases: list[Case]) -> Schedule:
     has_banker = sum(case.setting.has_banker for case in cases) >= LEAST_SHARE_WITH_A_BANKER * len(cases)
     start = first_guess(cases, has_banker)
-    other_play = Section(
-        {"play": "best_hand" if has_banker else "banker"},
-        {"has_banker": frozenset(["false" if has_banker else "true"])},
-    )
+    other_play = other_play_than(start)
     cases = [case.under((other_play,) if other_play.matches(case.setting) else ()) for case in cases]
     cases = [case for case in cases if not flaw_under(case.draft, case.layered(start))]
     rules = search(Fit(spread(cases), start), who_wins, pay_table, any_commission, caps).rules
@@ -64,15 +61,13 @@ def find_schedule(sample: Sample, cases: list[Case]) -> Schedule:
     open_options = dict.fromkeys(undecided_options(pooled))
     for rules in menu.sets if len(menu.sets) > 1 else ():
         own = Fit(menu.cases_of(rules), rules)
-        open_options |= dict.fromkeys(undecided_options(own, ROOMS_SPECIALS.__contains__))
+        open_options |= dict.fromkeys(undecided_options(own, OF_SPECIALS.__contains__))
     if rules.deck == "full" and all(
         max(hand.cards) < FIRST_FACE for case in cases for hand in case.draft.hands
     ):
         open_options["deck"] = None
     schedule = schedule_from(menu, sample, timeline.changes)
-    # Rounds whose banker was only lost in the reading are refused, and not accused.
-    others = [case for case in pooled.cases if other_play in case.layer]
-    if sum(not case.misfit(pooled.rules).faults for case in others) > len(others) / 2:
+    if is_played(other_play, pooled):
         schedule = replace(schedule, overrides=(*schedule.overrides, other_play))
     return replace(schedule, open=tuple(open_options))
 
@@ -88,7 +83,7 @@ def _find_menu(cases: Sequence[Case], room: str, rules: RuleSet) -> tuple[Menu, 
 
 
 def _pooled(menu: Menu) -> Fit:
-    """The first set held against every round. What other sets do otherwise lies on their rounds as a layer."""
+    """The first set held against every round. Where another set differs, its rounds have that as a layer."""
     default, cases = menu.sets[0], []
     for rules in menu.sets:
         entry = (Section(change_between(default, rules)),) if rules != default else ()

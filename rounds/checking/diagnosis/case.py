@@ -6,12 +6,13 @@ from functools import lru_cache, reduce
 from operator import itemgetter
 from typing import NamedTuple, Self
 
-from rounds.checking.diagnosis.new.affected import aspects_of, possible_types, topics_of
+from rounds.checking.diagnosis.affected import aspects_of, possible_types, topics_of
 from rounds.core.draft import Draft
 from rounds.core.engines import settle_under
 from rounds.core.schedule import Section, Setting
 from rules import RulesError, RuleSet, Settlement
 from rules.engine.claims import claim_fits
+from rules.engine.payoffs import Payoff
 
 # A few bettors show the rules as well as a crowd does. A player who banks is paid by them all, so a small
 # round is kept whole to show that player's commission.
@@ -78,14 +79,11 @@ class Case:
     def _measure(self, rules: RuleSet) -> Misfit:
         if (settlement := self.settled(rules)) is None:
             return _REFUSED
-        types = amounts = winners = 0
+        rules, types, amounts, winners = self.layered(rules), 0, 0, 0
         for hand, result in zip(self.draft.hands, settlement.hands, strict=True):
             types += bool(hand.claimed_type) and not claim_fits(hand.claimed_type, result.type)
         for seat, payoff in zip(self.draft.seats, settlement.seats, strict=True):
-            # The search asks this very often, so the commonest case skips the full check.
-            if seat.tax is None and seat.paid in (None, payoff.due):
-                continue
-            if payoff.check(seat.paid, seat.tax, self.layered(rules)).findings:
+            if _is_mispaid(seat.paid, seat.tax, payoff, rules):
                 amounts += 1
                 # Only one bet shows who won, and not a payout of zero, to which a cap can cut any amount.
                 if (paid := seat.paid) and len(payoff.bets) == 1:
@@ -93,6 +91,13 @@ class Case:
                     winners += bounds.rules_out_sign_of(paid) if bounds else paid * payoff.full <= 0
         faults = bool(types) + bool(amounts)
         return Misfit(faults, FAULT_WEIGHT * faults + WINNER_WEIGHT * winners + types + amounts)
+
+
+def _is_mispaid(paid: int | None, tax: int | None, payoff: Payoff, rules: RuleSet) -> bool:
+    # The search asks this very often, so the commonest cases skip the full check.
+    if tax is None and not payoff.bounds and not rules.tolerance:
+        return paid is not None and paid != payoff.due
+    return bool(payoff.check(paid, tax, rules).findings)
 
 
 @lru_cache(maxsize=4096)

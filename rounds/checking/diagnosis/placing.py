@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from rounds.checking.diagnosis.new.case import Case, Layer, has_claims, shortened
-from rounds.checking.diagnosis.new.sample import LONGEST_ROOM, ORDINARY_ROUNDS
-from rounds.checking.diagnosis.new.sections import CLEAR_LEAD
+from rounds.checking.diagnosis.case import Case, Layer, has_claims, shortened
+from rounds.checking.diagnosis.sample import LONGEST_ROOM, ORDINARY_ROUNDS
+from rounds.checking.diagnosis.sections import CLEAR_LEAD
 from rounds.core.draft import Draft
 from rounds.core.schedule import Schedule, Setting
 

@@ -7,13 +7,13 @@ from datetime import tzinfo
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from rounds.checking.diagnosis.new.asking import ask, one_change
-from rounds.checking.diagnosis.new.case import Case, Layer
-from rounds.checking.diagnosis.new.finding import find_schedule
-from rounds.checking.diagnosis.new.given import extend_schedule
-from rounds.checking.diagnosis.new.leeway import ROOMS_SPECIALS, Leeway, own_pay_table
-from rounds.checking.diagnosis.new.placing import Placing
-from rounds.checking.diagnosis.new.sample import LONGEST_ROOM, Sample
+from rounds.checking.diagnosis.asking import ask, one_change
+from rounds.checking.diagnosis.case import Case, Layer
+from rounds.checking.diagnosis.finding import find_schedule
+from rounds.checking.diagnosis.given import extend_schedule
+from rounds.checking.diagnosis.leeway import ROOMS_SPECIALS, Leeway, own_pay_table
+from rounds.checking.diagnosis.placing import Placing
+from rounds.checking.diagnosis.sample import LONGEST_ROOM, Sample
 from rounds.checking.questions import Question
 from rounds.core.choice import judge_under, judge_under_best
 from rounds.core.draft import Draft, Flaw, Refused

@@ -7,10 +7,10 @@ from datetime import datetime
 from itertools import accumulate
 from math import sqrt
 
-from rounds.checking.diagnosis.new.case import Case
-from rounds.checking.diagnosis.new.fit import Fit, OptionChange, change_between
-from rounds.checking.diagnosis.new.menu import LEAST_GAIN, Menu, favours_one_side
-from rounds.checking.diagnosis.new.search import commission, pay_table, search
+from rounds.checking.diagnosis.case import Case
+from rounds.checking.diagnosis.fit import Fit, OptionChange, change_between
+from rounds.checking.diagnosis.menu import LEAST_GAIN, Menu, favours_one_side
+from rounds.checking.diagnosis.search import commission, pay_table, search
 from rounds.core.schedule import Section
 from rules import RuleSet
 
@@ -18,6 +18,8 @@ MOST_CHANGES = 6
 # A stretch of the log is looked into if it has more than its share of wrong rounds, by so many standard
 # deviations. New rules are fitted to so many of its rounds.
 LEAST_EXCESS, ROUNDS_OF_A_STRETCH = 2.5, 150
+# Rules that come and go again with fewer whole rooms than this are those rooms' own.
+ROOMS_OF_A_STRETCH = 4
 # Where so many rooms on each side of a moment keep to that side's pay table, the rooms did not choose it.
 ROOMS_THAT_SHOW_A_DATE = 8
 
@@ -53,41 +55,65 @@ class Timeline:
         return menu
 
     def sharpen(self, menu: Menu) -> Menu:
-        """Move each change to its best moment, which shows clearly only once the rooms' rules are known."""
-        for at, change in enumerate(self.changes):
-            others = self.changes[:at] + self.changes[at + 1 :]
-            always = self._under([*others[:at], replace(change, since=None), *others[at:]])
-            rules = [menu.best(case.setting.value(menu.room)) for case in always]
-            gains = [_gain(*trial) for trial in zip(self._under(others), always, rules, strict=True)]
-            self.changes[at] = replace(change, since=_best_moment(always, gains)[0] or change.since)
-        return Menu(self.cases, menu.room, menu.sets) if self.changes else menu
+        """Once the rooms' rules are known, move each change to its best moment, or drop it if it has none."""
+        for change in list(self.changes):
+            at = self.changes.index(change)
+            earlier, later = self.changes[:at], self.changes[at + 1 :]
+            never, always = (
+                self._under(earlier + later),
+                self._under([*earlier, Section(change.change), *later]),
+            )
+            rules = [menu.best(case.setting.value(menu.room)) for case in never]
+            since, gain = _best_moment(
+                never, [_gain(*trial) for trial in zip(never, always, rules, strict=True)]
+            )
+            self.changes[at : at + 1] = [replace(change, since=since)] if gain >= LEAST_GAIN else []
+            menu = Menu(self.cases, menu.room, menu.sets)
+        return menu
 
     def _splits(self, menu: Menu) -> Iterator[tuple[list[RuleSet], list[Section]]]:
-        """The menu's sets and the changes, as they would be with one more change."""
+        """The menu's sets and the changes, as they would be if some stretch of time had other rules."""
         cases, best = self.cases, {room: menu.best(room) for room in menu.rooms}
         for era in range(len(self.changes) + 1):
             own = [case for case in cases if sum(bool(section.since) for section in case.layer) == era]
-            for is_late, ordered in ((True, own), (False, own[::-1])):
-                rules = [best[case.setting.value(menu.room)] for case in ordered]
-                for old, change in _changes_at_the_end(ordered, rules):
-                    if (since := _moment_of(change, ordered, rules, menu.room)) is None:
-                        continue
-                    sets, changes = menu.sets, list(self.changes)
-                    if not is_late:
-                        # The new rules came first, and those that we had are the change.
-                        if era:
-                            changes[era - 1] = replace(
-                                changes[era - 1], change={**changes[era - 1].change, **change}
-                            )
-                        else:
-                            sets = [rules.changed(change) for rules in sets]
-                        change = change_between(old.changed(change), old)
-                    changes.insert(era, Section(change, since=since, confirmed=False))
-                    yield sets, changes
+            rules = [best[case.setting.value(menu.room)] for case in own]
+            earlier, later = self.changes[:era], self.changes[era:]
+            for since, change, _undo in _endings(own, rules, menu.room):
+                yield menu.sets, [*earlier, _dated(change, since), *later]
+            for since, change, undo in _endings(own[::-1], rules[::-1], menu.room):
+                # The new rules came first, and those that we had are the change.
+                sets = menu.sets if era else [old.changed(change) for old in menu.sets]
+                last = [replace(section, change={**section.change, **change}) for section in earlier[-1:]]
+                yield sets, [*earlier[:-1], *last, _dated(undo, since), *later]
+            if (end := _end_of_worst_stretch(own, rules)) < len(own):
+                for since, change, undo in _endings(own[:end], rules[:end], menu.room, ROOMS_OF_A_STRETCH):
+                    there_and_back = _dated(change, since), _dated(undo, own[end].draft.played_at)
+                    yield menu.sets, [*earlier, *there_and_back, *later]
+
+
+def _dated(change: OptionChange, since: datetime) -> Section:
+    return Section(change, since=since, confirmed=False)
+
+
+def _endings(
+    cases: list[Case], rules: list[RuleSet], room: str, least_rooms: int = 1
+) -> Iterator[tuple[datetime, OptionChange, OptionChange]]:
+    """Where the last of these rounds play other rules: the moment, the change, and what undoes it."""
+    for old, change in _changes_at_the_end(cases, rules):
+        if since := _moment_of(change, cases, rules, room, least_rooms):
+            yield since, change, change_between(old.changed(change), old)
+
+
+def _end_of_worst_stretch(cases: list[Case], rules: list[RuleSet]) -> int:
+    wrong = [bool(case.misfit(own).faults) for case, own in zip(cases, rules, strict=True)]
+    # A stretch goes on for as long as it is clearly worse than the whole.
+    usual = (1 + 3 * sum(wrong) / len(wrong)) / 4 if wrong else 0
+    excess = list(accumulate(wrong, lambda total, is_wrong: max(total + is_wrong - usual, 0), initial=0.0))
+    return excess.index(max(excess))
 
 
 def _changes_at_the_end(cases: list[Case], rules: list[RuleSet]) -> Iterator[tuple[RuleSet, OptionChange]]:
-    """If wrong rounds gather at the end of these, the rules that most of them had, and what would suit them."""
+    """If wrong rounds gather at the end of these, the rules that most had, and what would suit them."""
     wrong = [bool(case.misfit(own).faults) for case, own in zip(cases, rules, strict=True)]
     if not LEAST_GAIN <= sum(wrong) < len(wrong):
         return
@@ -104,16 +130,14 @@ def _changes_at_the_end(cases: list[Case], rules: list[RuleSet]) -> Iterator[tup
     [(old, _count)] = Counter(own for own, _case in stretch).most_common(1)
     fit = search(Fit([case.under(()) for own, case in stretch if own == old], old), pay_table, commission)
     change = change_between(old, fit.rules)
-    of_commission = {
-        option: value for option, value in change.items() if option not in ("multipliers", "bet_kinds")
-    }
-    if of_commission:
-        yield old, of_commission
-    if change != of_commission:
-        yield old, change
+    # Each is tried alone, or a change of commission would carry some room's pay table in with it.
+    of_pay = {option: change.pop(option) for option in ("multipliers", "bet_kinds") if option in change}
+    yield from ((old, part) for part in (change, of_pay) if part)
 
 
-def _moment_of(change: OptionChange, cases: list[Case], rules: list[RuleSet], room: str) -> datetime | None:
+def _moment_of(
+    change: OptionChange, cases: list[Case], rules: list[RuleSet], room: str, least_rooms: int
+) -> datetime | None:
     """The moment beyond which these rounds play the change, unless rooms explain it better than time does."""
     section = Section(change)
     changed = [case.under((*case.layer, section)) for case in cases]
@@ -124,6 +148,8 @@ def _moment_of(change: OptionChange, cases: list[Case], rules: list[RuleSet], ro
         by_room[case.setting.value(room)] += its_gain
     lead_over_rooms = gain - (+by_room).total()
     if gain < LEAST_GAIN or lead_over_rooms <= -LEAST_GAIN:
+        return None
+    if len(+by_room) < least_rooms and lead_over_rooms < LEAST_GAIN:
         return None
     if "multipliers" in change:
         is_dated = (

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from functools import reduce
 
-from rounds.checking.diagnosis.new.case import Case, Layer
-from rounds.checking.diagnosis.new.fit import Fit, change_between
-from rounds.checking.diagnosis.new.menu import LEAST_GAIN, spread
-from rounds.checking.diagnosis.new.odd import commission_oddities, pay_oddities
-from rounds.checking.diagnosis.new.search import search_everything
-from rounds.checking.diagnosis.new.simplify import towards
+from rounds.checking.diagnosis.case import Case, Layer
+from rounds.checking.diagnosis.fit import Fit, change_between
+from rounds.checking.diagnosis.menu import LEAST_GAIN, spread
+from rounds.checking.diagnosis.odd import commission_oddities, pay_oddities
+from rounds.checking.diagnosis.search import search_everything
+from rounds.checking.diagnosis.simplify import towards
 from rounds.checking.questions import Question
 from rounds.core.choice import judge_under, judge_under_best
 from rounds.core.draft import Draft, Refused
@@ -90,15 +90,14 @@ def _question(schedule: Schedule, section: Section, stake: _Stake, zone: tzinfo 
     points = max(stake.owed, stake.overpaid)
     if stake.owed >= stake.overpaid:
         ending = Message(
-            "If not, the faulty rounds number %(rounds)s, the players who are owed %(players)s, and the points "
-            "%(points)s.",
+            "If not, %(points)s points are owed (players: %(players)s; rounds: %(rounds)s).",
             rounds=f"{stake.rounds:,}",
             players=f"{len(stake.players):,}",
             points=format_amount(points),
         )
     else:
         ending = Message(
-            "If not, the faulty rounds number %(rounds)s, and the points that were overpaid %(points)s.",
+            "If not, %(points)s points were overpaid (rounds: %(rounds)s).",
             rounds=f"{stake.rounds:,}",
             points=format_amount(points),
         )

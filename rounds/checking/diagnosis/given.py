@@ -1,17 +1,18 @@
-"""Holds a log against rules that are given. It may settle what is open and add pay tables, and nothing else."""
+"""Holds a log against given rules. It may settle what is open and add pay tables, and nothing else."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from rounds.checking.diagnosis.new.case import Case
-from rounds.checking.diagnosis.new.fit import Fit, change_between
-from rounds.checking.diagnosis.new.leeway import ROOMS_SPECIALS, only_changing, plausible
-from rounds.checking.diagnosis.new.menu import MOST_SETS, Menu
-from rounds.checking.diagnosis.new.odd import is_odd
-from rounds.checking.diagnosis.new.search import pay_table, search_everything, specials
-from rounds.checking.diagnosis.new.simplify import towards
-from rounds.checking.diagnosis.new.undecided import may_change, undecided_options
+from rounds.checking.diagnosis.case import Case
+from rounds.checking.diagnosis.fit import Fit, change_between
+from rounds.checking.diagnosis.leeway import OF_SPECIALS, only_changing, plausible
+from rounds.checking.diagnosis.menu import MOST_SETS, Menu
+from rounds.checking.diagnosis.odd import is_odd
+from rounds.checking.diagnosis.search import pay_table, search_everything, specials
+from rounds.checking.diagnosis.sections import is_played, other_play_than
+from rounds.checking.diagnosis.simplify import towards
+from rounds.checking.diagnosis.undecided import may_change, undecided_options
 from rounds.core.choice import flaw_under
 from rounds.core.schedule import Schedule, Section
 from rules import RuleSet
@@ -20,7 +21,13 @@ from rules.engine.named import NamedRules
 
 def extend_schedule(given: Schedule, cases: list[Case]) -> Schedule:
     default = given.default.rule_set
-    cases = [case.under(given.matching(case.setting)) for case in cases]
+    # Rooms that choose their pay table may also choose to play without a banker.
+    other_play = other_play_than(default)
+    may_add = given.menu is not None and not any(
+        "has_banker" in section.values for section in given.overrides
+    )
+    trying = replace(given, overrides=(*given.overrides, other_play)) if may_add else given
+    cases = [case.under(trying.matching(case.setting)) for case in cases]
     cases = [case for case in cases if not flaw_under(case.draft, case.layered(default))]
     named = [case for case in cases if given.names_room(case.layer)]
     menu = _grown_menu(given, [case for case in cases if not given.names_room(case.layer)])
@@ -30,6 +37,8 @@ def extend_schedule(given: Schedule, cases: list[Case]) -> Schedule:
     for rules in menu.sets:
         entry = () if rules == default else ((entries | new)[rules],)
         named += [case.under((*entry, *case.layer)) for case in menu.cases_of(rules)]
+    if may_add and is_played(other_play, Fit(named, default)):
+        schedule = replace(schedule, overrides=trying.overrides)
     return _settled(schedule, named) if given.open else schedule
 
 
@@ -58,13 +67,14 @@ def _settled(schedule: Schedule, cases: list[Case]) -> Schedule:
     for case in cases:
         owner = next((section for section in reversed(case.layer) if section in owners), None)
         played_by[owner].append(case.under(tuple(section for section in case.layer if section is not owner)))
-    own_options, settled = [option for option in schedule.open if option in ROOMS_SPECIALS], {}
+    own_options, settled = [option for option in schedule.open if option in OF_SPECIALS], {}
     for owner in owners:
         rules = pooled.changed(owner.change)
         own = _settle(played_by[owner], rules, own_options)
+        may_stay_open = may_change(rules, own_options) & OF_SPECIALS
         if own != rules:
             settled[owner] = replace(owner, change=_merged(owner, change_between(rules, own)))
-        still_open |= dict.fromkeys(undecided_options(Fit(played_by[owner], own), own_options.__contains__))
+        still_open |= dict.fromkeys(undecided_options(Fit(played_by[owner], own), may_stay_open.__contains__))
     return replace(
         schedule,
         default=schedule.default if pooled == default else NamedRules.of(pooled),

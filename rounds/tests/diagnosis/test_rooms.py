@@ -1,0 +1,218 @@
+"""Rules by room, field and date: found in a log, and held against the next day's."""
+
+import tomllib
+from dataclasses import replace
+from random import Random
+
+import pytest
+import tomli_w
+
+from benchmarks.diagnosis import checked, paying, room_round
+from rounds.checking.diagnosis import base_stakes, sample, work_out_rules
+from rounds.core.schedule import Schedule
+from rules import RuleSet
+
+CLUB = RuleSet.from_options({"base": "club", "commission_percent": 5, "unit": "0.01"})
+LOW, STEEP = paying(CLUB, [1] * 8 + [2, 2, 3]), paying(CLUB, [1, *range(1, 11)])
+DEAR = CLUB.changed({"commission_percent": 8})
+
+
+def log(rounds, room, rules, *, first=0, spoil=50):
+    """`room` and `rules` take a round's number. One round in `spoil` is mispaid."""
+    random = Random(first)
+    return [
+        room_round(random, number, room(number), rules(number), mispaid=number % spoil == spoil - 1)
+        for number in range(first, first + rounds)
+    ]
+
+
+def lasting(number):
+    return f"T{number % 3}"
+
+
+def brief(number):
+    return f"R{number // 20}"
+
+
+def spoiled(drafts):
+    return [draft.ref for draft in drafts if draft.ref.startswith("bad")]
+
+
+def saved(schedule):
+    return Schedule.from_options(tomllib.loads(tomli_w.dumps(schedule.options)))
+
+
+def kinds(outcome):
+    return [question.kind for question in outcome.fitted.questions]
+
+
+def test_lasting_tables_are_named_and_the_saved_rules_flag_the_same_rounds():
+    drafts = log(450, lasting, lambda number: STEEP if number % 3 == 2 else CLUB)
+    found = checked(drafts)
+    assert (found.flagged, kinds(found)) == (spoiled(drafts), [])
+    assert sorted(when["table"] for _rules, when in found.fitted.rule_sets) == [["T0", "T1"], ["T2"]]
+    schedule = saved(found.fitted.schedule)
+    assert checked(drafts, schedule).flagged == found.flagged
+    # A named table may not move to another entry of the menu.
+    assert len(checked(log(60, lambda number: "T2", lambda number: CLUB, first=450), schedule).flagged) > 40
+
+
+def test_short_rooms_share_a_menu_that_later_days_add_pay_tables_to():
+    first = checked(log(200, brief, lambda number: (CLUB, LOW)[number // 20 % 2]))
+    assert (len(first.fitted.schedule.menu), first.fitted.schedule.overrides) == (1, ())
+    drafts = log(120, brief, lambda number: (CLUB, STEEP)[number // 20 % 2], first=200)
+    second = checked(drafts, saved(first.fitted.schedule))
+    assert (second.flagged, kinds(second), len(second.fitted.schedule.menu)) == (spoiled(drafts), [], 2)
+
+
+def test_a_room_that_has_shown_too_little_of_its_own_pay_table_is_undecided():
+    given = Schedule.from_options(CLUB.options | {"menu": []})
+    found = checked(log(4, brief, lambda number: STEEP), given)
+    assert (found.flagged, found.fitted.schedule.menu) == ([], ())
+    assert found.undecided
+
+
+@pytest.mark.parametrize("room", [lasting, brief])
+def test_an_overcharge_under_given_rules_is_faults_that_one_change_would_explain(room):
+    given = saved(checked(log(200, room, lambda number: CLUB)).fitted.schedule)
+    drafts = log(100, room, lambda number: DEAR, first=200)
+    fitted, flagged, _undecided = checked(drafts, given)
+    assert len(flagged) > 60
+    assert (fitted.schedule.default.rule_set.commission_rate, fitted.questions) == (500, [])
+    assert not fitted.schedule.menu
+    assert "8% (instead of 5%)" in str(fitted.one_change(draft for draft in drafts if draft.ref in flagged))
+    assert fitted.one_change(log(10, room, lambda number: CLUB, spoil=1)) is None
+
+
+def test_a_later_file_settles_what_is_open_and_nothing_else():
+    drafts = log(150, lasting, lambda number: LOW, spoil=1000)
+    given = Schedule.from_options(CLUB.options | {"open": ["multipliers.niu_9", "multipliers.niu_7"]})
+    schedule, flagged = (found := checked(drafts, given)).fitted.schedule, found.flagged
+    assert (schedule.default.rule_set.multipliers[7:11], schedule.open) == ((1, 2, 2, 4), ())
+    assert flagged
+
+
+def test_settled_rules_need_no_walk():
+    assert work_out_rules(None, Schedule.from_options({"base": "club"})).questions == []
+
+
+@pytest.mark.parametrize(("room", "start"), [(lasting, 60), (lasting, 280), (brief, 190)])
+def test_a_change_of_commission_is_a_question(room, start):
+    drafts = log(300, room, lambda number: DEAR if number >= start else CLUB)
+    found = checked(drafts)
+    [question], schedule = found.fitted.questions, saved(found.fitted.schedule)
+    assert (found.flagged, question.kind) == (spoiled(drafts), "rules_changed")
+    assert "8% (instead of 5%)" in str(question.text)
+    assert checked(drafts, schedule).fitted.questions[0][2:] == question[2:]
+    agreed = checked(drafts, schedule.answered(question.key, True))
+    denied = checked(drafts, schedule.answered(question.key, False))
+    assert (agreed.flagged, kinds(agreed), kinds(denied)) == (found.flagged, [], [])
+    assert len(denied.flagged) == len(found.flagged) + question.rounds
+
+
+def test_a_commission_that_comes_and_goes_is_not_taken_for_some_rooms_rule():
+    cheap = CLUB.changed({"commission_percent": 3})
+    drafts = log(400, brief, lambda number: cheap if 130 <= number < 230 else CLUB)
+    found = checked(drafts)
+    assert (found.flagged, kinds(found)) == (spoiled(drafts), ["rules_changed"] * 2)
+
+
+def test_a_dated_change_of_pay_table_is_a_question():
+    drafts = log(300, lasting, lambda number: LOW if number >= 200 else CLUB)
+    found = checked(drafts)
+    assert (found.flagged, kinds(found)) == (spoiled(drafts), ["rules_changed"])
+
+
+@pytest.mark.parametrize(
+    ("rules", "said"),
+    [
+        (lambda number: DEAR, "takes 8% of a win"),
+        (lambda number: CLUB.changed({"multipliers": {"niu_niu": 1}}), "pays ×1, less than the ×3"),
+        (lambda number: CLUB.changed({"commission_percent": 6 if number % 3 else 5}), None),
+        (lambda number: CLUB.changed({"commission_percent": 5 if number % 3 else 6}), "their own: T0"),
+    ],
+    ids=["dear", "falling", "two rooms take more", "one room takes more"],
+)
+def test_an_odd_rule_is_a_question_and_a_fault_once_denied(rules, said):
+    drafts = log(300, lasting, rules)
+    found = checked(drafts)
+    assert (found.flagged, kinds(found)) == (spoiled(drafts), ["odd_rule"] if said else [])
+    for question in found.fitted.questions:
+        assert said in str(question.text)
+        denied = checked(drafts, saved(found.fitted.schedule).answered(question.key, False))
+        assert (len(denied.flagged), kinds(denied)) == (len(found.flagged) + question.rounds, [])
+
+
+@pytest.mark.parametrize(("name", "is_a_rule"), [("mode", True), ("has_robot", False), ("host", False)])
+def test_rules_may_go_by_another_field_but_never_by_who_played(name, is_a_rule):
+    drafts = log(240, lambda number: "T1", lambda number: STEEP if number % 4 == 0 else CLUB)
+    for number, draft in enumerate(drafts):
+        draft.fields = {name: "x" if number % 4 == 0 else "y", "noise": str(number % 7)}
+        if name == "host":
+            draft.hands[0].player = draft.fields[name]
+    found = checked(drafts)
+    assert (found.fitted.schedule.room, found.flagged == spoiled(drafts)) == (
+        name if is_a_rule else "table",
+        is_a_rule,
+    )
+
+
+def test_rooms_that_short_only_the_players_have_no_pay_table_of_their_own():
+    drafts = log(240, brief, lambda number: CLUB, spoil=1000)
+    low = log(240, brief, lambda number: CLUB.changed({"multipliers": {"niu_niu": 3}}), spoil=1000)
+    for number in range(100):
+        if not any(hand.banker and hand.claimed_type == "niu_niu" for hand in low[number].hands):
+            drafts[number] = low[number]
+    found = checked(drafts)
+    assert found.flagged
+    assert not found.fitted.schedule.menu
+
+
+def test_rounds_with_and_without_a_banker():
+    showdown = CLUB.changed({"play": "best_hand"})
+    drafts = log(200, lasting, lambda number: showdown if number % 5 == 0 else CLUB)
+    found = checked(drafts)
+    assert found.flagged == spoiled(drafts) == checked(drafts, saved(found.fitted.schedule)).flagged
+
+
+def test_only_rounds_that_a_status_sets_apart_and_that_paid_nothing_are_cancelled():
+    drafts = log(100, lasting, lambda number: CLUB, spoil=1000)
+    for number, draft in enumerate(drafts):
+        draft.fields = {"status": "off" if number < 6 else "done"}
+        for hand in draft.hands if 0 < number < 7 else ():
+            hand.paid = 0
+    fitted, flagged, _undecided = checked(drafts)
+    assert [draft.ref for draft in drafts if fitted.judge(draft).cancelled] == [f"ok{n}" for n in range(1, 6)]
+    assert flagged == ["ok6"]
+
+
+def test_no_cap_is_assumed_without_balances():
+    drafts = [replace(draft, partial=True) for draft in log(100, lasting, lambda number: CLUB, spoil=1000)]
+    for draft in drafts[:3]:
+        for hand in draft.hands:
+            hand.paid //= 2
+    assert checked(drafts).flagged == ["ok0", "ok1", "ok2"]
+
+
+def test_what_a_sample_misses_is_found_in_the_rest(monkeypatch):
+    monkeypatch.setattr(sample, "ORDINARY_ROUNDS", 200)
+    monkeypatch.setattr(sample, "LAST_ROUNDS", 20)
+
+    def rules(number):
+        own = STEEP if number // 20 == 17 else (CLUB, LOW)[number // 20 % 2]
+        return own.changed({"commission_percent": 3} if number >= 611 else {})
+
+    drafts = log(1000, brief, rules)
+    found = checked(drafts)
+    assert (found.flagged, kinds(found)) == (spoiled(drafts), ["rules_changed"])
+
+
+def test_a_room_that_shows_only_doubled_amounts_gets_the_base_of_the_others():
+    drafts = log(200, brief, lambda number: CLUB)
+    doubled = log(60, lambda number: "high", lambda number: CLUB, first=200, spoil=1000)
+    drafts += [draft for draft in doubled if any(h.banker and h.claimed_type == "niu_7" for h in draft.hands)]
+    for draft in drafts:
+        for hand in draft.hands:
+            hand.bet = hand.bet and hand.bet // (10 if draft.table in ("R1", "R2") else 5)
+    bases = base_stakes(drafts)
+    assert (bases["R1"], bases["R3"], bases["high"]) == (1000, 500, 500)
