@@ -5,18 +5,18 @@ scheme, the banker and the results. A stake is then an amount with a label, whos
 """
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import product
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import permutations, product
 
 import numpy as np
 
-from rounds.checking.inference.flatten import literal
-from rounds.checking.inference.hand_table import Hands
+from rounds.checking.inference.flatten import PROBE, flatten, literal
+from rounds.checking.inference.hand_table import Hands, grouped
 from rounds.checking.inference.joins import join_by_position, join_lists
 from rounds.checking.inference.outcomes import (
     LEAST_AGREEMENT,
+    MOST_RESULTS,
     NEAR,
     Banker,
     Outcomes,
@@ -28,11 +28,12 @@ from rounds.checking.inference.outcomes import (
     values_of,
 )
 from rounds.checking.inference.schemes import Scheme
-from rounds.checking.inference.table import MOST_SEATS, NEARLY_ALL, Column, Indexes, Numbers, Table
-from rounds.reading.roles.values import text
+from rounds.checking.inference.table import MOST_SEATS, NEARLY_ALL, Column, Flags, Indexes, Numbers, Table
+from rounds.reading.roles.values import TRANSFORMS, items, text
 
 # Enough bettors for a few dozen on each label alone, and the bets that they make.
 MOST_BETTORS, MOST_BETS = 3000, 15_000
+# So many lists, and so many amounts and labels in each, are tried.
 MOST_LISTS = 12
 # Up to four kinds of bet on each box.
 MOST_KINDS = 4
@@ -41,71 +42,73 @@ MOST_LABELS = MOST_KINDS * MOST_SEATS
 LEAST_WHOLE = 0.5
 # Above what any room pays for a plain type. Every loss is a whole multiple of a small enough number.
 HIGHEST_MULTIPLE = 20
-# So many bettors must have backed a label alone, or lost alike on it, before it counts as shown.
-FEWEST_ALIKE = 3
+# A label whose bettors' results follow its box no more often than this is a side bet.
+SIDE_BET = 0.75
+# Fewer rows that are unlike a bettor's may be faults.
+FEWEST_ODD = 3
 
 
 @dataclass
 class Bets:
-    amount: str
+    # The amount, and then the one or two columns that make the label.
+    columns: tuple[Column, ...]
     label: str
     # Each label's box, as its place among the hands, and its kind where that is not the usual one.
     boxes: dict[str, int]
     kinds: dict[str, str]
-    # The share of the bettors who lost on every box, whose loss is a whole multiple of their stakes.
-    fit: float
-    # The share of the bettors whose boxes all won or all lost, whose result says the same.
+    # Of the bettors whose boxes all won or all lost, the share whose result says the same.
     agreement: float
-    # Each bettor's stakes, by label.
-    stakes: Numbers
-    columns: tuple[Column, ...]
+    # Of those who lost, the share whose loss is a whole multiple of their stakes.
+    fit: float
+    totals: Numbers
 
 
 @dataclass
-class Shared:
-    bettors: Table
+class Bettors:
+    table: Table
     outcomes: Outcomes
-    # For each bettor: what each box did against the banker, and the banker's type.
+    # For each bettor: what each hand did against the banker, and the banker's type.
     signs: Numbers
     banker_types: Numbers
     bets: Bets | None = None
-    # The roles that only this kind of game has.
-    roles: dict[str, Any] = field(default_factory=dict)
+    # What is true of a human banker's row, which poses as a bettor's.
+    banks: str = ""
 
 
-def find_shared(hands: Hands, schemes: list[Scheme], bankers: list[Banker], paid: str) -> Shared | None:
-    """`paid` is the path of the results where the user gave it."""
-    table, found = hands.table, []
+def find_bettors(
+    hands: Hands, schemes: list[Scheme], bankers: list[Banker], given: Callable[[Table], dict[str, str]]
+) -> Bettors | None:
+    """`given` has the roles that the user gave. Bettors whose bets cannot be found are the last resort."""
+    table, last_resort = hands.table, None
     places = np.arange(len(table.rounds)) - table.firsts[table.rounds]
     always = [banker for banker in bankers if np.mean(table.total(banker.rows) == 1) >= NEARLY_ALL]
     readings = []
-    for scheme, banker in product(schemes, always):
-        types = (
-            readings[-1][1] if readings and readings[-1][0] is scheme else plain_types(hands.symbols, scheme)
-        )
-        signs = np.full((len(table.firsts), places.max() + 1), np.nan)
-        signs[table.rounds, places] = np.where(banker.rows, np.nan, expected_signs(table, types, banker))
-        readings.append((scheme, types, banker, signs))
+    for scheme in schemes if always else ():
+        types = plain_types(hands.symbols, scheme)
+        for banker in always:
+            signs = np.zeros((len(table.firsts), places.max() + 1))
+            signs[table.rounds, places] = expected_signs(table, types, banker)
+            sweeps = np.trunc(signs.sum(axis=1) / np.maximum(table.total(~banker.rows), 1))
+            readings.append((scheme, types, banker, signs, sweeps))
     for bettors, rounds in _bettor_tables(hands) if readings else ():
-        results, best = _results(bettors, paid), None
-        judge = Signs(results) if results else None
-        for scheme, types, banker, signs in readings if judge else ():
-            sweeps = np.trunc(np.nansum(signs, axis=1) / np.maximum((~np.isnan(signs)).sum(axis=1), 1))
-            agreement, duels, near = judge.best(sweeps[rounds])  # type: ignore[union-attr]
-            if best is None or agreement > best.outcomes.agreement:
-                banker_types = values_of(table, banker.rows, types)[table.firsts][rounds]
-                outcomes = Outcomes(scheme, types, banker, near, agreement, duels)
-                best = Shared(bettors, outcomes, np.nan_to_num(signs)[rounds], banker_types)
-        if best and best.outcomes.is_convincing:
-            _find_bets(best)
-            found.append(best)
-            if best.bets:
-                break
-    return max(found, key=lambda shared: shared.bets is not None, default=None)
+        if not (results := _results(bettors, given(bettors).get("paid", ""))):
+            continue
+        judge = Signs(results, bettors.own_rows)
+        scored = ((judge.best(reading[-1][rounds]), reading) for reading in readings)
+        (agreement, duels, near), (scheme, types, banker, signs, _sweeps) = max(
+            scored, key=lambda one: one[0][0]
+        )
+        if (outcomes := Outcomes(scheme, types, banker, near, agreement, duels)).is_convincing:
+            banker_types = values_of(table, banker.rows, types)[table.firsts][rounds]
+            found = Bettors(bettors, outcomes, signs[rounds], banker_types)
+            if _find_bets(found):
+                return found
+            last_resort = last_resort or found
+    return last_resort
 
 
 def _bettor_tables(hands: Hands) -> Iterator[tuple[Table, Indexes]]:
-    """The records themselves, and then each list in them. With each comes its rows' rounds among the hands."""
+    """The records themselves, and then each list in them, with their rows' rounds among the hands."""
     units = hands.units
     if len(units.firsts) != len(hands.table.firsts):
         return
@@ -120,156 +123,126 @@ def _bettor_tables(hands: Hands) -> Iterator[tuple[Table, Indexes]]:
 
 
 def _results(bettors: Table, paid: str) -> list[Result]:
-    if paid:
-        return possible_results(bettors, bettors.column(paid))
-    results = possible_results(bettors, None)
+    results = possible_results(bettors, paid)
     # Some servers give only each bet's result.
-    for path in _own_lists(bettors):
-        bets, _owners = bettors.rows(np.arange(min(len(bettors.scopes), 100))).along(path, "BET", MOST_BETS)
-        for column in bets.columns:
-            if column.path.startswith(f"{path}[BET]") and np.any(column.numbers < 0):
-                own = column.path.removeprefix(f"{path}[BET]").removeprefix(".")
-                total = bettors.column(f"total(each({path}, {own}))" if own else f"total({path})")
+    for path in _own_lists(bettors) if not paid else ():
+        pooled = [
+            item for value in bettors.sample.follow(path, bettors.scopes[:PROBE]) for item in items(value)
+        ]
+        for own in flatten("", pooled, 2):
+            if any(text(value).startswith("-") for value in own.values):
+                total = bettors.column(f"total(each({path}, {own.path}))")
                 results.append(Result(total.path, total.numbers, (total, total)))
     return results
 
 
 def _own_lists(bettors: Table) -> list[str]:
-    is_listed = any("BETTOR" in scope.keys for scope in bettors.scopes[:1])
+    is_listed = "BETTOR" in bettors.scopes[0].keys
     return [path for path in bettors.lists if "BETTOR" in path or not is_listed][:MOST_LISTS]
 
 
-def _find_bets(shared: Shared) -> None:
-    """Chooses the result with them, since a running total or a flag has the right signs too."""
-    results = shared.outcomes.results
+def _find_bets(bettors: Bettors) -> bool:
+    """Chooses the result with them, since a flag has the right signs too."""
+    results = bettors.outcomes.results
     results.sort(key=lambda result: (len(result.columns), -len(np.unique(np.abs(result.amounts)))))
-    stakes = list(_possible_stakes(shared.bettors))
-    for result in results[:MOST_KINDS]:
-        found = [bets for stake in stakes if (bets := _bets(shared, np.nan_to_num(result.amounts), *stake))]
-        if found:
-            top = max(bets.agreement for bets in found)
-            found = [bets for bets in found if bets.agreement >= top - NEAR]
-            best = max(bets.fit for bets in found)
+    stakes = list(_possible_stakes(bettors.table))
+    for result in results[:MOST_RESULTS]:
+        paid = np.nan_to_num(result.amounts)
+        if found := [bets for columns, owners in stakes if (bets := _bets(bettors, paid, columns, owners))]:
+            found = [bets for bets in found if bets.agreement >= max(one.agreement for one in found) - NEAR]
+            found = [bets for bets in found if bets.fit >= NEARLY_ALL * max(one.fit for one in found)]
             # A label that also tells the kinds of bet apart is the fuller one.
-            near = [bets for bets in found if bets.fit >= NEARLY_ALL * best]
-            shared.bets = max(near, key=lambda bets: (bool(bets.kinds), -len(bets.columns), bets.fit))
-            shared.outcomes.results = [result]
-            shared.roles |= _bankers_row(shared, np.nan_to_num(result.amounts), shared.bets)
-            return
+            bettors.bets = max(found, key=lambda bets: (bool(bets.kinds), -len(bets.columns), bets.fit))
+            bettors.outcomes.results, bettors.banks = [result], _bankers_row(bettors, paid, bettors.bets)
+            return True
+    return False
 
 
-def _possible_stakes(bettors: Table) -> Iterator[tuple[Column, tuple[Column, ...], Indexes]]:
-    """An amount, its label, and the bettor that each of their rows belongs to."""
-    # A column for each box is often zero.
+def _possible_stakes(bettors: Table) -> Iterator[tuple[tuple[Column, ...], Indexes]]:
+    """An amount with its label, and the bettor that each of their rows belongs to."""
+    # A column for each box is often zero. So is one for wins or for tax, but those go by their names.
     apart = [
         column.path
         for column in bettors.columns
-        if np.nanmin(column.numbers, initial=0) >= 0 < np.nanmax(column.numbers, initial=0) - 1
-        and 1 - NEARLY_ALL < np.mean(column.numbers > 0) < LEAST_AGREEMENT
-        and not column.is_called("tax|fee|rake|comm|rev|win")
+        if not np.any(column.numbers < 0) and 1 - NEARLY_ALL < np.mean(column.numbers > 1) < NEARLY_ALL
+        if not column.is_called("tax|fee|rake|comm|rev|win")
     ]
     lists = _own_lists(bettors) + ([f"({', '.join(apart)})"] if 1 < len(apart) <= MOST_SEATS else [])
     bare = Table(bettors.sample, bettors.scopes, np.arange(len(bettors.scopes)))
     for bets, owners in (*(bare.along(path, "BET", MOST_BETS) for path in lists), (bettors, bare.rounds)):
-        amounts = [c for c in bets.columns if c.is_numeric and np.nanmin(c.numbers) >= 0 and c.path != "BET"]
-        amounts = [c for c in amounts if bets is not bettors or bettors.varies_by_row(c)]
-        labels = [c for c in bets.columns if 1 < c.distinct <= MOST_LABELS and c.filled.mean() >= NEARLY_ALL]
-        kinds = [c for c in labels if c.distinct <= MOST_KINDS and bets is not bettors]
-        for amount, label in product(amounts[:MOST_LABELS], labels[:MOST_LISTS]):
-            for kind in (None, *kinds) if amount is not label and not amount.is_time else ():
-                if kind is not label and kind is not amount:
-                    yield amount, (label, kind) if kind else (label,), owners
+        own = [column for column in bets.columns if bets is not bettors or bettors.varies_by_row(column)]
+        amounts = [c for c in own if c.is_numeric and not np.any(c.numbers < 0) and not c.is_time]
+        labels = [c for c in own if 1 < c.distinct <= MOST_LABELS and (c.filled.all() or c.means_zero)]
+        # The kind of a bet may be a field apart from its box.
+        pairs = [pair for pair in permutations(labels[:MOST_LISTS], 2) if pair[1].distinct <= MOST_KINDS]
+        for amount, label in product(amounts[:MOST_LISTS], (*zip(labels[:MOST_LISTS]), *pairs)):
+            if amount not in label and amount.path != "BET":
+                yield (amount, *label), owners
 
 
-def _bets(
-    shared: Shared, paid: Numbers, amount: Column, label: tuple[Column, ...], owners: Indexes
-) -> Bets | None:
-    codes = label[0].codes * (len(label[-1].values) if label[1:] else 1) + (
-        label[-1].codes if label[1:] else 0
-    )
-    _codes, firsts, columns = np.unique(codes, return_index=True, return_inverse=True)
+def _bets(bettors: Bettors, paid: Numbers, columns: tuple[Column, ...], owners: Indexes) -> Bets | None:
+    amount, *label = columns
+    _codes, firsts, places = np.unique(grouped(label), return_index=True, return_inverse=True)
     stakes = np.zeros((len(paid), len(firsts)))
-    np.add.at(stakes, (owners, columns), np.nan_to_num(amount.numbers))
-    totals = stakes.sum(axis=1)
-    shares = stakes / np.where(totals > 0, totals, 1)[:, None]
+    np.add.at(stakes, (owners, places), np.nan_to_num(amount.numbers))
+    totals, backed = stakes.sum(axis=1), stakes > 0
+    shares = np.nan_to_num(stakes / totals[:, None])
     # The more of a bettor's stakes are on one label, the more their result says of its box.
-    boxes = ((shares**2).T @ (shared.signs * np.sign(paid)[:, None])).argmax(axis=1)
-    backed, outcomes = stakes > 0, shared.signs[:, boxes]
-    expected = np.trunc((backed * outcomes).sum(axis=1) / np.maximum(backed.sum(axis=1), 1))
-    agrees, is_told = expected == np.sign(paid), expected != 0
+    boxes = ((shares**2).T @ (bettors.signs * np.sign(paid)[:, None])).argmax(axis=1)
+    expected = np.trunc((backed * bettors.signs[:, boxes]).sum(axis=1) / np.maximum(backed.sum(axis=1), 1))
+    agrees, is_told, ratios = expected == np.sign(paid), expected != 0, np.round(-paid / totals, 4)
     lost = agrees & (expected < 0)
     if not lost.any() or agrees[is_told].mean() < LEAST_AGREEMENT or len(set(boxes)) < 2:
         return None
-    ratios = -paid / np.where(totals > 0, totals, 1)
-    fit = float(
-        np.mean(
-            np.isclose(ratios, np.round(ratios))[lost]
-            & (ratios[lost] >= 1)
-            & (ratios[lost] <= HIGHEST_MULTIPLE)
-        )
-    )
+    fit = float(np.isin(ratios[lost], range(1, HIGHEST_MULTIPLE + 1)).mean())
     if fit < LEAST_WHOLE:
         return None
-    names = ["_".join("_".join(text(column.texts[row]).split()) for column in label) for row in firsts]
-    names = names if label[1:] else list(label[0].texts[firsts])
-    # A side bet follows no box. It is left out, so that its rounds are refused and not misjudged.
-    known = [
-        at
-        for at in range(len(names))
-        if agrees[is_told & backed[:, at]].sum() >= LEAST_WHOLE * 1.5 * (is_told & backed[:, at]).sum()
-        and backed[:, at].any()
+    names = [
+        TRANSFORMS["join"](*(c.texts[row] for c in label)) if label[1:] else label[0].texts[row]
+        for row in firsts
     ]
+    # A side bet follows no box. It is left out, so that its rounds are refused and not misjudged.
+    known = np.flatnonzero(backed[agrees & is_told].sum(axis=0) > SIDE_BET * backed[is_told].sum(axis=0))
+    found = {names[at] or "0": int(boxes[at]) + 1 for at in known}
     alone = {names[at]: lost & (shares[:, at] == 1) for at in known}
+    kinds = _kinds(alone, ratios, bettors.banker_types) if len(set(found.values())) < len(found) else {}
     path = f"join({label[0].path}, {label[1].path})" if label[1:] else label[0].as_number
-    places = {names[at] or "0": int(boxes[at]) + 1 for at in known}
-    kinds = _kinds(alone, ratios, shared.banker_types) if len(set(places.values())) < len(places) else {}
-    # An amount that is always the loss itself is no stake.
-    is_the_loss = np.mean(ratios[lost] == 1) >= NEARLY_ALL
-    return Bets(
-        amount.path,
-        path,
-        places,
-        kinds,
-        fit / 2 if is_the_loss else fit,
-        agrees[is_told].mean(),
-        stakes,
-        (amount, *label),
-    )
+    # An amount that is always the loss itself is a stake only if nothing else is.
+    fit /= 2 if np.mean(ratios[lost] == 1) >= NEARLY_ALL else 1
+    return Bets(columns, path, found, kinds, float(agrees[is_told].mean()), fit, totals)
 
 
-def _kinds(alone: dict[str, Any], ratios: Numbers, banker_types: Numbers) -> dict[str, str]:
+def _kinds(alone: dict[str, Flags], ratios: Numbers, banker_types: Numbers) -> dict[str, str]:
     """Labels are of one kind if they lose the same multiples to the same types. The steepest is the usual."""
-    kinds: list[tuple[dict[float, float], list[str]]] = []
     tables = {}
     for name, rows in alone.items():
-        counts = Counter(zip(banker_types[rows].tolist(), np.round(ratios[rows], 2).tolist(), strict=True))
-        tables[name] = dict(pair for pair, count in reversed(counts.most_common()) if count > 1)
+        counts = Counter(zip(banker_types[rows].tolist(), ratios[rows].tolist(), strict=True))
+        # One loss alone may be a fault.
+        tables[name] = dict(
+            pair for pair, count in reversed(counts.most_common()) if count > 1 and pair[0] >= 0
+        )
+    kinds: list[dict[float, float]] = []
+    numbers = {}
     for name in sorted(tables, key=lambda name: -max(tables[name].values(), default=0)):
-        table = tables[name]
-        same = [
-            kind for kind in kinds if all(kind[0].get(key, ratio) == ratio for key, ratio in table.items())
-        ]
-        kinds += [] if same else [({}, [])]
-        merged, names = (same or kinds)[-1]
-        merged.update(table)
-        names.append(name)
+        fitting = (at for at, kind in enumerate(kinds) if kind | tables[name] == tables[name] | kind)
+        numbers[name] = next(fitting, len(kinds))
+        kinds += [{}] * (numbers[name] == len(kinds))
+        kinds[numbers[name]].update(tables[name])
     return {
-        name: "flat" if set(table.values()) == {1} else f"kind {number}"
-        for number, (table, names) in enumerate(kinds[1:], start=2)
-        for name in names
+        name: "flat" if {*kinds[at].values()} == {1} else f"kind {at + 1}"
+        for name, at in numbers.items()
+        if at
     }
 
 
-def _bankers_row(shared: Shared, paid: Numbers, bets: Bets) -> dict[str, str]:
-    """A human banker's row poses as a bettor's. It has no bets, or wins when the boxes all lose."""
-    sweeps = np.trunc(shared.signs.sum(axis=1) / (shared.signs.shape[1] - 1))
-    is_odd = (sweeps * paid < 0) | ((bets.stakes.sum(axis=1) == 0) & (paid != 0))
+def _bankers_row(bettors: Bettors, paid: Numbers, bets: Bets) -> str:
+    """It has no bets, or wins when the boxes all lose."""
+    sweeps = np.trunc(bettors.signs.sum(axis=1) / (bettors.signs.shape[1] - 1))
+    is_odd = (sweeps * paid < 0) | ((bets.totals == 0) & (paid != 0))
     is_usual = (sweeps * paid > 0) & ~is_odd
-    for column in shared.bettors.columns if is_odd.sum() >= FEWEST_ALIKE else ():
-        for value in set(column.texts[is_odd]) if column.distinct <= MOST_KINDS else ():
-            rows = column.texts == value
-            if (rows & is_odd).sum() >= FEWEST_ALIKE and (rows & is_usual).sum() <= (1 - NEARLY_ALL) * (
-                rows & is_odd
-            ).sum():
-                return {"banks": f"{column.path} == {literal(value)}"}
-    return {}
+    for column in bettors.table.columns:
+        for value in sorted(set(column.texts[is_odd])) if column.distinct <= MOST_KINDS else ():
+            odd, usual = (np.sum(column.texts[rows] == value) for rows in (is_odd, is_usual))
+            if odd >= FEWEST_ODD and usual <= (1 - NEARLY_ALL) * odd:
+                return f"{column.path} == {literal(value)}"
+    return ""

@@ -133,7 +133,3 @@ def spread(values: Sequence[Any], count: int) -> Sequence[Any]:
         return values
     step = len(values) / count
     return [values[int((index + index * 0.618 % 1) * step)] for index in range(count)]
-
-
-# Only until the survey is gone.
-Numbering = numberings = Any

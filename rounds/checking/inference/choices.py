@@ -1,21 +1,25 @@
 """The roles that the user gives, and the choices that they are offered for each."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from rounds.checking.inference.flatten import PROBE
 from rounds.checking.inference.hand_table import Hands
 from rounds.checking.inference.outcomes import Banker, possible_bankers
-from rounds.checking.inference.roles import samples
 from rounds.checking.inference.sources import Source
 from rounds.checking.inference.table import Column, Table
 from rounds.core.profile import CARD_COLUMNS, IGNORE
-from rounds.reading.roles.paths import Paths, into
+from rounds.reading.roles.paths import AXES, into
+from rounds.reading.roles.values import is_nothing, text
 from rules.engine.errors import OptionError
-from rules.engine.messages import Message, listing, quote
+from rules.engine.messages import Message, listing, printable, quote
 
-MOST_CANDIDATES, SAMPLES = 12, 3
+# What a list of choices in the preview can show.
+MOST_CANDIDATES, SAMPLES, LONGEST_SAMPLE = 12, 3, 60
 
 Choices = dict[str, dict[str, Any]]
 
@@ -64,7 +68,7 @@ def choices_of(hands: Hands, players: Table, roles: Mapping[str, Any], sources: 
         offered = list(dict.fromkeys([chosen, *paths] if chosen else paths))[:MOST_CANDIDATES]
         choices[role] = {
             "chosen": chosen,
-            "candidates": [{"path": path, "samples": samples(table, path, SAMPLES)} for path in offered],
+            "candidates": [{"path": path, "samples": _samples(table, path)} for path in offered],
         }
     return choices
 
@@ -87,60 +91,61 @@ class Given:
         ]
 
     def key(self, units: Table) -> list[Column]:
-        name = self._names.get("round")
-        return [units.column(self._path(units, name))] if name else []
+        path = _path_of(units, self._names.get("round", ""))
+        return [units.column(path)] if path else []
 
     def roles(self, table: Table) -> dict[str, str]:
-        """The paths of the roles that are given. It also takes the ignored columns out of the table."""
+        """The paths of the given roles that this table has. It also takes the ignored columns out of it."""
         table.columns = [c for c in table.columns if not any(_answers_to(c, name) for name in self._ignored)]
-        return {
-            role: self._path(table, name, role)
-            for role, name in self._names.items()
-            if role not in ("cards", "role", "round")
+        paths = {
+            role: _path_of(table, name, is_time=role == "played_at") for role, name in self._names.items()
         }
+        return {role: path for role, path in paths.items() if path and role not in ("cards", "role", "round")}
 
     def bankers(self, table: Table, found: list[Banker]) -> list[Banker]:
         """The given field may be a flag or a pointer, and the duels say how it marks the banker."""
-        if "role" not in self._names:
+        if not (path := _path_of(table, self._names.get("role", ""))):
             return [banker for banker in found if banker.path not in self._ignored]
-        path = self._path(table, self._names["role"])
         using = [banker for banker in found if path in (banker.path, *(c.path for c in banker.columns))]
-        rows = np.array([value is True for value in table.sample.follow(path, table.scopes)])
+        rows = np.array([not is_nothing(value) for value in table.sample.follow(path, table.scopes)])
         return using or [Banker(path, rows)]
 
-    def _path(self, table: Table, name: str, role: str = "") -> str:
-        named = [column.path for column in table.columns if _answers_to(column, name)]
-        if named:
-            return name if name in named else named[0]
-        if "+" in name and " + " not in name:
-            parts = ", ".join(self._path(table, part.strip()) for part in name.split("+"))
-            return f"join({parts})" if role == "played_at" else f"({parts})"
-        for path in (into("", name), name):
-            if _can_follow(table, path):
+    def check(self, *tables: Table) -> None:
+        for role, name in self._names.items():
+            if role != "cards" and not any(_path_of(table, name) for table in tables):
+                message = Message(
+                    "The log has nothing at %(path)s. It has %(paths)s.",
+                    path=quote(name),
+                    paths=listing([column.path for column in tables[-1].columns][: 3 * MOST_CANDIDATES]),
+                )
+                raise OptionError("bad_value", message, "columns")
+
+
+def _path_of(table: Table, name: str, *, is_time: bool = False) -> str:
+    """Empty if the table has nothing by that name."""
+    if named := [column.path for column in table.columns if _answers_to(column, name)]:
+        return name if name in named else named[0]
+    if (
+        "+" in name
+        and all(parts := [_path_of(table, part) for part in name.split("+")])
+        and " + " not in name
+    ):
+        return f"{'join' if is_time else ''}({', '.join(parts)})"
+    for path in (into("", name), name):
+        with suppress(ValueError):
+            # A base may be given as unknown, and no table has a row for each bet.
+            found = table.sample.follow(path, table.scopes)
+            if path == "None" or "[BET]" in path or any(value is not None for value in found):
                 return path
-        message = Message(
-            "The log has nothing at %(path)s. It has %(paths)s.",
-            path=quote(name),
-            paths=listing([column.path for column in table.columns][: 3 * MOST_CANDIDATES]),
-        )
-        raise OptionError("bad_value", message, "columns")
+    return ""
 
 
 def _answers_to(column: Column, name: str) -> bool:
-    plain = column.path.replace("[HAND]", "").replace("[BETTOR]", "").replace("[ROW]", "")
-    return name in (column.path, plain, column.name, column.as_number) and (
-        name != column.name or "(" not in column.path
-    )
+    plain = re.sub(rf"\[({'|'.join(AXES)})\]", "", column.path)
+    return name in (column.path, plain) or (name == column.name and "(" not in column.path)
 
 
-def _can_follow(table: Table, path: str) -> bool:
-    try:
-        Paths().compile(path)
-    except ValueError:
-        return False
-    # A bettor's fields are not to be found from the hands, and a base may be given as unknown.
-    return (
-        path == "None"
-        or "[BET" in path
-        or any(value is not None for value in table.sample.follow(path, table.scopes))
-    )
+def _samples(table: Table, path: str) -> list[str]:
+    values = table.sample.follow(path, table.scopes[:PROBE])
+    texts = (" ".join(map(text, value)) if isinstance(value, list) else text(value) for value in values)
+    return [printable(written[:LONGEST_SAMPLE]) for written in dict.fromkeys(texts) if written][:SAMPLES]

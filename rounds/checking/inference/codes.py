@@ -1,13 +1,9 @@
-"""Works out a log's type codes from the cards beside them, and each table's base stake from its payouts."""
+"""Works out a log's type codes from the cards beside them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from fractions import Fraction
 
 from rounds.checking.diagnosis.affected import possible_types
-from rounds.core.draft import Draft
 from rules import Hand, HandType
-from rules.engine.amounts import POINT
 from rules.engine.cards import DECK
 from rules.engine.classify import type_of
 from rules.engine.hand_types import PLAIN_TYPES, SPECIAL_TYPES
@@ -17,23 +13,16 @@ from rules.engine.rule_set import RuleSet
 MOST_CODES = 200
 # So many hands, in such a share, overrule the numbering that the other codes follow.
 ENOUGH_HANDS, CLEAR_SHARE = 3, 0.8
+# Codes follow the nius' numbers if this share of the hands say so, which leaves room for specials and faults.
+IN_STEP = 0.6
+# A code means a special if this share of its hands are one. A rare code may have a fault among a few hands.
+MOSTLY_SPECIAL = 0.7
+# Hands with jokers count only for a code that has no others, and so many are enough for that.
+MOST_WITH_JOKERS = 200
 # Each special under the definition that most rooms use, to tell gold from silver.
 _USUAL = {special: RuleSet.from_options({"specials": [special.key]}) for special in SPECIAL_TYPES}
 
 Code = int | str
-
-
-def numbering_fit(drafts: Iterable[Draft]) -> int:
-    """How well rounds that were read under some card scheme bear it out, by their claims and winners."""
-    claims, winners = Counter[tuple[str, HandType]](), 0
-    for draft in drafts:
-        types = [possible_types(hand.cards)[0] for hand in draft.hands]
-        centre = next((own for hand, own in zip(draft.hands, types, strict=True) if hand.banker), max(types))
-        for hand, own in zip(draft.hands, types, strict=True):
-            claims[hand.claimed_type, own] += bool(hand.claimed_type)
-            winners += (own - centre) * (hand.paid or 0) > 0 or (own == max(types) and (hand.paid or 0) > 0)
-    commonest = {claim: count for (claim, _type), count in reversed(claims.most_common())}
-    return winners + sum(commonest.values())
 
 
 class TypeCodeCounter:
@@ -48,7 +37,7 @@ class TypeCodeCounter:
             return
         hands = self._hands[code]
         if max(cards) >= len(DECK):
-            if len(self._with_jokers[code]) < 200:
+            if len(self._with_jokers[code]) < MOST_WITH_JOKERS:
                 self._with_jokers[code].append(cards)
             return
         types = possible_types(cards)
@@ -85,7 +74,7 @@ class TypeCodeCounter:
                 if types[0] != HandType.NO_NIU:
                     votes[code - types[0] if isinstance(code, int) else MOST_CODES] += count
         [(offset, count)] = votes.most_common(1) or [(MOST_CODES, 0)]
-        return offset if offset != MOST_CODES and count > 0.6 * votes.total() else None
+        return offset if offset != MOST_CODES and count > IN_STEP * votes.total() else None
 
     def _special(self, code: Code) -> HandType | None:
         """The special that nearly all of a code's hands are. Of several, the one that no other code has."""
@@ -95,7 +84,7 @@ class TypeCodeCounter:
         for cards in self._with_jokers[code] if not self._hands[code] else ():
             own.update(_specials(possible_types(cards)))
         total = self._hands[code].total() or len(self._with_jokers[code])
-        fitting = [special for special, count in own.items() if count >= 0.7 * total]
+        fitting = [special for special, count in own.items() if count >= MOSTLY_SPECIAL * total]
 
         def rank(special: HandType) -> tuple[float, ...]:
             everywhere = sum(usual[special] for usual in self._usual.values())
@@ -107,59 +96,3 @@ class TypeCodeCounter:
 
 def _specials(types: tuple[HandType, ...]) -> list[HandType]:
     return [hand_type for hand_type in types if hand_type.is_special]
-
-
-class BaseCounter:
-    """Takes rounds that were read with a base of one point, so that each bet is its multiple."""
-
-    def __init__(self) -> None:
-        # For each table, its payouts by the winner's type, the amount for each multiple, and whether it was a
-        # loss.
-        self._ratios: defaultdict[str, Counter[tuple[HandType, Fraction, bool]]] = defaultdict(Counter)
-
-    @property
-    def tables(self) -> Iterable[str]:
-        return self._ratios.keys()
-
-    def add(self, draft: Draft) -> None:
-        ratios = self._ratios[draft.table]
-        if ratios.total() >= 300 or draft.bid is None:
-            return
-        types = [possible_types(hand.cards) for hand in draft.hands]
-        bankers = [found for hand, found in zip(draft.hands, types, strict=True) if hand.banker]
-        for hand, own in zip(draft.hands, types, strict=True):
-            if not hand.paid or not hand.bet or hand.banker or (hand.paid > 0 and not bankers):
-                continue
-            winner = (
-                own if hand.paid > 0 else max(bankers or types, key=lambda found: (len(found) > 1, found))
-            )
-            if len(winner) == 1:
-                amount = abs(hand.paid + (hand.tax or 0))
-                ratios[winner[0], Fraction(amount * POINT, hand.bet * draft.bid), hand.paid < 0] += 1
-
-    def bases(self) -> int | dict[str, int] | None:
-        """In hundredths: one for all tables if they agree. A table whose payouts leave a doubt has none."""
-        multipliers = self._multipliers()
-        votes: dict[str, Counter[int]] = {}
-        for table, ratios in self._ratios.items():
-            votes[table] = Counter()
-            for (winner, ratio, lost), count in ratios.items():
-                if winner in multipliers and (base := ratio / multipliers[winner]).denominator == 1:
-                    # A win may have paid commission, so it never outvotes a loss.
-                    votes[table][int(base)] += count * 100 if lost else 1
-        found = {table: counts.most_common(1)[0] for table, counts in votes.items() if counts}
-        sure = {table: base for table, (base, count) in found.items() if count >= 200}
-        usual = set(sure.values())
-        if len(usual) == 1 and all(base in usual for base, count in found.values() if count >= 100):
-            return usual.pop()
-        return {table: base for table, (base, _count) in found.items() if base in usual} or None
-
-    def _multipliers(self) -> Mapping[HandType, Fraction]:
-        """What each type pays, measured at the tables where a hand without a niu, or niu 1, has won."""
-        votes: defaultdict[HandType, Counter[Fraction]] = defaultdict(Counter)
-        for ratios in self._ratios.values():
-            losses = [(winner, ratio, count) for (winner, ratio, lost), count in ratios.most_common() if lost]
-            base = next((ratio for winner, ratio, _count in losses if winner <= HandType.NIU_1), None)
-            for winner, ratio, count in losses if base else ():
-                votes[winner][ratio / base] += count  # type: ignore[operator]
-        return {winner: counts.most_common(1)[0][0] for winner, counts in votes.items()}

@@ -5,7 +5,7 @@ Every path that it gives is one that a mapping can follow to the same values.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import chain, combinations
@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from rounds.checking.inference.cards import DEEPEST, are_hands, spread
 from rounds.core.times import parse_time
-from rounds.reading.roles.paths import into
-from rounds.reading.roles.values import TRANSFORMS, Matches, child, cut, entries, items, opened, part, text
+from rounds.reading.roles.paths import Paths, Scope, into
+from rounds.reading.roles.values import TRANSFORMS, Matches, child, cut, entries, items, opened, text
 from rules import RulesError
 from rules.engine.cards import ALL_CARDS, HAND_SIZE
 
@@ -34,9 +34,10 @@ LONGEST_PACKED = 130
 # Numbers that would be earlier times are amounts or ids.
 EARLIEST_YEAR = 2005
 
-_MARKS = ";|~,:#& \t"
 # These also stand inside ids and words, so they count only where they could part five cards.
 _WEAK_MARKS = "-_/."
+_MARKS = ";|~,:#& \t" + _WEAK_MARKS
+_HALVES = {"low", "high", "unsigned"}
 _LAST_DIGITS = re.compile(r"(.*?)([0-9]{1,2})(\D*)")
 _TAG_NAMES = re.compile("type|event|cmd|action|kind", re.IGNORECASE)
 
@@ -56,23 +57,33 @@ def flatten(path: str, values: list[Any], depth: int = DEEPEST) -> Iterator[Fiel
     probe = spread([value for value in values if value is not None and value != ""], PROBE)
     if not probe or depth == 0:
         return
+    name, is_text = path or "RECORD", isinstance(probe[0], str)
     if _mostly(probe, lambda value: opened(value) is not None):
-        yield from _containers(path, values, probe, depth - 1)
-        if isinstance(probe[0], str) and probe[0].endswith(("}", "\n")) and probe[0][0] != "{":
+        yield from _containers(
+            path, list(map(opened, values)), list(filter(None, map(opened, probe))), depth - 1
+        )
+        if is_text and probe[0].endswith(("}", "\n")) and probe[0][0] != "{":
             # The text before a line's JSON may hold the only time.
-            yield from flatten(f"time({path})", list(map(TRANSFORMS["time"], values)), 1)
-        if isinstance(probe[0], str) and len(set(map(text, probe))) <= MOST_TAGS / 3:
-            yield Field(path, values)  # A room's options may be such a text.
-    elif isinstance(probe[0], str) and are_hands(probe):
-        yield Field(path or "RECORD", values, is_hand=True)
+            yield from _derived("time(RECORD)", name, values, 1)
+        if is_text and len(set(map(text, probe))) <= MOST_TAGS / 3:
+            yield Field(name, values)  # A room's options may be such a text.
+    elif is_text and are_hands(probe):
+        yield Field(name, values, is_hand=True)
     else:
-        yield Field(path or "RECORD", values)
-        if isinstance(probe[0], str) and not as_time(probe[0]):
-            for inner_path, transform in _openings(path or "RECORD", [text(value) for value in probe]):
-                fields = list(flatten(inner_path, list(map(transform, values)), depth - 1))
-                is_weak = inner_path.endswith(tuple(f", {mark!r})" for mark in _WEAK_MARKS))
-                if not is_weak or any(field.is_hand for field in fields):
-                    yield from fields
+        yield Field(name, values)
+        for opening in (
+            _openings([text(value) for value in probe]) if is_text and not as_time(probe[0]) else ()
+        ):
+            yield from _derived(opening, name, values, depth - 1)
+
+
+def _derived(opening: str, path: str, values: Sequence[Any], depth: int) -> Iterator[Field]:
+    """An opening is a path in which RECORD stands for the value."""
+    return flatten(opening.replace("RECORD", path, 1), _follow(opening, values), depth)
+
+
+def _follow(opening: str, values: Sequence[Any]) -> list[Any]:
+    return list(map(Paths().compile(opening), map(Scope, values)))
 
 
 def as_time(value: Any) -> datetime | None:
@@ -91,13 +102,9 @@ def _mostly(probe: Sequence[Any], holds: Callable[[Any], object]) -> bool:
 
 
 def _containers(path: str, values: list[Any], probe: Sequence[Any], depth: int) -> Iterator[Field]:
-    values, probe, name = list(map(opened, values)), list(filter(None, map(opened, probe))), path or "RECORD"
-    if not probe:
-        return
-    if all(
-        isinstance(value, dict) and {"low"} <= value.keys() <= {"low", "high", "unsigned"} for value in probe
-    ):
-        yield Field(f"long({name})", list(map(TRANSFORMS["long"], values)))
+    name = path or "RECORD"
+    if all(isinstance(value, dict) and {"low"} <= value.keys() <= _HALVES for value in probe):
+        yield from _derived("long(RECORD)", name, values, 1) if probe else ()
     elif _mostly(probe[:HAND_SIZE], as_time):
         yield Field(name, values)
     elif _mostly(probe, lambda value: isinstance(value, dict) and not all(map(str.isdigit, map(str, value)))):
@@ -131,7 +138,7 @@ def _members(path: str, members: dict[Any, list[Any]], depth: int) -> Iterator[F
     for inner_path, values in columns.values():
         yield from flatten(inner_path, values, depth)
     for inner_path, values in chain(_numbered(columns), _five_in_a_row(list(columns.values()))):
-        yield from _lists(inner_path, values, spread(values, PROBE), depth, is_made=True)
+        yield Field(inner_path, values, is_list=True, is_hand=are_hands(spread(values, PROBE)))
 
 
 Member = tuple[str, list[Any]]
@@ -167,19 +174,16 @@ def _five_in_a_row(members: list[Member]) -> Iterator[Member]:
         run = [*run[1 - HAND_SIZE :], member] if 2 * HAND_SIZE <= len(symbols) <= len(ALL_CARDS) + 2 else []
         if len(run) == HAND_SIZE:
             path, values = _together(run)
+            hands = spread(values, PROBE)
             if any(map(opened, probe)):
                 path, values = f"zip{path}", [TRANSFORMS["zip"](*lists) for lists in values]
-            hands = [
-                hand for value in spread(values, PROBE) for hand in (value if path[0] == "z" else [value])
-            ]
+                hands = list(chain.from_iterable(spread(values, PROBE)))
             if are_hands(hands, PURE_WINDOW):
                 run = []
                 yield path, values
 
 
-def _lists(
-    path: str, values: list[Any], probe: Sequence[Any], depth: int, *, is_made: bool = False
-) -> Iterator[Field]:
+def _lists(path: str, values: list[Any], probe: Sequence[Any], depth: int) -> Iterator[Field]:
     is_hand = are_hands(probe)
     yield Field(path, values, is_list=True, is_hand=is_hand)
     pooled = [item for value in probe for item in items(value)[:PROBE] if item is not None]
@@ -188,52 +192,38 @@ def _lists(
         return
     if length == HAND_SIZE and opened(pooled[0]):
         yield from _cards_as_objects(path, values, probe)
+    keys: Iterable[Any] = ()
     if _mostly(pooled, lambda item: isinstance(item, dict)):
-        if len(pooled) > len(probe):
-            yield from _events(path, values, pooled, depth)
-        if isinstance(probe[0], Matches):
-            yield from _members(
-                path, {key: [child(value, key) for value in values] for key in _once(probe)}, depth
-            )
-    elif not is_made:
-        if _is_small_number(pooled[0]) and HAND_SIZE < max(map(len, probe)) <= len(ALL_CARDS):
-            for inner_path, transform in _windows(path, [items(value) for value in probe], 1):
-                yield from flatten(inner_path, list(map(transform, values)), depth)
-        if count >= MOST * len(probe) and length <= LONGEST_TUPLE:
-            yield from _members(
-                path, {at: [child(value, at) for value in values] for at in range(1, length + 1)}, depth
-            )
-
-
-def _is_small_number(value: Any) -> bool:
-    return opened(value) is None and len(text(value)) <= HAND_SIZE
+        yield from _events(path, values, pooled, depth) if len(pooled) > len(probe) else ()
+        keys = _once(probe) if isinstance(probe[0], Matches) else ()
+    else:
+        if not opened(pooled[0]) and HAND_SIZE < max(map(len, probe)) <= len(ALL_CARDS):
+            for opening in _windows([items(value) for value in probe], 1):
+                yield from _derived(opening, path, values, depth)
+        keys = range(1, length + 1) if count >= MOST * len(probe) and length <= LONGEST_TUPLE else ()
+    yield from _members(path, {key: [child(value, key) for value in values] for key in keys}, depth)
 
 
 def _once(probe: Sequence[Matches]) -> list[str]:
     """The fields that only one of a join's matches has, and that are therefore the match's own."""
-    counts = [Counter(key for item in matches for key, _value in entries(item)) for matches in probe]
-    keys = dict.fromkeys(chain.from_iterable(counts))
-    return [key for key in keys if _mostly(counts, lambda count, key=key: count[key] <= 1)]  # type: ignore[misc]
+    counts = [Counter(key for item in matches for key in filled_keys(item)) for matches in probe]
+    twice = Counter(key for count in counts for key in count if count[key] > 1)
+    return [key for key in dict.fromkeys(chain(*counts)) if twice[key] <= (1 - MOST) * len(probe)]
+
+
+def filled_keys(value: Any) -> list[Any]:
+    """In a table of several kinds of event, each leaves the columns of the others blank."""
+    return [key for key, item in entries(value) if item is not None and item != ""]
 
 
 def _cards_as_objects(path: str, values: list[Any], probe: Sequence[Any]) -> Iterator[Field]:
     """Cards that are each a number in a wrapper, or a suit and a rank."""
-    cards = [card for value in probe for card in items(value)]
-    keys = dict.fromkeys(key for card in cards[:PROBE] for key, _value in entries(card))
-    few = [key for key in keys if len({text(child(card, key)) for card in cards}) <= len(ALL_CARDS)]
-    for chosen in chain(combinations(few, 1), combinations(few, 2)) if len(keys) <= HAND_SIZE else ():
-
-        def symbols(hand: Any, chosen: tuple[Any, ...] = chosen) -> list[str]:
-            return [TRANSFORMS["join"](*(child(card, key) for key in chosen)) for card in items(hand)]
-
-        if are_hands(list(map(symbols, probe)), MOST):
-            own = ", ".join(into("", key) for key in chosen)
-            yield Field(
-                f"each({path}, {own if len(chosen) == 1 else f'join({own})'})",
-                list(map(symbols, values)),
-                is_hand=True,
-            )
-            return
+    keys = [into("", key) for key in filled_keys(child(probe[0], 1))]
+    pairs = (f"join({one}, {other})" for one, other in combinations(keys, 2))
+    for card in (*keys, *pairs) if len(keys) < HAND_SIZE else ():
+        if are_hands(_follow(opening := f"each(RECORD, {card})", probe), MOST):
+            return _derived(opening, path, values, 2)
+    return iter(())
 
 
 def _events(path: str, values: list[Any], pooled: list[Any], depth: int) -> Iterator[Field]:
@@ -243,91 +233,77 @@ def _events(path: str, values: list[Any], pooled: list[Any], depth: int) -> Iter
     differ = len(frozenset.intersection(*shapes)) < SHARED_FIELDS * len(frozenset.union(*shapes))
     purities = {}
     for key in events[0]:
-        tags = [event.get(key) for event in events]
-        is_word = _TAG_NAMES.search(str(key)) and isinstance(tags[0], str)
-        if (
-            (differ or is_word)
-            and all(type(tag) in (int, str) for tag in tags)
-            and 1 < len(set(tags)) <= MOST_TAGS
-        ):
-            usual = {
-                tag: count
-                for (tag, _shape), count in reversed(Counter(zip(tags, shapes, strict=True)).most_common())
-            }
-            purities[key] = sum(usual.values()) / len(events), bool(is_word), -len(usual)
+        tags = [text(event.get(key)) for event in events]
+        is_named = bool(_TAG_NAMES.search(str(key))) and not tags[0].isdigit()
+        if (differ or is_named) and all(tags) and 1 < len(set(tags)) <= MOST_TAGS:
+            counts = Counter(zip(tags, shapes, strict=True)).most_common()
+            usual = {tag: count for (tag, _shape), count in reversed(counts)}
+            purities[key] = sum(usual.values()) / len(events), is_named, -len(usual)
     key = max(purities, key=purities.__getitem__, default=None)
     if key is not None and purities[key][0] >= MOST:
-        groups: defaultdict[str, list[Any]] = defaultdict(lambda: [None] * len(values))
+        groups: defaultdict[str, list[Matches]] = defaultdict(lambda: [Matches() for _value in values])
         for row, value in enumerate(values):
             for event in items(value):
-                matches = groups[text(child(event, key))]
-                matches[row] = matches[row] or Matches()
-                matches[row].append(event)
+                groups[text(child(event, key))][row].append(event)
         for tag in list(filter(None, groups))[:MOST_TAGS]:
-            yield from flatten(f"{path}[{into('', key)} == {literal(tag)}]", groups[tag], depth)
+            found = [matches or None for matches in groups[tag]]
+            yield from flatten(f"{path}[{into('', key)} == {literal(tag)}]", found, depth)
 
 
 def _shape(event: dict[str, Any]) -> Iterator[object]:
-    for key, value in event.items():
+    for key in filled_keys(event):
         yield key
-        if isinstance(inside := opened(value), dict):
-            yield from ((key, inner) for inner in inside if not str(inner).isdigit())
+        yield from ((key, inner) for inner in filled_keys(event[key]) if not str(inner).isdigit())
 
 
 def literal(value: str) -> str:
     return value if re.fullmatch("0|-?[1-9][0-9]{0,8}", value) else repr(value)
 
 
-Opening = tuple[str, Callable[[Any], Any]]
-
-
-def _openings(path: str, probe: list[str]) -> Iterator[Opening]:
+def _openings(probe: list[str]) -> list[str]:
     """The ways in which text holds several values: between marks, in base64, or packed side by side."""
-    counts = {
-        mark: sorted(value.count(mark) for value in probe)[len(probe) // 4] for mark in _MARKS + _WEAK_MARKS
-    }
-    marks = [mark for mark in _MARKS if counts[mark]]
-    marks += [mark for mark in _WEAK_MARKS if counts[mark] >= HAND_SIZE - 1]
-    if marks:
-        # The outermost mark is the rarest.
-        mark = min(marks, key=counts.__getitem__)
-        yield f"split({path}, {mark!r})", lambda value: TRANSFORMS["split"](value, mark)
-    elif _mostly(probe, lambda value: value.startswith("0x") and len(value) > 2 * HAND_SIZE):
-        yield f"hex({path})", TRANSFORMS["hex"]
-    elif any(value.endswith("=") for value in probe) or _mostly(probe, lambda value: len(value) % 20 == 0):
-        yield f"base64({path})", TRANSFORMS["base64"]
-    if not marks and _mostly(probe, lambda value: 2 * HAND_SIZE <= len(value) <= LONGEST_PACKED):
-        yield from _windows(path, probe, 2)
+    counts = {mark: sorted(value.count(mark) for value in probe)[len(probe) // 4] for mark in _MARKS}
+    # The outermost mark is mostly the rarest, unless another one lays a hand bare.
+    marks = sorted(filter(counts.__getitem__, _MARKS), key=counts.__getitem__)
+    splits = [f"split(RECORD, {mark!r})" for mark in marks if mark not in _WEAK_MARKS]
+    weak = [
+        f"split(RECORD, {mark!r})" for mark in marks if mark in _WEAK_MARKS and counts[mark] >= HAND_SIZE - 1
+    ]
+    for opening in (*splits, *weak) if len(splits) > 1 or weak else ():
+        if any(field.is_hand for field in _derived(opening, "text", probe, 2)):
+            return [opening]
+    if splits:
+        return splits[:1]
+    if _mostly(probe, lambda value: value.startswith("0x")):
+        return ["hex(RECORD)"]
+    packed = list(_windows(probe, 2)) if max(map(len, probe)) <= LONGEST_PACKED else []
+    # Base64 ends in padding, unless its bytes come to a multiple of three, as those of three hands do.
+    is_base64 = any(value.endswith("=") for value in probe) or all(len(value) % 20 == 0 for value in probe)
+    return packed or (["base64(RECORD)"] if is_base64 else [])
 
 
-def _windows(path: str, probe: Sequence[Any], width: int) -> Iterator[Opening]:
+def _windows(probe: Sequence[Any], width: int) -> Iterator[str]:
     """Slides along packed text or a flat list, whose cards are each so wide, and finds the hands in it."""
-    size, longest, starts, start = HAND_SIZE * width, max(map(len, probe)), [], 1
-    while start + size - 1 <= min(longest, LONGEST_PACKED):
+    size, longest, start = HAND_SIZE * width, max(map(len, probe)), 1
+    starts: list[int] = []
+    while start + size - 1 <= longest:
         windows = [value[start - 1 : start - 1 + size] for value in probe]
-        is_hand = are_hands(
-            windows if width == 1 else [cut(window, width) for window in windows], PURE_WINDOW
-        )
         # The last seats are taken too seldom to tell, but the length of the whole shows them.
-        is_rare = bool(starts) and longest % size == 0 and sum(map(bool, windows)) < len(probe) / 4
-        starts += [start] if is_hand or is_rare else []
-        start += size if is_hand or is_rare else 1
-    if not starts:
-        return
-    first, step = starts[0], starts[1] - starts[0] if len(starts) > 1 else size
-    length = None if starts[-1] + step > longest else len(starts) * step
-    whole = (
-        path if (first, length) == (1, None) else f"part({path}, {first}{f', {length}' if length else ''})"
-    )
+        is_rare = starts and longest % size == 0 and sum(map(bool, windows)) < len(probe) / 4
+        if is_rare or are_hands(windows if width == 1 else [cut(one, width) for one in windows], PURE_WINDOW):
+            starts.append(start)
+            start += size - 1
+        start += 1
     if len(starts) > 1:
-        yield f"cut({whole}, {step})", lambda value: cut(part(value, first, length), step)
-    elif longest > size:
-        yield f"part({path}, {first}, {size})", lambda value: part(value, first, size)
-    elif re.fullmatch("[0-9a-f]*[a-f][0-9a-f]*", "".join(probe).lower()):
-        yield f"hex({path})", TRANSFORMS["hex"]
-    else:
-        yield f"cut({path}, {width})", lambda value: cut(value, width)
+        step = starts[1] - starts[0]
+        length = f", {len(starts) * step}" if starts[-1] + step <= longest else ""
+        yield f"cut(part(RECORD, {starts[0]}{length}), {step})"
+    elif starts and longest > size:
+        yield f"part(RECORD, {starts[0]}, {size})"
+    elif starts:
+        is_hex = re.fullmatch("[0-9]*[a-f][0-9a-f]*", "".join(probe).lower())
+        yield "hex(RECORD)" if is_hex else f"cut(RECORD, {width})"
     # What is left over may be the banker's seat, or a multiple in hex.
-    for at in (*range(1, first), *range(starts[-1] + size, longest + 1))[:HAND_SIZE] if width > 1 else ():
-        yield f"part({path}, {at}, 1)", lambda value, at=at: part(value, at, 1)  # type: ignore[misc]
-        yield f"hex(part({path}, {at}, 2))", lambda value, at=at: TRANSFORMS["hex"](part(value, at, 2))  # type: ignore[misc]
+    left = (*range(1, starts[0]), *range(starts[-1] + size, longest + 1)) if starts and width > 1 else ()
+    for at in left[:HAND_SIZE]:
+        yield from (f"part(RECORD, {at}, 1)", f"hex(part(RECORD, {at}, 2))")

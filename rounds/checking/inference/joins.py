@@ -10,20 +10,22 @@ from itertools import product
 import numpy as np
 
 from rounds.checking.inference.cards import spread
-from rounds.checking.inference.flatten import PROBE, flatten
+from rounds.checking.inference.flatten import PROBE, filled_keys, flatten
 from rounds.checking.inference.table import MOST_SEATS, NEARLY_ALL, Column, Table
 from rounds.reading.records import Record
 from rounds.reading.roles.paths import AXES, into
 from rounds.reading.roles.values import Matches, entries, items, text
 
+# A list may be joined by a key that another join has brought, as a seat gives a player and that a result.
 HOPS = 2
 # A banker has no bet to join, and may be one of two players.
 LEAST_HITS = 0.45
+# More than any record that we know has, and few enough to try them all.
 MOST_KEYS, MOST_LISTS, MOST_LINKS = 6, 40, 6
 # So many of the rows must find another record. The sample may lack that of a few.
 LEAST_FOUND = 0.7
-# Kinds of record beyond these are too rare to matter.
-MOST_KINDS = 12
+# Smaller tables and rarer kinds of record than so many others hardly matter.
+MOST_TABLES = 60
 
 
 def join_by_position(table: Table, axis: str) -> None:
@@ -115,8 +117,8 @@ def join_records(table: Table, key: Sequence[Column], others: Sequence[Record]) 
     """
     kinds: defaultdict[tuple[str, object], list[Record]] = defaultdict(list)
     for record in others:
-        kinds[record.table, None if record.table else frozenset(dict(entries(record.value)))].append(record)
-    largest = sorted(kinds, key=lambda kind: -len(kinds[kind]))[: MOST_KINDS * MOST_LINKS]
+        kinds[record.table, None if record.table else frozenset(filled_keys(record.value))].append(record)
+    largest = sorted(kinds, key=lambda kind: -len(kinds[kind]))[:MOST_TABLES]
     sides = {kind: _side_fields(kinds[kind]) for kind in largest}
     done: set[str] = set()
     while sides and len(done) < MOST_LINKS:
@@ -147,10 +149,10 @@ def _links(
     """A link is by the round's id, or else to a field that is the other record's own id."""
     best: dict[Column, tuple[float, str]] = {}
     for (column, values), (path, counts) in product(own.items(), fields.items()):
-        shared = len(values & counts.keys()) if len(counts) >= LEAST_FOUND * len(values) else 0
-        if shared >= LEAST_FOUND * len(values):
+        common = len(values & counts.keys()) if len(counts) >= LEAST_FOUND * len(values) else 0
+        if common >= LEAST_FOUND * len(values):
             link = (
-                shared / (len(values) + len(counts) - shared) + (path == column.path and column in key),
+                common / (len(values) + len(counts) - common) + (path == column.path and column in key),
                 f"{path} == {column.path}",
             )
             best[column] = max(best.get(column, link), link)

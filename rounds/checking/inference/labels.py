@@ -1,6 +1,5 @@
-"""Finds the fields that stand beside the duels: the claimed type, player, seat, time, table, tax and balance."""
+"""Finds the fields beside the duels: the claimed type, player, seat, time, table, tax and balance."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Collection
@@ -14,6 +13,7 @@ from rounds.checking.inference.cards import spread
 from rounds.checking.inference.flatten import as_time
 from rounds.checking.inference.outcomes import DUST, Result
 from rounds.checking.inference.table import (
+    MOST_KINDS,
     MOST_SEATS,
     NEARLY_ALL,
     Column,
@@ -29,8 +29,8 @@ from rules.engine.hand_types import TYPES
 
 # Most hands of one type have the same code, though some are specials or faults.
 LEAST_PURITY = 0.85
-# A sample shows at least so many of the eleven plain types.
-FEWEST_TYPES = 6
+# A sample shows at least so many of the eleven plain types, in enough hands for each to recur.
+FEWEST_TYPES, FEWEST_CLAIMS = 6, 30
 # Where robots have no names, the field of the players is filled in at least this share of the seats.
 LEAST_NAMED = 0.3
 # A relation between amounts holds in most rows, but caps, top-ups and faults break it in some.
@@ -39,8 +39,8 @@ MOSTLY = 0.7
 MOST_BALANCES = 24
 # Clocks of one server are this close, after any whole hours between their zones.
 SAME_INSTANT = timedelta(minutes=2)
-# Rules may go by a field of a round that has up to so many values, and so many fields are passed on.
-MOST_MODES, MOST_FIELDS = 12, 8
+# So many other fields of a round are passed on. Each costs a little time and space in every round.
+MOST_FIELDS = 8
 
 PLAYER_NAMES = "uid|user|player|account|member|玩家|用户|账号"
 _NOT_PLAYERS = "ping|latency|level|ip$|avatar|head|url|time|score|coin|gold|money|balance"
@@ -61,7 +61,7 @@ def find_type(table: Table, types: Indexes) -> tuple[float, Column | None]:
         purity = sum(count for _code, count in usual.values()) / max(pairs.total(), 1)
         # A multiplier is determined by the cards too, but gives at least no niu and niu 1 the same.
         is_telling = len({code for code, _count in usual.values()}) == len(usual) >= FEWEST_TYPES
-        if is_telling and purity >= LEAST_PURITY and purity > best[0]:
+        if is_telling and pairs.total() >= FEWEST_CLAIMS and purity >= LEAST_PURITY and purity > best[0]:
             best = purity, column
     return best
 
@@ -148,7 +148,7 @@ def find_time(table: Table, cards: str) -> Column | None:
             column.filled.mean() >= max(other.filled.mean() for other in times),
             not column.path.startswith(("split(", "part(")),
             not column.name.startswith(("@", "_")) and "PREFIX" not in column.path,
-            len(re.split(r"[.\[]", os.path.commonprefix([column.path, cards]))),
+            sum(cards.find(column.path[: step.end()]) >= 0 for step in re.finditer(r"[.\[]", column.path)),
         )
 
     def in_rounds(column: Column) -> int:
@@ -224,22 +224,22 @@ def find_table(table: Table, taken: Collection[Column], player: Column | None) -
     return min(rooms, key=lambda column: ("(" in column.path, seats(column)), default=None)
 
 
-def find_fields(table: Table, taken: Collection[Column], hands: str) -> dict[str, str]:
+def find_fields(table: Table, taken: Collection[str], hands: str) -> dict[str, str]:
     """The other fields of a round that have few values. Its rules, or its being cancelled, may go by them."""
+    columns = [
+        column
+        for column in table.columns
+        if column.per_round
+        and column.distinct <= MOST_KINDS
+        and column.path not in taken
+        and not column.is_time
+        if column.is_called(_MODE_NAMES) or (column.distinct > 1 and column.filled.mean() > MOSTLY)
+        if column.path.endswith(column.name) and not (hands and column.path.startswith(hands))
+    ]
+    columns.sort(key=lambda column: not column.is_called(_MODE_NAMES))
     found: dict[str, str] = {}
-    for column in sorted(table.columns, key=lambda column: not column.is_called(_MODE_NAMES)):
-        has_few = column.distinct <= MOST_MODES and (column.distinct > 1 or column.is_called(_MODE_NAMES))
-        is_plain = column.path.endswith(column.name) and not (hands and column.path.startswith(hands))
-        if (
-            column.per_round
-            and has_few
-            and is_plain
-            and (column.filled.mean() > MOSTLY or column.is_called(_MODE_NAMES))
-            and column not in taken
-            and not column.is_time
-            and len(found) < MOST_FIELDS
-        ):
-            found.setdefault(f"own_{column.name}" if column.name in OWN_FIELDS else column.name, column.path)
+    for column in columns[:MOST_FIELDS]:
+        found.setdefault(f"own_{column.name}" if column.name in OWN_FIELDS else column.name, column.path)
     return found
 
 

@@ -4,17 +4,15 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import compress
-from operator import not_
 from typing import Any
 
 import numpy as np
 
-from rounds.checking.inference.boxes import find_shared
+from rounds.checking.inference.boxes import find_bettors
 from rounds.checking.inference.cards import holds_hands, spread
 from rounds.checking.inference.choices import Choices, Given, choices_of
 from rounds.checking.inference.flatten import literal
-from rounds.checking.inference.hand_table import MOST_KINDS, Hands, hand_tables, split_records
+from rounds.checking.inference.hand_table import Hands, hand_tables
 from rounds.checking.inference.labels import find_type
 from rounds.checking.inference.outcomes import (
     BANKER_NAMES,
@@ -25,14 +23,13 @@ from rounds.checking.inference.outcomes import (
     plain_types,
     possible_bankers,
 )
-from rounds.checking.inference.roles import Reading, seated_reading, shared_reading
+from rounds.checking.inference.roles import Reading, bettors_reading, seated_reading
 from rounds.checking.inference.sample import Sample, take_sample
 from rounds.checking.inference.schemes import Option, Scheme, schemes_of
 from rounds.checking.inference.sources import Source, find_sources
-from rounds.checking.inference.table import NEARLY_ALL
+from rounds.checking.inference.table import MOST_KINDS, NEARLY_ALL, Table
 from rounds.reading.records import Record
-from rounds.reading.roles.paths import into
-from rounds.reading.roles.values import entries, opened, text
+from rounds.reading.roles.values import text
 from rules import RulesError
 from rules.engine.messages import Message
 
@@ -100,6 +97,7 @@ def _layout_of(sample: Sample, options: Mapping[str, Any]) -> Layout:
         reading = search.best(sample.tables)
         if reading is None:
             raise search.failure()
+        given.check(reading.hands.table, reading.players)
         confirmed = frozenset(reading.confirmed)
         latest, tables = reading, _leftovers(sample, reading, sample.tables)
         for _layout in range(1, MOST_LAYOUTS):
@@ -128,15 +126,19 @@ def _leftovers(sample: Sample, reading: Reading, tables: Tables) -> Tables:
     own = [name for name in tables if _is_twin(tables[name][0], tables[source.table][0])]
     if len(own) < len(sample.tables):
         reading.roles = {"from": own[0] if len(own) == 1 else own} | reading.roles
-    main, others = split_records(sample, source, tables[source.table])
-    left = {name: records for name, records in tables.items() if name not in own}
-    if not _ignore_repeats(sample, reading, main, others):
-        left[source.table] = others
-    return {
-        name: records
-        for name, records in left.items()
-        if any(map(holds_hands, spread(records, LEFTOVERS_SEEN)))
+    main, others = source.split(sample, tables[source.table], reading.hands.where)
+    left = {name: records for name, records in tables.items() if name not in own} | {source.table: others}
+    dealt = {
+        name: list(filter(holds_hands, spread(records, LEFTOVERS_SEEN))) for name, records in left.items()
     }
+    if repeats := _repeats(sample, reading.roles["round"], main, dealt[source.table]):
+        both = Table(sample, list(map(sample.scope, (*repeats, *spread(main, LEFTOVERS_SEEN)))), np.arange(0))
+        both.rounds = np.arange(len(both.scopes))
+        both.add("")
+        is_repeat = both.rounds < len(repeats)
+        reading.give("ignore", path=both.telling_apart(is_repeat, ~is_repeat))
+        del left[source.table]
+    return {name: records for name, records in left.items() if dealt[name]}
 
 
 def _is_twin(one: Record, other: Record) -> bool:
@@ -145,33 +147,11 @@ def _is_twin(one: Record, other: Record) -> bool:
     return one.table == other.table or (len(names) == 1 and one.value.keys() == other.value.keys())
 
 
-def _ignore_repeats(sample: Sample, reading: Reading, main: list[Record], others: list[Record]) -> bool:
-    """Whether other records hold the hands of this reading's own rounds, as a deal before a showdown does."""
-    where = reading.roles.get("where", "")
-    if where and not reading.hands.source.axes:
-        holds = sample.follow(where, map(sample.scope, main))
-        main, others = list(compress(main, holds)), [*others, *compress(main, map(not_, holds))]
-    dealt = list(filter(holds_hands, spread(others, LEFTOVERS_SEEN)))
-    ref = reading.roles["round"]
+def _repeats(sample: Sample, ref: str, main: list[Record], dealt: list[Record]) -> list[Record]:
+    """The records with cards, if most are of known rounds, as a deal before a showdown is."""
     known = set(map(str, sample.follow(ref, map(sample.scope, main if dealt else ())))) - {"None"}
     repeats = [record for record in dealt if str(sample.follow(ref, [sample.scope(record)])[0]) in known]
-    if len(repeats) <= len(dealt) / 2:
-        return False
-    usual = {
-        (key, text(value)) for record in main for key, value in entries(record.value) if not opened(value)
-    }
-    for key in dict(entries(repeats[0].value)):
-        values = {text(dict(entries(record.value)).get(key)) for record in repeats}
-        if (
-            len(values) <= MOST_KINDS
-            and usual.isdisjoint((key, value) for value in values)
-            and "" not in values
-        ):
-            reading.roles["ignore"] = " or ".join(
-                f"{into('', key)} == {literal(value)}" for value in sorted(values)
-            )
-            break
-    return True
+    return repeats if len(repeats) > len(dealt) / 2 else []
 
 
 @dataclass
@@ -180,8 +160,8 @@ class _Search:
     given: Given
     codes: Option | None
     sources: list[Source] = field(default_factory=list)
-    # The reading that came nearest, for saying what is missing.
-    nearest: tuple[Hands, Outcomes | None] | None = None
+    # What was tried, for saying what is missing.
+    tried: list[tuple[Hands, Outcomes | None]] = field(default_factory=list)
 
     def best(self, tables: Tables) -> Reading | None:
         found = [
@@ -203,43 +183,35 @@ class _Search:
 
     def _readings(self, source: Source, records: list[Record], where: str = "") -> Iterator[Reading]:
         for hands in hand_tables(self.sample, source, records, self.given.key, where):
-            schemes = schemes_of(hands.symbols, self.codes)
-            roles = self.given.roles(hands.table)
-            bankers = self.given.bankers(hands.table, possible_bankers(hands.table))
-            paid = hands.table.column(roles["paid"]) if "paid" in roles else None
-            seated = find_outcomes(hands.table, hands.symbols, schemes, bankers, paid)
-            if not where and seated and (game := _one_game(hands, seated)):
-                yield from self._readings(source, records, game)
+            table, schemes = hands.table, schemes_of(hands.symbols, self.codes)
+            given = self.given.roles(table)
+            bankers = self.given.bankers(table, possible_bankers(table))
+            seated = find_outcomes(table, hands.symbols, schemes, bankers, given.get("paid", ""))
+            self.tried.append((hands, seated))
+            if not where and seated and (game := _one_game(table, seated)):
+                yield from self._readings(source, records, " and ".join(filter(None, (hands.where, game))))
             if seated and seated.is_convincing:
-                yield (reading := seated_reading(hands, seated, roles))
+                yield (reading := seated_reading(hands, seated, given))
                 if "players" in reading.confirmed:
                     return
-            shared = (
-                None
-                if "own" in hands.conditions
-                else find_shared(hands, schemes, bankers, roles.get("paid", ""))
-            )
-            if shared:
-                yield shared_reading(hands, shared, self.given.roles(shared.bettors))
+            if not hands.own and (bettors := find_bettors(hands, schemes, bankers, self.given.roles)):
+                yield bettors_reading(hands, bettors, self.given.roles(bettors.table))
             elif not (seated and seated.is_convincing) and (by_types := _by_types(hands, schemes, bankers)):
-                yield seated_reading(hands, by_types, roles)
-            if self.nearest is None or (
-                seated and seated.agreement > getattr(self.nearest[1], "agreement", 0)
-            ):
-                self.nearest = hands, seated
+                yield seated_reading(hands, by_types, given)
 
     def failure(self) -> NoLayout:
         searched = Message(
-            "%(count)s records were searched for cards: in fields, lists, numbered columns, JSON inside text, "
-            "and text that can be split.",
+            "%(count)s records were searched for cards: in fields, lists, numbered columns, JSON inside "
+            "text, and text that can be split.",
             count=f"{self.sample.seen:,}",
         )
-        if self.nearest is None:
+        if not self.tried:
             return NoLayout(
                 searched,
                 Message("No rounds were found in which each hand has five cards and no card is there twice."),
             )
-        hands, outcomes = self.nearest
+        hands, outcomes = max(self.tried, key=lambda one: one[1].agreement if one[1] else 0)
+        self.given.check(hands.table)
         cause = Message(
             "No field, and no difference of two fields, rises and falls as Niu Niu says that those hands win "
             "and lose. This may be another game's log, one without results, or one that needs a mapping."
@@ -252,14 +224,11 @@ class _Search:
         return NoLayout(searched, Message("Hands of five cards were found."), cause, choices=choices)
 
 
-def _one_game(hands: Hands, outcomes: Outcomes) -> str:
+def _one_game(table: Table, outcomes: Outcomes) -> str:
     """Where other games with five cards share the log, the condition that picks this one.
 
     A table is never set aside so, because it may be rigged.
     """
-    table = hands.table
-    if not outcomes.results or outcomes.agreement >= 1 - (1 - NEARLY_ALL) / 2:
-        return ""
     said = expected_signs(table, outcomes.types, outcomes.banker) * np.sign(
         np.nan_to_num(outcomes.results[0].amounts)
     )

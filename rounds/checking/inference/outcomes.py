@@ -59,10 +59,11 @@ class Result(NamedTuple):
     path: str
     amounts: Numbers
     columns: tuple[Column, ...]
+    # The path of the same with the other sign.
+    opposite: str = ""
 
     def negated(self) -> "Result":
-        path = _difference(*self.columns[::-1]) if len(self.columns) > 1 else f"-{self.path}"
-        return Result(path, -self.amounts, self.columns[::-1])
+        return Result(self.opposite or f"-{self.path}", -self.amounts, self.columns[::-1])
 
 
 @dataclass
@@ -92,44 +93,42 @@ def plain_types(hands: Sequence[Symbols], scheme: Scheme) -> Indexes:
     return types
 
 
-def possible_results(table: Table, given: Column | None) -> list[Result]:
-    """Every column of numbers, and the differences of the likeliest, such as two balances."""
+def possible_results(table: Table, paid: str) -> list[Result]:
+    """The given path, or else every column of numbers and the differences of the likeliest."""
     amounts = [
         column for column in table.columns if column.is_numeric and column.distinct > 1 and not column.is_time
     ]
     amounts = [column for column in amounts if table.varies_by_row(column)]
-    amounts = [given] if given else amounts
+    amounts = [table.column(paid)] if paid else amounts
     varied = sorted(amounts, key=lambda column: -min(column.distinct, 2 * len(TYPES)))
-    return [Result(column.as_number, column.numbers, (column,)) for column in amounts] + [
-        Result(_difference(*pair), np.round(_term(pair[0])[1] - _term(pair[1])[1], 2), pair)
-        for pair in combinations(varied[:MOST_AMOUNTS], 2)
+    results = [Result(column.as_number, column.numbers, (column,)) for column in amounts]
+    terms = [(column, *_term(table, column)) for column in varied[:MOST_AMOUNTS]]
+    for (one, plus, gains), (other, minus, costs) in combinations(terms, 2):
         # The difference of two types agrees with the duels as well.
-        if max(column.distinct for column in pair) > len(TYPES)
-    ]
+        if max(one.distinct, other.distinct) > len(TYPES):
+            difference = np.round(gains - costs, 2)
+            results.append(Result(f"{plus} - {minus}", difference, (one, other), f"{minus} - {plus}"))
+    return results
 
 
-def _term(column: Column) -> tuple[str, Numbers]:
+def _term(table: Table, column: Column) -> tuple[str, Numbers]:
     """A stake that the banker lacks, or a column for wins alone, counts as zero where it is blank."""
-    if np.isnan(column.numbers).mean() <= 1 - NEARLY_ALL:
+    if np.isnan(column.numbers[table.own_rows]).mean() <= 1 - NEARLY_ALL:
         return column.as_number, column.numbers
     return f"(abs({column.path}) or 0)", np.abs(np.nan_to_num(column.numbers))
-
-
-def _difference(plus: Column, minus: Column) -> str:
-    return f"{_term(plus)[0]} - {_term(minus)[0]}"
 
 
 class Signs:
     """The signs of the possible results, for holding against those that some reading expects."""
 
-    def __init__(self, results: list[Result], known: Flags | None = None) -> None:
+    def __init__(self, results: list[Result], known: Flags) -> None:
         self._results, self._known = results, known
         self._signs = np.sign(np.nan_to_num([result.amounts for result in results])).astype(np.float32)
         self._spoken = np.abs(self._signs)
 
     def best(self, expected: Numbers) -> tuple[float, int, list[Result]]:
         """The best agreement, the duels that it rests on, and the results that come near it."""
-        wanted = (expected if self._known is None else expected * self._known).astype(np.float32)
+        wanted = (expected * self._known).astype(np.float32)
         duels, lean = np.zeros((2, len(self._results)))
         # Wins and losses count alike, or a column that is always positive would explain a reading of wins.
         for side in (np.maximum(wanted, 0), np.minimum(wanted, 0)):
@@ -143,13 +142,13 @@ class Signs:
 
 
 def find_outcomes(
-    table: Table, hands: list[Symbols], schemes: list[Scheme], bankers: list[Banker], given: Column | None
+    table: Table, hands: list[Symbols], schemes: list[Scheme], bankers: list[Banker], paid: str
 ) -> Outcomes | None:
     """The best reading, however poor."""
-    results = possible_results(table, given)
+    results = possible_results(table, paid)
     if not results:
         return None
-    signs, best = Signs(results, table.is_own), None
+    signs, best = Signs(results, table.own_rows), None
     for scheme in schemes:
         types = plain_types(hands, scheme)
         for banker in bankers:
@@ -210,7 +209,7 @@ def _pointers(table: Table, own: list[Column]) -> Iterator[Banker]:
 
 
 def centres(table: Table, types: Indexes, banker: Banker) -> Flags:
-    """The hands that the others meet: the banker's, or in a round without one the hand that is surely best."""
+    """The hands that the others meet: the banker's, or else the one that is surely the best."""
     is_top = types == np.maximum.reduceat(types, table.firsts)[table.rounds]
     is_clear = (table.total(is_top) == 1) & (table.total(types == UNSURE) == 0)
     return banker.rows | (is_top & (is_clear & (table.total(banker.rows) == 0))[table.rounds])
@@ -241,6 +240,9 @@ def _with_sizes(table: Table, results: list[Result]) -> list[Result]:
     return results + [
         Result(f"{size.path} * ({flag.path})", size.numbers * flag.amounts, (size, *flag.columns))
         for flag in flags[:1]
+        if all(
+            flag.columns[0] in result.columns or balanced_share(table, result) < 1 / 2 for result in results
+        )
         for size in sizes[:MOST_AMOUNTS]
     ]
 

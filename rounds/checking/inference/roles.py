@@ -1,24 +1,25 @@
 """Gives each role its path, for one way of reading the hands."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from rounds.checking.inference import labels
-from rounds.checking.inference.boxes import Shared
+from rounds.checking.inference.boxes import Bettors
 from rounds.checking.inference.hand_table import Hands
 from rounds.checking.inference.outcomes import Outcomes, Result, balanced_share
 from rounds.checking.inference.stakes import Stakes, find_stakes
 from rounds.checking.inference.table import NEARLY_ALL, Column, Flags, Table
-from rounds.reading.roles.values import text
+from rounds.reading.roles.mapping import KEYS
 
-# A fit that confirms the stakes. Wrong ones stay far below, and caps or faults may cost the true ones a third.
+# A fit that confirms the stakes. Wrong ones stay far below it, even where many rounds are capped or faulty.
 SURE_FIT = 0.5
 # A likelier result is kept unless another's stakes fit this much better.
 BETTER_FIT = 0.25
+
+_LESSER = ("bet", "base", "bid", "seat", "display_name", "tax", "balance")
 
 
 @dataclass
@@ -67,7 +68,10 @@ def seated_reading(hands: Hands, outcomes: Outcomes, given: Mapping[str, str]) -
     if stakes:
         _give_stakes(reading, stakes)
     if result:
-        _give_result(reading, result)
+        # A house that banks may have no result at all, which is not a result of zero.
+        [first, *others] = result.columns
+        is_house = not others and first.filled[outcomes.banker.rows].sum() < outcomes.banker.rows.sum() / 2
+        reading.give("paid", *result.columns, path=first.path if is_house else result.path)
         tax = labels.find_tax(table, result)
         reading.give("tax", tax, path=f"abs({tax.path})" if tax and np.any(tax.numbers < 0) else "")
         if balanced_share(table, result) >= labels.MOSTLY:
@@ -80,37 +84,25 @@ def seated_reading(hands: Hands, outcomes: Outcomes, given: Mapping[str, str]) -
     return _finished(reading, given)
 
 
-def shared_reading(hands: Hands, shared: Shared, given: Mapping[str, str]) -> Reading:
-    reading, result = Reading(hands, shared.outcomes, shared.bettors), shared.outcomes.results[0]
-    _give_result(reading, result)
-    reading.roles |= {"box": "BET"} | shared.roles
-    if bets := shared.bets:
+def bettors_reading(hands: Hands, bettors: Bettors, given: Mapping[str, str]) -> Reading:
+    reading, result = Reading(hands, bettors.outcomes, bettors.table), bettors.outcomes.results[0]
+    reading.give("paid", *result.columns, path=result.path)
+    reading.roles["box"] = "BET"
+    if bets := bettors.bets:
         reading.fit = bets.fit
-        reading.give("bet", *bets.columns, path=bets.amount)
-        reading.roles |= {"box": bets.label, "boxes": bets.boxes} | (
-            {"kinds": bets.kinds} if bets.kinds else {}
-        )
-    is_by_bet = bool(bets) and "BET]" not in reading.roles["bet"]
-    _give_labels(reading, result, given, may_repeat=is_by_bet)
-    if is_by_bet and "BETTOR" not in result.path:
+        reading.give("bet", *bets.columns, path=bets.columns[0].path)
+        roles = {"box": bets.label, "boxes": bets.boxes, "kinds": bets.kinds, "banks": bettors.banks}
+        reading.roles |= {role: value for role, value in roles.items() if value}
+    has_a_row_a_bet = "[BET]" not in reading.roles.get("bet", "[BET]")
+    if has_a_row_a_bet and "BETTOR" not in result.path:
         reading.roles["one_bet_a_record"] = True
+    _give_labels(reading, result, given, may_repeat=has_a_row_a_bet)
     return _finished(reading, given)
-
-
-def _give_result(reading: Reading, result: Result) -> None:
-    # A house that banks may have no result at all, which is not a result of zero.
-    is_house = reading.players is reading.hands.table and reading.outcomes.banker.rows.any()
-    is_house = is_house and result.columns[0].filled[reading.outcomes.banker.rows].mean() < 1 / 2
-    reading.give(
-        "paid",
-        *result.columns,
-        path=result.columns[0].path if is_house and not result.columns[1:] else result.path,
-    )
 
 
 def _give_stakes(reading: Reading, stakes: Stakes) -> None:
     table, banks = reading.hands.table, reading.outcomes.banker.rows
-    is_own = np.ones_like(banks) if table.is_own is None else table.is_own
+    is_own = table.own_rows
     reading.fit = stakes.fit
     bet = [*stakes.bet, *stakes.base] if stakes.lacks_base else stakes.bet
     reading.give("bet", *bet, path=_product(bet, ~banks & is_own))
@@ -127,13 +119,9 @@ def _product(columns: Sequence[Column], rows: Flags) -> str:
 
     def factor(column: Column) -> str:
         numbers = column.numbers[rows]
-        if np.any(numbers < 0):
-            return f"(abs({column.path}) or 1)"
-        return (
-            column.path
-            if np.mean(numbers > 0) >= 1 - (1 - NEARLY_ALL) / 10 and not np.any(numbers == 0)
-            else f"({column.path} or 1)"
-        )
+        if np.any(numbers <= 0) or np.isnan(numbers).mean() > 1 - NEARLY_ALL:
+            return f"(abs({column.path}) or 1)" if np.any(numbers < 0) else f"({column.path} or 1)"
+        return column.path
 
     return " * ".join(map(factor, columns)) or "1"
 
@@ -185,27 +173,16 @@ def _finished(reading: Reading, given: Mapping[str, str]) -> Reading:
     # Amounts that follow the winner's type bear out the duels, even where many of those are faulty.
     if outcomes.is_convincing and (outcomes.agreement >= NEARLY_ALL or reading.fit >= SURE_FIT):
         reading.confirmed |= {"cards", "banker"}
-    for role, path in given.items():
-        if role != "banker":
-            with suppress(KeyError):
-                # A field that the user has given one role does not keep another.
-                for other in [
-                    other
-                    for other in ("bet", "base", "bid", "seat", "display_name", "tax", "balance")
-                    if reading.roles.get(other) == path
-                ]:
-                    del reading.roles[other]
-            reading.roles[role] = path
+    # A field that the user has given one role does not keep a lesser one.
+    lost = [role for role in _LESSER if reading.roles.get(role) in given.values()]
+    roles = {role: path for role, path in reading.roles.items() if role not in lost} | dict(given)
     table = hands.table if reading.players is hands.table else hands.units
     taken = {column.path for column in (*reading.taken, *hands.key)}
-    key = {column for column in table.columns if column.path in taken}
-    if fields := labels.find_fields(table, reading.taken | key, dict(hands.source.axes).get("HAND", "")):
-        reading.roles["fields"] = fields
-    reading.roles = hands.conditions | reading.roles
+    others = {
+        "where": hands.where,
+        "own": hands.own,
+        "fields": labels.find_fields(table, taken, hands.source.hands),
+    }
+    roles |= {role: value for role, value in others.items() if value}
+    reading.roles = {role: roles[role] for role in KEYS if role in roles}
     return reading
-
-
-def samples(table: Table, path: str, count: int) -> list[str]:
-    values = table.sample.follow(path, table.scopes[: 20 * count])
-    texts = (" ".join(map(text, value)) if isinstance(value, list) else text(value) for value in values)
-    return [written[:60] for written in dict.fromkeys(texts) if written][:count]

@@ -28,7 +28,7 @@ class Sample:
     # How many records were seen, and whether the log goes on after them.
     seen: int = 0
     is_cut_short: bool = False
-    _paths: Paths = field(default_factory=Paths)
+    paths: Paths = field(default_factory=Paths)
     _indexes: dict[Join, dict[tuple[str, ...], list[Any]]] = field(default_factory=dict)
 
     def scope(self, record: Record) -> Scope:
@@ -36,7 +36,7 @@ class Sample:
 
     def follow(self, path: str, scopes: Iterable[Scope]) -> list[Any]:
         """What the reader would find at this path."""
-        return list(map(self._paths.compile(path), scopes))
+        return list(map(self.paths.compile(path), scopes))
 
     def find(self, join: Join, key: tuple[str, ...]) -> list[Any]:
         if join not in self._indexes:

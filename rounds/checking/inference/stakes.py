@@ -67,9 +67,8 @@ class _Losses:
         centre = centres(table, outcomes.types, outcomes.banker)
         winners = values_of(table, centre, outcomes.types)
         is_loss = (result.amounts < 0) & ~centre & (winners >= 0)
-        if table.is_own is not None and outcomes.banker.path:
-            # A banker without a record of their own may have made any bid.
-            is_loss &= values_of(table, centre, table.is_own.astype(np.intp)) == 1
+        # A banker without a record of their own may have made any bid.
+        is_loss &= table.total(outcomes.banker.rows & ~table.own_rows)[table.rounds] == 0
         self.rows = np.flatnonzero(is_loss)
         self.logs, self.rounds = np.log(-result.amounts[self.rows]), table.rounds[self.rows]
         self.winners = winners[self.rows].astype(np.intp)
@@ -92,7 +91,7 @@ class _Losses:
         return alike / pairs if pairs >= FEWEST_PAIRS else 0
 
     def is_flat(self, factors: Factors, rooms: Indexes) -> bool:
-        """Whether a high type seems to pay what a low type pays, as it would if a factor held the multiplier."""
+        """Whether high types seem to pay what low ones pay, as if a factor held the multiplier."""
         kept = (self.winners >= HandType.NIU_8) | (self.winners <= HandType.NIU_6)
         high = self.winners[kept] >= HandType.NIU_8
 
@@ -107,7 +106,7 @@ def find_stakes(table: Table, outcomes: Outcomes, result: Result) -> Stakes | No
     losses = _Losses(table, outcomes, result)
     if len(losses.rows) < FEWEST_LOSSES:
         return None
-    candidates = _factors(table, outcomes, losses, result)
+    candidates = _factors(table, outcomes, losses)
     fit, factors = _search(losses, candidates, np.zeros_like(losses.rounds))
     stakes = Stakes(fit)
     for column in _likely_rooms(table, losses, factors) if fit < GOOD_FIT else ():
@@ -133,7 +132,7 @@ def _likely_rooms(table: Table, losses: _Losses, factors: Factors) -> list[Colum
     )[:2]
 
 
-def _factors(table: Table, outcomes: Outcomes, losses: _Losses, result: Result) -> list[Factor]:
+def _factors(table: Table, outcomes: Outcomes, losses: _Losses) -> list[Factor]:
     found: dict[bytes, Factor] = {}
     numeric = [column for column in table.columns if column.is_numeric and not column.is_time]
     for column in sorted(numeric, key=lambda column: not column.is_called(f"{BET_NAMES}|{BASE_NAMES}")):
@@ -146,13 +145,15 @@ def _factors(table: Table, outcomes: Outcomes, losses: _Losses, result: Result) 
             logs = np.log(np.where(values > 0, values, 1))
             is_bid = values.max() <= HIGHEST_BID and not np.any(values % 1)
             is_the_loss = np.mean(np.isclose(logs, losses.logs)) >= NEARLY_ALL
-            by_type = np.round(logs / PRECISION).astype(np.int64) << 24
-            is_the_type = (
-                _pairs(losses.winners + by_type) >= NEARLY_ALL * _pairs(losses.winners)
-                and of_banker
-                and _pairs(by_type) < LEAST_FIT * 2 * _pairs(by_type * 0)
-            )
-            if np.ptp(logs) > 0 and not is_the_type and (is_bid or not of_banker) and not is_the_loss:
+            # A banker's multiplier only repeats their type.
+            keys = np.round(logs / PRECISION).astype(np.int64) << 24
+            follows_type = _pairs(losses.winners + keys) >= NEARLY_ALL * _pairs(losses.winners)
+            is_varied = _pairs(keys) < GOOD_FIT * _pairs(keys * 0)
+            if (
+                np.ptp(logs) > 0
+                and not is_the_loss
+                and (not of_banker or (is_bid and not (follows_type and is_varied)))
+            ):
                 found.setdefault(logs.tobytes(), Factor(column, of_banker, logs))
     # A true factor divides the losses, which few other columns do.
     shares = {
@@ -189,8 +190,8 @@ def _give_roles(stakes: Stakes, factors: Factors, *, has_banker: bool) -> None:
     """A product cannot tell a round's bid from its base, and no verdict hangs on it. Small ones are bids."""
     stakes.bid = [factor.column for factor in factors if factor.of_banker]
     stakes.bet = [factor.column for factor in factors if not factor.of_banker and not factor.column.per_round]
-    shared = [factor.column for factor in factors if factor.column.per_round]
-    for column in sorted(shared, key=lambda column: float(np.nanmax(column.numbers))):
+    common = [factor.column for factor in factors if factor.column.per_round]
+    for column in sorted(common, key=lambda column: float(np.nanmax(column.numbers))):
         is_small = np.nanmax(column.numbers) <= HIGHEST_USUAL_BID and not np.any(
             np.nan_to_num(column.numbers) % 1
         )

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rounds.checking.inference.cards import spread
-from rounds.checking.inference.flatten import Field, as_time, flatten
+from rounds.checking.inference.flatten import Field, as_time, flatten, literal
 from rounds.checking.inference.sample import Sample
 from rounds.reading.roles.paths import AXES, Scope
 from rounds.reading.roles.values import TRANSFORMS, entries, number, signed, text
@@ -22,6 +22,8 @@ Numbers = NDArray[np.float64]
 
 # One deck deals ten hands.
 MOST_SEATS = 10
+# A field that says which game or event a record is has at most so many values.
+MOST_KINDS = 12
 # What is true of a field may fail in a few rounds, which are damaged, faulty or cut by the sample's edge.
 NEARLY_ALL = 0.95
 # A field with many times that are blank or zero is still the time.
@@ -40,6 +42,7 @@ class Column:
     codes: Indexes
     values: list[Any]
     is_left_out: bool = False
+    is_hand: bool = False
     # Whether all the rows of a round have the same value.
     per_round: bool = False
 
@@ -54,7 +57,9 @@ class Column:
         path = found.path
         if any(map(_is_unsigned_loss, places)) and all(number(value) is not None for value in values[1:]):
             path, values = f"signed({path})", list(map(signed, values))
-        return cls(path, name or _name_in(path), np.array(codes, np.intp), values, found.is_left_out)
+        return cls(
+            path, name or _name_in(path), np.array(codes, np.intp), values, found.is_left_out, found.is_hand
+        )
 
     def at(self, rows: Indexes) -> Self:
         return replace(self, codes=self.codes[rows])
@@ -130,18 +135,20 @@ class Table:
     # Where each record has all the hands but only one player's fields: the rows that have such a record.
     is_own: Flags | None = None
 
-    def add(self, path: str) -> list[Column]:
-        """Adds all that is at this path, but for columns that it has already. Returns the new ones."""
+    def add(self, path: str) -> None:
+        """Adds all that is at this path, but for columns that it has already."""
         known = set(map(_fingerprint, self.columns))
-        added = []
-        for found in flatten(path, self.sample.follow(path or "RECORD", self.scopes)):
-            if found.is_list:
+        values = self.sample.follow(path or "RECORD", self.scopes)
+        # Many rows reach the same object, which may be a whole document.
+        _ids, firsts, rows = np.unique(list(map(id, values)), return_index=True, return_inverse=True)
+        order = np.argsort(firsts)
+        for found in flatten(path, [values[row] for row in firsts[order]]):
+            column = None if found.is_list else Column.of(found).at(np.argsort(order)[rows])
+            if column is None:
                 self.lists.append(found.path)
-            elif (mark := _fingerprint(column := Column.of(found))) not in known:
+            elif (mark := _fingerprint(column)) not in known:
                 known.add(mark)
-                added.append(self._placed(column))
-        self.columns += added
-        return added
+                self.columns.append(self._placed(column))
 
     def forget_items(self, path: str) -> None:
         """Once each row has its own item of a list, the first or the second item means nothing by itself."""
@@ -175,6 +182,7 @@ class Table:
                     keys.append(key)
         table = self.rows(np.array(owners, np.intp))
         table.forget_items(path)
+        table.lists = [other for other in table.lists if other != path]
         table.scopes = [scope.at(axis, key) for scope, key in zip(table.scopes, keys, strict=True)]
         if keys:
             table.columns.append(table.column(axis, _name_in(path)))
@@ -184,6 +192,10 @@ class Table:
     @cached_property
     def firsts(self) -> Indexes:
         return np.flatnonzero(np.diff(self.rounds, prepend=-1))
+
+    @property
+    def own_rows(self) -> Flags:
+        return np.ones(len(self.scopes), bool) if self.is_own is None else self.is_own
 
     def total(self, values: NDArray[Any]) -> Numbers:
         """The sum for each round."""
@@ -199,6 +211,16 @@ class Table:
             (self.rounds * len(column.values) + column.codes)[column.filled], return_counts=True
         )
         return 1 - len(np.unique(keys[counts > 1] // len(column.values))) / len(self.firsts)
+
+    def telling_apart(self, wanted: Flags, unwanted: Flags) -> str:
+        """A condition on a field of few values that is true of the wanted rows, and not of the unwanted."""
+        for column in sorted(self.columns, key=lambda column: column.distinct):
+            kept, dropped = set(column.texts[wanted]), set(column.texts[unwanted])
+            is_left = np.isin(column.codes[unwanted], column.codes[wanted])
+            if column.distinct <= MOST_KINDS and is_left.mean() <= 1 - NEARLY_ALL:
+                tests = (f"{column.path} != {literal(value)}" for value in sorted(dropped - kept))
+                return f"{column.path} == {literal(kept.pop())}" if len(kept) == 1 else " and ".join(tests)
+        return ""
 
 
 def _fingerprint(column: Column) -> object:

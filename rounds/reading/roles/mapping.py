@@ -20,7 +20,8 @@ _OF_A_ROUND = ("round", "played_at", "table", "base", "bid")
 _CONDITIONS = ("banker", "where", "own", "banks", "ignore")
 _PATHS = (*_OF_A_HAND, *_OF_A_PLAYER, *_OF_A_ROUND, *_CONDITIONS, "box")
 _TABLES = ("boxes", "kinds", "fields", "otherwise")
-_KEYS = (*_PATHS, *_TABLES, "from", "one_bet_a_record")
+# In the order in which they are written.
+KEYS = ("from", *_OF_A_ROUND, *_OF_A_HAND, *_OF_A_PLAYER, *_CONDITIONS, "box", "one_bet_a_record", *_TABLES)
 # The keys of a round in our JSON, which no other field may take.
 OWN_FIELDS = frozenset(
     (
@@ -102,6 +103,10 @@ class _Layout:
             [(role, self._get[role]) for role in some if role in roles]
             for some in (_OF_A_HAND[1:], _OF_A_PLAYER)
         )
+        # Where a record has every hand, it may have a claim for its own alone.
+        self._of_own = (
+            {"claimed_type"} if "own" in roles and "HAND" not in roles.get("claimed_type", "") else set()
+        )
 
     def _compiled(self, role: str, path: object) -> Getter:
         try:
@@ -158,7 +163,7 @@ class _Layout:
         # A seat that won or lost without cards is kept, so that its round is refused and not misjudged.
         if not hand["cards"] and (not is_own or is_nothing(self._value("paid", scope))):
             return None
-        hand |= {role: get(scope) for role, get in self._of_a_hand}
+        hand |= {role: get(scope) for role, get in self._of_a_hand if is_own or role not in self._of_own}
         hand["banker"] = self._holds("banker", scope, default=False)
         if is_own:
             hand |= self._player(scope)
@@ -218,9 +223,9 @@ def _joined(value: Any, mark: str) -> str:
 
 def _check(roles: Mapping[str, Any]) -> None:
     for key, value in roles.items():
-        if key not in _KEYS:
+        if key not in KEYS:
             message = Message(
-                "roles has no key %(key)s. Its keys are %(known)s.", key=quote(key), known=listing(_KEYS)
+                "roles has no key %(key)s. Its keys are %(known)s.", key=quote(key), known=listing(KEYS)
             )
             raise _error(message)
         if key in _TABLES and not isinstance(value, Mapping):

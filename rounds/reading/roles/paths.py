@@ -9,6 +9,7 @@ import keyword
 import operator
 import unicodedata
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import reduce
@@ -46,6 +47,9 @@ class Scope:
     # What joins have found in this record, which every hand would otherwise look for again.
     joined: dict[object, Any] = field(default_factory=dict)
 
+    # The items that have been reached from this very scope, which several roles share.
+    reached: dict[Any, Any] = field(default_factory=dict)
+
     def at(self, axis: str, key: Any) -> "Scope":
         return Scope(self.value, self.prefix, self.others, {**self.keys, axis: key}, self.joined)
 
@@ -71,19 +75,24 @@ class Paths:
     def __init__(self) -> None:
         self.axes: dict[str, Getter] = {}
         self.outer_joins: list[Join] = []
+        self._getters: dict[str, Getter] = {}
         self._joins: dict[tuple[str, ...], Join] = {}
 
     def compile(self, path: str) -> Getter:
         """Raises a ValueError that holds the piece that it cannot read."""
-        try:
-            tree = ast.parse(path.strip(), mode="eval").body if len(path) <= LONGEST_PATH else None
-            if tree is None or _depth(tree) > DEEPEST_PATH:
-                raise ValueError(path)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            raise ValueError(path) from None
-        return self._getter(tree)
+        if path not in self._getters:
+            self._getters[path] = self._getter(_parsed(path))
+        return self._getters[path]
 
     def _getter(self, node: ast.expr) -> Getter:
+        if (spelling := ast.unparse(node)) not in self._getters:
+            get = self._new_getter(node)
+            self._getters[spelling] = (
+                _remembering(get) if isinstance(node, ast.Subscript | ast.Tuple) else get
+            )
+        return self._getters[spelling]
+
+    def _new_getter(self, node: ast.expr) -> Getter:
         match node:
             case ast.Constant(value=None | int() | str() | float() as value):
                 constant = Decimal(str(value)) if isinstance(value, float) else value
@@ -168,6 +177,25 @@ class Paths:
             return _among_items(scope, join, get(scope)).get(key) if get else _among_records(scope, join, key)
 
         return find
+
+
+def _parsed(path: str) -> ast.expr:
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        if (
+            len(path) <= LONGEST_PATH
+            and _depth(tree := ast.parse(path.strip(), mode="eval").body) <= DEEPEST_PATH
+        ):
+            return tree
+    raise ValueError(path)
+
+
+def _remembering(get: Getter) -> Getter:
+    def remembered(scope: Scope) -> Any:
+        if get not in scope.reached:
+            scope.reached[get] = get(scope)
+        return scope.reached[get]
+
+    return remembered
 
 
 def _among_items(scope: Scope, join: Join, container: Any) -> dict[tuple[str, ...], Matches]:

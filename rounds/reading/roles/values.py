@@ -50,7 +50,7 @@ def child(value: Any, key: Any) -> Any:
     if type(value) is dict:
         return value.get(key if type(key) is str else text(key))
     if type(value) is Matches and type(key) is str:
-        return next((found for item in value if (found := child(item, key)) is not None), None)
+        return next((found for item in value if (found := child(item, key)) not in (None, "")), None)
     if isinstance(value, list):
         position = key if type(key) is int else number(key)
         return value[position - 1] if type(position) is int and 0 < position <= len(value) else None
@@ -70,6 +70,8 @@ def text(value: Any) -> str:
     """The form in which values are compared, so that 7, 7.0 and "7" are equal."""
     if type(value) is str:
         return whole[1] if value.endswith(".0") and (whole := _WHOLE_FLOAT.fullmatch(value)) else value
+    if type(value) is int:
+        return str(value)
     if value is None:
         return ""
     if isinstance(value, Decimal | float):
