@@ -16,7 +16,7 @@ from rounds.models.corrections import (
 from rounds.models.deals import Deal, OpenDeal
 from rounds.models.disputes import Dispute, DisputeDecision, DisputeState, StaffNote
 from rounds.models.holdings import HeldRound
-from rounds.models.imports import Import, ImportRefusal, Upload
+from rounds.models.imports import Import, ImportRefusal, ImportReport, Upload
 from rounds.models.jobs import Job
 from rounds.models.log import Checkpoint, Fact, KeyChange, LimitChange, LogEntry
 from rounds.models.refusals import Refusal
@@ -49,6 +49,7 @@ __all__ = [
     "HostTable",
     "Import",
     "ImportRefusal",
+    "ImportReport",
     "Job",
     "KeyChange",
     "LimitChange",
