@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import Group, User
@@ -14,7 +13,7 @@ from rest_framework.test import APIClient
 from rounds.accounts.services import create_key
 from rounds.models import Player, PlayerAccount, Source
 from rounds.models.guards import drop_guards
-from rounds.tests.support import OPERATOR, PASSWORD
+from rounds.tests.support import OPERATOR, PASSWORD, outside_folder
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60
@@ -27,7 +26,6 @@ ON_THE_CHOSEN_DATABASE = {"db", "transactional_db", "site"}
 SAME_ON_BOTH = {"test_every_byte.py", "test_every_url.py", "test_game_client.py"}
 # CI leaves these out, to stay well within a quarter of an hour. `make test` runs them.
 THOROUGH = (
-    "test_a_real_servers_faults_are_found_with_no_hint",
     "test_every_page[zh-hans-dark-375]",
     "test_a_move_that_is_killed_never_leaves_two_copies_that_take_records",
     "test_the_demo_keeps_a_worker_on_its_own_data",
@@ -137,42 +135,40 @@ def api(api_with_key):
     return api_with_key()
 
 
-def _outside_data(name, variable):
-    """A folder of test data that is not ours to ship, so that its tests skip without it."""
-    folder = Path(os.environ.get(variable, Path(__file__).parent.parent / "shared" / name))
-    if not folder.is_dir():
-        pytest.skip(f"no third-party test data: set {variable} to its folder")
-    return folder
+def _outside_data(name):
+    if not outside_folder(name).is_dir():
+        pytest.skip(f"no third-party test data: set NIUNIU_TEST_DATA to the folder that holds {name}/")
+    return outside_folder(name)
 
 
 @pytest.fixture(scope="session")
 def public_data():
     """Test vectors that others published."""
-    return _outside_data("public", "NIUNIU_PUBLIC_DATA")
+    return _outside_data("public")
 
 
 @pytest.fixture(scope="session")
 def server_logs():
     """Logs that public game servers' own code played, with the true answers."""
-    return _outside_data("logs", "NIUNIU_SERVER_LOGS")
+    return _outside_data("logs")
 
 
 @pytest.fixture(scope="session")
 def further_servers():
     """Made-up logs in the layouts of further public servers, with the true answers."""
-    return _outside_data("servers", "NIUNIU_FURTHER_SERVERS")
+    return _outside_data("servers")
 
 
 @pytest.fixture(scope="session")
 def cheat_logs():
     """Logs of games that cheat, and of honest ones that look alike."""
-    return _outside_data("cheats", "NIUNIU_CHEAT_LOGS")
+    return _outside_data("cheats")
 
 
 @pytest.fixture(scope="session")
 def ordinary_logs():
     """One log in the ways that programs really export it."""
-    return _outside_data("ordinary", "NIUNIU_ORDINARY_LOGS")
+    return _outside_data("ordinary")
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Rounds to test with, and short ways to record them."""
 
+import os
 from pathlib import Path
 
 from rounds.actor import Actor
@@ -10,6 +11,11 @@ from rounds.sources.queries import conventions_of
 SAMPLES = Path(__file__).parent / "samples"
 OPERATOR = Actor.of_command("test")
 PASSWORD = "correct horse battery"
+
+
+def outside_folder(name):
+    """A folder of test data that is not ours to ship. The folder that NIUNIU_TEST_DATA names holds them all."""
+    return Path(os.environ.get("NIUNIU_TEST_DATA", Path(__file__).parents[3] / "shared"), name)
 
 
 def a_round(ref="R1", *, alice=None, bob=None, **fields):

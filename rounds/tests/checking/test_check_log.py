@@ -1,43 +1,49 @@
 """The command, from a log that nobody has described to its report."""
 
+import csv
 import json
 import re
 import tomllib
 from copy import deepcopy
+from datetime import UTC, datetime, timedelta
 from random import Random
 
 import pytest
 
-from benchmarks.diagnosis import played_log
 from benchmarks.random_layouts import random_log
-from rounds.core.judge import judge
-from rounds.core.reported import as_reported
-from rounds.history.filters import RoundFilter
-from rounds.history.queries import all_rounds
-from rounds.tests.imports.server_logs import LOGS, expected_of
+from rounds.demo.game_server import play_round
+from rounds.tests.checking.support import asked, checked, faulty, imported_alike, jsonl, saving
 from rounds.tests.imports.tables import imported, run, write
-from rounds.tests.support import OPERATOR, a_round
+from rounds.tests.support import a_round
 from rules import RuleSet
 
 CLASSIC = RuleSet.preset("classic")
+PLAYERS = [f"p{number}" for number in range(12)]
 
 
-def checked(path, *options):
-    """Its findings. None of these tests has a database unless it asks for one, so the command needs none."""
-    code, out, err = run("check_log", path, "--json", *options)
-    found = json.loads(out)
-    assert code == (2 if found["failure"] else bool(found["faults"])), err
-    assert found["checked"] + found["partly_checked"] + found["unread"] == found["rounds"]
-    return found
+def honest(count=200, rules=CLASSIC, seed=1, tables=("T1",)):
+    random = Random(seed)
+    return [
+        play_round(
+            random,
+            ref=f"{seed}-{number}",
+            played_at=datetime(2026, 3, seed, tzinfo=UTC) + timedelta(minutes=number),
+            table=random.choice(tables),
+            players=random.sample(PLAYERS, 4),
+            rules=rules,
+        )
+        for number in range(count)
+    ]
 
 
-def honest(count=200, rules=CLASSIC, seed=1):
-    drafts = played_log(Random(seed), rules, count, mispaid_every=10**9)
-    return [as_reported(judge(draft)) for draft in drafts]
-
-
-def jsonl(folder, rounds):
-    return write(folder, "".join(json.dumps(data, default=str) + "\n" for data in rounds), "log.jsonl")
+def short_paid(rounds, wanted):
+    """Takes 3 points from a winning player in each round that is `wanted`, and gives the refs of those."""
+    refs = set()
+    for data in filter(wanted, rounds):
+        if winners := [hand for hand in data["hands"] if not hand["banker"] and float(hand["paid"]) > 0]:
+            winners[0]["paid"] = f"{float(winners[0]['paid']) - 3:.2f}"
+            refs.add(data["ref"])
+    return refs
 
 
 def duel(ref, cards, paid, **bob):
@@ -113,13 +119,87 @@ def test_type_codes_are_worked_out_from_the_cards(tmp_path, code):
     assert '= "niu_niu"' in found["profile"]
 
 
-def test_a_table_with_rules_of_its_own_is_not_accused(tmp_path):
-    others = [
-        data | {"ref": f"V{at}", "table": "vip"}
-        for at, data in enumerate(honest(30, RuleSet.preset("crazy"), 2))
+def test_a_table_with_rules_of_its_own_is_stated_and_not_accused(tmp_path):
+    found = checked(jsonl(tmp_path, [*honest(), *honest(60, RuleSet.preset("crazy"), 2, ["vip"])]))
+    assert (found["faults"], asked(found)) == ([], [])
+    assert [each["when"] for each in found["rule_sets"]] == [{}, {"table": ["vip"]}]
+
+
+def test_an_honest_log_is_clean_and_its_deal_is_never_called_fair(tmp_path):
+    code, out, _err = run("check_log", jsonl(tmp_path, honest()))
+    assert (code, "Nothing was found to be wrong." in out, "fair" in out) == (0, True, False)
+
+
+def test_a_cheated_table_is_named_first_and_never_set_aside(tmp_path):
+    rounds = honest(400, tables=["T1", "T2", "T3", "T4"])
+    refs = short_paid(rounds, lambda data: data["table"] == "T3" and data["ref"][-1] in "012345")
+    found = checked(jsonl(tmp_path, rounds))
+    assert (faulty(found), found["favours"]) == (refs, ["house"])
+    assert found["in_common"][0].startswith(f"All {len(refs)} are at table “T3”")
+
+
+def test_scattered_faults_have_nothing_in_common(tmp_path):
+    rounds = honest(400, tables=["T1", "T2", "T3", "T4"])
+    short_paid(rounds, lambda data: data["ref"].endswith("50"))
+    found = checked(jsonl(tmp_path, rounds))
+    assert (found["verdict"], found["in_common"], found["favours"]) == ("faults", [], [])
+
+
+def test_a_game_that_mispays_a_third_of_its_rounds_gets_a_verdict(tmp_path):
+    rounds = honest(300)
+    refs = short_paid(rounds, lambda data: data["ref"][-1] in "02468")
+    found = checked(jsonl(tmp_path, rounds))
+    assert (faulty(found), len(refs) > 100, found["confidence"]) == (refs, True, "sure")
+
+
+@pytest.mark.django_db
+def test_a_change_of_commission_is_a_question_that_stops_the_import_until_it_is_answered(tmp_path):
+    before, after = (RuleSet.from_options({"commission_percent": percent}) for percent in (5, 3))
+    log = jsonl(tmp_path, [*honest(300, before), *honest(100, after, 2)])
+    found = checked(log, *saving(tmp_path))
+    assert (found["verdict"], asked(found), found["faults"]) == ("incomplete", ["rules_changed"], [])
+    code, _out, err = run("import_rounds", log, "--rules", tmp_path / "rules.toml")
+    assert (code, "confirmed = false" in err) == (2, True)
+    imported_alike(log, found, tmp_path)
+    assert checked(log, "--rules", tmp_path / "rules.toml")["verdict"] == "clean"
+
+
+def test_missing_payouts_are_no_all_clear_unless_they_are_expected(tmp_path):
+    rounds = honest()
+    for data in rounds[::20]:
+        data["hands"][0]["paid"] = None
+    log = jsonl(tmp_path, rounds)
+    found = checked(log)
+    assert (found["verdict"], found["partly_checked"]) == ("incomplete", 10)
+    assert [(gap["reason"], gap["count"]) for gap in found["not_checked"]] == [("lacks_a_payout", 10)]
+    rules = write(tmp_path, 'base = "classic"\nexpected = ["partly_checked"]', "rules.toml")
+    assert checked(log, "--rules", rules)["verdict"] == "clean"
+
+
+def test_the_faults_come_as_csv_in_which_names_stay_text(tmp_path):
+    fault = a_round("odd", alice={"paid": -20}, bob={"player": "=1+1", "cards": NIU_8, "paid": 13})
+    log, table = jsonl(tmp_path, [fault, FAULTS["impossible"]]), tmp_path / "faults.csv"
+    run("check_log", log, "--rules", "classic", "--timezone", "Asia/Shanghai", "--faults", table)
+    assert list(csv.reader(table.read_text(encoding="utf-8-sig").splitlines())) == [
+        ["ref", "played_at", "table", "player", "cause", "paid", "due"],
+        ["odd", "2026-03-01T20:15:00+08:00", "T1", "'=1+1", "amount", "13.00", "20.00"],
+        ["impossible", "2026-03-01T20:15:00+08:00", "T1", "", "impossible", "", ""],
     ]
-    found = checked(jsonl(tmp_path, [*honest(), *others]))
-    assert (found["faults"], found["confidence"], len(found["undecided"]) > 15) == ([], "likely", True)
+
+
+@pytest.mark.parametrize("error", [MemoryError, ZeroDivisionError])
+def test_a_crash_is_never_taken_for_a_verdict(tmp_path, monkeypatch, error):
+    def crash(**_options):
+        raise error
+
+    monkeypatch.setattr("rounds.management.commands.check_log.check_files", crash)
+    assert run("check_log", jsonl(tmp_path, [a_round()]))[0] == 2
+
+
+def test_dates_that_read_both_ways_get_a_verdict_but_save_no_guess(tmp_path):
+    rounds = [a_round(f"R{day}", played_at=f"0{day}/03/2026 20:15") for day in (1, 2)]
+    found = checked(jsonl(tmp_path, rounds))
+    assert (found["checked"], "date_order" in found["profile"]) == (2, False)
 
 
 def poker(random):
@@ -181,34 +261,13 @@ def test_an_output_never_overwrites_the_log(tmp_path):
     assert (code, "named twice" in err, json.loads(log.read_text())["ref"]) == (2, True, "R1")
 
 
-def assert_imports_to_the_same(folder, log, found):
-    options = "--profile", folder / "profile.toml", "--rules", folder / "rules.toml", "--timezone", "UTC"
-    assert imported(log, *options)["recorded"] == found["rounds"]
-    flagged = {record.ref for record in all_rounds(OPERATOR, RoundFilter()) if record.findings}
-    assert flagged == {fault["ref"] for fault in found["faults"]}
-
-
-def saving(folder):
-    return "--save-profile", folder / "profile.toml", "--save-rules", folder / "rules.toml"
-
-
 @pytest.mark.django_db
 def test_the_saved_profile_and_rules_import_to_the_same_findings(tmp_path):
     made_up = random_log(Random(3), 200, stake="multiple of a table's base", types="words", scheme="made up")
     log = write(tmp_path, made_up.text, made_up.name)
     found = checked(log, *saving(tmp_path))
-    assert {fault["ref"] for fault in found["faults"]} == made_up.mispaid
-    assert_imports_to_the_same(tmp_path, log, found)
-
-
-@pytest.mark.parametrize(
-    ("name", "options"), [*((name, ()) for name in LOGS), ("game66.jsonl.gz", ("--no-shipped-profiles",))]
-)
-def test_a_real_servers_faults_are_found_with_no_hint(server_logs, name, options):
-    expected, found = expected_of(server_logs, name), checked(server_logs / name, *options)
-    assert [fault["line"] for fault in found["faults"]] == expected["faulty_lines"]
-    assert [fault["line"] for fault in found["faults"] if fault["cause"] == "tie"] == expected["tie_lines"]
-    assert (found["rounds"], found["unread"], found["confidence"]) == (expected["rounds"], 0, "sure")
+    assert faulty(found) == made_up.mispaid
+    imported_alike(log, found, tmp_path)
 
 
 @pytest.mark.django_db

@@ -2,9 +2,10 @@
 
 import pytest
 
-from rounds.imports import judging, recording
+from rounds.imports import recording
 from rounds.imports.importer import import_files
 from rounds.imports.queries import reading_of
+from rounds.ledger import cores
 from rounds.models import LogEntry, Round
 from rounds.reading.files import opened
 from rounds.sources.services import add_source
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 @pytest.fixture
 def import_with(monkeypatch):
     def run(processes, source, path):
-        for module in (judging, recording):
+        for module in (cores, recording):
             monkeypatch.setattr(module, "process_count", lambda: processes)
         with opened([path]) as files:
             return import_files(
