@@ -50,7 +50,7 @@ def import_files(
     batch_size: int = BATCH_SIZE,
     **options: Any,
 ) -> ImportRun:
-    """Check the files just as `reading` says, and give the result and the other options to `import_checked`."""
+    """Check the files just as `reading` says, and give `import_checked` the result and the other options."""
     with Staging[JudgedBatch]() as spool:
         findings = check_files(
             files=files,
@@ -164,8 +164,8 @@ def _forecast(outcome: ImportRun, source: Source, spool: Iterable[JudgedBatch], 
         raise findings.recognised.misread()
     if findings.schedule and findings.schedule.unconfirmed:
         cause = Message(
-            "The rules hold a question that nobody has answered, in a section with confirmed = false. Set that "
-            "to true if it is the game's rule, or delete the section if it is a fault."
+            "The rules hold a question that nobody has answered, in a section with confirmed = false. Set "
+            "that to true if it is the game's rule, or delete the section if it is a fault."
         )
         raise Stop(cause, "rules", "unknown_rules")
     outcome.doubt = summary.doubt(findings.confirmations)

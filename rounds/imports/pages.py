@@ -27,6 +27,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from rounds.actor import Actor
 from rounds.core.profile import Profile
+from rounds.core.schedule import EXPECTABLE
 from rounds.imports import services
 from rounds.imports.forms import ConfirmationForm, ReadingForm, UploadForm
 from rounds.imports.preview import LONGEST_SAMPLE, UploadPreview, try_mapping
@@ -150,7 +151,11 @@ def _act(request: HttpRequest, actor: Actor, upload: Upload) -> HttpResponseBase
         case "answer":
             key, seen = given.get("rule") or given.get("fault", ""), given.get("seen", "")
             services.answer_question(upload=upload, seen=seen, key=key, is_rule="rule" in given, actor=actor)
-            messages.info(request, _("Your answer will be kept with the source when this file is recorded."))
+            if "rule" in given or key not in EXPECTABLE:
+                said = _("Your answer will be kept with the source when this file is recorded.")
+            else:
+                said = _("The report keeps this question, so that you can hand it to the game's developer.")
+            messages.info(request, said)
         case "afresh":
             choices = {"rules": upload.rules, "timezone": upload.timezone, "profile": {}}
             services.change_reading(upload=upload, remember=False, actor=actor, **choices)

@@ -7,11 +7,10 @@ its findings, its judged rounds and its reports. The preview and the recording b
 import gzip
 import pickle
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +23,13 @@ from rounds.checking.check import JudgedBatch, check_files
 from rounds.checking.findings import Findings
 from rounds.core.record import RoundRecord
 from rounds.core.staging import PackedRounds, Staging
-from rounds.imports.importer import digest_of, import_checked, import_files
+from rounds.imports.importer import digest_of, import_checked
 from rounds.imports.preview import UploadPreview
 from rounds.imports.queries import Confirmation, fingerprint_of, reading_of_upload
 from rounds.jobs.tasks import Run, task
 from rounds.ledger.cores import on_every_core
 from rounds.models import Import, ImportReport, Job, Upload
 from rounds.reading.files import opened
-from rounds.reading.packing import Member
 from rounds.sources.services import change_source
 from rounds.verdicts.formats import faults_csv
 from rounds.verdicts.report import report_body, report_file
@@ -56,7 +54,7 @@ def report_name(kind: str) -> str:
 def check_upload(run: Run, *, upload_id: int) -> dict[str, Any]:
     upload = Upload.objects.select_related("source").get(pk=upload_id)
     checked = upload.path / fingerprint_of(upload)
-    findings = _findings_in(checked) or _check(upload, run, checked)
+    findings = _findings_of(upload, run, checked)
     with Staging[JudgedBatch](checked / SPOOL) as spool:
         outcome = import_checked(
             source=upload.source,
@@ -70,15 +68,12 @@ def check_upload(run: Run, *, upload_id: int) -> dict[str, Any]:
     return UploadPreview.of(outcome, upload, checked.name).to_json()
 
 
-def _findings_in(checked: Path) -> Findings | None:
-    """None if there are none, or if another release wrote them in a form that this one cannot load."""
+def _findings_of(upload: Upload, run: Run, checked: Path) -> Findings:
+    """The pass is made only if its folder is missing, or another release wrote it in a form of its own."""
     with suppress(Exception):
         findings: Findings = pickle.loads((checked / FINDINGS).read_bytes())
-        return findings if vars(findings).keys() >= vars(Findings()).keys() else None
-    return None
-
-
-def _check(upload: Upload, run: Run, checked: Path) -> Findings:
+        if vars(findings).keys() >= vars(Findings()).keys():
+            return findings
     for earlier in [*upload.path.glob("*/"), unfinished := run.folder / "checked"]:
         shutil.rmtree(earlier, ignore_errors=True)
     unfinished.mkdir()
@@ -123,19 +118,22 @@ def record_upload(run: Run, *, upload_id: int) -> None:
         if confirmed.for_source:
             change_source(source=upload.source, actor=actor, **confirmed.for_source)
 
-    with opened([upload.path / ORIGINAL]) as [file]:
-        imported = _record(
-            upload,
-            [file._replace(name=upload.name)],
-            checked,
+    findings, reading = _findings_of(upload, run, checked), reading_of_upload(upload)
+    with opened([upload.path / ORIGINAL]) as files:
+        digest = digest_of(files, reading)
+    with _spool_under(reading.conventions.rules, findings, checked) as spool:
+        imported = import_checked(
             source=upload.source,
+            findings=findings,
+            spool=spool,
+            digest=digest,
             actor=actor,
             force=confirmed.force,
             replace_because=upload.replace_because,
             show_progress=run.progress,
             on_start=on_start,
             own_from=confirmed.log_size,
-        )
+        ).imported
     check_upload.cancel(upload_id=upload_id)
     if imported:
         row.update(finished=True)
@@ -145,27 +143,24 @@ def record_upload(run: Run, *, upload_id: int) -> None:
         row.update(confirmation=None)
 
 
-def _record(upload: Upload, files: Sequence[Member], checked: Path, **options: Any) -> Import | None:
-    reading, findings = reading_of_upload(upload), _findings_in(checked)
-    if findings is None or findings.schedule is None:
-        return import_files(files=files, reading=reading, **options).imported
-    with Staging[JudgedBatch](checked / SPOOL) as judged, Staging[JudgedBatch]() as renamed:
-        spool, found, named = judged, findings.schedule.default, reading.conventions.rules
-        if found != named:
-            spool = renamed
-            for batch in on_every_core(partial(_renamed, found, named), judged):
-                renamed.append(batch)
-        digest = digest_of(files, reading)
-        return import_checked(findings=findings, spool=spool, digest=digest, **options).imported
+def _spool_under(named: NamedRules, findings: Findings, checked: Path) -> Staging[JudgedBatch]:
+    """Rules that were worked out got their name only after the rounds were judged by them."""
+    judged, found = Staging[JudgedBatch](checked / SPOOL), findings.schedule and findings.schedule.default
+    if found in (named, None):
+        return judged
 
+    def rename(batch: JudgedBatch) -> JudgedBatch:
+        rounds = batch.rounds.unpacked()
+        for record in rounds:
+            if isinstance(record, RoundRecord) and record.rules == found:
+                record.rules = named
+        return batch._replace(rounds=PackedRounds(rounds))
 
-def _renamed(found: NamedRules, named: NamedRules, batch: JudgedBatch) -> JudgedBatch:
-    """The rules that were worked out got their name only after these rounds were judged."""
-    rounds = batch.rounds.unpacked()
-    for record in rounds:
-        if isinstance(record, RoundRecord) and record.rules == found:
-            record.rules = named
-    return batch._replace(rounds=PackedRounds(rounds))
+    renamed = Staging[JudgedBatch]()
+    with judged:
+        for batch in on_every_core(rename, judged):
+            renamed.append(batch)
+    return renamed
 
 
 def _keep_reports(imported: Import, checked: Path) -> None:

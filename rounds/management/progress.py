@@ -1,59 +1,38 @@
-"""Progress bars for commands."""
+"""Tells how far a long command has got, on standard error."""
 
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.core.management.base import OutputWrapper
 
-from rounds.audit.walk import ReportProgress
+from rounds.imports.wording import PHASE_LABELS
 
-SECONDS_BETWEEN_LINES = 10
-
-
-@contextmanager
-def progress_bar(stderr: OutputWrapper) -> Iterator[Callable[[str, float], None]]:
-    """Gives a function that takes a label and a share from 0 to 1. In a log it writes a line now and then."""
-    if not stderr.isatty():
-        due = time.monotonic() + SECONDS_BETWEEN_LINES
-
-        def write_line(label: str, share: float) -> None:
-            nonlocal due
-            if time.monotonic() >= due:
-                due = time.monotonic() + SECONDS_BETWEEN_LINES
-                stderr.write(f"{label} {share:.0%}", str)
-
-        yield write_line
-        return
-
-    # Loaded late: it would add a tenth of a second to every run from a script.
-    from rich.console import Console
-    from rich.progress import Progress, TaskID
-
-    with Progress(console=Console(stderr=True), transient=True) as bars:
-        tasks: dict[str, TaskID] = {}
-
-        def draw(label: str, share: float) -> None:
-            if label not in tasks:
-                for earlier in tasks.values():
-                    bars.update(earlier, completed=1)
-                tasks[label] = bars.add_task(label, total=1)
-            bars.update(tasks[label], completed=share)
-
-        yield draw
+# A terminal has one line that is written over, while a log keeps every line.
+SECONDS_ON_A_TERMINAL, SECONDS_IN_A_LOG = 0.2, 10
+CLEAR_LINE = "\r\x1b[K"
 
 
 @contextmanager
-def log_progress(title: str) -> Iterator[ReportProgress]:
-    """A bar on standard error, where that is a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda done, size: None
-        return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
+def progress_line(stderr: OutputWrapper) -> Iterator[Callable[[str, float], None]]:
+    """Gives a function that takes a phase, or any other label, and a share from 0 to 1."""
+    is_terminal = stderr.isatty()
+    pause = SECONDS_ON_A_TERMINAL if is_terminal else SECONDS_IN_A_LOG
+    start, ending, due = CLEAR_LINE * is_terminal, "" if is_terminal else "\n", time.monotonic() + pause
 
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(escape(title), total=None)
-        yield lambda done, size: bar.update(task, completed=done, total=size)
+    def show(phase: str, share: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + pause
+            stderr.write(f"{start}{PHASE_LABELS.get(phase, phase)} {share:.0%}", str, ending)
+            stderr.flush()
+
+    try:
+        yield show
+    finally:
+        stderr.write(start, str, "")
+
+
+def entries_done(show: Callable[[str, float], None], label: str) -> Callable[[int, int], None]:
+    """An audit counts its progress in entries of the log."""
+    return lambda done, size: show(label, done / max(size, 1))

@@ -1,6 +1,5 @@
 """The options that say how a file of rounds is read, for every command that reads one."""
 
-import json
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,9 +9,9 @@ from typing import Any
 
 from rounds.checking.check import plain_reading
 from rounds.core.profile import Profile
+from rounds.core.schedule import Schedule, as_json
 from rounds.core.times import DATE_ORDERS, read_zone
 from rounds.imports.queries import layered, reading_of, reading_with
-from rounds.management.schedule_option import resolve_schedule
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.reading.layouts import shipped_profiles
@@ -23,21 +22,18 @@ from rules.engine.card_codes import SCHEMES
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, listing, quote
 from rules.management.base import prepare_database
-from rules.management.rules_option import read_options_file
+from rules.management.rules_option import read_options_file, read_rules_file, resolve_rules, rules_file_named
 from rules.queries import find_rules
 
 _PLAIN_OPTIONS = ("encoding", "date", "date_order", "decimal_mark", "merged_cells", "sheet", "backslashes")
 
 
-def add_reading_options(
-    parser: ArgumentParser, *, source: str | None = DEFAULT_SOURCE, several: bool = False
-) -> None:
-    """The option `file` is one path or, with `several`, a list of them."""
+def add_reading_options(parser: ArgumentParser, *, source: str | None = DEFAULT_SOURCE) -> None:
     add = parser.add_argument
     add(
         "file",
         type=Path,
-        nargs="+" if several else None,
+        nargs="+",
         metavar="FILE",
         help="tables, workbooks, JSON, logs or SQL dumps; plain, compressed or in an archive",
     )
@@ -95,8 +91,13 @@ def read_profile(given: str | Path) -> dict[str, Any]:
         options.pop("recognised_by", None)
     Profile.from_options(options)
     # A source keeps its profile as JSON, which has no exact fractions, so they become text.
-    profile: dict[str, Any] = json.loads(json.dumps(options, default=str))
-    return profile
+    return as_json(options)
+
+
+def resolve_schedule(given: str) -> Schedule:
+    """`--rules` is a preset, a stored name, or a file that may hold rules by room and date."""
+    path = rules_file_named(given)
+    return read_rules_file(path, Schedule.from_options) if path else Schedule.of(resolve_rules(given))
 
 
 def paths_of(options: Mapping[str, Any]) -> list[Path]:

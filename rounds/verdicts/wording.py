@@ -178,8 +178,8 @@ def unchecked(findings: Findings) -> Iterator[Unchecked]:
             "lacks_stakes",
             findings.extents[Extent.LACKS_STAKES],
             _(
-                "Rounds that lack a stake, a bid, a balance or a hand: %(count)s. Their winners were checked, "
-                "and their amounts as far as the log allows."
+                "Rounds that lack a stake, a bid, a balance or a hand: %(count)s. Their winners were "
+                "checked, and their amounts as far as the log allows."
             ),
             [_("If a field holds what is missing, name it, as in --column FIELD=bet."), accept],
         ),
@@ -210,7 +210,8 @@ def unchecked(findings: Findings) -> Iterator[Unchecked]:
             _("The log has no times, so the order of the file was taken for the order of play."),
             [
                 _(
-                    "If a field holds them, name it, as in --column FIELD=played_at. Otherwise an import needs --date."
+                    "If a field holds them, name it, as in --column FIELD=played_at. Otherwise an "
+                    "import needs --date."
                 )
             ],
         ),

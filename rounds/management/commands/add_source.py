@@ -4,8 +4,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from rounds.actor import Actor
-from rounds.management.reading_options import add_profile_option, read_profile
-from rounds.management.schedule_option import resolve_schedule
+from rounds.management.reading_options import add_profile_option, read_profile, resolve_schedule
 from rounds.sources.services import add_source
 from rules.management.base import ProductCommand
 

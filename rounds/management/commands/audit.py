@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from rounds.audit.result import AuditResult
 from rounds.audit.services import audit_source, save_result
-from rounds.management.progress import log_progress
+from rounds.management.progress import entries_done, progress_line
 from rounds.models import Checkpoint, Source
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.proofs.checkpoints import read_checkpoint
@@ -80,8 +80,8 @@ class Command(ProductCommand):
         return note
 
     def _audit(self, source: Source, kept: list[str]) -> AuditResult:
-        with log_progress(source.name) as progress:
-            report = audit_source(source, kept=kept, progress=progress)
+        with progress_line(self.stderr) as show:
+            report = audit_source(source, kept=kept, progress=entries_done(show, source.name))
         try:
             save_result(report)
         except DatabaseError as error:

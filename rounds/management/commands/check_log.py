@@ -11,10 +11,9 @@ from django.utils.translation import gettext as _
 
 from rounds.checking.check import check_files
 from rounds.checking.findings import Findings, Verdict
-from rounds.imports.wording import PHASE_LABELS
 from rounds.ledger.cores import on_every_core
 from rounds.ledger.sql import long_run
-from rounds.management.progress import progress_bar
+from rounds.management.progress import progress_line
 from rounds.management.reading_options import add_reading_options, paths_of, read_checking_options
 from rounds.reading.files import opened
 from rounds.verdicts.formats import as_json, as_lines, faults_csv
@@ -40,7 +39,7 @@ class Command(ProductCommand):
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_reading_options(parser, source=None, several=True)
+        add_reading_options(parser, source=None)
         add = parser.add_argument
         add("--output", type=Path, metavar="REPORT", help="write the report to this HTML file")
         add("--faults", type=Path, metavar="FILE", help="write each fault's players and amounts, as CSV")
@@ -60,13 +59,13 @@ class Command(ProductCommand):
         paths = paths_of(options)
         self._check_outputs([Path(options[name]) for name in OUTPUTS if options[name]], paths)
         reading, profile = read_checking_options(options)
-        with long_run(), opened(paths) as files, progress_bar(self.stderr) as show:
+        with long_run(), opened(paths) as files, progress_line(self.stderr) as show:
             findings = check_files(
                 files=files,
                 reading=replace(reading, recognises=not options["no_shipped_profiles"]),
                 options=profile,
                 spread=on_every_core,
-                show_progress=lambda phase, share: show(str(PHASE_LABELS[phase]), share),
+                show_progress=show,
             )
         with translation.override(options["language"] or translation.get_language()):
             self._write_files(findings, options)

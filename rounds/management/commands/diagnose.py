@@ -11,9 +11,8 @@ from rounds.checking.check import check_files
 from rounds.checking.diagnosis.undecided import describe_undecided
 from rounds.checking.findings import USUAL_FAULTS, Findings
 from rounds.core.schedule import Schedule
-from rounds.imports.wording import PHASE_LABELS
 from rounds.ledger.cores import on_every_core
-from rounds.management.progress import progress_bar
+from rounds.management.progress import progress_line
 from rounds.management.reading_options import add_reading_options, paths_of, read_checking_options
 from rounds.reading.files import opened
 from rounds.verdicts.wording import describe_rules
@@ -32,19 +31,19 @@ class Command(ProductCommand):
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_reading_options(parser, several=True)
+        add_reading_options(parser)
         parser.add_argument("--json", action="store_true", help="print one JSON document instead")
 
     def handle(self, *args: Any, **options: Any) -> None:
         reading, profile = read_checking_options(options)
-        with opened(paths_of(options)) as files, progress_bar(self.stderr) as show:
+        with opened(paths_of(options)) as files, progress_line(self.stderr) as show:
             findings = check_files(
                 files=files,
                 reading=replace(reading, conventions=reading.conventions.lenient()),
                 options=profile,
                 own_rules=False,
                 spread=on_every_core,
-                show_progress=lambda phase, share: show(str(PHASE_LABELS[phase]), share),
+                show_progress=show,
             )
         if findings.schedule is None:
             self.stop(join_sentences(map(str, findings.failure)))

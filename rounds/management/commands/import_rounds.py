@@ -10,9 +10,9 @@ from rounds.actor import Actor
 from rounds.core.values import read_reason
 from rounds.imports.importer import ImportRun, import_files
 from rounds.imports.summary import Summary
-from rounds.imports.wording import PHASE_LABELS, describe_reading
+from rounds.imports.wording import describe_reading
 from rounds.ledger.sql import long_run
-from rounds.management.progress import progress_bar
+from rounds.management.progress import progress_line
 from rounds.management.reading_options import add_reading_options, paths_of, read_reading_options
 from rounds.reading.files import opened
 from rules.engine.messages import quote
@@ -28,7 +28,7 @@ class Command(ProductCommand):
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_reading_options(parser, several=True)
+        add_reading_options(parser)
         parser.add_argument("--dry-run", action="store_true", help="say what would happen, and write nothing")
         parser.add_argument(
             "--force",
@@ -47,7 +47,7 @@ class Command(ProductCommand):
         if options["reason"] and not options["replace"]:
             self.stop(_("--reason says why rounds are replaced, and so needs --replace."))
         source, reading = read_reading_options(options)
-        with long_run(), opened(paths_of(options)) as files, progress_bar(self.stderr) as show:
+        with long_run(), opened(paths_of(options)) as files, progress_line(self.stderr) as show:
             outcome = import_files(
                 source=source,
                 files=files,
@@ -58,7 +58,7 @@ class Command(ProductCommand):
                 replace_because=read_reason(options["reason"] or _("The round was imported again."))
                 if options["replace"]
                 else "",
-                show_progress=lambda phase, share: show(str(PHASE_LABELS[phase]), share),
+                show_progress=show,
             )
         summary, import_id = outcome.summary, outcome.imported.pk if outcome.imported else None
         if outcome.stop:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from rounds.actor import Actor
 from rounds.audit.services import audit_source, rebuild_derived
-from rounds.management.progress import log_progress
+from rounds.management.progress import entries_done, progress_line
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.sources.queries import find_source
@@ -25,7 +25,8 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         for source in Source.objects.all() if options["all"] else [find_source(options["source"])]:
-            with log_progress(source.name) as progress:
+            with progress_line(self.stderr) as show:
+                progress = entries_done(show, source.name)
                 if not options["force"] and not audit_source(source, progress=progress).facts_hold:
                     message = _(
                         "The facts of %(source)s fail the audit, and a rebuild would carry the damage into "

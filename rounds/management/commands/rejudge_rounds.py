@@ -13,7 +13,7 @@ from rounds.cases.bulk import BulkResult
 from rounds.cases.commands import RoundsCommand
 from rounds.cases.replacing import preview_rejudging, rejudge_rounds
 from rounds.core.record import Status
-from rounds.management.schedule_option import resolve_schedule
+from rounds.management.reading_options import resolve_schedule
 from rules.management.base import COULD_NOT_RUN, FOUND_PROBLEMS
 
 

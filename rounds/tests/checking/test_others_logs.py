@@ -1,4 +1,4 @@
-"""Logs that are not ours to ship, against their true answers. Without their folders there is nothing to run."""
+"""Logs that are not ours to ship, against their true answers. Without their folders, these tests skip."""
 
 import csv
 import gzip

@@ -77,7 +77,6 @@ def test_a_file_is_judged_once_for_its_report_its_previews_and_its_recording(olg
     confirm(olga, upload(olga, ZONED.replace("T2", "T9")))
     passes, check_files = [], tasks.check_files
     monkeypatch.setattr(tasks, "check_files", lambda **given: passes.append(1) or check_files(**given))
-    monkeypatch.delattr(tasks, "import_files")
     page = act(olga, upload(olga, ZONED), "replace", reason="The table was mistyped.")
     assert (confirm(olga, page).context["summary"].replaced, passes) == (1, [1])
 
