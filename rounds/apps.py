@@ -33,5 +33,5 @@ def finish_migrating(**signal: Any) -> None:
     ):
         install_guards(connection)
         ensure_defaults()
-        if any(step.name.endswith("repayment_by_entry") for step, _backwards in signal.get("plan") or ()):
+        if any(step.name.endswith("and_repayment") for step, _backwards in signal.get("plan") or ()):
             tell_awards_apart()

@@ -45,14 +45,14 @@ def test_its_data_migrates_opens_audits_and_takes_more(site, release):
     receipt = json.loads((release / "receipt.json").read_bytes())
     entries = get("changes/").json()["results"]
     assert within(receipt, get(f"rounds/{entries[receipt['index']]['round']}/receipt/").json())
-    if release == RELEASES[-1]:
-        kinds = {model.entry_kind for model in fact_models()}
-        assert {each["kind"] for each in entries} == kinds, "freeze a folder with the new kind of entry"
 
     assert server.ask("/api/v1/rounds/", a_round("later"), key).status == 201
     assert (
         json.loads(site.output("audit", "--checkpoint", release / "checkpoint", "--json"))["problems"] == []
     )
+    if release == RELEASES[-1]:
+        kinds = {model.entry_kind for model in fact_models()}
+        assert {each["kind"] for each in entries} == kinds, "freeze a folder with the new kind of entry"
 
 
 @each_release

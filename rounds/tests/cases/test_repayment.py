@@ -192,6 +192,6 @@ def test_the_upgrade_restates_awards_and_notes_which_imports_were_withdrawn(sour
     RoundState.objects.filter(ref="R1").update(at_stake=500)
     Import.objects.update(withdrawn_at=None)
     assert audit_source(source).problems
-    import_module("rounds.migrations.0010_repayment_by_entry").fill_in(apps, None)
+    import_module("rounds.migrations.0007_jobs_schedules_and_repayment").note_withdrawn_imports(apps, None)
     tell_awards_apart()
     assert (audit_source(source).problems, Import.objects.exclude(withdrawn_at=None).get()) == ([], gone)
