@@ -267,7 +267,8 @@ class Findings(Tally):
         if misreading := self.confirmations.misreading:
             return misreading
         # Without stakes only winners and types are judged, and without names only the owed are unknown.
-        unneeded = {"players"} if self.confirmations.losses else {"players", "stakes"}
+        has_stakes = self.confirmations.wins or self.confirmations.losses
+        unneeded = {"players"} if has_stakes else {"players", "stakes"}
         if self.confirmed >= PARTS - unneeded:
             return None
         counts = {"faults": f"{faults:,}", "rounds": f"{read:,}"}

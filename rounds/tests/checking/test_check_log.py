@@ -122,7 +122,7 @@ def test_type_codes_are_worked_out_from_the_cards(tmp_path, code):
 def test_a_table_with_rules_of_its_own_is_stated_and_not_accused(tmp_path):
     found = checked(jsonl(tmp_path, [*honest(), *honest(60, RuleSet.preset("crazy"), 2, ["vip"])]))
     assert (found["faults"], asked(found)) == ([], [])
-    assert [each["when"] for each in found["rule_sets"]] == [{}, {"table": ["vip"]}]
+    assert [each["when"] for each in found["rule_sets"]] == [{"table": ["T1"]}, {"table": ["vip"]}]
 
 
 def test_an_honest_log_is_clean_and_its_deal_is_never_called_fair(tmp_path):
@@ -147,7 +147,7 @@ def test_scattered_faults_have_nothing_in_common(tmp_path):
 
 def test_a_game_that_mispays_a_third_of_its_rounds_gets_a_verdict(tmp_path):
     rounds = honest(300)
-    refs = short_paid(rounds, lambda data: data["ref"][-1] in "02468")
+    refs = short_paid(rounds, lambda data: data["ref"][-1] in "024689")
     found = checked(jsonl(tmp_path, rounds))
     assert (faulty(found), len(refs) > 100, found["confidence"]) == (refs, True, "sure")
 

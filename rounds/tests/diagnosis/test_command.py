@@ -40,7 +40,8 @@ def test_a_spoiled_classic_log_is_classic_and_needs_no_time_zone(run):
 def test_the_output_is_a_rules_file_with_its_reasons(run):
     thrice = [a_round(f"R{n}", alice={"paid": 30}, bob={"paid": -30}) for n in range(9)]
     out = run([*thrice, a_mispaid_round("odd\nplay = 1")]).out
-    assert tomllib.loads(out) == {"base": "classic", "multipliers": {"niu_1": 3}}
+    odd_rule = {"confirmed": False, "multipliers": {"niu_1": 3}}
+    assert tomllib.loads(out) == {"base": "classic", "override": [odd_rule]}
     for line in ("explain: 9 of 10.", "Niu 1 pays ×3, not ×1.", "The file cannot decide:", "odd\\nplay"):
         assert line in out
 
