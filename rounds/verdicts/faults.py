@@ -128,7 +128,7 @@ def cause_sentence(total: CauseTotal) -> str:
         Cause.IMPOSSIBLE: _("one card was dealt twice"),
         Cause.TYPE: _("the game took a hand for another type than its cards make"),
         Cause.TIE: _("two hands were of one type, and the game did not settle the tie as it does elsewhere"),
-        Cause.WINNER: _("a hand was paid as if it had won though it lost, or the other way round"),
+        Cause.WINNER: _("a winning hand was not paid its win, or a losing hand was not charged its loss"),
         Cause.MULTIPLIER: _("the right hand won, but was paid at another multiplier than its own"),
         Cause.COMMISSION: _("the commission was not what the game takes elsewhere"),
         Cause.AMOUNT: _("the right hand won, but the amount does not follow from the stakes"),

@@ -7,7 +7,6 @@ from datetime import datetime
 from typing import Any
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from rounds.checking.fairness.wording import deal_lines
 from rounds.checking.faults import Payment, Place
@@ -120,18 +119,11 @@ def as_lines(findings: Findings) -> Iterator[str]:
     if findings.fairness:
         verdict, *found = deal_lines(findings.fairness)
         yield from _listed(str(verdict), found, always=True)
-    usual, rules = findings.rule_sets[0].rule_set, []
-    for rule_set, when, rounds in findings.rule_sets:
-        count = ngettext("%(count)s round", "%(count)s rounds", rounds) % {"count": f"{rounds:,}"}
-        said = wording.describe_rules(rule_set, usual if rules else None)
-        which = " ".join(filter(None, [count, wording.describe_when(when)]))
-        rules.append(_("%(place)s: %(cause)s") % {"place": which, "cause": join_sentences(said)})
-    yield from _listed(
-        _("Judged by the given rules:")
-        if findings.rules_were_given
-        else _("Judged by the rules that the log shows:"),
-        rules,
-    )
+    given, learnt = _("Judged by the given rules:"), _("Judged by the rules that the log shows:")
+    yield from ("", given if findings.rules_were_given else learnt)
+    for number, (rounds, when, sentences) in enumerate(wording.describe_rule_sets(findings), start=1):
+        facts = {"place": f"{rounds} {when}".strip(), "cause": join_sentences(sentences)}
+        yield f"  {number}. " + _("%(place)s: %(cause)s") % facts
     yield from _listed(
         _("Not checked:"), [join_sentences([gap.text, gap.remedy]) for gap in wording.unchecked(findings)]
     )

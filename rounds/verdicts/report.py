@@ -20,7 +20,7 @@ from rules.wording.rule_sets import payout_rules, tie_notes, tie_rules
 
 STYLES = ("niuniu/colours.css", "niuniu/cards.css", "rounds/check.css", "rounds/deal.css")
 # A page that is much longer cannot be read or printed, and the CSV has every round.
-ROUNDS_SHOWN, UNDECIDED_SHOWN, RULE_SETS_SHOWN = 1000, 100, 20
+ROUNDS_SHOWN, UNDECIDED_SHOWN = 1000, 100
 
 
 def report_file(findings: Findings) -> str:
@@ -92,22 +92,18 @@ def _causes(findings: Findings) -> list[dict[str, Any]]:
 
 
 def _rules(findings: Findings) -> dict[str, Any]:
-    """The rules of the most rounds are told in full, and the others by how they differ from those."""
-    in_use = findings.rule_sets[:RULE_SETS_SHOWN]
-    usual, left_open = in_use[0].rule_set, findings.undecided_options
+    """Each pay table is shown once. The other rules are told in full for the set of the most rounds."""
+    usual, left_open = findings.rule_sets[0].rule_set, findings.undecided_options
+    sets_by_pays: dict[tuple[object, ...], list[int]] = {}
+    for number, (rules, _when, _rounds) in enumerate(findings.rule_sets[: wording.RULE_SETS_SHOWN], start=1):
+        pays = tuple(
+            (hand_type, rules.multipliers[hand_type], f"multipliers.{hand_type.key}" in left_open)
+            for hand_type in reversed(rules.ladder)
+        )
+        sets_by_pays.setdefault(pays, []).append(number)
     return {
-        "rule_sets": [
-            {
-                "rounds": rounds,
-                "when": wording.describe_when(when),
-                "changes": wording.describe_rules(rules, usual if number else None),
-            }
-            for number, (rules, when, rounds) in enumerate(in_use)
-        ],
-        "pays": [
-            (hand_type, usual.multipliers[hand_type], f"multipliers.{hand_type.key}" in left_open)
-            for hand_type in reversed(usual.ladder)
-        ],
+        "rule_sets": list(wording.describe_rule_sets(findings)),
+        "pay_tables": sets_by_pays.items(),
         "has_open_pays": any(option.startswith("multipliers.") for option in left_open),
         "payout_rules": list(payout_rules(usual)),
         "ties": tie_rules(usual),

@@ -1,6 +1,6 @@
 """What a check found, in sentences for the game's owner. Everything here is plain text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -41,6 +41,15 @@ COLUMN_LABELS = {
     "bets": gettext_lazy("A bettor's bets, as JSON"),
     "rules": gettext_lazy("Rules"),
 }
+
+
+RULE_SETS_SHOWN = 20
+
+
+class DescribedRules(NamedTuple):
+    rounds: str
+    when: str
+    sentences: list[str]
 
 
 class Unchecked(NamedTuple):
@@ -145,18 +154,28 @@ def how_to_answer(findings: Findings) -> Iterator[str]:
         }
 
 
-def describe_rules(rules: RuleSet, usual: RuleSet | None = None) -> list[str]:
-    """As they depart from the `usual` rules, or else from the nearest preset, with the commission in full."""
-    if usual is not None:
-        return list(map(str, describe_differences(rules, usual)))
+def describe_rule_sets(findings: Findings) -> Iterator[DescribedRules]:
+    in_use = findings.rule_sets[:RULE_SETS_SHOWN]
+    for at, (rules, when, rounds) in enumerate(in_use):
+        count = ngettext("%(count)s round", "%(count)s rounds", rounds) % {"count": f"{rounds:,}"}
+        earlier = [each.rule_set for each in in_use[:at]]
+        yield DescribedRules(count, _describe_when(when), describe_rules(rules, earlier))
+
+
+def describe_rules(rules: RuleSet, earlier: Sequence[RuleSet] = ()) -> list[str]:
+    """As they depart from the nearest preset or, if that is shorter, from one of the `earlier` sets."""
     preset = NamedRules(name := nearest_preset(rules), 1, RuleSet.preset(name))
     changes = describe_differences(rules, preset.rule_set)
     lead = _("The preset %(name)s, with these changes.") if changes else _("The preset %(name)s.")
     commission = list(commission_rules(rules))[:1] or [_("The house takes no commission.")]
-    return [lead % {"name": preset.label}, *map(str, changes), *commission]
+    ways = [[lead % {"name": preset.label}, *map(str, changes), *commission]]
+    for number, other in enumerate(earlier, start=1):
+        lead = _("As set %(number)s, with these changes.") % {"number": number}
+        ways.append([lead, *map(str, describe_differences(rules, other))])
+    return min(ways, key=len)
 
 
-def describe_when(when: dict[str, Any]) -> str:
+def _describe_when(when: dict[str, Any]) -> str:
     """The rounds that a rule set is for. Empty for the usual one."""
     parts = []
     for name, values in when.items():
