@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, tzinfo
 from typing import Any
 
 from django import forms
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -62,6 +63,10 @@ class RoundFilter:
     # For a person who is searching. Where no player, table or ref is spelt exactly so, another case will
     # do, and so will a player's nickname.
     loose: bool = False
+
+    def period(self, zone: tzinfo, field: str = "played_at") -> Q:
+        bounds = {f"{field}__gte": self.since, f"{field}__lt": self.until}
+        return Q(**{lookup: instant(moment, zone) for lookup, moment in bounds.items() if moment})
 
 
 def instant(moment: date, zone: tzinfo) -> datetime:

@@ -45,14 +45,16 @@ class Cursor(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> Self:
         if not (parts := _CURSOR.fullmatch(text)):
-            message = Message(
-                "%(value)s is not a cursor. Follow the link to the next page.", value=quote(text)
-            )
-            raise RulesError("bad_value", message, "cursor")
+            raise not_a_cursor(text)
         return cls(_EPOCH + int(parts[1]) * _MICROSECOND, int(parts[2]))
 
     def __str__(self) -> str:
         return f"{(self.played_at - _EPOCH) // _MICROSECOND}-{self.round_id}"
+
+
+def not_a_cursor(text: str) -> RulesError:
+    message = Message("%(value)s is not a cursor. Follow the link to the next page.", value=quote(text))
+    return RulesError("bad_value", message, "cursor")
 
 
 def get_round(actor: Actor, round_id: int) -> RoundRecord:

@@ -86,7 +86,7 @@ def _first_of_each_round(rows: QuerySet[Any], order: str) -> QuerySet[Any]:
 
 def _hands(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> tuple[QuerySet[Hand], list[int]]:
     own = [player.pk for player in actor.players if player.source_id in sources]
-    named = _players_named(actor, sources, wanted) if wanted.player else own
+    named = list(players_named(actor, sources, wanted)) if wanted.player else own
     if named or actor.sees_all_players:
         return Hand.objects.filter(*_hand_conditions(wanted)), named
 
@@ -102,9 +102,10 @@ def _hands(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> tuple[Q
     return Hand.objects.filter(Exists(at_table)), own
 
 
-def _players_named(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> list[int]:
+def players_named(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> dict[int, str]:
+    """By id, the names of the players whom the filter's `player` may mean."""
     players = actor.narrow(Player.objects.filter(source__in=sources), player="pk")
-    named = list(players.filter(name=wanted.player).values_list("pk", flat=True))
+    named = dict(players.filter(name=wanted.player).values_list("pk", "name"))
     if named or not wanted.loose or not actor.sees_all_players:
         return named
     alike = players.filter(name__iexact=wanted.player)
@@ -114,7 +115,7 @@ def _players_named(actor: Actor, sources: Sequence[int], wanted: RoundFilter) ->
     if players.alias(nickname=Subquery(latest)).filter(nickname__gt="").exists():
         nicknamed = Hand.objects.filter(display_name__iexact=wanted.player).values("player")
         alike |= players.filter(pk__in=nicknamed)
-    return list(alike.values_list("pk", flat=True))
+    return dict(alike.values_list("pk", "name"))
 
 
 def _hand_conditions(wanted: RoundFilter) -> Iterator[Q | Exists]:

@@ -1,101 +1,85 @@
-"""The routes under `reports/`, as JSON or CSV."""
+"""The routes under `reports/`, as JSON or CSV. A report's columns give its shape in the OpenAPI document."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from typing import Any
 
-from django import forms
-from django.http import HttpResponse, HttpResponseBase
-from django.utils.http import content_disposition_header
+from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiExample, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from rounds.cases.api import CSV
-from rounds.core.spreadsheets import CSV_TYPE, csv_file
-from rounds.reports.fairness import FAIRNESS, fairness_of
-from rounds.reports.rankings import page_of
-from rounds.reports.report import Report, Row
-from rounds.reports.selection import Selection, SelectionForm
-from rounds.reports.serializers import (
-    EXAMPLE_ROWS,
-    FAIRNESS_EXAMPLE,
-    FairnessSerializer,
-    identifier,
-    ordering_of,
-    row_of,
-)
-from rounds.web.api import LIST_PARAMETERS, SOURCE, RecordsView
+from rounds.reports.fairness import FairnessDocument, FairnessTestDocument, fairness_document, fairness_of
+from rounds.reports.report import Kind, Report
+from rounds.reports.selection import SelectionForm
+from rounds.web.api import LIST_PARAMETERS, SOURCE, FormatForm, RecordsView, csv_download, json_or_csv
 from rules.api.lists import list_of, list_response
-from rules.api.parameters import CURSOR, LIMIT, check_parameters, parameters_of, read_limit
+from rules.api.parameters import CURSOR, LIMIT, parameters_of, read_limit
+from rules.api.schema import AmountOut, serializer_of
+
+_FIELDS: dict[Kind, Any] = {
+    Kind.TEXT: serializers.CharField,
+    Kind.DAY: serializers.DateField,
+    Kind.COUNT: serializers.IntegerField,
+    **dict.fromkeys((Kind.AMOUNT, Kind.GAIN), AmountOut),
+    **dict.fromkeys((Kind.SHARE, Kind.NUMBER, Kind.P_VALUE), serializers.FloatField),
+}
 
 
-class ReportForm(SelectionForm):
-    format = forms.ChoiceField(required=False, choices=[("json", "json"), ("csv", "csv")])
-    descriptions = {
+class ReportForm(FormatForm, SelectionForm):
+    descriptions = FormatForm.descriptions | {
         "since": "The first day, in the source's zone.",
         "until": "The day after the last.",
         "player": "Only this player's own hands.",
-        "format": "A CSV file has every row, unless `limit` is given.",
     }
 
 
 SELECTION = [*parameters_of(ReportForm, since=OpenApiTypes.DATE, until=OpenApiTypes.DATE), SOURCE]
 
 
-class ReportView(RecordsView):
-    other_parameters: Sequence[str] = ("source",)
+def rows_view(report: Report) -> type[RecordsView]:
+    name, keys = report.name.replace("/", "-"), [column.key for column in report.columns]
+    fields = {
+        one.key: _FIELDS[one.kind](help_text=one.about, allow_null=one.nullable) for one in report.columns
+    }
+    row = type(f"{name.title().replace('-', '')}RowSerializer", (serializers.Serializer,), fields)
+    usual = f" By default `{report.ordering}`." if report.ordering else ""
+    ordering = f"Any of the fields, separated by commas; a minus puts the largest first.{usual}"
 
-    @cached_property
-    def selection(self) -> Selection:
-        form = ReportForm(self.request.query_params, self.actor, self.source)
-        check_parameters(form, self.other_parameters)
-        return form.to_selection()
-
-    @property
-    def wants_csv(self) -> bool:
-        return self.request.query_params.get("format") == "csv"
-
-    def download(self, report: Report, rows: list[Row]) -> HttpResponse:
-        table = [[column.key for column in report.columns], *(report.document(row).values() for row in rows)]
-        disposition = content_disposition_header(True, f"{report.name.replace('/', '-')}.csv")
-        return HttpResponse(csv_file(table), CSV_TYPE, headers={"Content-Disposition": disposition})
-
-
-def rows_view(report: Report, description: str) -> type[ReportView]:
-    class Rows(ReportView):
-        other_parameters = (*LIST_PARAMETERS, "ordering")
-
+    class Rows(RecordsView):
         @extend_schema(
-            operation_id=f"report_{identifier(report)}",
+            operation_id=f"report_{name.replace('-', '_')}",
             tags=["reports"],
-            description=description,
-            parameters=[*SELECTION, ordering_of(report), CURSOR, LIMIT],
-            responses={(200, "application/json"): list_of(row_of(report)), **CSV},
-            examples=[OpenApiExample("One row", {"next": None, "results": [EXAMPLE_ROWS[report.name]]})],
+            description=report.about,
+            parameters=[*SELECTION, OpenApiParameter("ordering", description=ordering), CURSOR, LIMIT],
+            responses=json_or_csv(list_of(row)),
         )
         def get(self, request: Request) -> HttpResponseBase:
             given = request.query_params
+            selection = ReportForm(given, self.actor, self.source).to_selection(*LIST_PARAMETERS, "ordering")
             limit = None if self.wants_csv and not given.get("limit") else read_limit(request)
-            page = page_of(report, self.selection, given.get("ordering", ""), given.get("cursor", ""), limit)
-            if self.wants_csv:
-                return self.download(report, page.rows)
-            return list_response(request, [report.document(row) for row in page.rows], page.next)
+            page = report.read(selection, given.get("ordering", ""), given.get("cursor", ""), limit)
+            rows = map(report.document, page.rows)
+            return (
+                csv_download(name, keys, rows)
+                if self.wants_csv
+                else list_response(request, list(rows), page.next)
+            )
 
     return Rows
 
 
-class FairnessView(ReportView):
+class FairnessView(RecordsView):
     @extend_schema(
         operation_id="report_fairness",
         tags=["reports"],
         parameters=SELECTION,
-        responses={(200, "application/json"): FairnessSerializer, **CSV},
-        examples=[OpenApiExample("Nothing found", FAIRNESS_EXAMPLE)],
+        responses=json_or_csv(serializer_of(FairnessDocument)),
     )
     def get(self, request: Request) -> HttpResponseBase:
         """Tests of the deal. A p-value is evidence, not proof. The CSV file has the tests."""
-        fairness = fairness_of(self.selection)
+        selection = ReportForm(request.query_params, self.actor, self.source).to_selection("source")
+        document = fairness_document(selection, fairness_of(selection))
         if self.wants_csv:
-            return self.download(FAIRNESS, fairness.test_rows)
-        return Response(FairnessSerializer(fairness.summary).data)
+            return csv_download("fairness", list(FairnessTestDocument.__annotations__), document["tests"])
+        return Response(document)

@@ -1,15 +1,16 @@
 """What was dealt, against the exact odds of the rules that each round was played under."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 
 from django.utils.translation import gettext_lazy as _
 
 from rounds.checking.fairness.evidence import Dealing, expected_types
+from rounds.core.totals import CARD_SUMS, DUEL_SUMS, HEAVY_SUMS, TYPE_SUMS
 from rounds.jobs.odds import request_odds
 from rounds.reports.report import HELD, Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
-from rounds.reports.sums import deck_sums
+from rounds.reports.sums import room_sums
 from rules import HandType
 from rules.engine.cards import ALL_CARDS, HAND_SIZE
 from rules.engine.odds import census_key
@@ -17,15 +18,15 @@ from rules.models import RuleVersion
 from rules.queries import known_odds
 
 
-def dealings(selection: Selection, *, with_cards: bool) -> dict[int, Dealing]:
-    """What was dealt, by the id of each stored rule set. Those with the same odds share one `Dealing`.
+def dealings(selection: Selection, *, with_cards: bool = True) -> dict[tuple[int, ...], Dealing]:
+    """What was dealt, by the ids of stored rule sets that have the same odds.
 
     Counting odds takes about a second, so any that are missing are left to the worker.
     """
-    totals = deck_sums(selection, with_cards=with_cards)
-    rule_sets = {
-        pk: version.named.rule_set for pk, version in RuleVersion.objects.in_bulk(list(totals)).items()
-    }
+    names = ["rounds", "void", *TYPE_SUMS, *(CARD_SUMS if with_cards else ())]
+    names += () if selection.is_personal else (*DUEL_SUMS, *HEAVY_SUMS)
+    totals = {row["rules_id"]: row for row in room_sums(selection, "rules_id", names, held=True)}
+    rule_sets = {version.pk: version.named.rule_set for version in RuleVersion.objects.filter(pk__in=totals)}
     odds = known_odds(rule_sets.values())
     if missing := set(rule_sets.values()) - odds.keys():
         request_odds(missing)
@@ -33,29 +34,18 @@ def dealings(selection: Selection, *, with_cards: bool) -> dict[int, Dealing]:
     alike = defaultdict(list)
     for pk, rules in rule_sets.items():
         alike[census_key(rules), odds[rules].banker_wins if rules in odds else None].append(pk)
-    found: dict[int, Dealing] = {}
+    found = {}
     for ids in alike.values():
-        sums: Counter[str] = Counter()
-        for pk in ids:
-            sums.update(totals[pk])
-        rules = rule_sets[ids[0]]
-        found |= dict.fromkeys(ids, Dealing.from_sums(rules, odds.get(rules), sums))
+        rules, sums = rule_sets[ids[0]], {name: sum(totals[pk][name] for pk in ids) for name in names}
+        found[tuple(ids)] = Dealing.from_sums(rules, odds.get(rules), sums)
     return found
 
 
-def distinct(by_rules: dict[int, Dealing]) -> list[Dealing]:
-    return list({id(dealing): dealing for dealing in by_rules.values()}.values())
-
-
-def type_rows(selection: Selection) -> list[Row]:
-    return type_rows_of(distinct(dealings(selection, with_cards=False)))
-
-
-def type_rows_of(dealt: list[Dealing]) -> list[Row]:
+def type_rows(dealt: Collection[Dealing]) -> list[Row]:
     hands = sum(dealing.hands for dealing in dealt)
     expected: Mapping[HandType, float | None]
     if all(dealing.odds for dealing in dealt):
-        expected = expected_types(dealt)
+        expected = expected_types(list(dealt))
     else:
         expected = dict.fromkeys(sorted({kind for dealing in dealt for kind in dealing.rules.ladder}))
     return [
@@ -65,11 +55,7 @@ def type_rows_of(dealt: list[Dealing]) -> list[Row]:
     ]
 
 
-def card_rows(selection: Selection) -> list[Row]:
-    return card_rows_of(distinct(dealings(selection, with_cards=True)))
-
-
-def card_rows_of(dealt: list[Dealing]) -> list[Row]:
+def card_rows(dealt: Collection[Dealing]) -> list[Row]:
     cards = sum(dealing.hands for dealing in dealt) * HAND_SIZE
     rows = []
     for card in ALL_CARDS:
@@ -89,30 +75,23 @@ def _against_odds(seen: int, expected: float | None, out_of: int) -> Row:
     }
 
 
-_ODDS = [
-    Column(
-        "expected",
-        _("Expected"),
-        Kind.NUMBER,
-        "By the exact odds. Null while they are being counted.",
-        nullable=True,
-    ),
+_FIGURES = [
+    Column("seen", _("Seen"), Kind.COUNT, "", HELD),
+    Column("expected", _("Expected"), Kind.NUMBER, "Null until the odds are counted.", nullable=True),
     Column("share", _("Share"), Kind.SHARE, "`seen`, as a share of all."),
     Column("chance", _("Exact odds"), Kind.SHARE, "`expected`, as a share of all.", nullable=True),
 ]
 HAND_TYPES = Report(
     "hand-types",
-    [
-        Column("type", _("Hand type"), Kind.TEXT),
-        Column("seen", _("Seen"), Kind.COUNT, "Hands.", HELD),
-        *_ODDS,
-    ],
-    type_rows,
+    "Hand types, against the exact odds of the rules that each round was played under.",
+    [Column("type", _("Hand type"), Kind.TEXT), *_FIGURES],
+    lambda selection: type_rows(dealings(selection, with_cards=False).values()),
     tiebreak="code",
 )
 CARDS = Report(
     "cards",
-    [Column("card", _("Card"), Kind.TEXT), Column("seen", _("Seen"), Kind.COUNT), *_ODDS],
-    card_rows,
+    "How often each card was dealt, against chance.",
+    [Column("card", _("Card"), Kind.TEXT), *_FIGURES],
+    lambda selection: card_rows(dealings(selection).values()),
     tiebreak="index",
 )

@@ -1,174 +1,186 @@
 """The tests of the deal on a selection, with the figures that are shown beside them but not judged."""
 
-from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple, TypedDict, cast
 
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import pgettext_lazy
 
 from rounds.checking.fairness.evidence import Dealing, Holding
 from rounds.checking.fairness.oddities import oddities
-from rounds.checking.fairness.verdict import SIGNS, TESTS, Assessment, Search, assess
+from rounds.checking.fairness.verdict import SIGNS, TESTS, Assessment, Search, Verdict, assess
 from rounds.checking.fairness.wording import tricks
-from rounds.checking.questions import Question
 from rounds.core.settlements import SettlementKind
 from rounds.models import Correction, Deal, Hand, Round
-from rounds.reports.deck import dealings, distinct
-from rounds.reports.report import HELD, Column, Kind, Report, Row, share
+from rounds.reports.deck import dealings
+from rounds.reports.report import HELD, PLAYER, ROUNDS, Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
 from rounds.reports.signs import Look, look_for_signs
 from rounds.reports.sums import player_sums
 from rounds.sources.queries import schedule_of
 from rules import format_amount
+from rules.serializers import Amount, values_of
 
 # A player's figures count only their own seats, but their signs are looked for in whole rounds.
 USUAL_SEATS = 5
 
 
-@dataclass(frozen=True)
-class Fairness:
+class FairnessTestDocument(TypedDict):
+    test: Annotated[str, (*TESTS, *SIGNS)]
+    p_value: Annotated[float | None, "Null if the test had too little to go on."]
+    result: Annotated[str, ("consistent", "suspicious", "not_run")]
+
+
+class SignDocument(TypedDict):
+    sign: Annotated[str, SIGNS]
+    p_value: float
+    players: Annotated[list[str], "Only `foresight` names any."]
+    text: Annotated[str, "What is off, and by how much."]
+    points: Annotated[Amount, "Roughly how many it moved."]
+    refs: Annotated[list[str], "The rounds that weigh most."]
+
+
+class QuestionDocument(TypedDict):
+    question: Annotated[str, "`balance_gaps` or `missing_rounds`."]
+    rounds: int
+    points: Amount
+    text: str
+
+
+class FairnessDocument(TypedDict):
+    verdict: Annotated[str, values_of(Verdict)]
+    rounds: int
+    threshold: Annotated[float, "1%, shared among the tests that ran."]
+    tests: list[FairnessTestDocument]
+    signs: Annotated[list[SignDocument], "Patterns in who got which hand. Empty unless one was found."]
+    questions: Annotated[list[QuestionDocument], "No part of the verdict."]
+    rounds_searched: Annotated[int, "How many rounds the signs were looked for in."]
+    searching: Annotated[bool, "Whether the worker is looking for them. Ask again later."]
+    oddities: Annotated[list[str], "What is off, in sentences. Empty unless a test failed."]
+    suspects: Annotated[list[str], "Players whose hands are too strong for chance."]
+    too_weak: Annotated[list[str], "And too weak."]
+    players_tested: int
+    robot_strength: Annotated[float | None, "The average hand, from 0 to 11."]
+    human_strength: float | None
+    banker_win_rate: Annotated[float | None, "Of duels. No part of the verdict: bidding raises it honestly."]
+    banker_chance: Annotated[float | None, "For a banker chosen blind."]
+    void: Annotated[int, "Void rounds, and withdrawn ones that were dealt here. None is tested."]
+    awaiting_odds: Annotated[int, "Rounds left out until their rules' odds are counted."]
+    unplayed_deals: Annotated[int | None, "Committed to and not played. Null with `player` or `table`."]
+
+
+class Fairness(NamedTuple):
     assessment: Assessment
+    # Unlike the assessment's, these include the dealings whose odds are still being counted.
     dealt: list[Dealing]
     look: Look
-    # Those that the source's rules do not answer.
-    questions: list[Question]
-    # None if a player or a table is selected, because an unplayed deal has neither.
-    unplayed_deals: int | None
-    # Rounds that were dealt here and then withdrawn. They count as void, or a dealer could hide them.
-    withdrawn_deals: int = 0
-
-    @property
-    def summary(self) -> Row:
-        tests, dealt = self.assessment, self.dealt
-        duels = sum(dealing.duels for dealing in tests.dealt)
-        by_chance = sum(
-            deal.duels * deal.known_odds.banker_wins / deal.known_odds.duels for deal in tests.dealt
-        )
-        return {
-            "verdict": tests.verdict.value,
-            "rounds": tests.rounds,
-            "threshold": tests.threshold,
-            "tests": self.test_rows,
-            "signs": [sign.document() for sign in tests.signs],
-            "questions": [
-                {
-                    "question": each.kind,
-                    "rounds": each.rounds,
-                    "points": format_amount(each.points),
-                    "text": str(each.text),
-                }
-                for each in self.questions
-            ],
-            "rounds_searched": tests.search.rounds,
-            "searching": self.look.job is not None and not self.look.job.is_finished,
-            "oddities": [str(oddity.sentence) for oddity in oddities(tests)],
-            "suspects": tests.suspects,
-            "too_weak": tests.too_weak,
-            "players_tested": len(tests.players),
-            "robot_strength": share(tests.robots.strength, tests.robots.hands),
-            "human_strength": share(tests.humans.strength, tests.humans.hands),
-            "banker_win_rate": share(sum(dealing.banker_wins for dealing in tests.dealt), duels),
-            "banker_chance": share(by_chance, duels),
-            "void": sum(dealing.void for dealing in dealt) + self.withdrawn_deals,
-            "awaiting_odds": sum(dealing.rounds for dealing in dealt if dealing.odds is None),
-            "unplayed_deals": self.unplayed_deals,
-        }
-
-    @property
-    def test_rows(self) -> list[Row]:
-        tried = tricks(self.assessment)
-        return [{"test": trick.test, "p_value": trick.p_value, "result": trick.result} for trick in tried]
-
-    @property
-    def player_rows(self) -> list[Row]:
-        return [
-            {
-                "player": test.player,
-                "rounds": test.luck.hands,
-                "strength": share(test.luck.strength, test.luck.hands),
-                "expected": share(test.luck.expected, test.luck.hands),
-                "p_value": test.p_value,
-                "corrected_p_value": self.assessment.corrected(test),
-            }
-            for test in self.assessment.players
-        ]
 
 
 def fairness_of(selection: Selection, *, with_signs: bool = True) -> Fairness:
     strengths = player_sums(
-        selection, ["player_id", "rules_id", "robot"], ["rounds", "shared_rounds", "strength"]
+        selection, ["player", "rules_id", "robot"], ["rounds", "shared_rounds", "strength"]
     )
-    dealt, names = dealings(selection, with_cards=True), selection.names()
+    by_ids = dealings(selection)
+    tested = {pk: dealing for ids, dealing in by_ids.items() for pk in ids if dealing.odds}
     holdings = [
-        Holding(names[player], robot, dealt[rules], hands, sums["strength"])
-        for (player, rules, robot), sums in strengths.items()
-        # Its rounds may have been withdrawn between the two reads. A bettor on shared hands holds none.
-        if rules in dealt and dealt[rules].odds and (hands := sums["rounds"] - sums["shared_rounds"])
+        Holding(row["player"], row["robot"], tested[row["rules_id"]], hands, row["strength"])
+        for row in strengths
+        # A bettor on shared hands holds none.
+        if row["rules_id"] in tested and (hands := row["rounds"] - row["shared_rounds"])
     ]
-    by_odds, look = distinct(dealt), Look(Search())
-    if with_signs:
-        stakes = sum(sums["rounds"] for sums in strengths.values())
-        if selection.is_personal:
-            rounds, seats = stakes, stakes * USUAL_SEATS
-        else:
-            rounds = sum(dealing.rounds for dealing in by_odds)
-            seats = max(stakes, sum(dealing.hands for dealing in by_odds))
-        look = look_for_signs(selection, rounds=rounds, seats=seats)
-    assessment = assess([dealing for dealing in by_odds if dealing.odds], holdings, look.search)
+    dealt, stakes = list(by_ids.values()), sum(row["rounds"] for row in strengths)
+    if selection.is_personal:
+        rounds, seats = stakes, stakes * USUAL_SEATS
+    else:
+        rounds, seats = sum(each.rounds for each in dealt), max(stakes, sum(each.hands for each in dealt))
+    look = look_for_signs(selection, rounds=rounds, seats=seats) if with_signs else Look(Search())
+    return Fairness(assess([each for each in dealt if each.odds], holdings, look.search), dealt, look)
+
+
+def fairness_document(selection: Selection, fairness: Fairness) -> FairnessDocument:
+    tests, dealt, look = fairness
+    duels = sum(each.duels for each in tests.dealt)
+    by_chance = sum(each.duels * each.known_odds.banker_wins / each.known_odds.duels for each in tests.dealt)
     expected = schedule_of(selection.source).expected
-    questions = [question for question in assessment.questions if question.kind not in expected]
-    return Fairness(
-        assessment, by_odds, look, questions, _unplayed_deals(selection), _withdrawn_deals(selection)
-    )
+    return {
+        "verdict": tests.verdict.value,
+        "rounds": tests.rounds,
+        "threshold": tests.threshold,
+        "tests": [{"test": one.test, "p_value": one.p_value, "result": one.result} for one in tricks(tests)],
+        "signs": [cast(Any, sign.document()) for sign in tests.signs],
+        "questions": [
+            {
+                "question": one.kind,
+                "rounds": one.rounds,
+                "points": format_amount(one.points),
+                "text": str(one.text),
+            }
+            for one in tests.questions
+            if one.kind not in expected
+        ],
+        "rounds_searched": tests.search.rounds,
+        "searching": look.job is not None and not look.job.is_finished,
+        "oddities": [str(oddity.sentence) for oddity in oddities(tests)],
+        "suspects": tests.suspects,
+        "too_weak": tests.too_weak,
+        "players_tested": len(tests.players),
+        "robot_strength": share(tests.robots.strength, tests.robots.hands),
+        "human_strength": share(tests.humans.strength, tests.humans.hands),
+        "banker_win_rate": share(sum(each.banker_wins for each in tests.dealt), duels),
+        "banker_chance": share(by_chance, duels),
+        "void": sum(each.void for each in dealt) + _withdrawn_deals(selection),
+        "awaiting_odds": sum(each.rounds for each in dealt if each.odds is None),
+        # An unplayed deal has neither a player nor a table.
+        "unplayed_deals": None if selection.is_personal or selection.table else _unplayed_deals(selection),
+    }
 
 
 def _withdrawn_deals(selection: Selection) -> int:
+    """Rounds that were dealt here and then withdrawn. They count as void, or a dealer could hide them."""
     # The deals are named first, so that an import that was withdrawn is not read through.
     deals = Deal.objects.filter(source=selection.source).values("pk")
     rounds = Round.objects.filter(
         selection.period(), selection.at_table(), deal__in=deals, deal__isnull=False
     )
-    withdrawn = Correction.objects.filter(round=OuterRef("pk"), kind=SettlementKind.WITHDRAW.value)
-    rounds = rounds.filter(Exists(withdrawn))
     if selection.is_personal:
         rounds = rounds.filter(
             Exists(Hand.objects.filter(round=OuterRef("pk"), player__in=selection.player_ids))
         )
-    return rounds.count()
+    withdrawn = Correction.objects.filter(round=OuterRef("pk"), kind=SettlementKind.WITHDRAW.value)
+    return rounds.filter(Exists(withdrawn)).count()
 
 
-def _unplayed_deals(selection: Selection) -> int | None:
-    if selection.is_personal or selection.table:
-        return None
-    deals = selection.visible(Deal.objects.filter(selection.period("at")), player=None)
+def _unplayed_deals(selection: Selection) -> int:
+    deals = Deal.objects.filter(selection.period("at"), source=selection.source)
     return deals.exclude(Exists(Round.objects.filter(deal=OuterRef("pk"), deal__isnull=False))).count()
 
 
-FAIRNESS = Report(
-    "fairness",
-    [
-        Column("test", _("Test"), Kind.TEXT, ", ".join(f"`{name}`" for name in (*TESTS, *SIGNS))),
-        Column(
-            "p_value", _("p-value"), Kind.P_VALUE, "Null if the test had too little to go on.", None, True
-        ),
-        Column("result", _("Result"), Kind.TEXT, "`consistent`, `suspicious` or `not_run`."),
-    ],
-    lambda selection: fairness_of(selection).test_rows,
-)
+def strength_rows(assessment: Assessment) -> list[Row]:
+    return [
+        {
+            "player": test.player,
+            "rounds": test.luck.hands,
+            "strength": share(test.luck.strength, test.luck.hands),
+            "expected": share(test.luck.expected, test.luck.hands),
+            "p_value": test.p_value,
+            "corrected_p_value": assessment.corrected(test),
+        }
+        for test in assessment.players
+    ]
+
+
 STRENGTHS = Report(
     "fairness/players",
+    "Each tested player's hand strength against chance. No niu is 0, niu-niu 10, and a special 11.",
     [
-        Column("player", _("Player"), Kind.TEXT),
-        Column("rounds", pgettext_lazy("count", "Rounds"), Kind.COUNT, "", HELD),
-        Column(
-            "strength", _("Strength"), Kind.NUMBER, "On average: no niu is 0, niu-niu 10, a special 11.", HELD
-        ),
+        PLAYER,
+        ROUNDS._replace(rounds=HELD),
+        Column("strength", _("Strength"), Kind.NUMBER, "On average.", HELD),
         Column("expected", _("Expected"), Kind.NUMBER, "By the exact odds."),
         Column("p_value", _("p-value"), Kind.P_VALUE, "Two-sided, for this player alone."),
         Column(
-            "corrected_p_value", _("Among all players"), Kind.P_VALUE, "Times the number of players tested."
+            "corrected_p_value", _("Among all players"), Kind.P_VALUE, "Times the number who were tested."
         ),
     ],
-    lambda selection: fairness_of(selection, with_signs=False).player_rows,
+    lambda selection: strength_rows(fairness_of(selection, with_signs=False).assessment),
     ordering="p_value",
 )

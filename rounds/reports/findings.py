@@ -1,9 +1,9 @@
 """The reports of what went wrong. A finding stays counted once it is put right; `still_…` is what is left."""
 
 from datetime import timedelta
-from typing import Any
+from functools import partial
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -11,11 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from rounds.history.filters import FINDING_LABELS
 from rounds.models import Dispute
 from rounds.models.disputes import Stage
-from rounds.reports.report import Column, Kind, Report, Row
-from rounds.reports.room import DAY
+from rounds.reports.report import DAY, PLAYER, Column, Kind, Report, Row
 from rounds.reports.selection import Selection
-
-PLAYER = Column("player", _("Player"), Kind.TEXT, "Empty for hands whose player the log does not name.")
+from rounds.reports.sums import sums_of
 
 _FIGURES = [
     Column(key, FINDING_LABELS[key], kind, about, {"finding": key})
@@ -32,31 +30,23 @@ _FIGURES = [
 ]
 
 
-def findings_by_player(selection: Selection) -> list[Row]:
-    found = _sums(selection, "player_id")
-    names = selection.names_of(player for player, _row in found)
-    return [{"player": names[player], **sums} for player, sums in found]
-
-
-def findings_by_day(selection: Selection) -> list[Row]:
-    return [{"day": str(day), **sums} for day, sums in _sums(selection, "day")]
-
-
-def _sums(selection: Selection, by: str) -> list[tuple[Any, Row]]:
+def finding_rows(selection: Selection, by: str) -> list[Row]:
     names = [column.key for column in _FIGURES]
-    rows = selection.discrepancies().values_list(by).annotate(*(Sum(name) for name in names))
+    rows = sums_of(selection.discrepancies(), [by], names)
     # An adjustment to a sound round is a discrepancy too, but nothing went wrong in it.
-    return [(key, dict(zip(names, sums, strict=True))) for key, *sums in rows if any(sums)]
+    return [row | {by: str(row[by] or "")} for row in rows if any(row[name] for name in names)]
 
 
 FINDINGS = Report(
     "findings",
+    "Who was underpaid and overpaid, and how much of it is still uncorrected.",
     [PLAYER, *_FIGURES],
-    findings_by_player,
+    partial(finding_rows, by="player"),
     ordering="-still_owed,-still_overpaid,-underpaid",
 )
-
-FINDINGS_BY_DAY = Report("findings/daily", [DAY, *_FIGURES], findings_by_day)
+FINDINGS_BY_DAY = Report(
+    "findings/daily", "Findings by day.", [DAY, *_FIGURES], partial(finding_rows, by="day")
+)
 
 
 def dispute_rows(selection: Selection) -> list[Row]:
@@ -68,13 +58,10 @@ def dispute_rows(selection: Selection) -> list[Row]:
         "under_30_days": Count("pk", filter=Q(opened__gt=month, opened__lte=week)),
         "older": Count("pk", filter=Q(opened__lte=month)),
     }
-    disputes = Dispute.objects.filter(
-        selection.period("round__played_at"), selection.at_table("round__table")
-    )
+    chosen = selection.period("round__played_at") & selection.at_table("round__table")
     # A dispute that followed its round to a replacement is as old as the first.
-    disputes = disputes.alias(opened=Coalesce("first__at", "at"))
-    rows = selection.visible(disputes).values("state__stage").annotate(**counts)
-    found = {row.pop("state__stage"): row for row in rows}
+    disputes = selection.visible(Dispute.objects.filter(chosen)).alias(opened=Coalesce("first__at", "at"))
+    found = {row["state__stage"]: row for row in disputes.values("state__stage").annotate(**counts)}
     return [
         {"state": stage, "step": step, **found.get(stage, dict.fromkeys(counts, 0))}
         for step, stage in enumerate(Stage.values)
@@ -83,6 +70,7 @@ def dispute_rows(selection: Selection) -> list[Row]:
 
 DISPUTES = Report(
     "disputes",
+    "Disputes by state and by age. The days are those on which the rounds were played.",
     [
         Column("state", _("State"), Kind.TEXT, ", ".join(f"`{stage}`" for stage in Stage.values)),
         Column("disputes", _("Disputes"), Kind.COUNT, "", {}),

@@ -4,7 +4,7 @@ An amount is *uncorrected* from its finding until an auditor posts a correction,
 the game has booked that correction. So it is in one column at a time, and their total counts it once.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,8 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from rounds.ledger.sql import any_of, snapshot
 from rounds.models import AppliedEntry, Correction, Hand, Handover, OwedCorrection, Round
-from rounds.reports.findings import PLAYER
-from rounds.reports.report import Column, Kind, Report, Row
+from rounds.reports.report import PLAYER, Column, Kind, Report, Row
 from rounds.reports.selection import Selection
 
 AMOUNTS = ("uncorrected", "unapplied", "total")
@@ -25,7 +24,7 @@ class Unapplied(NamedTuple):
 
     correction_id: int
     round_id: int
-    player_id: int | None
+    player: str
     amount: int
 
 
@@ -37,81 +36,54 @@ def unapplied_entries(selection: Selection) -> Iterator[Unapplied]:
     successors = dict(taken_over.values_list("correction", "round"))
     corrections = list(Correction.objects.filter(pk__in=queued).values_list("pk", "round", "entries"))
     posted_to = [round_id for _pk, round_id, _entries in corrections]
-    rounds = Round.objects.filter(
-        selection.period(), selection.at_table(), pk__in=any_of([*posted_to, *successors.values()])
-    )
-    selected = set(rounds.values_list("pk", flat=True))
+    rounds = Round.objects.filter(pk__in=any_of([*posted_to, *successors.values()]))
+    selected = set(rounds.filter(selection.period(), selection.at_table()).values_list("pk", flat=True))
     marked = set(AppliedEntry.objects.filter(correction__in=queued).values_list("correction", "seat"))
-    hands = Hand.objects.filter(round__in=any_of(posted_to))
-    if selection.is_personal:
-        hands = hands.filter(player__in=selection.player_ids)
-    players = {
-        (round_id, seat): player for round_id, seat, player in hands.values_list("round", "seat", "player")
-    }
+    hands = Hand.objects.filter(round__in=any_of(posted_to)).values_list("round", "seat", "player__name")
+    own = hands.filter(player__in=selection.player_ids) if selection.is_personal else hands
+    players = {(round_id, seat): player or "" for round_id, seat, player in own}
     for pk, round_id, entries in corrections:
         for seat, amount in entries if (holder := successors.get(pk, round_id)) in selected else ():
             if (round_id, seat) in players and (pk, seat) not in marked:
                 yield Unapplied(pk, holder, players[round_id, seat], amount)
 
 
-def _amounts(selection: Selection) -> dict[tuple[int | None, int], Row]:
-    """By player and round. Both kinds are read at one moment, or a correction could be counted twice."""
-    found: dict[tuple[int | None, int], Row] = defaultdict(lambda: dict.fromkeys(AMOUNTS, 0))
-    gaps = selection.discrepancies().exclude(still_owed=0, still_overpaid=0)
-    with snapshot():
-        for player, round_id, gap in gaps.values_list(
-            "player", "round", F("still_owed") - F("still_overpaid")
-        ):
-            found[player, round_id]["uncorrected"] += gap
-        for entry in unapplied_entries(selection):
-            found[entry.player_id, entry.round_id]["unapplied"] += entry.amount
-    for row in found.values():
-        row["total"] = row["uncorrected"] + row["unapplied"]
-    return found
-
-
-def owed_rows(selection: Selection) -> list[Row]:
-    totals: dict[int | None, Row] = defaultdict(
-        lambda: dict.fromkeys((*AMOUNTS, "uncorrected_rounds", "unapplied_rounds"), 0)
-    )
-    for (player, _round), row in _amounts(selection).items():
-        for key in AMOUNTS:
-            totals[player][key] += row[key]
-        for key in ("uncorrected", "unapplied"):
-            totals[player][f"{key}_rounds"] += bool(row[key])
-    names = selection.names_of(totals)
-    return [{"player": names[player], **sums} for player, sums in totals.items()]
-
-
 def owed_round_rows(selection: Selection) -> list[Row]:
-    amounts = _amounts(selection)
-    names = selection.names_of({player for player, _round in amounts})
-    rounds = Round.objects.filter(pk__in=any_of([round_id for _player, round_id in amounts]))
-    refs = dict(rounds.values_list("pk", "ref"))
+    found: dict[tuple[int, str], Counter[str]] = defaultdict(lambda: Counter(dict.fromkeys(AMOUNTS, 0)))
+    gaps = selection.discrepancies().exclude(still_owed=0, still_overpaid=0)
+    gap = F("still_owed") - F("still_overpaid")
+    # Both kinds are read at one moment, or a correction could be counted twice.
+    with snapshot():
+        for round_id, player, amount in gaps.values_list("round", "player__name", gap):
+            found[round_id, player or ""].update(uncorrected=amount, total=amount)
+        for _correction, round_id, player, amount in unapplied_entries(selection):
+            found[round_id, player].update(unapplied=amount, total=amount)
+    refs = dict(Round.objects.filter(pk__in=any_of({pk for pk, _player in found})).values_list("pk", "ref"))
     return [
-        {"ref": refs[round_id], "round": round_id, "player": names[player], **row}
-        | {"place": f"{round_id:020} {names[player]}"}
-        for (player, round_id), row in amounts.items()
+        {"ref": refs[pk], "round": pk, "player": player, "place": f"{pk:020} {player}", **amounts}
+        for (pk, player), amounts in found.items()
     ]
 
 
-_UNCORRECTED = Column(
-    "uncorrected",
-    _("Uncorrected"),
-    Kind.GAIN,
-    "Wrong payouts that no correction has put right: `still_owed` less `still_overpaid`.",
-)
-_UNAPPLIED = Column(
-    "unapplied", _("Not yet applied"), Kind.GAIN, "Corrections that the game has yet to book."
-)
-_TOTAL = Column(
-    "total", _("Total"), Kind.GAIN, "Above zero, the player is to get it; below, to give it back."
-)
+def owed_rows(selection: Selection) -> list[Row]:
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in owed_round_rows(selection):
+        for key in AMOUNTS:
+            totals[row["player"]].update({key: row[key], f"{key}_rounds": 1 if row[key] else 0})
+    return [{"player": player, **sums} for player, sums in totals.items()]
 
+
+_FIGURES = [
+    Column("uncorrected", _("Uncorrected"), Kind.GAIN, "Wrong payouts that no correction has put right."),
+    Column("unapplied", _("Not yet applied"), Kind.GAIN, "Corrections that the game has yet to book."),
+    Column("total", _("Total"), Kind.GAIN, "Above zero, the player is to get it; below, to give it back."),
+]
 OWED = Report(
     "owed",
+    "Who is owed what: each player's amounts that are uncorrected, and corrected but unapplied.",
     [
-        *(PLAYER, _UNCORRECTED, _UNAPPLIED, _TOTAL),
+        PLAYER,
+        *_FIGURES,
         Column("uncorrected_rounds", _("Rounds uncorrected"), Kind.COUNT, "The rounds behind `uncorrected`."),
         Column("unapplied_rounds", _("Rounds not yet applied"), Kind.COUNT, "The rounds behind `unapplied`."),
     ],
@@ -120,10 +92,12 @@ OWED = Report(
 )
 OWED_ROUNDS = Report(
     "owed/rounds",
+    "The rounds behind `reports/owed/`, with a row for each round and player.",
     [
         Column("ref", _("Round"), Kind.TEXT),
-        Column("round", _("Round"), Kind.COUNT, "The round's id."),
-        *(PLAYER, _UNCORRECTED, _UNAPPLIED, _TOTAL),
+        Column("round", _("Round"), Kind.COUNT, "Its id."),
+        PLAYER,
+        *_FIGURES,
     ],
     owed_round_rows,
     tiebreak="place",

@@ -1,15 +1,19 @@
 """What a report is: columns, and a function that gives its rows. Sorting and paging work on any."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+import json
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from math import inf
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
 
 from rounds.history.filters import STANDING
-from rounds.ledger.sql import Columns
-from rounds.reports.ordering import Order
+from rounds.history.queries import not_a_cursor
 from rounds.reports.selection import Selection
 from rules import RulesError, format_amount
 from rules.engine.messages import Message, listing, quote
@@ -51,21 +55,24 @@ class Column(NamedTuple):
         return format_amount(value) if value is not None and self.kind in (Kind.AMOUNT, Kind.GAIN) else value
 
 
+DAY = Column("day", _("Day"), Kind.DAY, "In the source's zone.")
+PLAYER = Column("player", _("Player"), Kind.TEXT, "Empty for hands whose player the log does not name.")
+ROUNDS = Column("rounds", pgettext_lazy("count", "Rounds"), Kind.COUNT, "Void ones are left out.", COUNTED)
+
+
 @dataclass(frozen=True, eq=False)
 class Report:
     # Its address under `reports/`.
     name: str
+    about: str
     # The first says what a row is about.
     columns: Sequence[Column]
     rows: Callable[[Selection], list[Row]]
     ordering: str = ""
-    # Tells it from others of its name, which have only some of the rows.
-    variant: str = ""
     # The field that orders equal rows, where that is not the first column.
     tiebreak: str = ""
-    # For a report that can grow very long: at least the columns with these keys, for a selection that
-    # names no player and no table. Its `rows` must then heed `Selection.only`.
-    columns_of: Callable[[Selection, Collection[str]], Columns] | None = None
+    # Whether its pages are worth caching: it can grow very long, and changes only with the log.
+    is_long: bool = False
 
     def column(self, key: str) -> Column:
         return next(column for column in self.columns if column.key == key)
@@ -73,33 +80,61 @@ class Report:
     def document(self, row: Row) -> Row:
         return {column.key: column.value(row) for column in self.columns}
 
-    def order(self, ordering: str = "") -> Order:
-        last = self.tiebreak or self.columns[0].key
-        return Order((*self._read_ordering(ordering or self.ordering), (last, False)))
+    def read(
+        self, selection: Selection, ordering: str, cursor: str, limit: int | None, having: str = ""
+    ) -> Page[Row]:
+        """A page of the selection's rows. With `having`, only of those in which that figure is not zero."""
+
+        def work_out() -> Page[Row]:
+            rows = [row for row in self.rows(selection) if not having or row[having]]
+            return self.page(rows, ordering, cursor, limit)
+
+        wanted = self.name, ordering, cursor, limit, having
+        return selection.cached(wanted, work_out) if self.is_long and limit else work_out()
 
     def page(
         self, rows: list[Row], ordering: str = "", cursor: str = "", limit: int | None = None
     ) -> Page[Row]:
-        """Sort the rows and cut a page."""
-        order = self.order(ordering)
-        rows = sorted(rows, key=order.place_of)
-        start = order.start_after(cursor, rows, order.place_of)
-        if limit is None:
-            return Page(rows[start:])
-        return paginate(lambda count: rows[start : start + count], limit, order.cursor_of)
+        """Sort the rows and cut a page. A cursor holds the last row's values, so new rows shift no page."""
+        order = self._order(ordering or self.ordering)
+        if cursor:
+            try:
+                last = dict(zip(order, json.loads(urlsafe_b64decode(cursor)), strict=True), is_cursor=True)
+                rows = _sorted([*rows, last], order)
+            except (ValueError, TypeError, RecursionError):
+                raise not_a_cursor(cursor) from None
+            rows = rows[rows.index(last) + 1 :]
+        else:
+            rows = _sorted(rows, order)
 
-    def _read_ordering(self, ordering: str) -> list[tuple[str, bool]]:
+        def cursor_of(row: Row) -> str:
+            return urlsafe_b64encode(json.dumps([row[key] for key in order]).encode()).decode()
+
+        return paginate(lambda count: rows[:count], limit, cursor_of) if limit else Page(rows)
+
+    def _order(self, ordering: str) -> dict[str, bool]:
+        """The fields to sort by, and whether the largest come first. Together they tell any rows apart."""
         keys = [column.key for column in self.columns]
         parts = [part.strip() for part in ordering.split(",")] if ordering else []
-        order = [(part.removeprefix("-"), part.startswith("-")) for part in parts]
-        if len(dict(order)) < len(order) or not all(key in keys for key, _descending in order):
+        order = {part.removeprefix("-"): part.startswith("-") for part in parts}
+        if len(order) < len(parts) or order.keys() - keys:
             message = Message(
                 "%(value)s is not an ordering. Name any of %(columns)s, with a minus for largest first.",
                 value=quote(ordering),
                 columns=listing(keys),
             )
             raise RulesError("bad_value", message, "ordering")
+        order.setdefault(self.tiebreak or keys[0], False)
         return order
+
+
+def _sorted(rows: list[Row], order: dict[str, bool]) -> list[Row]:
+    # A sort keeps the order of equal rows, so the field that matters least goes first.
+    for key, descending in reversed(order.items()):
+        rows = sorted(
+            rows, key=lambda row: -inf if (value := row[key]) is None else value, reverse=descending
+        )
+    return rows
 
 
 def share(part: float, whole: float) -> float | None:

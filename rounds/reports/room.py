@@ -1,29 +1,24 @@
 """The reports of play: who won, and how the room is doing."""
 
-from collections.abc import Callable, Collection
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
-from itertools import compress
 from operator import sub
 
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from rounds.core.totals import PLAYER_SUMS, ROOM_SUMS
-from rounds.ledger.sql import Columns
-from rounds.reports.hands import HOUSE_SUMS
-from rounds.reports.report import COUNTED, Column, Kind, Report, Row, share
+from rounds.models import Discrepancy, Hand
+from rounds.reports.report import COUNTED, DAY, PLAYER, ROUNDS, Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
-from rounds.reports.sums import excess_sums, player_columns, player_sums, room_sums, table_columns
+from rounds.reports.sums import HOUSE_SUMS, player_sums, room_sums, sums_of
 
-_SUMS = [name for name in PLAYER_SUMS if name not in ("strength", "shared_rounds")]
 _AS_BANKER = COUNTED | {"role": "banker"}
 _AS_PLAYER = COUNTED | {"role": "player"}
 _WON = {"result": "won"}
+_VOID = Column("void", _("Void"), Kind.COUNT, "", {"status": "void"})
 
-HOUSE_FIGURES = (*HOUSE_SUMS, "unexplained")
-
-# The players' figures that are not sums. Each is a function of two sums, or of two figures above it.
+# The players' figures that are not sums. Each is a function of two others.
 _DERIVED: dict[str, tuple[Callable[[int, int], float | None], str, str]] = {
     "win_rate": (share, "wins", "rounds"),
     "banker_win_rate": (share, "banker_wins", "banker_rounds"),
@@ -34,57 +29,32 @@ _DERIVED: dict[str, tuple[Callable[[int, int], float | None], str, str]] = {
 }
 
 
+class PlayerRow(Row):
+    """A figure is derived when it is read, because a page shows few of what may be 100,000 players."""
+
+    def __missing__(self, key: str) -> float | None:
+        derive, one, other = _DERIVED[key]
+        return derive(self[one], self[other])
+
+
 def player_rows(selection: Selection) -> list[Row]:
-    totals = player_sums(selection, ["player_id"], _SUMS)
-    names = selection.names_of(player for (player,) in totals)
-    rows: list[Row] = [{**sums, "player": names[player]} for (player,), sums in totals.items()]
-    for row in rows:
-        for key, (derive, one, other) in _DERIVED.items():
-            row[key] = derive(row[one], row[other])
-    return rows
-
-
-def _player_columns(selection: Selection, keys: Collection[str]) -> Columns:
-    needed = set(keys)
-    for key, (_derive, *parts) in reversed(_DERIVED.items()):
-        if key in needed:
-            needed.update(parts)
-    columns = dict(player_columns(selection, needed.intersection(_SUMS)))
-    for key, (derive, one, other) in _DERIVED.items():
-        if key in needed:
-            columns[key] = list(map(derive, columns[one], columns[other]))
-    return columns
+    names = [name for name in PLAYER_SUMS if name not in ("strength", "shared_rounds")]
+    return list(map(PlayerRow, player_sums(selection, ["player"], names)))
 
 
 PLAYERS = Report(
     "players",
+    "Who won: each player's figures, in all and by role. A win is a round with a due above zero. Where the "
+    "due is unknown the duel decides, and `due` counts the amount in its range that is nearest to the net.",
     [
-        Column("player", _("Player"), Kind.TEXT),
-        Column(
-            "rounds",
-            pgettext_lazy("count", "Rounds"),
-            Kind.COUNT,
-            "Void rounds count only in `void`.",
-            COUNTED,
-        ),
-        Column(
-            "wins",
-            pgettext_lazy("count", "Wins"),
-            Kind.COUNT,
-            "Rounds with a due above zero, or whose duel was won where the due is unknown.",
-            _WON,
-        ),
+        PLAYER,
+        ROUNDS,
+        Column("wins", pgettext_lazy("count", "Wins"), Kind.COUNT, "", _WON),
         Column("win_rate", _("Win rate"), Kind.SHARE, "", COUNTED, nullable=True),
         Column("bet", _("Points bet"), Kind.AMOUNT, "The player's own stakes.", _AS_PLAYER),
         Column("net", _("Net"), Kind.GAIN, "What was paid, with every correction.", COUNTED),
-        Column(
-            "due",
-            _("Due"),
-            Kind.GAIN,
-            "What the rules say. Where that is a range, the amount in it nearest to the net.",
-            COUNTED,
-        ),
-        Column("void", _("Void"), Kind.COUNT, "", {"status": "void"}),
+        Column("due", _("Due"), Kind.GAIN, "What the rules say.", COUNTED),
+        _VOID,
         Column("banker_rounds", _("Rounds as banker"), Kind.COUNT, "", _AS_BANKER),
         Column("banker_wins", _("Wins as banker"), Kind.COUNT, "", _AS_BANKER | _WON),
         Column("banker_win_rate", _("Win rate as banker"), Kind.SHARE, "", _AS_BANKER, nullable=True),
@@ -96,102 +66,48 @@ PLAYERS = Report(
     ],
     player_rows,
     ordering="-net",
-    columns_of=_player_columns,
+    is_long=True,
 )
-
-
-def _in_role(role: str) -> Report:
-    held = f"{role}_rounds"
-
-    def rows(selection: Selection) -> list[Row]:
-        return [row for row in player_rows(selection) if row[held]]
-
-    def columns(selection: Selection, keys: Collection[str]) -> Columns:
-        everyone = _player_columns(selection, [*keys, held])
-        return {key: list(compress(everyone[key], everyone[held])) for key in keys}
-
-    return replace(PLAYERS, variant=role, rows=rows, columns_of=columns)
-
-
-# The players who have held each role, and under "" all of them.
-PLAYERS_BY_ROLE = {"": PLAYERS, "banker": _in_role("banker"), "player": _in_role("player")}
 
 
 def room_rows(selection: Selection, by: str, *, with_house: bool = True) -> list[Row]:
     """A row for each day or table. The house's figures are None for a player, or if they are not wanted."""
-    with_house = with_house and selection.actor.sees_all_players
-    totals = room_sums(selection, by, with_house=with_house)
-    if not with_house:
-        return [{by: str(key), **sums, **dict.fromkeys(HOUSE_FIGURES)} for key, sums in totals.items()]
-    excess = excess_sums(selection, by)
-    return [{by: str(key), **sums, "unexplained": -excess.get(key, 0)} for key, sums in totals.items()]
+    if not (with_house and selection.actor.sees_all_players):
+        rows = room_sums(selection, by, [name for name in ROOM_SUMS if name not in HOUSE_SUMS])
+        return [row | {by: str(row[by])} | dict.fromkeys([*HOUSE_SUMS, "unexplained"]) for row in rows]
+    # Table-mates' nets count too, as they do in the house's other figures.
+    gaps = Discrepancy.objects.filter(selection.period(), selection.at_table(), source=selection.source)
+    if selection.is_personal:
+        own = Hand.objects.filter(selection.period(), player__in=selection.player_ids)
+        gaps = Discrepancy.objects.filter(selection.at_table(), round__in=own.values("round_id"))
+    excess = {row[by]: row["excess"] for row in sums_of(gaps, [by], ["excess"])}
+    rows = room_sums(selection, by, ROOM_SUMS)
+    return [row | {by: str(row[by]), "unexplained": -excess.get(row[by], 0)} for row in rows]
 
 
-def _table_columns(selection: Selection, keys: Collection[str]) -> Columns:
-    columns = dict(table_columns(selection, [key for key in keys if key in ROOM_SUMS]))
-    if "unexplained" in keys:
-        excess = excess_sums(selection, "table")
-        columns["unexplained"] = [-excess.get(table, 0) for table in columns["table"]]
-    return columns
-
-
+_of_house = partial(Column, nullable=True)
 _FIGURES = [
-    Column(
-        "rounds", pgettext_lazy("count", "Rounds"), Kind.COUNT, "Void rounds count only in `void`.", COUNTED
-    ),
+    ROUNDS,
     Column("bet", _("Points bet"), Kind.AMOUNT, "With `player`, their own stakes.", COUNTED),
     Column("net", _("Net"), Kind.GAIN, "The sum of the known nets; with `player`, their own.", COUNTED),
-    Column("commission", _("Commission"), Kind.AMOUNT, "Null for a player.", COUNTED, nullable=True),
-    Column(
-        "house",
-        _("House's take"),
-        Kind.GAIN,
-        "What the nets leave over. Null for a player.",
-        COUNTED,
-        nullable=True,
-    ),
-    Column(
-        "unexplained",
-        _("Unexplained"),
-        Kind.GAIN,
-        "The part of `house` that comes of nets that differ from their dues. Null for a player.",
-        {"finding": "off_due"},
-        nullable=True,
-    ),
+    _of_house("commission", _("Commission"), Kind.AMOUNT, "", COUNTED),
+    _of_house("house", _("House's take"), Kind.GAIN, "What the nets leave over.", COUNTED),
+    _of_house("unexplained", _("Unexplained"), Kind.GAIN, "Dues less nets.", {"finding": "off_due"}),
     Column("flagged", _("Flagged"), Kind.COUNT, "Rounds that are still flagged.", {"status": "flagged"}),
-    Column("void", _("Void"), Kind.COUNT, "", {"status": "void"}),
+    _VOID,
     Column("unchecked", _("Payout not reported"), Kind.COUNT, "Rounds in which the game reported no payout."),
-    Column(
-        "partly_checked",
-        _("Partly checked"),
-        Kind.COUNT,
-        "Rounds with no finding, and a due that is unknown.",
-        {"status": "partly_checked"},
-    ),
-    Column(
-        "unexplained_tax",
-        _("Tax with no rule"),
-        Kind.AMOUNT,
-        "Tax that the game took under rules with no commission. Null for a player.",
-        nullable=True,
-    ),
-    Column(
-        "rounded_up",
-        _("Rounded up"),
-        Kind.AMOUNT,
-        "What payouts were above their dues, within the tolerance. Null for a player.",
-        nullable=True,
-    ),
-    Column("rounded_down", _("Rounded down"), Kind.AMOUNT, "And what they were below.", nullable=True),
+    Column("partly_checked", _("Partly checked"), Kind.COUNT, "", {"status": "partly_checked"}),
+    _of_house("unexplained_tax", _("Tax with no rule"), Kind.AMOUNT, "Under rules with no commission."),
+    _of_house("rounded_up", _("Rounded up"), Kind.AMOUNT, "Payouts above their dues, within the tolerance."),
+    _of_house("rounded_down", _("Rounded down"), Kind.AMOUNT, "And below them."),
 ]
+_ABOUT = "With `player`, the rounds that they sat in. A player gets null for the house's figures."
 
-DAY = Column("day", _("Day"), Kind.DAY, "In the source's zone.")
-
-DAILY = Report("daily", [DAY, *_FIGURES], partial(room_rows, by="day"))
-
+DAILY = Report("daily", f"The room by day. {_ABOUT}", [DAY, *_FIGURES], partial(room_rows, by="day"))
 TABLES = Report(
     "tables",
+    f"The room by table. {_ABOUT}",
     [Column("table", _("Table"), Kind.TEXT, "Empty for rounds that name none."), *_FIGURES],
     partial(room_rows, by="table"),
-    columns_of=_table_columns,
+    is_long=True,
 )

@@ -1,6 +1,6 @@
 """Which rounds a report is about, and whose figures the asker may see."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -14,9 +14,10 @@ from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Actor
 from rounds.history.filters import RoundFilter, instant
-from rounds.ledger.sql import any_of
 from rounds.models import Checkpoint, Discrepancy, Player, Source
 from rounds.web.fields import MomentField, TextField
+from rounds.web.pages import url_with
+from rules.api.parameters import check_parameters
 
 T = TypeVar("T")
 
@@ -30,8 +31,6 @@ class Selection:
     until: date | None = None
     player: str = ""
     table: str = ""
-    # The names of the few players, or tables, whose rows one page of a long report needs.
-    only: frozenset[str] | None = None
 
     @property
     def is_personal(self) -> bool:
@@ -39,21 +38,10 @@ class Selection:
         return bool(self.player) or not self.actor.sees_all_players
 
     @cached_property
-    def player_ids(self) -> set[int]:
-        return set(self.names())
-
-    def names(self) -> dict[int, str]:
-        """The players by id. One whom the asker may not see is like one who never played.
-
-        Read them after the figures, so that someone who has just arrived has a name.
-        """
+    def player_ids(self) -> dict[int, str]:
+        """Those players' ids, with their names. One who may not be seen is like one who never played."""
         players = self.actor.narrow(Player.objects.filter(source=self.source), player="pk")
         return dict((players.filter(name=self.player) if self.player else players).values_list("pk", "name"))
-
-    def names_of(self, player_ids: Iterable[int | None]) -> dict[int | None, str]:
-        """The names of players whom a report has found. Hands without a player go under an empty name."""
-        players = Player.objects.filter(pk__in=any_of([pk for pk in player_ids if pk is not None]))
-        return {None: "", **dict(players.values_list("pk", "name"))}
 
     def visible(self, rows: QuerySet[Any], player: str | None = "player") -> QuerySet[Any]:
         """The rows of this source and these players, given the path to the player that a row is about."""
@@ -66,8 +54,7 @@ class Selection:
 
     def period(self, field: str = "played_at") -> Q:
         """The selected days as a condition on a column of instants."""
-        bounds = {f"{field}__gte": self.since, f"{field}__lt": self.until}
-        return Q(**{lookup: instant(day, self.source.zone) for lookup, day in bounds.items() if day})
+        return self.round_filter.period(self.source.zone, field)
 
     def at_table(self, field: str = "table") -> Q:
         return Q(**{field: self.table}) if self.table else Q()
@@ -76,14 +63,17 @@ class Selection:
         return self.visible(Discrepancy.objects.filter(self.period(), self.at_table()))
 
     @property
+    def round_filter(self) -> RoundFilter:
+        return RoundFilter(self.player, self.table, since=self.since, until=self.until)
+
+    @property
     def parameters(self) -> dict[str, str]:
-        """The selection as query parameters, for a link to another report or to the history."""
         given = {"since": self.since, "until": self.until, "player": self.player, "table": self.table}
         return {"source": self.source.name} | {name: str(value) for name, value in given.items() if value}
 
-    @property
-    def round_filter(self) -> RoundFilter:
-        return RoundFilter(self.player, self.table, since=self.since, until=self.until)
+    def url(self, route: str, **changes: str) -> str:
+        """A page about the same rounds. An empty change drops that filter."""
+        return url_with(route, **self.parameters | changes)
 
     @property
     def identity(self) -> tuple[dict[str, str], list[int] | None]:
@@ -94,7 +84,7 @@ class Selection:
         """It changes with every entry in the source's log, and whenever the totals are counted again."""
         return _digest(Checkpoint.objects.filter(source=self.source).values_list("note", "recounts").first())
 
-    def cached(self, what: str, work_out: Callable[[], T]) -> T:
+    def cached(self, what: object, work_out: Callable[[], T]) -> T:
         """A slow result, from Django's cache while the log stands as it did."""
         return cast(T, cache.get_or_set(_digest((what, self.identity, self.log_state())), work_out))
 
@@ -113,25 +103,17 @@ class SelectionForm(forms.Form):
         super().__init__(data)
         self._actor, self._source = actor, source
 
-    def clean_since(self) -> date | None:
-        return self._whole_day(self.cleaned_data["since"])
+    def clean(self) -> None:
+        zone = self._source.zone
+        for name in ("since", "until"):
+            if isinstance(moment := self.cleaned_data.get(name), datetime):
+                day = self.cleaned_data[name] = instant(moment, zone).astimezone(zone).date()
+                if instant(day, zone) != instant(moment, zone):
+                    whole = _("Reports take whole days in %(zone)s. Write a date like 2026-03-01.")
+                    self.add_error(name, whole % {"zone": zone})
 
-    def clean_until(self) -> date | None:
-        return self._whole_day(self.cleaned_data["until"])
-
-    def to_selection(self) -> Selection:
+    def to_selection(self, *also: str) -> Selection:
+        """Raises for a parameter that is malformed, or is neither a field nor among `also`."""
+        check_parameters(self, also)
         chosen = {name: self.cleaned_data[name] for name in SelectionForm.base_fields}
         return Selection(self._actor, self._source, **chosen)
-
-    def _whole_day(self, moment: date | None) -> date | None:
-        if not isinstance(moment, datetime):
-            return moment
-        zone = self._source.zone
-        day = instant(moment, zone).astimezone(zone).date()
-        if instant(day, zone) != instant(moment, zone):
-            raise forms.ValidationError(
-                _("Reports take whole days in %(zone)s. Write a date like 2026-03-01."),
-                "invalid",
-                {"zone": zone},
-            )
-        return day

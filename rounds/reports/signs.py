@@ -39,6 +39,8 @@ def look_for_signs(selection: Selection, *, rounds: int, seats: int) -> Look:
         return Look(selection.cached(f"signs {rounds}", lambda: _search(selection)))
     about, log = json.dumps(selection.identity), selection.log_state()
     jobs = list(search_rounds.jobs().filter(arguments__about=about).order_by("-pk"))
+    if jobs and jobs[0].failure and _age(jobs[0]) > STANDS_FOR:
+        jobs.pop(0).remove()
     if not jobs or _is_outdated(jobs[0], rounds, log):
         jobs.insert(0, search_rounds.ask(about=about, rounds=rounds, log=log))
         jobs[0].refresh_from_db()
@@ -51,10 +53,12 @@ def look_for_signs(selection: Selection, *, rounds: int, seats: int) -> Look:
 
 
 def _is_outdated(job: Job, rounds: int, log: str) -> bool:
-    if job.kept_until is None or job.arguments["log"] == log:
-        return False
     has_changed = abs(rounds - job.arguments["rounds"]) > NOTABLE_CHANGE * rounds
-    return has_changed or now() - (job.kept_until - KEPT_FOR) > STANDS_FOR
+    return job.is_finished and job.arguments["log"] != log and (has_changed or _age(job) > STANDS_FOR)
+
+
+def _age(job: Job) -> timedelta:
+    return now() - (job.kept_until - KEPT_FOR) if job.kept_until else timedelta()
 
 
 @task(kept_for=KEPT_FOR, priority=-1)
@@ -64,9 +68,8 @@ def search_rounds(run: Run, *, about: str, rounds: int, log: str) -> None:
     source, actor = Source.objects.get(name=filters["source"]), Actor.of_command("signs")
     if own_ids is not None:
         actor = Actor("player", players=tuple(Player.objects.filter(pk__in=own_ids)))
-    form = SelectionForm(filters, actor, source)
-    form.full_clean()
-    found = _search(form.to_selection(), lambda done: run.progress("", min(done / max(rounds, 1), 0.99)))
+    selection = SelectionForm(filters, actor, source).to_selection("source")
+    found = _search(selection, lambda done: run.progress("", min(done / max(rounds, 1), 0.99)))
     (run.folder / "search").write_bytes(pickle.dumps(found))
 
 
@@ -84,7 +87,7 @@ def _search(selection: Selection, report: Callable[[int], None] = lambda _done: 
             trail.add(record)
     if selection.is_personal or selection.table:
         # Refs and balances are bound to have gaps in a part of the room, so there is nothing to ask.
-        only = set(selection.names().values()) if selection.is_personal else None
+        only = set(selection.player_ids.values()) if selection.is_personal else None
         return search(trail, only=only)._replace(questions=[])
     withdrawn = RoundState.objects.filter(selection.period(), source=source, status=Status.WITHDRAWN.value)
     for rows in (withdrawn, Refusal.objects.filter(source=source)):

@@ -1,104 +1,123 @@
-"""The sums behind every report: from the totals where they are fine enough, and else from the hands."""
+"""The sums behind every report.
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from datetime import date, timedelta
+They come from the totals, where those are fine enough. One player's days, and one table's players, come from
+the hands instead. Either way they are read in parts, each a row with the keys `by` and some of the sums.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
 from itertools import chain
-from operator import add, itemgetter
+from operator import itemgetter
 from typing import Any
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce, Least
 
-from rounds.core.totals import CARD_SUMS, DUEL_SUMS, HEAVY_SUMS, ROOM_SUMS, TYPE_SUMS
-from rounds.ledger.sql import Columns, DbRow
-from rounds.models import Discrepancy, Hand, Player, PlayerTotal, TableTotal
-from rounds.reports import hands
-from rounds.reports.hands import Sums
+from rounds.core.record import RoundRecord, Status
+from rounds.core.totals import CARD_SUMS, TABLE_SUMS, TOP_STRENGTH, TYPE_SUMS, Tally
+from rounds.history.search import IS_BETTOR
+from rounds.ledger.batches import batches_of_ids
+from rounds.ledger.load import load_rounds
+from rounds.ledger.sql import any_of, snapshot
+from rounds.models import Correction, Hand, PlayerTotal, TableTotal
+from rounds.reports.report import Row
 from rounds.reports.selection import Selection
+from rules.engine.cards import BY_TEXT
+from rules.models import RuleVersion
+
+ROUNDS_AT_ONCE = 200
+# What only a whole round shows, and so needs the table-mates' rows as well.
+HOUSE_SUMS = ("commission", "house", "unexplained_tax", "rounded_up", "rounded_down")
+
+_STATUS = "round__state__status"
+_BANKER = Q(banker=True)
+# Where the due is unknown, the duel decides. The banker has none, and goes by what was paid.
+_WON = Q(due__gt=0) | Q(Q(outcome="win") | Q(outcome="", original__gt=0), due=None)
+_REPORTED = Exists(Hand.objects.filter(round=OuterRef("round_id"), paid__isnull=False))
+# Every net in such a round is its due, so the house kept exactly the commission.
+_PLAIN = Q(**{_STATUS: Status.OK.value}, round__entry_version=1) & ~Q(
+    round__rules__in=RuleVersion.objects.filter(options__has_key="tolerance")
+)
+_KEY_OF_HAND = {
+    "player": "player__name",
+    "robot": Coalesce("robot", False),
+    "rules_id": "round__rules_id",
+    "table": "round__table",
+    "day": "played_at",
+}
+# The totals' sums, as far as the hands' own rows give them. `_of_hands` adds the rest.
+_SUM_OF_HANDS = {
+    # Someone who is two players can sit twice in a round.
+    "rounds": Count("round", distinct=True),
+    "unchecked": Count("round", distinct=True, filter=Q(~_REPORTED, round__deal=None)),
+    "shared_rounds": Count("seat", filter=IS_BETTOR),
+    "wins": Count("seat", filter=_WON),
+    "bet": Sum("bet", filter=~_BANKER, default=0),
+    **dict.fromkeys(("net", "due"), Sum("original")),
+    **dict.fromkeys(("commission", "house"), Sum("round__commission", filter=_PLAIN, default=0)),
+    "strength": Sum(Least("type", TOP_STRENGTH), filter=~IS_BETTOR, default=0),
+    "banker_rounds": Count("seat", filter=_BANKER),
+    "banker_wins": Count("seat", filter=_BANKER & _WON),
+    "banker_net": Sum("original", filter=_BANKER, default=0),
+    **{name: Count("seat", filter=Q(type=code)) for code, name in enumerate(TYPE_SUMS)},
+    **{CARD_SUMS[card]: Count("seat", filter=Q(cards__contains=text)) for text, card in BY_TEXT.items()},
+}
 
 
-def room_sums(selection: Selection, by: str, *, with_house: bool = True) -> dict[Any, Sums]:
-    """`ROOM_SUMS` by `day` or by `table`. The house's may be left incomplete."""
+def room_sums(selection: Selection, by: str, names: Sequence[str], *, held: bool = False) -> list[Row]:
+    """Some of `TABLE_SUMS`, by `day`, `table` or `rules_id`.
+
+    For a player, stakes and cards are their own, and the rest are of the rounds that they sat in. `held`
+    leaves out those in which they were a bettor.
+    """
     if selection.is_personal:
-        return hands.room_sums(selection, by, with_house=with_house)
-    rows = _summed([_tables(selection)], [by], ROOM_SUMS)
-    return {key: sums for (key,), sums in rows.items()}
+        return _of_hands(selection, _hands(selection).exclude(IS_BETTOR if held else Q()), [by], names)
+    return _added(sums_of(_tables(selection).filter(selection.at_table()), [by], names), [by], names)
 
 
-def excess_sums(selection: Selection, by: str) -> dict[Any, int]:
-    """How much the nets are above their dues, by `day` or by `table`, table-mates' nets included."""
-    gaps = Discrepancy.objects.filter(selection.period(), selection.at_table(), source=selection.source)
-    if selection.is_personal:
-        own = Hand.objects.filter(selection.period(), player__in=selection.player_ids)
-        gaps = Discrepancy.objects.filter(selection.at_table(), round__in=own.values("round_id"))
-    elif selection.only is not None:
-        gaps = gaps.filter(table__in=selection.only)
-    return dict(gaps.values_list(by).annotate(Sum("excess")))
-
-
-def deck_sums(selection: Selection, *, with_cards: bool) -> dict[int, Sums]:
-    """What was dealt under each stored rule set: `rounds`, `void`, each type, and perhaps each card."""
-    if selection.is_personal:
-        return hands.deck_sums(selection, with_cards=with_cards)
-    names = ("rounds", "void", *DUEL_SUMS, *HEAVY_SUMS, *TYPE_SUMS, *(CARD_SUMS if with_cards else ()))
-    return {rules: sums for (rules,), sums in _summed([_tables(selection)], ["rules_id"], names).items()}
-
-
-def player_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -> dict[Any, Sums]:
-    """Some of `PLAYER_SUMS`, by a tuple of `player_id` and any of `rules_id` and `robot`."""
-    if selection.table and (selection.is_personal or _has_other_tables(selection)):
-        return selection.cached(f"players {by} {names}", lambda: hands.player_sums(selection, by, names))
-    return _summed(_players(selection), by, names)
-
-
-def player_columns(selection: Selection, names: Collection[str]) -> Columns:
-    """Each `player` of a whole room, and these of `PLAYER_SUMS`."""
-    return _columns(["player", *names], _added(_players(selection), ["player__name"], names))
-
-
-def table_columns(selection: Selection, names: Collection[str]) -> Columns:
-    """Each `table` of a whole room, and these of `ROOM_SUMS`."""
-    return _columns(["table", *names], _added([_tables(selection)], ["table"], names))
-
-
-def _players(selection: Selection) -> Iterator[QuerySet[PlayerTotal]]:
+def player_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -> list[Row]:
+    """Some of `PLAYER_SUMS`, by `player` and any of `rules_id` and `robot`."""
+    if selection.table and (
+        selection.is_personal or _tables(selection).exclude(selection.at_table()).exists()
+    ):
+        hands = _hands(selection).exclude(player=None)
+        return selection.cached((by, names), lambda: _of_hands(selection, hands, by, names))
     # A query for each span: given them all with OR, SQLite reads every row of the source.
     # And `IN`, because a bare `NOT monthly` keeps it from using the rest of the key.
-    for span, monthly in _spans(selection):
-        rows = selection.visible(PlayerTotal.objects.filter(monthly__in=[monthly]))
-        if selection.only is None:
-            yield rows.filter(span)
+    spans = [PlayerTotal.objects.filter(span, monthly__in=[monthly]) for span, monthly in _spans(selection)]
+    return _added(
+        chain.from_iterable(sums_of(selection.visible(rows), by, names) for rows in spans), by, names
+    )
+
+
+def sums_of(rows: QuerySet[Any], by: Sequence[str], names: Sequence[str]) -> Iterator[Row]:
+    """These columns of totals or discrepancies, added up for each value of the keys `by`."""
+    groups = rows.values_list(*("player__name" if key == "player" else key for key in by))
+    keys = *by, *names
+    return (dict(zip(keys, row, strict=True)) for row in groups.annotate(*map(Sum, names)))
+
+
+def _added(parts: Iterable[Row], by: Sequence[str], names: Sequence[str]) -> list[Row]:
+    key_of, zeros, rows = itemgetter(*by), dict.fromkeys(names, 0), dict[Any, Row]()
+    for part in parts:
+        if row := rows.get(key := key_of(part)):
+            for name in part.keys() & zeros.keys():
+                row[name] += part[name]
         else:
-            players = Player.objects.filter(source=selection.source, name__in=selection.only)
-            days = [day for day in _days_in(rows.filter(span)) if day.day == 1 or not monthly]
-            yield rows.filter(day__in=days, player__in=list(players.values_list("pk", flat=True)))
+            rows[key] = zeros | part
+    return list(rows.values())
 
 
 def _tables(selection: Selection) -> QuerySet[TableTotal]:
-    rows = selection.visible(TableTotal.objects.filter(selection.at_table()), player=None)
-    if selection.only is None:
-        return rows.filter(selection.days())
-    return rows.filter(day__in=_days_in(rows.filter(selection.days())), table__in=selection.only)
-
-
-def _has_other_tables(selection: Selection) -> bool:
-    tables = selection.visible(TableTotal.objects.filter(selection.days()), player=None)
-    return tables.exclude(table=selection.table).exists()
-
-
-def _days_in(totals: QuerySet[Any]) -> list[date]:
-    """Every day that these totals span. Naming each lets the database seek the key's next column.
-
-    Give it no range of days as well, or SQLite reads through the range instead.
-    """
-    days = totals.order_by("day").values_list("day", flat=True)
-    first, last = days.first(), days.last()
-    return [first + timedelta(step) for step in range((last - first).days + 1)] if first and last else []
+    return selection.visible(TableTotal.objects.filter(selection.days()), player=None)
 
 
 def _spans(selection: Selection) -> list[tuple[Q, bool]]:
     """The whole months in the range, and the days left at each end. Each comes with whether it is monthly."""
     since, until = selection.since, selection.until
-    first = since and _month_from(since)
+    # The first days of the first whole month, and of the month after the last.
+    first = since and ((since - timedelta(1)).replace(day=28) + timedelta(4)).replace(day=1)
     last = until and until.replace(day=1)
     if first and last and first >= last:
         return [(selection.days(), False)]
@@ -112,29 +131,68 @@ def _spans(selection: Selection) -> list[tuple[Q, bool]]:
     return [(months, True), *ends]
 
 
-def _month_from(day: date) -> date:
-    """The first day of a month that is this day or later."""
-    return day if day.day == 1 else (day.replace(day=28) + timedelta(days=4)).replace(day=1)
+def _hands(selection: Selection) -> QuerySet[Hand]:
+    """The selected hands. Each branch names only the columns of the index that it should start from."""
+    if selection.is_personal:
+        chosen = Q(selection.period(), selection.at_table("round__table"), player__in=selection.player_ids)
+    else:
+        at_table = Q(round__state__source=selection.source, round__state__table=selection.table)
+        chosen = selection.period("round__state__played_at") & at_table
+    return Hand.objects.filter(chosen).exclude(**{_STATUS: Status.WITHDRAWN.value})
 
 
-def _summed(parts: Iterable[QuerySet[Any]], by: Sequence[str], names: Sequence[str]) -> dict[Any, Sums]:
-    rows = _added(parts, by, names)
-    return {row[: len(by)]: dict(zip(names, row[len(by) :], strict=True)) for row in rows}
+def _of_hands(
+    selection: Selection, hands: QuerySet[Hand], by: Sequence[str], names: Sequence[str]
+) -> list[Row]:
+    zone, standing = selection.source.zone, hands.exclude(**{_STATUS: Status.VOID.value})
+    keys = [_KEY_OF_HAND[key] for key in by]
+
+    def grouped(values: Sequence[Any]) -> Row:
+        group = dict(zip(by, values, strict=False))
+        return {"day": group["day"].astimezone(zone).date()} if "day" in group else group
+
+    def in_their_rounds(among: Q) -> Iterator[tuple[Row, RoundRecord]]:
+        groups = {pk: grouped(key) for pk, *key in standing.filter(among).values_list("round", *keys)}
+        for ids in batches_of_ids(list(groups), ROUNDS_AT_ONCE):
+            yield from ((groups[record.id], record) for record in load_rounds(ids))
+
+    def parts() -> Iterator[Row]:
+        counted = {f"sum_{name}": _SUM_OF_HANDS[name] for name in names if name in _SUM_OF_HANDS}
+        for status, *values in hands.values_list(_STATUS, *keys).annotate(**counted):
+            sums = dict(zip((name.removeprefix("sum_") for name in counted), values[len(by) :], strict=True))
+            # Statuses such as `flagged` are sums too. A void round counts in no other.
+            yield grouped(values) | {status: sums["rounds"]} | ({} if status == Status.VOID else sums)
+        if "net" in names:
+            for (banker, *key), amount in _entries(standing, "banker", *keys):
+                yield grouped(key) | {"net": amount, "due": amount, "banker_net": amount if banker else 0}
+        if "due" in names:
+            for gap in sums_of(selection.discrepancies().exclude(player=None), by, ["excess"]):
+                yield gap | {"due": -gap["excess"]}
+        if "house" in names:
+            for group, record in in_their_rounds(~_PLAIN):
+                tally = Tally(zone, lambda _name, _version: 0)
+                tally.add([record])
+                for figures in tally.tables.values():
+                    yield group | {name: figures[TABLE_SUMS.index(name)] for name in HOUSE_SUMS}
+        if "flagged" in names and not selection.actor.sees_all_players:
+            # A bettor sees no other bettor's faults, and so may know a round by another status than it has.
+            for group, record in in_their_rounds(Q(round__shared=True) & ~Q(**{_STATUS: Status.OK.value})):
+                yield group | {record.status: -1}
+                yield group | {(selection.actor.view_of(record) or record).status: 1}
+
+    with snapshot():
+        return _added(parts(), by, names)
 
 
-def _columns(keys: Sequence[str], rows: list[DbRow]) -> Columns:
-    return {key: list(map(itemgetter(place), rows)) for place, key in enumerate(keys)}
-
-
-def _added(parts: Iterable[QuerySet[Any]], by: Sequence[str], names: Collection[str]) -> list[DbRow]:
-    """For each group in these totals, a tuple of its key and then its sums."""
-    groups, sums = [rows.values_list(*by).order_by() for rows in parts], [Sum(name) for name in names]
-    first, *others = (list(rows.annotate(*sums) if sums else rows.distinct()) for rows in groups)
-    if not others:
-        return first
-    width = len(by)
-    added = {row[:width]: row for row in first}
-    for row in chain.from_iterable(others):
-        so_far = added.get(key := row[:width])
-        added[key] = (*key, *map(add, so_far[width:], row[width:])) if so_far else row
-    return list(added.values())
+def _entries(hands: QuerySet[Hand], *fields: Any) -> Iterator[tuple[list[Any], int]]:
+    """What each correction gave or took from one of these hands, after that hand's `fields`."""
+    corrected = hands.exclude(**{_STATUS: Status.OK.value}).filter(
+        Exists(Correction.objects.filter(round=OuterRef("round_id")))
+    )
+    seats: dict[int, dict[int, list[Any]]] = defaultdict(dict)
+    for round_id, seat, *values in corrected.values_list("round", "seat", *fields):
+        seats[round_id][seat] = values
+    for round_id, entries in Correction.objects.filter(round__in=any_of(seats)).values_list(
+        "round", "entries"
+    ):
+        yield from ((seats[round_id][seat], amount) for seat, amount in entries if seat in seats[round_id])

@@ -10,19 +10,8 @@ from rounds.reports.owed import OWED, OWED_ROUNDS
 from rounds.reports.pages import owed, views
 from rounds.reports.room import DAILY, PLAYERS, TABLES
 
-ROW_REPORTS = {
-    PLAYERS: "Who won: each player's figures, in all and by role.",
-    DAILY: "The room by day. With `player`, the rounds that they sat in.",
-    TABLES: "The room by table. With `player`, the rounds that they sat in.",
-    HAND_TYPES: "Hand types, against the exact odds of the rules that each round was played under.",
-    CARDS: "How often each card was dealt, against chance.",
-    FINDINGS: "Who was underpaid and overpaid, and how much of it is still uncorrected.",
-    FINDINGS_BY_DAY: "Findings by kind and day.",
-    OWED: "Who is owed what: each player's amounts that are uncorrected, and corrected but unapplied.",
-    OWED_ROUNDS: "The rounds behind `reports/owed/`, with a row for each round and player.",
-    DISPUTES: "Disputes by state and by age. The days are those on which the rounds were played.",
-    STRENGTHS: "Each tested player's hand strength against chance, the least likely first.",
-}
+ROW_REPORTS = [PLAYERS, DAILY, TABLES, HAND_TYPES, CARDS, STRENGTHS]
+ROW_REPORTS += [FINDINGS, FINDINGS_BY_DAY, OWED, OWED_ROUNDS, DISPUTES]
 
 urlpatterns = [
     path("players/", views.players, name="players"),
@@ -33,11 +22,7 @@ urlpatterns = [
     path("reports/fairness/", views.fairness, name="report_fairness"),
     path("api/v1/reports/fairness/", FairnessView.as_view(), name="api-report-fairness"),
     *(
-        path(
-            f"api/v1/reports/{report.name}/",
-            rows_view(report, about).as_view(),
-            name=f"api-report-{report.name}",
-        )
-        for report, about in ROW_REPORTS.items()
+        path(f"api/v1/reports/{report.name}/", rows_view(report).as_view(), name=f"api-report-{report.name}")
+        for report in ROW_REPORTS
     ),
 ]

@@ -3,18 +3,19 @@
 from typing import Any
 
 from django import template
-from django.urls import reverse
 
 from rounds.actor import Actor
 from rounds.cases.pages import panel_context
 from rounds.core.record import BettorRecord, RoundRecord
 from rounds.proofs.rejudge import deal_fault
 from rounds.web import wording
+from rounds.web.pages import url_with
 
 MOST_BETTORS_IN_A_ROW = 5
 
 register = template.Library()
-for tag in (wording.status_badge, wording.stage_badge, wording.local_time):
+# Django's own `querystring` always starts from the current query, which `url_with` does not.
+for tag in (url_with, wording.status_badge, wording.stage_badge, wording.local_time):
     register.simple_tag(tag)
 for text_filter in (
     wording.kind_label,
@@ -25,12 +26,6 @@ for text_filter in (
     wording.net_of,
 ):
     register.filter(text_filter)
-
-
-@register.simple_tag
-def url_with(route: str, /, **query: Any) -> str:
-    """A route's address with only this query. Django's `querystring` always starts from the current one."""
-    return reverse(route, query={name: value for name, value in query.items() if value})
 
 
 @register.simple_tag

@@ -32,6 +32,11 @@ class Link(NamedTuple):
     current: bool
 
 
+def url_with(route: str, /, *args: object, **query: object) -> str:
+    """A route's address with only this query, less its empty values."""
+    return reverse(route, args=args, query={name: str(value) for name, value in query.items() if value})
+
+
 def signed_in(view: ViewWithActor[P]) -> Callable[..., HttpResponseBase]:
     """Pass the actor to the view, and send anyone who is not signed in to the sign-in page."""
 

@@ -97,19 +97,25 @@ def describe_finding(finding: Finding, name: Namer = name_of) -> str:
     return _("The game paid %(player)s %(paid)s, but the rules say %(due)s.") % values
 
 
+def link(url: str, text: object) -> SafeString:
+    return format_html('<a href="{}">{}</a>', url, text)
+
+
+def badge(label: object, tone: str = "") -> SafeString:
+    return format_html('<span class="badge {}">{}</span>', tone, label)
+
+
 def status_badge(record: RoundRecord) -> SafeString:
     """The round's status. A round with no reported payout must not look like one that was checked."""
-    status = record.status
-    badge = format_html('<span class="badge {}">{}</span>', status, STATUS_LABELS[status])
+    status = badge(STATUS_LABELS[record.status], record.status)
     if not record.unchecked:
-        return badge
-    unchecked = format_html('<span class="badge warning">{}</span>', _("Payout not reported"))
-    return unchecked if status == Status.OK else format_html("{} {}", badge, unchecked)
+        return status
+    unchecked = badge(_("Payout not reported"), "warning")
+    return unchecked if record.status is Status.OK else format_html("{} {}", status, unchecked)
 
 
 def stage_badge(state: str) -> SafeString:
-    stage = Stage(state)
-    return format_html('<span class="badge {}">{}</span>', TONES.get(stage, ""), stage.label)
+    return badge(Stage(state).label, TONES.get(Stage(state), ""))
 
 
 def kind_label(kind: str) -> str:

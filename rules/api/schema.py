@@ -41,6 +41,7 @@ class NameOrOptions(serializers.CharField):
 _FIELDS: dict[object, Any] = {
     str: serializers.CharField,
     int: serializers.IntegerField,
+    float: serializers.FloatField,
     bool: serializers.BooleanField,
     list: serializers.ListField,
     dict: serializers.DictField,

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from rounds.reports.deck import HAND_TYPES
-from rounds.reports.pages.figures import figure, written
-from rounds.reports.pages.listing import csv_url
+from rounds.reports.pages.listing import csv_url, figure, written
 from rounds.reports.report import Kind, Row
 from rounds.reports.selection import Selection
 from rules.engine.amounts import POINT
@@ -40,20 +39,6 @@ class DayChart(NamedTuple):
     def gutter(self) -> int:
         longest = max(len(tick.label) for tick in self.ticks)
         return next((width for width in GUTTERS if width >= longest), GUTTERS[-1])
-
-
-class OddsBar(NamedTuple):
-    name: str
-    seen: str
-    expected: str
-    width: str
-    mark: str
-
-
-class OddsChart(NamedTuple):
-    bars: list[OddsBar]
-    csv_url: str
-    awaits_odds: bool = False
 
 
 class _Scale:
@@ -90,12 +75,8 @@ def count_chart(counts: Mapping[date, int]) -> DayChart | None:
         f"M{(day - first).days * width + gap:.3f} 100V{scale.y(count)}h{thickness:.3f}V100Z"
         for day, count in counts.items()
     ]
-    summary = _("From %(first)s to %(last)s, the highest count was %(count)s, on %(day)s.") % {
-        "first": first,
-        "last": last,
-        "count": f"{counts[busiest]:,}",
-        "day": busiest,
-    }
+    values = {"first": first, "last": last, "count": f"{counts[busiest]:,}", "day": busiest}
+    summary = _("From %(first)s to %(last)s, the highest count was %(count)s, on %(day)s.") % values
     return DayChart(summary, first, last, scale.ticks("{:,}".format), "".join(columns))
 
 
@@ -111,28 +92,24 @@ def net_chart(nets: Mapping[date, int]) -> DayChart | None:
     values = [value for _day, value in points]
     scale, width = _Scale(values, POINT), 100 / ((last - first).days + 1)
     line = "M" + "L".join(f"{day * width:.2f} {scale.y(value)}" for day, value in dict(points).items())
-    summary = _(
-        "From %(first)s to %(last)s, the net ranged from %(low)s to %(high)s and ended at %(end)s."
-    ) % {
-        "first": first,
-        "last": last,
-        "low": signed_points(min(values)),
-        "high": signed_points(max(values)),
-        "end": signed_points(running),
-    }
+    low, high, end = map(signed_points, (min(values), max(values), running))
+    summary = _("From %(first)s to %(last)s, the net ranged from %(low)s to %(high)s and ended at %(end)s.")
+    summary %= {"first": first, "last": last, "low": low, "high": high, "end": end}
     return DayChart(summary, first, last, scale.ticks(signed_points), f"{line}V{scale.y(0)}Z", line)
 
 
-def odds_chart(selection: Selection, rows: Sequence[Row]) -> OddsChart:
+def odds_chart(selection: Selection, rows: Sequence[Row]) -> Row:
     """For each hand type, a bar for what was seen and a mark for what was expected."""
     most = max((max(row["seen"], row["expected"] or 0) for row in rows), default=1) or 1
     bars = [
-        OddsBar(
-            type_name(row["type"]),
-            figure(selection, HAND_TYPES.column("seen"), row),
-            written(Kind.NUMBER, row["expected"]),
-            *(f"{98 * (row[key] or 0) / most:.2f}" for key in ("seen", "expected")),
-        )
+        {
+            "name": type_name(row["type"]),
+            "seen": figure(selection, HAND_TYPES.column("seen"), row),
+            "expected": written(Kind.NUMBER, row["expected"]),
+            "width": f"{98 * row['seen'] / most:.2f}",
+            "mark": f"{98 * (row['expected'] or 0) / most:.2f}",
+        }
         for row in rows
     ]
-    return OddsChart(bars, csv_url(selection, HAND_TYPES), any(row["expected"] is None for row in rows))
+    awaits_odds = any(row["expected"] is None for row in rows)
+    return {"bars": bars, "csv_url": csv_url(selection, HAND_TYPES.name), "awaits_odds": awaits_odds}

@@ -1,7 +1,7 @@
 """What the report pages share: the source, the filters, the tabs, and what happens to a bad request."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import wraps
 from typing import Any
 
@@ -14,21 +14,15 @@ from django.views.decorators.http import require_safe
 
 from rounds.actor import Actor
 from rounds.history.filters import RoundFilter
-from rounds.history.search import as_recorded, matches
-from rounds.models import Player, RoundState
+from rounds.history.search import as_recorded, players_named
+from rounds.models import RoundState
 from rounds.reports.selection import Selection, SelectionForm
 from rounds.web.pages import Link, chosen_source, periods, signed_in
 from rules import RulesError
-from rules.api.parameters import check_parameters
 
 MOST_ALIKE = 20
-
-
-@dataclass(frozen=True)
-class Shown:
-    template: str
-    title: str
-    context: dict[str, Any]
+# The name of a template, and its context with the page's `title`. The frame alone says that nothing matches.
+Shown = tuple[str, dict[str, Any]]
 
 
 def report_page(view: Callable[[Selection, QueryDict], Shown]) -> Callable[..., HttpResponseBase]:
@@ -38,45 +32,38 @@ def report_page(view: Callable[[Selection, QueryDict], Shown]) -> Callable[..., 
         if source is None:
             return render(request, "rounds/reports/frame.html", {"title": _("My figures")})
         form = SelectionForm(request.GET, actor, source)
-        frame = {"form": form, "source": source, "sources": sources}
+        frame = {"title": _("Reports"), "form": form, "source": source, "sources": sources}
         try:
             # Chat apps add parameters of their own to a link, so a page passes over those it does not know.
-            check_parameters(form, request.GET.keys())
-            selection = _as_themselves(form.to_selection())
-            unknown, alike = _unknown_name(selection)
-            links = [Link(name, _spelt_as(request, unknown, name), False) for name in alike]
-            if len(links) == 1:
-                return redirect(links[0].url)
+            selection = _as_themselves(form.to_selection(*request.GET))
+            unknown, names = _unknown_name(selection)
+            alike = [
+                Link(name, f"?{urlencode(request.GET.dict() | {unknown: name})}", False) for name in names
+            ]
+            if len(alike) == 1:
+                return redirect(request.path + alike[0].url)
             if unknown:
-                shown = Shown("frame", _("Reports"), {"unknown": form[unknown], "alike": links})
+                template, context = "frame", {"unknown": form[unknown], "alike": alike}
             else:
-                shown = view(selection, request.GET)
+                template, context = view(selection, request.GET)
         except RulesError as problem:
-            context = {**frame, "title": _("Reports"), "problem": problem}
-            return render(request, "rounds/reports/frame.html", context, status=400)
+            return render(request, "rounds/reports/frame.html", frame | {"problem": problem}, status=400)
         frame |= {
-            "title": shown.title,
             "selection": selection,
             "filters": any(form.cleaned_data.values()),
             "tabs": _tabs(selection, request.path),
             "periods": periods(source.zone, selection.parameters),
         }
-        return render(request, f"rounds/reports/{shown.template}.html", frame | shown.context)
+        return render(request, f"rounds/reports/{template}.html", frame | context)
 
     return require_safe(signed_in(framed))
 
 
-def address(name: str, selection: Selection, **changes: str) -> str:
-    """A page about the same rounds. An empty change drops that filter."""
-    parameters = {key: value for key, value in (selection.parameters | changes).items() if value}
-    return f"{reverse(name)}?{urlencode(parameters)}"
-
-
 def _as_themselves(selection: Selection) -> Selection:
     """A player lands on their own page, and their links find their own hands, not a table-mate's."""
-    if selection.actor.sees_all_players or len(names := selection.names()) != 1:
+    if selection.actor.sees_all_players or len(selection.player_ids) != 1:
         return selection
-    return replace(selection, player=next(iter(names.values())))
+    return replace(selection, player=next(iter(selection.player_ids.values())))
 
 
 def _unknown_name(selection: Selection) -> tuple[str, list[str]]:
@@ -87,26 +74,20 @@ def _unknown_name(selection: Selection) -> tuple[str, list[str]]:
     actor, sources = selection.actor, [selection.source.pk]
     wanted = RoundFilter(selection.player, selection.table, loose=True)
     if selection.player and not selection.player_ids:
-        alike = matches(actor, sources, wanted).owners if actor.sees_all_players else []
-        return "player", sorted(
-            Player.objects.filter(pk__in=alike[:MOST_ALIKE]).values_list("name", flat=True)
-        )
+        return "player", sorted(players_named(actor, sources, wanted).values())[:MOST_ALIKE]
     at_table = RoundState.objects.filter(source=selection.source, table=selection.table)
     if selection.table and actor.sees_all_players and not at_table.exists():
         return "table", [*{as_recorded(sources, wanted).table} - {selection.table}]
     return "", []
 
 
-def _spelt_as(request: HttpRequest, field: str, name: str) -> str:
-    return f"{request.path}?{urlencode(request.GET.dict() | {field: name})}"
-
-
 def _tabs(selection: Selection, path: str) -> list[Link]:
+    of_all = selection.actor.sees_all_players
     labels = {
-        "players": _("Who won?") if selection.actor.sees_all_players else _("My figures"),
-        "reports": _("The room") if selection.actor.sees_all_players else _("Days and tables"),
+        "players": _("Who won?") if of_all else _("My figures"),
+        "reports": _("The room") if of_all else _("Days and tables"),
         "report_findings": _("What went wrong?"),
-        "report_owed": _("Who is owed what?") if selection.actor.sees_all_players else _("Am I owed?"),
+        "report_owed": _("Who is owed what?") if of_all else _("Am I owed?"),
         "report_fairness": _("Is the deck rigged?"),
     }
-    return [Link(label, address(name, selection), reverse(name) == path) for name, label in labels.items()]
+    return [Link(label, selection.url(name), reverse(name) == path) for name, label in labels.items()]

@@ -12,10 +12,8 @@ from rounds.actor import Actor
 from rounds.cases.bulk import mark_all_applied
 from rounds.ledger.sql import LARGEST_ID, snapshot
 from rounds.reports.owed import AMOUNTS, OWED, OWED_ROUNDS, unapplied_entries
-from rounds.reports.pages.figures import headlines, link, total_of
-from rounds.reports.pages.frame import Shown, address, report_page
-from rounds.reports.pages.listing import listing
-from rounds.reports.report import Row
+from rounds.reports.pages.frame import Shown, report_page
+from rounds.reports.pages.listing import cells, listing, total_of
 from rounds.reports.selection import Selection, SelectionForm
 from rounds.web.pages import chosen_source, signed_in
 
@@ -23,26 +21,20 @@ from rounds.web.pages import chosen_source, signed_in
 @report_page
 def owed(selection: Selection, query: QueryDict) -> Shown:
     title = _("Who is owed what?") if selection.actor.sees_all_players else _("Am I owed?")
-    if selection.is_personal:
-        rows = OWED_ROUNDS.rows(selection)
-        keys = [*([] if selection.player else ["player"]), *AMOUNTS]
-        may_mark = selection.actor.is_staff and any(row["unapplied"] for row in rows)
-        context = {
-            "headlines": headlines(selection, OWED, total_of(rows, AMOUNTS), AMOUNTS),
-            "table": listing(selection, query, OWED_ROUNDS, rows, title=_("The rounds behind it"), keys=keys),
-            "mark_url": address("mark_player_applied", selection) if may_mark else "",
-            "everyone_url": address("report_owed", selection, player="") if selection.actor.is_staff else "",
-        }
-        if selection.actor.is_staff:
-            title = _("What is %(player)s owed?") % {"player": selection.player}
-        return Shown("owed", title, context)
-
-    def to_own_rounds(selection: Selection, row: Row) -> str:
-        name = row["player"]
-        return link(address("report_owed", selection, player=name), name) if name else _("Unnamed players")
-
-    table = listing(selection, query, OWED, title=_("By player"), subject=to_own_rounds, size=50)
-    return Shown("owed", title, {"table": table})
+    if not selection.is_personal:
+        table = listing(selection, query, OWED, title=_("By player"), size=50, players_page="report_owed")
+        return "owed", {"title": title, "table": table}
+    rows, is_staff = OWED_ROUNDS.rows(selection), selection.actor.is_staff
+    keys = [*([] if selection.player else ["player"]), *AMOUNTS]
+    return "owed", {
+        "title": _("What is %(player)s owed?") % {"player": selection.player} if is_staff else title,
+        "headlines": cells(selection, OWED, total_of(rows, AMOUNTS), AMOUNTS),
+        "table": listing(selection, query, OWED_ROUNDS, rows, title=_("The rounds behind it"), keys=keys),
+        "mark_url": is_staff
+        and any(row["unapplied"] for row in rows)
+        and selection.url("mark_player_applied"),
+        "everyone_url": is_staff and selection.url("report_owed", player=""),
+    }
 
 
 class MarkForm(forms.Form):
@@ -58,11 +50,11 @@ def mark_applied(request: HttpRequest, actor: Actor) -> HttpResponse:
     if not actor.is_staff or source is None:
         raise PermissionDenied
     chosen = SelectionForm(request.GET, actor, source)
-    if not chosen.is_valid() or not (selection := chosen.to_selection()).player:
+    if not chosen.is_valid() or not (selection := chosen.to_selection(*request.GET)).player:
         raise BadRequest
     with snapshot():
         own = {entry.correction_id: entry.amount for entry in unapplied_entries(selection)}
-    back = address("report_owed", selection)
+    back = selection.url("report_owed")
     if not own:
         messages.info(request, _("Nothing of this player's is left to mark."))
         return redirect(back)
@@ -76,12 +68,10 @@ def mark_applied(request: HttpRequest, actor: Actor) -> HttpResponse:
             )
             messages.warning(request, left % {"count": len(own) - marked})
         return redirect(back)
-
     context = {
         "player": selection.player,
         "amount": sum(own.values()),
-        "count": len(own),
+        "entries": len(own),
         "up_to": max(own),
-        "back": back,
     }
-    return render(request, "rounds/reports/mark_applied.html", context)
+    return render(request, "rounds/reports/mark_applied.html", context | {"back": back})

@@ -2,7 +2,6 @@
 
 from functools import partial
 from math import sqrt
-from typing import NamedTuple
 
 from django.http import QueryDict
 from django.utils.translation import gettext as _
@@ -10,15 +9,14 @@ from django.utils.translation import gettext as _
 from rounds.checking.fairness.wording import deal_section, tricks
 from rounds.history.queries import find_rounds
 from rounds.models import Player
-from rounds.reports.deck import CARDS, HAND_TYPES, card_rows_of, type_rows_of
-from rounds.reports.fairness import FAIRNESS, STRENGTHS, fairness_of
+from rounds.reports.deck import CARDS, HAND_TYPES, card_rows, type_rows
+from rounds.reports.fairness import STRENGTHS, fairness_document, fairness_of, strength_rows
 from rounds.reports.findings import DISPUTES, FINDINGS, FINDINGS_BY_DAY
 from rounds.reports.pages.charts import by_day, count_chart, net_chart, odds_chart
-from rounds.reports.pages.figures import figure, headlines, subject, total_of, written
-from rounds.reports.pages.frame import Shown, address, report_page
-from rounds.reports.pages.listing import Line, csv_url, listing
+from rounds.reports.pages.frame import Shown, report_page
+from rounds.reports.pages.listing import cells, csv_url, listing, subject, total_of, written
 from rounds.reports.report import COUNTED, HELD, Kind, Row
-from rounds.reports.room import DAILY, PLAYERS, PLAYERS_BY_ROLE, TABLES, room_rows
+from rounds.reports.room import DAILY, PLAYERS, TABLES, room_rows
 from rounds.reports.selection import Selection
 from rounds.web.pages import Link, nickname_of
 from rules.engine.cards import ALL_CARDS
@@ -29,77 +27,53 @@ _COLUMNS = {
     "banker": [f"banker_{key}" for key in _BY_ROLE],
     "player": [*(f"player_{key}" for key in _BY_ROLE), "bet"],
 }
-
-MOST_NAMES = 20
-FORMATS = {
+_FORMATS = {
     **dict.fromkeys(["rounds", "rounds_searched", "void", "unplayed_deals"], Kind.COUNT),
     **dict.fromkeys(["robot_strength", "human_strength"], Kind.NUMBER),
     **dict.fromkeys(["banker_win_rate", "banker_chance"], Kind.SHARE),
 }
+MOST_NAMES = 20
 
 
 @report_page
 def players(selection: Selection, query: QueryDict) -> Shown:
-    return _one_player(selection, query) if selection.player else _all_players(selection, query)
-
-
-def _all_players(selection: Selection, query: QueryDict) -> Shown:
-    role = next((name for name in _COLUMNS if name == query.get("role")), "")
     labels = {"": _("All rounds"), "banker": _("As banker"), "player": _("As player")}
+    if selection.player:
+        return _one_player(selection, query, labels)
+    role = next((name for name in _COLUMNS if name == query.get("role")), "")
     keys = _COLUMNS[role]
-    context = {
+    table = partial(listing, selection, query, keys=keys, ordering=f"-{keys[0]}", size=50, role=role)
+    return "players", {
+        "title": _("Players"),
         "roles": [
-            Link(label, address("players", selection, role=key), key == role) for key, label in labels.items()
+            Link(label, selection.url("players", role=key), key == role) for key, label in labels.items()
         ],
-        "players": listing(
-            selection,
-            query,
-            PLAYERS_BY_ROLE[role],
-            title=labels[role],
-            keys=keys,
-            ordering=f"-{keys[0]}",
-            size=50,
-        ),
+        "players": table(PLAYERS, title=labels[role]),
     }
-    return Shown("players", _("Players"), context)
 
 
-def _one_player(selection: Selection, query: QueryDict) -> Shown:
-    rows = PLAYERS.rows(selection)
-    if not rows:
-        return Shown("frame", _("Players"), {})
+def _one_player(selection: Selection, query: QueryDict, labels: dict[str, str]) -> Shown:
+    if not (rows := PLAYERS.rows(selection)):
+        return "frame", {"title": _("Players")}
     [row], days = rows, room_rows(selection, "day", with_house=False)
+    nickname = nickname_of(Player.objects.get(source=selection.source, name=selection.player))
+    is_both = selection.actor.is_staff and nickname != selection.player
     headings = [PLAYERS.column(key).label for key in _BY_ROLE]
-    context = {
-        "headlines": headlines(selection, PLAYERS, row, _COLUMNS[""]),
+    roles = {labels[role]: cells(selection, PLAYERS, row, _COLUMNS[role]) for role in ("banker", "player")}
+    table = partial(listing, selection, query, keys=["net", "rounds", "bet"], ordering="-day", size=14)
+    return "player", {
+        "title": f"{selection.player} ({nickname})" if is_both else nickname,
+        "headlines": cells(selection, PLAYERS, row, _COLUMNS[""]),
         "total": total_of(days, ["partly_checked"]),
         "chart": net_chart(by_day(days, "net")),
-        "roles": [
-            Line(
-                label, [figure(selection, PLAYERS.column(f"{role}_{key}"), row) for key in _BY_ROLE], headings
-            )
-            for role, label in {"banker": _("As banker"), "player": _("As player")}.items()
-        ],
         "role_headings": headings,
-        "csv_url": csv_url(selection, PLAYERS),
+        "roles": [(role, zip(headings, dict(found).values(), strict=False)) for role, found in roles.items()],
+        "csv_url": csv_url(selection, PLAYERS.name),
         "odds": odds_chart(selection, HAND_TYPES.rows(selection)),
-        "everyone_url": address("players", selection, player="") if selection.actor.is_staff else "",
-        "fairness_url": address("report_fairness", selection),
-        "days": listing(
-            selection,
-            query,
-            DAILY,
-            days,
-            title=_("By day"),
-            keys=["net", "rounds", "bet"],
-            ordering="-day",
-            size=14,
-        ),
+        "everyone_url": selection.actor.is_staff and selection.url("players", player=""),
+        "fairness_url": selection.url("report_fairness"),
+        "days": table(DAILY, days, title=_("By day")),
     }
-    player = Player.objects.get(source=selection.source, name=selection.player)
-    nickname = nickname_of(player)
-    is_both = selection.actor.is_staff and nickname != player.name
-    return Shown("player", f"{player.name} ({nickname})" if is_both else nickname, context)
 
 
 @report_page
@@ -112,20 +86,21 @@ def room(selection: Selection, query: QueryDict) -> Shown:
         *_any_of(total, "unexplained_tax", "rounded_up", "rounded_down"),
         *("flagged", *_any_of(total, "partly_checked"), "void"),
     ]
-    table = partial(listing, selection, query, keys=keys)
-    context = {
-        "headlines": headlines(selection, DAILY, total, keys),
+    return "room", {
+        "title": _("How is the room doing?") if of_house else _("Days and tables"),
+        "headlines": cells(selection, DAILY, total, keys),
         "total": total,
         "chart": count_chart(by_day(days, "rounds")),
-        "days": table(DAILY, days, title=_("By day"), ordering="-day", size=14),
-        "tables": table(TABLES, title=_("By table"), ordering="-rounds"),
+        "days": listing(
+            selection, query, DAILY, days, title=_("By day"), keys=keys, ordering="-day", size=14
+        ),
+        "tables": listing(selection, query, TABLES, title=_("By table"), keys=keys, ordering="-rounds"),
     }
-    return Shown("room", _("How is the room doing?") if of_house else _("Days and tables"), context)
 
 
 @report_page
 def findings(selection: Selection, query: QueryDict) -> Shown:
-    days = FINDINGS_BY_DAY.rows(selection)
+    title, days = _("What went wrong?"), FINDINGS_BY_DAY.rows(selection)
     total = total_of(days, [column.key for column in FINDINGS_BY_DAY.columns[1:]])
     counts = ["wrong_payout", *_any_of(total, "wrong_winner", "wrong_tax"), "wrong_type"]
     keys = ["still_owed", "still_overpaid", "underpaid", "overpaid", *counts]
@@ -133,18 +108,18 @@ def findings(selection: Selection, query: QueryDict) -> Shown:
     disputes = [row for row in DISPUTES.rows(selection) if row["disputes"]]
     asker = selection.actor.within(selection.source)
     if not (days or disputes or find_rounds(asker, selection.round_filter, limit=1)):
-        return Shown("frame", _("What went wrong?"), {})
-    context = {
-        "headlines": headlines(selection, FINDINGS, total, keys),
+        return "frame", {"title": title}
+    return "findings", {
+        "title": title,
+        "headlines": cells(selection, FINDINGS, total, keys),
         "chart": count_chart(by_day(days, *counts)),
         "players": table(FINDINGS, title=_("Who was underpaid, and who overpaid")),
         "days": table(FINDINGS_BY_DAY, days, title=_("By day"), ordering="-day"),
         "disputes": listing(selection, query, DISPUTES, disputes, title=_("Disputes by outcome and age")),
-        "room_url": address("reports", selection),
-        "owed_url": address("report_owed", selection),
+        "room_url": selection.url("reports"),
+        "owed_url": selection.url("report_owed"),
         "total": total_of(room_rows(selection, "day", with_house=False), ["partly_checked"]),
     }
-    return Shown("findings", _("What went wrong?"), context)
 
 
 def _any_of(total: Row, *keys: str) -> list[str]:
@@ -152,48 +127,37 @@ def _any_of(total: Row, *keys: str) -> list[str]:
     return [key for key in keys if total.get(key)]
 
 
-class CardCell(NamedTuple):
-    cards: list[int]
-    seen: str
-    off_by: str
-    stands_out: bool
-
-
 @report_page
 def fairness(selection: Selection, query: QueryDict) -> Shown:
-    found = fairness_of(selection)
-    summary = found.summary
-    context = {
+    assessment, dealt, look = found = fairness_of(selection)
+    summary: Row = {**fairness_document(selection, found)}
+    luck = _("Each player's hands against chance")
+    return "fairness", {
+        "title": _("Is the deck rigged?"),
         "summary": summary,
-        "shown": {key: written(kind, summary[key]) for key, kind in FORMATS.items()},
+        "shown": {key: written(kind, summary[key]) for key, kind in _FORMATS.items()},
         "most_names": MOST_NAMES,
-        **{
-            group: [subject(selection, {"player": name}) for name in summary[group][:MOST_NAMES]]
-            for group in ("suspects", "too_weak")
-        },
-        "deal": deal_section(found.assessment),
-        "look": found.look,
-        "tests": [(trick, written(Kind.P_VALUE, trick.p_value)) for trick in tricks(found.assessment)],
-        "tests_csv_url": csv_url(selection, FAIRNESS),
-        "odds": odds_chart(selection, type_rows_of(found.dealt)),
-        "cells": list(map(_card_cell, card_rows_of(found.dealt))),
-        "cards_csv_url": csv_url(selection, CARDS),
-        "players": listing(
-            selection,
-            query,
-            STRENGTHS,
-            found.player_rows,
-            title=_("Each player's hands against chance"),
-            size=10,
-        ),
-        "rounds_url": address("history", selection, **(HELD if selection.is_personal else COUNTED)),
-        "void_url": address("history", selection, status="void"),
+        "suspects": [subject(selection, {"player": name}) for name in assessment.suspects[:MOST_NAMES]],
+        "too_weak": [subject(selection, {"player": name}) for name in assessment.too_weak[:MOST_NAMES]],
+        "deal": deal_section(assessment),
+        "look": look,
+        "tests": [(trick, written(Kind.P_VALUE, trick.p_value)) for trick in tricks(assessment)],
+        "tests_csv_url": csv_url(selection, "fairness"),
+        "odds": odds_chart(selection, type_rows(dealt)),
+        "cells": list(map(_card_cell, card_rows(dealt))),
+        "cards_csv_url": csv_url(selection, CARDS.name),
+        "players": listing(selection, query, STRENGTHS, strength_rows(assessment), title=luck, size=10),
+        "rounds_url": selection.url("history", **(HELD if selection.is_personal else COUNTED)),
+        "void_url": selection.url("history", status="void"),
     }
-    return Shown("fairness", _("Is the deck rigged?"), context)
 
 
-def _card_cell(row: Row) -> CardCell:
+def _card_cell(row: Row) -> Row:
     gap = row["seen"] - row["expected"]
-    off_by = f"{gap / row['expected']:+.1%}".replace("-", "−")
-    stands_out = row["expected"] >= 10 and abs(gap) > 3 * sqrt(row["expected"])
-    return CardCell([ALL_CARDS[row["index"]]], written(Kind.COUNT, row["seen"]), off_by, stands_out)
+    return {
+        "cards": [ALL_CARDS[row["index"]]],
+        "seen": written(Kind.COUNT, row["seen"]),
+        "off_by": f"{gap / row['expected']:+.1%}".replace("-", "−"),
+        # By three standard deviations, where there are enough for that to mean something.
+        "stands_out": row["expected"] >= 10 and abs(gap) > 3 * sqrt(row["expected"]),
+    }

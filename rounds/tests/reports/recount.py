@@ -72,15 +72,24 @@ def _player(played, hand):
     return {**figures, **by_role, "bet": _stake(hand), "due": Decimal(hand["due"])}
 
 
+def _towards(amount, wanted):
+    return sorted([0, amount, wanted])[1]
+
+
 def _findings(played, hand):
-    [first] = [each for each in played["settlements"][0]["entries"] if each["seat"] == hand["seat"]]
-    due, paid, net = Decimal(hand["due"]), Decimal(first["amount"]), Decimal(hand["net"])
+    due, paid = Decimal(hand["due"]), None
+    # The net is what has mended the payout, and what was awarded beyond that.
+    mended = awarded = 0
+    for made in played["settlements"]:
+        amount = sum(Decimal(each["amount"]) for each in made["entries"] if each["seat"] == hand["seat"])
+        paid, mends = (amount if paid is None else paid), (0 if made["kind"] == "awarded" else amount)
+        if made["kind"] == "adjust":
+            mends = _towards(amount - _towards(amount, -awarded), due - mended)
+        mended, awarded = mended + mends, awarded + amount - mends
     figures = Counter(each["code"] for each in played["findings"] if each["seat"] == hand["seat"])
-    stands = played["status"] != "void"
-    if paid < due:
-        figures.update(underpaid=due - paid, still_owed=stands * (due - sorted([paid, net, due])[1]))
-    if paid > due:
-        figures.update(overpaid=paid - due, still_overpaid=stands * (sorted([paid, net, due])[1] - due))
+    figures.update(underpaid=max(due - paid, 0), overpaid=max(paid - due, 0))
+    if played["status"] != "void":
+        figures.update(still_owed=max(due - mended, 0), still_overpaid=max(mended - due, 0))
     return dict(figures)
 
 

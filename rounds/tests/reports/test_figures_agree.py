@@ -6,14 +6,15 @@ import re
 from decimal import Decimal
 from functools import cache
 from html import unescape
+from itertools import groupby
+from operator import itemgetter
 
 import pytest
 
 from rounds.actor import Actor
 from rounds.reports.deck import HAND_TYPES
 from rounds.reports.findings import FINDINGS, FINDINGS_BY_DAY
-from rounds.reports.pages.figures import figure
-from rounds.reports.pages.listing import csv_url
+from rounds.reports.pages.listing import csv_url, figure
 from rounds.reports.report import Kind
 from rounds.reports.room import DAILY, PLAYERS, TABLES
 from rounds.reports.selection import Selection
@@ -51,29 +52,58 @@ def played(source, make_user):
 
 
 def table_of(response):
-    body = b"".join(response.streaming_content) if response.streaming else response.content
+    body = response.getvalue()
     assert response.status_code == 200, body
     return list(csv.DictReader(io.StringIO(body.decode("utf-8-sig"))))
 
 
+def gap(seat, column):
+    """How far a seat's `paid` or `net` is above its due, or above the range that the log leaves for that."""
+    if not seat[column] or seat["role"] == "box":
+        return 0
+    low, high = (seat["due"] or seat["due_low"] or "-inf"), (seat["due"] or seat["due_high"] or "inf")
+    return Decimal(seat[column]) - sorted(map(Decimal, (low, seat[column], high)))[1]
+
+
+def house_of(seats):
+    """Where a round lacks results, the house is known to have kept only the commission."""
+    house_banks = any(seat["role"] == "banker" and not seat["player"] for seat in seats)
+    lacks_results = seats[0]["partial"] and any(not seat["net"] for seat in seats) and not house_banks
+    return total("commission", seats) if lacks_results else -total("net", seats)
+
+
+def total(column, seats):
+    return sum(Decimal(seat[column] or 0) for seat in seats)
+
+
 def recounted(key, row, seats, player):
-    """A figure from the exported seats of its rounds, or None if only their being there can be checked."""
+    """A figure from the exported seats of its rounds."""
     own = [seat for seat in seats if player in ("", seat["player"])]
+    standing = [seat for seat in own if seat["status"] != "void"]
+    rounds = [list(of_round) for _id, of_round in groupby(seats, itemgetter("round_id"))]
     figure = re.sub("^(banker|player)_", "", key)
-
-    def total(column, among):
-        return sum(Decimal(seat[column] or 0) for seat in among)
-
     if figure in ("rounds", "wins", "void", "flagged", "partly_checked"):
-        return len({seat["round_id"] for seat in seats})
+        return len(rounds)
     if figure.startswith("wrong_"):
         return sum(figure in seat["findings"].split() for seat in own)
+    wins = sum(
+        seat["outcome"] == "win" if seat["outcome"] else Decimal(seat["due"] or seat["paid"] or 0) > 0
+        for seat in own
+    )
     return {
         "seen": sum(seat["type"] == row.get("type") for seat in own),
+        "win_rate": round(wins / len(own), 8),
         "bet": total("bet", [seat for seat in own if seat["role"] != "banker"]),
         "net": total("net", own),
+        "due": total("net", own) - sum(gap(seat, "net") for seat in own),
         "commission": total("commission", seats),
-    }.get(figure)
+        "house": sum(map(house_of, rounds)),
+        "unexplained": -sum(gap(seat, "net") for seat in seats),
+        "underpaid": sum(max(-gap(seat, "paid"), 0) for seat in own),
+        "overpaid": sum(max(gap(seat, "paid"), 0) for seat in own),
+        "still_owed": sum(max(-gap(seat, "net"), 0) for seat in standing),
+        "still_overpaid": sum(max(gap(seat, "net"), 0) for seat in standing),
+    }[figure]
 
 
 @pytest.mark.parametrize("asker", ["auditor", "auditor, of bob", "auditor, at T1", "bob"])
@@ -85,7 +115,7 @@ def test_a_figure_agrees_with_the_rounds_behind_it_and_with_its_csv(played, sour
     disagreements, checked = [], 0
     for report in (PLAYERS, DAILY, TABLES, FINDINGS, FINDINGS_BY_DAY, HAND_TYPES):
         rows = report.page(report.rows(selection)).rows
-        for row, written in zip(rows, table_of(client.get(csv_url(selection, report))), strict=True):
+        for row, written in zip(rows, table_of(client.get(csv_url(selection, report.name))), strict=True):
             for column in report.columns[1:]:
                 if not (link := re.search(r'href="[^?]*\?([^"]*)"', str(figure(selection, column, row)))):
                     continue
@@ -93,8 +123,8 @@ def test_a_figure_agrees_with_the_rounds_behind_it_and_with_its_csv(played, sour
                 counted = recounted(column.key, row, seats, row.get("player", selection.player))
                 shown = Decimal(row[column.key]) / (100 if column.kind in (Kind.AMOUNT, Kind.GAIN) else 1)
                 assert float(written[column.key]) == float(shown)
-                checked += counted is not None
-                if not seats or counted not in (None, shown):
+                checked += 1
+                if float(counted) != float(shown):
                     disagreements.append(
                         (report.name, row[report.columns[0].key], column.key, shown, counted)
                     )

@@ -30,7 +30,7 @@ def test_an_amount_moves_from_uncorrected_to_unapplied_and_then_leaves(source, a
         ("B", "10.00", "0.00"),
     ]
     mark_applied(correction_id=correction.pk, actor=ann)
-    assert api.get("/api/v1/reports/owed/?format=csv").content.decode("utf-8-sig").splitlines() == [
+    assert api.get("/api/v1/reports/owed/?format=csv").getvalue().decode("utf-8-sig").splitlines() == [
         "player,uncorrected,unapplied,total,uncorrected_rounds,unapplied_rounds",
         "bob,10.00,0.00,10.00,1,0",
         "alice,-10.00,0.00,-10.00,1,0",

@@ -110,11 +110,18 @@ def test_a_long_list_sorts_and_pages(source, auditor):
     def shown(url):
         return auditor.get(f"/players/{url}").context["players"]
 
-    by_rounds = shown(next(each.sort_url for each in shown("").headings if each.label == "Rounds"))
-    lines = by_rounds.lines + shown(by_rounds.next_url).lines
-    counts = [int(re.search(r">(\d+)<", line.figures[1])[1]) for line in lines]
+    by_rounds = shown(next(each.sort_url for each in shown("")["headings"] if each.label == "Rounds"))
+    lines = by_rounds["lines"] + shown(by_rounds["next_url"])["lines"]
+    counts = [int(re.search(r">(\d+)<", dict(cells)["Rounds"])[1]) for _subject, cells in lines]
     assert counts == sorted(counts, reverse=True)
-    assert len({line.subject for line in lines}) == len(lines) == 60
+    assert len(dict(lines)) == len(lines) == 60
+
+
+def test_a_role_lists_only_those_who_held_it(source, auditor):
+    record(source)
+    for role, player in (("banker", "alice"), ("player", "bob")):
+        [(subject, _cells)] = auditor.get("/players/", {"role": role}).context["players"]["lines"]
+        assert f">{player}<" in subject
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -32,7 +32,7 @@ def test_rounding_and_tax_that_no_rule_explains_are_totalled_apart(source, api, 
     for filters in ({}, {"player": "bob"}):
         assert rows(api, "daily", **filters)[0].items() >= (wanted | {"unexplained": "3.00"}).items()
     page = client_of("ann", "Auditors").get("/reports/")
-    shown = [str(headline.label) for headline in page.context["headlines"]]
+    shown = [str(label) for label, _figure in page.context["headlines"]]
     assert {"House's take", "Tax with no rule", "Rounded up", "Rounded down"} <= set(shown)
     assert rows(client_of("bo", players=["bob"]), "daily")[0]["unexplained_tax"] is None
 

@@ -109,7 +109,7 @@ def compare_disputes(api, zone, filters):
     assert +Counter({key: row["disputes"] for key, row in read(api, "disputes", filters).items()}) == +counted
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 2, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in (1, 3))])
 def test_every_report_equals_a_recount(seed, source, api, make_user, monkeypatch):
     monkeypatch.setattr(verdict, "LEAST_ROUNDS", 1)
     monkeypatch.setattr(verdict, "LEAST_HANDS", 1)

@@ -1,6 +1,6 @@
-"""Long reports, cached or not, give the pages that adding everything up would."""
+"""A long report's cached pages are those that adding everything up would give."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 from random import Random
 
 import pytest
@@ -13,17 +13,8 @@ from rounds.actor import Actor
 from rounds.ledger.log import open_log
 from rounds.ledger.totals import rebuild_totals
 from rounds.models import PlayerTotal
-from rounds.reports import rankings
-from rounds.reports.room import PLAYERS_BY_ROLE, TABLES
-from rounds.reports.selection import Selection
 from rounds.tests.cases.steps import correct
-from rounds.tests.reports.test_recount import random_round
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
-
-
-@pytest.fixture(autouse=True)
-def every_report_is_long(monkeypatch):
-    monkeypatch.setattr(rankings, "LEAST_ROWS", 1)
 
 
 def paged(api, report, **query):
@@ -36,7 +27,7 @@ def paged(api, report, **query):
 
 
 def added_up(api, report, **query):
-    lines = api.get(f"/api/v1/reports/{report}/", {"format": "csv", **query}).text.splitlines()
+    lines = api.get(f"/api/v1/reports/{report}/", {"format": "csv", **query}).getvalue().decode().splitlines()
     return [line.partition(",")[0] for line in lines[1:]]
 
 
@@ -89,19 +80,6 @@ def test_a_tables_sums_follow_new_corrected_and_ended_rounds(source, api, make_u
     assert rounds_and_net() == {"alice": (1, "10.00"), "bob": (1, "-10.00")}
     correct(first, ann, "void")
     assert rounds_and_net() == {"alice": (0, "0.00"), "bob": (0, "0.00")}
-
-
-def test_every_column_sorts_as_the_whole_rows_do(source):
-    random = Random(0)
-    send(source, *(random_round(random, f"R{number}") for number in range(30)))
-    send(source, a_round(alice={"player": "only banks"}, bob={"player": "never banks"}, ref="roles"))
-    selection = Selection(OPERATOR, source, since=date(2025, 11, 2), until=date(2026, 3, 9))
-    for report in (*PLAYERS_BY_ROLE.values(), TABLES):
-        rows = report.rows(selection)
-        for column in report.columns:
-            order = report.order(f"-{column.key}")
-            places = order.places_of(report.columns_of(selection, dict(order.fields)))
-            assert sorted(places) == sorted(map(order.place_of, rows))
 
 
 def test_a_round_that_is_made_void_and_later_withdrawn_is_taken_out_once(source, api, make_user):
