@@ -1,7 +1,6 @@
 """The rules of Niu Niu. Importing this package needs neither Django's settings nor NumPy."""
 
 from rules.engine.amounts import format_amount, parse_amount
-from rules.engine.bettors import Bet
 from rules.engine.cards import Card, Hand
 from rules.engine.classify import Classification, classify
 from rules.engine.compare import Duel, Reason, Winner, compare
@@ -11,7 +10,7 @@ from rules.engine.notation import parse_hand
 from rules.engine.payoffs import Outcome, Payoff, SeatResult, Settlement
 from rules.engine.rule_set import RuleSet
 from rules.engine.settle import settle, settle_shared
-from rules.engine.table import Seat
+from rules.engine.table import Bet, Seat
 
 # What `settle_shared` returns is the one kind of settlement, with its `bettors`.
 SharedSettlement = Settlement

@@ -6,27 +6,40 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.http import QueryDict
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from rules import HandType, RulesError, RuleSet
 from rules.engine.hand_types import KEYS, PLAIN_TYPES, SPECIAL_TYPES, TYPES
-from rules.engine.labels import OPTION_LABELS, TYPE_LABELS
+from rules.engine.labels import CHOICE_LABELS, OPTION_LABELS, TYPE_LABELS, value_label
 from rules.engine.named import NamedRules, read_rules_name
 from rules.engine.options import (
     BAND_KEYS,
+    LONGEST_KIND,
     MOST_BANDS,
     MOST_BET_KINDS,
     MULTIPLIER_RANGE,
+    NUMBERS,
+    RANGES,
+    SUIT_ORDERS,
     TYPES_WITH_SETS,
 )
-from rules.engine.text import LONGEST_NAME
-from rules.form_fields import band_fields, choices_of, kind_fields, option_field
+from rules.engine.values import LONGEST_NAME
 from rules.queries import versions_of
 
 # The options that take one field. The bands and the kinds of bet each take a table of them.
 SINGLE_OPTIONS = [option for option in OPTION_LABELS if option not in ("commission_bands", "bet_kinds")]
 SPARE_BAND_ROWS = 3
 SPARE_KIND_COLUMNS = 2
+HELP_TEXTS = {
+    **dict.fromkeys(RANGES, gettext_lazy("In points.")),
+    "commission_percent": gettext_lazy("The percentage of each win that goes to the house."),
+    "tolerance": gettext_lazy(
+        "In points, for a game that rounds in its own way. A gap this small is no finding."
+    ),
+    "banker_cap": gettext_lazy("This matters only where wins are capped too."),
+}
 
 
 class TypeRow(NamedTuple):
@@ -46,58 +59,24 @@ class RuleSetForm(forms.Form):
         super().__init__(data, label_suffix="")
         self.start = start
         options = start.rule_set.all_options
-        self.fields["name"] = forms.CharField(
-            label=_("Name"),
-            max_length=LONGEST_NAME,
-            initial="" if start.is_preset or start.is_unnamed else start.name,
-        )
-        for option in SINGLE_OPTIONS:
-            self.fields[option] = option_field(option, options[option])
-        bands = options["commission_bands"]
-        self._band_rows = range(min(len(bands) + SPARE_BAND_ROWS, MOST_BANDS))
-        for row in self._band_rows:
-            for key, field in band_fields(row, bands[row] if row < len(bands) else {}).items():
-                self.fields[f"commission_bands.{row}.{key}"] = field
-        for key, rule in options["ties"].items():
-            label = _("Tie at %(type)s") % {"type": TYPE_LABELS[key]}
-            choices = [
-                choice for choice in choices_of("ties") if choice[0] != "set_rank" or key in TYPES_WITH_SETS
-            ]
-            self.fields[f"ties.{key}"] = forms.ChoiceField(label=label, choices=choices, initial=rule)
-        low, high = MULTIPLIER_RANGE
-        for key, multiplier in options["multipliers"].items():
-            label = _("%(type)s pays") % {"type": TYPE_LABELS[key]}
-            self.fields[f"multipliers.{key}"] = forms.IntegerField(
-                label=label, min_value=low, max_value=high, initial=multiplier
-            )
-        kinds = list(options["bet_kinds"].items())
-        self._kind_columns = range(min(len(kinds) + SPARE_KIND_COLUMNS, MOST_BET_KINDS))
-        for column in self._kind_columns:
-            for key, field in kind_fields(
-                column, *kinds[column] if column < len(kinds) else ("", {})
-            ).items():
-                self.fields[f"bet_kinds.{column}.{key}"] = field
-        places = {special: place for place, special in enumerate(reversed(start.rule_set.specials), start=1)}
-        for special in SPECIAL_TYPES:
-            self.fields[f"specials.{special.key}"] = forms.TypedChoiceField(
-                label=_("Place of %(type)s") % {"type": TYPE_LABELS[special.key]},
-                choices=[
-                    ("", _("Not played")),
-                    (1, _("1 (the best)")),
-                    *((n, str(n)) for n in range(2, len(SPECIAL_TYPES) + 1)),
-                ],
-                coerce=int,
-                required=False,
-                initial=places.get(special),
-            )
+        name = "" if start.is_preset or start.is_unnamed else start.name
+        self.fields["name"] = forms.CharField(label=_("Name"), max_length=LONGEST_NAME, initial=name)
+        self.fields |= {option: _option_field(option, options[option]) for option in SINGLE_OPTIONS}
+        self.fields |= _type_fields(options)
+        bands = [*options["commission_bands"], *[{}] * SPARE_BAND_ROWS][:MOST_BANDS]
+        kinds = [*options["bet_kinds"].items(), *[("", {})] * SPARE_KIND_COLUMNS][:MOST_BET_KINDS]
+        self._band_rows, self._kind_columns = range(len(bands)), range(len(kinds))
+        for row, band in enumerate(bands):
+            self.fields |= _band_fields(row, band)
+        for column, (kind, table) in enumerate(kinds):
+            self.fields |= _kind_fields(column, kind, table)
 
     def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
         groups = {
             _("The game"): ["play", "deck", "extra_bases"],
             _("Jokers"): ["jokers", "joker_ties", "joker_specials"],
             _("What counts as a special hand"): [
-                "five_small_total",
-                "five_small_card",
+                *RANGES,
                 "silver_tens",
                 "gold_tens",
                 "ace_high_straight",
@@ -161,10 +140,8 @@ class RuleSetForm(forms.Form):
         if options.get("jokers", "none") == "none":
             options.pop("joker_ties", None)
         options["specials"] = self._specials()
-        options["multipliers"] = {
-            hand_type.key: values[f"multipliers.{hand_type.key}"] for hand_type in TYPES
-        }
-        options["ties"] = {hand_type.tie_key: values[f"ties.{hand_type.tie_key}"] for hand_type in TYPES}
+        options["multipliers"] = {key: values[f"multipliers.{key}"] for key in KEYS}
+        options["ties"] = {kind.tie_key: values[f"ties.{kind.tie_key}"] for kind in TYPES}
         if options.get("play") == "best_hand":
             for key in ["no_niu", "niu", "niu_niu", *options["specials"]]:
                 if options["ties"][key] in ("banker", "push"):
@@ -183,12 +160,11 @@ class RuleSetForm(forms.Form):
         for row in self._band_rows:
             cells = {key: self.cleaned_data[f"commission_bands.{row}.{key}"] for key in BAND_KEYS}
             band = {key: number for key, number in cells.items() if number is not None}
+            start = f"commission_bands.{row}.over"
             if band and "over" not in band:
-                self.add_error(
-                    f"commission_bands.{row}.over", _("Say where this band starts. 0 covers every win.")
-                )
+                self.add_error(start, _("Say where this band starts. 0 covers every win."))
             elif band and by_start.setdefault(band["over"], band) is not band:
-                self.add_error(f"commission_bands.{row}.over", _("Another band already starts here."))
+                self.add_error(start, _("Another band already starts here."))
         if by_start and self.cleaned_data["commission_percent"]:
             self.add_error(
                 "commission_percent", _("The bands take the place of this. Set it to 0, or clear them.")
@@ -218,3 +194,71 @@ class RuleSetForm(forms.Form):
                     name, _("%(type)s already has this place.") % {"type": TYPE_LABELS[by_place[place]]}
                 )
         return [by_place[place] for place in sorted(by_place, reverse=True)]
+
+
+def _option_field(option: str, initial: Any) -> forms.Field:
+    shown = {"label": str(OPTION_LABELS[option]), "initial": initial, "help_text": HELP_TEXTS.get(option, "")}
+    if isinstance(initial, bool):
+        return forms.BooleanField(required=False, **shown)
+    if isinstance(initial, list):
+        values = CHOICE_LABELS.get(option) or [special.key for special in SPECIAL_TYPES]
+        choices = [(value, capfirst(str(value_label(option, [value])))) for value in values]
+        return forms.MultipleChoiceField(
+            choices=choices, required=False, widget=forms.CheckboxSelectMultiple, **shown
+        )
+    if option in RANGES:
+        return _whole(RANGES[option], **shown)
+    if option in NUMBERS:
+        return _number(NUMBERS[option], **shown)
+    return forms.ChoiceField(choices=_choices(option), required=False, **shown)
+
+
+def _type_fields(options: dict[str, Any]) -> Iterator[tuple[str, forms.Field]]:
+    for key, rule in options["ties"].items():
+        label = _("Tie at %(type)s") % {"type": TYPE_LABELS[key]}
+        choices = [choice for choice in _choices("ties") if choice[0] != "set_rank" or key in TYPES_WITH_SETS]
+        yield f"ties.{key}", forms.ChoiceField(label=label, choices=choices, initial=rule)
+    for key, multiplier in options["multipliers"].items():
+        label = _("%(type)s pays") % {"type": TYPE_LABELS[key]}
+        yield f"multipliers.{key}", _whole(MULTIPLIER_RANGE, label=label, initial=multiplier)
+    places = {key: place for place, key in enumerate(reversed(options["specials"]), start=1)}
+    lower = [(place, str(place)) for place in range(2, len(SPECIAL_TYPES) + 1)]
+    for key in (special.key for special in SPECIAL_TYPES):
+        label = _("Place of %(type)s") % {"type": TYPE_LABELS[key]}
+        offered = [("", _("Not played")), (1, _("1 (the best)")), *lower]
+        field = forms.TypedChoiceField(
+            label=label, choices=offered, coerce=int, required=False, initial=places.get(key)
+        )
+        yield f"specials.{key}", field
+
+
+def _band_fields(row: int, band: dict[str, str]) -> Iterator[tuple[str, forms.Field]]:
+    labels = {
+        "over": _("Band %(number)s: wins above"),
+        "percent": _("Band %(number)s: percentage"),
+        "fixed": _("Band %(number)s: fixed points"),
+    }
+    for key, highest in BAND_KEYS.items():
+        label = labels[key] % {"number": row + 1}
+        yield f"commission_bands.{row}.{key}", _number(highest, label=label, initial=band.get(key))
+
+
+def _kind_fields(column: int, name: str, table: dict[str, int]) -> Iterator[tuple[str, forms.Field]]:
+    prefix, label = f"bet_kinds.{column}.", _("Kind of bet %(number)s: name") % {"number": column + 1}
+    yield prefix + "name", forms.CharField(label=label, max_length=LONGEST_KIND, initial=name, required=False)
+    for key in KEYS:
+        label = _("Kind of bet %(number)s: %(type)s pays") % {"number": column + 1, "type": TYPE_LABELS[key]}
+        yield prefix + key, _whole(MULTIPLIER_RANGE, label=label, initial=table.get(key), required=False)
+
+
+def _whole(bounds: tuple[int, int], **shown: Any) -> forms.Field:
+    return forms.IntegerField(min_value=bounds[0], max_value=bounds[1], **shown)
+
+
+def _number(highest: int, **shown: Any) -> forms.Field:
+    return forms.DecimalField(min_value=0, max_value=highest, decimal_places=2, required=False, **shown)
+
+
+def _choices(option: str) -> list[tuple[str, str]]:
+    values = SUIT_ORDERS if option == "suit_order" else CHOICE_LABELS[option]
+    return [(value, capfirst(str(value_label(option, value)))) for value in values]

@@ -1,3 +1,5 @@
+"""Finds rule sets by name, and their odds."""
+
 import re
 from collections.abc import Iterable
 
@@ -22,11 +24,8 @@ def find_rules(name: str, fingerprint: str | None = None, *, up_to: int | None =
     versions = versions_of(name) if up_to is None else versions_of(name).filter(pk__lte=up_to)
     stored = (versions.filter(fingerprint=fingerprint) if fingerprint else versions).first()
     if stored is None:
-        message = Message(
-            "There is no rule set %(name)s. The presets are %(presets)s.",
-            name=quote(name),
-            presets=listing(PRESETS),
-        )
+        values = {"name": quote(name), "presets": listing(PRESETS)}
+        message = Message("There is no rule set %(name)s. The presets are %(presets)s.", **values)
         raise OptionError("unknown_rules", message)
     return stored.named
 
@@ -43,20 +42,14 @@ def _taken_from_presets() -> QuerySet[RuleVersion]:
     return RuleVersion.objects.filter(name__in=LATER_PRESETS).exclude(fingerprint__in=fingerprints)
 
 
-def find_version(name: str, version: int | None) -> NamedRules | None:
-    """That version of a name, or its newest."""
-    if means_preset(name):
-        return find_rules(name) if version in (None, 1) else None
-    versions = versions_of(name)
-    stored = (versions if version is None else versions.filter(version=version)).first()
-    return stored.named if stored else None
-
-
-def find_written_version(name: str, version: str) -> NamedRules | None:
-    """`find_version` for a version that comes from an address, and so may be empty or no number."""
-    if version and not re.fullmatch("[0-9]{1,9}", version):
+def find_version(name: str, version: int | str | None = None) -> NamedRules | None:
+    """That version of a name, or its newest. One that comes from an address may be empty, or no number."""
+    if version and not re.fullmatch("[0-9]{1,9}", str(version)):
         return None
-    return find_version(name, int(version) if version else None)
+    if means_preset(name):
+        return find_rules(name) if int(version or 1) == 1 else None
+    stored = (versions_of(name).filter(version=int(version)) if version else versions_of(name)).first()
+    return stored.named if stored else None
 
 
 def versions_of(name: str) -> QuerySet[RuleVersion]:

@@ -1,3 +1,5 @@
+"""Stores rule sets, and counts their odds."""
+
 from dataclasses import asdict
 
 from django.db import IntegrityError, transaction

@@ -18,7 +18,7 @@ from rounds.ledger.sql import LARGEST_ID
 from rounds.web.api import SOURCE, RecordsView
 from rounds.web.warnings import warned, with_warnings
 from rules.engine.messages import quote
-from rules.engine.text import LONGEST_NAME
+from rules.engine.values import LONGEST_NAME
 
 
 class NewLinkSerializer(serializers.Serializer[Any]):

@@ -18,7 +18,7 @@ from rounds.models import Source
 from rounds.models.disputes import Stage
 from rounds.web.fields import TextField
 from rules.api.schema import serializer_of
-from rules.engine.text import LONGEST_NAME
+from rules.engine.values import LONGEST_NAME
 from rules.serializers import Amount, Time, Url, values_of
 
 CORRECTION_KINDS = tuple(kind.value for kind in SettlementKind if kind != SettlementKind.ORIGINAL)

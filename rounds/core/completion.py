@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 
 from rounds.core.judge import seat_order_matters
 from rounds.core.record import BettorRecord, HandRecord, RoundRecord, SeatRecord
-from rules.engine.bettors import Bet
 from rules.engine.messages import Message
 from rules.engine.payouts import WRONG_PAYOUT, WRONG_WINNER
+from rules.engine.table import Bet
 
 _Pair = tuple[SeatRecord, SeatRecord | None]
 # Each with the field of our JSON form that says it.

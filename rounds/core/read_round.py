@@ -13,7 +13,7 @@ from rules.engine.bettors import is_shared, read_bettors
 from rules.engine.messages import Message
 from rules.engine.named import NamedRules
 from rules.engine.reading import read_fields, read_hands
-from rules.engine.text import LONGEST_NAME
+from rules.engine.values import LONGEST_NAME
 
 _OWN_FIELDS = {"ref", "played_at", "table", "bid", "partial", "hands_dealt", "hands", "bettors"}
 _OWN_FIELDS |= {"card_codes", "rules", "rules_options"}

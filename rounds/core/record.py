@@ -13,10 +13,10 @@ from rounds.core.seats import BettorRecord, HandRecord, SeatRecord
 from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.core.times import EARLIEST
 from rules import Seat, Settlement
-from rules.engine.bettors import Bet
 from rules.engine.commission import basis_of
 from rules.engine.hand_types import KEYS
 from rules.engine.named import NamedRules
+from rules.engine.table import Bet
 
 __all__ = [
     "SEALED_TOTALS",

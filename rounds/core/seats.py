@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 
 from rounds.core.stake import Stake
 from rules import Hand, HandType
-from rules.engine.bettors import Bet
 from rules.engine.caps import AMPLE_BALANCE
 from rules.engine.claims import claim_fits
 from rules.engine.payouts import PayoutCheck
+from rules.engine.table import Bet
 
 
 @dataclass(slots=True)

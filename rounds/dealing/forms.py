@@ -18,8 +18,7 @@ from rounds.sources.queries import conventions_of
 from rules import RulesError, RuleSet, parse_amount, parse_hand
 from rules.engine.messages import Message
 from rules.engine.rule_set import CLASSIC
-from rules.engine.text import LONGEST_NAME
-from rules.engine.values import read_text
+from rules.engine.values import LONGEST_NAME, read_text
 from rules.queries import find_rules, house_rules, presets
 from rules.wording import type_name
 

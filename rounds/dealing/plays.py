@@ -17,7 +17,7 @@ from rules import RulesError
 from rules.engine.amounts import LARGEST_AMOUNT
 from rules.engine.cards import HAND_SIZE, TEXTS
 from rules.engine.messages import Message, quote
-from rules.engine.text import check_text
+from rules.engine.values import check_text
 
 LONGEST_SEED = LONGEST_MESSAGE
 _OURS_TO_SAY = ("cards", "claimed_type", "paid")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rules import Hand, RuleSet, Seat, classify, format_amount, settle, settle_shared
 from rules.engine.amounts import POINT
-from rules.engine.bettors import Bet
+from rules.engine.table import Bet
 
 BETS = (10, 10, 20, 20, 50, 100)
 BIDS = (1, 1, 1, 2, 3)

@@ -5,21 +5,22 @@ from rounds.core.results import Amounts, amounts_of, results_of, verdict_of
 from rounds.proofs.shuffle import deal_hands, opens
 from rules import RulesError
 from rules.engine.messages import Message
-from rules.engine.settle import check_round
+from rules.engine.table import round_flaws
 
 
 def result_fault(record: RoundRecord) -> Message | None:
     """Judge the round again, with the engine that judged it first."""
     bid = 1 if record.bid is None and record.partial else record.bid or 0
     try:
-        check_round(
+        for flaw in round_flaws(
             record.hands,
             record.rules.rule_set,
             bid,
             record.bets,
             partial=record.partial,
             hands_missing=record.hands_missing,
-        )
+        ):
+            raise flaw.error
         verdicts, amounts, commission = results_of(record, record.engine)
     except RulesError as error:
         if error.code == "unsupported":

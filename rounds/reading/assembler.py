@@ -19,8 +19,9 @@ from rounds.core.read_round import read_round
 from rounds.reading.stop import Origin, Stop, at
 from rules import Hand, RulesError
 from rules.engine.amounts import POINT
+from rules.engine.errors import Flaw
 from rules.engine.messages import Message, quote
-from rules.engine.reading import MOST_HANDS_READ, Flaw, missing_field
+from rules.engine.reading import MOST_HANDS_READ, missing_field
 from rules.engine.values import read_role
 
 # Servers stamp each player's row as they write it. Rows further apart than this are of two rounds.

@@ -16,8 +16,8 @@ from rounds.reading.records import Mapping, Record, as_json
 from rounds.reading.spellings import Spellings
 from rounds.reading.spool import Run
 from rules import RulesError
+from rules.engine.errors import Flaw
 from rules.engine.messages import printable
-from rules.engine.reading import Flaw
 
 MOST_FIELDS = 100
 # If a tenth of what is skipped holds hands, this many samples miss it less than once in a billion.

@@ -12,9 +12,9 @@ from rounds.reading.cells import EMPTY, read_id, wrong_width
 from rounds.reading.columns import ID_COLUMNS, TEXT_COLUMNS, Layout, field_of
 from rounds.reading.grouping import CUT_OFF, Grouper, HandRow
 from rules import RulesError
+from rules.engine.errors import Flaw
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message
-from rules.engine.reading import Flaw
 
 _OF_THE_ROUND = ("ref", "played_at", "table", "rules", "partial", "hands_dealt")
 _NOTHING = dict.fromkeys(EMPTY)

@@ -27,8 +27,8 @@ from rounds.receipts.queries import changes_after, receipt_for
 from rounds.web.api import SOURCE, RecordsView
 from rules.api.lists import list_of, list_response
 from rules.api.parameters import LIMIT, check_parameters, parameters_of, read_limit
-from rules.api.public import PublicView
 from rules.api.schema import ErrorSerializer
+from rules.api.views import PublicView
 from rules.paging import paginate
 
 LEAF_PATTERN = "^[0-9a-fA-F]{64}$"

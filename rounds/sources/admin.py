@@ -39,7 +39,7 @@ from rules.engine.presets import PRESETS
 from rules.engine.rule_set import CLASSIC
 from rules.forms import RuleSetForm
 from rules.models import RuleVersion
-from rules.queries import find_rules, find_written_version, house_rules, means_preset, presets
+from rules.queries import find_rules, find_version, house_rules, means_preset, presets
 from rules.services import add_rules
 from rules.templatetags.points import points
 
@@ -249,7 +249,7 @@ class RuleVersionAdmin(StaffAdmin):
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
-        start = find_written_version(request.GET.get("from", "classic"), request.GET.get("version", ""))
+        start = find_version(request.GET.get("from", "classic"), request.GET.get("version", ""))
         if start is None:
             raise Http404
         form = RuleSetForm(request.POST if request.method == "POST" else None, start)

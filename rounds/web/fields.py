@@ -12,7 +12,7 @@ from rounds.core.times import parse_time, split_date
 from rounds.core.values import LONGEST_MESSAGE, read_text
 from rules import HandType, RulesError
 from rules.engine.claims import read_claim
-from rules.engine.text import LONGEST_NAME
+from rules.engine.values import LONGEST_NAME
 from rules.wording import type_name
 
 

@@ -1,29 +1,14 @@
 """Reads the request bodies of the endpoints that judge without recording."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from rules import Hand, RulesError, RuleSet, parse_hand
 from rules.engine.bettors import DraftBettor, bettor_readers, is_shared, read_bettors
 from rules.engine.classify import check_deck
+from rules.engine.errors import Flaw, first_flaw
 from rules.engine.messages import Message
-from rules.engine.reading import (
-    DraftHand,
-    FieldReader,
-    Flaw,
-    first_flaw,
-    read_fields,
-    read_hands,
-    seat_readers,
-    table_readers,
-)
+from rules.engine.reading import DraftHand, FieldReader, read_fields, read_hands, seat_readers, table_readers
 from rules.engine.rule_set import CLASSIC
-
-
-class Table(NamedTuple):
-    hands: list[DraftHand]
-    bettors: list[DraftBettor] | None
-    bid: int
 
 
 class RequestBody:
@@ -46,7 +31,8 @@ class RequestBody:
         self._refuse_if_flawed()
         return [hands[field] for field in fields]
 
-    def table(self) -> Table:
+    def table(self) -> tuple[list[DraftHand], list[DraftBettor] | None, int]:
+        """The hands, any bettors, and the bid."""
         body, flaws, rules = self._body, self._flaws, self.rules
         bid = read_fields(body, {"bid": table_readers()["bid"]}, (), flaws).get("bid", 1)
         hands = read_hands(
@@ -58,7 +44,7 @@ class RequestBody:
                 body["bettors"], bettor_readers(), flaws, hands=hands, rules=rules, bid=bid, named=False
             )
         self._refuse_if_flawed()
-        return Table(hands, bettors, bid)
+        return hands, bettors, bid
 
     def _read_cards(self, cards: object) -> Hand:
         hand = parse_hand(cards, self._codes)
@@ -67,8 +53,7 @@ class RequestBody:
 
     def _refuse_if_flawed(self) -> None:
         if self._flaws:
-            flaw = first_flaw(self._flaws)
-            raise RulesError(flaw.code, flaw.cause, flaw.attr)
+            raise first_flaw(self._flaws).error
 
 
 def _read_rules(given: object) -> RuleSet:

@@ -8,7 +8,7 @@ from rest_framework import exceptions, status
 from rest_framework.settings import api_settings
 
 from rules import RulesError
-from rules.api.parsing import TooLarge
+from rules.api.formats import TooLarge
 
 # Any code that is not listed here is a 400.
 STATUS_BY_CODE = {
@@ -17,7 +17,7 @@ STATUS_BY_CODE = {
     "log_diverged": status.HTTP_409_CONFLICT,
 }
 # Our code for each of a serializer's error codes. Any other becomes `bad_value`.
-CODE_BY_FAULT = {
+OUR_CODES = {
     **dict.fromkeys(("required", "blank", "null", "empty"), "missing_field"),
     **dict.fromkeys(("max_length", "max_string_length"), "too_long"),
 }
@@ -28,7 +28,7 @@ class ErrorHandler(ExceptionHandler):
         if isinstance(exc, RequestDataTooBig):
             return TooLarge()
         if isinstance(exc, exceptions.ValidationError) and isinstance(exc.detail, dict):
-            exc.detail = {str(name): _recoded(name, faults) for name, faults in exc.detail.items()}
+            exc.detail = {str(name): _recoded(name, errors) for name, errors in exc.detail.items()}
         if not isinstance(exc, RulesError) or exc.code == "log_unavailable":
             return super().convert_known_exceptions(exc)
         if exc.code in STATUS_BY_CODE:
@@ -43,6 +43,6 @@ class ErrorHandler(ExceptionHandler):
         return not isinstance(exc, exceptions.APIException)
 
 
-def _recoded(field: object, faults: Any) -> Any:
+def _recoded(field: object, errors: Any) -> Any:
     other = "malformed" if field == api_settings.NON_FIELD_ERRORS_KEY else "bad_value"
-    return [exceptions.ErrorDetail(str(fault), CODE_BY_FAULT.get(fault.code, other)) for fault in faults]
+    return [exceptions.ErrorDetail(str(error), OUR_CODES.get(error.code, other)) for error in errors]

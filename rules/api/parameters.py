@@ -23,11 +23,8 @@ def check_parameters(form: forms.Form, also: Collection[str] = ()) -> None:
     """Raise a RulesError for the first parameter that the form does not know, gets twice, or refuses."""
     for name in form.data:
         if name not in form.fields and name not in also:
-            message = Message(
-                "There is no parameter %(name)s. The parameters are %(known)s.",
-                name=quote(name),
-                known=listing([*form.fields, *also]),
-            )
+            values = {"name": quote(name), "known": listing([*form.fields, *also])}
+            message = Message("There is no parameter %(name)s. The parameters are %(known)s.", **values)
             raise RulesError("bad_value", message, quote(name)[1:-1] or None)
         if hasattr(form.data, "getlist") and len(form.data.getlist(name)) > 1:
             raise RulesError("bad_value", Message("%(name)s is given more than once.", name=name), name)
@@ -39,13 +36,13 @@ def read_limit(request: Request) -> int:
     """The number of results that a list was asked for."""
     given = request.query_params.get("limit")
     try:
-        limit: int | None = forms.IntegerField(min_value=1, max_value=LARGEST_LIMIT, required=False).clean(
-            given
+        return (
+            forms.IntegerField(min_value=1, max_value=LARGEST_LIMIT, required=False).clean(given)
+            or DEFAULT_LIMIT
         )
     except forms.ValidationError:
         message = Message("limit is a whole number from 1 to 1000, not %(value)s.", value=quote(given))
         raise RulesError("bad_value", message, "limit") from None
-    return limit or DEFAULT_LIMIT
 
 
 def parameters_of(form: type[forms.Form], **types: Any) -> list[OpenApiParameter]:
@@ -54,16 +51,13 @@ def parameters_of(form: type[forms.Form], **types: Any) -> list[OpenApiParameter
     The texts come from the form's `descriptions`, by field name, because pages would show a `help_text`.
     """
     descriptions = getattr(form, "descriptions", {})
+
+    def parameter(name: str, field: forms.Field) -> OpenApiParameter:
+        schema = types.get(name) or _schema_of(field)
+        return OpenApiParameter(name, schema, required=field.required, description=descriptions.get(name, ""))
+
     return [
-        CURSOR
-        if name == CURSOR.name
-        else OpenApiParameter(
-            name,
-            types.get(name) or _schema_of(field),
-            required=field.required,
-            description=descriptions.get(name, ""),
-        )
-        for name, field in form.base_fields.items()
+        CURSOR if name == CURSOR.name else parameter(name, field) for name, field in form.base_fields.items()
     ]
 
 

@@ -107,10 +107,10 @@ class Schema(AutoSchema):
         if self.method == "POST":
             errors |= {"413": "The body is past 5 MB.", "415": "The body is not JSON."}
         errors["503"] = "Busy or unable to write. Retrying is safe; see `Retry-After`."
-        shared = {
+        common = {
             code: self._get_response_for_code(  # type: ignore[no-untyped-call]
                 OpenApiResponse(ErrorSerializer, text), code, ["application/json"]
             )
             for code, text in errors.items()
         }
-        return dict(sorted((shared | super()._get_response_bodies(direction)).items()))
+        return dict(sorted((common | super()._get_response_bodies(direction)).items()))

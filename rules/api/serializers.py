@@ -1,12 +1,10 @@
-"""The serializers that describe the stateless endpoints. `RequestBody` checks the requests, not these."""
+"""Describes the requests that only judge, for the OpenAPI document. `RequestBody` checks them, not these."""
 
 from typing import Any
 
 from rest_framework import serializers
 
-from rules import serializers as documents
-from rules.api.lists import list_of
-from rules.api.schema import AmountIn, CardsIn, NameOrOptions, serializer_of
+from rules.api.schema import AmountIn, CardsIn, NameOrOptions
 
 Shape = serializers.Serializer[Any]
 
@@ -50,12 +48,3 @@ class SettleSerializer(QuestionSerializer):
         many=True, required=False, help_text="For shared hands: up to 5,000 who back the boxes in `hands`."
     )
     bid = serializers.IntegerField(required=False, min_value=1, max_value=100)
-
-
-ClassificationSerializer = serializer_of(documents.ClassificationDocument)
-DuelSerializer = serializer_of(documents.DuelDocument)
-SettledHandSerializer = serializer_of(documents.SettledHandDocument)
-SettledTableSerializer = serializer_of(documents.SettledTableDocument)
-OddsSerializer = serializer_of(documents.OddsDocument)
-RuleSetSerializer = serializer_of(documents.RuleSetDocument)
-RuleSetListSerializer = type(list_of(RuleSetSerializer))

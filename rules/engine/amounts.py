@@ -5,7 +5,7 @@ import unicodedata
 from decimal import Decimal
 from functools import lru_cache
 
-from rules.engine.errors import AmbiguousError, AmountError
+from rules.engine.errors import AmbiguousError, RulesError
 from rules.engine.messages import Message, quote
 
 POINT = 100
@@ -56,10 +56,8 @@ def check_amount(hundredths: int) -> int:
 
 @lru_cache(maxsize=8192)
 def _from_text(written: str, decimal_mark: str | None) -> int:
-    if len(written) > LONGEST_TEXT:
-        raise _not_a_number(written)
     # NFKC would turn 10² into 102.
-    if any(unicodedata.category(char) == "No" for char in written):
+    if len(written) > LONGEST_TEXT or any(unicodedata.category(char) == "No" for char in written):
         raise _not_a_number(written)
     text = unicodedata.normalize("NFKC", written).translate(_PLAIN_SIGNS).strip()
     if _EXPONENT.fullmatch(text):
@@ -77,11 +75,9 @@ def _from_text(written: str, decimal_mark: str | None) -> int:
     if len(sign) > 1 or not readings:
         raise _not_a_number(written)
     if len(set(readings)) > 1 and "." in spelling["digits"] and text.rstrip(")").endswith("0"):
+        one, other = (f"{reading:.2f}" for reading in readings)
         message = Message(
-            "%(value)s could be %(one)s or %(other)s.",
-            value=quote(written),
-            one=f"{readings[0]:.2f}",
-            other=f"{readings[1]:.2f}",
+            "%(value)s could be %(one)s or %(other)s.", value=quote(written), one=one, other=other
         )
         raise AmbiguousError("bad_amount", message, "decimal_mark")
     hundredths = _from_decimal(readings[0], written)
@@ -94,15 +90,13 @@ def _from_decimal(number: Decimal, written: object) -> int:
     if number.copy_abs() > LARGEST_AMOUNT // POINT:
         raise _too_large()
     if number != round(number, 2):
-        raise AmountError(
-            "bad_amount", Message("%(value)s has more than two decimals.", value=quote(written))
-        )
+        raise RulesError("bad_amount", Message("%(value)s has more than two decimals.", value=quote(written)))
     return int(number * POINT)
 
 
-def _too_large() -> AmountError:
-    return AmountError("bad_amount", Message("An amount is past the limit of 10,000,000,000 points."))
+def _too_large() -> RulesError:
+    return RulesError("bad_amount", Message("An amount is past the limit of 10,000,000,000 points."))
 
 
-def _not_a_number(value: object) -> AmountError:
-    return AmountError("bad_amount", Message("%(value)s is not an amount.", value=quote(value)))
+def _not_a_number(value: object) -> RulesError:
+    return RulesError("bad_amount", Message("%(value)s is not an amount.", value=quote(value)))

@@ -10,9 +10,18 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from rules.engine.amounts import parse_amount
-from rules.engine.messages import Message, listing, quote
-from rules.engine.reading import DraftHand, FieldReader, FieldReaders, Flaw, missing_field, read_fields
+from rules.engine.errors import Flaw
+from rules.engine.messages import Message, quote
+from rules.engine.reading import (
+    DraftHand,
+    FieldReader,
+    FieldReaders,
+    is_list_of_objects,
+    missing_field,
+    read_fields,
+)
 from rules.engine.rule_set import RuleSet
+from rules.engine.table import NO_BANKER, Bet, bet_flaws
 from rules.engine.values import read_text, read_whole, read_yes_no
 
 MOST_BETTORS = 5_000
@@ -22,16 +31,6 @@ MOST_BETS = 100_000
 MOST_FLAWS_OF_A_CODE = 10
 
 _BOX_HAS_NO = ("player", "bet", "paid", "tax")
-
-
-class Bet(NamedTuple):
-    """Points on one box. `seat` is the box's place among the hands, from 1."""
-
-    seat: int
-    # Hundredths. None where a partial round does not give the amount.
-    bet: int | None
-    # One of the rules' `bet_kinds`, or empty for an ordinary bet.
-    kind: str = ""
 
 
 @dataclass(slots=True)
@@ -68,10 +67,9 @@ def bettor_readers(read_amount: Callable[[Any], int] = parse_amount) -> BettorRe
 def is_shared(data: Mapping[str, object]) -> bool:
     """Whether a round has shared hands. An empty `bettors` beside seated players does not make it so."""
     bettors, hands = data.get("bettors"), data.get("hands")
-    if bettors == [] and isinstance(hands, list):
-        return sum(
-            isinstance(hand, dict) and hand.get("player") not in (None, "") for hand in hands
-        ) < 2 and (all(isinstance(hand, dict) and hand.get("bet") in (None, "") for hand in hands))
+    if bettors == [] and is_list_of_objects(hands):
+        players = sum(hand.get("player") not in (None, "") for hand in hands)
+        return players < 2 and all(hand.get("bet") in (None, "") for hand in hands)
     return bettors not in (None, "", [])
 
 
@@ -91,7 +89,7 @@ def read_bettors(
     In a `partial` round a bettor may lack `player` or `bets`, and a bet its amount. Unless the bettors must
     be `named`, they may lack `player` in a whole round too.
     """
-    if not isinstance(data, list) or not all(isinstance(bettor, dict) for bettor in data):
+    if not is_list_of_objects(data):
         cause = Message("This must be a list of objects, one for each bettor.")
         flaws.append(Flaw("malformed", cause, "bettors"))
         return []
@@ -110,8 +108,14 @@ def read_bettors(
             bettor.bets = _read_bets(given["bets"], readers.bet, found, hands, rules, partial)
         elif not partial:
             found.append(missing_field("bets"))
-        if bettor.player and (bettor.player == banker or bettor.player in players):
-            found.append(_listed_twice(bettor.player, is_banker=bettor.player == banker))
+        if bettor.player and bettor.player == banker:
+            cause = Message("%(player)s is the banker, and so cannot bet.", player=quote(banker))
+            found.append(Flaw("duplicate_player", cause, "player"))
+        elif bettor.player and bettor.player in players:
+            cause = Message(
+                "%(player)s is listed twice. Give all their bets together.", player=quote(bettor.player)
+            )
+            found.append(Flaw("duplicate_player", cause, "player"))
         players.add(bettor.player)
         bettors.append(bettor)
         for flaw in found:
@@ -121,56 +125,18 @@ def read_bettors(
     return bettors
 
 
-def bet_flaws(bet: Bet, bankers: Sequence[bool], rules: RuleSet) -> Iterator[Flaw]:
-    """`bankers` says of each hand in turn whether it is the banker's."""
-    if bet.bet is not None and bet.bet <= 0:
-        yield Flaw("bad_amount", Message("A bet must be above zero."), "bet")
-    if not 1 <= bet.seat <= len(bankers):
-        cause = Message(
-            "A bet's seat is its box's place among the hands, from 1 to %(count)s, not %(seat)s.",
-            count=len(bankers),
-            seat=bet.seat,
-        )
-        yield Flaw("bad_value", cause, "seat")
-    elif bankers[bet.seat - 1]:
-        cause = Message("Seat %(seat)s is the banker's, and nobody can bet on it.", seat=bet.seat)
-        yield Flaw("bad_value", cause, "seat")
-    if bet.kind and bet.kind not in rules.bet_kinds:
-        if rules.bet_kinds:
-            cause = Message(
-                "These rules have no kind of bet called %(kind)s. They have %(kinds)s.",
-                kind=quote(bet.kind),
-                kinds=listing(rules.bet_kinds),
-            )
-        else:
-            cause = Message(
-                "These rules have no bet_kinds, so a bet cannot be %(kind)s.", kind=quote(bet.kind)
-            )
-        yield Flaw("bad_value", cause, "kind")
-
-
-def no_banker_flaw() -> Flaw:
-    return Flaw("bad_value", Message("Shared hands need a banker, and these rules have none."), "bettors")
-
-
 def _past_the_limits(data: list[dict[str, object]]) -> Message | None:
     if len(data) > MOST_BETTORS:
-        return Message(
-            "A round has up to %(most)s bettors, not %(count)s.",
-            most=f"{MOST_BETTORS:,}",
-            count=f"{len(data):,}",
-        )
+        counts = {"most": f"{MOST_BETTORS:,}", "count": f"{len(data):,}"}
+        return Message("A round has up to %(most)s bettors, not %(count)s.", **counts)
     count = sum(len(bets) for bettor in data if isinstance(bets := bettor.get("bets"), list))
-    if count > MOST_BETS:
-        return Message(
-            "A round has up to %(most)s bets, not %(count)s.", most=f"{MOST_BETS:,}", count=f"{count:,}"
-        )
-    return None
+    counts = {"most": f"{MOST_BETS:,}", "count": f"{count:,}"}
+    return Message("A round has up to %(most)s bets, not %(count)s.", **counts) if count > MOST_BETS else None
 
 
 def _table_flaws(hands: Sequence[DraftHand], rules: RuleSet, bid: int) -> Iterator[Flaw]:
     if not rules.has_banker:
-        yield no_banker_flaw()
+        yield NO_BANKER
     elif bid != 1:
         yield Flaw("bad_value", Message("A round of shared hands has no bid."), "bid")
     # Until one banker is marked, the banker's hand cannot be told from a box.
@@ -197,7 +163,7 @@ def _read_bets(
     rules: RuleSet,
     partial: bool,
 ) -> tuple[Bet, ...]:
-    if not isinstance(data, list) or not all(isinstance(bet, dict) for bet in data):
+    if not is_list_of_objects(data):
         flaws.append(Flaw("malformed", Message("This must be a list of objects, one for each bet."), "bets"))
         return ()
     bankers, bets = [hand.banker for hand in hands], []
@@ -207,14 +173,6 @@ def _read_bets(
         bets.append(Bet(fields.get("seat", -1), fields.get("bet"), fields.get("kind") or ""))
         if hands and not found:
             found += bet_flaws(bets[-1], bankers, rules)
-        if found:
-            flaws += [flaw._replace(bet=position) for flaw in found]
+        for flaw in found:
+            flaws.append(flaw._replace(bet=position))
     return tuple(bets)
-
-
-def _listed_twice(player: str, *, is_banker: bool) -> Flaw:
-    if is_banker:
-        cause = Message("%(player)s is the banker, and so cannot bet.", player=quote(player))
-    else:
-        cause = Message("%(player)s is listed twice. Give all their bets together.", player=quote(player))
-    return Flaw("duplicate_player", cause, "player")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 
@@ -69,7 +69,7 @@ SCHEMES = {
     "sequence0": CardCodes(0, 1, 13, jokers=(52, 53)),
     "index": CardCodes(0, 4, 1, jokers=(52, 53)),
 }
-_shared = lru_cache(maxsize=64)(CardCodes)
+_interned = lru_cache(maxsize=64)(CardCodes)
 
 
 def read_card_codes(scheme: object) -> CardCodes:
@@ -80,52 +80,46 @@ def read_card_codes(scheme: object) -> CardCodes:
         return _from_table(scheme) if any(key in BY_TEXT for key in scheme) else _from_keys(scheme)
     if isinstance(scheme, str) and scheme in SCHEMES:
         return SCHEMES[scheme]
-    raise _error(
-        Message(
-            "%(name)s is not a card scheme. The schemes are %(schemes)s.",
-            name=quote(scheme),
-            schemes=listing(SCHEMES),
-        )
-    )
+    values = {"name": quote(scheme), "schemes": listing(SCHEMES)}
+    raise _error(Message("%(name)s is not a card scheme. The schemes are %(schemes)s.", **values))
 
 
 def _from_keys(keys: Mapping[str, object]) -> CardCodes:
-    known = {field.name for field in fields(CardCodes)}
-    for key in keys:
-        if key not in known:
-            raise _error(Message("card_codes has no key %(key)s.", key=quote(key)))
-    numbers = []
-    for key in ("first", "rank_step", "suit_step"):
-        number = keys.get(key)
-        if type(number) is not int or abs(number) > LARGEST_STEP:
+    _check_keys(keys, [field.name for field in fields(CardCodes)])
+    steps = ("first", "rank_step", "suit_step")
+    for key in steps:
+        if not _is_number(keys.get(key)):
             raise _error(Message("card_codes needs %(key)s as a whole number up to a million.", key=key))
-        numbers.append(number)
     suits, ace = keys.get("suits", SUITS), keys.get("ace", "first")
     if not isinstance(suits, str) or sorted(suits) != sorted(SUITS):
         raise _error(Message("card_codes needs suits as the letters D, C, H and S in some order."))
     if ace not in ("first", "last"):
         raise _error(Message("card_codes needs ace as “first” or “last”."))
     jokers = keys.get("jokers", ())
-    if (
-        not isinstance(jokers, list | tuple)
-        or len(jokers) not in (0, len(JOKERS))
-        or any(type(number) is not int or abs(number) > LARGEST_STEP for number in jokers)
-    ):
+    if not (isinstance(jokers, list | tuple) and len(jokers) in (0, 2) and all(map(_is_number, jokers))):
         raise _error(
             Message("card_codes needs jokers as two whole numbers: the small one's, then the big one's.")
         )
-    return _without_repeats(_shared(*numbers, suits, ace, tuple(jokers)))
+    return _without_repeats(_interned(*map(keys.get, steps), suits, ace, tuple(jokers)))
 
 
 def _from_table(table: Mapping[str, object]) -> CardCodes:
-    for key in table:
-        if key not in BY_TEXT:
-            raise _error(Message("card_codes has no key %(key)s.", key=quote(key)))
+    _check_keys(table, BY_TEXT)
     jokers = JOKERS if any(str(joker) in table for joker in JOKERS) else ()
     codes = [_code(card, table.get(str(card))) for card in DECK + jokers]
     return _without_repeats(
         CardTable(0, 0, 0, jokers=tuple(codes[FIRST_JOKER:]), codes=tuple(codes[:FIRST_JOKER]))
     )
+
+
+def _check_keys(given: Iterable[str], known: Container[str]) -> None:
+    for key in given:
+        if key not in known:
+            raise _error(Message("card_codes has no key %(key)s.", key=quote(key)))
+
+
+def _is_number(value: object) -> bool:
+    return type(value) is int and abs(value) <= LARGEST_STEP
 
 
 def _code(card: Card, code: object) -> Code:

@@ -1,3 +1,5 @@
+"""A hand's type, and the cards that make it."""
+
 from collections.abc import Iterable
 from itertools import combinations
 from typing import NamedTuple, SupportsIndex

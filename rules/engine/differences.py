@@ -21,16 +21,10 @@ def describe_differences(rules: RuleSet, other: RuleSet) -> list[Message]:
         elif option == "ties":
             sentences += _ties(value, ours[option], theirs[option])
         elif option == "multipliers":
-            sentences += [
-                Message(
-                    "%(type)s pays ×%(now)s, not ×%(was)s.",
-                    type=TYPE_LABELS[key],
-                    now=now,
-                    was=theirs[option][key],
-                )
-                for key, now in value.items()
-                if BY_KEY[key] in rules.ladder
-            ]
+            for key, now in value.items():
+                if BY_KEY[key] in rules.ladder:
+                    values = {"type": TYPE_LABELS[key], "now": now, "was": theirs[option][key]}
+                    sentences.append(Message("%(type)s pays ×%(now)s, not ×%(was)s.", **values))
         elif option == "bet_kinds" and value.keys() == theirs[option].keys():
             sentences += [
                 Message("%(kind)s has other multipliers.", kind=kind_label(kind))
@@ -38,15 +32,8 @@ def describe_differences(rules: RuleSet, other: RuleSet) -> list[Message]:
                 if table != theirs[option][kind]
             ]
         else:
-            now, was = value_label(option, value), value_label(option, theirs[option])
-            sentences.append(
-                Message(
-                    "%(option)s: %(now)s (instead of %(was)s).",
-                    option=OPTION_LABELS[option],
-                    now=now,
-                    was=was,
-                )
-            )
+            values = {"option": OPTION_LABELS[option], **_now_and_was(option, value, theirs[option])}
+            sentences.append(Message("%(option)s: %(now)s (instead of %(was)s).", **values))
     return sentences
 
 
@@ -85,9 +72,9 @@ def _ties(
         )
         changed = {key: rule for key, rule in changed.items() if key not in general}
     for key, rule in changed.items():
-        yield Message(
-            "In a tie at %(type)s, %(now)s (instead of: %(was)s).",
-            type=TYPE_LABELS[key],
-            now=value_label("ties", rule),
-            was=value_label("ties", theirs[key]),
-        )
+        values = {"type": TYPE_LABELS[key], **_now_and_was("ties", rule, theirs[key])}
+        yield Message("In a tie at %(type)s, %(now)s (instead of: %(was)s).", **values)
+
+
+def _now_and_was(option: str, now: object, was: object) -> dict[str, Any]:
+    return {"now": value_label(option, now), "was": value_label(option, was)}

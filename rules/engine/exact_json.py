@@ -1,7 +1,7 @@
 """JSON whose fractions stay exact: amounts never pass through a float."""
 
 import json
-from contextlib import suppress
+from collections import Counter
 from decimal import Decimal
 from typing import Any, NoReturn
 
@@ -13,16 +13,11 @@ def read_json(text: str | bytes) -> Any:
     try:
         return json.loads(text, parse_float=Decimal, parse_constant=_no_constant, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
-        message = Message(
-            "Not valid JSON at line %(line)s, column %(column)s: %(cause)s.",
-            line=error.lineno,
-            column=error.colno,
-            cause=error.msg,
-        )
-        if "\n" not in error.doc:  # a line of JSONL, which has its own number
-            message = Message(
-                "Not valid JSON at character %(column)s: %(cause)s.", column=error.colno, cause=error.msg
-            )
+        place = {"line": error.lineno, "column": error.colno, "cause": error.msg}
+        if "\n" in error.doc:
+            message = Message("Not valid JSON at line %(line)s, column %(column)s: %(cause)s.", **place)
+        else:  # a line of JSONL, which has its own number
+            message = Message("Not valid JSON at character %(column)s: %(cause)s.", **place)
     except RulesError:
         raise
     except UnicodeDecodeError as error:
@@ -30,13 +25,6 @@ def read_json(text: str | bytes) -> Any:
     except (ValueError, ArithmeticError, RecursionError):
         message = Message("Not valid JSON: it is nested too deeply, or a number is too long.")
     raise RulesError("malformed", message)
-
-
-def loosely_parsed(text: str) -> object:
-    """For a first look, which needs no exact numbers. None if it is not JSON."""
-    with suppress(ValueError, RecursionError):
-        return json.loads(text)
-    return None
 
 
 def repeated_key(key: str) -> RulesError:
@@ -51,9 +39,5 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) != len(pairs):
         # Keeping the last value would be a silent guess.
-        seen: set[str] = set()
-        for key, _value in pairs:
-            if key in seen:
-                raise repeated_key(key)
-            seen.add(key)
+        raise repeated_key(Counter(key for key, _value in pairs).most_common(1)[0][0])
     return found

@@ -1,3 +1,5 @@
+"""The hand types, with their codes, keys and Chinese names."""
+
 from enum import IntEnum
 
 UNKNOWN_TYPE_CHINESE = "异常牌型"

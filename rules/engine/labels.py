@@ -133,29 +133,23 @@ def value_label(option: str, value: object) -> Message | str:
     """An option's value, given in normal form."""
     if isinstance(value, bool):
         return Message("yes") if value else Message("no")
-    if option == "extra_bases" and isinstance(value, list):
-        return listing(CHOICE_LABELS[option][base] for base in value) or Message("none")
-    if option == "joker_specials" and isinstance(value, list):
-        return (
-            Message("any special hand")
-            if len(value) == len(SPECIAL_TYPES)
-            else list_types(value) or Message("none")
-        )
-    if option == "specials_need_niu" and isinstance(value, list):
-        return list_types(value) or Message("none")
+    if isinstance(value, list | dict):
+        if option == "joker_specials" and len(value) == len(SPECIAL_TYPES):
+            return Message("any special hand")
+        if option == "commission_bands":
+            labels: Iterable[Message | str] = map(band_label, value)
+        elif option == "bet_kinds":
+            labels = map(kind_label, sorted(value))
+        else:
+            labels = (CHOICE_LABELS.get(option, TYPE_LABELS)[item] for item in value)
+        return listing(labels) or Message("none")
     if option in CHOICE_LABELS:
         return CHOICE_LABELS[option][str(value)]
     if option == "suit_order":
         return " < ".join(SUIT_SYMBOLS[SUITS.index(suit)] for suit in str(value))
     if option == "commission_percent":
         return f"{_short(value)}%"
-    if option == "tolerance":
-        return _short(value)
-    if option == "commission_bands" and isinstance(value, list):
-        return listing(map(band_label, value)) or Message("none")
-    if option == "bet_kinds" and isinstance(value, dict):
-        return listing(map(kind_label, sorted(value))) or Message("none")
-    return str(value)
+    return _short(value) if option == "tolerance" else str(value)
 
 
 def kind_label(kind: str) -> Message | str:

@@ -1,3 +1,5 @@
+"""Rule sets with their names, and what a name may be."""
+
 import re
 import unicodedata
 from typing import NamedTuple, Self
@@ -7,7 +9,7 @@ from rules.engine.labels import PRESET_LABELS
 from rules.engine.messages import Message, quote
 from rules.engine.presets import LATER_PRESETS, PRESETS
 from rules.engine.rule_set import RuleSet
-from rules.engine.text import LONGEST_NAME
+from rules.engine.values import LONGEST_NAME
 
 FILE_SUFFIXES = (".toml", ".json")
 
@@ -48,21 +50,21 @@ def read_rules_name(written: str) -> str:
     """A name to store rules under. It must work in a URL, and not be mistaken for a file or for options."""
     name = unicodedata.normalize("NFC", written).strip()
     if name.lower() in PRESETS:
-        message = Message(
+        why = Message(
             "%(name)s is a preset, and presets never change. Choose another name.", name=quote(name)
         )
     elif not 0 < len(name) <= LONGEST_NAME:
-        message = Message("A rule set needs a name of 1 to 100 characters.")
+        why = Message("A rule set needs a name of 1 to 100 characters.")
     elif "/" in name or name in (".", "..") or not name.isprintable():
-        message = Message(
+        why = Message(
             "%(name)s cannot be part of a web address: leave out slashes and control characters.",
             name=quote(name),
         )
     elif re.fullmatch("[0-9a-f]{64}", name) or name.startswith("{") or name.lower().endswith(FILE_SUFFIXES):
-        message = Message(
+        why = Message(
             "%(name)s would be taken for a fingerprint, options or a file. Choose another name.",
             name=quote(name),
         )
     else:
         return name
-    raise OptionError("bad_value", message, "name")
+    raise OptionError("bad_value", why, "name")

@@ -69,13 +69,13 @@ def parse_hand(cards: object, codes: object = None) -> Hand:
         # Ten digits without a letter are hex only in a scheme that gives each suit sixteen numbers.
         if (packed := _PACKED.fullmatch(text)) and (scheme.suit_step == 16 or not text.isdigit()):
             text = " ".join(f"0X{byte:02X}" for byte in bytes.fromhex(packed[1]))
-        return Hand([_numbered(word, scheme) for word in _words(text)])
+        return Hand([_numbered(word, scheme) for word in text.split()])
     if suit := _ANY_SUIT_WORD.search(text):
         order = _RANK_WORD_FIRST if _RANK_WORD_FIRST.search(text[: suit.end()]) else _SUIT_WORD_FIRST
         text = order.sub(_in_letters, text)
     if text and not _RANK_FIRST.match(text):
         text = _GAP_AFTER_CHINESE_SUIT.sub("", text)
-    return Hand(_named(_words(text)))
+    return Hand(_named(text.split()))
 
 
 def _looked_up(cards: object, scheme: CardCodes | None) -> Hand | None:
@@ -132,10 +132,6 @@ def _is_word(card: object) -> bool:
     return isinstance(card, str | Card) or (type(card) is int and abs(card) < 10**12)
 
 
-def _words(text: str) -> list[str]:
-    return text.split(" ") if text else []
-
-
 def _numbered(word: str, scheme: CardCodes) -> Card:
     if word in scheme.cards:
         return scheme.cards[word]
@@ -174,28 +170,24 @@ def _named(words: Sequence[str]) -> list[Card]:
                 position = joker.end()
                 continue
             if match is None:
-                raise _unreadable(word[position:], other)
+                raise _bad(_unreadable(word[position:], other))
             if match["rank"] not in RANK_NAMES:
-                raise _bad(
-                    Message(
-                        "%(card)s has no such rank: ranks are A, 2 to 10, J, Q and K.", card=quote(match[0])
-                    )
-                )
+                card = quote(match[0])
+                raise _bad(Message("%(card)s has no such rank: ranks are A, 2 to 10, J, Q and K.", card=card))
             cards.append(DECK[RANK_NAMES[match["rank"]] * 4 + SUIT_NAMES[match["suit"]]])
             position = match.end()
     return cards
 
 
-def _unreadable(rest: str, other_order: re.Pattern[str]) -> CardError:
+def _unreadable(rest: str, other_order: re.Pattern[str]) -> Message:
+    card = quote(rest)
     if other_order.match(rest):
-        return _bad(
-            Message(
-                "%(card)s changes the order: write all cards suit first, or all rank first.", card=quote(rest)
-            )
+        return Message(
+            "%(card)s changes the order: write all cards suit first, or all rank first.", card=card
         )
     if rest in RANK_NAMES:
-        return _bad(Message("%(card)s has no suit.", card=quote(rest)))
-    return _bad(Message("%(card)s is not a card. Write cards like AS, 10H, ♠A or 黑桃A.", card=quote(rest)))
+        return Message("%(card)s has no suit.", card=card)
+    return Message("%(card)s is not a card. Write cards like AS, 10H, ♠A or 黑桃A.", card=card)
 
 
 def _bad(message: Message) -> CardError:

@@ -107,11 +107,11 @@ def count_odds(rules: RuleSet) -> Odds:
 
 def take_census(rules: RuleSet) -> Census:
     # Only the digest needs NumPy, and showing stored odds should not load it.
-    from rules.engine.batch import digest
+    from rules.batch import digest
 
     counts: Counter[HandType] = Counter()
     meetings: Counter[tuple[HandType, HandType]] = Counter()
-    for size, ways, holding in _shared_cards(rules):
+    for size, ways, holding in _common_cards(rules):
         if size == 0:
             counts = holding
         for (first, ours), (second, theirs) in product(holding.items(), repeat=2):
@@ -131,7 +131,7 @@ def _split(duels: int, banker: HandType, player: HandType, rules: RuleSet) -> tu
     return {"banker": (duels, 0), "push": (0, 0)}.get(rules.ties[banker], (duels // 2, duels // 2))
 
 
-def _shared_cards(rules: RuleSet) -> Iterator[tuple[int, int, Counter[HandType]]]:
+def _common_cards(rules: RuleSet) -> Iterator[tuple[int, int, Counter[HandType]]]:
     """Every kind of set of up to five cards: its size, how many there are, and the hands that hold one.
 
     Sets with the same ranks are alike, except that only a set of one suit can be part of a flush.

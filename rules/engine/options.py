@@ -36,9 +36,9 @@ MULTIPLIER_RANGE = (1, 100)
 UNITS = ("1.00", "0.01")
 SUIT_ORDERS = tuple("".join(order) for order in permutations(SUITS))
 HIGHEST_COMMISSION = 50
-HIGHEST_TOLERANCE = 100
-HIGHEST_POINTS = LARGEST_AMOUNT // POINT
-BAND_KEYS = ("over", "percent", "fixed")
+# The options that are a number with two decimals, and the keys of a band, each with its highest value.
+NUMBERS = {"commission_percent": HIGHEST_COMMISSION, "tolerance": 100}
+BAND_KEYS = {"over": LARGEST_AMOUNT // POINT, "percent": HIGHEST_COMMISSION, "fixed": LARGEST_AMOUNT // POINT}
 MOST_BANDS = 20
 MOST_BET_KINDS = 10
 LONGEST_KIND = 30
@@ -114,6 +114,8 @@ def _single(key: str, value: object) -> object:
         return _choice(key, value, CHOICES[key])
     if key in RANGES:
         return _whole(key, value, *RANGES[key])
+    if key in NUMBERS:
+        return _number(key, value, NUMBERS[key])
     if key == "specials":
         return _specials(key, value)
     if key in ("joker_specials", "specials_need_niu"):
@@ -131,14 +133,10 @@ def _single(key: str, value: object) -> object:
         if (unit := _two_places(value, 1)) not in UNITS:
             raise _invalid(key, value, Message("1 or 0.01"))
         return unit
-    if key == "commission_percent":
-        return _number(key, value, HIGHEST_COMMISSION)
     if key == "commission_bands":
         return _bands(value)
     if key == "bet_kinds":
         return _bet_kinds(value)
-    if key == "tolerance":
-        return _number(key, value, HIGHEST_TOLERANCE)
     if not isinstance(value, bool):
         raise _invalid(key, value, Message("true or false"))
     return value
@@ -170,22 +168,14 @@ def _bet_kinds(value: object) -> dict[str, dict[str, int]]:
         wanted = Message("a table of up to %(most)s multiplier tables, by name", most=MOST_BET_KINDS)
         raise _invalid(key, value, wanted)
     for name in value:
-        if not _is_kind_name(name):
+        # A bet must be able to name it, and text from a round is read without outer spaces, and in NFC.
+        is_text = isinstance(name, str) and 0 < len(name) <= LONGEST_KIND and name.isprintable()
+        if not is_text or name != unicodedata.normalize("NFC", name.strip()):
             wanted = Message(
                 "keyed by names of 1 to %(most)s characters, without outer spaces", most=LONGEST_KIND
             )
             raise _invalid(key, name, wanted)
     return {name: _multipliers(f"{key}.{name}", table) for name, table in value.items()}
-
-
-def _is_kind_name(name: object) -> bool:
-    """Whether a bet could name it: text from a round is read without outer spaces, and in NFC."""
-    return (
-        isinstance(name, str)
-        and 0 < len(name) <= LONGEST_KIND
-        and name.isprintable()
-        and name == unicodedata.normalize("NFC", name.strip())
-    )
 
 
 def _bands(value: object) -> list[dict[str, str]]:
@@ -203,11 +193,8 @@ def _bands(value: object) -> list[dict[str, str]]:
 def _band(key: str, value: object) -> dict[str, str]:
     if not isinstance(value, Mapping) or "over" not in value:
         raise _invalid(key, value, Message("a table with over, and percent or fixed"))
-    for name in value:
-        if name not in BAND_KEYS:
-            raise _unknown_key(f"{key}.{name}", [f"{key}.{known}" for known in BAND_KEYS])
-    highest = {"over": HIGHEST_POINTS, "percent": HIGHEST_COMMISSION, "fixed": HIGHEST_POINTS}
-    return {name: _number(f"{key}.{name}", value.get(name, 0), highest[name]) for name in BAND_KEYS}
+    _table(key, value, BAND_KEYS)
+    return {name: _number(f"{key}.{name}", value.get(name, 0), most) for name, most in BAND_KEYS.items()}
 
 
 def _keep_one_commission(full: dict[str, Any], given: Mapping[str, object]) -> None:

@@ -113,10 +113,6 @@ class SeatResult(Payoff):
         """That of the duel's winner."""
         return abs(self.gain)
 
-    @property
-    def shared(self) -> int:
-        return self.amount
-
     def pays(self, kind: str, rules: RuleSet) -> int:
         """`gain` for a bet of this kind."""
         if not kind or self.duel is None or self.outcome is Outcome.PUSH:

@@ -53,7 +53,7 @@ def check_payout(
     unexplained_tax = 0
     if not wrong_tax and not rules.bands:
         unexplained_tax = tax
-        due = Range(*(bound if bound is None else _less_tax(bound, tax) for bound in gross))
+        due = Range(*(max(bound - tax, 0) if bound and bound > 0 else bound for bound in gross))
     findings = (*check.findings, WRONG_TAX) if wrong_tax else check.findings
     rounding = 0 if findings or paid is None else paid - due.nearest(paid)
     return PayoutCheck(due, findings, rounding, unexplained_tax, check.overdrawn)
@@ -80,7 +80,3 @@ def _is_wrong_tax(tax: int, gross: Range, paid: int | None, banker: bool, rules:
     if not rules.bands or win is None:
         return False
     return abs(tax - commission_for(win, banker, rules)) > rules.tolerance
-
-
-def _less_tax(result: int, tax: int) -> int:
-    return max(result - tax, 0) if result > 0 else result

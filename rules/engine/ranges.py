@@ -30,9 +30,7 @@ class Range(NamedTuple):
 
     def reaching_zero(self) -> "Range":
         """What is left possible when the amount may have been cut by any part of itself."""
-        return Range(
-            None if self.low is None else min(self.low, 0), None if self.high is None else max(self.high, 0)
-        )
+        return Range(self.low and min(self.low, 0), self.high and max(self.high, 0))
 
 
 ANY_AMOUNT = Range(None, None)
@@ -42,18 +40,13 @@ def exactly(amount: int) -> Range:
     return Range(amount, amount)
 
 
-def sum_of(first: Range, second: Range) -> Range:
+def sum_of(*ranges: Range) -> Range:
     return Range(
-        None if first.low is None or second.low is None else first.low + second.low,
-        None if first.high is None or second.high is None else first.high + second.high,
+        *(None if None in bounds else sum(bounds) for bounds in zip(exactly(0), *ranges, strict=True))
     )
 
 
 def other_side_of(ranges: Iterable[Range]) -> Range:
     """The result of whoever pays these gains and collects these losses."""
-    low: int | None = 0
-    high: int | None = 0
-    for part in ranges:
-        low = None if low is None or part.high is None else low - part.high
-        high = None if high is None or part.low is None else high - part.low
-    return Range(low, high)
+    low, high = sum_of(*ranges)
+    return Range(high and -high, low and -low)

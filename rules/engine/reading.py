@@ -5,20 +5,20 @@ spellings. Flaws are collected instead of raised, because a refusal carries the 
 """
 
 import functools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any, TypeGuard
 
 from rules.engine.amounts import parse_amount
 from rules.engine.card_codes import CardCodes, read_card_codes
 from rules.engine.cards import Hand
 from rules.engine.classify import check_deck
-from rules.engine.errors import REFUSAL_CODES, AmbiguousError, CardError, RulesError
-from rules.engine.messages import Message, listing, quote
+from rules.engine.errors import CardError, Flaw, RulesError
+from rules.engine.messages import Message, quote
 from rules.engine.notation import parse_hand
 from rules.engine.rule_set import RuleSet
-from rules.engine.table import table_errors
+from rules.engine.table import seat_count_flaw, table_flaws
 from rules.engine.values import read_role, read_text, read_whole
 
 MOST_REMEMBERED = 20_000
@@ -57,56 +57,6 @@ class DraftHand:
     paid: int | None = None
     # The commission that the game says it took, so that `paid + tax` is the result before commission.
     tax: int | None = None
-
-
-class Flaw(NamedTuple):
-    """One reason why a round is refused, and where in the round it lies."""
-
-    code: str
-    cause: Message
-    # Such as `played_at`, or `cards` in a hand. None where the whole round or hand is at fault.
-    field: str | None = None
-    # The reading option that would settle it, where the input is only ambiguous.
-    option: str | None = None
-    # The hand's position, counted from 0 in the order in which the hands arrived.
-    hand: int | None = None
-    # In a round of shared hands, the bettor's position, and the position of the bet among theirs.
-    bettor: int | None = None
-    bet: int | None = None
-
-    @classmethod
-    def of(cls, error: RulesError, field: str | None, hand: int | None = None) -> "Flaw":
-        option = error.attr if isinstance(error, AmbiguousError) else None
-        return cls(error.code, error.message, field, option, hand)
-
-    @property
-    def attr(self) -> str | None:
-        """The flaw's place as the API's errors name it, such as `hands.1.cards`."""
-        if self.bettor is not None:
-            bet = "" if self.bet is None else f".bets.{self.bet}"
-            return f"bettors.{self.bettor}{bet}" + (f".{self.field}" if self.field else "")
-        if self.hand is None:
-            return self.field
-        return f"hands.{self.hand}.{self.field}" if self.field else f"hands.{self.hand}"
-
-    @property
-    def place(self) -> Message | str | None:
-        """The flaw's place in words, for a person to read."""
-        if self.bettor is not None:
-            parts: list[Message | str] = [Message("bettor %(number)s", number=self.bettor + 1)]
-            if self.bet is not None:
-                parts.append(Message("bet %(number)s", number=self.bet + 1))
-            return listing([*parts, self.field] if self.field else parts)
-        if self.hand is None:
-            return self.field
-        if self.field:
-            return Message("hand %(number)s, %(field)s", number=self.hand + 1, field=self.field)
-        return Message("hand %(number)s", number=self.hand + 1)
-
-
-def first_flaw(flaws: Iterable[Flaw]) -> Flaw:
-    """The flaw whose code comes first in `REFUSAL_CODES`, which is the one that a refusal names."""
-    return min(flaws, key=lambda flaw: REFUSAL_CODES.index(flaw.code))
 
 
 class FieldReader(dict[str | tuple[type, object], object]):
@@ -186,7 +136,7 @@ def read_fields(
 
 
 def read_hands(
-    data: Any,
+    data: object,
     readers: FieldReaders,
     required: tuple[str, ...],
     flaws: list[Flaw],
@@ -198,8 +148,16 @@ def read_hands(
     hands_dealt: int = 0,
 ) -> list[DraftHand]:
     """Read a round's hands, in the order given, and check that they can have met at one table."""
-    if flaw := _not_a_list_of_hands(data, rules):
-        flaws.append(flaw)
+    if data in (None, "", []):
+        flaws.append(missing_field("hands"))
+        return []
+    if not is_list_of_objects(data):
+        flaws.append(
+            Flaw("malformed", Message("This must be a list of objects, one for each hand."), "hands")
+        )
+        return []
+    if len(data) > MOST_HANDS_READ:
+        flaws.append(seat_count_flaw(len(data), rules))
         return []
     if card_codes:
         readers = {**readers, "cards": FieldReader(functools.partial(parse_hand, codes=card_codes))}
@@ -207,24 +165,13 @@ def read_hands(
         DraftHand(**read_fields(hand, readers, required, flaws, position))
         for position, hand in enumerate(data)
     ]
-    hands_missing = hands_dealt - len(hands) if hands_dealt > len(hands) else 0
-    for error in table_errors(hands, rules, bid, partial=partial, hands_missing=hands_missing):
-        flaws.append(Flaw.of(error, error.field, error.hand))
+    flaws += table_flaws(hands, rules, bid, partial=partial, hands_missing=max(hands_dealt - len(hands), 0))
     flaws += _hand_flaws(hands, rules)
     return hands
 
 
-def _not_a_list_of_hands(data: object, rules: RuleSet) -> Flaw | None:
-    if data in (None, "", []):
-        return missing_field("hands")
-    if not isinstance(data, list) or not all(map(isinstance, data, repeat(dict))):
-        return Flaw("malformed", Message("This must be a list of objects, one for each hand."), "hands")
-    if len(data) > MOST_HANDS_READ:
-        cause = Message(
-            "A round has 2 to %(most)s hands, not %(count)s.", most=rules.most_hands, count=len(data)
-        )
-        return Flaw("seat_count", cause, "hands")
-    return None
+def is_list_of_objects(data: object) -> TypeGuard[list[dict[str, object]]]:
+    return isinstance(data, list) and all(map(isinstance, data, repeat(dict)))
 
 
 def _hand_flaws(hands: list[DraftHand], rules: RuleSet) -> Iterator[Flaw]:

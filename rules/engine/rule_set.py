@@ -1,3 +1,5 @@
+"""A room's rules as one value, with what the engine works out from them once."""
+
 import hashlib
 import json
 from collections.abc import Mapping
@@ -87,23 +89,20 @@ class RuleSet:
         self.type_rules = TypeRules(*(getattr(self, option) for option in TypeRules._fields))
         self.type_table = type_table_for(self.type_rules)
 
-        self.canonical_json = _canonical(differences(full, CLASSIC_OPTIONS))
+        self.canonical_json = _canonical(full)
         self.fingerprint = hashlib.sha256(self.canonical_json.encode()).hexdigest()
 
     @staticmethod
     def preset(name: str) -> "RuleSet":
         if not isinstance(name, str) or name not in PRESETS:
-            message = Message(
-                "There is no preset %(name)s. The presets are %(presets)s.",
-                name=quote(name),
-                presets=listing(PRESETS),
-            )
+            values = {"name": quote(name), "presets": listing(PRESETS)}
+            message = Message("There is no preset %(name)s. The presets are %(presets)s.", **values)
             raise OptionError("unknown_rules", message)
         return _preset(name)
 
     @staticmethod
     def from_options(options: object) -> "RuleSet":
-        return _shared(_canonical(differences(expand(options), CLASSIC_OPTIONS)))
+        return _interned(_canonical(expand(options)))
 
     def changed(self, change: Mapping[str, Any]) -> "RuleSet":
         """These rules, but for the options that `change` names."""
@@ -112,8 +111,7 @@ class RuleSet:
     @property
     def options(self) -> dict[str, Any]:
         """The differences from classic, in normal form."""
-        options: dict[str, Any] = json.loads(self.canonical_json)
-        return options
+        return dict(json.loads(self.canonical_json))
 
     @property
     def all_options(self) -> dict[str, Any]:
@@ -124,7 +122,7 @@ class RuleSet:
         return next((name for name in PRESETS if _preset(name) == self), None)
 
     def __setattr__(self, name: str, value: object) -> None:
-        # Instances are shared, so a change would reach every other user of the same rules.
+        # Instances are reused, so a change would reach every other user of the same rules.
         if hasattr(self, "fingerprint"):
             raise AttributeError("A RuleSet cannot be changed; make another with from_options().")
         super().__setattr__(name, value)
@@ -136,14 +134,14 @@ class RuleSet:
         return hash(self.fingerprint)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _shared, (self.canonical_json,)
+        return _interned, (self.canonical_json,)
 
     def __repr__(self) -> str:
         return f"RuleSet.from_options({self.options})"
 
 
-def _canonical(options: dict[str, Any]) -> str:
-    return json.dumps(options, sort_keys=True, separators=(",", ":"))
+def _canonical(full: dict[str, Any]) -> str:
+    return json.dumps(differences(full, CLASSIC_OPTIONS), sort_keys=True, separators=(",", ":"))
 
 
 @lru_cache(maxsize=4096)
@@ -152,11 +150,11 @@ def _changed(rules: RuleSet, change_json: str) -> RuleSet:
     if change.get("play") == "best_hand":
         # Without a banker every tie needs a winner.
         onto["ties"] |= {key: "high_card" for key, rule in onto["ties"].items() if rule in ("banker", "push")}
-    return _shared(_canonical(differences(expand(change, onto), CLASSIC_OPTIONS)))
+    return _interned(_canonical(expand(change, onto)))
 
 
 @lru_cache(maxsize=64)
-def _shared(canonical_json: str) -> RuleSet:
+def _interned(canonical_json: str) -> RuleSet:
     """Equal rules share one instance, and with it the hand types already worked out."""
     return RuleSet(json.loads(canonical_json))
 

@@ -8,16 +8,14 @@ that nobody holds. What a log leaves out makes a result a range, within which th
 from collections.abc import Sequence
 
 from rules.engine.amounts import check_amount
-from rules.engine.bettors import Bet, bet_flaws, no_banker_flaw
 from rules.engine.caps import AMPLE_BALANCE, cap_by_centre, cap_by_own_balance
 from rules.engine.classify import classify
 from rules.engine.commission import after_commission, basis_of, commission_for
 from rules.engine.compare import Winner, duel
-from rules.engine.errors import RulesError
 from rules.engine.payoffs import Doubt, Outcome, Payoff, SeatResult, Settlement
 from rules.engine.ranges import Range, exactly, other_side_of, sum_of
 from rules.engine.rule_set import CLASSIC, RuleSet
-from rules.engine.table import Seat, Seated, table_errors
+from rules.engine.table import Bet, Seated, round_flaws
 
 _OUTCOMES = {
     Winner.PLAYER: (Outcome.WIN, 1),
@@ -28,7 +26,8 @@ _OUTCOMES = {
 
 def settle(seats: Sequence[Seated], rules: RuleSet = CLASSIC, bid: int = 1) -> Settlement:
     """Judge and settle a round. Without bets it is only judged, and every due is zero."""
-    check_round(seats, rules, bid)
+    for flaw in round_flaws(seats, rules, bid):
+        raise flaw.error
     return settle_round(seats, rules, bid)
 
 
@@ -36,33 +35,9 @@ def settle_shared(
     hands: Sequence[Seated], bettors: Sequence[Sequence[Bet]], rules: RuleSet = CLASSIC, *, house: bool = True
 ) -> Settlement:
     """Judge the hands and settle each bettor's bets. Unless the `house` banks, a player does."""
-    check_round(hands, rules, 1, bettors)
+    for flaw in round_flaws(hands, rules, 1, bettors):
+        raise flaw.error
     return settle_round(hands, rules, 1, bettors, house=house)
-
-
-def check_round(
-    hands: Sequence[Seated],
-    rules: RuleSet,
-    bid: int,
-    bettors: Sequence[Sequence[Bet]] | None = None,
-    *,
-    partial: bool = False,
-    hands_missing: int = 0,
-) -> None:
-    """Raise a `RulesError` unless these hands and bets can have met in one round."""
-    # With bettors, a hand's `bet` is at most our own sum of theirs.
-    seats = hands if bettors is None else [Seat(hand.cards, hand.banker) for hand in hands]
-    for error in table_errors(seats, rules, bid, partial=partial, hands_missing=hands_missing):
-        raise error
-    if bettors is None:
-        return
-    flaws = [] if rules.has_banker else [no_banker_flaw()]
-    bankers = [hand.banker for hand in hands]
-    for bettor, bets in enumerate(bettors):
-        for position, bet in enumerate(bets):
-            flaws += (flaw._replace(bettor=bettor, bet=position) for flaw in bet_flaws(bet, bankers, rules))
-    if flaws:
-        raise RulesError(flaws[0].code, flaws[0].cause, flaws[0].attr)
 
 
 def settle_round(
@@ -75,7 +50,7 @@ def settle_round(
     partial: bool = False,
     hands_missing: int = 0,
 ) -> Settlement:
-    """Settle a round that `check_round` accepts. With `bettors`, the `house` or a player holds the bank.
+    """Settle a round that has no `round_flaws`. With `bettors`, the `house` or a player holds the bank.
 
     In a `partial` round a bet, a balance or a bid of None is unknown, and whole bettors may be missing.
     A bettor without bets may have backed any hand.
@@ -105,16 +80,18 @@ def settle_round(
 
 
 def _meet_centre(hands: Sequence[Seated], rules: RuleSet) -> tuple[list[SeatResult], int]:
-    """Each hand's type and duel, and the position of the centre."""
+    """Each hand's type and duel, and the position of the centre: the banker, or else the best hand."""
     results, position = list[SeatResult](), 0
     for hand in hands:
         result = SeatResult(hand.banker)
         result.classification = classify(hand.cards, rules)
-        if hand.banker:
+        if hand.banker or (
+            results
+            and not rules.has_banker
+            and duel(results[position].classification, result.classification, rules).winner is Winner.PLAYER
+        ):
             position = len(results)
         results.append(result)
-    if not rules.has_banker:
-        position = _best_of(results, rules)
     centre, multipliers = results[position].classification, rules.multipliers
     for result in results:
         if result.classification is not centre:
@@ -122,14 +99,6 @@ def _meet_centre(hands: Sequence[Seated], rules: RuleSet) -> tuple[list[SeatResu
             result.outcome, sign = _OUTCOMES[met.winner]
             result.gain = sign * multipliers[met.player.type if sign > 0 else centre.type]
     return results, position
-
-
-def _best_of(hands: list[SeatResult], rules: RuleSet) -> int:
-    best = 0
-    for position in range(1, len(hands)):
-        if duel(hands[best].classification, hands[position].classification, rules).winner == Winner.PLAYER:
-            best = position
-    return best
 
 
 def _settle_holders(
@@ -232,9 +201,9 @@ def _take_commission(
         if stake.basis == "each":
             # The centre wins the bets that the others lose.
             sign, holders = (-1, stakes) if stake is centre else (1, [stake])
-            taken = 0
-            for amount in _each_bet(holders, hands, rules):
-                taken += commission_for(sign * amount, stake.banker, rules)
+            bets = (bet for holder in holders for bet in holder.bets)
+            amounts = [(points or 0) * hands[seat - 1].pays(kind, rules) for seat, points, kind in bets]
+            taken = sum(commission_for(sign * amount, stake.banker, rules) for amount in amounts)
         else:
             win = stake.amount if stake.basis == "net" else stake.won if stake.basis == "wins" else 0
             taken = commission_for(win, stake.banker, rules) if win > 0 else 0
@@ -246,12 +215,6 @@ def _take_commission(
     return check_amount(total)
 
 
-def _each_bet(stakes: Sequence[Payoff], hands: list[SeatResult], rules: RuleSet) -> list[int]:
-    """What each known bet of these stakes won or lost."""
-    bets = (bet for stake in stakes for bet in stake.bets)
-    return [(points or 0) * hands[seat - 1].pays(kind, rules) for seat, points, kind in bets]
-
-
 def _due_bounds(stake: Payoff, gross: Range, taken: int, rules: RuleSet) -> Range:
     """What commission leaves of an unknown result. `taken` is the commission on the bets that are known."""
     if stake.basis == "net":
@@ -260,6 +223,3 @@ def _due_bounds(stake: Payoff, gross: Range, taken: int, rules: RuleSet) -> Rang
         losses = Range(None if gross.low is None else -stake.lost, -stake.lost)
         return sum_of(after_commission(Range(stake.won, None), stake.banker, rules), losses)
     return sum_of(gross, exactly(-taken))
-
-
-settle_checked = settle_round

@@ -8,10 +8,11 @@ from functools import lru_cache
 
 from rules.engine.errors import RulesError
 from rules.engine.messages import Message, quote
-from rules.engine.text import LONGEST_NAME, check_text
 
+LONGEST_NAME = 100
 HIGHEST_SEAT = 9999
 
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _WHOLE = re.compile(r"[+x×]?([0-9]{1,9})(?:\.0*)?[x×倍]?")
 _YES_NO = dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "是"), True) | dict.fromkeys(
     ("no", "n", "false", "f", "0", "0.0", "否", ""), False
@@ -33,6 +34,19 @@ def read_text(value: object, longest: int = LONGEST_NAME) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text)
     return check_text(text, longest)
+
+
+def check_text(text: str, longest: int = LONGEST_NAME) -> str:
+    """What any text must be for us to store it and send it back."""
+    if len(text) > longest:
+        message = Message(
+            "%(value)s is past the limit of %(limit)s characters.", value=quote(text), limit=longest
+        )
+        raise RulesError("too_long", message)
+    if not text.isprintable() and _UNSTORABLE.search(text):
+        message = Message("%(value)s holds a NUL or half of a surrogate pair.", value=quote(text))
+        raise RulesError("bad_value", message)
+    return text
 
 
 def read_role(value: object) -> bool:

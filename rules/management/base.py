@@ -23,6 +23,8 @@ INCOMPLETE = 3
 class ProductCommand(BaseCommand):
     requires_system_checks: list[str] = []
     needs_database = True
+    # Whether a reader such as `head` may stop it early. Elsewhere, exit 0 would pass for a verdict.
+    may_be_cut_short = False
 
     def run_from_argv(self, argv: list[str]) -> None:
         try:
@@ -46,6 +48,8 @@ class ProductCommand(BaseCommand):
         except BrokenPipeError:
             # The reader, such as `head`, has enough. Python would complain again when it flushes.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if not self.may_be_cut_short:
+                sys.exit(COULD_NOT_RUN)
             return None
         except OSError as error:
             self.stop(f"{error.filename}: {error.strerror}" if error.filename else str(error))

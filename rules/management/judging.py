@@ -1,3 +1,5 @@
+"""What the commands that ask about the rules have in common."""
+
 from argparse import ArgumentParser
 
 from rules import Classification, RuleSet

@@ -1,3 +1,5 @@
+"""The calculator: who wins a round that someone types or picks, by how much, and why."""
+
 import json
 from random import sample
 from typing import Any
@@ -24,15 +26,10 @@ def calculator(request: HttpRequest) -> HttpResponse:
     except RulesError as error:
         form.add_error(None, str(error))
         result = {}
-    context = {
-        "form": form,
-        "rules": rules,
-        "choices": [
-            (rules_value(named), named, json.dumps(kind_choices(named.rule_set))) for named in form.choices
-        ],
-        "problems": list(form.problems()),
-        **result,
-    }
+    choices = [
+        (rules_value(named), named, json.dumps(kind_choices(named.rule_set))) for named in form.choices
+    ]
+    context = {"form": form, "rules": rules, "choices": choices, "problems": list(form.problems()), **result}
     return render(request, "rules/calculator.html", context)
 
 
@@ -56,11 +53,8 @@ def _result(form: TableForm, rules: RuleSet) -> dict[str, Any]:
     hands: dict[int, dict[str, Any]] = {}
     for number, seat in form.seats.items():
         split = classify(seat.cards, rules)
-        hands[number] = {
-            "name": form.seat_name(number),
-            "split": split,
-            "reasons": [explain_hand(split, rules)],
-        }
+        reasons = [explain_hand(split, rules)]
+        hands[number] = {"name": form.seat_name(number), "split": split, "reasons": reasons}
     shown: dict[str, Any] = {"hands": list(hands.values())}
     if len(seats) == 1:
         return shown
@@ -77,8 +71,6 @@ def _result(form: TableForm, rules: RuleSet) -> dict[str, Any]:
             hand["due"] = result.due
             hand["reasons"].append(explain_amount(result, bet=result.staked, bid=settlement.bid, rules=rules))
     if form.bets and settlement.bettors:
-        shown |= {
-            "payoff": settlement.bettors[0],
-            "payoff_text": explain_payoff(settlement.bettors[0], rules),
-        }
+        (payoff,) = settlement.bettors
+        shown |= {"payoff": payoff, "payoff_text": explain_payoff(payoff, rules)}
     return shown | {"commission": settlement.commission}

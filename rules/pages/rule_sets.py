@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
 
-from rules import HandType, RuleSet, classify
+from rules import RuleSet, classify
 from rules.engine.differences import describe_differences, nearest_preset
 from rules.engine.examples import example_hands
 from rules.engine.labels import PRESET_LABELS, kind_label
@@ -18,10 +18,9 @@ from rules.engine.named import NamedRules
 from rules.engine.odds import Odds
 from rules.engine.rule_set import CLASSIC
 from rules.pages.table_form import rules_value
-from rules.queries import find_written_version, house_rules, known_odds, presets, versions_of
+from rules.queries import find_version, house_rules, known_odds, presets, versions_of
 from rules.wording import define_type, explain_hand
-from rules.wording.odds import duel_figures, percent
-from rules.wording.rule_sets import card_notes, payout_rules, tie_notes, tie_rules
+from rules.wording.rule_sets import card_notes, duel_figures, payout_rules, percent, tie_notes, tie_rules
 
 SUMMARIES = {
     "classic": gettext_lazy(
@@ -60,18 +59,16 @@ def rule_sets(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def rule_set(request: HttpRequest, name: str) -> HttpResponse:
-    named = find_written_version(name, request.GET.get("version", ""))
+    named = find_version(name, request.GET.get("version", ""))
     if named is None:
         raise Http404
     rules = named.rule_set
     odds = known_odds([rules]).get(rules)
     context = {
-        "named": named,
+        **_summary(named, odds),
         "rules": rules,
-        "summary": SUMMARIES[name] if named.is_preset else None,
         "versions": list(versions_of(name).values_list("version", flat=True)),
         "calculator_rules": rules_value(named),
-        **comparison(named),
         "odds": odds,
         "figures": duel_figures(odds) if odds and rules.has_banker else [],
         "ladder": list(_ladder(rules, odds)),
@@ -100,10 +97,8 @@ def _summary(named: NamedRules, odds: Odds | None) -> dict[str, Any]:
 def comparison(named: NamedRules) -> dict[str, Any]:
     """The preset that these rules are told from, and a sentence for each difference."""
     base = "classic" if named.is_preset else nearest_preset(named.rule_set)
-    return {
-        "base": PRESET_LABELS[base],
-        "differences": describe_differences(named.rule_set, RuleSet.preset(base)),
-    }
+    differences = describe_differences(named.rule_set, RuleSet.preset(base))
+    return {"base": PRESET_LABELS[base], "differences": differences}
 
 
 def _lesson(rules: RuleSet) -> dict[str, Any]:
@@ -114,17 +109,13 @@ def _lesson(rules: RuleSet) -> dict[str, Any]:
 def _ladder(rules: RuleSet, odds: Odds | None) -> Iterator[dict[str, Any]]:
     examples = example_hands(rules)
     for hand_type in reversed(rules.ladder):
+        chance = odds.chance(hand_type) if odds else 0
         yield {
             "type": hand_type,
             "definition": define_type(hand_type, rules),
             "example": examples.get(hand_type),
             "multiplier": rules.multipliers[hand_type],
             "kinds": [(kind_label(kind), table[hand_type]) for kind, table in rules.bet_kinds.items()],
-            **(_chance(hand_type, odds) if odds else {}),
+            "chance": percent(chance) if odds else "",
+            "rarity": _("1 in %(number)s") % {"number": f"{1 / chance:,.0f}"} if chance else "",
         }
-
-
-def _chance(hand_type: HandType, odds: Odds) -> dict[str, str]:
-    chance = odds.chance(hand_type)
-    rarity = _("1 in %(number)s") % {"number": f"{1 / chance:,.0f}"} if chance else ""
-    return {"chance": percent(chance), "rarity": rarity}

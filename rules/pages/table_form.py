@@ -9,14 +9,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext
 
 from rules import Bet, Hand, RulesError, RuleSet, Seat, parse_amount, parse_hand
-from rules.engine.bettors import bet_flaws
 from rules.engine.classify import check_deck
 from rules.engine.labels import kind_label
 from rules.engine.messages import quote
 from rules.engine.named import NamedRules
 from rules.engine.rule_set import CLASSIC
-from rules.engine.table import HIGHEST_BID, table_errors
-from rules.queries import find_written_version, house_rules, presets
+from rules.engine.table import HIGHEST_BID, round_flaws
+from rules.queries import find_version, house_rules, presets
 from rules.wording import box_name
 
 T = TypeVar("T")
@@ -33,8 +32,6 @@ class Row(NamedTuple):
     bet: forms.BoundField
     balance: forms.BoundField
     shown: bool
-    # As we write them, where the cards could be read.
-    hand: Hand | None
     kind: forms.BoundField
 
 
@@ -54,10 +51,10 @@ class TableForm(forms.Form):
     game = forms.ChoiceField(
         label=gettext_lazy("Hands"),
         required=False,
-        choices=[
-            ("seated", gettext_lazy("One for each player")),
-            ("shared", gettext_lazy("Shared, and I bet on them")),
-        ],
+        choices={
+            "seated": gettext_lazy("One for each player"),
+            "shared": gettext_lazy("Shared, and I bet on them"),
+        },
     )
     bid = forms.IntegerField(
         label=gettext_lazy("Banker's bid"), required=False, min_value=1, max_value=HIGHEST_BID
@@ -66,9 +63,9 @@ class TableForm(forms.Form):
     def __init__(self, query: QueryDict) -> None:
         super().__init__({"bid": "1", **self._usual_bets(query), **query.dict()}, label_suffix="")
         for number in NUMBERS:
-            self.fields[f"hand{number}"] = _text(_("Cards"), _CARDS)
-            self.fields[f"bet{number}"] = _text(_("Bet"), _AMOUNT)
-            self.fields[f"balance{number}"] = _text(_("Balance"), _AMOUNT)
+            for name, label in (("hand", _("Cards")), ("bet", _("Bet")), ("balance", _("Balance"))):
+                widget = forms.TextInput(_CARDS if name == "hand" else _AMOUNT)
+                self.fields[f"{name}{number}"] = forms.CharField(label=label, required=False, widget=widget)
             self.fields[f"kind{number}"] = forms.CharField(label=_("Kind of bet"), required=False)
         in_query = [number for number in NUMBERS if f"hand{number}" in query]
         self.row_count = max([LEAST_ROWS, *in_query]) + ("add" in query)
@@ -103,7 +100,7 @@ class TableForm(forms.Form):
             hand = self.seats[number].cards if number in self.seats else None
             fields[0].field.widget.attrs["data-cards"] = str(hand or "")
             self.fields[f"kind{number}"].widget = forms.Select(choices=kind_choices(self.named.rule_set))
-            yield Row(number, *fields, number <= self.row_count, hand, self[f"kind{number}"])
+            yield Row(number, *fields, number <= self.row_count, self[f"kind{number}"])
 
     def problems(self) -> Iterator[tuple[str, str]]:
         """Each error in words that say whose it is, with the id of its field."""
@@ -123,7 +120,7 @@ class TableForm(forms.Form):
     def clean_rules(self) -> str:
         given: str = self.cleaned_data["rules"] or "classic"
         name, _slash, version = given.partition("/")
-        named = find_written_version(name, version)
+        named = find_version(name, version)
         if named is None:
             raise forms.ValidationError(_("There is no rule set %(name)s.") % {"name": quote(given)})
         self.named = named
@@ -151,12 +148,10 @@ class TableForm(forms.Form):
         if rules.has_banker and 1 not in self.seats:
             self.add_error("hand1", _("The players need a banker to play against."))
             return
-        for flaw in table_errors(list(self.seats.values()), rules, self.chosen_bid):
-            self.add_error(self._field_at(flaw.attr or ""), str(flaw))
-        bankers = [seat.banker for seat in self.seats.values()]
-        for number, placed in self.bets.items():
-            for mistake in bet_flaws(placed, bankers, rules):
-                self.add_error(f"{mistake.field}{number}", str(mistake.cause))
+        for flaw in round_flaws(list(self.seats.values()), rules, self.chosen_bid, self.bettors):
+            field = "hand" if flaw.field == "cards" else flaw.field
+            rows, position = (self.seats, flaw.hand) if flaw.bet is None else (self.bets, flaw.bet)
+            self.add_error(None if position is None else f"{field}{list(rows)[position]}", str(flaw.cause))
 
     def _give_bets_to_a_bettor(self) -> None:
         for place, (number, seat) in enumerate(self.seats.items(), start=1):
@@ -176,13 +171,3 @@ class TableForm(forms.Form):
         except RulesError as error:
             self.add_error(name, str(error))
             return None
-
-    def _field_at(self, attr: str) -> str | None:
-        match attr.split("."):
-            case ["hands", position, field]:
-                return f"{'hand' if field == 'cards' else field}{list(self.seats)[int(position)]}"
-        return None
-
-
-def _text(label: str, attrs: dict[str, str]) -> forms.CharField:
-    return forms.CharField(label=label, required=False, widget=forms.TextInput(attrs))

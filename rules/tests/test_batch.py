@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rules import RulesError, RuleSet, batch
-from rules.engine.batch import CHUNK
+from rules.batch import CHUNK
 
 HANDS = [[9, 28, 32, 43, 50], [0, 1, 2, 3, 4]]
 

@@ -1,13 +1,15 @@
-from collections.abc import Iterator
+"""How a due came about, in words. No sentence names or shows another bettor."""
+
+from collections.abc import Iterator, Sequence
 
 from django.utils.translation import gettext as _
 
-from rules import Outcome, RuleSet, SeatResult, format_amount
+from rules import Bet, Outcome, Payoff, RuleSet, SeatResult, Settlement, format_amount
 from rules.engine.commission import band_for
-from rules.engine.labels import band_label, value_label
+from rules.engine.labels import band_label, kind_label, value_label
 from rules.engine.messages import join_sentences
 from rules.engine.payoffs import Doubt
-from rules.engine.ranges import Range
+from rules.engine.ranges import ANY_AMOUNT, Range
 from rules.templatetags.points import points, signed_points
 from rules.wording.hands import type_name
 
@@ -15,7 +17,8 @@ from rules.wording.hands import type_name
 def explain_amount(result: SeatResult, *, bet: int | None, bid: int | None, rules: RuleSet) -> str:
     """How a hand's due came about, a sentence a step. `bet` is the hand's own, in hundredths."""
     if result.bounds:
-        steps = [*_known_steps(result, bet, bid), _doubt(result, rules), _bounds(result.bounds, rules)]
+        steps = [*_stake(result, bet, bid)] if result.doubt is Doubt.CAP and bet and bid else []
+        steps += _doubt(result, rules), _bounds(result.bounds, before_commission=bool(rules.bands))
     elif result.duel is None:
         steps = list(_centre_steps(result, rules))
     elif result.outcome == Outcome.PUSH:
@@ -23,7 +26,7 @@ def explain_amount(result: SeatResult, *, bet: int | None, bid: int | None, rule
     elif not bet or not bid:
         steps = [_("No bet was placed, so nothing is paid.")]
     else:
-        steps = [_stake(result, bet, bid), *_own_cut(result), *_centres_cut(result, rules)]
+        steps = [*_stake(result, bet, bid), *_centres_cut(result, rules)]
     if result.commission:
         steps.append(_commission(result, rules))
     return join_sentences(steps)
@@ -37,12 +40,6 @@ def describe_range(amounts: Range) -> str:
     if low:
         return _("%(amount)s or more") % {"amount": low}
     return _("%(amount)s or less") % {"amount": high} if high else _("unknown")
-
-
-def _known_steps(result: SeatResult, bet: int | None, bid: int | None) -> list[str]:
-    if result.doubt is Doubt.CAP and bet and bid:
-        return [_stake(result, bet, bid), *_own_cut(result)]
-    return []
 
 
 def _doubt(result: SeatResult, rules: RuleSet) -> str:
@@ -61,10 +58,10 @@ def _doubt(result: SeatResult, rules: RuleSet) -> str:
             return _("The amount is unknown, because it depends on every other hand's.")
 
 
-def _bounds(bounds: Range, rules: RuleSet) -> str:
-    if bounds.low is None and bounds.high is None:
+def _bounds(bounds: Range, *, before_commission: bool = False) -> str:
+    if bounds == ANY_AMOUNT:
         return _("Any result is possible.")
-    if rules.bands:
+    if before_commission:
         return _("Before commission, the rules allow %(range)s.") % {"range": describe_range(bounds)}
     return _("The rules allow %(range)s.") % {"range": describe_range(bounds)}
 
@@ -80,7 +77,7 @@ def _commission(result: SeatResult, rules: RuleSet) -> str:
     return sentence % {**values, "band": band_label(band)}
 
 
-def _stake(result: SeatResult, bet: int, bid: int) -> str:
+def _stake(result: SeatResult, bet: int, bid: int) -> Iterator[str]:
     assert result.duel
     winner = result.duel.player if result.outcome == Outcome.WIN else result.duel.banker
     if result.full > 0 and bid > 1:
@@ -93,16 +90,13 @@ def _stake(result: SeatResult, bet: int, bid: int) -> str:
         )
     else:
         sentence = _("Loses %(amount)s: bet %(bet)s × %(multiplier)s for the winner's %(type)s.")
-    return sentence % {
+    yield sentence % {
         "amount": points(abs(result.full)),
         "bet": points(bet),
         "bid": bid,
         "multiplier": result.multiplier,
         "type": type_name(winner.type),
     }
-
-
-def _own_cut(result: SeatResult) -> Iterator[str]:
     if result.capped != result.full:
         yield _("Their own balance caps that at %(amount)s.") % {"amount": points(abs(result.capped))}
 
@@ -170,3 +164,61 @@ def _centre_steps(result: SeatResult, rules: RuleSet) -> Iterator[str]:
             _("Capped at their balance of %(limit)s, with shares rounded down, they lose %(amount)s.")
             % values
         )
+
+
+def explain_due(settlement: Settlement, position: int, rules: RuleSet) -> str:
+    """How the due of one of the settlement's `seats` came about. A box has none."""
+    if settlement.bettors is None:
+        hand = settlement.hands[position]
+        return explain_amount(hand, bet=hand.staked, bid=settlement.bid, rules=rules)
+    return explain_payoff(settlement.seats[position], rules)
+
+
+def explain_bet(bet: Bet, hands: Sequence[SeatResult], rules: RuleSet) -> str:
+    """What one bet won or lost before commission. `hands` are the settlement's."""
+    box = hands[bet.seat - 1]
+    assert box.duel
+    won, multiplier = box.outcome == Outcome.WIN, abs(box.pays(bet.kind, rules))
+    if box.outcome == Outcome.PUSH:
+        sentence = _("%(box)s is a push: nothing is paid.")
+    elif bet.bet is None and won:
+        sentence = _("%(box)s wins, but the log does not give the bet.")
+    elif bet.bet is None:
+        sentence = _("%(box)s loses, but the log does not give the bet.")
+    elif won:
+        sentence = _("%(box)s wins %(amount)s: bet %(bet)s × %(multiplier)s for %(type)s.")
+    else:
+        sentence = _("%(box)s loses %(amount)s: bet %(bet)s × %(multiplier)s for the banker's %(type)s.")
+    return sentence % {
+        "box": box_name(bet.seat, bet.kind),
+        "amount": points((bet.bet or 0) * multiplier),
+        "bet": points(bet.bet or 0),
+        "multiplier": multiplier,
+        "type": type_name(box.type if won else box.duel.banker.type),
+    }
+
+
+def box_name(seat: int, kind: str = "") -> str:
+    if kind:
+        return _("Seat %(seat)s (%(kind)s)") % {"seat": seat, "kind": kind_label(kind)}
+    return _("Seat %(seat)s") % {"seat": seat}
+
+
+def explain_payoff(payoff: Payoff, rules: RuleSet) -> str:
+    """How a bettor's or the banker's bets add up to their due."""
+    if payoff.due is None:
+        unknown = _("The log does not give every bet, so the amount is unknown.")
+        return join_sentences([unknown, _bounds(payoff.due_range)])
+    sentences = [_("Won %(won)s and lost %(lost)s, which makes %(result)s.")]
+    if payoff.commission:
+        sentences.append(
+            _("The house takes %(commission)s as commission on %(basis)s, which leaves %(due)s.")
+        )
+    return join_sentences(sentences) % {
+        "won": points(payoff.won),
+        "lost": points(payoff.lost),
+        "result": signed_points(payoff.won - payoff.lost),
+        "commission": points(payoff.commission),
+        "basis": value_label("commission_on", rules.commission_on),
+        "due": signed_points(payoff.due),
+    }

@@ -1,3 +1,5 @@
+"""What a hand is and why, in words."""
+
 from collections.abc import Iterable, Iterator
 
 from django.utils.translation import gettext as _
@@ -44,10 +46,8 @@ def _jokers(classification: Classification) -> Iterator[str]:
 def _type(classification: Classification, rules: RuleSet) -> str:
     hand, hand_type = classification
     if hand_type == HandType.FIVE_SMALL:
-        return _("The five cards total only %(total)s points, within the limit of %(limit)s.") % {
-            "total": _total(classification.as_played(hand)),
-            "limit": rules.five_small_total,
-        }
+        totals = {"total": _total(classification.as_played(hand)), "limit": rules.five_small_total}
+        return _("The five cards total only %(total)s points, within the limit of %(limit)s.") % totals
     three, two = classification.as_played(classification.ten), classification.as_played(classification.rest)
     if not three:
         return define_type(hand_type, rules)

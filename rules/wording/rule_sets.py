@@ -1,4 +1,4 @@
-"""A rule set's ties and payouts, as one would teach them."""
+"""A rule set's ties, payouts and odds, as one would teach them."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from rules import HandType, RuleSet, format_amount
 from rules.engine.labels import band_label, list_types, value_label
 from rules.engine.messages import listing
+from rules.engine.odds import Odds
 from rules.templatetags.points import points
 
 
@@ -151,3 +152,21 @@ def _caps(rules: RuleSet) -> Iterator[str]:
             "When a balance cuts several payments, each is cut in proportion. "
             "What is rounded off goes in seat order."
         )
+
+
+def percent(share: float) -> str:
+    """Three decimals, and more where those would show next to nothing."""
+    if not share:
+        return "0%"
+    return f"{share:.5%}" if abs(share) < 0.0001 else f"{share:.3%}"
+
+
+def duel_figures(odds: Odds) -> list[tuple[str, str]]:
+    """Labelled figures for the banker against one player."""
+    shares = [
+        (_("Banker wins"), odds.banker_wins / odds.duels),
+        (_("Player wins"), odds.player_wins / odds.duels),
+        *([(_("Push"), odds.pushes / odds.duels)] if odds.pushes else []),
+        (_("Banker's edge"), odds.banker_edge),
+    ]
+    return [(label, percent(share)) for label, share in shares]

@@ -34,7 +34,7 @@ from rounds.proofs.errors import LogUnavailable
 from rounds.web.wording import describe_finding, known_house
 from rules import RulesError
 from rules.engine.messages import printable
-from rules.engine.text import LONGEST_NAME
+from rules.engine.values import LONGEST_NAME
 
 LISTS = {"disputes": "dispute", "flagged": "flaggedround", "approvals": "proposal"}
 

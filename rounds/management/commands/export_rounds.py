@@ -30,6 +30,7 @@ FILTERS = {
 
 class Command(ProductCommand):
     help = "Write a source's rounds, oldest first, as a file that imports again."
+    may_be_cut_short = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--source", default=DEFAULT_SOURCE)

@@ -12,10 +12,10 @@ from rounds.checking.diagnosis.commissions import NO_COMMISSION
 from rounds.checking.diagnosis.undecided import describe_undecided
 from rounds.core.draft import Draft, DraftBettor, DraftHand
 from rules import HandType, RuleSet, parse_hand, settle, settle_shared
-from rules.engine.bettors import Bet
 from rules.engine.differences import describe_differences, shortest_options
 from rules.engine.named import NamedRules
 from rules.engine.presets import PRESETS
+from rules.engine.table import Bet
 
 CLASSIC = RuleSet.preset("classic")
 NEVER = 10**9

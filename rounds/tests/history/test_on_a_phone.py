@@ -12,7 +12,7 @@ from rounds.tests.cases import steps
 from rounds.tests.support import OPERATOR, a_partial_round, a_round, a_shared_round, record
 from rules import RuleSet, format_amount
 from rules.engine.amounts import LARGEST_AMOUNT
-from rules.engine.text import LONGEST_NAME
+from rules.engine.values import LONGEST_NAME
 from rules.services import add_rules
 
 PHONE = {"width": 375, "height": 667}

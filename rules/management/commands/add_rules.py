@@ -19,7 +19,7 @@ class Command(ProductCommand):
         parser.add_argument("file", type=Path, help="the options, in TOML or JSON")
 
     def handle(self, *args: Any, name: str, file: Path, **options: Any) -> None:
-        before = find_version(read_rules_name(name), None)
+        before = find_version(read_rules_name(name))
         stored = add_rules(name=name, rule_set=read_rules_file(file, one_rule_set), by="command:add_rules")
         if stored.named == before:
             sentence = _(

@@ -12,7 +12,7 @@ from rules.management.judging import JudgingCommand
 from rules.management.rules_option import resolve_rules
 from rules.serializers import odds_document
 from rules.wording import type_name
-from rules.wording.odds import duel_figures, percent
+from rules.wording.rule_sets import duel_figures, percent
 
 
 class Command(JudgingCommand):
