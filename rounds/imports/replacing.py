@@ -1,10 +1,9 @@
 """An import's part in replacing rounds: those of the file that differ from the record take its place."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from rounds.actor import Actor
-from rounds.cases.bulk import BulkResult
 from rounds.cases.replacing import preview_replacements, replace_rounds
 from rounds.checking.faults import Place
 from rounds.core.draft import Flaw, Refused
@@ -42,16 +41,6 @@ def replace_differing(
         result = replace_rounds(
             source=source, successors=successors, reason=reason, actor=actor, import_id=imported.pk
         )
-    return _left_over(rounds, places, successors, result, summary)
-
-
-def _left_over(
-    rounds: Sequence[RoundRecord | Refused],
-    places: Sequence[Place],
-    successors: list[RoundRecord],
-    result: BulkResult,
-    summary: Summary,
-) -> Batch:
     refusals = {skipped.ref: Flaw("conflict", skipped.why, "ref") for skipped in result.skipped}
     taken = [record.ref for record in successors if record.ref not in refusals]
     summary.replaced += result.done

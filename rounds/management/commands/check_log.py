@@ -72,7 +72,7 @@ class Command(ProductCommand):
             if options["json"]:
                 self.print_json(as_json(findings))
             elif not findings.failure:
-                self._print(findings, options["output"])
+                self.stdout.write("\n".join([*as_lines(findings), _where_to_read_on(options["output"])]))
             if findings.failure:
                 steps = [f"  - {step}" for step in findings.failure]
                 lead = headline(findings), _("Nobody is accused of anything. This is what was tried:")
@@ -105,15 +105,8 @@ class Command(ProductCommand):
         if options["save_rules"] and findings.schedule and not findings.failure:
             Path(options["save_rules"]).write_text(tomli_w.dumps(findings.schedule.options), encoding="utf-8")
 
-    def _print(self, findings: Findings, report: Path | None) -> None:
-        lines = list(as_lines(findings))
-        if report:
-            lines.append(_("The report is in %(name)s.") % {"name": report})
-        else:
-            lines.append(
-                _(
-                    "--output report.html writes the whole report, with the rules, examples and who lost "
-                    "how much."
-                )
-            )
-        self.stdout.write("\n".join(lines))
+
+def _where_to_read_on(report: Path | None) -> str:
+    if report:
+        return _("The report is in %(name)s.") % {"name": report}
+    return _("--output report.html writes the whole report, with the rules, examples and who lost how much.")
