@@ -86,4 +86,4 @@ def test_the_worker_builds_a_large_workbook_while_the_request_waits(site, game):
         assert game.post("rounds/", json=a_shared_round(ref, bettors=crowd)).status_code == 201
     sheet = openpyxl.load_workbook(io.BytesIO(game.get("exports/rounds.xlsx").content), read_only=True).active
     assert sheet.max_row == 1 + 2 * (3 + len(crowd))
-    assert list((site.folder / "exports").iterdir()) == []
+    assert list((site.folder / "uploads").glob("*/*.xlsx")) == []

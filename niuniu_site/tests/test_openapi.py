@@ -20,7 +20,7 @@ from schemathesis.specs.openapi.checks import (
 from niuniu_site.data_folder import CHECKOUT
 from rounds.accounts.services import create_key
 from rounds.actor import Actor
-from rounds.cases.services import correct_round
+from rounds.cases.services import decide
 from rounds.models import RoundState
 from rounds.tests.support import OPERATOR, a_mispaid_round, record
 
@@ -58,9 +58,9 @@ def existing(source, api, make_user):
     """A value that exists for each path parameter, since a random one nearly always gets a 404."""
     round_id = record(source, a_mispaid_round()).id
     dispute = api.post("/api/v1/disputes/", {"round": round_id, "player": "bob", "message": "I bet 10."})
-    correction = correct_round(
+    correction = decide(
+        "top_up",
         round_id=round_id,
-        kind="top_up",
         reason="Overcharged.",
         basis=RoundState.objects.get().last_index,
         actor=Actor.of_user(make_user("ann", "Auditors")),

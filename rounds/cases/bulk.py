@@ -11,18 +11,16 @@ from django.utils import timezone
 from rounds.actor import Actor, require
 from rounds.cases.actions import ACTIONS
 from rounds.cases.case import Case
-from rounds.cases.checks import check_basis
 from rounds.cases.services import open_cases, post_marks
-from rounds.cases.situation import Situation
 from rounds.core.record import Status
 from rounds.core.settlements import SettlementKind
-from rounds.core.values import read_reason, read_text
+from rounds.core.values import read_reason
 from rounds.ledger.batches import batches_of_ids
 from rounds.ledger.holdings import held_by_others, rounds_of
-from rounds.ledger.sql import LARGEST_ID, any_of, any_text
-from rounds.models import Correction, Import, Proposal, Round, RoundState, Source
+from rounds.ledger.sql import any_of
+from rounds.models import Correction, Import, Proposal, Round, Source
 from rules import RulesError
-from rules.engine.messages import Message, quote
+from rules.engine.messages import Message
 
 
 class Skipped(NamedTuple):
@@ -40,24 +38,25 @@ class BulkResult:
     skipped: list[Skipped] = field(default_factory=list)
     # The rounds of a withdrawn import that stay, because another import holds them too.
     kept: int = 0
+    # Of the rounds that are replaced, how many were flagged, and how many of their successors are.
+    flagged_before: int = 0
+    flagged_after: int = 0
 
     def add(self, other: "BulkResult") -> None:
-        for name, value in vars(other).items():
-            setattr(self, name, getattr(self, name) + value)
+        for name, value in vars(self).items():
+            setattr(self, name, value + getattr(other, name))
 
     @property
     def counts(self) -> dict[str, int]:
-        return {name: getattr(self, name) for name in ("done", "proposed", "already", "kept")} | {
-            "left": len(self.skipped)
-        }
+        numbers = {name: value for name, value in vars(self).items() if isinstance(value, int)}
+        return numbers | {"left": len(self.skipped)}
 
-
-@contextmanager
-def skipping(case: Case, skipped: list[Skipped]) -> Iterator[None]:
-    try:
-        yield
-    except RulesError as error:
-        skipped.append(Skipped(case.record.id, case.record.ref, error.message))
+    @contextmanager
+    def skipping(self, case: Case) -> Iterator[None]:
+        try:
+            yield
+        except RulesError as error:
+            self.skipped.append(Skipped(case.record.id, case.record.ref, error.message))
 
 
 def decide_rounds(
@@ -75,13 +74,12 @@ def decide_rounds(
             checked, kept = [], set(held_by_others(imported, ids) if imported else ())
             result.kept += len(kept)
             for case in cases:
-                record, situation = case.record, Situation(case, actor)
-                if action == SettlementKind.WITHDRAW and record.status is Status.WITHDRAWN:
+                if action == SettlementKind.WITHDRAW and case.record.status is Status.WITHDRAWN:
                     result.already += 1
-                elif record.id not in kept:
-                    with skipping(case, result.skipped):
-                        check_basis(case, bases[record.id])
-                        checked.append((situation, taken.check(situation)))
+                elif case.record.id not in kept:
+                    with result.skipping(case):
+                        case.check_basis(bases[case.record.id])
+                        checked.append(taken(case, actor))
             proposed = sum(isinstance(fact, Proposal) for fact in taken.post(log, checked, reason))
             result.add(BulkResult(len(checked) - proposed, proposed))
     return result
@@ -99,9 +97,7 @@ def withdraw_rounds(
     if imported:
         Import.objects.filter(pk=imported.pk, withdrawn_at=None).update(withdrawn_at=timezone.now())
     bases = dict.fromkeys(round_ids)
-    return decide_rounds(
-        bases=bases, action=SettlementKind.WITHDRAW, reason=reason, actor=as_operator, imported=imported
-    )
+    return decide_rounds(bases=bases, action="withdraw", reason=reason, actor=as_operator, imported=imported)
 
 
 def mark_all_applied(*, correction_ids: Collection[int], actor: Actor, player: str = "") -> int:
@@ -122,19 +118,6 @@ def mark_all_applied(*, correction_ids: Collection[int], actor: Actor, player: s
     return marked
 
 
-def find_import(import_id: int, source: Source | None) -> Import:
-    imports = Import.objects.filter(source=source) if source else Import.objects.all()
-    imported = imports.filter(pk=import_id).first() if 0 < import_id <= LARGEST_ID else None
-    if imported is None:
-        message = (
-            Message("The source %(source)s has no import %(id)s.", source=quote(source), id=import_id)
-            if source
-            else Message("There is no import %(id)s.", id=import_id)
-        )
-        raise RulesError("not_found", message, "import")
-    return imported
-
-
 def batches_of_import(imported: Import, *, live: bool, after: int = 0, last: int = 0) -> Iterator[list[int]]:
     """The ids of an import's rounds, in at least one batch. `last` keeps new successors out."""
     most, last = settings.DECISIONS_AT_ONCE, last or last_round_id()
@@ -151,23 +134,6 @@ def batches_of_import(imported: Import, *, live: bool, after: int = 0, last: int
 
 def last_round_id() -> int:
     return Round.objects.order_by("pk").values_list("pk", flat=True).last() or 0
-
-
-def rounds_holding(source: Source, refs: Sequence[str]) -> list[int]:
-    """The id of the round that holds each ref, or last held it. An unknown ref is an error."""
-    refs = [read_text(ref) for ref in refs]
-    states = RoundState.objects.filter(source=source, ref__in=any_text(refs))
-    # A ref is free only after a withdrawal, so its newest round is its holder.
-    found = dict(sorted(states.values_list("ref", "round")))
-    for ref in refs:
-        if ref not in found:
-            message = Message(
-                "The source %(source)s has no round %(ref)s. Nothing was changed.",
-                source=quote(source),
-                ref=quote(ref),
-            )
-            raise RulesError("not_found", message, "ref")
-    return list(found.values())
 
 
 def batches_by_source(ids: Sequence[int], actor: Actor) -> Iterator[tuple[Source, list[int]]]:

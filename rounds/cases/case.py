@@ -1,31 +1,30 @@
-"""Loads a case: a round with everything that bears on deciding it.
-
-A case hides nothing, so it is for staff and for services only.
-"""
+"""A case: a round with everything that bears on deciding it. It hides nothing, so it is only for staff."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 from django.http import Http404
+from django.utils.translation import gettext as _
 
-from rounds.actor import Actor
+from rounds.actor import Actor, Forbidden, require
 from rounds.cases.queries import loaded_disputes
 from rounds.core.record import RoundRecord, SeatRecord
-from rounds.core.stake import Stake
 from rounds.ledger.derived import undecided_proposals
 from rounds.ledger.load import load_rounds
-from rounds.ledger.sql import LARGEST_ID
-from rounds.models import Decline, Dispute, Proposal, RoundState, Source, StaffNote
-from rounds.proofs.errors import LogUnavailable
-from rounds.receipts.queries import receipt_of
-from rounds.web.wording import name_of
+from rounds.models import Decline, Dispute, Proposal, Round, RoundState, Source
+from rounds.web.wording import author
 from rules import RulesError
 from rules.engine.messages import Message
 
-# A seated table is always named in full. A shared round may have thousands of bettors.
-MOST_NAMED = 10
+PLAYED = Message("You played in this round, so someone else must decide it.")
+
+
+class Lapsed(RulesError):
+    def __init__(self) -> None:
+        message = Message("Something happened to this round after you opened it. Look at it again.")
+        super().__init__("conflict", message)
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Case:
     disputes: list[Dispute]
     waiting: Proposal | None
     # The proposals that were turned down, oldest first.
-    declines: Sequence[Decline] = ()
+    declines: Sequence[Decline]
 
     @property
     def needs_auditor(self) -> bool:
@@ -62,63 +61,51 @@ class Case:
         error = stake.original - stake.rightful(stake.original)
         return error < 0 or (error == 0 and stake.has_finding)
 
-    def earlier_decline(self, kind: str, entries: Mapping[int, int]) -> Decline | None:
-        """The last time that this very correction was proposed and turned down."""
+    def still_short(self, dispute: Dispute) -> bool:
+        return self.wronged(dispute) and self.stake_of(dispute).shortfall > 0
+
+    def declined_before(self, kind: str, entries: Mapping[int, int]) -> str:
+        """Who last turned down this very correction, and why. Empty if nobody did."""
         for decline in reversed(self.declines):
             if decline.proposal.kind == kind and dict(decline.proposal.entries) == entries:
-                return decline
-        return None
+                values = {"who": author(decline.by), "reason": decline.reason}
+                return _("Declined before by %(who)s: %(reason)s") % values
+        return ""
 
+    def proposal(
+        self, kind: str, entries: Mapping[int, int], reason: str, by: Actor, **more: Any
+    ) -> Proposal:
+        """An unsaved proposal, to be given to `Log.add`."""
+        terms = {"kind": str(kind), "entries": list(map(list, entries.items())), "reason": reason}
+        return Proposal(round_id=self.record.id, basis=self.basis, author=by.user, **terms, **more)
 
-def full_name(stake: Stake) -> str:
-    """The id that staff search by, with the nickname that reasons and callers use."""
-    if stake.player and stake.display_name not in ("", stake.player):
-        return f"{stake.player} ({stake.display_name})"
-    return stake.player or name_of(stake)
+    def check_basis(self, basis: int | None) -> None:
+        """`basis` is the one that the actor saw, or None where they decide without looking."""
+        if basis not in (None, self.basis):
+            raise Lapsed
 
+    def check_impartial(self, actor: Actor) -> None:
+        if actor.sat_in(self.record):
+            raise Forbidden(PLAYED)
 
-class NetChange(NamedTuple):
-    stake: Stake
-    change: int
-    after: int
+    def check_marking(self, actor: Actor) -> None:
+        require(actor.is_staff or actor.has_write_key)
+        if actor.sat_in(self.record):
+            raise Forbidden(Message("You played in this round, so someone else must mark its corrections."))
 
-    @property
-    def name(self) -> str:
-        return full_name(self.stake)
-
-
-class Preview(NamedTuple):
-    """The nets, and the house's, before and after a correction."""
-
-    # Every net, or where there are many only those that change.
-    nets: list[NetChange]
-    house_before: int
-    house_change: int
-    house_after: int
-
-    @classmethod
-    def of(cls, case: Case, entries: Mapping[int, int]) -> "Preview":
-        record = case.record
-        nets = [
-            NetChange(stake, change, stake.net + change)
-            for stake in record.stakes
-            if (change := entries.get(stake.seat, 0)) or len(record.stakes) <= MOST_NAMED
-        ]
-        before, change = record.house, -sum(entries.values())
-        return cls(nets, before, change, before + change)
-
-    @property
-    def key(self) -> str:
-        """A summary that is posted with an adjustment, to show that its amounts were previewed."""
-        return ",".join(f"{net.stake.seat}:{net.change}" for net in self.nets if net.change)
+    def check_nothing_waits(self) -> None:
+        """Refuse while a proposal waits, so that its entries still fit the nets when it is approved."""
+        if self.waiting:
+            message = Message("A correction of this round is awaiting approval. Approve or decline it first.")
+            raise RulesError("conflict", message)
 
 
 def get_case(actor: Actor, round_id: int) -> Case:
     """The case of a round, for staff. Anyone else gets a 404."""
-    cases = load_cases([round_id]) if actor.is_staff and round_id <= LARGEST_ID else []
-    if not cases or not actor.view_of(cases[0].record):
-        raise Http404
-    return cases[0]
+    rounds = actor.narrow(Round.objects.all(), player=None) if actor.is_staff else Round.objects.none()
+    if cases := load_cases(list(rounds.filter(pk=round_id).values_list("pk", flat=True))):
+        return cases[0]
+    raise Http404
 
 
 def load_cases(ids: Sequence[int]) -> list[Case]:
@@ -128,41 +115,19 @@ def load_cases(ids: Sequence[int]) -> list[Case]:
     records = load_rounds([round_id for round_id in ids if round_id in bases])
     sources = Source.objects.in_bulk({record.source_id for record in records})
     waiting = {proposal.round_id: proposal for proposal in undecided_proposals(ids)}
-    disputes = defaultdict(list)
+    disputes, declines = defaultdict(list), defaultdict(list)
     for dispute in loaded_disputes().filter(round__in=ids).order_by("pk"):
         disputes[dispute.round_id].append(dispute)
-    declines = defaultdict(list)
     for decline in Decline.objects.filter(round__in=ids).select_related("proposal").order_by("pk"):
         declines[decline.round_id].append(decline)
     return [
         Case(
-            record,
-            sources[record.source_id],
-            bases[record.id],
-            disputes[record.id],
-            waiting.get(record.id),
-            declines[record.id],
+            one,
+            sources[one.source_id],
+            bases[one.id],
+            disputes[one.id],
+            waiting.get(one.id),
+            declines[one.id],
         )
-        for record in records
+        for one in records
     ]
-
-
-def damage_to(case: Case) -> Message | None:
-    """Why the round's rows cannot be taken as evidence, if they are not what was logged."""
-    try:
-        receipt_of(case.record)
-    except LogUnavailable as error:
-        return error.message
-    return None
-
-
-def notes_on(case: Case) -> list[StaffNote]:
-    """The notes on every record of the round, so that none stays behind when it is replaced."""
-    records = RoundState.objects.filter(source=case.source, ref=case.record.ref).values("round")
-    return list(StaffNote.objects.filter(round__in=records).order_by("pk"))
-
-
-def other_disputes(dispute: Dispute, limit: int) -> list[Dispute]:
-    """The same player's disputes of other rounds, newest first."""
-    others = loaded_disputes().filter(player=dispute.player_id).exclude(round__ref=dispute.round.ref)
-    return list(others.select_related("round").order_by("-pk")[:limit])

@@ -2,17 +2,20 @@
 
 import time
 from argparse import ArgumentParser
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
+from django.core.management import CommandError
 from django.utils.translation import gettext as _
 
-from rounds.cases.bulk import BulkResult, batches_of_import, find_import, rounds_holding
-from rounds.models import Import
+from rounds.cases.bulk import BulkResult, batches_of_import
+from rounds.core.values import read_text
+from rounds.ledger.sql import any_text
+from rounds.models import Import, RoundState
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.sources.queries import find_source
 from rules.engine.messages import quote
-from rules.management.base import ProductCommand
+from rules.management.base import FOUND_PROBLEMS, ProductCommand
 
 # SQLite's waiting writers look for the lock ten times a second. Without a gap they would never get it.
 PAUSE_SECONDS = 0.11
@@ -27,32 +30,49 @@ class RoundsCommand(ProductCommand):
         parser.add_argument("--reason", required=True, help="kept for good; the rounds' players can read it")
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
-    def chosen(self, options: dict[str, Any], *, live: bool) -> tuple[Import | None, Iterable[list[int]]]:
-        """The import, if a whole one is named, and the ids of the rounds in batches."""
-        if options["ref"]:
-            return None, [rounds_holding(find_source(options["source"] or DEFAULT_SOURCE), options["ref"])]
-        imported = find_import(
-            options["import_id"], find_source(options["source"]) if options["source"] else None
+    def work_through(
+        self, options: dict[str, Any], work: Callable[[list[int], Import | None], BulkResult], *, live: bool
+    ) -> BulkResult:
+        """Give `work` the chosen rounds' ids a batch at a time, with their import if a whole one is named."""
+        imported, total = None if options["ref"] else self._import(options), BulkResult()
+        batches: Iterable[list[int]] = (
+            batches_of_import(imported, live=live) if imported else [self._ids(options)]
         )
-        return imported, batches_of_import(imported, live=live)
-
-    def add_up(self, batches: Iterator[BulkResult], options: dict[str, Any]) -> BulkResult:
-        """Run the batches, with a pause and a line of progress between them."""
-        total = BulkResult()
-        for number, batch in enumerate(batches):
-            total.add(batch)
+        for number, ids in enumerate(batches):
+            total.add(work(ids, imported))
             if number and options["verbosity"]:
                 self.stderr.write(_("Done so far: %(count)s") % {"count": total.done}, style_func=str)
             time.sleep(PAUSE_SECONDS)
         return total
 
     def report(
-        self, total: BulkResult, options: dict[str, Any], counts: dict[str, int], summary: str
+        self, total: BulkResult, options: dict[str, Any], counts: dict[str, int], summary: str, failure: str
     ) -> None:
         if options["json"]:
             left = [{"id": round_id, "ref": ref, "detail": str(why)} for round_id, ref, why in total.skipped]
             self.print_json({**counts, "left": left})
-            return
-        self.stdout.write(summary)
-        for skipped in total.skipped:
-            self.stdout.write(f"{quote(skipped.ref)}: {skipped.why}")
+        else:
+            lines = [summary % total.counts, *(f"{quote(ref)}: {why}" for _id, ref, why in total.skipped)]
+            self.stdout.write("\n".join(lines))
+        if total.skipped:
+            raise CommandError(failure, returncode=FOUND_PROBLEMS)
+
+    def _import(self, options: dict[str, Any]) -> Import:
+        pk, source = options["import_id"], options["source"] and find_source(options["source"])
+        if imported := Import.objects.filter(pk=pk, **({"source": source} if source else {})).first():
+            return imported
+        lacking = (
+            _("The source %(source)s has no import %(id)s.") if source else _("There is no import %(id)s.")
+        )
+        self.stop(lacking % {"source": quote(source), "id": pk})
+
+    def _ids(self, options: dict[str, Any]) -> list[int]:
+        source, refs = find_source(options["source"] or DEFAULT_SOURCE), list(map(read_text, options["ref"]))
+        states = RoundState.objects.filter(source=source, ref__in=any_text(refs))
+        # A ref is free only after a withdrawal, so its newest round is its holder.
+        found = dict(sorted(states.values_list("ref", "round")))
+        for ref in refs:
+            if ref not in found:
+                lacking = _("The source %(source)s has no round %(ref)s. Nothing was changed.")
+                self.stop(lacking % {"source": quote(source), "ref": quote(ref)})
+        return list(found.values())

@@ -12,18 +12,18 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from rounds.actor import Actor, actor_for
 from rounds.cases.queries import (
+    DisputeInRound,
     as_player,
     dispute_by_token,
-    own_disputes_of,
+    loaded_disputes,
     page_of_disputes,
     status_path,
 )
 from rounds.cases.services import open_dispute
 from rounds.core.record import RoundRecord, Status
 from rounds.history.queries import get_round
-from rounds.ledger.sql import LARGEST_ID
 from rounds.proofs.errors import LogUnavailable
-from rounds.web.fields import MessageField
+from rounds.web.fields import IdField, MessageField
 from rounds.web.pages import signed_in
 from rules import RulesError
 
@@ -51,7 +51,7 @@ class DisputeForm(forms.Form):
 
 
 class PlaceForm(forms.Form):
-    before = forms.IntegerField(min_value=1, max_value=LARGEST_ID)
+    before = IdField()
 
 
 @require_safe
@@ -59,7 +59,7 @@ class PlaceForm(forms.Form):
 def disputes(request: HttpRequest, actor: Actor) -> HttpResponse:
     place = PlaceForm(request.GET)
     before = place.cleaned_data["before"] if place.is_valid() else None
-    page, following = page_of_disputes(as_player(actor), limit=settings.PAGE_SIZE, before=before)
+    page, following = page_of_disputes(as_player(actor), settings.PAGE_SIZE, before)
     return render(request, "rounds/disputes/list.html", {"disputes": page, "following": following})
 
 
@@ -104,7 +104,8 @@ def status(request: HttpRequest, dispute_id: int, token: str) -> HttpResponse:
 
 def panel_context(actor: Actor, record: RoundRecord, data: Any = None) -> dict[str, Any]:
     """The asker's own disputes of a round, and a form if they can still open one."""
-    own = own_disputes_of(actor, record)
+    disputes = loaded_disputes().filter(round=record.id, player__in=actor.player_ids).order_by("pk")
+    own = [DisputeInRound(dispute, record) for dispute in disputes]
     free = actor.player_ids - {found.dispute.player_id for found in own}
     players = [stake.player for stake in record.stakes if stake.player_id in free]
     may_open = players and record.status is not Status.WITHDRAWN

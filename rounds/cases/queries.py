@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
@@ -15,7 +16,6 @@ from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.core.stake import Stake
 from rounds.ledger.load import load_rounds
 from rounds.ledger.replace import latest_dispute, latest_round_id
-from rounds.ledger.sql import LARGEST_ID
 from rounds.models import AppliedMark, Correction, Dispute, DisputeState, Handover, OwedCorrection, Source
 from rules.paging import Page, page_of_ids, paginate
 
@@ -40,11 +40,10 @@ class DisputeInRound(NamedTuple):
     @property
     def correction(self) -> CorrectionInRound | None:
         """The correction that the dispute's outcome points to."""
-        outcome = self.dispute.outcome
-        for settlement in self.record.corrections:
-            if outcome and settlement.id == outcome.correction_id:
-                return CorrectionInRound(self.record, settlement)
-        return None
+        pk = self.dispute.outcome and self.dispute.outcome.correction_id
+        return next(
+            (CorrectionInRound(self.record, made) for made in self.record.corrections if made.id == pk), None
+        )
 
     @property
     def amount(self) -> int:
@@ -78,14 +77,6 @@ class DisputeInRound(NamedTuple):
     @property
     def status_path(self) -> str:
         return status_path(self.dispute)
-
-
-def get_correction(actor: Actor, correction_id: int) -> Correction:
-    rows = actor.narrow(Correction.objects.all(), player="round__hands__player")
-    correction = rows.filter(pk=correction_id).first() if correction_id <= LARGEST_ID else None
-    if correction is None:
-        raise Http404
-    return correction
 
 
 def find_corrections(
@@ -127,39 +118,13 @@ def as_player(actor: Actor) -> Actor:
     return replace(actor, is_auditor=False, is_operator=False)
 
 
-def get_dispute(actor: Actor, dispute_id: int) -> Dispute:
-    dispute = (
-        actor.narrow(loaded_disputes()).filter(pk=dispute_id).first() if dispute_id <= LARGEST_ID else None
-    )
-    if dispute is None:
-        raise Http404
-    return dispute
-
-
-def page_of_disputes(
-    actor: Actor,
-    *,
-    limit: int,
-    before: int | None = None,
-    stage: str = "",
-    player: str = "",
-    round_id: int | None = None,
-) -> Page[DisputeInRound]:
-    """A page of disputes, newest first."""
-    wanted = {"stage": stage, "dispute__player__name": player, "dispute__round": round_id}
-    states = actor.narrow(DisputeState.objects.all(), player="dispute__player").filter(
-        **{lookup: value for lookup, value in wanted.items() if value}
-    )
+def page_of_disputes(actor: Actor, limit: int, before: int | None, **wanted: object) -> Page[DisputeInRound]:
+    """A page of disputes, newest first. `wanted` are look-ups on `DisputeState`, ignored where empty."""
+    states = DisputeState.objects.filter(**{lookup: value for lookup, value in wanted.items() if value})
+    states = actor.narrow(states, player="dispute__player")
     ids = page_of_ids(states, limit, after=before, newest_first=True)
     disputes = list(loaded_disputes().filter(pk__in=ids.rows).order_by("-pk"))
     return Page(with_rounds(actor, disputes), ids.next)
-
-
-def own_disputes_of(actor: Actor, record: RoundRecord) -> list[DisputeInRound]:
-    if not actor.sat_in(record):
-        return []
-    disputes = as_player(actor).narrow(loaded_disputes()).filter(round=record.id).order_by("pk")
-    return [DisputeInRound(dispute, record) for dispute in disputes]
 
 
 def with_rounds(actor: Actor, disputes: Sequence[Dispute]) -> list[DisputeInRound]:
@@ -179,13 +144,11 @@ def status_token(dispute: Dispute) -> str:
 
 def dispute_by_token(dispute_id: int, token: str) -> DisputeInRound:
     """What the holder of a status link may see: one dispute, as its player does."""
-    dispute = loaded_disputes().filter(pk=dispute_id).first() if dispute_id <= LARGEST_ID else None
-    if dispute is None or not constant_time_compare(token, status_token(dispute)):
+    dispute = get_object_or_404(loaded_disputes(), pk=dispute_id)
+    if not constant_time_compare(token, status_token(dispute)):
         raise Http404
     # If its round has been replaced, the dispute has gone on with the successor.
-    if (latest := latest_dispute(dispute)) != dispute:
-        dispute = loaded_disputes().get(pk=latest.pk)
-    return with_rounds(Actor.of_player(dispute.player), [dispute])[0]
+    return with_rounds(Actor.of_player(dispute.player), [latest_dispute(dispute)])[0]
 
 
 def loaded_disputes() -> QuerySet[Dispute]:

@@ -6,7 +6,8 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from rounds.actor import Actor
-from rounds.history.filters import RoundFilter, instant
+from rounds.cases.case import Case
+from rounds.history.filters import RoundFilter
 from rounds.models import Dispute, DisputeState, Hand, Player, Refusal, RoundState, WaitingProposal
 from rounds.models.disputes import Stage
 from rounds.models.state import IS_FLAGGED
@@ -51,30 +52,34 @@ def most_at_stake(flagged: QuerySet[RoundState], after: Place | None, limit: int
     return list(map(Place._make, [*ties, *rows.filter(at_stake__lt=after.at_stake)[:limit]]))[:limit]
 
 
-def next_dispute(actor: Actor, after: int) -> tuple[int, int] | None:
-    """The ids of the round and of the open dispute that come after this place in the queue.
+def next_case(actor: Actor, queue: str, case: Case, dispute: Dispute | None) -> tuple[int, ...] | None:
+    """The ids of the round, and of any dispute, after the place that this case had when it was loaded.
 
-    Like `next_flagged` and `next_approval`, it wraps around and skips cases that the actor may not decide.
+    It wraps around, and skips the cases that the actor may not decide.
     """
-    queue = _not_played(actor, disputes_in(actor), "dispute__round").order_by("place")
-    rows = queue.values_list("dispute__round", "pk")
-    return rows.filter(place__gt=after).first() or rows.filter(place__lt=after).first()
 
+    def not_played(rows: QuerySet[Any], to_round: str) -> QuerySet[Any]:
+        return rows.exclude(
+            Exists(Hand.objects.filter(round=OuterRef(to_round), player__in=actor.player_ids))
+        )
 
-def next_flagged(actor: Actor, after: Place) -> int | None:
-    proposed = WaitingProposal.objects.filter(proposal__round=OuterRef("round"))
-    queue = _not_played(actor, flagged_rounds(actor), "round").exclude(Exists(proposed))
-    others = queue.exclude(round=after.round_id)
-    places = most_at_stake(others, after, 1) or most_at_stake(others, None, 1)
-    return places[0].round_id if places else None
+    def following(rows: QuerySet[Any], key: str, place: int, *ids: str) -> tuple[int, ...] | None:
+        found = not_played(rows, ids[0]).order_by(key).values_list(*ids)
+        return found.filter(**{f"{key}__gt": place}).first() or found.filter(**{f"{key}__lt": place}).first()
 
-
-def next_approval(actor: Actor, after: int) -> int | None:
-    queue = _not_played(actor, waiting_proposals(actor), "proposal__round").exclude(
-        proposal__author=actor.user
-    )
-    rows = queue.order_by("pk").values_list("proposal__round", flat=True)
-    return rows.filter(pk__gt=after).first() or rows.filter(pk__lt=after).first()
+    if queue == "disputes":
+        return following(
+            disputes_in(actor), "place", dispute.as_sent.pk if dispute else 0, "dispute__round", "pk"
+        )
+    if queue == "approvals":
+        proposals = waiting_proposals(actor).exclude(proposal__author=actor.user)
+        return following(proposals, "pk", case.waiting.pk if case.waiting else 0, "proposal__round")
+    if queue == "flagged":
+        proposed = Exists(WaitingProposal.objects.filter(proposal__round=OuterRef("round")))
+        others = not_played(flagged_rounds(actor), "round").exclude(proposed).exclude(round=case.record.id)
+        places = most_at_stake(others, Place(case.record.at_stake, case.record.id), 1)
+        return next(((pk,) for _at_stake, pk in places or most_at_stake(others, None, 1)), None)
+    return None
 
 
 def rounds_called(actor: Actor, ref: str, model: type[RoundState | Refusal] = RoundState) -> list[int]:
@@ -102,7 +107,7 @@ def disputes_about(actor: Actor, word: str) -> list[int]:
 
 
 def search_refusals(
-    actor: Actor, word: str, wanted: RoundFilter, *, code: str, before: int | None, limit: int
+    actor: Actor, word: str, wanted: RoundFilter, code: str, before: int | None, limit: int
 ) -> Page[int]:
     """A page of refusals' ids, newest first. There may be a next page even if this one is empty."""
     window = page_of_ids(Refusal.objects.all(), settings.REFUSALS_AT_ONCE, after=before, newest_first=True)
@@ -110,21 +115,10 @@ def search_refusals(
         return Page([])
     in_sources = Q(pk__in=[])
     for source in actor.sources():
-        period = {"played_at__gte": wanted.since, "played_at__lt": wanted.until}
-        in_sources |= Q(
-            source=source, **{lookup: instant(at, source.zone) for lookup, at in period.items() if at}
-        )
+        in_sources |= Q(wanted.period(source.zone), source=source)
     rows = Refusal.objects.filter(in_sources, pk__range=(window.rows[-1], window.rows[0]))
     for text in filter(None, (word, wanted.player)):
         rows = rows.filter(raw__contains=text)
-    rows = rows.filter(
-        **{field: value for field, value in {"table": wanted.table, "code": code}.items() if value}
-    )
+    rows = rows.filter(Q(table=wanted.table) if wanted.table else Q(), Q(code=code) if code else Q())
     page = page_of_ids(rows, limit, after=None, newest_first=True)
     return Page(page.rows, page.next or window.next)
-
-
-def _not_played(actor: Actor, rows: QuerySet[Any], to_round: str) -> QuerySet[Any]:
-    if not actor.players:
-        return rows
-    return rows.exclude(Exists(Hand.objects.filter(round=OuterRef(to_round), player__in=actor.player_ids)))

@@ -69,10 +69,7 @@ def _meanings(words: str) -> Iterator[tuple[dict[str, Any], str]]:
             }
             yield {"since": moment - margin, "until": moment + margin}, near
         else:
-            yield (
-                {"since": moment, "until": moment + timedelta(days=1)},
-                _("Rounds played on %(words)s.") % quoted,
-            )
+            yield {"since": moment, "until": moment + timedelta(1)}, _("Rounds played on %(words)s.") % quoted
     with suppress(ValidationError):
         key = HandTypeField().clean(words)
         yield {"type": BY_KEY[key]}, _("Rounds with a hand of “%(words)s”.") % {"words": type_name(key)}

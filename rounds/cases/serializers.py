@@ -10,31 +10,34 @@ from rest_framework.request import Request
 
 from rounds.actor import Actor
 from rounds.cases.queries import CorrectionInRound, DisputeInRound
-from rounds.core.settlements import SettlementKind
 from rounds.core.values import LONGEST_MESSAGE
-from rounds.history.serializers import SettlementEntryDocument, local_iso, settlement_document
+from rounds.history.serializers import SettlementFields, local_iso, settlement_document
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Source
 from rounds.models.disputes import Stage
-from rounds.web.fields import TextField
+from rounds.web.api import FormatForm, Row
+from rounds.web.fields import IdField, TextField
 from rules.api.schema import serializer_of
 from rules.engine.values import LONGEST_NAME
-from rules.serializers import Amount, Time, Url, values_of
+from rules.serializers import Time, Url, values_of
 
-CORRECTION_KINDS = tuple(kind.value for kind in SettlementKind if kind != SettlementKind.ORIGINAL)
+CORRECTION_COLUMNS = (
+    *("id", "source", "round", "ref", "kind", "at", "by", "proposed_by", "reason"),
+    *("owed", "applied", "applied_at", "seat", "player", "amount"),
+)
+# A file has no status links, so that it can be handed on.
+DISPUTE_COLUMNS = (
+    *("id", "source", "round", "ref", "player", "message", "at", "by", "state", "reason"),
+    *("decided_at", "decided_by", "correction", "amount"),
+)
 Shape = serializers.Serializer[Any]
 
 
-class ListParameters(forms.Form):
-    round = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+class ListParameters(FormatForm):
+    round = IdField()
     ref = TextField(required=False)
-    cursor = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
-    format = forms.ChoiceField(required=False, choices=[("json", "json"), ("csv", "csv")])
-    descriptions = {
-        "round": "A round's id.",
-        "ref": "A round's ref, in place of its id.",
-        "format": "A CSV file has every row, unless `limit` is given.",
-    }
+    cursor = IdField()
+    descriptions = FormatForm.descriptions | {"round": "A round's id.", "ref": "In place of `round`."}
 
 
 class DisputeParameters(ListParameters):
@@ -77,22 +80,12 @@ class MarkSerializer(Shape):
         return attrs
 
 
-class CorrectionDocument(TypedDict):
+class CorrectionDocument(SettlementFields):
     id: int
     source: str
     round: int
     ref: str
-    kind: Annotated[str, CORRECTION_KINDS]
-    at: Time
-    by: str
-    proposed_by: Annotated[str | None, "Where `by` was the second auditor."]
-    reason: str
-    owed: Annotated[bool, "Whether the game still has to apply some of it."]
     applied: Annotated[bool, "Whether every entry is applied."]
-    applied_seats: Annotated[list[int], "The seats whose entries are applied."]
-    applied_at: Time | None
-    house: Annotated[Amount | None, "Null for a bettor, who is shown only their own entry."]
-    entries: Annotated[list[SettlementEntryDocument], "Each amount is to be added to the player's points."]
 
 
 class DisputeStepDocument(TypedDict):
@@ -127,10 +120,8 @@ def correction_document(
 ) -> CorrectionDocument:
     """The settlement as its round lists it, and which round that is."""
     record, settlement = correction
-    document, left_out = (
-        settlement_document(settlement, record, source),
-        settlement.marked_seats if only_unmarked else (),
-    )
+    document = settlement_document(settlement, record, source)
+    left_out = settlement.marked_seats if only_unmarked else ()
     return {
         **document,
         "entries": [entry for entry in document["entries"] if entry["seat"] not in left_out],
@@ -138,7 +129,6 @@ def correction_document(
         "source": source.name,
         "round": record.id,
         "ref": record.ref,
-        "applied_seats": settlement.applied_seats,
         "applied": settlement.applied_at is not None,
     }
 
@@ -168,6 +158,25 @@ def dispute_document(found: DisputeInRound, actor: Actor, request: Request) -> D
         ],
         "status_url": request.build_absolute_uri(found.status_path),
     }
+
+
+def correction_rows(correction: Row) -> list[Row]:
+    """A row of a CSV file for each player's entry. A correction that moves nothing still gets one."""
+    marked = {"owed": False, "applied": True}
+    return [
+        {**correction, **entry, **(marked if entry["seat"] in correction["applied_seats"] else {})}
+        for entry in correction["entries"]
+    ] or [correction]
+
+
+def dispute_rows(dispute: Row) -> list[Row]:
+    row = dict(dispute)
+    if dispute["reason"] is not None:
+        row |= {"decided_at": dispute["steps"][-1]["at"], "decided_by": dispute["steps"][-1]["by"]}
+    if correction := dispute["correction"]:
+        amounts = {entry["player"]: entry["amount"] for entry in correction["entries"]}
+        row |= {"correction": correction["id"], "amount": amounts.get(dispute["player"], "0.00")}
+    return [row]
 
 
 NEW_DISPUTE = {"round": 7, "player": "bob", "message": "I bet 10 and lost 20."}
@@ -204,10 +213,4 @@ CORRECTION = {
     "entries": [{"seat": 2, "player": "bob", "amount": "10.00"}],
 }
 
-APPLIED_CORRECTION = {
-    **CORRECTION,
-    "owed": False,
-    "applied": True,
-    "applied_seats": [2],
-    "applied_at": "2026-03-02T09:06:00+08:00",
-}
+APPLIED = {"owed": False, "applied": True, "applied_seats": [2], "applied_at": "2026-03-02T09:06:00+08:00"}

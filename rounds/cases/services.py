@@ -5,13 +5,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 
 from rounds.actor import Actor, Forbidden, require
 from rounds.cases.actions import ACTIONS
 from rounds.cases.case import Case, get_case, load_cases
-from rounds.cases.checks import check_basis, check_marking
-from rounds.cases.queries import get_correction
-from rounds.cases.situation import Situation
 from rounds.core.corrections import check_not_withdrawn
 from rounds.core.record import RoundRecord
 from rounds.core.settlements import SettlementRecord
@@ -21,8 +19,17 @@ from rounds.ledger.carry import carry_forward
 from rounds.ledger.derived import derive_changes
 from rounds.ledger.integrity import check_rounds
 from rounds.ledger.log import Log, open_log
-from rounds.ledger.sql import LARGEST_ID
-from rounds.models import AppliedEntry, AppliedMark, Dispute, Fact, Replacement, Source, StaffNote
+from rounds.models import (
+    AppliedEntry,
+    AppliedMark,
+    Correction,
+    Dispute,
+    Fact,
+    Replacement,
+    Round,
+    Source,
+    StaffNote,
+)
 from rules import RulesError
 from rules.engine.messages import Message, quote
 
@@ -48,10 +55,8 @@ def open_cases(source: Source, ids: Sequence[int], actor: Actor) -> Iterator[tup
 @contextmanager
 def open_case(round_id: int, actor: Actor) -> Iterator[tuple[Log, Case]]:
     """`open_cases` for one round, which the actor must be allowed to see."""
-    source = actor.sources().filter(round=round_id).first() if round_id <= LARGEST_ID else None
-    if source is None:
-        raise Http404
-    with open_cases(source, [round_id], actor) as (log, cases):
+    rounds = Round.objects.filter(source__in=actor.sources()).select_related("source")
+    with open_cases(get_object_or_404(rounds, pk=round_id).source, [round_id], actor) as (log, cases):
         if not cases or not actor.view_of(cases[0].record):
             raise Http404
         yield log, cases[0]
@@ -69,20 +74,16 @@ def decide(
 ) -> Fact:
     """Take one of `ACTIONS`, unless the case has moved on from the `basis` that the actor saw.
 
-    `dispute_id` is the dispute to decide, or for a correction to uphold. `choices` go to the `Situation`.
+    `dispute_id` is the dispute to decide, or for a correction to uphold. `choices` are the `Action`'s.
+    A correction gives a `Correction`, or past the source's limit a `Proposal`.
     """
     require(actor.is_staff)
     taken = ACTIONS[action]
     reason = read_reason(reason) if taken.takes_reason else ""
     with open_case(round_id, actor) as (log, case):
-        check_basis(case, basis)
-        situation = Situation(case, actor, case.dispute(dispute_id) if dispute_id else None, **choices)
-        return taken.post(log, [(situation, taken.check(situation))], reason)[0]
-
-
-def correct_round(*, kind: str, **decision: Any) -> Fact:
-    """`decide` on a correction. The result is a `Correction`, or past the source's limit a `Proposal`."""
-    return decide(kind, **decision)
+        case.check_basis(basis)
+        checked = taken(case, actor, case.dispute(dispute_id) if dispute_id else None, **choices)
+        return taken.post(log, [checked], reason)[0]
 
 
 def open_dispute(*, round_id: int, player: str, message: str, actor: Actor) -> Dispute:
@@ -100,8 +101,12 @@ def open_dispute(*, round_id: int, player: str, message: str, actor: Actor) -> D
 
 def mark_applied(*, correction_id: int, actor: Actor, player: str = "") -> None:
     """Say that the game has booked a correction, or one player's entry. Saying it again changes nothing."""
-    with open_case(get_correction(actor, correction_id).round_id, actor) as (log, case):
-        check_marking(case, actor)
+    corrections = actor.narrow(Correction.objects.distinct(), player="round__hands__player")
+    with open_case(get_object_or_404(corrections.values_list("round"), pk=correction_id)[0], actor) as (
+        log,
+        case,
+    ):
+        case.check_marking(actor)
         player = read_text(player)
         [correction] = (made for made in case.record.corrections if made.id == correction_id)
         if not correction.to_book:
@@ -127,14 +132,12 @@ def post_marks(log: Log, corrections: Sequence[tuple[Case, SettlementRecord]], p
 
 
 def add_note(*, round_id: int, text: str, actor: Actor) -> StaffNote:
-    case = get_case(actor, round_id)
-    text = read_message(text, "text", Message("Write the note first."))
+    case, text = get_case(actor, round_id), read_message(text, "text", Message("Write the note first."))
     return StaffNote.objects.create(round_id=case.record.id, by=actor.by, text=text)
 
 
 def _disputed_stake(record: RoundRecord, player: str, actor: Actor) -> Stake:
-    own_ids = actor.player_ids
-    own = [stake for stake in record.stakes if stake.player_id in own_ids]
+    own = [stake for stake in record.stakes if stake.player_id in actor.player_ids]
     if not player:
         if len(own) == 1:
             return own[0]

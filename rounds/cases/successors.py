@@ -2,12 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from rounds.actor import Actor, Forbidden, require
-from rounds.cases.case import Case, full_name
-from rounds.cases.checks import check_impartial, check_nothing_waits
+from rounds.cases.case import PLAYED, Case
 from rounds.core.conventions import Conventions
 from rounds.core.corrections import passes_limit
 from rounds.core.draft import Refused
@@ -19,6 +17,7 @@ from rounds.core.schedule import Schedule, Setting
 from rounds.ledger.carry import as_they_would_stand
 from rounds.ledger.replace import check_replaceable
 from rounds.models import Proposal
+from rounds.web.wording import full_name
 from rules import RuleSet
 from rules.engine.messages import Message
 from rules.engine.named import NamedRules
@@ -85,15 +84,11 @@ def plan_replacement(
     by_operator = actor.is_operator and not case.needs_auditor
     if not (by_operator or actor.is_auditor):
         raise Forbidden(Message("This round has a correction or a dispute, so an auditor must replace it."))
-    check_impartial(case, actor)
-    if any(
-        stake.player == player.name
-        for player in actor.players
-        if player.source_id == case.source.pk
-        for stake in successor.stakes
-    ):
-        raise Forbidden(Message("You played in this round, so someone else must decide it."))
-    check_nothing_waits(case)
+    case.check_impartial(actor)
+    own = {player.name for player in actor.players if player.source_id == case.source.pk}
+    if any(stake.player in own for stake in successor.stakes):
+        raise Forbidden(PLAYED)
+    case.check_nothing_waits()
     moved = dict(enumerate(change.after - change.before for change in changes_between(case.record, standing)))
     needs_approval = not by_operator and passes_limit(case.record, moved, case.source.approval_limit)
     return ReplacementPlan(case, successor, standing, needs_approval)
@@ -106,21 +101,6 @@ def changes_between(old: RoundRecord, new: RoundRecord) -> list[Uncorrected]:
     return [
         Uncorrected(name, before[key], after[key]) for key, name in names.items() if before[key] != after[key]
     ]
-
-
-def new_proposal(
-    case: Case, kind: str, entries: Mapping[int, int], reason: str, actor: Actor, **more: Any
-) -> Proposal:
-    listed = [list(entry) for entry in entries.items()]
-    return Proposal(
-        round_id=case.record.id,
-        kind=str(kind),
-        entries=listed,
-        reason=reason,
-        basis=case.basis,
-        author=actor.user,
-        **more,
-    )
 
 
 def as_proposed(successor: RoundRecord) -> str:

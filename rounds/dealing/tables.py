@@ -12,12 +12,11 @@ from django.utils.translation import gettext as _
 
 from rounds.actor import Actor, require
 from rounds.cases.case import get_case
-from rounds.cases.services import correct_round, mark_applied
+from rounds.cases.services import decide, mark_applied
 from rounds.core.draft import Refused
 from rounds.core.judge import judge_all
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord, Status
-from rounds.core.settlements import SettlementKind
 from rounds.dealing.plays import read_play
 from rounds.dealing.queries import is_mispaid, open_commitment, rounds_at
 from rounds.dealing.services import commit_deal, play_deal
@@ -128,9 +127,9 @@ def undo_round(*, table: HostTable, round_id: int, actor: Actor) -> None:
         # A host may have played. That is harmless for this one round, which everyone has just seen, and
         # without an auditor's powers a round that has a dispute or a correction still stays.
         host = replace(actor, players=(), is_auditor=False)
-        correct_round(
+        decide(
+            "withdraw",
             round_id=last.id,
-            kind=SettlementKind.WITHDRAW,
             reason=_("Undone at the table."),
             basis=get_case(host, last.id).basis,
             actor=host,
@@ -160,9 +159,9 @@ def settle_by_dues(*, table: HostTable, round_id: int, actor: Actor) -> None:
             raise RulesError(
                 "conflict", Message("This round has a correction or a dispute, so an auditor must decide it.")
             )
-        made = correct_round(
+        made = decide(
+            "resettle",
             round_id=round_id,
-            kind=SettlementKind.RESETTLE,
             reason=_("Settled by what was due, at the table."),
             basis=case.basis,
             actor=host,

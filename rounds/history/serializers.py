@@ -111,18 +111,21 @@ class SettlementEntryDocument(TypedDict):
     amount: Amount
 
 
-class RoundSettlementDocument(TypedDict):
-    id: Annotated[int | None, "The correction's; null for the original."]
+class SettlementFields(TypedDict):
     kind: Annotated[str, values_of(SettlementKind)]
     at: Time
     by: str
-    proposed_by: str | None
+    proposed_by: Annotated[str | None, "Where `by` was the second auditor."]
     reason: str
-    owed: Annotated[bool, "Whether the game still has to apply it."]
+    owed: Annotated[bool, "Whether the game still has to apply some of it."]
     applied_at: Time | None
     applied_seats: Annotated[list[int], "The seats whose entries are applied."]
     house: Annotated[Amount | None, "Null where some entries are unknown, or not yours to see."]
-    entries: list[SettlementEntryDocument]
+    entries: Annotated[list[SettlementEntryDocument], "Each amount is to be added to the player's points."]
+
+
+class RoundSettlementDocument(SettlementFields):
+    id: Annotated[int | None, "The correction's; null for the original."]
 
 
 class RoundDealDocument(TypedDict):

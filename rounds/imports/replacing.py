@@ -36,7 +36,7 @@ def replace_differing(
     if not successors:
         return batch
     if imported is None:
-        result = preview_replacements(source, successors, actor).result
+        result = preview_replacements(source, successors, actor)
     else:
         result = replace_rounds(
             source=source, successors=successors, reason=reason, actor=actor, import_id=imported.pk

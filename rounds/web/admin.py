@@ -9,14 +9,14 @@ from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.views.main import ChangeList
 from django.core.exceptions import BadRequest
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from rounds.actor import Actor, actor_for
-from rounds.ledger.sql import LARGEST_ID
-from rounds.web.fields import MessageField, TextField
+from rounds.web.fields import IdField, MessageField, TextField
 from rounds.web.wording import author, local_time
 from rules.paging import Page
 
@@ -65,9 +65,7 @@ class ListFilters(forms.Form):
     limit = forms.TypedChoiceField(
         label=_("Rows"), required=False, coerce=int, choices=[(size, size) for size in PAGE_SIZES]
     )
-    cursor: forms.Field = forms.IntegerField(
-        required=False, min_value=1, max_value=LARGEST_ID, widget=forms.HiddenInput
-    )
+    cursor: forms.Field = IdField(widget=forms.HiddenInput)
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.GET, auto_id="filter_%s", label_suffix="")
@@ -153,6 +151,12 @@ class ListAdmin(StaffAdmin):
         """Run an action on the ticked rows only, because "select all" would mean the whole table."""
         ticked = filter(ROW_ID.fullmatch, request.POST.getlist(ACTION_CHECKBOX_NAME))
         return super().response_action(request, queryset.filter(pk__in=list(ticked)), *more, **options)
+
+
+def admin_page(request: HttpRequest, template: str, model: type[Model], /, **context: Any) -> HttpResponse:
+    return TemplateResponse(
+        request, template, admin.site.each_context(request) | {"opts": model._meta} | context
+    )
 
 
 @admin.display(description=_("When"))

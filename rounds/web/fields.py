@@ -1,7 +1,8 @@
 """Form fields that read text and times in the form in which they are stored."""
 
 import unicodedata
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from typing import Any
 
@@ -10,10 +11,19 @@ from django.utils.translation import gettext_lazy as _
 
 from rounds.core.times import parse_time, split_date
 from rounds.core.values import LONGEST_MESSAGE, read_text
-from rules import HandType, RulesError
+from rounds.ledger.sql import LARGEST_ID
+from rules import HandType, RulesError, parse_amount
 from rules.engine.claims import read_claim
 from rules.engine.values import LONGEST_NAME
 from rules.wording import type_name
+
+
+@contextmanager
+def as_form_error() -> Iterator[None]:
+    try:
+        yield
+    except RulesError as error:
+        raise forms.ValidationError(str(error), error.code) from None
 
 
 class TextField(forms.CharField):
@@ -23,10 +33,8 @@ class TextField(forms.CharField):
         super().__init__(max_length=max_length, **options)
 
     def to_python(self, value: object) -> str:
-        try:
+        with as_form_error():
             return read_text(value or "", self.max_length or LONGEST_NAME)
-        except RulesError as error:
-            raise forms.ValidationError(str(error), error.code) from None
 
 
 class MessageField(TextField):
@@ -38,6 +46,20 @@ class MessageField(TextField):
     def to_python(self, value: object) -> str:
         # A browser counts a line break as one character, and sends two.
         return super().to_python(str(value or "").replace("\r\n", "\n"))
+
+
+class AmountField(forms.CharField):
+    """Hundredths, which are 0 where nothing is typed."""
+
+    def clean(self, value: object) -> int:
+        text = super().clean(value)
+        with as_form_error():
+            return parse_amount(text) if text else 0
+
+
+class IdField(forms.IntegerField):
+    def __init__(self, *, required: bool = False, **options: Any) -> None:
+        super().__init__(required=required, min_value=1, max_value=LARGEST_ID, **options)
 
 
 class HandTypeField(forms.ChoiceField):

@@ -41,6 +41,13 @@ def name_of(stake: Stake) -> str:
     return _("Seat %(seat)s") % {"seat": stake.seat}
 
 
+def full_name(stake: Stake) -> str:
+    """The id that staff search by, with the nickname that reasons and callers use."""
+    if stake.player and stake.display_name not in ("", stake.player):
+        return f"{stake.player} ({stake.display_name})"
+    return stake.player or name_of(stake)
+
+
 def short_name_of(stake: Stake) -> str:
     """As `name_of`, for a sentence on a small screen. The end is kept, since ids tend to differ there."""
     name = name_of(stake)
@@ -98,7 +105,7 @@ def describe_finding(finding: Finding, name: Namer = name_of) -> str:
 
 
 def link(url: str, text: object) -> SafeString:
-    return format_html('<a href="{}">{}</a>', url, text)
+    return format_html('<a href="{}"><bdi>{}</bdi></a>', url, text)
 
 
 def badge(label: object, tone: str = "") -> SafeString:

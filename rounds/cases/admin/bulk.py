@@ -8,23 +8,19 @@ from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from rounds.actor import Actor, actor_for
-from rounds.cases.actions import ACTIONS
+from rounds.actor import actor_for
+from rounds.cases.actions import Action, Correct, Review
 from rounds.cases.admin.forms import reason_field_for
-from rounds.cases.admin.lists import CaseListAdmin, excerpt, net_changes, proposed_changes
+from rounds.cases.admin.lists import CaseListAdmin, decline_mark, excerpt, net_changes, proposed_changes
 from rounds.cases.bulk import BulkResult, batches_of_import, decide_rounds, last_round_id
-from rounds.cases.case import Case
-from rounds.cases.checks import Plan
-from rounds.cases.situation import Situation, declined_before
 from rounds.ledger.holdings import rounds_of
 from rounds.ledger.sql import LARGEST_ID
-from rounds.models import Import, Proposal
-from rounds.web.admin import reason_field
-from rounds.web.wording import kind_label
+from rounds.models import Import
+from rounds.web.admin import admin_page, reason_field
+from rounds.web.wording import badge, kind_label
 from rules import RulesError
 
 SKIPS_SHOWN = 10
@@ -64,42 +60,25 @@ class StepForm(forms.Form):
         batches = batches_of_import(imported, live=live, after=progress["after"], last=progress["last"])
         ids = next(batches)
         progress.update(work(ids).counts, passed=len(ids))
-        return {
-            **progress,
-            "after": ids[-1] if next(batches, None) else 0,
-            "reason": self.cleaned_data["reason"],
-        }
+        after = ids[-1] if next(batches, None) else 0
+        return {**progress, "after": after, "reason": self.cleaned_data["reason"]}
 
 
-def bulk_actions(*names: str) -> list[AdminAction]:
-    return [_bulk_action(name) for name in names]
-
-
-def _bulk_action(action: str) -> AdminAction:
-    declared = ACTIONS[action]
-
-    @admin.action(
-        description=declared.title, permissions=["operate" if declared.open_to_operators else "audit"]
-    )
+def bulk_action(action: type[Action]) -> AdminAction:
+    @admin.action(description=action.title, permissions=["operate" if action.open_to_operators else "audit"])
     def act(screen: CaseListAdmin, request: HttpRequest, queryset: QuerySet[Any]) -> HttpResponse | None:
-        actor = actor_for(request)
-        form = BulkForm(request.POST if "confirm" in request.POST else None, label_suffix="")
-        if declared.takes_reason:
-            form.fields["reason"] = reason_field_for(declared)
-            form.initial["reason"] = declared.conclusion
+        actor, confirmed = actor_for(request), request.POST if "confirm" in request.POST else None
+        form = BulkForm(confirmed, label_suffix="", initial={"reason": action.conclusion})
+        if action.takes_reason:
+            form.fields["reason"] = reason_field_for(action)
         if form.is_valid():
             reason = form.cleaned_data.get("reason", "")
-            report(request, decide_rounds(bases=form.bases(), action=action, reason=reason, actor=actor))
+            report(request, decide_rounds(bases=form.bases(), action=action.name, reason=reason, actor=actor))
             return None
-        about = {
-            "title": declared.title,
-            "about": declared.about,
-            "dangerous": declared.dangerous,
-            "form": form,
-        }
-        return confirmation(screen, request, queryset, lambda row: _preview(row.case, action, actor), **about)
+        about = {"title": action.title, "about": action.about, "dangerous": action.dangerous, "form": form}
+        return confirmation(screen, request, queryset, lambda row: _preview(action(row.case, actor)), **about)
 
-    act.__name__ = action
+    act.__name__ = action.name
     return act
 
 
@@ -118,14 +97,9 @@ def confirmation(
             lines.append((row.pk, screen.link(row), *preview(row)))
             seen.append(f"{row.case.record.id}:{row.case.basis}")
         except RulesError as error:
-            note = format_html('<span class="badge">{}</span> {}', _("Left alone"), error)
-            lines.append((row.pk, screen.link(row), "", note))
+            lines.append((row.pk, screen.link(row), "", format_html("{} {}", badge(_("Left alone")), error)))
     context |= {"lines": lines, "ready": len(seen), "seen": " ".join(seen), "action": request.POST["action"]}
-    return TemplateResponse(
-        request,
-        "admin/cases/many.html",
-        screen.admin_site.each_context(request) | context | {"opts": screen.opts},
-    )
+    return admin_page(request, "admin/cases/many.html", screen.model, **context)
 
 
 def report(request: HttpRequest, tally: BulkResult) -> None:
@@ -136,22 +110,15 @@ def report(request: HttpRequest, tally: BulkResult) -> None:
         messages.warning(request, _("%(place)s: %(cause)s") % {"place": skipped.ref, "cause": skipped.why})
 
 
-def _preview(case: Case, action: str, actor: Actor) -> tuple[str, str]:
+def _preview(action: Action) -> tuple[str, str]:
     """What the action would do to the round's nets, and a note."""
-    checked = ACTIONS[action].check(Situation(case, actor))
-    if isinstance(checked, Proposal):
-        declined = decline_mark(case, checked.kind, dict(checked.entries))
-        note = format_html("{}: {} {}", kind_label(checked.kind), excerpt(checked.reason), declined)
-        return proposed_changes(case, checked), note
-    if not isinstance(checked, Plan):
-        return _("No net changes."), ""
-    approval = format_html('<span class="badge info">{}</span>', _("Needs approval"))
-    note = format_html(
-        "{} {}", approval if checked.needs_approval else "", decline_mark(case, checked.kind, checked.entries)
-    )
-    return net_changes(case.record, checked.entries), note
-
-
-def decline_mark(case: Case, kind: str, entries: dict[int, int]) -> str:
-    note = declined_before(case, kind, entries)
-    return format_html('<span class="excerpt declined">{}</span>', note) if note else ""
+    if isinstance(action, Review):
+        asked = action.proposal
+        declined = decline_mark(action.case, asked.kind, dict(asked.entries))
+        note = format_html("{}: {} {}", kind_label(asked.kind), excerpt(asked.reason), declined)
+        return proposed_changes(action.case, asked), note
+    if isinstance(action, Correct):
+        approval = badge(_("Needs approval"), "info") if action.needs_approval else ""
+        note = format_html("{} {}", approval, decline_mark(action.case, action.kind, action.entries))
+        return net_changes(action.record, action.entries), note
+    return _("No net changes."), ""

@@ -1,18 +1,17 @@
 """What the lists of cases share: each row leads to its case screen, and they have columns in common."""
 
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.contrib import admin
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
-from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from rounds.cases.case import MOST_NAMED, Case, full_name, load_cases
+from rounds.cases.case import Case, load_cases
 from rounds.cases.successors import waiting_replacement
 from rounds.core.record import RoundRecord
 from rounds.core.settlements import SettlementRecord
@@ -21,8 +20,12 @@ from rounds.ledger.batches import batches_of_ids
 from rounds.models import Proposal
 from rounds.models.corrections import REPLACE
 from rounds.web.admin import ListAdmin
-from rounds.web.wording import kind_label, local_time, status_badge
+from rounds.web.pages import url_with
+from rounds.web.wording import badge, full_name, kind_label, link, local_time, status_badge
 from rules.templatetags.points import gain, points, signed_points
+
+# A seated table is always named in full. A shared round may have thousands of bettors.
+MOST_NAMED = 10
 
 
 class CaseListAdmin(ListAdmin):
@@ -35,8 +38,7 @@ class CaseListAdmin(ListAdmin):
         return int(row.round_id)
 
     def how_many_fit(self, rows: list[Any]) -> int:
-        ids = [self.round_of(row) for row in rows]
-        return len(next(batches_of_ids(ids, len(ids)))) if ids else 0
+        return len(next(batches_of_ids(list(map(self.round_of, rows)), len(rows) or 1), []))
 
     def case_query(self, row: Any) -> dict[str, Any]:
         return {"queue": self.queue}
@@ -47,39 +49,30 @@ class CaseListAdmin(ListAdmin):
             row.case = cases[self.round_of(row)]
             row.url = case_url(row.case.record.id, source=source, **self.case_query(row))
 
-    def change_view(
-        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
-    ) -> HttpResponse:
-        row = self.get_object(request, object_id)
-        if row is None:
+    def change_view(self, request: HttpRequest, object_id: str, *more: Any, **options: Any) -> HttpResponse:
+        if (row := self.get_object(request, object_id)) is None:
             raise Http404
         return redirect(case_url(self.round_of(row), **self.case_query(row)))
 
     @admin.display(description=_("Round"))
     def link(self, row: Any) -> str:
-        case: Case = row.case
-        return format_html('<a href="{}"><bdi>{}</bdi></a>', row.url, case.record.ref)
+        return link(row.url, row.case.record.ref)
 
 
 def case_url(round_id: int, **query: object) -> str:
-    given = {name: str(value) for name, value in query.items() if value}
-    return reverse("admin:rounds_round_change", args=[round_id], query=given)
+    return url_with("admin:rounds_round_change", round_id, **query)
 
 
 @admin.display(description=_("Played"))
 def played(row: Any) -> str:
-    source = row.case.source
-    return format_html(
-        '{} <span class="muted zone">{}</span>', local_time(row.case.record.played_at, source), source.zone
-    )
+    time = local_time(row.case.record.played_at, row.case.source)
+    return format_html('{} <span class="muted zone">{}</span>', time, row.case.source.zone)
 
 
 @admin.display(description=_("Round status"))
 def status(row: Any) -> str:
-    if row.case.waiting:
-        badge = status_badge(row.case.record)
-        return format_html('{} <span class="badge info">{}</span>', badge, _("Awaiting approval"))
-    return status_badge(row.case.record)
+    waiting = badge(_("Awaiting approval"), "info") if row.case.waiting else ""
+    return format_html("{} {}", status_badge(row.case.record), waiting)
 
 
 @admin.display(description=_("At stake"))
@@ -94,13 +87,8 @@ def change_kind(row: Any) -> str:
 
 def applied_badge(correction: SettlementRecord) -> str:
     if correction.owed:
-        label = _("Partly applied") if correction.marked_seats else _("Not yet applied")
-        return format_html('<span class="badge warning">{}</span>', label)
-    return (
-        format_html('<span class="badge success">{}</span>', _("Applied in the game"))
-        if correction.applied_at
-        else ""
-    )
+        return badge(_("Partly applied") if correction.marked_seats else _("Not yet applied"), "warning")
+    return badge(_("Applied in the game"), "success") if correction.applied_at else ""
 
 
 def proposed_changes(case: Case, proposal: Proposal) -> str:
@@ -109,23 +97,24 @@ def proposed_changes(case: Case, proposal: Proposal) -> str:
     return render_to_string("admin/cases/replacement.html", {"plan": waiting_replacement(case, proposal)})
 
 
-def named_amounts(record: RoundRecord, entries: Iterable[tuple[int, int]]) -> str:
-    by_seat = dict(entries)
-    return _entries(record, by_seat, lambda stake: gain(by_seat[stake.seat]))
+def named_amounts(record: RoundRecord, entries: Mapping[int, int]) -> str:
+    return _named([(stake, gain(entries[stake.seat])) for stake in record.stakes if stake.seat in entries])
 
 
 def net_changes(record: RoundRecord, entries: Mapping[int, int]) -> str:
-    def change(stake: Stake) -> str:
-        return format_html("{} → {}", signed_points(stake.net), gain(stake.net + entries[stake.seat]))
-
-    return _entries(record, entries, change)
+    changing = [(stake, stake.net + entries[stake.seat]) for stake in record.stakes if stake.seat in entries]
+    return _named([(one, format_html("{} → {}", signed_points(one.net), gain(net))) for one, net in changing])
 
 
-def _entries(record: RoundRecord, seats: Container[int], amount: Callable[[Stake], str]) -> str:
-    stakes = [stake for stake in record.stakes if stake.seat in seats]
-    shown = [(full_name(stake), amount(stake)) for stake in stakes[:MOST_NAMED]]
+def _named(amounts: Sequence[tuple[Stake, str]]) -> str:
+    shown = [(full_name(stake), amount) for stake, amount in amounts[:MOST_NAMED]]
     listed = format_html_join(" ", '<span class="entry"><bdi>{}</bdi> {}</span>', shown)
-    return format_html("{}{}", listed, and_more(len(stakes) - MOST_NAMED))
+    return format_html("{}{}", listed, and_more(len(amounts) - MOST_NAMED))
+
+
+def decline_mark(case: Case, kind: str, entries: Mapping[int, int]) -> str:
+    note = case.declined_before(kind, entries)
+    return note and format_html('<span class="excerpt declined">{}</span>', note)
 
 
 def and_more(count: int) -> str:

@@ -12,33 +12,25 @@ from django_stubs_ext import StrOrPromise
 
 from rounds.actor import Actor, actor_for
 from rounds.cases import queues
-from rounds.cases.admin.bulk import bulk_actions, confirmation, decline_mark
-from rounds.cases.admin.lists import (
-    CaseListAdmin,
-    applied_badge,
-    at_stake,
-    change_kind,
-    excerpt,
-    named_amounts,
-    proposed_changes,
-    status,
-)
+from rounds.cases.actions import Approve, Decline
+from rounds.cases.admin import lists
+from rounds.cases.admin.bulk import bulk_action, confirmation
+from rounds.cases.admin.lists import CaseListAdmin, at_stake, change_kind, excerpt, status
 from rounds.cases.bulk import mark_all_applied
-from rounds.cases.case import Case, full_name
-from rounds.cases.checks import check_marking
 from rounds.cases.queries import find_corrections
-from rounds.cases.queues import disputes_about, disputes_in, rounds_called, waiting_proposals
+from rounds.core.record import RoundRecord
 from rounds.core.settlements import SettlementRecord
 from rounds.models import Correction, Dispute, OwedCorrection, Proposal
 from rounds.models.disputes import Stage
 from rounds.web.admin import ListFilters, when, who
 from rounds.web.fields import TextField
-from rounds.web.wording import local_time, stage_badge
+from rounds.web.wording import full_name, local_time, stage_badge
 from rules import RulesError
 from rules.engine.messages import Message
 from rules.paging import Page, page_of_ids, paginate
 
 ANY_STATE = "all"
+MARKING = _("Mark as applied in the game")
 
 
 class DisputeFilters(ListFilters):
@@ -63,9 +55,9 @@ class DisputeAdmin(CaseListAdmin):
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
         state = wanted["state"] or (ANY_STATE if wanted["q"] else Stage.OPEN)
-        rows = disputes_in(actor, "" if state == ANY_STATE else state)
+        rows = queues.disputes_in(actor, "" if state == ANY_STATE else state)
         if wanted["q"]:
-            rows = rows.filter(pk__in=disputes_about(actor, wanted["q"]))
+            rows = rows.filter(pk__in=queues.disputes_about(actor, wanted["q"]))
         if state not in (Stage.OPEN, Stage.AWAITING_APPROVAL):
             return page_of_ids(rows, limit, after=wanted["cursor"], newest_first=True)
         queue = rows.filter(place__gt=wanted["cursor"] or 0).order_by("place").values_list("pk", "place")
@@ -101,21 +93,23 @@ class ProposalAdmin(CaseListAdmin):
     nothing = _("Nothing is awaiting approval.")
     queue = "approvals"
     list_display = ["link", change_kind, "changes", "marked_reason", who, when, "source"]
-    actions = bulk_actions("approve", "decline")
+    actions = [bulk_action(Approve), bulk_action(Decline)]
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
-        rows = waiting_proposals(actor)
+        rows = queues.waiting_proposals(actor)
         if wanted["q"]:
-            rows = rows.filter(proposal__round__in=rounds_called(actor, wanted["q"]))
+            rows = rows.filter(proposal__round__in=queues.rounds_called(actor, wanted["q"]))
         return page_of_ids(rows, limit, after=wanted["cursor"], newest_first=False)
 
     @admin.display(description=_("Nets before and after"))
     def changes(self, row: Any) -> str:
-        return proposed_changes(row.case, row)
+        return lists.proposed_changes(row.case, row)
 
     @admin.display(description=_("Reason"))
     def marked_reason(self, row: Any) -> str:
-        return format_html("{}{}", excerpt(row.reason), decline_mark(row.case, row.kind, dict(row.entries)))
+        return format_html(
+            "{}{}", excerpt(row.reason), lists.decline_mark(row.case, row.kind, dict(row.entries))
+        )
 
 
 class CorrectionFilters(ListFilters):
@@ -147,14 +141,14 @@ class CorrectionAdmin(CaseListAdmin):
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
         show = wanted["show"] or ("all" if wanted["q"] else "unapplied")
         applied = {"unapplied": False, "applied": True}.get(show)
-        rounds = rounds_called(actor, wanted["q"]) if wanted["q"] else None
+        rounds = queues.rounds_called(actor, wanted["q"]) if wanted["q"] else None
         return find_corrections(actor, applied=applied, after=wanted["cursor"], limit=limit, round_ids=rounds)
 
     @admin.display(description=_("Entries"))
     def still_to_book(self, row: Any) -> str:
         """While it is owed, only the entries that are not marked, or one would be booked again."""
         made = _correction_of(row)
-        return named_amounts(row.case.record, (made.unmarked if made.owed else made.entries).items())
+        return lists.named_amounts(row.case.record, made.unmarked if made.owed else made.entries)
 
     @admin.display(description=_("Reason"))
     def why(self, row: Any) -> str:
@@ -162,9 +156,9 @@ class CorrectionAdmin(CaseListAdmin):
 
     @admin.display(description=_("In the game"))
     def in_game(self, row: Any) -> str:
-        return applied_badge(_correction_of(row)) or "–"
+        return lists.applied_badge(_correction_of(row)) or "–"
 
-    @admin.action(description=_("Mark as applied in the game"))
+    @admin.action(description=MARKING)
     def mark_applied(self, request: HttpRequest, queryset: QuerySet[Correction]) -> HttpResponse | None:
         actor = actor_for(request)
         if "confirm" in request.POST:
@@ -173,20 +167,18 @@ class CorrectionAdmin(CaseListAdmin):
             return None
 
         def preview(row: Any) -> tuple[str, str]:
-            check_marking(row.case, actor)
+            row.case.check_marking(actor)
             if not _correction_of(row).owed:
                 raise RulesError("conflict", Message("This correction leaves the game nothing to apply."))
             return self.still_to_book(row), self.in_game(row)
 
         about = _("Do this only once the game has booked these entries. A mark cannot be taken back.")
-        return confirmation(
-            self, request, queryset, preview, title=_("Mark as applied in the game"), about=about
-        )
+        return confirmation(self, request, queryset, preview, title=MARKING, about=about)
 
 
 def _correction_of(row: Any) -> SettlementRecord:
-    case: Case = row.case
-    return next(made for made in case.record.corrections if made.id == row.pk)
+    record: RoundRecord = row.case.record
+    return next(made for made in record.corrections if made.id == row.pk)
 
 
 class WorkQueue(NamedTuple):

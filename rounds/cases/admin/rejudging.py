@@ -8,25 +8,24 @@ from django import forms
 from django.contrib import admin, messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from rounds.actor import Actor, actor_for
 from rounds.cases.admin.bulk import BulkForm, StepForm, report
 from rounds.cases.admin.lists import case_url
-from rounds.cases.bulk import BulkResult, batches_of_import
+from rounds.cases.bulk import batches_of_import
 from rounds.cases.replacing import preview_rejudging, rejudge_rounds
-from rounds.core.record import Status
 from rounds.core.schedule import Schedule
 from rounds.ledger.holdings import rounds_of
 from rounds.ledger.replace import latest_round_id
-from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Import, Round
 from rounds.sources.queries import schedule_of
-from rounds.web.admin import reason_field
+from rounds.web.admin import admin_page, reason_field
+from rounds.web.fields import IdField
 from rules.queries import house_rules, presets
 
+TITLE = _("Judge again")
 LINES_SHOWN = 100
 
 
@@ -34,7 +33,7 @@ class WhichRounds(forms.Form):
     """Either some rounds, by their ids, or a whole import."""
 
     rounds = forms.RegexField(r"\A[0-9]{1,18}( [0-9]{1,18}){0,499}\Z", required=False)
-    imported = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+    imported = IdField()
 
 
 class Offer(NamedTuple):
@@ -85,40 +84,32 @@ class RejudgingScreen:
     def respond(self) -> HttpResponse:
         rules, context = self.rules_form.chosen, dict[str, Any]()
         if rules and self.form.is_bound and self.given.get("previewed") != self.given["rules"]:
-            messages.error(
-                self.request, _("Nothing was replaced, because the rules changed after the preview.")
-            )
+            changed = _("Nothing was replaced, because the rules changed after the preview.")
+            messages.error(self.request, changed)
         elif rules and self.form.is_valid():
-            work = partial(
-                rejudge_rounds,
-                rules=rules.schedule,
-                reason=self.form.cleaned_data["reason"],
-                actor=self.actor,
-            )
+            reason = self.form.cleaned_data["reason"]
+            work = partial(rejudge_rounds, rules=rules.schedule, reason=reason, actor=self.actor)
             if self.imported is None:
                 report(self.request, work(bases=self.form.bases()))
-                one = len(self.ids) == 1
                 return redirect(
-                    case_url(latest_round_id(self.ids[0])) if one else "admin:rounds_round_changelist"
+                    "admin:rounds_round_changelist"
+                    if self.ids[1:]
+                    else case_url(latest_round_id(self.ids[0]))
                 )
             context["progress"] = self.form.step(
                 self.imported, lambda ids: work(bases=dict.fromkeys(ids)), live=True
             )
         if rules and not context:
             context = self._preview(rules)
-        context |= {"title": _("Judge again"), "opts": Round._meta, "screen": self}
-        return TemplateResponse(
-            self.request, "admin/cases/rejudge.html", admin.site.each_context(self.request) | context
+        return admin_page(
+            self.request, "admin/cases/rejudge.html", Round, title=TITLE, screen=self, **context
         )
 
     def _preview(self, rules: Offer) -> dict[str, Any]:
         ids = next(batches_of_import(self.imported, live=True)) if self.imported else self.ids
-        result, plans = BulkResult(), []
-        for batch in preview_rejudging(ids, rules.schedule, self.actor):
-            result.add(batch.result)
-            plans += batch.plans
-        changing = sorted(
-            plans, key=lambda plan: (not plan.changes, plan.standing.status is plan.case.record.status)
+        result = preview_rejudging(ids, rules.schedule, self.actor)
+        plans = sorted(
+            result.plans, key=lambda one: (not one.changes, one.standing.status is one.case.record.status)
         )
         total = rounds_of(self.imported, live=True).count() if self.imported else len(ids)
         return {
@@ -127,11 +118,9 @@ class RejudgingScreen:
             "looked_at": len(ids),
             "total": total,
             "ready": bool(plans) or total > len(ids),
-            "flagged_before": sum(plan.case.record.status is Status.FLAGGED for plan in plans),
-            "flagged_after": sum(plan.standing.status is Status.FLAGGED for plan in plans),
-            "plans": changing[:LINES_SHOWN],
+            "plans": plans[:LINES_SHOWN],
             "skipped": result.skipped[:LINES_SHOWN],
-            "more": max(len(plans) - LINES_SHOWN, 0) + max(len(result.skipped) - LINES_SHOWN, 0),
+            "more": len(plans[LINES_SHOWN:]) + len(result.skipped[LINES_SHOWN:]),
             "seen": " ".join(f"{plan.case.record.id}:{plan.case.basis}" for plan in plans),
         }
 
@@ -140,7 +129,7 @@ def rejudge_view(request: HttpRequest) -> HttpResponse:
     return RejudgingScreen(request, request.POST if request.method == "POST" else request.GET).respond()
 
 
-@admin.action(description=_("Judge again"), permissions=["view"])
+@admin.action(description=TITLE, permissions=["view"])
 def rejudge(_screen: Any, request: HttpRequest, queryset: Any) -> HttpResponse:
     ids = queryset.order_by("pk").values_list("pk", flat=True)
     return RejudgingScreen(request, {"rounds": " ".join(map(str, ids))}).respond()

@@ -10,10 +10,13 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from rounds.actor import Actor, actor_for
-from rounds.cases.admin.bulk import bulk_actions
+from rounds.cases.actions import Accept, Resettle, TopUp, Void, Withdraw
+from rounds.cases.admin.bulk import bulk_action
 from rounds.cases.admin.lists import (
+    MOST_NAMED,
     CaseListAdmin,
     and_more,
     at_stake,
@@ -23,14 +26,8 @@ from rounds.cases.admin.lists import (
 )
 from rounds.cases.admin.rejudging import rejudge, rejudge_view
 from rounds.cases.admin.screen import CaseScreen
-from rounds.cases.case import MOST_NAMED, get_case
-from rounds.cases.queues import (
-    Place,
-    flagged_rounds,
-    most_at_stake,
-    rounds_called,
-    search_refusals,
-)
+from rounds.cases.case import get_case
+from rounds.cases.queues import Place, flagged_rounds, most_at_stake, rounds_called, search_refusals
 from rounds.cases.search import read_search
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import Cursor, find_rounds
@@ -38,16 +35,20 @@ from rounds.models import FlaggedRound, Refusal, Round
 from rounds.models.state import STATUS_LABELS
 from rounds.web.admin import ROW_ID, ListAdmin, ListFilters, when, who
 from rounds.web.fields import HandTypeField, MomentField, TextField
-from rounds.web.wording import describe_finding, local_time
+from rounds.web.wording import describe_finding, known_net, link, local_time
 from rules.engine.errors import REFUSAL_CODES
 from rules.engine.hand_types import BY_KEY
 from rules.paging import Page, paginate
 
-ADMIN_ACTIONS = [*bulk_actions("resettle", "top_up", "void", "accept", "withdraw"), rejudge]
+ADMIN_ACTIONS = [*map(bulk_action, (Resettle, TopUp, Void, Accept, Withdraw)), rejudge]
 
 
 def _pair_field() -> forms.Field:
     return forms.RegexField(r"\A[0-9]{1,17}-[0-9]{1,18}\Z", required=False, widget=forms.HiddenInput)
+
+
+def _moment_field(label: StrOrPromise, example: str) -> MomentField:
+    return MomentField(label=label, required=False, widget=forms.TextInput({"placeholder": example}))
 
 
 class SearchFilters(ListFilters):
@@ -55,12 +56,8 @@ class SearchFilters(ListFilters):
 
     player = TextField(label=_("Player"), required=False)
     table = TextField(label=_("Table"), required=False)
-    since = MomentField(
-        label=_("From"), required=False, widget=forms.TextInput({"placeholder": "2026-03-01 20:00"})
-    )
-    until = MomentField(
-        label=_("Before"), required=False, widget=forms.TextInput({"placeholder": "2026-03-02"})
-    )
+    since = _moment_field(_("From"), "2026-03-01 20:00")
+    until = _moment_field(_("Before"), "2026-03-02")
 
     def zones(self) -> list[str]:
         sources = self.actor.sources() if self.is_valid() else []
@@ -118,28 +115,21 @@ class RoundAdmin(CaseListAdmin):
         return Page([place.round_id for place in places.rows], places.next)
 
     def get_urls(self) -> list[URLPattern]:
-        return [
-            path("rejudge/", self.admin_site.admin_view(rejudge_view), name="rejudge_rounds"),
-            *super().get_urls(),
-        ]
+        rejudging = path("rejudge/", self.admin_site.admin_view(rejudge_view), name="rejudge_rounds")
+        return [rejudging, *super().get_urls()]
 
     def round_of(self, row: Any) -> int:
         return int(row.pk)
 
-    def change_view(
-        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
-    ) -> HttpResponse:
+    def change_view(self, request: HttpRequest, object_id: str, *more: Any, **options: Any) -> HttpResponse:
         if not ROW_ID.fullmatch(object_id):
             raise Http404
         return CaseScreen(request, get_case(actor_for(request), int(object_id))).respond()
 
     @admin.display(description=_("Players"))
     def players(self, row: Any) -> str:
-        record = row.case.record
-        return named_amounts(
-            record,
-            [(stake.seat, stake.net) for stake in record.stakes if stake.net or not stake.result_unknown],
-        )
+        nets = {one.seat: net for one in row.case.record.stakes if (net := known_net(one)) is not None}
+        return named_amounts(row.case.record, nets)
 
 
 class FlaggedFilters(ListFilters):
@@ -194,18 +184,12 @@ class RefusalAdmin(ListAdmin):
         if wanted["q"] and (ids := rounds_called(actor, wanted["q"], Refusal)):
             return Page(ids)
         return search_refusals(
-            actor,
-            wanted["q"],
-            round_filter(wanted),
-            code=wanted["code"],
-            before=wanted["cursor"],
-            limit=limit,
+            actor, wanted["q"], round_filter(wanted), wanted["code"], wanted["cursor"], limit
         )
 
     @admin.display(description=_("Ref"))
     def link(self, row: Refusal) -> str:
-        url = reverse("admin:rounds_refusal_change", args=[row.pk])
-        return format_html('<a href="{}"><bdi>{}</bdi></a>', url, row.ref or _("No ref"))
+        return link(reverse("admin:rounds_refusal_change", args=[row.pk]), row.ref or _("No ref"))
 
     @admin.display(description=_("Reason"))
     def cause(self, row: Refusal) -> str:

@@ -1,37 +1,35 @@
 """The case screen: all the evidence about one round, and every action that may be taken in it."""
 
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from rounds.actor import Actor, Forbidden, actor_for, require
-from rounds.cases import queues
-from rounds.cases.actions import ACTIONS, Action, likely_actions
-from rounds.cases.admin.forms import DecisionForm, NoteForm, OnBehalfForm
+from rounds.actor import Forbidden, actor_for, require
+from rounds.cases.actions import ACTIONS, Action, Reopen
+from rounds.cases.admin.forms import DecisionForm, NoteForm, OnBehalfForm, Preview
 from rounds.cases.admin.lists import applied_badge, case_url, named_amounts
-from rounds.cases.case import Case, Preview, damage_to, full_name, notes_on, other_disputes
-from rounds.cases.checks import Lapsed
-from rounds.cases.queries import CorrectionInRound, inherited_by, status_path
+from rounds.cases.case import Case, Lapsed
+from rounds.cases.queries import CorrectionInRound, inherited_by, loaded_disputes, status_path
+from rounds.cases.queues import next_case
 from rounds.cases.services import add_note, mark_applied, open_dispute
-from rounds.cases.situation import Situation, declined_before
 from rounds.cases.successors import waiting_replacement
-from rounds.core.record import RoundRecord, SeatRecord
+from rounds.core.record import RoundRecord, SeatRecord, Status
 from rounds.core.settlements import SettlementRecord
 from rounds.history.replay import replay_of
 from rounds.ledger.damage import RoundDamaged
-from rounds.models import Dispute, Round
+from rounds.models import Dispute, Round, RoundState, StaffNote
 from rounds.models.corrections import REPLACE
 from rounds.proofs.errors import LogUnavailable
-from rounds.web.wording import describe_finding, known_house
+from rounds.receipts.queries import receipt_of
+from rounds.web.admin import admin_page
+from rounds.web.pages import url_with
+from rounds.web.wording import describe_finding, full_name, known_house
 from rules import RulesError
 from rules.engine.messages import printable
 from rules.engine.values import LONGEST_NAME
@@ -43,91 +41,37 @@ OTHER_DISPUTES_SHOWN = 10
 STAKES_SHOWN = 30
 
 
-@dataclass(frozen=True)
-class QueuePosition:
-    # Empty for a case that was looked up.
-    queue: str
-    # The source that the list was narrowed to.
-    source: str
-
-    @classmethod
-    def of(cls, request: HttpRequest, case: Case) -> Self:
-        queue, source = request.GET.get("queue", ""), request.GET.get("source")
-        return cls(queue if queue in LISTS else "", case.source.name if source == case.source.name else "")
-
-    @property
-    def list_url(self) -> str:
-        query = {"source": self.source} if self.source else {}
-        return reverse(f"admin:rounds_{LISTS.get(self.queue, 'round')}_changelist", query=query)
-
-    def url(self, round_id: int, dispute_id: int | None = None, bettor: str = "") -> str:
-        return case_url(round_id, queue=self.queue, source=self.source, dispute=dispute_id, bettor=bettor)
-
-    def next_url(self, actor: Actor, case: Case, dispute: Dispute | None) -> str | None:
-        """The case after this one, by the place that this one had when it was loaded."""
-        actor = actor.within(case.source) if self.source else actor
-        round_id = None
-        if self.queue == "disputes":
-            following = queues.next_dispute(actor, dispute.as_sent.pk if dispute else 0)
-            return self.url(*following) if following else None
-        if self.queue == "flagged":
-            round_id = queues.next_flagged(actor, queues.Place(case.record.at_stake, case.record.id))
-        elif self.queue == "approvals":
-            round_id = queues.next_approval(actor, case.waiting.pk if case.waiting else 0)
-        return self.url(round_id) if round_id else None
-
-
 class CaseScreen:
     def __init__(self, request: HttpRequest, case: Case) -> None:
-        self.request, self.case, self.actor = request, case, actor_for(request)
-        self.position = QueuePosition.of(request, case)
+        self.request, self.case, self.actor, query = request, case, actor_for(request), request.GET
+        # The queue that the case was taken from, and the source that its list was narrowed to, if any.
+        self.queue = query["queue"] if query.get("queue") in LISTS else ""
+        self.source = case.source.name if query.get("source") == case.source.name else ""
+        self.list_url = url_with(
+            f"admin:rounds_{LISTS.get(self.queue, 'round')}_changelist", source=self.source
+        )
+        # The name that was typed to find a bettor.
+        self.sought = printable(query.get("bettor", "").strip())[:LONGEST_NAME]
+        # The dispute being decided is the one asked for, or else the first undecided one, or the last.
+        asked = [dispute for dispute in case.disputes if str(dispute.pk) == query.get("dispute")]
+        undecided = [dispute for dispute in case.disputes if not dispute.outcome]
+        self.dispute: Dispute | None = next(iter([*asked, *undecided, *case.disputes[-1:]]), None)
+        self.url = self.url_of(case.record.id, self.dispute and self.dispute.pk, self.sought)
+        self.stakes = list(case.record.stakes)
+        if case.record.bettors:
+            self.stakes = sorted(self.stakes, key=self._bearing, reverse=True)[:STAKES_SHOWN]
         self.action = request.POST.get("action", "")
         self.posted: DecisionForm | None = None
         self.note_form = NoteForm(self._data_for("note"), auto_id="note_%s", label_suffix="")
         self.behalf_form = OnBehalfForm(case, self._data_for("dispute"))
 
-    @cached_property
-    def dispute(self) -> Dispute | None:
-        """The dispute being decided: the one asked for, or else the first undecided one, or the last."""
-        disputes = self.case.disputes
-        asked = [dispute for dispute in disputes if str(dispute.pk) == self.request.GET.get("dispute")]
-        return next(
-            iter([*asked, *(dispute for dispute in disputes if not dispute.outcome), *disputes[-1:]]), None
-        )
+    def url_of(self, round_id: int, dispute_id: int | None = None, bettor: str = "") -> str:
+        return case_url(round_id, queue=self.queue, source=self.source, dispute=dispute_id, bettor=bettor)
 
-    @property
-    def situation(self) -> Situation:
-        return Situation(self.case, self.actor, self.dispute, bettor=self.sought)
-
-    @cached_property
-    def sought(self) -> str:
-        """The name that was typed to find a bettor."""
-        return printable(self.request.GET.get("bettor", "").strip())[:LONGEST_NAME]
-
-    @cached_property
-    def stakes(self) -> list[SeatRecord]:
-        """The stakes on the screen. Where there are bettors, those that bear most on the case come first."""
-        record, sought = self.case.record, self.sought.casefold()
-        if not record.bettors:
-            return list(record.stakes)
-
-        def bearing(stake: SeatRecord) -> tuple[bool, bool, bool, int]:
-            found = bool(sought) and sought in full_name(stake).casefold()
-            disputes = self.dispute is not None and stake.player_id == self.dispute.player_id
-            return disputes, found, stake.has_finding, abs(stake.shortfall)
-
-        return sorted(record.stakes, key=bearing, reverse=True)[:STAKES_SHOWN]
-
-    @cached_property
-    def settlements(self) -> list[CorrectionInRound]:
-        """The round's own, and after the original those that it took over from earlier records."""
-        record = self.case.record
-        original, *own = (CorrectionInRound(record, settlement) for settlement in record.settlements)
-        return [original, *inherited_by(self.actor, record), *own]
-
-    @property
-    def url(self) -> str:
-        return self.position.url(self.case.record.id, self.dispute.pk if self.dispute else None, self.sought)
+    def next_url(self) -> str | None:
+        actor = self.actor.within(self.case.source) if self.source else self.actor
+        following = next_case(actor, self.queue, self.case, self.dispute)
+        return self.url_of(*following) if following else None
 
     def respond(self) -> HttpResponse:
         if self.request.method == "POST":
@@ -138,102 +82,126 @@ class CaseScreen:
                 raise
             except RulesError as error:
                 messages.error(self.request, str(error))
-        return TemplateResponse(self.request, "admin/cases/case.html", self._context())
+        title = _("Round %(ref)s") % {"ref": self.case.record.ref}
+        return admin_page(self.request, "admin/cases/case.html", Round, title=title, **self._context())
 
-    def _decide(self, action: Action) -> str | None:
+    def _bearing(self, stake: SeatRecord) -> tuple[bool, bool, bool, int]:
+        """How much a stake bears on the case."""
+        disputes = self.dispute is not None and stake.player_id == self.dispute.player_id
+        found = bool(self.sought) and self.sought.casefold() in full_name(stake).casefold()
+        return disputes, found, stake.has_finding, abs(stake.shortfall)
+
+    def _form(self, action: type[Action], data: Any = None) -> DecisionForm:
+        return DecisionForm(
+            action(self.case, self.actor, self.dispute, bettor=self.sought), self.stakes, data
+        )
+
+    def _data_for(self, action: str) -> Any:
+        return self.request.POST if self.action == action else None
+
+    def _decide(self, action: type[Action]) -> str | None:
         """Take the posted action. Returns where to go next, or None to show its form again."""
         require(self.actor.is_auditor or action.open_to_operators)
-        lapsed = self.request.POST.get("basis") != str(self.case.basis)
-        try:
-            self.posted = form = DecisionForm(action, self.situation, self.stakes, self.request.POST)
-        except RulesError:
-            if not lapsed:
-                raise
-        if lapsed:
+        if self.request.POST.get("basis") != str(self.case.basis):
+            # If the action is still open, what was typed for it is shown again.
+            with suppress(RulesError):
+                self.posted = self._form(action, self.request.POST)
             raise Lapsed
+        self.posted = form = self._form(action, self.request.POST)
         if not form.is_confirmed():
             return None
         messages.success(self.request, form.take())
-        unfinished = self.position.queue == "disputes" and not form.ends_dispute
-        if unfinished or not self.position.queue or action.stays:
+        unfinished = self.queue == "disputes" and not (action.ends_dispute or form.cleaned_data.get("uphold"))
+        if unfinished or not self.queue or action is Reopen:
             return self.url
-        return self.position.next_url(self.actor, self.case, self.dispute) or self.position.list_url
-
-    def _open_forms(self) -> dict[Action, DecisionForm]:
-        """A form for each action that is open to this person now."""
-        forms = {}
-        for action in ACTIONS.values():
-            with suppress(RulesError):
-                posted = self.posted if self.posted and self.posted.action is action else None
-                forms[action] = posted or DecisionForm(action, self.situation, self.stakes)
-        return forms
+        return self.next_url() or self.list_url
 
     def _add(self) -> str | None:
         """Add a note, a dispute or an applied mark. These decide nothing, so the screen stays here."""
         round_id = self.case.record.id
-        if self.action == "note":
-            if not self.note_form.is_valid():
-                return None
+        if self.note_form.is_valid():
             add_note(round_id=round_id, actor=self.actor, **self.note_form.cleaned_data)
             return f"{self.url}#notes"
-        if self.action == "dispute":
-            if not self.behalf_form.is_valid():
-                return None
+        if self.behalf_form.is_valid():
             opened = open_dispute(round_id=round_id, actor=self.actor, **self.behalf_form.cleaned_data)
             messages.success(self.request, _("The dispute is open. Give the player its status link."))
-            return self.position.url(round_id, opened.pk)
-        for _record, correction in self.settlements:
+            return self.url_of(round_id, opened.pk)
+        for _record, correction in self._settlements():
             if correction.id and self.action == f"applied-{correction.id}":
                 player = self.request.POST.get("player", "")
                 mark_applied(correction_id=correction.id, actor=self.actor, player=player)
                 done = _("The entry of %(player)s is marked as applied.") % {"player": player}
                 messages.success(self.request, done if player else _("The correction is marked as applied."))
                 return self.url
+        if self.note_form.is_bound or self.behalf_form.is_bound:
+            return None
         raise BadRequest
 
-    def _data_for(self, action: str) -> Any:
-        return self.request.POST if self.action == action else None
+    def _settlements(self) -> list[CorrectionInRound]:
+        """The round's own, and after the original those that it took over from earlier records."""
+        record = self.case.record
+        original, *own = (CorrectionInRound(record, settlement) for settlement in record.settlements)
+        return [original, *inherited_by(self.actor, record), *own]
+
+    def _likeliest(self, offered: Collection[str]) -> str:
+        """The action that suits the case best. One that ends a round is never suggested."""
+        case, dispute = self.case, self.dispute
+        wronged, short = dispute and case.wronged(dispute), dispute and case.still_short(dispute)
+        suits = {
+            "approve": True,
+            "resettle_one": self.sought,
+            "uphold": wronged and not short,
+            "resettle": case.record.status is Status.FLAGGED,
+            "reject": not wronged,
+            # With an unknown due there may be nothing to resettle, and only the auditor can name the amount.
+            "adjust": short,
+            "accept": True,
+        }
+        return next((name for name, suited in suits.items() if suited and name in offered), "")
 
     def _context(self) -> dict[str, Any]:
-        case, record, dispute = self.case, self.case.record, self.dispute
+        case, record, findings = self.case, self.case.record, self.case.record.findings
         try:
-            replay = replay_of(record)
+            story_of = replay_of(record).story_of_seat
         except RulesError as error:
             # Such a round could not have been recorded, so its rows have been changed.
             raise RoundDamaged(record.id) from error
-        forms, findings = self._open_forms(), record.findings
-        likeliest = next((action.name for action in likely_actions(self.situation) if action in forms), "")
-        return admin.site.each_context(self.request) | {
-            "title": _("Round %(ref)s") % {"ref": record.ref},
-            "opts": Round._meta,
+        forms = {}
+        for name, action in ACTIONS.items():
+            with suppress(RulesError):
+                forms[name] = self.posted if self.posted and name == self.action else self._form(action)
+        # The notes on every record of the round, so that none stays behind when it is replaced.
+        records = RoundState.objects.filter(source=case.source, ref=record.ref).values("round")
+        others = loaded_disputes().select_related("round").exclude(round__ref=record.ref).order_by("-pk")
+        return _proposal_context(case) | {
             "screen": self,
             "case": case,
             "record": record,
             "source": case.source,
-            "damage": damage_to(case),
+            "damage": _damage_to(record),
             "findings": [describe_finding(finding) for finding in findings[:STAKES_SHOWN]],
-            "more_findings": max(len(findings) - STAKES_SHOWN, 0),
-            "hands": [(hand, replay.story_of_seat(hand.seat)) for hand in record.hands],
-            "bettors": [
-                (stake, replay.story_of_seat(stake.seat)) for stake in self.stakes if stake.role == "bettor"
-            ],
-            "settlements": [_settlement_context(*listed) for listed in self.settlements],
-            **_proposal_context(case),
-            "disputes": [
-                (
-                    listed,
-                    self.position.url(record.id, listed.pk),
-                    self.request.build_absolute_uri(status_path(listed)),
-                )
-                for listed in case.disputes
-            ],
-            "other_disputes": other_disputes(dispute, OTHER_DISPUTES_SHOWN) if dispute else [],
-            "notes": notes_on(case),
+            "more_findings": len(findings[STAKES_SHOWN:]),
+            "hands": [(hand, story_of(hand.seat)) for hand in record.hands],
+            "bettors": [(stake, story_of(stake.seat)) for stake in self.stakes if stake.role == "bettor"],
+            "settlements": [_settlement_context(*listed) for listed in self._settlements()],
+            "disputes": [(one, self.url_of(record.id, one.pk), status_path(one)) for one in case.disputes],
+            "other_disputes": self.dispute
+            and others.filter(player=self.dispute.player)[:OTHER_DISPUTES_SHOWN],
+            "notes": StaffNote.objects.filter(round__in=records).order_by("pk"),
             "decision_forms": forms.values(),
-            "opened": self.action if self.posted else likeliest,
+            "opened": self.action if self.posted else self._likeliest(forms),
             "played": self.actor.sat_in(record),
-            "next_url": self.position.next_url(self.actor, case, dispute),
+            "next_url": self.next_url(),
         }
+
+
+def _damage_to(record: RoundRecord) -> str:
+    """Why the round's rows cannot be taken as evidence, if they are not what was logged."""
+    try:
+        receipt_of(record)
+    except LogUnavailable as error:
+        return str(error)
+    return ""
 
 
 def _settlement_context(record: RoundRecord, settlement: SettlementRecord) -> dict[str, Any]:
@@ -242,27 +210,26 @@ def _settlement_context(record: RoundRecord, settlement: SettlementRecord) -> di
         "round_id": record.id,
         "settlement": settlement,
         "badge": applied_badge(settlement),
-        "entries": named_amounts(record, settlement.entries.items()),
+        "entries": named_amounts(record, settlement.entries),
         "house": known_house(settlement, record),
-        "unmarked": named_amounts(record, unmarked.items()),
+        "unmarked": named_amounts(record, unmarked),
         "players": [
-            (stake.player, full_name(stake))
-            for stake in record.stakes
-            if stake.seat in unmarked and stake.player
+            (one.player, full_name(one)) for one in record.stakes if one.seat in unmarked and one.player
         ],
     }
 
 
 def _proposal_context(case: Case) -> dict[str, Any]:
-    proposal = case.waiting
-    if proposal is None:
+    if (proposal := case.waiting) is None:
         return {}
     entries = dict(proposal.entries)
-    context = {"declined": declined_before(case, proposal.kind, entries)}
+    context: dict[str, Any] = {"declined": case.declined_before(proposal.kind, entries)}
     if proposal.kind == REPLACE:
-        return {
-            **context,
+        return context | {
             "proposed_step": _("Replace the round"),
             "plan": waiting_replacement(case, proposal),
         }
-    return {**context, "proposed_step": ACTIONS[proposal.kind].title, "proposed": Preview.of(case, entries)}
+    return context | {
+        "proposed_step": ACTIONS[proposal.kind].title,
+        "proposed": Preview(case.record, entries),
+    }

@@ -1,20 +1,15 @@
 """Judges recorded rounds again under other rules."""
 
 from argparse import ArgumentParser
-from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 
-from django.core.management import CommandError
 from django.utils.translation import gettext as _
 
 from rounds.actor import Actor
 from rounds.cases.bulk import BulkResult
 from rounds.cases.commands import RoundsCommand
 from rounds.cases.replacing import preview_rejudging, rejudge_rounds
-from rounds.core.record import Status
 from rounds.management.reading_options import resolve_schedule
-from rules.management.base import COULD_NOT_RUN, FOUND_PROBLEMS
 
 
 class Command(RoundsCommand):
@@ -31,37 +26,25 @@ class Command(RoundsCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        flagged: Counter[str] = Counter(flagged_before=0, flagged_after=0)
-        total = self.add_up(self.rejudge(options, flagged), options)
+        actor = Actor.of_command("rejudge_rounds")
+        rules = resolve_schedule(options["rules"]) if options["rules"] else None
+        if rules and rules.unconfirmed:
+            self.stop(_("The rules have a section with confirmed = false. Set it to true or delete it."))
+
+        def work(ids: list[int], _imported: object) -> BulkResult:
+            if options["dry_run"]:
+                return preview_rejudging(ids, rules, actor)
+            return rejudge_rounds(
+                bases=dict.fromkeys(ids), rules=rules, reason=options["reason"], actor=actor
+            )
+
+        total = self.work_through(options, work, live=True)
         counts = {"replaced": total.done, "unchanged": total.already}
+        summary = _("Replaced: %(done)s. Under these rules already: %(already)s. Left alone: %(left)s.")
         if options["dry_run"]:
+            counts |= {"flagged_before": total.flagged_before, "flagged_after": total.flagged_after}
             summary = _(
                 "Nothing was changed. To replace: %(done)s, of which %(flagged_before)s are flagged now and "
                 "%(flagged_after)s would be. Under these rules already: %(already)s. Left alone: %(left)s."
             )
-            counts |= flagged
-        else:
-            summary = _("Replaced: %(done)s. Under these rules already: %(already)s. Left alone: %(left)s.")
-        self.report(total, options, counts, summary % (total.counts | counts))
-        if total.skipped:
-            raise CommandError(_("Some rounds were not replaced."), returncode=FOUND_PROBLEMS)
-
-    def rejudge(self, options: dict[str, Any], flagged: Counter[str]) -> Iterator[BulkResult]:
-        actor = Actor.of_command("rejudge_rounds")
-        rules = resolve_schedule(options["rules"]) if options["rules"] else None
-        if rules and rules.unconfirmed:
-            raise CommandError(
-                _("The rules have a section with confirmed = false. Set it to true or delete it."),
-                returncode=COULD_NOT_RUN,
-            )
-        for ids in self.chosen(options, live=True)[1]:
-            if not options["dry_run"]:
-                yield rejudge_rounds(
-                    bases=dict.fromkeys(ids), rules=rules, reason=options["reason"], actor=actor
-                )
-                continue
-            for batch in preview_rejudging(ids, rules, actor):
-                for plan in batch.plans:
-                    flagged["flagged_before"] += plan.case.record.status is Status.FLAGGED
-                    flagged["flagged_after"] += plan.standing.status is Status.FLAGGED
-                yield batch.result
+        self.report(total, options, counts, summary, _("Some rounds were not replaced."))

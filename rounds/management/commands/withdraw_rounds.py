@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from django.core.management import CommandError
 from django.utils.translation import gettext as _
 
 from rounds.actor import Actor
-from rounds.cases.bulk import withdraw_rounds
+from rounds.cases.bulk import BulkResult, withdraw_rounds
 from rounds.cases.commands import RoundsCommand
-from rules.management.base import FOUND_PROBLEMS
+from rounds.models import Import
 
 
 class Command(RoundsCommand):
@@ -19,20 +18,13 @@ class Command(RoundsCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         actor, reason = Actor.of_command("withdraw_rounds"), options["reason"]
-        imported, batches = self.chosen(options, live=False)
-        total = self.add_up(
-            (
-                withdraw_rounds(round_ids=ids, reason=reason, actor=actor, imported=imported)
-                for ids in batches
-            ),
-            options,
-        )
-        summary = (
-            _("Withdrawn: %(done)s. Already withdrawn: %(already)s. Left alone: %(left)s.") % total.counts
-        )
+
+        def work(ids: list[int], imported: Import | None) -> BulkResult:
+            return withdraw_rounds(round_ids=ids, reason=reason, actor=actor, imported=imported)
+
+        total = self.work_through(options, work, live=False)
+        summary = _("Withdrawn: %(done)s. Already withdrawn: %(already)s. Left alone: %(left)s.")
         if total.kept:
-            summary += " " + _("Kept, because another import holds them too: %(kept)s.") % total.counts
+            summary += " " + _("Kept, because another import holds them too: %(kept)s.")
         counts = {"withdrawn": total.done, "already_withdrawn": total.already, "kept": total.kept}
-        self.report(total, options, counts, summary)
-        if total.skipped:
-            raise CommandError(_("Some rounds were not withdrawn."), returncode=FOUND_PROBLEMS)
+        self.report(total, options, counts, summary, _("Some rounds were not withdrawn."))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from django.http import QueryDict
 from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
@@ -59,7 +60,7 @@ def figure(selection: Selection, column: Column, row: Row) -> str:
     elif column.key == "unexplained":
         # It counts table-mates' nets too, while the history's `finding` would go by the player's own.
         filters = narrowing | COUNTED
-    return link(selection.url("history", **filters), text)
+    return format_html('<a href="{}">{}</a>', selection.url("history", **filters), text)
 
 
 def cells(selection: Selection, report: Report, row: Row, keys: Sequence[str]) -> Cells:

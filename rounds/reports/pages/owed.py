@@ -10,11 +10,12 @@ from django.views.decorators.http import require_http_methods
 
 from rounds.actor import Actor
 from rounds.cases.bulk import mark_all_applied
-from rounds.ledger.sql import LARGEST_ID, snapshot
+from rounds.ledger.sql import snapshot
 from rounds.reports.owed import AMOUNTS, OWED, OWED_ROUNDS, unapplied_entries
 from rounds.reports.pages.frame import Shown, report_page
 from rounds.reports.pages.listing import cells, listing, total_of
 from rounds.reports.selection import Selection, SelectionForm
+from rounds.web.fields import IdField
 from rounds.web.pages import chosen_source, signed_in
 
 
@@ -39,7 +40,7 @@ def owed(selection: Selection, query: QueryDict) -> Shown:
 
 class MarkForm(forms.Form):
     # The newest correction that the page showed. Any that were posted since are left alone.
-    up_to = forms.IntegerField(min_value=1, max_value=LARGEST_ID)
+    up_to = IdField(required=True)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -10,7 +10,7 @@ from django.db import DataError, IntegrityError, OperationalError, connection, m
 from django.http import Http404
 
 from rounds.audit.services import audit_source
-from rounds.cases.services import correct_round
+from rounds.cases.services import decide
 from rounds.models import Deal, Hand, LogEntry, Player, Round, RoundFact
 from rounds.models.guards import drop_guards, fact_models, guarded_models
 from rounds.proofs.errors import LogUnavailable
@@ -100,7 +100,7 @@ def assert_caught(source, target, change, *, stops_corrections=True):
     if target.round_id and stops_corrections:
         # Garbage may fail in the driver before it gets to be compared with the log.
         with pytest.raises((Http404, OperationalError, ValueError)) as refusal:
-            correct_round(round_id=target.round_id, kind="void", reason=change, basis=0, actor=auditor("ann"))
+            decide("void", round_id=target.round_id, reason=change, basis=0, actor=auditor("ann"))
         assert isinstance(refusal.value, LogUnavailable) or not isinstance(refusal.value, RulesError), change
 
 

@@ -2,7 +2,7 @@
 
 from rounds.cases.case import load_cases
 from rounds.cases.queries import with_rounds
-from rounds.cases.services import correct_round, open_dispute
+from rounds.cases.services import decide, open_dispute
 from rounds.core.read_round import read_round
 from rounds.ledger.record import record_rounds
 from rounds.models import Import, Source
@@ -23,9 +23,7 @@ def nets(round_id):
 
 
 def correct(round_id, actor, kind="resettle", reason="Paid twice.", **more):
-    return correct_round(
-        round_id=round_id, kind=kind, reason=reason, basis=basis(round_id), actor=actor, **more
-    )
+    return decide(kind, round_id=round_id, reason=reason, basis=basis(round_id), actor=actor, **more)
 
 
 def dispute(round_id, player="bob", message="I lost too much."):

@@ -93,7 +93,7 @@ def test_the_case_screen_shows_a_few_of_many_bettors_and_finds_any(source, audit
         stake.player for stake, _why in auditor.get(case_path(round_id) + "?bettor=B299").context["bettors"]
     ]
     assert (shown[:3], len(shown)) == (["b200", "b299", "b250"], 30)
-    assert [net.name for net in offers(auditor, round_id)["resettle"].preview.nets] == ["b250"]
+    assert [name for name, *_nets in offers(auditor, round_id)["resettle"].preview.nets] == ["b250"]
     decide(auditor, round_id, "adjust", "?bettor=b299", seat_303="1", previewed="303:100")
     assert "b299" in auditor.get("/admin/rounds/correction/").text
 

@@ -30,7 +30,7 @@ def test_the_screen_shows_the_evidence_and_every_net_before_and_after(auditor, s
     assert [words for words in shown if words not in response.text] == []
     assert response.context["opened"] == "resettle"
     preview = offers(auditor, mispaid)["top_up"].preview
-    assert [(net.stake.net, net.after) for net in preview.nets] == [(2000, 2000), (-2000, -1000)]
+    assert preview.nets == [("alice", 2000, 0, 2000), ("bob", -2000, 1000, -1000)]
     assert (preview.house_before, preview.house_after) == (0, -1000)
 
 

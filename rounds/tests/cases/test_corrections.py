@@ -4,9 +4,9 @@ from django.db import connection
 from rounds.actor import Actor, Forbidden
 from rounds.cases import services
 from rounds.cases.bulk import decide_rounds
-from rounds.cases.checks import Lapsed
+from rounds.cases.case import Lapsed
 from rounds.cases.services import (
-    correct_round,
+    decide,
     mark_applied,
 )
 from rounds.ledger.damage import RoundDamaged
@@ -92,7 +92,7 @@ def test_a_correction_lapses_on_any_newer_entry(mispaid, ann):
     seen = basis(mispaid)
     dispute(mispaid)
     with pytest.raises(Lapsed):
-        correct_round(round_id=mispaid, kind="void", reason="Misdeal.", basis=seen, actor=ann)
+        decide("void", round_id=mispaid, reason="Misdeal.", basis=seen, actor=ann)
 
 
 def test_a_round_whose_rows_were_changed_is_not_corrected(mispaid, ann):

@@ -33,7 +33,7 @@ def test_an_overpaid_player_is_not_told_that_they_won_their_dispute(auditor, sou
     opened = dispute(round_id := record(source, data).id, "alice")
     form = offers(auditor, round_id)["resettle"]
     assert form.fields["uphold"].initial is False
-    assert "This takes 10 from alice" in form.warnings[0]
+    assert "This takes 10 from alice" in form.action.warnings()[0]
     decide(auditor, round_id, "resettle", uphold="on")
     assert "The correction takes points back from you." in auditor.get(status_path(opened)).text
 
@@ -41,7 +41,7 @@ def test_an_overpaid_player_is_not_told_that_they_won_their_dispute(auditor, sou
 def test_rejecting_an_underpaid_player_comes_with_a_warning_and_owns_the_fault(auditor, mispaid):
     dispute(mispaid)
     form = offers(auditor, mispaid)["reject"]
-    assert form.warnings == ["bob is still underpaid by 10, and this step gives them nothing."]
+    assert form.action.warnings() == ["bob is still underpaid by 10, and this step gives them nothing."]
     assert form.initial["reason"].endswith("The game paid bob −20, but the rules say −10.")
 
 
@@ -58,7 +58,7 @@ def test_many_proposals_are_approved_at_once_and_a_declined_one_is_marked(audito
     services.decide("decline", round_id=ids[0], reason="Paid by hand.", basis=basis(ids[0]), actor=ann)
     mark = "Declined before by ann: Paid by hand."
     assert mark in act(auditor, "flaggedround", "resettle", ids).text
-    assert offers(auditor, ids[0])["resettle"].warnings == [mark]
+    assert offers(auditor, ids[0])["resettle"].action.warnings() == [mark]
     correct(ids[0], ben)
     assert mark in auditor.get("/admin/rounds/proposal/").text
     assert mark in auditor.get(case_path(ids[0])).text

@@ -8,6 +8,7 @@ from django.db import connection
 from django.test import Client
 
 from rounds.cases import services as cases
+from rounds.cases.case import Case
 from rounds.models import Correction
 from rounds.tests.cases.steps import basis, case_path, correct, nets, set_limit
 
@@ -42,7 +43,7 @@ def at_once(mispaid, monkeypatch):
 
 
 def test_without_the_check_under_the_lock_both_would_post(at_once, mispaid, ann, ben, monkeypatch):
-    monkeypatch.setattr(cases, "check_basis", lambda case, basis: None)
+    monkeypatch.setattr(Case, "check_basis", lambda case, basis: None)
     assert at_once([ann, ben], GIVE_BOB_TEN) == [302, 302]
     assert nets(mispaid)["bob"] == 0
 

@@ -5,7 +5,7 @@ from scipy import stats
 
 from benchmarks.fairness import CHEAT, assessed, history
 from rounds.actor import Actor
-from rounds.cases.services import correct_round
+from rounds.cases.services import decide
 from rounds.checking.fairness import significance
 from rounds.checking.fairness.counter import DealCounter
 from rounds.checking.fairness.evidence import Dealing
@@ -156,12 +156,12 @@ def test_voids_and_unplayed_deals_are_counted(source, api, make_user):
     assert api.get("/api/v1/reports/daily/").json()["results"][0]["unchecked"] == 0
     auditor = Actor.of_user(make_user("ann", "Auditors"))
     basis = RoundState.objects.get().last_index
-    correct_round(round_id=dealt["id"], kind="void", reason="Misdeal.", basis=basis, actor=auditor)
+    decide("void", round_id=dealt["id"], reason="Misdeal.", basis=basis, actor=auditor)
 
     report = fairness(api)
     assert (report["rounds"], report["void"], report["unplayed_deals"]) == (0, 1, 1)
     assert fairness(api, player="bob")["unplayed_deals"] is None
-    correct_round(round_id=dealt["id"], kind="withdraw", reason="Hide it.", basis=basis + 1, actor=auditor)
+    decide("withdraw", round_id=dealt["id"], reason="Hide it.", basis=basis + 1, actor=auditor)
     assert [fairness(api, **filters)["void"] for filters in ({}, {"player": "bob"}, {"table": "T9"})] == [
         1,
         1,

@@ -6,7 +6,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 from benchmarks.fairness import history
 from rounds.actor import Actor
-from rounds.cases.services import correct_round, open_dispute
+from rounds.cases.services import decide, open_dispute
 from rounds.models import RoundState
 from rounds.tests.support import a_mispaid_round, a_round, record, send, sign_in
 
@@ -28,7 +28,7 @@ def played(source, make_user):
     actor = Actor.of_user(make_user("ben", "Auditors"))
     for ref, kind in (("R3", "resettle"), ("R4", "void")):
         state = RoundState.objects.get(ref=ref)
-        correct_round(round_id=state.pk, kind=kind, reason="Checked.", basis=state.last_index, actor=actor)
+        decide(kind, round_id=state.pk, reason="Checked.", basis=state.last_index, actor=actor)
     open_dispute(round_id=RoundState.objects.get(ref="R2").pk, player="bob", message="I bet 10.", actor=actor)
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from rounds.actor import Actor
 from rounds.audit.derived import TotalsCheck
-from rounds.cases.services import correct_round, decide, open_dispute
+from rounds.cases.services import decide, open_dispute
 from rounds.checking.fairness import verdict
 from rounds.ledger.load import load_rounds
 from rounds.models import Dispute, Round, RoundState
@@ -65,7 +65,7 @@ def work_on_a_round(random, source, auditor):
             decide("reject", round_id=dispute.round_id, dispute_id=dispute.pk, **about | {"basis": basis})
         elif step != "reject":
             amounts = {random.randint(1, 2): random.randint(-3000, 3000)} if step == "adjust" else None
-            correct_round(round_id=state.pk, kind=step, amounts=amounts, **about)
+            decide(step, round_id=state.pk, amounts=amounts, **about)
 
 
 def read(api, report, filters):
