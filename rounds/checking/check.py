@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from rounds.checking.diagnosis import FittedSchedule, work_out_rules
-from rounds.checking.drafts import ROUNDS_AT_ONCE, Batch, Drafts, ShowProgress, Spread, in_this_process
+from rounds.checking.drafts import ROUNDS_AT_ONCE, Batch, Drafts, ShowProgress
 from rounds.checking.fairness.counter import DealCounter
 from rounds.checking.faults import Place
 from rounds.checking.findings import Findings, RulesInUse, Tally
@@ -16,14 +15,14 @@ from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused
 from rounds.core.record import RoundRecord
 from rounds.core.schedule import Schedule
-from rounds.core.staging import PackedRounds, Staging
+from rounds.core.staging import PackedRounds, Spread, Staging, in_this_process
 from rounds.reading.assembler import placed
-from rounds.reading.files import FileReader
+from rounds.reading.files import FileReader, no_times
 from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import Member
 from rounds.reading.stop import Stop
 from rules import RuleSet
-from rules.engine.messages import Message, printable, quote
+from rules.engine.messages import printable, quote
 from rules.engine.named import NamedRules
 
 # So many faulty rounds show whether one change of the given rules would explain them.
@@ -47,7 +46,6 @@ class _Judged(NamedTuple):
     faulty: list[Draft]
     kept: JudgedBatch | None
     share: float
-    used_base: bool
 
 
 def check_files(
@@ -71,44 +69,25 @@ def check_files(
     name, zone = printable(", ".join(file.name for file in files)), reading.conventions.zone
     findings = Findings(name=name, profile=dict(options or {}), **({"zone": zone} if zone else {}))
     with ExitStack() as stack:
-        if options is None:
-            reader, learner = stack.enter_context(closing(FileReader(reading))), None
-        else:
-            # Imported late, so that the site and an import start without NumPy.
-            from rounds.checking.learning import Learner
-
-            learner = Learner(findings, stack, show_progress)
-            reader, findings.stop = learner.reader(files, reading)
-        walk = partial(Drafts, reader, spread=spread, show_progress=show_progress, size=batch_size)
         try:
-            if learner is None:
+            if options is None:
+                reader = stack.enter_context(closing(FileReader(reading, spread)))
                 reader.copy(files, partial(show_progress, "reading"))
-                drafts = stack.enter_context(closing(walk(reader.conventions)))
-            elif findings.stop:
-                raise findings.stop
+                drafts = Drafts(reader, reader.conventions, show_progress, batch_size)
+                stack.callback(drafts.close)
             else:
-                drafts = learner.drafts(reader, walk, own_rules=own_rules)
-            _Pass(findings, reader, spool, show_progress, is_audit=learner is not None).run(drafts)
+                # Imported late, so that the site and an import start without NumPy.
+                from rounds.checking.learning import Learner
+
+                learner = Learner(findings, stack, spread, show_progress)
+                reader, unread = learner.reader(files, reading)
+                if unread:
+                    raise unread
+                drafts = learner.drafts(reader, batch_size, own_rules=own_rules)
+            _Pass(findings, reader, spool, show_progress, is_audit=options is not None).run(drafts)
         except Stop as stop:
             findings.stop, findings.failure = stop, findings.failure or [stop.message]
         _describe(reader, findings)
-    if (
-        findings.stop
-        and findings.stop.attr == "date_order"
-        and learner
-        and "date_order" not in findings.profile
-    ):
-        # The verdict does not depend on which is the day and which the month, but a record would.
-        again = check_files(
-            files=files,
-            reading=reading.with_profile(date_order="dmy"),
-            options={**(options or {}), "date_order": "dmy"},
-            own_rules=own_rules,
-            spread=spread,
-            show_progress=show_progress,
-        )
-        del again.profile["date_order"]
-        return replace(again, unsettled=findings.stop)
     return findings
 
 
@@ -140,18 +119,16 @@ class _Pass:
         findings, conventions = self._findings, self._reader.conventions
         given = None if conventions.is_lenient else conventions.schedule or Schedule.of(conventions.rules)
         fitted = work_out_rules(drafts, given, partial(self._show_progress, "diagnosing"), conventions.zone)
-        background, deal, faulty, used_base = Background(), DealCounter(), list[Draft](), False
+        background, deal, faulty = Background(), DealCounter(), list[Draft]()
         with closing(drafts.map(partial(self._judge, fitted))) as batches:
             for batch in batches:
                 findings.extend(batch.tally)
                 background.extend(batch.background)
                 deal.extend(batch.deal)
-                faulty, used_base = (faulty + batch.faulty)[:FAULTS_TRIED], used_base or batch.used_base
+                faulty = (faulty + batch.faulty)[:FAULTS_TRIED]
                 if self._spool and batch.kept:
                     self._spool.append(batch.kept)
                 self._show_progress("checking", batch.share)
-        if conventions.profile.base is not None and not used_base:
-            findings.warnings.add("base", "base")
         self._note_rules(fitted, given)
         if not self._is_audit:
             return
@@ -160,7 +137,7 @@ class _Pass:
             findings.failure = [distrust]
             return
         findings.patterns, findings.favours = background.patterns(findings.faults), favours(findings.faults)
-        findings.fairness = deal.assess(skipped=self._reader.skipped)
+        findings.fairness = deal.assess(skipped=self._reader.mapped.skipped)
         asked = [*fitted.questions, *findings.fairness.questions]
         findings.questions = [question for question in asked if question.kind not in fitted.schedule.expected]
 
@@ -172,7 +149,10 @@ class _Pass:
             list(fitted.undecided_options),
         )
         when = dict(fitted.rule_sets)
-        in_use = [RulesInUse(rules, when.get(rules, {}), rounds) for rules, rounds in findings.by_rules.most_common()]
+        in_use = [
+            RulesInUse(rules, when.get(rules, {}), rounds)
+            for rules, rounds in findings.by_rules.most_common()
+        ]
         findings.rule_sets = in_use or [RulesInUse(fitted.schedule.default.rule_set, {}, 0)]
 
     def _judge(self, fitted: FittedSchedule, batch: Batch) -> _Judged:
@@ -203,27 +183,24 @@ class _Pass:
                 deal.add(record)
                 faulty += [draft] * is_faulty
         kept = JudgedBatch(PackedRounds(rounds), places, batch.cleaned) if self._spool else None
-        return _Judged(tally, background, deal, faulty[:FAULTS_TRIED], kept, batch.share, batch.used_base)
+        return _Judged(tally, background, deal, faulty[:FAULTS_TRIED], kept, batch.share)
 
 
 def _describe(reader: FileReader, findings: Findings) -> None:
     """How the files were read, which is known as far as the reader came."""
     reader.warnings.extend(findings.warnings)
     findings.warnings, findings.encoding = reader.warnings, ", ".join(reader.encodings)
-    findings.recognised, findings.skipped = reader.recognised, reader.skipped
-    findings.is_table, findings.has_sheets = reader.is_table, reader.has_sheets
-    findings.header = [printable(name[:200]) for name in reader.header]
-    findings.ignored_columns = list(map(printable, reader.ignored_columns))
+    findings.recognised, findings.skipped = reader.recognised, reader.mapped.skipped
+    findings.is_table, findings.has_sheets = bool(reader.tables.layouts), reader.has_sheets
+    findings.header = [printable(name[:200]) for name in reader.tables.likeliest]
+    ignored = (printable(name) for layout in reader.tables.layouts for name in layout.ignored)
+    findings.ignored_columns = list(dict.fromkeys(ignored))
     findings.sample = printable(reader.sample)
-    if findings.stop:
-        return
-    if reader.lacks_times:
-        findings.lacks_times, findings.unsettled = True, reader.no_times()
-    elif findings.zone is None:
-        findings.unsettled = Stop(Message("The log's times do not say which zone they are in."), "timezone")
-    if reader.skipped_samples and findings.fairness:
+    if reader.lacks_times and not findings.stop:
+        findings.lacks_times, findings.unsettled = True, no_times()
+    if reader.mapped.skipped and findings.fairness:
         from rounds.checking.inference.cards import holds_hands
 
-        codes = reader.conventions.profile.card_codes
-        with_hands = (record for record in reader.skipped_samples if holds_hands(record, codes))
-        findings.skipped_hands = next((Place(record.origin, record.line) for record in with_hands), None)
+        codes, samples = reader.conventions.profile.card_codes, reader.mapped.skipped_samples.values()
+        places = [Place(record.origin, record.line) for record in samples if holds_hands(record, codes)]
+        findings.skipped_hands = min(places, default=None)

@@ -1,10 +1,9 @@
 """Works out how a log is read, as far as nobody has said: its layout, its codes and its base stakes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, fields, replace
-from datetime import UTC, timedelta, timezone
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
@@ -16,6 +15,7 @@ from rounds.checking.inference.layout import NoLayout, work_out_layout
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused
 from rounds.core.profile import Profile
+from rounds.core.staging import Spread
 from rounds.reading.files import FileReader, records
 from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import Member
@@ -25,6 +25,7 @@ from rules import RulesError, format_amount
 from rules.engine.amounts import POINT
 from rules.engine.claims import ANY_NIU, COMMON_CODES, code_of
 from rules.engine.hand_types import BY_KEY, KEYS
+from rules.engine.messages import Message
 from rules.engine.named import NamedRules
 from rules.engine.reading import FieldReader, FieldReaders
 from rules.engine.values import is_scalar, read_text
@@ -43,8 +44,9 @@ class OpenConventions(Conventions):
     own_rules: bool = True
 
     @classmethod
-    def of(cls, conventions: Conventions, **changes: Any) -> Self:
-        return cls(**{each.name: getattr(conventions, each.name) for each in fields(conventions)} | changes)
+    def of(cls, conventions: Conventions, *, own_rules: bool = True) -> Self:
+        given = {each.name: getattr(conventions, each.name) for each in fields(conventions)}
+        return cls(**given | {"doubts": {}, "own_rules": own_rules})
 
     @cached_property
     def hand_readers(self) -> FieldReaders:
@@ -72,8 +74,11 @@ class _Trial(NamedTuple):
 class Learner:
     """Call `reader`, and then `drafts`. Whatever they work out goes into the findings."""
 
-    def __init__(self, findings: Findings, stack: ExitStack, show_progress: ShowProgress) -> None:
-        self._findings, self._stack, self._show_progress = findings, stack, show_progress
+    def __init__(
+        self, findings: Findings, stack: ExitStack, spread: Spread, show_progress: ShowProgress
+    ) -> None:
+        self._findings, self._stack = findings, stack
+        self._spread, self._show_progress = spread, show_progress
 
     def reader(self, files: Sequence[Member], reading: ReadingOptions) -> tuple[FileReader, Stop | None]:
         """One that has read the files, or else the one that came furthest, with what stopped it."""
@@ -111,35 +116,38 @@ class Learner:
         findings.layout, findings.choices = layout, layout.choices
         return other.reader, other.stop
 
-    def drafts(self, reader: FileReader, walk: Callable[[Conventions], Drafts], *, own_rules: bool) -> Drafts:
+    def drafts(self, reader: FileReader, size: int, *, own_rules: bool) -> Drafts:
         """The log's drafts, with the base stakes and the type codes that it turns out to have."""
-        conventions, given = _open(reader, own_rules=own_rules), reader.conventions.profile
-        first = [found for found, _share in islice(reader.rounds(), ROUNDS_TRIED)]
-        here, elsewhere = (
-            [found.read(replace(conventions, zone=zone)).played_at for found in first]
-            for zone in (UTC, timezone(timedelta(hours=1)))
-        )
-        if reader.conventions.zone is None and here != elsewhere:
-            self._findings.zone = None
-        if any(found.used_base for found in first) and not isinstance(given.base, int):
-            with closing(walk(replace(conventions, profile=replace(given, base=POINT)))) as in_multiples:
-                self._learn_codes(in_multiples, given)
-                base = self._learn_base(base_stakes(in_multiples), given.base or {})
-            conventions = replace(conventions, profile=replace(given, base=base))
-        drafts = self._stack.enter_context(closing(walk(conventions)))
+        conventions = OpenConventions.of(reader.conventions, own_rules=own_rules)
+        given = conventions.profile
+
+        def under(base: int | Mapping[str, int] | None) -> closing[Drafts]:
+            with_base = replace(conventions, profile=replace(given, base=base))
+            return closing(Drafts(reader, with_base, self._show_progress, size))
+
+        base = given.base
+        if reader.mapped.gives_base == {False} and not isinstance(base, int):
+            with under(POINT) as in_multiples:
+                base = self._learn_base(base_stakes(in_multiples), base or {})
+        drafts = self._stack.enter_context(under(base))
+        drafts.stage()
         self._learn_codes(drafts, given)
+        if "timezone" in drafts.doubts:
+            cause = Message("The log's times do not say which zone they are in.")
+            self._findings.zone, self._findings.unsettled = None, Stop(cause, "timezone")
+        if "date_order" in drafts.doubts:
+            self._findings.unsettled = Stop(drafts.doubts["date_order"], "date_order", "bad_time")
         return drafts
 
     def _try(self, files: Sequence[Member], reading: ReadingOptions) -> _Trial:
-        reader = self._stack.enter_context(closing(FileReader(reading)))
-        first, results = [], list[Draft | Refused]()
-        stop = None
+        reader = self._stack.enter_context(closing(FileReader(reading, self._spread)))
         try:
-            reader.copy(files, lambda share: self._show_progress("reading", share))
-            conventions = _open(reader)
-            first = [found for found, _share in islice(reader.rounds(), ROUNDS_TRIED)]
+            reader.copy(files, partial(self._show_progress, "reading"))
+            conventions = OpenConventions.of(reader.conventions)
         except Stop as error:
             return _Trial(reader, error)
+        first = list(map(reader.file_round, islice(reader.spool.rounds(), ROUNDS_TRIED)))
+        results, stop = list[Draft | Refused](), None
         for found in first:
             try:
                 results.append(found.read(conventions))
@@ -147,9 +155,7 @@ class Learner:
                 stop = stop or error
         doubts = [flaw.option for one in results if isinstance(one, Refused) for flaw in one.faults]
         if "card_codes" in (*doubts, stop and stop.attr) and "card_codes" not in self._findings.profile:
-            return _Trial(
-                reader, stop, 0, [Record(found.origin, found.line, "", value=found.data) for found in first]
-            )
+            return _Trial(reader, stop, 0, [Record(one.origin, one.line, "", one.data) for one in first])
         drafts = [one for one in results if isinstance(one, Draft)]
         paid = sum(any(seat.paid is not None for seat in (*one.hands, *one.bettors)) for one in drafts)
         return _Trial(reader, stop, 0 if stop else paid / len(first))
@@ -164,7 +170,7 @@ class Learner:
 
     def _learn_codes(self, drafts: Drafts, given: Profile) -> None:
         counter = TypeCodeCounter()
-        for claim, hands in drafts.claims().items():
+        for claim, hands in drafts.claims.items():
             if (code := code_of(claim)) not in BY_KEY and code != ANY_NIU:
                 for cards in hands:
                     counter.add(code, cards)
@@ -192,11 +198,6 @@ class Learner:
         if bases != given:
             self._learn(base={table: _in_points(base) for table, base in sorted(bases.items())})
         return bases or None
-
-
-def _open(reader: FileReader, **changes: Any) -> OpenConventions:
-    """A verdict needs only the order of the times, so where no zone is given any will do."""
-    return OpenConventions.of(reader.conventions, zone=reader.conventions.zone or UTC, **changes)
 
 
 def _in_points(hundredths: int) -> int | str:

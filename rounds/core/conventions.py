@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from functools import cached_property, lru_cache, partial
 from typing import Self
 
@@ -14,7 +14,7 @@ from rounds.core.times import read_instant
 from rules import Hand, RulesError, RuleSet, parse_amount, parse_hand
 from rules.engine.bettors import BettorReaders, bettor_readers
 from rules.engine.claims import read_claim
-from rules.engine.errors import OptionError
+from rules.engine.errors import AmbiguousError, OptionError
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, quote
 from rules.engine.named import NamedRules
@@ -36,6 +36,9 @@ class Conventions:
     # The rules by room and date, of which `rules` are the top. None means `rules` for every round.
     schedule: Schedule | None = None
     is_lenient: bool = False
+    # A verdict needs only the order of the times. So a check gives a dict here, and a doubt about the zone or
+    # the date order is then noted in it by its option, and settled in any one way.
+    doubts: dict[str | None, Message] | None = None
 
     def under(self, schedule: Schedule, *, named: bool = True) -> Self:
         """These conventions with other rules. They count as named only if they leave no choice."""
@@ -127,7 +130,15 @@ class Conventions:
 
     def _time(self, value: object) -> datetime:
         # `read_round` holds the time against our clock, which is not asked about a retry.
-        return read_instant(value, self.zone, self.profile.date_order)
+        doubts = self.doubts or {}
+        zone = self.zone or (UTC if "timezone" in doubts else None)
+        try:
+            return read_instant(value, zone, "dmy" if "date_order" in doubts else self.profile.date_order)
+        except AmbiguousError as doubt:
+            if self.doubts is None or doubt.attr in doubts or (doubt.attr == "timezone" and zone):
+                raise
+            self.doubts[doubt.attr] = doubt.message
+        return self._time(value)
 
     def _numbered_cards(self, cards: object) -> Hand:
         # Our own exports write text, and must import again whatever the source's scheme.

@@ -1,11 +1,12 @@
 """A reading profile: how one source's data is read, so that nobody types it twice."""
 
 import codecs
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from functools import partial
 from typing import Any, Self
 
 from rounds.core.times import CLOCK_SLACK, DATE_ORDERS, EARLIEST
@@ -67,36 +68,18 @@ class Profile:
     def from_options(cls, options: object) -> Self:
         if not isinstance(options, Mapping):
             raise _error(Message("A reading profile is a table of options."), "profile")
-        known = [option.name for option in fields(cls)]
         for key in options:
-            if key not in known:
+            if key not in _READERS:
                 message = Message(
                     "A reading profile has no option %(key)s. Its options are %(known)s.",
                     key=quote(key),
-                    known=listing(known),
+                    known=listing(_READERS),
                 )
                 raise _error(message, "profile")
-        card_codes = options.get("card_codes")
-        return cls(
-            encoding=_encoding(options.get("encoding")),
-            date_order=_one_of("date_order", options.get("date_order"), DATE_ORDERS),
-            decimal_mark=_one_of("decimal_mark", options.get("decimal_mark"), (".", ",")),
-            card_codes=None if card_codes is None else read_card_codes(card_codes),
-            type_codes=read_type_codes(options.get("type_codes", {})),
-            columns=_columns(options.get("columns", {})),
-            merged_cells=_one_of("merged_cells", options.get("merged_cells"), ("within", "across")),
-            sheet=None if options.get("sheet") is None else str(options["sheet"]),
-            backslashes=_one_of("backslashes", options.get("backslashes"), ("escape", "plain")),
-            mapping=_mapping(options.get("mapping")),
-            base=_base(options.get("base")),
-            roles=_roles(options.get("roles")),
-            date=_date(options.get("date")),
-        )
+        return cls(**{key: _READERS[key](value) for key, value in options.items() if value is not None})
 
 
-def _encoding(name: object) -> str | None:
-    if name is None:
-        return None
+def _encoding(name: object) -> str:
     try:
         # Also refuses codecs that are not for files of text, such as base64 and idna.
         "a".encode(str(name)).decode(str(name), "surrogateescape")
@@ -105,16 +88,14 @@ def _encoding(name: object) -> str | None:
         raise _error(Message("%(name)s is not a text encoding.", name=quote(name)), "encoding") from None
 
 
-def _one_of(key: str, value: object, choices: tuple[str, ...]) -> str | None:
-    if value is not None and value not in choices:
-        message = Message(
-            "%(key)s is one of %(choices)s, not %(value)s.",
-            key=key,
-            choices=" ".join(map(quote, choices)),
-            value=quote(value),
-        )
-        raise _error(message, key)
-    return None if value is None else str(value)
+def _one_of(key: str, choices: tuple[str, ...], value: object) -> object:
+    if value in choices:
+        return value
+    shown = " ".join(map(quote, choices))
+    message = Message(
+        "%(key)s is one of %(choices)s, not %(value)s.", key=key, choices=shown, value=quote(value)
+    )
+    raise _error(message, key)
 
 
 def _columns(columns: object) -> dict[str, str]:
@@ -132,28 +113,21 @@ def _columns(columns: object) -> dict[str, str]:
 
 
 def _mapping(program: object) -> str | None:
-    if program is None:
-        return None
     if not isinstance(program, str) or len(program) > LONGEST_MAPPING or printable(program) != program:
         raise _error(Message("mapping is a jq program, as text of up to 100,000 characters."), "mapping")
     return program.replace("\r\n", "\n").strip() or None
 
 
 def _roles(roles: object) -> dict[str, Any] | None:
-    if roles is not None and not isinstance(roles, Mapping):
+    if not isinstance(roles, Mapping):
         raise _error(Message("roles is a table of roles and their paths."), "roles")
-    return dict(roles) if roles else None
+    return dict(roles) or None
 
 
-def _date(day: object) -> str | None:
-    if day is None:
-        return None
+def _date(day: object) -> str:
     with suppress(ValueError):
-        if (
-            EARLIEST.date()
-            <= (read := date.fromisoformat(str(day)))
-            <= (datetime.now(UTC) + CLOCK_SLACK).date()
-        ):
+        read = date.fromisoformat(str(day))
+        if EARLIEST.date() <= read <= (datetime.now(UTC) + CLOCK_SLACK).date():
             return read.isoformat()
     message = Message(
         "date is a day from 2000 until today, like 2026-03-01, not %(value)s.", value=quote(day)
@@ -161,21 +135,39 @@ def _date(day: object) -> str | None:
     raise _error(message, "date")
 
 
-def _base(base: object) -> int | dict[str, int] | None:
-    def stake(value: object) -> int:
-        with suppress(RulesError):
-            if (amount := parse_amount(value)) > 0:
-                return amount
-        message = Message(
-            "base is an amount above zero, or a table of them by the table's name, not %(value)s.",
-            value=quote(value),
-        )
-        raise _error(message, "base")
-
+def _base(base: object) -> int | dict[str, int]:
     if isinstance(base, Mapping):
-        return {str(table).strip(): stake(value) for table, value in base.items()}
-    return None if base is None else stake(base)
+        return {str(table).strip(): _stake(value) for table, value in base.items()}
+    return _stake(base)
+
+
+def _stake(value: object) -> int:
+    with suppress(RulesError):
+        if (amount := parse_amount(value)) > 0:
+            return amount
+    message = Message(
+        "base is an amount above zero, or a table of them by the table's name, not %(value)s.",
+        value=quote(value),
+    )
+    raise _error(message, "base")
 
 
 def _error(message: Message, key: str) -> OptionError:
     return OptionError("bad_value", message, key)
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "encoding": _encoding,
+    "date_order": partial(_one_of, "date_order", DATE_ORDERS),
+    "decimal_mark": partial(_one_of, "decimal_mark", (".", ",")),
+    "card_codes": read_card_codes,
+    "type_codes": read_type_codes,
+    "columns": _columns,
+    "merged_cells": partial(_one_of, "merged_cells", ("within", "across")),
+    "sheet": str,
+    "backslashes": partial(_one_of, "backslashes", ("escape", "plain")),
+    "mapping": _mapping,
+    "base": _base,
+    "roles": _roles,
+    "date": _date,
+}

@@ -1,13 +1,13 @@
-"""Keeps a log's rounds in a file between two passes over them, so that memory stays flat."""
+"""Works through a log in batches, which wait in a file between two passes, so that memory stays flat."""
 
 import io
 import pickle
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 from rounds.core.draft import Draft, Refused
 from rounds.core.record import RoundRecord
@@ -15,7 +15,36 @@ from rules import Hand
 from rules.engine.cards import ALL_CARDS, HAND_SIZE
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 Kind = TypeVar("Kind", Draft, RoundRecord)
+
+
+class Spread(Protocol):
+    """Works like `map`, perhaps in other processes. Closing the generator ends them."""
+
+    def __call__(
+        self, work: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Generator[Result, None, None]: ...
+
+
+def in_this_process(work: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:
+    yield from map(work, items)
+
+
+def in_batches(
+    items: Iterable[Item], most: int, weigh: Callable[[Item], int], heaviest: int
+) -> Iterator[list[Item]]:
+    """Batches of at most `most` items, in order. One ends early where it would weigh more than `heaviest`."""
+    batch, weight = list[Item](), 0
+    for item in items:
+        more = weigh(item)
+        if batch and (len(batch) == most or weight + more > heaviest):
+            yield batch
+            batch, weight = [], 0
+        batch.append(item)
+        weight += more
+    if batch:
+        yield batch
 
 
 class Staging(Generic[Item]):
@@ -29,6 +58,9 @@ class Staging(Generic[Item]):
         return self
 
     def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._file.close()
 
     def append(self, item: Item) -> None:

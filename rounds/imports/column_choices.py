@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from rounds.core.profile import IGNORE
-from rounds.reading.columns import find_places, locate
+from rounds.reading.tables.columns import find_places, locate
 
 # Several headers for one of these are its parts. For any other column they are a mistake.
 JOINABLE = ("played_at", "cards")

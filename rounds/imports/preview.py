@@ -18,11 +18,11 @@ from rounds.imports.importer import ImportRun
 from rounds.imports.summary import Summary
 from rounds.models import Job, Source, Upload
 from rounds.reading.assembler import FileRound, PlacedPart
+from rounds.reading.formats.json_records import record_of
 from rounds.reading.jq_mapping import JqMapping, MappingStop
-from rounds.reading.json_records import record_of
 from rounds.reading.layouts import shipped_profiles
 from rounds.reading.records import as_json
-from rounds.reading.stop import Origin, Stop
+from rounds.reading.stop import Stop
 from rounds.sources.queries import conventions_of
 from rules.engine.messages import Message
 
@@ -135,7 +135,7 @@ def try_mapping(sample: str, conventions: Conventions) -> MappingTrial:
         if not texts:
             return MappingTrial()
         # A missing zone is asked for in its own field, and should not hide the cards here.
-        draft = FileRound([PlacedPart(parts[0], Origin(), [1])], sample).read(
+        draft = FileRound([PlacedPart.of(parts[0], record, sample)]).read(
             replace(conventions, zone=conventions.zone or UTC)
         )
     except Stop as stop:

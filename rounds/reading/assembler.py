@@ -5,18 +5,21 @@ Only this knows of repeats, of parts that disagree, of seats that sat out, and o
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused
 from rounds.core.judge import conflict, judge
 from rounds.core.read_round import read_round
+from rounds.core.spreadsheets import csv_line
+from rounds.reading.records import Record
 from rounds.reading.stop import Origin, Stop, at
+from rounds.reading.tables.columns import TableLayout
 from rules import Hand, RulesError
 from rules.engine.amounts import POINT
 from rules.engine.errors import Flaw
@@ -41,13 +44,22 @@ class PlacedPart(NamedTuple):
     origin: Origin
     # The line of each of its hands and then of each of its bettors, or else the one line of its record.
     lines: Sequence[int]
-    # Its record's text. A table's rows are kept as evidence by the round instead.
-    text: str = ""
-    flaws: Sequence[Flaw] = ()
+    # Its record's text, or its rows as CSV, which is kept as evidence.
+    text: str
+    flaws: list[Flaw]
     # Each ref and player that was cleaned, as ("ref" or "player", the old spelling, the new one).
-    cleaned: Sequence[tuple[str, str, str]] = ()
-    # For the rows of a table: the header of the column that a field comes from.
-    title: Callable[[str], str] | None = None
+    cleaned: list[tuple[str, str, str]]
+    # Each kind of `ReadingWarnings` that applies to it.
+    notes: list[str]
+    # The header that its rows are under, if it is from a table that we know.
+    table: TableLayout | None = None
+    # A round in our own JSON stands alone: a doubt about it is none about the file.
+    stands_alone: bool = False
+
+    @classmethod
+    def of(cls, data: object, record: Record, text: str, *, stands_alone: bool = False) -> Self:
+        flaws = [Flaw.of(record.error, None)] if record.error else []
+        return cls(data, record.origin, (record.line,), text, flaws, [], [], None, stands_alone)
 
 
 @dataclass(eq=False)
@@ -55,21 +67,15 @@ class FileRound:
     """All that the files hold of one round. It may be read several times, under other conventions."""
 
     parts: list[PlacedPart]
-    evidence: str
-    # A round in our own JSON stands alone: a doubt about it is none about the file.
-    stands_alone: bool = False
     # An earlier round that stands alone under the same ref.
     rival: "FileRound | None" = None
     # Whether other rounds lie between its parts.
     scattered: bool = False
     # The time to give it, in a log that has none.
     default_time: datetime | str | None = None
-    # Each kind of `ReadingWarnings` that applies to it. Reading it adds to them.
+    # Reading it finds out these: the kinds of warning that apply to it, and its JSON form.
     notes: set[str] = field(default_factory=set)
-    # Reading it finds out these: its JSON form, and whether it needs the profile's base and lacks one.
     data: Any = None
-    used_base: bool = False
-    lacks_base: bool = False
 
     @property
     def origin(self) -> Origin:
@@ -80,8 +86,10 @@ class FileRound:
         return self.parts[0].lines[0]
 
     @property
-    def cleaned(self) -> list[tuple[str, str, str]]:
-        return [name for part in self.parts for name in part.cleaned]
+    def evidence(self) -> str:
+        texts, table = [part.text for part in self.parts], self.parts[0].table
+        # Several parts may come from one record.
+        return "\n".join([csv_line(table.header), *texts, ""] if table else dict.fromkeys(texts))
 
     def read(self, conventions: Conventions) -> Draft | Refused:
         """The result has the original rows or records as `raw`. A doubt about the whole file is a `Stop`."""
@@ -98,7 +106,7 @@ class FileRound:
             # One program wrote every round, so a doubt about this one is a doubt about them all. But in a
             # row that is cut or has slipped, a cell may only look doubtful.
             for flaw in result.faults:
-                if flaw.option and not self.stands_alone and result.code != "malformed":
+                if flaw.option and not self.parts[-1].stands_alone and result.code != "malformed":
                     raise Stop(at(assembly.place_of(flaw)[1], flaw.cause), flaw.option, flaw.code)
             result.line, result.place = assembly.place_of(result.fault)
         elif assembly.lacks_order and result.rules.rule_set.cap != "none":
@@ -129,6 +137,7 @@ class _Assembly:
         """The round in our JSON form. What is malformed is left for `read_round` to refuse."""
         found = self._found
         for part in found.parts:
+            found.notes.update(part.notes)
             for flaw in part.flaws:
                 self._refuse(flaw, part)
         parts = [part for part in found.parts if part.data is not None]
@@ -147,12 +156,8 @@ class _Assembly:
             fields["played_at"] = found.default_time
         if self._bettors:
             return fields | {"hands": self._hands, "bettors": self._bettors}
-        undealt = [hand for hand in self._hands if _NO_CARDS.fullmatch(str(hand.get("cards") or ""))]
-        if (
-            (absent := list(filter(self._sat_out, undealt)))
-            and len(absent) < len(self._hands)
-            and not self.flaws
-        ):
+        absent = list(filter(self._sat_out, self._hands))
+        if 0 < len(absent) < len(self._hands) and not self.flaws:
             found.notes.add("sat out")
             self._hands = [hand for hand in self._hands if hand not in absent]
         has_bases = "base" in fields or (self._hands and "base" in self._hands[0])
@@ -177,12 +182,9 @@ class _Assembly:
             (part for part in parts if is_well_formed(part.data) and _has(part.data, name)), parts[0]
         )
         part, line = self._places.get(id(flaw)) or self._places.get(id(seat)) or (giver, giver.lines[0])
-        place = part.origin.line(line)
-        if not part.title:
-            return line, _with_field(place, flaw)
-        if name in ("hands", "bettors"):
-            return line, place
-        return line, Message("%(place)s, column %(name)s", place=place, name=quote(part.title(name)))
+        if not part.table:
+            return line, _with_field(part.origin.line(line), flaw)
+        return line, part.origin.line(line) if name in ("hands", "bettors") else part.table.where(line, name)
 
     def _note_places(self, part: PlacedPart, seats: Sequence[Fields]) -> None:
         lines = part.lines if len(part.lines) == len(seats) else [part.lines[0]] * len(seats)
@@ -204,11 +206,10 @@ class _Assembly:
         for part in parts:
             if not _has(part.data, "ref"):
                 self._refuse(missing_field("ref"), part)
-            own = {name: value for name, value in part.data.items() if name not in ("hands", "bettors")}
-            if earliest is not None:
-                own.pop("played_at", None)
-            if _has(self._fields, "ref"):
-                own.pop("ref", None)
+            # The spool has joined them by their refs, which may be spelled differently.
+            settled = ["hands", "bettors", *["ref"] * _has(self._fields, "ref")]
+            settled += ["played_at"] * (earliest is not None)
+            own = {name: value for name, value in part.data.items() if name not in settled}
             self._fill(self._fields, own, self._conventions.round_readers, part, None)
             seats = [dict(seat) for seat in _seats_of(part)]
             self._note_places(part, seats)
@@ -233,7 +234,7 @@ class _Assembly:
         if is_repeated := len(doubled) == len(counts):
             self._found.notes.add("repeated")
         is_in_one_run = is_repeated and kept == parts[: len(kept)]
-        self.lacks_order = bool(parts[0].title) and self._found.scattered and not is_in_one_run
+        self.lacks_order = bool(parts[0].table) and self._found.scattered and not is_in_one_run
         if len(doubled) == 1 and _is_row(firsts[doubled[0]]):
             extra = parts[keys.index(doubled[0], keys.index(doubled[0]) + 1)]
             return [*kept, extra], extra
@@ -294,16 +295,14 @@ class _Assembly:
         sums = {"bets": (one.get("bets") or []) + (other.get("bets") or [])}
         for name in ("paid", "tax"):
             if _has(one, name) and _has(other, name):
-                sums[name] = (
-                    Decimal(sum(map(self._conventions.read_amount, (one[name], other[name])))) / POINT
-                )
+                sums[name] = _in_points(sum(map(self._conventions.read_amount, (one[name], other[name]))))
         return sums
 
     def _fill(
         self, merged: Fields, fields: Fields, readers: Mapping[str, Any], part: PlacedPart, hand: int | None
     ) -> None:
         for name in _differing(merged, fields, readers):
-            if name == "table" and part.title and not any(each.flaws for each in self._found.parts):
+            if name == "table" and part.table and not any(each.flaws for each in self._found.parts):
                 raise _restarting_refs(part, merged)
             cause = Message(
                 "%(value)s differs from %(first)s in the same round.",
@@ -316,24 +315,22 @@ class _Assembly:
         merged |= {name: value for name, value in fields.items() if not _has(merged, name)}
 
     def _sat_out(self, hand: Fields) -> bool:
-        """Whether a seat that was dealt no cards neither banked, won nor lost."""
-        with suppress(RulesError):
-            return not is_banker(hand) and self._conventions.read_amount(hand.get("paid") or 0) == 0
+        """Whether a seat was dealt no cards, and neither banked, won nor lost."""
+        if _NO_CARDS.fullmatch(str(hand.get("cards") or "")):
+            with suppress(RulesError):
+                return not is_banker(hand) and self._conventions.read_amount(hand.get("paid") or 0) == 0
         return False
 
     def _with_stakes(self) -> list[Fields]:
         """The hands, each with its stake as its `bet`: the round's base, or its row's, times its multiple."""
-        found, fields, read_amount = self._found, self._fields, self._conventions.read_amount
+        fields, read_amount = self._fields, self._conventions.read_amount
         bases = [hand["base"] for hand in self._hands if _has(hand, "base")]
         base = bases[0] if bases and bases.count(bases[0]) == len(bases) else None
         if "base" in fields:
-            found.used_base = not _has(fields, "base")
             table = str(fields["table"]).strip() if _has(fields, "table") else ""
-            base = self._conventions.profile.base_at(table) if found.used_base else fields["base"]
-            found.lacks_base = base is None
-            found.notes.discard("no base")
+            base = fields["base"] if _has(fields, "base") else self._conventions.profile.base_at(table)
             if base is None:
-                found.notes.add("no base")
+                self._found.notes.add("no base")
                 fields["partial"] = True
                 return [hand | {"bet": None} for hand in self._hands]
         hands = [dict(hand) for hand in self._hands]
@@ -346,10 +343,10 @@ class _Assembly:
                 if _has(hand, "bet") and own is None:
                     self.flaws.append(missing_field("base", position))
                 elif _has(hand, "bet"):
-                    if read_amount(own) <= 0:
+                    if (stake := read_amount(own)) <= 0:
                         raise RulesError("bad_amount", Message("A base must be above zero."))
                     name = "bet"
-                    hand["bet"] = Decimal(read_amount(own) * read_amount(hand["bet"])) / POINT**2
+                    hand["bet"] = _in_points(stake * read_amount(hand["bet"]), POINT**2)
             except RulesError as error:
                 self.flaws.append(Flaw.of(error, name, position))
         return hands
@@ -378,6 +375,11 @@ def is_well_formed(data: object) -> bool:
     return True
 
 
+def _in_points(amount: int, point: int = POINT) -> int | Decimal:
+    """A whole number is far quicker to read."""
+    return Decimal(amount) / point if amount % point else amount // point
+
+
 def _with_field(place: Message, flaw: Flaw) -> Message:
     return Message("%(place)s, %(field)s", place=place, field=flaw.place) if flaw.place else place
 
@@ -391,14 +393,14 @@ def _conflict(draft: Draft, earlier: Draft | Refused) -> list[Flaw]:
 
 
 def _restarting_refs(part: PlacedPart, earlier: Fields) -> Stop:
-    assert part.title
+    assert part.table
     cause = Message(
         "Round %(ref)s is at table %(one)s and at table %(other)s. "
         "If numbers restart at each table, join the two columns: %(columns)s=round.",
         ref=quote(earlier.get("ref")),
         one=quote(earlier["table"]),
         other=quote(part.data["table"]),
-        columns=f"{part.title('table')}+{part.title('ref')}",
+        columns=f"{part.table.title('table')}+{part.table.title('ref')}",
     )
     return part.origin.stop(cause, "columns", "bad_value", line=part.lines[0])
 

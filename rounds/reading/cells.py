@@ -1,13 +1,15 @@
 """Takes off the marks that other programs put on the ids and amounts in a table's cells."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from rounds.core.spreadsheets import ERROR, ROUNDED, TEXT_FORMULA, unguard
 from rules import RulesError
 from rules.engine.messages import Message, quote
 
+AMOUNTS = ("bet", "base", "paid", "tax", "balance")
 EMPTY = frozenset(("", "\\N", "NULL"))
 # What the workbook reader gives for a formula whose result was never saved.
 UNCALCULATED = "#UNCALCULATED!"
@@ -18,7 +20,7 @@ _MARKED_DIGITS = re.compile("[`']([0-9]+)")
 # pandas writes whole numbers so, in a column that has a gap. Past 16 digits it has rounded them too.
 _FLOAT_ID = re.compile(r"([0-9]{1,16})[.,]0+")
 FLOAT = ".0"
-_GROUPED_DIGITS = re.compile("[1-9][0-9]{0,2}(,[0-9]{3})+")
+_GROUPED_DIGITS = re.compile(r"[1-9][0-9]{0,2}([,\xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*")
 
 # What programs write for the bet of a banker, who has none.
 _NO_BET = frozenset(("-", "–", "—", "--", "/", "NaN", "nan", "N/A", "n/a", "NA", "None", "null"))
@@ -28,7 +30,7 @@ _LONG_FRACTION = re.compile(r"-?[0-9]{1,12}\.[0-9]{7,20}|-?[0-9]\.[0-9]+[eE]-[0-
 # Sums in binary leave less dust than this, and no game pays in fractions so small.
 _DUST = Decimal("2e-7")
 # MySQL's bit(1), as each of its tools writes it.
-BITS = dict.fromkeys(("\x01", "\\1", "b'1'", "0x01", "0x1", "\\x01"), "1") | dict.fromkeys(
+_BITS = dict.fromkeys(("\x01", "\\1", "b'1'", "0x01", "0x1", "\\x01"), "1") | dict.fromkeys(
     ("\x00", "\\0", "b'0'", "0x00", "0x0", "\\x00"), "0"
 )
 
@@ -62,8 +64,8 @@ def mark_of(cell: str) -> str:
 
 def clean_id(cell: str, mark: str = "") -> str:
     """A name or an id without `mark`, which its whole column has. A mark before digits always comes off."""
-    if "," in cell and _GROUPED_DIGITS.fullmatch(cell):
-        return cell.replace(",", "")
+    if grouped := _GROUPED_DIGITS.fullmatch(cell):
+        return cell.replace(grouped[1], "")
     if mark == FLOAT and (number := _FLOAT_ID.fullmatch(cell)):
         return number[1]
     if mark and cell.startswith(mark):
@@ -72,7 +74,7 @@ def clean_id(cell: str, mark: str = "") -> str:
     return digits[1] if digits else cell
 
 
-def read_id(cell: str, mark: str, column: str) -> str:
+def read_id(cell: str, column: str, mark: str = "") -> str:
     """The cell without what a program added to it."""
     if cell.isalnum():
         return cell
@@ -80,9 +82,8 @@ def read_id(cell: str, mark: str, column: str) -> str:
     return clean_id(read_cell(cell), mark or (FLOAT if column in ("player", "table") else ""))
 
 
-@lru_cache(maxsize=256)
 def clean_bit(cell: str) -> str:
-    return BITS.get(cell, cell)
+    return _BITS.get(cell, cell)
 
 
 @lru_cache(maxsize=16384)
@@ -99,6 +100,15 @@ def clean_amount(cell: str) -> str:
 def clean_bet(cell: str) -> str:
     """A bet, which may be written as a multiple: x4 or 4倍."""
     return "" if cell in _NO_BET else clean_amount(_MULTIPLE.sub("", cell) or cell)
+
+
+# What cleans each field of our JSON form, where the value is text and nothing is known of its column.
+CLEANERS: dict[str, Callable[[str], str]] = {
+    **{name: partial(read_id, column=name) for name in ("ref", "table", "player")},
+    **dict.fromkeys(("banker", "robot", "partial"), clean_bit),
+    **dict.fromkeys(AMOUNTS, clean_amount),
+    "bet": clean_bet,
+}
 
 
 def wrong_width(count: int, expected: int) -> Message:

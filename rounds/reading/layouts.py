@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rounds.core.profile import Profile
-from rounds.reading.columns import count_known, missing_columns
 from rounds.reading.stop import Origin, Stop
+from rounds.reading.tables.columns import count_known, missing_columns
 from rules.engine.messages import Message, listing, quote
 
-FOLDER = Path(__file__).parent.parent / "imports" / "profiles"
+FOLDER = Path(__file__).with_name("profiles")
 
 
 class ShippedProfile(NamedTuple):

@@ -10,18 +10,7 @@ from rules.engine.card_codes import SCHEMES
 
 # Stored imports are found by a hash of these, set or not. Any other key counts only when it is set, so that
 # a new option does not make a new import of an old file.
-_ALWAYS_HASHED = {
-    *(
-        "encoding",
-        "date_order",
-        "decimal_mark",
-        "card_codes",
-        "type_codes",
-        "columns",
-        "merged_cells",
-        "sheet",
-    )
-}
+_ALWAYS_HASHED = {"encoding", "date_order", "decimal_mark", "card_codes", "columns", "merged_cells", "sheet"}
 
 
 @dataclass(frozen=True)
@@ -57,6 +46,3 @@ class ReadingOptions:
             del options["card_codes"]["jokers"]
         rules = conventions.rules.rule_set.fingerprint, conventions.rules_named
         return json.dumps([rules, str(conventions.zone), options], sort_keys=True, default=str)
-
-
-Reading = ReadingOptions

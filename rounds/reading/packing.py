@@ -94,11 +94,9 @@ class _Unpacker:
         head, openers = head_of(packed.file), []
         if layers > MOST_LAYERS:
             raise packed.origin.stop(Message("This is an archive inside an archive. Unpack it first."))
-        with unpacking(packed.origin):
-            if decompress := next(
-                (opener for mark, opener in _COMPRESSIONS.items() if head.startswith(mark)), None
-            ):
-                openers = [(packed.name, partial(decompress, packed.file))]
+        with _unpacking(packed.origin):
+            if mark := next(filter(head.startswith, _COMPRESSIONS), None):
+                openers = [(packed.name, partial(_COMPRESSIONS[mark], packed.file))]
             elif head.startswith(ZIP):
                 openers = self._zip_members(packed)
             elif head[257:262] == b"ustar" and b"\0" in head[:100]:
@@ -107,7 +105,7 @@ class _Unpacker:
             yield packed
         for position, (name, opener) in enumerate(self._with_names_decoded(openers)):
             with tempfile.TemporaryFile() as file:
-                with unpacking(packed.origin), opener() as stream:
+                with _unpacking(packed.origin), opener() as stream:
                     while block := stream.read(BLOCK):
                         self._count(len(block))
                         file.write(block)
@@ -175,7 +173,7 @@ def size_of(file: IO[bytes]) -> int:
 
 
 @contextmanager
-def unpacking(origin: Origin = Origin()) -> Iterator[None]:  # noqa: B008 (a tuple cannot change)
+def _unpacking(origin: Origin) -> Iterator[None]:
     """Turns what a damaged archive raises into a stop."""
     damage = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
     try:
@@ -191,7 +189,7 @@ def unpacking(origin: Origin = Origin()) -> Iterator[None]:  # noqa: B008 (a tup
         raise
 
 
-def damaged(origin: Origin = Origin()) -> Stop:  # noqa: B008
+def damaged(origin: Origin) -> Stop:
     return origin.stop(
         Message("The file or archive is damaged, cut short or locked with a password. Save or copy it again.")
     )

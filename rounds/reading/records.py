@@ -1,7 +1,7 @@
 """What readers give, which is records or tables of rows, and what a mapping makes of them."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple, Protocol
@@ -13,6 +13,8 @@ from rules import RulesError
 TableRow = tuple[int, list[str]]
 # As much of a round as one record shows, in our JSON form.
 Part = dict[str, Any]
+# As much of a long record as is kept with a refusal.
+LONGEST_EVIDENCE = 1 << 16
 
 
 class NumberCell(str):
@@ -52,6 +54,25 @@ class Record(NamedTuple):
     error: RulesError | None = None
 
 
+# From a line's number, and its text or its cells, to the records that it holds.
+Parse = Callable[[int, Any], list[Record]]
+
+
+@dataclass
+class Unparsed:
+    """A file's records. Finding each is quick, and the slow work of parsing it can be done on any core."""
+
+    pieces: Iterator[tuple[int, Any]]
+    parse: Parse
+
+    def __iter__(self) -> Iterator[Record]:
+        return (record for piece in self.pieces for record in self.parse(*piece))
+
+    @staticmethod
+    def length_of(piece: tuple[int, str | list[str]]) -> int:
+        return len(piece[1]) if isinstance(piece[1], str) else sum(map(len, piece[1]))
+
+
 class Mapping(Protocol):
     """Turns records into parts, which the assembler joins by their `ref`."""
 
@@ -61,7 +82,7 @@ class Mapping(Protocol):
     def parts(self, records: Iterable[Record]) -> Iterator[tuple[Record, Iterable[Any]]]:
         """Records with their parts, in order. One with none is counted as skipped, and so is a part of None.
 
-        A broken record comes back too, with no parts.
+        A broken record comes back too, with no parts. Each batch of records may be in another process.
         """
 
 

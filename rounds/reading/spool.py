@@ -23,14 +23,21 @@ class Run(NamedTuple):
 
     # Runs with one key come back together, where the first of them stood. None is a key like no other.
     key: str | None
-    # A tuple. Runs that stand alone are the same if its first item is.
-    content: tuple[Any, ...]
-    # The time and the table, by which a stray row finds its round.
-    moment: str = ""
-    # A stray row is one that has lost its ref.
-    stray: bool = False
+    # A pickled tuple. Runs that stand alone are the same if its first item is.
+    content: bytes
+    # The time and the table, by which a stray finds its round.
+    moment: str
     # How many rows or parts it holds, or 0 for a whole round that stands alone.
-    size: int = 1
+    size: int
+    # Whether it is only some of a round's hands, and so a stray if it has lost its ref. A broken record
+    # has None, and is taken to be like the run before it.
+    is_a_hand: bool | None
+
+
+def run_of(
+    key: str | None, content: object, moment: str = "", size: int = 1, *, is_a_hand: bool | None = False
+) -> Run:
+    return Run(key, pickle.dumps(content), moment, size, is_a_hand)
 
 
 class Spool:
@@ -42,7 +49,7 @@ class Spool:
             "CREATE TABLE runs (id INTEGER PRIMARY KEY, key, moment, stray, size, content);"
         )
         self.size = 0
-        self._has_strays = False
+        self._has_strays = self._is_by_hand = False
 
     def close(self) -> None:
         self._db.close()
@@ -52,9 +59,10 @@ class Spool:
 
     def _row(self, run: Run) -> tuple[object, ...]:
         self.size += 1
-        self._has_strays |= run.stray
+        self._is_by_hand = self._is_by_hand if run.is_a_hand is None else run.is_a_hand
+        self._has_strays |= (is_stray := run.key is None and self._is_by_hand)
         key = self.size if run.key is None else _bytes(run.key)
-        return key, _bytes(run.moment), int(run.stray), run.size, pickle.dumps(run.content)
+        return key, _bytes(run.moment), int(is_stray), run.size, run.content
 
     def finish(self) -> None:
         """Puts stray rows with the nearest round of their time and table, which is then refused.
@@ -117,6 +125,10 @@ class Spool:
         if len(keys) > 1 and keys[0] != keys[1]:  # It fits two rounds equally, so both get it.
             copy = "INSERT INTO runs SELECT NULL, ?, NULL, 0, size, content FROM runs WHERE id = ?"
             self._db.execute(copy, [keys[1], stray])
+
+
+def length_of(spooled: Spooled) -> int:
+    return sum([len(content) for _number, content in spooled[2]])
 
 
 def content_of(run: tuple[int, bytes]) -> Any:

@@ -5,24 +5,11 @@ from typing import NamedTuple
 from rules import RulesError
 from rules.engine.messages import Message, quote
 
+# Any other option has a flag of its own name.
 _FLAGS = {
-    "timezone": "--timezone",
-    "date_order": "--date-order",
-    "decimal_mark": "--decimal-mark",
-    "encoding": "--encoding",
-    "backslashes": "--backslashes",
-    "card_codes": "--card-codes",
     "type_codes": "--type-codes (type_codes in a --profile)",
     "columns": "--column THEIRS=OURS",
-    "merged_cells": "--merged-cells",
-    "sheet": "--sheet",
-    "mapping": "--profile (mapping)",
-    "base": "--profile (base)",
-    "roles": "--profile (roles)",
-    "rules": "--rules",
-    "date": "--date",
-    "replace": "--replace",
-    "force": "--force",
+    **{option: f"--profile ({option})" for option in ("mapping", "base", "roles")},
 }
 
 
@@ -32,7 +19,8 @@ class Stop(RulesError):
     def __init__(self, cause: Message, option: str | None = None, code: str = "malformed") -> None:
         message = cause
         if option:
-            message = Message("%(cause)s The option for this is %(flag)s.", cause=cause, flag=_FLAGS[option])
+            flag = _FLAGS.get(option, f"--{option.replace('_', '-')}")
+            message = Message("%(cause)s The option for this is %(flag)s.", cause=cause, flag=flag)
         super().__init__(code, message, option)
         # A page shows the cause without the flag, because it has a field for the option.
         self.cause = cause
@@ -49,7 +37,7 @@ class Origin(NamedTuple):
     sheet: str = ""
 
     def line(self, number: int) -> Message:
-        place = on_line(number)
+        place = Message("Line %(line)s", line=number)
         if self.sheet:
             place = Message("Sheet %(sheet)s, row %(line)s", sheet=quote(self.sheet), line=number)
         return Message("%(place)s, %(field)s", place=quote(self.file), field=place) if self.file else place
@@ -63,7 +51,3 @@ class Origin(NamedTuple):
 
 def at(place: Message | str, cause: Message) -> Message:
     return Message("%(place)s: %(cause)s", place=place, cause=cause)
-
-
-def on_line(line: int) -> Message:
-    return Message("Line %(line)s", line=line)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from contextlib import closing
 
 import openpyxl
 from django.core.management import CommandError, call_command
@@ -11,7 +12,7 @@ from rounds.core.conventions import Conventions
 from rounds.core.draft import Refused
 from rounds.core.profile import Profile
 from rounds.core.times import read_zone
-from rounds.reading.files import read_drafts
+from rounds.reading.files import FileReader, no_times, opened
 from rounds.reading.options import ReadingOptions
 from rules import RuleSet
 from rules.engine.named import NamedRules
@@ -61,8 +62,16 @@ def reading(zone="Asia/Shanghai", rules="classic", limit=None, **options):
     )
 
 
+def read_drafts(path, options):
+    with opened([path]) as files, closing(FileReader(options)) as reader:
+        reader.copy(files)
+        if reader.lacks_times:
+            raise no_times()
+        return [reader.file_round(spooled).read(reader.conventions) for spooled in reader.spool.rounds()]
+
+
 def read(folder, content, name="log.csv", **options):
-    return list(read_drafts(write(folder, content, name), reading(**options)))
+    return read_drafts(write(folder, content, name), reading(**options))
 
 
 def content_of(results):

@@ -12,9 +12,9 @@ from decimal import Decimal
 import pytest
 import xlsxwriter
 
-from rounds.reading import text
 from rounds.reading.files import opened, records
-from rounds.reading.json_records import objects_in
+from rounds.reading.formats import text
+from rounds.reading.formats.json_records import objects_in
 from rounds.reading.stop import Stop
 from rounds.tests.imports.tables import CLEAN, content_of, read, reading, rows_of, write
 from rounds.tests.support import a_round

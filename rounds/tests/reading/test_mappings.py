@@ -6,9 +6,8 @@ from dataclasses import replace
 import pytest
 
 from rounds.models import LogEntry, Refusal
-from rounds.reading.files import read_drafts
 from rounds.reading.stop import Stop
-from rounds.tests.imports.tables import counts, imported, read, reading, run, write
+from rounds.tests.imports.tables import counts, imported, read, read_drafts, reading, run, write
 
 RECORD = {
     "id": "G1",

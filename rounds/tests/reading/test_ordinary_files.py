@@ -5,8 +5,18 @@ import pytest
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds
 from rounds.models import LogEntry
-from rounds.reading.files import read_drafts
-from rounds.tests.imports.tables import CLEAN, content_of, counts, imported, read, reading, run, swap, write
+from rounds.tests.imports.tables import (
+    CLEAN,
+    content_of,
+    counts,
+    imported,
+    read,
+    read_drafts,
+    reading,
+    run,
+    swap,
+    write,
+)
 from rounds.tests.support import OPERATOR, SAMPLES, a_round, record
 
 INPUTS = SAMPLES / "inputs"

@@ -12,7 +12,6 @@ import xlsxwriter
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 from rounds.core.profile import Profile
-from rounds.reading.files import read_drafts
 from rounds.reading.stop import Stop
 from rounds.tests.imports.tables import (
     CLEAN,
@@ -20,6 +19,7 @@ from rounds.tests.imports.tables import (
     as_xlsx,
     content_of,
     read,
+    read_drafts,
     reading,
     rows_of,
     swap,

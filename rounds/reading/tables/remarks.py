@@ -3,8 +3,8 @@
 import re
 
 from rounds.reading.cells import EMPTY
-from rounds.reading.columns import Layout
-from rounds.reading.delimited import SEPARATORS
+from rounds.reading.formats.delimited import SEPARATORS
+from rounds.reading.tables.columns import TableLayout
 from rules import RulesError, parse_hand
 
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|average|[合总總小共] *[计計]|汇总|匯總|平均)[:：]?", re.I)
@@ -16,7 +16,7 @@ def is_ruling(cells: list[str]) -> bool:
     return all(_RULING.fullmatch(cell[:200]) or cell == "-" for cell in cells if cell) and set(cells) != {"-"}
 
 
-def is_remark(layout: Layout, cells: list[str], *, in_round: bool) -> bool:
+def is_remark(layout: TableLayout, cells: list[str], *, in_round: bool) -> bool:
     """Whether it is a total, a note or a row of units. `in_round`: it has the ref of the row above."""
     places = layout.places
     if cells[places["cards"][0]] not in EMPTY and cells[places["player"][0]] not in EMPTY:
@@ -37,7 +37,7 @@ def is_remark(layout: Layout, cells: list[str], *, in_round: bool) -> bool:
     return not (has("round") and (in_round or timed))
 
 
-def holds_unsplit_hand(layout: Layout, cells: list[str]) -> bool:
+def holds_unsplit_hand(layout: TableLayout, cells: list[str]) -> bool:
     """Whether one cell is a whole row: pasted into a sheet, or from a file with another separator."""
     time, cards = layout.times[0], layout.places["cards"][0]
     for parts in (cell.split(separator) for cell in cells for separator in SEPARATORS if separator in cell):

@@ -12,10 +12,9 @@ from typing import Any
 
 import chompjs
 
-from rounds.reading.records import Record, as_json
+from rounds.reading.formats.text import LONGEST_LINE, Text, line_too_long
+from rounds.reading.records import LONGEST_EVIDENCE, Record, Unparsed, as_json
 from rounds.reading.stop import Origin, Stop
-from rounds.reading.text import LONGEST_LINE, Text, line_too_long
-from rounds.reading.warnings import ReadingWarnings
 from rules import RulesError
 from rules.engine.exact_json import read_json, repeated_key
 from rules.engine.messages import Message
@@ -25,13 +24,13 @@ LARGEST_DOCUMENT = 50 << 20
 # Logs nest a dozen deep. Far deeper, copying or printing a value would overflow the stack.
 DEEPEST = 100
 PIECE = 1 << 16
-# As much of an endless line as is kept with its refusal.
-LONGEST_EVIDENCE = 1 << 16
 LIST = re.compile(r"\[")
 # MongoDB's export writes what JSON lacks as an object with one of these keys.
 WRAPPER = re.compile(r"\$(?:date|oid|uuid|timestamp|number(?:Int|Long|Double|Decimal))\b")
 
 _OBJECT_START = re.compile(r"""\{\s*(?:["']|[\w$]+\s*:)""")
+# How a comment starts, or the fence of a block that was copied from a chat.
+_REMARKS = ("#", "//", "```")
 _BETWEEN = re.compile(r"[\s,]*")
 _NUMBER = re.compile(r"-?[0-9]{1,40}(\.[0-9]+)?")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
@@ -60,26 +59,38 @@ _decode = json.JSONDecoder(
     parse_constant=lambda name: None if name == "NaN" else name,
     object_pairs_hook=_object,
 ).raw_decode
+# This only finds where a value ends, and so keeps none of its objects.
+_skim = json.JSONDecoder(object_pairs_hook=len).raw_decode
 _BROKEN = (ValueError, ArithmeticError, RecursionError)
 
 
-def read_lines(text: Text, warnings: ReadingWarnings, *, prefixed: bool) -> Iterator[Record]:
+def read_lines(text: Text, *, prefixed: bool) -> Unparsed:
     """`prefixed` is for a server's log, whose lines need not all hold JSON."""
-    previous = 0
-    for number, line in text.pieces(LONGEST_LINE + 2):
-        # The rest of an endless line is passed over. Its first piece is enough to refuse it.
-        if number == previous or not line.strip():
-            continue
-        previous = number
+
+    def lines() -> Iterator[tuple[int, str]]:
+        previous = 0
+        for number, line in text.pieces(LONGEST_LINE + 2):
+            # The rest of an endless line is passed over. Its first piece is enough to refuse it.
+            if number != previous and line.strip():
+                previous = number
+                yield number, line
+
+    def parse(number: int, line: str) -> list[Record]:
         if len(line) > LONGEST_LINE:
             error = RulesError("too_long", line_too_long())
-            yield Record(text.origin, number, line[:LONGEST_EVIDENCE], error=error)
-        elif found := objects_in(line, text.origin, number):
-            yield from found
-        elif prefixed:
-            warnings.add("no json", number)
-        else:
-            yield record_of(line.strip(), text.origin, number)
+            return [Record(text.origin, number, line[:LONGEST_EVIDENCE], error=error)]
+        if (found := objects_in(line, text.origin, number)) or prefixed or line.startswith(_REMARKS):
+            return found
+        return [record_of(line.strip(), text.origin, number)]
+
+    return Unparsed(lines(), parse)
+
+
+def read_document(text: Text, opening: re.Pattern[str] | None) -> Unparsed:
+    """The elements of each list that `opening` finds the start of, or without it the whole values."""
+    return Unparsed(
+        _Document(text).values(opening), lambda line, value: [record_of(value, text.origin, line)]
+    )
 
 
 def objects_in(line: str, origin: Origin = Origin(), number: int = 0) -> list[Record]:  # noqa: B008
@@ -184,15 +195,14 @@ def _scripted(source: str) -> list[Any]:
     return []
 
 
-class Document:
+class _Document:
     """A file of JSON values that may each span many lines. It is read through a window that moves on."""
 
     def __init__(self, text: Text) -> None:
         self._origin, self._pieces = text.origin, text.pieces(PIECE)
         self._window, self._at, self._line = "", 0, 1
 
-    def records(self, opening: re.Pattern[str] | None) -> Iterator[Record]:
-        """The elements of each list that `opening` finds the start of, or without it the whole values."""
+    def values(self, opening: re.Pattern[str] | None) -> Iterator[tuple[int, str]]:
         in_list = False
         while self._skip_to_value():
             if opening and not in_list:
@@ -208,12 +218,11 @@ class Document:
         if in_list:
             raise self._broken("]")
 
-    def _next(self) -> Record | None:
+    def _next(self) -> tuple[int, str] | None:
         """None if what comes next is not JSON."""
         while True:
             try:
-                value, end = _decode(self._window, self._at)
-                record = _record(self._origin, self._line, self._window[self._at : end], value)
+                end = _skim(self._window, self._at)[1]
                 break
             except json.JSONDecodeError as error:
                 # No word or escape of JSON is longer than this, so a fault further back is not the window's.
@@ -221,17 +230,16 @@ class Document:
                     return None
                 if not self._widen():
                     return None
-            except RulesError as error:
-                raise self._origin.stop(error.message, line=self._line) from None
             except (*_BROKEN, MemoryError):
                 cause = Message("The JSON is nested too deeply, or holds too much to keep in memory.")
                 raise self._origin.stop(cause, code="too_long", line=self._line) from None
+        found = self._line, self._window[self._at : end]
         self._advance(end)
-        return record
+        return found
 
-    def _scripted_rest(self, in_list: bool) -> Iterator[Record]:
+    def _scripted_rest(self, in_list: bool) -> Iterator[tuple[int, str]]:
         try:
-            _decode(self._window, self._at)
+            _skim(self._window, self._at)
         except json.JSONDecodeError as error:
             broken = self._broken(error.msg, self._window.count("\n", self._at, error.pos))
         with suppress(Stop):
@@ -241,8 +249,7 @@ class Document:
             values = _scripted("[" * in_list + rest)
             # chompjs gives no places, but in printed objects the outermost open at the left.
             starts = [self._line + at for at, line in enumerate(rest.split("\n")) if "{" in line[:3]]
-            for value, line in zip(values, starts + [self._line] * len(values), strict=False):
-                yield _record(self._origin, line, as_json(value), value)
+            yield from zip(starts + [self._line] * len(values), map(as_json, values), strict=False)
             if values:
                 return
         raise broken

@@ -12,12 +12,12 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError, TokenError
 
 from rounds.core.profile import Profile
-from rounds.reading.databases import NULL, TableKey, TypedRow, tables_of
-from rounds.reading.delimited import split_escaped
+from rounds.reading.formats.databases import NULL, TableKey, TypedRow, tables_of
+from rounds.reading.formats.delimited import split_escaped
+from rounds.reading.formats.text import Text
 from rounds.reading.packing import Member
 from rounds.reading.records import RowTable
 from rounds.reading.stop import Stop
-from rounds.reading.text import Text
 from rules.engine.messages import Message
 
 # A statement is held in memory whole, at up to a hundred times its size. mysqldump writes about 1 MB in one.
@@ -48,6 +48,9 @@ _PARTITION = re.compile(
 )
 _BYTEA = re.compile(r"\\x((?:[0-9a-f]{2})+)")
 _UNICODE_ESCAPE = re.compile(r"\\(?:u?([0-9a-fA-F]{4})|\\)")
+# sqlglot is ten times as slow on a string with backslashes, and JSON in a MySQL dump is full of them. So
+# these escapes hide, while a statement is parsed, in a plane of Unicode that no real text uses.
+_STAND_INS = {"\\\\": "\U000e0f5c", '\\"': "\U000e0f22"}
 # sqlglot warns of each table option that it does not know, and we need only the columns.
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
@@ -146,6 +149,8 @@ class _Dump:
             more = None if may_end else next(self._lines, None)
             if more is None:
                 sql = _understood("".join(parts))
+                for escape, stand_in in _STAND_INS.items() if self._dialect == "mysql" else ():
+                    sql = sql.replace(escape, stand_in)
                 try:
                     return [statement for statement in sqlglot.parse(sql, self._dialect) if statement]  # type: ignore[misc]
                 except TokenError:  # The semicolon was inside a string.
@@ -194,7 +199,10 @@ def _value(node: exp.Expression) -> object:
         case exp.Literal() if not node.is_string:
             return Decimal(node.name)
         case exp.Literal() | exp.National() | exp.RawString() | exp.ByteString():
-            return _text(node.name)
+            text = node.name
+            for escape, stand_in in _STAND_INS.items():
+                text = text.replace(stand_in, escape[1])
+            return _text(text)
         case exp.Neg() if isinstance(number := _value(node.this), Decimal):
             return number.copy_negate()
         case exp.Null():

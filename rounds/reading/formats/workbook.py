@@ -25,11 +25,11 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from rounds.core.profile import Profile
 from rounds.core.times import EXCEL_EPOCH, from_serial
 from rounds.reading.cells import UNCALCULATED
-from rounds.reading.columns import MOST_COLUMNS
+from rounds.reading.formats.text import LONGEST_LINE, line_too_long
 from rounds.reading.packing import Member, damaged, size_of
 from rounds.reading.records import RowTable, TableRow
 from rounds.reading.stop import Origin, Stop
-from rounds.reading.text import LONGEST_LINE, line_too_long
+from rounds.reading.tables.columns import MOST_COLUMNS
 from rounds.reading.warnings import ReadingWarnings
 from rules.engine.messages import Message, listing, quote
 

@@ -8,7 +8,7 @@ from functools import cache, cached_property, lru_cache, partial
 
 from rounds.core.export_columns import CHINESE_HEADER, EXPORT_HEADER
 from rounds.core.profile import CARD_COLUMNS, COLUMNS, IGNORE, Profile
-from rounds.reading.cells import EMPTY, clean_amount, clean_bet, clean_bit, read_cell, read_id
+from rounds.reading.cells import AMOUNTS, CLEANERS, EMPTY, read_cell, read_id
 from rounds.reading.records import RowTable
 from rounds.reading.stop import Origin
 from rules.engine.messages import Message, quote
@@ -18,7 +18,6 @@ NAME_COLUMNS = ("round", "table", "player", "display_name")
 TEXT_COLUMNS = ("round", "table", "rules", "player", "display_name", "claimed_type")
 # A round and a player are known by these, so a change in how they are read could record them twice.
 ID_COLUMNS = ("round", "player")
-AMOUNT_COLUMNS = ("bet", "base", "paid", "tax", "balance")
 MOST_TITLE_ROWS = 200
 # Columns further right are ignored: one stray cell would otherwise make every row thousands wide.
 MOST_COLUMNS = 256
@@ -51,15 +50,10 @@ _OWN_NAMES = {ours.replace("_", ""): ours for ours in COLUMNS}
 _PLAIN_UNIT = re.compile(r"[(\[](points?|pts|分|积分|積分|元)[)\]]$")
 _FIELD_OF = {"round": "ref", "role": "banker"}
 _OUR_FIELDS = {*COLUMNS, *_FIELD_OF.values(), "hands", "bettors", "card_codes", "rules_options"}
-_CLEANERS = (
-    dict.fromkeys(("role", "robot", "partial"), clean_bit)
-    | dict.fromkeys(AMOUNT_COLUMNS, clean_amount)
-    | {"bet": clean_bet}
-)
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     header: tuple[str, ...]
     # Each of our columns that the table has, with the positions of the cells that are joined to make it.
     places: Mapping[str, tuple[int, ...]]
@@ -91,7 +85,7 @@ class Layout:
 
     @cached_property
     def amounts(self) -> list[int]:
-        return [position for ours in AMOUNT_COLUMNS for position in self.places.get(ours, ())]
+        return [position for ours in AMOUNTS for position in self.places.get(ours, ())]
 
     @cached_property
     def times(self) -> tuple[int, ...]:
@@ -128,9 +122,9 @@ class Layout:
         ours = next((ours for ours, theirs in _FIELD_OF.items() if theirs == name), name)
         return "+".join(self.header[position] for position in self.places.get(ours, ())) or ours
 
-    def where(self, line: int, ours: str) -> Message:
+    def where(self, line: int, name: str) -> Message:
         return Message(
-            "%(place)s, column %(name)s", place=self.origin.line(line), name=quote(self.title(ours))
+            "%(place)s, column %(name)s", place=self.origin.line(line), name=quote(self.title(name))
         )
 
 
@@ -142,7 +136,7 @@ def field_of(column: str) -> str:
 @cache
 def _cleaner(column: str, mark: str, is_export: bool) -> Callable[[str], str | None] | None:
     """What takes other programs' marks off a cell. It remembers, because cells repeat."""
-    clean: Callable[[str], str] | None = _CLEANERS.get(column)
+    clean = CLEANERS.get(field_of(column))
     if column in TEXT_COLUMNS:
         clean = read_cell if is_export else partial(read_id, mark=mark, column=column)
     if clean is None:
@@ -229,7 +223,7 @@ def is_header(cells: Sequence[str], profile: Profile) -> bool:
     return not missing_columns(cells, profile)
 
 
-def read_layout(header: Sequence[str], profile: Profile, table: RowTable) -> Layout | None:
+def read_layout(header: Sequence[str], profile: Profile, table: RowTable) -> TableLayout | None:
     """None if this row lacks a required column, and so is no header."""
     columns = profile.columns
     if count_known(header, columns) < 2 or not is_header(header, profile):
@@ -246,12 +240,14 @@ def read_layout(header: Sequence[str], profile: Profile, table: RowTable) -> Lay
             )
             raise table.origin.stop(cause, "columns")
     places = {ours: candidates[0] for ours, candidates in found.items()}
-    layout = Layout(tuple(header), places, table.origin, table.cells_can_slip, table.escaped, table.days_late)
+    layout = TableLayout(
+        tuple(header), places, table.origin, table.cells_can_slip, table.escaped, table.days_late
+    )
     _check_one_unit(layout)
     return layout
 
 
-def _check_one_unit(layout: Layout) -> None:
+def _check_one_unit(layout: TableLayout) -> None:
     """Alone, 分 means points. Beside 元 it means hundredths of one."""
     names = [layout.header[position] for position in layout.amounts]
     whole, cents = ([name for name in names if re.search(rf"[(（\[]\s*{unit}", name)] for unit in "元分")

@@ -4,8 +4,8 @@ import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from rounds.reading.formats.text import LONGEST_LINE, Text
 from rounds.reading.records import RowTable, TableRow
-from rounds.reading.text import LONGEST_LINE, Text
 from rules.engine.messages import Message
 
 csv.field_size_limit(max(csv.field_size_limit(), 2 * LONGEST_LINE))

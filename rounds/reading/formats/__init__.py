@@ -1,18 +1,21 @@
-"""Chooses the reader for a file. Its content decides, and its name only where that leaves a doubt."""
+"""A reader for each kind of file. It gives tables or records, and knows nothing of the game.
+
+This module chooses the reader. A file's content decides, and its name only where that leaves a doubt.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from rounds.core.profile import Profile
-from rounds.reading.columns import MOST_TITLE_ROWS, count_known, is_export_header
-from rounds.reading.delimited import SEPARATORS, find_separator, read_delimited
-from rounds.reading.json_records import LIST, Document, objects_in, read_lines
+from rounds.reading.formats.databases import read_database
+from rounds.reading.formats.delimited import SEPARATORS, find_separator, read_delimited
+from rounds.reading.formats.json_records import LIST, objects_in, read_document, read_lines
+from rounds.reading.formats.text import LONGEST_LINE, Text, text_of
 from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import BLOCK, ZIP, Member, head_of
-from rounds.reading.records import Record, RowTable
-from rounds.reading.sqlite_file import read_database
-from rounds.reading.text import LONGEST_LINE, Text, text_of
+from rounds.reading.records import RowTable, Unparsed
+from rounds.reading.tables.columns import MOST_TITLE_ROWS, count_known, is_export_header
 from rounds.reading.warnings import ReadingWarnings
 from rules.engine.messages import Message
 
@@ -37,12 +40,12 @@ _UNREAD_NOTATIONS = {
 
 def read_member(
     member: Member, options: ReadingOptions, warnings: ReadingWarnings, encodings: dict[str, None]
-) -> Iterator[RowTable | Iterator[Record]]:
+) -> Iterator[RowTable | Unparsed]:
     """The file's tables, or its one run of records. A text file's encoding is added to `encodings`."""
     profile = options.conventions.profile
     # The readers of workbooks and dumps are imported only when needed, because their libraries load slowly.
     if head_of(member.file).startswith((ZIP, OLD_EXCEL)):
-        from rounds.reading.workbook import read_workbook
+        from rounds.reading.formats.workbook import read_workbook
 
         yield from read_workbook(member, profile, warnings)
         return
@@ -57,16 +60,16 @@ def read_member(
         return
     encodings[text.encoding] = None
     start = "".join(line[:200].rstrip() + "\n" for line in head)
-    separator = find_separator(head, lambda cells: count_known(cells, profile.columns))
-    if found := _json_records(text, head, member.name.lower(), profile, warnings):
+    if found := _json_records(text, head, member.name.lower(), profile):
         yield found
     elif _SQL.search(start):
-        from rounds.reading.sql_dump import read_dump
+        from rounds.reading.formats.sql_dump import read_dump
 
         yield from read_dump(member, text, head, profile)
     elif _is_prefixed_log(head):
-        yield read_lines(text, warnings, prefixed=True)
+        yield read_lines(text, prefixed=True)
     else:
+        separator = find_separator(head, lambda cells: count_known(cells, profile.columns))
         if count_known([cell.strip(' "\r\n') for cell in head[0].split(separator)], profile.columns) < 2:
             _check_notation(text, start)
         is_export = is_export_header(head[0].strip().split(","))
@@ -77,11 +80,10 @@ def _head(text: Text) -> list[str]:
     """The first lines that are not blank."""
     head: list[str] = []
     size = 0
-    with closing(text.pieces(LONGEST_LINE)) as pieces:  # type: ignore[type-var]
-        for _number, line in pieces:
-            if line.strip():
-                head.append(line)
-                size += len(line)
+    with closing(text.pieces(LONGEST_LINE)) as pieces:
+        for line in (line for _number, line in pieces if line.strip()):
+            head.append(line)
+            size += len(line)
             if len(head) >= MOST_TITLE_ROWS or size > BLOCK:
                 break
     return head
@@ -110,31 +112,29 @@ def _check_notation(text: Text, start: str) -> None:
             raise text.origin.stop(cause)
 
 
-def _json_records(
-    text: Text, head: Sequence[str], name: str, profile: Profile, warnings: ReadingWarnings
-) -> Iterator[Record] | None:
+def _json_records(text: Text, head: Sequence[str], name: str, profile: Profile) -> Unparsed | None:
     start, first = "".join(line[:20_000] for line in head[:50]), head[0].strip()
     if _LIST.match(start):
-        return Document(text).records(LIST)
+        return read_document(text, LIST)
     # A mapping is given whole documents, and a round may have a list of its own with such a name.
     batch = first.startswith("{") and not (profile.mapping or profile.roles) and _BATCH.search(start)
-    if batch and '"hands"' not in start[: batch.start()] and '"hands"' not in _own_keys(first):
-        return Document(text).records(_BATCH)
+    if batch and '"hands"' not in start[: batch.start()] and not _has_hands(first):
+        return read_document(text, _BATCH)
     # A first line may be cut short, or a remark. A document's inner lines are indented.
     has_whole_lines = _is_object(first) or any(line[0] == "{" and _is_object(line) for line in head[1:20])
     named_lines = ".jsonl" in name or ".ndjson" in name
     if first.startswith("{") and not has_whole_lines:
         _check_notation(text, start[:200])
     if first.startswith("{") and (first == "{" or not (has_whole_lines or named_lines)):
-        return Document(text).records(None)
+        return read_document(text, None)
     if has_whole_lines or (named_lines and not _is_prefixed_log(head)):
         is_mixed = not first.startswith("{") and _is_prefixed_log([line for line in head if line[0] != "{"])
-        return read_lines(text, warnings, prefixed=is_mixed or (not named_lines and first[0] != "{"))
+        return read_lines(text, prefixed=is_mixed or (not named_lines and first[0] != "{"))
     return None
 
 
-def _own_keys(line: str) -> list[str]:
-    return [f'"{key}"' for record in objects_in(line)[:1] for key in record.value or ()]
+def _has_hands(line: str) -> bool:
+    return any("hands" in (record.value or ()) for record in objects_in(line)[:1])
 
 
 def _is_object(line: str) -> bool:

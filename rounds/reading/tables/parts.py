@@ -9,47 +9,45 @@ from typing import Any
 from rounds.core.spreadsheets import csv_line, unguard
 from rounds.reading.assembler import PlacedPart, is_banker
 from rounds.reading.cells import EMPTY, read_id, wrong_width
-from rounds.reading.columns import ID_COLUMNS, TEXT_COLUMNS, Layout, field_of
-from rounds.reading.grouping import CUT_OFF, Grouper, HandRow
+from rounds.reading.tables.columns import ID_COLUMNS, TEXT_COLUMNS, field_of
+from rounds.reading.tables.grouping import CUT_OFF, Grouper, HandRow
 from rules import RulesError
 from rules.engine.errors import Flaw
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message
 
 _OF_THE_ROUND = ("ref", "played_at", "table", "rules", "partial", "hands_dealt")
+_CORRECTED = ("corrected", "void", "withdrawn")
 _NOTHING = dict.fromkeys(EMPTY)
 _WHOLE_TIME = re.compile(r"[0-9]{4}[-/.年].*[0-9]:[0-9]|[-/.][0-9]{4} .*:|^[0-9]{10,13}$")
 _SERIAL_AND_FRACTION = re.compile(r"[0-9]{5} 0\.[0-9]+")
 _SERIAL = re.compile(r"[0-9]{5}(?![0-9])")
 
 
-def parts_of(run: Sequence[HandRow], layout: Layout, grouper: Grouper, *, is_all: bool) -> list[PlacedPart]:
-    """A part for each row of a run. `is_all`: the round has no other run.
+def parts_of(number: int, run: Sequence[HandRow], grouper: Grouper, *, is_all: bool) -> list[PlacedPart]:
+    """A part for each row of a run, which is under the layout of this number. `is_all`: it is the only run.
 
     The usual round's rows have nothing to settle between them, and so make one part, which is far quicker.
     """
-    whole = _Rows(run, layout, grouper)
+    whole = _Rows(run, number, grouper)
     bids = whole.bids()
     if is_all and whole.are_plain():
         return [whole.part(whole.other_fields() | {"bid": next(filter(None, bids), None)})]
     # Under merged cells, only the top row has the ref.
     fields = whole.other_fields() | {"ref": whole.columns["ref"][0]}
     return [
-        _Rows([row], layout, grouper).part(fields | {"bid": bid}) for row, bid in zip(run, bids, strict=True)
+        _Rows([row], number, grouper).part(fields | {"bid": bid}) for row, bid in zip(run, bids, strict=True)
     ]
-
-
-def as_csv(header: Sequence[str], runs: Sequence[Sequence[HandRow]]) -> str:
-    """The rows under their header, as evidence."""
-    return "\n".join(map(csv_line, [header, *(row[1] for run in runs for row in run)])) + "\n"
 
 
 class _Rows:
     """Neighbouring rows, turned into a column of cleaned values for each field. A blank is None."""
 
-    def __init__(self, rows: Sequence[HandRow], layout: Layout, grouper: Grouper) -> None:
-        self._layout, self._grouper = layout, grouper
+    def __init__(self, rows: Sequence[HandRow], number: int, grouper: Grouper) -> None:
+        layout = self._layout = grouper.layouts[number]
         self._lines, table, shapes = zip(*rows, strict=True)
+        self._grouper, self._text = grouper, "\n".join(map(csv_line, table))
+        self._notes = ["unfinished"] * ((number, self._lines[-1]) in grouper.unfinished)
         self._cells: list[tuple[str, ...]] = list(zip(*table, strict=False))
         self._flaws: list[Flaw] = []
         self._cleaned: list[tuple[str, str, str]] = []
@@ -117,7 +115,10 @@ class _Rows:
             except RulesError as error:
                 self._flaws.append(Flaw.of(error, "bets"))
         layout = self._layout
-        return PlacedPart(data, layout.origin, self._lines, "", self._flaws, self._cleaned, layout.title)
+        notes = self._notes + ["corrected"] * (layout.is_export and data.get("status") in _CORRECTED)
+        return PlacedPart(
+            data, layout.origin, self._lines, self._text, self._flaws, self._cleaned, notes, layout
+        )
 
     def _joined(self, ours: str, positions: Sequence[int], cells: Sequence[str]) -> str | None:
         parts = [cells[position] for position in positions]
@@ -135,7 +136,7 @@ class _Rows:
         written = text = "/".join(parts)
         try:
             if ours in TEXT_COLUMNS:
-                text = "/".join(read_id(cells[at], self._layout.marks.get(at, ""), ours) for at in positions)
+                text = "/".join(read_id(cells[at], ours, self._layout.marks.get(at, "")) for at in positions)
         except RulesError as error:
             self._flaws.append(Flaw.of(error, field_of(ours)))
         if ours in ID_COLUMNS:

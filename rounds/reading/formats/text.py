@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -35,7 +35,7 @@ class Text:
     encoding: str
     origin: Origin
 
-    def pieces(self, longest: int) -> Iterator[tuple[int, str]]:
+    def pieces(self, longest: int) -> Generator[tuple[int, str], None, None]:
         """Each line with its number and its line break. A line past `longest` comes in several pieces."""
         self.file.seek(0)
         text = io.TextIOWrapper(self.file, self.encoding, errors="surrogateescape", newline="")

@@ -17,12 +17,12 @@ from rounds.reading.cells import (
     not_calculated,
     without_mark,
 )
-from rounds.reading.columns import MOST_TITLE_ROWS, Layout, count_known, is_header, read_layout
 from rounds.reading.records import RowTable, TableRow
-from rounds.reading.remarks import holds_unsplit_hand, is_remark, is_ruling, looks_dealt
 from rounds.reading.spellings import Spellings
-from rounds.reading.spool import Run
+from rounds.reading.spool import Run, run_of
 from rounds.reading.stop import Stop, at
+from rounds.reading.tables.columns import MOST_TITLE_ROWS, TableLayout, count_known, is_header, read_layout
+from rounds.reading.tables.remarks import holds_unsplit_hand, is_remark, is_ruling, looks_dealt
 from rounds.reading.warnings import ReadingWarnings
 from rules import RulesError
 from rules.engine.messages import Message, quote
@@ -42,7 +42,7 @@ class Grouper:
     def __init__(self, profile: Profile, spellings: Spellings, warnings: ReadingWarnings) -> None:
         self._profile, self._spellings, self._warnings = profile, spellings, warnings
         # Every header that was found. A run names its own by its position here.
-        self.layouts: list[Layout] = []
+        self.layouts: list[TableLayout] = []
         # The first header, or else the row that is most like one, for someone to choose the columns from.
         self.likeliest: list[str] = []
         self._likeness = (0, 0)
@@ -55,7 +55,7 @@ class Grouper:
         # The layout's number and the line, for each last line that has no line break.
         self.unfinished: set[tuple[int, int]] = set()
 
-        self._layout: Layout | None = None
+        self._layout: TableLayout | None = None
         self._layout_number = self._first_of_table = 0
         self._done: list[Run] = []
         # The open run: its rows, the cells that name it, and how many of its rows spell those out.
@@ -109,7 +109,7 @@ class Grouper:
             cause = Message("In a file with merged cells, this blank could be no table, or the table above.")
             raise Stop(at(self._blank_table, cause), "merged_cells")
 
-    def _search(self, table: RowTable, cells: list[str]) -> Layout | None:
+    def _search(self, table: RowTable, cells: list[str]) -> TableLayout | None:
         known = count_known(cells, self._profile.columns)
         likeness = (known if known > 1 else 0, 0 if self.likeliest and known < 2 else sum(map(bool, cells)))
         # An ambiguous header raises below, and must be the one that is shown.
@@ -117,7 +117,7 @@ class Grouper:
             self._likeness, self.likeliest = likeness, cells
         return read_layout(cells, self._profile, table)
 
-    def _use(self, layout: Layout) -> None:
+    def _use(self, layout: TableLayout) -> None:
         self._close()
         if layout not in self.layouts[self._first_of_table :]:
             if len(self.layouts) - self._first_of_table >= MOST_HEADERS:
@@ -129,7 +129,7 @@ class Grouper:
         self._layout = self.layouts[self._layout_number]
         self._ref, self._moment, self._stated = [], [], 0
 
-    def _add(self, table: RowTable, layout: Layout, line: int, cells: list[str]) -> None:
+    def _add(self, table: RowTable, layout: TableLayout, line: int, cells: list[str]) -> None:
         shape, places = SOUND, layout.places
         is_last = line == table.unfinished_line
         if len(cells) != len(layout.header):
@@ -163,7 +163,7 @@ class Grouper:
             self.unfinished.add((self._layout_number, line))
         self._rows.append((line, cells, shape))
 
-    def _pad(self, layout: Layout, cells: list[str], *, is_last: bool) -> int:
+    def _pad(self, layout: TableLayout, cells: list[str], *, is_last: bool) -> int:
         count = len(cells)
         cells += [""] * (layout.reach - count)
         if not layout.cells_can_slip:
@@ -172,7 +172,7 @@ class Grouper:
             return CUT_OFF if count <= layout.reach else SOUND
         return SOUND if layout.reach <= count < len(layout.header) else count
 
-    def _is_header(self, table: RowTable, layout: Layout, cells: list[str]) -> bool:
+    def _is_header(self, table: RowTable, layout: TableLayout, cells: list[str]) -> bool:
         """Whether it is a header again, perhaps in another order.
 
         A time that ends in digits rules that out.
@@ -184,7 +184,7 @@ class Grouper:
             self._use(other)
         return other is not None
 
-    def _join(self, layout: Layout, line: int, cells: list[str], ref: list[str]) -> None:
+    def _join(self, layout: TableLayout, line: int, cells: list[str], ref: list[str]) -> None:
         """Lets the row go on with the open run, or start another."""
         positions = layout.times + layout.places.get("table", ())
         moment = [cells[position] for position in positions]
@@ -223,11 +223,11 @@ class Grouper:
         content, moment = (self._layout_number, rows), "\t".join(self._moment).strip()
         if self._stated:
             key = "/".join(map(unguard if layout.is_export else _as_key, self._ref))
-            self._done.append(Run(unicodedata.normalize("NFC", key), content, moment, size=len(rows)))
+            self._done.append(run_of(unicodedata.normalize("NFC", key), content, moment, len(rows)))
         else:
-            self._done.append(Run(None, content, moment, not _is_whole_round(layout, rows), len(rows)))
+            self._done.append(run_of(None, content, moment, len(rows), is_a_hand=not _is_whole(layout, rows)))
 
-    def _look_at(self, layout: Layout, rows: list[HandRow]) -> None:
+    def _look_at(self, layout: TableLayout, rows: list[HandRow]) -> None:
         """Gathers what these rows show of how the file spells its times, amounts and ids."""
         self._spellings.see_times(self._moment[:1] if "played_at" in layout.places else ())
         if len(layout.times) == 2 and self._moment:
@@ -250,7 +250,7 @@ def _as_key(cell: str) -> str:
     return cell if cell.isalnum() else clean_id(unguard(cell), mark_of(unguard(cell)))
 
 
-def _hands_among(titles: list[TableRow], layout: Layout) -> list[TableRow]:
+def _hands_among(titles: list[TableRow], layout: TableLayout) -> list[TableRow]:
     positions = layout.places["cards"]
     return [
         (line, cells)
@@ -259,7 +259,7 @@ def _hands_among(titles: list[TableRow], layout: Layout) -> list[TableRow]:
     ]
 
 
-def _take_off_marks(layout: Layout, cells: list[str]) -> None:
+def _take_off_marks(layout: TableLayout, cells: list[str]) -> None:
     """Names and ids keep theirs until the whole column is known, because a name may start with one."""
     for position, cell in enumerate(cells):
         if position not in layout.names or cell in (*MARKS, '=""'):
@@ -270,7 +270,7 @@ def _under(cells: list[str], above: list[str]) -> bool:
     return all(cell in ("", top) for cell, top in zip(cells, above, strict=True))
 
 
-def _is_whole_round(layout: Layout, rows: list[HandRow]) -> bool:
+def _is_whole(layout: TableLayout, rows: list[HandRow]) -> bool:
     if len(rows) < 2 or "role" not in layout.places:
         return len(rows) >= 2
     try:
