@@ -139,7 +139,7 @@ class _Unpacker:
         self._unpacked += size
         if self._unpacked > (self._options.unpacked_limit or MOST_UNPACKED):
             cause = Message(
-                "Unpacked, the file is past the limit, which is 1 GB for an upload and 20 GB for a command."
+                "Unpacked, the file is past the limit of 1 GB for an upload, or 20 GB for a command."
             )
             raise Stop(cause, code="too_long")
         if self._unpacked > max(ALWAYS_UNPACKED, MOST_GROWTH * self._packed_size):
