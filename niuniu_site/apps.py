@@ -5,7 +5,9 @@ from django.contrib.auth import apps as auth_apps
 from django.utils.translation import gettext_lazy as _
 
 
-class StaffAdminConfig(admin_apps.AdminConfig):
+class StaffAdminConfig(admin_apps.SimpleAdminConfig):
+    """`urls.py` loads the screens, so that a command does not wait for them and for the whole API."""
+
     default = False
     default_site = "niuniu_site.admin_site.StaffSite"
 

@@ -24,6 +24,8 @@ class Commands(ManagementUtility):
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "niuniu_site.settings")
+    # NumPy would start a thread for each core, which only spins and takes address space: we fork instead.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.argv[1:2] == ["demo"]:
         # Decided before the settings load, so that the demo never opens the user's own records.
         os.environ["NIUNIU_DATA"] = str(user_folder() / "demo")

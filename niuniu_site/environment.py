@@ -1,14 +1,14 @@
 """Settings from the environment. One that cannot be read is a message, never a guess or a traceback."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-_SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
-    ("", "0", "false", "no", "off"), False
-)
+_ON, _OFF = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off")
 
 
 def text(name: str) -> str:
@@ -16,9 +16,9 @@ def text(name: str) -> str:
 
 
 def switch(name: str) -> bool:
-    if (value := text(name).lower()) not in _SWITCHES:
+    if (value := text(name).lower()) not in _ON + _OFF:
         raise ImproperlyConfigured(f"{name} is 1 or 0, not “{value}”.")
-    return _SWITCHES[value]
+    return value in _ON
 
 
 def choice(name: str, values: list[str]) -> str:
@@ -34,13 +34,11 @@ def count(name: str) -> int:
     return int(value)
 
 
-def database(url: str) -> dict[str, Any]:
+def database(sqlite_file: Path) -> dict[str, Any]:
+    if not (url := text("DATABASE_URL")):
+        return {"ENGINE": "django.db.backends.sqlite3", "NAME": sqlite_file}
+    if url.startswith(("postgres://", "postgresql://", "sqlite://")):
+        with suppress(ValueError):
+            return dict(environ.Env.db_url_config(url))
     # The URL is not quoted back: it may hold a password.
-    refusal = ImproperlyConfigured("DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/NAME.")
-    if not url.startswith(("postgres://", "postgresql://", "sqlite://")):
-        raise refusal
-    try:
-        options: dict[str, Any] = environ.Env.db_url_config(url)
-    except ValueError:
-        raise refusal from None
-    return options
+    raise ImproperlyConfigured("DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/NAME.")

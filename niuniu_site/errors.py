@@ -1,13 +1,14 @@
-"""Errors that no view answered: JSON under /api/, a page elsewhere."""
+"""Answers that no view gave: errors, which are JSON under /api/ and a page elsewhere, and redirects."""
 
 import errno
 import logging
 import sys
-from collections.abc import Callable
+from http import HTTPStatus
 
 from django.db import InterfaceError, InternalError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
 from niuniu_site.moving import MOVED
@@ -23,9 +24,8 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         "The request could not be read. It may be too large, or for a host name that NIUNIU_HOSTS lacks."
     )
     # Django reports a session that the database would not save as the caller's fault.
-    return unavailable(request, exception) or error_response(
-        request, 400, "malformed", _("That request does not work"), detail
-    )
+    title = _("That request does not work")
+    return unavailable(request, exception) or error_response(request, 400, "malformed", title, detail)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -36,19 +36,24 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     """The 500 handler. It also gets the errors of middleware and error pages, and so checks for outages."""
     detail = _("The fault is ours and has been logged. Nothing was stored in part.")
-    return unavailable(request, sys.exception()) or error_response(
-        request, 500, "error", _("Something went wrong"), detail
-    )
+    title = _("Something went wrong")
+    return unavailable(request, sys.exception()) or error_response(request, 500, "error", title, detail)
 
 
-class UnavailableMiddleware:
+class KeepMethodMiddleware(MiddlewareMixin):
+    """Django answers plain HTTP and a missing slash with a 301, after which clients repeat a POST as a GET.
+
+    A posted round would be lost, and the list that came back would be a 200.
+    """
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if response.status_code == HTTPStatus.MOVED_PERMANENTLY and request.method not in ("GET", "HEAD"):
+            response.status_code = HTTPStatus.PERMANENT_REDIRECT
+        return response
+
+
+class UnavailableMiddleware(MiddlewareMixin):
     """Answers a view's outage before Django logs a traceback for it."""
-
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         return unavailable(request, error)
@@ -81,11 +86,8 @@ def try_later(request: HttpRequest, code: str, detail: str) -> HttpResponse:
 def error_response(request: HttpRequest, status: int, code: str, title: str, detail: str) -> HttpResponse:
     if request.path.startswith("/api/"):
         kind = "client_error" if status < 500 else "server_error"
-        return JsonResponse(
-            {"type": kind, "errors": [{"code": code, "detail": detail, "attr": None}]}, status=status
-        )
+        errors = [{"code": code, "detail": detail, "attr": None}]
+        return JsonResponse({"type": kind, "errors": errors}, status=status)
     # Only a 404 may use the request: its context reads the database, and the host may be a refused one.
-    page = render_to_string(
-        "error.html", {"title": title, "detail": detail}, request if status == 404 else None
-    )
-    return HttpResponse(page, status=status)
+    context, asker = {"title": title, "detail": detail}, request if status == 404 else None
+    return HttpResponse(render_to_string("error.html", context, asker), status=status)

@@ -11,17 +11,16 @@ from weakref import WeakSet
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from niuniu_site.clients import client_address
-from niuniu_site.counters import Counters
+from niuniu_site.callers import Counters, client_address
 from niuniu_site.errors import error_response, try_later
 from rounds.actor import actor_for
 from rounds.web.authentication import HasActor, KeyAuthentication
 
-MEGABYTE = 1024 * 1024
 PERIODS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 # Checking a password is slow on purpose, so it has a smaller allowance, of its own.
 SIGN_IN_SHARE = 10
@@ -34,14 +33,8 @@ def largest_body(content_type: str | None, cookies: str | None) -> int:
     return int(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + may_be_upload * settings.LARGEST_UPLOAD)
 
 
-class BodyLimitMiddleware:
+class BodyLimitMiddleware(MiddlewareMixin):
     """Refuses a body before it is read. Django's own limit leaves out files, which it spools to disk."""
-
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self.get_response(request)
 
     def process_view(self, request: HttpRequest, view: Any, *arguments: Any) -> HttpResponse | None:
         length = _declared_length(request)

@@ -48,7 +48,10 @@ def move_from(file: Path, report: Callable[[str, int], None]) -> None:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             message = Message("The SQLite file is from an older version. Run migrate without DATABASE_URL.")
             raise RulesError("bad_value", message)
-        _make_room()
+        # This clears what migrating put there: a default source with a log of its own, groups, content types.
+        drop_guards(connection)
+        _execute([f"TRUNCATE {_table_names()}"])
+        install_guards(connection)
         for model in _tables():
             report(model._meta.db_table, _copy(model))
         _execute(connection.ops.sequence_reset_sql(no_style(), _tables()))
@@ -89,13 +92,6 @@ def _has_arrived() -> bool:
     sizes = dict(Checkpoint.objects.values_list("origin", "size"))
     old_sizes = Checkpoint.objects.using(OLD).values_list("origin", "size")
     return all(sizes.get(origin, -1) >= size for origin, size in old_sizes)
-
-
-def _make_room() -> None:
-    """Clear what migrating put there: a default source with a log of its own, groups, content types."""
-    drop_guards(connection)
-    _execute([f"TRUNCATE {_table_names()}"])
-    install_guards(connection)
 
 
 def _copy(model: type[models.Model]) -> int:

@@ -36,10 +36,7 @@ def run(application: WSGIApplication, listener: socket.socket, workers: int) -> 
     """Serve until SIGTERM or Ctrl-C."""
     # A forked worker must not share its parent's connection.
     connections.close_all()
-    if find_spec("gunicorn"):
-        _run_gunicorn(application, listener, workers)
-    else:
-        _run_alone(application, listener, workers)
+    (_run_gunicorn if find_spec("gunicorn") else _run_alone)(application, listener, workers)
 
 
 def _run_gunicorn(application: WSGIApplication, listener: socket.socket, workers: int) -> None:
@@ -49,7 +46,9 @@ def _run_gunicorn(application: WSGIApplication, listener: socket.socket, workers
 
     class WebWorker(Worker):  # type: ignore[misc]
         def run(self) -> None:
-            _die_with_parent()
+            # Elsewhere a worker notices that its parent died, but only leaves once its requests are done.
+            if sys.platform == "linux":
+                ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
             serve(application, self.sockets[0].sock, threads=THREADS, go_on=self.go_on)
 
         def go_on(self) -> bool:
@@ -84,12 +83,6 @@ def _run_gunicorn(application: WSGIApplication, listener: socket.socket, workers
             keeper.keep_running()
 
     Master(Server()).run()
-
-
-def _die_with_parent() -> None:
-    # Elsewhere a worker notices by itself, but only leaves once its requests are done.
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def _run_alone(application: WSGIApplication, listener: socket.socket, workers: int) -> None:

@@ -37,7 +37,7 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
-    "niuniu_site.redirects.KeepMethodMiddleware",
+    "niuniu_site.errors.KeepMethodMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -75,12 +75,7 @@ TEMPLATES = [
 
 # Database
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-DATABASES: dict[str, dict[str, Any]] = {
-    "default": environment.database(environment.text("DATABASE_URL"))
-    if environment.text("DATABASE_URL")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": SQLITE_FILE}
-}
-DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+DATABASES = {"default": environment.database(SQLITE_FILE) | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         # Otherwise a transaction that reads and then writes fails at once, whatever the timeout.
@@ -110,7 +105,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = 0.25
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
-AXES_CLIENT_IP_CALLABLE = "niuniu_site.clients.client_address"
+AXES_CLIENT_IP_CALLABLE = "niuniu_site.callers.client_address"
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_ENABLE_RETRY_AFTER_HEADER = True
@@ -190,9 +185,7 @@ REST_FRAMEWORK = {
     "NUM_PROXIES": PROXIES,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
-DRF_STANDARDIZED_ERRORS = {
-    "EXCEPTION_HANDLER_CLASS": "rules.api.errors.ErrorHandler",
-}
+DRF_STANDARDIZED_ERRORS = {"EXCEPTION_HANDLER_CLASS": "rules.api.errors.ErrorHandler"}
 SPECTACULAR_SETTINGS: dict[str, Any] = {
     "TITLE": "Niu Niu API",
     "DESCRIPTION": "Judge, record, replay and audit rounds of Niu Niu. Amounts are points, not money.",

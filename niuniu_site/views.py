@@ -50,13 +50,9 @@ class ApiSchema(SpectacularAPIView):
     @extend_schema(exclude=True)
     def get(self, request: Request, *args: Any, **kwargs: Any) -> HttpResponse:
         renderer = request.accepted_renderer
-        return HttpResponse(
-            _api_document(type(renderer)),  # type: ignore[arg-type]
-            content_type=f"{renderer.media_type}; charset=utf-8",
-            headers={
-                "Content-Disposition": f'inline; filename="{spectacular_settings.TITLE}.{renderer.format}"'
-            },
-        )
+        name = {"Content-Disposition": f'inline; filename="{spectacular_settings.TITLE}.{renderer.format}"'}
+        document = _api_document(type(renderer))  # type: ignore[arg-type]
+        return HttpResponse(document, f"{renderer.media_type}; charset=utf-8", headers=name)
 
 
 # Swagger UI styles itself inline. Its script is a file of its own, so scripts stay restricted.

@@ -37,19 +37,9 @@ class Actor:
 
     @classmethod
     def of_user(cls, user: User) -> Self:
-        groups = (
-            {AUDITORS, OPERATORS} if user.is_superuser else set(user.groups.values_list("name", flat=True))
-        )
-        players = tuple(Player.objects.filter(playeraccount__user=user))
-        return cls(
-            f"user:{user.username}",
-            user.username,
-            user,
-            AUDITORS in groups,
-            OPERATORS in groups,
-            None,
-            players,
-        )
+        groups = {AUDITORS, OPERATORS} if user.is_superuser else {group.name for group in user.groups.all()}
+        name, players = user.username, tuple(Player.objects.filter(playeraccount__user=user))
+        return cls(f"user:{name}", name, user, AUDITORS in groups, OPERATORS in groups, players=players)
 
     @classmethod
     def of_key(cls, key: ApiKey) -> Self:
@@ -93,11 +83,8 @@ class Actor:
 
     def sources(self) -> QuerySet[Source]:
         sources = Source.objects.all() if self.source_id is None else Source.objects.filter(pk=self.source_id)
-        return (
-            sources
-            if self.sees_all_players
-            else sources.filter(pk__in={player.source_id for player in self.players})
-        )
+        own = {player.source_id for player in self.players}
+        return sources if self.sees_all_players else sources.filter(pk__in=own)
 
     def narrow(
         self, rows: QuerySet[M], *, source: str = "source", player: str | None = "player"

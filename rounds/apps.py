@@ -22,7 +22,7 @@ class RoundsConfig(AppConfig):
 
 
 def finish_migrating(**signal: Any) -> None:
-    from rounds.ledger.upgrade import tell_awards_apart
+    from rounds.ledger.derived import tell_awards_apart
     from rounds.models.guards import install_guards
     from rounds.sources.services import ensure_defaults
 

@@ -17,6 +17,7 @@ from django.conf import settings
 
 from niuniu_site.data_folder import CHECKOUT
 
+MEGABYTE = 1024 * 1024
 PATIENCE = 120
 
 

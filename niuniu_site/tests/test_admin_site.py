@@ -13,6 +13,7 @@ from rounds.accounts.services import create_link
 from rounds.models import AuditRun, Player
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send, sign_in
 
+admin.autodiscover()
 HOSTILE = "<script>{{x}}"
 
 
@@ -30,7 +31,7 @@ def lists():
 
 
 def screens():
-    yield from ("/admin/", "/admin/record/")
+    yield "/admin/"
     for model, url in lists().items():
         yield from (url, f"{url}add/")
         if row := model._default_manager.last():
@@ -58,6 +59,7 @@ def test_a_stranger_signs_in_on_the_sites_page_and_comes_back(client, db):
 
 def test_only_our_own_screens_and_accounts_are_offered():
     assert {model._meta.app_label for model in lists()} <= {"rounds", "rules", "auth"}
+    assert admin.site.check(None) == []
 
 
 def test_no_screen_has_inline_code_or_lists_every_row_in_a_widget(root, source, api):

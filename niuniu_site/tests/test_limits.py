@@ -4,9 +4,9 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.test import Client, RequestFactory
 
-from niuniu_site.clients import client_address
-from niuniu_site.counters import Counters
-from niuniu_site.limits import MEGABYTE, read_rate
+from niuniu_site.callers import Counters, client_address
+from niuniu_site.limits import read_rate
+from niuniu_site.tests.processes import MEGABYTE
 
 OPEN_TO_ANYONE = [
     "/",

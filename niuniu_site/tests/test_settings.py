@@ -25,6 +25,13 @@ def test_the_secret_key_is_made_once_and_for_its_owner_alone(tmp_path):
     assert [path.stat().st_mode & 0o777 for path in (folder, folder / "secret.key")] == [0o700, 0o600]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="file modes are POSIX's")
+def test_a_new_database_is_for_its_owner_alone_even_in_an_open_folder(sqlite_site):
+    sqlite_site.folder.mkdir(mode=0o755)
+    sqlite_site.key()
+    assert (sqlite_site.folder / "niuniu.sqlite3").stat().st_mode & 0o777 == 0o600
+
+
 def test_a_folder_that_cannot_be_made_names_the_setting(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(ImproperlyConfigured, match="NIUNIU_DATA"):

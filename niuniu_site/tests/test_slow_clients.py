@@ -7,9 +7,8 @@ from http.client import HTTPConnection, HTTPResponse
 
 import pytest
 
-from niuniu_site.limits import MEGABYTE
 from niuniu_site.tests.crowd import numbered, wait_until
-from niuniu_site.tests.processes import PATIENCE, Site
+from niuniu_site.tests.processes import MEGABYTE, PATIENCE, Site
 
 # An export with no end, so that it outgrows every buffer on the way without a large history.
 ENDLESS_SITE = """

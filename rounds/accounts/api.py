@@ -9,16 +9,15 @@ from rest_framework import exceptions, serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from rounds.accounts.queries import find_player
 from rounds.accounts.services import DEFAULT_SECONDS, LONGEST_SECONDS, create_link
 from rounds.actor import require
-from rounds.core.values import read_text
 from rounds.history.queries import round_named
 from rounds.ledger.sql import LARGEST_ID
+from rounds.models import Player
 from rounds.web.api import SOURCE, RecordsView
 from rounds.web.warnings import warned, with_warnings
 from rules.engine.messages import quote
-from rules.engine.values import LONGEST_NAME
+from rules.engine.values import LONGEST_NAME, read_text
 
 
 class NewLinkSerializer(serializers.Serializer[Any]):
@@ -62,7 +61,7 @@ class Links(RecordsView):
         wanted.is_valid(raise_exception=True)
         given = wanted.validated_data
         name = read_text(given["player"])
-        player = find_player(self.actor, self.source, name)
+        player = Player.objects.filter(source=self.source, name=name).first()
         if player is None:
             raise exceptions.NotFound(_("No round of %(player)s is recorded.") % {"player": quote(name)})
         link, token = create_link(

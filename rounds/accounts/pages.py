@@ -9,8 +9,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_variables
 from django.views.decorators.http import require_http_methods
 
-from rounds.accounts.queries import find_link
-from rounds.actor import LINK_IN_SESSION, actor_for
+from rounds.actor import LINK_IN_SESSION, actor_for, live_links
+from rounds.models.access import token_digest
 from rounds.web.pages import nickname_of
 
 # The session outlives its link, though it opens nothing, so that pages can say that the link has expired.
@@ -22,7 +22,7 @@ REMEMBERED = timedelta(days=30)
 @sensitive_variables("token")
 def open_link(request: HttpRequest, token: str) -> HttpResponse:
     """Trades the token for a session and moves on, so that the token leaves the address bar."""
-    link = find_link(token)
+    link = live_links().filter(digest=token_digest(token)).first()
     if link is None:
         return render(request, "rounds/links/gone.html", status=404)
     actor = actor_for(request)

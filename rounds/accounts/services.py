@@ -13,12 +13,12 @@ from django.utils.crypto import salted_hmac
 from django.utils.http import urlsafe_base64_encode
 
 from rounds.actor import Actor, may_manage, require
-from rounds.core.values import read_text
 from rounds.history.queries import get_round
 from rounds.models import ApiKey, HistoryLink, Player, PlayerAccount, Source
 from rounds.models.access import token_digest
 from rules import RulesError
 from rules.engine.messages import Message, quote
+from rules.engine.values import read_text
 
 DEFAULT_SECONDS = 24 * 3600
 LONGEST_SECONDS = 30 * DEFAULT_SECONDS
@@ -66,12 +66,8 @@ def create_key(*, source: Source, name: str, scope: str, actor: Actor, once: str
         )
     # The prefix lets secret scanners find a leaked key, and keeps it from starting with a dash.
     secret = f"niuniu_{_new_token(once, actor.by, source.pk, name, scope)}"
-    access = ApiKey.Access(scope)
-    key, _is_new = ApiKey.objects.get_or_create(
-        digest=token_digest(secret),
-        defaults={"source": source, "name": name, "scope": access, "by": actor.by},
-    )
-    return key, secret
+    fields = {"source": source, "name": name, "scope": ApiKey.Access(scope), "by": actor.by}
+    return ApiKey.objects.get_or_create(digest=token_digest(secret), defaults=fields)[0], secret
 
 
 def _new_token(once: str, *what_for: object) -> str:
@@ -111,11 +107,8 @@ def create_link(
         raise RulesError("bad_value", message, "round")
     token = _new_token(once, actor.by, player.pk, round_id, seconds)
     expires_at = timezone.now() + timedelta(seconds=seconds)
-    link, _is_new = HistoryLink.objects.get_or_create(
-        digest=token_digest(token),
-        defaults={"player": player, "round_id": round_id, "expires_at": expires_at, "by": actor.by},
-    )
-    return link, token
+    fields = {"player": player, "round_id": round_id, "expires_at": expires_at, "by": actor.by}
+    return HistoryLink.objects.get_or_create(digest=token_digest(token), defaults=fields)[0], token
 
 
 def revoke_links(*, links: QuerySet[HistoryLink], actor: Actor) -> int:

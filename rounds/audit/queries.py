@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 
 from rounds.actor import Actor
 from rounds.audit.tasks import run_audit
@@ -28,7 +28,8 @@ class Coverage(NamedTuple):
 
 def audit_coverage(actor: Actor) -> list[Coverage]:
     """An item for each source, in a fixed number of queries. Those with problems come first."""
-    runs = {run.source_id: run for run in _newest_runs(actor).defer("problems")}
+    newest = AuditRun.objects.order_by().values("source").annotate(newest=Max("pk")).values("newest")
+    runs = {run.source_id: run for run in AuditRun.objects.filter(pk__in=newest).defer("problems")}
     sizes = dict(Checkpoint.objects.values_list("source", "size"))
     jobs = {job.arguments["source_id"]: job for job in run_audit.jobs()}
     found = []
@@ -37,8 +38,3 @@ def audit_coverage(actor: Actor) -> list[Coverage]:
         unaudited = max(sizes.get(source.pk, 0) - (run.entries if run else 0), 0)
         found.append(Coverage(source, run, unaudited, jobs.get(source.pk)))
     return sorted(found, key=lambda coverage: coverage.tone != "error")
-
-
-def _newest_runs(actor: Actor) -> QuerySet[AuditRun]:
-    runs = actor.narrow(AuditRun.objects.all(), player=None)
-    return runs.filter(pk__in=runs.order_by().values("source").annotate(newest=Max("pk")).values("newest"))

@@ -26,9 +26,8 @@ class TreeCheck:
         self._signed = self._signed_head(row)
         # Without a signature to go by, the rows can still be compared with each other.
         self.origin = self._signed.origin if self._signed else printable(str(row.origin)) if row else ""
-        self.size = (
-            self._signed.size if self._signed else LogEntry.objects.filter(source=report.source).count()
-        )
+        stored = LogEntry.objects.filter(source=report.source)
+        self.size = self._signed.size if self._signed else stored.count()
         self._kept = [head for note in kept if (head := self._kept_head(note))]
         self._roots = dict.fromkeys([head.size for head in self._kept], self._edge.root)
 
@@ -65,14 +64,10 @@ class TreeCheck:
                 self._report.add("checkpoint", message)
 
     def _report_hashes(self, index: int, hashes: bytes, stored: bytes, round_id: object) -> None:
-        height = next(
-            (
-                at // HASH_SIZE
-                for at, pair in enumerate(zip(hashes, stored, strict=False))
-                if len(set(pair)) > 1
-            ),
-            0,
+        differing = (
+            at for at, (ours, theirs) in enumerate(zip(hashes, stored, strict=False)) if ours != theirs
         )
+        height = next(differing, 0) // HASH_SIZE
         first = index + 1 - (1 << height)
         # One changed leaf upsets every subtree above it, and is reported once.
         if self._last_bad < first:

@@ -20,7 +20,6 @@ from rounds.cases.queries import (
     with_rounds,
 )
 from rounds.cases.services import mark_applied, open_dispute
-from rounds.core.values import read_text
 from rounds.history.queries import round_named
 from rounds.web.api import SOURCE, RecordsView, Row, csv_download, json_or_csv
 from rounds.web.warnings import warned, with_warnings
@@ -29,6 +28,7 @@ from rules.api.lists import list_of, list_response
 from rules.api.parameters import DEFAULT_LIMIT, LIMIT, parameters_of, read_limit
 from rules.api.schema import ErrorSerializer
 from rules.engine.messages import Message
+from rules.engine.values import read_text
 from rules.paging import Page
 
 DISPUTE_EXAMPLE = OpenApiExample("An open dispute", shapes.DISPUTE, response_only=True)

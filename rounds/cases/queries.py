@@ -12,8 +12,8 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from rounds.actor import Actor
 from rounds.core.record import RoundRecord
+from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementKind, SettlementRecord
-from rounds.core.stake import Stake
 from rounds.ledger.load import load_rounds
 from rounds.ledger.replace import latest_dispute, latest_round_id
 from rounds.models import AppliedMark, Correction, Dispute, DisputeState, Handover, OwedCorrection, Source

@@ -12,9 +12,9 @@ from rounds.cases.actions import ACTIONS
 from rounds.cases.case import Case, get_case, load_cases
 from rounds.core.corrections import check_not_withdrawn
 from rounds.core.record import RoundRecord
+from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementRecord
-from rounds.core.stake import Stake
-from rounds.core.values import read_message, read_reason, read_text
+from rounds.core.values import read_message, read_reason
 from rounds.ledger.carry import carry_forward
 from rounds.ledger.derived import derive_changes
 from rounds.ledger.integrity import check_rounds
@@ -32,6 +32,7 @@ from rounds.models import (
 )
 from rules import RulesError
 from rules.engine.messages import Message, quote
+from rules.engine.values import read_text
 
 
 @contextmanager

@@ -19,7 +19,7 @@ _ADDED_TO_ANY_ROUND = frozenset({"paid", "claimed_type"})
 _ADDED_TO_A_PARTIAL_ROUND = _ADDED_TO_ANY_ROUND | {"player", "bet", "hands", "bettors"}
 
 
-def completion_fault(held: RoundRecord, sent: RoundRecord) -> Message | None:
+def completion_flaw(held: RoundRecord, sent: RoundRecord) -> Message | None:
     """Why `sent`, judged under the rules of `held`, may not take its place. None if it may."""
     pairs = _pairs(held, sent)
     if field := next(_changed_fields(held, sent, pairs), None):
@@ -43,11 +43,10 @@ def changes(field: str) -> Message:
 def keep_names(held: RoundRecord, sent: RoundRecord) -> None:
     """Give the seats of `sent` the nicknames and robot marks that are stored. A retry ignores them too."""
     for old, new in _pairs(held, sent):
-        if new and old.player:
-            new.display_name, new.robot = old.display_name, old.robot
-        elif new:
-            new.display_name = old.display_name or new.display_name
-            new.robot = new.robot if old.robot is None else old.robot
+        if new and (old.player or old.display_name):
+            new.display_name = old.display_name
+        if new and (old.player or old.robot is not None):
+            new.robot = old.robot
 
 
 def _pairs(held: RoundRecord, sent: RoundRecord) -> list[_Pair]:

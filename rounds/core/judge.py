@@ -4,13 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from rounds.core.draft import Draft, DraftBettor, DraftHand, Flaw, Refused
-from rounds.core.record import (
-    SEALED_TOTALS,
-    BettorRecord,
-    HandRecord,
-    RoundRecord,
-    least_entry_version,
-)
+from rounds.core.record import SEALED_TOTALS, BettorRecord, HandRecord, RoundRecord, least_entry_version
 from rounds.core.results import Amounts, Verdict, results_of
 from rules import RulesError
 from rules.engine import ENGINE_VERSION
@@ -22,6 +16,7 @@ _FIELD_NAMES = {
     "shared": "bettors",
     "hands_missing": "hands_dealt",
 }
+_SAID_OF_A_HAND = ("banker", "cards", "bet", "balance", "claimed_type", "paid", "tax")
 
 
 def judge(draft: Draft) -> RoundRecord | Refused:
@@ -55,15 +50,14 @@ def judge(draft: Draft) -> RoundRecord | Refused:
 
 
 def _hand(given: DraftHand, verdict: Verdict, amounts: Amounts) -> HandRecord:
-    # Arguments by name would take twice as long. The last is the net, which starts as the original entry.
-    who = given.seat, given.player, given.display_name, given.robot, given.banker
-    said = given.cards, given.balance, given.claimed_type, given.paid, given.tax
-    return HandRecord(*who, *said, *verdict, *amounts, amounts[-1])
+    # Arguments by name would take twice as long. The net starts as the original entry, and the id as 0.
+    said = given.player, given.display_name, given.robot, given.banker, given.balance, given.paid, given.tax
+    return HandRecord(given.seat, *said, *amounts, amounts[-1], 0, given.cards, given.claimed_type, *verdict)
 
 
 def _bettor(seat: int, given: DraftBettor, amounts: Amounts) -> BettorRecord:
-    who = seat, given.player, given.display_name, given.robot
-    return BettorRecord(*who, given.bets, given.balance, given.paid, given.tax, *amounts, amounts[-1])
+    said = given.player, given.display_name, given.robot, False, given.balance, given.paid, given.tax
+    return BettorRecord(seat, *said, *amounts, amounts[-1], 0, given.bets)
 
 
 def judge_all(rounds: Iterable[Draft | RoundRecord | Refused]) -> list[RoundRecord | Refused]:
@@ -96,20 +90,16 @@ def _first_difference(draft: Draft | RoundRecord, held: RoundRecord) -> str | No
         return "rules"
     # Release 1.0 ignored `tax`, so a round that is stored without any may be sent again with it.
     with_tax = any(seat.tax is not None for seat in held.seats)
-    new = {_holder(hand): _content(hand, with_tax, held.shared) for hand in draft.hands}
-    old = {_holder(hand): _content(hand, with_tax, held.shared) for hand in held.hands}
+    new, old = _hands_said(draft, with_tax), _hands_said(held, with_tax)
     if new.keys() != old.keys():
         return "player"
-    if new != old:
-        return next(
-            field for player in new for field in new[player] if new[player][field] != old[player][field]
-        )
+    for holder, said in new.items():
+        for field, ours, theirs in zip(_SAID_OF_A_HAND, said, old[holder], strict=True):
+            if ours != theirs:
+                return field
     if seat_order_matters(held) and list(new) != list(old):
         return "seat"
-    new_bettors = Counter(_bettor_content(bettor, with_tax) for bettor in draft.bettors)
-    if new_bettors != Counter(_bettor_content(bettor, with_tax) for bettor in held.bettors):
-        return "bettors"
-    return None
+    return None if _bettors_said(draft, with_tax) == _bettors_said(held, with_tax) else "bettors"
 
 
 def seat_order_matters(record: RoundRecord) -> bool:
@@ -117,24 +107,22 @@ def seat_order_matters(record: RoundRecord) -> bool:
     return bool(record.boxes) or record.rules.rule_set.cap != "none"
 
 
-def _bettor_content(bettor: DraftBettor | BettorRecord, with_tax: bool) -> tuple[object, ...]:
-    bets = frozenset(Counter(bettor.bets).items())
-    return bettor.player, bets, bettor.balance, bettor.paid, bettor.tax if with_tax else None
-
-
-def _holder(hand: DraftHand | HandRecord) -> object:
-    """What tells a hand from the others in its round: its player, or without one its cards."""
-    return hand.player or frozenset(hand.cards)
-
-
-def _content(hand: DraftHand | HandRecord, with_tax: bool, shared: bool) -> dict[str, object]:
-    return {
-        "banker": hand.banker,
-        "cards": frozenset(hand.cards),
+def _hands_said(round_: Draft | RoundRecord, with_tax: bool) -> dict[object, tuple[object, ...]]:
+    """`_SAID_OF_A_HAND` for each hand, by its player or, without one, by its cards."""
+    said: dict[object, tuple[object, ...]] = {}
+    for hand in round_.hands:
         # For a banker, a bet of zero and no bet say the same. A box's bet is only our own sum.
-        "bet": None if shared else hand.bet or None,
-        "balance": hand.balance,
-        "claimed_type": hand.claimed_type,
-        "paid": hand.paid,
-        "tax": hand.tax if with_tax else None,
-    }
+        cards, bet, tax = (
+            frozenset(hand.cards),
+            None if round_.shared else hand.bet or None,
+            with_tax and hand.tax,
+        )
+        said[hand.player or cards] = hand.banker, cards, bet, hand.balance, hand.claimed_type, hand.paid, tax
+    return said
+
+
+def _bettors_said(round_: Draft | RoundRecord, with_tax: bool) -> Counter[object]:
+    return Counter(
+        (one.player, frozenset(Counter(one.bets).items()), one.balance, one.paid, with_tax and one.tax)
+        for one in round_.bettors
+    )

@@ -16,22 +16,6 @@ from rules import Seat, Settlement
 from rules.engine.commission import basis_of
 from rules.engine.hand_types import KEYS
 from rules.engine.named import NamedRules
-from rules.engine.table import Bet
-
-__all__ = [
-    "SEALED_TOTALS",
-    "AcceptanceRecord",
-    "Bet",
-    "BettorRecord",
-    "Finding",
-    "HandRecord",
-    "RoundRecord",
-    "SeatRecord",
-    "SettlementKind",
-    "SettlementRecord",
-    "Status",
-    "least_entry_version",
-]
 
 # The version of log entry for a round with bettors. Version 2 covers it too, but shows their totals.
 SEALED_TOTALS = 3

@@ -54,17 +54,8 @@ def results_of(round_: Terms, engine: int) -> tuple[list[Verdict], list[Amounts]
                 due_low, due_high = payoff.due_range
             if payoff.bounds and tax and rules.bands and WRONG_TAX not in check.findings:
                 commission = check_amount(commission + tax)
-        amounts.append(
-            (
-                bets[position],
-                due,
-                gross_low,
-                gross_high,
-                due_low,
-                due_high,
-                (due or 0) if paid is None else paid,
-            )
-        )
+        original = (due or 0) if paid is None else paid
+        amounts.append((bets[position], due, gross_low, gross_high, due_low, due_high, original))
 
     # A centre whose payout was not reported is taken to have paid whatever the others got too much.
     centre = settlement.centre

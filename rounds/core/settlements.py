@@ -1,6 +1,5 @@
 """A round's original settlement, and the corrections to it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -106,11 +105,3 @@ def award_in(kind: SettlementKind, entry: int, stake: SeatRecord) -> int:
 def _part_of(amount: int, wanted: int) -> int:
     """As much of the amount as goes towards what is wanted."""
     return min(amount, wanted, key=abs) if amount * wanted > 0 else 0
-
-
-def by_seat(corrections: Iterable[SettlementRecord]) -> dict[int, int]:
-    amounts: dict[int, int] = {}
-    for correction in corrections:
-        for seat, amount in correction.entries.items():
-            amounts[seat] = amounts.get(seat, 0) + amount
-    return amounts

@@ -43,7 +43,7 @@ TableKey = tuple[date, str, int]
 PlayerKey = tuple[date, int, int, bool]
 
 
-class Mismatch(NamedTuple):
+class DiscrepancyRow(NamedTuple):
     """What a `Discrepancy` row must hold."""
 
     day: date
@@ -55,13 +55,13 @@ class Mismatch(NamedTuple):
     banker: bool
     wrong_type: int
     wrong_payout: int
+    wrong_winner: int
+    wrong_tax: int
     underpaid: int
     overpaid: int
     still_owed: int
     still_overpaid: int
     excess: int
-    wrong_winner: int = 0
-    wrong_tax: int = 0
 
 
 class Tally:
@@ -72,7 +72,7 @@ class Tally:
         self._zone, self._rules_id = zone, rules_id
         self.tables: dict[TableKey, list[int]] = defaultdict(([0] * len(TABLE_SUMS)).copy)
         self.player_days: dict[PlayerKey, list[int]] = defaultdict(([0] * len(PLAYER_SUMS)).copy)
-        self.mismatches: list[Mismatch] = []
+        self.discrepancies: list[DiscrepancyRow] = []
 
     def add(self, records: Iterable[RoundRecord]) -> None:
         for record in records:
@@ -93,13 +93,13 @@ class Tally:
                 table[_TABLE.partly_checked] += 1
             elif status is not Status.OK:
                 table[_TABLE.flagged] += status is Status.FLAGGED
-                self.mismatches += _mismatches(record, day, void=status is Status.VOID)
+                self.discrepancies += _discrepancies(record, day, void=status is Status.VOID)
 
     def reverse(self) -> None:
         """Negate the sums so far, so that storing them takes those rounds out of the totals."""
         for sums in (*self.tables.values(), *self.player_days.values()):
             sums[:] = [-figure for figure in sums]
-        self.mismatches.clear()
+        self.discrepancies.clear()
 
     def player_months(self) -> dict[PlayerKey, list[int]]:
         """The players' daily sums added up by month, each under the month's first day."""
@@ -183,17 +183,16 @@ def _known_takings(record: RoundRecord) -> int:
     return record.commission + tax + sum(correction.house for correction in record.corrections)
 
 
-def _mismatches(record: RoundRecord, day: date, *, void: bool) -> Iterator[Mismatch]:
-    staked = {stake.seat for stake in record.stakes}
+def _discrepancies(record: RoundRecord, day: date, *, void: bool) -> Iterator[DiscrepancyRow]:
     for hand in record.seats:
         error = excess = uncorrected = 0
-        if hand.seat in staked:
+        if hand.is_stake:
             error = hand.original - hand.rightful(hand.original)
             if not void:
                 excess, uncorrected = hand.net - hand.rightful(hand.net), hand.shortfall
         findings = hand.payout_findings
         if hand.wrong_type or findings or error or excess or uncorrected:
-            yield Mismatch(
+            yield DiscrepancyRow(
                 day=day,
                 played_at=record.played_at,
                 round_id=record.id,
@@ -232,14 +231,7 @@ def state_of(record: RoundRecord) -> State:
     types = 0
     for hand in record.hands:
         types |= 1 << hand.type
-    return State(
-        round_id=record.id,
-        source_id=record.source_id,
-        ref=record.ref,
-        vacated=record.id if status is Status.WITHDRAWN else 0,
-        table=record.table,
-        status=str(status),
-        types=types,
-        at_stake=0 if status is Status.OK else record.at_stake,
-        played_at=record.played_at,
-    )
+    vacated = record.id if status is Status.WITHDRAWN else 0
+    at_stake = 0 if status is Status.OK else record.at_stake
+    where = record.id, record.source_id, record.ref, vacated, record.table
+    return State(*where, str(status), types, at_stake, record.played_at)

@@ -2,19 +2,7 @@
 
 from rules import RulesError
 from rules.engine.messages import Message
-from rules.engine.values import is_scalar, read_role, read_seat, read_text, read_whole, read_yes_no
-
-__all__ = [
-    "LONGEST_MESSAGE",
-    "is_scalar",
-    "read_message",
-    "read_reason",
-    "read_role",
-    "read_seat",
-    "read_text",
-    "read_whole",
-    "read_yes_no",
-]
+from rules.engine.values import read_text
 
 LONGEST_MESSAGE = 2000
 

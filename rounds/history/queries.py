@@ -12,7 +12,6 @@ from django.http import Http404
 
 from rounds.actor import Actor
 from rounds.core.record import RoundRecord, Status
-from rounds.core.values import read_text
 from rounds.history.filters import RoundFilter, instant
 from rounds.history.search import STORED_AS, Matches, as_recorded, matches
 from rounds.ledger.batches import batches_of_ids
@@ -21,6 +20,7 @@ from rounds.ledger.sql import LARGEST_ID
 from rounds.models import RoundState
 from rules import RulesError
 from rules.engine.messages import Message, quote
+from rules.engine.values import read_text
 from rules.paging import Page, paginate
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
 
 from rounds.core.record import BettorRecord, HandRecord, RoundRecord
-from rounds.core.stake import Stake
+from rounds.core.seats import Stake
 from rounds.web.wording import Namer, due_in_words, name_of
 from rules import Payoff, RuleSet, SeatResult, Settlement
 from rules.engine.messages import join_sentences

@@ -7,6 +7,7 @@ knows. Otherwise the same fault would show as unpaid, and the game would be told
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from django.utils import timezone
@@ -41,29 +42,23 @@ def carry_into(log: Log, records: Sequence[RoundRecord], *, new: bool = True) ->
     if not before:
         return
     check_rounds([*before, *(old for line in past.records.values() for old in line)], log.source.pk, log.head)
-    if new:
-        log.add_all(
-            [
-                Handover(round_id=record.id, correction_id=made.id)
-                for record in before
-                for old in past.records[record.ref]
-                for made in old.corrections
-                if made.unmarked and made.id and made.id in past.binding
-            ]
-        )
+    handovers = [
+        Handover(round_id=record.id, correction_id=made.id)
+        for record in before
+        for old in past.records[record.ref]
+        for made in old.corrections
+        if new and made.unmarked and made.id and made.id in past.binding
+    ]
+    log.add_all(handovers)
     bases, corrections = newest_indexes(before), []
     for record in before:
         for kind, entries in _not_yet_carried(record, past).items():
-            corrections.append(new_correction(record, kind, entries, "", bases[record.id]))
+            correct = partial(new_correction, record, basis=bases[record.id])
+            corrections.append(correct(kind, entries, ""))
             if record.status is Status.VOID:
                 # Nobody keeps anything from a void round, so the game has to take this back.
-                back, reason = (
-                    {seat: -amount for seat, amount in entries.items()},
-                    record.corrections[-1].reason,
-                )
-                corrections.append(
-                    new_correction(record, SettlementKind.VOID, back, reason, bases[record.id])
-                )
+                back = {seat: -amount for seat, amount in entries.items()}
+                corrections.append(correct(SettlementKind.VOID, back, record.corrections[-1].reason))
     log.add_all(corrections)
     after = derive_again(log.source, before)
     derive_casework(after)
@@ -95,10 +90,8 @@ def _past(source: Source, records: Sequence[RoundRecord], *, new: bool) -> _Past
     states = RoundState.objects.filter(source=source, ref__in=any_text({record.ref for record in records}))
     own = {record.id for record in records}
     refs = {pk: ref for pk, ref in sorted(states.values_list("round", "ref")) if pk not in own}
-    corrections = Correction.objects.filter(round__in=any_of(refs)).exclude(
-        kind=SettlementKind.WITHDRAW.value
-    )
-    rounds = dict(corrections.values_list("pk", "round"))
+    corrections = Correction.objects.filter(round__in=any_of(refs))
+    rounds = dict(corrections.exclude(kind=SettlementKind.WITHDRAW.value).values_list("pk", "round"))
     binding = set(Handover.objects.filter(correction__in=any_of(rounds)).values_list("correction", flat=True))
     if new:
         # Only the last record's own are added. An older one's that were never handed over lapsed under 1.1.

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rounds.actor import Actor, require
-from rounds.core.completion import changes, completion_fault, keep_names
+from rounds.core.completion import changes, completion_flaw, keep_names
 from rounds.core.draft import Draft, Flaw, Refused
 from rounds.core.judge import conflict, judge, judge_all
 from rounds.core.record import RoundRecord
-from rounds.ledger.log import Log, open_log
+from rounds.ledger.log import open_log
 from rounds.ledger.record import Recorded, Result, holders_of, record_batch
 from rounds.ledger.replace import check_replaceable, replace_rounds
+from rounds.ledger.sql import any_of
 from rounds.models import Correction, Dispute, Proposal, Source
-from rounds.proofs.rejudge import result_fault
+from rounds.proofs.rejudge import result_problem
 from rules import RulesError
 from rules.engine.messages import Message
 
@@ -25,8 +26,10 @@ def complete_rounds(*, source: Source, drafts: Sequence[Draft | Refused], actor:
     require(actor.may_record)
     batch = judge_all(drafts)
     with open_log(source, actor.by) as log:
-        held = holders_of(source, batch).held
-        in_a_case = _in_a_case([record.id for record in held.values()])
+        held, _vacated = holders_of(source, batch)
+        ids, in_a_case = any_of(record.id for record in held.values()), set[int]()
+        for model in (Correction, Proposal, Dispute):
+            in_a_case.update(model._default_manager.filter(round__in=ids).values_list("round", flat=True))
         pairs: dict[int, tuple[RoundRecord, RoundRecord]] = {}
         for position, draft in enumerate(drafts):
             if isinstance(draft, Draft) and draft.ref in held and conflict(draft, held[draft.ref]):
@@ -35,28 +38,9 @@ def complete_rounds(*, source: Source, drafts: Sequence[Draft | Refused], actor:
                 batch[position] = successor = _successor(draft, old, old.id in in_a_case)
                 if isinstance(successor, RoundRecord):
                     pairs[position] = held.pop(draft.ref), successor
-        return _store(log, batch, pairs)
-
-
-def _store(
-    log: Log, batch: list[RoundRecord | Refused], pairs: dict[int, tuple[RoundRecord, RoundRecord]]
-) -> list[Result]:
-    replace_rounds(log, list(pairs.values()), REASON)
-    rest = iter(
-        record_batch(log, [item for position, item in enumerate(batch) if position not in pairs], None)
-    )
-    return [
-        Recorded(pairs[position][1]) if position in pairs else next(rest) for position in range(len(batch))
-    ]
-
-
-def _in_a_case(ids: Sequence[int]) -> set[int]:
-    """Those of these rounds that have, or ever had, a correction, a proposal or a dispute."""
-    return {
-        round_id
-        for model in (Correction, Proposal, Dispute)
-        for round_id in model._default_manager.filter(round__in=ids).values_list("round_id", flat=True)
-    }
+        replace_rounds(log, list(pairs.values()), REASON)
+        rest = iter(record_batch(log, [one for at, one in enumerate(batch) if at not in pairs], None))
+        return [Recorded(pairs[at][1]) if at in pairs else next(rest) for at in range(len(batch))]
 
 
 def _successor(draft: Draft, held: RoundRecord, in_a_case: bool) -> RoundRecord | Refused:
@@ -77,7 +61,7 @@ def _successor(draft: Draft, held: RoundRecord, in_a_case: bool) -> RoundRecord 
     successor = judge(draft)
     if isinstance(successor, Refused):
         return successor
-    if fault := completion_fault(held, successor) or result_fault(successor):
-        return draft.refused(Flaw("conflict", fault, "ref"))
+    if cause := completion_flaw(held, successor) or result_problem(successor):
+        return draft.refused(Flaw("conflict", cause, "ref"))
     keep_names(held, successor)
     return successor

@@ -8,7 +8,7 @@ from django.db.models.expressions import RawSQL
 from rounds.core.corrections import leaves_error
 from rounds.core.record import RoundRecord
 from rounds.core.settlements import SettlementKind, SettlementRecord
-from rounds.ledger.rows import CORRECTIONS
+from rounds.ledger.rows import CORRECTIONS, by_round
 from rounds.ledger.sql import any_of
 from rounds.models import AppliedEntry, Correction, Handover, Proposal
 from rounds.models.log import new_salt
@@ -46,9 +46,7 @@ def load_corrections(round_ids: RawSQL) -> dict[int, list[SettlementRecord]]:
     for pk, seat in AppliedEntry.objects.filter(correction__in=any_of(ids)).values_list("correction", "seat"):
         marked[pk].add(seat)
     withdrawal = SettlementKind.WITHDRAW.value
-    withdrawn = {
-        round_id for round_id, kind in zip(rounds, columns["kind"], strict=True) if kind == withdrawal
-    }
+    withdrawn = {pk for pk, kind in zip(rounds, columns["kind"], strict=True) if kind == withdrawal}
     in_force = Handover.objects.filter(correction__in=any_of(ids)).exclude(round__correction__kind=withdrawal)
     taken_over = set(in_force.values_list("correction", flat=True) if withdrawn else ())
     corrections = CORRECTIONS.build(
@@ -56,11 +54,6 @@ def load_corrections(round_ids: RawSQL) -> dict[int, list[SettlementRecord]]:
         proposed_by=[by or "" for by in columns["proposal__by"]],
         applied_at=columns["applied__at"],
         marked_seats=[frozenset(marked[pk]) for pk in ids],
-        lapsed=[
-            round_id in withdrawn and pk not in taken_over for pk, round_id in zip(ids, rounds, strict=True)
-        ],
+        lapsed=[of in withdrawn and pk not in taken_over for pk, of in zip(ids, rounds, strict=True)],
     )
-    by_round = defaultdict(list)
-    for round_id, correction in zip(rounds, corrections, strict=True):
-        by_round[round_id].append(correction)
-    return by_round
+    return by_round(columns, corrections)

@@ -4,16 +4,19 @@ SQLite lets any column hold any value. Values are checked against their columns 
 surfaces as one of `UNREADABLE`, and a `TypeError` or an `AttributeError` further on is a bug of ours.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from types import NoneType
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import DataError, models
 
-from rounds.core.record import Bet
 from rounds.proofs.errors import LogUnavailable
+from rules import Bet
 from rules.engine.messages import Message
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 # A value of the wrong type or spelling, a time out of range, JSON nested too deeply, or a value that
 # PostgreSQL's driver cannot convert.
@@ -36,6 +39,15 @@ class RoundDamaged(LogUnavailable):
                 round=round_id,
             )
         )
+
+
+def readable(read: Callable[[Sequence[T]], Iterable[R]], items: Sequence[T]) -> list[R]:
+    """Read what can be read. A batch that fails is halved until the damaged items are left out."""
+    try:
+        return list(read(items))
+    except UNREADABLE:
+        half = len(items) // 2
+        return readable(read, items[:half]) + readable(read, items[half:]) if half else []
 
 
 def check_column(field: "models.Field[Any, Any]", values: Iterable[object], *, null: bool) -> None:

@@ -1,19 +1,21 @@
 """Keeps what is derived from rounds in step with them, inside the transaction that changes them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from contextlib import suppress
+from itertools import chain
+from typing import NamedTuple
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from rounds.core.record import RoundRecord
-from rounds.core.totals import State, state_of
+from rounds.core.settlements import SettlementKind
+from rounds.core.totals import state_of
 from rounds.ledger.corrections import load_corrections
-from rounds.ledger.damage import check_row
+from rounds.ledger.damage import RoundDamaged, check_row
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log
-from rounds.ledger.sql import Columns, Statement, any_of, insert_columns, run, time_adapter
-from rounds.ledger.totals import add_to_totals, replace_in_totals
+from rounds.ledger.sql import any_of, run
+from rounds.ledger.totals import replace_in_totals
 from rounds.models import (
     Acceptance,
     Correction,
@@ -28,35 +30,6 @@ from rounds.models import (
 )
 
 QueueModel = type[DisputeState | OwedCorrection | WaitingProposal]
-
-
-class Derived(NamedTuple):
-    """As much of some new rounds' derived state as can be worked out before they have ids."""
-
-    # The columns of `RoundState`, ready to store.
-    states: Columns
-    # What adds some of the rounds to the totals, and the rest of them.
-    additions: Sequence[Statement]
-    uncounted: Sequence[RoundRecord]
-
-    @classmethod
-    def of(cls, records: Sequence[RoundRecord]) -> Self:
-        states: Columns = dict(zip(State._fields, zip(*map(state_of, records), strict=True), strict=False))
-        states["played_at"] = list(map(time_adapter(), states.get("played_at", ())))
-        return cls(states, (), records)
-
-
-def derive_new(log: Log, records: Sequence[RoundRecord], ahead: Derived | None = None) -> None:
-    """Store the state of new rounds, and add them to the totals. `ahead` is what is worked out already."""
-    states, additions, uncounted = ahead or Derived.of(records)
-    columns = states | {
-        "round_id": [record.id for record in records],
-        "source_id": [record.source_id for record in records],
-        "last_index": [record.log_index for record in records],
-    }
-    insert_columns(RoundState, columns)
-    run(additions)
-    add_to_totals(log, uncounted)
 
 
 def newest_indexes(records: Sequence[RoundRecord]) -> dict[int, int]:
@@ -82,22 +55,12 @@ def derive_again(source: Source, before: Sequence[RoundRecord]) -> list[RoundRec
     `before` is subtracted from the totals, so it must have been loaded while holding the source's log.
     """
     after = load_rounds([record.id for record in before])
-    _update_states(after)
+    # An update() for each round, or bulk_update(), is too slow when an import is withdrawn.
+    rows = [(state.vacated, state.status, state.at_stake, state.round_id) for state in map(state_of, after)]
+    table = RoundState._meta.db_table
+    run([(f"UPDATE {table} SET vacated = %s, status = %s, at_stake = %s WHERE round_id = %s", rows)])
     replace_in_totals(source, before, after)
     return after
-
-
-def _update_states(records: Sequence[RoundRecord]) -> None:
-    # An update() for each round, or bulk_update(), is too slow when an import is withdrawn.
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"UPDATE {RoundState._meta.db_table} SET vacated = %s, status = %s, at_stake = %s "
-            "WHERE round_id = %s",
-            [
-                (state.vacated, state.status, state.at_stake, state.round_id)
-                for state in map(state_of, records)
-            ],
-        )
 
 
 class QueueRow(NamedTuple):
@@ -116,47 +79,34 @@ def undecided_proposals(round_ids: Sequence[int]) -> QuerySet[Proposal]:
 
 def _expected_casework(ids: Sequence[int]) -> set[QueueRow]:
     """The rows that the queues should hold for these rounds, worked out from the facts alone."""
-    disputes = Dispute.objects.filter(round__in=ids).prefetch_related("decisions")
-    for dispute in disputes:
-        for decision in dispute.decisions.all():
-            check_row(decision)
-    proposals = undecided_proposals(ids).values_list("pk", "round", "source")
-    owed = [
-        made.id
-        for of_round in load_corrections(any_of(ids)).values()
-        for made in of_round
-        if made.id and made.owed
-    ]
-    corrections = Correction.objects.filter(pk__in=any_of(owed)).values_list("pk", "round", "source")
-    return {
-        *(
-            QueueRow(DisputeState, one.pk, one.round_id, one.source_id, one.stage, one.first_id or one.pk)
-            for one in disputes
-        ),
-        *(QueueRow(WaitingProposal, *row) for row in proposals),
-        *(QueueRow(OwedCorrection, *row) for row in (corrections if owed else ())),
+    rows = {
+        QueueRow(WaitingProposal, *row)
+        for row in undecided_proposals(ids).values_list("pk", "round", "source")
     }
+    for one in Dispute.objects.filter(round__in=ids).prefetch_related("decisions"):
+        for decision in one.decisions.all():
+            check_row(decision)
+        rows.add(
+            QueueRow(DisputeState, one.pk, one.round_id, one.source_id, one.stage, one.first_id or one.pk)
+        )
+    if owed := [made.id or 0 for made in chain(*load_corrections(any_of(ids)).values()) if made.owed]:
+        corrections = Correction.objects.filter(pk__in=any_of(owed)).values_list("pk", "round", "source")
+        rows.update(QueueRow(OwedCorrection, *row) for row in corrections)
+    return rows
 
 
 def _stored_casework(ids: Sequence[int]) -> set[QueueRow]:
-    tables: list[tuple[QueueModel, str, list[str]]] = [
-        (DisputeState, "dispute__round", ["stage", "place"]),
-        (WaitingProposal, "proposal__round", []),
-        (OwedCorrection, "correction__round", []),
-    ]
-    return {
-        QueueRow(model, *row)
-        for model, to_round, more in tables
-        for row in model.objects.filter(**{f"{to_round}__in": ids}).values_list(
-            "pk", to_round, "source", *more
-        )
-    }
+    def rows(model: QueueModel, to_round: str, *more: str) -> set[QueueRow]:
+        found = model.objects.filter(**{f"{to_round}__in": ids}).values_list("pk", to_round, "source", *more)
+        return {QueueRow(model, *row) for row in found}
+
+    disputes = rows(DisputeState, "dispute__round", "stage", "place")
+    return disputes | rows(WaitingProposal, "proposal__round") | rows(OwedCorrection, "correction__round")
 
 
-def rounds_with_wrong_casework(records: Sequence[RoundRecord]) -> set[int]:
-    """The ids of the rounds whose rows in the queues disagree with their facts."""
-    ids = [record.id for record in records]
-    return {row.round_id for row in _expected_casework(ids) ^ _stored_casework(ids)}
+def rounds_with_right_casework(ids: Sequence[int]) -> set[int]:
+    """Those of these rounds whose rows in the queues agree with their facts."""
+    return set(ids) - {row.round_id for row in _expected_casework(ids) ^ _stored_casework(ids)}
 
 
 def derive_casework(records: Sequence[RoundRecord]) -> None:
@@ -170,3 +120,16 @@ def derive_casework(records: Sequence[RoundRecord]) -> None:
     for row in expected - stored:
         more = {"stage": row.stage, "place": row.place} if row.stage else {}
         row.model.objects.create(pk=row.pk, source_id=row.source_id, **more)
+
+
+def tell_awards_apart() -> None:
+    """Derive each adjusted round again, for the upgrade from 1.1. That counted an award as wrongly paid."""
+    adjusted = Correction.objects.filter(kind=SettlementKind.ADJUST.value).values_list("round", "source")
+    sources = Source.objects.in_bulk()
+    for round_id, source_id in sorted(set(adjusted)):
+        # A damaged round must not stop the upgrade. The audit reports it.
+        with suppress(RoundDamaged):
+            as_counted = load_rounds([round_id])
+            for stake in chain(*(record.stakes for record in as_counted)):
+                stake.awarded = 0
+            derive_again(sources[source_id], as_counted)

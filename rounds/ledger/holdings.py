@@ -12,9 +12,7 @@ from rounds.models import HeldRound, Import, Round
 
 def note_held(import_id: int, known: Iterable[RoundRecord]) -> None:
     """Remember that an import has these rounds too, which were on record already."""
-    rows = [
-        HeldRound(imported_id=import_id, round_id=held.id) for held in known if held.import_id != import_id
-    ]
+    rows = [HeldRound(imported_id=import_id, round_id=one.id) for one in known if one.import_id != import_id]
     HeldRound.objects.bulk_create(rows, ignore_conflicts=True)
 
 
@@ -52,9 +50,7 @@ def held_by_others(imported: Import, among: Sequence[int] | QuerySet[Round, int]
 def overlaps(imports: Sequence[Import]) -> dict[int, list[int]]:
     """For each of these imports' ids, those of the other imports in force that hold some of its rounds."""
     held = HeldRound.objects.filter(imported__withdrawn_at=None, round__imported__withdrawn_at=None)
-    pairs = held.filter(Q(imported__in=imports) | Q(round__imported__in=imports)).exclude(
-        round__imported=None
-    )
+    pairs = held.filter(Q(imported__in=imports) | Q(round__imported__in=imports), ~Q(round__imported=None))
     found = defaultdict(set)
     for one, other in pairs.values_list("imported", "round__imported").distinct():
         found[one].add(other)

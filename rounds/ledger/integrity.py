@@ -1,6 +1,6 @@
 """Checks that the rows of some rounds are still the ones that the signed log covers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from django.db.models import Case, Exists, F, OuterRef, Q, When
@@ -20,42 +20,60 @@ from rounds.proofs.merkle import is_included, leaf_hash
 _BOOLEANS = (True, False)
 
 
-class Rebuilt(NamedTuple):
-    round_id: int
+class Proven(NamedTuple):
     kind: str
     log_index: int
     entry: bytes
+    proof: list[bytes]
 
 
-def rebuild_entries(records: Sequence[RoundRecord], origin: str) -> list[Rebuilt]:
-    """The entries of these rounds, of their deals and of every later fact about them, in log order."""
+def check_rounds(records: Sequence[RoundRecord], source_id: int, head: TreeHead) -> list[Proven]:
+    """The entries of these rounds, of their deals and of every later fact about them, in log order.
+
+    Raises `RoundDamaged` unless each is in the tree with this head.
+    """
+    ids = any_of(record.id for record in records)
     try:
-        return sorted(_entries(records, origin), key=lambda rebuilt: rebuilt.log_index)
+        entries = sorted(_entries(records, head.origin))
     except UNREADABLE as error:
         # Try the rounds one at a time, so that the error names the damaged one.
         for record in records[:-1]:
-            rebuild_entries([record], origin)
+            check_rounds([record], source_id, head)
         raise RoundDamaged(records[-1].id) from error
+    damaged = {record.id for record in records if record.source_id != source_id}
+    damaged.update(rounds_with_stray_hands(Q(round__in=ids)))
+    # A fact that was removed leaves its leaf behind.
+    later = set(
+        LogEntry.objects.exclude(kind="round").filter(round__in=ids).values_list("log_index", "round")
+    )
+    proofs, proven = inclusion_proofs(source_id, [index for index, *_rest in entries], head.size), []
+    for (index, round_id, kind, entry), proof in zip(entries, proofs, strict=True):
+        later.discard((index, round_id))
+        proven.append(Proven(kind, index, entry, proof))
+        if not is_included(leaf_hash(entry), index, head.size, proof, head.root):
+            damaged.add(round_id)
+    if damaged := damaged | {round_id for _index, round_id in later}:
+        raise RoundDamaged(min(damaged))
+    return proven
 
 
-def _entries(records: Sequence[RoundRecord], origin: str) -> list[Rebuilt]:
+def _entries(records: Sequence[RoundRecord], origin: str) -> Iterator[tuple[int, int, str, bytes]]:
+    """For each entry: its index, the id of its round, its kind and its bytes."""
     by_id = {record.id: record for record in records}
     by_deal = {record.dealt.deal_id: record for record in records if record.dealt}
     facts: list[tuple[RoundRecord, Fact]] = [
-        (by_deal[deal.pk], deal) for deal in Deal.objects.filter(pk__in=by_deal)
+        (by_deal[one.pk], one) for one in Deal.objects.filter(pk__in=by_deal)
     ]
     for model in fact_models():
         if issubclass(model, RoundFact):
             later = model._default_manager.filter(round__in=any_of(by_id))
             facts += [(by_id[fact.round_id], fact) for fact in later]
-    entries = [
-        Rebuilt(record.id, "round", record.log_index, round_entry(record, origin)) for record in records
-    ]
+    for record in records:
+        yield record.log_index, record.id, "round", round_entry(record, origin)
     for record, fact in facts:
         if fact.source_id != record.source_id:
             raise ValueError("a fact of another source")
-        entries.append(Rebuilt(record.id, fact.entry_kind, fact.log_index, stored_entry(fact, origin)))
-    return entries
+        yield fact.log_index, record.id, fact.entry_kind, stored_entry(fact, origin)
 
 
 def stored_entry(fact: Fact, origin: str) -> bytes:
@@ -76,41 +94,6 @@ def is_logged(fact: Fact, head: TreeHead) -> bool:
         return False
 
 
-def _prove(entries: Sequence[Rebuilt], source_id: int, head: TreeHead) -> list[list[bytes]]:
-    """Each entry's inclusion proof. Raises `RoundDamaged` for one that is not in the tree with this head."""
-    proofs = inclusion_proofs(source_id, [rebuilt.log_index for rebuilt in entries], head.size)
-    for rebuilt, proof in zip(entries, proofs, strict=True):
-        if not is_included(leaf_hash(rebuilt.entry), rebuilt.log_index, head.size, proof, head.root):
-            raise RoundDamaged(rebuilt.round_id)
-    return proofs
-
-
-def check_rounds(records: Sequence[RoundRecord], source_id: int, head: TreeHead) -> None:
-    """Raise `RoundDamaged` unless every entry about these rounds is in the tree with this head."""
-    proven_entries(records, source_id, head)
-
-
-def proven_entries(
-    records: Sequence[RoundRecord], source_id: int, head: TreeHead
-) -> list[tuple[Rebuilt, list[bytes]]]:
-    """Check the rounds as `check_rounds` does, and return their entries, each with its inclusion proof."""
-    ids = any_of(record.id for record in records)
-    entries = rebuild_entries(records, head.origin)
-    proofs = _prove(entries, source_id, head)
-
-    # A fact that was removed leaves its leaf behind.
-    logged = LogEntry.objects.exclude(kind="round").filter(round__in=ids).values_list("round_id", "log_index")
-    damaged = {
-        round_id
-        for round_id, _index in set(logged) - {(rebuilt.round_id, rebuilt.log_index) for rebuilt in entries}
-    }
-    damaged |= {record.id for record in records if record.source_id != source_id}
-    damaged |= set(rounds_with_stray_hands(Q(round__in=ids)))
-    if damaged:
-        raise RoundDamaged(min(damaged))
-    return list(zip(entries, proofs, strict=True))
-
-
 def rounds_with_stray_hands(among: Q) -> list[int]:
     """The ids of rounds with a hand that is wrong in a way that no log entry would show.
 
@@ -120,12 +103,9 @@ def rounds_with_stray_hands(among: Q) -> list[int]:
     """
     # These are plain joins. As a subquery, PostgreSQL may pair every round with every player, in memory.
     fits_round = Q(round__played_at=F("played_at"), round__partial__in=_BOOLEANS, round__shared__in=_BOOLEANS)
-    named_or_not = Q(player__source=F("round__source")) | (
-        Q(player=None) & (Q(round__partial=True) | Q(round__shared=True))
-    )
-    yes_or_no = Q(banker__in=_BOOLEANS, limit_unknown__in=_BOOLEANS) & (
-        Q(robot=None) | Q(robot__in=_BOOLEANS)
-    )
+    may_lack_player = Q(round__partial=True) | Q(round__shared=True)
+    named_or_not = Q(player__source=F("round__source")) | Q(may_lack_player, player=None)
+    yes_or_no = Q(Q(robot=None) | Q(robot__in=_BOOLEANS), banker__in=_BOOLEANS, limit_unknown__in=_BOOLEANS)
     hand_or_bettor = Q(bets__isnull=True) | Q(
         cards="", type=None, claimed_type="", outcome="", limit=None, banker=False, limit_unknown=False
     )

@@ -4,27 +4,24 @@ Nothing here asks who may see a round. Pages and the API go through `rounds.hist
 """
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import compress
 from typing import TypeVar
 
 from django.db.models import Q, QuerySet
-from django.db.models.expressions import RawSQL
 
 from rounds.core.draft import Dealt
-from rounds.core.record import AcceptanceRecord, BettorRecord, HandRecord, RoundRecord
+from rounds.core.record import BettorRecord, HandRecord, RoundRecord
 from rounds.ledger.corrections import load_corrections
 from rounds.ledger.damage import UNREADABLE, RoundDamaged
-from rounds.ledger.rows import ACCEPTANCES, BETTORS, HANDS, ROUNDS, Codec
-from rounds.ledger.sql import Columns, any_of
+from rounds.ledger.rows import ACCEPTANCES, BETTORS, HANDS, ROUNDS, Codec, by_round
+from rounds.ledger.sql import any_of
 from rounds.models import Acceptance, Hand, Round
 from rules.models import RuleVersion
 
-T = TypeVar("T")
 S = TypeVar("S", HandRecord, BettorRecord)
-_DEAL_COLUMNS = ("deal_id", "deal__commitment", "deal__server_seed", "client_seeds")
-_REPLACES, _REPLACED_BY = "predecessor__replaced_id", "successor__round_id"
+_DEAL = ("deal_id", "deal__commitment", "deal__server_seed", "client_seeds")
+_LINKS = _REPLACES, _REPLACED_BY = "predecessor__replaced_id", "successor__round_id"
 
 
 def load_rounds(ids: Sequence[int]) -> list[RoundRecord]:
@@ -43,20 +40,16 @@ def load_rounds(ids: Sequence[int]) -> list[RoundRecord]:
 
 def _load(ids: Sequence[int]) -> dict[int, RoundRecord]:
     wanted = any_of(ids)
-    columns = ROUNDS.fetch(
-        Round.objects.filter(pk__in=wanted),
-        "rules_id",
-        "imported_id",
-        _REPLACES,
-        _REPLACED_BY,
-        *_DEAL_COLUMNS,
-    )
+    columns = ROUNDS.fetch(Round.objects.filter(pk__in=wanted), "rules_id", "imported_id", *_LINKS, *_DEAL)
     rules = RuleVersion.objects.in_bulk(set(columns["rules_id"]))
     with_boxes = list(compress(columns["id"], columns["shared"]))
     seats, is_bettor = Hand.objects.order_by("round_id", "seat"), Q(round__in=any_of(with_boxes), cards="")
     hands = _seats(HANDS, seats.filter(~is_bettor if with_boxes else Q(), round__in=wanted))
     bettors = _seats(BETTORS, seats.filter(is_bettor)) if with_boxes else {}
-    corrections, acceptances = load_corrections(wanted), _acceptances(wanted)
+    accepted = ACCEPTANCES.fetch(
+        Acceptance.objects.filter(round__in=wanted).order_by("log_index"), "round_id"
+    )
+    corrections, acceptances = load_corrections(wanted), by_round(accepted, ACCEPTANCES.build(accepted))
     found = set(columns["id"])
     if found - hands.keys() or set(columns["rules_id"]) - rules.keys():
         raise ValueError("a round without its hands or its rules")
@@ -69,7 +62,7 @@ def _load(ids: Sequence[int]) -> dict[int, RoundRecord]:
         bettors=[tuple(bettors.get(pk, ())) for pk in columns["id"]],
         replaces=columns[_REPLACES],
         replaced_by=columns[_REPLACED_BY],
-        dealt=map(_dealt, *(columns[name] for name in _DEAL_COLUMNS)),
+        dealt=map(_dealt, *(columns[name] for name in _DEAL)),
         import_id=columns["imported_id"],
         acceptances=[acceptances.get(pk, ()) for pk in columns["id"]],
     )
@@ -82,19 +75,7 @@ def _load(ids: Sequence[int]) -> dict[int, RoundRecord]:
 def _seats(codec: Codec[S], rows: QuerySet[Hand]) -> dict[int, list[S]]:
     columns = codec.fetch(rows, "round_id", "player__name")
     names = [name or "" for name in columns["player__name"]]
-    return _by_round(columns, codec.build(columns, player=names, net=columns["original"]))
-
-
-def _acceptances(wanted: RawSQL) -> dict[int, list[AcceptanceRecord]]:
-    columns = ACCEPTANCES.fetch(Acceptance.objects.filter(round__in=wanted).order_by("log_index"), "round_id")
-    return _by_round(columns, ACCEPTANCES.build(columns))
-
-
-def _by_round(columns: Columns, parts: Iterable[T]) -> dict[int, list[T]]:
-    grouped = defaultdict(list)
-    for round_id, part in zip(columns["round_id"], parts, strict=True):
-        grouped[round_id].append(part)
-    return grouped
+    return by_round(columns, codec.build(columns, player=names, net=columns["original"]))
 
 
 def _dealt(deal_id: int | None, commitment: str, server_seed: str, client_seeds: str | None) -> Dealt | None:

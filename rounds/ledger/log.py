@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from django.conf import settings
-from django.db import connection
 from django.utils import timezone
 
 from rounds.ledger.entries import fact_entry
-from rounds.ledger.sql import insert_rows
+from rounds.ledger.sql import insert_rows, run
 from rounds.ledger.tree import own_key, verified_edge
 from rounds.ledger.turns import write_transaction
 from rounds.models import Checkpoint, Fact, LogEntry, RoundFact, RoundState, Source
@@ -54,15 +53,10 @@ class Log:
         for index, fact in enumerate(facts, start=self.size):
             fact.source, fact.log_index, fact.at, fact.by = self.source, index, self.at, self.by
         type(facts[0])._default_manager.bulk_create(facts)
-        self.append(
-            facts[0].entry_kind,
-            [(getattr(fact, "round_id", None), fact_entry(fact, self.origin)) for fact in facts],
-        )
-        if newest := [(fact.log_index, fact.round_id) for fact in facts if isinstance(fact, RoundFact)]:
-            with connection.cursor() as cursor:
-                cursor.executemany(
-                    f"UPDATE {RoundState._meta.db_table} SET last_index = %s WHERE round_id = %s", newest
-                )
+        entries = [(getattr(fact, "round_id", None), fact_entry(fact, self.origin)) for fact in facts]
+        self.append(facts[0].entry_kind, entries)
+        newest = [(fact.log_index, fact.round_id) for fact in facts if isinstance(fact, RoundFact)]
+        run([(f"UPDATE {RoundState._meta.db_table} SET last_index = %s WHERE round_id = %s", newest)])
         return facts
 
     def append(self, kind: str, entries: Sequence[tuple[int | None, bytes]]) -> None:

@@ -41,27 +41,20 @@ Result = Recorded | Known | Refused
 _together = GroupCommit[RoundRecord | Refused, Result](BATCH_SIZE)
 
 
-class Holders(NamedTuple):
-    """What is already stored under some refs."""
-
-    # The rounds that hold them.
-    held: dict[str, RoundRecord]
-    # The refs that a withdrawn round once held.
-    vacated: set[str]
-
-
-def holders_of(source: Source, batch: Sequence[RoundRecord | Refused]) -> Holders:
+def holders_of(
+    source: Source, batch: Sequence[RoundRecord | Refused]
+) -> tuple[dict[str, RoundRecord], set[str]]:
+    """The stored rounds that hold these rounds' refs, and those of the refs that a withdrawn round held."""
     refs = [record.ref for record in batch if not isinstance(record, Refused) or record.early]
-    states = RoundState.objects.filter(source=source, ref__in=any_text(refs)).values_list(
-        "round_id", "ref", "vacated"
-    )
-    held = load_rounds([round_id for round_id, _ref, vacated in states if not vacated])
-    return Holders({record.ref: record for record in held}, {ref for _id, ref, vacated in states if vacated})
+    states = RoundState.objects.filter(source=source, ref__in=any_text(refs))
+    rows = states.values_list("round", "ref", "vacated")
+    held = load_rounds([round_id for round_id, _ref, vacated in rows if not vacated])
+    return {record.ref: record for record in held}, {ref for _id, ref, vacated in rows if vacated}
 
 
 def sort_out(source: Source, batch: Sequence[RoundRecord | Refused]) -> list[Result]:
     """Tell new rounds from retries and conflicts, within the batch too. It needs no lock for a preview."""
-    held = holders_of(source, batch).held
+    held, _vacated = holders_of(source, batch)
     return [result_for(record, held) for record in batch]
 
 
@@ -89,7 +82,7 @@ def record_rounds(
 ) -> list[Result]:
     """Judge, store and log some rounds in one transaction. One result for each, in order.
 
-    Cut a long history with `batches_of`, into at most `BATCH_SIZE` rounds at a time.
+    Cut a long history into at most `BATCH_SIZE` rounds at a time.
     `prepared` saves time under the lock, if it was made of exactly the rounds that turn out to be new.
     """
     require(actor.may_record)
@@ -113,8 +106,8 @@ def record_batch(
     results = [result_for(record, held) for record in batch]
     new = [result.record for result in results if isinstance(result, Recorded)]
     store_rounds(log, new, import_id, prepared)
-    if vacated:
-        carry_into(log, [record for record in new if record.ref in vacated])
+    if returning := [record for record in new if record.ref in vacated]:
+        carry_into(log, returning)
     if import_id:
         note_held(import_id, (result.record for result in results if isinstance(result, Known)))
     keep_refusals(log, [result for result in results if isinstance(result, Refused)], import_id)

@@ -43,7 +43,14 @@ def replace_rounds(
     if not pairs:
         return
     olds, successors = [old for old, _new in pairs], [new for _old, new in pairs]
-    _check(log, pairs, proposal)
+    for old, new in pairs:
+        check_replaceable(old)
+        if new.ref != old.ref:
+            raise RulesError("bad_value", Message("A round's successor must have the same ref."), "ref")
+    check_rounds(olds, log.source.pk, log.head)
+    if any(waiting != proposal for waiting in undecided_proposals([old.id for old in olds])):
+        message = Message("A correction of this round is awaiting approval. Approve or decline it first.")
+        raise RulesError("conflict", message)
     bases, kind = newest_indexes(olds), SettlementKind.WITHDRAW
     withdrawals = log.add_all(
         [new_correction(old, kind, entries_for(old, kind), reason, bases[old.id], proposal) for old in olds]
@@ -63,17 +70,6 @@ def replace_rounds(
     derive_casework([*olds, *successors])
 
 
-def _check(log: Log, pairs: Sequence[tuple[RoundRecord, RoundRecord]], proposal: Proposal | None) -> None:
-    for old, new in pairs:
-        check_replaceable(old)
-        if new.ref != old.ref:
-            raise RulesError("bad_value", Message("A round's successor must have the same ref."), "ref")
-    check_rounds([old for old, _new in pairs], log.source.pk, log.head)
-    if any(waiting != proposal for waiting in undecided_proposals([old.id for old, _new in pairs])):
-        message = Message("A correction of this round is awaiting approval. Approve or decline it first.")
-        raise RulesError("conflict", message)
-
-
 def close_disputes(log: Log, withdrawals: Sequence[Correction]) -> list[Dispute]:
     """Close the withdrawn rounds' undecided disputes, and return them."""
     by_round = {withdrawal.round_id: withdrawal for withdrawal in withdrawals}
@@ -86,18 +82,14 @@ def close_disputes(log: Log, withdrawals: Sequence[Correction]) -> list[Dispute]
 
 def _open_again(log: Log, disputes: Sequence[Dispute], successors: dict[int, RoundRecord]) -> None:
     """Open each dispute on its round's successor, unless its player has no stake in that."""
-    log.add_all(
-        [
-            Dispute(
-                round_id=successors[dispute.round_id].id,
-                player_id=dispute.player_id,
-                message=dispute.message,
-                first_id=dispute.first_id or dispute.pk,
+    again = []
+    for old in disputes:
+        record, first = successors[old.round_id], old.first_id or old.pk
+        if any(stake.player_id == old.player_id for stake in record.stakes):
+            again.append(
+                Dispute(round_id=record.id, player_id=old.player_id, message=old.message, first_id=first)
             )
-            for dispute in disputes
-            if any(stake.player_id == dispute.player_id for stake in successors[dispute.round_id].stakes)
-        ]
-    )
+    log.add_all(again)
 
 
 def latest_round_id(round_id: int) -> int:

@@ -6,8 +6,10 @@ which keeps the loops in C.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import dataclass, field, fields
+from datetime import UTC, datetime
 from functools import cache
 from itertools import repeat
 from operator import attrgetter, countOf
@@ -25,7 +27,7 @@ from rounds.core.record import (
     SettlementRecord,
 )
 from rounds.ledger.damage import check_column, checked_bets, checked_entries
-from rounds.ledger.sql import Columns, in_utc, insert_columns, plain_rows, time_adapter
+from rounds.ledger.sql import Columns, plain_rows, time_adapter
 from rules import Hand, HandType
 
 R = TypeVar("R", RoundRecord, HandRecord, BettorRecord, SettlementRecord, AcceptanceRecord)
@@ -52,10 +54,6 @@ class Codec(Generic[R]):
                 columns[name] = list(map(encode, values) if encode else values)
         return columns
 
-    def insert(self, columns: Columns, **more: Sequence[object]) -> None:
-        """Store what `encode` returned. `more` has the other columns' values, ready to store."""
-        insert_columns(self.model, columns | more)
-
     def fetch(self, rows: QuerySet[Any], *more: str) -> Columns:
         """The columns that the record has fields for, and `more`. A damaged value raises `ValueError`."""
         stored: set[str] = {column.attname for column in self.model._meta.concrete_fields}
@@ -66,22 +64,15 @@ class Codec(Generic[R]):
             column = self._column(name)
             # A column of another table is null where the join finds no row.
             check_column(column, values, null=column.null or "__" in name)
-            if isinstance(column, DateTimeField):
-                columns[name] = [moment and in_utc(moment) for moment in values]
-            else:
-                columns[name] = list(map(self.decoders[name], values)) if name in self.decoders else values
+            decode = _in_utc if isinstance(column, DateTimeField) else self.decoders.get(name)
+            columns[name] = list(map(decode, values)) if decode else values
         return columns
 
     def build(self, columns: Columns, **given: Iterable[object]) -> list[R]:
         """Make records of what `fetch` returned. `given` has the fields that have no column of their name."""
         values = columns | given
-        arguments = [
-            repeat(attribute.default)
-            if attribute.name not in values and attribute.default is not MISSING
-            else values[attribute.name]
-            for attribute in fields(self.record)
-        ]
-        return list(map(self.record, *arguments))
+        wanted = [attribute for attribute in fields(self.record) if not attribute.kw_only]
+        return list(map(self.record, *(values.get(one.name, repeat(one.default)) for one in wanted)))
 
     def _column(self, lookup: str) -> Any:
         model: Any = self.model
@@ -89,6 +80,13 @@ class Codec(Generic[R]):
             column = model._meta.get_field(name)
             model = column.related_model
         return column
+
+
+def by_round(columns: Columns, parts: Iterable[R]) -> dict[int, list[R]]:
+    grouped = defaultdict(list)
+    for round_id, part in zip(columns["round_id"], parts, strict=True):
+        grouped[round_id].append(part)
+    return grouped
 
 
 def _is_left_to_default(column: Any, records: Sequence[object]) -> bool:
@@ -102,11 +100,16 @@ def _is_left_to_default(column: Any, records: Sequence[object]) -> bool:
     return countOf(map(attrgetter(column.attname), records), default) == len(records)
 
 
+def _in_utc(moment: datetime | None) -> datetime | None:
+    return moment and (
+        moment.astimezone(UTC) if moment.tzinfo else datetime.combine(moment, moment.time(), UTC)
+    )
+
+
 def _decode_cards(text: str) -> Hand:
-    cards = Hand.from_canonical(text)
-    if cards is None:
-        raise ValueError(f"{text!r} is not a hand")
-    return cards
+    if cards := Hand.from_canonical(text):
+        return cards
+    raise ValueError(f"{text!r} is not a hand")
 
 
 ROUNDS = Codec(RoundRecord, models.Round, decoders={"salt": bytes})

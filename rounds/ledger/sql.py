@@ -17,14 +17,14 @@ LARGEST_ID = 2**63 - 1
 DbRow = tuple[Any, ...]
 Columns = dict[str, Sequence[Any]]
 # SQL that is ready to `run`, once for each list of parameters.
-Statement = tuple[str, list[list[Any]]]
+Statement = tuple[str, Sequence[Sequence[Any]]]
 
 # What every build of SQLite allows in one statement.
 MOST_PARAMETERS = 999
 
 
 def plain_rows(rows: QuerySet[Any, Any], *columns: str) -> list[DbRow]:
-    """Fetch rows without the ORM's converters, so JSON comes as text and a time needs `in_utc`."""
+    """Fetch rows without the ORM's converters, so JSON comes as text and a time may have no zone."""
     with connection.cursor() as cursor:
         cursor.execute(*rows.values_list(*columns).query.sql_with_params())
         found: list[DbRow] = cursor.fetchall()
@@ -54,10 +54,6 @@ def any_text(texts: Iterable[str]) -> RawSQL:
     return RawSQL("SELECT value FROM json_each(%s)", [as_json])
 
 
-def in_utc(moment: datetime) -> datetime:
-    return moment.astimezone(UTC) if moment.tzinfo else datetime.combine(moment, moment.time(), UTC)
-
-
 def time_adapter() -> Callable[[datetime], object]:
     """A function that does what `adapt_datetimefield_value` does, in a fraction of its time."""
     if connection.vendor == "sqlite":
@@ -79,7 +75,7 @@ def insert_columns(model: type[models.Model], columns: Columns) -> None:
     """`insert_rows` for rows that are given a column at a time."""
     if not columns:
         return
-    target = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
+    target = _target(model, columns)
     if connection.vendor == "sqlite":
         run(_on_sqlite(f"INSERT INTO {target}", columns))
         return
@@ -93,26 +89,22 @@ def insert_columns(model: type[models.Model], columns: Columns) -> None:
 
 
 def upsert(
-    model: type[models.Model],
-    columns: Columns,
-    constants: Mapping[str, int],
-    on_conflict: str,
+    model: type[models.Model], columns: Columns, constants: Mapping[str, int], on_conflict: str
 ) -> list[Statement]:
     """Inserts rows that are given a column at a time, with the same whole numbers in their other columns."""
-    names = ", ".join(map(connection.ops.quote_name, (*constants, *columns)))
-    insert, literals = (
-        f"INSERT INTO {model._meta.db_table} ({names})",
-        "".join(f"{n}, " for n in constants.values()),
-    )
+    insert = f"INSERT INTO {_target(model, [*constants, *columns])}"
+    literals = "".join(f"{number}, " for number in constants.values())
     if connection.vendor == "sqlite":
         return _on_sqlite(insert, columns, literals, on_conflict)
-    types = {field.column: field.db_type(connection) for field in model._meta.concrete_fields}
+    types = {field.column: str(field.db_type(connection)) for field in model._meta.concrete_fields}
     arrays = ", ".join(f"%s::{types[name]}[]" for name in columns)
     # The driver takes far longer over a list than over the same array as text.
-    values = [
-        list(column) if "char" in str(types[name]) else _array(column) for name, column in columns.items()
-    ]
+    values = [list(column) if "char" in types[name] else _array(column) for name, column in columns.items()]
     return [(f"{insert} SELECT {literals}* FROM unnest({arrays}) {on_conflict}", [values])]
+
+
+def _target(model: type[models.Model], columns: Iterable[str]) -> str:
+    return f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
 
 
 def run(statements: Iterable[Statement]) -> None:
@@ -120,7 +112,7 @@ def run(statements: Iterable[Statement]) -> None:
         for sql, parameters in statements:
             if len(parameters) == 1:
                 cursor.execute(sql, parameters[0])
-            else:
+            elif parameters:
                 cursor.executemany(sql, parameters)
 
 
@@ -169,29 +161,19 @@ def snapshot() -> Iterator[None]:
         connection.ensure_connection()
         if connection.vendor == "sqlite":
             # Text that is not UTF-8 is damage to report, not a reason for a query to fail.
-            stack.enter_context(
-                _set(
-                    connection.connection, "text_factory", methodcaller("decode", "utf-8", "surrogateescape")
-                )
-            )
+            driver = connection.connection
+            stack.callback(setattr, driver, "text_factory", driver.text_factory)
+            driver.text_factory = methodcaller("decode", "utf-8", "surrogateescape")
         if not connection.in_atomic_block:
             # Our transactions on SQLite otherwise begin by taking the write lock.
-            with _set(connection, "transaction_mode", "DEFERRED"):
-                stack.enter_context(transaction.atomic())
+            stack.callback(
+                setattr, connection, "transaction_mode", getattr(connection, "transaction_mode", None)
+            )
+            connection.transaction_mode = "DEFERRED"  # type: ignore[attr-defined]
+            stack.enter_context(transaction.atomic())
             if connection.vendor == "postgresql":
-                with connection.cursor() as cursor:
-                    cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                run([("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", [[]])])
         yield
-
-
-@contextmanager
-def _set(target: Any, name: str, value: object) -> Iterator[None]:
-    before = getattr(target, name, None)
-    setattr(target, name, value)
-    try:
-        yield
-    finally:
-        setattr(target, name, before)
 
 
 @contextmanager

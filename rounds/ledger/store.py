@@ -7,15 +7,24 @@ another process is writing the batch before it.
 import json
 import secrets
 from collections.abc import Collection, Sequence
-from operator import is_
+from operator import attrgetter, is_
 
 from rounds.core.record import RoundRecord, Status
-from rounds.ledger.derived import Derived, derive_new
+from rounds.core.totals import State, state_of
 from rounds.ledger.log import Log
 from rounds.ledger.rows import BETTORS, HANDS, ROUNDS
-from rounds.ledger.sql import any_text, plain_rows, reserve_ids, time_adapter
-from rounds.ledger.totals import additions_of, new_tally
-from rounds.models import Player, Round, Source
+from rounds.ledger.sql import (
+    Columns,
+    Statement,
+    any_text,
+    insert_columns,
+    plain_rows,
+    reserve_ids,
+    run,
+    time_adapter,
+)
+from rounds.ledger.totals import add_to_totals, additions_of, new_tally
+from rounds.models import Hand, Player, Round, RoundState, Source
 from rounds.proofs.entries import entry_fields, stamped_entry
 from rounds.proofs.entries_v1 import SALT_SIZE
 from rules.models import RuleVersion
@@ -34,16 +43,17 @@ class Prepared:
         for number, record in enumerate(records):
             record.salt = salts[number * SALT_SIZE : (number + 1) * SALT_SIZE]
         self.entries = list(map(entry_fields, records))
-        self.derived = Derived.of(records)
-        self.times = self.derived.states["played_at"]
-        self.round_columns = ROUNDS.encode(records, "played_at", *_STAMPED)
-        self.hands = [hand for record in records for hand in record.hands]
-        self.bettors = [bettor for record in records for bettor in record.bettors]
-        self.hand_columns = HANDS.encode(self.hands, "player_id")
-        self.hand_columns["played_at"] = [
-            time for record, time in zip(records, self.times, strict=True) for _ in record.hands
-        ]
-        self.bettor_columns = BETTORS.encode(self.bettors, "player_id") if self.bettors else {}
+        self.states: Columns = dict(
+            zip(State._fields, zip(*map(state_of, records), strict=True), strict=False)
+        )
+        times = self.states["played_at"] = list(map(time_adapter(), self.states.get("played_at", ())))
+        self.rounds = ROUNDS.encode(records, "played_at", *_STAMPED) | {"played_at": times}
+        self.hands = HANDS.encode([hand for record in records for hand in record.hands], "player_id")
+        bettors = [bettor for record in records for bettor in record.bettors]
+        self.bettors = BETTORS.encode(bettors, "player_id") | {"cards": [""] * len(bettors)}
+        # What adds some of the rounds to the totals, and the rest of them.
+        self.additions: Sequence[Statement] = ()
+        self.uncounted = records
 
         names = {stake.player for record in records for stake in record.stakes} - {""}
         # A player's id never changes, so one that is read without the lock stays right.
@@ -56,12 +66,12 @@ class Prepared:
         stored = RuleVersion.objects.filter(name__in={name for name, _version in rules})
         rules &= set(stored.values_list("name", "version"))
         early, late = list[RoundRecord](), list[RoundRecord]()
-        for record, status in zip(self.records, self.derived.states.get("status", ()), strict=True):
+        for record, status in zip(self.records, self.states.get("status", ()), strict=True):
             is_ready = _name_players(record, self.players) and record.rules[:2] in rules
             (early if is_ready and status == Status.OK else late).append(record)
         tally = new_tally(self.source)
         tally.add(early)
-        self.derived = self.derived._replace(additions=additions_of(self.source, tally), uncounted=late)
+        self.additions, self.uncounted = additions_of(self.source, tally), late
         return self
 
     def fits(self, source: Source, records: Sequence[RoundRecord]) -> bool:
@@ -78,56 +88,48 @@ def store_rounds(
     if prepared is None or not prepared.fits(log.source, records):
         prepared = Prepared(log.source, records)
     players = prepared.players | _add_players(log.source, prepared.new_players)
-    for record in prepared.derived.uncounted:
+    for record in prepared.uncounted:
         _name_players(record, players)
-    _stamp(log, records, import_id)
-    _insert(log, prepared)
-    entries = zip(records, prepared.entries, strict=True)
-    log.append(
-        Round.entry_kind,
-        [(record.id, stamped_entry(fields, record, log.origin)) for record, fields in entries],
-    )
-    derive_new(log, records, prepared.derived)
-
-
-def _stamp(log: Log, records: Sequence[RoundRecord], import_id: int | None) -> None:
     source_id, ids = log.source.pk, reserve_ids(Round, len(records))
     for index, (record, round_id) in enumerate(zip(records, ids, strict=True), start=log.size):
         record.id, record.source_id, record.log_index = round_id, source_id, index
         record.at, record.by, record.import_id = log.at, log.by, import_id or record.import_id
+    _insert(log, prepared, ids)
+    entries = zip(records, prepared.entries, strict=True)
+    log.append(
+        "round", [(record.id, stamped_entry(fields, record, log.origin)) for record, fields in entries]
+    )
+    run(prepared.additions)
+    add_to_totals(log, prepared.uncounted)
 
 
-def _insert(log: Log, prepared: Prepared) -> None:
-    records, times = prepared.records, prepared.times
+def _insert(log: Log, prepared: Prepared, ids: Sequence[int]) -> None:
+    records, times = prepared.records, prepared.rounds["played_at"]
     # Rules are stored in sorted order, so that two sources storing the same new rules cannot deadlock.
     used = {record.rules[:2]: record.rules for record in records}
     rule_ids = {key: ensure_stored(rules=used[key], by=log.by).pk for key in sorted(used)}
-    ROUNDS.insert(
-        prepared.round_columns,
-        id=[record.id for record in records],
-        source_id=[log.source.pk] * len(records),
-        log_index=[record.log_index for record in records],
-        at=[time_adapter()(log.at)] * len(records),
-        by=[log.by] * len(records),
-        played_at=times,
-        rules_id=[rule_ids[record.rules[:2]] for record in records],
-        imported_id=[record.import_id for record in records],
-        deal_id=[record.dealt and record.dealt.deal_id for record in records],
-        client_seeds=[record.dealt and json.dumps(record.dealt.client_seeds) for record in records],
+    sources, indexes = [log.source.pk] * len(ids), range(log.size, log.size + len(ids))
+    stamped: Columns = {
+        "id": ids,
+        "source_id": sources,
+        "log_index": indexes,
+        "at": [time_adapter()(log.at)] * len(ids),
+        "by": [log.by] * len(ids),
+        "rules_id": [rule_ids[record.rules[:2]] for record in records],
+        "imported_id": [record.import_id for record in records],
+        "deal_id": [record.dealt and record.dealt.deal_id for record in records],
+        "client_seeds": [record.dealt and json.dumps(record.dealt.client_seeds) for record in records],
+    }
+    insert_columns(Round, prepared.rounds | stamped)
+    for kind, columns in (("hands", prepared.hands), ("bettors", prepared.bettors)):
+        seats = list(map(attrgetter(kind), records))
+        if players := [seat.player_id for of_round in seats for seat in of_round]:
+            rounds = [pk for pk, of_round in zip(ids, seats, strict=True) for _seat in of_round]
+            played = [time for time, of_round in zip(times, seats, strict=True) for _seat in of_round]
+            insert_columns(Hand, columns | {"player_id": players, "round_id": rounds, "played_at": played})
+    insert_columns(
+        RoundState, prepared.states | {"round_id": ids, "source_id": sources, "last_index": indexes}
     )
-    HANDS.insert(
-        prepared.hand_columns,
-        player_id=[hand.player_id for hand in prepared.hands],
-        round_id=[record.id for record in records for _ in record.hands],
-    )
-    if prepared.bettors:
-        BETTORS.insert(
-            prepared.bettor_columns,
-            player_id=[bettor.player_id for bettor in prepared.bettors],
-            round_id=[record.id for record in records for _ in record.bettors],
-            played_at=[time for record, time in zip(records, times, strict=True) for _ in record.bettors],
-            cards=[""] * len(prepared.bettors),
-        )
 
 
 def _name_players(record: RoundRecord, ids: dict[str, int]) -> bool:

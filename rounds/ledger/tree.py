@@ -1,22 +1,17 @@
 """A source's Merkle tree, read in O(log n) rows."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
-from typing import NamedTuple
 
 from django.conf import settings
-from django.shortcuts import get_object_or_404
 
-from rounds.ledger.sql import blob
-from rounds.models import Checkpoint, KeyChange, LogEntry
+from rounds.ledger.sql import any_of, blob
+from rounds.models import Checkpoint, LogEntry
 from rounds.proofs import merkle
 from rounds.proofs.checkpoints import TreeHead, VerifierKey, open_checkpoint
 from rounds.proofs.errors import LogUnavailable, ProofError
 from rounds.proofs.keys import load_key
 from rules import RulesError
-from rules.engine.messages import Message, printable
-
-ROWS_AT_ONCE = 10_000
+from rules.engine.messages import Message
 
 
 def own_key(checkpoint: Checkpoint) -> VerifierKey:
@@ -53,25 +48,6 @@ def signed_head(checkpoint: Checkpoint, key: VerifierKey) -> TreeHead | None:
     return head if (head.origin, head.size) == (checkpoint.origin, checkpoint.size) else None
 
 
-def find_checkpoint(source_name: str) -> Checkpoint:
-    """Find a source's checkpoint by name. Checkpoints are public, so this takes no actor."""
-    return get_object_or_404(Checkpoint, source__name=printable(source_name))
-
-
-class PublishedKey(NamedTuple):
-    key: str
-    replaced_at: datetime | None = None
-
-
-def published_keys(checkpoint: Checkpoint) -> list[PublishedKey]:
-    """Every key that has signed this log, newest first."""
-    changes = KeyChange.objects.filter(source=checkpoint.source_id).order_by("-log_index")
-    return [
-        PublishedKey(checkpoint.verifier_key),
-        *map(PublishedKey._make, changes.values_list("old_key", "at")),
-    ]
-
-
 def extends(checkpoint: Checkpoint, earlier: TreeHead) -> bool:
     """Whether the stored tree begins with the one that was signed earlier."""
     return (
@@ -84,22 +60,12 @@ def _edge_at(source_id: int, size: int) -> merkle.Edge:
 
 
 def stored_hashes(source_id: int, leaves: Collection[int]) -> dict[int, bytes]:
-    wanted = sorted(leaves)
-    return {
-        index: blob(hashes)
-        for start in range(0, len(wanted), ROWS_AT_ONCE)
-        for index, hashes in LogEntry.objects.filter(
-            source=source_id, log_index__in=wanted[start : start + ROWS_AT_ONCE]
-        ).values_list("log_index", "hashes")
-    }
+    rows = LogEntry.objects.filter(source=source_id, log_index__in=any_of(leaves))
+    return {index: blob(hashes) for index, hashes in rows.values_list("log_index", "hashes")}
 
 
 def inclusion_proofs(source_id: int, indexes: Sequence[int], size: int) -> list[list[bytes]]:
-    paths = [merkle.inclusion_spans(index, size) for index in indexes]
-    spans = list({span for path in paths for span in path})
-    stored = stored_hashes(source_id, merkle.leaves_needed(spans))
-    roots = {span: merkle.span_root(span, stored) for span in spans}
-    return [[roots[span] for span in path] for path in paths]
+    return _proofs(source_id, [merkle.inclusion_spans(index, size) for index in indexes])
 
 
 def consistency_proof(checkpoint: Checkpoint, old: int, new: int) -> list[bytes]:
@@ -108,6 +74,11 @@ def consistency_proof(checkpoint: Checkpoint, old: int, new: int) -> list[bytes]
         raise RulesError("bad_value", message, "new")
     if old > new:
         raise RulesError("bad_value", Message("old must be %(size)s at most.", size=new), "old")
-    spans = merkle.consistency_spans(old, new) if old else []
-    stored = stored_hashes(checkpoint.source_id, merkle.leaves_needed(spans))
-    return [merkle.span_root(span, stored) for span in spans]
+    return _proofs(checkpoint.source_id, [merkle.consistency_spans(old, new) if old else []])[0]
+
+
+def _proofs(source_id: int, paths: list[list[merkle.Span]]) -> list[list[bytes]]:
+    spans = list({span for path in paths for span in path})
+    stored = stored_hashes(source_id, merkle.leaves_needed(spans))
+    roots = {span: merkle.span_root(span, stored) for span in spans}
+    return [[roots[span] for span in path] for path in paths]

@@ -1,7 +1,6 @@
 """The stored facts, and the rows that are derived from them."""
 
 from rounds.models.access import ApiKey, HistoryLink, PlayerAccount
-from rounds.models.audits import AuditRun
 from rounds.models.corrections import (
     Acceptance,
     AppliedEntry,
@@ -15,12 +14,11 @@ from rounds.models.corrections import (
 )
 from rounds.models.deals import Deal, OpenDeal
 from rounds.models.disputes import Dispute, DisputeDecision, DisputeState, StaffNote
-from rounds.models.holdings import HeldRound
 from rounds.models.imports import Import, ImportRefusal, ImportReport, Upload
 from rounds.models.jobs import Job
-from rounds.models.log import Checkpoint, Fact, KeyChange, LimitChange, LogEntry
+from rounds.models.log import AuditRun, Checkpoint, Fact, KeyChange, LimitChange, LogEntry
 from rounds.models.refusals import Refusal
-from rounds.models.rounds import Hand, Replacement, Round, RoundFact
+from rounds.models.rounds import Hand, HeldRound, Replacement, Round, RoundFact
 from rounds.models.sources import Player, Source
 from rounds.models.state import FlaggedRound, RoundState
 from rounds.models.tables import HostTable

@@ -1,7 +1,5 @@
 """Players' disputes, the decisions about them, and the notes that staff keep on a round."""
 
-from collections.abc import Iterable
-
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -22,12 +20,6 @@ class Stage(models.TextChoices):
     @property
     def is_outcome(self) -> bool:
         return self not in (Stage.OPEN, Stage.AWAITING_APPROVAL)
-
-
-def stage_after(steps: Iterable["DisputeDecision"]) -> Stage:
-    """Where a dispute stands, given all of its decisions in any order."""
-    last = max(steps, key=lambda step: step.log_index, default=None)
-    return Stage(last.state) if last else Stage.OPEN
 
 
 class Dispute(RoundFact):
@@ -59,17 +51,12 @@ class Dispute(RoundFact):
 
     @property
     def stage(self) -> Stage:
-        return stage_after(self.decisions.all())
+        return Stage(steps[-1].state) if (steps := self.steps) else Stage.OPEN
 
     def step_to(self, stage: Stage, reason: str, correction_id: int | None = None) -> "DisputeDecision":
         """An unsaved decision, to be given to `Log.add`."""
-        return DisputeDecision(
-            round_id=self.round_id,
-            dispute=self,
-            state=stage.value,
-            reason=reason,
-            correction_id=correction_id,
-        )
+        decided = {"state": stage.value, "reason": reason, "correction_id": correction_id}
+        return DisputeDecision(round_id=self.round_id, dispute=self, **decided)
 
     @property
     def outcome(self) -> "DisputeDecision | None":

@@ -93,11 +93,7 @@ def _would_replace(model: type[models.Model]) -> str:
     meta = model._meta
     keys = [[field.name for field in meta.pk_fields]]
     keys += [[field.name] for field in meta.concrete_fields if field.unique and not field.primary_key]
-    keys += [
-        list(constraint.fields)
-        for constraint in meta.constraints
-        if isinstance(constraint, models.UniqueConstraint)
-    ]
+    keys += [list(one.fields) for one in meta.constraints if isinstance(one, models.UniqueConstraint)]
     columns = {field.name: field.column for field in meta.concrete_fields}
     matches = [" AND ".join(f'"{columns[name]}" = NEW."{columns[name]}"' for name in key) for key in keys]
     return " OR ".join(f"EXISTS (SELECT 1 FROM {meta.db_table} WHERE {match})" for match in matches)

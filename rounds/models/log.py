@@ -1,4 +1,4 @@
-"""A source's signed log, and the base class of the facts that it covers."""
+"""A source's signed log, the base class of the facts that it covers, and the audits of it."""
 
 import secrets
 from typing import ClassVar
@@ -87,3 +87,25 @@ class LimitChange(Fact):
 
     old_limit = models.BigIntegerField(null=True)
     new_limit = models.BigIntegerField(null=True)
+
+
+class AuditRun(models.Model):
+    """What an audit found, for the admin to show. It is not logged: the command's output is the evidence."""
+
+    source = models.ForeignKey(Source, models.PROTECT, verbose_name=_("source"))
+    at = models.DateTimeField(_("started"))
+    seconds = models.FloatField(_("seconds taken"))
+    rounds = models.BigIntegerField(_("rounds checked"))
+    entries = models.BigIntegerField(_("log entries checked"))
+    kept_checkpoints = models.IntegerField(_("kept checkpoints compared"))
+    problem_count = models.BigIntegerField(_("problems"))
+    # The first problems found. Their messages are stored as JSON, so that readers get their own language.
+    problems = models.JSONField()
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name = _("audit")
+        verbose_name_plural = _("audits")
+
+    def __str__(self) -> str:
+        return f"{self.at:%Y-%m-%d %H:%M} UTC"

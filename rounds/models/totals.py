@@ -1,7 +1,4 @@
-"""The totals that reports read, in hundredths. `rounds.core.totals` derives them from the rounds.
-
-The foreign keys have no constraints or indexes of their own, which would only slow an import.
-"""
+"""The totals that reports read, in hundredths. `rounds.core.totals` derives them from the rounds."""
 
 from typing import Any
 
@@ -12,14 +9,15 @@ from rounds.models.rounds import Round
 from rounds.models.sources import Player, Source
 from rules.models import RuleVersion
 
+# Constraints and indexes of their own on the foreign keys would only slow an import.
+_LOOSE: Any = {"on_delete": models.PROTECT, "db_index": False, "db_constraint": False, "related_name": "+"}
+
 
 class Total(models.Model):
-    source = models.ForeignKey(Source, models.PROTECT, db_index=False, db_constraint=False, related_name="+")
+    source = models.ForeignKey(Source, **_LOOSE)
     # In the source's zone.
     day = models.DateField()
-    rules = models.ForeignKey(
-        RuleVersion, models.PROTECT, db_index=False, db_constraint=False, related_name="+"
-    )
+    rules = models.ForeignKey(RuleVersion, **_LOOSE)
     # A void round is counted in `void` and in no other sum.
     rounds = models.BigIntegerField()
     void = models.BigIntegerField()
@@ -71,7 +69,7 @@ class PlayerTotal(Total):
 
     pk = models.CompositePrimaryKey("source_id", "monthly", "day", "player_id", "rules_id", "robot")
     monthly = models.BooleanField()
-    player = models.ForeignKey(Player, models.PROTECT, db_index=False, db_constraint=False, related_name="+")
+    player = models.ForeignKey(Player, **_LOOSE)
     robot = models.BooleanField()
     wins = models.BigIntegerField()
     net = models.BigIntegerField()
@@ -88,15 +86,13 @@ class Discrepancy(models.Model):
     """A seat with a finding, or whose result is or was not its due. Withdrawn rounds have none."""
 
     pk = models.CompositePrimaryKey("round_id", "seat")
-    round = models.ForeignKey(Round, models.PROTECT, db_index=False, db_constraint=False, related_name="+")
+    round = models.ForeignKey(Round, **_LOOSE)
     seat = models.SmallIntegerField()
-    source = models.ForeignKey(Source, models.PROTECT, db_index=False, db_constraint=False, related_name="+")
+    source = models.ForeignKey(Source, **_LOOSE)
     played_at = models.DateTimeField()
     day = models.DateField()
     table = models.CharField(max_length=100, blank=True)
-    player = models.ForeignKey(
-        Player, models.PROTECT, null=True, db_index=False, db_constraint=False, related_name="+"
-    )
+    player = models.ForeignKey(Player, null=True, **_LOOSE)
     banker = models.BooleanField()
     # 0 or 1, so that they can be summed.
     wrong_type = models.SmallIntegerField()

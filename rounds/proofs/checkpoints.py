@@ -31,16 +31,11 @@ class VerifierKey(NamedTuple):
         if parts := _VERIFIER_KEY.fullmatch(text.strip()):
             material = from_base64(parts[3]) or b""
             key = cls(parts[1], material[1:])
-            if (
-                material[:1] == ED25519
-                and len(key.public) == 32
-                and key.name.isprintable()
-                and key.id.hex() == parts[2]
-            ):
+            is_ed25519 = material[:1] == ED25519 and len(key.public) == 32
+            if is_ed25519 and key.name.isprintable() and key.id.hex() == parts[2]:
                 return key
-        raise ProofError(
-            "bad_key", Message("This is not a verifier key. One looks like niuniu/…+1a2b3c4d+A….")
-        )
+        message = Message("This is not a verifier key. One looks like niuniu/…+1a2b3c4d+A….")
+        raise ProofError("bad_key", message)
 
     @property
     def id(self) -> bytes:

@@ -1,5 +1,7 @@
 """Writes and reads a round's log entry in whichever version the round was logged."""
 
+from collections.abc import Iterable
+
 import orjson
 
 from rounds.core.record import RoundRecord, least_entry_version
@@ -7,9 +9,6 @@ from rounds.proofs import entries_v1, entries_v2, entries_v3
 from rounds.proofs.entries_v1 import Fields, canonical, entry
 
 _WRITERS = {1: entries_v1.round_fields, 2: entries_v2.round_fields, 3: entries_v3.round_fields}
-_READERS = {1: entries_v1.decode_round, 2: entries_v2.decode_round, 3: entries_v3.decode_round}
-# Those of the other kinds that a receipt holds.
-_VERSIONS = {"deal": (1,), "correction": (1, 2)}
 
 
 def round_entry(record: RoundRecord, origin: str) -> bytes:
@@ -43,9 +42,8 @@ def stamped_entry(fields: Fields, record: RoundRecord, origin: str) -> bytes:
     )
 
 
-def is_known_version(fields: Fields) -> bool:
-    return fields["v"] in _VERSIONS.get(fields["kind"], _READERS)
-
-
-def decode_round(fields: Fields) -> RoundRecord:
-    return _READERS[fields["v"]](fields)
+def decode_round(fields: Fields, totals: Iterable[Fields] = ()) -> RoundRecord:
+    """The round without its bettors. `totals` are the opened items of a version 3 entry's sealed list."""
+    if fields["v"] == entries_v3.VERSION:
+        return entries_v3.decode_round(fields, totals)
+    return (entries_v1 if fields["v"] == entries_v1.VERSION else entries_v2).decode_round(fields)

@@ -178,4 +178,5 @@ def _hand(hand: Fields) -> HandRecord:
         due_high=None,
         original=original,
         net=original,
+        player_id=0,
     )

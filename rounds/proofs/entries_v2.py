@@ -63,6 +63,8 @@ def decode_bettor(fields: Fields) -> BettorRecord:
         bets=tuple(Bet(bet["seat"], _parse_known(bet["bet"]), bet["kind"] or "") for bet in fields["bets"]),
         original=original,
         net=original,
+        banker=False,
+        player_id=0,
         **amounts,
     )
 

@@ -59,8 +59,16 @@ def load_key(path: Path) -> Ed25519PrivateKey:
 def create_once(path: Path, text: str) -> str:
     """Write the file unless it exists, and return its text. Processes that race all get the same text."""
     if not path.exists():
-        with _written_beside(path, text) as finished, suppress(FileExistsError):
-            os.link(finished, path)
+        # The file gets its name only once it is complete. Only its owner can read it.
+        descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+        try:
+            with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+                file.write(text)
+            flush_to_disk(Path(name))
+            with suppress(FileExistsError):
+                os.link(name, path)
+        finally:
+            Path(name).unlink()
         flush_to_disk(path.parent)
     return path.read_text(encoding="utf-8")
 
@@ -73,17 +81,3 @@ def flush_to_disk(path: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-
-
-@contextmanager
-def _written_beside(path: Path, text: str) -> Iterator[Path]:
-    """A complete file that only its owner can read, to be given its real name."""
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        yield Path(name)
-    finally:
-        Path(name).unlink(missing_ok=True)

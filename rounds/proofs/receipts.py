@@ -1,24 +1,25 @@
 """Checking a receipt, with nothing but a verifier key."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rounds.core.record import RoundRecord
-from rounds.proofs import entries_v3
-from rounds.proofs.checkpoints import TreeHead, VerifierKey, from_base64, open_checkpoint, to_base64
-from rounds.proofs.entries import decode_round, is_known_version
+from rounds.proofs.checkpoints import TreeHead, VerifierKey, from_base64, open_checkpoint
+from rounds.proofs.entries import decode_round
 from rounds.proofs.entries_v1 import Fields, decode_correction
 from rounds.proofs.entries_v2 import decode_bettor
 from rounds.proofs.errors import ProofError
 from rounds.proofs.merkle import is_included, leaf_hash
-from rounds.proofs.rejudge import deal_fault, result_fault
+from rounds.proofs.rejudge import deal_problem, result_problem
 from rules import RulesError
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message
 
 LARGEST_RECEIPT = 5 * 1024 * 1024
 Receipt = dict[str, Any]
+# The versions that this program can read, of each kind of entry that a receipt holds.
+_VERSIONS = {"round": (1, 2, 3), "correction": (1, 2), "deal": (1,)}
 
 
 class Verified(NamedTuple):
@@ -28,10 +29,6 @@ class Verified(NamedTuple):
     record: RoundRecord
     # Where the deal's commitment was logged, for a round that was dealt here.
     committed_at: int | None
-
-
-def proven_entry(entry: bytes, index: int, proof: Sequence[bytes]) -> Receipt:
-    return {"entry": to_base64(entry), "index": index, "proof": [to_base64(node) for node in proof]}
 
 
 def read_receipt(text: str | bytes) -> Receipt:
@@ -53,15 +50,13 @@ def verify_receipt(receipt: Receipt, key: VerifierKey) -> Verified:
     head = open_checkpoint(receipt["checkpoint"], key)
     try:
         fields = _open_entry(receipt, "round", head)
-        if "totals" in fields:
-            record = entries_v3.decode_round(fields, _open_items(receipt, "totals", fields["totals"]))
-        else:
-            record = decode_round(fields)
+        totals = _open_items(receipt, "totals", fields["totals"]) if "totals" in fields else ()
+        record = decode_round(fields, totals)
         if fields.get("bettors"):
             bettors = list(map(decode_bettor, _open_items(receipt, "bettors", fields["bettors"])))
             record = replace(record, bettors=bettors, bettors_hidden=record.bettors_hidden - len(bettors))
-        if fault := result_fault(record) or deal_fault(record):
-            raise ProofError("bad_result", fault)
+        if problem := result_problem(record) or deal_problem(record):
+            raise ProofError("bad_result", problem)
         _add_corrections(record, _list_in(receipt, "corrections"), head)
         return Verified(key, head, record, _commitment_index(record, receipt.get("deal"), head))
     except ProofError:
@@ -103,10 +98,10 @@ def _open_entry(part: object, kind: str, head: TreeHead) -> Fields:
             index=index,
         )
         raise ProofError("bad_proof", message)
-    if not is_known_version(fields):
-        raise ValueError("an unknown version")
     if (fields["kind"], fields["origin"], fields["index"]) != (kind, head.origin, index):
         raise _misplaced(index)
+    if fields["v"] not in _VERSIONS[kind]:
+        raise ValueError("an unknown version")
     return fields
 
 
@@ -143,11 +138,8 @@ def _commitment_index(record: RoundRecord, part: object, head: TreeHead) -> int 
         return None
     fields = _open_entry(part, "deal", head)
     index: int = fields["index"]
-    if (
-        not record.dealt
-        or record.dealt[:2] != (fields["id"], fields["commitment"])
-        or index > record.log_index
-    ):
+    is_its_deal = record.dealt and record.dealt[:2] == (fields["id"], fields["commitment"])
+    if not is_its_deal or index > record.log_index:
         raise _misplaced(index)
     return index
 
@@ -165,63 +157,53 @@ def _misplaced(index: int) -> ProofError:
     return ProofError("bad_receipt", message)
 
 
-def what_was_checked(verified: Verified) -> list[Message]:
+def what_was_checked(verified: Verified) -> Iterator[Message]:
     record = verified.record
-    checked = [
-        Message("The holder of this key signed the log when its size was %(size)s.", size=verified.head.size),
-        Message(
-            "This round is entry %(index)s of that log, unchanged to the last byte.", index=record.log_index
-        ),
-        Message(
+    yield Message(
+        "The holder of this key signed the log when its size was %(size)s.", size=verified.head.size
+    )
+    yield Message(
+        "This round is entry %(index)s of that log, unchanged to the last byte.", index=record.log_index
+    )
+    if record.boxes:
+        yield Message(
             "Judged again from the cards, every hand gets its recorded type, and each bettor shown their due."
         )
-        if record.boxes
-        else Message(
+    else:
+        yield Message(
             "Judged and settled again from the cards, every hand gets the type and amount that were recorded."
-        ),
-    ]
+        )
     if record.dealt:
-        checked.append(
-            Message("The server seed matches its commitment, and the seeds deal exactly these cards.")
-        )
-    if verified.committed_at is not None:
-        checked.append(
-            Message(
-                "The commitment was logged before the round, as entry %(index)s.", index=verified.committed_at
-            )
-        )
+        yield Message("The server seed matches its commitment, and the seeds deal exactly these cards.")
+    if (index := verified.committed_at) is not None:
+        yield Message("The commitment was logged before the round, as entry %(index)s.", index=index)
     if record.corrections:
-        checked.append(Message("Each correction shown is in the same log, and is about this round."))
-    return checked
+        yield Message("Each correction shown is in the same log, and is about this round.")
 
 
-def what_is_not_proven(verified: Verified) -> list[Message]:
+def what_is_not_proven(verified: Verified) -> Iterator[Message]:
     record = verified.record
-    limits = [
-        Message("That no correction is missing. One may have been left out, or made since."),
-        Message(
-            "That the operator could not choose the cards. "
-            "Whoever can read the database can read a seed before it is played."
+    if record.unchecked and (record.bettors or not record.bettors_hidden):
+        yield Message("That the game paid what was due. The payout was not reported.")
+    if record.has_unknown_due:
+        yield Message(
+            "That every amount was right. The game's log left something out, so some dues are only ranges."
         )
-        if record.dealt
-        else Message("That the cards were dealt fairly. They are as the game reported them."),
-        Message("That any points were paid. The log keeps score, and moves nothing."),
-        Message(
-            "That everyone is shown the same log. "
-            "Keep the receipt: it exposes any later rewrite of what it covers."
-        ),
-    ]
     if record.bettors_hidden:
-        message = Message(
+        yield Message(
             "That the other bettors were settled rightly, or that their bets add up to the totals and to the "
             "banker's result. Their bets and corrections are sealed."
         )
-        limits.insert(0, message)
-    if record.has_unknown_due:
-        message = Message(
-            "That every amount was right. The game's log left something out, so some dues are only ranges."
+    yield Message("That no correction is missing. One may have been left out, or made since.")
+    if record.dealt:
+        yield Message(
+            "That the operator could not choose the cards. "
+            "Whoever can read the database can read a seed before it is played."
         )
-        limits.insert(0, message)
-    if record.unchecked and (record.bettors or not record.bettors_hidden):
-        limits.insert(0, Message("That the game paid what was due. The payout was not reported."))
-    return limits
+    else:
+        yield Message("That the cards were dealt fairly. They are as the game reported them.")
+    yield Message("That any points were paid. The log keeps score, and moves nothing.")
+    yield Message(
+        "That everyone is shown the same log. "
+        "Keep the receipt: it exposes any later rewrite of what it covers."
+    )

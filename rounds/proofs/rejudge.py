@@ -1,14 +1,14 @@
 """Whether a round's results follow from its cards, and its cards from its seeds."""
 
-from rounds.core.record import HandRecord, RoundRecord, SeatRecord
-from rounds.core.results import Amounts, amounts_of, results_of, verdict_of
+from rounds.core.record import HandRecord, RoundRecord
+from rounds.core.results import amounts_of, results_of, verdict_of
 from rounds.proofs.shuffle import deal_hands, opens
 from rules import RulesError
 from rules.engine.messages import Message
 from rules.engine.table import round_flaws
 
 
-def result_fault(record: RoundRecord) -> Message | None:
+def result_problem(record: RoundRecord) -> Message | None:
     """Judge the round again, with the engine that judged it first."""
     bid = 1 if record.bid is None and record.partial else record.bid or 0
     try:
@@ -30,10 +30,16 @@ def result_fault(record: RoundRecord) -> Message | None:
         if verdict_of(hand) != verdicts[position]:
             return _another_result(hand.seat)
     for position, seat in enumerate(record.seats):
-        if amounts_of(seat) != amounts[position] and (
-            fault := _amounts_fault(seat, amounts[position], record)
-        ):
-            return fault
+        if amounts_of(seat) == amounts[position]:
+            continue
+        if isinstance(seat, HandRecord) and _lacks_totals(record):
+            # A box's total can only be held against the bets that are shown.
+            if not seat.amounts_hidden and seat.stake < (amounts[position][0] or 0):
+                return _another_result(seat.seat)
+        elif amounts_of(seat)[:-1] != amounts[position][:-1]:
+            return _another_result(seat.seat)
+        else:
+            return Message("The settlement of seat %(seat)s is not what was paid.", seat=seat.seat)
     if record.commission != commission and not _lacks_totals(record):
         return Message("The rules give another commission than the recorded one.")
     return None
@@ -44,20 +50,11 @@ def _lacks_totals(record: RoundRecord) -> bool:
     return record.bettors_hidden > 0 or record.totals_hidden
 
 
-def _amounts_fault(seat: SeatRecord, judged: Amounts, record: RoundRecord) -> Message | None:
-    if isinstance(seat, HandRecord) and _lacks_totals(record):
-        covers_bets_shown = seat.amounts_hidden or seat.stake >= (judged[0] or 0)
-        return None if covers_bets_shown else _another_result(seat.seat)
-    if amounts_of(seat)[:-1] != judged[:-1]:
-        return _another_result(seat.seat)
-    return Message("The settlement of seat %(seat)s is not what was paid.", seat=seat.seat)
-
-
 def _another_result(seat: int) -> Message:
     return Message("The rules give seat %(seat)s another result than the recorded one.", seat=seat)
 
 
-def deal_fault(record: RoundRecord) -> Message | None:
+def deal_problem(record: RoundRecord) -> Message | None:
     if record.dealt is None:
         return None
     _id, commitment, server_seed, client_seeds = record.dealt

@@ -1,12 +1,16 @@
 """Commits to a list so that one item can be shown without the others: a Merkle tree of salted items."""
 
 import hmac
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from rounds.proofs.checkpoints import to_base64
 from rounds.proofs.entries_v1 import SALT_SIZE, Fields, canonical
 from rounds.proofs.merkle import Edge, inclusion_spans, leaf_hash, span_root
+
+
+def proven_entry(entry: bytes, index: int, proof: Sequence[bytes]) -> Fields:
+    """An entry of the log or an item of a sealed list, as a receipt carries it."""
+    return {"entry": to_base64(entry), "index": index, "proof": list(map(to_base64, proof))}
 
 
 class SealedList:
@@ -24,11 +28,10 @@ class SealedList:
     def commitment(self) -> Fields:
         return {"count": self._edge.size, "root": self._edge.root.hex()}
 
-    def opening(self, seat: int) -> dict[str, Any]:
-        """This seat's item with the proof that it is in the list, as a receipt carries it."""
+    def opening(self, seat: int) -> Fields:
         index = self._indexes[seat]
         proof = [span_root(span, self._hashes) for span in inclusion_spans(index, self._edge.size)]
-        return {"entry": to_base64(self._items[index]), "index": index, "proof": list(map(to_base64, proof))}
+        return proven_entry(self._items[index], index, proof)
 
 
 def _salt_for(salt: bytes, seat: int) -> str:

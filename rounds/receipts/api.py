@@ -1,9 +1,11 @@
 """The routes for a receipt, for the feed of changes, and for what anyone may fetch of a log."""
 
-from typing import Any
+from functools import partial
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from django import forms
 from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import (
     OpenApiExample,
     OpenApiParameter,
@@ -20,37 +22,48 @@ from rounds.history.api import RefParameter
 from rounds.history.queries import as_many_as_fit, round_by_ref, visible_rounds
 from rounds.history.serializers import round_document
 from rounds.ledger.sql import LARGEST_ID
-from rounds.ledger.tree import consistency_proof, find_checkpoint, published_keys
+from rounds.ledger.tree import consistency_proof
+from rounds.models import Checkpoint, KeyChange
 from rounds.models.guards import fact_models
 from rounds.proofs.checkpoints import to_base64
 from rounds.receipts.queries import changes_after, receipt_for
 from rounds.web.api import SOURCE, RecordsView
 from rules.api.lists import list_of, list_response
 from rules.api.parameters import LIMIT, check_parameters, parameters_of, read_limit
-from rules.api.schema import ErrorSerializer
+from rules.api.schema import ErrorSerializer, serializer_of
 from rules.api.views import PublicView
+from rules.engine.messages import printable
 from rules.paging import paginate
 
 LEAF_PATTERN = "^[0-9a-fA-F]{64}$"
 
 SOURCE_NAME = OpenApiParameter(
-    "source", location=OpenApiParameter.PATH, examples=[OpenApiExample("The first source", "default")]
+    "source", location="path", examples=[OpenApiExample("The first source", "default")]
 )
 TEXT = {(200, "text/plain"): str}
+log_route = partial(extend_schema, tags=["log"], parameters=[SOURCE_NAME])
 
 
-class ProvenEntrySerializer(serializers.Serializer[Any]):
-    entry = serializers.CharField(help_text="The entry's bytes, in base64.")
-    index = serializers.IntegerField()
-    proof = serializers.ListField(
-        child=serializers.CharField(), help_text="Base64 hashes, from the leaf upward."
-    )
+class ProvenEntryDocument(TypedDict):
+    entry: Annotated[str, "The entry's bytes, in base64."]
+    index: int
+    proof: Annotated[list[str], "Base64 hashes, from the leaf upward."]
 
 
-class ProvenCorrectionSerializer(ProvenEntrySerializer):
-    postings = ProvenEntrySerializer(
-        many=True, required=False, help_text="In a shared round: the amounts shown."
-    )
+class ProvenCorrectionDocument(ProvenEntryDocument):
+    postings: NotRequired[Annotated[list[ProvenEntryDocument], "In a shared round: the amounts shown."]]
+
+
+class ReceiptDocument(ProvenEntryDocument):
+    checkpoint: Annotated[str, "The signed head that every proof leads to."]
+    corrections: list[ProvenCorrectionDocument]
+    bettors: NotRequired[Annotated[list[ProvenEntryDocument], "In a shared round: the bettors shown."]]
+    totals: NotRequired[
+        Annotated[
+            list[ProvenEntryDocument], "In a shared round: the hands' amounts and the commission shown."
+        ]
+    ]
+    deal: NotRequired[Annotated[ProvenEntryDocument, "For a round dealt here: its commitment's entry."]]
 
 
 class ReceiptParameters(forms.Form):
@@ -58,29 +71,16 @@ class ReceiptParameters(forms.Form):
     descriptions = {"player": "For a shared round: the bettor whose bets the receipt is to show."}
 
 
-class ReceiptSerializer(ProvenEntrySerializer):
-    checkpoint = serializers.CharField(help_text="The signed head that every proof leads to.")
-    corrections = ProvenCorrectionSerializer(many=True)
-    bettors = ProvenEntrySerializer(
-        many=True, required=False, help_text="In a shared round: the bettors shown."
-    )
-    totals = ProvenEntrySerializer(
-        many=True, required=False, help_text="In a shared round: the hands' amounts and the commission shown."
-    )
-    deal = ProvenEntrySerializer(required=False, help_text="For a round dealt here: its commitment's entry.")
-
-
 class OneReceipt(RecordsView):
     @extend_schema(
         operation_id="get_receipt",
         tags=["rounds"],
         parameters=parameters_of(ReceiptParameters),
-        responses=ReceiptSerializer,
+        responses=serializer_of(ReceiptDocument),
     )
     def get(self, request: Request, round_id: int) -> Response:
         """Proof that the round and its corrections are in the signed log. It can be checked offline."""
-        player = request.query_params.get("player", "")
-        return Response(ReceiptSerializer(receipt_for(self.actor, round_id, player)).data)
+        return Response(receipt_for(self.actor, round_id, request.query_params.get("player", "")))
 
 
 class ReceiptByRefParameters(RefParameter, ReceiptParameters):
@@ -92,13 +92,12 @@ class ReceiptByRef(RecordsView):
         operation_id="get_receipt_by_ref",
         tags=["rounds"],
         parameters=[*parameters_of(ReceiptByRefParameters), SOURCE],
-        responses=ReceiptSerializer,
+        responses=serializer_of(ReceiptDocument),
     )
     def get(self, request: Request) -> Response:
         """The receipt of the round that holds this ref."""
         given = self.read_parameters(ReceiptByRefParameters)
-        receipt = receipt_for(self.actor, round_by_ref(self.actor, given["ref"]), given["player"])
-        return Response(ReceiptSerializer(receipt).data)
+        return Response(receipt_for(self.actor, round_by_ref(self.actor, given["ref"]), given["player"]))
 
 
 class FeedParameters(forms.Form):
@@ -175,34 +174,34 @@ class Changes(RecordsView):
         return list_response(request, results, following)
 
 
-class TextView(PublicView):
-    def text(self, text: str) -> HttpResponse:
-        return HttpResponse(text, "text/plain; charset=utf-8", headers={"Cache-Control": "no-cache"})
+def _checkpoint_of(source: str) -> Checkpoint:
+    """Checkpoints are public, so this takes no actor."""
+    return get_object_or_404(Checkpoint, source__name=printable(source))
 
 
-class LatestCheckpoint(TextView):
-    @extend_schema(
+def _text(text: str) -> HttpResponse:
+    return HttpResponse(text, "text/plain; charset=utf-8", headers={"Cache-Control": "no-cache"})
+
+
+class LatestCheckpoint(PublicView):
+    @log_route(
         operation_id="get_checkpoint",
-        tags=["log"],
         summary="The signed head of a source's log",
         description="A C2SP `tlog-checkpoint` in a `signed-note`. Keep one: it exposes any later rollback.",
-        parameters=[SOURCE_NAME],
         responses=TEXT,
     )
     def get(self, request: Request, source: str) -> HttpResponse:
-        return self.text(find_checkpoint(source).note)
+        return _text(_checkpoint_of(source).note)
 
 
-class CurrentKey(TextView):
-    @extend_schema(
+class CurrentKey(PublicView):
+    @log_route(
         operation_id="get_verifier_key",
-        tags=["log"],
         summary="The key that checks new checkpoints and receipts",
-        parameters=[SOURCE_NAME],
         responses=TEXT,
     )
     def get(self, request: Request, source: str) -> HttpResponse:
-        return self.text(find_checkpoint(source).verifier_key)
+        return _text(_checkpoint_of(source).verifier_key)
 
 
 class PublishedKeySerializer(serializers.Serializer[Any]):
@@ -215,15 +214,18 @@ class PublishedKeysSerializer(serializers.Serializer[Any]):
 
 
 class AllKeys(PublicView):
-    @extend_schema(
+    @log_route(
         operation_id="list_verifier_keys",
-        tags=["log"],
         summary="Every key that has signed this log, newest first",
-        parameters=[SOURCE_NAME],
         responses=PublishedKeysSerializer,
     )
     def get(self, request: Request, source: str) -> Response:
-        return Response(PublishedKeysSerializer({"keys": published_keys(find_checkpoint(source))}).data)
+        checkpoint = _checkpoint_of(source)
+        changes = KeyChange.objects.filter(source=checkpoint.source_id).order_by("-log_index")
+        keys = [(checkpoint.verifier_key, None), *changes.values_list("old_key", "at")]
+        return Response(
+            PublishedKeysSerializer({"keys": [{"key": key, "replaced_at": at} for key, at in keys]}).data
+        )
 
 
 class SizesForm(forms.Form):
@@ -239,9 +241,8 @@ class ConsistencySerializer(serializers.Serializer[Any]):
 
 
 class Consistency(PublicView):
-    @extend_schema(
+    @log_route(
         operation_id="get_consistency_proof",
-        tags=["log"],
         summary="Proof that the log at one size extends the log at an earlier size",
         parameters=[SOURCE_NAME, *parameters_of(SizesForm)],
         responses=ConsistencySerializer,
@@ -253,10 +254,10 @@ class Consistency(PublicView):
         ],
     )
     def get(self, request: Request, source: str) -> Response:
-        checkpoint = find_checkpoint(source)
+        checkpoint = _checkpoint_of(source)
         form = SizesForm(request.query_params)
         check_parameters(form)
         old, new = form.cleaned_data["old"], form.cleaned_data["new"]
         new = checkpoint.size if new is None else new
         proof = consistency_proof(checkpoint, old, new)
-        return Response(ConsistencySerializer({"old": old, "new": new, "proof": map(to_base64, proof)}).data)
+        return Response({"old": old, "new": new, "proof": list(map(to_base64, proof))})

@@ -61,27 +61,21 @@ def download(request: HttpRequest, actor: Actor, round_id: int) -> HttpResponse:
         raise
     except RulesError as error:
         return _back_to_round(request, round_id, error)
-    return JsonResponse(
-        receipt,
-        json_dumps_params={"indent": 2},
-        headers={"Content-Disposition": f'attachment; filename="receipt-{round_id}.json"'},
-    )
+    as_file = {"Content-Disposition": f'attachment; filename="receipt-{round_id}.json"'}
+    return JsonResponse(receipt, json_dumps_params={"indent": 2}, headers=as_file)
 
 
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def verify(request: HttpRequest) -> HttpResponse:
-    if request.method != "POST":
-        return render(request, TEMPLATE, {"form": ReceiptForm()})
-    form = ReceiptForm(request.POST, request.FILES)
+    form = ReceiptForm(request.POST, request.FILES) if request.method == "POST" else ReceiptForm()
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
         try:
-            context |= _verdict(
-                check_receipt(read_receipt(form.cleaned_data["receipt"]), form.cleaned_data["key"])
-            )
+            receipt = read_receipt(form.cleaned_data["receipt"])
+            context |= _verdict(check_receipt(receipt, form.cleaned_data["key"]))
         except ProofError as error:
-            context["fault"] = error
+            context["problem"] = error
             if error.attr:
                 form.add_error(error.attr, str(error))
     return render(request, TEMPLATE, context)
@@ -95,7 +89,7 @@ def verify_round(request: HttpRequest, actor: Actor, round_id: int) -> HttpRespo
     try:
         context |= _verdict(check_receipt(receipt_for(actor, round_id), None))
     except ProofError as error:
-        context["fault"] = error
+        context["problem"] = error
     except Forbidden as error:
         return _back_to_round(request, round_id, error)
     return render(request, TEMPLATE, context)
@@ -115,6 +109,6 @@ def _verdict(checked: Checked) -> dict[str, Any]:
         "findings": findings_in(record),
         "hands": [(hand, proven_net(hand, record)) for hand in record.hands],
         "bettors": [(bettor, proven_net(bettor, record), bets_of(bettor)) for bettor in record.bettors],
-        "checks": what_was_checked(verified),
-        "limits": what_is_not_proven(verified),
+        "checks": list(what_was_checked(verified)),
+        "limits": list(what_is_not_proven(verified)),
     }

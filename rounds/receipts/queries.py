@@ -1,5 +1,6 @@
 """Builds and checks receipts, and reads the log as a feed."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
@@ -10,7 +11,7 @@ from django.http import Http404
 from rounds.actor import Actor, Forbidden
 from rounds.core.record import RoundRecord
 from rounds.core.visibility import concerns, hidden_hands
-from rounds.ledger.integrity import is_logged, proven_entries
+from rounds.ledger.integrity import check_rounds, is_logged
 from rounds.ledger.load import load_rounds
 from rounds.ledger.sql import LARGEST_ID, snapshot
 from rounds.ledger.tree import extends, own_key, signed_head
@@ -20,7 +21,8 @@ from rounds.proofs import entries_v3
 from rounds.proofs.checkpoints import VerifierKey, open_checkpoint, read_checkpoint
 from rounds.proofs.entries_v2 import sealed_bettors, sealed_postings
 from rounds.proofs.errors import LogUnavailable, ProofError
-from rounds.proofs.receipts import Receipt, Verified, proven_entry, verify_receipt
+from rounds.proofs.receipts import Receipt, Verified, verify_receipt
+from rounds.proofs.sealed_lists import proven_entry
 from rules import RulesError
 from rules.engine.messages import Message, printable, quote
 
@@ -39,7 +41,7 @@ def receipt_for(actor: Actor, round_id: int, player: str = "") -> Receipt:
     records = load_rounds([round_id] if round_id <= LARGEST_ID else [])
     if not records or not actor.view_of(records[0]):
         raise Http404
-    stakes = records[0].stakes
+    record, stakes = records[0], records[0].stakes
     if player and actor.sees_all_players:
         seats = [stake.seat for stake in stakes if stake.player == player]
         if not seats:
@@ -48,7 +50,6 @@ def receipt_for(actor: Actor, round_id: int, player: str = "") -> Receipt:
     else:
         own = actor.player_ids
         seats = [stake.seat for stake in stakes if stake.player_id in own]
-    record = records[0]
     if seats and not actor.is_staff and record.has_open_totals and hidden_hands(record, seats):
         raise Forbidden(OLD_RECEIPT)
     return receipt_of(record, seats)
@@ -67,15 +68,10 @@ def receipt_of(record: RoundRecord, seats: Sequence[int] = ()) -> Receipt:
             head = read_checkpoint(note)
         except ProofError:
             raise LogUnavailable(Message("The log's checkpoint is damaged. Run the audit command.")) from None
-        entries = proven_entries([record], source_id, head)
-    parts = {
-        kind: [
-            proven_entry(rebuilt.entry, rebuilt.log_index, proof)
-            for rebuilt, proof in entries
-            if rebuilt.kind == kind
-        ]
-        for kind in ("round", "correction", "deal")
-    }
+        entries = check_rounds([record], source_id, head)
+    parts: dict[str, list[Receipt]] = defaultdict(list)
+    for kind, index, entry, proof in entries:
+        parts[kind].append(proven_entry(entry, index, proof))
     receipt = parts["round"][0] | {"checkpoint": note, "corrections": parts["correction"]}
     if record.stakes_are_private:
         receipt |= _opened_for(seats, record, parts["correction"])
@@ -90,15 +86,12 @@ def _opened_for(seats: Sequence[int], record: RoundRecord, corrections: list[Rec
             opened = [postings.opening(seat) for seat in seats if seat in correction.entries]
             shown.append(by_index[correction.log_index] | {"postings": opened})
     bettors = sealed_bettors(record)
-    parts = {
-        "bettors": [bettors.opening(seat) for seat in seats if seat > len(record.hands)],
-        "corrections": shown,
-    }
+    parts = {"bettors": [bettors.opening(seat) for seat in seats if seat > len(record.hands)]}
     if not record.has_open_totals:
         totals, hidden = entries_v3.sealed_totals(record), hidden_hands(record, seats)
         hands = [hand.seat for hand in record.hands if hand.seat not in hidden]
         parts["totals"] = list(map(totals.opening, hands if hidden else [entries_v3.COMMISSION_SEAT, *hands]))
-    return parts
+    return parts | {"corrections": shown}
 
 
 class Checked(NamedTuple):
@@ -179,14 +172,8 @@ def changes_after(source: Source, *, after: int | None, seen: str, limit: int) -
     }
     rounds = Round.objects.filter(pk__in={entry.round_id for entry in entries})
     refs: dict[int | None, str] = dict(rounds.values_list("pk", "ref"))
-    return [
-        FeedItem(
-            entry.log_index,
-            entry.leaf.hex(),
-            entry.kind,
-            entry.round_id,
-            refs.get(entry.round_id),
-            *facts.get(entry.log_index, (None, None)),
-        )
-        for entry in entries
-    ]
+    items = []
+    for entry in entries:
+        index, round_id, fact = entry.log_index, entry.round_id, facts.get(entry.log_index, (None, None))
+        items.append(FeedItem(index, entry.leaf.hex(), entry.kind, round_id, refs.get(round_id), *fact))
+    return items

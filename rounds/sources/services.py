@@ -10,7 +10,6 @@ from rounds.actor import Actor, require
 from rounds.core.profile import Profile
 from rounds.core.schedule import Schedule, as_json
 from rounds.core.times import read_zone
-from rounds.core.values import read_text
 from rounds.ledger.log import open_log, start_log
 from rounds.ledger.totals import rebuild_totals
 from rounds.models import Source
@@ -19,6 +18,7 @@ from rounds.models.sources import DEFAULT_SOURCE
 from rounds.sources.queries import schedule_of
 from rules import RulesError
 from rules.engine.messages import Message, quote
+from rules.engine.values import read_text
 from rules.services import ensure_stored
 
 

@@ -7,7 +7,7 @@ from django import template
 from rounds.actor import Actor
 from rounds.cases.pages import panel_context
 from rounds.core.record import BettorRecord, RoundRecord
-from rounds.proofs.rejudge import deal_fault
+from rounds.proofs.rejudge import deal_problem
 from rounds.web import wording
 from rounds.web.pages import url_with
 
@@ -59,5 +59,5 @@ def proof_panel(context: template.Context, record: RoundRecord) -> dict[str, Any
         "source": context["source"],
         "actor": context["actor"],
         "seeds": record.dealt and list(zip(record.hands, record.dealt.client_seeds, strict=False)),
-        "fault": deal_fault(record),
+        "problem": deal_problem(record),
     }

@@ -9,8 +9,8 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from rounds.core.record import Finding, HandRecord, RoundRecord, Status
+from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementRecord
-from rounds.core.stake import Stake
 from rounds.models import Source
 from rounds.models.corrections import KIND_LABELS
 from rounds.models.disputes import Stage

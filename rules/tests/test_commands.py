@@ -1,8 +1,10 @@
 import json
+from contextlib import nullcontext
 
 import pytest
 from django.core.management import CommandError, call_command
 
+from rules.management.base import ProductCommand
 from rules.tests.support import GOLDEN, NIU_1, NO_NIU
 
 
@@ -79,3 +81,17 @@ def test_what_cannot_run_exits_2(run, db, arguments, cause):
 def test_a_bad_file_is_named_with_its_fault(run, rules_file, text, cause):
     with pytest.raises(CommandError, match=rf"rules\.toml: {cause}"):
         run("odds", "--rules", rules_file(text))
+
+
+@pytest.mark.parametrize("may_be_cut_short", [False, True])
+def test_a_reader_that_stops_early_is_no_all_clear(monkeypatch, may_be_cut_short):
+    class Command(ProductCommand):
+        needs_database = False
+
+        def handle(self, *args, **options):
+            raise BrokenPipeError
+
+    Command.may_be_cut_short = may_be_cut_short
+    monkeypatch.setattr("os.dup2", lambda *descriptors: None)
+    with nullcontext() if may_be_cut_short else pytest.raises(SystemExit, match="2"):
+        assert call_command(Command()) is None

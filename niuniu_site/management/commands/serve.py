@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from niuniu_site import server
 from niuniu_site.connections import THREADS
-from niuniu_site.setting_up import all_or_nothing
+from niuniu_site.management.commands.migrate import all_or_nothing
 from rounds.accounts.services import create_first_admin
 from rules.management.base import ProductCommand, migrate
 
@@ -28,12 +28,8 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="The address to listen on (127.0.0.1).")
         parser.add_argument("--port", type=int, default=8000, help="The port (8000); 0 takes any free one.")
-        parser.add_argument(
-            "--workers",
-            type=int,
-            default=min(os.cpu_count() or 1, 4),
-            help=f"Processes, of {THREADS} threads each (one for each core, up to 4).",
-        )
+        about = f"Processes, of {THREADS} threads each (one for each core, up to 4)."
+        parser.add_argument("--workers", type=int, default=min(os.cpu_count() or 1, 4), help=about)
 
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         if not 1 <= workers <= MOST_WORKERS:

@@ -72,12 +72,9 @@ class ApiKeyAdmin(CredentialAdmin):
         return {"scope": ApiKey.Access.READ} | ({"source": sources[0].pk} if len(sources) == 1 else {})
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        actor, once = actor_for(request), form_identity(request)
         key, obj.secret = create_key(
-            source=obj.source,
-            name=obj.name,
-            scope=obj.scope,
-            actor=actor_for(request),
-            once=form_identity(request),
+            source=obj.source, name=obj.name, scope=obj.scope, actor=actor, once=once
         )
         obj.pk, obj.revoked_at = key.pk, key.revoked_at
 

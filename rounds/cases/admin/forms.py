@@ -12,7 +12,7 @@ from rounds.cases.admin.lists import MOST_NAMED
 from rounds.cases.case import Case
 from rounds.cases.services import decide
 from rounds.core.record import RoundRecord
-from rounds.core.stake import Stake
+from rounds.core.seats import Stake
 from rounds.models import Proposal
 from rounds.models.disputes import Stage
 from rounds.web.admin import reason_field

@@ -14,8 +14,8 @@ from django.utils.translation import gettext_lazy as _
 from rounds.cases.case import Case, load_cases
 from rounds.cases.successors import waiting_replacement
 from rounds.core.record import RoundRecord
+from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementRecord
-from rounds.core.stake import Stake
 from rounds.ledger.batches import batches_of_ids
 from rounds.models import Proposal
 from rounds.models.corrections import REPLACE

@@ -145,7 +145,7 @@ DERIVED_DAMAGE = {
         lambda: RoundState.objects.filter(ref="capped").update(played_at="2020-01-01T00:00Z"),
         lambda: RoundState.objects.all().delete(),
         lambda: models.DisputeState.objects.update(stage="rejected"),
-        lambda: models.DisputeState.objects.create(pk=1000, source=Round.objects.first().source),
+        lambda: models.DisputeState.objects.create(pk=1000, place=1, source=Round.objects.first().source),
         lambda: models.OwedCorrection.objects.all().delete(),
         lambda: models.WaitingProposal.objects.create(
             proposal=models.Proposal.objects.first(), source=Round.objects.first().source
@@ -235,10 +235,10 @@ def test_a_hand_that_does_not_belong_is_found(source, five, damage):
 def test_rounds_with_many_bettors_are_loaded_a_few_at_a_time(source, monkeypatch):
     send(source, a_round(), *(a_shared_round(f"B{number}") for number in range(5)))
     loaded = []
-    monkeypatch.setattr("rounds.ledger.batches.MOST_BETTORS_AT_ONCE", 6)
-    for module in ("walk", "services"):
+    monkeypatch.setattr("rounds.ledger.batches.MOST_BETTORS_AT_ONCE", 12)
+    for module in ("audit.walk", "ledger.totals"):
         monkeypatch.setattr(
-            f"rounds.audit.{module}.load_rounds", lambda ids: loaded.append(len(ids)) or load_rounds(ids)
+            f"rounds.{module}.load_rounds", lambda ids: loaded.append(len(ids)) or load_rounds(ids)
         )
     run("rebuild")
     assert loaded[-3:] == [3, 2, 1]

@@ -41,7 +41,7 @@ def test_a_helper_whose_snapshot_is_later_leaves_the_work_to_the_audit(played, m
     stretches = services._stretches
 
     def then_someone_writes(*arguments):
-        planned = stretches(*arguments)
+        planned = list(stretches(*arguments))
         with ThreadPoolExecutor(1) as pool:
             pool.submit(void_the_first).result()
         return planned

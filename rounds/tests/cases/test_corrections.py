@@ -5,12 +5,9 @@ from rounds.actor import Actor, Forbidden
 from rounds.cases import services
 from rounds.cases.bulk import decide_rounds
 from rounds.cases.case import Lapsed
-from rounds.cases.services import (
-    decide,
-    mark_applied,
-)
+from rounds.cases.services import decide, mark_applied
 from rounds.ledger.damage import RoundDamaged
-from rounds.ledger.derived import rounds_with_wrong_casework
+from rounds.ledger.derived import rounds_with_right_casework
 from rounds.models import AppliedMark, Correction, Hand, OwedCorrection, Proposal, RoundState, WaitingProposal
 from rounds.models.guards import drop_guards
 from rounds.tests.cases.steps import basis, case_of, correct, dispute, nets, set_limit
@@ -178,7 +175,6 @@ def test_many_at_once_leaves_out_what_does_not_fit(source, ann):
 
 def test_a_queue_that_belies_the_facts_is_noticed(mispaid, ann):
     correct(mispaid, ann)
-    records = [case_of(mispaid).record]
-    assert rounds_with_wrong_casework(records) == set()
+    assert rounds_with_right_casework([mispaid]) == {mispaid}
     OwedCorrection.objects.all().delete()
-    assert rounds_with_wrong_casework(records) == {mispaid}
+    assert rounds_with_right_casework([mispaid]) == set()

@@ -9,9 +9,9 @@ from django.apps import apps
 from django.core.management import call_command
 
 from rounds.audit.services import audit_source
+from rounds.ledger.derived import tell_awards_apart
 from rounds.ledger.holdings import overlaps
 from rounds.ledger.replace import latest_round_id
-from rounds.ledger.upgrade import tell_awards_apart
 from rounds.models import AppliedMark, Import, RoundState
 from rounds.tests.cases.steps import an_import, case_of, case_path, correct, dispute, nets, status_path
 from rounds.tests.cases.test_case_screen import decide

@@ -15,7 +15,7 @@ from rounds.core.read_round import read_round
 from rounds.core.record import Status
 from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.proofs.entries import decode_round, round_entry
-from rounds.proofs.rejudge import result_fault
+from rounds.proofs.rejudge import result_problem
 from rounds.tests.support import a_mispaid_round, a_partial_round, a_round
 from rules import RulesError, RuleSet, format_amount, settle
 from rules.engine.named import NamedRules
@@ -76,7 +76,7 @@ def test_an_entry_gives_the_same_verdict_without_any_private_balance(seed):
         for _ in range(20):
             record = judged(honest_round_with_gaps(random, rules), rules)
             shown = decode_round(json.loads(round_entry(record, "origin")))
-            assert (result_fault(record), result_fault(shown)) == (None, None)
+            assert (result_problem(record), result_problem(shown)) == (None, None)
             assert [hand.due_range for hand in shown.hands] == [hand.due_range for hand in record.hands]
             assert shown.status == record.status
 
@@ -175,7 +175,7 @@ def test_a_round_is_audited_by_the_engine_that_judged_it(monkeypatch):
     monkeypatch.setattr("rounds.core.judge.ENGINE_VERSION", 2)
     new = judged(a_mispaid_round())
     assert (old.status, new.status) == (Status.FLAGGED, Status.OK)
-    assert (result_fault(old), result_fault(new)) == (None, None)
+    assert (result_problem(old), result_problem(new)) == (None, None)
     assert [record.explained().hands[0].due for record in (old, new)] == [1000, 2000]
     new.engine = 3
-    assert "version 3 of the engine" in str(result_fault(new))
+    assert "version 3 of the engine" in str(result_problem(new))

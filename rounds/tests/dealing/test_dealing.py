@@ -12,7 +12,7 @@ from rounds.cases.bulk import withdraw_rounds
 from rounds.dealing.services import commit_deal, play_deal
 from rounds.ledger.load import load_rounds
 from rounds.models import Deal, HostTable, OpenDeal, Refusal, Round
-from rounds.proofs.rejudge import deal_fault, result_fault
+from rounds.proofs.rejudge import deal_problem, result_problem
 from rounds.proofs.shuffle import commitment_to, deal_hands
 from rounds.sources.services import add_source
 from rounds.tests.proofs.support import a_play, audit, run, unguarded
@@ -215,7 +215,7 @@ def test_shared_hands_are_dealt_and_audited(play, source):
     assert [answer.status_code for answer in answers] == [201, 200]
     [dealt] = load_rounds([Round.objects.get().pk])
     assert dealt.bettors[0].due in (950, -1000)
-    assert result_fault(dealt) is deal_fault(dealt) is None
+    assert result_problem(dealt) is deal_problem(dealt) is None
 
 
 def test_a_deck_with_jokers_deals_them():

@@ -37,7 +37,7 @@ def test_a_round_is_logged_in_the_oldest_version_that_describes_it(source, data,
     assert json.loads(base64.b64decode(receipt["entry"]))["v"] == version
     verified = verify_receipt(receipt, key_of(source))
     assert verified.record.status == stored.status
-    assert ("only ranges" in str(what_is_not_proven(verified)[0])) == stored.has_unknown_due
+    assert ("only ranges" in str(next(what_is_not_proven(verified)))) == stored.has_unknown_due
     assert isinstance(send(source, data)[0], Known)
     assert problem_codes(source) == []
 

@@ -12,10 +12,7 @@ from rounds.actor import Actor
 from rounds.audit.services import audit_source
 from rounds.cases import services
 from rounds.cases.case import get_case
-from rounds.cases.services import (
-    mark_applied,
-    open_dispute,
-)
+from rounds.cases.services import mark_applied, open_dispute
 from rounds.core.corrections import entries_for
 from rounds.core.judge import judge
 from rounds.core.read_round import read_round
@@ -85,7 +82,7 @@ def replace(source, data):
     """The record that takes the place of the round with this ref."""
     successor = judge(read_round(data, conventions_of(source)))
     with open_log(source, OPERATOR.by) as log:
-        old = holders_of(source, [successor]).held[successor.ref]
+        old = holders_of(source, [successor])[0][successor.ref]
         replace_rounds(log, [(old, successor)], "The log was cut short.")
     return successor
 

@@ -27,7 +27,7 @@ from rules.engine.named import NamedRules
 from rules.engine.presets import PRESETS
 
 PINS = Path(__file__).with_name("entries_v1.jsonl")
-LATER_PINS = PINS.with_name("entries_v2.jsonl")
+LATER_PINS, NEWEST_PINS = PINS.with_name("entries_v2.jsonl"), PINS.with_name("entries_v3.jsonl")
 ORIGIN, SALT, SEED = "niuniu/" + "0123456789abcdef" * 2, bytes(range(16)), "ab" * 32
 STAMP = {"log_index": 41, "at": datetime(2026, 3, 2, 9, 30, 0, 120, UTC), "by": "user:ann"}
 AWKWARD = '牛 "quoted" \\ / \n\t\x01\x7f \u2028 🂡'
@@ -111,23 +111,31 @@ def later_entries():
     ]
 
 
+def newest_entries():
+    """Version 3, and what else came after release 1.1."""
+    facts = [
+        models.AppliedEntry(round_id=7, correction_id=4, seat=2),
+        models.Handover(round_id=8, correction_id=4),
+        models.Dispute(round_id=8, player_id=9, message=AWKWARD, salt=SALT, first_id=2),
+    ]
+    for fact in facts:
+        vars(fact).update(STAMP, id=3)
+    draft = read_round(a_shared_round(banker={"player": "alice", "paid": 12}), CONVENTIONS)
+    return [entry_of_round(draft), *(fact_entry(fact, ORIGIN) for fact in facts)]
+
+
 def judged(data):
     return judge(read_round(data, CONVENTIONS))
 
 
 def test_every_kind_of_entry_has_its_pinned_bytes():
-    pinned = [*PINS.read_bytes().splitlines(), *LATER_PINS.read_bytes().splitlines()]
-    assert [*entries(), *later_entries()] == pinned
+    pinned = [line for pins in (PINS, LATER_PINS, NEWEST_PINS) for line in pins.read_bytes().splitlines()]
+    assert [*entries(), *later_entries(), *newest_entries()] == pinned
     assert {json.loads(entry)["kind"] for entry in pinned} == {model.entry_kind for model in fact_models()}
 
 
-def test_a_round_with_bettors_has_its_pinned_bytes():
-    entry = entry_of_round(read_round(a_shared_round(banker={"player": "alice", "paid": 12}), CONVENTIONS))
-    assert [entry] == PINS.with_name("entries_v3.jsonl").read_bytes().splitlines()
-
-
 def test_entries_are_rfc_8785():
-    written = [*entries(), *later_entries()]
+    written = [*entries(), *later_entries(), *newest_entries()]
     assert [rfc8785.dumps(json.loads(entry)) for entry in written] == written
 
 

@@ -57,6 +57,6 @@ def test_the_page_gives_a_verdict_in_the_readers_language(client, source, old, n
     upload = SimpleUploadedFile("receipt.json", corrected_receipt(source, "seated").replace(old, new, 1))
     response = client.post("/verify/", {"file": upload}, headers={"Accept-Language": "zh-hans"})
     assert 'class="notice error verdict"' in response.text
-    fault = str(response.context["fault"].message.english)
+    fault = str(response.context["problem"].message.english)
     assert fault not in response.text
     assert "Expecting" not in response.text

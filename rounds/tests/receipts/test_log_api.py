@@ -5,8 +5,9 @@ from base64 import b64decode
 import pytest
 
 from rounds.proofs.checkpoints import VerifierKey, open_checkpoint
-from rounds.proofs.merkle import Edge, is_consistent
+from rounds.proofs.merkle import Edge
 from rounds.sources.services import add_source
+from rounds.tests.proofs.witness import is_consistent
 from rounds.tests.support import OPERATOR, a_round, send
 
 LOG = "/api/v1/log/default"

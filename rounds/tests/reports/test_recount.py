@@ -9,11 +9,10 @@ from random import Random
 import pytest
 
 from rounds.actor import Actor
-from rounds.audit.derived import TotalsCheck
+from rounds.audit.services import audit_source
 from rounds.cases.services import decide, open_dispute
 from rounds.checking.fairness import verdict
-from rounds.ledger.load import load_rounds
-from rounds.models import Dispute, Round, RoundState
+from rounds.models import Dispute, RoundState
 from rounds.sources.services import add_source, change_source
 from rounds.tests.reports.recount import day_of, recount, without_zeros
 from rounds.tests.support import OPERATOR, send
@@ -132,6 +131,4 @@ def test_every_report_equals_a_recount(seed, source, api, make_user, monkeypatch
             compare(api, rounds, source.zone, filters)
         compare_disputes(api, source.zone, days | random.choice([{}, player, table]))
 
-    check = TotalsCheck(source)
-    check.add(load_rounds(list(Round.objects.filter(source=source).values_list("pk", flat=True))))
-    assert check.differences() == []
+    assert audit_source(source).problems == []

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.db.models import F
 
-from rounds.audit.derived import Difference, TotalsCheck
+from rounds.audit.totals import TotalsCheck, checksums_of
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import open_log
 from rounds.ledger.totals import rebuild_totals
@@ -25,8 +25,9 @@ def played(source):
 def differences(source):
     check = TotalsCheck(source)
     for pk in Round.objects.order_by("-pk").values_list("pk", flat=True):
-        check.add(load_rounds([pk]))
-    return check.differences()
+        check.add(checksums_of(source, load_rounds([pk]), check.salt))
+    check.read_stored()
+    return list(check.differences())
 
 
 def test_totals_kept_while_recording_are_what_the_rounds_add_up_to(played):
@@ -47,7 +48,7 @@ def test_totals_kept_while_recording_are_what_the_rounds_add_up_to(played):
 def test_the_check_names_the_day_that_was_changed_and_a_rebuild_mends_it(played, model, change, totals):
     rows = model.objects.filter(day=MARCH_2)
     rows.update(**change) if change else rows.delete()
-    assert differences(played) == [Difference(totals, MARCH_2)]
+    assert differences(played) == [(totals, MARCH_2)]
 
     with open_log(played, "test") as log:
         rebuild_totals(log)
@@ -58,7 +59,7 @@ def test_the_check_names_the_day_that_was_changed_and_a_rebuild_mends_it(played,
 def test_garbage_in_the_totals_is_a_difference(played):
     with connection.cursor() as cursor:
         cursor.execute("UPDATE rounds_playertotal SET net = 'lots'")
-    assert differences(played) == [Difference("players", None), Difference("players by month", None)]
+    assert differences(played) == [("players", None), ("players by month", None)]
 
 
 def test_a_new_zone_moves_the_days(played):
