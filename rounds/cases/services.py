@@ -67,13 +67,13 @@ def decide(
     action: str,
     *,
     round_id: int,
-    basis: int,
+    basis: int | None = None,
     actor: Actor,
     reason: str = "",
     dispute_id: int | None = None,
     **choices: Any,
 ) -> Fact:
-    """Take one of `ACTIONS`, unless the case has moved on from the `basis` that the actor saw.
+    """Take one of `ACTIONS`, unless the case has moved on from the `basis` that the actor saw, if they looked.
 
     `dispute_id` is the dispute to decide, or for a correction to uphold. `choices` are the `Action`'s.
     A correction gives a `Correction`, or past the source's limit a `Proposal`.

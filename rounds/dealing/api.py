@@ -2,25 +2,33 @@
 
 from typing import Any
 
-from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
+from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema, extend_schema_serializer
 from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from rounds.actor import require
-from rounds.core.draft import Refused
 from rounds.dealing.plays import LONGEST_SEED
 from rounds.dealing.queries import get_deal
 from rounds.dealing.services import commit_deal, play_deal
+from rounds.history.api import recorded
 from rounds.history.recording_serializers import NewBettorSerializer, NewHandSerializer, NewRoundSerializer
-from rounds.history.serializers import StoredRoundSerializer, round_document
-from rounds.ledger.record import Recorded
-from rounds.models import Source
+from rounds.history.serializers import StoredRoundSerializer
 from rounds.web.api import SOURCE, RecordsView
 from rounds.web.warnings import warned, with_warnings
 from rules.api.schema import ErrorSerializer
 
+DEAL = {
+    "id": 3,
+    "commitment": "804b06af13f41109842a29b7180b00d49fbabdd82e4bd728d339e9d8d08d298f",
+    "state": "open",
+    "expires_at": "2026-03-01T13:14:00Z",
+    "log_index": 41,
+    "round": None,
+}
 
+
+@extend_schema_serializer(examples=[OpenApiExample("An open deal", DEAL, response_only=True)])
 class DealSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     commitment = serializers.CharField(help_text="SHA-256 of the server seed, in hex.")
@@ -33,7 +41,7 @@ class DealSerializer(serializers.Serializer[Any]):
 class PlayHandSerializer(NewHandSerializer):
     cards = claimed_type = paid = tax = None  # type: ignore[assignment]
     client_seed = serializers.CharField(
-        allow_blank=True, max_length=LONGEST_SEED, help_text="Hashed exactly as it is sent."
+        allow_blank=True, max_length=LONGEST_SEED, help_text="Hashed as sent."
     )
 
 
@@ -47,15 +55,6 @@ class PlaySerializer(NewRoundSerializer):
     bettors = PlayBettorSerializer(many=True, required=False, help_text="For shared hands.")
 
 
-DEAL = {
-    "id": 3,
-    "commitment": "804b06af13f41109842a29b7180b00d49fbabdd82e4bd728d339e9d8d08d298f",
-    "state": "open",
-    "expires_at": "2026-03-01T13:14:00Z",
-    "log_index": 41,
-    "round": None,
-}
-
 PLAY = {
     "ref": "R1002",
     "played_at": "2026-03-01T20:15:00+08:00",
@@ -65,17 +64,11 @@ PLAY = {
     ],
 }
 
-OPEN_DEAL = OpenApiExample("An open deal", DEAL, response_only=True)
-
 
 @extend_schema(tags=["deals"])
 class Deals(RecordsView):
     @extend_schema(
-        operation_id="commit_deal",
-        parameters=[SOURCE],
-        request=None,
-        responses={201: DealSerializer},
-        examples=[OPEN_DEAL],
+        operation_id="commit_deal", parameters=[SOURCE], request=None, responses={201: DealSerializer}
     )
     def post(self, request: Request) -> Response:
         """Commit to a shuffle. Show the commitment to the players before you ask for their seeds."""
@@ -87,7 +80,7 @@ class Deals(RecordsView):
 
 @extend_schema(tags=["deals"])
 class OneDeal(RecordsView):
-    @extend_schema(operation_id="get_deal", responses=DealSerializer, examples=[OPEN_DEAL])
+    @extend_schema(operation_id="get_deal", responses=DealSerializer)
     def get(self, request: Request, deal_id: int) -> Response:
         """Whether a deal is open, played or expired. Only its round shows its seed."""
         return Response(DealSerializer(get_deal(self.actor, deal_id)).data)
@@ -109,8 +102,5 @@ class PlayDeal(RecordsView):
         """Deal and record the round. A refused play leaves the deal open; after an hour: `deal_expired`."""
         require(self.actor.may_record)
         result = play_deal(deal_id=deal_id, data=request.data, actor=self.actor)
-        if isinstance(result, Refused):
-            raise result.error
-        code = status.HTTP_201_CREATED if isinstance(result, Recorded) else status.HTTP_200_OK
-        document = round_document(result.record, Source.objects.get(pk=result.record.source_id))
+        document, code = recorded(result, self.actor.sources().get(deal=deal_id))
         return Response(with_warnings(document, request.data, PlaySerializer), code)

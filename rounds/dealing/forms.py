@@ -1,7 +1,7 @@
 """The two forms of a host's table: who sits there, and one round."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -11,10 +11,11 @@ from rounds.core.draft import Refused
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord
 from rounds.dealing.plays import LONGEST_SEED
-from rounds.dealing.tables import AS_TYPED, as_typed, new_code
-from rounds.models import HostTable, Source
+from rounds.dealing.tables import AS_TYPED
+from rounds.models import HostTable
 from rounds.sources.admin import zone_choices
 from rounds.sources.queries import conventions_of
+from rounds.web.fields import as_form_error
 from rules import RulesError, RuleSet, parse_amount, parse_hand
 from rules.engine.messages import Message
 from rules.engine.rule_set import CLASSIC
@@ -23,10 +24,10 @@ from rules.queries import find_rules, house_rules, presets
 from rules.wording import type_name
 
 SEATS = range(1, CLASSIC.most_hands + 1)
-SEATS_IN_VIEW = 6
-USUAL_BET = "10"
 LONGEST_TYPED = 300
 _SETTINGS = ("name", "rules", "bank", "usual_bet", "played_at", "zone")
+_OF_SEAT = ("bet", "balance", "cards", "client_seed", "claimed_type", "paid")
+_SAME = {"": "–", "yes": _("The same player, with the name mended"), "no": _("Someone else")}
 
 
 def _text(label: Any, longest: int = LONGEST_TYPED, **attrs: str) -> forms.CharField:
@@ -35,11 +36,9 @@ def _text(label: Any, longest: int = LONGEST_TYPED, **attrs: str) -> forms.CharF
 
 
 def _check_bet(typed: str) -> None:
-    try:
+    with as_form_error():
         if parse_amount(typed) <= 0:
-            raise forms.ValidationError(str(Message("A bet must be above zero.")))
-    except RulesError as error:
-        raise forms.ValidationError(str(error)) from None
+            raise RulesError("bad_amount", Message("A bet must be above zero."))
 
 
 def _bet(label: Any) -> forms.CharField:
@@ -51,20 +50,16 @@ def _bet(label: Any) -> forms.CharField:
 class SettingsForm(forms.Form):
     """Opens a table, or changes one."""
 
+    seats_in_view = 6
     code = forms.RegexField(r"^H[0-9]{6}-[0-9a-f]{6}\Z", widget=forms.HiddenInput)
     revision = forms.IntegerField(widget=forms.HiddenInput)
     name = _text(_("Table"), LONGEST_NAME)
     rules = forms.ChoiceField(label=_("Rules"))
     bank = forms.ChoiceField(label=_("The bank"), choices=HostTable.Bank.choices)
     usual_bet = _bet(_("Usual bet"))
-    played_at = forms.CharField(
-        label=_("Played at"),
-        help_text=_(
-            "Only for rounds that you enter afterwards. Left empty, each round is timed as you record it."
-        ),
-        required=False,
-        max_length=30,
-        widget=forms.TextInput({"type": "datetime-local"}),
+    played_at = _text(_("Played at"), 30, type="datetime-local")
+    played_at.help_text = _(
+        "Only for rounds that you enter afterwards. Left empty, each round is timed as you record it."
     )
     zone = forms.ChoiceField(label=_("Time zone"), choices=zone_choices)
 
@@ -74,21 +69,16 @@ class SettingsForm(forms.Form):
             initial |= {f"player{number}": seat["player"], f"bet{number}": seat["bet"]}
         super().__init__(data, initial=initial, label_suffix="", auto_id="settings_%s")
         self.table = table
-        labels = {
-            named.name: named.label if named.is_preset else named.name for named in presets() + house_rules()
-        }
+        labels = {one.name: one.label if one.is_preset else one.name for one in presets() + house_rules()}
         self.fields["rules"] = forms.ChoiceField(
             label=_("Rules"), choices={table.rules: table.rules, **labels}
         )
         for number in SEATS:
-            self.fields[f"player{number}"] = _text(
-                _("Player %(number)s") % {"number": number}, LONGEST_NAME, autocapitalize="none"
-            )
+            label = _("Player %(number)s") % {"number": number}
+            self.fields[f"player{number}"] = _text(label, LONGEST_NAME, autocapitalize="none")
             self.fields[f"bet{number}"] = _bet(_("Bet"))
             self.fields[f"same{number}"] = forms.ChoiceField(
-                label=_("Who is this?"),
-                required=False,
-                choices={"": "–", "yes": _("The same player, with the name mended"), "no": _("Someone else")},
+                label=_("Who is this?"), required=False, choices=_SAME
             )
         # The table's zone then becomes the source's, or every other page would show the evening in UTC.
         self.asks_zone = table.pk is None and not table.source.timezone
@@ -98,31 +88,11 @@ class SettingsForm(forms.Form):
                 "and so will its imports where a time gives none."
             )
 
-    @classmethod
-    def for_new_table(
-        cls, data: QueryDict | None, source: Source, like: RoundRecord | None
-    ) -> "SettingsForm":
-        """`like` is a round whose players, bets and rules the table starts with."""
-        table = HostTable(
-            source=source,
-            code=new_code(),
-            rules=source.rules,
-            zone=source.timezone or "UTC",
-            bank=HostTable.Bank.STAYS,
-            usual_bet=USUAL_BET,
-            seats=[],
-        )
-        if like and not like.boxes:
-            table.name, table.rules = like.table, like.rules.name
-            table.seats = [{"player": hand.player, "bet": as_typed(hand.bet)} for hand in like.hands]
-            table.usual_bet = next((seat["bet"] for seat in table.seats if seat["bet"]), "")
-        return cls(data, table)
-
     def seat_rows(self) -> list[list[forms.BoundField]]:
         return [[self[f"{name}{number}"] for name in ("player", "bet", "same")] for number in SEATS]
 
     def needs_more_seats(self) -> bool:
-        return any(field.value() for row in self.seat_rows()[SEATS_IN_VIEW:] for field in row)
+        return any(field.value() for row in self.seat_rows()[self.seats_in_view :] for field in row)
 
     def needs_time(self) -> bool:
         return bool(self["played_at"].value() or self["zone"].errors)
@@ -207,18 +177,6 @@ class SettingsForm(forms.Form):
                 )
 
 
-class SeatFields(NamedTuple):
-    player: str
-    key: str
-    banks: bool
-    bet: forms.BoundField
-    balance: forms.BoundField
-    cards: forms.BoundField
-    client_seed: forms.BoundField
-    claimed_type: forms.BoundField
-    paid: forms.BoundField
-
-
 class RoundForm(forms.Form):
     """One round. It is recorded only while the table is at its `revision`."""
 
@@ -271,18 +229,18 @@ class RoundForm(forms.Form):
     def first_banker(self) -> str:
         return str(self.data.get("initial-banker", self.initial["banker"]))
 
-    def rows(self) -> Iterator[SeatFields]:
+    def rows(self) -> Iterator[dict[str, Any]]:
         for player, key in self.keys.items():
-            fields = [self[f"{name}{key}"] for name in SeatFields._fields[3:]]
-            cards = self[f"cards{key}"]
-            cards.field.widget.attrs["data-cards"] = _as_we_write(cards.value() or "")
-            yield SeatFields(player, key, self.rules.has_banker and self["banker"].value() == player, *fields)
+            fields = {name: self[f"{name}{key}"] for name in _OF_SEAT}
+            fields["cards"].field.widget.attrs["data-cards"] = _as_we_write(fields["cards"].value() or "")
+            banks = self.rules.has_banker and self["banker"].value() == player
+            yield {"player": player, "key": key, "banks": banks, **fields}
 
     def cards(self) -> list[str]:
-        return [_as_we_write(row.cards.value() or "") for row in self.rows()]
+        return [_as_we_write(row["cards"].value() or "") for row in self.rows()]
 
     def has_claims(self) -> bool:
-        return any(row.paid.value() or row.claimed_type.value() for row in self.rows())
+        return any(row["paid"].value() or row["claimed_type"].value() for row in self.rows())
 
     def seats(self) -> list[dict[str, str]]:
         """What carries over. The banker's bet is kept too, for when the bank has moved on."""
@@ -296,12 +254,11 @@ class RoundForm(forms.Form):
         data, has_banker = self.cleaned_data, self.rules.has_banker
         names = ["bet", "cards", "claimed_type", "paid", *(["client_seed"] if dealt else [])]
         names += ["balance"] if self.rules.cap != "none" else []
-        hands = []
-        for player, key in self.keys.items():
-            hand = {"player": player, **{name: data[f"{name}{key}"] for name in names}}
-            hands.append(
-                hand | {"banker": True, "bet": None} if has_banker and player == data["banker"] else hand
-            )
+        hands = [
+            {"player": player, **{name: data[f"{name}{key}"] for name in names}}
+            | ({"banker": True, "bet": None} if has_banker and player == data["banker"] else {})
+            for player, key in self.keys.items()
+        ]
         return {"hands": hands, "bid": data["bid"] if has_banker else ""}
 
     def show_refusal(self, refused: Refused) -> None:

@@ -4,26 +4,26 @@ import secrets
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 import segno
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from rounds.accounts.services import create_link
 from rounds.actor import Actor
 from rounds.core.draft import Refused
-from rounds.core.record import RoundRecord, Status
+from rounds.core.record import Status
 from rounds.dealing import queries, tables
-from rounds.dealing.forms import SEATS_IN_VIEW, RoundForm, SettingsForm
+from rounds.dealing.forms import RoundForm, SettingsForm
 from rounds.dealing.transfers import transfers
-from rounds.history.queries import get_round
+from rounds.history.queries import visible_rounds
 from rounds.models import HostTable, Player
 from rounds.web.pages import chosen_source, operators_only
 from rounds.web.wording import describe_finding, short_name_of
@@ -33,55 +33,44 @@ from rules.queries import find_rules
 
 # Among the parties to the transfers it has the one name that no player can have.
 HOUSE = ""
+MOST_TABLES_SHOWN = 8
 LINKS_SHOWN_FOR = timedelta(days=1)
 LINKS_LAST = timedelta(days=7)
 
 pages = require_http_methods(["GET", "HEAD", "POST"])
 
 
-class PlayersLink(NamedTuple):
-    player: str
-    url: str
-    code: SafeString
-
-
 @pages
 @operators_only
 def new_table(request: HttpRequest, actor: Actor) -> HttpResponse:
-    like = _round_in(request, actor)
-    if like and (its_table := queries.table_of(like)):
-        return redirect("one-table", its_table.pk)
+    like = next(iter(visible_rounds(actor, [_whole(request.GET.get("like", ""))])), None)
+    if like and (
+        its := HostTable.objects.filter(source=like.source_id, code=like.ref.rpartition("-")[0]).first()
+    ):
+        return redirect("one-table", its.pk)
     source, sources = chosen_source(request, actor)
     if like:
         source = next(source for source in sources if source.pk == like.source_id)
     if source is None:
         raise Http404
-    form = SettingsForm.for_new_table(request.POST if request.method == "POST" else None, source, like)
+    form = SettingsForm(request.POST or None, tables.blank_table(source, like))
     if form.is_valid():
-        table = tables.open_table(
-            source=source, code=form.cleaned_data["code"], settings=form.settings(), actor=actor
-        )
-        _warn_of_new_names(request, table, table.players)
+        code = form.cleaned_data["code"]
+        table = tables.open_table(source=source, code=code, settings=form.settings(), actor=actor)
+        _warn_of_new_names(request, table, [])
         return redirect("one-table", table.pk)
-    context = {
-        "source": source,
-        "sources": sources,
-        "settings": form,
-        "seats_in_view": SEATS_IN_VIEW,
-        "tables": queries.latest_tables(source),
-    }
+    latest = HostTable.objects.filter(source=source).order_by("-pk")[:MOST_TABLES_SHOWN]
+    context = {"source": source, "sources": sources, "settings": form, "tables": latest}
     return render(request, "rounds/dealing/new_table.html", context)
 
 
 @pages
 @operators_only
 def one_table(request: HttpRequest, actor: Actor, table_id: int) -> HttpResponse:
-    table = queries.get_table(actor, table_id)
-    shown: dict[str, Any] = {}
-    if request.method == "POST":
-        shown = _act(request, actor, table)
-        if not shown:
-            return redirect("one-table", table.pk)
+    table = get_object_or_404(HostTable.objects.select_related("source"), pk=table_id)
+    shown = _act(request, actor, table) if request.method == "POST" else {}
+    if request.method == "POST" and not shown:
+        return redirect("one-table", table.pk)
     named, rounds = find_rules(table.rules), queries.rounds_at(table)
     totals = queries.totals_at(table, rounds)
     last = rounds.get(table.rounds_played)
@@ -105,7 +94,7 @@ def one_table(request: HttpRequest, actor: Actor, table_id: int) -> HttpResponse
                 number,
                 record,
                 number in mispaid,
-                [describe_finding(found, name=short_name_of) for found in record.findings],
+                [describe_finding(one, short_name_of) for one in record.findings],
             )
             for number, record in rounds.items()
             if number in mispaid or (record is last and record.status is Status.FLAGGED)
@@ -113,7 +102,6 @@ def one_table(request: HttpRequest, actor: Actor, table_id: int) -> HttpResponse
         "deal": queries.open_commitment(actor, table),
         "form": RoundForm(None, table, named.rule_set, last if is_undone and "mend" in request.GET else None),
         "settings": SettingsForm(None, table),
-        "seats_in_view": SEATS_IN_VIEW,
     }
     if table.ended_at:
         # What wrong payouts leave over is nobody's, so no list of payments can square them.
@@ -151,9 +139,9 @@ def _change(request: HttpRequest, actor: Actor, table: HostTable) -> dict[str, A
             tables.change_table(
                 table=table, settings=settings, revision=form.cleaned_data["revision"], actor=actor
             )
-            _warn_of_new_names(request, table, [player for player in table.players if player not in before])
+            _warn_of_new_names(request, table, before)
         # A double tap finds the table already as it asks.
-        if all(getattr(table, name) == value for name, value in settings.items()):
+        if tables.is_set_as(table, settings):
             return {}
     elif form.cleaned_data.get("revision") == table.revision:
         return {"settings": form}
@@ -189,7 +177,7 @@ def _is_repeat(form: RoundForm, action: str, table: HostTable) -> bool:
         return False
     if action == "commit":
         return table.deal_id is not None
-    last = queries.rounds_at(table, only_last=True).get(table.rounds_played)
+    last = queries.last_round(table)
     if last is None or last.status is Status.WITHDRAWN:
         return False
     return bool(last.dealt) if action == "deal" else form.cards() == [str(hand.cards) for hand in last.hands]
@@ -203,7 +191,10 @@ def _again(stale: RoundForm, table: HostTable) -> RoundForm:
     return form
 
 
-def _links(request: HttpRequest, actor: Actor, table: HostTable, names: list[str]) -> Iterator[PlayersLink]:
+def _links(
+    request: HttpRequest, actor: Actor, table: HostTable, names: list[str]
+) -> Iterator[tuple[str, ...]]:
+    """Each player's name, the address of their history, and its QR code."""
     # With a secret that stays in the session, a reload shows the same links instead of making more.
     once = request.session.setdefault("table_links", secrets.token_urlsafe()) + f"{table.pk} {table.ended_at}"
     players = {player.name: player for player in Player.objects.filter(source=table.source, name__in=names)}
@@ -213,23 +204,16 @@ def _links(request: HttpRequest, actor: Actor, table: HostTable, names: list[str
         if link.revoked_at is None:
             url = request.build_absolute_uri(reverse("history_link", args=[token]))
             code = segno.make(url, error="m").svg_inline(omitsize=True, light="#fff", border=4)
-            yield PlayersLink(name, url, mark_safe(code))
+            yield name, url, mark_safe(code)
 
 
-def _warn_of_new_names(request: HttpRequest, table: HostTable, names: list[str]) -> None:
+def _warn_of_new_names(request: HttpRequest, table: HostTable, seated_before: list[str]) -> None:
     """A misspelt name would start a second history. Where everyone is new, there is nothing to notice."""
-    new = queries.unknown_players(table.source, names)
+    known = Player.objects.filter(source=table.source, name__in=table.players).values_list("name", flat=True)
+    new = [name for name in table.players if name not in seated_before and name not in known]
     if new and len(new) < len(table.players):
-        messages.warning(
-            request, _("New players here, so check the spelling: %(names)s") % {"names": listing(new)}
-        )
-
-
-def _round_in(request: HttpRequest, actor: Actor) -> RoundRecord | None:
-    if round_id := _whole(request.GET.get("like", "")):
-        with suppress(Http404):
-            return get_round(actor, round_id)
-    return None
+        warning = _("New players here, so check the spelling: %(names)s")
+        messages.warning(request, warning % {"names": listing(new)})
 
 
 def _whole(text: str) -> int:

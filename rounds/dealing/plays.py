@@ -4,8 +4,9 @@ Whatever can refuse a play is decided before any card is dealt. A refusal that d
 tell the caller something of the deck, and leave them free to try other seeds.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import starmap
+from itertools import count
 from typing import NamedTuple
 
 from rounds.core.conventions import Conventions
@@ -35,9 +36,8 @@ class Play(NamedTuple):
     def dealt(self, deal_id: int, commitment: str, server_seed: str) -> Draft:
         cards = deal_hands(server_seed, self.client_seeds, self.draft.rules.rule_set.deck_size)
         hands = [replace(hand, cards=held) for hand, held in zip(self.draft.hands, cards, strict=True)]
-        return replace(
-            self.draft, hands=hands, dealt=Dealt(deal_id, commitment, server_seed, self.client_seeds)
-        )
+        dealt = Dealt(deal_id, commitment, server_seed, self.client_seeds)
+        return replace(self.draft, hands=hands, dealt=dealt)
 
 
 def read_play(data: object, conventions: Conventions) -> Play | Refused:
@@ -45,9 +45,7 @@ def read_play(data: object, conventions: Conventions) -> Play | Refused:
     if not (isinstance(data, dict) and isinstance(hands, list) and all(isinstance(h, dict) for h in hands)):
         hands, stand_in = [], data
     else:
-        stand_in = (
-            data | dict.fromkeys(_NOT_IN_A_PLAY) | {"hands": list(starmap(_stand_in, enumerate(hands)))}
-        )
+        stand_in = data | dict.fromkeys(_NOT_IN_A_PLAY) | {"hands": list(map(_stand_in, count(), hands))}
     draft = read_round(stand_in, conventions)
     faults = [fault for position, hand in enumerate(hands) for fault in _hand_faults(position, hand)]
     if isinstance(draft, Refused):
@@ -66,30 +64,24 @@ def _stand_in(position: int, hand: dict[str, object]) -> dict[str, object]:
     return hand | dict.fromkeys(_OURS_TO_SAY) | {"cards": cards, "tax": None}
 
 
-def _hand_faults(position: int, hand: dict[str, object]) -> list[Flaw]:
-    faults = [
-        Flaw("bad_value", _LEAVE_OUT, name, hand=position)
-        for name in _OURS_TO_SAY
-        if hand.get(name) not in (None, "")
-    ]
-    # Unlike other text, a seed is neither trimmed nor normalised: its owner will hash it as they sent it.
-    field = "client_seed"
-    seed = hand.get(field)
+def _hand_faults(position: int, hand: dict[str, object]) -> Iterator[Flaw]:
+    for name in _OURS_TO_SAY:
+        if hand.get(name) not in (None, ""):
+            yield Flaw("bad_value", _LEAVE_OUT, name, hand=position)
+    try:
+        _check_seed(hand.get("client_seed"))
+    except RulesError as error:
+        yield Flaw.of(error, "client_seed", position)
+
+
+def _check_seed(seed: object) -> None:
+    """Unlike other text, a seed is neither trimmed nor normalised: its owner will hash it as they sent it."""
     if seed is None:
         # A misspelt name must not take the players' part out of the shuffle.
-        faults.append(
-            Flaw("missing_field", Message("This is required, though it may be empty."), field, hand=position)
-        )
-    elif not isinstance(seed, str):
-        faults.append(
-            Flaw("malformed", Message("%(value)s is not text.", value=quote(seed)), field, hand=position)
-        )
-    else:
-        try:
-            check_text(seed, LONGEST_SEED)
-        except RulesError as error:
-            faults.append(Flaw.of(error, field, position))
-    return faults
+        raise RulesError("missing_field", Message("This is required, though it may be empty."))
+    if not isinstance(seed, str):
+        raise RulesError("malformed", Message("%(value)s is not text.", value=quote(seed)))
+    check_text(seed, LONGEST_SEED)
 
 
 def _bettor_faults(draft: Draft) -> list[Flaw]:
@@ -104,10 +96,8 @@ def _stake_faults(draft: Draft) -> list[Flaw]:
     stakes = sum(hand.bet or 0 for hand in draft.hands if not hand.banker)
     stakes += sum(bet.bet or 0 for bettor in draft.bettors for bet in bettor.bets)
     tables = [rules.multipliers, *(rules.bet_kinds.values() if draft.shared else ())]
-    if (
-        stakes * (draft.bid or 1) * max(table[kind] for table in tables for kind in rules.ladder)
-        <= LARGEST_AMOUNT
-    ):
+    multiplier = max(table[kind] for table in tables for kind in rules.ladder)
+    if stakes * (draft.bid or 1) * multiplier <= LARGEST_AMOUNT:
         return []
     cause = Message("With the best cards, these bets would pay past the limit of 10,000,000,000 points.")
     return [Flaw("bad_amount", cause, "hands")]

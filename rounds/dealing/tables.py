@@ -2,7 +2,8 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +19,7 @@ from rounds.core.judge import judge_all
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord, Status
 from rounds.dealing.plays import read_play
-from rounds.dealing.queries import is_mispaid, open_commitment, rounds_at
+from rounds.dealing.queries import is_mispaid, last_round, open_commitment, rounds_at
 from rounds.dealing.services import commit_deal, play_deal
 from rounds.ledger.log import open_log
 from rounds.ledger.record import record_rounds, sort_out
@@ -30,8 +31,12 @@ from rules.engine.messages import Message
 
 # The page works its totals out from every round, and an evening seldom has a hundred.
 MOST_ROUNDS = 500
+USUAL_BET = "10"
 # A source's codes are for its server's files. A person types cards and amounts the ordinary way.
 AS_TYPED = {"card_codes": None, "decimal_mark": None, "date_order": None}
+
+# One of `HostTable.seats`.
+Seat = dict[str, str]
 
 
 class Outdated(RulesError):
@@ -40,24 +45,36 @@ class Outdated(RulesError):
         super().__init__("conflict", message)
 
 
-def new_code() -> str:
+def blank_table(source: Source, like: RoundRecord | None) -> HostTable:
+    """A table that is not opened yet. `like` is a round whose players, bets and rules it starts with."""
+    table = HostTable(source=source, code=_new_code(), rules=source.rules, zone=str(source.zone), seats=[])
+    table.bank, table.usual_bet = HostTable.Bank.STAYS, USUAL_BET
+    if like and not like.boxes:
+        table.name, table.rules = like.table, like.rules.name
+        table.seats = [{"player": hand.player, "bet": as_typed(hand.bet)} for hand in like.hands]
+        table.usual_bet = next((seat["bet"] for seat in table.seats if seat["bet"]), "")
+    return table
+
+
+def _new_code() -> str:
     return f"H{timezone.now():%y%m%d}-{secrets.token_hex(3)}"
 
 
 def open_table(*, source: Source, code: str, settings: dict[str, Any], actor: Actor) -> HostTable:
     """The code comes with the form, so that a double click opens one table."""
     require(actor.is_operator)
-    table, is_new = HostTable.objects.get_or_create(
-        code=code, defaults={"source": source, "by": actor.by, **settings}
-    )
-    if not is_new and any(
-        getattr(table, name) != value for name, value in {"source": source, **settings}.items()
-    ):
+    wanted = {"source": source, **settings}
+    table, _is_new = HostTable.objects.get_or_create(code=code, defaults={"by": actor.by, **wanted})
+    if not is_set_as(table, wanted):
         # The browser's back button brought the old form, and it now describes another table.
-        return open_table(source=source, code=new_code(), settings=settings, actor=actor)
+        return open_table(source=source, code=_new_code(), settings=settings, actor=actor)
     if not source.timezone and table.zone != "UTC":
         change_source(source=source, timezone=table.zone, actor=actor)
     return table
+
+
+def is_set_as(table: HostTable, settings: dict[str, Any]) -> bool:
+    return all(getattr(table, name) == value for name, value in settings.items())
 
 
 def change_table(*, table: HostTable, settings: dict[str, Any], revision: int, actor: Actor) -> None:
@@ -72,7 +89,7 @@ def set_ended(*, table: HostTable, ended: bool, actor: Actor) -> None:
 
 
 def commit_next_deal(
-    *, table: HostTable, seats: list[dict[str, str]], banker: str, bid: str, revision: int, actor: Actor
+    *, table: HostTable, seats: list[Seat], banker: str, bid: str, revision: int, actor: Actor
 ) -> None:
     """Commit to a shuffle before the players give their seeds, and keep what was typed meanwhile."""
     with _changing(table, actor, revision):
@@ -82,13 +99,7 @@ def commit_next_deal(
 
 
 def play_round(
-    *,
-    table: HostTable,
-    data: dict[str, Any],
-    seats: list[dict[str, str]],
-    dealt: bool,
-    revision: int,
-    actor: Actor,
+    *, table: HostTable, data: dict[str, Any], seats: list[Seat], dealt: bool, revision: int, actor: Actor
 ) -> RoundRecord | Refused:
     """Record a round from its `hands` and `bid`, or deal it. `seats` are the bets and balances as typed.
 
@@ -98,9 +109,8 @@ def play_round(
         if table.ended_at:
             raise RulesError("conflict", Message("This table has ended. Play on to add rounds."))
         if table.rounds_played >= MOST_ROUNDS:
-            raise RulesError(
-                "too_long", Message("A table holds %(most)s rounds. Open another.", most=MOST_ROUNDS)
-            )
+            full = Message("A table holds %(most)s rounds. Open another.", most=MOST_ROUNDS)
+            raise RulesError("too_long", full)
         data = data | {
             "ref": table.ref(table.rounds_played + 1),
             "table": table.name,
@@ -117,7 +127,7 @@ def play_round(
 def undo_round(*, table: HostTable, round_id: int, actor: Actor) -> None:
     """Withdraw the last round, and set the table as it was before it. Undoing it again changes nothing."""
     with _changing(table, actor):
-        last = next(iter(rounds_at(table, only_last=True).values()), None)
+        last = last_round(table)
         if last is None or last.id != round_id:
             raise RulesError("conflict", Message("Only the table's last round can be undone."))
         if last.dealt:
@@ -127,18 +137,11 @@ def undo_round(*, table: HostTable, round_id: int, actor: Actor) -> None:
         # A host may have played. That is harmless for this one round, which everyone has just seen, and
         # without an auditor's powers a round that has a dispute or a correction still stays.
         host = replace(actor, players=(), is_auditor=False)
-        decide(
-            "withdraw",
-            round_id=last.id,
-            reason=_("Undone at the table."),
-            basis=get_case(host, last.id).basis,
-            actor=host,
-        )
+        decide("withdraw", round_id=last.id, reason=_("Undone at the table."), actor=host)
         now = {hand.player: table.name_now(hand.player, table.rounds_played) for hand in last.hands}
         before = {now[hand.player]: as_typed(hand.balance) for hand in last.hands}
-        table.seats = [
-            seat | {"balance": before.get(seat["player"], seat["balance"])} for seat in table.seats
-        ]
+        for seat in table.seats:
+            seat["balance"] = before.get(seat["player"], seat["balance"])
         if last.banker and now[last.banker.player] in table.players:
             table.banker = now[last.banker.player]
 
@@ -155,33 +158,26 @@ def settle_by_dues(*, table: HostTable, round_id: int, actor: Actor) -> None:
         case = get_case(host, round_id)
         if not is_mispaid(case.record):
             return
-        if case.needs_auditor:
-            raise RulesError(
-                "conflict", Message("This round has a correction or a dispute, so an auditor must decide it.")
-            )
-        made = decide(
-            "resettle",
-            round_id=round_id,
-            reason=_("Settled by what was due, at the table."),
-            basis=case.basis,
-            actor=host,
-        )
-        # Past the source's approval limit it is only a proposal.
-        if isinstance(made, Correction):
-            # The table's totals are the only score that is kept, and they count it from now on.
-            mark_applied(correction_id=made.pk, actor=host)
-            moved = {
-                table.name_now(hand.player, numbers[round_id]): hand.shortfall for hand in case.record.hands
-            }
-            table.seats = [_with_balance_moved(seat, moved.get(seat["player"], 0)) for seat in table.seats]
+        if not case.needs_auditor:
+            reason = _("Settled by what was due, at the table.")
+            made = decide("resettle", round_id=round_id, reason=reason, actor=host)
+            # Past the source's approval limit it is only a proposal.
+            if isinstance(made, Correction):
+                # The table's totals are the only score that is kept, and they count it from now on.
+                mark_applied(correction_id=made.pk, actor=host)
+                _move_balances(table, case.record, numbers[round_id])
+                return
+    raise RulesError(
+        "conflict", Message("This round has a correction or a dispute, so an auditor must decide it.")
+    )
 
 
-def _with_balance_moved(seat: dict[str, str], amount: int) -> dict[str, str]:
-    try:
-        return seat | {"balance": as_typed(parse_amount(seat["balance"]) + amount)}
-    except RulesError:
-        # It is empty, or is not yet an amount.
-        return seat
+def _move_balances(table: HostTable, mispaid: RoundRecord, number: int) -> None:
+    moved = {table.name_now(hand.player, number): hand.shortfall for hand in mispaid.hands}
+    for seat in table.seats:
+        # A balance may be empty, or not yet an amount.
+        with suppress(RulesError):
+            seat["balance"] = as_typed(parse_amount(seat["balance"]) + moved.get(seat["player"], 0))
 
 
 def as_typed(hundredths: int | None) -> str:
@@ -196,7 +192,7 @@ def _changing(table: HostTable, actor: Actor, revision: int | None = None) -> It
         table.refresh_from_db()
         if revision not in (None, table.revision):
             raise Outdated
-        before = model_to_dict(table)
+        before = deepcopy(model_to_dict(table))
         yield
         if model_to_dict(table) != before:
             table.revision += 1
@@ -227,7 +223,7 @@ def _deal(table: HostTable, data: dict[str, Any], actor: Actor) -> RoundRecord |
     return result.record
 
 
-def _carry_over(table: HostTable, seats: list[dict[str, str]], record: RoundRecord) -> None:
+def _carry_over(table: HostTable, seats: list[Seat], record: RoundRecord) -> None:
     table.seats = [
         seat if hand.balance is None else seat | {"balance": as_typed(hand.balance + hand.net)}
         for seat, hand in zip(seats, record.hands, strict=True)

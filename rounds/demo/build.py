@@ -8,15 +8,8 @@ from rounds.accounts.services import random_password
 from rounds.actor import Actor
 from rounds.core.read_round import read_round
 from rounds.dealing.services import commit_deal, play_deal
+from rounds.demo import history
 from rounds.demo.cases import work_cases
-from rounds.demo.history import (
-    HOUSE_RULES,
-    VISITOR,
-    dealt_round,
-    generated_rounds,
-    shared_rounds,
-    worked_examples,
-)
 from rounds.ledger.record import record_rounds
 from rounds.models import Player, PlayerAccount, Source
 from rounds.models.access import AUDITORS, OPERATORS
@@ -36,12 +29,12 @@ def build_demo() -> None:
     source = change_source(
         source=Source.objects.get(name=DEFAULT_SOURCE), timezone="Asia/Shanghai", actor=ACTOR
     )
-    add_rules(name="house", rule_set=RuleSet.from_options(HOUSE_RULES), by=ACTOR.by)
+    add_rules(name="house", rule_set=RuleSet.from_options(history.HOUSE_RULES), by=ACTOR.by)
     now, conventions = timezone.now(), conventions_of(source)
-    rounds = *generated_rounds(now), *shared_rounds(now), *worked_examples(now)
+    rounds = *history.generated_rounds(now), *history.shared_rounds(now), *history.worked_examples(now)
     drafts = [read_round(data, conventions) for data in rounds]
     record_rounds(source=source, drafts=drafts, actor=ACTOR)
-    play_deal(deal_id=commit_deal(source=source, actor=ACTOR).id, data=dealt_round(now), actor=ACTOR)
+    play_deal(deal_id=commit_deal(source=source, actor=ACTOR).id, data=history.dealt_round(now), actor=ACTOR)
     _add_accounts(source)
     work_cases(source)
 
@@ -59,5 +52,5 @@ def _add_accounts(source: Source) -> None:
     User.objects.create_superuser("admin")
     for name, group in STAFF.items():
         User.objects.create_user(name, is_staff=True).groups.add(Group.objects.get(name=group))
-    visitor = Player.objects.get(source=source, name=VISITOR)
+    visitor = Player.objects.get(source=source, name=history.VISITOR)
     PlayerAccount.objects.create(user=User.objects.create_user("player"), player=visitor)

@@ -3,7 +3,6 @@
 from django.contrib.auth.models import User
 
 from rounds.actor import Actor
-from rounds.cases.case import get_case
 from rounds.cases.services import decide, mark_applied, open_dispute
 from rounds.core.record import RoundRecord, Status
 from rounds.demo.history import VISITOR
@@ -73,6 +72,4 @@ def _dispute(record: RoundRecord, name: str = "") -> int:
 def _decide(
     record: RoundRecord, action: str, reason: str, actor: Actor, dispute_id: int | None = None
 ) -> int:
-    basis = get_case(actor, record.id).basis
-    fact = decide(action, round_id=record.id, reason=reason, basis=basis, actor=actor, dispute_id=dispute_id)
-    return int(fact.pk)
+    return int(decide(action, round_id=record.id, reason=reason, actor=actor, dispute_id=dispute_id).pk)

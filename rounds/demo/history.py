@@ -14,20 +14,8 @@ ROUNDS = 3000
 DAYS = 30
 # The player that the demo's player account is linked to.
 VISITOR = "east"
-PEOPLE = (
-    VISITOR,
-    "south",
-    "west",
-    "north",
-    "红中",
-    "发财",
-    "白板",
-    "大象",
-    "小鹿",
-    "熊猫",
-    "lucky_7",
-    "0012",
-)
+CHINESE_NAMES = "红中", "发财", "白板", "大象", "小鹿", "熊猫"
+PEOPLE = VISITOR, "south", "west", "north", *CHINESE_NAMES, "lucky_7", "0012"
 ROBOTS = {"bot-01": "风车", "bot-02": "灯笼", "bot-03": "茶壶"}
 RIGGED_EVERY = 3
 HOUSE_RULES = {"base": "club", "cap": "pro_rata", "commission_percent": 3}
@@ -52,12 +40,15 @@ WORKED_EXAMPLES = (
 )
 
 
+def _before(now: datetime, **time: float) -> datetime:
+    return (now - timedelta(**time)).replace(microsecond=0)
+
+
 def generated_rounds(now: datetime) -> Iterator[dict[str, Any]]:
     """The game pays rightly but cheats: it hands out the cards so as to keep its robots' winnings level."""
     random, pool = Random(2026), Decimal()
-    for number, hours_ago in enumerate(
-        sorted((random.uniform(1, DAYS * 24) for _ in range(ROUNDS)), reverse=True)
-    ):
+    ages = sorted((random.uniform(1, DAYS * 24) for _ in range(ROUNDS)), reverse=True)
+    for number, hours_ago in enumerate(ages):
         table = random.choice(list(TABLES))
         name = TABLES[table]
         players = random.sample([*PEOPLE, *ROBOTS], random.choice((3, 4, 5, 5, 5)))
@@ -65,7 +56,7 @@ def generated_rounds(now: datetime) -> Iterator[dict[str, Any]]:
         data = play_round(
             random,
             ref=f"R{number + 1:05}",
-            played_at=(now - timedelta(hours=hours_ago)).replace(microsecond=0),
+            played_at=_before(now, hours=hours_ago),
             table=table,
             players=players,
             rules=RuleSet.from_options(HOUSE_RULES) if name == "house" else RuleSet.preset(name),
@@ -82,11 +73,9 @@ def generated_rounds(now: datetime) -> Iterator[dict[str, Any]]:
             data["hands"] = [hand | {"paid": None} for hand in data["hands"]]
         elif before_end % 500 == 6:
             # Some servers log nothing of a seat but its cards.
-            unlogged = next(
-                hand for hand in data["hands"] if not hand["banker"] and hand["player"] != VISITOR
-            )
-            for field in unlogged.keys() - {"cards"}:
-                del unlogged[field]
+            seat = next(one for one in data["hands"] if not one["banker"] and one["player"] != VISITOR)
+            for field in seat.keys() - {"cards"}:
+                del seat[field]
             data["partial"] = True
         elif before_end % 1000 == 13:
             first, second = (hand["cards"].split() for hand in data["hands"][:2])
@@ -104,9 +93,7 @@ def shared_rounds(now: datetime) -> Iterator[dict[str, Any]]:
         data = play_shared_round(
             random,
             ref=f"B{SHARED_ROUNDS - before_end:03}",
-            played_at=(now - timedelta(minutes=40 + 700 * (before_end // 2), seconds=before_end)).replace(
-                microsecond=0
-            ),
+            played_at=_before(now, minutes=40 + 700 * (before_end // 2), seconds=before_end),
             table=table,
             bettors=[VISITOR, *guests],
             rules=RuleSet.preset(name),
@@ -122,7 +109,7 @@ def dealt_round(now: datetime) -> dict[str, Any]:
     """A play for the site's own dealer."""
     return {
         "ref": "dealt-here",
-        "played_at": (now - timedelta(minutes=30)).replace(microsecond=0).isoformat(),
+        "played_at": _before(now, minutes=30).isoformat(),
         "table": "T1",
         "hands": [
             {"player": "发财", "banker": True, "client_seed": "恭喜发财"},
@@ -138,9 +125,7 @@ def worked_examples(now: datetime) -> Iterator[dict[str, Any]]:
         bank, visitor = (format_amount(hand.due) for hand in settle(seats).hands)
         yield {
             "ref": ref,
-            "played_at": (now - timedelta(minutes=len(WORKED_EXAMPLES) - number))
-            .replace(microsecond=0)
-            .isoformat(),
+            "played_at": _before(now, minutes=len(WORKED_EXAMPLES) - number).isoformat(),
             "table": "T1",
             "hands": [
                 {"player": "红中", "banker": True, "cards": banker, "paid": bank},

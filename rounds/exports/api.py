@@ -15,18 +15,15 @@ from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from rounds.exports.filters import ExportForm, read_export
-from rounds.exports.formats import FORMATS, export
+from rounds.exports.formats import MEDIA_TYPES, ExportForm, export
 from rounds.exports.workbooks import collect, job_for
 from rounds.models import Job
 from rounds.web.api import SOURCE, RecordsView
 from rules.api.parameters import parameters_of
 
-FILE = OpenApiResponse(
-    OpenApiTypes.BINARY, "A stored round on each line in JSONL; otherwise a row for each hand."
-)
+FILE = OpenApiResponse(OpenApiTypes.BINARY, "In JSONL a stored round a line; otherwise a row for each hand.")
 # Generators of clients read an answer by the first type that they know, and would take a workbook for text.
-MEDIA_TYPES = ["application/octet-stream", *(form.media_type.partition(";")[0] for form in FORMATS.values())]
+ANSWERS = ["application/octet-stream", *(kind.partition(";")[0] for kind in MEDIA_TYPES.values())]
 POLL_SECONDS = 0.25
 # The worker may be busy with a long import, or not running at all.
 SECONDS_TO_START = 30
@@ -41,11 +38,11 @@ class Export(RecordsView):
         operation_id="export_rounds",
         tags=["exports"],
         parameters=[
-            OpenApiParameter("extension", location="path", enum=list(FORMATS)),
+            OpenApiParameter("extension", location="path", enum=list(MEDIA_TYPES)),
             *parameters_of(ExportForm),
             SOURCE,
         ],
-        responses={(200, media_type): FILE for media_type in MEDIA_TYPES},
+        responses={(200, media_type): FILE for media_type in ANSWERS},
     )
     def get(self, request: Request, extension: str) -> StreamingHttpResponse | Response:
         """The rounds that you may see, oldest first, as a file that imports again.
@@ -53,19 +50,20 @@ class Export(RecordsView):
         CSV and JSONL are streamed. XLSX is built first, and refuses more rows than one sheet holds. The
         worker builds a large one while the request waits. After a 503, the same request finds it again.
         """
-        if extension not in FORMATS:
+        if extension not in MEDIA_TYPES:
             raise Http404
-        wanted, chinese = read_export(request.query_params, self.actor)
+        form = ExportForm(request.query_params, self.actor)
+        wanted = form.to_filter("source")
         response: StreamingHttpResponse
         if extension == "xlsx" and (job := job_for(self.actor, request.query_params.dict())):
             if (workbook := _workbook_of(job)) is None:
                 return _not_ready()
-            response = FileResponse(workbook, content_type=FORMATS[extension].media_type)
+            response = FileResponse(workbook, content_type=MEDIA_TYPES[extension])
         else:
-            blocks = export(self.actor, wanted, extension, chinese=chinese)
+            blocks = export(self.actor, wanted, extension, form.cleaned_data["language"])
             # Make the first block now, while a failure can still be answered as an error.
             first = next(blocks)
-            response = StreamingHttpResponse(chain([first], blocks), FORMATS[extension].media_type)
+            response = StreamingHttpResponse(chain([first], blocks), MEDIA_TYPES[extension])
         response["Content-Disposition"] = str(content_disposition_header(True, f"rounds.{extension}"))
         response["Cache-Control"] = "private, no-store"
         return response

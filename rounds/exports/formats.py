@@ -2,20 +2,18 @@
 
 import gc
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import chain
-from typing import Any, NamedTuple
 
 import orjson
+from django import forms
 from django.db.models import Q
 
 from rounds.actor import Actor
 from rounds.core.export_columns import CHINESE_HEADER, EXPORT_HEADER
-from rounds.core.record import RoundRecord
 from rounds.core.spreadsheets import CSV_TYPE, csv_file, guard, guard_typed
-from rounds.exports.rows import Spelling, rows_of, spelt_rows
-from rounds.history.filters import RoundFilter
+from rounds.exports.rows import Cell, rows_of
+from rounds.history.filters import RoundFilter, RoundFilterForm
 from rounds.history.queries import all_rounds, find_rounds
 from rounds.history.search import IS_BETTOR
 from rounds.history.serializers import round_document
@@ -29,36 +27,46 @@ BLOCK = 32 * 1024
 MOST_SPELLINGS = 50_000
 _WIDTHS = {"round": 14, "played_at": 26, "player": 14, "display_name": 14, "cards": 20, "claimed_type": 14}
 _AMOUNTS = ("bet", "balance", "paid", "due", "net", "commission", "tax", "due_low", "due_high", "box_total")
-
-RoundsWithSource = Iterable[tuple[RoundRecord, Source]]
-
-
-class Reader(NamedTuple):
-    """Whom a table is for."""
-
-    own_ids: Collection[int]
-    chinese: bool
-
-    @property
-    def header(self) -> tuple[str, ...]:
-        return CHINESE_HEADER if self.chinese else EXPORT_HEADER
+TOO_MANY = Message(
+    "These rounds need more than the 1,048,576 rows of a sheet. Narrow the filters, or use CSV."
+)
+MEDIA_TYPES = {
+    "jsonl": "application/x-ndjson",
+    "csv": CSV_TYPE,
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 
 
-ANYONE = Reader(own_ids=(), chinese=False)
+class ExportForm(RoundFilterForm):
+    language = forms.ChoiceField(required=False, choices=[("en", "en"), ("zh-hans", "zh-hans")])
+    descriptions = RoundFilterForm.descriptions | {
+        "language": "Of a table's headings, hand types and outcomes. `Accept-Language` never changes them."
+    }
 
 
-class Format(NamedTuple):
-    media_type: str
-    write: Callable[[RoundsWithSource, Reader], Iterator[bytes]]
-
-
-def export(actor: Actor, wanted: RoundFilter, extension: str, *, chinese: bool = False) -> Iterator[bytes]:
+def export(actor: Actor, wanted: RoundFilter, extension: str, language: str = "") -> Iterator[bytes]:
     """Stream the matching rounds, oldest first. Any refusal is raised before the first byte."""
-    if extension == "xlsx" and has_more_rows(actor, wanted, than=SHEET_ROWS - 1):
-        raise _too_many()
-    source_of = cache(lambda pk: Source.objects.get(pk=pk))
+    source_of, chinese = cache(lambda pk: Source.objects.get(pk=pk)), language == "zh-hans"
     rounds = ((record, source_of(record.source_id)) for record in all_rounds(actor, wanted))
-    return FORMATS[extension].write(rounds, Reader(actor.player_ids, chinese))
+
+    def rows(text: Callable[[str], str], amount: Callable[[int], Cell]) -> Iterator[Sequence[Cell]]:
+        # Names and amounts repeat, and looking one up is many times as fast as spelling it.
+        guarded = lru_cache(MOST_SPELLINGS)(text)
+        spelt = lru_cache(MOST_SPELLINGS)(lambda value: "" if value is None else amount(value))
+        own_ids = actor.player_ids
+        yield CHINESE_HEADER if chinese else EXPORT_HEADER
+        for record, source in rounds:
+            yield from rows_of(record, source, guarded, spelt, own_ids, chinese)
+
+    if extension == "jsonl":
+        return _in_blocks(
+            orjson.dumps(round_document(*pair), option=orjson.OPT_APPEND_NEWLINE) for pair in rounds
+        )
+    if extension == "csv":
+        return _in_blocks(csv_file(rows(guard, format_amount), str))
+    if has_more_rows(actor, wanted, than=SHEET_ROWS - 1):
+        raise RulesError("too_long", TOO_MANY)
+    return _workbook(rows(guard_typed, lambda amount: amount / POINT))
 
 
 def has_more_rows(actor: Actor, wanted: RoundFilter, *, than: int) -> bool:
@@ -70,25 +78,6 @@ def has_more_rows(actor: Actor, wanted: RoundFilter, *, than: int) -> bool:
         rows += hands.count()
         after = places[-1]
     return rows > than
-
-
-def _jsonl(rounds: RoundsWithSource, _reader: Reader = ANYONE) -> Iterator[bytes]:
-    return _in_blocks(
-        orjson.dumps(round_document(*pair), option=orjson.OPT_APPEND_NEWLINE) for pair in rounds
-    )
-
-
-def _csv(rounds: RoundsWithSource, reader: Reader = ANYONE) -> Iterator[bytes]:
-    spelling = Spelling(
-        _remembering(guard), _remembering(str), _remembering(str), _remembering(format_amount)
-    )
-    rows = (row for record, source in rounds for row in spelt_rows(record, source, spelling, *reader))
-    return _in_blocks(csv_file(chain([reader.header], rows), str))
-
-
-def _remembering(spell: Callable[[Any], str]) -> Callable[[Any], str]:
-    """Names and amounts repeat, and looking one up is many times as fast as spelling it."""
-    return lru_cache(MOST_SPELLINGS)(lambda value: "" if value is None else spell(value))
 
 
 def _in_blocks(pieces: Iterator[bytes]) -> Iterator[bytes]:
@@ -112,7 +101,7 @@ def _next_block(pieces: Iterator[bytes]) -> bytes:
             gc.enable()
 
 
-def _xlsx(rounds: RoundsWithSource, reader: Reader = ANYONE) -> Iterator[bytes]:
+def _workbook(rows: Iterator[Sequence[Cell]]) -> Iterator[bytes]:
     # It is slow to load, and only this format needs it.
     import xlsxwriter
 
@@ -120,20 +109,14 @@ def _xlsx(rounds: RoundsWithSource, reader: Reader = ANYONE) -> Iterator[bytes]:
         with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder}) as book:
             sheet, two_places = book.add_worksheet("rounds"), book.add_format({"num_format": "#,##0.00"})
             for column, name in enumerate(EXPORT_HEADER):
-                sheet.set_column(
-                    column, column, _WIDTHS.get(name, 11), two_places if name in _AMOUNTS else None
-                )
+                cell_format = two_places if name in _AMOUNTS else None
+                sheet.set_column(column, column, _WIDTHS.get(name, 11), cell_format)
             sheet.freeze_panes(1, 0)
-            sheet.write_row(0, 0, reader.header, book.add_format({"bold": True}))
-            rows = (
-                row
-                for pair in rounds
-                for row in rows_of(*pair, guard_typed, lambda amount: amount / POINT, *reader)
-            )
+            sheet.write_row(0, 0, next(rows), book.add_format({"bold": True}))
             for number, row in enumerate(rows, start=1):
                 # More rounds may have been recorded since they were counted.
                 if number >= SHEET_ROWS:
-                    raise _too_many()
+                    raise RulesError("too_long", TOO_MANY)
                 for column, cell in enumerate(row):
                     # The general `write` would turn some text into formulas and links.
                     if isinstance(cell, int | float):
@@ -143,17 +126,3 @@ def _xlsx(rounds: RoundsWithSource, reader: Reader = ANYONE) -> Iterator[bytes]:
         file.seek(0)
         while block := file.read(BLOCK):
             yield block
-
-
-def _too_many() -> RulesError:
-    message = Message(
-        "These rounds need more than the 1,048,576 rows of a sheet. Narrow the filters, or use CSV."
-    )
-    return RulesError("too_long", message)
-
-
-FORMATS = {
-    "jsonl": Format("application/x-ndjson", _jsonl),
-    "csv": Format(CSV_TYPE, _csv),
-    "xlsx": Format("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", _xlsx),
-}

@@ -7,7 +7,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from rounds.actor import Actor
-from rounds.exports.filters import ExportForm
+from rounds.exports.formats import ExportForm
 from rounds.exports.workbooks import collect, job_for
 from rounds.web.pages import signed_in
 from rules import RulesError
@@ -18,7 +18,7 @@ from rules.engine.messages import printable
 @signed_in
 def workbook(request: HttpRequest, actor: Actor) -> HttpResponse:
     parameters = {
-        name: request.GET[name] for name in (*ExportForm.base_fields, "source") if name in request.GET
+        name: value for name, value in request.GET.items() if name in (*ExportForm.base_fields, "source")
     }
     if name := parameters.get("source"):
         actor = actor.within(get_object_or_404(actor.sources(), name=printable(name)))

@@ -10,8 +10,7 @@ from datetime import timedelta
 from typing import BinaryIO
 
 from rounds.actor import Actor
-from rounds.exports.filters import read_export
-from rounds.exports.formats import export, has_more_rows
+from rounds.exports.formats import ExportForm, export, has_more_rows
 from rounds.jobs.tasks import Run, task
 from rounds.models import Job, Player
 from rules import RulesError
@@ -26,7 +25,7 @@ WORKBOOK = "rounds.xlsx"
 
 def job_for(actor: Actor, parameters: Mapping[str, str]) -> Job | None:
     """The job that builds this workbook, ordered now if need be. None if the workbook needs no job."""
-    wanted, _chinese = read_export(parameters, actor)
+    wanted = ExportForm(parameters, actor).to_filter("source")
     asker = json.dumps([actor.by, actor.sees_all_players, sorted(actor.player_ids), actor.source_id])
     # As text, because PostgreSQL's JSON cannot hold every character that an address can.
     order = {"asker": asker, "parameters": json.dumps(dict(parameters), sort_keys=True)}
@@ -57,6 +56,6 @@ def build_workbook(run: Run, *, asker: str, parameters: str) -> None:
     by, sees_all_players, player_ids, source_id = json.loads(asker)
     players = tuple(Player.objects.filter(pk__in=player_ids))
     actor = Actor(by, is_auditor=sees_all_players, players=players, source_id=source_id)
-    wanted, chinese = read_export(json.loads(parameters), actor)
+    form = ExportForm(json.loads(parameters), actor)
     with (run.folder / WORKBOOK).open("wb") as file:
-        file.writelines(export(actor, wanted, "xlsx", chinese=chinese))
+        file.writelines(export(actor, form.to_filter("source"), "xlsx", form.cleaned_data["language"]))

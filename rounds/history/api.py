@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import forms
-from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
+from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema, extend_schema_view
 from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,25 +13,18 @@ from rounds.actor import require
 from rounds.core.choice import with_rules_from_menu
 from rounds.core.draft import Refused
 from rounds.core.read_round import read_round
-from rounds.core.record import RoundRecord, SeatRecord
+from rounds.core.record import RoundRecord
 from rounds.history.examples import NEW_ROUND, STORED_ROUND
-from rounds.history.filters import RoundFilterForm, read_filter
+from rounds.history.filters import RoundFilterForm
 from rounds.history.queries import Cursor, get_round, page_of_rounds, round_by_ref
 from rounds.history.recording_serializers import (
     LARGEST_BATCH,
-    BatchResultsSerializer,
+    BatchResultsDocument,
     BatchSerializer,
     NewRoundSerializer,
 )
-from rounds.history.replay import Replay, ReplayedHand, Step, replay_of
-from rounds.history.serializers import (
-    ReplaySerializer,
-    StoredRoundSerializer,
-    amounts_document,
-    bets_document,
-    optional_amount,
-    round_document,
-)
+from rounds.history.replay_serializers import ReplayDocument, replay_document
+from rounds.history.serializers import StoredRoundSerializer, round_document
 from rounds.ledger.complete import complete_rounds
 from rounds.ledger.record import Recorded, Result, record_rounds
 from rounds.models import Source
@@ -42,8 +35,8 @@ from rounds.web.warnings import warned, with_warnings
 from rules import RulesError
 from rules.api.lists import list_of, list_response
 from rules.api.parameters import CURSOR, LIMIT, parameters_of, read_limit
-from rules.api.schema import ErrorSerializer
-from rules.engine.messages import Message, join_sentences
+from rules.api.schema import ErrorSerializer, serializer_of
+from rules.engine.messages import Message
 
 STORED = OpenApiExample("A mispaid round", STORED_ROUND, response_only=True)
 
@@ -61,9 +54,8 @@ class RecordingView(RecordsView):
         complete = self.read_parameters(RecordingParameters)["complete"] == "true"
         conventions = conventions_of(self.source)
         drafts = [with_rules_from_menu(read_round(data, conventions), conventions) for data in rounds]
-        return (complete_rounds if complete else record_rounds)(
-            source=self.source, drafts=drafts, actor=self.actor
-        )
+        record = complete_rounds if complete else record_rounds
+        return record(source=self.source, drafts=drafts, actor=self.actor)
 
 
 @extend_schema(tags=["rounds"])
@@ -76,14 +68,12 @@ class Rounds(RecordingView):
     )
     def get(self, request: Request) -> Response:
         """Rounds, newest first."""
-        wanted = read_filter(request.query_params, LIST_PARAMETERS, self.actor)
-        cursor = request.query_params.get("cursor")
-        page = page_of_rounds(
-            self.actor, wanted, after=Cursor.parse(cursor) if cursor else None, limit=read_limit(request)
-        )
+        wanted = RoundFilterForm(request.query_params, self.actor).to_filter(*LIST_PARAMETERS)
+        after = Cursor.parse(request.query_params.get("cursor"))
+        page = page_of_rounds(self.actor, wanted, after=after, limit=read_limit(request))
         sources = self.actor.sources().in_bulk()
         return list_response(
-            request, [round_document(record, sources[record.source_id]) for record in page.rows], page.next
+            request, [round_document(one, sources[one.source_id]) for one in page.rows], page.next
         )
 
     @extend_schema(
@@ -101,10 +91,16 @@ class Rounds(RecordingView):
         """Judge and record one round. A wrong type or payout is recorded, and comes back as a finding."""
         require(self.actor.may_record)
         [result] = self.record([request.data])
-        if isinstance(result, Refused):
-            raise result.error
-        code = status.HTTP_201_CREATED if isinstance(result, Recorded) else status.HTTP_200_OK
-        return Response(_warned(round_document(result.record, self.source), request.data), code)
+        document, code = recorded(result, self.source)
+        return Response(_warned(document, request.data), code)
+
+
+def recorded(result: Result, source: Source) -> tuple[Mapping[str, Any], int]:
+    """The answer to one round, and its status. A refusal is raised."""
+    if isinstance(result, Refused):
+        raise result.error
+    code = status.HTTP_201_CREATED if isinstance(result, Recorded) else status.HTTP_200_OK
+    return round_document(result.record, source), code
 
 
 class Batch(RecordingView):
@@ -113,19 +109,15 @@ class Batch(RecordingView):
         tags=["rounds"],
         parameters=[*parameters_of(RecordingParameters), SOURCE],
         request=BatchSerializer,
-        responses=warned(BatchResultsSerializer),
+        responses=warned(serializer_of(BatchResultsDocument)),
         examples=[OpenApiExample("One round", {"rounds": [NEW_ROUND]}, request_only=True)],
     )
     def post(self, request: Request) -> Response:
         """Record up to 1,000 rounds. One bad round does not stop the rest."""
         require(self.actor.may_record)
         rounds = _rounds_in(request.data)
-        results = [
-            _warned(_batch_result(result), data)
-            for result, data in zip(self.record(rounds), rounds, strict=True)
-        ]
-        answer = BatchResultsSerializer({"results": results}).data
-        return Response(with_warnings(answer, dict.fromkeys(request.data), BatchSerializer))
+        results = list(map(_warned, map(_batch_result, self.record(rounds)), rounds))
+        return Response(with_warnings({"results": results}, dict.fromkeys(request.data), BatchSerializer))
 
 
 def _warned(answer: Mapping[str, Any], sent: object) -> Mapping[str, Any]:
@@ -145,26 +137,16 @@ def _rounds_in(body: object) -> list[object]:
 
 
 def _batch_result(result: Result) -> dict[str, Any]:
+    nulls = dict.fromkeys(("ref", "result", "id", "status", "code", "detail"))
     if isinstance(result, Refused):
-        return {"ref": result.ref or None, "result": "refused", "code": result.code, "detail": result.detail}
+        return nulls | {
+            "ref": result.ref or None,
+            "result": "refused",
+            "code": result.code,
+            "detail": result.detail,
+        }
     record, word = result.record, "recorded" if isinstance(result, Recorded) else "known"
-    return {"ref": record.ref, "result": word, "id": record.id, "status": record.status.value}
-
-
-class OneRound(RecordsView):
-    @extend_schema(
-        operation_id="get_round", tags=["rounds"], responses=StoredRoundSerializer, examples=[STORED]
-    )
-    def get(self, request: Request, round_id: int) -> Response:
-        """One round, with its findings and every settlement in order."""
-        return _round(get_round(self.actor, round_id))
-
-
-class OneReplay(RecordsView):
-    @extend_schema(operation_id="replay_round", tags=["rounds"], responses=ReplaySerializer)
-    def get(self, request: Request, round_id: int) -> Response:
-        """The round step by step: bets, deal, each hand turned, each comparison, the payout."""
-        return _replay(get_round(self.actor, round_id))
+    return nulls | {"ref": record.ref, "result": word, "id": record.id, "status": record.status.value}
 
 
 class RefParameter(forms.Form):
@@ -172,74 +154,32 @@ class RefParameter(forms.Form):
     descriptions = {"ref": "The game's own id for the round."}
 
 
-BY_REF = [*parameters_of(RefParameter), SOURCE]
+class RoundView(RecordsView):
+    def get_round(self, round_id: int | None) -> RoundRecord:
+        """A route that has `by-ref` in place of an id names its round in the query."""
+        if round_id is None:
+            round_id = round_by_ref(self.actor, self.read_parameters(RefParameter)["ref"])
+        return get_round(self.actor, round_id)
 
 
-def id_in_query(view: RecordsView) -> int:
-    """For a route that has `by-ref` in place of a round's id."""
-    return round_by_ref(view.actor, view.read_parameters(RefParameter)["ref"])
+@extend_schema(tags=["rounds"])
+class OneRound(RoundView):
+    @extend_schema(operation_id="get_round", responses=StoredRoundSerializer, examples=[STORED])
+    def get(self, request: Request, round_id: int | None = None) -> Response:
+        """One round, with its findings and every settlement in order."""
+        record = self.get_round(round_id)
+        return Response(round_document(record, Source.objects.get(pk=record.source_id)))
 
 
-class RoundByRef(RecordsView):
-    @extend_schema(
-        operation_id="get_round_by_ref", tags=["rounds"], parameters=BY_REF, responses=StoredRoundSerializer
-    )
-    def get(self, request: Request) -> Response:
-        """The round that holds this ref."""
-        return _round(get_round(self.actor, id_in_query(self)))
+@extend_schema(tags=["rounds"])
+class OneReplay(RoundView):
+    @extend_schema(operation_id="replay_round", responses=serializer_of(ReplayDocument))
+    def get(self, request: Request, round_id: int | None = None) -> Response:
+        """The round step by step: bets, deal, each hand turned, each comparison, the payout."""
+        return Response(replay_document(self.get_round(round_id)))
 
 
-class ReplayByRef(RecordsView):
-    @extend_schema(
-        operation_id="replay_round_by_ref", tags=["rounds"], parameters=BY_REF, responses=ReplaySerializer
-    )
-    def get(self, request: Request) -> Response:
-        """The replay of the round that holds this ref."""
-        return _replay(get_round(self.actor, id_in_query(self)))
-
-
-def _round(record: RoundRecord) -> Response:
-    return Response(round_document(record, Source.objects.get(pk=record.source_id)))
-
-
-def _replay(record: RoundRecord) -> Response:
-    replay = replay_of(record)
-    steps = [step._asdict() | _particulars(step, replay, record) for step in replay.steps]
-    return Response(ReplaySerializer({"steps": steps}).data)
-
-
-def _particulars(step: Step, replay: Replay, record: RoundRecord) -> dict[str, Any]:
-    if step.seat is None:
-        hands = [_who(replayed.hand) | _at(step, replayed) for replayed in replay.hands]
-        if step.kind != "payout" or record.bets is None:
-            return {"hands": hands}
-        bettors = [
-            {
-                **_who(replayed.bettor),
-                "bets": bets_document(replayed.bettor),
-                **amounts_document(replayed.bettor),
-                "text": join_sentences([*replayed.bets, replayed.how_paid]),
-            }
-            for replayed in replay.bettors
-        ]
-        return {"hands": hands, "bettors": bettors}
-    hand, result, *_rest = next(replayed for replayed in replay.hands if replayed.hand.seat == step.seat)
-    if step.kind == "compare" and result.duel:
-        return {"outcome": hand.outcome, "reason": result.duel.reason}
-    split = result.classification
-    shown = {"type": hand.type.key, "ten": list(map(str, split.ten)), "rest": list(map(str, split.rest))}
-    stand_ins = {str(joker): str(card) for joker, card in split.stand_ins.items()}
-    return shown | {"stand_ins": stand_ins} if stand_ins else shown
-
-
-def _who(seat: SeatRecord) -> dict[str, Any]:
-    return {"seat": seat.seat, "player": seat.player or None}
-
-
-def _at(step: Step, replayed: ReplayedHand) -> dict[str, Any]:
-    hand = replayed.hand
-    if step.kind == "bets":
-        return {"banker": hand.banker, "bet": optional_amount(hand.bet)}
-    if step.kind == "deal":
-        return {"cards": str(hand.cards)}
-    return {**amounts_document(hand), "text": replayed.how_paid}
+def by_ref(view: type[RoundView], operation_id: str) -> Any:
+    """The same view, with an entry of its own in the OpenAPI document."""
+    described = extend_schema(operation_id=operation_id, parameters=[*parameters_of(RefParameter), SOURCE])
+    return extend_schema_view(get=described)(type(f"{view.__name__}ByRef", (view,), {})).as_view()

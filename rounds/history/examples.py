@@ -12,14 +12,7 @@ NEW_ROUND = {
     ],
 }
 
-_UNSTATED = {
-    "display_name": None,
-    "robot": None,
-    "balance": None,
-    "tax": None,
-    "due_range": None,
-    "staked": None,
-}
+_UNSTATED = dict.fromkeys(("display_name", "robot", "balance", "tax", "due_range", "staked"))
 STORED_ROUND: dict[str, Any] = {
     "id": 7,
     "source": "default",

@@ -1,6 +1,6 @@
 """Which rounds a list or an export holds. Pages, the API and commands all read their filters here."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, tzinfo
 from typing import Any
@@ -11,10 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from rounds.actor import Actor
-from rounds.ledger.sql import LARGEST_ID
 from rounds.models.disputes import Stage
 from rounds.models.state import STATUS_LABELS
-from rounds.web.fields import HandTypeField, MomentField, TextField
+from rounds.web.fields import HandTypeField, IdField, MomentField, TextField, any_of_field
 from rules import HandType
 from rules.api.parameters import check_parameters
 from rules.engine.hand_types import BY_KEY
@@ -80,21 +79,11 @@ class RoundFilterForm(forms.Form):
     since = MomentField(label=_("From"), required=False)
     until = MomentField(label=_("Before"), required=False)
     type = HandTypeField(label=_("Hand type"), required=False)
-    result = forms.ChoiceField(label=_("Result"), required=False, choices=[("", _("Any")), *RESULTS.items()])
-    status = forms.ChoiceField(
-        label=_("Status"),
-        required=False,
-        choices=[("", _("Any")), *STATUS_LABELS.items(), (STANDING, _("Not void"))],
-    )
-    finding = forms.ChoiceField(
-        label=_("Finding"), required=False, choices=[("", _("Any")), *FINDING_LABELS.items()]
-    )
-    role = forms.ChoiceField(
-        label=_("Role"),
-        required=False,
-        choices=[("", _("Any")), *ROLES.items()],
-    )
-    dispute = forms.ChoiceField(label=_("Dispute"), required=False, choices=[("", _("Any")), *Stage.choices])
+    result = any_of_field(_("Result"), RESULTS)
+    status = any_of_field(_("Status"), STATUS_LABELS | {STANDING: _("Not void")})
+    finding = any_of_field(_("Finding"), FINDING_LABELS)
+    role = any_of_field(_("Role"), ROLES)
+    dispute = any_of_field(_("Dispute"), dict(Stage.choices))
     ref = TextField(label=_("Ref"), required=False)
     match = forms.ChoiceField(required=False, choices=[("exact", "exact"), ("loose", "loose")])
 
@@ -111,12 +100,10 @@ class RoundFilterForm(forms.Form):
         "import": "The import that recorded them.",
     }
 
-    def __init__(
-        self, data: Mapping[str, Any] | None = None, actor: Actor | None = None, **options: Any
-    ) -> None:
-        super().__init__(data, **options)
+    def __init__(self, data: Mapping[str, Any], actor: Actor) -> None:
+        super().__init__(data)
         # A player who names nobody is asking about their own hands.
-        self.about_themselves = actor is not None and not actor.sees_all_players
+        self.about_themselves = not actor.sees_all_players
 
     def clean(self) -> None:
         if self.about_themselves or self.cleaned_data.get("player"):
@@ -125,26 +112,13 @@ class RoundFilterForm(forms.Form):
             if self.cleaned_data.get(name):
                 self.add_error(name, _("Name the player that this is about."))
 
-    def to_filter(self) -> RoundFilter:
-        values = dict(self.cleaned_data)
-        return RoundFilter(
-            type=BY_KEY.get(values.pop("type")),
-            import_id=values.pop("import"),
-            loose=values.pop("match") == "loose",
-            **values,
-        )
+    def to_filter(self, *also: str) -> RoundFilter:
+        """Raises for a parameter that is malformed, or is neither a field nor among `also`."""
+        check_parameters(self, also)
+        given = {name: self.cleaned_data[name] for name in RoundFilterForm.base_fields}
+        kind, import_id, match = BY_KEY.get(given.pop("type")), given.pop("import"), given.pop("match")
+        return RoundFilter(type=kind, import_id=import_id, loose=match == "loose", **given)
 
 
 # `import` is a keyword, so this field cannot be declared in the class.
-RoundFilterForm.declared_fields["import"] = forms.IntegerField(
-    label=_("Import"), required=False, min_value=1, max_value=LARGEST_ID, widget=forms.HiddenInput
-)
-
-
-def read_filter(
-    parameters: Mapping[str, Any], also: Collection[str] = (), actor: Actor | None = None
-) -> RoundFilter:
-    """Read a query's filters, refusing unknown or malformed ones. `also` names the other parameters."""
-    form = RoundFilterForm(parameters, actor)
-    check_parameters(form, also)
-    return form.to_filter()
+RoundFilterForm.declared_fields["import"] = IdField(label=_("Import"), widget=forms.HiddenInput)

@@ -22,10 +22,10 @@ from rounds.history.filters import RoundFilter, RoundFilterForm
 from rounds.history.queries import Cursor, find_rounds, get_round, page_of_rounds
 from rounds.history.replay import Replay, ReplayedBettor, replay_of, what_is_missing
 from rounds.models import Source
+from rounds.web.fields import any_of_field
 from rounds.web.pages import Link, periods, signed_in
-from rounds.web.wording import describe_finding, known_house, short_name_of
+from rounds.web.wording import describe_finding, full_name, known_house, short_name_of
 from rules import RulesError
-from rules.api.parameters import check_parameters
 from rules.pages.rule_sets import comparison
 from rules.paging import Page
 
@@ -43,12 +43,9 @@ class HistoryForm(RoundFilterForm):
             # A date picker would drop the time that a link may carry.
             is_date = re.fullmatch(r"(\d{4}-\d\d-\d\d)?", query.get(name, ""))
             self.fields[name].widget = forms.TextInput({"type": "date" if is_date else "text"})
-        self.fields["source"] = forms.ChoiceField(
-            label=_("Source"),
-            required=False,
-            choices=[("", _("Any")), *((source.name, source.name) for source in sources)],
-            widget=forms.Select if len(sources) > 1 else forms.HiddenInput,
-        )
+        self.fields["source"] = any_of_field(_("Source"), {source.name: source.name for source in sources})
+        if len(sources) < 2:
+            self.fields["source"].widget = forms.HiddenInput()
         self.data["type"] = self.fields["type"].to_python(query.get("type"))  # type: ignore[index]
 
     def in_words(self, filters: dict[str, str], own_ids: set[str]) -> Iterator[Link]:
@@ -73,7 +70,10 @@ def history(request: HttpRequest, actor: Actor) -> HttpResponse:
     chosen = [source for source in sources if source.name == filters.get("source")]
     page, problem = Page[RoundRecord]([]), None
     try:
-        page = _page(actor.within(chosen[0]) if chosen else actor, form)
+        # Chat apps add parameters of their own to a link, so a page lets any pass.
+        wanted, after = form.to_filter(*request.GET), Cursor.parse(request.GET.get("cursor"))
+        asker = actor.within(chosen[0]) if chosen else actor
+        page = page_of_rounds(asker, wanted, after=after, limit=settings.PAGE_SIZE)
     except RulesError as error:
         problem = error
     by_id = {source.pk: source for source in sources}
@@ -96,16 +96,6 @@ def history(request: HttpRequest, actor: Actor) -> HttpResponse:
         "own_ids": actor.player_ids,
     }
     return render(request, "rounds/history.html", context, status=400 if problem else 200)
-
-
-def _page(actor: Actor, form: HistoryForm) -> Page[RoundRecord]:
-    # Chat apps add parameters of their own to a link, so a page lets any pass.
-    check_parameters(form, also=form.data)
-    del form.cleaned_data["source"]
-    cursor = form.data.get("cursor")
-    return page_of_rounds(
-        actor, form.to_filter(), after=Cursor.parse(cursor) if cursor else None, limit=settings.PAGE_SIZE
-    )
 
 
 @require_safe
@@ -144,11 +134,7 @@ def _points_on(seat: int, bettors: list[ReplayedBettor]) -> int:
 def _page_of_bettors(told: Replay, query: QueryDict) -> "paginator.Page[ReplayedBettor]":
     """The bettors whose id or nickname holds `?bettor=`, with those who have a finding first."""
     wanted = query.get("bettor", "").strip().casefold()
-    found = [
-        replayed
-        for replayed in told.bettors
-        if wanted in replayed.bettor.player.casefold() or wanted in replayed.bettor.display_name.casefold()
-    ]
+    found = [replayed for replayed in told.bettors if wanted in full_name(replayed.bettor).casefold()]
     found.sort(key=lambda replayed: not replayed.bettor.has_finding)
     return paginator.Paginator(found, settings.PAGE_SIZE).get_page(query.get("page"))
 
@@ -164,5 +150,7 @@ def _entries(settlement: SettlementRecord, record: RoundRecord) -> dict[str, Any
 
 
 def _neighbour(actor: Actor, record: RoundRecord, *, later: bool) -> int | None:
-    found = find_rounds(actor, RoundFilter(), after=Cursor.at(record), limit=1, oldest_first=later)
+    found = find_rounds(
+        actor, RoundFilter(), after=Cursor(record.played_at, record.id), limit=1, oldest_first=later
+    )
     return found[0].round_id if found else None

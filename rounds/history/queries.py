@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 from django.db.models import F, OuterRef, Q, Subquery, Value
@@ -39,11 +40,9 @@ class Cursor(NamedTuple):
     round_id: int
 
     @classmethod
-    def at(cls, record: RoundRecord) -> Self:
-        return cls(record.played_at, record.id)
-
-    @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str | None) -> Self | None:
+        if not text:
+            return None
         if not (parts := _CURSOR.fullmatch(text)):
             raise not_a_cursor(text)
         return cls(_EPOCH + int(parts[1]) * _MICROSECOND, int(parts[2]))
@@ -89,10 +88,8 @@ def round_by_ref(actor: Actor, ref: str) -> int:
 def page_of_rounds(
     actor: Actor, wanted: RoundFilter, *, after: Cursor | None = None, limit: int, oldest_first: bool = False
 ) -> Page[RoundRecord]:
-    places = paginate(
-        lambda count: find_rounds(actor, wanted, after=after, limit=count, oldest_first=oldest_first), limit
-    )
-    places = as_many_as_fit(places)
+    find = partial(find_rounds, actor, wanted, after=after, oldest_first=oldest_first)
+    places = as_many_as_fit(paginate(lambda count: find(limit=count), limit))
     return Page(visible_rounds(actor, [place.round_id for place in places.rows]), places.next)
 
 
@@ -163,7 +160,13 @@ def _candidates(
             rows = rows.filter(played_at__in=[time for (time,) in times if period[0] <= time <= period[1]])
         else:
             rows = rows.filter(_within_reach(found._replace(rows=rows), period, limit, oldest_first))
-        places += _first(found._replace(rows=rows), limit, oldest_first)
+        order = ["played_at", "round_id"] if oldest_first else ["-played_at", "-round_id"]
+        rows = rows.filter(**{f"{found.owner_field}__in": found.owners}).order_by(*order)
+        # Several of the players may have sat in one round.
+        first = (rows.distinct() if len(found.owners) > 1 else rows).values_list("played_at", "round_id")[
+            :limit
+        ]
+        places += map(Cursor._make, first)
     return sorted(places, reverse=not oldest_first)[:limit]
 
 
@@ -193,14 +196,6 @@ def _within_reach(found: Matches, period: _Period, limit: int, oldest_first: boo
         far = 1 if oldest_first else 0
         bounds[far] = Coalesce(Subquery(owners.order_by(soonest).values("fills_at")[:1]), Value(period[far]))
     return Q(played_at__gte=bounds[0], played_at__lte=bounds[1])
-
-
-def _first(found: Matches, limit: int, oldest_first: bool) -> Iterator[Cursor]:
-    order = ["played_at", "round_id"] if oldest_first else ["-played_at", "-round_id"]
-    rows = found.rows.filter(**{f"{found.owner_field}__in": found.owners})
-    places = rows.order_by(*order).values_list("played_at", "round_id")
-    # Several of the players may have sat in one round.
-    return map(Cursor._make, (places.distinct() if len(found.owners) > 1 else places)[:limit])
 
 
 def visible_rounds(actor: Actor, ids: list[int]) -> list[RoundRecord]:

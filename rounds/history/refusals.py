@@ -9,10 +9,9 @@ from rest_framework.response import Response
 
 from rounds.actor import require
 from rounds.history.serializers import ImportedDocument, local_iso
-from rounds.ledger.sql import LARGEST_ID
 from rounds.models import ImportRefusal, Refusal
 from rounds.web.api import SOURCE, RecordsView
-from rounds.web.fields import TextField
+from rounds.web.fields import IdField, TextField
 from rules.api.lists import list_of, list_response
 from rules.api.parameters import LIMIT, parameters_of, read_limit
 from rules.api.schema import serializer_of
@@ -24,14 +23,12 @@ from rules.serializers import Time
 class RefusalParameters(forms.Form):
     ref = TextField(required=False)
     code = forms.ChoiceField(required=False, choices=[(code, code) for code in REFUSAL_CODES])
-    cursor = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+    cursor = IdField()
     descriptions = {"import": "An import that refused them."}
 
 
 # `import` is a keyword, so this field cannot be declared in the class.
-RefusalParameters.base_fields["import"] = forms.IntegerField(
-    required=False, min_value=1, max_value=LARGEST_ID
-)
+RefusalParameters.base_fields["import"] = IdField()
 
 
 class RefusalDocument(ImportedDocument):
@@ -62,9 +59,8 @@ class Refusals(RecordsView):
         rows = self.actor.narrow(Refusal.objects.all(), player=None)
         rows = rows.filter(**{name: given[name] for name in ("ref", "code") if given[name]})
         if given["import"]:
-            rows = rows.filter(
-                pk__in=ImportRefusal.objects.filter(imported=given["import"]).values("refusal")
-            )
+            refused = ImportRefusal.objects.filter(imported=given["import"])
+            rows = rows.filter(pk__in=refused.values("refusal"))
         page = page_of_ids(rows, read_limit(request), after=given["cursor"], newest_first=True)
         found = Refusal.objects.select_related("source").in_bulk(page.rows)
         return list_response(request, [_document(found[pk]) for pk in page.rows], page.next)

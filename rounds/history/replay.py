@@ -43,6 +43,10 @@ class ReplayedBettor(NamedTuple):
     def how_paid(self) -> str:
         return join_sentences([explain_payoff(self.payoff, self.rules), *_unexplained_tax(self.bettor)])
 
+    @property
+    def story(self) -> list[str]:
+        return [*self.bets, self.how_paid]
+
 
 class ReplayedHand(NamedTuple):
     hand: HandRecord
@@ -65,17 +69,13 @@ class Replay(NamedTuple):
     def centre(self) -> ReplayedHand:
         return next(replayed for replayed in self.hands if replayed.is_centre)
 
-    def story_of(self, replayed: ReplayedHand) -> list[str]:
-        """The sentences about one hand: what it is, how it compared, and what it was paid."""
-        numbers = replayed.turned_at, replayed.compared_at
-        return [*(self.steps[number - 1].text for number in numbers if number), replayed.how_paid]
-
     def story_of_seat(self, seat: int) -> list[str]:
-        """As `story_of`, for a hand or a bettor."""
-        for replayed in self.bettors:
-            if replayed.bettor.seat == seat:
-                return [*replayed.bets, replayed.how_paid]
-        return self.story_of(next(replayed for replayed in self.hands if replayed.hand.seat == seat))
+        """What a hand is, how it compared and what it was paid; or a bettor's bets and what they came to."""
+        for bettor in self.bettors:
+            if bettor.bettor.seat == seat:
+                return bettor.story
+        paid = next(replayed.how_paid for replayed in self.hands if replayed.hand.seat == seat)
+        return [*(step.text for step in self.steps if step.seat == seat), paid]
 
 
 def replay_of(record: RoundRecord, name: Namer = name_of) -> Replay:
@@ -90,21 +90,19 @@ def replay_of(record: RoundRecord, name: Namer = name_of) -> Replay:
         steps.append(Step(len(steps) + 1, kind, title, text, seat))
         return len(steps)
 
-    add("bets", _("Bets"), _bets(record, centre, names[centre.seat]))
+    add("bets", _("Bets"), _bets(record, names[centre.seat]))
     add("deal", _("Deal"), _("Five cards each, face down."))
     turned, compared = {}, {}
     # As at a real table, the banker shows last.
     for hand in sorted(record.hands, key=lambda hand: hand.banker):
         title = _("%(player)s shows %(type)s") % {"player": names[hand.seat], "type": type_name(hand.type)}
-        turned[hand.seat] = add(
-            "reveal", title, explain_hand(results[hand.seat].classification, rules), hand.seat
-        )
+        text = explain_hand(results[hand.seat].classification, rules)
+        turned[hand.seat] = add("reveal", title, text, hand.seat)
     for hand in record.hands:
         if duel := results[hand.seat].duel:
             sides = {"player": names[hand.seat], "banker": names[centre.seat]}
             title = _("%(player)s against %(banker)s") % sides
-            reason = explain_duel(duel, rules, **sides)
-            compared[hand.seat] = add("compare", title, reason, hand.seat)
+            compared[hand.seat] = add("compare", title, explain_duel(duel, rules, **sides), hand.seat)
     add("payout", pgettext("replay step", "Payout"), _payout(record, name))
 
     bettors = [
@@ -129,57 +127,37 @@ def replay_of(record: RoundRecord, name: Namer = name_of) -> Replay:
 def _how_paid(record: RoundRecord, settlement: Settlement, position: int) -> str:
     hand = record.hands[position]
     if hand.box:
-        return (
-            ""
-            if hand.amounts_hidden
-            else _("%(total)s points are bet on it.") % {"total": points(hand.stake)}
-        )
+        staked = _("%(total)s points are bet on it.") % {"total": points(hand.stake)}
+        return "" if hand.amounts_hidden else staked
     if record.bettors_hidden:
         return _("The banker takes the other side of every bet.")
     return explain_due(settlement, position, record.rules.rule_set)
 
 
-def _bets(record: RoundRecord, centre: HandRecord, banker: str) -> str:
-    staked = sum(hand.stake for hand in record.hands)
-    if record.shared:
-        return _shared_bets(record, banker, staked)
-    if record.partial:
-        return _partly_known_bets(record, banker, staked)
-    if not staked:
-        return _("No bets were recorded, so this round is only judged.")
-    if not centre.banker:
-        return _("There is no banker: the best hand beats all the rest. %(total)s points are bet.") % {
-            "total": points(staked)
-        }
-    return _("%(banker)s holds the bank at ×%(bid)s. The players bet %(total)s points in all.") % {
-        "banker": banker,
-        "bid": record.bid,
-        "total": points(staked),
-    }
-
-
-def _shared_bets(record: RoundRecord, banker: str, staked: int) -> str:
-    count = record.bettor_count
-    bank = _("The house holds the bank.") if record.house_banks else _("%(banker)s holds the bank.")
-    bets = ngettext(
-        "%(count)s bettor bets %(total)s points.", "%(count)s bettors bet %(total)s points in all.", count
-    )
-    if record.totals_hidden:
-        bets = _("The totals are not shown, because another bettor's amounts would follow from them.")
-    values = {"banker": banker, "count": f"{count:,}", "total": points(staked)}
-    return join_sentences([bank % values, bets % values])
-
-
-def _partly_known_bets(record: RoundRecord, banker: str, staked: int) -> str:
-    values = {"banker": banker, "bid": record.bid, "total": points(staked)}
+def _bets(record: RoundRecord, banker: str) -> str:
+    staked, count = sum(hand.stake for hand in record.hands), record.bettor_count
     if record.banker is None:
         bank = _("There is no banker: the best hand beats all the rest.")
+    elif record.boxes:
+        bank = _("The house holds the bank.") if record.house_banks else _("%(banker)s holds the bank.")
     elif record.bid is None:
-        bank = _("%(banker)s holds the bank, at a bid that the log does not give.") % values
+        bank = _("%(banker)s holds the bank, at a bid that the log does not give.")
     else:
-        bank = _("%(banker)s holds the bank at ×%(bid)s.") % values
-    bets = _("The bets in the log come to %(total)s points.") % values
-    return join_sentences([bank, bets if staked else _("The log gives no bets.")])
+        bank = _("%(banker)s holds the bank at ×%(bid)s.")
+    if record.totals_hidden:
+        bets = _("The totals are not shown, because another bettor's amounts would follow from them.")
+    elif record.boxes:
+        bets = ngettext(
+            "%(count)s bettor bets %(total)s points.", "%(count)s bettors bet %(total)s points in all.", count
+        )
+    elif record.partial:
+        bets = _("The bets in the log come to %(total)s points.") if staked else _("The log gives no bets.")
+    elif staked:
+        bets = _("The players bet %(total)s points in all.")
+    else:
+        return _("No bets were recorded, so this round is only judged.")
+    values = {"banker": banker, "bid": record.bid, "count": f"{count:,}", "total": points(staked)}
+    return join_sentences([bank % values, bets % values])
 
 
 def _unexplained_tax(stake: Stake) -> Iterator[str]:
@@ -214,10 +192,8 @@ def _due(name: str, stake: Stake) -> str:
 def _payout(record: RoundRecord, name: Namer) -> str:
     named = [hand for hand in record.hands if not hand.box and not hand.amounts_hidden]
     bettors = record.bettors if len(record.bettors) <= MOST_BETTORS_NAMED else ()
-    values = {
-        "dues": _(", ").join(_due(name(hand), hand) for hand in (*named, *bettors)),
-        "commission": points(record.commission),
-    }
+    dues = _(", ").join(_due(name(stake), stake) for stake in (*named, *bettors))
+    values = {"dues": dues, "commission": points(record.commission)}
     # Where not everyone is named, the commission would seem to come from those who are.
     if record.commission and len(bettors) == record.bettor_count:
         return _("By the rules: %(dues)s, after %(commission)s in commission.") % values

@@ -37,22 +37,20 @@ class Matches(NamedTuple):
 
 
 def matches(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> Matches:
+    disputed = Dispute.objects.filter(state__stage=wanted.dispute)
     if wanted.player or not actor.sees_all_players:
         hands, players = _hands(actor, sources, wanted)
         if wanted.dispute:
             # The hands are the named player's or the asker's own, so nobody finds a table-mate's dispute.
-            disputed = Dispute.objects.filter(
-                round=OuterRef("round_id"), player=OuterRef("player_id"), state__stage=wanted.dispute
+            hands = hands.filter(
+                Exists(disputed.filter(round=OuterRef("round_id"), player=OuterRef("player_id")))
             )
-            hands = hands.filter(Exists(disputed))
         stored_as = () if actor.sees_all_players else STORED_AS.get(wanted.status, ())
         return Matches(hands.filter(Exists(_state_of_row(wanted, stored_as))), "player", Player, players)
 
     fits = Exists(_state_of_row(wanted).filter(_has_type(wanted)))
     if wanted.dispute:
-        disputes = _first_of_each_round(Dispute.objects.filter(state__stage=wanted.dispute), "pk").filter(
-            fits
-        )
+        disputes = _first_of_each_round(disputed, "pk").filter(fits)
         if wanted.finding:
             disputes = disputes.filter(Exists(_with_finding(wanted).filter(round=OuterRef("round_id"))))
         rows = disputes.annotate(played_at=F("round__played_at"))
@@ -165,10 +163,5 @@ def _state_condition(wanted: RoundFilter, or_shared: Sequence[Status] = ()) -> Q
         condition |= Q(status__in=[status.value for status in or_shared], round__shared=True)
     if wanted.result or wanted.status == STANDING:
         condition &= ~Q(status=Status.VOID.value)
-    if wanted.table:
-        condition &= Q(table=wanted.table)
-    if wanted.ref:
-        condition &= Q(ref=wanted.ref)
-    if wanted.import_id:
-        condition &= Q(round__imported=wanted.import_id)
-    return condition
+    exactly = {"table": wanted.table, "ref": wanted.ref, "round__imported": wanted.import_id}
+    return condition & Q(**{field: value for field, value in exactly.items() if value})

@@ -1,17 +1,9 @@
-"""A stored round as JSON, which the API answers and an export writes, and the shape of its replay."""
+"""A stored round as JSON, which the API answers and an export writes."""
 
 from datetime import datetime
 from typing import Annotated, Any, TypedDict
 
-from rest_framework import serializers
-
-from rounds.core.record import (
-    BettorRecord,
-    HandRecord,
-    RoundRecord,
-    SeatRecord,
-    Status,
-)
+from rounds.core.record import BettorRecord, HandRecord, RoundRecord, SeatRecord, Status
 from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.models import Source
 from rounds.web.wording import describe_finding, known_house, known_net
@@ -20,40 +12,6 @@ from rules.api.schema import serializer_of
 from rules.engine.hand_types import KEYS
 from rules.engine.payouts import WRONG_PAYOUT, WRONG_TAX, WRONG_WINNER
 from rules.serializers import Amount, Time, values_of
-
-Shape = serializers.Serializer[Any]
-
-
-class ReplayStepSerializer(Shape):
-    number = serializers.IntegerField(help_text="The round page's `?step=`.")
-    kind = serializers.ChoiceField(["bets", "deal", "reveal", "compare", "payout"])
-    title = serializers.CharField()
-    text = serializers.CharField()
-    seat = serializers.IntegerField(allow_null=True)
-    type = serializers.ChoiceField(KEYS, required=False, help_text="reveal")
-    ten = serializers.ListField(child=serializers.CharField(), required=False, help_text="reveal")
-    rest = serializers.ListField(child=serializers.CharField(), required=False, help_text="reveal")
-    stand_ins = serializers.DictField(
-        child=serializers.CharField(),
-        required=False,
-        help_text="reveal: the card that each wild joker stood for.",
-    )
-    outcome = serializers.ChoiceField(values_of(Outcome), required=False, help_text="compare")
-    reason = serializers.CharField(required=False, help_text="compare: what decided it.")
-    hands = serializers.ListField(
-        child=serializers.DictField(),
-        required=False,
-        help_text="bets, deal, payout: each hand's `seat` and `player`, with its `bet`, `cards` or amounts.",
-    )
-    bettors = serializers.ListField(
-        child=serializers.DictField(),
-        required=False,
-        help_text="payout, in a shared round: each bettor that you may see, with their amounts.",
-    )
-
-
-class ReplaySerializer(Shape):
-    steps = ReplayStepSerializer(many=True)
 
 
 class DueRangeDocument(TypedDict):
@@ -69,15 +27,18 @@ class AmountsDocument(TypedDict):
     net: Annotated[Amount | None, "The sum of its entries in all settlements; null if there are none."]
 
 
-class StoredHandDocument(AmountsDocument):
-    seat: int
+class SeatDocument(AmountsDocument):
+    seat: Annotated[int, "Findings and settlements go by it. A bettor's is a number after the hands'."]
     player: Annotated[str | None, "A player gets table-mates' display names here. Null if it has none."]
     display_name: str | None
     robot: bool | None
+    balance: Amount | None
+
+
+class StoredHandDocument(SeatDocument):
     banker: bool
     cards: str
     bet: Amount | None
-    balance: Amount | None
     type: Annotated[str, KEYS]
     outcome: Annotated[str | None, values_of(Outcome)]
     claimed_type: str | None
@@ -90,12 +51,7 @@ class StoredBetDocument(TypedDict):
     kind: str | None
 
 
-class StoredBettorDocument(AmountsDocument):
-    seat: Annotated[int, "A number after the hands' seats, by which findings and settlements name them."]
-    player: str | None
-    display_name: str | None
-    robot: bool | None
-    balance: Amount | None
+class StoredBettorDocument(SeatDocument):
     bets: Annotated[list[StoredBetDocument] | None, "Null where a partial round does not give them."]
 
 
@@ -154,9 +110,7 @@ class StoredRoundDocument(ImportedDocument):
     unchecked: Annotated[bool, "No payout was reported, so none was checked."]
     commission: Annotated[Amount, "In a partial round, as much of it as is known."]
     hands: list[StoredHandDocument]
-    bettors: Annotated[
-        list[StoredBettorDocument] | None, "Null at a seated table. A player gets only their own."
-    ]
+    bettors: Annotated[list[StoredBettorDocument] | None, "Null if seated. A player gets only their own."]
     bettor_count: Annotated[int | None, "How many there are in all."]
     findings: list[RoundFindingDocument]
     settlements: list[RoundSettlementDocument]
@@ -198,9 +152,8 @@ def round_document(record: RoundRecord, source: Source) -> StoredRoundDocument:
         "replaces": record.replaces,
         "replaced_by": record.replaced_by,
         "import": record.import_id,
-        "deal": None
-        if dealt is None
-        else {
+        "deal": dealt
+        and {
             "commitment": dealt.commitment,
             "server_seed": dealt.server_seed,
             "client_seeds": dealt.client_seeds,
@@ -213,34 +166,32 @@ def is_incomplete(record: RoundRecord) -> bool:
     return record.partial or record.bettors_hidden > 0
 
 
+def _seat(seat: SeatRecord) -> SeatDocument:
+    return {
+        "seat": seat.seat,
+        "player": seat.player or None,
+        "display_name": seat.display_name or None,
+        "robot": seat.robot,
+        "balance": optional_amount(seat.balance),
+        **amounts_document(seat),
+    }
+
+
 def _hand(hand: HandRecord) -> StoredHandDocument:
     return {
-        "seat": hand.seat,
-        "player": hand.player or None,
-        "display_name": hand.display_name or None,
-        "robot": hand.robot,
+        **_seat(hand),
         "banker": hand.banker,
         "cards": str(hand.cards),
         "bet": optional_amount(hand.own_bet),
         "staked": optional_amount(hand.bet) if hand.box else None,
-        "balance": optional_amount(hand.balance),
         "type": hand.type.key,
         "outcome": hand.outcome or None,
         "claimed_type": hand.claimed_type or None,
-        **amounts_document(hand),
     }
 
 
 def _bettor(bettor: BettorRecord) -> StoredBettorDocument:
-    return {
-        "seat": bettor.seat,
-        "player": bettor.player or None,
-        "display_name": bettor.display_name or None,
-        "robot": bettor.robot,
-        "balance": optional_amount(bettor.balance),
-        "bets": bets_document(bettor) or None,
-        **amounts_document(bettor),
-    }
+    return {**_seat(bettor), "bets": bets_document(bettor) or None}
 
 
 def bets_document(bettor: BettorRecord) -> list[StoredBetDocument]:
@@ -278,13 +229,9 @@ def settlement_document(
         "applied_seats": settlement.applied_seats,
         "house": optional_amount(known_house(settlement, record)),
         "entries": [
-            {
-                "seat": stake.seat,
-                "player": stake.player or None,
-                "amount": format_amount(settlement.entries[stake.seat]),
-            }
+            {"seat": stake.seat, "player": stake.player or None, "amount": format_amount(amount)}
             for stake in record.stakes
-            if stake.seat in settlement.entries
+            if (amount := settlement.entries.get(stake.seat)) is not None
         ],
     }
 

@@ -11,7 +11,11 @@ urlpatterns = [
     path("api/v1/rounds/batch/", api.Batch.as_view(), name="api-batch"),
     path("api/v1/rounds/<int:round_id>/", api.OneRound.as_view(), name="api-round"),
     path("api/v1/rounds/<int:round_id>/replay/", api.OneReplay.as_view(), name="api-replay"),
-    path("api/v1/rounds/by-ref/", api.RoundByRef.as_view(), name="api-round-by-ref"),
-    path("api/v1/rounds/by-ref/replay/", api.ReplayByRef.as_view(), name="api-replay-by-ref"),
+    path("api/v1/rounds/by-ref/", api.by_ref(api.OneRound, "get_round_by_ref"), name="api-round-by-ref"),
+    path(
+        "api/v1/rounds/by-ref/replay/",
+        api.by_ref(api.OneReplay, "replay_round_by_ref"),
+        name="api-replay-by-ref",
+    ),
     path("api/v1/refusals/", refusals.Refusals.as_view(), name="api-refusals"),
 ]

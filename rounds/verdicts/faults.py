@@ -165,7 +165,7 @@ def worked_example(record: RoundRecord) -> list[ExampleSeat]:
     replay = replay_of(record)
     # Both the step that compares a hand and the sum that pays it are told, but not how its type came about.
     told: list[tuple[SeatRecord, list[str]]] = [
-        (replayed.hand, replay.story_of(replayed)[1:])
+        (replayed.hand, replay.story_of_seat(replayed.hand.seat)[1:])
         for replayed in sorted(replay.hands, key=lambda replayed: not replayed.hand.banker)
     ]
     mispaid = [replayed for replayed in replay.bettors if replayed.bettor.has_finding]

@@ -1,13 +1,14 @@
 """Form fields that read text and times in the form in which they are stored."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from rounds.core.times import parse_time, split_date
 from rounds.core.values import LONGEST_MESSAGE
@@ -60,6 +61,11 @@ class AmountField(forms.CharField):
 class IdField(forms.IntegerField):
     def __init__(self, *, required: bool = False, **options: Any) -> None:
         super().__init__(required=required, min_value=1, max_value=LARGEST_ID, **options)
+
+
+def any_of_field(label: StrOrPromise, labels: Mapping[str, StrOrPromise]) -> forms.ChoiceField:
+    """A filter that may be left at “Any”."""
+    return forms.ChoiceField(label=label, required=False, choices=[("", _("Any")), *labels.items()])
 
 
 class HandTypeField(forms.ChoiceField):

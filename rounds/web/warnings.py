@@ -44,16 +44,13 @@ def with_warnings(answer: Mapping[str, Any], body: object, shape: Shape) -> Mapp
     return {**answer, "warnings": list(warnings.values())} if warnings else answer
 
 
-def warnings_field() -> Any:
-    about = f"The fields that were ignored, up to {MOST_WARNINGS}. Absent if there were none."
-    return serializer_of(WarningDocument)(many=True, required=False, help_text=about)
-
-
 @cache
 def warned(answer: Shape) -> Shape:
     """The documented shape of an answer that went through `with_warnings`."""
     name = answer.__name__.replace("Serializer", "WithWarningsSerializer")
-    return type(name, (answer,), {"warnings": warnings_field()})
+    about = f"The fields that were ignored, up to {MOST_WARNINGS}. Absent if there were none."
+    warnings = serializer_of(WarningDocument)(many=True, required=False, help_text=about)
+    return type(name, (answer,), {"warnings": warnings})
 
 
 @cache

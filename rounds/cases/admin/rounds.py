@@ -110,7 +110,7 @@ class RoundAdmin(CaseListAdmin):
         if wanted["q"] and not search:
             return Page(wanted["holders"])
         sought = search.wanted if search else round_filter(wanted)
-        after = Cursor.parse(wanted["cursor"]) if wanted["cursor"] else None
+        after = Cursor.parse(wanted["cursor"])
         places = paginate(lambda count: find_rounds(actor, sought, after=after, limit=count), limit)
         return Page([place.round_id for place in places.rows], places.next)
 

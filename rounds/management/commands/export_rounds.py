@@ -9,8 +9,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from rounds.actor import Actor
-from rounds.exports.formats import FORMATS, export
-from rounds.history.filters import read_filter
+from rounds.exports.formats import MEDIA_TYPES, export
+from rounds.history.filters import RoundFilterForm
 from rounds.history.queries import find_rounds
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.sources.queries import find_source
@@ -34,18 +34,16 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--source", default=DEFAULT_SOURCE)
-        parser.add_argument(
-            "--format", choices=FORMATS, help="by default what --output ends in, or else jsonl"
-        )
+        parser.add_argument("--format", choices=MEDIA_TYPES, help="by default --output's ending, or jsonl")
         parser.add_argument("--output", type=Path, metavar="FILE", help="instead of standard output")
         for name, meaning in FILTERS.items():
             parser.add_argument(f"--{name}", help=meaning)
 
     def handle(self, *args: Any, source: str, output: Path | None, **options: Any) -> None:
         ending = Path(output or "").suffix.lower().lstrip(".")
-        extension = options["format"] or (ending if ending in FORMATS else "jsonl")
+        extension = options["format"] or (ending if ending in MEDIA_TYPES else "jsonl")
         actor = Actor.of_command("export_rounds").within(find_source(source))
-        wanted = read_filter({name: options[name] for name in FILTERS if options[name] is not None})
+        wanted = RoundFilterForm({name: options[name] for name in FILTERS}, actor).to_filter()
         if not find_rounds(actor, wanted, limit=1):
             warning = _("No round of the source %(name)s matches, so the export is empty.")
             self.stderr.write(warning % {"name": source}, str)

@@ -13,10 +13,12 @@ from rounds.models import (
     OpenDeal,
     Player,
     PlayerAccount,
+    Proposal,
     Refusal,
     Round,
 )
 from rounds.sources.services import add_source
+from rounds.tests.cases.steps import set_limit
 from rounds.tests.support import OPERATOR, a_mispaid_round, record
 from rules import RuleSet
 from rules.services import add_rules
@@ -195,7 +197,7 @@ def test_each_link_opens_its_players_history_and_a_reload_makes_no_more(host, cl
     links = host.post(url, {"action": "end"}, follow=True).context["links"]
     assert host.get(url).context["links"] == links
     assert HistoryLink.objects.count() == 3
-    assert client.get(links[1].url, follow=True).context["actor"].players[0].name == "bo"
+    assert client.get(links[1][1], follow=True).context["actor"].players[0].name == "bo"
 
 
 def test_what_was_called_and_paid_is_checked(host):
@@ -211,7 +213,7 @@ def change(host, url, **changes):
 
 def test_someone_who_joins_gets_the_tables_usual_bet(host):
     form = change(host, start(host, usual_bet="50").url, player4="di").context["form"]
-    assert [row.bet.value() for row in form.rows()] == ["50", "5", "50", "50"]
+    assert [row["bet"].value() for row in form.rows()] == ["50", "5", "50", "50"]
 
 
 @pytest.mark.parametrize(("bank", "banker"), [("rotates", "cy"), ("stays", "cy"), ("chosen", "")])
@@ -233,7 +235,7 @@ def test_cards_stay_with_their_players_when_another_phone_changes_the_seats(host
     late = filled(host, url, "record", bet3="20", **{"initial-bet2": "5", "initial-bet3": "10"})
     change(host, url, player1="", bet1="", bet2="6", player4="di")
     rows = host.post(url, late).context["form"].rows()
-    assert [(row.player, row.cards.value(), row.bet.value()) for row in rows] == [
+    assert [(row["player"], row["cards"].value(), row["bet"].value()) for row in rows] == [
         ("bo", CARDS["cards2"], "6"),
         ("cy", CARDS["cards3"], "20"),
         ("di", "", "10"),
@@ -286,6 +288,14 @@ def test_a_host_settles_no_disputed_round_and_none_from_elsewhere(host, source):
     ):
         assert why in host.post(url, {"action": "settle", "round": stored.id}, follow=True).text
     assert not Correction.objects.exists()
+
+
+def test_past_the_approval_limit_a_host_is_told_to_wait_for_an_auditor(host):
+    set_limit(1)
+    url = start(host).url
+    wrong = press(host, url, paid2="-50").context["last"]
+    assert "an auditor must" in host.post(url, {"action": "settle", "round": wrong.id}, follow=True).text
+    assert (Proposal.objects.count(), Correction.objects.count()) == (1, 0)
 
 
 def test_a_source_without_a_zone_takes_its_first_tables(host):

@@ -11,10 +11,10 @@ from rounds.exports import formats
 from rounds.exports.rows import rows_of
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds
+from rounds.history.serializers import optional_amount
 from rounds.sources.services import add_source
 from rounds.tests.imports.tables import counts, imported, run, write
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_partial_round, a_round, a_shared_round, record
-from rules import format_amount
 
 pytestmark = pytest.mark.django_db
 EXTENSIONS = ["csv", "jsonl", "xlsx"]
@@ -247,7 +247,7 @@ def test_the_csv_is_what_the_csv_module_would_write(source, awkward_rounds, monk
         record(source, data)
     actor, expected = OPERATOR.within(source), io.StringIO()
     for each in all_rounds(actor, RoundFilter()):
-        csv.writer(expected).writerows(rows_of(each, source, guard, format_amount))
+        csv.writer(expected).writerows(rows_of(each, source, guard, optional_amount))
     blocks = formats.export(actor, RoundFilter(), "csv")
     _header, _end, first = next(blocks).partition(b"\r\n")
     # A download can stall between blocks, and the process must go on collecting garbage meanwhile.

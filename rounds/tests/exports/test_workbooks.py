@@ -86,3 +86,18 @@ def test_a_workbook_that_keeps_killing_its_worker_is_given_up(api, jobs):
     Job.objects.update(state="running", attempts=MOST_ATTEMPTS)
     work(jobs)
     assert (api.get(URL).status_code, jobs()) == (409, [])
+
+
+@pytest.mark.parametrize("shares_uploads", [True, False])
+def test_a_second_machine_builds_the_workbook_or_leaves_it_alone(
+    api, jobs, settings, tmp_path, shares_uploads
+):
+    api.get(URL)
+    settings.DATA_DIR = other = tmp_path / "other"
+    other.mkdir()
+    if shares_uploads:
+        (other / "uploads").symlink_to(tmp_path / "uploads")
+    assert run_next() == shares_uploads
+    settings.DATA_DIR = tmp_path
+    assert run_next() != shares_uploads
+    assert len(players_in(api.get(URL).getvalue())) == 4
