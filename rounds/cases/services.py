@@ -73,7 +73,7 @@ def decide(
     dispute_id: int | None = None,
     **choices: Any,
 ) -> Fact:
-    """Take one of `ACTIONS`, unless the case has moved on from the `basis` that the actor saw, if they looked.
+    """Take one of `ACTIONS`, unless the case has moved on from the `basis` that the actor saw, if any.
 
     `dispute_id` is the dispute to decide, or for a correction to uphold. `choices` are the `Action`'s.
     A correction gives a `Correction`, or past the source's limit a `Proposal`.

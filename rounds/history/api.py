@@ -143,7 +143,7 @@ def _batch_result(result: Result) -> dict[str, Any]:
             "ref": result.ref or None,
             "result": "refused",
             "code": result.code,
-            "detail": result.detail,
+            "detail": str(result.detail),
         }
     record, word = result.record, "recorded" if isinstance(result, Recorded) else "known"
     return nulls | {"ref": record.ref, "result": word, "id": record.id, "status": record.status.value}
