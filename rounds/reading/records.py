@@ -15,6 +15,10 @@ TableRow = tuple[int, list[str]]
 Part = dict[str, Any]
 # As much of a long record as is kept with a refusal.
 LONGEST_EVIDENCE = 1 << 16
+# A table's header is looked for in so many rows.
+MOST_TITLE_ROWS = 200
+# Columns further right are ignored: one stray cell would otherwise make every row thousands wide.
+MOST_COLUMNS = 1000
 
 
 class NumberCell(str):

@@ -14,8 +14,8 @@ from rounds.reading.formats.json_records import LIST, objects_in, read_document,
 from rounds.reading.formats.text import LONGEST_LINE, Text, text_of
 from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import BLOCK, ZIP, Member, head_of
-from rounds.reading.records import RowTable, Unparsed
-from rounds.reading.tables.columns import MOST_TITLE_ROWS, count_known, is_export_header
+from rounds.reading.records import MOST_TITLE_ROWS, RowTable, Unparsed
+from rounds.reading.tables.columns import count_known, is_export_header
 from rounds.reading.warnings import ReadingWarnings
 from rules.engine.messages import Message
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from rounds.reading.formats.text import LONGEST_LINE, Text
-from rounds.reading.records import RowTable, TableRow
+from rounds.reading.records import MOST_COLUMNS, RowTable, TableRow
 from rules.engine.messages import Message
 
 csv.field_size_limit(max(csv.field_size_limit(), 2 * LONGEST_LINE))
@@ -29,7 +29,7 @@ def find_separator(head: Sequence[str], count_known: Callable[[list[str]], int])
     """The one that makes the best header of some line near the top."""
 
     def fit(separator: str) -> tuple[int, int]:
-        rows = [[cell.strip(' "\r\n') for cell in line.split(separator, 500)] for line in head]
+        rows = [[cell.strip(' "\r\n') for cell in line.split(separator, MOST_COLUMNS)] for line in head]
         known = max(map(count_known, rows))
         # Cells may be full of commas, so an unknown header is told by plain words in every cell.
         plain = max((len(cells) for cells in rows[:20] if all(map(_is_word, cells))), default=0)

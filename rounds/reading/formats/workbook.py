@@ -27,9 +27,8 @@ from rounds.core.times import EXCEL_EPOCH, from_serial
 from rounds.reading.cells import UNCALCULATED
 from rounds.reading.formats.text import LONGEST_LINE, line_too_long
 from rounds.reading.packing import Member, damaged, size_of
-from rounds.reading.records import RowTable, TableRow
+from rounds.reading.records import MOST_COLUMNS, RowTable, TableRow
 from rounds.reading.stop import Origin, Stop
-from rounds.reading.tables.columns import MOST_COLUMNS
 from rounds.reading.warnings import ReadingWarnings
 from rules.engine.messages import Message, listing, quote
 

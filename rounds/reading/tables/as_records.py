@@ -6,8 +6,16 @@ from itertools import chain, islice
 
 from rounds.core.spreadsheets import unguard
 from rounds.reading.cells import EMPTY, UNCALCULATED, clean_id, not_calculated, wrong_width
-from rounds.reading.records import NumberCell, Record, RowTable, TableRow, Unparsed, as_json
-from rounds.reading.tables.columns import MOST_COLUMNS, MOST_TITLE_ROWS
+from rounds.reading.records import (
+    MOST_COLUMNS,
+    MOST_TITLE_ROWS,
+    NumberCell,
+    Record,
+    RowTable,
+    TableRow,
+    Unparsed,
+    as_json,
+)
 from rounds.reading.tables.remarks import is_ruling
 from rules.engine.messages import Message
 

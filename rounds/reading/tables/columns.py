@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache, partial
 from rounds.core.export_columns import CHINESE_HEADER, EXPORT_HEADER
 from rounds.core.profile import CARD_COLUMNS, COLUMNS, IGNORE, Profile
 from rounds.reading.cells import AMOUNTS, CLEANERS, EMPTY, read_cell, read_id
-from rounds.reading.records import RowTable
+from rounds.reading.records import MOST_COLUMNS, RowTable
 from rounds.reading.stop import Origin
 from rules.engine.messages import Message, quote
 
@@ -18,9 +18,6 @@ NAME_COLUMNS = ("round", "table", "player", "display_name")
 TEXT_COLUMNS = ("round", "table", "rules", "player", "display_name", "claimed_type")
 # A round and a player are known by these, so a change in how they are read could record them twice.
 ID_COLUMNS = ("round", "player")
-MOST_TITLE_ROWS = 200
-# Columns further right are ignored: one stray cell would otherwise make every row thousands wide.
-MOST_COLUMNS = 256
 # Release 1.0 exported so many columns, and every later export starts with the same.
 _FIRST_EXPORTED = 21
 
@@ -261,7 +258,7 @@ def _check_one_unit(layout: TableLayout) -> None:
         raise layout.origin.stop(cause, "mapping", "bad_amount")
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4 * MOST_COLUMNS)
 def key_of(header: str) -> str:
     """A header without its case, width, spaces and plain unit."""
     plain = re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", header[:200]).casefold())

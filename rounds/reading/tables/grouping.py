@@ -17,11 +17,11 @@ from rounds.reading.cells import (
     not_calculated,
     without_mark,
 )
-from rounds.reading.records import RowTable, TableRow
+from rounds.reading.records import MOST_TITLE_ROWS, RowTable, TableRow
 from rounds.reading.spellings import Spellings
 from rounds.reading.spool import Run, run_of
 from rounds.reading.stop import Stop, at
-from rounds.reading.tables.columns import MOST_TITLE_ROWS, TableLayout, count_known, is_header, read_layout
+from rounds.reading.tables.columns import TableLayout, count_known, is_header, read_layout
 from rounds.reading.tables.remarks import holds_unsplit_hand, is_remark, is_ruling, looks_dealt
 from rounds.reading.warnings import ReadingWarnings
 from rules import RulesError
