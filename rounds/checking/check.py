@@ -9,7 +9,7 @@ from rounds.checking.diagnosis import FittedSchedule, work_out_rules
 from rounds.checking.drafts import ROUNDS_AT_ONCE, Batch, Drafts, ShowProgress
 from rounds.checking.fairness.counter import DealCounter
 from rounds.checking.faults import Place
-from rounds.checking.findings import Findings, RulesInUse, Tally
+from rounds.checking.findings import Findings, RulesInUse, Counts
 from rounds.checking.patterns import Background, favours
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused
@@ -40,7 +40,7 @@ class JudgedBatch(NamedTuple):
 class _Judged(NamedTuple):
     """What one process makes of one batch."""
 
-    tally: Tally
+    tally: Counts
     background: Background
     deal: DealCounter
     faulty: list[Draft]
@@ -156,7 +156,7 @@ class _Pass:
         findings.rule_sets = in_use or [RulesInUse(fitted.schedule.default.rule_set, {}, 0)]
 
     def _judge(self, fitted: FittedSchedule, batch: Batch) -> _Judged:
-        tally, background, deal, faulty = Tally(), Background(), DealCounter(), list[Draft]()
+        tally, background, deal, faulty = Counts(), Background(), DealCounter(), list[Draft]()
         rounds, places = list[RoundRecord | Refused](), list[Place]()
         for position, (draft, place) in enumerate(zip(batch.rounds, batch.places, strict=True)):
             record, is_undecided, is_cancelled = (

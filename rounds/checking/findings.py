@@ -74,7 +74,7 @@ class RulesInUse(NamedTuple):
 
 
 @dataclass
-class Tally:
+class Counts:
     """What some judged rounds add up to. Each batch gets its own, in whichever process judges it."""
 
     extents: Counter[Extent] = field(default_factory=Counter)
@@ -127,7 +127,7 @@ class Tally:
                 self._add_names([text for text in (*texts, record.table) if not text.isascii()])
         return is_fault
 
-    def extend(self, later: "Tally") -> None:
+    def extend(self, later: "Counts") -> None:
         self.extents += later.extents
         self.by_rules += later.by_rules
         self.cancelled += later.cancelled
@@ -169,7 +169,7 @@ class Tally:
 
 
 @dataclass
-class Findings(Tally):
+class Findings(Counts):
     # The names of the files.
     name: str = ""
     # Why the files could not be read to their end.
