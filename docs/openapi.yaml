@@ -249,7 +249,7 @@ paths:
         name: applied
         schema:
           type: boolean
-        description: '`false` is what the game has yet to apply.'
+        description: '`false` gives only the entries that the game has yet to apply.'
       - in: query
         name: cursor
         schema:
@@ -274,7 +274,7 @@ paths:
         name: ref
         schema:
           type: string
-        description: A round's ref, in place of its id.
+        description: In place of `round`.
       - in: query
         name: round
         schema:
@@ -314,6 +314,7 @@ paths:
                       reason: The game paid bob −20, but the rules say −10.
                       owed: true
                       applied: false
+                      applied_seats: []
                       applied_at: null
                       house: '-10.00'
                       entries:
@@ -358,8 +359,10 @@ paths:
   /api/v1/corrections/{correction_id}/applied/:
     post:
       operationId: mark_applied
-      description: Say that the game has paid a correction out. Needs a write key
-        or staff. Repeating it is safe.
+      description: |-
+        Say that the game has booked a correction, or one player's entry in it.
+
+        Needs a write key or staff. Repeating it is safe.
       parameters:
       - in: path
         name: correction_id
@@ -368,6 +371,11 @@ paths:
         required: true
       tags:
       - corrections
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MarkRequest'
       security:
       - key: []
       - browser: []
@@ -391,6 +399,8 @@ paths:
                     reason: The game paid bob −20, but the rules say −10.
                     owed: false
                     applied: true
+                    applied_seats:
+                    - 2
                     applied_at: '2026-03-02T09:06:00+08:00'
                     house: '-10.00'
                     entries:
@@ -713,7 +723,7 @@ paths:
         name: ref
         schema:
           type: string
-        description: A round's ref, in place of its id.
+        description: In place of `round`.
       - in: query
         name: round
         schema:
@@ -976,7 +986,7 @@ paths:
         The rounds that you may see, oldest first, as a file that imports again.
 
         CSV and JSONL are streamed. XLSX is built first, and refuses more rows than one sheet holds. The
-        worker builds a large one while the request waits; if you give up, the same request finds it again.
+        worker builds a large one while the request waits. After a 503, the same request finds it again.
       parameters:
       - in: query
         name: dispute
@@ -1061,8 +1071,10 @@ paths:
           type: string
           enum:
           - banker
+          - holder
           - player
-        description: The role that `player` had in the round.
+        description: The role that `player` had in the round. `holder` is either,
+          but not a bettor.
       - in: query
         name: since
         schema:
@@ -1084,9 +1096,11 @@ paths:
           - flagged
           - ok
           - partly_checked
+          - standing
           - void
           - withdrawn
-        description: By default, all but withdrawn.
+        description: By default, all but withdrawn. `standing` leaves out void rounds
+          too.
       - in: query
         name: table
         schema:
@@ -1130,6 +1144,10 @@ paths:
       responses:
         '200':
           content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
             application/x-ndjson:
               schema:
                 type: string
@@ -1142,8 +1160,7 @@ paths:
               schema:
                 type: string
                 format: binary
-          description: A stored round on each line in JSONL; otherwise a row for each
-            hand.
+          description: In JSONL a stored round a line; otherwise a row for each hand.
         '400':
           content:
             application/json:
@@ -1592,8 +1609,8 @@ paths:
         name: ordering
         schema:
           type: string
-        description: Any of `card`, `seen`, `expected`, `share`, `chance`, separated
-          by commas; a minus puts the largest first.
+        description: Any of the fields, separated by commas; a minus puts the largest
+          first.
       - in: query
         name: player
         schema:
@@ -1631,17 +1648,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/CardsRowList'
-              examples:
-                OneRow:
-                  value:
-                    next: null
-                    results:
-                    - card: AD
-                      seen: 1
-                      expected: 0.1923
-                      share: 0.1
-                      chance: 0.01923077
-                  summary: One row
             text/csv:
               schema:
                 type: string
@@ -1679,7 +1685,8 @@ paths:
   /api/v1/reports/daily/:
     get:
       operationId: report_daily
-      description: The room by day. With `player`, the rounds that they sat in.
+      description: The room by day. With `player`, the rounds that they sat in. A
+        player gets null for the house's figures.
       parameters:
       - in: query
         name: cursor
@@ -1705,9 +1712,7 @@ paths:
         name: ordering
         schema:
           type: string
-        description: Any of `day`, `rounds`, `bet`, `net`, `commission`, `house`,
-          `unexplained`, `flagged`, `void`, `unchecked`, `partly_checked`, `unexplained_tax`,
-          `rounded_up`, `rounded_down`, separated by commas; a minus puts the largest
+        description: Any of the fields, separated by commas; a minus puts the largest
           first.
       - in: query
         name: player
@@ -1746,26 +1751,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/DailyRowList'
-              examples:
-                OneRow:
-                  value:
-                    next: null
-                    results:
-                    - day: '2026-03-01'
-                      rounds: 1
-                      bet: '10.00'
-                      net: '-10.00'
-                      commission: '0.00'
-                      house: '10.00'
-                      unexplained: '10.00'
-                      flagged: 1
-                      void: 0
-                      unchecked: 0
-                      partly_checked: 0
-                      unexplained_tax: '0.00'
-                      rounded_up: '0.00'
-                      rounded_down: '0.00'
-                  summary: One row
             text/csv:
               schema:
                 type: string
@@ -1830,8 +1815,8 @@ paths:
         name: ordering
         schema:
           type: string
-        description: Any of `state`, `disputes`, `under_a_day`, `under_a_week`, `under_30_days`,
-          `older`, separated by commas; a minus puts the largest first.
+        description: Any of the fields, separated by commas; a minus puts the largest
+          first.
       - in: query
         name: player
         schema:
@@ -1869,18 +1854,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/DisputesRowList'
-              examples:
-                OneRow:
-                  value:
-                    next: null
-                    results:
-                    - state: open
-                      disputes: 1
-                      under_a_day: 1
-                      under_a_week: 0
-                      under_30_days: 0
-                      older: 0
-                  summary: One row
             text/csv:
               schema:
                 type: string
@@ -1966,40 +1939,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Fairness'
-              examples:
-                AnHonestDeal:
-                  value:
-                    verdict: consistent
-                    rounds: 600
-                    threshold: 0.002
-                    tests:
-                    - test: hand_types
-                      p_value: 0.3357
-                      result: consistent
-                    - test: specials
-                      p_value: 0.7984
-                      result: consistent
-                    - test: cards
-                      p_value: 1
-                      result: consistent
-                    - test: players
-                      p_value: 1
-                      result: consistent
-                    - test: robots
-                      p_value: 0.2787
-                      result: consistent
-                    oddities: []
-                    suspects: []
-                    too_weak: []
-                    players_tested: 56
-                    robot_strength: 3.5308
-                    human_strength: 3.711
-                    banker_win_rate: 0.7395
-                    banker_chance: 0.5193
-                    void: 0
-                    awaiting_odds: 0
-                    unplayed_deals: 0
-                  summary: An honest deal
             text/csv:
               schema:
                 type: string
@@ -2037,8 +1976,8 @@ paths:
   /api/v1/reports/fairness/players/:
     get:
       operationId: report_fairness_players
-      description: Each tested player's hand strength against chance, the least likely
-        first.
+      description: Each tested player's hand strength against chance. No niu is 0,
+        niu-niu 10, and a special 11.
       parameters:
       - in: query
         name: cursor
@@ -2064,9 +2003,8 @@ paths:
         name: ordering
         schema:
           type: string
-        description: Any of `player`, `rounds`, `strength`, `expected`, `p_value`,
-          `corrected_p_value`, separated by commas; a minus puts the largest first.
-          By default `p_value`.
+        description: Any of the fields, separated by commas; a minus puts the largest
+          first. By default `p_value`.
       - in: query
         name: player
         schema:
@@ -2104,18 +2042,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/FairnessPlayersRowList'
-              examples:
-                OneRow:
-                  value:
-                    next: null
-                    results:
-                    - player: p40
-                      rounds: 38
-                      strength: 2.4737
-                      expected: 3.6978
-                      p_value: 0.0312
-                      corrected_p_value: 1
-                  summary: One row
             text/csv:
               schema:
                 type: string
@@ -2179,9 +2105,8 @@ paths:
         name: ordering
         schema:
           type: string
-        description: Any of `player`, `wrong_type`, `wrong_payout`, `underpaid`, `overpaid`,
-          `still_owed`, `still_overpaid`, `wrong_winner`, `wrong_tax`, separated by
-          commas; a minus puts the largest first. By default `-still_owed,-still_overpaid,-underpaid`.
+        description: Any of the fields, separated by commas; a minus puts the largest
+          first. By default `-still_owed,-still_overpaid,-underpaid`.
       - in: query
         name: player
         schema:
@@ -2219,21 +2144,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/FindingsRowList'
-              examples:
-                OneRow:
-                  value:
-                    next: null
-                    results:
-                    - player: bob
-                      wrong_type: 0
-                      wrong_payout: 1
-                      underpaid: '10.00'
-                      overpaid: '0.00'
-                      still_owed: '10.00'
-                      still_overpaid: '0.00'
-                      wrong_winner: 0
-                      wrong_tax: 0
-                  summary: One row
             text/csv:
               schema:
                 type: string
@@ -2271,7 +2181,7 @@ paths:
   /api/v1/reports/findings/daily/:
     get:
       operationId: report_findings_daily
-      description: Findings by kind and day.
+      description: Findings by day.
       parameters:
       - in: query
         name: cursor
@@ -2297,9 +2207,8 @@ paths:
         name: ordering
         schema:
           type: string
-        description: Any of `day`, `wrong_type`, `wrong_payout`, `underpaid`, `overpaid`,
-          `still_owed`, `still_overpaid`, `wrong_winner`, `wrong_tax`, separated by
-          commas; a minus puts the largest first.
+        description: Any of the fields, separated by commas; a minus puts the largest
+          first.
       - in: query
         name: player
         schema:
@@ -2337,21 +2246,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/FindingsDailyRowList'
-              examples:
-                OneRow:
-                  value:
-                    next: null
-                    results:
-                    - day: '2026-03-01'
-                      wrong_type: 0
-                      wrong_payout: 1
-                      underpaid: '10.00'
-                      overpaid: '0.00'
-                      still_owed: '10.00'
-                      still_overpaid: '0.00'
-                      wrong_winner: 0
-                      wrong_tax: 0
-                  summary: One row
             text/csv:
               schema:
                 type: string
@@ -2416,8 +2310,8 @@ paths:
         name: ordering
         schema:
           type: string
-        description: Any of `type`, `seen`, `expected`, `share`, `chance`, separated
-          by commas; a minus puts the largest first.
+        description: Any of the fields, separated by commas; a minus puts the largest
+          first.
       - in: query
         name: player
         schema:
@@ -2455,17 +2349,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/HandTypesRowList'
-              examples:
-                OneRow:
-                  value:
-                    next: null
-                    results:
-                    - type: no_niu
-                      seen: 1
-                      expected: 0.6702
-                      share: 0.5
-                      chance: 0.33510327
-                  summary: One row
             text/csv:
               schema:
                 type: string
@@ -2530,9 +2413,8 @@ paths:
         name: ordering
         schema:
           type: string
-        description: Any of `player`, `uncorrected`, `unapplied`, `total`, `uncorrected_rounds`,
-          `unapplied_rounds`, separated by commas; a minus puts the largest first.
-          By default `-total`.
+        description: Any of the fields, separated by commas; a minus puts the largest
+          first. By default `-total`.
       - in: query
         name: player
         schema:
@@ -2570,18 +2452,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/OwedRowList'
-              examples:
-                OneRow:
-                  value:
-                    next: null
-                    results:
-                    - player: bob
-                      uncorrected: '10.00'
-                      unapplied: '0.00'
-                      total: '10.00'
-                      uncorrected_rounds: 1
-                      unapplied_rounds: 0
-                  summary: One row
             text/csv:
               schema:
                 type: string
@@ -2646,8 +2516,8 @@ paths:
         name: ordering
         schema:
           type: string
-        description: Any of `ref`, `round`, `player`, `uncorrected`, `unapplied`,
-          `total`, separated by commas; a minus puts the largest first.
+        description: Any of the fields, separated by commas; a minus puts the largest
+          first.
       - in: query
         name: player
         schema:
@@ -2685,18 +2555,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/OwedRoundsRowList'
-              examples:
-                OneRow:
-                  value:
-                    next: null
-                    results:
-                    - ref: R1001
-                      round: 1
-                      player: bob
-                      uncorrected: '10.00'
-                      unapplied: '0.00'
-                      total: '10.00'
-                  summary: One row
             text/csv:
               schema:
                 type: string
@@ -2734,7 +2592,9 @@ paths:
   /api/v1/reports/players/:
     get:
       operationId: report_players
-      description: 'Who won: each player''s figures, in all and by role.'
+      description: 'Who won: each player''s figures, in all and by role. A win is
+        a round with a due above zero. Where the due is unknown the duel decides,
+        and `due` counts the amount in its range that is nearest to the net.'
       parameters:
       - in: query
         name: cursor
@@ -2760,10 +2620,8 @@ paths:
         name: ordering
         schema:
           type: string
-        description: Any of `player`, `rounds`, `wins`, `win_rate`, `bet`, `net`,
-          `due`, `void`, `banker_rounds`, `banker_wins`, `banker_win_rate`, `banker_net`,
-          `player_rounds`, `player_wins`, `player_win_rate`, `player_net`, separated
-          by commas; a minus puts the largest first. By default `-net`.
+        description: Any of the fields, separated by commas; a minus puts the largest
+          first. By default `-net`.
       - in: query
         name: player
         schema:
@@ -2801,28 +2659,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PlayersRowList'
-              examples:
-                OneRow:
-                  value:
-                    next: null
-                    results:
-                    - player: alice
-                      rounds: 1
-                      wins: 1
-                      win_rate: 1.0
-                      bet: '0.00'
-                      net: '10.00'
-                      due: '10.00'
-                      void: 0
-                      banker_rounds: 1
-                      banker_wins: 1
-                      banker_win_rate: 1.0
-                      banker_net: '10.00'
-                      player_rounds: 0
-                      player_wins: 0
-                      player_win_rate: null
-                      player_net: '0.00'
-                  summary: One row
             text/csv:
               schema:
                 type: string
@@ -2861,6 +2697,7 @@ paths:
     get:
       operationId: report_tables
       description: The room by table. With `player`, the rounds that they sat in.
+        A player gets null for the house's figures.
       parameters:
       - in: query
         name: cursor
@@ -2886,9 +2723,7 @@ paths:
         name: ordering
         schema:
           type: string
-        description: Any of `table`, `rounds`, `bet`, `net`, `commission`, `house`,
-          `unexplained`, `flagged`, `void`, `unchecked`, `partly_checked`, `unexplained_tax`,
-          `rounded_up`, `rounded_down`, separated by commas; a minus puts the largest
+        description: Any of the fields, separated by commas; a minus puts the largest
           first.
       - in: query
         name: player
@@ -2927,26 +2762,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/TablesRowList'
-              examples:
-                OneRow:
-                  value:
-                    next: null
-                    results:
-                    - table: T1
-                      rounds: 1
-                      bet: '10.00'
-                      net: '-10.00'
-                      commission: '0.00'
-                      house: '10.00'
-                      unexplained: '10.00'
-                      flagged: 1
-                      void: 0
-                      unchecked: 0
-                      partly_checked: 0
-                      unexplained_tax: '0.00'
-                      rounded_up: '0.00'
-                      rounded_down: '0.00'
-                  summary: One row
             text/csv:
               schema:
                 type: string
@@ -3063,8 +2878,10 @@ paths:
           type: string
           enum:
           - banker
+          - holder
           - player
-        description: The role that `player` had in the round.
+        description: The role that `player` had in the round. `holder` is either,
+          but not a bettor.
       - in: query
         name: since
         schema:
@@ -3086,9 +2903,11 @@ paths:
           - flagged
           - ok
           - partly_checked
+          - standing
           - void
           - withdrawn
-        description: By default, all but withdrawn.
+        description: By default, all but withdrawn. `standing` leaves out void rounds
+          too.
       - in: query
         name: table
         schema:
@@ -3204,6 +3023,7 @@ paths:
                         reason: ''
                         owed: false
                         applied_at: null
+                        applied_seats: []
                         house: '10.00'
                         entries:
                         - seat: 1
@@ -3369,6 +3189,7 @@ paths:
                       reason: ''
                       owed: false
                       applied_at: null
+                      applied_seats: []
                       house: '10.00'
                       entries:
                       - seat: 1
@@ -3456,6 +3277,7 @@ paths:
                       reason: ''
                       owed: false
                       applied_at: null
+                      applied_seats: []
                       house: '10.00'
                       entries:
                       - seat: 1
@@ -3607,6 +3429,7 @@ paths:
                       reason: ''
                       owed: false
                       applied_at: null
+                      applied_seats: []
                       house: '10.00'
                       entries:
                       - seat: 1
@@ -3864,7 +3687,7 @@ paths:
   /api/v1/rounds/by-ref/:
     get:
       operationId: get_round_by_ref
-      description: The round that holds this ref.
+      description: One round, with its findings and every settlement in order.
       parameters:
       - in: query
         name: ref
@@ -3888,6 +3711,88 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/StoredRound'
+              examples:
+                AMispaidRound:
+                  value:
+                    id: 7
+                    source: default
+                    ref: R1001
+                    played_at: '2026-03-01T12:15:00+00:00'
+                    table: T1
+                    rules: classic
+                    rules_version: 1
+                    rules_options: {}
+                    bid: 1
+                    partial: false
+                    hands_dealt: null
+                    status: flagged
+                    unchecked: false
+                    commission: '0.00'
+                    hands:
+                    - seat: 1
+                      player: alice
+                      banker: true
+                      cards: AD 2S 3C 5D KH
+                      bet: null
+                      display_name: null
+                      robot: null
+                      balance: null
+                      tax: null
+                      due_range: null
+                      staked: null
+                      type: niu_1
+                      outcome: null
+                      due: '10.00'
+                      claimed_type: niu_1
+                      paid: '10.00'
+                      net: '10.00'
+                    - seat: 2
+                      player: bob
+                      banker: false
+                      cards: 4S 5S 8S 9C JH
+                      bet: '10.00'
+                      display_name: null
+                      robot: null
+                      balance: null
+                      tax: null
+                      due_range: null
+                      staked: null
+                      type: no_niu
+                      outcome: lose
+                      due: '-10.00'
+                      claimed_type: null
+                      paid: '-20.00'
+                      net: '-20.00'
+                    bettors: null
+                    bettor_count: null
+                    findings:
+                    - code: wrong_payout
+                      seat: 2
+                      detail: The game paid bob −20, but the rules say −10.
+                    settlements:
+                    - id: null
+                      kind: original
+                      at: '2026-03-01T12:15:02+00:00'
+                      by: key:game server
+                      proposed_by: null
+                      reason: ''
+                      owed: false
+                      applied_at: null
+                      applied_seats: []
+                      house: '10.00'
+                      entries:
+                      - seat: 1
+                        player: alice
+                        amount: '10.00'
+                      - seat: 2
+                        player: bob
+                        amount: '-20.00'
+                    log_index: 0
+                    replaces: null
+                    replaced_by: null
+                    import: null
+                    deal: null
+                  summary: A mispaid round
           description: ''
         '400':
           content:
@@ -3986,7 +3891,8 @@ paths:
   /api/v1/rounds/by-ref/replay/:
     get:
       operationId: replay_round_by_ref
-      description: The replay of the round that holds this ref.
+      description: 'The round step by step: bets, deal, each hand turned, each comparison,
+        the payout.'
       parameters:
       - in: query
         name: ref
@@ -4319,8 +4225,6 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Warning'
-          description: The fields that were ignored, up to 20. Absent if there were
-            none.
       required:
       - code
       - detail
@@ -4354,7 +4258,7 @@ components:
           type: number
           format: double
           nullable: true
-          description: By the exact odds. Null while they are being counted.
+          description: Null until the odds are counted.
         share:
           type: number
           format: double
@@ -4396,11 +4300,13 @@ components:
           enum:
           - acceptance
           - applied
+          - applied_entry
           - correction
           - deal
           - decision
           - decline
           - dispute
+          - handover
           - key_change
           - limit_change
           - proposal
@@ -4411,18 +4317,20 @@ components:
           description: |-
             * `acceptance` - acceptance
             * `applied` - applied
+            * `applied_entry` - applied_entry
             * `correction` - correction
             * `deal` - deal
             * `decision` - decision
             * `decline` - decline
             * `dispute` - dispute
+            * `handover` - handover
             * `key_change` - key_change
             * `limit_change` - limit_change
             * `proposal` - proposal
             * `refusal` - refusal
             * `replacement` - replacement
             * `round` - round
-          x-spec-enum-id: 0961fa0bdb57f576
+          x-spec-enum-id: cd7eeae7e12ba249
         round:
           oneOf:
           - type: integer
@@ -4628,31 +4536,27 @@ components:
     Correction:
       type: object
       properties:
-        id:
-          type: integer
-        source:
-          type: string
-        round:
-          type: integer
-        ref:
-          type: string
         kind:
           enum:
+          - original
           - resettle
           - top_up
           - adjust
           - void
           - withdraw
           - carried
+          - awarded
           type: string
           description: |-
+            * `original` - original
             * `resettle` - resettle
             * `top_up` - top_up
             * `adjust` - adjust
             * `void` - void
             * `withdraw` - withdraw
             * `carried` - carried
-          x-spec-enum-id: b5036f81e315f756
+            * `awarded` - awarded
+          x-spec-enum-id: a74975cc078a24ac
         at:
           type: string
           format: date-time
@@ -4666,27 +4570,42 @@ components:
           type: string
         owed:
           type: boolean
-          description: Whether the game still has to apply it.
-        applied:
-          type: boolean
+          description: Whether the game still has to apply some of it.
         applied_at:
           type: string
           format: date-time
           nullable: true
+        applied_seats:
+          type: array
+          items:
+            type: integer
+          description: The seats whose entries are applied.
         house:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: Null for a bettor, who is shown only their own entry.
+          description: Null where some entries are unknown, or not yours to see.
         entries:
           type: array
           items:
             $ref: '#/components/schemas/SettlementEntry'
           description: Each amount is to be added to the player's points.
+        id:
+          type: integer
+        source:
+          type: string
+        round:
+          type: integer
+        ref:
+          type: string
+        applied:
+          type: boolean
+          description: Whether every entry is applied.
       required:
       - applied
       - applied_at
+      - applied_seats
       - at
       - by
       - entries
@@ -4722,7 +4641,7 @@ components:
           description: In the source's zone.
         rounds:
           type: integer
-          description: Void rounds count only in `void`.
+          description: Void ones are left out.
         bet:
           type: string
           pattern: ^-?\d+\.\d\d$
@@ -4732,26 +4651,24 @@ components:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
-          description: All the players' together; with `player`, their own.
+          description: The sum of the known nets; with `player`, their own.
         commission:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: Null for a player.
         house:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: What the nets leave over. Null for a player.
+          description: What the nets leave over.
         unexplained:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: The part of `house` that comes of nets that differ from their
-            dues. Null for a player.
+          description: Dues less nets.
         flagged:
           type: integer
           description: Rounds that are still flagged.
@@ -4762,27 +4679,24 @@ components:
           description: Rounds in which the game reported no payout.
         partly_checked:
           type: integer
-          description: Rounds with no finding, and a due that is unknown.
         unexplained_tax:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: Tax that the game took under rules with no commission. Null
-            for a player.
+          description: Under rules with no commission.
         rounded_up:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: What payouts were above their dues, within the tolerance. Null
-            for a player.
+          description: Payouts above their dues, within the tolerance.
         rounded_down:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: And what they were below.
+          description: And below them.
       required:
       - bet
       - commission
@@ -5208,7 +5122,23 @@ components:
         tests:
           type: array
           items:
-            $ref: '#/components/schemas/FairnessRow'
+            $ref: '#/components/schemas/FairnessTest'
+        signs:
+          type: array
+          items:
+            $ref: '#/components/schemas/Sign'
+          description: Patterns in who got which hand. Empty unless one was found.
+        questions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Question'
+          description: No part of the verdict.
+        rounds_searched:
+          type: integer
+          description: How many rounds the signs were looked for in.
+        searching:
+          type: boolean
+          description: Whether the worker is looking for them. Ask again later.
         oddities:
           type: array
           items:
@@ -5239,8 +5169,7 @@ components:
           type: number
           format: double
           nullable: true
-          description: 'Of duels. No part of the verdict: bidding for the bank raises
-            it honestly.'
+          description: 'Of duels. No part of the verdict: bidding raises it honestly.'
         banker_chance:
           type: number
           format: double
@@ -5256,8 +5185,7 @@ components:
         unplayed_deals:
           type: integer
           nullable: true
-          description: Deals committed to in these days and not played. Null with
-            `player` or `table`.
+          description: Committed to and not played. Null with `player` or `table`.
       required:
       - awaiting_odds
       - banker_chance
@@ -5265,8 +5193,12 @@ components:
       - human_strength
       - oddities
       - players_tested
+      - questions
       - robot_strength
       - rounds
+      - rounds_searched
+      - searching
+      - signs
       - suspects
       - tests
       - threshold
@@ -5279,12 +5211,14 @@ components:
       properties:
         player:
           type: string
+          description: Empty for hands whose player the log does not name.
         rounds:
           type: integer
+          description: Void ones are left out.
         strength:
           type: number
           format: double
-          description: 'On average: no niu is 0, niu-niu 10, a special 11.'
+          description: On average.
         expected:
           type: number
           format: double
@@ -5296,7 +5230,7 @@ components:
         corrected_p_value:
           type: number
           format: double
-          description: Times the number of players tested.
+          description: Times the number who were tested.
       required:
       - corrected_p_value
       - expected
@@ -5318,20 +5252,52 @@ components:
       required:
       - next
       - results
-    FairnessRow:
+    FairnessTest:
       type: object
       properties:
         test:
+          enum:
+          - hand_types
+          - specials
+          - cards
+          - players
+          - robots
+          - heavy_boxes
+          - steering
+          - newcomers
+          - big_bets
+          - foresight
+          - repeated_deals
           type: string
-          description: '`hand_types`, `specials`, `cards`, `players`, `robots`, `heavy_boxes`'
+          description: |-
+            * `hand_types` - hand_types
+            * `specials` - specials
+            * `cards` - cards
+            * `players` - players
+            * `robots` - robots
+            * `heavy_boxes` - heavy_boxes
+            * `steering` - steering
+            * `newcomers` - newcomers
+            * `big_bets` - big_bets
+            * `foresight` - foresight
+            * `repeated_deals` - repeated_deals
+          x-spec-enum-id: d35c7ad4d4ea68c6
         p_value:
           type: number
           format: double
           nullable: true
           description: Null if the test had too little to go on.
         result:
+          enum:
+          - consistent
+          - suspicious
+          - not_run
           type: string
-          description: '`consistent`, `suspicious` or `not_run`.'
+          description: |-
+            * `consistent` - consistent
+            * `suspicious` - suspicious
+            * `not_run` - not_run
+          x-spec-enum-id: 7ed98a1df7855686
       required:
       - p_value
       - result
@@ -5468,12 +5434,11 @@ components:
           type: string
         seen:
           type: integer
-          description: Hands.
         expected:
           type: number
           format: double
           nullable: true
-          description: By the exact odds. Null while they are being counted.
+          description: Null until the odds are counted.
         share:
           type: number
           format: double
@@ -5522,44 +5487,56 @@ components:
       required:
       - expires_at
       - url
+    MarkRequest:
+      type: object
+      properties:
+        player:
+          type: string
+          minLength: 1
+          description: Marks only this player's entry. Without it, all are marked.
+          maxLength: 100
     NewBettorRequest:
       type: object
       properties:
         player:
           type: string
           minLength: 1
-          description: As for a hand.
+          description: The game's stable id. A box has none, and a partial round may
+            lack it.
           maxLength: 100
         display_name:
           type: string
           minLength: 1
+          description: What table-mates see.
           maxLength: 100
         robot:
           type: boolean
-        bets:
-          type: array
-          items:
-            $ref: '#/components/schemas/TableBetRequest'
-          description: Required, unless the round is partial.
         balance:
           oneOf:
           - type: number
           - type: string
           nullable: true
           minLength: 1
+          description: From before the round.
         paid:
           oneOf:
           - type: number
           - type: string
           nullable: true
           minLength: 1
-          description: The net result of all their bets.
+          description: The net result that the game booked.
         tax:
           oneOf:
           - type: number
           - type: string
           nullable: true
           minLength: 1
+          description: The commission that the game says it took.
+        bets:
+          type: array
+          items:
+            $ref: '#/components/schemas/TableBetRequest'
+          description: Required, unless the round is partial.
     NewDisputeRequest:
       type: object
       properties:
@@ -5601,10 +5578,31 @@ components:
           maxLength: 100
         robot:
           type: boolean
+        balance:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+          description: From before the round.
+        paid:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+          description: The net result that the game booked.
+        tax:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+          description: The commission that the game says it took.
         seat:
           type: integer
           minimum: 0
-          description: By default, the order of `hands`.
+          description: By default, its place in `hands`.
         banker:
           type: boolean
         cards:
@@ -5622,31 +5620,10 @@ components:
           - type: string
           nullable: true
           minLength: 1
-        balance:
-          oneOf:
-          - type: number
-          - type: string
-          nullable: true
-          minLength: 1
-          description: From before the round.
         claimed_type:
           type: string
           minLength: 1
           description: What the game called the hand.
-        paid:
-          oneOf:
-          - type: number
-          - type: string
-          nullable: true
-          minLength: 1
-          description: The net result that the game booked.
-        tax:
-          oneOf:
-          - type: number
-          - type: string
-          nullable: true
-          minLength: 1
-          description: The commission that the game says it took.
       required:
       - cards
     NewLinkRequest:
@@ -5717,7 +5694,7 @@ components:
           description: Players, bets and the bid may be missing, and are then unknown.
         hands_dealt:
           type: integer
-          description: In a partial round, how many sat, if some hands are missing.
+          description: How many sat, if hands are missing.
         rules_options:
           type: object
           additionalProperties: {}
@@ -5730,7 +5707,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/NewBettorRequest'
-          description: 'For shared hands: up to 5,000 who back the boxes in `hands`.'
+          description: Up to 5,000, who back shared hands.
       required:
       - hands
       - played_at
@@ -5782,7 +5759,7 @@ components:
           type: string
         round:
           type: integer
-          description: The round's id.
+          description: Its id.
         player:
           type: string
           description: Empty for hands whose player the log does not name.
@@ -5790,8 +5767,7 @@ components:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
-          description: 'Wrong payouts that no correction has put right: `still_owed`
-            less `still_overpaid`.'
+          description: Wrong payouts that no correction has put right.
         unapplied:
           type: string
           pattern: ^-?\d+\.\d\d$
@@ -5833,8 +5809,7 @@ components:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
-          description: 'Wrong payouts that no correction has put right: `still_owed`
-            less `still_overpaid`.'
+          description: Wrong payouts that no correction has put right.
         unapplied:
           type: string
           pattern: ^-?\d+\.\d\d$
@@ -5878,25 +5853,28 @@ components:
         player:
           type: string
           minLength: 1
-          description: As for a hand.
+          description: The game's stable id. A box has none, and a partial round may
+            lack it.
           maxLength: 100
         display_name:
           type: string
           minLength: 1
+          description: What table-mates see.
           maxLength: 100
         robot:
           type: boolean
-        bets:
-          type: array
-          items:
-            $ref: '#/components/schemas/TableBetRequest'
-          description: Required, unless the round is partial.
         balance:
           oneOf:
           - type: number
           - type: string
           nullable: true
           minLength: 1
+          description: From before the round.
+        bets:
+          type: array
+          items:
+            $ref: '#/components/schemas/TableBetRequest'
+          description: Required, unless the round is partial.
     PlayHandRequest:
       type: object
       properties:
@@ -5913,10 +5891,17 @@ components:
           maxLength: 100
         robot:
           type: boolean
+        balance:
+          oneOf:
+          - type: number
+          - type: string
+          nullable: true
+          minLength: 1
+          description: From before the round.
         seat:
           type: integer
           minimum: 0
-          description: By default, the order of `hands`.
+          description: By default, its place in `hands`.
         banker:
           type: boolean
         bet:
@@ -5925,16 +5910,9 @@ components:
           - type: string
           nullable: true
           minLength: 1
-        balance:
-          oneOf:
-          - type: number
-          - type: string
-          nullable: true
-          minLength: 1
-          description: From before the round.
         client_seed:
           type: string
-          description: Hashed exactly as it is sent.
+          description: Hashed as sent.
           maxLength: 2000
       required:
       - client_seed
@@ -5986,13 +5964,12 @@ components:
       properties:
         player:
           type: string
+          description: Empty for hands whose player the log does not name.
         rounds:
           type: integer
-          description: Void rounds count only in `void`.
+          description: Void ones are left out.
         wins:
           type: integer
-          description: Rounds with a due above zero, or whose duel was won where the
-            due is unknown.
         win_rate:
           type: number
           format: double
@@ -6011,8 +5988,7 @@ components:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
-          description: What the rules say. Where that is a range, the amount in it
-            nearest to the net.
+          description: What the rules say.
         void:
           type: integer
         banker_rounds:
@@ -6131,6 +6107,25 @@ components:
             $ref: '#/components/schemas/PublishedKey'
       required:
       - keys
+    Question:
+      type: object
+      properties:
+        question:
+          type: string
+          description: '`balance_gaps` or `missing_rounds`.'
+        rounds:
+          type: integer
+        points:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+        text:
+          type: string
+      required:
+      - points
+      - question
+      - rounds
+      - text
     Receipt:
       type: object
       properties:
@@ -6156,6 +6151,12 @@ components:
           items:
             $ref: '#/components/schemas/ProvenEntry'
           description: 'In a shared round: the bettors shown.'
+        totals:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProvenEntry'
+          description: 'In a shared round: the hands'' amounts and the commission
+            shown.'
         deal:
           allOf:
           - $ref: '#/components/schemas/ProvenEntry'
@@ -6380,15 +6381,13 @@ components:
           items:
             type: object
             additionalProperties: {}
-          description: 'bets, deal, payout: each hand''s `seat` and `player`, with
-            its `bet`, `cards` or amounts.'
+          description: 'bets, deal, payout: each one''s bet, cards or amounts.'
         bettors:
           type: array
           items:
             type: object
             additionalProperties: {}
-          description: 'payout, in a shared round: each bettor that you may see, with
-            their amounts.'
+          description: 'payout: the amounts of each that you may see.'
       required:
       - kind
       - number
@@ -6437,10 +6436,6 @@ components:
     RoundSettlement:
       type: object
       properties:
-        id:
-          type: integer
-          nullable: true
-          description: The correction's; null for the original.
         kind:
           enum:
           - original
@@ -6450,6 +6445,7 @@ components:
           - void
           - withdraw
           - carried
+          - awarded
           type: string
           description: |-
             * `original` - original
@@ -6459,7 +6455,8 @@ components:
             * `void` - void
             * `withdraw` - withdraw
             * `carried` - carried
-          x-spec-enum-id: 0dfc34b64f5f6b66
+            * `awarded` - awarded
+          x-spec-enum-id: a74975cc078a24ac
         at:
           type: string
           format: date-time
@@ -6468,15 +6465,21 @@ components:
         proposed_by:
           type: string
           nullable: true
+          description: Where `by` was the second auditor.
         reason:
           type: string
         owed:
           type: boolean
-          description: Whether the game still has to apply it.
+          description: Whether the game still has to apply some of it.
         applied_at:
           type: string
           format: date-time
           nullable: true
+        applied_seats:
+          type: array
+          items:
+            type: integer
+          description: The seats whose entries are applied.
         house:
           type: string
           pattern: ^-?\d+\.\d\d$
@@ -6487,8 +6490,14 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/SettlementEntry'
+          description: Each amount is to be added to the player's points.
+        id:
+          type: integer
+          nullable: true
+          description: The correction's; null for the original.
       required:
       - applied_at
+      - applied_seats
       - at
       - by
       - entries
@@ -6772,6 +6781,52 @@ components:
       - amount
       - player
       - seat
+    Sign:
+      type: object
+      properties:
+        sign:
+          enum:
+          - steering
+          - newcomers
+          - big_bets
+          - foresight
+          - repeated_deals
+          type: string
+          description: |-
+            * `steering` - steering
+            * `newcomers` - newcomers
+            * `big_bets` - big_bets
+            * `foresight` - foresight
+            * `repeated_deals` - repeated_deals
+          x-spec-enum-id: 466b721abaaf560f
+        p_value:
+          type: number
+          format: double
+        players:
+          type: array
+          items:
+            type: string
+          description: Only `foresight` names any.
+        text:
+          type: string
+          description: What is off, and by how much.
+        points:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          description: Roughly how many it moved.
+        refs:
+          type: array
+          items:
+            type: string
+          description: The rounds that weigh most.
+      required:
+      - p_value
+      - players
+      - points
+      - refs
+      - sign
+      - text
     StoredBet:
       type: object
       properties:
@@ -6825,11 +6880,13 @@ components:
             none.
         seat:
           type: integer
-          description: A number after the hands' seats, by which findings and settlements
-            name them.
+          description: Findings and settlements go by it. A bettor's is a number after
+            the hands'.
         player:
           type: string
           nullable: true
+          description: A player gets table-mates' display names here. Null if it has
+            none.
         display_name:
           type: string
           nullable: true
@@ -6894,6 +6951,8 @@ components:
             none.
         seat:
           type: integer
+          description: Findings and settlements go by it. A bettor's is a number after
+            the hands'.
         player:
           type: string
           nullable: true
@@ -6905,16 +6964,16 @@ components:
         robot:
           type: boolean
           nullable: true
+        balance:
+          type: string
+          pattern: ^-?\d+\.\d\d$
+          example: '10.00'
+          nullable: true
         banker:
           type: boolean
         cards:
           type: string
         bet:
-          type: string
-          pattern: ^-?\d+\.\d\d$
-          example: '10.00'
-          nullable: true
-        balance:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
@@ -7075,7 +7134,7 @@ components:
           items:
             $ref: '#/components/schemas/StoredBettor'
           nullable: true
-          description: Null at a seated table. A player gets only their own.
+          description: Null if seated. A player gets only their own.
         bettor_count:
           type: integer
           nullable: true
@@ -7213,7 +7272,7 @@ components:
           items:
             $ref: '#/components/schemas/StoredBettor'
           nullable: true
-          description: Null at a seated table. A player gets only their own.
+          description: Null if seated. A player gets only their own.
         bettor_count:
           type: integer
           nullable: true
@@ -7345,7 +7404,7 @@ components:
           description: Empty for rounds that name none.
         rounds:
           type: integer
-          description: Void rounds count only in `void`.
+          description: Void ones are left out.
         bet:
           type: string
           pattern: ^-?\d+\.\d\d$
@@ -7355,26 +7414,24 @@ components:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
-          description: All the players' together; with `player`, their own.
+          description: The sum of the known nets; with `player`, their own.
         commission:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: Null for a player.
         house:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: What the nets leave over. Null for a player.
+          description: What the nets leave over.
         unexplained:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: The part of `house` that comes of nets that differ from their
-            dues. Null for a player.
+          description: Dues less nets.
         flagged:
           type: integer
           description: Rounds that are still flagged.
@@ -7385,27 +7442,24 @@ components:
           description: Rounds in which the game reported no payout.
         partly_checked:
           type: integer
-          description: Rounds with no finding, and a due that is unknown.
         unexplained_tax:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: Tax that the game took under rules with no commission. Null
-            for a player.
+          description: Under rules with no commission.
         rounded_up:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: What payouts were above their dues, within the tolerance. Null
-            for a player.
+          description: Payouts above their dues, within the tolerance.
         rounded_down:
           type: string
           pattern: ^-?\d+\.\d\d$
           example: '10.00'
           nullable: true
-          description: And what they were below.
+          description: And below them.
       required:
       - bet
       - commission

@@ -1,9 +1,9 @@
-"""A pretend game server: it shuffles honestly, and now and then reports a round wrongly."""
+"""A pretend game server: it can rig a round, and report one wrongly."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from rules import Hand, RuleSet, Seat, classify, format_amount, settle, settle_shared
 from rules.engine.amounts import POINT
@@ -14,13 +14,6 @@ BIDS = (1, 1, 1, 2, 3)
 BALANCES = (200, 500, 1000, 5000)
 
 
-class Rig(NamedTuple):
-    """A player who is handed the round's best hand, or its worst."""
-
-    player: str
-    wins: bool
-
-
 def play_round(
     random: Random,
     *,
@@ -29,17 +22,14 @@ def play_round(
     table: str,
     players: Sequence[str],
     rules: RuleSet,
-    rig: Rig | None = None,
+    rigged: bool = False,
 ) -> dict[str, Any]:
-    """A round in the shape that the API takes, with every claim right."""
+    """A round in the shape that the API takes, with every claim right.
+
+    If it is `rigged`, the biggest bet gets the worst hand.
+    """
     deck = random.sample(range(rules.deck_size), 5 * len(players))
     dealt = [Hand(deck[position :: len(players)]) for position in range(len(players))]
-    if rig:
-        chosen = (max if rig.wins else min)(
-            dealt, key=lambda hand: rules.strengths[classify(hand, rules).type]
-        )
-        dealt.remove(chosen)
-        dealt.insert(players.index(rig.player), chosen)
     banker = random.randrange(len(players)) if rules.has_banker else None
     bid = random.choice(BIDS) if rules.has_banker else 1
     seats = [
@@ -51,6 +41,11 @@ def play_round(
         )
         for position in range(len(players))
     ]
+    if rigged:
+        biggest = max(range(len(seats)), key=lambda place: seats[place].bet or 0)
+        worst = min(dealt, key=lambda hand: rules.strengths[classify(hand, rules).type])
+        dealt.insert(biggest, dealt.pop(dealt.index(worst)))
+        seats = [seat._replace(cards=cards) for seat, cards in zip(seats, dealt, strict=True)]
     hands = [
         {
             "player": player,

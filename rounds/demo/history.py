@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from decimal import Decimal
 from random import Random
 from typing import Any
 
-from rounds.demo.game_server import Rig, play_round, play_shared_round, spoil
+from rounds.demo.game_server import play_round, play_shared_round, spoil
 from rules import RuleSet, Seat, format_amount, parse_hand, settle
 from rules.engine.amounts import POINT
 
@@ -45,14 +44,13 @@ def _before(now: datetime, **time: float) -> datetime:
 
 
 def generated_rounds(now: datetime) -> Iterator[dict[str, Any]]:
-    """The game pays rightly but cheats: it hands out the cards so as to keep its robots' winnings level."""
-    random, pool = Random(2026), Decimal()
+    """The game cheats by beating big bets. A player can see that trick too, unlike one with robots."""
+    random = Random(2026)
     ages = sorted((random.uniform(1, DAYS * 24) for _ in range(ROUNDS)), reverse=True)
     for number, hours_ago in enumerate(ages):
         table = random.choice(list(TABLES))
         name = TABLES[table]
         players = random.sample([*PEOPLE, *ROBOTS], random.choice((3, 4, 5, 5, 5)))
-        robots = [player for player in players if player in ROBOTS]
         data = play_round(
             random,
             ref=f"R{number + 1:05}",
@@ -60,9 +58,8 @@ def generated_rounds(now: datetime) -> Iterator[dict[str, Any]]:
             table=table,
             players=players,
             rules=RuleSet.from_options(HOUSE_RULES) if name == "house" else RuleSet.preset(name),
-            rig=Rig(robots[0], wins=pool < 0) if robots and number % RIGGED_EVERY == 0 else None,
+            rigged=number % RIGGED_EVERY == 0,
         )
-        pool += sum(Decimal(hand["paid"]) for hand in data["hands"] if hand["player"] in ROBOTS)
         for hand in data["hands"]:
             hand |= {"robot": hand["player"] in ROBOTS, "display_name": ROBOTS.get(hand["player"])}
         # Faults come at fixed intervals, so that the newest page of history shows each kind.

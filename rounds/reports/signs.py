@@ -88,7 +88,9 @@ def _search(selection: Selection, report: Callable[[int], None] = lambda _done: 
     if selection.is_personal or selection.table:
         # Refs and balances are bound to have gaps in a part of the room, so there is nothing to ask.
         only = set(selection.player_ids.values()) if selection.is_personal else None
-        return search(trail, only=only)._replace(questions=[])
+        found = search(trail, only=only)._replace(questions=[])
+        # A player is not told who the robots are, and so cannot rule out that they are steered.
+        return found._replace(saw_the_house=found.saw_the_house and selection.actor.sees_all_players)
     withdrawn = RoundState.objects.filter(selection.period(), source=source, status=Status.WITHDRAWN.value)
     for rows in (withdrawn, Refusal.objects.filter(source=source)):
         for ref in rows.values_list("ref", flat=True):

@@ -22,9 +22,11 @@ def test_the_demo_shows_everything(client, rf, db):
     users = [authenticate(rf.get("/"), username=name, password=password) for name in ACCOUNTS]
     assert (all(users), old != password) == (True, True)
 
-    client.force_login(users[0])
-    signs = client.get("/api/v1/reports/fairness/").json()["signs"]
-    assert [sign["sign"] for sign in signs] == ["steering"]
+    for user in (users[1], users[0]):
+        client.force_login(user)
+        report = client.get("/api/v1/reports/fairness/").json()
+        assert [test["test"] for test in report["tests"] if test["result"] == "suspicious"] == ["big_bets"]
+        assert (len(report["signs"]), report["questions"]) == (1, [])
     newest = client.get("/api/v1/rounds/?limit=3").json()["results"]
     assert [[(hand["type"], hand["outcome"]) for hand in each["hands"]] for each in newest] == [
         [("niu_5", None), ("niu_niu", "win")],

@@ -1,3 +1,4 @@
+from datetime import UTC, datetime, timedelta
 from random import Random
 
 import pytest
@@ -13,6 +14,7 @@ from rounds.checking.fairness.oddities import oddities
 from rounds.core.draft import Draft, DraftHand
 from rounds.core.judge import judge
 from rounds.core.times import EARLIEST
+from rounds.demo.game_server import play_shared_round
 from rounds.models import RoundState
 from rounds.reports import deck
 from rounds.tests.support import a_round, record, send
@@ -180,3 +182,16 @@ def test_a_report_counts_no_odds_and_says_which_rounds_wait_for_them(source, api
     no_niu = api.get("/api/v1/reports/hand-types/").json()["results"][0]
     assert (no_niu["seen"], no_niu["expected"]) == (40, None)
     assert "still being counted" in client_of("ann", "Auditors").get("/reports/fairness/").text
+
+
+def test_a_player_is_told_that_their_rounds_cannot_show_a_steered_pool(source, client_of):
+    """The house's own hands, which they can see, say nothing of the robots at other tables."""
+    terms = {"table": "T1", "bettors": ["bob", "cy"], "rules": RuleSet.preset("classic"), "boxes": 3}
+    random, start = Random(0), datetime(2026, 3, 1, tzinfo=UTC)
+    for number in range(110):
+        record(
+            source,
+            play_shared_round(random, ref=f"B{number}", played_at=start + timedelta(number / 99), **terms),
+        )
+    for client, told in ((client_of("ann", "Auditors"), False), (client_of("bo", players=["bob"]), True)):
+        assert ("for the house while it is behind" in client.get("/reports/fairness/").text) == told
