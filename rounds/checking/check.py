@@ -9,7 +9,7 @@ from rounds.checking.diagnosis import FittedSchedule, work_out_rules
 from rounds.checking.drafts import ROUNDS_AT_ONCE, Batch, Drafts, ShowProgress
 from rounds.checking.fairness.counter import DealCounter
 from rounds.checking.faults import Place
-from rounds.checking.findings import Findings, RulesInUse, Counts
+from rounds.checking.findings import Counts, Findings, RulesInUse
 from rounds.checking.patterns import Background, favours
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused

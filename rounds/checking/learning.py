@@ -16,7 +16,7 @@ from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused
 from rounds.core.profile import Profile
 from rounds.core.staging import Spread
-from rounds.reading.files import FileReader, records
+from rounds.reading.files import FileReader, records, too_large_a_record
 from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import Member
 from rounds.reading.records import Record
@@ -32,7 +32,7 @@ from rules.engine.values import is_scalar, read_text
 
 # So many rounds show whether a reading is of any use, and are enough to work out a card scheme from.
 ROUNDS_TRIED = 400
-# A stop for any other option would meet every other reading too.
+# A stop for any other option, or at a limit, would meet every other reading too.
 ABOUT_THE_LAYOUT = ("columns", "mapping", "card_codes", None)
 
 
@@ -89,7 +89,9 @@ class Learner:
                 if codes := work_out_layout(lambda: iter(plain.numbered), {}).options.get("card_codes"):
                     self._learn(card_codes=codes)
                     plain = self._try(files, self._as_learnt(reading))
-        is_hopeless = plain.stop is not None and plain.stop.attr not in ABOUT_THE_LAYOUT
+        is_hopeless = plain.stop and (
+            plain.stop.attr not in ABOUT_THE_LAYOUT or plain.stop.code == "too_long"
+        )
         if plain.paid > 0.5 or is_hopeless or is_mapped:
             return plain.reader, plain.stop
         self._show_progress("layout", 0)
@@ -105,6 +107,8 @@ class Learner:
             return plain.reader, stop if plain.stop else None
         except RulesError as error:
             return plain.reader, Stop(error.message, "columns")
+        except MemoryError:
+            return plain.reader, too_large_a_record()
         findings.profile.pop("columns", None)
         self._learn(**{name: value for name, value in layout.options.items() if name not in findings.profile})
         other = self._try(

@@ -18,7 +18,7 @@ from rounds.core.staging import Spread, Staging, in_batches, in_this_process
 from rounds.reading.assembler import FileRound, PlacedPart
 from rounds.reading.formats import read_member
 from rounds.reading.jq_mapping import JqMapping, MappingStop
-from rounds.reading.layouts import ShippedProfile, recognise, unknown_layout, unknown_table
+from rounds.reading.layouts import ShippedProfile, recognise, unknown_layout, unknown_table, with_mapping
 from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import BLOCK, Member, members_of, size_of
 from rounds.reading.record_parts import MappedRecords, OwnJson
@@ -142,6 +142,8 @@ class FileReader:
                 cause = Message("These files are in different servers' layouts. Import them one at a time.")
                 raise Stop(cause)
             self.recognised = found
+        elif own.mapping and self._mapping is None:
+            self.recognised = with_mapping(own.mapping)
         if self._mapping is None:
             program, seconds = self._profile.mapping or ".", self.options.mapping_seconds
             self._mapping = RoleMapping(own.roles) if own.roles else JqMapping(program, seconds)

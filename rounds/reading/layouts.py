@@ -45,8 +45,13 @@ def shipped_profiles() -> dict[str, ShippedProfile]:
 
 def recognise(fields: Iterable[str]) -> ShippedProfile | None:
     present = set(fields)
+    return next((each for each in shipped_profiles().values() if each.recognised_by <= present), None)
+
+
+def with_mapping(program: str) -> ShippedProfile | None:
+    """For a shipped profile that was given by its name, or saved with a source."""
     return next(
-        (profile for profile in shipped_profiles().values() if profile.recognised_by <= present), None
+        (each for each in shipped_profiles().values() if each.options["mapping"].strip() == program), None
     )
 
 
