@@ -11,12 +11,13 @@ from tempfile import TemporaryDirectory
 
 import django
 
-from benchmarks import commands, long_reports, pages, postgresql, posts, records
+from benchmarks import commands, long_reports, pages, postgresql, posts, reading, records
 from benchmarks.figure import Figure
 
 # Each of these is a module with `measure(baseline)`, and needs no history.
-STANDALONE = ("engine", "diagnosis", "fairness", "reading", "checking")
-PARTS = (*STANDALONE, "import", "audit", "posts", "postgresql", "pages", "reports", "long-reports", "export")
+STANDALONE = ("engine", "diagnosis", "fairness", "checking")
+OF_A_HISTORY = ("reading", "import", "audit", "pages", "reports", "export")
+PARTS = (*STANDALONE, *OF_A_HISTORY, "posts", "postgresql", "long-reports")
 
 
 def main() -> int:
@@ -68,6 +69,8 @@ def measure(part: str, baseline: dict[str, float], folder: Path, options: Namesp
         return postgresql.measure_postgresql(folder, options.postgresql, min(large, records.MEDIUM))
     if part == "long-reports":
         return long_reports.measure_long_reports(folder)
+    if part == "reading":
+        return reading.measure_reading(folder, large)
     if part == "import":
         return records.measure_imports(folder, large)
     for rounds in (pages.SMALL, records.MEDIUM, large):

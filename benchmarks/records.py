@@ -38,9 +38,9 @@ def import_history(folder: Path, rounds: int) -> Run:
 
 
 def measure_imports(folder: Path, large: int) -> Iterator[Figure]:
-    medium = _beside_baseline(folder, MEDIUM, 3, import_history)
+    medium = beside_baseline(folder, MEDIUM, 3, import_history)
     yield Figure(f"import, {MEDIUM:,} rounds", medium.ratio, "× bulk_create", medium.rates, at_least=1.5)
-    big = _beside_baseline(folder, large, 1, import_history)
+    big = beside_baseline(folder, large, 1, import_history)
     disk = sum(file.stat().st_size for file in data_folder(folder, large).iterdir()) / 1e9
     detail = f"{big.rates}, {disk:.2f} GB on disk"
     yield Figure(f"import, {large:,} rounds", big.ratio, "× bulk_create", detail, at_least=1.5)
@@ -51,10 +51,10 @@ def measure_audits(folder: Path, large: int) -> Iterator[Figure]:
     def audit(folder: Path, rounds: int) -> Run:
         return manage(data_folder(folder, rounds), "audit", "--json")
 
-    medium, big = _beside_baseline(folder, MEDIUM, 3, audit), _beside_baseline(folder, large, 1, audit)
+    medium, big = beside_baseline(folder, MEDIUM, 3, audit), beside_baseline(folder, large, 1, audit)
     for rounds, paced in ((MEDIUM, medium), (large, big)):
         yield Figure(f"audit, {rounds:,} rounds", paced.ratio, "× bulk_create", paced.rates, at_least=4)
-    yield _memory(big.run, medium.run)
+    yield memory_figure(big.run, medium.run)
 
 
 def measure_exports(folder: Path, large: int) -> Iterator[Figure]:
@@ -65,10 +65,10 @@ def measure_exports(folder: Path, large: int) -> Iterator[Figure]:
         detail = f"{run.first_byte_seconds:.2f} s with start-up; then {large / run.seconds:,.0f}/s"
         ratio = run.first_byte_seconds / medium.first_byte_seconds
         yield Figure(f"{form} export of {large:,}, first byte", ratio, f"× at {MEDIUM:,}", detail, at_most=2)
-        yield _memory(run, medium)
+        yield memory_figure(run, medium)
 
 
-def _beside_baseline(folder: Path, rounds: int, times: int, work: Callable[[Path, int], Run]) -> Paced:
+def beside_baseline(folder: Path, rounds: int, times: int, work: Callable[[Path, int], Run]) -> Paced:
     """The median run. A shared machine changes speed from minute to minute, so the baseline goes between."""
     history_file(folder, rounds)
     plain, paced = [baseline(folder)["bulk_create_rounds"]], []
@@ -80,6 +80,6 @@ def _beside_baseline(folder: Path, rounds: int, times: int, work: Callable[[Path
     return sorted(paced)[times // 2]
 
 
-def _memory(large: Run, medium: Run) -> Figure:
+def memory_figure(large: Run, medium: Run) -> Figure:
     ratio = large.megabytes / medium.megabytes
     return Figure("  its memory", ratio, f"× at {MEDIUM:,}", f"{large.megabytes:.0f} MB", at_most=FLAT)
