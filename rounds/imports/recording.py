@@ -1,13 +1,15 @@
 """Records a spool of judged rounds. One process writes a batch while another prepares the next."""
 
 import time
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 
 from django.db import connection
 
 from rounds.actor import Actor
 from rounds.checking.check import JudgedBatch
+from rounds.checking.drafts import ROUNDS_AT_ONCE
 from rounds.core.record import RoundRecord
+from rounds.core.staging import in_batches
 from rounds.imports.replacing import Batch, Replacer
 from rounds.imports.summary import Summary
 from rounds.ledger.cores import InTurn, process_count, spread
@@ -65,21 +67,10 @@ def record_batches(
 
     processes = min(process_count(), MOST_RECORDERS) if rounds > 2 * batch_size else 1
     with spread(record, processes, ahead=processes + 1) as record_each:
-        yield from record_each(enumerate(_joined(batches, batch_size)))
-
-
-def _joined(batches: Iterable[JudgedBatch], size: int) -> Iterator[list[JudgedBatch]]:
-    """The check's batches, joined up to the size of a transaction."""
-    group: list[JudgedBatch] = []
-    rounds = length = 0
-    for batch in batches:
-        if group and (rounds + len(batch.places) > size or length >= MOST_BYTES):
-            yield group
-            group, rounds, length = [], 0, 0
-        rounds, length = rounds + len(batch.places), length + len(batch.rounds.data)
-        group.append(batch)
-    if group:
-        yield group
+        most = max(batch_size // ROUNDS_AT_ONCE, 1)
+        yield from record_each(
+            enumerate(in_batches(batches, most, lambda one: len(one.rounds.data), MOST_BYTES))
+        )
 
 
 def _unpacked(group: Sequence[JudgedBatch]) -> Batch:
