@@ -243,9 +243,8 @@ class Findings(Counts):
         """`sure`, `likely`, or `none` for a log that was not understood."""
         if self.failure:
             return "none"
-        has_enough = (
-            self.explained >= ROUNDS_TO_BE_SURE and self.extents.total() >= READ_TO_BE_SURE * self.rounds
-        )
+        explained = self.explained + (len(self.faults) if self.one_change else 0)
+        has_enough = explained >= ROUNDS_TO_BE_SURE and self.extents.total() >= READ_TO_BE_SURE * self.rounds
         return "sure" if has_enough and self.confirmed == PARTS else "likely"
 
     def distrust(self) -> Message | None:

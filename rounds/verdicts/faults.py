@@ -87,7 +87,7 @@ def in_common(findings: Findings) -> Iterator[str]:
 def _what_they_share(pattern: patterns.Pattern, findings: Findings) -> str:
     first, last = pattern.values[0], pattern.values[-1]
     if pattern.kind == "time":
-        times = {"first": logged_time(first, findings)[:16], "last": logged_time(last, findings)[:16]}
+        times = {"first": logged_time(first, findings), "last": logged_time(last, findings)}
         return _("were played from %(first)s to %(last)s") % times
     if pattern.kind == "type":
         return _("have a hand of %(type)s") % {"type": type_name(first)}

@@ -118,11 +118,10 @@ def extent(findings: Findings) -> str:
 def sureness(findings: Findings) -> str:
     counts = {"explained": f"{findings.explained:,}", "rounds": f"{findings.rounds:,}"}
     if findings.confidence == "sure":
-        sure = _(
+        return _(
             "We are sure of this reading: the log's own values confirm the cards, the banker, the players, "
-            "the stakes and the results, and it explains %(explained)s of the %(rounds)s rounds."
+            "the stakes and the results."
         )
-        return sure % counts
     names = {
         "cards": _("the cards"),
         "banker": _("the banker"),
@@ -180,7 +179,7 @@ def _describe_when(when: dict[str, Any]) -> str:
     parts = []
     for name, values in when.items():
         if isinstance(values, datetime):
-            parts.append(_("from %(time)s") % {"time": f"{values:%Y-%m-%d %H:%M}"})
+            parts.append(_("from %(time)s") % {"time": values.isoformat(" ", "minutes")})
         elif name == "has_banker":
             parts.append(_("with a banker") if values else _("without a banker"))
         elif name == "table":
