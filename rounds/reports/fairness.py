@@ -1,5 +1,6 @@
 """The tests of the deal on a selection, with the figures that are shown beside them but not judged."""
 
+from dataclasses import replace
 from typing import Annotated, Any, NamedTuple, TypedDict, cast
 
 from django.db.models import Exists, OuterRef
@@ -93,7 +94,11 @@ def fairness_of(selection: Selection, *, with_signs: bool = True) -> Fairness:
     else:
         rounds, seats = sum(each.rounds for each in dealt), max(stakes, sum(each.hands for each in dealt))
     look = look_for_signs(selection, rounds=rounds, seats=seats) if with_signs else Look(Search())
-    return Fairness(assess([each for each in dealt if each.odds], holdings, look.search), dealt, look)
+    assessment = assess([each for each in dealt if each.odds], holdings, look.search)
+    if not assessment.p_values and all(each.odds for each in dealt):
+        # A bettor holds too few hands to count, however many rounds they have to look for signs in.
+        assessment = replace(assessment, p_values=dict(look.search.p_values))
+    return Fairness(assessment, dealt, look)
 
 
 def fairness_document(selection: Selection, fairness: Fairness) -> FairnessDocument:

@@ -184,14 +184,11 @@ def test_a_report_counts_no_odds_and_says_which_rounds_wait_for_them(source, api
     assert "still being counted" in client_of("ann", "Auditors").get("/reports/fairness/").text
 
 
-def test_a_player_is_told_that_their_rounds_cannot_show_a_steered_pool(source, client_of):
+def test_a_bettor_gets_a_verdict_and_is_told_that_it_cannot_rule_out_a_steered_pool(source, client_of):
     """The house's own hands, which they can see, say nothing of the robots at other tables."""
-    terms = {"table": "T1", "bettors": ["bob", "cy"], "rules": RuleSet.preset("classic"), "boxes": 3}
-    random, start = Random(0), datetime(2026, 3, 1, tzinfo=UTC)
-    for number in range(110):
-        record(
-            source,
-            play_shared_round(random, ref=f"B{number}", played_at=start + timedelta(number / 99), **terms),
-        )
+    crowd, random = ["bob", *map(str, range(20))], Random(0)
+    terms = {"table": "T1", "bettors": crowd, "rules": RuleSet.preset("classic"), "boxes": 3}
+    times = (datetime(2026, 3, 1, tzinfo=UTC) + timedelta(minutes=number) for number in range(110))
+    send(source, *(play_shared_round(random, ref=f"B{at}", played_at=at, **terms) for at in times))
     for client, told in ((client_of("ann", "Auditors"), False), (client_of("bo", players=["bob"]), True)):
         assert ("for the house while it is behind" in client.get("/reports/fairness/").text) == told
