@@ -10,15 +10,16 @@ from typing import NamedTuple
 from benchmarks.figure import Figure
 from benchmarks.random_play import deal, random_rules, random_table
 from rounds.checking.diagnosis import FittedSchedule, work_out_rules
-from rounds.core.draft import Draft, DraftHand, Refused
+from rounds.core.draft import Draft, DraftBettor, DraftHand, Refused
 from rounds.core.schedule import Schedule
-from rules import RuleSet, Seat, settle
+from rules import Bet, RuleSet, Seat, settle, settle_shared
 from rules.engine.amounts import POINT
 from rules.engine.hand_types import KEYS
 from rules.engine.named import NamedRules
 
 RULE_SETS, ROUNDS, MISPAID_EVERY = 10, 5000, 100
 LOGS_OF_ROOMS, SHARE_SPOILED = 100, 0.015
+BATCH = 500
 START = datetime(2026, 3, 1, tzinfo=UTC)
 # What no niu to niu-niu pay, in rooms of real servers.
 PAY_TABLES = [
@@ -37,7 +38,8 @@ class Outcome(NamedTuple):
 
 def checked(drafts: Iterable[Draft], given: Schedule | None = None) -> Outcome:
     drafts = list(drafts)
-    outcome = Outcome(work_out_rules(drafts, given), [], [])
+    batches = [drafts[start : start + BATCH] for start in range(0, len(drafts), BATCH)]
+    outcome = Outcome(work_out_rules(lambda work: map(work, batches), given), [], [])
     for record, undecided, cancelled in map(outcome.fitted.judge, drafts):
         if undecided:
             outcome.undecided.append(record.ref)
@@ -98,6 +100,27 @@ def room_round(
     draft = reported(random, number, rules, seats, bid, types=types, mispaid=mispaid)
     draft.table = table
     return draft
+
+
+def shared_round(random: Random, number: int, table: str, rules: RuleSet, *, mispaid: bool = False) -> Draft:
+    """Four bettors on three boxes, against the house."""
+    hands = [
+        DraftHand(seat=at + 1, banker=not at, cards=cards) for at, cards in enumerate(deal(random, rules, 4))
+    ]
+    kinds = list(rules.bet_kinds) or [""]
+    bets = [
+        tuple(
+            Bet(random.randint(2, 4), POINT * random.randint(1, 99), random.choice(kinds))
+            for _ in range(count)
+        )
+        for count in (1, 1, 3, 4)
+    ]
+    paid = [payoff.due or 0 for payoff in settle_shared(hands, bets, rules).bettors or ()]
+    paid[0] -= 7 * POINT * mispaid
+    bettors = [DraftBettor(player=f"p{at}", bets=own, paid=paid[at]) for at, own in enumerate(bets)]
+    ref, played_at = f"{'bad' if mispaid else 'ok'}{number}", START + timedelta(minutes=number)
+    named = NamedRules("unknown", 1, rules)
+    return Draft(ref, played_at, table, named, False, 1, hands, None, shared=True, bettors=bettors)
 
 
 def paying(rules: RuleSet, pays: list[int]) -> RuleSet:

@@ -118,7 +118,9 @@ class _Pass:
     def run(self, drafts: Drafts) -> None:
         findings, conventions = self._findings, self._reader.conventions
         given = None if conventions.is_lenient else conventions.schedule or Schedule.of(conventions.rules)
-        fitted = work_out_rules(drafts, given, partial(self._show_progress, "diagnosing"), conventions.zone)
+        fitted = work_out_rules(
+            drafts.walk, given, partial(self._show_progress, "diagnosing"), conventions.zone
+        )
         background, deal, faulty = Background(), DealCounter(), list[Draft]()
         with closing(drafts.map(partial(self._judge, fitted))) as batches:
             for batch in batches:
@@ -146,7 +148,7 @@ class _Pass:
         findings.schedule = fitted.schedule if findings.zone else fitted.schedule.with_local_times()
         findings.rules_were_given, findings.undecided_options = (
             given is not None,
-            list(fitted.undecided_options),
+            list(fitted.schedule.open),
         )
         when = dict(fitted.rule_sets)
         in_use = [

@@ -73,6 +73,11 @@ class Drafts:
         unread = in_batches(self._reader.spool.rounds(), self._size, length_of, BYTES_AT_ONCE)
         return self._reader.spread(lambda spooled: work(self._read(spooled)), unread)
 
+    def walk(self, work: Callable[[list[Draft]], Result]) -> Generator[Result, None, None]:
+        """Like `map`, for work on the drafts alone that may be done several times."""
+        self.stage()
+        return self.map(lambda batch: work([draft for draft in batch.rounds if isinstance(draft, Draft)]))
+
     def stage(self) -> Staging[Staged]:
         if self._staging is None:
             with closing(self.map(self._packed)) as batches:

@@ -66,6 +66,3 @@ def as_posted(draft: Draft | Refused, conventions: Conventions) -> Draft | Refus
         return draft
     best = judge_under_best(draft, schedule.choices(Setting.of(draft)))
     return replace(draft, rules=best.rules) if isinstance(best, RoundRecord) else draft
-
-
-with_rules_from_menu = as_posted

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
@@ -9,6 +10,8 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, tzinfo
 from functools import cached_property, reduce
 from typing import Any, NamedTuple, Self
+
+import tomli_w
 
 from rounds.core.draft import Draft
 from rounds.core.values import LONGEST_MESSAGE
@@ -24,6 +27,9 @@ from rules.engine.values import is_scalar, read_text
 MOST_SECTIONS = 200
 # What the owner may declare to be normal for their logs.
 EXPECTABLE = ("balance_gaps", "missing_rounds", "partly_checked")
+# A status that says this needs no listing in `cancelled`.
+_CALLED_OFF = re.compile("cancel|void|abort|refund|取消|作废|作廢|流局", re.IGNORECASE)
+_UNANSWERED = "# If this is your rule, make it true. If it is not, delete this section."
 
 # For each field, the values that it may have, as text.
 Values = Mapping[str, frozenset[str]]
@@ -137,6 +143,10 @@ class Schedule:
         return shortest_options(self.default.rule_set) | self.sections
 
     @property
+    def text(self) -> str:
+        return as_toml(self.options)
+
+    @property
     def sections(self) -> dict[str, Any]:
         """The options but for the default rules."""
         parts = {
@@ -202,12 +212,14 @@ class Schedule:
         """The overrides for this round, confirmed or not."""
         return tuple(section for section in self.overrides if section.matches(setting))
 
-    def entries_under(self, overrides: Iterable[Section]) -> tuple[Section, ...]:
-        """The entries of the menu that a round with these overrides may play. A named room has none."""
-        return () if self.names_room(overrides) else self.menu or ()
+    def entries(self, *, with_unconfirmed: bool = False) -> list[tuple[Section, ...]]:
+        """What a room that no override names may play: the default rules, as (), or an entry of the menu."""
+        menu = sorted(self.menu or (), key=lambda entry: not entry.confirmed)
+        return [(), *((entry,) for entry in menu if entry.confirmed or with_unconfirmed)]
 
     def names_room(self, overrides: Iterable[Section]) -> bool:
-        return any(self.room in section.values for section in overrides)
+        """Whether they take a room off the menu. A dated one only changes what the room played before."""
+        return any(self.room in section.values and not section.since for section in overrides)
 
     def rules_of(self, sections: tuple[Section, ...]) -> NamedRules:
         """The default rules, changed by each section in turn."""
@@ -225,8 +237,8 @@ class Schedule:
     def choices(self, setting: Setting) -> list[NamedRules]:
         """The confirmed rules that a round may have been played by, the usual ones first."""
         overrides = tuple(section for section in self.matching(setting) if section.confirmed)
-        entries = [(entry,) for entry in self.entries_under(overrides) if entry.confirmed]
-        choices = [self.rules_of(entry + overrides) for entry in ((), *entries)]
+        entries = [()] if self.names_room(overrides) else self.entries()
+        choices = [self.rules_of(entry + overrides) for entry in entries]
         return sorted(choices, key=lambda rules: rules.rule_set.has_banker != setting.has_banker)
 
     def by_other_fields(self, setting: Setting) -> list[NamedRules]:
@@ -243,8 +255,8 @@ class Schedule:
 
 def is_cancelled(draft: Draft, statuses: Values) -> bool:
     """A status calls a round off only if nothing was paid in it."""
-    marked = any(draft.fields.get(name) in values for name, values in statuses.items())
-    return marked and pays_nothing(draft)
+    fields = draft.fields.items() if draft.fields and pays_nothing(draft) else ()
+    return any(value in statuses.get(name, ()) or _CALLED_OFF.search(value) for name, value in fields)
 
 
 def pays_nothing(draft: Draft) -> bool:
@@ -256,6 +268,32 @@ def as_json(options: Mapping[str, Any]) -> dict[str, Any]:
     """A schedule's options with times and exact fractions as text, which `from_options` reads as well."""
     plain: dict[str, Any] = json.loads(json.dumps(options, default=str))
     return plain
+
+
+def as_toml(options: Mapping[str, Any]) -> str:
+    """With each option on one line, so that a section is easy to read and to delete."""
+    lines = [
+        _pair(key, value) for key, value in options.items() if key not in ("menu", "override") or not value
+    ]
+    for kind in ("menu", "override"):
+        for section in options.get(kind, ()):
+            lines += ["", f"[[{kind}]]"]
+            lines += [
+                _pair(*pair) + f"  {_UNANSWERED}" * (pair == ("confirmed", False)) for pair in section.items()
+            ]
+    return "\n".join([*lines, ""]).lstrip()
+
+
+def _pair(key: str, value: object) -> str:
+    return tomli_w.dumps({key: 0}).removesuffix("0\n") + _inline(value)
+
+
+def _inline(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(_pair(*pair) for pair in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_inline, value)) + "]"
+    return tomli_w.dumps({"value": value}).removeprefix("value = ").rstrip()
 
 
 def _instant(since: datetime) -> datetime:

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from rounds.actor import require
-from rounds.core.choice import with_rules_from_menu
+from rounds.core.choice import as_posted
 from rounds.core.draft import Refused
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord
@@ -53,7 +53,7 @@ class RecordingView(RecordsView):
         # A misspelt ?source= must not send rounds to the default source for good.
         complete = self.read_parameters(RecordingParameters)["complete"] == "true"
         conventions = conventions_of(self.source)
-        drafts = [with_rules_from_menu(read_round(data, conventions), conventions) for data in rounds]
+        drafts = [as_posted(read_round(data, conventions), conventions) for data in rounds]
         record = complete_rounds if complete else record_rounds
         return record(source=self.source, drafts=drafts, actor=self.actor)
 

@@ -23,11 +23,12 @@ from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import actor_for, is_superuser
 from rounds.core.profile import Profile
-from rounds.core.schedule import Schedule
+from rounds.core.schedule import Schedule, as_toml
 from rounds.core.values import LONGEST_MESSAGE
 from rounds.jobs.odds import request_odds
 from rounds.ledger.limits import set_approval_limit
 from rounds.models import LimitChange, Source
+from rounds.sources.queries import schedule_of
 from rounds.sources.services import add_source, change_source, read_source_name
 from rounds.web.admin import StaffAdmin
 from rounds.web.wording import author, local_time
@@ -108,7 +109,7 @@ class SourceForm(forms.ModelForm[Source]):
         assert isinstance(rules, forms.ChoiceField)
         rules.choices = rule_choices(source.rules)
         self.initial["profile_text"] = _as_toml(source.profile)
-        self.initial["schedule_text"] = _as_toml(source.schedule)
+        self.initial["schedule_text"] = as_toml(schedule_of(source).sections)
         self.initial["limit"] = "" if source.approval_limit is None else format_amount(source.approval_limit)
 
     def clean_name(self) -> str:

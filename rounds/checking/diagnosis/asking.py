@@ -1,17 +1,17 @@
 """Puts to the owner what only they know: whether a change of rule, or an odd rule, was meant."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from functools import reduce
 
 from rounds.checking.diagnosis.case import Case, Layer
-from rounds.checking.diagnosis.fit import Fit, change_between
-from rounds.checking.diagnosis.menu import LEAST_GAIN, spread
-from rounds.checking.diagnosis.odd import commission_oddities, pay_oddities
-from rounds.checking.diagnosis.search import search_everything
-from rounds.checking.diagnosis.simplify import towards
+from rounds.checking.diagnosis.fit import Fit, change_between, spread
+from rounds.checking.diagnosis.menu import LEAST_GAIN
+from rounds.checking.diagnosis.odd import oddities
+from rounds.checking.diagnosis.sample import Walk
+from rounds.checking.diagnosis.search import search_everything, simplest
 from rounds.checking.questions import Question
 from rounds.core.choice import judge_under, judge_under_best
 from rounds.core.draft import Draft, Refused
@@ -37,39 +37,38 @@ class _Stake:
 
 
 def ask(
-    schedule: Schedule, drafts: Iterable[Draft], layers: Callable[[Setting], list[Layer]], zone: tzinfo | None
+    schedule: Schedule, walk: Walk, layer_of: Callable[[Setting], Layer], zone: tzinfo | None
 ) -> list[Question]:
     """A question for each section that is not confirmed."""
-    stakes = {section: _Stake() for section in schedule.unconfirmed}
-    for draft in drafts if stakes else ():
-        if not draft.rules_named and not schedule.cancels(draft):
-            layer = layers(Setting.of(draft))[0]
-            for section in layer:
-                if section in stakes:
-                    _weigh(draft, schedule, layer, section, stakes[section])
-    return [_question(schedule, section, stake, zone) for section, stake in stakes.items()]
+    sections = schedule.unconfirmed
 
+    def weigh(draft: Draft) -> Iterator[tuple[int, str, tuple[RuleSet, RuleSet], list[tuple[str, int]]]]:
+        """Each section without which this round would be a fault, with what its players would be short by."""
+        setting = Setting.of(draft)
+        layer = () if draft.rules_named or schedule.cancels(draft) else layer_of(setting)
+        for section in (section for section in layer if not section.confirmed):
+            rest = tuple(other for other in layer if other is not section)
+            # Without an entry of the menu, its rooms would play the nearest other one.
+            entries = schedule.entries() if section in (schedule.menu or ()) else [()]
+            without = judge_under_best(draft, (schedule.rules_of(entry + rest) for entry in entries))
+            if not isinstance(without, Refused) and without.findings:
+                record = judge_under(draft, schedule.rules_of(layer))
+                if not isinstance(record, Refused) and not record.findings:
+                    rules = record.rules.rule_set, without.rules.rule_set
+                    shortfalls = [(stake.player, stake.shortfall) for stake in without.stakes]
+                    yield sections.index(section), setting.value(schedule.room), rules, shortfalls
 
-def _weigh(draft: Draft, schedule: Schedule, layer: Layer, section: Section, stake: _Stake) -> None:
-    rest = tuple(other for other in layer if other is not section)
-    # Without an entry of the menu, its rooms would play the nearest other one.
-    menu = schedule.menu or ()
-    entries = [(entry,) for entry in menu if entry.confirmed] if section in menu else []
-    without = judge_under_best(draft, (schedule.rules_of(entry + rest) for entry in ((), *entries)))
-    if isinstance(without, Refused) or not without.findings:
-        return
-    record = judge_under(draft, schedule.rules_of(layer))
-    if isinstance(record, Refused) or record.findings:
-        return
-    stake.rounds += 1
-    stake.rules = stake.rules or (record.rules.rule_set, without.rules.rule_set)
-    if len(stake.rooms) <= ROOMS_NAMED:
-        stake.rooms[Setting.of(draft).value(schedule.room)] = None
-    for seat in without.stakes:
-        stake.owed += max(seat.shortfall, 0)
-        stake.overpaid += max(-seat.shortfall, 0)
-        if seat.shortfall > 0:
-            stake.players.add(seat.player)
+    stakes = [_Stake() for _section in sections]
+    for rows in walk(lambda drafts: [row for draft in drafts for row in weigh(draft)]) if sections else ():
+        for position, room, rules, shortfalls in rows:
+            stake = stakes[position]
+            stake.rounds, stake.rules, stake.rooms[room] = stake.rounds + 1, stake.rules or rules, None
+            stake.owed += sum(max(short, 0) for _player, short in shortfalls)
+            stake.overpaid += sum(max(-short, 0) for _player, short in shortfalls)
+            stake.players.update(player for player, short in shortfalls if short > 0)
+    return [
+        _question(schedule, section, stake, zone) for section, stake in zip(sections, stakes, strict=True)
+    ]
 
 
 def _question(schedule: Schedule, section: Section, stake: _Stake, zone: tzinfo | None) -> Question:
@@ -77,39 +76,23 @@ def _question(schedule: Schedule, section: Section, stake: _Stake, zone: tzinfo 
     said = describe_differences(rules, before)
     if section.since:
         since = section.since.astimezone(zone or UTC) if section.since.tzinfo else section.since
-        opening = [Message("From %(time)s the game plays by other rules.", time=f"{since:%Y-%m-%d %H:%M:%S}")]
-        said = [*opening, *said, Message("Did you change them?")]
+        opening = Message("From %(time)s the game plays by other rules.", time=f"{since:%Y-%m-%d %H:%M:%S}")
+        said = [opening, *said, Message("Did you change them?")]
     else:
-        old = [oddity.english for oddity in (*pay_oddities(before), *commission_oddities(before))]
-        odd = [
-            oddity
-            for oddity in (*pay_oddities(rules), *commission_oddities(rules))
-            if oddity.english not in old
-        ]
-        said = [*_where(schedule, section, stake), *(odd or said), Message("Is that your rule?")]
+        odd = [sentence for option, sentence in oddities(rules).items() if option not in oddities(before)]
+        said = [*(odd or said), Message("Is that your rule?")]
+    if stake.rooms and (section.values or section in (schedule.menu or ())):
+        rooms = [*stake.rooms][:ROOMS_NAMED] + ["…"] * (len(stake.rooms) > ROOMS_NAMED)
+        said.insert(0, Message("Some rooms have a rule of their own: %(rooms)s.", rooms=listing(rooms)))
     points = max(stake.owed, stake.overpaid)
+    sums = {"rounds": f"{stake.rounds:,}", "points": format_amount(points)}
     if stake.owed >= stake.overpaid:
-        ending = Message(
-            "If not, %(points)s points are owed (players: %(players)s; rounds: %(rounds)s).",
-            rounds=f"{stake.rounds:,}",
-            players=f"{len(stake.players):,}",
-            points=format_amount(points),
-        )
+        owed = Message("If not, %(points)s points are owed (players: %(players)s; rounds: %(rounds)s).")
+        said.append(Message(owed.template, players=f"{len(stake.players):,}", **sums))
     else:
-        ending = Message(
-            "If not, %(points)s points were overpaid (rounds: %(rounds)s).",
-            rounds=f"{stake.rounds:,}",
-            points=format_amount(points),
-        )
+        said.append(Message("If not, %(points)s points were overpaid (rounds: %(rounds)s).", **sums))
     kind = "rules_changed" if section.since else "odd_rule"
-    return Question(kind, _joined([*said, ending]), stake.rounds, points, section.key)
-
-
-def _where(schedule: Schedule, section: Section, stake: _Stake) -> list[Message]:
-    if not stake.rooms or not (section.values or section in (schedule.menu or ())):
-        return []
-    rooms = [*stake.rooms][:ROOMS_NAMED] + ["…"] * (len(stake.rooms) > ROOMS_NAMED)
-    return [Message("Some rooms have a rule of their own: %(rooms)s.", rooms=listing(rooms))]
+    return Question(kind, _joined(said), stake.rounds, points, section.key)
 
 
 def one_change(faulty: Sequence[tuple[Case, RuleSet]]) -> Message | None:
@@ -118,9 +101,9 @@ def one_change(faulty: Sequence[tuple[Case, RuleSet]]) -> Message | None:
         return None
     [(rules, _count)] = Counter(rules for _case, rules in faulty).most_common(1)
     fit = Fit(spread([case for case, own in faulty if own == rules]), rules)
-    found = towards(search_everything(fit), rules).rules
+    found = simplest(search_everything(fit), [rules]).rules
     change = Section(change_between(rules, found))
-    explained = sum(not case.under((change,)).misfit(own).faults for case, own in faulty)
+    explained = sum(not case.under((change,)).is_wrong(own) for case, own in faulty)
     if explained <= len(faulty) / 2:
         return None
     opening = Message("A change of the rules would explain most of these faults.")

@@ -1,12 +1,10 @@
 """A round as evidence: how far a rule set is from explaining what the game said of it."""
 
-from copy import copy
-from dataclasses import replace
 from functools import lru_cache, reduce
 from operator import itemgetter
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-from rounds.checking.diagnosis.affected import aspects_of, possible_types, topics_of
+from rounds.checking.diagnosis.affected import aspects_of, topics_of
 from rounds.core.draft import Draft
 from rounds.core.engines import settle_under
 from rounds.core.schedule import Section, Setting
@@ -14,13 +12,10 @@ from rules import RulesError, RuleSet, Settlement
 from rules.engine.claims import claim_fits
 from rules.engine.payoffs import Payoff
 
-# A few bettors show the rules as well as a crowd does. A player who banks is paid by them all, so a small
-# round is kept whole to show that player's commission.
-FEW_BETTORS, SMALL_CROWD = 4, 40
 # A round's fault counts as this many wrong details.
 FAULT_WEIGHT = 20
-# A wrong winner counts as this many. So who wins is learnt first, while the amounts are still wrong.
-WINNER_WEIGHT = 5
+# A wrong type and a wrong winner count as this many. So they are learnt first, while amounts are still wrong.
+TYPE_WEIGHT, WINNER_WEIGHT = 12, 5
 
 Layer = tuple[Section, ...]
 
@@ -32,7 +27,7 @@ class Misfit(NamedTuple):
     cost: int
 
 
-_REFUSED = Misfit(2, 4 * FAULT_WEIGHT)
+_REFUSED = Misfit(2, 10 * FAULT_WEIGHT)
 
 
 class Case:
@@ -46,18 +41,18 @@ class Case:
         self._aspects = itemgetter(*self.topics)
         self._misfits: dict[object, Misfit] = {}
 
-    def under(self, layer: Layer) -> Self:
+    def under(self, layer: Layer) -> "Case":
         """The same round with another layer. The two share all that was worked out."""
-        other = copy(self)
-        other.layer = layer
+        other = Case.__new__(Case)
+        other.draft, other.layer, other.setting = self.draft, layer, self.setting
+        other.topics, other._aspects, other._misfits = self.topics, self._aspects, self._misfits
         return other
 
-    @property
-    def has_special(self) -> bool:
-        return any(max(possible_types(hand.cards)).is_special for hand in self.draft.hands)
+    def is_wrong(self, rules: RuleSet) -> bool:
+        return self.misfit(rules).faults > 0
 
     def layered(self, rules: RuleSet) -> RuleSet:
-        return _layered(rules, self.layer) if self.layer else rules
+        return layered(rules, self.layer) if self.layer else rules
 
     def settled(self, rules: RuleSet) -> Settlement | None:
         """None where these rules would refuse the round."""
@@ -72,9 +67,9 @@ class Case:
             key = self._aspects(aspects_of(self.layered(rules)))
         except RulesError:
             return _REFUSED
-        if key not in self._misfits:
-            self._misfits[key] = self._measure(rules)
-        return self._misfits[key]
+        if (misfit := self._misfits.get(key)) is None:
+            misfit = self._misfits[key] = self._measure(rules)
+        return misfit
 
     def _measure(self, rules: RuleSet) -> Misfit:
         if (settlement := self.settled(rules)) is None:
@@ -90,30 +85,19 @@ class Case:
                     bounds = payoff.bounds
                     winners += bounds.rules_out_sign_of(paid) if bounds else paid * payoff.full <= 0
         faults = bool(types) + bool(amounts)
-        return Misfit(faults, FAULT_WEIGHT * faults + WINNER_WEIGHT * winners + types + amounts)
+        return Misfit(faults, FAULT_WEIGHT * faults + TYPE_WEIGHT * types + WINNER_WEIGHT * winners + amounts)
 
 
 def _is_mispaid(paid: int | None, tax: int | None, payoff: Payoff, rules: RuleSet) -> bool:
     # The search asks this very often, so the commonest cases skip the full check.
-    if tax is None and not payoff.bounds and not rules.tolerance:
-        return paid is not None and paid != payoff.due
+    if not payoff.bounds:
+        if paid == payoff.due and tax in (None, payoff.commission):
+            return False
+        if tax is None and not rules.tolerance:
+            return paid is not None
     return bool(payoff.check(paid, tax, rules).findings)
 
 
 @lru_cache(maxsize=4096)
-def _layered(rules: RuleSet, layer: Layer) -> RuleSet:
+def layered(rules: RuleSet, layer: Layer) -> RuleSet:
     return reduce(RuleSet.changed, (section.change for section in layer), rules)
-
-
-def has_claims(draft: Draft) -> bool:
-    """Whether the round says anything about the rules that are sought."""
-    return not draft.rules_named and (
-        any(seat.paid is not None for seat in draft.seats) or any(hand.claimed_type for hand in draft.hands)
-    )
-
-
-def shortened(draft: Draft) -> Draft:
-    if len(draft.bettors) <= (FEW_BETTORS if draft.house_banks else SMALL_CROWD):
-        return draft
-    hands = [replace(hand, paid=None, tax=None) for hand in draft.hands]
-    return replace(draft, hands=hands, bettors=draft.bettors[:FEW_BETTORS], raw=None)

@@ -1,18 +1,21 @@
-"""Commissions and tolerances to try, read off what was kept back from wins."""
+"""Commissions to try, read off what was kept back from wins."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from rounds.checking.diagnosis.affected import options_of
 from rounds.checking.diagnosis.case import Case
-from rounds.checking.diagnosis.fit import LEAST_SUPPORT, OptionChange
+from rounds.checking.diagnosis.fit import LEAST_SUPPORT, OptionChange, stretches
 from rules import RuleSet, format_amount, parse_amount
 from rules.engine.amounts import POINT
 from rules.engine.commission import WHOLE, percentage_of
-from rules.engine.options import CHOICES, HIGHEST_COMMISSION, UNITS
+from rules.engine.options import BAND_KEYS, CHOICES, HIGHEST_COMMISSION, UNITS
 
 NO_COMMISSION = {"commission_percent": 0, "commission_bands": []}
+# Nearly every house takes 5%, and we know of none that admits to more than 6%.
+USUAL_PERCENT, HIGHEST_USUAL_PERCENT = 5, 6
 # Rates are hundredths of a percent.
 HIGHEST_RATE = HIGHEST_COMMISSION * POINT
 ROUND_STEPS = (500, 100, 50, 25, 10, 5, 1)
@@ -40,22 +43,32 @@ class Charge(NamedTuple):
 FREE = Charge(0, 0)
 
 
-def likely_commissions(cases: Iterable[Case], rules: RuleSet, *, with_bands: bool) -> Iterator[OptionChange]:
-    """Plain percentages come first, so that bands are adopted only where they explain more."""
-    wins = reported_wins(cases, rules)
-    options: list[OptionChange] = []
-    for some_wins in wins.values():
-        options += [
-            {"commission_percent": format_amount(rate), "unit": unit}
-            for unit in UNITS
-            for rate in likely_rates(some_wins, parse_amount(unit))
-        ]
-    for unit in UNITS if with_bands else ():
-        if bands := likely_bands(wins[False], parse_amount(unit)):
-            options.append({"commission_bands": bands, "unit": unit})
-    for option in options:
-        for payers in CHOICES["commission_from"]:
-            yield {**NO_COMMISSION, **option, "commission_from": payers}
+def likely_percentages(cases: Iterable[Case], rules: RuleSet) -> Iterator[OptionChange]:
+    for wins in reported_wins(cases, rules).values():
+        for unit in UNITS:
+            for rate in _likely_rates(wins, parse_amount(unit)):
+                yield from _from_anyone({"commission_percent": format_amount(rate), "unit": unit})
+
+
+def likely_bands(cases: Iterable[Case], rules: RuleSet) -> Iterator[OptionChange]:
+    wins = reported_wins(cases, rules)[False]
+    known = [FREE, *(Charge(band.rate, band.fixed) for band in rules.bands)]
+    for unit in UNITS:
+        if bands := _best_bands(wins, list(dict.fromkeys(known)), parse_amount(unit)):
+            yield from _from_anyone({"commission_bands": bands, "unit": unit})
+
+
+def moved_bands(rules: RuleSet, starts: Callable[[int], Iterable[int]]) -> Iterator[OptionChange]:
+    """Each band with the other `starts` that its own suggests."""
+    bands = options_of(rules)["commission_bands"]
+    for position, band in enumerate(rules.commission_bands):
+        for start in starts(band.over) if band.over else ():
+            moved = {**bands[position], "over": format_amount(start)}
+            yield {"commission_bands": [*bands[:position], moved, *bands[position + 1 :]]}
+
+
+def _from_anyone(commission: OptionChange) -> list[OptionChange]:
+    return [{**NO_COMMISSION, **commission, "commission_from": who} for who in CHOICES["commission_from"]]
 
 
 def reported_wins(cases: Iterable[Case], rules: RuleSet) -> dict[bool, list[Win]]:
@@ -73,7 +86,7 @@ def reported_wins(cases: Iterable[Case], rules: RuleSet) -> dict[bool, list[Win]
     return wins
 
 
-def likely_rates(wins: Iterable[Win], unit: int) -> Iterator[int]:
+def _likely_rates(wins: Iterable[Win], unit: int) -> Iterator[int]:
     """The rates that fit the most wins, roundest first. Rounding down leaves each win a range of rates."""
     edges = [0] * (HIGHEST_RATE + 2)
     for gross, kept in wins:
@@ -91,60 +104,39 @@ def likely_rates(wins: Iterable[Win], unit: int) -> Iterator[int]:
             yield rate
 
 
-def likely_bands(wins: Iterable[Win], unit: int) -> list[dict[str, str]]:
+def _best_bands(wins: Iterable[Win], known: list[Charge], unit: int) -> list[dict[str, str]]:
     """The bands that fit the most sizes of win. Empty where a plain percentage does as well."""
-    kept: defaultdict[int, Counter[int]] = defaultdict(Counter)
-    for win in wins:
-        kept[win.gross][win.kept] += 1
-    sizes = [Win(gross, kept[gross].most_common(1)[0][0]) for gross in sorted(kept)]
-    times_seen = {win: kept[win.gross][win.kept] for win in sizes}
-    stretches = _stretches(times_seen, _common_charges(sizes, unit), unit)
+    # Of the amounts that were kept from one size of win, the commonest is believed.
+    by_size = {win.gross: (win, count) for win, count in reversed(Counter(wins).most_common())}
+    sizes = sorted(by_size.values())
+    charges = _common_charges([win for win, _count in sizes], known, unit)
+    misfits = ([0 if charge.fits(win, unit) else count for charge in charges] for win, count in sizes)
+    # A new band costs more than two wins that do not fit, so that a stray payout makes none.
     bands = [
-        (_roundest(sizes[start - 1].gross, sizes[start].gross) if start else 0, *charge)
-        for start, charge in stretches
-        if start or charge != FREE
+        (_roundest(sizes[start - 1][0].gross, sizes[start][0].gross) if start else 0, charges[choice])
+        for start, choice in stretches(misfits, LEAST_SUPPORT + 0.5)
     ]
-    if len(stretches) == 1 and not stretches[0][1].fixed:
+    if len(bands) == 1 and not bands[0][1].fixed:
         return []
-    return [dict(zip(("over", "percent", "fixed"), map(format_amount, band), strict=True)) for band in bands]
+    written = [map(format_amount, (over, *charge)) for over, charge in bands if over or charge != FREE]
+    return [dict(zip(BAND_KEYS, band, strict=True)) for band in written]
 
 
-def _common_charges(sizes: Sequence[Win], unit: int) -> list[Charge]:
-    """The charge that fits the most sizes, then the one that fits the most of the rest, and so on."""
-    charges = [FREE]
-    left = [win for win in sizes if win.kept]
-    while len(left) >= LEAST_SIZES and len(charges) <= MOST_CHARGES:
+def _common_charges(sizes: Sequence[Win], known: list[Charge], unit: int) -> list[Charge]:
+    """The known charges, then the one that fits the most of the other sizes, and so on."""
+    charges = list(known)
+    while len(charges) <= MOST_CHARGES:
+        sizes = [win for win in sizes if not any(charge.fits(win, unit) for charge in charges)]
         votes = Counter(
             (rate, fixed)
             for rate in BAND_RATES
-            for gross, kept in left
+            for gross, kept in sizes
             if (fixed := kept - percentage_of(gross, rate, unit)) >= 0
         )
-        ((best, count),) = votes.most_common(1)
-        if count < LEAST_SIZES:
+        if max(votes.values(), default=0) < LEAST_SIZES:
             break
-        charges.append(Charge(*best))
-        left = [win for win in left if not charges[-1].fits(win, unit)]
+        charges.append(Charge(*max(votes, key=votes.__getitem__)))
     return charges
-
-
-def _stretches(
-    times_seen: Mapping[Win, int], charges: Sequence[Charge], unit: int
-) -> list[tuple[int, Charge]]:
-    """Split the ascending sizes among the charges: the position where each stretch starts, and its charge.
-
-    Each win that does not fit costs one. A new stretch costs more, so that a stray payout makes no band.
-    """
-    cost_of_a_stretch = LEAST_SUPPORT + 0.5
-    # For each charge, the cheapest split so far that ends in it.
-    splits = {charge: (0.0, [(0, charge)]) for charge in charges}
-    for position, win in enumerate(times_seen):
-        least, cheapest = min(splits.values())
-        for charge, (cost, stretches) in splits.items():
-            if least + cost_of_a_stretch < cost:
-                cost, stretches = least + cost_of_a_stretch, [*cheapest, (position, charge)]
-            splits[charge] = cost + (0 if charge.fits(win, unit) else times_seen[win]), stretches
-    return min(splits.values())[1]
 
 
 def _roundest(low: int, past: int) -> int:

@@ -1,181 +1,130 @@
-"""Finds the moments at which a log's rules changed."""
+"""Finds the moments at which a log's rules changed, in all of its rooms or in some."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from datetime import datetime
-from itertools import accumulate
-from math import sqrt
+from itertools import accumulate, groupby, pairwise
 
-from rounds.checking.diagnosis.case import Case
-from rounds.checking.diagnosis.fit import Fit, OptionChange, change_between
+from rounds.checking.diagnosis.case import Case, Layer, layered
+from rounds.checking.diagnosis.fit import Fit, OptionChange, change_between, spread, stretches
 from rounds.checking.diagnosis.menu import LEAST_GAIN, Menu, favours_one_side
-from rounds.checking.diagnosis.search import commission, pay_table, search
-from rounds.core.schedule import Section
+from rounds.checking.diagnosis.sample import LONGEST_ROOM
+from rounds.checking.diagnosis.search import COMMISSION, PAY_TABLE, search
+from rounds.core.schedule import Section, Values
 from rules import RuleSet
 
 MOST_CHANGES = 6
-# A stretch of the log is looked into if it has more than its share of wrong rounds, by so many standard
-# deviations. New rules are fitted to so many of its rounds.
-LEAST_EXCESS, ROUNDS_OF_A_STRETCH = 2.5, 150
-# Rules that come and go again with fewer whole rooms than this are those rooms' own.
+# Just under the least gain, so that a change which puts exactly so many rounds right is made.
+COST_OF_A_CHANGE = LEAST_GAIN - 0.5
+# A stretch of time is bad while it has so many times its share of wrong rounds. New rules are fitted to
+# so many of its rounds.
+EXCESS, ROUNDS_OF_A_STRETCH = 1.5, 150
+# A commission that comes and goes again with fewer whole rooms than this is those rooms' own.
 ROOMS_OF_A_STRETCH = 4
 # Where so many rooms on each side of a moment keep to that side's pay table, the rooms did not choose it.
 ROOMS_THAT_SHOW_A_DATE = 8
 
 
-class Timeline:
-    """Rounds in order of time, with the changes of rule that were found among them."""
-
-    def __init__(self, cases: Sequence[Case]) -> None:
-        self.changes: list[Section] = []
-        self._cases = cases
-
-    @property
-    def cases(self) -> list[Case]:
-        """Each with the changes that came before it as a layer."""
-        return self._under(self.changes)
-
-    def _under(self, changes: list[Section]) -> list[Case]:
-        return [
-            case.under((*(change for change in changes if change.matches(case.setting)), *case.layer))
-            for case in self._cases
-        ]
-
-    def find_changes(self, menu: Menu) -> Menu:
-        """Returns the menu as it stands after them."""
-        while len(self.changes) < MOST_CHANGES and menu.wrong >= LEAST_GAIN:
-            trials = [
-                (Menu(self._under(changes), menu.room, sets), changes) for sets, changes in self._splits(menu)
-            ]
-            best = min(trials, key=lambda trial: trial[0].wrong, default=None)
-            if best is None or best[0].wrong > menu.wrong - LEAST_GAIN:
-                break
-            menu, self.changes = best
-        return menu
-
-    def sharpen(self, menu: Menu) -> Menu:
-        """Once the rooms' rules are known, move each change to its best moment, or drop it if it has none."""
-        for change in list(self.changes):
-            at = self.changes.index(change)
-            earlier, later = self.changes[:at], self.changes[at + 1 :]
-            never, always = (
-                self._under(earlier + later),
-                self._under([*earlier, Section(change.change), *later]),
-            )
-            rules = [menu.best(case.setting.value(menu.room)) for case in never]
-            since, gain = _best_moment(
-                never, [_gain(*trial) for trial in zip(never, always, rules, strict=True)]
-            )
-            self.changes[at : at + 1] = [replace(change, since=since)] if gain >= LEAST_GAIN else []
-            menu = Menu(self.cases, menu.room, menu.sets)
-        return menu
-
-    def _splits(self, menu: Menu) -> Iterator[tuple[list[RuleSet], list[Section]]]:
-        """The menu's sets and the changes, as they would be if some stretch of time had other rules."""
-        cases, best = self.cases, {room: menu.best(room) for room in menu.rooms}
-        for era in range(len(self.changes) + 1):
-            own = [case for case in cases if sum(bool(section.since) for section in case.layer) == era]
-            rules = [best[case.setting.value(menu.room)] for case in own]
-            earlier, later = self.changes[:era], self.changes[era:]
-            for since, change, _undo in _endings(own, rules, menu.room):
-                yield menu.sets, [*earlier, _dated(change, since), *later]
-            for since, change, undo in _endings(own[::-1], rules[::-1], menu.room):
-                # The new rules came first, and those that we had are the change.
-                sets = menu.sets if era else [old.changed(change) for old in menu.sets]
-                last = [replace(section, change={**section.change, **change}) for section in earlier[-1:]]
-                yield sets, [*earlier[:-1], *last, _dated(undo, since), *later]
-            if (end := _end_of_worst_stretch(own, rules)) < len(own):
-                for since, change, undo in _endings(own[:end], rules[:end], menu.room, ROOMS_OF_A_STRETCH):
-                    there_and_back = _dated(change, since), _dated(undo, own[end].draft.played_at)
-                    yield menu.sets, [*earlier, *there_and_back, *later]
+def find_changes(menu: Menu) -> Menu:
+    """The menu with the dated overrides that explain most. Those that it had move to their best moments."""
+    for _change in range(MOST_CHANGES):
+        trials = [trial for scope in _scopes(menu) for trial in _trials(menu, scope)]
+        best = min([menu, *trials], key=lambda trial: trial.wrong + COST_OF_A_CHANGE * len(trial.overrides))
+        if best is menu:
+            break
+        menu = best
+    return menu
 
 
-def _dated(change: OptionChange, since: datetime) -> Section:
-    return Section(change, since=since, confirmed=False)
+def _scopes(menu: Menu) -> list[Values]:
+    """All the rooms, then the lasting ones that have more than their share of wrong rounds, and the worst."""
+    share = menu.wrong / max(len(menu.cases), 1)
+    bad = [
+        room
+        for room, cases in menu.rooms.items()
+        if len(cases) > LONGEST_ROOM and menu.wrong_in(room) >= max(LEAST_GAIN, EXCESS * share * len(cases))
+    ]
+    some = {frozenset(bad): None, frozenset([max(bad, key=menu.wrong_in)]): None} if bad else {}
+    return [{}, *({menu.room: rooms} for rooms in some)]
 
 
-def _endings(
-    cases: list[Case], rules: list[RuleSet], room: str, least_rooms: int = 1
-) -> Iterator[tuple[datetime, OptionChange, OptionChange]]:
-    """Where the last of these rounds play other rules: the moment, the change, and what undoes it."""
-    for old, change in _changes_at_the_end(cases, rules):
-        if since := _moment_of(change, cases, rules, room, least_rooms):
-            yield since, change, change_between(old.changed(change), old)
+def _trials(menu: Menu, scope: Values) -> Iterator[Menu]:
+    """The menu with these rooms' time cut anew: among the rules they had, and with each likely change."""
+    best, is_in_scope = {room: menu.best(room) for room in menu.rooms}, Section({}, scope).matches
+    played = {case: best[case.setting.value(menu.room)] for case in menu.cases if is_in_scope(case.setting)}
+    dated = tuple(section for section in menu.overrides if section.since and section.values == scope)
+    eras = [dated[:count] for count in range(len(dated) + 1)]
+    if dated:
+        yield _cut(menu, played, scope, eras)
+    stretch = _worst_stretch(played)
+    for change in _likely_changes(stretch, played):
+        era = tuple(section for section in stretch[len(stretch) // 2].layer if section in dated)
+        trial = _cut(menu, played, scope, [*eras, (*era, Section(change))])
+        if _goes_by_time(change, played, menu, trial):
+            yield trial
 
 
-def _end_of_worst_stretch(cases: list[Case], rules: list[RuleSet]) -> int:
-    wrong = [bool(case.misfit(own).faults) for case, own in zip(cases, rules, strict=True)]
-    # A stretch goes on for as long as it is clearly worse than the whole.
-    usual = (1 + 3 * sum(wrong) / len(wrong)) / 4 if wrong else 0
+def _worst_stretch(played: dict[Case, RuleSet]) -> list[Case]:
+    """Empty if wrong rounds gather nowhere."""
+    wrong = [case.is_wrong(rules) for case, rules in played.items()]
+    share = sum(wrong) / max(len(wrong), 1)
+    usual = min(EXCESS * share, (1 + share) / 2)
     excess = list(accumulate(wrong, lambda total, is_wrong: max(total + is_wrong - usual, 0), initial=0.0))
-    return excess.index(max(excess))
+    end = excess.index(max(excess))
+    start = end - excess[end::-1].index(0)
+    return list(played)[start:end] if sum(wrong[start:end]) >= LEAST_GAIN else []
 
 
-def _changes_at_the_end(cases: list[Case], rules: list[RuleSet]) -> Iterator[tuple[RuleSet, OptionChange]]:
-    """If wrong rounds gather at the end of these, the rules that most had, and what would suit them."""
-    wrong = [bool(case.misfit(own).faults) for case, own in zip(cases, rules, strict=True)]
-    if not LEAST_GAIN <= sum(wrong) < len(wrong):
-        return
-    share = sum(wrong) / len(wrong)
-    excess, size = max(
-        ((count - share * size) / sqrt(size * share * (1 - share) * (1 - size / len(wrong))), size)
-        for size, count in enumerate(accumulate(wrong[:0:-1]), start=1)
-        if count >= LEAST_GAIN or size == len(wrong) - 1
+def _likely_changes(stretch: Sequence[Case], played: dict[Case, RuleSet]) -> Iterator[OptionChange]:
+    had = {case: case.layered(played[case]) for case in spread(stretch, ROUNDS_OF_A_STRETCH)}
+    for old, _count in Counter(had.values()).most_common(1):
+        fit = search(Fit([case.under(()) for case in had if had[case] == old], old), PAY_TABLE + COMMISSION)
+        change = change_between(old, fit.rules)
+        # Each is tried alone, or a change of commission would carry some room's pay table in with it.
+        of_pay = {option: change.pop(option) for option in ("multipliers", "bet_kinds") if option in change}
+        yield from filter(None, (change, of_pay))
+
+
+def _cut(menu: Menu, played: dict[Case, RuleSet], scope: Values, eras: Sequence[Layer]) -> Menu:
+    """The menu in which each stretch of these rounds' time plays whichever of the `eras` suits it best."""
+    dated = {section for era in eras for section in era}
+
+    def is_wrong(case: Case, era: Layer) -> bool:
+        return case.under((*(each for each in case.layer if each not in dated), *era)).is_wrong(played[case])
+
+    # Rounds of one instant cannot be parted.
+    instants = [list(cases) for _time, cases in groupby(played, lambda case: case.draft.played_at)]
+    costs = ([sum(is_wrong(case, era) for case in cases) for era in eras] for cases in instants)
+    cuts = [(instants[at][0], eras[choice]) for at, choice in stretches(costs, COST_OF_A_CHANGE)]
+    [(usual, _count)] = Counter(played.values()).most_common(1)
+    changes = [
+        Section(change_between(layered(usual, old), layered(usual, new)), scope, first.draft.played_at, False)
+        for (_case, old), (first, new) in pairwise(cuts)
+    ]
+    # The sets are the rules that came first.
+    sets = [layered(rules, cuts[0][1]) for rules in menu.sets] + (menu.sets if scope else [])
+    overrides = [*(section for section in menu.overrides if section not in dated), *changes]
+    overrides.sort(key=lambda section: section.since.timestamp() if section.since else float("-inf"))
+    trial = Menu(menu.cases, menu.room, sets, tuple(overrides))
+    trial.prune()
+    return trial
+
+
+def _goes_by_time(change: OptionChange, played: dict[Case, RuleSet], menu: Menu, trial: Menu) -> bool:
+    """Whether the trial's moments explain the change better than if some rooms had it as their own rule."""
+    section, by_room = Section(change), Counter[str]()
+    for case, rules in played.items():
+        gain = case.is_wrong(rules) - case.under((*case.layer, section)).is_wrong(rules)
+        by_room[case.setting.value(menu.room)] += gain
+    lead, rooms_for, rooms_against = (
+        menu.wrong - trial.wrong - (+by_room).total(),
+        len(+by_room),
+        len(-by_room),
     )
-    if excess < LEAST_EXCESS:
-        return
-    start = -min(size, ROUNDS_OF_A_STRETCH)
-    stretch = [(case.layered(own), case) for case, own in zip(cases[start:], rules[start:], strict=True)]
-    [(old, _count)] = Counter(own for own, _case in stretch).most_common(1)
-    fit = search(Fit([case.under(()) for own, case in stretch if own == old], old), pay_table, commission)
-    change = change_between(old, fit.rules)
-    # Each is tried alone, or a change of commission would carry some room's pay table in with it.
-    of_pay = {option: change.pop(option) for option in ("multipliers", "bet_kinds") if option in change}
-    yield from ((old, part) for part in (change, of_pay) if part)
-
-
-def _moment_of(
-    change: OptionChange, cases: list[Case], rules: list[RuleSet], room: str, least_rooms: int
-) -> datetime | None:
-    """The moment beyond which these rounds play the change, unless rooms explain it better than time does."""
-    section = Section(change)
-    changed = [case.under((*case.layer, section)) for case in cases]
-    gains = [_gain(*trial) for trial in zip(cases, changed, rules, strict=True)]
-    since, gain = _best_moment(cases, gains)
-    by_room = Counter[str]()
-    for case, its_gain in zip(cases, gains, strict=True):
-        by_room[case.setting.value(room)] += its_gain
-    lead_over_rooms = gain - (+by_room).total()
-    if gain < LEAST_GAIN or lead_over_rooms <= -LEAST_GAIN:
-        return None
-    if len(+by_room) < least_rooms and lead_over_rooms < LEAST_GAIN:
-        return None
     if "multipliers" in change:
-        is_dated = (
-            lead_over_rooms >= LEAST_GAIN or min(len(+by_room), len(-by_room)) >= ROOMS_THAT_SHOW_A_DATE
-        )
-        trials = zip(cases, rules, strict=True)
-        if not is_dated or favours_one_side(
-            (case.under(()), case.layered(own), case.layered(own).changed(change)) for case, own in trials
-        ):
-            return None
-    return since
-
-
-def _gain(case: Case, changed: Case, rules: RuleSet) -> int:
-    return bool(case.misfit(rules).faults) - bool(changed.misfit(rules).faults)
-
-
-def _best_moment(cases: list[Case], gains: list[int]) -> tuple[datetime | None, int]:
-    """Where to cut these rounds so that the last of them gain the most, and that gain.
-
-    They may be in either order of time. The moment is that of the first round after the cut in time.
-    """
-    since, best, total = None, 0, 0
-    for at in range(len(cases) - 1, 0, -1):
-        total += gains[at]
-        one, other = cases[at - 1].draft.played_at, cases[at].draft.played_at
-        if one != other and total > best:
-            since, best = max(one, other), total
-    return since, best
+        effective = ((case.under(()), case.layered(rules)) for case, rules in played.items())
+        if favours_one_side((case, rules, rules.changed(change)) for case, rules in effective):
+            return False
+        has_rooms = min(rooms_for, rooms_against) >= ROOMS_THAT_SHOW_A_DATE
+    else:
+        has_rooms = rooms_for >= ROOMS_OF_A_STRETCH or len(trial.overrides) <= len(menu.overrides) + 1
+    return lead >= LEAST_GAIN or (lead > -LEAST_GAIN and has_rooms)

@@ -1,143 +1,227 @@
-"""Works out a whole schedule from a sample, where no rules are given."""
+"""Fits a schedule to a sample: a whole one, or only what given rules leave open."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 
-from rounds.checking.diagnosis.case import Case
-from rounds.checking.diagnosis.dates import Timeline
-from rounds.checking.diagnosis.fit import Fit, change_between
-from rounds.checking.diagnosis.leeway import OF_SPECIALS, ROOMS_SPECIALS, Leeway, plausible
-from rounds.checking.diagnosis.menu import LEAST_GAIN, Menu, likely_rooms, spread
-from rounds.checking.diagnosis.sample import FIRST_FACE, Sample, first_guess
+from rounds.checking.diagnosis.case import Case, Layer
+from rounds.checking.diagnosis.changes import COMMON_TIES
+from rounds.checking.diagnosis.dates import find_changes
+from rounds.checking.diagnosis.fields import likely_rooms
+from rounds.checking.diagnosis.fit import Fit, change_between, spread
+from rounds.checking.diagnosis.menu import LEAST_GAIN, Groups, Menu, pooled
+from rounds.checking.diagnosis.odd import is_far_fetched, with_rising_pay
 from rounds.checking.diagnosis.search import (
-    any_commission,
-    caps,
-    commission,
+    CAPS,
+    COMMISSION,
+    COMMON,
+    EVERYTHING,
+    PAY_TABLE,
+    SPECIALS,
+    WHO_WINS,
+    changed_options,
     explain_tax,
-    multipliers,
-    pay_table,
     search,
     search_everything,
-    specials,
-    who_wins,
+    simplest,
 )
-from rounds.checking.diagnosis.sections import is_played, other_play_than, schedule_from
-from rounds.checking.diagnosis.simplify import simplest
-from rounds.checking.diagnosis.undecided import undecided_options
+from rounds.checking.diagnosis.sections import ROOM_PRESETS, change_from, schedule_from
+from rounds.checking.diagnosis.undecided import undecided_options, unsettled
 from rounds.core.choice import flaw_under
 from rounds.core.schedule import Schedule, Section
 from rules import RuleSet
-from rules.engine.differences import nearest_preset
+from rules.engine.cards import FIRST_JOKER
+from rules.engine.named import NamedRules
+from rules.engine.options import MOST_BET_KINDS
 
 # With fewer rounds that have a banker than this, the default rules have none.
 LEAST_SHARE_WITH_A_BANKER = 0.2
+# With a full deck, so many hands without a jack, queen or king happen about once in 10^12 times.
+HANDS_THAT_SHOW_THE_DECK = 20
+FIRST_FACE = 40
+# In a deck with jokers, nearly one hand in five has one. Fewer than this are cards that were misread.
+LEAST_SHARE_OF_JOKERS = 0.01
 # Beside the table, so many fields are tried as the room.
 FIELDS_TRIED = 2
-# A room's own way of breaking ties may leave at most this share of the rounds that it puts right wrong.
+# A rule set's own way of breaking ties may leave at most this share of the rounds that it puts right wrong.
 # A bug in ties fits no rule so well.
 MOST_LEFT_BY_OWN_TIES = 0.5
-# The presets whose hands and pay tables rooms choose from.
-ROOM_PRESETS = ("classic", "club", "crazy")
 
 
-def find_schedule(sample: Sample, cases: list[Case]) -> Schedule:
-    has_banker = sum(case.setting.has_banker for case in cases) >= LEAST_SHARE_WITH_A_BANKER * len(cases)
-    start = first_guess(cases, has_banker)
-    other_play = other_play_than(start)
-    cases = [case.under((other_play,) if other_play.matches(case.setting) else ()) for case in cases]
-    cases = [case for case in cases if not flaw_under(case.draft, case.layered(start))]
-    rules = search(Fit(spread(cases), start), who_wins, pay_table, any_commission, caps).rules
-
+def find_schedule(cases: list[Case]) -> Schedule:
+    start = _first_guess(cases)
+    overrides = (_other_play_than(start),)
+    cases = _playable(cases, start, overrides)
+    # Who wins is learnt from the whole log, or a bug in ties would become some room's rule.
+    rules = search(Fit(spread(cases), start), COMMON).rules
+    menus = [_fit_menu(Menu(cases, "table", [rules], overrides))]
+    fields = likely_rooms(menus[0].cases, menus[0].sets[0])[:FIELDS_TRIED]
+    menus += [_fit_menu(Menu(cases, room, [rules], overrides)) for room in fields]
     # Of two fields that explain as much, the one with fewer values will also know tomorrow's rooms.
-    tried = [_find_menu(cases, room, rules) for room in ["table", *likely_rooms(cases, rules)[:FIELDS_TRIED]]]
-    least = min(menu.wrong for menu, _timeline in tried)
-    good = [(menu, timeline) for menu, timeline in tried if menu.wrong < least + LEAST_GAIN]
-    menu, timeline = min(good, key=lambda pair: len(pair[0].rooms) if len(pair[0].sets) > 1 else 0)
+    good = [menu for menu in menus if menu.wrong < min(each.wrong for each in menus) + LEAST_GAIN]
+    menu = min(good, key=lambda menu: len(menu.rooms) if len(menu.sets) > 1 else 0)
 
-    _fit_the_rest(menu)
-    menu = timeline.sharpen(timeline.find_changes(menu))
-    _simplify(menu)
-    pooled = _pooled(menu)
-    open_options = dict.fromkeys(undecided_options(pooled))
-    for rules in menu.sets if len(menu.sets) > 1 else ():
-        own = Fit(menu.cases_of(rules), rules)
-        open_options |= dict.fromkeys(undecided_options(own, OF_SPECIALS.__contains__))
-    if rules.deck == "full" and all(
-        max(hand.cards) < FIRST_FACE for case in cases for hand in case.draft.hands
-    ):
-        open_options["deck"] = None
-    schedule = schedule_from(menu, sample, timeline.changes)
-    if is_played(other_play, pooled):
-        schedule = replace(schedule, overrides=(*schedule.overrides, other_play))
-    return replace(schedule, open=tuple(open_options))
+    simple = _refitted(menu.groups, lambda fit: explain_tax(simplest(fit)), _simplest_beside)
+    menu.sets = list(dict.fromkeys(simple.values()))
+    schedule = schedule_from(menu, _open_in(menu.groups, ["deck", *EVERYTHING]))
+    return _without_if_unplayed(schedule, overrides[0], menu.groups)
 
 
-def _find_menu(cases: Sequence[Case], room: str, rules: RuleSet) -> tuple[Menu, Timeline]:
-    """A change in time is tried before rooms may have commissions, or short-lived rooms would absorb it."""
-    timeline = Timeline(cases)
-    menu = timeline.find_changes(Menu(cases, room, [rules]))
-    menu.grow(pay_table)
-    menu = timeline.find_changes(menu)
-    menu.grow(pay_table, commission)
-    return menu, timeline
+def extend_schedule(given: Schedule, cases: list[Case]) -> Schedule:
+    """The rounds may settle what is open and add pay tables to a menu. Nothing else changes."""
+    default, menu_of = given.default.rule_set, given.menu or ()
+    # Rooms that choose their pay table may also choose to play without a banker.
+    other_play, overrides = _other_play_than(default), given.overrides
+    if given.menu is not None and not any("has_banker" in section.values for section in overrides):
+        overrides += (other_play,)
+    cases = _playable(cases, default, overrides)
+    naming = [section for section in overrides if given.names_room([section])]
+    unnamed = [case for case in cases if not given.names_room(case.layer)]
+    menu = Menu(
+        unnamed, given.room, [default, *(default.changed(entry.change) for entry in menu_of)], overrides
+    )
+    fixed = len(menu.sets)
+    # An entry that was grown from an unconfirmed one would make its rule a confirmed one.
+    if given.menu is not None and all(entry.confirmed for entry in menu_of):
+        for options in (PAY_TABLE, SPECIALS):
+            menu.grow(options, fixed, mend=lambda fit: with_rising_pay(fit, default))
+    added = tuple(Section(change_between(default, rules)) for rules in menu.sets[fixed:])
+    groups = {
+        default.changed(section.change): list[Case]() for section in (Section({}), *naming)
+    } | menu.groups
+    for case in cases:
+        if own := [section for section in case.layer if section in naming]:
+            layer = tuple(section for section in case.layer if section is not own[-1])
+            groups[default.changed(own[-1].change)].append(case.under(layer))
+    schedule = replace(given, menu=menu_of + added or given.menu, overrides=overrides)
+    return _without_if_unplayed(_settled(schedule, groups) if given.open else schedule, other_play, groups)
 
 
-def _pooled(menu: Menu) -> Fit:
-    """The first set held against every round. Where another set differs, its rounds have that as a layer."""
-    default, cases = menu.sets[0], []
-    for rules in menu.sets:
-        entry = (Section(change_between(default, rules)),) if rules != default else ()
-        cases += [case.under((*entry, *case.layer)) for case in menu.cases_of(rules)]
-    return Fit(cases, default)
+def _first_guess(cases: list[Case]) -> RuleSet:
+    """The way of playing, the deck and the kinds of bet show in the rounds themselves, whatever was paid."""
+    has_banker = sum(case.setting.has_banker for case in cases) >= LEAST_SHARE_WITH_A_BANKER * len(cases)
+    highest = [max(hand.cards) for case in cases for hand in case.draft.hands]
+    short_deck = len(highest) >= HANDS_THAT_SHOW_THE_DECK and max(highest) < FIRST_FACE
+    has_jokers = sum(card >= FIRST_JOKER for card in highest) > LEAST_SHARE_OF_JOKERS * len(highest)
+    bets = (bet for case in cases for bettor in case.draft.bettors for bet in bettor.bets)
+    kinds = Counter(bet.kind for bet in bets if bet.kind)
+    return RuleSet.from_options(
+        {
+            "base": "classic" if has_banker else "showdown",
+            "deck": "no_faces" if short_deck else "full",
+            "jokers": "wild" if has_jokers else "none",
+            "bet_kinds": {kind: {} for kind, _count in kinds.most_common(MOST_BET_KINDS)},
+        }
+    )
 
 
-def _move_default(menu: Menu, rules: RuleSet) -> None:
-    """The other sets follow it wherever they did not differ from it."""
-    default = menu.sets[0]
-    menu.sets = list(dict.fromkeys(rules.changed(change_between(default, other)) for other in menu.sets))
+def _other_play_than(rules: RuleSet) -> Section:
+    """For the rounds that have a banker where these rules have none, or the other way round."""
+    play, has_banker = ("best_hand", "false") if rules.has_banker else ("banker", "true")
+    return Section({"play": play}, {"has_banker": frozenset([has_banker])})
 
 
-def _fit_the_rest(menu: Menu) -> None:
-    """What is rare is fitted on all rooms together first, and only then for each set."""
-    menu.sets.sort(key={rules: -len(menu.cases_of(rules)) for rules in menu.sets}.__getitem__)
-    _move_default(menu, search_everything(_pooled(menu)).rules)
-    for rules in menu.sets if len(menu.sets) > 1 else ():
-        fit = search(Fit(menu.cases_of(rules), rules), pay_table, specials)
-        own_ties = search(fit.fork(), who_wins)
-        gain = fit.faults - own_ties.faults
-        has_own_ties = gain >= LEAST_GAIN and own_ties.faults <= MOST_LEFT_BY_OWN_TIES * gain
-        menu.replace(rules, (own_ties if has_own_ties else fit).rules)
-    menu.grow(specials)
-    if len(menu.sets) > 1:
-        menu.refit()
+def _without_if_unplayed(schedule: Schedule, other_play: Section, groups: Groups) -> Schedule:
+    """It stays if it explains most of its rounds. Otherwise their bankers were misread."""
+    wrong = [
+        case.is_wrong(rules) for rules, cases in groups.items() for case in cases if other_play in case.layer
+    ]
+    if sum(wrong) < len(wrong) / 2:
+        return schedule
+    return replace(schedule, overrides=tuple(each for each in schedule.overrides if each is not other_play))
 
 
-def _simplify(menu: Menu) -> None:
-    for rules in menu.sets[1:]:
-        default = menu.sets[0]
-        among = [default, *(default.changed({"base": preset, **_deck(default)}) for preset in ROOM_PRESETS)]
-        menu.replace(rules, simplest(Fit(menu.cases_of(rules), rules), among))
-    _move_default(menu, simplest(_pooled(menu)))
-    explain_tax(pooled := _pooled(menu))
-    _move_default(menu, pooled.rules)
-    for rules in menu.sets:
-        menu.replace(rules, _with_what_is_odd(Fit(menu.cases_of(rules), rules)))
+def _playable(cases: Iterable[Case], rules: RuleSet, overrides: Layer) -> list[Case]:
+    layered = (case.under(tuple(each for each in overrides if each.matches(case.setting))) for case in cases)
+    return [case for case in layered if not flaw_under(case.draft, case.layered(rules))]
 
 
-def _deck(rules: RuleSet) -> dict[str, object]:
-    return {option: rules.all_options[option] for option in ("play", "deck", "jokers", "bet_kinds")}
+def _fit_menu(menu: Menu) -> Menu:
+    # A change in time is tried before rooms may have commissions, or short-lived rooms would absorb it.
+    for options in (PAY_TABLE, PAY_TABLE + COMMISSION + CAPS):
+        menu = find_changes(menu)
+        menu.grow(options)
+    groups = dict(sorted(menu.groups.items(), key=lambda group: -len(group[1])))
+    # What is rare is fitted on all rooms together first, and only then for each set.
+    menu.sets = list(dict.fromkeys(_refitted(groups, search_everything, _own_rules).values()))
+    menu.grow(SPECIALS)
+    menu.prune()
+    return find_changes(menu)
 
 
-def _with_what_is_odd(fit: Fit) -> RuleSet:
-    """Rules that are odd only where some round says so. For a special, one round is enough to ask about."""
-    rising = plausible(fit, RuleSet.preset(nearest_preset(fit.rules)))
-    for key, pays in change_between(fit.rules, rising).get("multipliers", {}).items():
-        fit.adopt_if_allowed({"multipliers": {key: pays}}, enough=1)
-    for special in fit.rules.specials:
-        for case in fit.some_cases(f"type.{special.key}", wrong=1):
-            if Leeway(fit.cases, fit.rules, ROOMS_SPECIALS).rules_for(case) is None:
-                for change in multipliers(fit, special, cases=[case]):
-                    rules = fit.rules.changed(change)
-                    if not case.misfit(rules).faults and fit.spoils_nothing(rules):
-                        fit.adopt_if_allowed(change)
-    return fit.rules
+def _refitted(
+    groups: Groups, together: Callable[[Fit], Fit], apart: Callable[[Fit, RuleSet], Fit]
+) -> dict[RuleSet, RuleSet]:
+    """What each set becomes. They follow the default wherever they did not differ from it.
+
+    The default is fitted on all rounds `together`. Then each of several sets is fitted `apart`, given that.
+    """
+    old, new = next(iter(groups)), together(pooled(groups)).rules
+    if len(groups) == 1:
+        return {old: new}
+    return {
+        rules: apart(Fit(own, new.changed(change_between(old, rules))), new).rules
+        for rules, own in groups.items()
+    }
+
+
+def _own_rules(fit: Fit, _default: RuleSet) -> Fit:
+    search(fit, (*PAY_TABLE, *COMMISSION, "bands", *CAPS, *SPECIALS))
+    own_ties = search(copy(fit), WHO_WINS)
+    gain = len(fit.wrong) - len(own_ties.wrong)
+    return own_ties if gain >= LEAST_GAIN and len(own_ties.wrong) <= MOST_LEFT_BY_OWN_TIES * gain else fit
+
+
+def _simplest_beside(fit: Fit, default: RuleSet) -> Fit:
+    """As near as will do to the default, or to a preset that is played with the house's deck and ties."""
+    options = default.all_options
+    house = {option: options[option] for option in ("play", "deck", "jokers", "extra_bases", "bet_kinds")}
+    house["ties"] = {key: options["ties"][key] for key in COMMON_TIES}
+    house |= {"ace_high": "always"} if default.ace_high == "always" else {}
+    return simplest(fit, [default, *(default.changed({"base": preset, **house}) for preset in ROOM_PRESETS)])
+
+
+def _open_in(groups: Groups, among: Sequence[str]) -> tuple[str, ...]:
+    """Each rule set has its own specials, which stay open until every one of them has shown them."""
+    still_open = undecided_options(pooled(groups), among)
+    for rules, cases in groups.items() if len(groups) > 1 else ():
+        shown = [option for option in among if option in SPECIALS and option not in still_open]
+        still_open += undecided_options(Fit(cases, rules), shown)
+    return tuple(sorted(still_open))
+
+
+def _settled(schedule: Schedule, groups: Groups) -> Schedule:
+    default = schedule.default.rule_set
+
+    def settle(fit: Fit, options: Sequence[str]) -> Fit:
+        def permits(rules: RuleSet) -> bool:
+            return changed_options(fit.rules, rules).issubset(options) and not is_far_fetched(
+                rules, fit.rules
+            )
+
+        return search_everything(Fit(fit.cases, fit.rules, permits), unsettled(fit.rules, options))
+
+    own = [option for option in schedule.open if option in SPECIALS and len(groups) > 1]
+    common = [option for option in schedule.open if option not in own]
+    settled = _refitted(groups, lambda fit: settle(fit, common), lambda fit, _default: settle(fit, own))
+
+    def rewritten(section: Section) -> Section:
+        wanted = settled[default.changed(section.change)]
+        if settled[default].changed(section.change) == wanted:
+            return section
+        return replace(section, change=change_from(settled[default], wanted))
+
+    regrouped: Groups = {rules: [] for rules in settled.values()}
+    for rules, cases in groups.items():
+        regrouped[settled[rules]] += cases
+    may_be_open = set(EVERYTHING).intersection(*(unsettled(rules, schedule.open) for rules in groups))
+    return replace(
+        schedule,
+        default=schedule.default if settled[default] == default else NamedRules.of(settled[default]),
+        menu=schedule.menu and tuple(map(rewritten, schedule.menu)),
+        overrides=tuple(
+            rewritten(each) if schedule.names_room([each]) else each for each in schedule.overrides
+        ),
+        open=_open_in(regrouped, sorted(may_be_open)),
+    )

@@ -1,16 +1,13 @@
 """A rule set held against some rounds, and the means to try changes to it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from copy import copy
-from functools import cached_property, lru_cache
+from itertools import islice
 from random import Random
-from typing import Any, Self
+from typing import Any
 
-from rounds.checking.diagnosis.affected import topics_between
+from rounds.checking.diagnosis.affected import options_of, topics_between, topics_of_option
 from rounds.checking.diagnosis.case import FAULT_WEIGHT, Case
 from rules import RulesError, RuleSet
-from rules.engine.amounts import POINT
 from rules.engine.options import differences
 
 # Options to change, as `RuleSet.changed` takes them.
@@ -19,154 +16,166 @@ OptionChange = Mapping[str, Any]
 # A rule must put this many rounds right, because one round alone may be a fault.
 LEAST_SUPPORT = 2
 # Changes are first ranked on this many wrong and right rounds. Only the finalists are tried on every round.
-SCREENED_WRONG, SCREENED_RIGHT, FINALISTS = 60, 30, 3
+SCREENED_WRONG, SCREENED_RIGHT, FINALISTS = 60, 20, 3
 # Where more rounds than that are wrong, a change is dropped if it does no good in so many of them.
 GLANCED_AT = 20
 # Rounds are tried in random order, so a change that is this many behind does not catch up.
 HOPELESS = 8
+# What every round shows, such as a pay table, is fitted on up to so many.
+ROUNDS_TO_FIT = 400
 
 
-@lru_cache(maxsize=256)
-def options_of(rules: RuleSet) -> Mapping[str, Any]:
-    return rules.all_options
+class Fit:
+    """Adopting a change replaces what it holds and alters none of it, so a shallow copy is a fork."""
+
+    def __init__(
+        self,
+        cases: Sequence[Case],
+        rules: RuleSet,
+        permits: Callable[[RuleSet], bool] = lambda rules: True,
+        support: int = LEAST_SUPPORT,
+    ) -> None:
+        """A change must be one that it `permits`, and help `support` more rounds than it harms."""
+        # The rounds are shuffled, so that the first few of any kind are a fair sample of it.
+        self.cases = Random(0).sample(cases, len(cases)) if len(cases) > 1 else cases
+        self._permits, self._support = permits, support
+        # The number of rounds tried so far, by which the search limits its work.
+        self.effort = 0
+        self._touched: dict[frozenset[str], list[Case]] = {}
+        self.rules, self.wrong = rules, dict.fromkeys(case for case in self.cases if case.is_wrong(rules))
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        return options_of(self.rules)
+
+    def about(self, option: str) -> list[Case]:
+        """The rounds that an option bears on."""
+        return self._of(topics_of_option(option))
+
+    def wrong_about(self, option: str) -> list[Case]:
+        topics = topics_of_option(option)
+        return [case for case in self.wrong if not topics.isdisjoint(case.topics)]
+
+    def could_gain_by(self, option: str) -> bool:
+        return len(self.wrong_about(option)) >= self._support
+
+    def changed(self, change: OptionChange) -> RuleSet | None:
+        """None if that changes nothing, or makes rules that cannot be."""
+        try:
+            rules = self.rules.changed(change)
+        except RulesError:
+            return None
+        return rules if rules != self.rules else None
+
+    def improve(self, changes: Iterable[OptionChange]) -> bool:
+        """Adopt the most promising change that explains more rounds. A tie goes to the earlier change."""
+        promise = {rules: self._promise(rules) for rules in filter(None, map(self.changed, changes))}
+        hopeful = sorted(
+            (rules for rules in promise if promise[rules] > 0), key=lambda rules: -promise[rules]
+        )
+        for rules in islice(filter(self._permits, hopeful), FINALISTS):
+            if self._is_better(rules):
+                self._adopt(rules)
+                return True
+        return False
+
+    def adopt_if_allowed(self, change: OptionChange, enough: int = LEAST_SUPPORT) -> bool:
+        """Make the change, unless it spoils at least `enough` more rounds than it puts right."""
+        if (rules := self.changed(change)) is None:
+            return False
+        spoiled, put_right = self._toll(rules)
+        if is_allowed := spoiled - put_right < enough:
+            self._adopt(rules)
+        return is_allowed
+
+    def leaves_open(self, change: OptionChange) -> bool:
+        """Whether the rounds cannot rule the change out. Where some speak for it, that takes more against."""
+        if (rules := self.changed(change)) is None:
+            return False
+        spoiled, put_right = self._toll(rules)
+        return spoiled - put_right < min(LEAST_SUPPORT * (1 + put_right), HOPELESS)
+
+    def spoils_nothing(self, rules: RuleSet) -> bool:
+        """Whether every round that is explained now would still be."""
+        return not any(case.is_wrong(rules) for case in self._tried(rules) if case not in self.wrong)
+
+    def _of(self, topics: frozenset[str]) -> list[Case]:
+        if topics not in self._touched:
+            self._touched[topics] = [case for case in self.cases if not topics.isdisjoint(case.topics)]
+        return self._touched[topics]
+
+    def _tried(self, rules: RuleSet) -> list[Case]:
+        return self._of(topics_between(self.rules, rules))
+
+    def _toll(self, rules: RuleSet) -> tuple[int, int]:
+        """The rounds that these rules make worse, and better, counted until they are hopeless."""
+        worse = better = 0
+        for case in self._tried(rules):
+            gap = case.misfit(rules).faults - case.misfit(self.rules).faults
+            worse, better = worse + (gap > 0), better + (gap < 0)
+            if worse - better >= HOPELESS:
+                break
+        return worse, better
+
+    def _gains(self, cases: Sequence[Case], rules: RuleSet) -> list[int]:
+        self.effort += len(cases)
+        return [case.misfit(self.rules).cost - case.misfit(rules).cost for case in cases]
+
+    def _promise(self, rules: RuleSet) -> float:
+        """An estimate of the cost that these rules save."""
+        topics = topics_between(self.rules, rules)
+        wrong = [case for case in self.wrong if not topics.isdisjoint(case.topics)]
+        if len(wrong) > SCREENED_WRONG and sum(self._gains(wrong[:GLANCED_AT], rules)) <= 0:
+            return 0
+        gains = self._gains(wrong[:SCREENED_WRONG], rules)
+        if sum(gains) <= 0 or sum(gain > 0 for gain in gains) < self._support:
+            return 0
+        touched = self._of(topics)
+        right = list(islice((case for case in touched if case not in self.wrong), SCREENED_RIGHT))
+        loss = sum(self._gains(right, rules)) / max(len(right), 1)
+        return sum(gains) / len(gains) * len(wrong) + loss * (len(touched) - len(wrong))
+
+    def _is_better(self, rules: RuleSet) -> bool:
+        # Among few rounds, a change may have to be made before it puts any of them wholly right.
+        least, tried = min(FAULT_WEIGHT, len(self.cases)), self._tried(rules)
+        gains = self._gains([case for case in tried if case in self.wrong], rules)
+        saved, helped = sum(gains), sum((gain > 0) - (gain < 0) for gain in gains)
+        for case in tried:
+            if saved < least or helped < self._support:
+                break
+            if case not in self.wrong and (cost := case.misfit(rules).cost):
+                saved, helped = saved - cost, helped - 1
+        return saved >= least and helped >= self._support
+
+    def _adopt(self, rules: RuleSet) -> None:
+        tried = set(self._tried(rules))
+        wrong = (
+            case for case in self.cases if (case.is_wrong(rules) if case in tried else case in self.wrong)
+        )
+        self.rules, self.wrong = rules, dict.fromkeys(wrong)
 
 
 def change_between(old: RuleSet, new: RuleSet) -> dict[str, Any]:
     return differences(options_of(new), options_of(old))
 
 
-class Fit:
-    def __init__(
-        self, cases: Sequence[Case], rules: RuleSet, permits: Callable[[RuleSet], bool] = lambda rules: True
-    ) -> None:
-        """No change is made that leads to rules which `permits` rejects."""
-        self.cases, self.rules, self._permits = cases, rules, permits
-        # The number of rounds tried so far, by which the search limits its work.
-        self.effort = 0
-        self._by_topic: defaultdict[str, set[int]] = defaultdict(set)
-        # The rounds are shuffled, so that the first few of any kind are a fair sample of it.
-        self._shuffled = Random(0).sample(cases, len(cases))
-        for position, case in enumerate(self._shuffled):
-            for topic in case.topics:
-                self._by_topic[topic].add(position)
-        self._misfits = [case.misfit(rules) for case in self._shuffled]
-        self._touched: dict[frozenset[str], tuple[list[int], list[int]]] = {}
+def spread(cases: Sequence[Case], most: int = ROUNDS_TO_FIT) -> Sequence[Case]:
+    """Up to so many of the rounds, from all through them."""
+    return cases[:: -(-len(cases) // most) or 1]
 
-    @property
-    def options(self) -> Mapping[str, Any]:
-        return options_of(self.rules)
 
-    @property
-    def faults(self) -> int:
-        return sum(misfit.faults for misfit in self._misfits)
+def stretches(costs: Iterable[Sequence[int]], cost_of_a_cut: float) -> list[tuple[int, int]]:
+    """Cut a row of steps into stretches that each keep to one choice, at the least cost (Viterbi's method).
 
-    @cached_property
-    def has_bettors(self) -> bool:
-        return any(case.draft.bettors for case in self.cases)
-
-    @cached_property
-    def has_balances(self) -> bool:
-        return any(hand.balance is not None for case in self.cases for hand in case.draft.hands)
-
-    @cached_property
-    def has_fractions(self) -> bool:
-        return any((seat.paid or 0) % POINT for case in self.cases for seat in case.draft.seats)
-
-    def fork(self) -> Self:
-        other = copy(self)
-        other._misfits = list(self._misfits)
-        return other
-
-    def some_cases(self, topic: str, *, wrong: int, right: int = 0) -> list[Case]:
-        """Up to so many of a topic's unexplained rounds, and of its explained ones."""
-        wrong_ones, right_ones = self._split(frozenset([topic]))
-        return [self._shuffled[position] for position in wrong_ones[:wrong] + right_ones[:right]]
-
-    def changed(self, change: OptionChange) -> RuleSet | None:
-        """None if that changes nothing, or makes rules that cannot be or are not permitted."""
-        try:
-            rules = self.rules.changed(change)
-        except RulesError:
-            return None
-        return rules if rules != self.rules and self._permits(rules) else None
-
-    def improve(self, changes: Iterable[OptionChange]) -> bool:
-        """Adopt the most promising change that explains more rounds. A tie goes to the earlier change."""
-        ranked = [(self._promise(rules), rules) for rules in filter(None, map(self.changed, changes))]
-        ranked.sort(key=lambda entry: -entry[0])
-        for promise, rules in ranked[:FINALISTS]:
-            if promise > 0 and self._is_better(rules):
-                self._adopt(rules)
-                return True
-        return False
-
-    def rounds_put_right(self, change: OptionChange) -> int:
-        if (rules := self.changed(change)) is None:
-            return 0
-        return sum(not self._shuffled[position].misfit(rules).faults for position in self._tried(rules)[0])
-
-    def allows(self, change: OptionChange, enough: int = LEAST_SUPPORT) -> RuleSet | None:
-        """The changed rules, unless they spoil at least `enough` more rounds than they put right."""
-        if (rules := self.changed(change)) is None:
-            return None
-        wrong, right = self._tried(rules)
-        rounds_lost, wrong_to_come = 0, len(wrong)
-        for position in sorted(wrong + right):
-            old, new = self._misfits[position].faults, self._shuffled[position].misfit(rules).faults
-            rounds_lost += (new > old) - (new < old)
-            wrong_to_come -= bool(old)
-            if rounds_lost >= min(enough + wrong_to_come, HOPELESS):
-                return None
-        return rules
-
-    def adopt_if_allowed(self, change: OptionChange, enough: int = LEAST_SUPPORT) -> bool:
-        if rules := self.allows(change, enough):
-            self._adopt(rules)
-        return rules is not None
-
-    def spoils_nothing(self, rules: RuleSet) -> bool:
-        """Whether every round that is explained now would still be."""
-        return not any(self._shuffled[position].misfit(rules).faults for position in self._tried(rules)[1])
-
-    def _tried(self, rules: RuleSet) -> tuple[list[int], list[int]]:
-        return self._split(topics_between(self.rules, rules))
-
-    def _split(self, topics: frozenset[str]) -> tuple[list[int], list[int]]:
-        """The positions of the wrong and of the right rounds that have one of these topics."""
-        if topics not in self._touched:
-            positions = sorted(set().union(*(self._by_topic[topic] for topic in topics)))
-            self._touched[topics] = (
-                [position for position in positions if self._misfits[position].faults],
-                [position for position in positions if not self._misfits[position].faults],
-            )
-        return self._touched[topics]
-
-    def _gain(self, position: int, rules: RuleSet) -> int:
-        self.effort += 1
-        return self._misfits[position].cost - self._shuffled[position].misfit(rules).cost
-
-    def _promise(self, rules: RuleSet) -> float:
-        def estimate(positions: list[int], most: int) -> float:
-            gains = [self._gain(position, rules) for position in positions[:most]]
-            return sum(gains) * len(positions) / len(gains) if gains else 0
-
-        wrong, right = self._tried(rules)
-        if len(wrong) > SCREENED_WRONG and estimate(wrong, GLANCED_AT) <= 0:
-            return 0
-        gain = estimate(wrong, SCREENED_WRONG)
-        return gain + estimate(right, SCREENED_RIGHT) if gain > 0 else 0
-
-    def _is_better(self, rules: RuleSet) -> bool:
-        wrong, right = self._tried(rules)
-        gain = sum(self._gain(position, rules) for position in wrong)
-        for position in right:
-            if gain < FAULT_WEIGHT:
-                break
-            gain += self._gain(position, rules)
-        return gain >= FAULT_WEIGHT
-
-    def _adopt(self, rules: RuleSet) -> None:
-        wrong, right = self._tried(rules)
-        for position in wrong + right:
-            self._misfits[position] = self._shuffled[position].misfit(rules)
-        self.rules, self._touched = rules, {}
+    Each step gives the cost of every choice. Returns each stretch's start, as late as will do, and choice.
+    """
+    # For each choice, the cheapest cutting so far that ends in it.
+    best: list[tuple[float, list[tuple[int, int]]]] = []
+    for position, step in enumerate(costs):
+        best = best or [(0, [(0, choice)]) for choice in range(len(step))]
+        least, cheapest = min(best)
+        for choice, (cost, cuts) in enumerate(best):
+            if cost >= least + cost_of_a_cut:
+                cost, cuts = least + cost_of_a_cut, [*cheapest, (position, choice)]
+            best[choice] = cost + step[choice], cuts
+    return min(best)[1] if best else []

@@ -1,28 +1,39 @@
 """The way into a diagnosis: from a log's rounds to the schedule that explains them, ready to judge each."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import tzinfo
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 from rounds.checking.diagnosis.asking import ask, one_change
 from rounds.checking.diagnosis.case import Case, Layer
-from rounds.checking.diagnosis.finding import find_schedule
-from rounds.checking.diagnosis.given import extend_schedule
-from rounds.checking.diagnosis.leeway import ROOMS_SPECIALS, Leeway, own_pay_table
-from rounds.checking.diagnosis.placing import Placing
-from rounds.checking.diagnosis.sample import LONGEST_ROOM, Sample
+from rounds.checking.diagnosis.fields import cancelling_statuses
+from rounds.checking.diagnosis.finding import extend_schedule, find_schedule
+from rounds.checking.diagnosis.fit import Fit
+from rounds.checking.diagnosis.menu import pooled
+from rounds.checking.diagnosis.sample import LONGEST_ROOM, TABLES, Walk, has_claims, shortened, take_sample
+from rounds.checking.diagnosis.search import PAY_TABLE, SPECIALS
+from rounds.checking.diagnosis.sections import CLEAR_LEAD
+from rounds.checking.diagnosis.undecided import other_rules
 from rounds.checking.questions import Question
 from rounds.core.choice import judge_under, judge_under_best
 from rounds.core.draft import Draft, Flaw, Refused
 from rounds.core.judge import judge
 from rounds.core.record import RoundRecord
-from rounds.core.schedule import Schedule, Setting, is_cancelled
+from rounds.core.schedule import Schedule, Section, Setting, is_cancelled
 from rules import RulesError, RuleSet
 from rules.engine.messages import Message
 from rules.engine.named import NamedRules
+
+# A long log is sampled again, where its last sample left a doubt, until it has been looked at so many times.
+MOST_LOOKS = 4
+# A change of rule came at most so many sampled rounds before the first one that shows it.
+ROUNDS_BEFORE_A_CHANGE = 30
+# No known rules suit a room in which this share of the rounds is wrong.
+STRANGE_SHARE = 0.15
 
 
 class Judged(NamedTuple):
@@ -33,35 +44,63 @@ class Judged(NamedTuple):
 
 
 class FittedSchedule:
-    def __init__(
-        self, schedule: Schedule, placing: Placing | None = None, cases: Sequence[Case] = ()
-    ) -> None:
-        self.schedule, self._placing, self._cases = schedule, placing or Placing(schedule), cases
+    """A schedule, with the entry of its menu that each of a log's rooms plays."""
+
+    def __init__(self, schedule: Schedule, sample: Sequence[Case] = ()) -> None:
+        self.schedule, self.sample = schedule, sample
         self.questions: list[Question] = []
-        self._leeways: dict[RuleSet, Leeway] = {}
+        self._entries = schedule.entries(with_unconfirmed=True)
+        # For each room that no override names, its wrong rounds under each entry, and then all its rounds.
+        self._counts: dict[str, list[int]] = {}
+        self._fits: dict[RuleSet, Fit] = {}
+
+    def count(self, cases: Iterable[Case]) -> dict[str, list[int]]:
+        """What these rounds add to their rooms' counts. Helpers do this, and `place` takes it in."""
+        counts: dict[str, list[int]] = {}
+        for case in cases:
+            if not self.schedule.names_room(overrides := self.schedule.matching(case.setting)):
+                case, room = case.under(overrides), case.setting.value(self.schedule.room)
+                wrong = [case.is_wrong(self.schedule.rules_of(entry).rule_set) for entry in self._entries]
+                _add(counts, room, [*wrong, 1])
+        return counts
+
+    def place(self, counts: dict[str, list[int]]) -> None:
+        for room, numbers in counts.items():
+            _add(self._counts, room, numbers)
 
     @property
-    def undecided_options(self) -> list[str]:
-        return list(self.schedule.open)
+    def strange_rooms(self) -> set[str]:
+        return {
+            room
+            for room, (*wrong, rounds) in self._counts.items()
+            if min(wrong) >= max(CLEAR_LEAD, STRANGE_SHARE * rounds)
+        }
+
+    def layers(self, setting: Setting) -> list[Layer]:
+        """The sections that a round is played under, for each entry of the menu that suits its room best."""
+        overrides = self.schedule.matching(setting)
+        if not self.schedule.menu or self.schedule.names_room(overrides):
+            return [overrides]
+        wrong = self._counts.get(setting.value(self.schedule.room), [0] * len(self._entries))[
+            : len(self._entries)
+        ]
+        return [
+            entry + overrides
+            for entry, count in zip(self._entries, wrong, strict=True)
+            if count == min(wrong)
+        ]
 
     @property
     def rule_sets(self) -> list[tuple[RuleSet, dict[str, Any]]]:
-        """Each rule set that is played, with the rooms, fields and moment that it is for."""
+        """Each rule set, with the fields and moment that it is for, and the sample's rooms that play it."""
         schedule, whens = self.schedule, dict[RuleSet, dict[str, Any]]()
-        by_room = bool(schedule.menu) or schedule.names_room(schedule.overrides)
-        rooms: defaultdict[RuleSet, set[str]] = defaultdict(set)
-        for room, overrides in self._placing.seen:
-            rules = schedule.rules_of(self._placing.entries_of(room, overrides)[0] + overrides).rule_set
-            rooms[rules].add(room)
-            whens.setdefault(
-                rules, {name: value for section in overrides for name, value in section.when.items()}
-            )
-        for rules in rooms if by_room else ():
-            whens[rules][schedule.room] = sorted(rooms[rules], key=lambda room: (len(room), room))
-        if not whens:
-            whens[schedule.default.rule_set] = {}
-            for section in schedule.overrides:
-                whens.setdefault(schedule.rules_of((section,)).rule_set, section.when)
+        by_room = schedule.menu or schedule.names_room(schedule.overrides)
+        for rules, rooms in self._peers.items():
+            layer = self.layers(next(iter(rooms.values()))[0].setting)[0]
+            whens[rules] = {name: value for section in layer for name, value in section.when.items()}
+            whens[rules] |= Section({}, {schedule.room: frozenset(rooms)}).when if by_room else {}
+        for section in () if whens else (Section({}), *schedule.overrides):
+            whens.setdefault(schedule.rules_of((section,)).rule_set, section.when)
         return list(whens.items())
 
     def judge(self, draft: Draft) -> Judged:
@@ -81,19 +120,13 @@ class FittedSchedule:
             return Judged(record, cancelled=cancelled)
         if not record.findings:
             return Judged(record, undecided=record.rules is not choices[0])
-        if self._cases and (rules := self._other_rules(Case(draft), record.rules.rule_set, layers[0])):
+        if self.sample and (rules := self._other_rules(Case(draft), layers[0])):
             return Judged(judge_under(draft, NamedRules.of(rules)), undecided=True)
         return Judged(record)
 
-    def layers(self, setting: Setting) -> list[Layer]:
-        """The sections that a round is played under, for each entry of the menu that suits its room."""
-        overrides = self.schedule.matching(setting)
-        return [entry + overrides for entry in self._placing.entries(setting, overrides)]
-
     def one_change(self, faulty: Iterable[Draft]) -> Message | None:
         """What one change of these rules would explain most of these faulty rounds, if one would."""
-        cases = [Case(draft) for draft in faulty]
-        return one_change([(case, self._rules_of(case)) for case in cases])
+        return one_change([(case, self._rules_of(case)) for case in map(Case, faulty)])
 
     def _rules_of(self, case: Case) -> RuleSet:
         if case.draft.rules_named:
@@ -101,69 +134,97 @@ class FittedSchedule:
         return self.schedule.rules_of(self.layers(case.setting)[0]).rule_set
 
     @cached_property
-    def _peers(self) -> dict[tuple[RuleSet, str | None], list[Case]]:
-        """The sample's rounds by their rules and room. Under the room None are all that have those rules."""
-        peers = defaultdict(list)
-        for case in self._cases:
-            for room in (None, case.setting.value(self.schedule.room)):
-                peers[self._rules_of(case), room].append(case.under(()))
+    def _peers(self) -> dict[RuleSet, dict[str, list[Case]]]:
+        """The sample's rounds by their rules and room."""
+        peers: dict[RuleSet, dict[str, list[Case]]] = {}
+        for case in self.sample:
+            rooms = peers.setdefault(self._rules_of(case), {})
+            rooms.setdefault(case.setting.value(self.schedule.room), []).append(case)
         return peers
 
-    def _other_rules(self, case: Case, rules: RuleSet, layer: Layer) -> RuleSet | None:
+    def _other_rules(self, case: Case, layer: Layer) -> RuleSet | None:
         """Rules that explain the round: by what is open, or by what its room may have chosen for itself."""
-        if rules not in self._leeways:
-            self._leeways[rules] = Leeway(self._peers.get((rules, None), []), rules, self.schedule.open)
-        found = self._leeways[rules].rules_for(case)
-        if found or self.schedule.menu is None or self.schedule.names_room(layer):
+        schedule, rules = self.schedule, self.schedule.rules_of(layer).rule_set
+        if rules not in self._fits:
+            groups = {own: list(chain(*rooms.values())) for own, rooms in self._peers.items()}
+            self._fits[rules] = pooled({rules: []} | groups)
+        found, is_named = other_rules(case, self._fits[rules], schedule.open), schedule.names_room(layer)
+        # A room was named for its pay table. It may not have shown its specials, unless nothing is open.
+        if found or schedule.menu is None or (is_named and not schedule.open):
             return found
-        room = self._peers.get((rules, case.setting.value(self.schedule.room)), [])
-        if len(room) > LONGEST_ROOM:
-            return None
-        own = own_pay_table(room, rules)
-        if own and not case.misfit(own).faults:
-            return own
-        return Leeway(room, rules, ROOMS_SPECIALS).rules_for(case) if case.has_special else None
+        room = self._peers.get(rules, {}).get(case.setting.value(schedule.room), [])
+        return other_rules(case, Fit(room, rules), SPECIALS if is_named else PAY_TABLE + SPECIALS)
+
+
+def _add(counts: dict[str, list[int]], room: str, numbers: Sequence[int]) -> None:
+    counts[room] = list(map(sum, zip(counts.get(room) or [0] * len(numbers), numbers, strict=True)))
 
 
 def work_out_rules(
-    drafts: Iterable[Draft],
+    walk: Walk,
     given: Schedule | None = None,
     report: Callable[[float], object] = lambda share: None,
     zone: tzinfo | None = None,
 ) -> FittedSchedule:
-    """`drafts` is walked several times, and only a sample of it is kept.
+    """The log is walked a few times, and only a sample of it is kept.
 
     `report` is told roughly how much of the work is done, from 0 to 1. A question gives its time in `zone`.
     """
     if given and given.is_settled:
         return FittedSchedule(given)
-    sample = Sample(drafts)
+    sample, is_whole = take_sample(walk)
     report(0.2)
-    schedule, cases = _fit(sample, given, zone)
+    fitted = _fit(sample, given, zone)
     report(0.7)
-    placing = Placing(schedule)
-    if sample.is_whole:
-        placing.add_sample(cases)
-    elif sample.widen(placing.add_log(drafts, cases)):
-        first, (schedule, cases) = schedule, _fit(sample, given, zone)
-        if schedule.options == first.options:
-            schedule = first
+    for looks in range(1, MOST_LOOKS + 1):
+        if is_whole or (not fitted.schedule.menu and len({case.draft.table for case in sample}) < TABLES):
+            fitted.place(fitted.count(fitted.sample))
         else:
-            placing = Placing(schedule)
-            placing.add_log(drafts, cases)
+            for counts in walk(partial(_count, fitted)):
+                fitted.place(counts)
+        if is_whole or looks == MOST_LOOKS or not (more := _closer_look(walk, fitted, sample)):
+            break
+        sample += more
+        again = _fit(sample, given, zone)
+        if replace(again.schedule, open=()).options == replace(fitted.schedule, open=()).options:
+            fitted.sample = again.sample
+            break
+        fitted = again
     report(0.9)
-    fitted = FittedSchedule(schedule, placing, cases)
-    fitted.questions = ask(schedule, drafts, fitted.layers, zone)
+    fitted.questions = ask(fitted.schedule, walk, lambda setting: fitted.layers(setting)[0], zone)
     return fitted
 
 
-def _fit(sample: Sample, given: Schedule | None, zone: tzinfo | None) -> tuple[Schedule, list[Case]]:
-    """The schedule, and the sample's rounds that were not cancelled."""
-    known, found = given.cancelled if given else {}, sample.cancelled
+def _fit(sample: list[Case], given: Schedule | None, zone: tzinfo | None) -> FittedSchedule:
+    known, found = given.cancelled if given else {}, cancelling_statuses(sample)
     cancelled = {
         name: known.get(name, frozenset()) | found.get(name, frozenset()) for name in [*known, *found]
     }
-    cases = [case for case in sample.cases if not is_cancelled(case.draft, cancelled)]
-    if given:
-        return replace(extend_schedule(given, cases), cancelled=cancelled), cases
-    return replace(find_schedule(sample, cases), cancelled=cancelled).shown_in(zone), cases
+    cases = [case for case in sample if not is_cancelled(case.draft, cancelled)]
+    cases.sort(key=lambda case: (case.draft.played_at, case.draft.ref))
+    schedule = extend_schedule(given, cases) if given else find_schedule(cases).shown_in(zone)
+    return FittedSchedule(replace(schedule, cancelled=cancelled), cases)
+
+
+def _count(fitted: FittedSchedule, drafts: list[Draft]) -> dict[str, list[int]]:
+    played = (draft for draft in drafts if has_claims(draft) and not fitted.schedule.cancels(draft))
+    return fitted.count(Case(shortened(draft)) for draft in played)
+
+
+def _closer_look(walk: Walk, fitted: FittedSchedule, sample: list[Case]) -> list[Case]:
+    """More rounds of the rooms that no known rules suit, and from just before each change of rule."""
+    schedule, times = fitted.schedule, [case.draft.played_at for case in fitted.sample]
+    seen = Counter(case.setting.value(schedule.room) for case in sample)
+    rooms = {room for room in fitted.strange_rooms if seen[room] <= LONGEST_ROOM}
+    stretches = [
+        (times[max(times.index(section.since) - ROUNDS_BEFORE_A_CHANGE, 0)], section.since)
+        for section in schedule.unconfirmed
+        if section.since and section.since in times
+    ]
+    known = {case.draft.ref for case in sample}
+
+    def is_wanted(draft: Draft) -> bool:
+        is_near = any(start <= draft.played_at <= end for start, end in stretches)
+        return draft.ref not in known and (is_near or Setting.of(draft).value(schedule.room) in rooms)
+
+    return take_sample(walk, is_wanted)[0] if rooms or stretches else []

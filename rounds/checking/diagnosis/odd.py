@@ -1,45 +1,46 @@
 """Rules that are hardly ever meant. A mistake that a game makes every time would otherwise fit as a rule."""
 
-from collections.abc import Callable, Iterator
 from typing import Any
 
+from rounds.checking.diagnosis.commissions import HIGHEST_USUAL_PERCENT, USUAL_PERCENT
+from rounds.checking.diagnosis.fit import LEAST_SUPPORT, Fit
 from rules import HandType, RuleSet, format_amount
 from rules.engine.amounts import POINT
 from rules.engine.hand_types import PLAIN_TYPES
 from rules.engine.labels import TYPE_LABELS, value_label
 from rules.engine.messages import Message
 
-# Nearly every house takes 5%, and we know of none that admits to more than 6%.
-USUAL_PERCENT, HIGHEST_PERCENT = 5, 6
+# Some servers keep their specials' multipliers under a steeper pay table, but none pays a special less.
+LEAST_FOR_A_SPECIAL = 4
 
 
-def pay_oddities(rules: RuleSet) -> Iterator[Message]:
-    """Each type that pays less than a weaker one. Specials are held against the plain types only."""
-    pays = rules.multipliers
+def oddities(rules: RuleSet) -> dict[str, Message]:
+    """What is odd, by option: a dear commission, and each type that pays less than a weaker plain one."""
+    pays, found = rules.multipliers, {}
     for hand_type in rules.ladder[1:]:
         below = [HandType.NIU_NIU] if hand_type.is_special else reversed(PLAIN_TYPES[:hand_type])
         weaker = max(below, key=pays.__getitem__)
         if pays[hand_type] < pays[weaker]:
-            yield Message(
+            found[f"multipliers.{hand_type.key}"] = Message(
                 "%(type)s pays ×%(pays)s, less than the ×%(more)s of the weaker %(weaker)s.",
                 type=TYPE_LABELS[hand_type.key],
                 pays=pays[hand_type],
                 more=pays[weaker],
                 weaker=TYPE_LABELS[weaker.key],
             )
-
-
-def commission_oddities(rules: RuleSet) -> Iterator[Message]:
-    if (rate := highest_rate(rules)) > HIGHEST_PERCENT * POINT:
-        yield Message(
+    if (rate := highest_rate(rules)) > HIGHEST_USUAL_PERCENT * POINT:
+        found["commission_percent"] = Message(
             "The house takes %(percent)s of a win, where few take more than %(usual)s.",
             percent=value_label("commission_percent", format_amount(rate)),
             usual=f"{USUAL_PERCENT}%",
         )
+    return found
 
 
-def is_odd(rules: RuleSet) -> bool:
-    return any(pay_oddities(rules)) or any(commission_oddities(rules))
+def is_far_fetched(rules: RuleSet, known: RuleSet) -> bool:
+    """Whether these rules are too odd, beside the known ones, to give a round the benefit of the doubt."""
+    paid_well = [special for special in rules.specials if rules.multipliers[special] >= LEAST_FOR_A_SPECIAL]
+    return bool(oddities(rules).keys() - oddities(known) - {f"multipliers.{kind.key}" for kind in paid_well})
 
 
 def highest_rate(rules: RuleSet) -> int:
@@ -47,26 +48,30 @@ def highest_rate(rules: RuleSet) -> int:
 
 
 def with_usual_commission(rules: RuleSet) -> RuleSet:
-    if not any(commission_oddities(rules)):
+    if "commission_percent" not in oddities(rules):
         return rules
     bands: list[dict[str, Any]] = rules.all_options["commission_bands"]
     for band, written in zip(rules.commission_bands, bands, strict=True):
-        if band.rate > HIGHEST_PERCENT * POINT:
+        if band.rate > HIGHEST_USUAL_PERCENT * POINT:
             written["percent"] = USUAL_PERCENT
     return rules.changed({"commission_bands": bands} if bands else {"commission_percent": USUAL_PERCENT})
 
 
-def with_rising_pay(rules: RuleSet, usual: RuleSet, weight: Callable[[HandType], float]) -> RuleSet:
-    """The nearest rules in which no type pays less than a weaker one.
+def with_rising_pay(fit: Fit, usual: RuleSet) -> RuleSet:
+    """The nearest rules to the fitted ones in which no type pays less than a weaker one.
 
-    The heaviest run of plain types that rises is kept. The others pay as near to the `usual` as fits.
+    The run of plain types that rises and is best shown is kept. The others pay the `usual`, or near it.
     """
-    pays = list(rules.multipliers)
-    runs: list[list[HandType]] = [[]]
+    rules, pays = fit.rules, list(fit.rules.multipliers)
+    # Each run with its weight.
+    runs: list[tuple[float, list[HandType]]] = [(0, [])]
     for plain in PLAIN_TYPES:
-        rising = [run for run in runs if not run or pays[run[-1]] <= pays[plain]]
-        runs.append([*max(rising, key=lambda run: sum(map(weight, run))), plain])
-    kept = max(runs, key=lambda run: sum(map(weight, run)))
+        shown = sum(case not in fit.wrong for case in fit.about(f"multipliers.{plain.key}"))
+        # Of two types that are shown as well, the one that pays as usual is believed.
+        own = min(shown, LEAST_SUPPORT) + (pays[plain] == usual.multipliers[plain]) / len(PLAIN_TYPES)
+        weight, run = max((weight, run) for weight, run in runs if not run or pays[run[-1]] <= pays[plain])
+        runs.append((weight + own, [*run, plain]))
+    _weight, kept = max(runs, key=lambda run: (run[0], len(run[1])))
     for plain in PLAIN_TYPES:
         if plain not in kept:
             least = pays[plain - 1] if plain else 1

@@ -1,130 +1,100 @@
-"""A bounded sample of a log, in which short-lived rooms are whole and rare events are not lost."""
+"""A bounded sample of a log, in which some short-lived rooms are whole and rare events are not lost."""
 
-import heapq
-from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import replace
 from itertools import combinations
-from random import Random
+from typing import Protocol, TypeVar
+from zlib import crc32
 
 from rounds.checking.diagnosis.affected import possible_types
-from rounds.checking.diagnosis.case import Case, has_claims, shortened
+from rounds.checking.diagnosis.case import Case
 from rounds.core.draft import Draft
-from rounds.core.schedule import Values, pays_nothing
-from rules import Hand, HandType, RuleSet
+from rules import Hand, HandType
 from rules.engine.cards import FIRST_JOKER
-from rules.engine.options import MOST_BET_KINDS
 
+R = TypeVar("R")
+
+# Rounds that look right are kept too. Otherwise a few faults could outvote the rule that they break.
 ORDINARY_ROUNDS = 3000
 ROUNDS_PER_EVENT = 30
-# A private room lasts up to so many rounds. A table's rounds are sampled in runs of this length.
-LONGEST_ROOM = 30
+# A private room lasts up to so many rounds. So many tables are sampled beyond that, to see which they are.
+LONGEST_ROOM, TABLES = 30, 60
 # The end of a log is always kept, because a change of rule there leaves few rounds to show it.
-LAST_ROUNDS = 100
-# A field with more values than this is no status.
-MOST_STATUSES = 8
-# A status calls rounds off if this share of them pay nothing. The others are judged like any round.
-SHARE_UNPAID = 0.8
-# With a full deck, so many hands without a jack, queen or king happen about once in 10^12 times.
-HANDS_THAT_SHOW_THE_DECK = 20
-FIRST_FACE = 40
-# In a deck with jokers, nearly one hand in five has one. Fewer than this are cards that were misread.
-LEAST_SHARE_OF_JOKERS = 0.01
-
-# A round with its place in the log.
-Numbered = tuple[int, Draft]
+LAST_ROUNDS = 50
+# A few bettors show the rules as well as a crowd does. A player who banks is paid by them all, so a small
+# round is kept whole to show that player's commission.
+FEW_BETTORS, SMALL_CROWD = 4, 40
 
 
-class Sample:
-    """Rounds that look right are kept too. Otherwise a few faults could outvote the rule that they break."""
+class Walk(Protocol):
+    """Gives `work` each batch of a log's rounds, perhaps in other processes, and yields its results."""
 
-    def __init__(self, drafts: Iterable[Draft]) -> None:
-        self.rounds_at = Counter[str]()
-        self._random = Random(0)
-        # Each is a heap, from which the lowest lot is dropped.
-        self._runs: list[tuple[float, int, list[Numbered]]] = []
-        self._events: defaultdict[Hashable, list[tuple[float, Numbered]]] = defaultdict(list)
-        self._open_runs: dict[str, list[Numbered]] = {}
-        self._in_runs, self._least_lot = 0, 0.0
-        # For each field and value, its rounds by whether nothing was paid in them.
-        self._statuses: defaultdict[str, dict[str, Counter[bool]]] = defaultdict(lambda: defaultdict(Counter))
-        last = deque[Numbered](maxlen=LAST_ROUNDS)
-        for number, draft in enumerate(drafts):
-            self._note_status(draft)
-            if has_claims(draft):
-                last.append(numbered := (number, shortened(draft)))
-                self._add(numbered)
-        in_runs = [numbered for _lot, _first, run in self._runs for numbered in run]
-        of_events = [numbered for kept in self._events.values() for _lot, numbered in kept]
-        self._cases = {number: Case(draft) for number, draft in dict([*in_runs, *of_events, *last]).items()}
-        self.is_whole = len(self._cases) == self.rounds_at.total()
-
-    @property
-    def cases(self) -> list[Case]:
-        """In order of time."""
-        in_file_order = [case for _number, case in sorted(self._cases.items())]
-        return sorted(in_file_order, key=lambda case: case.draft.played_at)
-
-    def widen(self, cases: dict[int, Case]) -> bool:
-        """Add rounds by their places in the log. Returns whether any was new."""
-        size = len(self._cases)
-        self._cases = cases | self._cases
-        return len(self._cases) > size
-
-    @property
-    def cancelled(self) -> Values:
-        """The statuses under which nothing is paid, where under others something is."""
-        found = {}
-        for name, values in self._statuses.items():
-            unpaid = {
-                value for value, rounds in values.items() if rounds[True] >= SHARE_UNPAID * rounds.total()
-            }
-            if 0 < len(unpaid) < len(values) <= MOST_STATUSES:
-                found[name] = frozenset(unpaid)
-        return found
-
-    def _note_status(self, draft: Draft) -> None:
-        is_unpaid = bool(draft.fields) and pays_nothing(draft)
-        for name, value in draft.fields.items():
-            if len(values := self._statuses[name]) <= MOST_STATUSES:
-                values[value][is_unpaid] += 1
-
-    def _add(self, numbered: Numbered) -> None:
-        number, draft = numbered
-        lot, table = self._random.random(), draft.table
-        if self.rounds_at[table] % LONGEST_ROOM == 0:
-            self._open_runs.pop(table, None)
-            if lot > self._least_lot:
-                self._open_runs[table] = []
-                heapq.heappush(self._runs, (lot, number, self._open_runs[table]))
-        self.rounds_at[table] += 1
-        if table in self._open_runs:
-            self._open_runs[table].append(numbered)
-            self._in_runs += 1
-        if self._in_runs > ORDINARY_ROUNDS:
-            self._least_lot, _first, run = heapq.heappop(self._runs)
-            self._in_runs -= len(run)
-            if self._open_runs.get(dropped := run[0][1].table) is run:
-                del self._open_runs[dropped]
-        for event in set(_rare_events(draft)):
-            kept = self._events[event]
-            (heapq.heappush if len(kept) < ROUNDS_PER_EVENT else heapq.heappushpop)(kept, (lot, numbered))
+    def __call__(self, work: Callable[[list[Draft]], R], /) -> Iterable[R]: ...
 
 
-def first_guess(cases: list[Case], has_banker: bool) -> RuleSet:
-    """The deck and the kinds of bet show in the cards and bets themselves, whatever was paid."""
-    highest = [max(hand.cards) for case in cases for hand in case.draft.hands]
-    short_deck = len(highest) >= HANDS_THAT_SHOW_THE_DECK and max(highest) < FIRST_FACE
-    has_jokers = sum(card >= FIRST_JOKER for card in highest) > LEAST_SHARE_OF_JOKERS * len(highest)
-    bets = (bet for case in cases for bettor in case.draft.bettors for bet in bettor.bets)
-    kinds = Counter(bet.kind for bet in bets if bet.kind)
-    return RuleSet.from_options(
-        {
-            "base": "classic" if has_banker else "showdown",
-            "deck": "no_faces" if short_deck else "full",
-            "jokers": "wild" if has_jokers else "none",
-            "bet_kinds": {kind: {} for kind, _count in kinds.most_common(MOST_BET_KINDS)},
+class _Lottery:
+    """Each kind of round keeps those with the lowest lots. A lot follows from a round's ref, so helpers can
+    draw apart, and neither their number nor the order of the log changes the winners."""
+
+    def __init__(self) -> None:
+        self._kinds: defaultdict[Hashable, list[tuple[float, str]]] = defaultdict(list)
+        self._tables: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
+        self.winners: set[str] = set()
+
+    def draw(self, drafts: list[Draft]) -> list[Draft]:
+        """Returns those of these rounds that are among the winners so far."""
+        for draft in drafts:
+            ticket = _lot(draft.ref), draft.ref
+            self._kinds["last"].append((-draft.played_at.timestamp(), draft.ref))
+            self._tables[draft.table].append(ticket)
+            for kind in {"any", *_rare_events(draft)}:
+                self._kinds[kind].append(ticket)
+        for table in sorted(self._tables, key=_lot)[TABLES:]:
+            del self._tables[table]
+        sizes: dict[Hashable, int] = {
+            "any": ORDINARY_ROUNDS,
+            "last": LAST_ROUNDS,
+            "unpaid": ORDINARY_ROUNDS // 10,
         }
+        pools = [(tickets, sizes.get(kind, ROUNDS_PER_EVENT)) for kind, tickets in self._kinds.items()]
+        pools += [(tickets, LONGEST_ROOM + 1) for tickets in self._tables.values()]
+        for tickets, size in pools:
+            tickets[:] = sorted(tickets)[:size]
+        self.winners = {ref for tickets, _size in pools for _lot, ref in tickets}
+        return [draft for draft in drafts if draft.ref in self.winners]
+
+
+def take_sample(walk: Walk, wanted: Callable[[Draft], bool] = lambda draft: True) -> tuple[list[Case], bool]:
+    """Some of the `wanted` rounds, and whether that is all of them."""
+    helpers, final, kept, rounds = _Lottery(), _Lottery(), list[Draft](), 0
+
+    def draw(drafts: list[Draft]) -> tuple[list[Draft], int]:
+        drafts = [draft for draft in drafts if has_claims(draft) and wanted(draft)]
+        return list(map(shortened, helpers.draw(drafts))), len(drafts)
+
+    for drawn, count in walk(draw):
+        drawn, rounds = final.draw(drawn), rounds + count
+        kept = [draft for draft in kept if draft.ref in final.winners] + drawn
+    return list(map(Case, kept)), len(kept) == rounds
+
+
+def has_claims(draft: Draft) -> bool:
+    """Whether the round says anything about the rules that are sought."""
+    return not draft.rules_named and (
+        any(seat.paid is not None for seat in draft.seats) or any(hand.claimed_type for hand in draft.hands)
     )
+
+
+def shortened(draft: Draft) -> Draft:
+    if len(draft.bettors) <= (FEW_BETTORS if draft.house_banks else SMALL_CROWD):
+        return draft
+    hands = [replace(hand, paid=None, tax=None) for hand in draft.hands]
+    return replace(draft, hands=hands, bettors=draft.bettors[:FEW_BETTORS], raw=None)
+
+
+def _lot(name: str) -> int:
+    return crc32(name.encode(errors="replace"))
 
 
 def _rare_events(draft: Draft) -> Iterator[Hashable]:
@@ -133,16 +103,16 @@ def _rare_events(draft: Draft) -> Iterator[Hashable]:
         types = possible_types(hand.cards)
         if len(types) > 1 and max(hand.cards) >= FIRST_JOKER:
             yield from (("joker", hand_type) for hand_type in types)
-        elif len(types) > 1:
-            for special in (hand_type for hand_type in types if hand_type.is_special):
-                specials.append(special)
-                yield special, _variety(special, hand.cards)
+        elif types[-1].is_special:
+            specials += (own := [hand_type for hand_type in types if hand_type.is_special])
+            yield from ((special, _variety(special, hand.cards)) for special in own)
         if hand.balance is not None and hand.paid is not None and abs(hand.paid) >= hand.balance:
             yield "balance reached", hand.banker, hand.paid > 0
     for bettor in draft.bettors:
-        yield from (bet.kind for bet in bettor.bets if bet.kind)
-    for pair in combinations(specials, 2):
-        yield frozenset(pair)
+        yield from (("kind", bet.kind) for bet in bettor.bets if bet.kind)
+    yield from map(frozenset, combinations(specials, 2))
+    if draft.fields and not any(seat.paid for seat in draft.seats):
+        yield "unpaid"
 
 
 def _variety(special: HandType, hand: Hand) -> int:

@@ -1,102 +1,118 @@
 """Writes a fitted menu as a schedule, in which whatever is odd or dated waits for the owner's word."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from statistics import median
+from typing import Any
 
+from rounds.checking.diagnosis.changes import USUAL_ORDER, guesses
 from rounds.checking.diagnosis.fit import Fit, change_between
-from rounds.checking.diagnosis.leeway import plausible
 from rounds.checking.diagnosis.menu import Menu
-from rounds.checking.diagnosis.odd import highest_rate, with_usual_commission
-from rounds.checking.diagnosis.sample import LONGEST_ROOM, Sample
-from rounds.checking.diagnosis.undecided import undecided_options
+from rounds.checking.diagnosis.odd import highest_rate, is_far_fetched, with_rising_pay, with_usual_commission
+from rounds.checking.diagnosis.sample import LONGEST_ROOM
+from rounds.checking.diagnosis.search import PLAIN_PAYS, SPECIALS, changed_options
+from rounds.checking.diagnosis.undecided import other_rules, undecided_options
 from rounds.core.schedule import Schedule, Section
 from rules import RuleSet
 from rules.engine.differences import nearest_preset
-from rules.engine.hand_types import PLAIN_TYPES
 from rules.engine.named import NamedRules
 
 # A room is named in the schedule only if every other rule set does worse there by so many rounds.
 CLEAR_LEAD = 3
 # With so many rooms, most of them short-lived, tomorrow's may play a pay table that today's did not.
-ROOMS_THAT_COME_AND_GO = 5
-_PLAIN_PAYS = {f"multipliers.{plain.key}" for plain in PLAIN_TYPES}
+ROOMS_THAT_COME_AND_GO = 3
+# The presets whose hands and pay tables rooms choose from.
+ROOM_PRESETS = ("classic", "club", "crazy")
 
 
-def schedule_from(menu: Menu, sample: Sample, changes: Iterable[Section]) -> Schedule:
-    fits = {rules: Fit(menu.cases_of(rules), rules) for rules in menu.sets}
+def schedule_from(menu: Menu, open_options: Sequence[str]) -> Schedule:
+    """What is odd in every set is an unconfirmed override, and what is odd in some an unconfirmed entry."""
+    fits = {rules: _odd_only_as_shown(Fit(cases, rules)) for rules, cases in menu.groups.items()}
     usual = {rules: _usual(fit, menu) for rules, fit in fits.items()}
-    odd = {rules: change_between(usual[rules], rules) for rules in fits}
-    default = usual[menu.sets[0]]
-    odd_everywhere = {
+    odd = {rules: change_between(usual[rules], fit.rules) for rules, fit in fits.items()}
+    default, entries, named = usual[menu.sets[0]], [], []
+    everywhere = {
         option: value
         for option, value in odd[menu.sets[0]].items()
         if all(change.get(option) == value for change in odd.values())
     }
-    overrides = [Section({option: value}, confirmed=False) for option, value in odd_everywhere.items()]
-    entries = [change_between(default, rules) for rules in dict.fromkeys(usual.values()) if rules != default]
-    sections, named = [Section(change) for change in entries], []
     for rules, fit in fits.items() if len(fits) > 1 else ():
-        rooms, change = _lasting_rooms(fit, menu, sample), change_between(default, usual[rules])
-        odd_here = {option: value for option, value in odd[rules].items() if option not in odd_everywhere}
-        if odd_here and len(rooms) < len(menu.rooms_of(rules)):
-            sections.append(Section(change_between(default, usual[rules].changed(odd_here)), confirmed=False))
-        elif rooms:
-            named.append(Section(change, {menu.room: rooms}))
-            overrides += [Section(odd_here, {menu.room: rooms}, confirmed=False)] if odd_here else []
-    has_menu = sections or _rooms_come_and_go(menu, sample)
+        if own := {option: value for option, value in odd[rules].items() if option not in everywhere}:
+            entries.append(Section(change_from(default, usual[rules].changed(own)), confirmed=False))
+        elif rooms := _lasting_rooms(rules, fit, menu):
+            named.append(Section(change_from(default, usual[rules]), {menu.room: rooms}))
+    entries[:0] = [Section(change_from(default, rules)) for rules in list(dict.fromkeys(usual.values()))[1:]]
+    asked = [Section({option: value}, confirmed=False) for option, value in everywhere.items()]
+    # What is asked about is not open as well, or an answer of "no" would settle nothing.
+    in_question = {
+        option for rules, fit in fits.items() for option in changed_options(usual[rules], fit.rules)
+    }
     return Schedule(
         NamedRules.of(default),
-        tuple(sections) if has_menu else None,
-        (*named, *overrides, *changes),
+        tuple(entries) if entries or _rooms_come_and_go(menu) else None,
+        (*named, *asked, *menu.overrides),
         menu.room,
+        tuple(option for option in open_options if option not in in_question),
     )
+
+
+def change_from(default: RuleSet, rules: RuleSet) -> dict[str, Any]:
+    """The shortest way to say what a room changes, which may be to start from another preset."""
+    starts = [{}, *({"base": preset} for preset in ROOM_PRESETS)]
+    changes = [start | change_between(default.changed(start), rules) for start in starts]
+    return min(changes, key=lambda change: len(str(change)))
+
+
+def _rising(fit: Fit) -> RuleSet:
+    return with_rising_pay(fit, RuleSet.preset(nearest_preset(fit.rules)))
+
+
+def _odd_only_as_shown(fit: Fit) -> Fit:
+    """Rules that are odd only where some round says so. For a special, one round is enough to ask about."""
+    for key, pays in change_between(fit.rules, _rising(fit)).get("multipliers", {}).items():
+        fit.adopt_if_allowed({"multipliers": {key: pays}}, enough=1)
+    for option in (f"multipliers.{key}" for key in USUAL_ORDER if key in fit.options["specials"]):
+        for case in fit.wrong_about(option):
+            for change in guesses(Fit([case], fit.rules), option):
+                rules = fit.rules.changed(change)
+                is_odd = is_far_fetched(rules, fit.rules) and not case.is_wrong(rules)
+                if is_odd and fit.spoils_nothing(rules) and not other_rules(case, fit, SPECIALS):
+                    fit.adopt_if_allowed(change)
+    return fit
 
 
 def _usual(fit: Fit, menu: Menu) -> RuleSet:
     """The fitted rules without anything odd."""
-    rules = plausible(fit, RuleSet.preset(nearest_preset(fit.rules)))
-    others = [other for other in menu.sets if other != fit.rules]
-    is_alone = len(menu.rooms_of(fit.rules)) == 1 and len({case.draft.table for case in fit.cases}) == 1
-    if is_alone and others and highest_rate(rules) > highest_rate(dearest := max(others, key=highest_rate)):
-        rules = rules.changed(
-            {key: dearest.all_options[key] for key in ("commission_percent", "commission_bands")}
-        )
+    rules, others = _rising(fit), sorted(menu.sets, key=highest_rate)[:-1]
+    is_alone = len({(case.draft.table, case.setting.value(menu.room)) for case in fit.cases}) == 1
+    if is_alone and others and highest_rate(rules) > highest_rate(others[-1]):
+        commission = ("commission_percent", "commission_bands")
+        rules = rules.changed({option: others[-1].all_options[option] for option in commission})
     return with_usual_commission(rules)
 
 
-def _lasting_rooms(fit: Fit, menu: Menu, sample: Sample) -> frozenset[str]:
+def _lasting_rooms(rules: RuleSet, fit: Fit, menu: Menu) -> frozenset[str]:
     """The rooms that will still be there tomorrow, and that have shown these rules beyond doubt."""
-    if undecided_options(fit, _PLAIN_PAYS.__contains__):
-        return frozenset()
-    others = [other for other in menu.sets if other != fit.rules]
-    return frozenset(
+    rooms = frozenset(
         room
-        for room in menu.rooms_of(fit.rules)
-        if _size(room, menu, sample) > LONGEST_ROOM
-        and all(menu.score(room, other)[0] >= menu.wrong_in(room) + CLEAR_LEAD for other in others)
+        for room, cases in menu.rooms.items()
+        if len(cases) > LONGEST_ROOM
+        if all(
+            menu.score(room, other)[0] >= menu.score(room, rules)[0] + CLEAR_LEAD
+            for other in menu.sets
+            if other != rules
+        )
     )
+    return frozenset() if rooms and undecided_options(fit, PLAIN_PAYS) else rooms
 
 
-def _size(room: str, menu: Menu, sample: Sample) -> int:
-    return sample.rounds_at[room] if menu.room == "table" else len(menu.rooms[room])
-
-
-def _rooms_come_and_go(menu: Menu, sample: Sample) -> bool:
+def _rooms_come_and_go(menu: Menu) -> bool:
     if len(menu.rooms) < ROOMS_THAT_COME_AND_GO:
         return False
-    times = [[case.draft.played_at.timestamp() for case in cases] for cases in menu.rooms.values()]
-    whole = max(map(max, times)) - min(map(min, times))
-    is_brief = median(max(own) - min(own) for own in times) <= whole / 2
-    return is_brief and median(_size(room, menu, sample) for room in menu.rooms) <= LONGEST_ROOM
-
-
-def other_play_than(rules: RuleSet) -> Section:
-    """For the rounds that have a banker where these rules have none, or the other way round."""
-    play, has_banker = ("best_hand", "false") if rules.has_banker else ("banker", "true")
-    return Section({"play": play}, {"has_banker": frozenset([has_banker])})
-
-
-def is_played(section: Section, fit: Fit) -> bool:
-    """Whether it explains most of its rounds. Otherwise their bankers were misread, and they are refused."""
-    cases = [case for case in fit.cases if section in case.layer]
-    return sum(not case.misfit(fit.rules).faults for case in cases) > len(cases) / 2
+    whole = menu.cases[-1].draft.played_at - menu.cases[0].draft.played_at
+    lives = [
+        (cases[-1].draft.played_at - cases[0].draft.played_at).total_seconds()
+        for cases in menu.rooms.values()
+    ]
+    return (
+        median(lives) <= whole.total_seconds() / 2 and median(map(len, menu.rooms.values())) <= LONGEST_ROOM
+    )

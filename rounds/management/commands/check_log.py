@@ -3,7 +3,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import tomli_w
 from django.conf import settings
 from django.core.management import CommandError
 from django.utils import translation
@@ -103,7 +102,7 @@ class Command(ProductCommand):
             with Path(options["faults"]).open("wb") as file:
                 file.writelines(faults_csv(findings))
         if options["save_rules"] and findings.schedule and not findings.failure:
-            Path(options["save_rules"]).write_text(tomli_w.dumps(findings.schedule.options), encoding="utf-8")
+            Path(options["save_rules"]).write_text(findings.schedule.text, encoding="utf-8")
 
 
 def _where_to_read_on(report: Path | None) -> str:

@@ -3,7 +3,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import tomli_w
 from django.utils.translation import gettext as _
 
 from rounds.checking.causes import Cause
@@ -63,7 +62,7 @@ class Command(ProductCommand):
             lines = "\n".join(_report(found, findings, findings.schedule)).splitlines()
             comments = "".join(f"# {line}".rstrip() + "\n" for line in lines)
             # The comments say what is open, and a single rule set should be just that.
-            rules = tomli_w.dumps(replace(findings.schedule, open=()).options)
+            rules = replace(findings.schedule, open=()).text
             self.stdout.write(f"{comments}\n{rules}")
         if len(found["unexplained"]) > USUAL_FAULTS * (found["rounds"] - found["unchecked"]):
             warning = _(

@@ -4,18 +4,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.diagnosis import START, checked, played_log
-from benchmarks.random_play import deal, random_rules, random_table
+from benchmarks.diagnosis import START, checked, played_log, shared_round
+from benchmarks.random_play import random_rules, random_table
 from rounds.checking.diagnosis import sample
 from rounds.checking.diagnosis.affected import possible_types, topics_between, topics_of
 from rounds.checking.diagnosis.commissions import NO_COMMISSION
 from rounds.checking.diagnosis.undecided import describe_undecided
-from rounds.core.draft import Draft, DraftBettor, DraftHand
-from rules import HandType, RuleSet, parse_hand, settle, settle_shared
+from rounds.core.draft import Draft, DraftHand
+from rules import HandType, RuleSet, parse_hand, settle
 from rules.engine.differences import describe_differences, shortest_options
 from rules.engine.named import NamedRules
 from rules.engine.presets import PRESETS
-from rules.engine.table import Bet
 
 CLASSIC = RuleSet.preset("classic")
 NEVER = 10**9
@@ -33,7 +32,7 @@ def diagnose(drafts):
         differences=describe_differences(rule_set, RuleSet.preset(options["base"])),
         unexplained=flagged,
         undecided_rounds=undecided,
-        undecided_options=fitted.undecided_options,
+        undecided_options=fitted.schedule.open,
     )
 
 
@@ -135,27 +134,8 @@ def test_jokers_and_extra_bases_are_found(options):
 
 @pytest.mark.parametrize("preset", ["hundred_players", "bull_bull"])
 def test_the_rules_of_shared_hands_are_found(preset):
-    random, rules, drafts = Random(1), RuleSet.preset(preset), []
-    for number in range(200):
-        hands = [
-            DraftHand(banker=not place, cards=cards) for place, cards in enumerate(deal(random, rules, 4))
-        ]
-        kinds = list(rules.bet_kinds) or [""]
-        bets = [
-            [
-                Bet(random.randint(2, 4), 100 * random.randint(1, 99), random.choice(kinds))
-                for _ in range(count)
-            ]
-            for count in (1, 1, 3, 4)
-        ]
-        payoffs = settle_shared(hands, bets, rules).bettors
-        bettors = [
-            DraftBettor(bets=tuple(own), paid=payoff.due) for own, payoff in zip(bets, payoffs, strict=True)
-        ]
-        drafts.append(
-            Draft(f"R{number}", START, "", UNKNOWN, False, 1, hands, None, shared=True, bettors=bettors)
-        )
-    found = diagnose(drafts)
+    random = Random(1)
+    found = diagnose(shared_round(random, number, "", RuleSet.preset(preset)) for number in range(200))
     assert (found.options, found.unexplained) == ({"base": preset}, [])
 
 
@@ -201,7 +181,7 @@ def test_rare_hands_survive_sampling_and_every_round_is_checked(monkeypatch):
     rules = RuleSet.from_options({"multipliers": {"silver": 9}})
     monkeypatch.setattr(sample, "LAST_ROUNDS", 10)
     drafts = list(played_log(Random(4), rules, 4000))
-    assert len(sample.Sample(drafts).cases) < 250
+    assert len(sample.take_sample(lambda work: [work(drafts)])[0]) < 250
     found = diagnose(iter(drafts))
     assert found.rule_set == rules
     assert found.unexplained == [draft.ref for draft in drafts if draft.ref.startswith("bad")]
@@ -231,4 +211,8 @@ def test_a_change_touches_only_the_rounds_of_its_topics(seed):
         for seats, bid in tables:
             hands = [DraftHand(**seat._asdict()) for seat in seats]
             if touched.isdisjoint(topics_of(Draft("", START, "", UNKNOWN, False, bid, hands, None))):
-                assert settle(seats, old, bid) == settle(seats, new, bid), option
+                before, after = (
+                    [(hand.type, hand.outcome, hand.due) for hand in settle(seats, rules, bid).hands]
+                    for rules in (old, new)
+                )
+                assert before == after, option

@@ -5,9 +5,8 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-import tomli_w
 
-from benchmarks.diagnosis import checked, paying, room_round
+from benchmarks.diagnosis import checked, paying, room_round, shared_round
 from rounds.checking.diagnosis import base_stakes, sample, work_out_rules
 from rounds.core.schedule import Schedule
 from rules import RuleSet
@@ -39,7 +38,7 @@ def spoiled(drafts):
 
 
 def saved(schedule):
-    return Schedule.from_options(tomllib.loads(tomli_w.dumps(schedule.options)))
+    return Schedule.from_options(tomllib.loads(schedule.text))
 
 
 def kinds(outcome):
@@ -123,6 +122,46 @@ def test_a_dated_change_of_pay_table_is_a_question():
     assert (found.flagged, kinds(found)) == (spoiled(drafts), ["rules_changed"])
 
 
+def test_a_change_at_one_table_is_a_question_about_that_table():
+    drafts = log(450, lasting, lambda number: DEAR if number % 3 == 1 and number >= 150 else CLUB)
+    found = checked(drafts)
+    [question], schedule = found.fitted.questions, saved(found.fitted.schedule)
+    assert (found.flagged, question.kind) == (spoiled(drafts), "rules_changed")
+    assert [section.when["table"] for section in schedule.unconfirmed] == [["T1"]]
+    assert checked(drafts, schedule.answered(question.key, True)).flagged == found.flagged
+
+
+def test_a_commission_and_a_pay_table_that_change_together_are_one_question():
+    later = LOW.changed({"commission_percent": 3})
+    drafts = log(300, lasting, lambda number: later if number >= 180 else CLUB)
+    found = checked(drafts)
+    assert (found.flagged, kinds(found)) == (spoiled(drafts), ["rules_changed"])
+
+
+@pytest.mark.parametrize("rounds", [1, 2, 3, 5, 8, 13, 21])
+@pytest.mark.parametrize(
+    "rules", [CLUB, STEEP, RuleSet.preset("showdown")], ids=["club", "steep", "showdown"]
+)
+def test_a_tiny_honest_log_accuses_nobody(rules, rounds):
+    found = checked(log(rounds, lasting, lambda number: rules, first=rounds, spoil=1000))
+    assert (found.flagged, kinds(found)) == ([], [])
+
+
+def test_shared_tables_with_their_own_pay_tables_and_a_change_of_commission():
+    house = RuleSet.preset("hundred_players")
+    random, drafts = Random(1), []
+    for number in range(360):
+        rules = paying(house, [1, *range(1, 11)]) if number % 3 == 2 else house
+        rules = rules.changed({"commission_percent": 3} if number >= 250 else {})
+        drafts.append(shared_round(random, number, lasting(number), rules, mispaid=number % 50 == 49))
+    found = checked(drafts)
+    assert (found.flagged, kinds(found), len(found.fitted.rule_sets)) == (
+        spoiled(drafts),
+        ["rules_changed"],
+        4,
+    )
+
+
 @pytest.mark.parametrize(
     ("rules", "said"),
     [
@@ -186,6 +225,15 @@ def test_only_rounds_that_a_status_sets_apart_and_that_paid_nothing_are_cancelle
     assert flagged == ["ok6"]
 
 
+def test_a_status_that_says_so_cancels_a_round_under_settled_rules_too():
+    [draft] = log(1, lasting, lambda number: CLUB)
+    draft.fields, fitted = {"state": "已取消"}, work_out_rules(None, Schedule.from_options(CLUB.options))
+    assert not fitted.judge(draft).cancelled
+    for hand in draft.hands:
+        hand.paid = 0
+    assert fitted.judge(draft).cancelled
+
+
 def test_no_cap_is_assumed_without_balances():
     drafts = [replace(draft, partial=True) for draft in log(100, lasting, lambda number: CLUB, spoil=1000)]
     for draft in drafts[:3]:
@@ -197,6 +245,7 @@ def test_no_cap_is_assumed_without_balances():
 def test_what_a_sample_misses_is_found_in_the_rest(monkeypatch):
     monkeypatch.setattr(sample, "ORDINARY_ROUNDS", 200)
     monkeypatch.setattr(sample, "LAST_ROUNDS", 20)
+    monkeypatch.setattr(sample, "TABLES", 8)
 
     def rules(number):
         own = STEEP if number // 20 == 17 else (CLUB, LOW)[number // 20 % 2]
