@@ -11,7 +11,7 @@ from rounds.checking.diagnosis.fit import Fit, change_between, spread
 from rounds.checking.diagnosis.menu import LEAST_GAIN
 from rounds.checking.diagnosis.odd import oddities
 from rounds.checking.diagnosis.sample import Walk
-from rounds.checking.diagnosis.search import search_everything, simplest
+from rounds.checking.diagnosis.search import changed_options, search_everything, simplest
 from rounds.checking.questions import Question
 from rounds.core.choice import judge_under, judge_under_best
 from rounds.core.draft import Draft, Refused
@@ -79,7 +79,11 @@ def _question(schedule: Schedule, section: Section, stake: _Stake, zone: tzinfo 
         opening = Message("From %(time)s the game plays by other rules.", time=f"{since:%Y-%m-%d %H:%M:%S}")
         said = [opening, *said, Message("Did you change them?")]
     else:
-        odd = [sentence for option, sentence in oddities(rules).items() if option not in oddities(before)]
+        odd = [
+            sentence
+            for option, sentence in oddities(rules).items()
+            if option in changed_options(before, rules)
+        ]
         said = [*(odd or said), Message("Is that your rule?")]
     if stake.rooms and (section.values or section in (schedule.menu or ())):
         rooms = [*stake.rooms][:ROOMS_NAMED] + ["…"] * (len(stake.rooms) > ROOMS_NAMED)
