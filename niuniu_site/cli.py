@@ -1,5 +1,6 @@
 """The command line's entry point, which is `manage.py` in a checkout and `niuniu` when installed."""
 
+import gc
 import atexit
 import io
 import os
@@ -26,6 +27,8 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "niuniu_site.settings")
     # NumPy would start a thread for each core, which only spins and takes address space: we fork instead.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Loading Django makes many objects and frees none, and the collector would walk them again and again.
+    gc.set_threshold(50_000)
     if sys.argv[1:2] == ["demo"]:
         # Decided before the settings load, so that the demo never opens the user's own records.
         os.environ["NIUNIU_DATA"] = str(user_folder() / "demo")
