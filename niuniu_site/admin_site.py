@@ -13,7 +13,7 @@ from django.urls import URLPattern, URLResolver, reverse
 from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Forbidden, actor_for
-from rounds.audit.queries import audit_coverage
+from rounds.audit.tasks import audit_coverage
 from rounds.cases.queues import MOST_COUNTED
 from rounds.proofs.errors import LogUnavailable
 from rules import RulesError

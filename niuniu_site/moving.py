@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import islice, product
 from pathlib import Path
 
 from django.apps import apps
@@ -11,6 +12,7 @@ from django.db import connection, connections, models, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 
+from rounds.ledger.sql import insert_rows
 from rounds.models import ApiKey, Checkpoint, LogEntry
 from rounds.models.guards import drop_guards, install_guards
 from rules import RulesError
@@ -97,19 +99,15 @@ def _has_arrived() -> bool:
 def _copy(model: type[models.Model]) -> int:
     """Tables may come in any order, because foreign keys are checked at the end."""
     fields = model._meta.local_concrete_fields
-    quote, target = connection.ops.quote_name, connections["default"]
-    columns = ", ".join(quote(str(field.column)) for field in fields)
-    statement = f"COPY {quote(model._meta.db_table)} ({columns}) FROM STDIN"
     # The driver writes every other type as it comes.
     documents = [(at, field) for at, field in enumerate(fields) if isinstance(field, models.JSONField)]
     rows = model._base_manager.using(OLD).order_by().values_list(*(field.attname for field in fields))
-    count = 0
-    with target.wrap_database_errors, target.cursor() as cursor, cursor.copy(statement) as copy:
-        for row in map(list, rows.iterator(ROWS_AT_A_TIME)):
-            for at, field in documents:
-                row[at] = field.get_db_prep_save(row[at], target)
-            copy.write_row(row)
-            count += 1
+    remaining, count = rows.iterator(ROWS_AT_A_TIME), 0
+    while batch := list(map(list, islice(remaining, ROWS_AT_A_TIME))):
+        for row, (at, field) in product(batch, documents):
+            row[at] = field.get_db_prep_save(row[at], connections["default"])
+        insert_rows(model, [str(field.column) for field in fields], batch)
+        count += len(batch)
     return count
 
 

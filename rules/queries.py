@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
@@ -87,10 +88,8 @@ def known_odds(rule_sets: Iterable[RuleSet]) -> dict[RuleSet, Odds]:
     """The odds that are shipped or stored. This never counts any, so it is safe to do for a stranger."""
     keys = {rules: census_key(rules) for rules in rule_sets}
     censuses = dict(shipped_censuses())
-    missing = {
-        key for rules in keys if keys[rules] not in censuses for key in (keys[rules], rules.fingerprint)
-    }
-    stored = StoredOdds.objects.in_bulk(missing)
+    missing = chain(*((key, rules.fingerprint) for rules, key in keys.items() if key not in censuses))
+    stored = StoredOdds.objects.in_bulk(set(missing))
     censuses |= {key: Census(**stored[key].figures) for key in stored.keys() & keys.values()}
     # Rule sets that differ only in commission or caps have the very same odds.
     alike: dict[object, Odds] = {}

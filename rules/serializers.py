@@ -169,13 +169,9 @@ def settlement_document(
 
 
 def _settled_bet(bet: Bet, settlement: Settlement, rules: RuleSet) -> SettledBetDocument:
-    amount = bet.bet or 0
-    return {
-        "seat": bet.seat,
-        "bet": format_amount(amount),
-        "kind": bet.kind or None,
-        "result": format_amount(amount * settlement.hands[bet.seat - 1].pays(bet.kind, rules)),
-    }
+    amount, pays = bet.bet or 0, settlement.hands[bet.seat - 1].pays(bet.kind, rules)
+    placed, result = format_amount(amount), format_amount(amount * pays)
+    return {"seat": bet.seat, "bet": placed, "kind": bet.kind or None, "result": result}
 
 
 class OddsDocument(TypedDict):

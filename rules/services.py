@@ -2,8 +2,6 @@
 
 from dataclasses import asdict
 
-from django.db import IntegrityError, transaction
-
 from rules import RuleSet
 from rules.engine.named import NamedRules, read_rules_name
 from rules.engine.odds import Odds, census_key, take_census
@@ -26,24 +24,11 @@ def add_rules(*, name: str, rule_set: RuleSet, by: str, with_odds: bool = True) 
     name = read_rules_name(name)
     if with_odds:
         odds_for(rule_set)
-    while True:
-        newest = versions_of(name).first()
-        if newest and newest.fingerprint == rule_set.fingerprint:
-            return newest
-        version = newest.version + 1 if newest else 1
-        try:
-            with transaction.atomic():
-                return RuleVersion.objects.create(
-                    name=name,
-                    version=version,
-                    options=rule_set.options,
-                    fingerprint=rule_set.fingerprint,
-                    by=by,
-                )
-        except IntegrityError:
-            # Someone else took that number just now, so ours is the next.
-            if not versions_of(name).filter(version=version).exists():
-                raise
+    newest = versions_of(name).first()
+    # Someone else may take the next number at the same moment, and ours is then the one after.
+    while not newest or newest.fingerprint != rule_set.fingerprint:
+        newest = ensure_stored(rules=NamedRules(name, newest.version + 1 if newest else 1, rule_set), by=by)
+    return newest
 
 
 def odds_for(rule_set: RuleSet) -> Odds:

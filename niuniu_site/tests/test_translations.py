@@ -106,7 +106,7 @@ def test_the_browser_chooses_the_language(source, client_of):
 
 def test_the_switch_overrules_the_browser(db):
     client = Client(headers=ENGLISH)
-    switch = re.search(r'<form method="post" action="([^"]+)"', client.get("/rules/").text)[1]
+    switch = re.search(r'<form [^>]*action="([^"]+)"', client.get("/rules/").text)[1]
     assert "预设规则" in client.post(switch, {"language": "zh-hans", "next": "/rules/"}, follow=True).text
     assert "算牛器" in client.get("/calculator/").text
     client.post(switch, {"language": "en"})

@@ -11,8 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from rounds.actor import actor_for
-from rounds.audit.queries import audit_coverage
-from rounds.audit.tasks import cancel_audit, request_audit
+from rounds.audit.tasks import audit_coverage, cancel_audit, request_audit
 from rounds.models import AuditRun
 from rounds.web.admin import StaffAdmin
 from rounds.web.wording import local_time

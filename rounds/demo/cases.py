@@ -8,7 +8,7 @@ from rounds.core.record import RoundRecord, Status
 from rounds.demo.history import VISITOR
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds
-from rounds.ledger.limits import set_approval_limit
+from rounds.ledger.safeguards import set_approval_limit
 from rounds.models import Player, Source
 from rules.engine.amounts import POINT
 

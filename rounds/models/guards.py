@@ -36,16 +36,18 @@ def install_guards(connection: BaseDatabaseWrapper) -> None:
                 f"CREATE OR REPLACE FUNCTION append_only() RETURNS trigger LANGUAGE plpgsql "
                 f"AS $${_FUNCTION_BODY}$$"
             )
-        for name, (table, statement) in _guards(connection).items():
-            if name in missing:
-                cursor.execute(_drop(connection, name, table))
-                cursor.execute(statement)
+        drop_guards(connection, missing)
+        guards = _guards(connection)
+        for name in missing:
+            cursor.execute(guards[name][1])
 
 
-def drop_guards(connection: BaseDatabaseWrapper) -> None:
+def drop_guards(connection: BaseDatabaseWrapper, names: list[str] | None = None) -> None:
+    guards = _guards(connection)
     with connection.cursor() as cursor:
-        for name, (table, _statement) in _guards(connection).items():
-            cursor.execute(_drop(connection, name, table))
+        for name in guards if names is None else names:
+            on_table = "" if connection.vendor == "sqlite" else f" ON {guards[name][0]}"
+            cursor.execute(f"DROP TRIGGER IF EXISTS {name}{on_table}")
 
 
 def missing_guards(connection: BaseDatabaseWrapper) -> list[str]:
@@ -54,7 +56,6 @@ def missing_guards(connection: BaseDatabaseWrapper) -> list[str]:
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'")
-            found = dict(cursor.fetchall())
         else:
             cursor.execute(
                 "SELECT tgname, pg_get_triggerdef(t.oid, true) FROM pg_trigger t "
@@ -62,7 +63,7 @@ def missing_guards(connection: BaseDatabaseWrapper) -> list[str]:
                 "WHERE tgenabled IN ('O', 'A') AND prosrc = %s AND pg_table_is_visible(tgrelid)",
                 [_FUNCTION_BODY],
             )
-            found = dict(cursor.fetchall())
+        found = dict(cursor.fetchall())
     return [name for name, (_table, statement) in guards.items() if found.get(name) != statement]
 
 
@@ -97,7 +98,3 @@ def _would_replace(model: type[models.Model]) -> str:
     columns = {field.name: field.column for field in meta.concrete_fields}
     matches = [" AND ".join(f'"{columns[name]}" = NEW."{columns[name]}"' for name in key) for key in keys]
     return " OR ".join(f"EXISTS (SELECT 1 FROM {meta.db_table} WHERE {match})" for match in matches)
-
-
-def _drop(connection: BaseDatabaseWrapper, name: str, table: str) -> str:
-    return f"DROP TRIGGER IF EXISTS {name}" + ("" if connection.vendor == "sqlite" else f" ON {table}")

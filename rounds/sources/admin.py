@@ -26,7 +26,7 @@ from rounds.core.profile import Profile
 from rounds.core.schedule import Schedule, as_toml
 from rounds.core.values import LONGEST_MESSAGE
 from rounds.jobs.odds import request_odds
-from rounds.ledger.limits import set_approval_limit
+from rounds.ledger.safeguards import set_approval_limit
 from rounds.models import LimitChange, Source
 from rounds.sources.queries import schedule_of
 from rounds.sources.services import add_source, change_source, read_source_name

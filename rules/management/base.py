@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import traceback
+from pathlib import Path
 from typing import Any, NoReturn
 
 from django.conf import settings
@@ -70,6 +71,12 @@ class ProductCommand(BaseCommand):
 
     def print_json(self, document: object) -> None:
         self.stdout.write(json.dumps(document, ensure_ascii=False, indent=2))
+
+
+def has_database() -> bool:
+    """Whether there is one to open. Connecting to SQLite would create its file."""
+    is_unopened_file = connection.vendor == "sqlite" and connection.connection is None
+    return not is_unopened_file or Path(connection.settings_dict["NAME"]).exists()
 
 
 def prepare_database() -> None:

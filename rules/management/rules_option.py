@@ -7,22 +7,21 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypeVar
 
-from django.db import connection
-
 from rules import RulesError, RuleSet
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message
 from rules.engine.named import FILE_SUFFIXES, NamedRules
 from rules.engine.options import SCHEDULE_KEYS
 from rules.engine.presets import LATER_PRESETS, PRESETS
-from rules.management.base import prepare_database
+from rules.management.base import has_database, prepare_database
 from rules.queries import find_rules
 
 Rules = TypeVar("Rules")
 
 
 def resolve_rules(given: str) -> NamedRules:
-    if given in LATER_PRESETS and not _has_database():
+    # Only a database can hold rules that had a preset's name first, and none should be made to find out.
+    if given in LATER_PRESETS and not has_database():
         return NamedRules(given, 1, RuleSet.preset(given))
     if path := rules_file_named(given):
         return NamedRules.of(read_rules_file(path, one_rule_set))
@@ -35,13 +34,6 @@ def rules_file_named(given: str) -> Path | None:
     path = Path(given)
     is_file = path.suffix.lower() in FILE_SUFFIXES or os.path.isfile(given)  # noqa: PTH113 (Path raises on a long name)
     return path if is_file and given not in PRESETS else None
-
-
-def _has_database() -> bool:
-    """Only a database can hold rules that had a preset's name first, and none should be made to find out."""
-    if connection.vendor != "sqlite" or connection.connection is not None:
-        return True
-    return Path(connection.settings_dict["NAME"]).exists()
 
 
 def one_rule_set(options: object) -> RuleSet:

@@ -76,48 +76,38 @@ def _type(classification: Classification, rules: RuleSet) -> str:
 def define_type(hand_type: HandType, rules: RuleSet) -> str:
     """What a hand needs to be of this type, under these rules."""
     also = [_("It counts only if the hand also has a niu.")] if hand_type in rules.specials_need_niu else []
-    return join_sentences([_definition(hand_type, rules), *also])
+    return join_sentences([_definition(hand_type, rules), *also]) % {
+        "bases": value_label("extra_bases", list(rules.extra_bases)),
+        "total": rules.five_small_total,
+        "card": rules.five_small_card,
+        "number": int(hand_type),
+    }
 
 
 def _definition(hand_type: HandType, rules: RuleSet) -> str:
     match hand_type:
         case HandType.NO_NIU if rules.extra_bases:
-            bases = value_label("extra_bases", list(rules.extra_bases))
-            return _("No three cards total a multiple of ten or make another base (%(bases)s).") % {
-                "bases": bases
-            }
-        case HandType.NO_NIU:
-            return _("No three cards total a multiple of ten.")
-        case HandType.NIU_NIU:
-            return _("Three cards total a multiple of ten, and so do the other two.")
+            return _("No three cards total a multiple of ten or make another base (%(bases)s).")
         case HandType.SILVER if rules.silver_tens == "any":
             return _("One or more tens, and the rest jacks, queens or kings.")
-        case HandType.SILVER:
-            return _("Exactly one ten, and four jacks, queens or kings.")
         case HandType.GOLD if rules.gold_tens:
             return _("All five cards are tens, jacks, queens or kings.")
-        case HandType.GOLD:
-            return _("All five cards are jacks, queens or kings.")
-        case HandType.BOMB:
-            return _("Four cards of one rank.")
         case HandType.FIVE_SMALL if rules.five_small_card < rules.five_small_total - 4:
-            limits = {"total": rules.five_small_total, "card": rules.five_small_card}
-            return _("The cards total %(total)s points at most, and none is above %(card)s.") % limits
-        case HandType.FIVE_SMALL:
-            return _("The cards total %(total)s points at most.") % {"total": rules.five_small_total}
+            return _("The cards total %(total)s points at most, and none is above %(card)s.")
         case HandType.STRAIGHT if rules.ace_high_straight and rules.deck == "full":
             return _("Five ranks in a row; the ace may start or end the run.")
-        case HandType.STRAIGHT:
-            return _("Five ranks in a row; the ace may only start the run.")
-        case HandType.FLUSH:
-            return _("Five cards of one suit.")
-        case HandType.FULL_HOUSE:
-            return _("Three cards of one rank and two of another.")
-        case HandType.STRAIGHT_FLUSH:
-            return _("Five ranks in a row, all of one suit.")
-        case _:
-            sentence = _("Three cards total a multiple of ten, and the other two end in %(number)s.")
-            return sentence % {"number": int(hand_type)}
+    return {
+        HandType.NO_NIU: _("No three cards total a multiple of ten."),
+        HandType.NIU_NIU: _("Three cards total a multiple of ten, and so do the other two."),
+        HandType.SILVER: _("Exactly one ten, and four jacks, queens or kings."),
+        HandType.GOLD: _("All five cards are jacks, queens or kings."),
+        HandType.BOMB: _("Four cards of one rank."),
+        HandType.FIVE_SMALL: _("The cards total %(total)s points at most."),
+        HandType.STRAIGHT: _("Five ranks in a row; the ace may only start the run."),
+        HandType.FLUSH: _("Five cards of one suit."),
+        HandType.FULL_HOUSE: _("Three cards of one rank and two of another."),
+        HandType.STRAIGHT_FLUSH: _("Five ranks in a row, all of one suit."),
+    }.get(hand_type) or _("Three cards total a multiple of ten, and the other two end in %(number)s.")
 
 
 def _total(cards: Iterable[Card]) -> int:

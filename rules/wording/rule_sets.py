@@ -36,25 +36,23 @@ def tie_notes(rules: RuleSet) -> Iterator[str]:
     }[rules.ace_high]
     if {HandType.STRAIGHT, HandType.STRAIGHT_FLUSH} & set(rules.specials):
         yield _("In a straight, the ace ranks where it stands in the run.")
-    if rules.jokers != "none":
-        yield _joker_ties(rules)
-
-
-def _joker_ties(rules: RuleSet) -> str:
+    if rules.jokers == "none":
+        return
     if rules.joker_ties == "joker_wins":
-        return _(
+        yield _(
             "Where cards break a tie, sets are compared first. Then a hand with a joker beats one without, "
             "and the big joker beats the small."
         )
-    if rules.joker_ties == "natural_wins":
-        return _(
+    elif rules.joker_ties == "natural_wins":
+        yield _(
             "Where cards break a tie, sets are compared first. Then a hand without a joker beats one with, "
             "and the big joker beats the small."
         )
-    return _(
-        "In a tie, a joker is the card that it stands for. If the hands are still equal, one without a joker "
-        "wins, and the big joker beats the small."
-    )
+    else:
+        yield _(
+            "In a tie, a joker is the card that it stands for. If the hands are still equal, one without "
+            "a joker wins, and the big joker beats the small."
+        )
 
 
 def card_notes(rules: RuleSet) -> Iterator[str]:
@@ -107,8 +105,9 @@ def payout_rules(rules: RuleSet) -> Iterator[str]:
 
 def commission_rules(rules: RuleSet) -> Iterator[str]:
     """What the house takes, and from whom. Nothing where it takes nothing."""
+    spares_banker = rules.has_banker and rules.commission_from == "players"
     if rules.commission_rate:
-        if rules.has_banker and rules.commission_from == "players":
+        if spares_banker:
             sentence = _("The house takes %(percent)s of each player's win, but nothing from the banker.")
         elif rules.commission_on != "net":
             sentence = _("The house takes %(percent)s of what anyone wins, a player who banks included.")
@@ -116,19 +115,15 @@ def commission_rules(rules: RuleSet) -> Iterator[str]:
             sentence = _("The house takes %(percent)s of every net win.")
         yield sentence % {"percent": value_label("commission_percent", format_amount(rules.commission_rate))}
     if rules.commission_bands:
-        yield from _bands(rules)
+        yield _(
+            "The commission goes by the size of the win: %(bands)s. "
+            "Only the highest band that fits applies, and it never takes more than the win."
+        ) % {"bands": listing(map(band_label, rules.options["commission_bands"]))}
+        if spares_banker:
+            yield _("The banker pays no commission.")
     if rules.bands and rules.is_for_shared_hands:
         basis = value_label("commission_on", rules.commission_on)
         yield _("The commission is worked out on %(basis)s.") % {"basis": basis}
-
-
-def _bands(rules: RuleSet) -> Iterator[str]:
-    yield _(
-        "The commission goes by the size of the win: %(bands)s. "
-        "Only the highest band that fits applies, and it never takes more than the win."
-    ) % {"bands": listing(map(band_label, rules.options["commission_bands"]))}
-    if rules.has_banker and rules.commission_from == "players":
-        yield _("The banker pays no commission.")
 
 
 def _caps(rules: RuleSet) -> Iterator[str]:

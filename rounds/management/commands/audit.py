@@ -17,7 +17,7 @@ from rounds.proofs.checkpoints import read_checkpoint
 from rounds.proofs.errors import ProofError
 from rounds.sources.queries import find_source
 from rules.engine.messages import listing, printable, quote
-from rules.management.base import FOUND_PROBLEMS, ProductCommand, prepare_database
+from rules.management.base import FOUND_PROBLEMS, ProductCommand, has_database, prepare_database
 
 LONGEST_CHECKPOINT = 64_000
 
@@ -32,24 +32,19 @@ class Command(ProductCommand):
         which = parser.add_mutually_exclusive_group()
         which.add_argument("--source", help=f"by default “{DEFAULT_SOURCE}”, or the checkpoint's own")
         which.add_argument("--all", action="store_true", help="audit every source")
+        about = "a checkpoint saved earlier, which the log must still extend; may be repeated"
         parser.add_argument(
-            "--checkpoint",
-            metavar="FILE",
-            type=Path,
-            action="append",
-            default=[],
-            help="a checkpoint saved earlier, which the log must still extend; may be repeated",
+            "--checkpoint", metavar="FILE", type=Path, action="append", default=[], help=about
         )
         parser.add_argument("--json", action="store_true", help="print one JSON document")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if not _has_tables():
-            self.stop(
-                _(
-                    "There is no database here to audit. If this is a backup, it was cut short. "
-                    "Otherwise, check NIUNIU_DATA and DATABASE_URL."
-                )
+        if not has_database() or Checkpoint._meta.db_table not in connection.introspection.table_names():
+            message = _(
+                "There is no database here to audit. If this is a backup, it was cut short. "
+                "Otherwise, check NIUNIU_DATA and DATABASE_URL."
             )
+            self.stop(message)
         prepare_database()
         notes = [self._read_note(path) for path in options["checkpoint"]]
         plan = _plan(options["source"], options["all"], notes)
@@ -101,14 +96,6 @@ class Command(ProductCommand):
             self.stdout.write(
                 _("A rollback shows only against a checkpoint that you kept: see --checkpoint.")
             )
-
-
-def _has_tables() -> bool:
-    # Connecting to SQLite would create the file.
-    is_unopened_file = connection.vendor == "sqlite" and connection.connection is None
-    if is_unopened_file and not Path(connection.settings_dict["NAME"]).exists():
-        return False
-    return Checkpoint._meta.db_table in connection.introspection.table_names()
 
 
 def _plan(name: str | None, everything: bool, notes: list[str]) -> dict[Source, list[str]]:

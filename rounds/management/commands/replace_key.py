@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from rounds.actor import Actor
-from rounds.ledger.signing import replace_key
+from rounds.ledger.safeguards import replace_key
 from rounds.proofs.checkpoints import VerifierKey
 from rules.management.base import ProductCommand
 

@@ -87,8 +87,9 @@ def _line(seat: SeatRecord, record: RoundRecord) -> str:
     return _("%(name)s: %(cards)s, %(type)s; due %(due)s, net %(net)s") % values
 
 
-def _amounts(seat: SeatRecord, record: RoundRecord) -> dict[str, Any]:
-    return {"due": format_known(seat.due), "net": format_known(proven_net(seat, record))}
+def _seat(seat: SeatRecord, record: RoundRecord, **held: object) -> dict[str, Any]:
+    amounts = {"due": format_known(seat.due), "net": format_known(proven_net(seat, record))}
+    return {"seat": seat.seat, "name": seat.name, **held, **amounts}
 
 
 def _document(verified: Verified) -> dict[str, Any]:
@@ -100,23 +101,11 @@ def _document(verified: Verified) -> dict[str, Any]:
         "index": record.log_index,
         "round": record.id,
         "ref": record.ref,
-        "hands": [
-            {
-                "seat": hand.seat,
-                "name": hand.name,
-                "cards": str(hand.cards),
-                "type": hand.type.key,
-                **_amounts(hand, record),
-            }
-            for hand in record.hands
-        ],
+        "hands": [_seat(hand, record, cards=str(hand.cards), type=hand.type.key) for hand in record.hands],
         "bettors": [
-            {
-                "seat": bettor.seat,
-                "name": bettor.name,
-                "bets": [bet._asdict() | {"bet": format_known(bet.bet)} for bet in bettor.bets],
-                **_amounts(bettor, record),
-            }
+            _seat(
+                bettor, record, bets=[bet._asdict() | {"bet": format_known(bet.bet)} for bet in bettor.bets]
+            )
             for bettor in record.bettors
         ],
         "findings": findings_in(record),

@@ -9,8 +9,8 @@ from django.db import connection
 from django.db.models import F, Q
 
 from rounds import models
-from rounds.audit.queries import audit_coverage
 from rounds.audit.services import audit_source
+from rounds.audit.tasks import audit_coverage
 from rounds.ledger.integrity import rounds_with_stray_hands
 from rounds.ledger.load import load_rounds
 from rounds.models import Checkpoint, LogEntry, Round, RoundState

@@ -1,6 +1,6 @@
 """The admin says what each source's audit covered, and runs one."""
 
-from rounds.audit.queries import audit_coverage
+from rounds.audit.tasks import audit_coverage
 from rounds.jobs.running import MOST_ATTEMPTS, run_next
 from rounds.models import Job
 from rounds.sources.services import add_source

@@ -6,8 +6,8 @@ import pytest
 
 from rounds.cases.services import mark_applied, open_dispute
 from rounds.ledger import replace as replacing
-from rounds.ledger.limits import set_approval_limit
 from rounds.ledger.load import load_rounds
+from rounds.ledger.safeguards import set_approval_limit
 from rounds.models import Discrepancy, LimitChange, LogEntry, OwedCorrection, Round, Source, TableTotal
 from rounds.proofs.receipts import verify_receipt
 from rounds.receipts.queries import check_receipt, receipt_for

@@ -20,12 +20,11 @@ from rounds.core.settlements import SettlementKind
 from rounds.dealing.services import commit_deal, play_deal
 from rounds.ledger.corrections import new_correction
 from rounds.ledger.derived import derive_changes
-from rounds.ledger.limits import set_approval_limit
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import open_log
 from rounds.ledger.record import holders_of, record_rounds
 from rounds.ledger.replace import replace_rounds
-from rounds.ledger.signing import replace_key
+from rounds.ledger.safeguards import replace_key, set_approval_limit
 from rounds.models import Checkpoint, Import
 from rounds.models.guards import drop_guards, install_guards
 from rounds.proofs.checkpoints import VerifierKey

@@ -1,4 +1,4 @@
-"""Replacing the signing key, which all sources share."""
+"""Changes the signing key or an approval limit. Trust in a log rests on both, so a change is logged."""
 
 from contextlib import ExitStack, suppress
 
@@ -8,7 +8,7 @@ from rounds.actor import Actor, require
 from rounds.core.values import read_reason
 from rounds.ledger.log import open_log
 from rounds.ledger.tree import signed_head
-from rounds.models import Checkpoint, KeyChange
+from rounds.models import Checkpoint, KeyChange, LimitChange, Source
 from rounds.proofs.checkpoints import VerifierKey
 from rounds.proofs.errors import LogUnavailable, ProofError
 from rounds.proofs.keys import load_key, replacing_key
@@ -59,3 +59,14 @@ def _vouched_key(checkpoint: Checkpoint, given: VerifierKey | None) -> VerifierK
             key=checkpoint.verifier_key,
         )
     raise ProofError("bad_key", message)
+
+
+def set_approval_limit(*, source: Source, limit: int | None, actor: Actor) -> LimitChange | None:
+    """Set the limit, in hundredths, or remove it with None. A change is logged, so that none goes unseen."""
+    require(actor.is_staff)
+    with open_log(source, actor.by) as log:
+        old, source.approval_limit = log.source.approval_limit, limit
+        if old == limit:
+            return None
+        source.save(update_fields=["approval_limit"])
+        return log.add(LimitChange(old_limit=old, new_limit=limit))
