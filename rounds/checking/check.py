@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -40,7 +41,7 @@ class JudgedBatch(NamedTuple):
 class _Judged(NamedTuple):
     """What one process makes of one batch."""
 
-    tally: Counts
+    counts: Counts
     background: Background
     deal: DealCounter
     faulty: list[Draft]
@@ -100,92 +101,82 @@ def plain_reading() -> ReadingOptions:
     return ReadingOptions(Conventions(find_preset("classic", None), find_preset).lenient())
 
 
+@dataclass
 class _Pass:
     """Settles the rules, judges every round by them, and fills in the findings."""
 
-    def __init__(
-        self,
-        findings: Findings,
-        reader: FileReader,
-        spool: Staging[JudgedBatch] | None,
-        show_progress: ShowProgress,
-        *,
-        is_audit: bool,
-    ) -> None:
-        self._findings, self._reader, self._spool = findings, reader, spool
-        self._show_progress, self._is_audit = show_progress, is_audit
+    findings: Findings
+    reader: FileReader
+    spool: Staging[JudgedBatch] | None
+    show_progress: ShowProgress
+    # Whether to look for what the faults have in common, and at the deal. An import alone does not.
+    is_audit: bool
 
     def run(self, drafts: Drafts) -> None:
-        findings, conventions = self._findings, self._reader.conventions
+        findings, conventions = self.findings, self.reader.conventions
         given = None if conventions.is_lenient else conventions.schedule or Schedule.of(conventions.rules)
         fitted = work_out_rules(
-            drafts.walk, given, partial(self._show_progress, "diagnosing"), conventions.zone
+            drafts.walk, given, partial(self.show_progress, "diagnosing"), conventions.zone
         )
         background, deal, faulty = Background(), DealCounter(), list[Draft]()
         with closing(drafts.map(partial(self._judge, fitted))) as batches:
             for batch in batches:
-                findings.extend(batch.tally)
+                findings.extend(batch.counts)
                 background.extend(batch.background)
                 deal.extend(batch.deal)
                 faulty = (faulty + batch.faulty)[:FAULTS_TRIED]
-                if self._spool and batch.kept:
-                    self._spool.append(batch.kept)
-                self._show_progress("checking", batch.share)
+                if self.spool and batch.kept:
+                    self.spool.append(batch.kept)
+                self.show_progress("checking", batch.share)
         self._note_rules(fitted, given)
-        if not self._is_audit:
+        if not self.is_audit:
             return
         findings.one_change = fitted.one_change(faulty) if given else None
         if distrust := findings.distrust():
             findings.failure = [distrust]
             return
         findings.patterns, findings.favours = background.patterns(findings.faults), favours(findings.faults)
-        findings.fairness = deal.assess(skipped=self._reader.mapped.skipped)
+        findings.fairness = deal.assess(skipped=self.reader.mapped.skipped)
         asked = [*fitted.questions, *findings.fairness.questions]
         findings.questions = [question for question in asked if question.kind not in fitted.schedule.expected]
 
     def _note_rules(self, fitted: FittedSchedule, given: Schedule | None) -> None:
-        findings = self._findings
+        findings = self.findings
         findings.schedule = fitted.schedule if findings.zone else fitted.schedule.with_local_times()
-        findings.rules_were_given, findings.undecided_options = (
-            given is not None,
-            list(fitted.schedule.open),
-        )
-        when = dict(fitted.rule_sets)
-        in_use = [
-            RulesInUse(rules, when.get(rules, {}), rounds)
-            for rules, rounds in findings.by_rules.most_common()
-        ]
+        findings.rules_were_given, findings.undecided_options = given is not None, list(fitted.schedule.open)
+        when, played = dict(fitted.rule_sets), findings.by_rules.most_common()
+        in_use = [RulesInUse(rules, when.get(rules, {}), rounds) for rules, rounds in played]
         findings.rule_sets = in_use or [RulesInUse(fitted.schedule.default.rule_set, {}, 0)]
 
     def _judge(self, fitted: FittedSchedule, batch: Batch) -> _Judged:
-        tally, background, deal, faulty = Counts(), Background(), DealCounter(), list[Draft]()
+        counts, background, deal, faulty = Counts(), Background(), DealCounter(), list[Draft]()
         rounds, places = list[RoundRecord | Refused](), list[Place]()
         for position, (draft, place) in enumerate(zip(batch.rounds, batch.places, strict=True)):
             record, is_undecided, is_cancelled = (
                 fitted.judge(draft) if isinstance(draft, Draft) else (draft, False, False)
             )
             if is_cancelled:
-                tally.cancelled += 1
+                counts.cancelled += 1
                 deal.add_unjudged(draft.ref)
                 continue
             rounds.append(record)
             places.append(place)
             if isinstance(record, Refused):
-                tally.add_refused(record if record.place else placed(record, *place), place)
+                counts.add_refused(record if record.place else placed(record, *place), place)
                 deal.add_unjudged(record.ref)
                 continue
             assert isinstance(draft, Draft)
-            is_faulty = tally.add(record, place, draft.fields, is_undecided=is_undecided)
+            is_faulty = counts.add(record, place, draft.fields, is_undecided=is_undecided)
             for kind in sorted(batch.notes.get(position, ())):
                 # A last line without a line break is worth a warning only if its round looks wrong.
                 if kind != "unfinished" or is_faulty:
-                    tally.warnings.add(kind, quote(record.ref))
-            if self._is_audit:
+                    counts.warnings.add(kind, quote(record.ref))
+            if self.is_audit:
                 background.add(record, draft.fields)
                 deal.add(record)
                 faulty += [draft] * is_faulty
-        kept = JudgedBatch(PackedRounds(rounds), places, batch.cleaned) if self._spool else None
-        return _Judged(tally, background, deal, faulty[:FAULTS_TRIED], kept, batch.share)
+        kept = JudgedBatch(PackedRounds(rounds), places, batch.cleaned) if self.spool else None
+        return _Judged(counts, background, deal, faulty[:FAULTS_TRIED], kept, batch.share)
 
 
 def _describe(reader: FileReader, findings: Findings) -> None:
@@ -200,7 +191,7 @@ def _describe(reader: FileReader, findings: Findings) -> None:
     findings.sample = printable(reader.sample)
     if reader.lacks_times and not findings.stop:
         findings.lacks_times, findings.unsettled = True, no_times()
-    if reader.mapped.skipped and findings.fairness:
+    if reader.mapped.skipped_samples and findings.fairness:
         from rounds.checking.inference.cards import holds_hands
 
         codes, samples = reader.conventions.profile.card_codes, reader.mapped.skipped_samples.values()

@@ -32,8 +32,8 @@ from rules.engine.values import is_scalar, read_text
 
 # So many rounds show whether a reading is of any use, and are enough to work out a card scheme from.
 ROUNDS_TRIED = 400
-# A stop for any other option, or at a limit, would meet every other reading too.
-ABOUT_THE_LAYOUT = ("columns", "mapping", "card_codes", None)
+# One in which more than this share of them report a payout needs no layout to be worked out.
+MOSTLY_PAID = 0.5
 
 
 @dataclass(frozen=True)
@@ -70,31 +70,33 @@ class _Trial(NamedTuple):
     # As records in our own JSON form, if their cards are numbers in a scheme that is not known.
     numbered: Sequence[Record] = ()
 
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether it met a limit, or a doubt that is not about the layout. Any other way would too."""
+        about_the_layout = "columns", "mapping", "card_codes", None
+        return bool(self.stop and (self.stop.attr not in about_the_layout or self.stop.code == "too_long"))
 
+
+@dataclass
 class Learner:
     """Call `reader`, and then `drafts`. Whatever they work out goes into the findings."""
 
-    def __init__(
-        self, findings: Findings, stack: ExitStack, spread: Spread, show_progress: ShowProgress
-    ) -> None:
-        self._findings, self._stack = findings, stack
-        self._spread, self._show_progress = spread, show_progress
+    findings: Findings
+    stack: ExitStack
+    spread: Spread
+    show_progress: ShowProgress
 
     def reader(self, files: Sequence[Member], reading: ReadingOptions) -> tuple[FileReader, Stop | None]:
         """One that has read the files, or else the one that came furthest, with what stopped it."""
-        findings, plain = self._findings, self._try(files, reading)
-        is_mapped = "mapping" in findings.profile or "roles" in findings.profile
+        findings, plain = self.findings, self._try(files, reading)
         if plain.numbered:
             with suppress(NoLayout):
                 if codes := work_out_layout(lambda: iter(plain.numbered), {}).options.get("card_codes"):
                     self._learn(card_codes=codes)
                     plain = self._try(files, self._as_learnt(reading))
-        is_hopeless = plain.stop and (
-            plain.stop.attr not in ABOUT_THE_LAYOUT or plain.stop.code == "too_long"
-        )
-        if plain.paid > 0.5 or is_hopeless or is_mapped:
+        if plain.paid > MOSTLY_PAID or plain.is_hopeless or findings.profile.keys() & {"mapping", "roles"}:
             return plain.reader, plain.stop
-        self._show_progress("layout", 0)
+        self.show_progress("layout", 0)
         before = dict(findings.profile), dict(findings.learnt)
         try:
             layout = work_out_layout(lambda: records(files, reading), findings.profile)
@@ -111,9 +113,8 @@ class Learner:
             return plain.reader, too_large_a_record()
         findings.profile.pop("columns", None)
         self._learn(**{name: value for name, value in layout.options.items() if name not in findings.profile})
-        other = self._try(
-            files, replace(self._as_learnt(reading), chosen=replace(reading.chosen, columns={}))
-        )
+        reading = replace(reading, chosen=replace(reading.chosen, columns={}))
+        other = self._try(files, self._as_learnt(reading))
         if other.paid <= plain.paid and not plain.stop:
             findings.profile, findings.learnt = before
             return plain.reader, None
@@ -127,26 +128,26 @@ class Learner:
 
         def under(base: int | Mapping[str, int] | None) -> closing[Drafts]:
             with_base = replace(conventions, profile=replace(given, base=base))
-            return closing(Drafts(reader, with_base, self._show_progress, size))
+            return closing(Drafts(reader, with_base, self.show_progress, size))
 
         base = given.base
         if reader.mapped.gives_base == {False} and not isinstance(base, int):
             with under(POINT) as in_multiples:
                 base = self._learn_base(base_stakes(in_multiples), base or {})
-        drafts = self._stack.enter_context(under(base))
+        drafts = self.stack.enter_context(under(base))
         drafts.stage()
         self._learn_codes(drafts, given)
         if "timezone" in drafts.doubts:
             cause = Message("The log's times do not say which zone they are in.")
-            self._findings.zone, self._findings.unsettled = None, Stop(cause, "timezone")
+            self.findings.zone, self.findings.unsettled = None, Stop(cause, "timezone")
         if "date_order" in drafts.doubts:
-            self._findings.unsettled = Stop(drafts.doubts["date_order"], "date_order", "bad_time")
+            self.findings.unsettled = Stop(drafts.doubts["date_order"], "date_order", "bad_time")
         return drafts
 
     def _try(self, files: Sequence[Member], reading: ReadingOptions) -> _Trial:
-        reader = self._stack.enter_context(closing(FileReader(reading, self._spread)))
+        reader = self.stack.enter_context(closing(FileReader(reading, self.spread)))
         try:
-            reader.copy(files, partial(self._show_progress, "reading"))
+            reader.copy(files, partial(self.show_progress, "reading"))
             conventions = OpenConventions.of(reader.conventions)
         except Stop as error:
             return _Trial(reader, error)
@@ -158,19 +159,19 @@ class Learner:
             except Stop as error:
                 stop = stop or error
         doubts = [flaw.option for one in results if isinstance(one, Refused) for flaw in one.faults]
-        if "card_codes" in (*doubts, stop and stop.attr) and "card_codes" not in self._findings.profile:
+        if "card_codes" in (*doubts, stop and stop.attr) and "card_codes" not in self.findings.profile:
             return _Trial(reader, stop, 0, [Record(one.origin, one.line, "", one.data) for one in first])
         drafts = [one for one in results if isinstance(one, Draft)]
         paid = sum(any(seat.paid is not None for seat in (*one.hands, *one.bettors)) for one in drafts)
         return _Trial(reader, stop, 0 if stop else paid / len(first))
 
     def _as_learnt(self, reading: ReadingOptions) -> ReadingOptions:
-        profile = Profile.from_options(self._findings.profile)
+        profile = Profile.from_options(self.findings.profile)
         return replace(reading, conventions=replace(reading.conventions, profile=profile))
 
     def _learn(self, **options: Any) -> None:
-        self._findings.learnt |= options
-        self._findings.profile |= options
+        self.findings.learnt |= options
+        self.findings.profile |= options
 
     def _learn_codes(self, drafts: Drafts, given: Profile) -> None:
         counter = TypeCodeCounter()

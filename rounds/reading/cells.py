@@ -9,6 +9,8 @@ from rounds.core.spreadsheets import ERROR, ROUNDED, TEXT_FORMULA, unguard
 from rules import RulesError
 from rules.engine.messages import Message, quote
 
+# A round and a player are known by these, so a change in how they are read could record them twice.
+IDS = ("ref", "player")
 AMOUNTS = ("bet", "base", "paid", "tax", "balance")
 EMPTY = frozenset(("", "\\N", "NULL"))
 # What the workbook reader gives for a formula whose result was never saved.

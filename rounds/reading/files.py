@@ -151,7 +151,7 @@ class FileReader:
         return self._mapping
 
     def _runs_of(self, member: Member) -> Generator[list[Run], None, None]:
-        is_known, unknown = False, []
+        is_known, unknown = False, {}
         for content in read_member(member, self.options, self.warnings, self.encodings):
             if isinstance(content, Unparsed):
                 yield from self._runs_of_json(content, member.origin)
@@ -159,19 +159,22 @@ class FileReader:
             self.has_sheets |= bool(content.name)
             self._has_workbook |= bool(content.origin.sheet)
             (header, first, rows), layouts = records_of(content), len(self.tables.layouts)
-            self._first_record = self._first_record or first
+            text = first[0].text if first else ""
+            self._first_record = self._first_record or text
             mapping = self._mapping_for(header) if header and not is_export_header(header) else None
             yield from self._runs_of_records(rows, mapping) if mapping else self._runs_of_table(content)
             if mapping or len(self.tables.layouts) > layouts:
                 is_known = True
             elif header:
-                unknown.append((content, header, first))
+                unknown[content.name, "sheet" if content.origin.sheet else "table"] = header, text
+                for record in first:
+                    self.mapped.offer_sample(record)
         if unknown and not is_known:
-            _table, header, self._first_record = max(unknown, key=lambda found: len(found[2]))
+            header, self._first_record = max(unknown.values(), key=lambda found: len(found[1]))
             header = header if self.tables.layouts else self.tables.likeliest
             raise unknown_table(member.origin, header, self._first_record, self._profile)
-        for name, sheet in {table.name: table.origin.sheet for table, _header, _first in unknown}.items():
-            self.warnings.add("sheet" if sheet else "table", quote(name))
+        for name, kind in unknown:
+            self.warnings.add(kind, quote(name))
 
     def _runs_of_json(self, found: Unparsed, origin: Origin) -> Iterator[list[Run]]:
         """The first records say what kind they all are."""

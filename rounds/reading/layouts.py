@@ -1,6 +1,5 @@
 """The profiles that ship, each for one server's layout, and what to say of a layout that nobody knows."""
 
-import re
 import tomllib
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -13,6 +12,8 @@ from rounds.reading.tables.columns import count_known, missing_columns
 from rules.engine.messages import Message, listing, quote
 
 FOLDER = Path(__file__).with_name("profiles")
+# With fewer headers that we know, a table is not just one of ours with a column missing.
+FEWEST_KNOWN = 3
 
 
 class ShippedProfile(NamedTuple):
@@ -58,27 +59,22 @@ def with_mapping(program: str) -> ShippedProfile | None:
 def unknown_table(origin: Origin, header: Sequence[str], record: str, profile: Profile) -> Stop:
     """Says why no header was found. `record` is the first row as JSON, which shows what the cells hold."""
     names = [name for name in header if name]
-    numbered = [re.sub("[0-9]+", "", name) for name in names if re.search("[0-9]", name)]
-    has_round_in_row = bool(re.search(r': "(\{\\"|\[[{\[]|\[\\?"?-?[0-9]{3})', record)) or len(numbered) > 6
-    if names and all(re.fullmatch("#[0-9]+", name) for name in names):
+    if names and names == [f"#{position}" for position in range(1, len(names) + 1)]:
         cause = Message(
             "This dump does not name its columns. Name them by position, like #1=round and #2=played_at, "
             "or write a mapping. Its first row is: %(record)s",
             record=record[:500],
         )
         return origin.stop(cause, "columns", "missing_field")
-    missing = missing_columns(header, profile)
-    if has_round_in_row and "cards" in missing:
-        return unknown_layout(origin, names)
     cause = Message(
         "A required column is missing: %(missing)s. The headers are %(headers)s.",
-        missing=listing(missing),
+        missing=listing(missing_columns(header, profile)),
         headers=listing(map(quote, names[:40])),
     )
-    if count_known(header, profile.columns) < 3:
+    if count_known(header, profile.columns) < FEWEST_KNOWN:
         cause = Message(
             "This layout is not one that we recognise. %(cause)s If each row is one hand, say which column "
-            "is which. If not, write a profile with a mapping.",
+            "is which. Or let check_log work the layout out, and import with the profile that it saves.",
             cause=cause,
         )
     return origin.stop(cause, "columns", "missing_field")
@@ -86,10 +82,8 @@ def unknown_table(origin: Origin, header: Sequence[str], record: str, profile: P
 
 def unknown_layout(origin: Origin, fields: Sequence[str]) -> Stop:
     cause = Message(
-        "This layout is not one that we recognise. Its records have the fields %(fields)s. Write a profile "
-        "with a mapping, a short jq program that turns one record into a round: the page on importing has "
-        "examples. Profiles ship for %(shipped)s.",
+        "This layout is not one that we recognise. Its records have the fields %(fields)s. Let check_log "
+        "work it out, and import with the profile that it saves, or with a mapping of your own.",
         fields=listing(map(quote, fields[:40])) or "–",
-        shipped=listing(shipped_profiles()),
     )
     return origin.stop(cause, "mapping", "missing_field")

@@ -2,6 +2,7 @@
 
 import bz2
 import codecs
+import errno
 import gzip
 import io
 import lzma
@@ -36,6 +37,8 @@ MOST_UNPACKED = 20 << 30
 # Cards are random, so logs pack to a tenth or a fiftieth, and blank lines to a thousandth. Below the second
 # size it does not matter: a spreadsheet may pad a small file with that much.
 MOST_GROWTH, ALWAYS_UNPACKED = 300, 64 << 20
+# A sheet is held in memory whole. This is its size unpacked, and fits our own export of a full sheet.
+LARGEST_WORKBOOK = 1 << 30
 _NAME_IS_UTF8 = 0x800
 
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
@@ -43,6 +46,7 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ\0": lzma.open,
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
 
@@ -120,12 +124,13 @@ class _Unpacker:
         if {info.compress_type for info in archive.filelist} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
             raise packed.origin.stop(Message("The archive is compressed in an unusual way. Unpack it first."))
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
-            self._count(sum(info.file_size for info in archive.filelist))
+            self._count(size := sum(info.file_size for info in archive.filelist))
+            if size > LARGEST_WORKBOOK:
+                cause = Message("Unpacked, the workbook is past the limit of 1 GB. Save it as CSV.")
+                raise packed.origin.stop(cause, code="too_long")
             return []
-        files = [
-            (_zip_name(info), partial(archive.open, info)) for info in archive.filelist if not info.is_dir()
-        ]
-        return _without_system_files(files)
+        files = (info for info in archive.filelist if not info.is_dir())
+        return _without_system_files([(_zip_name(info), partial(archive.open, info)) for info in files])
 
     def _with_names_decoded(self, openers: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
         """Old archives have their names in the encoding of the machine that made them."""
@@ -175,18 +180,15 @@ def size_of(file: IO[bytes]) -> int:
 @contextmanager
 def _unpacking(origin: Origin) -> Iterator[None]:
     """Turns what a damaged archive raises into a stop."""
-    damage = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
     try:
         yield
     except Stop:
         raise
-    except (*damage, ValueError) as error:
+    except (*_DAMAGE, ValueError, OSError) as error:
+        # No number means bad data, and EINVAL an impossible offset. Any other is the disk's fault.
+        if getattr(error, "errno", None) not in (None, errno.EINVAL):
+            raise
         raise damaged(origin) from error
-    except OSError as error:
-        # These two mean bad data or an impossible offset. Any other is the disk's fault.
-        if error.errno in (None, 22):
-            raise damaged(origin) from error
-        raise
 
 
 def damaged(origin: Origin) -> Stop:

@@ -10,7 +10,7 @@ from zlib import crc32
 
 from rounds.core.spreadsheets import unguard
 from rounds.reading.assembler import PlacedPart, is_well_formed
-from rounds.reading.cells import AMOUNTS, CLEANERS, clean_amount
+from rounds.reading.cells import AMOUNTS, CLEANERS, IDS, clean_amount
 from rounds.reading.records import LONGEST_EVIDENCE, Mapping, Parse, Part, Record, as_json
 from rounds.reading.spool import Run, run_of
 from rules import RulesError
@@ -74,7 +74,7 @@ class MappedRecords:
         self.fields |= later.fields if len(self.fields) < MOST_FIELDS else set()
         self.gives_base |= later.gives_base
         for record in later.skipped_samples.values():
-            self._offer_sample(record)
+            self.offer_sample(record)
 
     def _add(self, record: Record, parts: Iterator[Any], *, is_own: bool) -> None:
         if record.error:
@@ -88,7 +88,7 @@ class MappedRecords:
         for part in chain(first, parts):
             if part is None:
                 self.skipped += 1
-                self._offer_sample(record)
+                self.offer_sample(record)
                 continue
             self.parts += 1
             self.sample = self.sample or record.text
@@ -100,7 +100,7 @@ class MappedRecords:
             placed = PlacedPart.of(part, record, text, stands_alone=is_own)
             self.runs.append(self._run(placed) if is_well_formed(part) else run_of(_key(part), placed))
 
-    def _offer_sample(self, record: Record) -> None:
+    def offer_sample(self, record: Record) -> None:
         """Within its kind, a record's checksum is its lot."""
         if len(record.text) <= LONGEST_EVIDENCE:
             keys = tuple(record.value) if isinstance(record.value, dict) else ()
@@ -142,7 +142,7 @@ class MappedRecords:
         except RulesError as error:
             placed.flaws.append(Flaw.of(error, name))
             return value
-        if clean != value and name in ("ref", "player") and clean != unguard(value):
+        if clean != value and name in IDS and clean != unguard(value):
             placed.cleaned.append((name, value, clean))
         return clean
 

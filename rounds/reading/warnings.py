@@ -5,6 +5,34 @@ from dataclasses import dataclass, field
 from rules.engine.messages import Message, listing
 
 EXAMPLES = 5
+_TEXTS = {
+    "skipped": Message("Lines left out as totals or remarks: %(which)s."),
+    "sat out": Message("Rounds in which a seat with no cards and no result was left out: %(which)s."),
+    "no json": Message("Lines of the log that hold no JSON, and were left out: %(which)s."),
+    "sheet": Message("Sheets left out, being hidden or without a table of rounds: %(which)s."),
+    "table": Message("Tables of the dump that hold no rounds: %(which)s."),
+    "formats": Message(
+        "Only values can be read from this kind of workbook, so an id that is shown as 0012 is read "
+        "as 12, and an error as empty. Save it as XLSX to be sure. The sheets are %(which)s."
+    ),
+    "base": Message(
+        "The profile's %(which)s was not used: it applies only where a mapping gives base: null."
+    ),
+    "no base": Message(
+        "This log holds only multiples of a base stake, and the profile gives no base for some "
+        "rounds, so only who won was checked: %(which)s. Give base to check their amounts too."
+    ),
+    "encoding": Message("The file was read as UTF-8, though the profile says %(which)s."),
+    "fields": Message("Fields that a round does not have, and that were ignored: %(which)s."),
+    "unused": Message("The profile names headers that this file lacks: %(which)s."),
+    "repeated": Message("Rounds that are in the file twice, and were read once: %(which)s."),
+    "corrected": Message(
+        "Rounds that show corrections, and are read as first recorded, without them: %(which)s."
+    ),
+    "unfinished": Message(
+        "The file may be cut short: it ends without a line break, in the flagged round %(which)s."
+    ),
+}
 
 
 @dataclass
@@ -26,54 +54,9 @@ class ReadingWarnings:
 
     @property
     def messages(self) -> list[Message]:
-        return [self._message(kind) for kind in self.counts]
+        return [Message(_TEXTS[kind].template, which=self._which(kind)) for kind in self.counts]
 
-    def _message(self, kind: str) -> Message:
-        more = self.counts[kind] - EXAMPLES
+    def _which(self, kind: str) -> Message | str:
         *first, last = self.examples[kind]
-        which = listing([*first, f"{last} … (+{more})" if more > 0 else last])
-        return {
-            "skipped": Message("Lines left out as totals or remarks: %(which)s.", which=which),
-            "sat out": Message(
-                "Rounds in which a seat with no cards and no result was left out: %(which)s.", which=which
-            ),
-            "no json": Message(
-                "Lines of the log that hold no JSON, and were left out: %(which)s.", which=which
-            ),
-            "sheet": Message(
-                "Sheets left out, being hidden or without a table of rounds: %(which)s.", which=which
-            ),
-            "table": Message("Tables of the dump that hold no rounds: %(which)s.", which=which),
-            "formats": Message(
-                "Only values can be read from this kind of workbook, so an id that is shown as 0012 is read "
-                "as 12, and an error as empty. Save it as XLSX to be sure. The sheets are %(which)s.",
-                which=which,
-            ),
-            "base": Message(
-                "The profile's %(which)s was not used: it applies only where a mapping gives base: null.",
-                which=which,
-            ),
-            "no base": Message(
-                "This log holds only multiples of a base stake, and the profile gives no base for some "
-                "rounds, so only who won was checked: %(which)s. Give base to check their amounts too.",
-                which=which,
-            ),
-            "encoding": Message(
-                "The file was read as UTF-8, though the profile says %(which)s.", which=which
-            ),
-            "fields": Message(
-                "Fields that a round does not have, and that were ignored: %(which)s.", which=which
-            ),
-            "unused": Message("The profile names headers that this file lacks: %(which)s.", which=which),
-            "repeated": Message(
-                "Rounds that are in the file twice, and were read once: %(which)s.", which=which
-            ),
-            "corrected": Message(
-                "Rounds that show corrections, and are read as first recorded, without them: %(which)s.",
-                which=which,
-            ),
-            "unfinished": Message(
-                "The file may be cut short: it ends without a line break, in the flagged round %(which)s.",
-                which=which,
-            ),
-        }[kind]
+        more = self.counts[kind] - EXAMPLES
+        return listing([*first, f"{last} … (+{more})" if more > 0 else last])

@@ -26,15 +26,13 @@ from rounds.core.profile import Profile
 from rounds.core.times import EXCEL_EPOCH, from_serial
 from rounds.reading.cells import UNCALCULATED
 from rounds.reading.formats.text import LONGEST_LINE, line_too_long
-from rounds.reading.packing import Member, damaged, size_of
+from rounds.reading.packing import Member, damaged
 from rounds.reading.records import MOST_COLUMNS, RowTable, TableRow
 from rounds.reading.stop import Origin, Stop
 from rounds.reading.warnings import ReadingWarnings
 from rules.engine.messages import Message, listing, quote
 
 EXCEL_DIGITS = 15
-# A sheet is held in memory whole. This is its size unpacked, and fits our own export of a full sheet.
-LARGEST_WORKBOOK = 1 << 30
 _ZERO = re.compile(r"-?0(\.0*)?")
 _DAMAGE = (CalamineError, ParseError, zipfile.BadZipFile, zlib.error, EOFError)
 # openpyxl has no error of its own: it raises whatever a part that it cannot understand happens to cause.
@@ -65,9 +63,6 @@ class _StoredCells(WorkSheetParser):  # type: ignore[misc]
 
 def read_workbook(member: Member, profile: Profile, said: ReadingWarnings) -> Iterator[RowTable]:
     with _reading(member.origin):
-        if _unpacked_size(member) > LARGEST_WORKBOOK:
-            cause = Message("Unpacked, the workbook is past the limit of 1 GB. Save it as CSV.")
-            raise member.origin.stop(cause, code="too_long")
         book = CalamineWorkbook.from_filelike(member.file)
     styled = None
     with suppress(*_NOT_UNDERSTOOD), warnings.catch_warnings(action="ignore"):
@@ -169,11 +164,8 @@ def _rows(sheet: CalamineSheet, cells: _Cells, origin: Origin) -> Iterator[Table
             while stored_line < line:
                 stored_line, stored = next(stored_rows, (line, {}))
             here = stored if stored_line == line else {}
-            row = [
-                *margin,
-                *values[:MOST_COLUMNS],
-                *[""] * (max(here, default=0) + 1 - len(margin) - len(values)),
-            ]
+            row = [*margin, *values[:MOST_COLUMNS]]
+            row += [""] * (max(here, default=0) + 1 - len(row))
             texts = [cells.text(value, here.get(column)) for column, value in enumerate(row[:MOST_COLUMNS])]
             for column, bottom in merges.get(line, ()):
                 if any(texts[column : column + 1]):
@@ -212,14 +204,6 @@ def _chosen_sheets(
         )
         raise origin.stop(cause, "sheet")
     return [wanted]
-
-
-def _unpacked_size(member: Member) -> int:
-    size = size_of(member.file)
-    with suppress(zipfile.BadZipFile):  # An old .xls file is not packed.
-        size = sum(info.file_size for info in zipfile.ZipFile(member.file).filelist)
-    member.file.seek(0)
-    return size
 
 
 @contextmanager

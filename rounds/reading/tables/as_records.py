@@ -20,8 +20,8 @@ from rounds.reading.tables.remarks import is_ruling
 from rules.engine.messages import Message
 
 
-def records_of(table: RowTable) -> tuple[list[str], str, Unparsed]:
-    """The header, the first record's text, and every row below the header as an object.
+def records_of(table: RowTable) -> tuple[list[str], list[Record], Unparsed]:
+    """The header, a list of the first record if there is one, and every row below the header as an object.
 
     The header is the first row that is about as full as any, since titles may stand above it. A column
     without a name of its own goes by `#3` and so on. The table keeps its rows until the records are walked.
@@ -38,7 +38,7 @@ def records_of(table: RowTable) -> tuple[list[str], str, Unparsed]:
         value = dict(zip(keys, map(_value, cells + [""] * (len(keys) - len(cells))), strict=False))
         return [Record(table.origin, line, as_json(value), value, table.name)]
 
-    first = next((parse(*row)[0].text for row in _below(header, top)), "")
+    first = next((parse(*row) for row in _below(header, top)), [])
     return header, first, Unparsed(_whole_rows(table, header), parse)
 
 

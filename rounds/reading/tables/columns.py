@@ -10,16 +10,13 @@ from rounds.core.export_columns import CHINESE_HEADER, EXPORT_HEADER
 from rounds.core.profile import CARD_COLUMNS, COLUMNS, IGNORE, Profile
 from rounds.reading.cells import AMOUNTS, CLEANERS, EMPTY, read_cell, read_id
 from rounds.reading.records import MOST_COLUMNS, RowTable
-from rounds.reading.stop import Origin
 from rules.engine.messages import Message, quote
 
 # Their cells are names and ids, which are kept as they are written.
 NAME_COLUMNS = ("round", "table", "player", "display_name")
 TEXT_COLUMNS = ("round", "table", "rules", "player", "display_name", "claimed_type")
-# A round and a player are known by these, so a change in how they are read could record them twice.
-ID_COLUMNS = ("round", "player")
 # Release 1.0 exported so many columns, and every later export starts with the same.
-_FIRST_EXPORTED = 21
+_EXPORTED = 21
 
 _DAYS, _CLOCKS = ("date", "日期"), ("time", "时间", "時間")
 _ALSO = {
@@ -54,11 +51,7 @@ class TableLayout:
     header: tuple[str, ...]
     # Each of our columns that the table has, with the positions of the cells that are joined to make it.
     places: Mapping[str, tuple[int, ...]]
-    origin: Origin
-    # These three are as in the `RowTable` that it heads.
-    cells_can_slip: bool = False
-    escaped: bool = False
-    days_late: int = 0
+    table: RowTable = field(compare=False)
     # For each position of a name or an id, the mark that all of its cells have had so far.
     marks: dict[int, str] = field(default_factory=dict, compare=False)
 
@@ -99,10 +92,6 @@ class TableLayout:
         ]
 
     @cached_property
-    def ids(self) -> list[tuple[str, int]]:
-        return [(field_of(ours), self.places[ours][0]) for ours in ID_COLUMNS if len(self.places[ours]) == 1]
-
-    @cached_property
     def joined(self) -> list[tuple[str, tuple[int, ...]]]:
         return [(ours, positions) for ours, positions in self.places.items() if len(positions) > 1]
 
@@ -120,9 +109,8 @@ class TableLayout:
         return "+".join(self.header[position] for position in self.places.get(ours, ())) or ours
 
     def where(self, line: int, name: str) -> Message:
-        return Message(
-            "%(place)s, column %(name)s", place=self.origin.line(line), name=quote(self.title(name))
-        )
+        place = self.table.origin.line(line)
+        return Message("%(place)s, column %(name)s", place=place, name=quote(self.title(name)))
 
 
 def field_of(column: str) -> str:
@@ -143,10 +131,7 @@ def _cleaner(column: str, mark: str, is_export: bool) -> Callable[[str], str | N
 
 def is_export_header(header: Sequence[str]) -> bool:
     """Our exports are read as they were written, whatever a profile says of the source's own files."""
-    return tuple(header[:_FIRST_EXPORTED]) in (
-        EXPORT_HEADER[:_FIRST_EXPORTED],
-        CHINESE_HEADER[:_FIRST_EXPORTED],
-    )
+    return tuple(header[:_EXPORTED]) in (EXPORT_HEADER[:_EXPORTED], CHINESE_HEADER[:_EXPORTED])
 
 
 def count_known(cells: Sequence[str], columns: Mapping[str, str]) -> int:
@@ -237,9 +222,7 @@ def read_layout(header: Sequence[str], profile: Profile, table: RowTable) -> Tab
             )
             raise table.origin.stop(cause, "columns")
     places = {ours: candidates[0] for ours, candidates in found.items()}
-    layout = TableLayout(
-        tuple(header), places, table.origin, table.cells_can_slip, table.escaped, table.days_late
-    )
+    layout = TableLayout(tuple(header), places, table)
     _check_one_unit(layout)
     return layout
 
@@ -255,7 +238,7 @@ def _check_one_unit(layout: TableLayout) -> None:
             one=quote(whole[0]),
             other=quote(cents[0]),
         )
-        raise layout.origin.stop(cause, "mapping", "bad_amount")
+        raise layout.table.origin.stop(cause, "mapping", "bad_amount")
 
 
 @lru_cache(maxsize=4 * MOST_COLUMNS)

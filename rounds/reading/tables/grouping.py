@@ -33,6 +33,8 @@ HandRow = tuple[int, list[str], int]
 SOUND, CUT_OFF = 0, -1
 LONGEST_RUN = 200
 MOST_HEADERS = 1000
+# Some programs leave out empty cells at the end of a row, or add one. A width rarer than this is damage.
+USUAL_SHARE = 0.02
 _MARKED_CELL = re.compile("(?:^|\t)[`'=]")
 
 
@@ -47,7 +49,7 @@ class Grouper:
         self.likeliest: list[str] = []
         self._likeness = (0, 0)
         # How many rows came with each count of cells, where that is not the header's.
-        self.widths: Counter[int] = Counter()
+        self._widths: Counter[int] = Counter()
         self.usual_widths: set[int] = set()
         self.rows_read = 0
         # Whether clocks are numbers like 191530, so that 1530 is 00:15:30 without its zeros.
@@ -75,7 +77,7 @@ class Grouper:
             if table.name:  # Known columns take any cell as plain text, even one that is marked as a number.
                 cells[:] = map(str, cells)
             if self._layout:
-                self._add(table, self._layout, line, cells)
+                self._add(self._layout, line, cells)
                 if self._done:
                     yield from self._done
                     self._done.clear()
@@ -83,7 +85,7 @@ class Grouper:
                 self._use(layout)
                 # Sorting a sheet can move its header down among the hands.
                 for row in _hands_among(titles, layout):
-                    self._add(table, layout, *row)
+                    self._add(layout, *row)
             elif any(cells):
                 titles.append((line, cells))
                 if len(titles) >= MOST_TITLE_ROWS:
@@ -91,20 +93,14 @@ class Grouper:
         self._close()
         yield from self._done
         self._done.clear()
-        if (
-            not self._layout
-            and table.origin.sheet
-            and self.layouts
-            and _hands_among(titles, self.layouts[-1])
-        ):
+        is_bare_sheet = table.origin.sheet and self.layouts and not self._layout
+        if is_bare_sheet and _hands_among(titles, self.layouts[-1]):
             cause = Message("Sheet %(sheet)s holds hands, but has no header.", sheet=quote(table.name))
             raise table.origin.stop(cause, "sheet")
 
     def finish(self) -> None:
-        # Some programs leave out empty cells at the end of a row, or add one. A rare width is damage.
-        self.usual_widths = {
-            width for width, rows in self.widths.items() if rows > max(1, self.rows_read / 50)
-        }
+        fewest = max(1, USUAL_SHARE * self.rows_read)
+        self.usual_widths = {width for width, rows in self._widths.items() if rows > fewest}
         if self._blank_table and self._merged and not self._repeats_table and not self._profile.merged_cells:
             cause = Message("In a file with merged cells, this blank could be no table, or the table above.")
             raise Stop(at(self._blank_table, cause), "merged_cells")
@@ -121,17 +117,16 @@ class Grouper:
         self._close()
         if layout not in self.layouts[self._first_of_table :]:
             if len(self.layouts) - self._first_of_table >= MOST_HEADERS:
-                raise layout.origin.stop(
-                    Message("The file has more than 1,000 different headers."), code="too_long"
-                )
+                cause = Message("The file has more than 1,000 different headers.")
+                raise layout.table.origin.stop(cause, code="too_long")
             self.layouts.append(layout)
         self._layout_number = self.layouts.index(layout, self._first_of_table)
         self._layout = self.layouts[self._layout_number]
         self._ref, self._moment, self._stated = [], [], 0
 
-    def _add(self, table: RowTable, layout: TableLayout, line: int, cells: list[str]) -> None:
+    def _add(self, layout: TableLayout, line: int, cells: list[str]) -> None:
         shape, places = SOUND, layout.places
-        is_last = line == table.unfinished_line
+        is_last = line == layout.table.unfinished_line
         if len(cells) != len(layout.header):
             shape = self._pad(layout, cells, is_last=is_last)
         text = "\t".join(cells)
@@ -141,20 +136,20 @@ class Grouper:
         ref = [cells[at] for at in places["round"]]
         if ref == self._ref and self._stated and cells[places["cards"][0]]:
             self._stated += 1
-        elif not any(cells) or self._is_header(table, layout, cells) or is_ruling(cells):
+        elif not any(cells) or self._is_header(layout, cells) or is_ruling(cells):
             return
         elif shape == CUT_OFF and self._ref and "/".join(self._ref).startswith("/".join(ref).rstrip("/")):
             pass  # The cut may have taken part of the ref too.
         elif is_remark(layout, cells, in_round=ref == self._ref):
             if holds_unsplit_hand(layout, cells):  # Nobody could tell which round would lack it.
                 cause = Message("This row holds a hand, but is not split into columns as the header is.")
-                raise layout.origin.stop(cause, line=line)
+                raise layout.table.origin.stop(cause, line=line)
             self._warnings.add("skipped", line)
             return
         else:
             self._join(layout, line, cells, ref)
         if shape > 0:
-            self.widths[shape] += 1
+            self._widths[shape] += 1
         if len(self._rows) >= LONGEST_RUN:
             self._close()
             for position, cell in zip(places["round"], self._ref, strict=False):
@@ -166,20 +161,17 @@ class Grouper:
     def _pad(self, layout: TableLayout, cells: list[str], *, is_last: bool) -> int:
         count = len(cells)
         cells += [""] * (layout.reach - count)
-        if not layout.cells_can_slip:
+        if not layout.table.cells_can_slip:
             return SOUND
-        if count < len(layout.header) and is_last and not self.widths[count]:
+        if count < len(layout.header) and is_last and not self._widths[count]:
             return CUT_OFF if count <= layout.reach else SOUND
         return SOUND if layout.reach <= count < len(layout.header) else count
 
-    def _is_header(self, table: RowTable, layout: TableLayout, cells: list[str]) -> bool:
-        """Whether it is a header again, perhaps in another order.
-
-        A time that ends in digits rules that out.
-        """
+    def _is_header(self, layout: TableLayout, cells: list[str]) -> bool:
+        """Whether it is a header again, perhaps in another order. A time's last digits rule that out."""
         if any(map(str.isdigit, cells[layout.times[0]][-4:])) and cells[0] != layout.header[0]:
             return False
-        other = read_layout(cells, self._profile, table)
+        other = read_layout(cells, self._profile, layout.table)
         if other and other != layout:
             self._use(other)
         return other is not None
@@ -197,14 +189,10 @@ class Grouper:
             return
         if self._moment and ref[-1] not in EMPTY:
             if self._profile.merged_cells == "across":
-                for position, above in zip(
-                    layout.places["round"] + positions, self._ref + self._moment, strict=True
-                ):
+                columns = layout.places["round"] + positions
+                for position, above in zip(columns, self._ref + self._moment, strict=True):
                     cells[position] = cells[position] or above
-                ref, moment = (
-                    [cells[position] for position in layout.places["round"]],
-                    [cells[position] for position in positions],
-                )
+                ref, moment = ([cells[at] for at in some] for some in (layout.places["round"], positions))
                 named = EMPTY.isdisjoint(ref)
             elif "table" in layout.places and self._moment[-1]:
                 self._repeats_table |= moment[-1] == self._moment[-1]
@@ -239,7 +227,7 @@ class Grouper:
             if layout.marks.get(position) != "":
                 for mark in {mark_of(cell) for cell in columns[position] if cell not in EMPTY}:
                     layout.marks[position] = mark if layout.marks.get(position, mark) == mark else ""
-        for line, cells, _shape in rows if layout.origin.sheet else ():
+        for line, cells, _shape in rows if layout.table.origin.sheet else ():
             for ours, positions in layout.places.items() if UNCALCULATED in cells else ():
                 if any(cells[position] == UNCALCULATED for position in positions):
                     raise Stop(at(layout.where(line, ours), not_calculated()))

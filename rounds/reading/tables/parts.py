@@ -8,8 +8,8 @@ from typing import Any
 
 from rounds.core.spreadsheets import csv_line, unguard
 from rounds.reading.assembler import PlacedPart, is_banker
-from rounds.reading.cells import EMPTY, read_id, wrong_width
-from rounds.reading.tables.columns import ID_COLUMNS, TEXT_COLUMNS, field_of
+from rounds.reading.cells import EMPTY, IDS, read_id, wrong_width
+from rounds.reading.tables.columns import TEXT_COLUMNS, field_of
 from rounds.reading.tables.grouping import CUT_OFF, Grouper, HandRow
 from rules import RulesError
 from rules.engine.errors import Flaw
@@ -59,13 +59,12 @@ class _Rows:
             except RulesError as error:
                 self.columns[name] = list(cells)
                 self._flaws.append(Flaw.of(error, name))
+            if name in IDS and (layout.table.escaped or tuple(self.columns[name]) != cells):
+                for cell, text in zip(cells, self.columns[name], strict=True):
+                    self._note_cleaned(name, cell, text)
         for ours, positions in layout.joined:
             self.columns[field_of(ours)] = [self._joined(ours, positions, cells) for cells in table]
-        for name, position in layout.ids:
-            if layout.escaped or tuple(self.columns[name]) != self._cells[position]:
-                for cell, text in zip(self._cells[position], self.columns[name], strict=True):
-                    self._note_cleaned(name, cell, text)
-        if layout.days_late and "played_at" in self.columns:
+        if layout.table.days_late and "played_at" in self.columns:
             self.columns["played_at"] = [self._from_1904(time) for time in self.columns["played_at"]]
         for cells, shape in zip(table, shapes, strict=True) if any(shapes) else ():
             self._check_shape(cells, shape)
@@ -114,11 +113,9 @@ class _Rows:
                 rows[0]["bets"] = read_json(rows[0].get("bets") or "null")
             except RulesError as error:
                 self._flaws.append(Flaw.of(error, "bets"))
-        layout = self._layout
+        layout, origin = self._layout, self._layout.table.origin
         notes = self._notes + ["corrected"] * (layout.is_export and data.get("status") in _CORRECTED)
-        return PlacedPart(
-            data, layout.origin, self._lines, self._text, self._flaws, self._cleaned, notes, layout
-        )
+        return PlacedPart(data, origin, self._lines, self._text, self._flaws, self._cleaned, notes, layout)
 
     def _joined(self, ours: str, positions: Sequence[int], cells: Sequence[str]) -> str | None:
         parts = [cells[position] for position in positions]
@@ -139,18 +136,18 @@ class _Rows:
                 text = "/".join(read_id(cells[at], ours, self._layout.marks.get(at, "")) for at in positions)
         except RulesError as error:
             self._flaws.append(Flaw.of(error, field_of(ours)))
-        if ours in ID_COLUMNS:
+        if field_of(ours) in IDS:
             self._note_cleaned(field_of(ours), written, text)
         return text
 
     def _note_cleaned(self, name: str, cell: str, text: str | None) -> None:
-        as_written = unguard(cell).replace("\\", "\\\\") if self._layout.escaped else unguard(cell)
+        as_written = unguard(cell).replace("\\", "\\\\") if self._layout.table.escaped else unguard(cell)
         if text and as_written != text:
             self._cleaned.append((name, as_written, text))
 
     def _from_1904(self, time: str | None) -> str | None:
         serial = _SERIAL.match(time or "")
-        return f"{Decimal(serial[0]) + self._layout.days_late}{serial.string[5:]}" if serial else time
+        return f"{Decimal(serial[0]) + self._layout.table.days_late}{serial.string[5:]}" if serial else time
 
     def _check_shape(self, cells: Sequence[str], shape: int) -> None:
         width = len(self._layout.header)
