@@ -10,7 +10,7 @@ from contextlib import closing
 from rounds.core.profile import Profile
 from rounds.reading.formats.databases import read_database
 from rounds.reading.formats.delimited import SEPARATORS, find_separator, read_delimited
-from rounds.reading.formats.json_records import LIST, objects_in, read_document, read_lines
+from rounds.reading.formats.json_records import LIST, objects_in, read_document, read_lines, with_lines_joined
 from rounds.reading.formats.text import LONGEST_LINE, Text, text_of
 from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import BLOCK, ZIP, Member, head_of
@@ -29,7 +29,16 @@ _SQL = re.compile(
     re.I | re.M,
 )
 _MARKUP = re.compile(r"\s*(?:<(?:!doctype|\?xml|html|table|meta|head|body|style|div)\b|MIME-Version:)", re.I)
-# Notations that we can name, but have no library for.
+# Kinds of file, and notations, that we can name but do not read.
+_UNREAD_FILES = {
+    b"Rar!\x1a": "RAR",
+    b"7z\xbc\xaf": "7-Zip",
+    b"\x28\xb5\x2f\xfd": "Zstandard",
+    b"PAR1\x15": "Parquet",
+    b"PGDMP": "pg_dump -Fc",
+    b"REDIS00": "Redis",
+    b"%PDF-": "PDF",
+}
 _UNREAD_NOTATIONS = {
     "Lua": re.compile(r'^(?:[^,;\t|"{\n]|,[0-9]{3} )*\{\s*(?:\w+|\["?\w+"?\])\s*=', re.M),
     "PHP": re.compile(r'^[^,;\t|"\n]*(?:\ba:[0-9]+:\{[si]:|\b[Aa]rray ?(?:\([0-9]+\) \{|\s*\(\s.*=>))', re.M),
@@ -42,20 +51,27 @@ def read_member(
     member: Member, options: ReadingOptions, warnings: ReadingWarnings, encodings: dict[str, None]
 ) -> Iterator[RowTable | Unparsed]:
     """The file's tables, or its one run of records. A text file's encoding is added to `encodings`."""
-    profile = options.conventions.profile
+    profile, first_bytes = options.conventions.profile, head_of(member.file)
     # The readers of workbooks and dumps are imported only when needed, because their libraries load slowly.
-    if head_of(member.file).startswith((ZIP, OLD_EXCEL)):
+    if first_bytes.startswith((ZIP, OLD_EXCEL)):
         from rounds.reading.formats.workbook import read_workbook
 
         yield from read_workbook(member, profile, warnings)
         return
-    if head_of(member.file).startswith(SQLITE):
+    if first_bytes.startswith(SQLITE):
         yield from read_database(member, profile.sheet)
         return
+    for mark in filter(first_bytes.startswith, _UNREAD_FILES):
+        cause = Message(
+            "This seems to be a %(name)s file, which is not read. Unpack it, or convert it to JSON, CSV, "
+            "a workbook, a SQL dump or an SQLite file.",
+            name=_UNREAD_FILES[mark],
+        )
+        raise member.origin.stop(cause)
     text = text_of(member, options, warnings)
     head = _head(text)
     # NULs at the start of a line are passed over, so a file of nothing else has no head.
-    _check_is_a_log(text, head[0] if head else head_of(member.file).decode(text.encoding, "ignore"))
+    _check_is_a_log(text, head[0] if head else first_bytes.decode(text.encoding, "ignore"))
     if not head:
         return
     encodings[text.encoding] = None
@@ -143,6 +159,7 @@ def _is_object(line: str) -> bool:
 
 def _is_prefixed_log(head: Sequence[str]) -> bool:
     """Whether lines have text before their JSON, and are not the rows of a table with JSON in a cell."""
+    head = [line for _number, line in with_lines_joined(enumerate(head))]
     separators = tuple(separator for separator in SEPARATORS if head and separator in head[0])
     for line in head:
         for found in objects_in(line)[:1]:

@@ -5,7 +5,7 @@ chompjs reads what only looks like JSON: JavaScript's objects, Python's dicts an
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -83,7 +83,23 @@ def read_lines(text: Text, *, prefixed: bool) -> Unparsed:
             return found
         return [record_of(line.strip(), text.origin, number)]
 
-    return Unparsed(lines(), parse)
+    return Unparsed(with_lines_joined(lines()), parse)
+
+
+def with_lines_joined(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """A log may print an object over several lines. They are indented, but for the one that closes it."""
+    start, held, size, is_open = 0, list[str](), 0, False
+    for number, line in lines:
+        if is_open and line[0] in " \t}" and size <= LONGEST_LINE:
+            held.append(line)
+            size += len(line)
+            continue
+        if held:
+            yield start, "".join(held)
+        start, held, size = number, [line], len(line)
+        is_open = line[-9:].rstrip().endswith(("{", "[", ",")) and line.count("{") > line.count("}")
+    if held:
+        yield start, "".join(held)
 
 
 def read_document(text: Text, opening: re.Pattern[str] | None) -> Unparsed:

@@ -23,6 +23,7 @@ VALUE = {"id": "G1", "win": -300, "rate": Decimal("0.1"), "won": True, "seats": 
 JSON = '{"id": "G1", "win": -300, "rate": 0.1, "won": true, "seats": {"1": [4, 5]}, "note": null}'
 JS = "{ id: 'G1', win: -300, rate: 0.1, won: true, seats: { 1: [ 4, 5 ] }, note: undefined }"
 PYTHON = "{'id': 'G1', 'win': -300, 'rate': Decimal('0.1'), 'won': True, 'seats': {1: (4, 5)}, 'note': None}"
+INDENTED = json.dumps(json.loads(JSON), indent=2)
 MONGO = JSON.replace('"G1"', 'ObjectId("G1")').replace("-300", "NumberLong(-300)")
 
 
@@ -42,6 +43,9 @@ NOTATIONS = {
     "the old Mongo shell": f"{MONGO}\n{MONGO}\n",
     "Python, after a prefix": "2026-03-13 20:05:10,789 INFO started\n"
     + f"2026-03-13 20:05:11,000 INFO settle {PYTHON} in 3 ms\n" * 2,
+    "indented, after a prefix": "started\n" + f"20:05:10,789 INFO settle {INDENTED}\n" * 2,
+    "indented, under the shell's prompt": f"> db.games.find()\n{INDENTED}\n{INDENTED}\n",
+    "copied from a chat": f"```json\n{JSON}\n{JSON}\n```\n",
     "number keys": (JSON.replace('"1"', "1") + "\n") * 2,
     "joined": JSON + JSON + "\n",
     "after NULs": "\0" * 5000 + f"{JSON}\n{JSON}\n",
@@ -112,6 +116,15 @@ def test_a_notation_that_is_not_read_is_named(tmp_path, name, content):
         read(tmp_path, content * 2, "log")
 
 
+def test_a_kind_of_file_that_is_not_read_is_named(tmp_path):
+    with pytest.raises(Stop, match=r"a RAR file.*JSON, CSV"):
+        read(tmp_path, b"Rar!\x1a\x07\x01\x00" + bytes(range(256)))
+
+
+def test_a_line_that_is_cut_short_takes_no_whole_line_with_it(tmp_path):
+    assert values_in(tmp_path, f'{JSON}\n{{"id": "G0",\n{JSON}\n') == [VALUE, VALUE]
+
+
 ROW = {"id": 7, "at": "2026-03-13 20:05:10", "who": "阿\\牛\n2"}
 DUMPS = {
     "mysqldump, with a routine and a BLOB": """CREATE TABLE `game` (`id` int, `at` datetime, `who` blob)
@@ -175,6 +188,11 @@ INSERT INTO game VALUES(7,'2026-03-13 20:05:10',unistr('阿\\\\牛\\u000a2'));
 @pytest.mark.parametrize("name", DUMPS)
 def test_a_dump_is_read_in_its_own_dialect(tmp_path, name):
     assert [(each.table, each.value) for each in records_in(tmp_path, DUMPS[name])] == [("game", ROW)]
+
+
+def test_a_mysql_dump_keeps_its_escaped_quotes_and_backslashes(tmp_path):
+    dump = r"""INSERT INTO `game` (`a`,`b`,`c`) VALUES ('{\"x\":\"\\\"\"}','it\'s\\',"\"");"""
+    assert values_in(tmp_path, dump + "\n") == [{"a": r'{"x":"\""}', "b": "it's\\", "c": '"'}]
 
 
 def test_a_dumps_zone_is_that_of_its_timestamps_and_not_of_its_datetimes(tmp_path):

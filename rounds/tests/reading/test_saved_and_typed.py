@@ -116,6 +116,7 @@ VARIANTS = {
     ),
     "aliases": " Round ID ,TIME,Room,user_id,Banker,Hand,Stake (points),bid,Net\n" + BODY,
     "an own name beats an alias": as_csv([[*HEADER, "net", "name"], *([*row, "7", "x"] for row in HANDS)]),
+    "700 other columns first": as_csv([[*(f"x{number}" for number in range(700)), *row] for row in ROWS]),
     "date and time": swap(CLEAN, ("played_at", "date,time"), (" 20:", ",20:"), (" 09:", ",09:")),
     "a clock as a number": swap(
         CLEAN, ("played_at", "date,time"), (" 20:15:00", ",201500"), (" 09:05:00", ",90500")

@@ -115,6 +115,7 @@ def test_rounds_that_were_misread_stop_an_import_until_they_are_replaced(tmp_pat
     assert counts(imported(log, "--profile", write(tmp_path, tomli_w.dumps(earlier), "old.toml")))["recorded"]
     code, _out, err = run("import_rounds", log)
     assert (code, "--replace" in err, Refusal.objects.count()) == (2, True, 0)
+    assert run("import_rounds", log, "--profile", "h5server")[::2] == (code, err)
     assert counts(imported(log, "--replace")) == {"replaced": 1}
     assert counts(imported(log)) == {"known": 1}
     assert [record.table for record in all_rounds(OPERATOR, RoundFilter())] == ["8301/0"]
