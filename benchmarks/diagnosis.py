@@ -1,17 +1,27 @@
 """Working out rules from made-up logs: under random rule sets, and with rooms that choose their own."""
 
+import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from random import Random
 from statistics import median
+from tempfile import TemporaryDirectory
 from time import process_time
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from benchmarks.figure import Figure
 from benchmarks.random_play import deal, random_rules, random_table
+from rounds.checking.check import check_files, plain_reading
 from rounds.checking.diagnosis import FittedSchedule, work_out_rules
+from rounds.checking.findings import Findings
 from rounds.core.draft import Draft, DraftBettor, DraftHand, Refused
+from rounds.core.judge import judge
+from rounds.core.record import RoundRecord
+from rounds.core.reported import as_reported
 from rounds.core.schedule import Schedule
+from rounds.reading.files import opened
 from rules import Bet, RuleSet, Seat, settle, settle_shared
 from rules.engine.amounts import POINT
 from rules.engine.hand_types import KEYS
@@ -39,7 +49,7 @@ class Outcome(NamedTuple):
 def checked(drafts: Iterable[Draft], given: Schedule | None = None) -> Outcome:
     drafts = list(drafts)
     batches = [drafts[start : start + BATCH] for start in range(0, len(drafts), BATCH)]
-    outcome = Outcome(work_out_rules(lambda work: map(work, batches), given), [], [])
+    outcome = Outcome(work_out_rules(lambda work: map(work, batches), given, zone=UTC), [], [])
     for record, undecided, cancelled in map(outcome.fitted.judge, drafts):
         if undecided:
             outcome.undecided.append(record.ref)
@@ -129,6 +139,28 @@ def paying(rules: RuleSet, pays: list[int]) -> RuleSet:
     return rules.changed({"multipliers": dict(zip(KEYS, pays + specials, strict=True))})
 
 
+def room_rules(random: Random, house: RuleSet, pays: list[int]) -> RuleSet:
+    """Beside its pay table, a room may choose its specials, its commission, and to play without a banker."""
+    own: dict[str, object] = {}
+    if random.random() < 0.3:
+        own["specials"] = random.choice([[], ["gold", "bomb"], ["straight", "flush", "full_house", "bomb"]])
+    if random.random() < 0.15:
+        own["commission_percent"] = random.choice([0, 1, 2.5])
+    if random.random() < 0.1:
+        own["play"] = "best_hand"
+    return paying(house.changed(own), pays)
+
+
+def spoil(random: Random, draft: Draft) -> None:
+    """Name one hand wrongly, or else turn one duel the wrong way."""
+    one, other = sorted(random.sample(draft.hands, 2), key=lambda hand: hand.banker)
+    if one.claimed_type:
+        one.claimed_type = random.choice([key for key in KEYS[:11] if key != one.claimed_type])
+    else:
+        one.paid, other.paid = -(one.paid or 0), (other.paid or 0) + 2 * (one.paid or 0)
+    draft.ref = draft.ref.replace("ok", "bad")
+
+
 def log_of_rooms(random: Random) -> list[Draft]:
     """1 to 6 rule sets over 2 to 100 rooms. Few rooms last all through it, and many come and go."""
     house = RuleSet.from_options(
@@ -140,21 +172,38 @@ def log_of_rooms(random: Random) -> list[Draft]:
         }
     )
     rooms, types = random.choice([2, 4, 8, 20, 50, 100]), random.random() < 0.5
-    sets = [paying(house, pays) for pays in random.sample(PAY_TABLES, random.randint(1, min(6, rooms)))]
+    tables = random.sample(PAY_TABLES, random.randint(1, min(6, rooms)))
+    sets = [room_rules(random, house, pays) for pays in tables]
     rules_at = [*sets, *random.choices(sets, k=rooms - len(sets))]
     random.shuffle(rules_at)
-    rounds = max(600, 20 * rooms)
+    rounds = max(600, random.choice([10, 20, 30]) * rooms)
     change_at = random.randint(rounds // 10, rounds * 19 // 20) if random.random() < 0.3 else rounds
     change = {"commission_percent": random.choice([2, 4, 8])}
     open_at_once = rooms if rooms <= 8 else 3
+    # In some logs the rules go by a mode, and every table plays all the modes.
+    by_mode = rooms <= 4 and random.random() < 0.5
     drafts = []
     for number in range(rounds):
         first = number * (rooms - open_at_once + 1) // rounds
         room = first + random.randrange(open_at_once)
         rules = rules_at[room].changed(change if number >= change_at else {})
-        mispaid = random.random() < SHARE_SPOILED
-        drafts.append(room_round(random, number, f"T{room}", rules, types=types, mispaid=mispaid))
+        table, luck = random.randrange(5) if by_mode else room, random.random()
+        draft = room_round(random, number, f"T{table}", rules, types=types, mispaid=luck < SHARE_SPOILED / 2)
+        if SHARE_SPOILED / 2 <= luck < SHARE_SPOILED:
+            spoil(random, draft)
+        draft.fields = {"mode": str(room if by_mode else number % 3)}
+        drafts.append(draft)
     return drafts
+
+
+def findings_of(drafts: Iterable[Draft]) -> Findings:
+    """What `check_log` makes of these rounds as a file."""
+    with TemporaryDirectory() as folder:
+        rounds = ({**as_reported(cast(RoundRecord, judge(draft))), **draft.fields} for draft in drafts)
+        path = Path(folder, "log.jsonl")
+        path.write_text("".join(json.dumps(data, default=str) + "\n" for data in rounds))
+        with opened([path]) as files:
+            return check_files(files=files, reading=plain_reading(), options={})
 
 
 def measure(baseline: dict[str, float]) -> list[Figure]:
@@ -183,30 +232,26 @@ def _random_rule_sets() -> list[Figure]:
 
 
 def _rooms() -> list[Figure]:
-    spoiled = found = honest = accused = cleared = 0
+    counts, wrong_while_sure = Counter[str](), []
     for seed in range(LOGS_OF_ROOMS):
         drafts = log_of_rooms(Random(seed))
-        flagged = checked(drafts).flagged
-        bad = sum(draft.ref.startswith("bad") for draft in drafts)
-        right = sum(ref.startswith("bad") for ref in flagged)
-        spoiled, found, honest = spoiled + bad, found + right, honest + len(drafts) - bad
-        accused += len(flagged) - right
-        cleared += bool(bad) and not flagged
+        findings = findings_of(drafts)
+        spoiled = {draft.ref for draft in drafts if draft.ref.startswith("bad")}
+        accused = set() if findings.failure else {fault.ref for fault in findings.faults}
+        counts.update(spoiled=len(spoiled), found=len(accused & spoiled), undecided=len(findings.undecided))
+        counts.update(honest=len(drafts) - len(spoiled), accused=len(accused - spoiled))
+        counts.update(
+            cleared=bool(spoiled) and findings.verdict == "clean", sure=findings.confidence == "sure"
+        )
+        if findings.confidence == "sure" and accused - spoiled:
+            wrong_while_sure.append(seed)
+    missed, accused_share = 1 - counts["found"] / counts["spoiled"], counts["accused"] / counts["honest"]
     about = f"{LOGS_OF_ROOMS} logs of 1 to 6 rule sets over 2 to 100 rooms"
+    found = "{found} of {spoiled} found; {undecided} rounds undecided".format_map(counts)
+    accusing, sure = "{accused} of {honest}".format_map(counts), f"{counts['sure']} sure; {wrong_while_sure}"
     return [
-        Figure(
-            "rooms: spoiled rounds missed",
-            100 - 100 * found / spoiled,
-            "%",
-            f"{found} of {spoiled} found",
-            at_most=5,
-        ),
-        Figure(
-            "rooms: honest rounds accused",
-            2000 * accused / honest,
-            "in 2,000",
-            f"{accused} of {honest}",
-            at_most=1,
-        ),
-        Figure("rooms: spoiled logs without a fault", cleared, "logs", about, at_most=0),
+        Figure("rooms: spoiled rounds missed", 100 * missed, "%", found, at_most=5),
+        Figure("rooms: honest rounds accused", 2000 * accused_share, "in 2,000", accusing, at_most=1),
+        Figure("rooms: spoiled logs called clean", counts["cleared"], "logs", about, at_most=0),
+        Figure("rooms: sure, and accusing an honest round", len(wrong_while_sure), "logs", sure, at_most=0),
     ]

@@ -115,9 +115,7 @@ class _Pass:
     def run(self, drafts: Drafts) -> None:
         findings, conventions = self.findings, self.reader.conventions
         given = None if conventions.is_lenient else conventions.schedule or Schedule.of(conventions.rules)
-        fitted = work_out_rules(
-            drafts.walk, given, partial(self.show_progress, "diagnosing"), conventions.zone
-        )
+        fitted = work_out_rules(drafts.walk, given, partial(self.show_progress, "diagnosing"), findings.zone)
         background, deal, faulty = Background(), DealCounter(), list[Draft]()
         with closing(drafts.map(partial(self._judge, fitted))) as batches:
             for batch in batches:
@@ -142,7 +140,7 @@ class _Pass:
 
     def _note_rules(self, fitted: FittedSchedule, given: Schedule | None) -> None:
         findings = self.findings
-        findings.schedule = fitted.schedule if findings.zone else fitted.schedule.with_local_times()
+        findings.schedule = fitted.schedule
         findings.rules_were_given, findings.undecided_options = given is not None, list(fitted.schedule.open)
         when, played = dict(fitted.rule_sets), findings.by_rules.most_common()
         in_use = [RulesInUse(rules, when.get(rules, {}), rounds) for rules, rounds in played]

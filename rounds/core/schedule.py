@@ -189,12 +189,8 @@ class Schedule:
         return self._with_times(lambda since: since if since.tzinfo else since.replace(tzinfo=zone))
 
     def shown_in(self, zone: tzinfo | None) -> Self:
-        """With the same moments, written as this zone's clocks showed them."""
-        return self._with_times(lambda since: _instant(since).astimezone(zone or UTC))
-
-    def with_local_times(self) -> Self:
-        """For a log whose zone is not known yet, so that its times were read as if they were UTC."""
-        return self._with_times(lambda since: _instant(since).astimezone(UTC).replace(tzinfo=None))
+        """With the same moments as this zone's clocks showed them, or without an offset if none is known."""
+        return self._with_times(lambda since: _instant(since).astimezone(zone or UTC).replace(tzinfo=zone))
 
     def _with_times(self, convert: Callable[[datetime], datetime]) -> Self:
         return replace(

@@ -5,7 +5,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations, product
 from math import comb, prod
 from pathlib import Path
@@ -103,6 +103,26 @@ def shipped_odds() -> dict[RuleSet, Odds]:
 
 def count_odds(rules: RuleSet) -> Odds:
     return take_census(rules).odds(rules)
+
+
+def type_chances(rules: RuleSet) -> list[float]:
+    """The chance of each type, by its code. It takes a tenth of the time of a census."""
+    return _type_chances(rules.deck_size, rules.type_rules)
+
+
+@lru_cache(maxsize=256)
+def _type_chances(deck_size: int, rules: TypeRules) -> list[float]:
+    counts = [0] * len(HandType)
+    for ranks, ways, in_one_suit in _hands_by_ranks(deck_size):
+        counts[type_of_ranks(ranks, False, rules)] += ways - in_one_suit
+        if in_one_suit:
+            counts[type_of_ranks(ranks, True, rules)] += in_one_suit
+    return [count / sum(counts) for count in counts]
+
+
+@cache
+def _hands_by_ranks(deck_size: int) -> list[tuple[Ranks, int, int]]:
+    return [(ranks, _ways(ranks), _ways_in_one_suit(ranks)) for ranks in rank_patterns(deck_size)]
 
 
 def take_census(rules: RuleSet) -> Census:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, tzinfo
 from functools import reduce
 
 from rounds.checking.diagnosis.case import Case, Layer
@@ -36,9 +35,7 @@ class _Stake:
     rules: tuple[RuleSet, RuleSet] | None = None
 
 
-def ask(
-    schedule: Schedule, walk: Walk, layer_of: Callable[[Setting], Layer], zone: tzinfo | None
-) -> list[Question]:
+def ask(schedule: Schedule, walk: Walk, layer_of: Callable[[Setting], Layer]) -> list[Question]:
     """A question for each section that is not confirmed."""
     sections = schedule.unconfirmed
 
@@ -66,17 +63,16 @@ def ask(
             stake.owed += sum(max(short, 0) for _player, short in shortfalls)
             stake.overpaid += sum(max(-short, 0) for _player, short in shortfalls)
             stake.players.update(player for player, short in shortfalls if short > 0)
-    return [
-        _question(schedule, section, stake, zone) for section, stake in zip(sections, stakes, strict=True)
-    ]
+    return [_question(schedule, section, stake) for section, stake in zip(sections, stakes, strict=True)]
 
 
-def _question(schedule: Schedule, section: Section, stake: _Stake, zone: tzinfo | None) -> Question:
+def _question(schedule: Schedule, section: Section, stake: _Stake) -> Question:
     rules, before = stake.rules or (schedule.rules_of((section,)).rule_set, schedule.default.rule_set)
     said = describe_differences(rules, before)
     if section.since:
-        since = section.since.astimezone(zone or UTC) if section.since.tzinfo else section.since
-        opening = Message("From %(time)s the game plays by other rules.", time=f"{since:%Y-%m-%d %H:%M:%S}")
+        opening = Message(
+            "From %(time)s the game plays by other rules.", time=section.since.isoformat(" ", "seconds")
+        )
         said = [opening, *said, Message("Did you change them?")]
     else:
         odd = [

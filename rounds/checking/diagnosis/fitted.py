@@ -168,7 +168,8 @@ def work_out_rules(
 ) -> FittedSchedule:
     """The log is walked a few times, and only a sample of it is kept.
 
-    `report` is told roughly how much of the work is done, from 0 to 1. A question gives its time in `zone`.
+    `report` is told roughly how much of the work is done, from 0 to 1. Times are written in `zone`, which is
+    None for a log whose times are local and were read as if they were UTC.
     """
     if given and given.is_settled:
         return FittedSchedule(given)
@@ -191,7 +192,7 @@ def work_out_rules(
             break
         fitted = again
     report(0.9)
-    fitted.questions = ask(fitted.schedule, walk, lambda setting: fitted.layers(setting)[0], zone)
+    fitted.questions = ask(fitted.schedule, walk, lambda setting: fitted.layers(setting)[0])
     return fitted
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from rounds.core.totals import CARD_SUMS, STRENGTHS, TYPE_SUMS
 from rules import HandType, RuleSet
 from rules.engine.cards import HAND_SIZE
-from rules.engine.odds import Odds
+from rules.engine.odds import Odds, type_chances
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Dealing:
     """Everything dealt under one rule set."""
 
     rules: RuleSet
-    # None while they are still being counted. Such a dealing cannot be tested.
+    # None where they have not been counted. The tests then count the hands alone, which is quicker.
     odds: Odds | None
     rounds: int
     void: int
@@ -52,10 +52,13 @@ class Dealing:
         """The share of the deck that a round takes, on average."""
         return self.hands * HAND_SIZE / self.rounds / self.rules.deck_size if self.rounds else 0
 
+    def chance(self, kind: HandType) -> float:
+        return self.odds.chance(kind) if self.odds else type_chances(self.rules)[kind]
+
     @cached_property
     def cumulants(self) -> tuple[float, float, float]:
         """The mean, variance and third cumulant of one honest hand's strength."""
-        chances = [(STRENGTHS[kind], self.known_odds.chance(kind)) for kind in self.rules.ladder]
+        chances = [(STRENGTHS[kind], self.chance(kind)) for kind in self.rules.ladder]
         mean = sum(strength * chance for strength, chance in chances)
         variance, third = (
             sum((strength - mean) ** power * chance for strength, chance in chances) for power in (2, 3)
@@ -98,9 +101,7 @@ class Luck:
 
 def expected_types(dealt: Sequence[Dealing]) -> dict[HandType, float]:
     """How often chance would give each hand type that could have come up."""
-    expected = {
-        kind: sum(dealing.hands * dealing.known_odds.chance(kind) for dealing in dealt) for kind in HandType
-    }
+    expected = {kind: sum(dealing.hands * dealing.chance(kind) for dealing in dealt) for kind in HandType}
     return {kind: count for kind, count in expected.items() if count}
 
 

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from rounds.checking.fairness.blocks import Array, Block, less_mean, numbered
 from rules.engine.amounts import POINT
@@ -57,7 +56,9 @@ def _house_is_behind(block: Block) -> Marked:
 def _player_is_behind(block: Block) -> Marked:
     # At a shared table the bettors are ranked apart from the hands, which have no past.
     group = 2 * block.round + block.is_hand
-    order = rankdata(group * len(group) + rankdata(-block.result_before, "min"))
+    place = numbered(group, np.unique(-block.result_before, return_inverse=True)[1])
+    # Those with equal results share the mean of their ranks.
+    order = (np.cumsum(counts := np.bincount(place)) - counts / 2)[place]
     ranks = less_mean(order, group) / np.bincount(group)[group]
     return _within_rounds(block, block.on_hands(ranks), block.is_tested)
 

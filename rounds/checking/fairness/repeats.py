@@ -3,9 +3,9 @@
 from math import comb
 
 import numpy as np
-from scipy.stats import poisson
 
 from rounds.checking.fairness.blocks import Block
+from rounds.checking.fairness.significance import poisson_tail
 from rounds.checking.fairness.verdict import ROUNDS_CITED, Bar, Cited, Sign
 from rules.engine.cards import HAND_SIZE
 from rules.engine.messages import Message
@@ -64,5 +64,5 @@ class Repeats:
             Bar(Message("Repeated deals"), found, self._found / longest),
             Bar(Message("By chance"), chance, self.by_chance / longest),
         )
-        p_value = float(poisson.sf(self._found - 1, self.by_chance))
+        p_value = poisson_tail(self._found, self.by_chance)
         return Sign("repeated_deals", p_value, text, bars, self._points, self._cited[:ROUNDS_CITED])

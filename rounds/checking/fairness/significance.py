@@ -1,17 +1,16 @@
-"""The p-values. SciPy takes a second to load, so import this module only when it is needed."""
+"""The p-values of the tests that count cards and hands, and the tails of the distributions that we need."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-
-import numpy as np
-from numpy.typing import ArrayLike
-from scipy import stats
+from math import cbrt, erfc, exp, lgamma, log, sqrt
 
 from rounds.checking.fairness.evidence import Dealing, Luck, expected_types, specials_among
 from rules.engine.cards import SUITS
 
 # Below this, the chi-squared distribution is a poor guide to a cell.
 LEAST_EXPECTED = 5
+# Counts that are this many standard deviations further out add nothing that a float would show.
+REACH = 10
 
 
 def of_hand_types(dealt: Sequence[Dealing]) -> float:
@@ -22,14 +21,14 @@ def of_hand_types(dealt: Sequence[Dealing]) -> float:
         seen, wanted = cells.pop() if cells and cells[-1][1] < LEAST_EXPECTED else (0, 0)
         cells.append((seen + sum(dealing.types[kind] for dealing in dealt), wanted + expected[kind]))
     statistic = sum((seen - wanted) ** 2 / wanted for seen, wanted in cells)
-    return float(stats.chi2.sf(statistic, len(cells) - 1))
+    return chi_squared_tail(statistic, len(cells) - 1)
 
 
 def of_specials(dealt: Sequence[Dealing]) -> float | None:
     """An exact binomial test, since pooling would hide a few planted bombs among common hands."""
     hands = sum(dealing.hands for dealing in dealt)
     seen, expected = specials_among(dealt)
-    return float(stats.binomtest(seen, hands, expected / hands).pvalue) if expected else None
+    return binomial_test(seen, hands, expected / hands) if expected else None
 
 
 def of_cards(dealt: Sequence[Dealing]) -> float | None:
@@ -56,23 +55,19 @@ def of_card_groups(dealt: Sequence[Dealing], together: int) -> float | None:
     for size, alike in decks.items():
         variance = sum(deal.rounds * deal.drawn * (1 - deal.drawn) for deal in alike) * size / (size - 1)
         if variance >= LEAST_EXPECTED:
-            seen = np.sum([dealing.cards[:size] for dealing in alike], axis=0)
-            groups = np.split(seen - seen.mean(), range(together, size, together))
-            statistic += sum(float(gaps.sum()) ** 2 / len(gaps) for gaps in groups) / variance
+            seen = [sum(dealing.cards[card] for dealing in alike) for card in range(size)]
+            groups, mean = [seen[at : at + together] for at in range(0, size, together)], sum(seen) / size
+            statistic += (
+                sum((sum(group) - mean * len(group)) ** 2 / len(group) for group in groups) / variance
+            )
             freedom += len(groups) - 1
-    return float(stats.chi2.sf(statistic, freedom)) if freedom else None
+    return chi_squared_tail(statistic, freedom) if freedom else None
 
 
-def of_heavy_boxes(losses: int, duels: int) -> float:
-    """An exact one-sided test. Two hands of different types are equally likely to be either way round."""
-    return float(stats.binomtest(losses, duels, 0.5, alternative="greater").pvalue)
-
-
-def of_each(lucks: Sequence[Luck]) -> list[float]:
+def of_luck(luck: Luck) -> float:
     # Half a step of strength is the continuity correction.
-    surplus = np.array([luck.surplus for luck in lucks])
-    surplus -= np.clip(surplus, -0.5, 0.5)
-    return _two_sided(surplus, [luck.variance for luck in lucks], [luck.third_cumulant for luck in lucks])
+    surplus = luck.surplus - min(max(luck.surplus, -0.5), 0.5)
+    return skewed_tails(surplus, luck.variance, luck.third_cumulant)
 
 
 def of_difference(one: Luck, other: Luck) -> float:
@@ -80,13 +75,50 @@ def of_difference(one: Luck, other: Luck) -> float:
     gap = one.surplus / one.hands - other.surplus / other.hands
     variance = one.variance / one.hands**2 + other.variance / other.hands**2
     third = one.third_cumulant / one.hands**3 - other.third_cumulant / other.hands**3
-    return _two_sided([gap], [variance], [third])[0]
+    return skewed_tails(gap, variance, third)
 
 
-def _two_sided(surplus: ArrayLike, variance: ArrayLike, third_cumulant: ArrayLike) -> list[float]:
-    """Pearson's type III curve: strength is skewed, and a normal one would accuse too readily."""
-    spread = np.sqrt(variance)
-    score, skew = np.divide(surplus, spread), np.divide(third_cumulant, spread**3)
-    tail = np.minimum(stats.pearson3.sf(score, skew), stats.pearson3.cdf(score, skew))
-    p_values: list[float] = np.minimum(1, 2 * tail).tolist()
-    return p_values
+def normal_tail(score: float) -> float:
+    return erfc(score / sqrt(2)) / 2
+
+
+def skewed_tails(surplus: float, variance: float, third_cumulant: float) -> float:
+    """Both tails of Pearson's type III curve, by Wilson and Hilferty's cube root.
+
+    Strength is skewed, and a normal curve would accuse too readily.
+    """
+    score, skew = surplus / sqrt(variance), third_cumulant / variance**1.5
+    root = cbrt(max(1 + skew * score / 2, 0))
+    return 2 * normal_tail(abs(3 * score / (root**2 + root + 1) + skew / 6))
+
+
+def chi_squared_tail(statistic: float, freedom: int) -> float:
+    """For whole degrees of freedom it is a finite sum of Poisson's terms."""
+    terms = (_poisson(twice / 2, statistic / 2) for twice in range(freedom % 2, freedom, 2))
+    return min(1, sum(terms) + freedom % 2 * erfc(sqrt(statistic / 2))) if statistic else 1
+
+
+def poisson_tail(seen: int, mean: float) -> float:
+    """The chance of at least so many."""
+    return min(1, sum(_poisson(count, mean) for count in _around(seen, mean) if count >= seen))
+
+
+def binomial_test(seen: int, tries: int, chance: float, *, only_more: bool = False) -> float:
+    """The chance of at least so many, or else of any count that is no likelier than this one."""
+
+    def exactly(count: int) -> float:
+        ways = lgamma(tries + 1) - lgamma(count + 1) - lgamma(tries - count + 1)
+        return exp(ways + count * log(chance) + (tries - count) * log(1 - chance))
+
+    # The margin keeps rounding from parting two counts that are equally likely.
+    limit, counts = exactly(seen) * (1 + 1e-7), [n for n in _around(seen, tries * chance) if n <= tries]
+    return min(1, sum(exactly(n) for n in counts if (n >= seen if only_more else exactly(n) <= limit)))
+
+
+def _poisson(count: float, mean: float) -> float:
+    return exp(count * log(mean) - mean - lgamma(count + 1))
+
+
+def _around(seen: int, mean: float) -> range:
+    reach = REACH * (sqrt(mean) + 2)
+    return range(max(int(min(seen, mean) - reach), 0), int(max(seen, mean) + reach))

@@ -1,4 +1,4 @@
-"""Looks for the signs of a rigged deal. NumPy and SciPy are slow to load, so import this only when needed.
+"""Looks for the signs of a rigged deal. NumPy is slow to load, so import this only when needed.
 
 With marks c and strengths x, both less their means within a group of n rows, the sums over all groups of
 S = Σ c·x and V = Σ c² · Σ x² / (n − 1) make S / √V a standard normal under a fair deal, whatever the rules.
@@ -8,12 +8,12 @@ from collections.abc import Collection
 from heapq import nlargest
 
 import numpy as np
-from scipy.stats import norm
 
 from rounds.checking.fairness.between_rounds import BetweenRounds
 from rounds.checking.fairness.blocks import Array, Block, Past, blocks_of, less_mean, widened
 from rounds.checking.fairness.marks import MARKS, Mark, Marked
 from rounds.checking.fairness.repeats import Repeats
+from rounds.checking.fairness.significance import normal_tail
 from rounds.checking.fairness.trail import Trail
 from rounds.checking.fairness.verdict import (
     LEAST_HANDS,
@@ -103,7 +103,7 @@ class _Test:
         leanings = np.sort((products / variances)[as_robot == 0])
         usual = max(leanings[(len(leanings) - 1) // 2], 0) if len(leanings) > 1 else 0
         scores = (products - usual * variances) / np.sqrt(variances)
-        return dict(zip(suspects.tolist(), norm.sf(scores).tolist(), strict=True))
+        return dict(zip(suspects.tolist(), map(normal_tail, scores), strict=True))
 
 
 class _Portrait:
@@ -130,8 +130,11 @@ class _Portrait:
     def sign(self, names: list[str]) -> Sign:
         # A side with no hands is shown as a fair deal would have it.
         shares = np.divide(self._better, self._rows, out=np.full(2, 0.5), where=self._rows > 0).tolist()
+        # In a long log a gap of one in a hundred is already beyond chance.
+        places = int(abs(shares[0] - shares[1]) < 0.03)
         first, second = (
-            Bar(side, f"{share:.0%}", share) for side, share in zip(self._mark.sides, shares, strict=True)
+            Bar(side, f"{share:.{places}%}", share)
+            for side, share in zip(self._mark.sides, shares, strict=True)
         )
         text = Message(
             self._mark.sentence.template,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from rounds.checking.fairness import significance
 from rounds.checking.fairness.evidence import Dealing, Holding, Luck, heavy_boxes_among
 from rounds.checking.questions import Question
 from rules import format_amount
@@ -167,25 +168,20 @@ def assess(dealt: Sequence[Dealing], holdings: Iterable[Holding], search: Search
     if rounds < LEAST_ROUNDS:
         return Assessment(rounds, {}, [], robots, humans, dealt, search)
 
-    from rounds.checking.fairness import significance
-
-    tested = {player: luck for player, luck in players.items() if luck.hands >= LEAST_HANDS}
-    lucks = list(tested.values())
-    each_player = sorted(
-        map(PlayerTest, tested, lucks, significance.of_each(lucks)),
-        key=lambda test: (test.p_value, test.player),
-    )
+    tested = [(player, luck) for player, luck in players.items() if luck.hands >= LEAST_HANDS]
+    each_player = [PlayerTest(player, luck, significance.of_luck(luck)) for player, luck in tested]
+    each_player.sort(key=lambda test: (test.p_value, test.player))
     has_both = min(robots.hands, humans.hands) >= LEAST_HANDS
     heavy_losses, heavy_duels = heavy_boxes_among(dealt)
+    # Two hands of different types are equally likely to be either way round.
+    of_boxes = significance.binomial_test(heavy_losses, heavy_duels, 0.5, only_more=True)
     p_values = {
         "hand_types": significance.of_hand_types(dealt),
         "specials": significance.of_specials(dealt),
         "cards": significance.of_cards(dealt),
         "players": min(1, each_player[0].p_value * len(each_player)) if each_player else None,
         "robots": significance.of_difference(robots, humans) if has_both else None,
-        "heavy_boxes": significance.of_heavy_boxes(heavy_losses, heavy_duels)
-        if heavy_duels >= LEAST_HANDS
-        else None,
+        "heavy_boxes": of_boxes if heavy_duels >= LEAST_HANDS else None,
     }
     ran = {name: p_value for name, p_value in p_values.items() if p_value is not None}
     return Assessment(rounds, {**ran, **search.p_values}, each_player, robots, humans, dealt, search)

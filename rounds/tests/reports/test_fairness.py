@@ -2,7 +2,6 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 
 import pytest
-from scipy import stats
 
 from benchmarks.fairness import CHEAT, assessed, history
 from rounds.actor import Actor
@@ -18,9 +17,9 @@ from rounds.demo.game_server import play_shared_round
 from rounds.models import RoundState
 from rounds.reports import deck
 from rounds.tests.support import a_round, record, send
-from rules import Hand, RuleSet
+from rules import Hand, HandType, RuleSet
 from rules.engine.named import NamedRules
-from rules.engine.odds import shipped_odds
+from rules.engine.odds import shipped_odds, type_chances
 
 CLASSIC = RuleSet.preset("classic")
 
@@ -63,7 +62,7 @@ def test_a_player_who_gets_the_better_of_two_hands_is_named(source, api, client_
     assert report["players_tested"] == 61
 
     page = client_of("ann", "Auditors").get("/reports/fairness/").text
-    assert f">{CHEAT}</a>" in page.partition("Hands too strong for chance:")[2].partition("</p>")[0]
+    assert f">{CHEAT}</bdi></a>" in page.partition("Hands too strong for chance:")[2].partition("</p>")[0]
     honest_player = client_of("someone", players=["p20"])
     assert CHEAT not in honest_player.get("/reports/fairness/").text
     assert fairness(honest_player)["suspects"] == []
@@ -134,7 +133,30 @@ def test_the_cards_p_value_is_uniform_when_a_round_takes_most_of_the_deck(togeth
                 cards[card] += 1
         dealing = Dealing(CLASSIC, shipped_odds()[CLASSIC], 60, 0, 0, 0, [60 * 8], cards)
         p_values.append(significance.of_card_groups([dealing], together))
-    assert stats.kstest(p_values, "uniform").pvalue > 0.05
+    # Kolmogorov's distance, which chance takes past 0.134 one time in twenty.
+    assert max(abs(p_value - (at + 0.5) / 100) + 0.005 for at, p_value in enumerate(sorted(p_values))) < 0.134
+
+
+def test_the_tails_agree_with_scipys():
+    tails = {
+        significance.normal_tail(6): 9.8658765e-10,
+        significance.chi_squared_tail(3, 1): 8.3264517e-02,
+        significance.chi_squared_tail(40, 12): 7.1908841e-05,
+        significance.chi_squared_tail(150, 51): 1.1098095e-11,
+        significance.poisson_tail(4, 0.02): 6.5608838e-09,
+        significance.binomial_test(3, 9000, 0.0015): 1.4778734e-03,
+        significance.binomial_test(8000, 5_000_000, 0.0015): 1.0627540e-08,
+        significance.binomial_test(70, 100, 0.5, only_more=True): 3.9250698e-05,
+    }
+    assert list(tails) == pytest.approx(list(tails.values()), rel=1e-6, abs=0)
+    skewed = [significance.skewed_tails(score, 1, 0.09) for score in (-4.5, 0.3, 4.5)]
+    assert skewed == pytest.approx([1.363e-06, 0.7538, 2.21e-05], rel=0.02)
+
+
+@pytest.mark.parametrize("preset", ["classic", "crazy"])
+def test_counting_the_hands_alone_gives_the_chances_of_the_whole_census(preset):
+    rules = RuleSet.preset(preset)
+    assert type_chances(rules) == [shipped_odds()[rules].chance(kind) for kind in HandType]
 
 
 def test_each_round_is_held_to_the_odds_of_its_own_rules(source, api):
