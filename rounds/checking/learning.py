@@ -55,9 +55,10 @@ class OpenConventions(Conventions):
 
     def named_rules(self, rules: object, exported_options: object) -> NamedRules | None:
         """A name that only some other database knows is as good as none."""
-        with suppress(RulesError):
+        try:
             return super().named_rules(rules, exported_options) if self.own_rules else None
-        return None
+        except RulesError:
+            return None
 
 
 class _Trial(NamedTuple):

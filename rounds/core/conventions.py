@@ -18,9 +18,11 @@ from rules.engine.errors import AmbiguousError, OptionError
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, quote
 from rules.engine.named import NamedRules
-from rules.engine.reading import FieldReader, FieldReaders, seat_readers, table_readers
+from rules.engine.reading import FieldReader, FieldReaders, is_list_of_objects, seat_readers, table_readers
 from rules.engine.values import is_scalar, read_role, read_seat, read_text, read_whole, read_yes_no
 
+# More rule sets than a source plays at a time.
+RULES_REMEMBERED = 64
 _EXPORTED_AMOUNT = re.compile(r"-?[0-9]+\.[0-9]{2}")
 
 
@@ -85,27 +87,22 @@ class Conventions:
 
     def rules_for(self, data: Mapping[str, object], table: str, played_at: datetime | None) -> NamedRules:
         """The rules of a round that names none. `played_at` is None where it could not be read."""
-        if self.is_lenient:
-            return _allowing(self._has_banker(data), _kinds_of_bet(data))
-        if self.schedule is None or not (self.schedule.overrides or self.schedule.menu):
+        if not (self.is_lenient or (self.schedule and (self.schedule.overrides or self.schedule.menu))):
             return self.rules
-        has_banker = self._has_banker(data)
-        return self.schedule.choices(Setting(table, played_at, has_banker, data))[0]
-
-    def _has_banker(self, data: Mapping[str, object]) -> bool:
-        for hand in _listed(data, "hands"):
-            role = hand.get("banker") if isinstance(hand, dict) else getattr(hand, "banker", None)
-            with suppress(RulesError):
-                if role is True or (role and read_role(role)):
-                    return True
-        return False
+        has_banker = any(map(is_banker, _objects(data, "hands")))
+        if self.schedule:
+            return self.schedule.choices(Setting(table, played_at, has_banker, data))[0]
+        bets = (bet for bettor in _objects(data, "bettors") for bet in _objects(bettor, "bets"))
+        return _allowing(has_banker, frozenset(filter(None, (as_text(bet.get("kind")) for bet in bets))))
 
     def named_rules(self, rules: object, exported_options: object) -> NamedRules | None:
         """Read a round's own `rules`, or the `rules_options` that an export wrote beside their name."""
+        if rules in (None, "") and exported_options is None:
+            return None
         # Results are cached: every round of an export repeats its options, and checking them is slow.
         key = _spelled(rules, exported_options)
         if key not in self._rules_seen:
-            if len(self._rules_seen) >= 64:
+            if len(self._rules_seen) >= RULES_REMEMBERED:
                 self._rules_seen.clear()
             self._rules_seen[key] = self._read_rules(rules, exported_options)
         return self._rules_seen[key]
@@ -151,15 +148,17 @@ class Conventions:
         return read_claim(read_text(str(claim)), self.profile.type_codes)
 
 
-def _listed(data: object, key: str) -> list[object]:
+def is_banker(hand: Mapping[str, object]) -> bool:
+    """For a look at a hand before it is read, which is when a role that cannot be read is refused."""
+    try:
+        return read_role(hand.get("banker") or False)
+    except RulesError:
+        return False
+
+
+def _objects(data: Mapping[str, object], key: str) -> list[dict[str, object]]:
     """What is malformed is passed over here, and refused when the round is read."""
-    items = data.get(key) if isinstance(data, Mapping) else None
-    return items if isinstance(items, list) else []
-
-
-def _kinds_of_bet(data: Mapping[str, object]) -> frozenset[str]:
-    bets = (bet for bettor in _listed(data, "bettors") for bet in _listed(bettor, "bets"))
-    return frozenset(as_text(bet.get("kind")) for bet in bets if isinstance(bet, dict)) - {""}
+    return items if is_list_of_objects(items := data.get(key)) else []
 
 
 @lru_cache(maxsize=256)

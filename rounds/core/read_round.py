@@ -1,7 +1,6 @@
 """Turns a reported round into a draft or a refusal. Every way of recording a round begins here."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from operator import attrgetter
 
 from rounds.core.conventions import Conventions
@@ -11,7 +10,6 @@ from rounds.core.times import is_ahead_of_clock, out_of_range
 from rules import RulesError
 from rules.engine.bettors import is_shared, read_bettors
 from rules.engine.messages import Message
-from rules.engine.named import NamedRules
 from rules.engine.reading import read_fields, read_hands
 from rules.engine.values import LONGEST_NAME
 
@@ -24,14 +22,18 @@ MOST_OTHER_FIELDS = 50
 def read_round(data: object, conventions: Conventions) -> Draft | Refused:
     """Read one round. Every flaw is collected, because the refusal must carry the first code that fits."""
     if not isinstance(data, dict):
-        return Refused(
-            [Flaw("malformed", Message("A round is an object with ref, played_at and hands."))], data
-        )
+        cause = Message("A round is an object with ref, played_at and hands.")
+        return Refused([Flaw("malformed", cause)], data)
     flaws: list[Flaw] = []
     fields = read_fields(data, conventions.round_readers, ("ref", "played_at"), flaws)
     ref, table, bid = fields.get("ref", ""), fields.get("table", ""), fields.get("bid", 1)
 
-    rules, named = _rules_of(data, conventions, table, fields.get("played_at"), flaws)
+    played_at, rules, named = fields.get("played_at"), conventions.rules, conventions.rules_named
+    try:
+        own = conventions.named_rules(data.get("rules"), data.get("rules_options"))
+        rules, named = own or conventions.rules_for(data, table, played_at), named or own is not None
+    except RulesError as error:
+        flaws.append(Flaw.of(error, "rules"))
 
     partial, shared = bool(fields.get("partial")), "bettors" in data and is_shared(data)
     # Only at a whole table must every hand have a player, who has staked whatever they were paid on.
@@ -59,7 +61,7 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
         if hands_dealt is not None:
             flaws += _miscounted(hands_dealt, len(hands), partial)
         flaws += _seat(hands)
-    played_at, too_early = fields.get("played_at"), []
+    too_early = []
     if played_at and is_ahead_of_clock(played_at):
         played_at, too_early = None, [Flaw.of(out_of_range(data["played_at"]), "played_at")]
     if flaws:
@@ -71,26 +73,6 @@ def read_round(data: object, conventions: Conventions) -> Draft | Refused:
     if partial:
         _note_what_is_missing(draft, "bid" in fields, hands_dealt or len(hands))
     return Refused(too_early, data, ref, table, early=draft) if too_early else draft
-
-
-def _rules_of(
-    data: Mapping[str, object],
-    conventions: Conventions,
-    table: str,
-    played_at: datetime | None,
-    flaws: list[Flaw],
-) -> tuple[NamedRules, bool]:
-    """The round's rules, and whether they were chosen for it."""
-    name, options = data.get("rules"), data.get("rules_options")
-    try:
-        if (name not in (None, "") or options is not None) and (
-            own := conventions.named_rules(name, options)
-        ):
-            return own, True
-        return conventions.rules_for(data, table, played_at), conventions.rules_named
-    except RulesError as error:
-        flaws.append(Flaw.of(error, "rules"))
-        return conventions.rules, conventions.rules_named
 
 
 def other_fields(data: Mapping[str, object]) -> dict[str, str]:
@@ -137,10 +119,8 @@ def _miscounted(hands_dealt: int, given: int, partial: bool) -> list[Flaw]:
 
 
 def _unstaked_payouts(hands: list[DraftHand]) -> list[Flaw]:
-    for hand in hands:
-        if hand.bet is not None and not hand.banker:
-            return []
-    if all(hand.paid is None for hand in hands):
+    is_staked = any(hand.bet is not None and not hand.banker for hand in hands)
+    if is_staked or all(hand.paid is None for hand in hands):
         return []
     cause = Message("A payout is reported, but there is no bet to check it against.")
     players = [position for position, hand in enumerate(hands) if not hand.banker]
@@ -158,8 +138,7 @@ def _seat(hands: list[DraftHand]) -> list[Flaw]:
         cause = Message("This hand has no seat, though others in the round have.")
         return [Flaw("bad_value", cause, "seat", hand=seats.index(-1))]
     if len(set(seats)) < len(seats):
-        first = {seat: position for position, seat in reversed(list(enumerate(seats)))}
-        position = next(position for position, seat in enumerate(seats) if first[seat] != position)
+        position = next(position for position, seat in enumerate(seats) if seat in seats[:position])
         cause = Message("Two hands are in seat %(seat)s.", seat=seats[position])
         return [Flaw("bad_value", cause, "seat", hand=position)]
     hands.sort(key=attrgetter("seat"))

@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple, Self
 
-from rounds.core.conventions import Conventions
+from rounds.core.conventions import Conventions, is_banker
 from rounds.core.draft import Draft, Refused
 from rounds.core.judge import conflict, judge
 from rounds.core.read_round import read_round
@@ -24,14 +24,15 @@ from rules import Hand, RulesError
 from rules.engine.amounts import POINT
 from rules.engine.errors import Flaw
 from rules.engine.messages import Message, quote
-from rules.engine.reading import MOST_HANDS_READ, missing_field
-from rules.engine.values import read_role
+from rules.engine.reading import MOST_HANDS_READ, is_list_of_objects, missing_field
 
 # Servers stamp each player's row as they write it. Rows further apart than this are of two rounds.
 LONGEST_ROUND = timedelta(minutes=10)
 # More rows or records than this under one ref are refused unread. A round may have 5,000 bettors.
 MOST_PARTS = 6000
 _NO_CARDS = re.compile(r"[-–—/无無0,;|\s\[\]{}]*|(?i:none|nan|null)")
+
+_SEATS = ("hands", "bettors")
 
 Fields = dict[str, Any]
 
@@ -146,7 +147,7 @@ class _Assembly:
                 return part.data
         if len(parts) == 1:
             self._fields = parts[0].data.copy()
-            self._hands, self._bettors = (list(self._fields.get(name) or ()) for name in ("hands", "bettors"))
+            self._hands, self._bettors = (list(self._fields.get(name) or ()) for name in _SEATS)
         elif parts:
             self._merge(parts)
         else:
@@ -184,7 +185,7 @@ class _Assembly:
         part, line = self._places.get(id(flaw)) or self._places.get(id(seat)) or (giver, giver.lines[0])
         if not part.table:
             return line, _with_field(part.origin.line(line), flaw)
-        return line, part.origin.line(line) if name in ("hands", "bettors") else part.table.where(line, name)
+        return line, part.origin.line(line) if name in _SEATS else part.table.where(line, name)
 
     def _note_places(self, part: PlacedPart, seats: Sequence[Fields]) -> None:
         lines = part.lines if len(part.lines) == len(seats) else [part.lines[0]] * len(seats)
@@ -207,7 +208,7 @@ class _Assembly:
             if not _has(part.data, "ref"):
                 self._refuse(missing_field("ref"), part)
             # The spool has joined them by their refs, which may be spelled differently.
-            settled = ["hands", "bettors", *["ref"] * _has(self._fields, "ref")]
+            settled = [*_SEATS, *["ref"] * _has(self._fields, "ref")]
             settled += ["played_at"] * (earliest is not None)
             own = {name: value for name, value in part.data.items() if name not in settled}
             self._fill(self._fields, own, self._conventions.round_readers, part, None)
@@ -358,21 +359,9 @@ def placed(refused: Refused, origin: Origin, line: int) -> Refused:
     return refused
 
 
-def is_banker(hand: Fields) -> bool:
-    try:
-        return read_role(hand.get("banker") or False)
-    except RulesError:
-        return False
-
-
 def is_well_formed(data: object) -> bool:
     """Whether it is an object, whose hands and bettors, if it has any, are lists of objects."""
-    if not isinstance(data, dict):
-        return False
-    for seats in (data.get("hands"), data.get("bettors")):
-        if seats and not (isinstance(seats, list) and set(map(type, seats)) == {dict}):
-            return False
-    return True
+    return isinstance(data, dict) and all(is_list_of_objects(data.get(seats) or []) for seats in _SEATS)
 
 
 def _in_points(amount: int, point: int = POINT) -> int | Decimal:

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
+from rounds.core.conventions import is_banker
 from rounds.core.profile import Profile
 from rounds.core.spreadsheets import unguard
 from rounds.reading.cells import (
@@ -24,9 +25,7 @@ from rounds.reading.stop import Stop, at
 from rounds.reading.tables.columns import TableLayout, count_known, is_header, read_layout
 from rounds.reading.tables.remarks import holds_unsplit_hand, is_remark, is_ruling, looks_dealt
 from rounds.reading.warnings import ReadingWarnings
-from rules import RulesError
 from rules.engine.messages import Message, quote
-from rules.engine.values import read_role
 
 # A line, its cells, and its shape: one of the next two, or else the count of cells that it came with.
 HandRow = tuple[int, list[str], int]
@@ -261,7 +260,4 @@ def _under(cells: list[str], above: list[str]) -> bool:
 def _is_whole(layout: TableLayout, rows: list[HandRow]) -> bool:
     if len(rows) < 2 or "role" not in layout.places:
         return len(rows) >= 2
-    try:
-        return any(read_role(clean_bit(role)) for role in (row[1][layout.places["role"][0]] for row in rows))
-    except RulesError:
-        return False
+    return any(is_banker({"banker": clean_bit(row[1][layout.places["role"][0]])}) for row in rows)

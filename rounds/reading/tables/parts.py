@@ -6,8 +6,9 @@ from decimal import Decimal
 from itertools import repeat
 from typing import Any
 
+from rounds.core.conventions import is_banker
 from rounds.core.spreadsheets import csv_line, unguard
-from rounds.reading.assembler import PlacedPart, is_banker
+from rounds.reading.assembler import PlacedPart
 from rounds.reading.cells import EMPTY, IDS, read_id, wrong_width
 from rounds.reading.tables.columns import TEXT_COLUMNS, field_of
 from rounds.reading.tables.grouping import CUT_OFF, Grouper, HandRow
