@@ -35,8 +35,13 @@ _TICKS = re.compile(r"6[34][0-9]{16}")
 _PARTS_AS_TEXT = re.compile(r"\[ ?20[0-9]{2}(?:, ?[0-9]{1,9}){2,6} ?\]")
 # The names that libraries give to the parts of a time, from the year down.
 _PART_NAMES = (
-    *("year", "monthvalue monthofyear month", "dayofmonth day", "hourofday hour hours"),
-    *("minuteofhour minute minutes min", "secondofminute second seconds sec", "nano nanos nanoseconds"),
+    "year wyear",
+    "monthvalue monthofyear month wmonth",
+    "dayofmonth day wday",
+    "hourofday hour hours whour",
+    "minuteofhour minute minutes min wminute",
+    "secondofminute second seconds sec wsecond",
+    "nano nanos nanoseconds",
 )
 _IN_TEXT = re.compile(
     r"(?<![0-9])(?:[0-9]{1,4}[-/.年](?:[0-9]{1,2}|[A-Za-z]{3})[-/.月][0-9]{1,4}日?|20[0-9]{6}"
@@ -54,7 +59,7 @@ _CLOCK = re.compile(
     r"(?:[:.]?(?P<second>[0-9]{2}|(?<=[:分])[0-9])(?:[.,](?P<fraction>[0-9]+))?秒?)?|[时時点點]|(?= ?[ap]))"
     r" ?(?P<after>[ap]\.?m\.?|上午|下午)?"
     r" ?(?P<utc>z|utc|gmt)? ?(?:(?P<sign>[+-])(?P<hours>[0-9]{1,2})(?::?(?P<minutes>[0-5][0-9]))?)?"
-    r" ?(?P<name>[^\W\d][\w/ +-]*)?"
+    r" ?(?P<name>[^\W\d][\w/ +=.-]*)?"
 )
 # Java and C put the year last: Mar 13 09:05:10 CST 2026.
 _YEAR_LAST = re.compile(r"([a-z]{3} [0-9]{1,2}) ([0-9]{1,2}:[0-9:.]+(?: \S+)?) ([0-9]{4})")
@@ -84,6 +89,7 @@ _SELF_EVIDENT = [
     re.compile(rf"{_YEAR} ?年 ?(?P<m>[0-9]{{1,2}}) ?月 ?(?P<d>[0-9]{{1,2}}) ?[日号號]?"),
     re.compile(r"(?P<y>20[0-9]{2})(?P<m>[0-9]{2})(?P<d>[0-9]{2})"),
     re.compile(rf"{_DAY}[-/. ]*(?P<m>[a-z]{{3,9}})[-/., ]*{_YEAR}"),
+    re.compile(rf"{_DAY}-(?P<m>[0-9]{{1,2}})月 ?-{_YEAR}"),
     re.compile(rf"(?P<m>[a-z]{{3,9}})[-/. ]*{_DAY}[-/., ]+{_YEAR}"),
 ]
 _SHORT_YEAR = re.compile(r"([0-9]{2})[-/. ]?([a-z]{3,9})[-/. ]?([0-9]{2})(?![0-9:])")
@@ -140,13 +146,17 @@ def time_in(text: str) -> str:
 def parse_time(value: object, zone: tzinfo | None, date_order: str | None) -> datetime:
     """The time as it is written, which has no zone if the text gives none."""
     text = str(value).strip() if is_scalar(value) else ""
+    if isinstance(value, Decimal) and "E+" in text and value.adjusted() < LONGEST_TEXT:
+        text = f"{value:f}"  # Java writes a large double with all of its digits, and an exponent.
     try:
         if _ISO.fullmatch(text):
             return datetime.fromisoformat(text)
         if isinstance(value, dict):
             return _from_named_parts(value)
-        if isinstance(value, list) or _PARTS_AS_TEXT.fullmatch(text):
-            return _from_parts(value if isinstance(value, list) else text[1:-1].split(","))
+        if isinstance(value, list):  # The day and the clock may each be a list.
+            return _from_parts([part for some in value for part in (some if type(some) is list else [some])])
+        if _PARTS_AS_TEXT.fullmatch(text):
+            return _from_parts(text[1:-1].split(","))
         if len(text) <= LONGEST_TEXT:
             text = unicodedata.normalize("NFKC", text).lower().replace("−", "-")
             if moment := _from_number(text) or _from_words(text, zone, date_order, value):
@@ -174,7 +184,7 @@ def _from_named_parts(value: dict[str, object]) -> datetime:
     # A Java calendar counts months from 0, and a zone beside the parts would move the instant.
     if ("hourofday" in named and "month" in named) or named.keys() & {"offset", "zone", "timezone"}:
         raise ValueError(value)
-    if "year" in named:
+    if parts[0]:
         return _from_parts(parts)
     seconds = int(str(named.get("epochsecond", named.get("seconds"))))
     return _UNIX_EPOCH + timedelta(seconds=seconds, microseconds=int(str(parts[-1])) // 1000)

@@ -10,7 +10,14 @@ from contextlib import closing
 from rounds.core.profile import Profile
 from rounds.reading.formats.databases import read_database
 from rounds.reading.formats.delimited import SEPARATORS, find_separator, read_delimited
-from rounds.reading.formats.json_records import LIST, objects_in, read_document, read_lines, with_lines_joined
+from rounds.reading.formats.json_records import (
+    LIST,
+    objects_in,
+    read_document,
+    read_lines,
+    record_of,
+    with_lines_joined,
+)
 from rounds.reading.formats.text import LONGEST_LINE, Text, text_of
 from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import BLOCK, ZIP, Member, head_of
@@ -43,7 +50,8 @@ _UNREAD_NOTATIONS = {
     "Lua": re.compile(r'^(?:[^,;\t|"{\n]|,[0-9]{3} )*\{\s*(?:\w+|\["?\w+"?\])\s*=', re.M),
     "PHP": re.compile(r'^[^,;\t|"\n]*(?:\ba:[0-9]+:\{[si]:|\b[Aa]rray ?(?:\([0-9]+\) \{|\s*\(\s.*=>))', re.M),
     "nginx": re.compile(r"\{\\x22"),
-    "redis-cli": re.compile(r'^\s*[0-9]+\) "', re.M),
+    "redis-cli": re.compile(r'^\s*[0-9]+\) "|\A"\{\\"', re.M),
+    "logfmt": re.compile(r'\w="[^"]*\{\\"'),
 }
 
 
@@ -132,6 +140,8 @@ def _json_records(text: Text, head: Sequence[str], name: str, profile: Profile) 
     start, first = "".join(line[:20_000] for line in head[:50]), head[0].strip()
     if _LIST.match(start):
         return read_document(text, LIST)
+    if first.startswith("[") and not record_of(first).error:
+        return read_document(text, None)
     # A mapping is given whole documents, and a round may have a list of its own with such a name.
     batch = first.startswith("{") and not (profile.mapping or profile.roles) and _BATCH.search(start)
     if batch and '"hands"' not in start[: batch.start()] and not _has_hands(first):

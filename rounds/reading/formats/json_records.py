@@ -35,6 +35,10 @@ _BETWEEN = re.compile(r"[\s,]*")
 _NUMBER = re.compile(r"-?[0-9]{1,40}(\.[0-9]+)?")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
+# chompjs stumbles on these: Python's marks on strings, the marks on long numbers, and Node's bare times.
+_MARKED = re.compile(
+    rf"""\b[ub](?=["'])|({_STRING.pattern})|\b([0-9]+)[Ln]\b(?!:)|([0-9-]{{10}}T[0-9:.]+Z)"""
+)
 _OCTAL = re.compile(r"(?<![\w.])0[0-9]")
 # chompjs leaves these as text.
 _WORDS = {"True": True, "False": False, "None": None, "nan": None, "undefined": None}
@@ -184,6 +188,7 @@ def _number(digits: object) -> object:
 
 def _scripted(source: str) -> list[Any]:
     """The objects of a text in a scripting language's notation, or none unless every one is whole."""
+    source = _MARKED.sub(lambda found: found[1] or found[2] or (f'"{found[3]}"' if found[3] else ""), source)
     # chompjs would read an id like 0012 as the octal number 10.
     if _OCTAL.search(unquoted := _STRING.sub("", source)):
         return []

@@ -16,7 +16,7 @@ from rounds.reading.formats.databases import NULL, TableKey, TypedRow, tables_of
 from rounds.reading.formats.delimited import split_escaped
 from rounds.reading.formats.text import Text
 from rounds.reading.packing import Member
-from rounds.reading.records import RowTable
+from rounds.reading.records import RowTable, as_json
 from rounds.reading.stop import Stop
 from rules.engine.messages import Message
 
@@ -27,11 +27,13 @@ MOST_FALSE_ENDS = 100
 
 # What matters of a dialect is how names are quoted, and whether a backslash escapes. The first sign decides.
 _SIGNS = {
-    "tsql": r"^\s*(INSERT|CREATE TABLE)\s+(INTO\s+)?\[",
-    "mysql": r"^\s*(INSERT|REPLACE|CREATE)[ \w.]+`",
+    "tsql": r"^\s*(INSERT|CREATE TABLE)\s+(INTO\s+)?(\[|\S*\bdbo\.)",
+    "mysql": r"^-- (MySQL|MariaDB) dump|^\s*(INSERT|REPLACE|CREATE)[ \w.]+`",
     "postgres": r"^\W*PostgreSQL|Server Type.*PostgreSQL|FROM stdin|(INTO|TABLE) \"?public\"?\.",
     "oracle": r"^REM INSERTING|^SET DEFINE|Server Type.*Oracle|[,(] ?to_(date|timestamp)\('",
-    "sqlite": r"^PRAGMA |^\s*(INSERT INTO|CREATE TABLE) (IF NOT EXISTS )?(\"|\S+ \([\w, ]*\")",
+    "sqlite": r"^PRAGMA |^\s*(INSERT INTO|CREATE TABLE) (IF NOT EXISTS )?(\"|\S+ \([\w, ]*\")"
+    # Some clients leave no sign but that the escapes of JSON stand as they are, where MySQL's are doubled.
+    r'|(?<!\\)\\u[0-9a-f]{4}|(?<!\\)".*(?<!\\)\\"',
 }
 _START = re.compile(r"(?:^|;)\s*(?=(?:INSERT|REPLACE|CREATE\s+TABLE|COPY)\s)", re.I)
 _COPY = re.compile(r"COPY\s+(.+?)\s+FROM\s+stdin\b", re.I)
@@ -230,6 +232,8 @@ def _built_text(node: exp.Expression) -> str:
     match node, arguments:
         case exp.DPipe(), _:
             return "".join(arguments)
+        case exp.Array(), _:
+            return as_json(arguments)
         case exp.Chr(), [code]:
             return chr(int(code))
         case exp.Replace(), [text, old, new] if len(new) <= len(old):

@@ -46,6 +46,7 @@ NOTATIONS = {
     "indented, after a prefix": "started\n" + f"20:05:10,789 INFO settle {INDENTED}\n" * 2,
     "indented, under the shell's prompt": f"> db.games.find()\n{INDENTED}\n{INDENTED}\n",
     "copied from a chat": f"```json\n{JSON}\n{JSON}\n```\n",
+    "Python 2": (PYTHON.replace("'G1'", "u'G1'").replace("-300", "-300L") + "\n") * 2,
     "number keys": (JSON.replace('"1"', "1") + "\n") * 2,
     "joined": JSON + JSON + "\n",
     "after NULs": "\0" * 5000 + f"{JSON}\n{JSON}\n",
@@ -68,6 +69,15 @@ def test_a_line_that_is_cut_short_never_gives_a_value(line):
 def test_text_that_looks_like_a_word_or_an_octal_number_is_not_changed():
     assert objects_in("{'name': 'None', 'id': '0012'}")[0].value == {"name": "None", "id": "0012"}
     assert objects_in("{id: 0012}")[0].error
+
+
+def test_nodes_bare_times_and_long_numbers_are_read():
+    [found] = objects_in('{ at: 2026-03-01T12:05:10.000Z, id: 12n, name: "u\'12L" }')
+    assert found.value == {"at": "2026-03-01T12:05:10.000Z", "id": 12, "name": "u'12L"}
+
+
+def test_a_line_may_be_a_list_of_values(tmp_path):
+    assert values_in(tmp_path, '[1, "a", [2, 3]]\n[4, "b", []]\n') == [[1, "a", [2, 3]], [4, "b", []]]
 
 
 def test_a_record_keeps_its_line_and_its_prefix(tmp_path):
@@ -108,6 +118,7 @@ def test_a_mapping_that_unwraps_by_itself_still_finds_the_wrappers(tmp_path):
         ("PHP", 'a:1:{s:2:"id";s:2:"G1";}\n'),
         ("PHP", "Array\n(\n    [id] => G1\n)\n"),
         ("nginx", '192.0.2.1 - - "POST /" 200 "{\\x22id\\x22:1}"\n'),
+        ("logfmt", 'level=info msg="settle {\\"id\\":1}"\n'),
         ("redis-cli", '1) "{\\"id\\":1}"\n'),
     ],
 )
@@ -170,6 +181,10 @@ CREATE TABLE public.game_03 (id bigint, at timestamp without time zone, who byte
 ALTER TABLE ONLY public.game ATTACH PARTITION public.game_03 DEFAULT;
 INSERT INTO public.game_03 OVERRIDING SYSTEM VALUE VALUES (7, '2026-03-13 20:05:10', '\\xe998bf5ce7899b0a32');
 """,
+    "DBeaver for SQL Server": """INSERT INTO niu.dbo.game (id,at,who) VALUES
+\t (7,'2026-03-13 20:05:10',N'阿\\牛
+2');
+""",
     "Oracle": """REM INSERTING into game
 Insert into game (id,at,who) values (7,to_date('13-03-2026 20.05.10','DD-MM-YYYY HH24.MI.SS'),
 TO_CLOB('阿\\牛')||chr(10)||'2');
@@ -193,6 +208,16 @@ def test_a_dump_is_read_in_its_own_dialect(tmp_path, name):
 def test_a_mysql_dump_keeps_its_escaped_quotes_and_backslashes(tmp_path):
     dump = r"""INSERT INTO `game` (`a`,`b`,`c`) VALUES ('{\"x\":\"\\\"\"}','it\'s\\',"\"");"""
     assert values_in(tmp_path, dump + "\n") == [{"a": r'{"x":"\""}', "b": "it's\\", "c": '"'}]
+
+
+def test_a_dump_with_no_other_sign_shows_by_its_json_that_backslashes_are_plain(tmp_path):
+    dump = r"""INSERT INTO niu.game (a) VALUES ('{"x":"{\"y\":1}"}');"""
+    assert values_in(tmp_path, dump + "\n") == [{"a": r'{"x":"{\"y\":1}"}'}]
+
+
+def test_an_array_in_a_dump_is_a_list(tmp_path):
+    dump = "INSERT INTO public.game (a) VALUES (ARRAY[4, 5]);\n"
+    assert values_in(tmp_path, dump) == [{"a": '["4", "5"]'}]
 
 
 def test_a_dumps_zone_is_that_of_its_timestamps_and_not_of_its_datetimes(tmp_path):

@@ -1,5 +1,7 @@
 """Times as programs' libraries write them, and in the text before a line's JSON."""
 
+from decimal import Decimal
+
 import pytest
 
 from rounds.core.times import read_time, read_zone, time_in
@@ -14,7 +16,12 @@ DAY, CLOCK = {"year": 2026, "month": 3, "day": 13}, {"hour": 20, "minute": 5, "s
     [
         [2026, 3, 13, 20, 5, 10],
         "[2026, 3, 13, 20, 5, 10, 0]",
+        [[2026, 3, 13], [20, 5, 10]],
         DAY | CLOCK,
+        {f"w{name.title()}": part for name, part in (DAY | CLOCK).items()},
+        "13-3月 -26 08.05.10.000000000 下午",
+        "2026-03-13 20:05:10 +0800 CST m=+12.5",
+        Decimal("1.77340351E12"),
         {"date": DAY, "time": CLOCK | {"nano": 0}},
         {"year": 2026, "month": "MARCH", "monthValue": 3, "dayOfMonth": 13, "dayOfYear": 72, **CLOCK},
         {"seconds": "1773403510"},
