@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from rounds.actor import Forbidden, actor_for, require
-from rounds.cases.actions import ACTIONS, Action, Reopen
+from rounds.cases.actions import ACTIONS, Action, Reopen, ResettleOne
 from rounds.cases.admin.forms import DecisionForm, NoteForm, OnBehalfForm, Preview
 from rounds.cases.admin.lists import applied_badge, case_url, named_amounts
 from rounds.cases.case import Case, Lapsed
@@ -31,7 +31,7 @@ from rounds.web.admin import admin_page
 from rounds.web.pages import url_with
 from rounds.web.wording import describe_finding, full_name, known_house
 from rules import RulesError
-from rules.engine.messages import printable
+from rules.engine.messages import printable, quote
 from rules.engine.values import LONGEST_NAME
 
 LISTS = {"disputes": "dispute", "flagged": "flaggedround", "approvals": "proposal"}
@@ -111,10 +111,12 @@ class CaseScreen:
         if not form.is_confirmed():
             return None
         messages.success(self.request, form.take())
-        unfinished = self.queue == "disputes" and not (action.ends_dispute or form.cleaned_data.get("uphold"))
-        if unfinished or not self.queue or action is Reopen:
-            return self.url
-        return self.next_url() or self.list_url
+        # Whether what put this case in its queue is dealt with.
+        if self.queue == "disputes":
+            is_done = action.ends_dispute or form.cleaned_data.get("uphold")
+        else:
+            is_done = self.queue and action not in (Reopen, ResettleOne)
+        return (self.next_url() or self.list_url) if is_done else self.url
 
     def _add(self) -> str | None:
         """Add a note, a dispute or an applied mark. These decide nothing, so the screen stays here."""
@@ -130,7 +132,7 @@ class CaseScreen:
             if correction.id and self.action == f"applied-{correction.id}":
                 player = self.request.POST.get("player", "")
                 mark_applied(correction_id=correction.id, actor=self.actor, player=player)
-                done = _("The entry of %(player)s is marked as applied.") % {"player": player}
+                done = _("The entry of %(player)s is marked as applied.") % {"player": quote(player)}
                 messages.success(self.request, done if player else _("The correction is marked as applied."))
                 return self.url
         if self.note_form.is_bound or self.behalf_form.is_bound:

@@ -136,7 +136,8 @@ def test_one_bettor_is_resettled_alone(source, auditor, api):
     data["bettors"][2]["paid"] = -3
     opened = dispute(round_id := record(source, data).id)
     assert "?bettor=dave#decide" in auditor.get(case_path(round_id)).text
-    decide(auditor, round_id, "resettle_one", reason="Five too many.", uphold="on")
+    done = decide(auditor, round_id, "resettle_one", "?queue=flagged", reason="Five too many.", uphold="on")
+    assert done.url.startswith(case_path(round_id))
     assert [entry[1:] for entry in to_book(api)] == [("bob", "5.00")]
     assert (opened.outcome.reason, RoundState.objects.get().status) == ("Five too many.", "flagged")
     assert owed(api) == {"bob": "5.00", "dave": "-10.00"}

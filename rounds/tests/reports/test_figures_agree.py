@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from contextlib import suppress
 from decimal import Decimal
 from functools import cache
 from html import unescape
@@ -10,6 +11,7 @@ from itertools import groupby
 from operator import itemgetter
 
 import pytest
+from django.core.management import CommandError, call_command
 
 from rounds.actor import Actor
 from rounds.reports.deck import HAND_TYPES
@@ -130,3 +132,22 @@ def test_a_figure_agrees_with_the_rounds_behind_it_and_with_its_csv(played, sour
                     )
     assert not disagreements, "\n".join(map(str, disagreements))
     assert checked > 20
+
+
+@pytest.mark.thorough
+def test_a_real_log_that_lacks_results_has_the_figures_of_its_export(source, api, server_logs, tmp_path):
+    log, profile, rules = (
+        server_logs / "h5server.jsonl.gz",
+        tmp_path / "profile.toml",
+        tmp_path / "rules.toml",
+    )
+    # The verdict is incomplete, which is an exit code of its own.
+    with suppress(CommandError):
+        call_command("check_log", log, "--save-profile", profile, "--save-rules", rules)
+    call_command("import_rounds", log, "--profile", profile, "--rules", rules, "--timezone", "Asia/Shanghai")
+    seats, days = (
+        table_of(api.get(f"/api/v1/{route}")) for route in ("exports/rounds.csv", "reports/daily/?format=csv")
+    )
+    assert any(not seat["net"] for seat in seats)
+    for column in ("net", "commission"):
+        assert total(column, days) == total(column, seats) != 0
