@@ -154,7 +154,8 @@ def possible_types(hand: Hand) -> tuple[HandType, ...]:
 def _possible_types(from_zero: tuple[int, ...], one_suit: bool) -> tuple[HandType, ...]:
     ranks = [rank + 1 for rank in from_zero]
     specials = [special for special in SPECIAL_TYPES if fits(special, ranks, one_suit, _WIDEST)]
-    plain = (plain_type(ranks, bases) for bases in ((), ("triple",), ("run",), EXTRA_BASES))
+    usual, best = plain_type(ranks), plain_type(ranks, EXTRA_BASES)
+    plain = [usual, *(plain_type(ranks, [base]) for base in EXTRA_BASES if best != usual)]
     return (*dict.fromkeys(plain), *specials)
 
 
