@@ -16,7 +16,9 @@ def blocks(language):
 def test_the_examples_run():
     for example in blocks("python"):
         exec(example, {})
-    first, *others = (RuleSet.from_options(tomllib.loads(example)) for example in blocks("toml"))
+    # The one with sections is a schedule, which `rounds` reads and tests.
+    examples = [example for example in blocks("toml") if "[[" not in example]
+    first, *others = (RuleSet.from_options(tomllib.loads(example)) for example in examples)
     assert first.commission_rate == 300
     assert all(rules.options for rules in others)
 

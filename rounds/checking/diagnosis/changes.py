@@ -114,7 +114,7 @@ def guesses(fit: Fit, option: str) -> Iterable[OptionChange]:
                 for order in every_value("suit_order")
             ]
         case ["specials", key] if key not in options["specials"]:
-            return _with_special(wrong, rules, key)
+            return _with_special(fit, wrong, key)
         case ["specials", _key]:
             # A straight flush is a plain hand only if straights and flushes do not count either.
             unrelated = [key for key in options["specials"] if f"type.{key}" not in wrong[0].topics]
@@ -165,16 +165,16 @@ def _moved(specials: Sequence[str], special: str, place: int) -> list[str]:
     return [*others[:place], special, *others[place:]]
 
 
-def _with_special(wrong: Sequence[Case], rules: RuleSet, special: str) -> Iterator[OptionChange]:
+def _with_special(fit: Fit, wrong: Sequence[Case], special: str) -> Iterator[OptionChange]:
     """The rules with one more special, under each definition and likely multiplier."""
-    played, need_niu = options_of(rules)["specials"], options_of(rules)["specials_need_niu"]
+    played, need_niu = fit.options["specials"], fit.options["specials_need_niu"]
     variants = [{}, *(value for option in DEFINED_BY.get(special, ()) for value in every_value(option))]
     variants.append({"specials_need_niu": toggled(need_niu, special)})
     # It is also tried as the best special, because a hand that fits two counts as the higher one.
     variants.append({"specials": [*played, special]})
     for variant in variants:
-        yield (change := {"specials": toggled(played, special), **variant})
-        yield from ({**change, **pays} for pays in _multipliers(wrong, rules.changed(change), special))
+        if rules := fit.changed(change := {"specials": toggled(played, special), **variant}):
+            yield from ({**change, **pays} for pays in ({}, *_multipliers(wrong, rules, special)))
 
 
 def _tolerances(fit: Fit) -> Iterator[OptionChange]:

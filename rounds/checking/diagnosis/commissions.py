@@ -45,17 +45,17 @@ FREE = Charge(0, 0)
 
 def likely_percentages(cases: Iterable[Case], rules: RuleSet) -> Iterator[OptionChange]:
     for wins in reported_wins(cases, rules).values():
-        for unit in UNITS:
+        for unit in _units(rules):
             for rate in _likely_rates(wins, parse_amount(unit)):
-                yield from _from_anyone({"commission_percent": format_amount(rate), "unit": unit})
+                yield from _from_anyone({"commission_percent": format_amount(rate), "unit": unit}, rules)
 
 
 def likely_bands(cases: Iterable[Case], rules: RuleSet) -> Iterator[OptionChange]:
     wins = reported_wins(cases, rules)[False]
     known = [FREE, *(Charge(band.rate, band.fixed) for band in rules.bands)]
-    for unit in UNITS:
+    for unit in _units(rules):
         if bands := _best_bands(wins, list(dict.fromkeys(known)), parse_amount(unit)):
-            yield from _from_anyone({"commission_bands": bands, "unit": unit})
+            yield from _from_anyone({"commission_bands": bands, "unit": unit}, rules)
 
 
 def moved_bands(rules: RuleSet, starts: Callable[[int], Iterable[int]]) -> Iterator[OptionChange]:
@@ -67,8 +67,14 @@ def moved_bands(rules: RuleSet, starts: Callable[[int], Iterable[int]]) -> Itera
             yield {"commission_bands": [*bands[:position], moved, *bands[position + 1 :]]}
 
 
-def _from_anyone(commission: OptionChange) -> list[OptionChange]:
-    return [{**NO_COMMISSION, **commission, "commission_from": who} for who in CHOICES["commission_from"]]
+def _units(rules: RuleSet) -> list[str]:
+    """The one in use comes first, as do the payers below, since a tie goes to the earlier change."""
+    return sorted(UNITS, key=lambda unit: parse_amount(unit) != rules.unit)
+
+
+def _from_anyone(commission: OptionChange, rules: RuleSet) -> list[OptionChange]:
+    payers = dict.fromkeys([rules.commission_from, *CHOICES["commission_from"]])
+    return [{**NO_COMMISSION, **commission, "commission_from": who} for who in payers]
 
 
 def reported_wins(cases: Iterable[Case], rules: RuleSet) -> dict[bool, list[Win]]:

@@ -40,8 +40,8 @@ def _scopes(menu: Menu) -> list[Values]:
     share = menu.wrong / max(len(menu.cases), 1)
     bad = [
         room
-        for room, cases in menu.rooms.items()
-        if len(cases) > LONGEST_ROOM and menu.wrong_in(room) >= max(LEAST_GAIN, EXCESS * share * len(cases))
+        for room in menu.lasting_rooms
+        if menu.wrong_in(room) >= max(LEAST_GAIN, EXCESS * share * len(menu.rooms[room]))
     ]
     some = {frozenset(bad): None, frozenset([max(bad, key=menu.wrong_in)]): None} if bad else {}
     return [{}, *({menu.room: rooms} for rooms in some)]
@@ -55,23 +55,26 @@ def _trials(menu: Menu, scope: Values) -> Iterator[Menu]:
     eras = [dated[:count] for count in range(len(dated) + 1)]
     if dated:
         yield _cut(menu, played, scope, eras)
-    stretch = _worst_stretch(played)
-    for change in _likely_changes(stretch, played):
+    tried: list[OptionChange] = []
+    for stretch in _bad_stretches(played):
         era = tuple(section for section in stretch[len(stretch) // 2].layer if section in dated)
-        trial = _cut(menu, played, scope, [*eras, (*era, Section(change))])
-        if _goes_by_time(change, played, menu, trial):
-            yield trial
+        for change in _likely_changes(stretch, played):
+            if change not in tried:
+                tried.append(change)
+                trial = _cut(menu, played, scope, [*eras, (*era, Section(change))])
+                if _goes_by_time(change, played, menu, trial):
+                    yield trial
 
 
-def _worst_stretch(played: dict[Case, RuleSet]) -> list[Case]:
-    """Empty if wrong rounds gather nowhere."""
-    wrong = [case.is_wrong(rules) for case, rules in played.items()]
+def _bad_stretches(played: dict[Case, RuleSet]) -> list[list[Case]]:
+    """Where wrong rounds gather most, and the two ends, where a change may hide behind some room's rules."""
+    cases, wrong = list(played), [case.is_wrong(rules) for case, rules in played.items()]
     share = sum(wrong) / max(len(wrong), 1)
     usual = min(EXCESS * share, (1 + share) / 2)
     excess = list(accumulate(wrong, lambda total, is_wrong: max(total + is_wrong - usual, 0), initial=0.0))
     end = excess.index(max(excess))
-    start = end - excess[end::-1].index(0)
-    return list(played)[start:end] if sum(wrong[start:end]) >= LEAST_GAIN else []
+    parts = slice(end - excess[end::-1].index(0), end), slice(-LONGEST_ROOM, None), slice(LONGEST_ROOM)
+    return [cases[part] for part in parts if sum(wrong[part]) >= LEAST_GAIN]
 
 
 def _likely_changes(stretch: Sequence[Case], played: dict[Case, RuleSet]) -> Iterator[OptionChange]:

@@ -35,8 +35,9 @@ from rules.engine.cards import FIRST_JOKER
 from rules.engine.named import NamedRules
 from rules.engine.options import MOST_BET_KINDS
 
-# With fewer rounds that have a banker than this, the default rules have none.
-LEAST_SHARE_WITH_A_BANKER = 0.2
+# The default rules have a banker if so many rounds do, or a fifth of a short log. Only such rules can say
+# who wins a tie with the banker.
+ROUNDS_WITH_A_BANKER = 20
 # With a full deck, so many hands without a jack, queen or king happen about once in 10^12 times.
 HANDS_THAT_SHOW_THE_DECK = 20
 FIRST_FACE = 40
@@ -100,7 +101,7 @@ def extend_schedule(given: Schedule, cases: list[Case]) -> Schedule:
 
 def _first_guess(cases: list[Case]) -> RuleSet:
     """The way of playing, the deck and the kinds of bet show in the rounds themselves, whatever was paid."""
-    has_banker = sum(case.setting.has_banker for case in cases) >= LEAST_SHARE_WITH_A_BANKER * len(cases)
+    has_banker = sum(case.setting.has_banker for case in cases) >= min(ROUNDS_WITH_A_BANKER, len(cases) / 5)
     highest = [max(hand.cards) for case in cases for hand in case.draft.hands]
     short_deck = len(highest) >= HANDS_THAT_SHOW_THE_DECK and max(highest) < FIRST_FACE
     has_jokers = sum(card >= FIRST_JOKER for card in highest) > LEAST_SHARE_OF_JOKERS * len(highest)
@@ -139,7 +140,7 @@ def _playable(cases: Iterable[Case], rules: RuleSet, overrides: Layer) -> list[C
 
 def _fit_menu(menu: Menu) -> Menu:
     # A change in time is tried before rooms may have commissions, or short-lived rooms would absorb it.
-    for options in (PAY_TABLE, PAY_TABLE + COMMISSION + CAPS):
+    for options in (PAY_TABLE, (*PAY_TABLE, *COMMISSION, *CAPS, "extra_bases")):
         menu = find_changes(menu)
         menu.grow(options)
     groups = dict(sorted(menu.groups.items(), key=lambda group: -len(group[1])))
@@ -168,7 +169,7 @@ def _refitted(
 
 def _own_rules(fit: Fit, _default: RuleSet) -> Fit:
     search(fit, (*PAY_TABLE, *COMMISSION, "bands", *CAPS, *SPECIALS))
-    own_ties = search(copy(fit), WHO_WINS)
+    own_ties = search(copy(fit), [option for option in WHO_WINS if option != "jokers"])
     gain = len(fit.wrong) - len(own_ties.wrong)
     return own_ties if gain >= LEAST_GAIN and len(own_ties.wrong) <= MOST_LEFT_BY_OWN_TIES * gain else fit
 
@@ -179,7 +180,9 @@ def _simplest_beside(fit: Fit, default: RuleSet) -> Fit:
     house = {option: options[option] for option in ("play", "deck", "jokers", "extra_bases", "bet_kinds")}
     house["ties"] = {key: options["ties"][key] for key in COMMON_TIES}
     house |= {"ace_high": "always"} if default.ace_high == "always" else {}
-    return simplest(fit, [default, *(default.changed({"base": preset, **house}) for preset in ROOM_PRESETS)])
+    return simplest(
+        fit, [default, *(default.changed({"base": preset}).changed(house) for preset in ROOM_PRESETS)]
+    )
 
 
 def _open_in(groups: Groups, among: Sequence[str]) -> tuple[str, ...]:

@@ -62,7 +62,8 @@ class FittedSchedule:
                 case, room = case.under(overrides), case.setting.value(self.schedule.room)
                 wrong = [case.is_wrong(self.schedule.rules_of(entry).rule_set) for entry in self._entries]
                 _add(counts, room, [*wrong, 1])
-        return counts
+        # A room that every entry suits needs no count, and a long log may have very many.
+        return {room: numbers for room, numbers in counts.items() if any(numbers[:-1])}
 
     def place(self, counts: dict[str, list[int]]) -> None:
         for room, numbers in counts.items():

@@ -6,10 +6,12 @@ rooms that prefer them, and are kept only if they then put several rounds right.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from math import sqrt
 
 from rounds.checking.diagnosis.case import Case, Layer
 from rounds.checking.diagnosis.fit import LEAST_SUPPORT, Fit, change_between, spread
+from rounds.checking.diagnosis.sample import LONGEST_ROOM
 from rounds.checking.diagnosis.search import search
 from rounds.core.schedule import Section
 from rules import RuleSet
@@ -57,6 +59,21 @@ class Menu:
     @property
     def wrong(self) -> int:
         return sum(map(self.wrong_in, self.rooms))
+
+    @cached_property
+    def brief_rooms(self) -> set[str]:
+        """Those that are open for less than half of the log."""
+        place = {case: place for place, case in enumerate(self.cases)}
+        return {room for room, own in self.rooms.items() if place[own[-1]] - place[own[0]] < len(place) // 2}
+
+    @property
+    def lasting_rooms(self) -> list[str]:
+        """Those that are no private rooms, and so will still be there tomorrow."""
+        return [
+            room
+            for room, own in self.rooms.items()
+            if len(own) > LONGEST_ROOM and room not in self.brief_rooms
+        ]
 
     @property
     def groups(self) -> Groups:

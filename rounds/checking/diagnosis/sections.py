@@ -1,14 +1,12 @@
 """Writes a fitted menu as a schedule, in which whatever is odd or dated waits for the owner's word."""
 
 from collections.abc import Sequence
-from statistics import median
 from typing import Any
 
 from rounds.checking.diagnosis.changes import USUAL_ORDER, guesses
 from rounds.checking.diagnosis.fit import Fit, change_between
 from rounds.checking.diagnosis.menu import Menu
 from rounds.checking.diagnosis.odd import highest_rate, is_far_fetched, with_rising_pay, with_usual_commission
-from rounds.checking.diagnosis.sample import LONGEST_ROOM
 from rounds.checking.diagnosis.search import PLAIN_PAYS, SPECIALS, changed_options
 from rounds.checking.diagnosis.undecided import other_rules, undecided_options
 from rounds.core.schedule import Schedule, Section
@@ -18,7 +16,7 @@ from rules.engine.named import NamedRules
 
 # A room is named in the schedule only if every other rule set does worse there by so many rounds.
 CLEAR_LEAD = 3
-# With so many rooms, most of them short-lived, tomorrow's may play a pay table that today's did not.
+# With so many short-lived rooms, and few others, tomorrow's may play a pay table that today's did not.
 ROOMS_THAT_COME_AND_GO = 3
 # The presets whose hands and pay tables rooms choose from.
 ROOM_PRESETS = ("classic", "club", "crazy")
@@ -38,7 +36,7 @@ def schedule_from(menu: Menu, open_options: Sequence[str]) -> Schedule:
     for rules, fit in fits.items() if len(fits) > 1 else ():
         if own := {option: value for option, value in odd[rules].items() if option not in everywhere}:
             entries.append(Section(change_from(default, usual[rules].changed(own)), confirmed=False))
-        elif rooms := _lasting_rooms(rules, fit, menu):
+        elif rooms := _rooms_to_name(rules, fit, menu):
             named.append(Section(change_from(default, usual[rules]), {menu.room: rooms}))
     entries[:0] = [Section(change_from(default, rules)) for rules in list(dict.fromkeys(usual.values()))[1:]]
     asked = [Section({option: value}, confirmed=False) for option, value in everywhere.items()]
@@ -46,9 +44,10 @@ def schedule_from(menu: Menu, open_options: Sequence[str]) -> Schedule:
     in_question = {
         option for rules, fit in fits.items() for option in changed_options(usual[rules], fit.rules)
     }
+    may_grow = len(menu.brief_rooms) >= max(ROOMS_THAT_COME_AND_GO, len(menu.rooms) / 2)
     return Schedule(
         NamedRules.of(default),
-        tuple(entries) if entries or _rooms_come_and_go(menu) else None,
+        tuple(entries) if entries or may_grow else None,
         (*named, *asked, *menu.overrides),
         menu.room,
         tuple(option for option in open_options if option not in in_question),
@@ -90,29 +89,14 @@ def _usual(fit: Fit, menu: Menu) -> RuleSet:
     return with_usual_commission(rules)
 
 
-def _lasting_rooms(rules: RuleSet, fit: Fit, menu: Menu) -> frozenset[str]:
-    """The rooms that will still be there tomorrow, and that have shown these rules beyond doubt."""
-    rooms = frozenset(
-        room
-        for room, cases in menu.rooms.items()
-        if len(cases) > LONGEST_ROOM
-        if all(
-            menu.score(room, other)[0] >= menu.score(room, rules)[0] + CLEAR_LEAD
-            for other in menu.sets
-            if other != rules
+def _rooms_to_name(rules: RuleSet, fit: Fit, menu: Menu) -> frozenset[str]:
+    """The lasting rooms that have shown these rules beyond doubt."""
+
+    def lead(room: str) -> int:
+        return (
+            min(menu.score(room, other)[0] for other in menu.sets if other != rules)
+            - menu.score(room, rules)[0]
         )
-    )
+
+    rooms = frozenset(room for room in menu.lasting_rooms if lead(room) >= CLEAR_LEAD)
     return frozenset() if rooms and undecided_options(fit, PLAIN_PAYS) else rooms
-
-
-def _rooms_come_and_go(menu: Menu) -> bool:
-    if len(menu.rooms) < ROOMS_THAT_COME_AND_GO:
-        return False
-    whole = menu.cases[-1].draft.played_at - menu.cases[0].draft.played_at
-    lives = [
-        (cases[-1].draft.played_at - cases[0].draft.played_at).total_seconds()
-        for cases in menu.rooms.values()
-    ]
-    return (
-        median(lives) <= whole.total_seconds() / 2 and median(map(len, menu.rooms.values())) <= LONGEST_ROOM
-    )

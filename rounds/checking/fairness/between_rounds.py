@@ -26,6 +26,8 @@ LONGEST_HOLE = 100
 # Rounds that were still being played as the log was cut leave a hole or two, but move no balance.
 LEAST_MISSING = 3
 MOST_NAMED = 3
+# Balances are followed across so many holes, which keeps memory flat where every ref follows one.
+HOLES_FOLLOWED = 50_000
 
 
 class BetweenRounds:
@@ -36,7 +38,7 @@ class BetweenRounds:
             self._refs += step > 0
             self._in_order += step == 1
             if 1 < step <= LONGEST_HOLE + 1:
-                self._after_holes.add(ref)
+                self._after_holes.update([ref] if len(self._after_holes) < HOLES_FOLLOWED else [])
                 self._missing += step - 1
         self._balances = self._following_on = self._drops = self._rises = self._points_dropped = 0
         # By player, the points that their balance jumped by across holes.

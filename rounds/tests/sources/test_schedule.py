@@ -1,18 +1,20 @@
 """A source's rules by room and date: as a file, in the admin, and for posted rounds."""
 
+import re
 import tomllib
+from pathlib import Path
 
 import pytest
-import tomli_w
 from django.core.management import CommandError, call_command
 
 from rounds.core.choice import as_posted
 from rounds.core.judge import judge
 from rounds.core.read_round import read_round
 from rounds.core.schedule import Schedule
+from rounds.history.queries import get_round
 from rounds.models import Source
 from rounds.sources.queries import conventions_of, held_rules, schedule_of
-from rounds.tests.support import a_round, record
+from rounds.tests.support import OPERATOR, a_round, record
 from rules import RulesError
 
 RULES = """
@@ -92,11 +94,43 @@ def test_a_posted_round_that_was_cancelled_accuses_nobody(club):
 
 def test_a_schedule_survives_being_written_and_answered():
     schedule = Schedule.from_options(tomllib.loads(RULES))
-    again = Schedule.from_options(tomllib.loads(tomli_w.dumps(schedule.options)))
+    again = Schedule.from_options(tomllib.loads(schedule.text))
     first, second = (section.key for section in schedule.unconfirmed)
     answered = again.answered(first, False).answered(second, True).answered("missing_rounds", True)
     assert (len(answered.menu), len(answered.overrides), answered.unconfirmed) == (1, 4, [])
     assert answered.expected == ("missing_rounds",)
+
+
+def test_a_schedule_is_written_with_each_option_on_one_line():
+    named = RULES.replace("{mode = [2]}", """{"a.b 房" = ['say "x"']}""")
+    text = Schedule.from_options(tomllib.loads(named)).text
+    assert 'when = {table = ["5", "T4"]}\nbase = "crazy"\n' in text
+    assert tomllib.loads(text) == Schedule.from_options(tomllib.loads(named)).options
+
+
+def test_the_schedule_in_the_docs_is_one():
+    page = (Path(__file__).parents[3] / "docs" / "rules.md").read_text(encoding="utf-8")
+    [example] = [block for block in re.findall("```toml\n(.*?)```", page, re.DOTALL) if "[[" in block]
+    schedule = Schedule.from_options(tomllib.loads(example))
+    assert (len(schedule.menu), len(schedule.overrides), len(schedule.unconfirmed)) == (1, 2, 1)
+
+
+def test_an_operator_edits_the_schedule_and_the_next_post_follows_it(club, client_of, api_with_key):
+    operator, address = client_of("olga", "Operators"), f"/admin/rounds/source/{club.pk}/change/"
+    text = operator.get(address).context["adminform"].form.initial["schedule_text"]
+    form = {"rules": club.rules, "timezone": club.timezone}
+    refused = operator.post(address, form | {"schedule_text": text + "comission = 1"})
+    assert "[[override]] 4: There is no option" in refused.text
+    edited = text.replace("multipliers = {niu_1 = 2}", "multipliers = {niu_1 = 5}")
+    assert operator.post(address, form | {"schedule_text": edited}).status_code == 302
+
+    api = api_with_key(of=club)
+
+    def is_flagged(ref, lost):
+        data = a_round(ref, table="new", alice={"paid": None}, bob={"paid": -lost})
+        return bool(get_round(OPERATOR, api.post("/api/v1/rounds/", data).json()["id"]).findings)
+
+    assert [is_flagged("R1", 50), is_flagged("R2", 20)] == [False, True]
 
 
 @pytest.mark.parametrize(
