@@ -61,8 +61,8 @@ def unknown_table(origin: Origin, header: Sequence[str], record: str, profile: P
     names = [name for name in header if name]
     if names and names == [f"#{position}" for position in range(1, len(names) + 1)]:
         cause = Message(
-            "This dump does not name its columns. Name them by position, like #1=round and #2=played_at, "
-            "or write a mapping. Its first row is: %(record)s",
+            "This table does not name its columns. Name them by position, like #1=round and #2=played_at, "
+            "or let check_log work them out. Its first row is: %(record)s",
             record=record[:500],
         )
         return origin.stop(cause, "columns", "missing_field")

@@ -1,5 +1,6 @@
 """A table whose headers we do not know gives records. JSON whose keys are headers that we know gives rows."""
 
+import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import chain, islice
@@ -19,17 +20,25 @@ from rounds.reading.records import (
 from rounds.reading.tables.remarks import is_ruling
 from rules.engine.messages import Message
 
+# A time, a long number or JSON. No column is called so.
+_VALUE = re.compile(r'[0-9]{8}|[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]|[\[{]+["0-9]')
+
 
 def records_of(table: RowTable) -> tuple[list[str], list[Record], Unparsed]:
     """The header, a list of the first record if there is one, and every row below the header as an object.
 
-    The header is the first row that is about as full as any, since titles may stand above it. A column
-    without a name of its own goes by `#3` and so on. The table keeps its rows until the records are walked.
+    The header is the first row that is about as full as any, since titles may stand above it, and that holds
+    no values. A column without a name of its own goes by `#3` and so on, and a table without a header is
+    given one of those. The table keeps its rows until the records are walked.
     """
     top = list(islice(table.rows, MOST_TITLE_ROWS))
-    table.rows = chain(top, table.rows)
     fullest = max((sum(map(bool, cells)) for _line, cells in top), default=0)
-    header = next((cells for _line, cells in top if sum(map(bool, cells)) > fullest / 2), [])
+    full = [row for row in top if sum(map(bool, row[1])) > fullest / 2]
+    header = next((cells for _line, cells in full if not any(map(_VALUE.match, cells))), [])
+    if full and not header:
+        header = [f"#{position + 1}" for position in range(max(len(cells) for _line, cells in full))]
+        top.insert(top.index(full[0]), (full[0][0], header))
+    table.rows = chain(top, table.rows)
     keys: dict[str, None] = {}
     for position, name in enumerate(map(_plain, header)):
         keys[name if name and name not in keys else f"#{position + 1}"] = None

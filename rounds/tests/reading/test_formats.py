@@ -76,6 +76,15 @@ def test_nodes_bare_times_and_long_numbers_are_read():
     assert found.value == {"at": "2026-03-01T12:05:10.000Z", "id": 12, "name": "u'12L"}
 
 
+def test_a_table_without_a_header_keeps_its_first_row_and_its_columns_go_by_position(tmp_path):
+    header, _line_break, rows = CLEAN.partition("\n")
+    assert [value["#4"] for value in values_in(tmp_path, rows)] == [row[3] for row in rows_of(rows)]
+    with pytest.raises(Stop, match="does not name its columns"):
+        read(tmp_path, rows)
+    columns = {f"#{number}": name for number, name in enumerate(header.split(","), start=1)}
+    assert content_of(read(tmp_path, rows, columns=columns)) == content_of(read(tmp_path, CLEAN))
+
+
 def test_a_line_may_be_a_list_of_values(tmp_path):
     assert values_in(tmp_path, '[1, "a", [2, 3]]\n[4, "b", []]\n') == [[1, "a", [2, 3]], [4, "b", []]]
 
