@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
-from rest_framework import status
 from rest_framework.parsers import FormParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.status import HTTP_201_CREATED
 
 from rounds.actor import require
 from rounds.cases import serializers as shapes
@@ -77,18 +77,11 @@ class Disputes(ListView):
     def get(self, request: Request) -> HttpResponseBase:
         """Disputes, newest first. Players get their own."""
         wanted = self.read_parameters(shapes.DisputeParameters, "limit")
-        round_id = round_named(self.actor, wanted["round"], wanted["ref"])
-        lookups = {
-            "stage": wanted["state"],
-            "dispute__player__name": wanted["player"],
-            "dispute__round": round_id,
-        }
+        round_id = round_named(self.actor, wanted["round"], wanted["ref"]) or 0
 
         def page(cursor: int | None, limit: int) -> Page[Row]:
-            found, following = page_of_disputes(self.actor, limit, cursor, **lookups)
-            return Page(
-                [shapes.dispute_document(dispute, self.actor, request) for dispute in found], following
-            )
+            found = page_of_disputes(self.actor, limit, cursor, wanted["state"], wanted["player"], round_id)
+            return Page([shapes.dispute_document(one, self.actor, request) for one in found.rows], found.next)
 
         return self.answer(wanted["cursor"], page)
 
@@ -112,19 +105,13 @@ class Disputes(ListView):
             raise RulesError("missing_field", unnamed, "round")
         player = read_text(given.get("player", ""))
         dispute = open_dispute(round_id=round_id, player=player, message=given["message"], actor=self.actor)
-        document = with_warnings(
-            _dispute_document(self, dispute.pk), request.data, shapes.NewDisputeSerializer
-        )
-        return Response(document, status.HTTP_201_CREATED)
+        document = _dispute_document(self, dispute.pk)
+        return Response(with_warnings(document, request.data, shapes.NewDisputeSerializer), HTTP_201_CREATED)
 
 
+@extend_schema(tags=["disputes"])
 class OneDispute(RecordsView):
-    @extend_schema(
-        operation_id="get_dispute",
-        tags=["disputes"],
-        responses=shapes.DisputeSerializer,
-        examples=[DISPUTE_EXAMPLE],
-    )
+    @extend_schema(operation_id="get_dispute", responses=shapes.DisputeSerializer, examples=[DISPUTE_EXAMPLE])
     def get(self, request: Request, dispute_id: int) -> Response:
         """One dispute, with every step so far."""
         return Response(_dispute_document(self, dispute_id))
@@ -145,17 +132,16 @@ class Corrections(ListView):
         wanted = self.read_parameters(shapes.CorrectionParameters, "limit")
         round_id = round_named(self.actor, wanted["round"], wanted["ref"])
         sources, applied = self.actor.sources().in_bulk(), wanted["applied"]
+        owed = applied is False
 
         def page(cursor: int | None, limit: int) -> Page[Row]:
             rounds = [round_id] if round_id else None
             ids = find_corrections(self.actor, applied=applied, after=cursor, limit=limit, round_ids=rounds)
             documents: list[Row] = [
-                shapes.correction_document(
-                    made, sources[made.record.source_id], only_unmarked=applied is False
-                )
+                shapes.correction_document(made, sources[made.record.source_id], only_unmarked=owed)
                 for made in corrections_in_rounds(self.actor, ids.rows)
                 # One may have been marked meanwhile, or be owed only to a bettor whom this player cannot see.
-                if made.settlement.owed or applied is not False
+                if made.settlement.owed or not owed
             ]
             return Page(documents, ids.next)
 
@@ -182,8 +168,7 @@ class Applied(RecordsView):
         Needs a write key or staff. Repeating it is safe.
         """
         self.read_parameters()
-        mark_applied(
-            correction_id=correction_id, actor=self.actor, **_valid(shapes.MarkSerializer(data=request.data))
-        )
+        given = _valid(shapes.MarkSerializer(data=request.data))
+        mark_applied(correction_id=correction_id, actor=self.actor, **given)
         [made] = corrections_in_rounds(self.actor, [correction_id])
         return Response(shapes.correction_document(made, self.actor.sources().get(pk=made.record.source_id)))

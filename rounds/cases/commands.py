@@ -2,7 +2,7 @@
 
 import time
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from django.core.management import CommandError
@@ -35,9 +35,7 @@ class RoundsCommand(ProductCommand):
     ) -> BulkResult:
         """Give `work` the chosen rounds' ids a batch at a time, with their import if a whole one is named."""
         imported, total = None if options["ref"] else self._import(options), BulkResult()
-        batches: Iterable[list[int]] = (
-            batches_of_import(imported, live=live) if imported else [self._ids(options)]
-        )
+        batches = batches_of_import(imported, live=live) if imported else iter([self._ids(options)])
         for number, ids in enumerate(batches):
             total.add(work(ids, imported))
             if number and options["verbosity"]:
@@ -61,10 +59,9 @@ class RoundsCommand(ProductCommand):
         pk, source = options["import_id"], options["source"] and find_source(options["source"])
         if imported := Import.objects.filter(pk=pk, **({"source": source} if source else {})).first():
             return imported
-        lacking = (
-            _("The source %(source)s has no import %(id)s.") if source else _("There is no import %(id)s.")
-        )
-        self.stop(lacking % {"source": quote(source), "id": pk})
+        if source:
+            self.stop(_("The source %(source)s has no import %(id)s.") % {"source": quote(source), "id": pk})
+        self.stop(_("There is no import %(id)s.") % {"id": pk})
 
     def _ids(self, options: dict[str, Any]) -> list[int]:
         source, refs = find_source(options["source"] or DEFAULT_SOURCE), list(map(read_text, options["ref"]))

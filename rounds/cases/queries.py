@@ -118,8 +118,11 @@ def as_player(actor: Actor) -> Actor:
     return replace(actor, is_auditor=False, is_operator=False)
 
 
-def page_of_disputes(actor: Actor, limit: int, before: int | None, **wanted: object) -> Page[DisputeInRound]:
-    """A page of disputes, newest first. `wanted` are look-ups on `DisputeState`, ignored where empty."""
+def page_of_disputes(
+    actor: Actor, limit: int, before: int | None, stage: str = "", player: str = "", round_id: int = 0
+) -> Page[DisputeInRound]:
+    """A page of disputes, newest first."""
+    wanted = {"stage": stage, "dispute__player__name": player, "dispute__round": round_id}
     states = DisputeState.objects.filter(**{lookup: value for lookup, value in wanted.items() if value})
     states = actor.narrow(states, player="dispute__player")
     ids = page_of_ids(states, limit, after=before, newest_first=True)

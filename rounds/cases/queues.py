@@ -52,8 +52,8 @@ def most_at_stake(flagged: QuerySet[RoundState], after: Place | None, limit: int
     return list(map(Place._make, [*ties, *rows.filter(at_stake__lt=after.at_stake)[:limit]]))[:limit]
 
 
-def next_case(actor: Actor, queue: str, case: Case, dispute: Dispute | None) -> tuple[int, ...] | None:
-    """The ids of the round, and of any dispute, after the place that this case had when it was loaded.
+def next_case(actor: Actor, queue: str, case: Case, dispute: Dispute | None) -> Any:
+    """A tuple of the ids of the round and any dispute that follow this case's place, or None.
 
     It wraps around, and skips the cases that the actor may not decide.
     """
@@ -63,7 +63,7 @@ def next_case(actor: Actor, queue: str, case: Case, dispute: Dispute | None) -> 
             Exists(Hand.objects.filter(round=OuterRef(to_round), player__in=actor.player_ids))
         )
 
-    def following(rows: QuerySet[Any], key: str, place: int, *ids: str) -> tuple[int, ...] | None:
+    def following(rows: QuerySet[Any], key: str, place: int, *ids: str) -> Any:
         found = not_played(rows, ids[0]).order_by(key).values_list(*ids)
         return found.filter(**{f"{key}__gt": place}).first() or found.filter(**{f"{key}__lt": place}).first()
 

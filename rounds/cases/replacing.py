@@ -73,7 +73,7 @@ def replace_rounds(
     reason: str,
     actor: Actor,
     import_id: int | None = None,
-) -> BulkResult:
+) -> Replacements:
     """In one transaction, replace the rounds that hold these rounds' refs and differ from them."""
     require(actor.is_staff)
     with open_log(source, actor.by) as log:

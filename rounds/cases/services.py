@@ -103,10 +103,7 @@ def open_dispute(*, round_id: int, player: str, message: str, actor: Actor) -> D
 def mark_applied(*, correction_id: int, actor: Actor, player: str = "") -> None:
     """Say that the game has booked a correction, or one player's entry. Saying it again changes nothing."""
     corrections = actor.narrow(Correction.objects.distinct(), player="round__hands__player")
-    with open_case(get_object_or_404(corrections.values_list("round"), pk=correction_id)[0], actor) as (
-        log,
-        case,
-    ):
+    with open_case(get_object_or_404(corrections, pk=correction_id).round_id, actor) as (log, case):
         case.check_marking(actor)
         player = read_text(player)
         [correction] = (made for made in case.record.corrections if made.id == correction_id)

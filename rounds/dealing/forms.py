@@ -67,7 +67,7 @@ class SettingsForm(forms.Form):
         initial = {name: getattr(table, name) for name in ("code", "revision", *_SETTINGS)}
         for number, seat in enumerate(table.seats, start=1):
             initial |= {f"player{number}": seat["player"], f"bet{number}": seat["bet"]}
-        super().__init__(data, initial=initial, label_suffix="", auto_id="settings_%s")
+        super().__init__(data, initial=initial, auto_id="settings_%s")
         self.table = table
         labels = {one.name: one.label if one.is_preset else one.name for one in presets() + house_rules()}
         self.fields["rules"] = forms.ChoiceField(
@@ -198,7 +198,7 @@ class RoundForm(forms.Form):
                 initial[f"cards{its_key}"] = str(hand.cards)
         if like and like.bid != 1:
             initial["bid"] = like.bid
-        super().__init__(data, initial=initial, label_suffix="")
+        super().__init__(data, initial=initial)
         types = [("", "–"), *((hand_type.key, type_name(hand_type)) for hand_type in rules.ladder)]
         for key in self.keys.values():
             self.fields |= {

@@ -19,7 +19,7 @@ from django.views.decorators.http import require_http_methods
 from rounds.accounts.services import create_link
 from rounds.actor import Actor
 from rounds.core.draft import Refused
-from rounds.core.record import Status
+from rounds.core.record import RoundRecord, Status
 from rounds.dealing import queries, tables
 from rounds.dealing.forms import RoundForm, SettingsForm
 from rounds.dealing.transfers import transfers
@@ -44,10 +44,9 @@ pages = require_http_methods(["GET", "HEAD", "POST"])
 @operators_only
 def new_table(request: HttpRequest, actor: Actor) -> HttpResponse:
     like = next(iter(visible_rounds(actor, [_whole(request.GET.get("like", ""))])), None)
-    if like and (
-        its := HostTable.objects.filter(source=like.source_id, code=like.ref.rpartition("-")[0]).first()
-    ):
-        return redirect("one-table", its.pk)
+    hosted = like and HostTable.objects.filter(source=like.source_id, code=like.ref.rpartition("-")[0])
+    if hosted:
+        return redirect("one-table", hosted[0].pk)
     source, sources = chosen_source(request, actor)
     if like:
         source = next(source for source in sources if source.pk == like.source_id)
@@ -90,12 +89,7 @@ def one_table(request: HttpRequest, actor: Actor, table_id: int) -> HttpResponse
         "is_undone": is_undone,
         # A hand that was only called wrongly is mentioned once, and a wrong payout until it is settled.
         "flagged": [
-            (
-                number,
-                record,
-                number in mispaid,
-                [describe_finding(one, short_name_of) for one in record.findings],
-            )
+            (number, record, number in mispaid, _findings(record))
             for number, record in rounds.items()
             if number in mispaid or (record is last and record.status is Status.FLAGGED)
         ],
@@ -110,6 +104,10 @@ def one_table(request: HttpRequest, actor: Actor, table_id: int) -> HttpResponse
         if timezone.now() < table.ended_at + LINKS_SHOWN_FOR:
             context["links"] = list(_links(request, actor, table, list(totals)))
     return render(request, "rounds/dealing/table.html", context | shown)
+
+
+def _findings(record: RoundRecord) -> list[str]:
+    return [describe_finding(finding, short_name_of) for finding in record.findings]
 
 
 def _act(request: HttpRequest, actor: Actor, table: HostTable) -> dict[str, Any]:
@@ -134,11 +132,9 @@ def _act(request: HttpRequest, actor: Actor, table: HostTable) -> dict[str, Any]
 def _change(request: HttpRequest, actor: Actor, table: HostTable) -> dict[str, Any]:
     form, before = SettingsForm(request.POST, table), table.players
     if form.is_valid():
-        settings = form.settings()
+        settings, revision = form.settings(), form.cleaned_data["revision"]
         with suppress(tables.Outdated):
-            tables.change_table(
-                table=table, settings=settings, revision=form.cleaned_data["revision"], actor=actor
-            )
+            tables.change_table(table=table, settings=settings, revision=revision, actor=actor)
             _warn_of_new_names(request, table, before)
         # A double tap finds the table already as it asks.
         if tables.is_set_as(table, settings):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from django.db.models import Exists, OuterRef, Subquery
@@ -41,7 +42,7 @@ def get_deal(actor: Actor, deal_id: int) -> Commitment:
         round_id=Subquery(Round.objects.filter(deal=OuterRef("pk")).values("pk")),
         on_offer=Exists(OpenDeal.objects.filter(pk=OuterRef("pk"))),
     )
-    return Commitment(*get_object_or_404(rows.values_list(*Commitment._fields)))
+    return Commitment._make(attrgetter(*Commitment._fields)(get_object_or_404(rows)))
 
 
 def open_commitment(actor: Actor, table: HostTable) -> Commitment | None:

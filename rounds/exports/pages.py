@@ -17,9 +17,8 @@ from rules.engine.messages import printable
 @require_safe
 @signed_in
 def workbook(request: HttpRequest, actor: Actor) -> HttpResponse:
-    parameters = {
-        name: value for name, value in request.GET.items() if name in (*ExportForm.base_fields, "source")
-    }
+    names = request.GET.keys() & {*ExportForm.base_fields, "source"}
+    parameters = {name: request.GET[name] for name in sorted(names)}
     if name := parameters.get("source"):
         actor = actor.within(get_object_or_404(actor.sources(), name=printable(name)))
     download = f"{reverse('api-export', args=['xlsx'])}?{urlencode(parameters)}"

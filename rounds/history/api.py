@@ -72,9 +72,8 @@ class Rounds(RecordingView):
         after = Cursor.parse(request.query_params.get("cursor"))
         page = page_of_rounds(self.actor, wanted, after=after, limit=read_limit(request))
         sources = self.actor.sources().in_bulk()
-        return list_response(
-            request, [round_document(one, sources[one.source_id]) for one in page.rows], page.next
-        )
+        documents = [round_document(record, sources[record.source_id]) for record in page.rows]
+        return list_response(request, documents, page.next)
 
     @extend_schema(
         operation_id="record_round",
@@ -182,4 +181,5 @@ class OneReplay(RoundView):
 def by_ref(view: type[RoundView], operation_id: str) -> Any:
     """The same view, with an entry of its own in the OpenAPI document."""
     described = extend_schema(operation_id=operation_id, parameters=[*parameters_of(RefParameter), SOURCE])
-    return extend_schema_view(get=described)(type(f"{view.__name__}ByRef", (view,), {})).as_view()
+    subclass: Any = type(f"{view.__name__}ByRef", (view,), {})
+    return extend_schema_view(get=described)(subclass).as_view()

@@ -91,9 +91,8 @@ def _hands(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> tuple[Q
     # A player finds table-mates by the name that the table showed: their ids are private. Other bettors
     # are private altogether.
     lookup = "iexact" if wanted.loose else "exact"
-    shown = Q(**{f"display_name__{lookup}": wanted.player}) | Q(
-        display_name="", **{f"player__name__{lookup}": wanted.player}
-    )
+    by_id = Q(display_name="", **{f"player__name__{lookup}": wanted.player})
+    shown = Q(**{f"display_name__{lookup}": wanted.player}) | by_id
     at_table = Hand.objects.filter(
         shown, ~IS_BETTOR | Q(player__in=own), *_hand_conditions(wanted), round=OuterRef("round_id")
     )

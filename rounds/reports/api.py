@@ -60,11 +60,9 @@ def rows_view(report: Report) -> type[RecordsView]:
             limit = None if self.wants_csv and not given.get("limit") else read_limit(request)
             page = report.read(selection, given.get("ordering", ""), given.get("cursor", ""), limit)
             rows = map(report.document, page.rows)
-            return (
-                csv_download(name, keys, rows)
-                if self.wants_csv
-                else list_response(request, list(rows), page.next)
-            )
+            if self.wants_csv:
+                return csv_download(name, keys, rows)
+            return list_response(request, list(rows), page.next)
 
     return Rows
 

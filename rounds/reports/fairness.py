@@ -15,14 +15,11 @@ from rounds.models import Correction, Deal, Hand, Round
 from rounds.reports.deck import dealings
 from rounds.reports.report import HELD, PLAYER, ROUNDS, Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
-from rounds.reports.signs import Look, look_for_signs
+from rounds.reports.signs import MOST_SEATS_AT_ONCE, Look, look_for_signs
 from rounds.reports.sums import player_sums
 from rounds.sources.queries import schedule_of
 from rules import format_amount
 from rules.serializers import Amount, values_of
-
-# A player's figures count only their own seats, but their signs are looked for in whole rounds.
-USUAL_SEATS = 5
 
 
 class FairnessTestDocument(TypedDict):
@@ -89,10 +86,11 @@ def fairness_of(selection: Selection, *, with_signs: bool = True) -> Fairness:
         if row["rules_id"] in tested and (hands := row["rounds"] - row["shared_rounds"])
     ]
     dealt, stakes = list(by_ids.values()), sum(row["rounds"] for row in strengths)
-    if selection.is_personal:
-        rounds, seats = stakes, stakes * USUAL_SEATS
-    else:
-        rounds, seats = sum(each.rounds for each in dealt), max(stakes, sum(each.hands for each in dealt))
+    rounds, seats = sum(each.rounds for each in dealt), max(stakes, sum(each.hands for each in dealt))
+    if selection.is_personal and with_signs:
+        # Signs are looked for in whole rounds, each of which may have thousands of bettors.
+        whole = Hand.objects.filter(round__in=selection.own_hands().values("round"))
+        rounds, seats = stakes, whole[: MOST_SEATS_AT_ONCE + 1].count()
     look = look_for_signs(selection, rounds=rounds, seats=seats) if with_signs else Look(Search())
     assessment = assess([each for each in dealt if each.odds], holdings, look.search)
     if not assessment.p_values and all(each.odds for each in dealt):
@@ -147,9 +145,7 @@ def _withdrawn_deals(selection: Selection) -> int:
         selection.period(), selection.at_table(), deal__in=deals, deal__isnull=False
     )
     if selection.is_personal:
-        rounds = rounds.filter(
-            Exists(Hand.objects.filter(round=OuterRef("pk"), player__in=selection.player_ids))
-        )
+        rounds = rounds.filter(pk__in=selection.own_hands().values("round"))
     withdrawn = Correction.objects.filter(round=OuterRef("pk"), kind=SettlementKind.WITHDRAW.value)
     return rounds.filter(Exists(withdrawn)).count()
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from rounds.core.totals import PLAYER_SUMS, ROOM_SUMS
-from rounds.models import Discrepancy, Hand
+from rounds.models import Discrepancy
 from rounds.reports.report import COUNTED, DAY, PLAYER, ROUNDS, Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
 from rounds.reports.sums import HOUSE_SUMS, player_sums, room_sums, sums_of
@@ -78,8 +78,7 @@ def room_rows(selection: Selection, by: str, *, with_house: bool = True) -> list
     # Table-mates' nets count too, as they do in the house's other figures.
     gaps = Discrepancy.objects.filter(selection.period(), selection.at_table(), source=selection.source)
     if selection.is_personal:
-        own = Hand.objects.filter(selection.period(), player__in=selection.player_ids)
-        gaps = Discrepancy.objects.filter(selection.at_table(), round__in=own.values("round_id"))
+        gaps = Discrepancy.objects.filter(round__in=selection.own_hands().values("round"))
     excess = {row[by]: row["excess"] for row in sums_of(gaps, [by], ["excess"])}
     rows = room_sums(selection, by, ROOM_SUMS)
     return [row | {by: str(row[by]), "unexplained": -excess.get(row[by], 0)} for row in rows]

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Actor
 from rounds.history.filters import RoundFilter, instant
-from rounds.models import Checkpoint, Discrepancy, Player, Source
+from rounds.models import Checkpoint, Discrepancy, Hand, Player, Source
 from rounds.web.fields import MomentField, TextField
 from rounds.web.pages import url_with
 from rules.api.parameters import check_parameters
@@ -58,6 +58,10 @@ class Selection:
 
     def at_table(self, field: str = "table") -> Q:
         return Q(**{field: self.table}) if self.table else Q()
+
+    def own_hands(self) -> QuerySet[Hand]:
+        """For a personal selection."""
+        return Hand.objects.filter(self.period(), self.at_table("round__table"), player__in=self.player_ids)
 
     def discrepancies(self) -> QuerySet[Discrepancy]:
         return self.visible(Discrepancy.objects.filter(self.period(), self.at_table()))

@@ -7,7 +7,6 @@ the hands instead. Either way they are read in parts, each a row with the keys `
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
-from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -26,6 +25,8 @@ from rounds.reports.selection import Selection
 from rules.engine.cards import BY_TEXT
 from rules.models import RuleVersion
 
+Names = Sequence[str]
+
 ROUNDS_AT_ONCE = 200
 # What only a whole round shows, and so needs the table-mates' rows as well.
 HOUSE_SUMS = ("commission", "house", "unexplained_tax", "rounded_up", "rounded_down")
@@ -35,11 +36,11 @@ _BANKER = Q(banker=True)
 # Where the due is unknown, the duel decides. The banker has none, and goes by what was paid.
 _WON = Q(due__gt=0) | Q(Q(outcome="win") | Q(outcome="", original__gt=0), due=None)
 _REPORTED = Exists(Hand.objects.filter(round=OuterRef("round_id"), paid__isnull=False))
+_OK = Q(**{_STATUS: Status.OK.value})
+_TOLERANT = RuleVersion.objects.filter(options__has_key="tolerance")
 # Every net in such a round is its due, so the house kept exactly the commission.
-_PLAIN = Q(**{_STATUS: Status.OK.value}, round__entry_version=1) & ~Q(
-    round__rules__in=RuleVersion.objects.filter(options__has_key="tolerance")
-)
-_KEY_OF_HAND = {
+_PLAIN = _OK & Q(round__entry_version=1) & ~Q(round__rules__in=_TOLERANT)
+_KEY_OF_HAND: dict[str, Any] = {
     "player": "player__name",
     "robot": Coalesce("robot", False),
     "rules_id": "round__rules_id",
@@ -65,40 +66,41 @@ _SUM_OF_HANDS = {
 }
 
 
-def room_sums(selection: Selection, by: str, names: Sequence[str], *, held: bool = False) -> list[Row]:
+def room_sums(selection: Selection, by: str, names: Names, *, held: bool = False) -> list[Row]:
     """Some of `TABLE_SUMS`, by `day`, `table` or `rules_id`.
 
     For a player, stakes and cards are their own, and the rest are of the rounds that they sat in. `held`
     leaves out those in which they were a bettor.
     """
     if selection.is_personal:
-        return _of_hands(selection, _hands(selection).exclude(IS_BETTOR if held else Q()), [by], names)
+        return _of_hands(selection, selection.own_hands().exclude(IS_BETTOR if held else Q()), [by], names)
     return _added(sums_of(_tables(selection).filter(selection.at_table()), [by], names), [by], names)
 
 
-def player_sums(selection: Selection, by: Sequence[str], names: Sequence[str]) -> list[Row]:
+def player_sums(selection: Selection, by: Names, names: Names) -> list[Row]:
     """Some of `PLAYER_SUMS`, by `player` and any of `rules_id` and `robot`."""
-    if selection.table and (
-        selection.is_personal or _tables(selection).exclude(selection.at_table()).exists()
-    ):
-        hands = _hands(selection).exclude(player=None)
+    if selection.table and selection.is_personal:
+        return _of_hands(selection, selection.own_hands(), by, names)
+    if selection.table and _tables(selection).exclude(selection.at_table()).exists():
+        # It names only the columns of the index that it should start from.
+        at_table = Q(round__state__source=selection.source, round__state__table=selection.table)
+        hands = Hand.objects.filter(at_table, selection.period("round__state__played_at"), ~Q(player=None))
         return selection.cached((by, names), lambda: _of_hands(selection, hands, by, names))
     # A query for each span: given them all with OR, SQLite reads every row of the source.
     # And `IN`, because a bare `NOT monthly` keeps it from using the rest of the key.
     spans = [PlayerTotal.objects.filter(span, monthly__in=[monthly]) for span, monthly in _spans(selection)]
-    return _added(
-        chain.from_iterable(sums_of(selection.visible(rows), by, names) for rows in spans), by, names
-    )
+    parts = (part for rows in spans for part in sums_of(selection.visible(rows), by, names))
+    return _added(parts, by, names)
 
 
-def sums_of(rows: QuerySet[Any], by: Sequence[str], names: Sequence[str]) -> Iterator[Row]:
+def sums_of(rows: QuerySet[Any], by: Names, names: Names) -> Iterator[Row]:
     """These columns of totals or discrepancies, added up for each value of the keys `by`."""
     groups = rows.values_list(*("player__name" if key == "player" else key for key in by))
     keys = *by, *names
-    return (dict(zip(keys, row, strict=True)) for row in groups.annotate(*map(Sum, names)))
+    return (dict(zip(keys, row, strict=True)) for row in groups.annotate(*(Sum(name) for name in names)))
 
 
-def _added(parts: Iterable[Row], by: Sequence[str], names: Sequence[str]) -> list[Row]:
+def _added(parts: Iterable[Row], by: Names, names: Names) -> list[Row]:
     key_of, zeros, rows = itemgetter(*by), dict.fromkeys(names, 0), dict[Any, Row]()
     for part in parts:
         if row := rows.get(key := key_of(part)):
@@ -131,19 +133,9 @@ def _spans(selection: Selection) -> list[tuple[Q, bool]]:
     return [(months, True), *ends]
 
 
-def _hands(selection: Selection) -> QuerySet[Hand]:
-    """The selected hands. Each branch names only the columns of the index that it should start from."""
-    if selection.is_personal:
-        chosen = Q(selection.period(), selection.at_table("round__table"), player__in=selection.player_ids)
-    else:
-        at_table = Q(round__state__source=selection.source, round__state__table=selection.table)
-        chosen = selection.period("round__state__played_at") & at_table
-    return Hand.objects.filter(chosen).exclude(**{_STATUS: Status.WITHDRAWN.value})
-
-
-def _of_hands(
-    selection: Selection, hands: QuerySet[Hand], by: Sequence[str], names: Sequence[str]
-) -> list[Row]:
+def _of_hands(selection: Selection, hands: QuerySet[Hand], by: Names, names: Names) -> list[Row]:
+    """The database adds up the hands as they were recorded. The other parts are what their rows lack."""
+    hands = hands.exclude(**{_STATUS: Status.WITHDRAWN.value})
     zone, standing = selection.source.zone, hands.exclude(**{_STATUS: Status.VOID.value})
     keys = [_KEY_OF_HAND[key] for key in by]
 
@@ -176,7 +168,7 @@ def _of_hands(
                     yield group | {name: figures[TABLE_SUMS.index(name)] for name in HOUSE_SUMS}
         if "flagged" in names and not selection.actor.sees_all_players:
             # A bettor sees no other bettor's faults, and so may know a round by another status than it has.
-            for group, record in in_their_rounds(Q(round__shared=True) & ~Q(**{_STATUS: Status.OK.value})):
+            for group, record in in_their_rounds(Q(round__shared=True) & ~_OK):
                 yield group | {record.status: -1}
                 yield group | {(selection.actor.view_of(record) or record).status: 1}
 
@@ -186,13 +178,10 @@ def _of_hands(
 
 def _entries(hands: QuerySet[Hand], *fields: Any) -> Iterator[tuple[list[Any], int]]:
     """What each correction gave or took from one of these hands, after that hand's `fields`."""
-    corrected = hands.exclude(**{_STATUS: Status.OK.value}).filter(
-        Exists(Correction.objects.filter(round=OuterRef("round_id")))
-    )
+    corrected = hands.filter(~_OK, Exists(Correction.objects.filter(round=OuterRef("round_id"))))
     seats: dict[int, dict[int, list[Any]]] = defaultdict(dict)
     for round_id, seat, *values in corrected.values_list("round", "seat", *fields):
         seats[round_id][seat] = values
-    for round_id, entries in Correction.objects.filter(round__in=any_of(seats)).values_list(
-        "round", "entries"
-    ):
+    corrections = Correction.objects.filter(round__in=any_of(seats))
+    for round_id, entries in corrections.values_list("round", "entries"):
         yield from ((seats[round_id][seat], amount) for seat, amount in entries if seat in seats[round_id])

@@ -68,7 +68,7 @@ class ListFilters(forms.Form):
     cursor: forms.Field = IdField(widget=forms.HiddenInput)
 
     def __init__(self, request: HttpRequest) -> None:
-        super().__init__(request.GET, auto_id="filter_%s", label_suffix="")
+        super().__init__(request.GET, auto_id="filter_%s")
         self._actor = actor_for(request)
         self._sources = {source.name: source for source in self._actor.sources()}
         self.fields["source"].choices = [("", _("All")), *((name, name) for name in self._sources)]  # type: ignore[attr-defined]
@@ -154,9 +154,8 @@ class ListAdmin(StaffAdmin):
 
 
 def admin_page(request: HttpRequest, template: str, model: type[Model], /, **context: Any) -> HttpResponse:
-    return TemplateResponse(
-        request, template, admin.site.each_context(request) | {"opts": model._meta} | context
-    )
+    frame = admin.site.each_context(request) | {"opts": model._meta}
+    return TemplateResponse(request, template, frame | context)
 
 
 @admin.display(description=_("When"))

@@ -46,7 +46,7 @@ class StepForm(forms.Form):
     reason = reason_field()
 
     def __init__(self, data: Any) -> None:
-        super().__init__(data, label_suffix="")
+        super().__init__(data)
         for name in self.PROGRESS:
             self.fields[name] = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
 
@@ -68,7 +68,7 @@ def bulk_action(action: type[Action]) -> AdminAction:
     @admin.action(description=action.title, permissions=["operate" if action.open_to_operators else "audit"])
     def act(screen: CaseListAdmin, request: HttpRequest, queryset: QuerySet[Any]) -> HttpResponse | None:
         actor, confirmed = actor_for(request), request.POST if "confirm" in request.POST else None
-        form = BulkForm(confirmed, label_suffix="", initial={"reason": action.conclusion})
+        form = BulkForm(confirmed, initial={"reason": action.conclusion})
         if action.takes_reason:
             form.fields["reason"] = reason_field_for(action)
         if form.is_valid():

@@ -53,7 +53,7 @@ class DecisionForm(forms.Form):
     def __init__(self, action: Action, stakes: Sequence[Stake], data: Any = None) -> None:
         """`stakes` are those on the screen, each of which an adjustment gives a field."""
         initial = {"reason": action.suggested_reason()}
-        super().__init__(data, auto_id=f"{action.name}_%s", label_suffix="", initial=initial)
+        super().__init__(data, auto_id=f"{action.name}_%s", initial=initial)
         self.action, record, zone = action, action.record, action.case.source.zone
         # The stake of each amount, by the name of its field.
         self.seats = {f"seat_{stake.seat}": stake for stake in stakes if isinstance(action, Adjust)}
@@ -130,7 +130,7 @@ class NoteForm(forms.Form):
 
 class OnBehalfForm(forms.Form):
     def __init__(self, case: Case, data: Any = None) -> None:
-        super().__init__(data, auto_id="behalf_%s", label_suffix="")
+        super().__init__(data, auto_id="behalf_%s")
         taken = {None, *(dispute.player_id for dispute in case.disputes)}
         self.players = [
             (one.player, full_name(one)) for one in case.record.stakes if one.player_id not in taken

@@ -52,9 +52,8 @@ class RulesForm(forms.Form):
             for rules in (*house_rules(), *presets())
         }
         choices = [(key, offer.label) for key, offer in self._offered.items()]
-        self.fields["rules"] = forms.ChoiceField(
-            label=_("The rules that they were really played under"), choices=choices
-        )
+        label = _("The rules that they were really played under")
+        self.fields["rules"] = forms.ChoiceField(label=label, choices=choices)
 
     @property
     def chosen(self) -> Offer | None:
@@ -77,12 +76,10 @@ class RejudgingScreen:
             raise Http404
         self.rules_form = RulesForm(given if "rules" in given else None, self.actor)
         confirmed = given if "confirm" in request.POST else None
-        self.form: Any = (
-            StepForm(confirmed) if self.imported else ConfirmationForm(confirmed, label_suffix="")
-        )
+        self.form: Any = StepForm(confirmed) if self.imported else ConfirmationForm(confirmed)
 
     def respond(self) -> HttpResponse:
-        rules, context = self.rules_form.chosen, dict[str, Any]()
+        rules = self.rules_form.chosen
         if rules and self.form.is_bound and self.given.get("previewed") != self.given["rules"]:
             changed = _("Nothing was replaced, because the rules changed after the preview.")
             messages.error(self.request, changed)
@@ -91,19 +88,14 @@ class RejudgingScreen:
             work = partial(rejudge_rounds, rules=rules.schedule, reason=reason, actor=self.actor)
             if self.imported is None:
                 report(self.request, work(bases=self.form.bases()))
-                return redirect(
-                    "admin:rounds_round_changelist"
-                    if self.ids[1:]
-                    else case_url(latest_round_id(self.ids[0]))
-                )
-            context["progress"] = self.form.step(
-                self.imported, lambda ids: work(bases=dict.fromkeys(ids)), live=True
-            )
-        if rules and not context:
-            context = self._preview(rules)
-        return admin_page(
-            self.request, "admin/cases/rejudge.html", Round, title=TITLE, screen=self, **context
-        )
+                first = case_url(latest_round_id(self.ids[0]))
+                return redirect(first if len(self.ids) == 1 else "admin:rounds_round_changelist")
+            progress = self.form.step(self.imported, lambda ids: work(bases=dict.fromkeys(ids)), live=True)
+            return self._page(progress=progress)
+        return self._page(**self._preview(rules) if rules else {})
+
+    def _page(self, **shown: Any) -> HttpResponse:
+        return admin_page(self.request, "admin/cases/rejudge.html", Round, title=TITLE, screen=self, **shown)
 
     def _preview(self, rules: Offer) -> dict[str, Any]:
         ids = next(batches_of_import(self.imported, live=True)) if self.imported else self.ids

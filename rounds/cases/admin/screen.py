@@ -56,13 +56,13 @@ class CaseScreen:
         asked = [dispute for dispute in case.disputes if str(dispute.pk) == query.get("dispute")]
         undecided = [dispute for dispute in case.disputes if not dispute.outcome]
         self.dispute: Dispute | None = next(iter([*asked, *undecided, *case.disputes[-1:]]), None)
-        self.url = self.url_of(case.record.id, self.dispute and self.dispute.pk, self.sought)
+        self.url = self.url_of(case.record.id, self.dispute.pk if self.dispute else None, self.sought)
         self.stakes = list(case.record.stakes)
         if case.record.bettors:
             self.stakes = sorted(self.stakes, key=self._bearing, reverse=True)[:STAKES_SHOWN]
         self.action = request.POST.get("action", "")
         self.posted: DecisionForm | None = None
-        self.note_form = NoteForm(self._data_for("note"), auto_id="note_%s", label_suffix="")
+        self.note_form = NoteForm(self._data_for("note"), auto_id="note_%s")
         self.behalf_form = OnBehalfForm(case, self._data_for("dispute"))
 
     def url_of(self, round_id: int, dispute_id: int | None = None, bettor: str = "") -> str:

@@ -53,6 +53,9 @@ def test_marking_applied_warns_first_on_the_case_screen_and_in_the_report(page, 
     page.goto(case_path(first.round_id))
     page.get_by_text("Mark as applied in the game").click()
     expect(page.get_by_text("A mark cannot be taken back.")).to_be_visible()
+    page.get_by_role("button", name="The game has booked them").click()
+    # It is not sent until it says whose entries.
+    page.get_by_label("Whose entries").select_option(label="Everyone's")
     assert not AppliedMark.objects.exists()
     page.get_by_role("button", name="The game has booked them").click()
     expect(page.get_by_text("The correction is marked as applied.")).to_be_visible()
@@ -61,7 +64,7 @@ def test_marking_applied_warns_first_on_the_case_screen_and_in_the_report(page, 
     assert_accessible(page)
     page.get_by_role("link", name="bob").click()
     page.get_by_role("link", name="Mark all of this player's as applied").click()
-    expect(page.get_by_role("row", name="alice")).to_contain_text("−10")
+    expect(page.get_by_text("1 correction moves +10 for bob.")).to_be_visible()
     assert_accessible(page)
     page.get_by_role("button", name="Mark as applied in the game").click()
     expect(page.get_by_text("Nothing to pay or to collect")).to_be_visible()

@@ -15,8 +15,8 @@ from rounds.core.judge import judge
 from rounds.core.times import EARLIEST
 from rounds.demo.game_server import play_shared_round
 from rounds.models import RoundState
-from rounds.reports import deck
-from rounds.tests.support import a_round, record, send
+from rounds.reports import deck, signs
+from rounds.tests.support import a_round, a_shared_round, record, send
 from rules import Hand, HandType, RuleSet
 from rules.engine.named import NamedRules
 from rules.engine.odds import shipped_odds, type_chances
@@ -214,3 +214,11 @@ def test_a_bettor_gets_a_verdict_and_is_told_that_it_cannot_rule_out_a_steered_p
     send(source, *(play_shared_round(random, ref=f"B{at}", played_at=at, **terms) for at in times))
     for client, told in ((client_of("ann", "Auditors"), False), (client_of("bo", players=["bob"]), True)):
         assert ("for the house while it is behind" in client.get("/reports/fairness/").text) == told
+
+
+def test_a_bettors_few_rounds_among_crowds_are_left_to_the_worker(source, client_of, settings, monkeypatch):
+    settings.RUN_JOBS_AT_ONCE = False
+    monkeypatch.setattr(signs, "MOST_SEATS_AT_ONCE", 20)
+    crowd = [{"player": f"p{number}", "bets": [{"seat": 2, "bet": 1}]} for number in range(30)]
+    record(source, a_shared_round(bettors=crowd))
+    assert fairness(client_of("bo", players=["p1"]))["searching"]
