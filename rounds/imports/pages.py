@@ -42,7 +42,8 @@ from rounds.imports.queries import (
 from rounds.imports.refused import refused_lines, refused_rows
 from rounds.imports.summary import Summary
 from rounds.imports.tasks import FAULTS, PAGE, REPORT, job_of, report_name
-from rounds.imports.wording import PHASE_LABELS, describe_reading
+from rounds.imports.wording import describe_reading
+from rounds.jobs.tasks import PHASE_LABELS
 from rounds.models import Job, Source, Upload
 from rounds.proofs.errors import LogUnavailable
 from rounds.web.pages import chosen_source, operators_only, work_in

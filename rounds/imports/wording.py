@@ -1,20 +1,9 @@
 """Words that the import command and the import pages share."""
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from rounds.imports.summary import Summary
 from rules.engine.messages import listing, quote
-
-PHASE_LABELS = {
-    "waiting": gettext_lazy("Waiting for its turn"),
-    "layout": gettext_lazy("Working out the layout"),
-    "surveying": gettext_lazy("Working out the codes"),
-    "diagnosing": gettext_lazy("Working out the rules"),
-    "reading": gettext_lazy("Reading the file"),
-    "checking": gettext_lazy("Checking the rounds"),
-    "recording": gettext_lazy("Recording the rounds"),
-}
 
 
 def describe_reading(summary: Summary) -> list[str]:

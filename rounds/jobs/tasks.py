@@ -11,10 +11,20 @@ from typing import Any
 from django.conf import settings
 from django.db.models import QuerySet
 from django.utils.timezone import now
+from django.utils.translation import gettext_lazy as _
 
 from rounds.models.jobs import Job, store_name
 
 SECONDS_BETWEEN_REPORTS = 0.5
+PHASE_LABELS = {
+    "waiting": _("Waiting for its turn"),
+    "layout": _("Working out the layout"),
+    "surveying": _("Working out the codes"),
+    "diagnosing": _("Working out the rules"),
+    "reading": _("Reading the file"),
+    "checking": _("Checking the rounds"),
+    "recording": _("Recording the rounds"),
+}
 
 
 class Cancelled(BaseException):

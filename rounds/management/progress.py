@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from django.core.management.base import OutputWrapper
 
-from rounds.imports.wording import PHASE_LABELS
+from rounds.jobs.tasks import PHASE_LABELS
 
 # A terminal has one line that is written over, while a log keeps every line.
 SECONDS_ON_A_TERMINAL, SECONDS_IN_A_LOG = 0.2, 10

@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import CommandError
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
@@ -105,7 +104,8 @@ class Command(ProductCommand):
         if summary.refused > PROBLEMS_SHOWN:
             self.stdout.write(_("--json lists the first 1,000 refused rounds."))
         if summary.flagged and import_id:
-            address = f"{reverse('history')}?import={import_id}&status=flagged"
+            # Spelt out, because `reverse` would load every page of the site.
+            address = f"/rounds/?import={import_id}&status=flagged"
             self.stdout.write(_("The flagged rounds are at %(address)s") % {"address": address})
 
     def _advice(self, outcome: ImportRun) -> list[str]:

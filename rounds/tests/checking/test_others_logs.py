@@ -114,10 +114,10 @@ OWN_ANSWERS = {
     "damaged": (2, False, "damaged"),
     "rigged_table": (1, True, "at table “8807”"),
     "bomb_pays_1": (3, False, "Bomb"),
-    "niu_niu_pays_1": (3, False, "Niu niu"),
+    "niu_niu_pays_1": (3, False, "Niu-niu pays ×1"),
     "cut_10_percent": (3, True, "10%"),
     "third_unread": (3, False, "could not be read: 50"),
-    "third_skipped": (3, False, "holds hands of this game"),
+    "third_skipped": (1, True, "all were checked in full"),
     "unnamed_robots": (1, True, "3 rounds"),
 }
 
