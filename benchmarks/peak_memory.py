@@ -10,7 +10,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-SECONDS_BETWEEN_SAMPLES = 0.25
+# A sample walks every page of every process. More often, that would slow what is being timed.
+SECONDS_BETWEEN_SAMPLES = 1
 
 
 def memory_in_all(pid: int) -> int:

@@ -30,7 +30,7 @@ from rounds.core.profile import Profile
 from rounds.core.schedule import EXPECTABLE
 from rounds.imports import services
 from rounds.imports.forms import ConfirmationForm, ReadingForm, UploadForm
-from rounds.imports.preview import LONGEST_SAMPLE, UploadPreview, try_mapping
+from rounds.imports.preview import UploadPreview, try_mapping
 from rounds.imports.queries import (
     get_import,
     get_upload,
@@ -46,6 +46,7 @@ from rounds.imports.wording import describe_reading
 from rounds.jobs.tasks import PHASE_LABELS
 from rounds.models import Job, Source, Upload
 from rounds.proofs.errors import LogUnavailable
+from rounds.reading.records import LONGEST_SAMPLE
 from rounds.web.pages import chosen_source, operators_only, work_in
 from rules import RulesError
 from rules.engine.messages import printable

@@ -26,8 +26,6 @@ from rounds.reading.stop import Stop
 from rounds.sources.queries import conventions_of
 from rules.engine.messages import Message
 
-# A mapping is tried on the sample inside a request, so a longer record is only shown, and cut short.
-LONGEST_SAMPLE = 1 << 20
 TRIAL_SECONDS = 2
 
 
@@ -73,7 +71,7 @@ class UploadPreview:
             doubt=doubt.cause if doubt else None,
             first_rounds=[dict(round_document(record, upload.source)) for record in findings.first_rounds],
             header=findings.header,
-            sample=findings.sample[: LONGEST_SAMPLE + 1],
+            sample=findings.sample,
             has_sheets=findings.has_sheets,
             understood=not findings.failure,
             learnt=findings.learnt,

@@ -71,7 +71,7 @@ class FileReader:
                         self.spool.add(runs)
                         report(member.start + member.span * min(member.file.tell() / size, 1))
         except MappingStop as stop:
-            self.mapped.sample = stop.record.text
+            self.mapped.sample = stop.record.sample
             raise
         except MemoryError:
             raise too_large_a_record() from None
@@ -159,7 +159,7 @@ class FileReader:
             self.has_sheets |= bool(content.name)
             self._has_workbook |= bool(content.origin.sheet)
             (header, first, rows), layouts = records_of(content), len(self.tables.layouts)
-            text = first[0].text if first else ""
+            text = first[0].sample if first else ""
             self._first_record = self._first_record or text
             mapping = self._mapping_for(header) if header and not is_export_header(header) else None
             yield from self._runs_of_records(rows, mapping) if mapping else self._runs_of_table(content)
@@ -184,7 +184,7 @@ class FileReader:
             seen.append((line, piece))
             size, keys = size + len(piece), []
             for record in found.parse(line, piece)[:1]:
-                self._first_record = self._first_record or record.text
+                self._first_record = self._first_record or record.sample
                 keys = list(record.value) if isinstance(record.value, dict) else []
             if "rules_options" not in keys and (mapping := self._mapping_for(keys)):
                 return self._runs_of_records(whole, mapping)

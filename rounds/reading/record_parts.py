@@ -91,7 +91,7 @@ class MappedRecords:
                 self.offer_sample(record)
                 continue
             self.parts += 1
-            self.sample = self.sample or record.text
+            self.sample = self.sample or record.sample
             self.has_rounds |= isinstance(part, dict) or not is_own
             # Refusals with the same evidence are kept once, so each round's must differ.
             text = record.text if len(first) == 1 else as_json(part)

@@ -15,6 +15,8 @@ TableRow = tuple[int, list[str]]
 Part = dict[str, Any]
 # As much of a long record as is kept with a refusal.
 LONGEST_EVIDENCE = 1 << 16
+# A mapping is tried on a sample record inside a request, so a longer one is only shown, and cut short.
+LONGEST_SAMPLE = 1 << 20
 # A table's header is looked for in so many rows.
 MOST_TITLE_ROWS = 200
 # Columns further right are ignored: one stray cell would otherwise make every row thousands wide.
@@ -56,6 +58,11 @@ class Record(NamedTuple):
     prefix: str = ""
     # Why it has no value, if it is broken.
     error: RulesError | None = None
+
+    @property
+    def sample(self) -> str:
+        """Its text, or enough of it to show that it is too long."""
+        return self.text[: LONGEST_SAMPLE + 1]
 
 
 # From a line's number, and its text or its cells, to the records that it holds.
