@@ -65,7 +65,7 @@ class PlacedPart(NamedTuple):
 
 @dataclass(eq=False)
 class FileRound:
-    """All that the files hold of one round. It may be read several times, under other conventions."""
+    """All that the files hold of one round. It can be read once, since that joins its parts in place."""
 
     parts: list[PlacedPart]
     # An earlier round that stands alone under the same ref.
@@ -121,7 +121,7 @@ class FileRound:
 
 
 class _Assembly:
-    """One reading of a round. The parts themselves are never changed."""
+    """The work of joining one round's parts."""
 
     def __init__(self, found: FileRound, conventions: Conventions) -> None:
         self._found, self._conventions = found, conventions
@@ -142,16 +142,13 @@ class _Assembly:
             for flaw in part.flaws:
                 self._refuse(flaw, part)
         parts = [part for part in found.parts if part.data is not None]
-        for part in parts:
-            if not is_well_formed(part.data):
-                return part.data
-        if len(parts) == 1:
-            self._fields = parts[0].data.copy()
-            self._hands, self._bettors = (list(self._fields.get(name) or ()) for name in _SEATS)
-        elif parts:
+        if not parts or not all(is_well_formed(part.data) for part in parts):
+            return next((part.data for part in parts if not is_well_formed(part.data)), None)
+        if len(parts) > 1:
             self._merge(parts)
         else:
-            return None
+            self._fields = parts[0].data.copy()
+            self._hands, self._bettors = (self._fields.get(name) or [] for name in _SEATS)
         fields = self._fields
         if found.default_time and not _has(fields, "played_at"):
             fields["played_at"] = found.default_time
@@ -161,35 +158,28 @@ class _Assembly:
         if 0 < len(absent) < len(self._hands) and not self.flaws:
             found.notes.add("sat out")
             self._hands = [hand for hand in self._hands if hand not in absent]
-        has_bases = "base" in fields or (self._hands and "base" in self._hands[0])
-        fields["hands"] = self._with_stakes() if has_bases else self._hands
-        return fields
+        if "base" in fields or (self._hands and "base" in self._hands[0]):
+            self._multiply_bets()
+        return fields | {"hands": self._hands}
 
     def place_of(self, flaw: Flaw) -> tuple[int, Message]:
         """A flaw's line, and its place in words."""
         parts, name = self._found.parts, "bets" if flaw.bet is not None else flaw.field or "hands"
-        for part in parts:
-            if is_well_formed(part.data):
-                self._note_places(part, _seats_of(part))
-        seat = None
-        if flaw.bettor is not None or flaw.hand is not None:
-            seats, position = (
-                (self._hands, flaw.hand) if flaw.bettor is None else (self._bettors, flaw.bettor)
-            )
+        sound = [part for part in parts if is_well_formed(part.data)]
+        for part in sound:
+            seats = _seats_of(part)
+            lines = part.lines if len(part.lines) == len(seats) else [part.lines[0]] * len(seats)
+            self._places |= {id(seat): (part, line) for seat, line in zip(seats, lines, strict=True)}
+        seats, position = (self._hands, flaw.hand) if flaw.bettor is None else (self._bettors, flaw.bettor)
+        if position is not None:
             seat = next(iter(seats[position:]), None)
-        elif name == "bid":
-            seat = next(filter(is_banker, self._hands), None)
-        giver = next(
-            (part for part in parts if is_well_formed(part.data) and _has(part.data, name)), parts[0]
-        )
+        else:
+            seat = next(filter(is_banker, seats), None) if name == "bid" else None
+        giver = next((part for part in sound if _has(part.data, name)), parts[0])
         part, line = self._places.get(id(flaw)) or self._places.get(id(seat)) or (giver, giver.lines[0])
         if not part.table:
             return line, _with_field(part.origin.line(line), flaw)
         return line, part.origin.line(line) if name in _SEATS else part.table.where(line, name)
-
-    def _note_places(self, part: PlacedPart, seats: Sequence[Fields]) -> None:
-        lines = part.lines if len(part.lines) == len(seats) else [part.lines[0]] * len(seats)
-        self._places |= {id(seat): (part, line) for seat, line in zip(seats, lines, strict=True)}
 
     def _refuse(self, flaw: Flaw, part: PlacedPart) -> None:
         self.flaws.append(flaw)
@@ -212,11 +202,8 @@ class _Assembly:
             settled += ["played_at"] * (earliest is not None)
             own = {name: value for name, value in part.data.items() if name not in settled}
             self._fill(self._fields, own, self._conventions.round_readers, part, None)
-            seats = [dict(seat) for seat in _seats_of(part)]
-            self._note_places(part, seats)
-            count = len(part.data.get("hands") or ())
-            self._add_hands(seats[:count], part, may_merge=part is not extra)
-            self._add_bettors(seats[count:], part)
+            self._add_hands(part.data.get("hands") or [], part, may_merge=part is not extra)
+            self._add_bettors(part.data.get("bettors") or [], part)
             if part.data.get("bettors") is not None:
                 self._fields["bettors"] = []
         if self._bettors and all(type(hand.get("seat")) is int for hand in self._hands):
@@ -304,7 +291,7 @@ class _Assembly:
     ) -> None:
         for name in _differing(merged, fields, readers):
             if name == "table" and part.table and not any(each.flaws for each in self._found.parts):
-                raise _restarting_refs(part, merged)
+                raise _restarting_refs(part, part.table, merged)
             cause = Message(
                 "%(value)s differs from %(first)s in the same round.",
                 value=quote(fields[name]),
@@ -322,10 +309,10 @@ class _Assembly:
                 return not is_banker(hand) and self._conventions.read_amount(hand.get("paid") or 0) == 0
         return False
 
-    def _with_stakes(self) -> list[Fields]:
-        """The hands, each with its stake as its `bet`: the round's base, or its row's, times its multiple."""
-        fields, read_amount = self._fields, self._conventions.read_amount
-        bases = [hand["base"] for hand in self._hands if _has(hand, "base")]
+    def _multiply_bets(self) -> None:
+        """Makes each hand's `bet` its stake: the round's base, or its row's, times its multiple."""
+        fields, hands, read_amount = self._fields, self._hands, self._conventions.read_amount
+        bases = [hand["base"] for hand in hands if _has(hand, "base")]
         base = bases[0] if bases and bases.count(bases[0]) == len(bases) else None
         if "base" in fields:
             table = str(fields["table"]).strip() if _has(fields, "table") else ""
@@ -333,11 +320,11 @@ class _Assembly:
             if base is None:
                 self._found.notes.add("no base")
                 fields["partial"] = True
-                return [hand | {"bet": None} for hand in self._hands]
-        hands = [dict(hand) for hand in self._hands]
         has_multiples = any("bet" in hand for hand in hands)
         for position, hand in enumerate(hands):
-            if not has_multiples and not is_banker(hand) and (bases or base is not None):
+            if base is None and "base" in fields:
+                hand["bet"] = None
+            elif not has_multiples and not is_banker(hand) and (bases or base is not None):
                 hand["bet"] = 1
             own, name = hand["base"] if _has(hand, "base") else base, "base"
             try:
@@ -350,7 +337,6 @@ class _Assembly:
                     hand["bet"] = _in_points(stake * read_amount(hand["bet"]), POINT**2)
             except RulesError as error:
                 self.flaws.append(Flaw.of(error, name, position))
-        return hands
 
 
 def placed(refused: Refused, origin: Origin, line: int) -> Refused:
@@ -381,15 +367,14 @@ def _conflict(draft: Draft, earlier: Draft | Refused) -> list[Flaw]:
     return [Flaw("conflict", cause, "ref")]
 
 
-def _restarting_refs(part: PlacedPart, earlier: Fields) -> Stop:
-    assert part.table
+def _restarting_refs(part: PlacedPart, table: TableLayout, earlier: Fields) -> Stop:
     cause = Message(
         "Round %(ref)s is at table %(one)s and at table %(other)s. "
         "If numbers restart at each table, join the two columns: %(columns)s=round.",
         ref=quote(earlier.get("ref")),
         one=quote(earlier["table"]),
         other=quote(part.data["table"]),
-        columns=f"{part.table.title('table')}+{part.table.title('ref')}",
+        columns=f"{table.title('table')}+{table.title('ref')}",
     )
     return part.origin.stop(cause, "columns", "bad_value", line=part.lines[0])
 

@@ -52,6 +52,7 @@ class FileReader:
         self.recognised: ShippedProfile | None = None
         self.has_sheets = self._has_workbook = False
         self._mapping: Mapping | None = None
+        self._is_mapped = bool(options.conventions.profile.mapping or options.conventions.profile.roles)
         self._files: Sequence[Member] = ()
         self._first_record = ""
 
@@ -62,7 +63,7 @@ class FileReader:
         """Reads every file to its end. `report` is told how much of that is done, from 0 to 1."""
         self._files = files
         try:
-            if self._profile.roles or self._profile.mapping:
+            if self._is_mapped:
                 self._mapping_for(())
             for member in members_of(files, self.options):
                 size = size_of(member.file) or 1
@@ -135,7 +136,7 @@ class FileReader:
     def _mapping_for(self, fields: Sequence[str]) -> Mapping | None:
         """The profile's own mapping, or that of the shipped profile which these fields are recognised by."""
         own = self.options.conventions.profile
-        if not (own.mapping or own.roles):
+        if not self._is_mapped:
             if not (found := self.options.recognises and recognise(fields)):
                 return None
             if self.recognised not in (None, found):
@@ -144,15 +145,18 @@ class FileReader:
             self.recognised = found
         elif own.mapping and self._mapping is None:
             self.recognised = with_mapping(own.mapping)
-        if self._mapping is None:
-            program, seconds = self._profile.mapping or ".", self.options.mapping_seconds
-            self._mapping = RoleMapping(own.roles) if own.roles else JqMapping(program, seconds)
+        if self._mapping is None and own.roles:
+            self._mapping = RoleMapping(own.roles)
             self._mapping.look_ahead(records(self._files, self.options))
+        elif self._mapping is None:
+            self._mapping = JqMapping(self._profile.mapping or ".", self.options.mapping_seconds)
         return self._mapping
 
     def _runs_of(self, member: Member) -> Generator[list[Run], None, None]:
         is_known, unknown = False, {}
-        for content in read_member(member, self.options, self.warnings, self.encodings):
+        for content in read_member(
+            member, self.options, self.warnings, self.encodings, is_mapped=self._is_mapped
+        ):
             if isinstance(content, Unparsed):
                 yield from self._runs_of_json(content, member.origin)
                 return
@@ -238,9 +242,8 @@ class FileReader:
 
 def records(files: Sequence[Member], options: ReadingOptions) -> Iterator[Record]:
     """Every sound record of every file, sheet and SQL table, as a mapping gets it."""
-    options = options.with_profile(mapping=".")
     for member in members_of(files, options):
-        for content in read_member(member, options, ReadingWarnings(), {}):
+        for content in read_member(member, options, ReadingWarnings(), {}, is_mapped=True):
             found = records_of(content)[2] if isinstance(content, RowTable) else content
             yield from (record for record in found if not record.error)
 

@@ -49,9 +49,6 @@ class JqMapping:
             with suppress(OSError), sandbox:
                 sandbox.kill()
 
-    def look_ahead(self, records: Iterator[Record]) -> None:
-        pass
-
     def parts(self, records: Iterable[Record]) -> Iterator[tuple[Record, Iterable[Any]]]:
         batch = list(records)
         if os.getpid() not in self._sandboxes:

@@ -1,8 +1,7 @@
 """How the files of one import are read."""
 
 import json
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Self
+from dataclasses import asdict, dataclass, field
 
 from rounds.core.conventions import Conventions
 from rounds.core.profile import Profile
@@ -24,11 +23,6 @@ class ReadingOptions:
     mapping_seconds: float = 10
     # Whether the profiles that ship are tried on it.
     recognises: bool = True
-
-    def with_profile(self, **options: Any) -> Self:
-        """The same reading, with these fields of its profile changed."""
-        profile = replace(self.conventions.profile, **options)
-        return replace(self, conventions=replace(self.conventions, profile=profile))
 
     @property
     def fingerprint(self) -> str:

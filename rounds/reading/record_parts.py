@@ -25,9 +25,6 @@ SAMPLES_OF_A_KIND, MOST_SAMPLES = 16, 500
 class OwnJson:
     """Each record is a round. Only a server's log, whose lines have a prefix, has other events between."""
 
-    def look_ahead(self, records: Iterator[Record]) -> None:
-        pass
-
     def parts(self, records: Iterable[Record]) -> Iterator[tuple[Record, list[Any]]]:
         for record in records:
             if isinstance(record.value, dict):

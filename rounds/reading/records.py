@@ -87,9 +87,6 @@ class Unparsed:
 class Mapping(Protocol):
     """Turns records into parts, which the assembler joins by their `ref`."""
 
-    def look_ahead(self, records: Iterator[Record]) -> None:
-        """Called first, with every record, for side tables to be kept. Unwalked, it reads nothing."""
-
     def parts(self, records: Iterable[Record]) -> Iterator[tuple[Record, Iterable[Any]]]:
         """Records with their parts, in order. One with none is counted as skipped, and so is a part of None.
 

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 
-from rounds.core.profile import Profile
 from rounds.reading.formats.databases import read_database
 from rounds.reading.formats.delimited import SEPARATORS, find_separator, read_delimited
 from rounds.reading.formats.json_records import (
@@ -56,7 +55,12 @@ _UNREAD_NOTATIONS = {
 
 
 def read_member(
-    member: Member, options: ReadingOptions, warnings: ReadingWarnings, encodings: dict[str, None]
+    member: Member,
+    options: ReadingOptions,
+    warnings: ReadingWarnings,
+    encodings: dict[str, None],
+    *,
+    is_mapped: bool,
 ) -> Iterator[RowTable | Unparsed]:
     """The file's tables, or its one run of records. A text file's encoding is added to `encodings`."""
     profile, first_bytes = options.conventions.profile, head_of(member.file)
@@ -84,7 +88,7 @@ def read_member(
         return
     encodings[text.encoding] = None
     start = "".join(line[:200].rstrip() + "\n" for line in head)
-    if found := _json_records(text, head, member.name.lower(), profile):
+    if found := _json_records(text, head, member.name.lower(), is_mapped=is_mapped):
         yield found
     elif _SQL.search(start):
         from rounds.reading.formats.sql_dump import read_dump
@@ -136,14 +140,14 @@ def _check_notation(text: Text, start: str) -> None:
             raise text.origin.stop(cause)
 
 
-def _json_records(text: Text, head: Sequence[str], name: str, profile: Profile) -> Unparsed | None:
+def _json_records(text: Text, head: Sequence[str], name: str, *, is_mapped: bool) -> Unparsed | None:
     start, first = "".join(line[:20_000] for line in head[:50]), head[0].strip()
     if _LIST.match(start):
         return read_document(text, LIST)
     if first.startswith("[") and not record_of(first).error:
         return read_document(text, None)
     # A mapping is given whole documents, and a round may have a list of its own with such a name.
-    batch = first.startswith("{") and not (profile.mapping or profile.roles) and _BATCH.search(start)
+    batch = first.startswith("{") and not is_mapped and _BATCH.search(start)
     if batch and '"hands"' not in start[: batch.start()] and not _has_hands(first):
         return read_document(text, _BATCH)
     # A first line may be cut short, or a remark. A document's inner lines are indented.
