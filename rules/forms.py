@@ -63,8 +63,8 @@ class RuleSetForm(forms.Form):
         self.fields["name"] = forms.CharField(label=_("Name"), max_length=LONGEST_NAME, initial=name)
         self.fields |= {option: _option_field(option, options[option]) for option in SINGLE_OPTIONS}
         self.fields |= _type_fields(options)
-        bands = [*options["commission_bands"], *[{}] * SPARE_BAND_ROWS][:MOST_BANDS]
-        kinds = [*options["bet_kinds"].items(), *[("", {})] * SPARE_KIND_COLUMNS][:MOST_BET_KINDS]
+        bands = (options["commission_bands"] + [{}] * SPARE_BAND_ROWS)[:MOST_BANDS]
+        kinds = (list(options["bet_kinds"].items()) + [("", {})] * SPARE_KIND_COLUMNS)[:MOST_BET_KINDS]
         self._band_rows, self._kind_columns = range(len(bands)), range(len(kinds))
         for row, band in enumerate(bands):
             self.fields |= _band_fields(row, band)

@@ -39,6 +39,3 @@ class StoredOdds(models.Model):
 
     fingerprint = models.CharField(max_length=64, primary_key=True)
     figures = models.JSONField()
-
-    def __str__(self) -> str:
-        return self.fingerprint

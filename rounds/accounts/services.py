@@ -3,7 +3,6 @@
 import secrets
 from datetime import timedelta
 from itertools import chain, count
-from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -24,11 +23,6 @@ DEFAULT_SECONDS = 24 * 3600
 LONGEST_SECONDS = 30 * DEFAULT_SECONDS
 
 
-class SignIn(NamedTuple):
-    name: str
-    password: str
-
-
 def random_password() -> str:
     """A password of about 79 bits, without the characters that are mistaken for each other."""
     alphabet = "abcdefghjkmnpqrstuvwxyz23456789"
@@ -36,15 +30,15 @@ def random_password() -> str:
 
 
 @transaction.atomic
-def create_first_admin() -> SignIn | None:
-    """Create a superuser, unless there is one already."""
+def create_first_admin() -> tuple[str, str] | None:
+    """Create a superuser, unless there is one already, and return their name and password."""
     if User.objects.filter(is_superuser=True).exists():
         return None
     names = chain(["admin"], (f"admin{number}" for number in count(2)))
     name = next(name for name in names if not User.objects.filter(username=name).exists())
     password = random_password()
     User.objects.create_superuser(name, password=password)
-    return SignIn(name, password)
+    return name, password
 
 
 def link_player(*, user: User, player: Player, actor: Actor) -> None:

@@ -81,9 +81,8 @@ def _stretches(source: Source, tree: TreeCheck, salt: int) -> Iterator[Stretch]:
     with_bettors = Round.objects.filter(source=source, shared=True).order_by("log_index")
     for first in range(0, size, ENTRIES_AT_ONCE):
         last = min(first + ENTRIES_AT_ONCE, size)
-        indexes = dict(
-            plain_rows(with_bettors.filter(log_index__gte=first, log_index__lt=last), "id", "log_index")
-        )
+        rounds = with_bettors.filter(log_index__gte=first, log_index__lt=last)
+        indexes = dict[int, float](plain_rows(rounds, "id", "log_index"))
         cuts = [int(indexes[ids[0]]) for ids in batches_of_ids(list(indexes), ENTRIES_AT_ONCE)][1:]
         for start, end in pairwise([first, *cuts, last]):
             yield Stretch(source, tree.origin, start, end, salt, note, models)

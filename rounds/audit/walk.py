@@ -170,18 +170,14 @@ class Walk:
 
 
 def report_unlogged(report: AuditResult, kind: str, pk: int, index: object, round_id: object) -> None:
+    claim = {"kind": kind, "id": pk, "index": index if isinstance(index, int) else quote(index)}
     message = Message(
-        "The signed log does not cover %(kind)s %(id)s, which claims to be entry %(index)s.",
-        kind=kind,
-        id=pk,
-        index=index if isinstance(index, int) else quote(index),
+        "The signed log does not cover %(kind)s %(id)s, which claims to be entry %(index)s.", **claim
     )
     report.add("unlogged", message, round_id=round_id, index=index)
 
 
 def report_unsigned(report: AuditResult, index: object, round_id: object) -> None:
-    message = Message(
-        "The signature does not cover the log's entry %(index)s.",
-        index=index if isinstance(index, int) else quote(index),
-    )
+    shown = index if isinstance(index, int) else quote(index)
+    message = Message("The signature does not cover the log's entry %(index)s.", index=shown)
     report.add("unlogged", message, round_id=round_id, index=index)

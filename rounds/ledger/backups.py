@@ -84,9 +84,8 @@ def _dump_postgresql(target: Path) -> None:
 def _run(name: str, *arguments: str, **environment: str) -> str:
     program = shutil.which(name)
     if program is None:
-        raise _failure(
-            Message("%(name)s is not on the PATH. It comes with PostgreSQL's client programs.", name=name)
-        )
+        cause = Message("%(name)s is not on the PATH. It comes with PostgreSQL's client programs.", name=name)
+        raise _failure(cause)
     done = subprocess.run(
         [program, *arguments], env=os.environ | environment, capture_output=True, text=True, errors="replace"
     )

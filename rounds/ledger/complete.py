@@ -61,7 +61,7 @@ def _successor(draft: Draft, held: RoundRecord, in_a_case: bool) -> RoundRecord 
     successor = judge(draft)
     if isinstance(successor, Refused):
         return successor
-    if cause := completion_flaw(held, successor) or result_problem(successor):
-        return draft.refused(Flaw("conflict", cause, "ref"))
+    if why := completion_flaw(held, successor) or result_problem(successor):
+        return draft.refused(Flaw("conflict", why, "ref"))
     keep_names(held, successor)
     return successor

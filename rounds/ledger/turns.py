@@ -98,16 +98,15 @@ class GroupCommit(Generic[T, R]):
 
         `write` takes the lock, calls its argument for all the items, commits, and returns a result for each.
         """
+        own = Group[T, R]()
         with self._guard:
-            group = self._waiting.get(key)
-            if group is None or len(group.items) + len(items) > self._most_items:
-                group = self._waiting[key] = Group()
-                is_first = True
-            else:
-                is_first = False
+            group = self._waiting.get(key, own)
+            if len(group.items) + len(items) > self._most_items:
+                group = own
+            self._waiting[key] = group
             start = len(group.items)
             group.items += items
-        if is_first:
+        if group is own:
             try:
                 group.results.set_result(write(lambda: self._close(key, group)))
             except BaseException as error:

@@ -26,6 +26,3 @@ class OpenDeal(models.Model):
     """
 
     deal = models.OneToOneField(Deal, models.PROTECT, primary_key=True)
-
-    def __str__(self) -> str:
-        return str(self.deal_id)

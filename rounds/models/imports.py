@@ -42,9 +42,6 @@ class ImportRefusal(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["imported", "refusal"], name="refusal_listed_once")]
 
-    def __str__(self) -> str:
-        return str(self.refusal)
-
 
 class ImportReport(models.Model):
     """A file of the report that an import's upload got. It is in the database, so that backups have it."""
@@ -57,9 +54,6 @@ class ImportReport(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["imported", "name"], name="report_kept_once")]
-
-    def __str__(self) -> str:
-        return self.name
 
 
 class Upload(HasFolder):

@@ -26,9 +26,6 @@ class Checkpoint(models.Model):
     # How often the totals were counted again. That adds nothing to the log, yet it outdates cached reports.
     recounts = models.IntegerField(db_default=0)
 
-    def __str__(self) -> str:
-        return f"{self.origin} {self.size}"
-
 
 class LogEntry(models.Model):
     """A leaf of the log. The entry itself is rebuilt from the fact with the same source and index."""
@@ -44,9 +41,6 @@ class LogEntry(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["round"], condition=~models.Q(kind="round"), name="log_after_round")]
-
-    def __str__(self) -> str:
-        return f"{self.log_index} {self.kind}"
 
     @property
     def leaf(self) -> bytes:

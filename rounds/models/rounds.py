@@ -84,9 +84,6 @@ class Hand(models.Model):
     class Meta:
         indexes = [models.Index(fields=["player", "played_at", "round", "type"], name="hand_by_player")]
 
-    def __str__(self) -> str:
-        return self.cards
-
 
 class RoundFact(Fact):
     """A later fact about a round."""
@@ -114,6 +111,3 @@ class HeldRound(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["imported", "round"], name="round_held_once")]
-
-    def __str__(self) -> str:
-        return str(self.round)

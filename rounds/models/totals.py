@@ -26,9 +26,6 @@ class Total(models.Model):
     class Meta:
         abstract = True
 
-    def __str__(self) -> str:
-        return str(self.pk)
-
 
 class TableTotal(Total):
     """The totals of one table on one day. A count for each hand type and each card is added below."""
@@ -112,6 +109,3 @@ class Discrepancy(models.Model):
             models.Index(fields=["source", "played_at", "round"], name="discrepancy_by_time"),
             models.Index(fields=["player", "played_at", "round"], name="discrepancy_by_player"),
         ]
-
-    def __str__(self) -> str:
-        return str(self.pk)

@@ -46,4 +46,4 @@ def decode_round(fields: Fields, totals: Iterable[Fields] = ()) -> RoundRecord:
     """The round without its bettors. `totals` are the opened items of a version 3 entry's sealed list."""
     if fields["v"] == entries_v3.VERSION:
         return entries_v3.decode_round(fields, totals)
-    return (entries_v1 if fields["v"] == entries_v1.VERSION else entries_v2).decode_round(fields)
+    return (entries_v1.decode_round if fields["v"] == entries_v1.VERSION else entries_v2.decode_round)(fields)

@@ -1,7 +1,7 @@
 """Whether a round's results follow from its cards, and its cards from its seeds."""
 
+from rounds.core.judge import amounts_of, results_of, verdict_of
 from rounds.core.record import HandRecord, RoundRecord
-from rounds.core.results import amounts_of, results_of, verdict_of
 from rounds.proofs.shuffle import deal_hands, opens
 from rules import RulesError
 from rules.engine.messages import Message

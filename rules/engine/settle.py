@@ -74,7 +74,7 @@ def settle_round(
         check_amount(max(hand.staked for hand in results))
         check_amount(max(sum(payoff.won for payoff in payoffs), sum(payoff.lost for payoff in payoffs)))
         unseen = any_bets if partial else None
-    _take_other_side(centre, stakes, unseen, hands_missing)
+    _take_other_side(centre, stakes, unseen, Doubt.HANDS if hands_missing else Doubt.DUELS)
     commission = _take_commission(centre, stakes, results, rules) if rules.bands else 0
     return Settlement(results, position, commission, bid, payoffs)
 
@@ -174,9 +174,7 @@ def _loss_to_a_hand_from(best_seen: SeatResult, bet: int, rules: RuleSet) -> Ran
     return loss if rules.cap == "none" else loss.reaching_zero()
 
 
-def _take_other_side(
-    centre: Payoff, stakes: Sequence[Payoff], unseen: Range | None, hands_missing: int
-) -> None:
+def _take_other_side(centre: Payoff, stakes: Sequence[Payoff], unseen: Range | None, doubt: Doubt) -> None:
     """The centre pays what the others win, and collects what they lose. `unseen` is for those left out."""
     is_open = unseen is not None
     for stake in stakes:
@@ -189,7 +187,7 @@ def _take_other_side(
     centre.capped = centre.won - centre.lost
     if is_open:
         bounds = other_side_of([unseen or exactly(0), *(stake.gross for stake in stakes)])
-        centre.leave_open(bounds, Doubt.HANDS if hands_missing else Doubt.DUELS)
+        centre.leave_open(bounds, doubt)
     check_amount(centre.amount)
 
 

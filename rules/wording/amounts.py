@@ -104,24 +104,20 @@ def _stake(result: SeatResult, bet: int, bid: int) -> Iterator[str]:
 def _centres_cut(result: SeatResult, rules: RuleSet) -> Iterator[str]:
     if result.amount == result.capped:
         return
-    pro_rata = rules.cap == "pro_rata"
-    if result.full > 0 and pro_rata:
-        sentence = _("The banker cannot cover every win, so winners share in proportion: %(amount)s.")
-    elif result.full > 0:
-        sentence = _("The banker cannot cover every win, so winners are paid in seat order: %(amount)s.")
-    elif rules.caps_takings and pro_rata:
-        sentence = _(
+    if result.full > 0:
+        pro_rata = _("The banker cannot cover every win, so winners share in proportion: %(amount)s.")
+        in_order = _("The banker cannot cover every win, so winners are paid in seat order: %(amount)s.")
+    elif rules.caps_takings:
+        pro_rata = _(
             "The banker may collect no more than their balance, so losers pay in proportion: %(amount)s."
         )
-    elif rules.caps_takings:
-        sentence = _(
+        in_order = _(
             "The banker may collect no more than their balance, so losers pay in seat order: %(amount)s."
         )
-    elif pro_rata:
-        sentence = _("The winner's balance caps the win, so losers pay in proportion: %(amount)s.")
     else:
-        sentence = _("The winner's balance caps the win, so losers pay in seat order: %(amount)s.")
-    yield sentence % {"amount": points(abs(result.amount))}
+        pro_rata = _("The winner's balance caps the win, so losers pay in proportion: %(amount)s.")
+        in_order = _("The winner's balance caps the win, so losers pay in seat order: %(amount)s.")
+    yield (pro_rata if rules.cap == "pro_rata" else in_order) % {"amount": points(abs(result.amount))}
 
 
 def _centre_steps(result: SeatResult, rules: RuleSet) -> Iterator[str]:
@@ -139,11 +135,8 @@ def _centre_steps(result: SeatResult, rules: RuleSet) -> Iterator[str]:
         sentence = _("Loses %(amount)s: %(claims)s to the winners, less %(takings)s from the losers.")
     else:
         sentence = _("Comes out even: %(takings)s from the losers, and %(claims)s to the winners.")
-    yield sentence % {
-        "amount": points(abs(result.capped)),
-        "takings": points(result.won),
-        "claims": points(result.lost),
-    }
+    sides = {"takings": points(result.won), "claims": points(result.lost)}
+    yield sentence % {"amount": points(abs(result.capped)), **sides}
     if result.amount == result.capped:
         return
     values = {"limit": points(result.limit or 0), "amount": points(abs(result.amount))}
@@ -154,16 +147,10 @@ def _centre_steps(result: SeatResult, rules: RuleSet) -> Iterator[str]:
         ) % {**values, "result": signed_points(result.amount)}
     elif result.limit == abs(result.amount):
         yield _("Their own balance caps that at %(amount)s.") % values
-    elif result.amount > 0:
-        yield (
-            _("Capped at their balance of %(limit)s, with shares rounded down, they gain %(amount)s.")
-            % values
-        )
     else:
-        yield (
-            _("Capped at their balance of %(limit)s, with shares rounded down, they lose %(amount)s.")
-            % values
-        )
+        gain = _("Capped at their balance of %(limit)s, with shares rounded down, they gain %(amount)s.")
+        loss = _("Capped at their balance of %(limit)s, with shares rounded down, they lose %(amount)s.")
+        yield (gain if result.amount > 0 else loss) % values
 
 
 def explain_due(settlement: Settlement, position: int, rules: RuleSet) -> str:

@@ -51,9 +51,10 @@ class Command(ProductCommand):
     def prepare(self, url: str, **options: Any) -> None:
         """Runs on every start, once the database is migrated: says how to sign in, where that is news."""
         if admin := create_first_admin():
+            name, password = admin
             self.say(_("Sign in at %(url)s. The password is shown only now.") % {"url": url})
-            self.say("  " + _("Username: %(name)s") % {"name": admin.name})
-            self.say("  " + _("Password: %(password)s") % {"password": admin.password})
+            self.say("  " + _("Username: %(name)s") % {"name": name})
+            self.say("  " + _("Password: %(password)s") % {"password": password})
 
     def say(self, line: str) -> None:
         # Under a service manager standard output is a pipe, which would keep the line until we exit.

@@ -28,5 +28,5 @@ class Command(ProductCommand):
         else:
             sentence = _("Stored %(name)s as version %(version)s. Fingerprint: %(fingerprint)s")
         self.stdout.write(
-            sentence % {"name": stored.name, "version": stored.version, "fingerprint": stored.fingerprint}
+            sentence % {key: getattr(stored, key) for key in ("name", "version", "fingerprint")}
         )

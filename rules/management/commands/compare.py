@@ -21,11 +21,9 @@ class Command(JudgingCommand):
 
     def handle(self, *args: Any, banker: str, player: str, card_codes: str | None, **options: Any) -> None:
         rules = resolve_rules(options["rules"]).rule_set
-        duel = compare(
-            self._hand(_("Banker"), banker, card_codes),
-            self._hand(pgettext("role", "Player"), player, card_codes),
-            rules,
-        )
+        sides = {_("Banker"): banker, pgettext("role", "Player"): player}
+        first, second = (self._hand(whose, cards, card_codes) for whose, cards in sides.items())
+        duel = compare(first, second, rules)
         if options["json"]:
             self.print_json(duel_document(duel, rules))
         else:

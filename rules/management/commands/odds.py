@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from rules import RuleSet
-from rules.engine.odds import Odds, census_key, shipped_censuses, take_census
+from rules.engine.odds import Odds, count_odds, shipped_odds
 from rules.management.judging import JudgingCommand
 from rules.management.rules_option import resolve_rules
 from rules.serializers import odds_document
@@ -21,7 +21,7 @@ class Command(JudgingCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         named = resolve_rules(options["rules"])
         rules = named.rule_set
-        odds = (shipped_censuses().get(census_key(rules)) or take_census(rules)).odds(rules)
+        odds = shipped_odds().get(rules) or count_odds(rules)
         if options["json"]:
             self.print_json(odds_document(named, odds))
             return
