@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from datetime import UTC
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -68,7 +69,7 @@ def check_files(
     judged under them. The judged rounds are appended to `spool`, unless the findings have a `stop`.
     """
     name, zone = printable(", ".join(file.name for file in files)), reading.conventions.zone
-    findings = Findings(name=name, profile=dict(options or {}), **({"zone": zone} if zone else {}))
+    findings = Findings(name=name, profile=dict(options or {}), zone=zone or UTC)
     with ExitStack() as stack:
         try:
             if options is None:

@@ -46,7 +46,7 @@ class OpenConventions(Conventions):
     @classmethod
     def of(cls, conventions: Conventions, *, own_rules: bool = True) -> Self:
         given = {each.name: getattr(conventions, each.name) for each in fields(conventions)}
-        return cls(**given | {"doubts": {}, "own_rules": own_rules})
+        return replace(cls(**given), doubts={}, own_rules=own_rules)
 
     @cached_property
     def hand_readers(self) -> FieldReaders:
@@ -162,8 +162,7 @@ class Learner:
         doubts = [flaw.option for one in results if isinstance(one, Refused) for flaw in one.faults]
         if "card_codes" in (*doubts, stop and stop.attr) and "card_codes" not in self.findings.profile:
             return _Trial(reader, stop, 0, [Record(one.origin, one.line, "", one.data) for one in first])
-        drafts = [one for one in results if isinstance(one, Draft)]
-        paid = sum(any(seat.paid is not None for seat in (*one.hands, *one.bettors)) for one in drafts)
+        paid = sum(isinstance(one, Draft) and _reports_a_payout(one) for one in results)
         return _Trial(reader, stop, 0 if stop else paid / len(first))
 
     def _as_learnt(self, reading: ReadingOptions) -> ReadingOptions:
@@ -204,6 +203,11 @@ class Learner:
         if bases != given:
             self._learn(base={table: _in_points(base) for table, base in sorted(bases.items())})
         return bases or None
+
+
+def _reports_a_payout(draft: Draft) -> bool:
+    payouts = [hand.paid for hand in draft.hands] + [bettor.paid for bettor in draft.bettors]
+    return any(paid is not None for paid in payouts)
 
 
 def _in_points(hundredths: int) -> int | str:

@@ -115,7 +115,7 @@ class FileReader:
         found.scattered = runs[-1][0] - head >= len(runs)
         for content in map(content_of, runs):
             is_a_part = isinstance(content, PlacedPart)
-            found.parts += [content] if is_a_part else parts_of(*content, self.tables, is_all=len(runs) == 1)
+            found.parts += [content] if is_a_part else parts_of(content, self.tables, is_all=len(runs) == 1)
         if kind == REPEATED:
             found.notes.add("repeated")
         return found
@@ -182,7 +182,7 @@ class FileReader:
 
     def _runs_of_json(self, found: Unparsed, origin: Origin) -> Iterator[list[Run]]:
         """The first records say what kind they all are."""
-        seen, fields, size = [], dict[str, None](), 0
+        seen, fields, size = list[tuple[int, str]](), dict[str, None](), 0
         whole = replace(found, pieces=chain(seen, found.pieces))
         for line, piece in found.pieces:
             seen.append((line, piece))
@@ -254,7 +254,6 @@ def opened(paths: Sequence[Path]) -> Iterator[list[Member]]:
     with ExitStack() as stack:
         members: list[Member] = []
         parsed: dict[tuple[float, str], Staging[Any]] = {}
-        stack.callback(lambda: [kept.close() for kept in parsed.values()])
         for position, path in enumerate(paths):
             file: IO[bytes] = stack.enter_context(path.open("rb"))
             if not file.seekable():
@@ -266,6 +265,9 @@ def opened(paths: Sequence[Path]) -> Iterator[list[Member]]:
             yield members
         except sqlite3.OperationalError as error:  # Django wraps its own database's, so this is the spool's.
             raise OSError(f"{tempfile.gettempdir()}: {error}") from error
+        finally:
+            for kept in parsed.values():
+                kept.close()
 
 
 def no_times() -> Stop:

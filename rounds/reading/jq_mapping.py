@@ -19,6 +19,7 @@ RECORD_SHOWN = 300
 # The slowest of our own profiles needs one, and a busy machine several times that.
 SECONDS_PER_MEGABYTE = 5
 _TIMED_OUT = 1
+_NO_ROUNDS: tuple[str, Any] = "rounds", ()
 
 
 class MappingStop(Stop):
@@ -56,7 +57,7 @@ class JqMapping:
         texts = [self._text_of(record) for record in batch if not record.error]
         answers = iter(self._ask(texts, len(texts)))
         for record in batch:
-            kind, content = ("rounds", []) if record.error else next(answers)
+            kind, content = _NO_ROUNDS if record.error else next(answers)
             if kind != "rounds":
                 raise MappingStop(record, self._problem(kind, content, len(record.text)))
             # What cannot be read back stays text, which is refused as no round.

@@ -25,20 +25,20 @@ _SERIAL_AND_FRACTION = re.compile(r"[0-9]{5} 0\.[0-9]+")
 _SERIAL = re.compile(r"[0-9]{5}(?![0-9])")
 
 
-def parts_of(number: int, run: Sequence[HandRow], grouper: Grouper, *, is_all: bool) -> list[PlacedPart]:
-    """A part for each row of a run, which is under the layout of this number. `is_all`: it is the only run.
+def parts_of(run: tuple[int, Sequence[HandRow]], grouper: Grouper, *, is_all: bool) -> list[PlacedPart]:
+    """A part for each row of a run, which is its layout's number and its rows. `is_all`: it is the only run.
 
     The usual round's rows have nothing to settle between them, and so make one part, which is far quicker.
     """
-    whole = _Rows(run, number, grouper)
+    number, rows = run
+    whole = _Rows(rows, number, grouper)
     bids = whole.bids()
     if is_all and whole.are_plain():
         return [whole.part(whole.other_fields() | {"bid": next(filter(None, bids), None)})]
     # Under merged cells, only the top row has the ref.
     fields = whole.other_fields() | {"ref": whole.columns["ref"][0]}
-    return [
-        _Rows([row], number, grouper).part(fields | {"bid": bid}) for row, bid in zip(run, bids, strict=True)
-    ]
+    apart = (_Rows([row], number, grouper) for row in rows)
+    return [row.part(fields | {"bid": bid}) for row, bid in zip(apart, bids, strict=True)]
 
 
 class _Rows:
