@@ -7,13 +7,12 @@ from pathlib import Path
 from random import Random
 from time import perf_counter
 
-from rounds.checking.survey import ShowProgress
-
 from benchmarks.commands import manage
 from benchmarks.figure import Figure
 from benchmarks.random_layouts import RandomLog, random_log
 from benchmarks.records import FLAT, MEDIUM
 from rounds.checking.check import check_files, plain_reading
+from rounds.checking.drafts import ShowProgress
 from rounds.checking.findings import Findings
 from rounds.reading.files import opened
 
@@ -108,7 +107,7 @@ def is_right(log: RandomLog, findings: Findings) -> bool:
     """Whether every round was checked in full, under its true ref, and just the mispaid ones were called
     faults.
     """
-    faults, undecided = ({fault.ref for fault in found} for found in (findings.faults, findings.undecided))
-    players = {player for fault in findings.faults for player, _amount in fault.shortfalls}
+    faults, undecided = ({ref for ref, *_rest in found} for found in (findings.faults, findings.undecided))
+    players = {player for fault in findings.faults for player, *_rest in fault.payments if player}
     is_whole = not findings.failure and findings.checked == findings.rounds
     return is_whole and faults <= log.mispaid <= faults | undecided and players <= log.players

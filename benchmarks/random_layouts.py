@@ -14,9 +14,9 @@ from benchmarks.random_server import BOXES, SEATS, TRAITS, Fields, Server
 # How a record holds a whole round.
 _IN_ONE_RECORD = (
     *("nested", "parallel", "keyed by seat", "keyed by player", "numbered columns", "unnamed columns"),
-    *("two lists", "tuples", "split text", "banker apart", "one document", "list of events"),
+    *("two lists", "tuples", "split text", "banker apart", "winners apart", "one document", "list of events"),
 )
-_SHARED = ("row a bettor", "list of bettors", "table of bettors")
+_SHARED = ("row a bettor", "list of bettors", "table of bettors", "row a bet", "table of bets")
 SHAPES = (*_IN_ONE_RECORD, "row a hand", "record a player", "events", "tables", "rooms", *_SHARED)
 ROUNDS_IN_A_ROOM = 10
 
@@ -35,12 +35,16 @@ class RandomLog(NamedTuple):
 
 
 def random_log(random: Random, rounds: int = 300, **fixed: Any) -> RandomLog:
-    """With `other_game`, a game of three cards shares the log."""
+    """Whatever of its shape and its `TRAITS` is not fixed is drawn."""
     traits = {name: random.choice(values) for name, values in ({"shape": SHAPES} | TRAITS).items()} | fixed
     shape = traits["shape"]
     if traits["banker"] == "none" and shape in ("banker apart", *_SHARED):
         traits["banker"] = "flag"
-    if shape in ("split text", "record a player", *_SHARED) and traits["cards"] in ("five fields", "pairs"):
+    if shape in ("split text", "record a player", *_SHARED) and traits["cards"] in (
+        "five fields",
+        "pairs",
+        "three and two",
+    ):
         traits["cards"] = "text"
     if shape == "split text" and traits["cards"] == "list":
         traits["cards"] = "text"
@@ -49,7 +53,7 @@ def random_log(random: Random, rounds: int = 300, **fixed: Any) -> RandomLog:
     if shape in ("events", "record a player"):
         # Tables play at the same time, so the records of their rounds are mixed.
         played = [list(filter(None, chain(*zip_longest(*played[at : at + 3])))) for at in range(0, rounds, 3)]
-    if traits.get("other_game") and shape != "rooms":
+    if traits["other game"] and shape != "rooms":
         played = [[*rows, _other_game(server, rows[0][0], at)] for at, rows in enumerate(played)]
     rows = list(chain(*played))
     name, text = _written(server, _in_rooms(server, rows) if shape == "rooms" else rows)
@@ -85,6 +89,7 @@ def _in_sql(value: object) -> str:
 
 
 def _other_game(server: Server, table: str, number: int) -> Row:
+    """A game of three cards."""
     cards = server.random.sample(range(1, 53), 3)
     fields = {"ref": f"{900_000 + number}", "game": 3, "cards": cards, "paid": server.random.randint(-90, 90)}
     return table and "other game", server.named(fields)
@@ -150,6 +155,12 @@ def _inside(server: Server, hands: list[Fields]) -> Fields:
     if shape == "banker apart":
         banker = next(at for at, hand in enumerate(hands) if hand["bet"] == 0)
         return {"banker": named.pop(banker), "hands": named}
+    if shape == "winners apart":
+        won = [hand.get("paid", hand.get("after", 0) - hand.get("before", 0)) > 0 for hand in hands]
+        return {
+            side: [own for own, wins in zip(named, won, strict=True) if wins == (side == "won")]
+            for side in ("won", "lost")
+        }
     return {"hands": named}
 
 
@@ -184,19 +195,23 @@ def _in_rooms(server: Server, rows: list[Row]) -> list[Row]:
 
 
 def _shared_rows(server: Server, number: int) -> Iterator[Row]:
-    shared, hands, bettors = server.play_shared(number)
     shape, traits = server.traits["shape"], server.traits
+    shared, hands, bettors = server.play_shared(number, is_split=(is_split := "bettor" not in shape))
     banker, *boxes = (server.cards(hand)["cards"] for hand in hands)
     shared |= {"banker": banker, "boxes": boxes} if traits["banker"] == "flag" else {"all": [*boxes, banker]}
     for bettor in bettors:
-        bets = bettor["bets"]
+        bets = bettor.pop("bets")
+        if is_split:
+            [(box, bettor["bet"])] = bets.items()
+            bettor["box"] = box if traits["stake"] == "amount" else server.name(f"box {box}")
+            continue
         bettor["bets"] = {
             "amount": [bets.get(box, 0) for box in range(BOXES)],
             "multiple": [
                 server.named({"box": server.name(f"box {box}"), "bet": bet}) for box, bet in bets.items()
             ],
         }.get(traits["stake"], {str(box): bet for box, bet in bets.items()})
-    if shape == "row a bettor":
+    if shape.startswith("row"):
         yield from (("", server.named(shared | bettor)) for bettor in bettors)
     elif shape == "list of bettors":
         yield "", server.named(shared | {"bettors": list(map(server.named, bettors))})

@@ -18,7 +18,7 @@ TRAITS: dict[str, Any] = {
     "table": (False, True),
     "in text": (False, False, True),
     "scheme": (None, *SCHEMES, "made up", "made up"),
-    "cards": ("list", "list", "text", "five fields", "pairs", "words", "hex", "base64"),
+    "cards": ("list", "list", "text", "five fields", "pairs", "words", "hex", "base64", "three and two"),
     "result": ("amount", "amount", "balances", "amount and balances", "amount and tax"),
     "stake": ("amount", "amount", "multiple", "multiple", "multiple of a table's base"),
     "bid": ("none", "of the round", "of each hand"),
@@ -28,6 +28,8 @@ TRAITS: dict[str, Any] = {
     "rules": ("classic", "club", "casino", "crazy"),
     "commission": (0, 0, 3, 5),
     "cap": ("none", "none", "pro_rata"),
+    "other game": (False, False, True),
+    "human banker": (False, True),
 }
 
 Fields = dict[str, Any]
@@ -104,10 +106,10 @@ class Server:
             hands.append(hand | self.cards(seat.cards) | self._outcome(hand, seat, result, paid[at_table]))
         return shared, hands
 
-    def play_shared(self, number: int) -> tuple[Fields, list[Hand], list[Fields]]:
-        """The fields of a round, its hands with the banker's first, and the fields of each bettor."""
+    def play_shared(self, number: int, *, is_split: bool) -> tuple[Fields, list[Hand], list[Fields]]:
+        """The fields of a round, its hands with the banker's first, and those of each bettor or bet."""
         random, hands = self.random, deal(self.random, self.rules, BOXES + 1)
-        players = random.sample(self.players, random.randint(1, 6))
+        banker, *players = random.sample(self.players, random.randint(2, 7))
         bets = [
             {
                 box: random.choice([10, 20, 50, 130, 500])
@@ -115,19 +117,23 @@ class Server:
             }
             for _player in players
         ]
+        if is_split:
+            players = [player for player, own in zip(players, bets, strict=True) for _box in own]
+            bets = [{box: bet} for own in bets for box, bet in own.items()]
         seats = [Seat(cards, at == 0) for at, cards in enumerate(hands)]
         stakes = [[Bet(box + 2, bet * 100) for box, bet in own.items()] for own in bets]
-        dues = [bettor.due for bettor in settle_shared(seats, stakes, self.rules).bettors or ()]
+        settled = settle_shared(seats, stakes, self.rules)
+        dues = [bettor.due for bettor in settled.bettors or ()]
         shared = self._round(number, random.choice(list(self.bases)))
         paid = self._paid(number, shared["ref"], dues, 700)
-        return (
-            shared,
-            hands,
-            [
-                {"player": player, "bets": own, "paid": _points(amount), "ping": random.randint(20, 300)}
-                for player, own, amount in zip(players, bets, paid, strict=True)
-            ],
-        )
+        rows = list(zip(players, bets, paid, strict=True))
+        if self.traits["human banker"] and not is_split and number % 3 == 0:
+            rows.append((banker, {}, settled.hands[0].due))
+        bettors = [
+            {"player": player, "bets": own, "paid": _points(amount), "banks": int(not own)}
+            for player, own, amount in rows
+        ]
+        return shared, hands, [bettor | {"ping": random.randint(20, 300)} for bettor in bettors]
 
     def _round(self, number: int, room: int) -> Fields:
         at = datetime(2026, 3, 1, tzinfo=UTC) + timedelta(seconds=47 * number)
@@ -161,6 +167,8 @@ class Server:
         if style in ("hex", "base64"):
             packed = bytes(map(int, cards))
             return {"cards": packed.hex() if style == "hex" else b64encode(packed).decode()}
+        if style == "three and two":
+            return {"card0": cards[:3], "card1": cards[3:]}
         if style == "five fields":
             return {f"card{place}": card for place, card in enumerate(cards)}
         return {"cards": cards if style == "list" else ",".join(map(str, cards))}

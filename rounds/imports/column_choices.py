@@ -56,5 +56,5 @@ def with_roles(
     given = {path: role for role, path in changed.items() if path}
     if len(given) < sum(map(bool, changed.values())):
         raise ValidationError(_("Choose a field for only one role."))
-    dropped = {offered[role]["chosen"]: IGNORE for role, path in changed.items() if not path}
+    dropped = {f"no {role}": role for role, path in changed.items() if not path}
     return {path: role for path, role in columns.items() if role not in changed} | dropped | given

@@ -1,248 +1,167 @@
-"""Reads a log of shared hands, in which bettors put their stakes on boxes that meet the banker's hand.
+"""Learns which box each of the bettors' stakes is on. A stake is an amount with a label, never parsed.
 
-Where all the boxes won, or all lost, every bettor's result is known without their bets. That shows the
-scheme, the banker and the results. A stake is then an amount with a label, whose box the results show.
+Signs alone would not do, since all the boxes meet one banker and even a wrong box is mostly right. So the
+bets must give the results exactly, under the pay table that the losses show.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import permutations, product
 
 import numpy as np
 
-from rounds.checking.inference.flatten import PROBE, flatten, literal
-from rounds.checking.inference.hand_table import Hands, grouped
-from rounds.checking.inference.joins import join_by_position, join_lists
-from rounds.checking.inference.outcomes import (
-    LEAST_AGREEMENT,
-    MOST_RESULTS,
-    NEAR,
-    Banker,
-    Outcomes,
-    Result,
-    Signs,
-    expected_signs,
-    plain_types,
-    possible_results,
-    values_of,
-)
-from rounds.checking.inference.schemes import Scheme
-from rounds.checking.inference.table import MOST_SEATS, NEARLY_ALL, Column, Flags, Indexes, Numbers, Table
-from rounds.reading.roles.values import TRANSFORMS, items, text
+from rounds.checking.inference.outcomes import HIGHEST_CUT, NEAR, Result
+from rounds.checking.inference.stakes import PRECISION
+from rounds.checking.inference.table import Column, Flags, Indexes, Numbers, grouped
+from rounds.reading.roles.values import join
+from rules import HandType
 
-# Enough bettors for a few dozen on each label alone, and the bets that they make.
-MOST_BETTORS, MOST_BETS = 3000, 15_000
-# So many lists, and so many amounts and labels in each, are tried.
-MOST_LISTS = 12
-# Up to four kinds of bet on each box.
-MOST_KINDS = 4
-MOST_LABELS = MOST_KINDS * MOST_SEATS
-# A loss is a whole multiple of the stakes, except where kinds of bet are mixed or a cap has cut it.
-LEAST_WHOLE = 0.5
-# Above what any room pays for a plain type. Every loss is a whole multiple of a small enough number.
-HIGHEST_MULTIPLE = 20
+# A box takes up to so many kinds of bet, and with so many boxes every order of them can be tried.
+MOST_BET_KINDS = MOST_IN_ORDER = 4
+# With fewer bets for each of its values, any field could be fitted as the label.
+FEWEST_BETS = 8
+# The bets must explain this share of the results. Wrong boxes explain a third, where all of them lost.
+LEAST_FIT = 0.5
 # A label whose bettors' results follow its box no more often than this is a side bet.
 SIDE_BET = 0.75
-# Fewer rows that are unlike a bettor's may be faults.
-FEWEST_ODD = 3
+# No room pays more for a plain type, and every loss is a whole multiple of a small enough number.
+_MULTIPLES = np.arange(1, 21)
+# What most rooms pay for each plain type, which is near enough to tell the boxes apart.
+_USUAL_PAY = np.array([1] * 7 + [2] * 3 + [3])
+
+PayTable = dict[int, float]
+
+
+@dataclass
+class Duels:
+    """What some rows, each of a bettor, were up against, and what they got."""
+
+    # For each row and each hand: what it surely did against the banker, and the winner's type.
+    signs: Numbers
+    winners: Indexes
+    result: Result
+    # A human banker's row poses as a bettor's, and is none.
+    is_bettor: Flags
+
+    @property
+    def paid(self) -> Numbers:
+        return np.where(self.is_bettor, np.nan_to_num(self.result.amounts), 0)
 
 
 @dataclass
 class Bets:
-    # The amount, and then the one or two columns that make the label.
-    columns: tuple[Column, ...]
-    label: str
+    amount: Column
+    # The one or two columns that make the label.
+    label: tuple[Column, ...]
     # Each label's box, as its place among the hands, and its kind where that is not the usual one.
     boxes: dict[str, int]
     kinds: dict[str, str]
-    # Of the bettors whose boxes all won or all lost, the share whose result says the same.
-    agreement: float
-    # Of those who lost, the share whose loss is a whole multiple of their stakes.
+    # The share of the bettors whose result follows from these bets, but for a commission.
     fit: float
-    totals: Numbers
+    # For each bettor: the sure sign of the result or else 0, the last box backed, and the commission.
+    expected: Numbers
+    last_box: Indexes
+    kept: Numbers
 
 
-@dataclass
-class Bettors:
-    table: Table
-    outcomes: Outcomes
-    # For each bettor: what each hand did against the banker, and the banker's type.
-    signs: Numbers
-    banker_types: Numbers
-    bets: Bets | None = None
-    # What is true of a human banker's row, which poses as a bettor's.
-    banks: str = ""
+def lean_of(signs: Numbers) -> Numbers:
+    """From -1 where all the boxes surely lost to 1 where all surely won."""
+    return np.divide(signs.sum(axis=1), signs.shape[1] - 1)
 
 
-def find_bettors(
-    hands: Hands, schemes: list[Scheme], bankers: list[Banker], given: Callable[[Table], dict[str, str]]
-) -> Bettors | None:
-    """`given` has the roles that the user gave. Bettors whose bets cannot be found are the last resort."""
-    table, last_resort = hands.table, None
-    places = np.arange(len(table.rounds)) - table.firsts[table.rounds]
-    always = [banker for banker in bankers if np.mean(table.total(banker.rows) == 1) >= NEARLY_ALL]
-    readings = []
-    for scheme in schemes if always else ():
-        types = plain_types(hands.symbols, scheme)
-        for banker in always:
-            signs = np.zeros((len(table.firsts), places.max() + 1))
-            signs[table.rounds, places] = expected_signs(table, types, banker)
-            sweeps = np.trunc(signs.sum(axis=1) / np.maximum(table.total(~banker.rows), 1))
-            readings.append((scheme, types, banker, signs, sweeps))
-    for bettors, rounds in _bettor_tables(hands) if readings else ():
-        if not (results := _results(bettors, given(bettors).get("paid", ""))):
-            continue
-        judge = Signs(results, bettors.own_rows)
-        scored = ((judge.best(reading[-1][rounds]), reading) for reading in readings)
-        (agreement, duels, near), (scheme, types, banker, signs, _sweeps) = max(
-            scored, key=lambda one: one[0][0]
-        )
-        if (outcomes := Outcomes(scheme, types, banker, near, agreement, duels)).is_convincing:
-            banker_types = values_of(table, banker.rows, types)[table.firsts][rounds]
-            found = Bettors(bettors, outcomes, signs[rounds], banker_types)
-            if _find_bets(found):
-                return found
-            last_resort = last_resort or found
-    return last_resort
+def find_bets(duels: Duels, amount: Column, labels: list[Column], owners: Indexes) -> Bets | None:
+    """This amount under its best label. `owners` has the bettor that each of their rows belongs to."""
+    totals = np.bincount(owners, np.nan_to_num(amount.numbers), len(duels.signs))
+    gains = np.where(totals > 0, np.round(duels.paid / totals, 6), 0)
+    # Where nearly all the boxes lost, most losses are whole multiples of the stakes.
+    swept = gains[(lean_of(duels.signs) < -2 / 3) & (totals > 0) & duels.is_bettor]
+    if np.isin(-swept, _MULTIPLES).sum() <= len(swept) / 3:
+        return None
+    labels = [one for one in labels if one is not amount and one.distinct * FEWEST_BETS <= len(owners)]
+    found = (_labelled(duels, gains, owners, amount, label) for label in labels)
+    best = max(filter(None, found), key=lambda bets: bets.fit, default=None)
+    # The kind of a bet may be a second field, apart from its box.
+    for kind in labels if best and not best.kinds else ():
+        if best and kind.distinct <= MOST_BET_KINDS and kind not in best.label:
+            fuller = _labelled(duels, gains, owners, amount, best.label[0], kind)
+            best = fuller if fuller and fuller.kinds and fuller.fit > best.fit + NEAR else best
+    return best if best and best.fit >= LEAST_FIT else None
 
 
-def _bettor_tables(hands: Hands) -> Iterator[tuple[Table, Indexes]]:
-    """The records themselves, and then each list in them, with their rows' rounds among the hands."""
-    units = hands.units
-    if len(units.firsts) != len(hands.table.firsts):
-        return
-    yield units, units.rounds
-    once = units.rows(units.firsts)
-    for path in [path for path in units.lists if path not in hands.source.cards][:MOST_LISTS]:
-        bettors, owners = once.along(path, "BETTOR", MOST_BETTORS)
-        if len(owners) > len(bettors.firsts):
-            join_by_position(bettors, "BETTOR")
-            join_lists(bettors, hands.source.cards)
-            yield bettors, owners
-
-
-def _results(bettors: Table, paid: str) -> list[Result]:
-    results = possible_results(bettors, paid)
-    # Some servers give only each bet's result.
-    for path in _own_lists(bettors) if not paid else ():
-        pooled = [
-            item for value in bettors.sample.follow(path, bettors.scopes[:PROBE]) for item in items(value)
-        ]
-        for own in flatten("", pooled, 2):
-            if any(text(value).startswith("-") for value in own.values):
-                total = bettors.column(f"total(each({path}, {own.path}))")
-                results.append(Result(total.path, total.numbers, (total, total)))
-    return results
-
-
-def _own_lists(bettors: Table) -> list[str]:
-    is_listed = "BETTOR" in bettors.scopes[0].keys
-    return [path for path in bettors.lists if "BETTOR" in path or not is_listed][:MOST_LISTS]
-
-
-def _find_bets(bettors: Bettors) -> bool:
-    """Chooses the result with them, since a flag has the right signs too."""
-    results = bettors.outcomes.results
-    results.sort(key=lambda result: (len(result.columns), -len(np.unique(np.abs(result.amounts)))))
-    stakes = list(_possible_stakes(bettors.table))
-    for result in results[:MOST_RESULTS]:
-        paid = np.nan_to_num(result.amounts)
-        if found := [bets for columns, owners in stakes if (bets := _bets(bettors, paid, columns, owners))]:
-            found = [bets for bets in found if bets.agreement >= max(one.agreement for one in found) - NEAR]
-            found = [bets for bets in found if bets.fit >= NEARLY_ALL * max(one.fit for one in found)]
-            # A label that also tells the kinds of bet apart is the fuller one.
-            bettors.bets = max(found, key=lambda bets: (bool(bets.kinds), -len(bets.columns), bets.fit))
-            bettors.outcomes.results, bettors.banks = [result], _bankers_row(bettors, paid, bettors.bets)
-            return True
-    return False
-
-
-def _possible_stakes(bettors: Table) -> Iterator[tuple[tuple[Column, ...], Indexes]]:
-    """An amount with its label, and the bettor that each of their rows belongs to."""
-    # A column for each box is often zero. So is one for wins or for tax, but those go by their names.
-    apart = [
-        column.path
-        for column in bettors.columns
-        if not np.any(column.numbers < 0) and 1 - NEARLY_ALL < np.mean(column.numbers > 1) < NEARLY_ALL
-        if not column.is_called("tax|fee|rake|comm|rev|win")
-    ]
-    lists = _own_lists(bettors) + ([f"({', '.join(apart)})"] if 1 < len(apart) <= MOST_SEATS else [])
-    bare = Table(bettors.sample, bettors.scopes, np.arange(len(bettors.scopes)))
-    for bets, owners in (*(bare.along(path, "BET", MOST_BETS) for path in lists), (bettors, bare.rounds)):
-        own = [column for column in bets.columns if bets is not bettors or bettors.varies_by_row(column)]
-        amounts = [c for c in own if c.is_numeric and not np.any(c.numbers < 0) and not c.is_time]
-        labels = [c for c in own if 1 < c.distinct <= MOST_LABELS and (c.filled.all() or c.means_zero)]
-        # The kind of a bet may be a field apart from its box.
-        pairs = [pair for pair in permutations(labels[:MOST_LISTS], 2) if pair[1].distinct <= MOST_KINDS]
-        for amount, label in product(amounts[:MOST_LISTS], (*zip(labels[:MOST_LISTS]), *pairs)):
-            if amount not in label and amount.path != "BET":
-                yield (amount, *label), owners
-
-
-def _bets(bettors: Bettors, paid: Numbers, columns: tuple[Column, ...], owners: Indexes) -> Bets | None:
-    amount, *label = columns
+def _labelled(duels: Duels, gains: Numbers, owners: Indexes, amount: Column, *label: Column) -> Bets | None:
+    """`gains` has each bettor's result as a multiple of their stakes."""
     _codes, firsts, places = np.unique(grouped(label), return_index=True, return_inverse=True)
-    stakes = np.zeros((len(paid), len(firsts)))
+    stakes = np.zeros((len(gains), len(firsts)))
     np.add.at(stakes, (owners, places), np.nan_to_num(amount.numbers))
     totals, backed = stakes.sum(axis=1), stakes > 0
     shares = np.nan_to_num(stakes / totals[:, None])
-    # The more of a bettor's stakes are on one label, the more their result says of its box.
-    boxes = ((shares**2).T @ (bettors.signs * np.sign(paid)[:, None])).argmax(axis=1)
-    expected = np.trunc((backed * bettors.signs[:, boxes]).sum(axis=1) / np.maximum(backed.sum(axis=1), 1))
-    agrees, is_told, ratios = expected == np.sign(paid), expected != 0, np.round(-paid / totals, 4)
-    lost = agrees & (expected < 0)
-    if not lost.any() or agrees[is_told].mean() < LEAST_AGREEMENT or len(set(boxes)) < 2:
+    boxes = _boxes(shares, duels.signs * _USUAL_PAY[duels.winners], gains)
+    if len(set(boxes)) < min(len(boxes), duels.signs.shape[1] - 1):
         return None
-    fit = float(np.isin(ratios[lost], range(1, HIGHEST_MULTIPLE + 1)).mean())
-    if fit < LEAST_WHOLE:
-        return None
-    names = [
-        TRANSFORMS["join"](*(c.texts[row] for c in label)) if label[1:] else label[0].texts[row]
-        for row in firsts
-    ]
+    signs = duels.signs[:, boxes] * backed
+    expected = np.trunc(signs.sum(axis=1) / np.maximum(backed.sum(axis=1), 1)) * duels.is_bettor
+    losses, banker_types = np.where(expected < 0, -gains, 0), duels.winners.min(axis=1)
+    kinds = np.zeros_like(boxes)
+    if len(set(boxes)) < len(boxes):
+        kinds = _kinds([_pay_table(losses * (own == 1), banker_types) for own in shares.T])
+    of_one_kind = (~backed[:, kinds != kind].any(axis=1) for kind in range(kinds.max() + 1))
+    pays = np.array([_filled_in(_pay_table(losses * rows, banker_types)) for rows in of_one_kind])
+    dues, is_flat = stakes * signs * pays[kinds, duels.winners[:, boxes]], pays.max(axis=1) == 1
+    kept, slack = dues.sum(axis=1) - duels.paid, PRECISION * totals
+    is_exact = (kept > -slack) & (kept < HIGHEST_CUT * np.maximum(dues, 0).sum(axis=1) + slack)
     # A side bet follows no box. It is left out, so that its rounds are refused and not misjudged.
-    known = np.flatnonzero(backed[agrees & is_told].sum(axis=0) > SIDE_BET * backed[is_told].sum(axis=0))
-    found = {names[at] or "0": int(boxes[at]) + 1 for at in known}
-    alone = {names[at]: lost & (shares[:, at] == 1) for at in known}
-    kinds = _kinds(alone, ratios, bettors.banker_types) if len(set(found.values())) < len(found) else {}
-    path = f"join({label[0].path}, {label[1].path})" if label[1:] else label[0].as_number
-    # An amount that is always the loss itself is a stake only if nothing else is.
-    fit /= 2 if np.mean(ratios[lost] == 1) >= NEARLY_ALL else 1
-    return Bets(columns, path, found, kinds, float(agrees[is_told].mean()), fit, totals)
+    is_known = backed[expected * gains > 0].sum(axis=0) > SIDE_BET * backed[expected * gains != 0].sum(axis=0)
+    is_sure = (backed == (signs != 0)).all(axis=1) & duels.is_bettor & ((totals > 0) | (duels.paid != 0))
+    is_sure[owners.max() + 1 :] = False  # The bets of these were past the limit.
+    fit = (is_exact & backed[:, is_known].any(axis=1))[is_sure].sum() / max(is_sure.sum(), 1)
+    names = [join(*(one.texts[row] or "0" for one in label)) for row in firsts]
+    names = names if label[1:] else [label[0].texts[row] or "0" for row in firsts]
+    known = [(names[at], int(boxes[at]) + 1, kinds[at]) for at in np.flatnonzero(is_known)]
+    return Bets(
+        amount,
+        label,
+        {name: box for name, box, _kind in known},
+        {name: "flat" if is_flat[kind] else f"kind {kind + 1}" for name, _box, kind in known if kind},
+        # An amount that is always the loss itself is a stake only if nothing else is.
+        fit * (2 / 3 if is_flat.all() else 1),
+        expected,
+        (backed * boxes).max(axis=1),
+        np.where(is_exact & is_sure, kept, np.nan),
+    )
 
 
-def _kinds(alone: dict[str, Flags], ratios: Numbers, banker_types: Numbers) -> dict[str, str]:
-    """Labels are of one kind if they lose the same multiples to the same types. The steepest is the usual."""
-    tables = {}
-    for name, rows in alone.items():
-        counts = Counter(zip(banker_types[rows].tolist(), ratios[rows].tolist(), strict=True))
-        # One loss alone may be a fault.
-        tables[name] = dict(
-            pair for pair, count in reversed(counts.most_common()) if count > 1 and pair[0] >= 0
-        )
-    kinds: list[dict[float, float]] = []
-    numbers = {}
-    for name in sorted(tables, key=lambda name: -max(tables[name].values(), default=0)):
-        fitting = (at for at, kind in enumerate(kinds) if kind | tables[name] == tables[name] | kind)
-        numbers[name] = next(fitting, len(kinds))
-        kinds += [{}] * (numbers[name] == len(kinds))
-        kinds[numbers[name]].update(tables[name])
-    return {
-        name: "flat" if {*kinds[at].values()} == {1} else f"kind {at + 1}"
-        for name, at in numbers.items()
-        if at
-    }
+def _boxes(shares: Numbers, pays: Numbers, gains: Numbers) -> Indexes:
+    """The box of each label, so that the bettors' gains are best explained."""
+    gains, places = np.clip(gains, -_USUAL_PAY[-1], _USUAL_PAY[-1]), np.flatnonzero(pays.any(axis=0))
+    if shares.shape[1] == len(places) <= MOST_IN_ORDER:
+        orders = map(list, permutations(places))
+        return np.array(min(orders, key=lambda one: np.abs((shares * pays[:, one]).sum(1) - gains).sum()))
+    # Each label in turn explains what the others leave. Three turns are enough for that to settle.
+    boxes, explained = np.zeros(shares.shape[1], np.intp), np.zeros_like(shares)
+    for _turn, label in product(range(3), range(len(boxes))):
+        left, rivals = gains + explained[:, label], shares[:, label, None] * pays[:, places]
+        best = ((left[:, None] - rivals) ** 2).sum(axis=0).argmin()
+        boxes[label], explained[:, label], gains = places[best], rivals[:, best], left - rivals[:, best]
+    return boxes
 
 
-def _bankers_row(bettors: Bettors, paid: Numbers, bets: Bets) -> str:
-    """It has no bets, or wins when the boxes all lose."""
-    sweeps = np.trunc(bettors.signs.sum(axis=1) / (bettors.signs.shape[1] - 1))
-    is_odd = (sweeps * paid < 0) | ((bets.totals == 0) & (paid != 0))
-    is_usual = (sweeps * paid > 0) & ~is_odd
-    for column in bettors.table.columns:
-        for value in sorted(set(column.texts[is_odd])) if column.distinct <= MOST_KINDS else ():
-            odd, usual = (np.sum(column.texts[rows] == value) for rows in (is_odd, is_usual))
-            if odd >= FEWEST_ODD and usual <= (1 - NEARLY_ALL) * odd:
-                return f"{column.path} == {literal(value)}"
-    return ""
+def _pay_table(losses: Numbers, banker_types: Indexes) -> PayTable:
+    """The multiple that was mostly lost to each type. One loss alone may be a fault."""
+    rows = np.isin(losses, _MULTIPLES)
+    counts = Counter(zip(banker_types[rows].tolist(), losses[rows].tolist(), strict=True))
+    return dict(pair for pair, count in reversed(counts.most_common()) if count > 1)
+
+
+def _filled_in(table: PayTable) -> list[float]:
+    is_flat = {*table.values()} == {1} and max(table) >= HandType.NIU_8
+    return [table.get(at, 1 if is_flat else usual) for at, usual in enumerate(_USUAL_PAY)]
+
+
+def _kinds(tables: list[PayTable]) -> Indexes:
+    """Labels are of one kind if they lose the same multiples to the same types. The steepest is the first."""
+    kinds, numbers = list[PayTable](), np.zeros(len(tables), np.intp)
+    for label, own in sorted(enumerate(tables), key=lambda entry: -max(entry[1].values(), default=0)):
+        numbers[label] = next((at for at, kind in enumerate(kinds) if kind | own == own | kind), len(kinds))
+        kinds += [{}] if numbers[label] == len(kinds) else []
+        kinds[numbers[label]].update(own)
+    return numbers

@@ -8,8 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from rounds.reading.records import Record
-from rounds.reading.roles.mapping import cards_in
-from rounds.reading.roles.values import TRANSFORMS, items, opened, text
+from rounds.reading.roles.values import TRANSFORMS, cards_in, items, opened, text
 from rules import RulesError, parse_hand
 from rules.engine.card_codes import LONGEST_CODE, SEPARATORS, CardCodes, Code
 from rules.engine.cards import ALL_CARDS, HAND_SIZE, JOKERS
@@ -63,8 +62,8 @@ def _named(cards: str) -> list[str] | None:
 
 
 @lru_cache(maxsize=1024)
-def _symbol(word: str) -> Code:
-    word = word.strip().upper()
+def _symbol(card: Code) -> Code:
+    word = str(card).strip().upper()
     if _NUMBER.fullmatch(word):
         return int(word, 16 if "X" in word else 10)
     return word if len(word) <= LONGEST_CODE and word[:1] not in "[{" else ""
@@ -82,6 +81,7 @@ def are_hands(values: Sequence[Any], share: float = LEAST_SHARE_OF_HANDS) -> boo
         len(hands) >= max(FEWEST_HANDS, share * len(different))
         and len(alphabet) >= min(FEWEST_CARDS, len(hands))
         and max(alphabet.values()) <= max(HAND_SIZE, COMMONEST * len(hands))
+        and not any(type(symbol) is int and symbol > _LARGEST_CARD for symbol, _n in alphabet.most_common(1))
         and in_one_deck >= IN_ONE_DECK * alphabet.total()
     )
 

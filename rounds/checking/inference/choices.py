@@ -7,145 +7,151 @@ from typing import Any
 
 import numpy as np
 
-from rounds.checking.inference.flatten import PROBE
-from rounds.checking.inference.hand_table import Hands
-from rounds.checking.inference.outcomes import Banker, possible_bankers
-from rounds.checking.inference.sources import Source
-from rounds.checking.inference.table import Column, Table
+from rounds.checking.inference.flatten import MOST_SEATS, PROBE
+from rounds.checking.inference.outcomes import possible_bankers
+from rounds.checking.inference.places import CardPlace
+from rounds.checking.inference.table import NEARLY_ALL, Column, Table, Test
 from rounds.core.profile import CARD_COLUMNS, IGNORE
 from rounds.reading.roles.paths import AXES, into
 from rounds.reading.roles.values import is_nothing, text
 from rules.engine.errors import OptionError
+from rules.engine.hand_types import TYPES
 from rules.engine.messages import Message, listing, printable, quote
 
-# What a list of choices in the preview can show.
-MOST_CANDIDATES, SAMPLES, LONGEST_SAMPLE = 12, 3, 60
+# What a list of choices in the preview can show, and what a message can.
+MOST_CANDIDATES, SAMPLES, LONGEST_SAMPLE, MOST_LISTED = 6, 3, 60, 36
 
 Choices = dict[str, dict[str, Any]]
 
-
-def _is_amount(column: Column) -> bool:
-    return column.is_numeric and not column.is_time
-
-
 # What a column must be like to be offered for a role, in the order in which the roles are shown.
-_SUITS: dict[str, Callable[[Column], bool]] = {
-    "round": lambda column: column.per_round and column.distinct > 1,
-    "played_at": lambda column: column.is_time,
-    "table": lambda column: column.per_round and not column.is_time,
-    "player": lambda column: not column.per_round and not column.is_time,
-    "display_name": lambda column: not column.per_round and not column.is_numeric,
-    "seat": lambda column: not column.per_round and _is_amount(column),
-    "role": lambda _column: False,
-    "cards": lambda _column: False,
-    "claimed_type": lambda column: not column.per_round,
-    "bet": _is_amount,
-    "base": lambda column: column.per_round and _is_amount(column),
-    "bid": _is_amount,
-    **dict.fromkeys(("paid", "tax", "balance"), lambda column: not column.per_round and _is_amount(column)),
-    "robot": lambda column: column.distinct <= 2 and not column.per_round,
+_SUITS: dict[str, Callable[[Column], object]] = {
+    "round": lambda one: one.distinct > MOST_SEATS,
+    "played_at": lambda one: one.is_time,
+    "table": lambda one: not one.is_time and one.distinct < len(one.codes) / MOST_SEATS,
+    "player": lambda one: one.may_be_id and not one.is_small,
+    "display_name": lambda one: one.may_be_id and not one.is_numeric,
+    "seat": lambda one: one.is_small and one.distinct > 2,
+    "role": lambda _one: False,
+    "cards": lambda _one: False,
+    "claimed_type": lambda one: MOST_SEATS / 2 < one.distinct <= 2 * len(TYPES),
+    **dict.fromkeys(("bet", "base"), lambda one: one.is_amount and not np.any(one.numbers < -1)),
+    "bid": lambda one: one.is_small,
+    "paid": lambda one: one.is_amount and not one.is_small,
+    "tax": lambda one: one.is_amount and not one.is_small and np.mean(one.numbers == 0) > 1 / 4,
+    "balance": lambda one: one.is_amount and one.distinct > MOST_SEATS and not np.any(one.numbers < 0),
+    "robot": lambda one: one.distinct == 2,
 }
-_NOT_SHARED = ("seat", "base", "bid", "bet")
+_OF_A_ROUND = ("round", "played_at", "table", "base")
 
 
-def choices_of(hands: Hands, players: Table, roles: Mapping[str, Any], sources: Sequence[Source]) -> Choices:
+def choices_of(
+    hands: Table, players: Table, roles: Mapping[str, Any], places: Sequence[CardPlace], bets: list[Column]
+) -> Choices:
+    """`players` is another table than `hands` where the hands are shared, and `bets` are then its amounts."""
     choices: Choices = {}
+    first_rows = {id(one): one.rows.only(range(min(len(one.rows), PROBE))) for one in (hands, players)}
+    known = {column.path: list(column.texts[:PROBE]) for column in bets}
+    others = {"role": [one.path for one in possible_bankers(hands)], "cards": [one.cards for one in places]}
+    others |= {"bet": list(known), "seat": [], "base": [], "bid": []} if players is not hands else {}
     for role, suits in _SUITS.items():
-        if players is not hands.table and role in _NOT_SHARED:
-            continue
-        table = (
-            hands.table
-            if role in ("round", "played_at", "table", "role", "cards", "claimed_type")
-            else players
-        )
-        paths = [column.path for column in table.columns if column.distinct and suits(column)]
-        paths.sort(key=lambda path: "(" in path)
-        if role == "role":
-            paths = [banker.path for banker in possible_bankers(table)[1:]]
-        elif role == "cards":
-            paths = [source.cards for source in sources]
-        chosen = roles.get("banker" if role == "role" else role)
-        offered = list(dict.fromkeys([chosen, *paths] if chosen else paths))[:MOST_CANDIDATES]
-        choices[role] = {
-            "chosen": chosen,
-            "candidates": [{"path": path, "samples": _samples(table, path)} for path in offered],
-        }
+        table = hands if role in (*_OF_A_ROUND, "role", "cards", "claimed_type") else players
+        # Ids are numbers too, but no amounts.
+        ids = [roles.get("player"), roles.get("round")] if role not in ("player", "round") else []
+        paths = [
+            column.path
+            for column in table.columns
+            if column.filled.mean() > 1 - NEARLY_ALL and column.path not in ids and suits(column)
+            if role in ("bet", "bid")
+            or (column.per_round if role in _OF_A_ROUND else table.varies_by_row(column))
+        ]
+        chosen, candidates = roles.get("banker" if role == "role" else role), []
+        offered = dict.fromkeys([chosen, *others.get(role, sorted(paths, key=lambda path: "(" in path))])
+        for path in list(filter(None, offered))[:MOST_CANDIDATES]:
+            values = known.get(path) or first_rows[id(table)].follow(path)
+            texts = (" ".join(map(text, one)) if isinstance(one, list) else text(one) for one in values)
+            samples = [printable(written[:LONGEST_SAMPLE]) for written in dict.fromkeys(texts) if written]
+            candidates.append({"path": path, "samples": samples[:SAMPLES]})
+        if candidates or role not in others:
+            choices[role] = {"chosen": chosen, "candidates": candidates}
     return choices
 
 
 class Given:
-    """A profile's `columns`. Each key is a path, a field's own name, or names joined by `+`."""
+    """A profile's `columns`. Each key is a path, a field's name, names joined by `+`, or `no ROLE`."""
 
     def __init__(self, columns: Mapping[str, str]) -> None:
         self._ignored = [name for name, role in columns.items() if role == IGNORE]
-        self._names = {role: name for name, role in columns.items() if role in _SUITS}
+        self._names = {
+            role: name for name, role in columns.items() if role in _SUITS and name != f"no {role}"
+        }
+        self.absent = [role for name, role in columns.items() if name == f"no {role}"]
         if cards := [name for card in CARD_COLUMNS for name, role in columns.items() if role == card]:
             self._names["cards"] = "+".join(cards)
 
-    def sources(self, found: list[Source]) -> list[Source]:
-        names = self._names.get("cards", "").split("+")
-        exact = [source for source in found if [source.cards] == names]
-        kept = [source for source in found if source.cards not in self._ignored]
-        return exact or [
-            source for source in kept if all(name.rpartition(".")[2] in source.cards for name in names)
-        ]
+    def places(self, found: list[CardPlace]) -> list[CardPlace]:
+        names = [name.rpartition(".")[2] for name in self._names.get("cards", "").split("+")]
+        exact = [place for place in found if place.cards == self._names.get("cards")]
+        kept = [place for place in found if place.cards not in self._ignored]
+        return exact or [place for place in kept if all(name in place.cards for name in names)]
 
     def key(self, units: Table) -> list[Column]:
-        path = _path_of(units, self._names.get("round", ""))
-        return [units.column(path)] if path else []
+        return [units.column(path)] if (path := self._path(units, "round")) else []
+
+    def allows(self, role: str, column: Column) -> bool:
+        return role not in self._names or _answers_to(column, self._names[role])
 
     def roles(self, table: Table) -> dict[str, str]:
         """The paths of the given roles that this table has. It also takes the ignored columns out of it."""
         table.columns = [c for c in table.columns if not any(_answers_to(c, name) for name in self._ignored)]
-        paths = {
-            role: _path_of(table, name, is_time=role == "played_at") for role, name in self._names.items()
-        }
-        return {role: path for role, path in paths.items() if path and role not in ("cards", "role", "round")}
+        paths = {role: self._path(table, role) for role in self._names.keys() - {"cards", "role", "round"}}
+        return {role: path for role, path in paths.items() if path}
 
-    def bankers(self, table: Table, found: list[Banker]) -> list[Banker]:
+    def bankers(self, table: Table) -> list[Test]:
         """The given field may be a flag or a pointer, and the duels say how it marks the banker."""
-        if not (path := _path_of(table, self._names.get("role", ""))):
-            return [banker for banker in found if banker.path not in self._ignored]
-        using = [banker for banker in found if path in (banker.path, *(c.path for c in banker.columns))]
-        rows = np.array([not is_nothing(value) for value in table.sample.follow(path, table.scopes)])
-        return using or [Banker(path, rows)]
+        found, path = possible_bankers(table), self._path(table, "role")
+        if not path:
+            return [
+                one
+                for one in found
+                if not one.path or not ("role" in self.absent or one.path in self._ignored)
+            ]
+        using = [one for one in found if path in (one.path, one.column and one.column.path)]
+        return using or [Test(path, np.array([not is_nothing(value) for value in table.rows.follow(path)]))]
 
-    def check(self, *tables: Table) -> None:
+    def check(self, hands: Table, players: Table, bets: list[Column]) -> None:
         for role, name in self._names.items():
-            if role != "cards" and not any(_path_of(table, name) for table in tables):
+            is_found = role == "cards" or any(_answers_to(column, name) for column in bets)
+            if not (is_found or self._path(hands, role) or self._path(players, role)):
+                paths = listing([column.path for column in players.columns][:MOST_LISTED])
                 message = Message(
-                    "The log has nothing at %(path)s. It has %(paths)s.",
-                    path=quote(name),
-                    paths=listing([column.path for column in tables[-1].columns][: 3 * MOST_CANDIDATES]),
+                    "The log has nothing at %(path)s. It has %(paths)s.", path=quote(name), paths=paths
                 )
                 raise OptionError("bad_value", message, "columns")
 
+    def _path(self, table: Table, role: str) -> str:
+        return _path_of(table, self._names[role], role) if role in self._names else ""
 
-def _path_of(table: Table, name: str, *, is_time: bool = False) -> str:
+
+def _path_of(table: Table, name: str, role: str) -> str:
     """Empty if the table has nothing by that name."""
-    if named := [column.path for column in table.columns if _answers_to(column, name)]:
-        return name if name in named else named[0]
+    if named := [column for column in table.columns if _answers_to(column, name)]:
+        named.sort(
+            key=lambda one: (one.per_round != (role in _OF_A_ROUND), one.path != name, "(" in one.path)
+        )
+        return named[0].path
     if (
         "+" in name
-        and all(parts := [_path_of(table, part) for part in name.split("+")])
         and " + " not in name
+        and all(parts := [_path_of(table, one, role) for one in name.split("+")])
     ):
-        return f"{'join' if is_time else ''}({', '.join(parts)})"
+        return f"{'join' if role == 'played_at' else ''}({', '.join(parts)})"
     for path in (into("", name), name):
         with suppress(ValueError):
-            # A base may be given as unknown, and no table has a row for each bet.
-            found = table.sample.follow(path, table.scopes)
-            if path == "None" or "[BET]" in path or any(value is not None for value in found):
+            # A base may be given as unknown.
+            if path == "None" or any(value is not None for value in table.rows.follow(path)):
                 return path
     return ""
 
 
 def _answers_to(column: Column, name: str) -> bool:
-    plain = re.sub(rf"\[({'|'.join(AXES)})\]", "", column.path)
-    return name in (column.path, plain) or (name == column.name and "(" not in column.path)
-
-
-def _samples(table: Table, path: str) -> list[str]:
-    values = table.sample.follow(path, table.scopes[:PROBE])
-    texts = (" ".join(map(text, value)) if isinstance(value, list) else text(value) for value in values)
-    return [printable(written[:LONGEST_SAMPLE]) for written in dict.fromkeys(texts) if written][:SAMPLES]
+    return name in (column.path, column.name, re.sub(rf"\[({'|'.join(AXES)})\]", "", column.path))

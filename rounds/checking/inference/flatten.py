@@ -1,22 +1,18 @@
-"""Turns records into values by path. It works on many records at once, because one alone shows too little.
-
-Every path that it gives is one that a mapping can follow to the same values.
-"""
+"""Step 1: turns records into values by path. It works on many at once, because one alone shows too little."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from datetime import UTC, datetime
-from itertools import chain, combinations
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from itertools import chain, groupby, permutations, product
+from string import digits
 from typing import Any, NamedTuple
 
-from rounds.checking.inference.cards import DEEPEST, are_hands, spread
-from rounds.core.times import parse_time
-from rounds.reading.roles.paths import Paths, Scope, into
-from rounds.reading.roles.values import TRANSFORMS, Matches, child, cut, entries, items, opened, text
-from rules import RulesError
-from rules.engine.cards import ALL_CARDS, HAND_SIZE
+from rounds.checking.inference.cards import DEEPEST, are_hands, spread, symbols_in
+from rounds.checking.inference.texts import PURE_WINDOW, as_time, openings, windows
+from rounds.reading.roles.paths import LONGEST_PATH, Rows, into
+from rounds.reading.roles.values import Matches, child, entries, items, opened, text
+from rules.engine.cards import ALL_CARDS, HAND_SIZE, RANKS, SUITS
 
 # What a value is like is judged from so many, and must be true of this share of them.
 PROBE, MOST = 80, 0.8
@@ -24,22 +20,17 @@ PROBE, MOST = 80, 0.8
 LONGEST_TUPLE = 24
 # More keys than this, and five times what one object has, are ids and not names.
 MOST_NAMES = 30
-MOST_TAGS = 30
-# Events are of different kinds if they have less than this share of their fields in common.
-SHARED_FIELDS = 0.6
-# A window that is off by one character has a symbol twice in a fifth of its hands.
-PURE_WINDOW = 0.95
-# Ten hands of ten characters, with a few between and after them.
-LONGEST_PACKED = 130
-# Numbers that would be earlier times are amounts or ids.
-EARLIEST_YEAR = 2005
+# One deck deals ten hands, so a longer list of objects is one of events, of up to so many kinds.
+MOST_SEATS, MOST_TAGS = 10, 30
+# Shorter lists are of events if those share less than this of their fields. So many are compared.
+SHARED_FIELDS, MOST_EVENTS = 0.6, 800
+# This leaves room for a path to be joined to others.
+LONGEST_INNER = LONGEST_PATH // 8
 
-# These also stand inside ids and words, so they count only where they could part five cards.
-_WEAK_MARKS = "-_/."
-_MARKS = ";|~,:#& \t" + _WEAK_MARKS
 _HALVES = {"low", "high", "unsigned"}
 _LAST_DIGITS = re.compile(r"(.*?)([0-9]{1,2})(\D*)")
-_TAG_NAMES = re.compile("type|event|cmd|action|kind", re.IGNORECASE)
+
+Inside = Callable[[str], Iterator["Field"]]
 
 
 class Field(NamedTuple):
@@ -52,163 +43,12 @@ class Field(NamedTuple):
     is_left_out: bool = False
 
 
-def flatten(path: str, values: list[Any], depth: int = DEEPEST) -> Iterator[Field]:
-    """The field at this path, which may be the empty one of the records, and all that are inside it."""
-    probe = spread([value for value in values if value is not None and value != ""], PROBE)
-    if not probe or depth == 0:
-        return
-    name, is_text = path or "RECORD", isinstance(probe[0], str)
-    if _mostly(probe, lambda value: opened(value) is not None):
-        yield from _containers(
-            path, list(map(opened, values)), list(filter(None, map(opened, probe))), depth - 1
-        )
-        if is_text and probe[0].endswith(("}", "\n")) and probe[0][0] != "{":
-            # The text before a line's JSON may hold the only time.
-            yield from _derived("time(RECORD)", name, values, 1)
-        if is_text and len(set(map(text, probe))) <= MOST_TAGS / 3:
-            yield Field(name, values)  # A room's options may be such a text.
-    elif is_text and are_hands(probe):
-        yield Field(name, values, is_hand=True)
-    else:
-        yield Field(name, values)
-        for opening in (
-            _openings([text(value) for value in probe]) if is_text and not as_time(probe[0]) else ()
-        ):
-            yield from _derived(opening, name, values, depth - 1)
+def listed(paths: Sequence[str]) -> str:
+    return f"({', '.join(paths)})"
 
 
-def _derived(opening: str, path: str, values: Sequence[Any], depth: int) -> Iterator[Field]:
-    """An opening is a path in which RECORD stands for the value."""
-    return flatten(opening.replace("RECORD", path, 1), _follow(opening, values), depth)
-
-
-def _follow(opening: str, values: Sequence[Any]) -> list[Any]:
-    return list(map(Paths().compile(opening), map(Scope, values)))
-
-
-def as_time(value: Any) -> datetime | None:
-    """Without a zone where none is written. The order of day and month makes no difference here."""
-    for order in (None, "dmy", "mdy"):
-        with suppress(RulesError):
-            moment = parse_time(value, None, order)
-            is_amount = type(value) is not str and len(text(value)) < len("20260301")
-            is_recent = EARLIEST_YEAR <= moment.year <= datetime.now(UTC).year + 1
-            return moment if is_recent and not is_amount else None
-    return None
-
-
-def _mostly(probe: Sequence[Any], holds: Callable[[Any], object]) -> bool:
-    return sum(bool(holds(value)) for value in probe) >= MOST * len(probe)
-
-
-def _containers(path: str, values: list[Any], probe: Sequence[Any], depth: int) -> Iterator[Field]:
-    name = path or "RECORD"
-    if all(isinstance(value, dict) and {"low"} <= value.keys() <= _HALVES for value in probe):
-        yield from _derived("long(RECORD)", name, values, 1) if probe else ()
-    elif _mostly(probe[:HAND_SIZE], as_time):
-        yield Field(name, values)
-    elif _mostly(probe, lambda value: isinstance(value, dict) and not all(map(str.isdigit, map(str, value)))):
-        yield from _objects(path, values, probe, depth)
-    else:
-        yield from _lists(name, values, probe, depth)
-
-
-def _objects(path: str, values: list[Any], probe: Sequence[Any], depth: int) -> Iterator[Field]:
-    objects = [value for value in values if isinstance(value, dict)]
-    keys = Counter(chain.from_iterable(objects))
-    kinds = {type(item) for value in probe for item in items(value)} - {type(None)}
-    are_ids = len(keys) > max(MOST_NAMES, 5 * keys.total() / len(objects)) and len(kinds) == 1
-    is_long = any(isinstance(item, list) and len(item) > LONGEST_TUPLE for item in items(probe[0]))
-    if path and len(keys) > 1 and not is_long and (len(kinds) == 1 or not kinds & {str, dict, list}):
-        yield Field(path, values, is_list=True)
-    if not are_ids:
-        members = {key: [child(value, key) for value in values] for key in keys}
-        left_out = {
-            into(path, key)
-            for key, count in keys.items()
-            if count < len(objects) and count == len(values) - members[key].count(None)
-        }
-        for field in _members(path, members, depth):
-            yield field._replace(is_left_out=True) if field.path in left_out else field
-
-
-def _members(path: str, members: dict[Any, list[Any]], depth: int) -> Iterator[Field]:
-    """The members themselves, and the lists that numbered ones and neighbouring cards make."""
-    columns = {key: (into(path, key), values) for key, values in members.items()}
-    for inner_path, values in columns.values():
-        yield from flatten(inner_path, values, depth)
-    for inner_path, values in chain(_numbered(columns), _five_in_a_row(list(columns.values()))):
-        yield Field(inner_path, values, is_list=True, is_hand=are_hands(spread(values, PROBE)))
-
-
-Member = tuple[str, list[Any]]
-
-
-def _together(members: Sequence[Member]) -> Member:
-    paths, columns = zip(*members, strict=True)
-    return f"({', '.join(paths)})", list(map(list, zip(*columns, strict=True)))
-
-
-def _numbered(columns: dict[Any, Member]) -> Iterator[Member]:
-    """Columns such as bet1, bet2 and so on. Those with two numbers make a list of lists."""
-    groups: defaultdict[str, dict[int, Member]] = defaultdict(dict)
-    for key, member in columns.items():
-        if isinstance(key, str) and (found := _LAST_DIGITS.fullmatch(key)):
-            groups[f"{found[1]}#{found[3]}"][int(found[2])] = member
-    lists = {
-        name: _together([group[number] for number in sorted(group)])
-        for name, group in groups.items()
-        if 1 < len(group) <= LONGEST_TUPLE
-    }
-    if lists:
-        yield from lists.values()
-        yield from _numbered(lists)
-
-
-def _five_in_a_row(members: list[Member]) -> Iterator[Member]:
-    """Neighbours that make a hand, or parallel lists that make a list of hands."""
-    run: list[Member] = []
-    for member in members:
-        probe = spread(member[1], PROBE)
-        symbols = {text(symbol) for value in probe for symbol in (items(value)[:HAND_SIZE] or [value])}
-        run = [*run[1 - HAND_SIZE :], member] if 2 * HAND_SIZE <= len(symbols) <= len(ALL_CARDS) + 2 else []
-        if len(run) == HAND_SIZE:
-            path, values = _together(run)
-            hands = spread(values, PROBE)
-            if any(map(opened, probe)):
-                path, values = f"zip{path}", [TRANSFORMS["zip"](*lists) for lists in values]
-                hands = list(chain.from_iterable(spread(values, PROBE)))
-            if are_hands(hands, PURE_WINDOW):
-                run = []
-                yield path, values
-
-
-def _lists(path: str, values: list[Any], probe: Sequence[Any], depth: int) -> Iterator[Field]:
-    is_hand = are_hands(probe)
-    yield Field(path, values, is_list=True, is_hand=is_hand)
-    pooled = [item for value in probe for item in items(value)[:PROBE] if item is not None]
-    [(length, count)] = Counter(map(len, probe)).most_common(1)
-    if is_hand or not pooled:
-        return
-    if length == HAND_SIZE and opened(pooled[0]):
-        yield from _cards_as_objects(path, values, probe)
-    keys: Iterable[Any] = ()
-    if _mostly(pooled, lambda item: isinstance(item, dict)):
-        yield from _events(path, values, pooled, depth) if len(pooled) > len(probe) else ()
-        keys = _once(probe) if isinstance(probe[0], Matches) else ()
-    else:
-        if not opened(pooled[0]) and HAND_SIZE < max(map(len, probe)) <= len(ALL_CARDS):
-            for opening in _windows([items(value) for value in probe], 1):
-                yield from _derived(opening, path, values, depth)
-        keys = range(1, length + 1) if count >= MOST * len(probe) and length <= LONGEST_TUPLE else ()
-    yield from _members(path, {key: [child(value, key) for value in values] for key in keys}, depth)
-
-
-def _once(probe: Sequence[Matches]) -> list[str]:
-    """The fields that only one of a join's matches has, and that are therefore the match's own."""
-    counts = [Counter(key for item in matches for key in filled_keys(item)) for matches in probe]
-    twice = Counter(key for count in counts for key in count if count[key] > 1)
-    return [key for key in dict.fromkeys(chain(*counts)) if twice[key] <= (1 - MOST) * len(probe)]
+def literal(value: str) -> str:
+    return value if re.fullmatch("0|-?[1-9][0-9]{0,8}", value) else repr(value)
 
 
 def filled_keys(value: Any) -> list[Any]:
@@ -216,94 +56,183 @@ def filled_keys(value: Any) -> list[Any]:
     return [key for key, item in entries(value) if item is not None and item != ""]
 
 
-def _cards_as_objects(path: str, values: list[Any], probe: Sequence[Any]) -> Iterator[Field]:
-    """Cards that are each a number in a wrapper, or a suit and a rank."""
-    keys = [into("", key) for key in filled_keys(child(probe[0], 1))]
-    pairs = (f"join({one}, {other})" for one, other in combinations(keys, 2))
-    for card in (*keys, *pairs) if len(keys) < HAND_SIZE else ():
-        if are_hands(_follow(opening := f"each(RECORD, {card})", probe), MOST):
-            return _derived(opening, path, values, 2)
-    return iter(())
+def _mostly(probe: Sequence[Any], holds: Callable[[Any], object]) -> bool:
+    return sum(bool(holds(value)) for value in probe) >= MOST * len(probe)
 
 
-def _events(path: str, values: list[Any], pooled: list[Any], depth: int) -> Iterator[Field]:
-    """Splits a list of events by the field that predicts their shape."""
-    events = [event for event in spread(pooled, 4 * PROBE) if isinstance(event, dict)]
-    shapes = [frozenset(_shape(event)) for event in events]
+def fields_of(values: list[Any]) -> list[Field]:
+    """The single values in these items, as far in as an id or an amount can be."""
+    return [field for field in flatten(Rows.of(values), "", 4) if not (field.is_list or field.is_hand)]
+
+
+def flatten(rows: Rows, path: str, depth: int = DEEPEST, closed: Collection[str] = ()) -> Iterator[Field]:
+    """The field at this path, or the records at the empty one, and all inside it that is not `closed`."""
+    name, inside = path or "RECORD", partial(flatten, rows, depth=depth - 1, closed=closed)
+    values = rows.follow(name) if depth > 0 and name not in closed and len(name) < LONGEST_INNER else []
+    if not (probe := spread([value for value in values if value is not None and value != ""], PROBE)):
+        return
+    is_text, containers = isinstance(probe[0], str), [one for one in map(opened, probe) if one is not None]
+    if len(containers) < MOST * len(probe):
+        yield Field(name, values, is_hand=is_text and are_hands(probe))
+        for opening in (
+            openings(list(map(text, probe))) if is_text and not are_hands(probe, PURE_WINDOW) else ()
+        ):
+            yield from inside(opening.replace("RECORD", name, 1))
+        return
+    if is_text and probe[0][0] not in "{[":
+        yield from inside(f"time({name})")  # The text before a line's JSON may hold the only time.
+    if is_text and len(set(map(text, probe))) <= MOST_SEATS:
+        yield Field(name, values)  # A room's options may be such a text.
+    if not (probe := list(filter(None, containers))):
+        return
+    if all(isinstance(value, dict) and {"low"} <= value.keys() <= _HALVES for value in probe):
+        yield from inside(f"long({name})")
+    elif _mostly(probe[:HAND_SIZE], as_time):
+        yield Field(name, values)
+    elif _mostly(probe, lambda value: isinstance(value, dict) and not all(map(str.isdigit, map(str, value)))):
+        yield from _objects(rows, path, probe, inside)
+    else:
+        yield from _lists(rows, name, probe, inside)
+
+
+def _objects(rows: Rows, path: str, probe: list[Any], inside: Inside) -> Iterator[Field]:
+    values = rows.follow(path or "RECORD")
+    # Many rows may reach one object.
+    objects = [one for one in map(opened, {id(one): one for one in values}.values()) if isinstance(one, dict)]
+    keys = Counter(chain.from_iterable(objects))
+    kinds = {type(item) for value in probe for item in items(value)} - {type(None)}
+    is_long = any(isinstance(item, list) and len(item) > LONGEST_TUPLE for item in items(probe[0]))
+    if path and len(keys) > 1 and not is_long and (len(kinds) == 1 or not kinds & {str, dict, list}):
+        yield Field(path, values, is_list=True)
+    if len(keys) <= max(MOST_NAMES, 5 * keys.total() / len(objects)) or len(kinds) > 1 or not path:
+        sparse = (key for key, count in keys.items() if count < len(objects))
+        left_out = {into(path, key) for key in sparse if all(one.get(key, 0) is not None for one in objects)}
+        for field in _members(rows, path, list(keys), inside):
+            yield field._replace(is_left_out=True) if field.path in left_out else field
+
+
+def _lists(rows: Rows, path: str, probe: list[Any], inside: Inside) -> Iterator[Field]:
+    is_hand = are_hands(probe)
+    yield Field(path, rows.follow(path), is_list=True, is_hand=is_hand)
+    pooled = [item for value in probe for item in items(value)[:PROBE] if item is not None]
+    if is_hand or not pooled or (_mostly(some := spread(pooled, PROBE), symbols_in) and are_hands(some)):
+        return
+    if opened(pooled[0]):
+        inner = _cards_in_items(probe, pooled) or _kinds_of_event(probe, pooled)
+    else:
+        inner = list(windows(list(map(items, probe)), 1)) if max(map(len, probe)) <= len(ALL_CARDS) else []
+    for opening in inner:
+        yield from inside(opening.replace("RECORD", path, 1))
+    [(length, count)] = Counter(map(len, probe)).most_common(1)
+    if isinstance(probe[0], Matches) and isinstance(pooled[0], dict):
+        # A field that only one of a join's matches has is the join's own.
+        counts = [Counter(chain(*map(filled_keys, matches))) for matches in probe]
+        keys = [key for key in dict.fromkeys(chain(*counts)) if _mostly([n[key] < 2 for n in counts], bool)]
+        yield from _members(rows, path, keys, inside)
+    elif count >= MOST * len(probe) and length <= (1 if isinstance(pooled[0], dict) else LONGEST_TUPLE):
+        yield from _members(rows, path, range(1, length + 1), inside)
+
+
+def _members(rows: Rows, path: str, keys: Sequence[Any], inside: Inside) -> Iterator[Field]:
+    """The members themselves, and the lists that numbered ones and neighbouring cards make."""
+    paths = {key: into(path, key) for key in keys}
+    fields = [field for member in paths.values() for field in inside(member)]
+    for member in (numbered := list(_numbered(paths))):
+        fields.append(Field(member, values := rows.follow(member), True, are_hands(spread(values, PROBE))))
+    yield from fields
+    own = {*paths.values(), *numbered, *(f"split({member}, ',')" for member in paths.values())}
+    for trial in _pieces_of_hands([field for field in fields if field.path in own]):
+        probe = spread(values := rows.follow(trial), PROBE)
+        if are_hands(probe, PURE_WINDOW):
+            yield Field(trial, values, is_hand=True)
+        elif are_hands([*chain(*probe)], PURE_WINDOW):
+            yield Field(trial, values, is_list=True)
+
+
+def _numbered(paths: dict[Any, str]) -> Iterator[str]:
+    """Columns such as bet1, bet2 and so on. Those with two numbers make a list of lists."""
+    groups: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    for key, path in paths.items():
+        if isinstance(key, str) and (found := _LAST_DIGITS.fullmatch(key)):
+            groups[f"{found[1]}#{found[3]}"][int(found[2])] = path
+    lists = {
+        name: listed([group[number] for number in sorted(group)])
+        for name, group in groups.items()
+        if 1 < len(group) <= LONGEST_TUPLE and len("".join(group.values())) < LONGEST_INNER
+    }
+    yield from chain(lists.values(), _numbered(lists)) if lists else ()
+
+
+def _pieces_of_hands(fields: list[Field]) -> Iterator[str]:
+    """Fields that may together make a hand: five cards, four and the last, or the suits and the ranks."""
+    sizes, counts, hands = {}, {}, {field.path for field in fields if field.is_hand}
+    for field in fields:
+        probe = [
+            items(one) if field.is_list or field.is_hand else [one] for one in spread(field.values, PROBE)
+        ]
+        symbols = [symbol for some in probe for symbol in some[:MOST_SEATS]]
+        if not any(isinstance(symbol, dict | list) for symbol in symbols):
+            sizes[field.path] = [len(some) - some.count(None) - some.count("") for some in probe]
+            counts[field.path] = len(set(symbols))
+    fives = {path: counts[path] for path in sizes if max(sizes[path]) == HAND_SIZE}
+    yield from (f"zip{listed(pair)}" for pair in _suits_and_ranks(fives))
+    cardlike = [path for path, count in counts.items() if len(RANKS) + 2 < count <= len(ALL_CARDS) + 2]
+    for start, length in product(range(len(cardlike)), range(2, HAND_SIZE + 1)):
+        run = cardlike[start : start + length]
+        totals = Counter(map(sum, zip(*map(sizes.__getitem__, run), strict=True)))
+        if (
+            len(run) == length
+            and not hands.intersection(run)
+            and totals[HAND_SIZE] > (totals.total() - totals[0]) / 2
+        ):
+            yield f"flat{listed(run)}"
+        elif len(run) == HAND_SIZE and min(totals) > HAND_SIZE and len(totals) > 2:
+            yield f"zip{listed(run)}"  # Five parallel lists may each have one card of every hand.
+
+
+def _suits_and_ranks(counts: dict[str, int]) -> Iterator[tuple[str, str]]:
+    """The pairs of fields that have as many values as a suit and a rank have, with room for the jokers."""
+    for suit, rank in permutations(sorted(counts, key=lambda key: -counts[key]), 2):
+        if 0 <= counts[suit] - len(SUITS) <= 2 and MOST_SEATS <= counts[rank] <= len(RANKS) + 2:
+            yield suit, rank
+
+
+def _cards_in_items(probe: list[Any], pooled: list[Any]) -> list[str]:
+    """Cards that are in groups, or that are each an object: a number in a wrapper, or a suit and a rank."""
+    trials = ["flat(RECORD)"] if isinstance(pooled[0], list) and len(probe[0]) < HAND_SIZE else []
+    if isinstance(pooled[0], dict) and HAND_SIZE in map(len, probe):
+        counts = {into("", key): len({text(child(opened(one), key)) for one in pooled}) for key in pooled[0]}
+        whole = [key for key in counts if counts[key] <= len(ALL_CARDS)]
+        trials = [f"each(RECORD, {card})" for card in (*map(listed, _suits_and_ranks(counts)), *whole)]
+    return [path for path in trials if are_hands(Rows.of(probe).follow(path), MOST)][:1]
+
+
+def _kinds_of_event(probe: list[Any], pooled: list[Any]) -> list[str]:
+    """Splits a list of events by the field that best predicts their shape."""
+    events = list(map(opened, pooled))
+    shapes = list(map(_shape, events[:MOST_EVENTS]))
     differ = len(frozenset.intersection(*shapes)) < SHARED_FIELDS * len(frozenset.union(*shapes))
-    purities = {}
-    for key in events[0]:
-        tags = [text(event.get(key)) for event in events]
-        is_named = bool(_TAG_NAMES.search(str(key))) and not tags[0].isdigit()
-        if (differ or is_named) and all(tags) and 1 < len(set(tags)) <= MOST_TAGS:
-            counts = Counter(zip(tags, shapes, strict=True)).most_common()
-            usual = {tag: count for (tag, _shape), count in reversed(counts)}
-            purities[key] = sum(usual.values()) / len(events), is_named, -len(usual)
-    key = max(purities, key=purities.__getitem__, default=None)
-    if key is not None and purities[key][0] >= MOST:
-        groups: defaultdict[str, list[Matches]] = defaultdict(lambda: [Matches() for _value in values])
-        for row, value in enumerate(values):
-            for event in items(value):
-                groups[text(child(event, key))][row].append(event)
-        for tag in list(filter(None, groups))[:MOST_TAGS]:
-            found = [matches or None for matches in groups[tag]]
-            yield from flatten(f"{path}[{into('', key)} == {literal(tag)}]", found, depth)
+    found = {}
+    for key in filled_keys(events[0]) if differ or max(map(len, probe)) > MOST_SEATS else ():
+        lists = [[text(child(opened(event), key)) for event in items(some)[:PROBE]] for some in probe]
+        tags, counts = (
+            [text(child(event, key)) for event in events],
+            Counter(chain(*map(dict.fromkeys, lists))),
+        )
+        # Most lists have the same few kinds, and events of one kind mostly come in a row.
+        runs, in_most = len(list(groupby(tags))), sum(count >= MOST * len(probe) for count in counts.values())
+        if (
+            _mostly(tags, bool)
+            and len(counts) <= MOST_TAGS
+            and in_most > 1
+            and (differ or runs <= MOST * len(tags))
+        ):
+            usual = {tag: n for (tag, _), n in Counter(zip(tags, shapes, strict=False)).most_common()[::-1]}
+            paths = [f"RECORD[{into('', key)} == {literal(tag)}]" for tag in counts if tag]
+            found[round(sum(usual.values()) / len(shapes), 1), -runs] = paths
+    return found[max(found)] if found else []
 
 
-def _shape(event: dict[str, Any]) -> Iterator[object]:
-    for key in filled_keys(event):
-        yield key
-        yield from ((key, inner) for inner in filled_keys(event[key]) if not str(inner).isdigit())
-
-
-def literal(value: str) -> str:
-    return value if re.fullmatch("0|-?[1-9][0-9]{0,8}", value) else repr(value)
-
-
-def _openings(probe: list[str]) -> list[str]:
-    """The ways in which text holds several values: between marks, in base64, or packed side by side."""
-    counts = {mark: sorted(value.count(mark) for value in probe)[len(probe) // 4] for mark in _MARKS}
-    # The outermost mark is mostly the rarest, unless another one lays a hand bare.
-    marks = sorted(filter(counts.__getitem__, _MARKS), key=counts.__getitem__)
-    splits = [f"split(RECORD, {mark!r})" for mark in marks if mark not in _WEAK_MARKS]
-    weak = [
-        f"split(RECORD, {mark!r})" for mark in marks if mark in _WEAK_MARKS and counts[mark] >= HAND_SIZE - 1
-    ]
-    for opening in (*splits, *weak) if len(splits) > 1 or weak else ():
-        if any(field.is_hand for field in _derived(opening, "text", probe, 2)):
-            return [opening]
-    if splits:
-        return splits[:1]
-    if _mostly(probe, lambda value: value.startswith("0x")):
-        return ["hex(RECORD)"]
-    packed = list(_windows(probe, 2)) if max(map(len, probe)) <= LONGEST_PACKED else []
-    # Base64 ends in padding, unless its bytes come to a multiple of three, as those of three hands do.
-    is_base64 = any(value.endswith("=") for value in probe) or all(len(value) % 20 == 0 for value in probe)
-    return packed or (["base64(RECORD)"] if is_base64 else [])
-
-
-def _windows(probe: Sequence[Any], width: int) -> Iterator[str]:
-    """Slides along packed text or a flat list, whose cards are each so wide, and finds the hands in it."""
-    size, longest, start = HAND_SIZE * width, max(map(len, probe)), 1
-    starts: list[int] = []
-    while start + size - 1 <= longest:
-        windows = [value[start - 1 : start - 1 + size] for value in probe]
-        # The last seats are taken too seldom to tell, but the length of the whole shows them.
-        is_rare = starts and longest % size == 0 and sum(map(bool, windows)) < len(probe) / 4
-        if is_rare or are_hands(windows if width == 1 else [cut(one, width) for one in windows], PURE_WINDOW):
-            starts.append(start)
-            start += size - 1
-        start += 1
-    if len(starts) > 1:
-        step = starts[1] - starts[0]
-        length = f", {len(starts) * step}" if starts[-1] + step <= longest else ""
-        yield f"cut(part(RECORD, {starts[0]}{length}), {step})"
-    elif starts and longest > size:
-        yield f"part(RECORD, {starts[0]}, {size})"
-    elif starts:
-        is_hex = re.fullmatch("[0-9]*[a-f][0-9a-f]*", "".join(probe).lower())
-        yield "hex(RECORD)" if is_hex else f"cut(RECORD, {width})"
-    # What is left over may be the banker's seat, or a multiple in hex.
-    left = (*range(1, starts[0]), *range(starts[-1] + size, longest + 1)) if starts and width > 1 else ()
-    for at in left[:HAND_SIZE]:
-        yield from (f"part(RECORD, {at}, 1)", f"hex(part(RECORD, {at}, 2))")
+def _shape(event: Any) -> frozenset[object]:
+    inner = ((key, name) for key, item in entries(event) for name in filled_keys(item))
+    return frozenset((*filled_keys(event), *((key, str(name).strip(digits)) for key, name in inner)))

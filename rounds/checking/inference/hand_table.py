@@ -1,27 +1,36 @@
-"""Groups a source's hands into rounds, and gives the tables that they could make."""
+"""Step 3: groups the hands of one place into rounds, and gives the tables that they could make."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, islice, product
+from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
-from rounds.checking.inference.cards import Symbols, spread, symbols_in
-from rounds.checking.inference.flatten import PROBE, literal
+from rounds.checking.inference.cards import Symbols, symbols_in
+from rounds.checking.inference.choices import Given
+from rounds.checking.inference.flatten import MOST_SEATS, literal
 from rounds.checking.inference.joins import join_by_position, join_lists, join_records
-from rounds.checking.inference.sample import MOST_WITH_CARDS, Sample
-from rounds.checking.inference.sources import Source
-from rounds.checking.inference.table import MOST_KINDS, MOST_SEATS, NEARLY_ALL, Column, Indexes, Table
+from rounds.checking.inference.places import BANKER_NAMES, CardPlace, mentions
+from rounds.checking.inference.sample import MOST_WITHOUT_CARDS, LogSample
+from rounds.checking.inference.table import (
+    MOST_KINDS,
+    NEARLY_ALL,
+    Column,
+    Flags,
+    Indexes,
+    Table,
+    Test,
+    grouped,
+)
 from rounds.reading.records import Record
-from rounds.reading.roles.mapping import cards_in
-from rounds.reading.roles.paths import AXES
-from rounds.reading.roles.values import items
-from rules.engine.cards import HAND_SIZE
+from rounds.reading.roles.paths import AXES, Rows
+from rounds.reading.roles.values import cards_in
 
 # Some 700 rounds, which show a few dozen ties and most rooms. They come in runs from all through the sample.
 MOST_HANDS, RUNS = 3200, 8
-# The fields that are tried as a round's id, alone and in pairs.
-MOST_IDS, MOST_PAIRED = 40, 12
+# The fields that are tried as a round's id, alone and in pairs, and the tests for a record's own hand.
+MOST_IDS, MOST_PAIRED, MOST_OWN = 40, 12, 3
 # Rounds that share an id nearly always share a card. One that happens not to must not outweigh the rest.
 COST_OF_A_CLASH, LUCKY_MERGES = 3, 2
 # Fewer values that are no hands, or fewer repeated hands, than this share are damage and need no explaining.
@@ -36,144 +45,168 @@ ID_NAMES = "round|game|issue|ref|局"
 
 @dataclass
 class Hands:
-    """A table with a row for each hand, once."""
+    """A table with a row for each hand."""
 
-    source: Source
+    place: CardPlace
     table: Table
     symbols: list[Symbols]
-    # The records, or items in them, that the hands are in. Their rounds have the same numbers.
+    # The records, or items in them, that the hands are in, with the one that each hand is in.
     units: Table
+    owners: Indexes
     # The columns that make a round's id. Empty where no field does.
     key: Sequence[Column]
-    # What is true of this game's hands, where the log holds others too.
-    where: str = ""
-    # What is true of a record's own hand, where each has all the hands.
-    own: str = ""
+
+    @cached_property
+    def same(self) -> Indexes:
+        """A number for each row, which it shares with the repeats of its hand."""
+        return self.table.rounds * len(self.symbols) + _Deal(self.symbols, self.owners).hands
+
+    def once(self, own: Test | None = None) -> "Hands":
+        """Keeps one row of each hand: that which passes the test for a record's own hand, or else the first.
+
+        Where a record has several hands, the fields that differ from record to record are its own hand's.
+        """
+        order = np.argsort(~own.rows, kind="stable") if own else np.arange(len(self.symbols))
+        at = np.sort(order[np.unique(self.same[order], return_index=True)[1]])
+        table, units = self.table.only(at), self.units.columns if self.place.hands else []
+        varying = {one.path for one in units if not (one.per_round or one.is_time)}
+        table.columns = [column for column in table.columns if column.path not in varying]
+        for one in filter(self.units.varies_by_row, units) if own else ():
+            if own and one.distinct > 1 and not one.is_time:
+                table.columns.append(table.column(f"({one.as_number} if {own.path} else None)", one.name))
+        table.own = own.rows[at] if own else None
+        return replace(self, table=table, symbols=[self.symbols[row] for row in at], owners=self.owners[at])
+
+    def own_tests(self) -> list[Test]:
+        """Where each player's record has all the hands, a seat or a name in it says which is their own."""
+        by_unit, found = self.table.only(np.arange(len(self.owners)), self.owners), dict[bytes, Test]()
+        for test in by_unit.pointers():
+            is_one_each = np.mean(by_unit.total(test.rows) == 1) >= NEARLY_ALL
+            if is_one_each and len(np.unique(self.same[test.rows])) >= NEARLY_ALL * test.rows.sum():
+                found.setdefault(test.rows.tobytes(), test)
+        return sorted(found.values(), key=lambda test: test.is_called(BANKER_NAMES))[:MOST_OWN]
+
+    def stages(self) -> list[str]:
+        """Where hands are logged as dealt and again as shown, a condition for each, the latest first."""
+        count = len(np.unique(self.same))
+        for column in self.table.columns if count < (1 - FEW) * len(self.same) else ():
+            stages = [column.codes == code for code in np.unique(column.codes)[: MOST_KINDS + 1]]
+            shares = (len(np.unique(self.same[rows])) / max(count, rows.sum()) for rows in stages)
+            if 1 < len(stages) <= MOST_KINDS and min(shares) >= NEARLY_ALL:
+                return [f"{column.path} == {literal(column.texts[rows][0])}" for rows in reversed(stages)]
+        return []
 
 
-def hand_tables(
-    sample: Sample,
-    source: Source,
-    records: list[Record],
-    given_key: Callable[[Table], list[Column]],
-    where: str = "",
-) -> Iterator[Hands]:
-    """`given_key` has the columns of a round's id, if the user gave them."""
-    main, others = source.split(sample, records, where)
-    if not main:
-        return
-    units = _units(sample, source, main, where)
-    rows, owners, symbols = _rows(units, source, where)
-    is_hand = np.array([hand is not None for hand in symbols])
-    if (
-        not where
-        and is_hand.any()
-        and np.mean(~is_hand) > FEW
-        and (where := rows.telling_apart(is_hand, ~is_hand))
-    ):
-        yield from hand_tables(sample, source, records, given_key, where)
-        return
-    deal = _Deal(list(filter(None, symbols)), owners[is_hand])
-    key = given_key(units) or (_find_key(units, deal) if is_hand.any() else [])
-    numbers = grouped(key) if key else np.arange(len(units.scopes))
+def dealt_units(sample: LogSample, place: CardPlace, records: list[Record]) -> tuple[Rows, Indexes]:
+    """The records, or the items in them, that could have cards of one round, and how many hands each has."""
+    units = sample.rows(records)
+    for axis, path in zip(AXES, place.outer, strict=False):
+        units = units.along(axis, path, MOST_WITHOUT_CARDS)
+    seats = units.along("HAND", place.hands)
+    return units, np.bincount(np.array(seats.owners, int)[_dealt(seats, place)], minlength=len(units))
+
+
+def find_hands(sample: LogSample, place: CardPlace, records: list[Record], given: Given) -> Hands | None:
+    """A hand that is logged several times has a row for each."""
+    rows, counts = dealt_units(sample, place, records)
+    dealt, with_cards = np.flatnonzero(counts), set(np.array(rows.records)[counts > 0].tolist())
+    length = MOST_HANDS * len(dealt) // max(counts.sum(), 1) // RUNS
+    if len(dealt) > RUNS * length > 0:
+        starts = np.linspace(0, len(dealt) - length, RUNS, dtype=int)
+        dealt = np.concatenate([dealt[start : start + length] for start in starts])
+    units = _units(rows.only(dealt.tolist()), place)
+    at, owners, symbols, is_hand = _hands_in(units.rows.along("HAND", place.hands), place)
+    if not symbols:
+        return None
+    # Another game, with more cards or fewer, may share the field.
+    is_mixed = not place.where and np.mean(~is_hand) > FEW
+    if is_mixed and (where := _seats(units, place).only(at).telling_apart(is_hand, ~is_hand)):
+        return find_hands(sample, replace(place, where=where), records, given)
+    key = given.key(units) or _find_key(units, _Deal(symbols, owners), place.cards)
+    numbers = grouped(key) if key else np.arange(len(units.rows))
     # A round of one hand was cut by the sample's edge. Where most are so, these are no rounds.
-    kept = np.flatnonzero(np.bincount(numbers[deal.owners], minlength=len(numbers))[numbers] > 1)
-    if len(kept) < len(set(deal.owners)) / 2 or not len(kept):
-        return
+    kept = np.flatnonzero(np.bincount(numbers[owners], minlength=len(numbers))[numbers] > 1)
+    if len(kept) < len(set(owners)) / 2:
+        return None
     kept = kept[np.argsort(numbers[kept], kind="stable")]
-    units = units.rows(kept, numbers[kept])
+    units = units.only(kept, numbers[kept])
     key = [column for one in key for column in units.columns if column.path == one.path] or key
-    sides = [record for name, some in sample.tables.items() if name != source.table for record in some]
-    join_records(units, key, [*others, *sides])
-    rows, owners, symbols = _rows(units, source, where)
-    at = np.flatnonzero([hand is not None for hand in symbols])
-    hands = Hands(source, rows.rows(at), list(filter(None, symbols)), units, key, where)
-    same = hands.table.rounds * len(at) + _Deal(hands.symbols, owners[at]).hands
-    if len(np.unique(same)) < (1 - FEW) * len(same):
-        yield from _own_hands(hands, same, owners[at])
-        for stage in _stages(hands.table, same) if not where else ():
-            yield from hand_tables(sample, source, records, given_key, stage)
-    hands = _once(hands, same, np.arange(len(same)))
-    join_lists(hands.table, source.cards)
-    yield hands
+    others = [record for at, record in enumerate(records) if at not in with_cards]
+    others += [record for name, some in sample.tables.items() if name != place.table for record in some]
+    join_records(units, key, others)
+    at, owners, symbols, is_hand = _hands_in((table := _seats(units, place)).rows, place)
+    table = table.only(at[is_hand])
+    join_lists(table, [path for path in table.lists if "[HAND]" not in path and not place.has(path)])
+    return Hands(place, table, symbols, units, owners, key)
 
 
-def _units(sample: Sample, source: Source, records: list[Record], where: str) -> Table:
-    every = (unit for record in records for unit in source.units(sample, record, where))
-    scopes = list(islice(every, MOST_WITH_CARDS))
-    seats = sample.follow(source.hands, spread(scopes, PROBE)) if source.hands else [[None]]
-    length = MOST_HANDS * len(seats) // sum(len(items(hands)) for hands in seats) // RUNS
-    if len(scopes) > RUNS * length:
-        starts = np.linspace(0, len(scopes) - length, RUNS, dtype=int)
-        scopes = [scope for start in starts for scope in scopes[start : start + length]]
-    units = Table(sample, scopes, np.arange(len(scopes)))
-    units.add("")
+def _dealt(seats: Rows, place: CardPlace) -> Indexes:
+    values = seats.follow(f"{place.cards} if {place.where} else None" if place.where else place.cards)
+    return np.flatnonzero([bool(value and cards_in(value)) for value in values])
+
+
+def _hands_in(seats: Rows, place: CardPlace) -> tuple[Indexes, Indexes, list[Symbols], Flags]:
+    """The seats with cards; the units and symbols of those whose cards make a hand; and which do."""
+    at, values = _dealt(seats, place), seats.follow(place.cards)
+    symbols = [symbols_in(values[row]) for row in at]
+    is_hand = np.array([hand is not None for hand in symbols], bool)
+    return at, np.array(seats.owners, int)[at[is_hand]], list(filter(None, symbols)), is_hand
+
+
+def _units(rows: Rows, place: CardPlace) -> Table:
+    """The other rounds of a list are nothing to join to, so it stays closed."""
+    units, closed = Table(rows, np.arange(len(rows))), (*place.outer, place.hands)
+    units.add("", closed)
     units.add("time(PREFIX)")
-    for axis, path in source.axes:
-        if axis != "HAND":
-            # The other rounds of a list are nothing to join to.
-            units.lists = [other for other in units.lists if not other.startswith(path)]
-            units.columns = [column for column in units.columns if not column.path.startswith(f"{path}[")]
-            units.columns.append(units.column(axis))
-            units.add(f"{path}[{axis}]")
-            join_by_position(units, axis)
+    for axis, path in zip(AXES, place.outer, strict=False):
+        units.columns.append(units.column(axis))
+        units.add(f"{path}[{axis}]", closed)
+        join_by_position(units, axis, closed)
     return units
 
 
-def _rows(units: Table, source: Source, where: str) -> tuple[Table, Indexes, list[Symbols | None]]:
-    """A row for each seat that has cards, with its unit, and its hand unless the cards make none."""
-    rows, owners = units, np.arange(len(units.scopes))
-    if source.hands:
-        rows, owners = units.along(source.hands, "HAND", MOST_SEATS * MOST_HANDS)
-        for beside in source.beside:
-            rows.add(f"{beside}[HAND]")
-    found = rows.sample.follow(f"{source.cards} if {where or True} else None", rows.scopes)
-    at = np.flatnonzero([cards_in(value) is not None for value in found])
-    return rows.rows(at), owners[at], [symbols_in(found[row]) for row in at]
+def _seats(units: Table, place: CardPlace) -> Table:
+    table = units.along("HAND", place.hands)
+    for path in place.beside:
+        table.add(f"{path}[HAND]")
+    return table
 
 
 class _Deal:
     """The hands of a sample, for asking how well some grouping of their units makes rounds."""
 
     def __init__(self, hands: list[Symbols], owners: Indexes) -> None:
+        cards: dict[object, int] = {}
         numbers: dict[object, int] = {}
-        self.cards = np.array([[numbers.setdefault(card, len(numbers)) for card in hand] for hand in hands])
-        self.hands = np.unique(np.sort(self.cards), axis=0, return_inverse=True)[1].ravel()
-        self.owners, self._alphabet = owners, len(numbers)
+        self.cards = np.array([[cards.setdefault(card, len(cards)) for card in hand] for hand in hands])
+        self.hands = np.array([numbers.setdefault(frozenset(hand), len(numbers)) for hand in hands])
+        self.owners, self._alphabet = owners, len(cards)
 
     def merged(self, groups: Indexes) -> int:
         """How many hands join another with no card twice. An identical hand is a repeat."""
         rounds = groups[self.owners]
         once = np.unique(rounds * len(self.hands) + self.hands, return_index=True)[1]
-        cards = np.unique(rounds[once, None] * self._alphabet + self.cards[once])
+        cards = np.sort((rounds[once, None] * self._alphabet + self.cards[once]).ravel())
         sizes = np.bincount(rounds)
-        clashes = np.bincount(cards // self._alphabet) < HAND_SIZE * np.bincount(rounds[once])
+        clashes = np.bincount(cards[1:][np.diff(cards) == 0] // self._alphabet, minlength=len(sizes)) > 0
         return int(np.maximum(sizes[~clashes] - 1, 0).sum() - COST_OF_A_CLASH * clashes.sum())
 
 
-def grouped(columns: Sequence[Column]) -> Indexes:
-    codes = columns[0].codes
-    for column in columns[1:]:
-        codes = codes * len(column.values) + column.codes
-    return np.unique(codes, return_inverse=True)[1]
-
-
-def _find_key(units: Table, deal: _Deal) -> list[Column]:
+def _find_key(units: Table, deal: _Deal, cards: str) -> list[Column]:
     """The field, or pair of fields, that merges the most hands. Empty if none does as well as the records."""
     ranks = {
         column: _id_rank(column)
         for column in units.columns
-        if column.filled.mean() >= NEARLY_ALL and column.distinct > 1 and not column.is_hand
+        if column.filled.mean() >= NEARLY_ALL and column.distinct > 1
+        if column.path in AXES or not mentions(cards, column.path)
     }
     usable = sorted(ranks, key=ranks.__getitem__)
     fine = [column for column in usable if column.distinct * MOST_SEATS > deal.hands.max()][:MOST_IDS]
     scores: dict[tuple[Column, ...], int] = {(column,): deal.merged(column.codes) for column in fine}
-    floor = deal.merged(np.arange(len(units.scopes)))
+    floor = deal.merged(np.arange(len(units.rows)))
     coarse = [column for column in usable if scores.get((column,), 0) < max(floor, len(deal.hands) / 3)]
     # A counter, which starts at 1, comes after what it counts in.
-    for pair in combinations(
-        sorted(coarse[:MOST_PAIRED], key=lambda column: bool(np.any(column.numbers == 1))), 2
-    ):
+    for pair in combinations(sorted(coarse[:MOST_PAIRED], key=lambda one: bool(np.any(one.numbers == 1))), 2):
         if (groups := grouped(pair)).max() * MOST_SEATS > deal.hands.max():
             scores[pair] = deal.merged(groups)
     best = max([floor, *scores.values()])
@@ -181,11 +214,8 @@ def _find_key(units: Table, deal: _Deal) -> list[Column]:
     def rank(key: tuple[Column, ...]) -> tuple[object, ...]:
         is_timed, is_random, *rest = map(max, zip(*map(ranks.__getitem__, key), strict=True))
         # A place in a document is no id, since the next document has the same places.
-        is_chance = (
-            not (_counts_on(*key) or _counts_on(*key[::-1]))
-            if len(key) > 1
-            else is_random or key[0].path in AXES
-        )
+        is_chance = is_random or key[0].path in AXES
+        is_chance = not (_counts_on(*key) or _counts_on(*key[::-1])) if key[1:] else is_chance
         return is_chance, is_timed, len(key), -scores[key], *rest
 
     return list(min((key for key in scores if scores[key] >= best - LUCKY_MERGES), key=rank, default=()))
@@ -194,64 +224,16 @@ def _find_key(units: Table, deal: _Deal) -> list[Column]:
 def _id_rank(column: Column) -> tuple[bool, ...]:
     """The likeliest id is the lowest."""
     # In the order in which they first show, since the records of several rounds may be mixed.
-    numbers = column.numbers[np.unique(column.codes, return_index=True)[1]]
-    is_random = np.mean(np.diff(numbers) < 0) > FALLING and np.nanmax(numbers) < SAFE_RANDOM_ID
+    numbers = column.amounts[1:]
+    is_random = np.sum(np.diff(numbers) < 0) > FALLING * len(numbers) and np.nanmax(numbers) < SAFE_RANDOM_ID
     is_named = column.is_called(f"{ID_NAMES}|room|table") or column.path in AXES
-    return (
-        column.is_time and not column.is_called(f"({ID_NAMES}).*(id|no)"),
-        bool(is_random) and not is_named,
-        "(" in column.path,
-        not is_named,
-        not column.is_called("id|no|num"),
-    )
+    is_timed = column.is_time and not column.is_called(f"({ID_NAMES}).*(id|no)")
+    is_derived, is_number = "(" in column.path, column.is_called("id|no|num")
+    return is_timed, bool(is_random) and not is_named, is_derived, not is_named, not is_number
 
 
 def _counts_on(group: Column, counter: Column) -> bool:
     """Whether the counter goes up within each value of the group, as a room's own round numbers do."""
     order = np.argsort(group.codes, kind="stable")
     steps = np.diff(counter.numbers[order])[np.diff(group.codes[order]) == 0]
-    steps = steps[steps != 0]
-    return len(steps) > 0 and bool(np.mean(steps > 0) >= NEARLY_ALL)
-
-
-def _once(hands: Hands, same: Indexes, order: Indexes) -> Hands:
-    """Of the rows that have the same hand, keeps the first in this order."""
-    rows = np.sort(order[np.unique(same[order], return_index=True)[1]])
-    return replace(hands, table=hands.table.rows(rows), symbols=[hands.symbols[row] for row in rows])
-
-
-def _stages(table: Table, same: Indexes) -> list[str]:
-    """Where hands are logged as dealt and again as shown, the conditions that pick each, the latest first."""
-    count = len(np.unique(same))
-    for column in table.columns:
-        stages = (
-            [column.codes == code for code in np.unique(column.codes)]
-            if column.distinct <= MOST_KINDS
-            else []
-        )
-        if (
-            all(count / 2 <= NEARLY_ALL * rows.sum() <= len(np.unique(same[rows])) for rows in stages)
-            and stages[1:]
-        ):
-            return [f"{column.path} == {literal(column.texts[rows][0])}" for rows in reversed(stages)]
-    return []
-
-
-def _own_hands(hands: Hands, same: Indexes, owners: Indexes) -> Iterator[Hands]:
-    """Where each player's record has all the hands, a seat or a name in it says which is their own."""
-    table = hands.table
-    of_units = {column.path for column in hands.units.columns if not column.per_round}
-    mine = [column for column in table.columns if column.path in of_units and column.distinct > 1]
-    theirs = [column for column in table.columns if column.path not in of_units and not column.per_round]
-    for one, other, shift in product(mine, theirs, ("", " + 1")):
-        is_own = other.numbers == one.numbers + 1 if shift else (other.texts == one.texts) & one.filled
-        is_one_each = np.mean(np.bincount(owners, is_own) == 1) >= NEARLY_ALL
-        if is_one_each and len(np.unique(same[is_own])) >= NEARLY_ALL * is_own.sum():
-            found = _once(hands, same, np.argsort(~is_own, kind="stable"))
-            found.own = f"{other.path} == {one.as_number}{shift}"
-            found.table.is_own = np.array(table.sample.follow(found.own, found.table.scopes))
-            for column in found.table.columns:
-                if column.path in of_units:
-                    column.codes, column.per_round = column.codes * found.table.is_own, False
-            join_lists(found.table, hands.source.cards)
-            yield found
+    return bool(steps.any() and np.mean(steps[steps != 0] > 0) >= NEARLY_ALL)

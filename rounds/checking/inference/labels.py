@@ -1,27 +1,27 @@
-"""Finds the fields beside the duels: the claimed type, player, seat, time, table, tax and balance."""
+"""Finds the fields beside the duels: the claimed type, the player, the seat, the table, tax and balance."""
 
 import re
 from collections import Counter
 from collections.abc import Collection
-from datetime import UTC, timedelta
 from itertools import permutations, product
 from statistics import median
 
 import numpy as np
 
-from rounds.checking.inference.cards import spread
-from rounds.checking.inference.flatten import as_time
-from rounds.checking.inference.outcomes import DUST, Result
+from rounds.checking.inference.flatten import MOST_SEATS
+from rounds.checking.inference.outcomes import DUST, HIGHEST_CUT, Result
+from rounds.checking.inference.places import BANKER_NAMES
 from rounds.checking.inference.table import (
     MOST_KINDS,
-    MOST_SEATS,
+    MOSTLY,
     NEARLY_ALL,
     Column,
     Flags,
     Indexes,
     Numbers,
     Table,
-    by_name,
+    Test,
+    grouped,
 )
 from rounds.reading.roles.mapping import OWN_FIELDS
 from rounds.reading.roles.paths import AXES
@@ -32,21 +32,21 @@ LEAST_PURITY = 0.85
 # A sample shows at least so many of the eleven plain types, in enough hands for each to recur.
 FEWEST_TYPES, FEWEST_CLAIMS = 6, 30
 # Where robots have no names, the field of the players is filled in at least this share of the seats.
-LEAST_NAMED = 0.3
-# A relation between amounts holds in most rows, but caps, top-ups and faults break it in some.
-MOSTLY = 0.7
+LEAST_NAMED = 0.15
+# Fewer taxes, or losses that stop at a balance, than this could be a coincidence.
+FEWEST_TELLING = 3
 # Balances are looked for among so many columns.
 MOST_BALANCES = 24
-# Clocks of one server are this close, after any whole hours between their zones.
-SAME_INSTANT = timedelta(minutes=2)
+# People come and go, so a table sees up to so many times the players of one round.
+TURNOVER = 1.5
 # So many other fields of a round are passed on. Each costs a little time and space in every round.
 MOST_FIELDS = 8
 
 PLAYER_NAMES = "uid|user|player|account|member|玩家|用户|账号"
-_NOT_PLAYERS = "ping|latency|level|ip$|avatar|head|url|time|score|coin|gold|money|balance"
+_NOT_PLAYERS = "ping|latency|level|ip$|avatar|url|time|score|coin|gold|money|balance|amount|room|table|card"
+_ROBOT_NAMES = "robot|android|^(is_?)?(bot|ai|npc)$|机器"
 _TABLE_NAMES = ("table|desk|^tid$|桌", "room|房")
 _MODE_NAMES = "status|state|mode|rule|状态"
-_CLOCK = re.compile("[0-9]{1,2}:[0-9]{2}(:[0-9]{2})?")
 
 
 def find_type(table: Table, types: Indexes) -> tuple[float, Column | None]:
@@ -66,242 +66,179 @@ def find_type(table: Table, types: Indexes) -> tuple[float, Column | None]:
     return best
 
 
-def find_players(table: Table, taken: Collection[Column], *, may_repeat: bool = False) -> list[Column]:
+def find_players(table: Table, taken: Collection[str], *, may_repeat: bool = False) -> list[Column]:
     """The likeliest come first. Nobody sits twice in a round, and players recur where pings only collide."""
 
+    def could_be(column: Column) -> bool:
+        if column.is_called(f"({PLAYER_NAMES})_?(id|name)$|^uid$") and not column.is_called(BANKER_NAMES):
+            # A record's one player may have a row for each of their bets.
+            return may_repeat or (table.varies_by_row(column) and table.once_a_round(column) >= NEARLY_ALL)
+        # A row's own number counts up, in its table or in its list.
+        is_count = max(np.mean(np.diff(column.numbers) > 0), np.mean(column.numbers == table.places + 1))
+        is_other = column.is_small or is_count >= NEARLY_ALL or column.is_called(_NOT_PLAYERS)
+        is_apart = table.varies_by_row(column) and (may_repeat or table.once_a_round(column) >= NEARLY_ALL)
+        ever_recurs = column.distinct < NEARLY_ALL * column.filled.sum() or column.is_called(PLAYER_NAMES)
+        return is_apart and ever_recurs and not is_other
+
     def rank(column: Column) -> tuple[object, ...]:
-        texts = column.texts[column.filled]
-        is_named = column.is_called(PLAYER_NAMES) and not column.is_called("nick|name$")
+        texts, is_named = column.texts[column.filled], column.is_called(PLAYER_NAMES)
         return (
-            not column.is_called(_NOT_PLAYERS) or is_named,
-            median(map(len, texts)) > 2 or column.is_called(f"{PLAYER_NAMES}|id$"),
-            round(table.once_a_round(column), 2) == 1 or column.is_called(PLAYER_NAMES),
-            column.distinct < MOSTLY * len(texts) or column.is_called(PLAYER_NAMES),
+            is_named or median(map(len, texts)) > 2 or column.is_called("id$"),
+            is_named or round(table.once_a_round(column), 2) == 1,
+            is_named or column.distinct < MOSTLY * len(texts),
+            not column.per_round,
             round(float(column.filled.mean()), 1),
-            is_named or column.is_called("id$"),
+            is_named and not column.is_called("nick|name$"),
+            column.is_called("id$"),
             "(" not in column.path.lstrip("("),
             all(text.isascii() for text in texts),
             column.is_numeric,
             -column.distinct,
         )
 
-    found = [
-        column
-        for column in table.columns
-        if column not in taken
-        and column.distinct > 1
-        and (may_repeat or table.once_a_round(column) >= NEARLY_ALL)
-        and table.varies_by_row(column)
-        and column.filled.mean() >= LEAST_NAMED
-        and not (column.is_time or _is_seat(table, column) or _is_amount(column) or _counts_up(column))
-    ]
-    return sorted(found, key=rank, reverse=True)
+    columns = (one for one in table.columns if one.path not in taken and one.may_be_id)
+    return sorted(
+        (one for one in columns if one.filled.mean() >= LEAST_NAMED and could_be(one)), key=rank, reverse=True
+    )
 
 
-def _is_amount(column: Column) -> bool:
-    return column.is_numeric and bool(np.any((column.numbers < -1) | (column.numbers % 1 > 0)))
+def find_human_banker(bettors: Table, player: Column, result: Result, banks: Test) -> dict[str, str]:
+    """The roles of a banker who has a row among the bettors, or fields of the round.
 
+    Only one whose result is what the bettors' come to counts, since a log may leave out the robots' bets.
+    """
+    amounts = np.nan_to_num(result.amounts) * ~banks.rows
+    owed, slack = (bettors.total(some)[bettors.rounds] for some in (-amounts, HIGHEST_CUT * np.abs(amounts)))
 
-def _counts_up(column: Column) -> bool:
-    """As a row's own number does."""
-    return bool(np.mean(np.diff(column.numbers) > 0) >= NEARLY_ALL)
+    def settles(paid: Numbers, rows: Flags) -> bool:
+        return bool(rows.any() and np.mean((np.abs(paid - owed) <= slack)[rows]) >= NEARLY_ALL)
+
+    if settles(result.amounts, banks.rows):
+        paths = {"banker_player": player.path, "banker_paid": result.path}
+        return {role: f"{path} if {banks.path} else None" for role, path in paths.items()}
+    own = [one for one in bettors.columns if one.per_round and re.search(BANKER_NAMES, one.path.lower())]
+    for name, paid in permutations(own, 2):
+        is_player = 2 * len(set(player.labels) & set(name.labels)) > name.distinct > 1
+        rows = name.filled & (name.numbers != 0)
+        if (
+            is_player
+            and not np.any((name.texts == player.texts) & ~banks.rows)
+            and settles(paid.numbers, rows)
+        ):
+            return {"banker_player": name.path, "banker_paid": paid.path}
+    return {}
 
 
 def find_nickname(players: list[Column]) -> Column | None:
     """Text that goes with the player's id."""
     for column in players[1:]:
-        pairs = len(np.unique(players[0].codes * len(column.values) + column.codes))
-        is_name = column.is_called("name|nick|account|称") or not all(text.isascii() for text in column.texts)
-        if is_name and not column.is_numeric and pairs * NEARLY_ALL <= players[0].distinct + 1:
-            return column
-    return None
-
-
-def find_seat(table: Table, taken: Collection[Column]) -> Column | None:
-    """A place in a list serves only where the log has no seat of its own."""
-    seats = [column for column in table.columns if column not in taken and _is_seat(table, column)]
-    seats = [column for column in seats if column.filled.all() or column.means_zero]
-    return min(seats, key=lambda column: (column.path in AXES, len(column.path)), default=None)
-
-
-def _is_seat(table: Table, column: Column) -> bool:
-    numbers = column.numbers[column.filled]
-    is_small = bool(np.all((numbers >= 0) & (numbers <= MOST_SEATS) & (numbers % 1 == 0)))
-    return is_small and not column.per_round and table.once_a_round(column) >= NEARLY_ALL
-
-
-def find_time(table: Table, cards: str) -> Column | None:
-    """The game's own: it stands with the cards and not in a shipper's envelope, and is the earliest."""
-    times = [column for column in table.columns if column.is_time and not _counts_by_one(table, column)]
-    clocks = [column for column in table.columns if _CLOCK.fullmatch(column.texts[0])]
-    times += [
-        table.column(f"join({day.path}, {clock.path})") for day, clock in product(times[:2], clocks[:2])
-    ]
-    times = [column for column in times if column.is_time]
-
-    def rank(column: Column) -> tuple[object, ...]:
-        # A day, or the time at which a room was opened, is the same for many rounds.
-        finest = max(map(in_rounds, times))
-        return (
-            not column.is_numeric or column.is_called("time|date|at$|ts|时") or _mostly_rises(table, column),
-            in_rounds(column) >= finest / 2,
-            column.filled.mean() >= max(other.filled.mean() for other in times),
-            not column.path.startswith(("split(", "part(")),
-            not column.name.startswith(("@", "_")) and "PREFIX" not in column.path,
-            sum(cards.find(column.path[: step.end()]) >= 0 for step in re.finditer(r"[.\[]", column.path)),
-        )
-
-    def in_rounds(column: Column) -> int:
-        return len(np.unique(column.codes[table.firsts]))
-
-    ranks = {column: rank(column) for column in times}
-    best = None
-    for column in (column for column in times if ranks[column] == max(ranks.values()) and ranks[column][0]):
-        best = column if best is None or _is_before(column, best) else best
-    return best
-
-
-def _counts_by_one(table: Table, column: Column) -> bool:
-    """An id with ten digits can pass for a time."""
-    return column.is_numeric and bool(np.median(np.abs(np.diff(column.numbers[table.firsts]))) == 1)
-
-
-def _mostly_rises(table: Table, column: Column) -> bool:
-    steps = np.diff(column.numbers[table.firsts])
-    return bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) >= MOSTLY)
-
-
-def _is_before(one: Column, other: Column) -> bool:
-    """Of two that are always whole hours apart, and so one instant, the one that says its zone is better."""
-    rows = spread(range(len(one.codes)), 2 * MOST_SEATS)
-    pairs = [(as_time(one.values[one.codes[row]]), as_time(other.values[other.codes[row]])) for row in rows]
-    both = [(mine, theirs) for mine, theirs in pairs if mine and theirs]
-    gaps = sorted(
-        mine.replace(tzinfo=mine.tzinfo or UTC) - theirs.replace(tzinfo=theirs.tzinfo or UTC)
-        for mine, theirs in both
-    )
-    if not gaps:
-        return False
-    hours = timedelta(hours=round(gaps[len(gaps) // 2] / timedelta(hours=1)))
-    if hours and all(abs(gap - hours) <= SAME_INSTANT for gap in gaps):
-        is_local = (
-            hours > timedelta() if bool(both[0][0].tzinfo) == bool(both[0][1].tzinfo) else both[0][0].tzinfo
-        )
-        return other.is_called("utc|gmt") or (bool(is_local) and not one.is_called("utc|gmt"))
-    return gaps[len(gaps) // 2] < timedelta()
-
-
-def find_table(table: Table, taken: Collection[Column], player: Column | None) -> Column | None:
-    """By its name, or else as the field within whose values the same players stay together."""
-    columns = [
-        column
-        for column in table.columns
-        if column.per_round
-        and column not in taken
-        and column.distinct < MOSTLY * len(table.firsts)
-        and column.filled.mean() >= NEARLY_ALL
-    ]
-    plain = [
-        column
-        for column in columns
-        if not column.is_time and not column.is_called("type|count|num$|fee|mode")
-    ]
-    for pattern in _TABLE_NAMES:
-        if named := [column for column in plain if column.is_called(pattern)]:
-            return max(
-                named,
-                key=lambda column: (column.distinct > 1, "(" not in column.path, column.is_called("id|no$")),
-            )
-
-    def seats(column: Column) -> float:
-        """How many players sit under each value, as a multiple of the players of a round."""
-        pairs = len(np.unique(column.codes * len(player.values) + player.codes)) if player else np.inf
-        return pairs / max(column.distinct, 1) / (len(table.rounds) / len(table.firsts))
-
-    rooms = [
-        column for column in plain if 1 < column.distinct <= len(table.firsts) / 3 and seats(column) < 1.5
-    ]
-    return min(rooms, key=lambda column: ("(" in column.path, seats(column)), default=None)
-
-
-def find_fields(table: Table, taken: Collection[str], hands: str) -> dict[str, str]:
-    """The other fields of a round that have few values. Its rules, or its being cancelled, may go by them."""
-    columns = [
-        column
-        for column in table.columns
-        if column.per_round
-        and column.distinct <= MOST_KINDS
-        and column.path not in taken
-        and not column.is_time
-        if column.is_called(_MODE_NAMES) or (column.distinct > 1 and column.filled.mean() > MOSTLY)
-        if column.path.endswith(column.name) and not (hands and column.path.startswith(hands))
-    ]
-    columns.sort(key=lambda column: not column.is_called(_MODE_NAMES))
-    found: dict[str, str] = {}
-    for column in columns[:MOST_FIELDS]:
-        found.setdefault(f"own_{column.name}" if column.name in OWN_FIELDS else column.name, column.path)
-    return found
-
-
-def find_robot(table: Table) -> str:
-    column = by_name(
-        (c for c in table.columns if c.distinct <= 2), "robot|android|^(is_?)?(bot|ai|npc)$|机器"
-    )
-    values = set(column.texts) - {"", "0", "\0", "false", "False", "N", "no"} if column else set()
-    return f"{column.path} == {min(values, default='true')!r}" if column and len(values) < 2 else ""
-
-
-def find_tax(table: Table, result: Result) -> Column | None:
-    """The column that only winners have, and that makes the results of a round sum to zero."""
-    amounts = result.amounts
-    is_whole = table.total(np.isnan(amounts)) == 0
-    charged = (np.abs(table.total(amounts)) > DUST) & is_whole
-    for column in table.columns if charged.sum() >= MOST_SEATS / 2 else ():
-        taxes = np.abs(np.nan_to_num(column.numbers))
-        only_winners = np.mean(taxes[amounts < 0] == 0) >= NEARLY_ALL and not column.per_round
+        is_name = column.is_called("name|nick|account|称") or not all(map(str.isascii, column.labels))
         if (
-            only_winners
-            and np.mean(np.abs(table.total(amounts + taxes))[charged] <= MOST_SEATS * DUST) >= MOSTLY
+            is_name
+            and not column.is_numeric
+            and grouped([players[0], column]).max() * NEARLY_ALL <= players[0].distinct
         ):
             return column
     return None
 
 
-def find_balance(table: Table, result: Result, player: Column | None) -> tuple[Column, bool] | None:
-    """The column of balances, and whether they are those after the round.
+def find_seat(table: Table, taken: Collection[str], *, by_position: bool) -> Column | None:
+    """A place in a list serves only where the log has no seat of its own, and the list has all the hands."""
+    seats = [
+        column
+        for column in table.key_columns()
+        if column.is_small and column.path not in taken and (by_position or column.path not in AXES)
+        if np.all(column.numbers >= 0) and table.once_a_round(column) > (1 + NEARLY_ALL) / 2
+    ]
+    return min(seats, key=lambda column: (column.path in AXES, len(column.path)), default=None)
+
+
+def find_table(table: Table, taken: Collection[str], player: Column | None) -> Column | None:
+    """By its name, or else as the field within whose values the same players stay together."""
+    columns = [
+        one
+        for one in table.columns
+        if one.per_round and one.distinct < MOSTLY * len(table.firsts) and one.filled.mean() >= NEARLY_ALL
+        if not (one.is_time or one.is_called("type|count|num$|fee|mode"))
+    ]
+    for pattern in _TABLE_NAMES:
+        if named := [column for column in columns if column.is_called(pattern)]:
+            return max(
+                named, key=lambda one: (one.distinct > 1, "(" not in one.path, one.is_called("id|no$"))
+            )
+    turnovers = {
+        one: (grouped([one, player]).max() + 1) / one.distinct * len(table.firsts) / len(table.rounds)
+        for one in columns
+        if player and 1 < one.distinct <= len(table.firsts) / 3 and one.path not in taken
+    }
+    rooms = [column for column, turnover in turnovers.items() if turnover < TURNOVER]
+    return min(rooms, key=lambda column: ("(" in column.path, turnovers[column]), default=None)
+
+
+def find_fields(table: Table, taken: Collection[str], hands: str) -> dict[str, str]:
+    """The other fields of a round that have few values. Its rules, or its being cancelled, may go by them."""
+    columns = [
+        one
+        for one in table.columns
+        if one.per_round and one.distinct <= MOST_KINDS and one.path not in taken and not one.is_time
+        if one.is_called(_MODE_NAMES) or (one.distinct > 1 and one.filled.mean() > MOSTLY)
+        if one.path.endswith(one.name) and not (hands and one.path.startswith(hands))
+    ]
+    found: dict[str, str] = {}
+    for column in sorted(columns, key=lambda column: not column.is_called(_MODE_NAMES))[:MOST_FIELDS]:
+        found.setdefault(f"own_{column.name}" if column.name in OWN_FIELDS else column.name, column.path)
+    return found
+
+
+def find_robot(table: Table) -> str:
+    for column in table.columns:
+        values = set(column.labels) - {"", "0", "\0", "false", "False", "N", "no"}
+        if column.is_called(_ROBOT_NAMES) and len(values) < 2 and (table.own is None or not column.per_round):
+            test = f"{column.path} == {min(values, default='true')!r}"
+            # Another player's record does not say what this one is.
+            return test if table.own is None else f"({test} if {column.path} != '' else None)"
+    return ""
+
+
+def find_tax(table: Table, groups: Indexes, kept: Numbers) -> str:
+    """The path of the column that sums, in each group of rows, to what the house is known to have kept."""
+    charged = kept > DUST
+    for column in filter(table.varies_by_row, table.columns) if charged.sum() >= FEWEST_TELLING else ():
+        taxes = np.bincount(groups, np.abs(np.nan_to_num(column.numbers)), len(kept))
+        if np.mean(np.abs(taxes - kept)[charged] <= MOST_SEATS * DUST) >= MOSTLY:
+            return f"abs({column.path})" if np.any(column.numbers < 0) else column.path
+    return ""
+
+
+def find_balance(table: Table, result: Result, player: Column | None) -> str:
+    """The path of the balance before the round.
 
     Two columns that differ by the result are the balances. One alone follows on from the player's last round,
     or shows where losses stop at it. A running total does the first too, but goes below zero.
     """
-    amounts, known = result.amounts, ~np.isnan(result.amounts)
+    amounts, known, lost = result.amounts, ~np.isnan(result.amounts), result.amounts < 0
     columns = [
-        column
-        for column in table.columns
-        if column.distinct > 2 * MOST_SEATS
-        and np.mean(column.numbers[known] >= 0) >= NEARLY_ALL
-        and column is not player
-    ]
-    columns = sorted(columns, key=lambda column: column not in result.columns)[:MOST_BALANCES]
+        one
+        for one in sorted(table.columns, key=lambda column: column not in result.columns)
+        if one.distinct > 2 * MOST_SEATS and np.sum(one.numbers[known] >= 0) >= NEARLY_ALL * known.sum()
+        if one is not player and not one.is_total and not one.is_time
+    ][:MOST_BALANCES]
 
     def holds(gaps: Numbers, rows: Flags) -> bool:
         return bool(rows.any() and np.mean(np.abs(gaps[rows]) < DUST) >= MOSTLY)
 
     for before, after in permutations(columns, 2):
         # A stake, and a payout that includes it, differ by the result too. But it is all lost in most losses.
-        is_stake = np.mean(before.numbers[amounts < 0] <= -amounts[amounts < 0]) > 1 / 2
+        is_stake = np.sum((before.numbers + amounts)[lost] <= 0) > lost.sum() / 2
         if holds(after.numbers - before.numbers - amounts, known) and not is_stake:
-            return before, False
+            return before.as_number
     order = np.argsort(player.codes, kind="stable") if player else np.arange(0)
     again = (np.diff(player.codes[order]) == 0) & known[order][1:] if player else np.zeros(0, bool)
     for column, is_after in product(columns, (False, True)):
         start = column.numbers - amounts * is_after
-        emptied = np.sum(np.abs((start + amounts)[amounts < 0]) < DUST)
+        emptied = np.sum(np.abs((start + amounts)[lost]) < DUST)
         overdrawn = np.sum(np.minimum(start, start + amounts) < -DUST)
-        stops_losses = 3 <= emptied <= (1 - MOSTLY) * np.sum(amounts < 0) and overdrawn <= emptied / 3
+        stops_losses = FEWEST_TELLING <= emptied <= (1 - MOSTLY) * lost.sum() and overdrawn <= emptied / 3
         if stops_losses or holds(np.diff(start[order]) - amounts[order][:-1], again):
-            return column, is_after
-    named = by_name(
-        (column for column in table.columns if column.is_numeric and column.path not in AXES),
-        "^balance$|before",
-    )
-    return (named, False) if named else None
+            return f"{column.as_number} - ({result.path})" if is_after else column.as_number
+    return next((column.as_number for column in columns if column.is_called("before")), "")

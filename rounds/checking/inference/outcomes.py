@@ -1,24 +1,23 @@
-"""Finds the card scheme, the banker and the results together, by duels that no rule can change.
+"""Step 5: finds the card scheme, the banker and the results together, by duels that no rule can change.
 
 A hand of a higher plain type beats a lower one under every rule set. Only the truth agrees on all of those.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import combinations, permutations
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rounds.checking.diagnosis.affected import possible_types
 from rounds.checking.inference.cards import Symbols
-from rounds.checking.inference.flatten import literal
-from rounds.checking.inference.schemes import Scheme, with_other_suits
-from rounds.checking.inference.table import MOST_SEATS, NEARLY_ALL, Column, Flags, Indexes, Numbers, Table
+from rounds.checking.inference.flatten import MOST_SEATS
+from rounds.checking.inference.places import BANKER_NAMES
+from rounds.checking.inference.schemes import UNSURE, Scheme, by_ties
+from rounds.checking.inference.table import NEARLY_ALL, Column, Flags, Indexes, Numbers, Table, Test
 from rounds.reading.roles.paths import AXES
-from rules import Hand
-from rules.engine.cards import FIRST_JOKER, RANKS, SUITS
 from rules.engine.hand_types import TYPES
 
 # A wrong banker agrees with four duels in five, and a wrong scheme with little over half. The true ones
@@ -26,33 +25,20 @@ from rules.engine.hand_types import TYPES
 LEAST_AGREEMENT = 0.88
 # The agreement must also be beyond what the best of so many guesses would reach by luck.
 GUESSES = 1e6
-# Readings whose agreement is this close are told apart by other means.
-NEAR = 0.02
+# Readings whose agreement is this close are told apart by other means. So many of them are kept.
+NEAR, MOST_RIVALS = 0.02, 4
 # A result that is mostly zero says too little, so it must speak in this share of the duels.
 LEAST_SPOKEN = 0.8
 # Some servers play a share of their rounds without a banker.
 LEAST_BANKED = 0.5
 # The differences of so many columns are tried, which is a few hundred.
-MOST_AMOUNTS, MOST_RESULTS = 24, 4
+MOST_AMOUNTS = 24
 # The house is not taken to keep more than this share of the wins.
 HIGHEST_CUT = 0.25
 # Amounts are hundredths at the finest, so anything less is the dust of floats.
 DUST = 0.005
-# Other suits must explain this share of so many ties. The best of all orders gets two in three by luck.
-FEWEST_TIES, TIES_EXPLAINED = 25, 0.75
 # Results are equally likely if their rounds sum to zero about as often.
 AS_BALANCED = 0.1
-# The type of a hand that may be special, or that has a joker.
-UNSURE = -1
-
-BANKER_NAMES = "bank|dealer|zhuang|庄|莊"
-
-
-class Banker(NamedTuple):
-    # What is true of the banker's hand. Empty where the best hand takes from all the others.
-    path: str
-    rows: Flags
-    columns: tuple[Column, ...] = ()
 
 
 class Result(NamedTuple):
@@ -65,186 +51,158 @@ class Result(NamedTuple):
     def negated(self) -> "Result":
         return Result(self.opposite or f"-{self.path}", -self.amounts, self.columns[::-1])
 
+    @property
+    def sizes(self) -> int:
+        return len(np.unique(np.abs(self.amounts)))
+
 
 @dataclass
 class Outcomes:
     scheme: Scheme
     # Each row's plain type.
     types: Indexes
-    banker: Banker
+    # What is true of the banker's hand. Its path is empty where the best hand takes from all the others.
+    banker: Test
     # The likeliest come first.
-    results: list[Result]
+    results: list[Result] = field(default_factory=list)
     # The share of so many duels whose winner is as the results say.
-    agreement: float
-    duels: int
+    agreement: float = 0
+    duels: int = 0
 
     @property
     def is_convincing(self) -> bool:
-        luck = self.duels * 2 * (self.agreement - 0.5) ** 2
-        return self.agreement >= LEAST_AGREEMENT and luck >= math.log(GUESSES)
-
-
-def plain_types(hands: Sequence[Symbols], scheme: Scheme) -> Indexes:
-    types = np.full(len(hands), UNSURE, np.intp)
-    for row, symbols in enumerate(hands):
-        cards = [scheme.cards.get(symbol, FIRST_JOKER) for symbol in symbols]
-        if max(cards) < FIRST_JOKER and len(found := possible_types(Hand(cards))) == 1:
-            types[row] = found[0]
-    return types
+        """Whether a coin's toss for each duel would hardly ever do as well."""
+        surprise = sum(one * math.log(2 * one) for one in (self.agreement, 1 - self.agreement) if one > 0)
+        return bool(self.agreement >= LEAST_AGREEMENT and self.duels * surprise >= math.log(GUESSES))
 
 
 def possible_results(table: Table, paid: str) -> list[Result]:
     """The given path, or else every column of numbers and the differences of the likeliest."""
     amounts = [
-        column for column in table.columns if column.is_numeric and column.distinct > 1 and not column.is_time
+        one for one in filter(table.varies_by_row, table.columns) if one.distinct > 1 and one.is_amount
     ]
-    amounts = [column for column in amounts if table.varies_by_row(column)]
-    amounts = [table.column(paid)] if paid else amounts
-    varied = sorted(amounts, key=lambda column: -min(column.distinct, 2 * len(TYPES)))
+    amounts = [table.column(paid)] if paid else [one for one in amounts if one.path not in AXES]
     results = [Result(column.as_number, column.numbers, (column,)) for column in amounts]
-    terms = [(column, *_term(table, column)) for column in varied[:MOST_AMOUNTS]]
-    for (one, plus, gains), (other, minus, costs) in combinations(terms, 2):
+    varied = sorted(amounts, key=lambda column: -min(column.distinct, 2 * len(TYPES)))[:MOST_AMOUNTS]
+    for pair in combinations(varied, 2):
         # The difference of two types agrees with the duels as well.
-        if max(one.distinct, other.distinct) > len(TYPES):
-            difference = np.round(gains - costs, 2)
-            results.append(Result(f"{plus} - {minus}", difference, (one, other), f"{minus} - {plus}"))
+        if max(column.distinct for column in pair) > len(TYPES):
+            alike = np.mean(np.isnan(pair[0].numbers) == np.isnan(pair[1].numbers))
+            is_paired = table.own is not None or bool(alike >= NEARLY_ALL)
+            (plus, gains), (minus, costs) = (_term(one, keeps_blanks=is_paired) for one in pair)
+            results.append(Result(f"{plus} - {minus}", np.round(gains - costs, 2), pair, f"{minus} - {plus}"))
     return results
 
 
-def _term(table: Table, column: Column) -> tuple[str, Numbers]:
+def _term(column: Column, *, keeps_blanks: bool) -> tuple[str, Numbers]:
     """A stake that the banker lacks, or a column for wins alone, counts as zero where it is blank."""
-    if np.isnan(column.numbers[table.own_rows]).mean() <= 1 - NEARLY_ALL:
-        return column.as_number, column.numbers
-    return f"(abs({column.path}) or 0)", np.abs(np.nan_to_num(column.numbers))
+    path, numbers = column.as_number, column.numbers
+    if not np.any(numbers > 0):
+        path, numbers = f"abs({path})", -numbers
+    if keeps_blanks or not np.isnan(numbers).any():
+        return path, numbers
+    return f"({path} or 0)", np.nan_to_num(numbers)
+
+
+def _signed_sizes(table: Table) -> Iterator[Result]:
+    """Where no amount has a sign, a flag for won, lost and drawn may give it one."""
+    sizes = [
+        one for one in table.columns if not one.per_round and one.distinct > MOST_SEATS and one.is_amount
+    ]
+    flags = [(one, one.column) for one in table.flags() if one.column and one.column.distinct <= 3]
+    for (flag, column), size in product(flags[: 2 * MOST_AMOUNTS : 2], sizes[:MOST_AMOUNTS]):
+        amounts = np.where(flag.rows, 1, -1) * size.numbers
+        yield Result(f"{size.path} * (1 if {flag.path} else -1)", amounts, (size, column))
 
 
 class Signs:
-    """The signs of the possible results, for holding against those that some reading expects."""
+    """The signs of the possible results as bits, for holding against those that some reading expects."""
 
     def __init__(self, results: list[Result], known: Flags) -> None:
         self._results, self._known = results, known
-        self._signs = np.sign(np.nan_to_num([result.amounts for result in results])).astype(np.float32)
-        self._spoken = np.abs(self._signs)
+        amounts = np.reshape([result.amounts for result in results], (len(results), len(known)))
+        self._bits = _bits(np.array([amounts > 0, amounts < 0]))
 
-    def best(self, expected: Numbers) -> tuple[float, int, list[Result]]:
-        """The best agreement, the duels that it rests on, and the results that come near it."""
-        wanted = (expected * self._known).astype(np.float32)
+    def leans(self, expected: Numbers) -> tuple[Numbers, Numbers]:
+        """How far each result agrees, from -1 to 1, and in how many duels it speaks."""
         duels, lean = np.zeros((2, len(self._results)))
         # Wins and losses count alike, or a column that is always positive would explain a reading of wins.
-        for side in (np.maximum(wanted, 0), np.minimum(wanted, 0)):
-            spoken = self._spoken @ np.abs(side)
-            lean += (self._signs @ side) / np.maximum(spoken, max(LEAST_SPOKEN * np.abs(side).sum(), 1)) / 2
-            duels += spoken
-        top = np.abs(lean).max()
-        near = np.flatnonzero(np.abs(lean) >= top - 2 * NEAR)
-        found = [self._results[at] if lean[at] > 0 else self._results[at].negated() for at in near[:100]]
-        return (1 + float(top)) / 2, int(duels[np.abs(lean).argmax()]), found
+        for side in (1, -1):
+            asked = (expected * side > 0) & self._known
+            won, lost = np.bitwise_count(self._bits & _bits(asked)).sum(axis=-1, dtype=int)
+            lean += side * (won - lost) / np.maximum(won + lost, max(LEAST_SPOKEN * asked.sum(), 1)) / 2
+            duels += won + lost
+        return lean, duels
+
+    def near_best(self, lean: Numbers, margin: float = NEAR) -> list[Result]:
+        near = np.flatnonzero(np.abs(lean) >= np.abs(lean).max() - 2 * margin)
+        near = near[np.argsort(-np.abs(lean[near]), kind="stable")]
+        return [self._results[at] if lean[at] > 0 else self._results[at].negated() for at in near]
 
 
-def find_outcomes(
-    table: Table, hands: list[Symbols], schemes: list[Scheme], bankers: list[Banker], paid: str
-) -> Outcomes | None:
-    """The best reading, however poor."""
-    results = possible_results(table, paid)
-    if not results:
-        return None
-    signs, best = Signs(results, table.own_rows), None
-    for scheme in schemes:
-        types = plain_types(hands, scheme)
-        for banker in bankers:
-            agreement, duels, near = signs.best(expected_signs(table, types, banker))
-            # A winner's flag agrees with every duel too, so a table without a banker wins a near tie.
-            margin = NEAR if best and banker.path and not best.banker.path else 0
-            if best is None or agreement > best.agreement + margin:
-                best = Outcomes(scheme, types, banker, near, agreement, duels)
-    if best and best.is_convincing:
-        best.results = _likeliest(table, _with_sizes(table, best.results))
-        best.scheme = _by_ties(table, hands, best)
-    return best
+def _bits(flags: Flags) -> NDArray[np.uint64]:
+    padded = np.zeros((*flags.shape[:-1], math.ceil(flags.shape[-1] / 64) * 64), bool)
+    padded[..., : flags.shape[-1]] = flags
+    return np.packbits(padded, axis=-1).view(np.uint64)
 
 
-def possible_bankers(table: Table) -> list[Banker]:
-    """None at all, then tests that are true once a round: flags, pointers, and stand-ins such as no bet."""
-    own = sorted((c for c in table.columns if not c.per_round), key=lambda c: c.path in AXES)
-    flags = [column for column in own if column.distinct <= 2 and column.filled.mean() >= NEARLY_ALL]
-    found = {b"": Banker("", np.zeros(len(table.rounds), bool))}
-    every = (*_flags(flags), *_pointers(table, own), *_flags(own))
-    for banker in sorted(every, key=_oddness):
-        counts = table.total(banker.rows)
-        if np.mean(counts <= 1) >= NEARLY_ALL and np.mean(counts == 1) >= LEAST_BANKED:
-            found.setdefault(banker.rows.tobytes(), banker)
+def find_outcomes(table: Table, hands: list[Symbols], readings: list[Outcomes], paid: str) -> list[Outcomes]:
+    """The best of the readings with its results, however poor, and any that the duels cannot tell from it."""
+
+    def balanced(some: list[Outcomes]) -> list[Outcomes]:
+        return [one for one in some if one.is_convincing and balanced_share(table, one.results[0]) > 1 / 2]
+
+    found = _best(table, readings, possible_results(table, paid))
+    if not paid and not balanced(found):
+        found = balanced(_best(table, readings, list(_signed_sizes(table)))) or found
+    return [_with_suits(table, hands, one) if one.is_convincing else one for one in found]
+
+
+def _best(table: Table, readings: list[Outcomes], results: list[Result]) -> list[Outcomes]:
+    signs, scored = Signs(results, table.known), []
+    for reading in readings if results else ():
+        lean, duels = signs.leans(expected_signs(table, reading.types, reading.banker))
+        top = np.abs(lean).argmax()
+        scored.append((replace(reading, agreement=(1 + abs(lean[top])) / 2, duels=int(duels[top])), lean))
+    least = max((one.agreement for one, _lean in scored), default=0) - NEAR
+    rivals = [(one, lean) for one, lean in scored if one.agreement >= least][:MOST_RIVALS]
+    return [replace(one, results=_likeliest(table, signs.near_best(lean))) for one, lean in rivals]
+
+
+def possible_bankers(table: Table) -> list[Test]:
+    """Tests that are true once a round, and none at all, which comes after those that are called so."""
+
+    def oddness(test: Test) -> tuple[int, ...]:
+        """Of tests that agree in the sample, the plainest is the likeliest to hold in the rest of the log."""
+        column = test.column
+        is_stand_in = test.path.endswith("''") or bool(
+            column and not column.per_round and column.distinct > 2
+        )
+        is_roundabout = " != " in test.path or test.path.startswith("HAND ")
+        return not test.is_called(BANKER_NAMES), is_stand_in, is_roundabout, len(test.path)
+
+    found: dict[bytes, Test] = {}
+    for test in sorted(
+        (*table.flags(), *table.pointers(), Test("", np.zeros(len(table.rounds), bool))), key=oddness
+    ):
+        share = np.count_nonzero(test.rows) / len(table.firsts)
+        if not test.path or (share >= LEAST_BANKED and np.mean(table.total(test.rows) <= 1) >= NEARLY_ALL):
+            found.setdefault(test.rows.tobytes(), test)
     return list(found.values())
 
 
-def _oddness(banker: Banker) -> tuple[bool, ...]:
-    """Of tests that agree in the sample, the plainest is the likeliest to hold in the rest of the log."""
-    return not banker.columns[0].is_called(BANKER_NAMES), banker.path.endswith("''"), "(" in banker.path
-
-
-def _flags(columns: list[Column]) -> Iterator[Banker]:
-    for column in columns:
-        values = sorted(set(column.texts), reverse=True) if column.distinct <= MOST_SEATS else ("", "0", "-1")
-        for value in values:
-            rows = column.texts == value
-            yield Banker(f"{column.path} == {literal(value)}", rows, (column,))
-            yield Banker(f"{column.path} != {literal(value)}", ~rows, (column,))
-
-
-def _pointers(table: Table, own: list[Column]) -> Iterator[Banker]:
-    keys = [column for column in own if table.once_a_round(column) >= NEARLY_ALL]
-    pointers = [column for column in table.columns if column.per_round and column.distinct > 1]
-    for key in keys:
-        values = set(key.texts)
-        for pointer in pointers:
-            if (
-                not values.isdisjoint(pointer.texts[table.firsts[: MOST_SEATS * 2]])
-                and not pointer.means_zero
-            ):
-                yield Banker(
-                    f"{key.path} == {pointer.path}", (key.texts == pointer.texts) & key.filled, (pointer,)
-                )
-            for shift, step in (("", 0), (" + 1", 1), (" - 1", -1)) if key.distinct <= MOST_SEATS else ():
-                path = f"{key.as_number} == {pointer.as_number}{shift}"
-                yield Banker(path, key.numbers == pointer.numbers + step, (pointer,))
-
-
-def centres(table: Table, types: Indexes, banker: Banker) -> Flags:
+def centres(table: Table, types: Indexes, banker: Test) -> Flags:
     """The hands that the others meet: the banker's, or else the one that is surely the best."""
     is_top = types == np.maximum.reduceat(types, table.firsts)[table.rounds]
-    is_clear = (table.total(is_top) == 1) & (table.total(types == UNSURE) == 0)
-    return banker.rows | (is_top & (is_clear & (table.total(banker.rows) == 0))[table.rounds])
+    is_clear = (table.total(is_top) == 1) & (table.total((types == UNSURE) | banker.rows) == 0)
+    return banker.rows | (is_top & is_clear[table.rounds])
 
 
-def values_of(table: Table, rows: Flags, values: Numbers | Indexes) -> Numbers:
-    """For each row, the value that the one marked row of its round has. NaN where there is no one such."""
-    found = np.full(len(table.firsts), np.nan)
-    found[table.rounds[rows]] = values[rows]
-    found[table.total(rows) != 1] = np.nan
-    return found[table.rounds]
-
-
-def expected_signs(table: Table, types: Indexes, banker: Banker) -> Numbers:
+def expected_signs(table: Table, types: Indexes, banker: Test) -> Numbers:
     """1 for a sure win, -1 for a sure loss, and otherwise 0."""
     centre = centres(table, types, banker)
-    theirs = values_of(table, centre, types)
-    signs = np.where((types >= 0) & (theirs >= 0), np.sign(types - np.nan_to_num(theirs)), 0)
-    return (signs + (centre & ~banker.rows)).astype(np.float64)
-
-
-def _with_sizes(table: Table, results: list[Result]) -> list[Result]:
-    """Where only a flag agrees with the duels, it may give the sign to an amount that has none."""
-    flags = [result for result in results if len(np.unique(np.abs(result.amounts))) <= 2]
-    sizes = [
-        c for c in table.columns if c.is_numeric and c.distinct > MOST_SEATS and np.nanmin(c.numbers) >= 0
-    ]
-    return results + [
-        Result(f"{size.path} * ({flag.path})", size.numbers * flag.amounts, (size, *flag.columns))
-        for flag in flags[:1]
-        if all(
-            flag.columns[0] in result.columns or balanced_share(table, result) < 1 / 2 for result in results
-        )
-        for size in sizes[:MOST_AMOUNTS]
-    ]
+    theirs = table.spread_from(centre, types)
+    return np.where((types >= 0) & (theirs >= 0), np.sign(types - theirs), 0) + (centre & ~banker.rows)
 
 
 def balanced_share(table: Table, result: Result) -> float:
@@ -260,47 +218,18 @@ def _likeliest(table: Table, results: list[Result]) -> list[Result]:
     A net result has more different sizes than the same before commission, and far more than a winner's flag.
     """
     shares = [balanced_share(table, result) for result in results]
-    results = [
-        result for result, share in zip(results, shares, strict=True) if share >= max(shares) - AS_BALANCED
-    ]
+    results = [one for one, share in zip(results, shares, strict=True) if share >= max(shares) - AS_BALANCED]
+    # A payout that includes the stake has the right signs too, but is zero wherever just the stake was lost.
+    most = max(np.sum(np.abs(result.amounts) > 0) for result in results)
+    results = [result for result in results if np.sum(np.abs(result.amounts) > 0) >= NEARLY_ALL * most]
     plain = {result.columns[0] for result in results if len(result.columns) == 1}
     results = [result for result in results if len(result.columns) == 1 or plain.isdisjoint(result.columns)]
-    return sorted(results, key=lambda result: -len(np.unique(np.abs(result.amounts))))[:MOST_RESULTS]
+    return sorted(results, key=lambda result: (-result.sizes, len(result.columns)))[:MOST_RIVALS]
 
 
-def _by_ties(table: Table, hands: list[Symbols], outcomes: Outcomes) -> Scheme:
-    """Between hands of one type and one top rank, the suit decides. Nothing else shows the suits."""
-    own, banker, amounts = outcomes.scheme, outcomes.banker, np.nan_to_num(outcomes.results[0].amounts)
-    bankers = values_of(table, banker.rows, np.arange(len(hands)))
-    is_level = (outcomes.types == values_of(table, banker.rows, outcomes.types)) & (outcomes.types >= 0)
-    rows = np.flatnonzero(is_level & ~banker.rows & (amounts != 0))
-    duels = [(hands[row], hands[int(bankers[row])], amounts[row] > 0) for row in rows]
-
-    def explained(scheme: Scheme) -> tuple[int, int]:
-        return max(_ties_explained(scheme, duels, ace) for ace in (1, len(RANKS) + 1))
-
-    for other in with_other_suits(own):
-        right, ties = explained(other)
-        if ties >= FEWEST_TIES and right >= TIES_EXPLAINED * ties and right > explained(own)[0]:
-            return other
-    return own
-
-
-def _ties_explained(scheme: Scheme, duels: list[tuple[Symbols, Symbols, bool]], ace: int) -> tuple[int, int]:
-    """How many ties the best order of the suits explains, and how many there are, with the ace so high."""
-
-    def top(hand: Symbols) -> tuple[int, list[str]]:
-        cards = [
-            (ace if card.rank == 1 else card.rank, card.suit) for card in map(scheme.cards.__getitem__, hand)
-        ]
-        return max(cards)[0], [suit for rank, suit in cards if rank == max(cards)[0]]
-
-    tops = ((top(mine), top(theirs), won) for mine, theirs, won in duels)
-    ties = [(mine[1], theirs[1], won) for mine, theirs, won in tops if mine[0] == theirs[0]]
-    counts = (
-        sum(
-            (max(map(order.index, mine)) > max(map(order.index, theirs))) == won for mine, theirs, won in ties
-        )
-        for order in permutations(SUITS)
-    )
-    return max(counts), len(ties)
+def _with_suits(table: Table, hands: list[Symbols], outcomes: Outcomes) -> Outcomes:
+    banks, types, amounts = outcomes.banker.rows, outcomes.types, np.nan_to_num(outcomes.results[0].amounts)
+    bankers = table.spread_from(banks, np.arange(len(hands)))
+    is_level = (types == table.spread_from(banks, types)) & (types >= 0) & ~banks & (amounts != 0)
+    duels = [(hands[row], hands[int(bankers[row])], amounts[row] > 0) for row in np.flatnonzero(is_level)]
+    return replace(outcomes, scheme=by_ties(outcomes.scheme, duels))

@@ -1,13 +1,15 @@
 """Keeps a bounded sample of a log, in runs of neighbouring records so that its rounds stay whole."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from rounds.checking.inference.cards import holds_hands, spread
 from rounds.reading.records import Record
-from rounds.reading.roles.paths import Join, Paths, Scope
+from rounds.reading.roles.paths import Join, Key, Rows, index_of
+from rounds.reading.roles.values import Matches
 
 # Records are kept or dropped in runs of this many, of which a few are searched for cards.
 RUN, SEARCHED_IN_A_RUN = 200, 12
@@ -19,36 +21,32 @@ MOST_WITHOUT_CARDS = 24_000
 CHARACTERS_OF_A_RECORD = 1000
 # Of all tables together, since a dump may have hundreds.
 MOST_IN_ALL = 100_000
+# One document may be the whole log. Past this length, only so many items of each of its lists are kept.
+LONGEST_RECORD, MOST_KEPT = 1 << 20, 3000
 
 
 @dataclass
-class Sample:
+class LogSample:
     # By the name of the SQL table or sheet, or all under "".
     tables: defaultdict[str, list[Record]] = field(default_factory=lambda: defaultdict(list))
     # How many records were seen, and whether the log goes on after them.
     seen: int = 0
     is_cut_short: bool = False
-    paths: Paths = field(default_factory=Paths)
-    _indexes: dict[Join, dict[tuple[str, ...], list[Any]]] = field(default_factory=dict)
+    _indexes: dict[Join, dict[Key, Matches]] = field(default_factory=dict)
 
-    def scope(self, record: Record) -> Scope:
-        return Scope(record.value, record.prefix, self)
+    def rows(self, records: Sequence[Record]) -> Rows:
+        return Rows.of_records(records, self._find)
 
-    def follow(self, path: str, scopes: Iterable[Scope]) -> list[Any]:
-        """What the reader would find at this path."""
-        return list(map(self.paths.compile(path), scopes))
-
-    def find(self, join: Join, key: tuple[str, ...]) -> list[Any]:
+    def _find(self, join: Join, key: Key) -> list[Any]:
         if join not in self._indexes:
-            index = self._indexes[join] = defaultdict(list)
-            for record in {record.text: record for record in self.tables.get(join.table, ())}.values():
-                index[join.key_of(record.value)].append(record.value)
+            values = list({record.text: record.value for record in self.tables.get(join.table, ())}.values())
+            self._indexes[join] = index_of(values, Rows.of(values).follow(join.key))
         return self._indexes[join].get(key, [])
 
 
-def take_sample(records: Iterable[Record], *, to_the_end: bool) -> Sample:
+def take_sample(records: Iterable[Record], *, to_the_end: bool) -> LogSample:
     """Unless asked to go on, it stops once it has enough cards from a file that has no tables."""
-    sample, kept = Sample(), Counter[object]()
+    sample, kept = LogSample(), Counter[object]()
     for run in _runs(records):
         sample.seen += len(run)
         has_cards = any(map(holds_hands, spread(run, SEARCHED_IN_A_RUN)))
@@ -69,7 +67,18 @@ def _runs(records: Iterable[Record]) -> Iterator[list[Record]]:
     runs: dict[str, list[Record]] = {}
     for record in records:
         run = runs.setdefault(record.table, [])
-        run.append(record)
+        run.append(record if len(record.text) < LONGEST_RECORD else _shortened(record))
         if len(run) == RUN or len(record.text) > RUN * CHARACTERS_OF_A_RECORD:
             yield runs.pop(record.table)
     yield from runs.values()
+
+
+def _shortened(record: Record) -> Record:
+    def start(value: Any, depth: int) -> Any:
+        if depth and isinstance(value, dict):
+            return {key: start(item, depth - 1) for key, item in islice(value.items(), MOST_KEPT)}
+        return (
+            [start(item, depth - 1) for item in value[:MOST_KEPT]] if depth and type(value) is list else value
+        )
+
+    return record._replace(text=record.text[:LONGEST_RECORD], value=start(record.value, depth=5))

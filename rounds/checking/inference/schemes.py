@@ -4,18 +4,26 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import product
+from itertools import permutations, product
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from rounds.checking.diagnosis.affected import possible_types
 from rounds.checking.inference.cards import FEWEST_CARDS, IN_ONE_DECK, Symbols
-from rules import RulesError, parse_hand
+from rules import Hand, RulesError, parse_hand
 from rules.engine.card_codes import SCHEMES, CardCodes, Code, read_card_codes
-from rules.engine.cards import ALL_CARDS, DECK, JOKERS, RANKS, SUITS, Card
+from rules.engine.cards import ALL_CARDS, DECK, FIRST_JOKER, JOKERS, RANKS, SUITS, Card
 
 # A symbol that is so many times rarer than a card would be is damage, or belongs to another game.
 TOO_RARE = 8
 # A row or a column of a grid must show this much of itself, which a deck without faces does.
 LEAST_RANKS, LEAST_SUITS = 8, 3
+# Other suits must explain this share of so many ties. The best of all orders gets two in three by luck.
+FEWEST_TIES, TIES_EXPLAINED = 25, 0.75
+# The type of a hand that may be special, or that has a joker.
+UNSURE = -1
 # The lowest rank of a scheme is the ace, the two, or the three as in Dou Dizhu.
 _LOWEST_RANKS = (0, 1, 2)
 _LETTERS = {"A": 1, "T": 10, "J": 11, "Q": 12, "K": 13, "ACE": 1, "JACK": 11, "QUEEN": 12, "KING": 13}
@@ -23,6 +31,8 @@ _LETTERS = {"A": 1, "T": 10, "J": 11, "Q": 12, "K": 13, "ACE": 1, "JACK": 11, "Q
 _CUTS = (r"(.+)[-_:.](.+)", r"(\D+)(\d+)", r"(\d+)(\D+)", r"(.)(.+)", r"(.+)(.)", r"(.+?)(10|.)")
 
 Option = str | dict[str, Any]
+# A player's hand, the banker's, and whether the player won.
+Duels = list[tuple[Symbols, Symbols, bool]]
 
 
 class Scheme(NamedTuple):
@@ -136,12 +146,49 @@ def _table(grid: Sequence[Sequence[Code]], lowest: int) -> dict[str, Code]:
     return {str(card): grid[(card // len(SUITS) - lowest) % len(RANKS)][card % len(SUITS)] for card in DECK}
 
 
-def with_other_suits(scheme: Scheme) -> list[Scheme]:
-    """The same ranks, with the suit as the number's remainder by four. Only ties can tell the two apart."""
-    cards = {
+def plain_types(hands: Sequence[Symbols], scheme: Scheme) -> NDArray[np.intp]:
+    found = {}
+    for hand in set(hands):
+        cards = [scheme.cards.get(symbol, JOKERS[0]) for symbol in hand]
+        types = possible_types(tuple.__new__(Hand, cards)) if max(cards) < FIRST_JOKER else ()
+        found[hand] = types[0] if len(types) == 1 else UNSURE
+    return np.array([found[hand] for hand in hands], np.intp)
+
+
+def by_ties(scheme: Scheme, duels: Duels) -> Scheme:
+    """The suit may instead be a number's remainder by four. Only duels of one type and top rank show that."""
+    cards: dict[Code, Card] = {
         symbol: card if card.is_joker else DECK[card - card % len(SUITS) + symbol % len(SUITS)]
         for symbol, card in scheme.cards.items()
         if isinstance(symbol, int)
     }
     table = {str(card): symbol for symbol, card in sorted(cards.items(), key=lambda entry: entry[1])}
-    return [Scheme(table, dict(cards.items()))] if len(table) == len(scheme.cards) else []
+    if len(table) < len(scheme.cards):
+        return scheme
+    (right, ties), (own, _ties) = (
+        max(_ties_explained(some, duels, ace) for ace in (1, len(RANKS) + 1))
+        for some in (cards, scheme.cards)
+    )
+    return (
+        Scheme(table, cards)
+        if ties >= FEWEST_TIES and right >= max(TIES_EXPLAINED * ties, own + 1)
+        else scheme
+    )
+
+
+def _ties_explained(cards: Mapping[Code, Card], duels: Duels, ace: int) -> tuple[int, int]:
+    """How many ties the best order of the suits explains, and how many there are, with the ace so high."""
+
+    def top(hand: Symbols) -> tuple[int, list[str]]:
+        own = [(ace if card.rank == 1 else card.rank, card.suit) for card in map(cards.__getitem__, hand)]
+        return max(own)[0], [suit for rank, suit in own if rank == max(own)[0]]
+
+    tops = ((top(mine), top(theirs), won) for mine, theirs, won in duels)
+    ties = [(mine[1], theirs[1], won) for mine, theirs, won in tops if mine[0] == theirs[0]]
+    counts = (
+        sum(
+            (max(map(order.index, mine)) > max(map(order.index, theirs))) == won for mine, theirs, won in ties
+        )
+        for order in permutations(SUITS)
+    )
+    return max(counts), len(ties)

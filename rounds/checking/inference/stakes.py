@@ -5,12 +5,14 @@ multiple of their stakes. Counting such pairs is not upset by the few that a cap
 """
 
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rounds.checking.inference.outcomes import Outcomes, Result, centres, values_of
+from rounds.checking.inference.flatten import MOST_SEATS
+from rounds.checking.inference.outcomes import Outcomes, Result, centres
 from rounds.checking.inference.table import NEARLY_ALL, Column, Indexes, Numbers, Table
 from rules import HandType
 from rules.engine.table import HIGHEST_BID
@@ -20,8 +22,8 @@ from rules.engine.table import HIGHEST_BID
 LEAST_FIT, GOOD_FIT = 0.4, 0.9
 # What a factor has to add to the fit to be taken, and what grouping by a column has to.
 COST_OF_A_FACTOR, COST_OF_ROOMS = 0.003, 0.1
-# A stake is at most a bet, a multiple, a base and a bid. So many of the best so far get one more factor.
-MOST_FACTORS, MOST_CANDIDATES, BEAM = 4, 40, 6
+# A stake is at most a bet, a multiple, a base and a bid. So many are tried alone, and so many together.
+MOST_FACTORS, MOST_CANDIDATES, MOST_COMBINED = 4, 60, 8
 # Fewer losses, or pairs of them, agree by chance.
 FEWEST_LOSSES, FEWEST_PAIRS = 10, 20
 # Ratios that differ by less than this share are equal.
@@ -30,8 +32,6 @@ PRECISION = 1e-4
 FLAT = 0.6
 # Caps and faults change up to this share of the losses, without there being another base stake.
 CHANGED = 0.3
-# A round's number above this is its base stake and not its bid.
-HIGHEST_USUAL_BID = 10
 
 BET_NAMES, BASE_NAMES = "bet|stake|wager|注", "base|ante|底"
 
@@ -40,7 +40,7 @@ class Factor(NamedTuple):
     column: Column
     # Whether it is the banker's value of a column that every hand has.
     of_banker: bool
-    # Its logarithm in each loss. A zero or a blank is read as 1.
+    # Its logarithm in each row. A zero or a blank is read as 1.
     logs: Numbers
 
 
@@ -63,21 +63,24 @@ class Stakes:
 
 
 class _Losses:
-    def __init__(self, table: Table, outcomes: Outcomes, result: Result) -> None:
+    """What the players lost to the banker, or else the banker to them."""
+
+    def __init__(self, table: Table, outcomes: Outcomes, result: Result, *, of_banker: bool = False) -> None:
         centre = centres(table, outcomes.types, outcomes.banker)
-        winners = values_of(table, centre, outcomes.types)
-        is_loss = (result.amounts < 0) & ~centre & (winners >= 0)
+        winners = table.spread_from(centre, outcomes.types)
+        winners, losses = (outcomes.types, result.amounts) if of_banker else (winners, -result.amounts)
+        is_loss = (losses > 0) & ~centre & (winners >= 0)
         # A banker without a record of their own may have made any bid.
-        is_loss &= table.total(outcomes.banker.rows & ~table.own_rows)[table.rounds] == 0
+        is_loss &= table.total(outcomes.banker.rows & ~table.known)[table.rounds] == 0
         self.rows = np.flatnonzero(is_loss)
-        self.logs, self.rounds = np.log(-result.amounts[self.rows]), table.rounds[self.rows]
+        self.logs, self.rounds = np.log(losses[self.rows]), table.rounds[self.rows]
         self.winners = winners[self.rows].astype(np.intp)
         # Every pay table pays the lowest types once the stake. Without a banker, those seldom win.
         lowest = np.percentile(self.winners, 10) if len(self.rows) else 0
         self.is_low = self.winners <= max(HandType.NIU_1, lowest)
 
     def left(self, factors: Factors) -> Numbers:
-        return self.logs - sum(factor.logs for factor in factors)
+        return self.logs - sum(factor.logs[self.rows] for factor in factors)
 
     def ratios(self, factors: Factors) -> NDArray[np.int64]:
         """Shifted so that a group's number can be added. The offset keeps round ones off a bucket's edge."""
@@ -85,7 +88,7 @@ class _Losses:
 
     def fit(self, factors: Factors, rooms: Indexes) -> float:
         """Of the pairs of losses to one type, from two rounds of one room, the share with the same ratio."""
-        ratios, groups = self.ratios(factors), self.winners + len(HandType) * rooms
+        ratios, groups = self.ratios(factors), self.winners + len(HandType) * rooms[self.rows]
         pairs = _pairs(groups) - _pairs(self.rounds)
         alike = _pairs(groups + ratios) - _pairs(self.rounds + ratios)
         return alike / pairs if pairs >= FEWEST_PAIRS else 0
@@ -98,8 +101,8 @@ class _Losses:
         def across(keys: NDArray[np.integer]) -> int:
             return _pairs(keys) - _pairs(keys[high]) - _pairs(keys[~high])
 
-        alike = across((rooms + self.ratios(factors))[kept])
-        return alike > FLAT * across(rooms[kept]) * self.fit(factors, rooms)
+        alike = across((rooms[self.rows] + self.ratios(factors))[kept])
+        return alike > FLAT * across(rooms[self.rows][kept]) * self.fit(factors, rooms) > 0
 
 
 def find_stakes(table: Table, outcomes: Outcomes, result: Result) -> Stakes | None:
@@ -107,10 +110,11 @@ def find_stakes(table: Table, outcomes: Outcomes, result: Result) -> Stakes | No
     if len(losses.rows) < FEWEST_LOSSES:
         return None
     candidates = _factors(table, outcomes, losses)
-    fit, factors = _search(losses, candidates, np.zeros_like(losses.rounds))
+    wins = _Losses(table, outcomes, result, of_banker=True)
+    fit, factors = _search(losses, wins, candidates, np.zeros_like(table.rounds))
     stakes = Stakes(fit)
     for column in _likely_rooms(table, losses, factors) if fit < GOOD_FIT else ():
-        by_room, its_factors = _search(losses, candidates, column.codes[losses.rows])
+        by_room, its_factors = _search(losses, wins, candidates, column.codes)
         if by_room > stakes.fit + COST_OF_ROOMS:
             stakes, factors = Stakes(by_room, rooms=column), its_factors
     if stakes.fit < LEAST_FIT:
@@ -127,63 +131,52 @@ def _likely_rooms(table: Table, losses: _Losses, factors: Factors) -> list[Colum
         for column in table.columns
         if column.per_round and 1 < column.distinct <= len(table.firsts) / 3 and column.filled.all()
     ]
-    return sorted(
-        found, key=lambda column: (-losses.fit(factors, column.codes[losses.rows]), column.is_time)
-    )[:2]
+    return sorted(found, key=lambda column: (-losses.fit(factors, column.codes), column.is_time))[:2]
 
 
-def _factors(table: Table, outcomes: Outcomes, losses: _Losses) -> list[Factor]:
+def _factors(table: Table, outcomes: Outcomes, losses: _Losses) -> Factors:
     found: dict[bytes, Factor] = {}
-    numeric = [column for column in table.columns if column.is_numeric and not column.is_time]
+    numeric = [column for column in table.columns if column.is_amount]
     for column in sorted(numeric, key=lambda column: not column.is_called(f"{BET_NAMES}|{BASE_NAMES}")):
         readings = [(False, column.numbers)]
         if outcomes.banker.path and not column.per_round:
-            readings.append((True, values_of(table, outcomes.banker.rows, column.numbers)))
+            readings.append((True, table.spread_from(outcomes.banker.rows, column.numbers)))
         # Some servers write -1 for a player who did not bid.
-        for of_banker, numbers in readings if np.nanmin(column.numbers) >= -1 else ():
-            values = np.nan_to_num(numbers[losses.rows])
-            logs = np.log(np.where(values > 0, values, 1))
+        for of_banker, numbers in readings if not np.any(column.numbers < -1) else ():
+            every = np.log(np.where(numbers > 0, numbers, 1))
+            values, logs = np.nan_to_num(numbers[losses.rows]), every[losses.rows]
             is_bid = values.max() <= HIGHEST_BID and not np.any(values % 1)
             is_the_loss = np.mean(np.isclose(logs, losses.logs)) >= NEARLY_ALL
             # A banker's multiplier only repeats their type.
             keys = np.round(logs / PRECISION).astype(np.int64) << 24
             follows_type = _pairs(losses.winners + keys) >= NEARLY_ALL * _pairs(losses.winners)
             is_varied = _pairs(keys) < GOOD_FIT * _pairs(keys * 0)
-            if (
-                np.ptp(logs) > 0
-                and not is_the_loss
-                and (not of_banker or (is_bid and not (follows_type and is_varied)))
-            ):
-                found.setdefault(logs.tobytes(), Factor(column, of_banker, logs))
+            may_be = not of_banker or (is_bid and not (follows_type and is_varied))
+            if np.ptp(logs) > 0 and not is_the_loss and may_be:
+                found.setdefault(logs.tobytes(), Factor(column, of_banker, every))
     # A true factor divides the losses, which few other columns do.
     shares = {
         key: np.mean(np.isclose(ratios := np.exp(losses.left((factor,))) * 100, np.round(ratios), rtol=0))
         for key, factor in found.items()
     }
     best = set(sorted(found, key=lambda key: -shares[key])[:MOST_CANDIDATES])
-    return [factor for key, factor in found.items() if key in best and shares[key] >= LEAST_FIT]
+    return tuple(factor for key, factor in found.items() if key in best and shares[key] >= LEAST_FIT)
 
 
-def _search(losses: _Losses, candidates: list[Factor], rooms: Indexes) -> tuple[float, Factors]:
-    """The few factors that fit best, built up one at a time."""
+def _search(losses: _Losses, wins: _Losses, candidates: Factors, rooms: Indexes) -> tuple[float, Factors]:
+    """The few factors that fit best together. A true one improves the fit even by itself."""
+    likeliest = np.argsort([-losses.fit((factor,), rooms) for factor in candidates], kind="stable")
+    some = [candidates[at] for at in sorted(likeliest[:MOST_COMBINED])]
 
-    def factors(chosen: frozenset[int]) -> Factors:
-        return tuple(candidates[at] for at in sorted(chosen))
+    def rank(fit: float, chosen: Factors) -> tuple[float, bool]:
+        return round(COST_OF_A_FACTOR * len(chosen) - fit, 3), not any(one.of_banker for one in chosen)
 
-    def rank(chosen: frozenset[int]) -> tuple[object, ...]:
-        has_bid = any(factor.of_banker for factor in factors(chosen))
-        return round(COST_OF_A_FACTOR * len(chosen) - fits[chosen], 3), not has_bid, sorted(chosen)
-
-    beam: list[frozenset[int]] = [frozenset()]
-    fits = {beam[0]: losses.fit((), rooms)}
-    for _size in range(MOST_FACTORS):
-        longer = {chosen | {at} for chosen in beam for at in range(len(candidates)) if at not in chosen}
-        fits |= {chosen: losses.fit(factors(chosen), rooms) for chosen in longer}
-        beam = sorted(longer, key=rank)[:BEAM]
-    ranked = sorted(fits, key=rank)
-    good = (chosen for chosen in ranked[: 4 * BEAM] if fits[chosen] >= fits[ranked[0]] / 3)
-    best = next((chosen for chosen in good if not losses.is_flat(factors(chosen), rooms)), ranked[0])
-    return fits[best], factors(best)
+    every = (chosen for size in range(MOST_FACTORS + 1) for chosen in combinations(some, size))
+    ranked = sorted(((losses.fit(chosen, rooms), chosen) for chosen in every), key=lambda one: rank(*one))
+    for fit, chosen in ranked:
+        if fit >= ranked[0][0] / 3 and not (losses.is_flat(chosen, rooms) or wins.is_flat(chosen, rooms)):
+            return fit, chosen
+    return ranked[0]
 
 
 def _give_roles(stakes: Stakes, factors: Factors, *, has_banker: bool) -> None:
@@ -192,9 +185,7 @@ def _give_roles(stakes: Stakes, factors: Factors, *, has_banker: bool) -> None:
     stakes.bet = [factor.column for factor in factors if not factor.of_banker and not factor.column.per_round]
     common = [factor.column for factor in factors if factor.column.per_round]
     for column in sorted(common, key=lambda column: float(np.nanmax(column.numbers))):
-        is_small = np.nanmax(column.numbers) <= HIGHEST_USUAL_BID and not np.any(
-            np.nan_to_num(column.numbers) % 1
-        )
+        is_small = np.isin(column.numbers[column.filled], range(-1, MOST_SEATS + 1)).all()
         is_bid = has_banker and is_small and not stakes.bid and not column.is_called(BASE_NAMES)
         (stakes.bid if is_bid else stakes.base).append(column)
 
@@ -203,9 +194,8 @@ def _find_base(stakes: Stakes, table: Table, losses: _Losses, factors: Factors) 
     """What the lowest types pay beyond the stake is a base: a field that never changes, or not in the log."""
     values, counts = np.unique(np.round(np.exp(losses.left(factors))[losses.is_low], 4), return_counts=True)
     usual, is_constant = values[counts.argmax()], counts.max() >= (1 - CHANGED) * counts.sum()
-    if stakes.rooms is not None and (
-        not is_constant or counts[values > usual].sum() > (1 - NEARLY_ALL) * counts.sum()
-    ):
+    is_often_higher = counts[values > usual].sum() > (1 - NEARLY_ALL) * counts.sum()
+    if stakes.rooms is not None and (is_often_higher or not is_constant):
         stakes.lacks_base = True
         return
     constants = [column for column in table.columns if np.all(column.numbers[losses.rows] == usual)]
@@ -220,5 +210,4 @@ def _find_base(stakes: Stakes, table: Table, losses: _Losses, factors: Factors) 
 def _pairs(keys: NDArray[np.integer]) -> int:
     """How many pairs of these are equal."""
     ordered = np.sort(keys)
-    counts = np.diff(np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True]))
-    return int((counts * (counts - 1)).sum()) // 2
+    return int((np.arange(len(keys)) - ordered.searchsorted(ordered)).sum())

@@ -1,36 +1,34 @@
 """A table whose rows are hands, bettors or bets, and whose columns are every field that a row can reach."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rounds.checking.inference.cards import spread
-from rounds.checking.inference.flatten import Field, as_time, flatten, literal
-from rounds.checking.inference.sample import Sample
-from rounds.reading.roles.paths import AXES, Scope
-from rounds.reading.roles.values import TRANSFORMS, entries, number, signed, text
+from rounds.checking.inference.flatten import MOST_SEATS, Field, flatten, literal
+from rounds.checking.inference.texts import as_time
+from rounds.reading.roles.paths import AXES, RESERVED, Rows
+from rounds.reading.roles.values import TRANSFORMS, number, signed, text
 
 Indexes = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
 
-# One deck deals ten hands.
-MOST_SEATS = 10
 # A field that says which game or event a record is has at most so many values.
 MOST_KINDS = 12
 # What is true of a field may fail in a few rounds, which are damaged, faulty or cut by the sample's edge.
 NEARLY_ALL = 0.95
-# A field with many times that are blank or zero is still the time.
-LEAST_TIMES = 0.5
+# A relation between amounts holds in most rows, but caps, top-ups and faults break it in some.
+MOSTLY = 0.7
 # An unsigned number this close to its top is a loss. Times in seconds and most ids are further below it.
 _LARGEST_LOSS = 1 << 29
-_NOT_NAMES = {*AXES, *TRANSFORMS, "each", "RECORD", "RECORDS", "TABLES"}
+# The single letters are those of wrappers such as {"N": "20"}.
+_NOT_NAMES = {*RESERVED, *TRANSFORMS, "each", "None", "N", "S", "M", "L"}
 
 
 @dataclass(eq=False)
@@ -41,32 +39,34 @@ class Column:
     # Each row's place among the `values`, of which the first stands for a blank.
     codes: Indexes
     values: list[Any]
-    is_left_out: bool = False
-    is_hand: bool = False
+    # Of each of the values, its text, and its number or else NaN.
+    labels: NDArray[Any]
+    amounts: Numbers
     # Whether all the rows of a round have the same value.
     per_round: bool = False
 
     @classmethod
     def of(cls, found: Field, name: str = "") -> Self:
-        places, values, codes = {"": 0}, [None], []
-        for value in found.values:
-            code = places.setdefault(text(value), len(places))
-            codes.append(code)
-            if code == len(values):
-                values.append(value)
-        path = found.path
-        if any(map(_is_unsigned_loss, places)) and all(number(value) is not None for value in values[1:]):
-            path, values = f"signed({path})", list(map(signed, values))
-        return cls(
-            path, name or _name_in(path), np.array(codes, np.intp), values, found.is_left_out, found.is_hand
-        )
-
-    def at(self, rows: Indexes) -> Self:
-        return replace(self, codes=self.codes[rows])
+        path, keys = found.path, [one if type(one) in (int, str) else text(one) for one in found.values]
+        raw = dict(zip(keys, found.values, strict=True))
+        values = {"": None} | {text(key): value for key, value in raw.items() if key != ""}
+        places = {label: place for place, label in enumerate(values)}
+        codes = np.array(list(map({key: places[text(key)] for key in raw}.__getitem__, keys)), np.intp)
+        numbers: list[Any] = list(map(number, values))
+        if None not in numbers[1:] and any(-_LARGEST_LOSS < signed(one) < 0 < one for one in numbers[1:]):
+            path, numbers = f"signed({path})", list(map(signed, numbers))
+        # A missing number is zero only where the log never writes a zero in that field.
+        numbers[0] = 0 if found.is_left_out and all(numbers[1:]) else None
+        labels, amounts = np.array([*values], object), np.array(numbers, float)
+        return cls(path, name or _name_in(path), codes, [*values.values()], labels, amounts)
 
     @cached_property
     def texts(self) -> NDArray[Any]:
-        return np.array([text(value) for value in self.values], object)[self.codes]
+        return self.labels[self.codes]
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        return self.amounts[self.codes]
 
     @cached_property
     def filled(self) -> Flags:
@@ -76,130 +76,155 @@ class Column:
     def distinct(self) -> int:
         return int(np.count_nonzero(np.bincount(self.codes)[1:]))
 
-    @cached_property
+    @property
     def means_zero(self) -> bool:
-        """A missing number is zero only where the log never writes a zero in that field."""
-        return self.is_left_out and all(number(value) for value in self.values[1:])
+        return bool(self.amounts[0] == 0)
 
     @property
     def as_number(self) -> str:
         return f"({self.path} or 0)" if self.means_zero else self.path
 
     @cached_property
-    def numbers(self) -> Numbers:
-        """NaN for what is no number."""
-        numbers = [value if isinstance(value, Decimal) else number(value) for value in self.values]
-        numbers[0] = 0 if self.means_zero else None
-        return np.array([np.nan if value is None else float(value) for value in numbers])[self.codes]
+    def is_time(self) -> bool:
+        """Many times may be blank or zero, so half of them are enough."""
+        values = [self.values[code] for code in spread(self.codes[self.filled].tolist(), MOST_SEATS)]
+        return sum(as_time(value) is not None for value in values) > len(values) / 2
 
     @cached_property
     def is_numeric(self) -> bool:
         """A banker's bet may be a dash, so half of the values are enough."""
-        return 2 * np.count_nonzero(~np.isnan(self.numbers[self.filled])) >= max(self.filled.sum(), 1)
+        return bool(2 * np.count_nonzero(~np.isnan(self.numbers[self.filled])) >= max(self.filled.sum(), 1))
+
+    @property
+    def is_amount(self) -> bool:
+        return self.is_numeric and not self.is_time
 
     @cached_property
-    def is_time(self) -> bool:
-        values = [self.values[code] for code in spread(self.codes[self.filled].tolist(), MOST_SEATS)]
-        is_short = all(len(text(value)) < len("20260301") for value in values)
-        return not is_short and sum(as_time(value) is not None for value in values) > LEAST_TIMES * len(
-            values
-        )
+    def is_small(self) -> bool:
+        """Whether its values could be those of seats."""
+        numbers = self.numbers[self.filled]
+        return bool(np.sum((np.abs(numbers) <= MOST_SEATS) & (numbers % 1 == 0)) >= NEARLY_ALL * len(numbers))
+
+    @property
+    def is_full(self) -> bool:
+        return self.means_zero or bool(self.filled.mean() >= NEARLY_ALL)
+
+    @property
+    def is_total(self) -> bool:
+        """Whether it is a sum that we made, and so no field of the log."""
+        return self.path.startswith("total(")
+
+    @property
+    def may_be_id(self) -> bool:
+        is_money = self.is_numeric and np.any((self.numbers < -1) | (self.numbers % 1 > 0))
+        return self.distinct > 1 and not (is_money or self.is_total or self.is_time)
 
     def is_called(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.name, re.IGNORECASE))
 
 
-def _is_unsigned_loss(label: str) -> bool:
-    amount = signed(label) if len(label) >= len(str(1 << 32)) else None
-    return type(amount) is int and -_LARGEST_LOSS < amount < 0
-
-
 def _name_in(path: str) -> str:
-    """The last name in the path that is not in a join's condition, nor a wrapper's single letter."""
+    """The last name in the path that is not in a join's condition."""
     path = re.sub(r"\['([^']*)'\]", r".\1", path)
     while (shorter := re.sub(r"\[[^\[\]]*\]", "", path)) != path:
         path = shorter
     words = [word for word in re.findall(r"[^\W\d][\w @$]*|@\w+", path) if word not in _NOT_NAMES]
-    return next((word for word in reversed(words) if word not in ("N", "S", "M", "L")), path)
+    return words[-1] if words else path
+
+
+def grouped(columns: Sequence[Column]) -> Indexes:
+    """A number for each row, from 0, which rows share if these columns agree."""
+    codes = columns[0].codes
+    for column in columns[1:]:
+        codes = codes * len(column.values) + column.codes
+    return np.unique(codes, return_inverse=True)[1]
+
+
+class Test(NamedTuple):
+    """A condition, the rows of which it is true, and the column that it goes by."""
+
+    path: str
+    rows: Flags
+    column: Column | None = None
+
+    def is_called(self, pattern: str) -> bool:
+        return self.column is not None and self.column.is_called(pattern)
 
 
 @dataclass
 class Table:
-    sample: Sample
-    scopes: list[Scope]
+    rows: Rows
     # Each row's round. The rounds are numbered from 0, and the rows of one are together.
     rounds: Indexes
     columns: list[Column] = field(default_factory=list)
     # The paths of the lists that a row can reach.
     lists: list[str] = field(default_factory=list)
     # Where each record has all the hands but only one player's fields: the rows that have such a record.
-    is_own: Flags | None = None
+    own: Flags | None = None
 
-    def add(self, path: str) -> None:
+    def add(self, path: str, closed: Collection[str] = ()) -> None:
         """Adds all that is at this path, but for columns that it has already."""
         known = set(map(_fingerprint, self.columns))
-        values = self.sample.follow(path or "RECORD", self.scopes)
-        # Many rows reach the same object, which may be a whole document.
-        _ids, firsts, rows = np.unique(list(map(id, values)), return_index=True, return_inverse=True)
-        order = np.argsort(firsts)
-        for found in flatten(path, [values[row] for row in firsts[order]]):
-            column = None if found.is_list else Column.of(found).at(np.argsort(order)[rows])
-            if column is None:
+        for found in flatten(self.rows, path, closed=closed):
+            if found.is_list:
                 self.lists.append(found.path)
-            elif (mark := _fingerprint(column)) not in known:
+            elif not found.is_hand and (mark := _fingerprint(column := Column.of(found))) not in known:
                 known.add(mark)
                 self.columns.append(self._placed(column))
 
     def forget_items(self, path: str) -> None:
         """Once each row has its own item of a list, the first or the second item means nothing by itself."""
-        members = set(path[1:-1].split(", ")) if path.startswith("(") else set()
+        members = set(path[1:-1].split(", ")) if path.startswith("(") and "*" not in path else set()
         by_position = re.compile(re.escape(path) + r"\[[0-9]+\]")
         self.columns = [c for c in self.columns if c.path not in members and not by_position.search(c.path)]
 
     def column(self, path: str, name: str = "") -> Column:
-        return self._placed(Column.of(Field(path, self.sample.follow(path, self.scopes)), name))
+        return self._placed(Column.of(Field(path, self.rows.follow(path)), name))
 
     def _placed(self, column: Column) -> Column:
         differs = column.codes != column.codes[self.firsts][self.rounds]
-        column.per_round = np.mean(self.total(differs) == 0) >= NEARLY_ALL
+        column.per_round = bool(np.sum(self.total(differs) == 0) >= NEARLY_ALL * len(self.firsts))
         return column
 
-    def rows(self, rows: Indexes, rounds: Indexes | None = None) -> "Table":
-        """These rows, in rounds that are given or else kept."""
-        numbers = np.unique(self.rounds[rows] if rounds is None else rounds, return_inverse=True)[1]
-        table = Table(self.sample, [self.scopes[row] for row in rows], numbers, lists=list(self.lists))
-        table.columns = [table._placed(column.at(rows)) for column in self.columns]
+    def only(self, at: Indexes, rounds: Indexes | None = None, rows: Rows | None = None) -> "Table":
+        """The rows at these positions, in rounds that are given or else kept."""
+        numbers = np.unique(self.rounds[at] if rounds is None else rounds, return_inverse=True)[1]
+        table = Table(self.rows.only(at.tolist()) if rows is None else rows, numbers, lists=list(self.lists))
+        table.columns = [table._placed(replace(column, codes=column.codes[at])) for column in self.columns]
         return table
 
-    def along(self, path: str, axis: str, most: int) -> tuple["Table", Indexes]:
-        """A row for each item of a list, up to about so many, and the row of this table that each is in."""
-        owners: list[int] = []
-        keys: list[Any] = []
-        for row, value in enumerate(self.sample.follow(path, self.scopes)):
-            for key, item in entries(value) if len(keys) < most else ():
-                if item is not None:
-                    owners.append(row)
-                    keys.append(key)
-        table = self.rows(np.array(owners, np.intp))
-        table.forget_items(path)
-        table.lists = [other for other in table.lists if other != path]
-        table.scopes = [scope.at(axis, key) for scope, key in zip(table.scopes, keys, strict=True)]
-        if keys:
+    def along(self, axis: str, path: str, most: int | None = None) -> "Table":
+        """A row for each item of a list, up to so many. Without a path, the rows stay as they are."""
+        rows = self.rows.along(axis, path, most)
+        table = self.only(np.array(rows.owners, np.intp), rows=rows)
+        if path and len(rows):
+            table.forget_items(path)
+            table.lists = [other for other in table.lists if other != path]
             table.columns.append(table.column(axis, _name_in(path)))
             table.add(f"{path}[{axis}]")
-        return table, np.array(owners, np.intp)
+        return table
 
     @cached_property
     def firsts(self) -> Indexes:
         return np.flatnonzero(np.diff(self.rounds, prepend=-1))
 
     @property
-    def own_rows(self) -> Flags:
-        return np.ones(len(self.scopes), bool) if self.is_own is None else self.is_own
+    def places(self) -> Indexes:
+        """Each row's place in its round, from 0."""
+        return np.arange(len(self.rounds)) - self.firsts[self.rounds]
+
+    @property
+    def known(self) -> Flags:
+        return np.ones(len(self.rounds), bool) if self.own is None else self.own
 
     def total(self, values: NDArray[Any]) -> Numbers:
         """The sum for each round."""
-        return np.bincount(self.rounds, np.nan_to_num(values), len(self.firsts)).astype(np.float64)
+        weights = values if values.dtype == bool else np.nan_to_num(values)
+        return np.bincount(self.rounds, weights, len(self.firsts)).astype(np.float64)
+
+    def spread_from(self, rows: Flags, values: NDArray[Any]) -> Numbers:
+        """For each row, the value of the one marked row of its round. NaN where there is no one such."""
+        return np.where(self.total(rows) == 1, self.total(np.where(rows, values, 0)), np.nan)[self.rounds]
 
     def varies_by_row(self, column: Column) -> bool:
         """Whether it may belong to a row and not to its round. Most rounds may have only one bettor."""
@@ -207,10 +232,36 @@ class Table:
 
     def once_a_round(self, column: Column) -> float:
         """The share of rounds in which no value is there twice."""
-        keys, counts = np.unique(
-            (self.rounds * len(column.values) + column.codes)[column.filled], return_counts=True
-        )
-        return 1 - len(np.unique(keys[counts > 1] // len(column.values))) / len(self.firsts)
+        keys = np.sort((self.rounds * len(column.values) + column.codes)[column.filled | column.means_zero])
+        return 1 - len(set((keys[1:][np.diff(keys) == 0] // len(column.values)).tolist())) / len(self.firsts)
+
+    def key_columns(self) -> list[Column]:
+        """The columns that tell a round's rows apart. Seats and players, which recur, come first."""
+        keys = [one for one in self.columns if not one.per_round and one.is_full and one.may_be_id]
+        keys = [key for key in keys if self.once_a_round(key) >= NEARLY_ALL]
+        return sorted(keys, key=lambda key: (key.distinct > len(self.rounds) / 2, key.path in AXES))
+
+    def flags(self) -> Iterator[Test]:
+        """That a column has, or has not, one of its few values, or else is blank or zero."""
+        for column in filter(self.varies_by_row, self.columns):
+            few = np.unique(column.codes) if column.distinct <= MOST_SEATS else np.arange(0)
+            for value in sorted(column.labels[few], reverse=True) or ("", "0", "-1"):
+                for code in np.flatnonzero(column.labels == value):
+                    yield Test(f"{column.path} == {literal(value)}", column.codes == code, column)
+                    yield Test(f"{column.path} != {literal(value)}", column.codes != code, column)
+
+    def pointers(self) -> Iterator[Test]:
+        """That a row's seat or player is the one that a field of its round names."""
+        pointers = [column for column in self.columns if column.per_round and column.distinct > 1]
+        for key in self.key_columns()[:MOST_SEATS]:
+            values = set(key.texts)
+            for one in pointers:
+                if key.is_small and one.is_small:
+                    path = f"{key.as_number} == {one.as_number}"
+                    for shift, step in (("", 0), (" + 1", 1), (" - 1", -1)):
+                        yield Test(path + shift, key.numbers == one.numbers + step, one)
+                elif not values.isdisjoint(one.labels[1:]):
+                    yield Test(f"{key.path} == {one.path}", (key.texts == one.texts) & key.filled, one)
 
     def telling_apart(self, wanted: Flags, unwanted: Flags) -> str:
         """A condition on a field of few values that is true of the wanted rows, and not of the unwanted."""
@@ -225,9 +276,4 @@ class Table:
 
 def _fingerprint(column: Column) -> object:
     # Constants are told apart only by their names.
-    name = column.name if len(column.values) <= 2 else ""
-    return hash(column.codes.tobytes()), tuple(map(text, column.values[:MOST_SEATS])), name
-
-
-def by_name(columns: Iterable[Column], pattern: str) -> Column | None:
-    return next((column for column in columns if column.is_called(pattern)), None)
+    return hash(tuple(column.texts)), column.name if len(column.values) <= 2 else ""

@@ -1,233 +1,238 @@
 """Makes parts of rounds from records, by a table of roles and their paths."""
 
+import os
 import pickle
-import re
 import sqlite3
-import weakref
-from collections.abc import Iterable, Iterator, Mapping
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import compress, groupby
+from operator import itemgetter
 from typing import Any
 
 from rounds.reading.records import Part, Record
-from rounds.reading.roles.paths import Getter, Join, Paths, Scope
-from rounds.reading.roles.values import entries, is_nothing, items, number, opened, text
+from rounds.reading.roles.paths import AXES, Join, Key, Rows, Step, compiled, list_along
+from rounds.reading.roles.values import cards_in, is_nothing, number, of_numbers, text
 from rules.engine.errors import OptionError
 from rules.engine.messages import Message, listing, quote
 
-# An axis runs over the first list that it follows, so these roles are compiled in this order.
-_OF_A_HAND = ("cards", "seat", "claimed_type")
-_OF_A_PLAYER = ("paid", "bet", "player", "display_name", "robot", "tax", "balance")
 _OF_A_ROUND = ("round", "played_at", "table", "base", "bid")
-_CONDITIONS = ("banker", "where", "own", "banks", "ignore")
-_PATHS = (*_OF_A_HAND, *_OF_A_PLAYER, *_OF_A_ROUND, *_CONDITIONS, "box")
+_OF_A_HAND = ("cards", "seat", "claimed_type", "banker", "where")
+_OF_A_PLAYER = ("paid", "player", "display_name", "robot", "tax", "balance", "bet")
+_OF_A_BANKER = ("banker_player", "banker_paid")
+# An axis runs over the first list that it follows, in this order of the roles.
+_PATHS = (*_OF_A_HAND, *_OF_A_PLAYER, *_OF_A_ROUND, "box", "banks", *_OF_A_BANKER, "ignore")
 _TABLES = ("boxes", "kinds", "fields", "otherwise")
 # In the order in which they are written.
-KEYS = ("from", *_OF_A_ROUND, *_OF_A_HAND, *_OF_A_PLAYER, *_CONDITIONS, "box", "one_bet_a_record", *_TABLES)
-# The keys of a round in our JSON, which no other field may take.
-OWN_FIELDS = frozenset(
-    (
-        *_OF_A_ROUND,
-        "ref",
-        "hands",
-        "bettors",
-        "partial",
-        "hands_dealt",
-        "rules",
-        "rules_options",
-        "card_codes",
-    )
-)
-_WORD = re.compile(r"[^\W_]+")
+KEYS = ("from", *dict.fromkeys((*_OF_A_ROUND, *_PATHS)), "one_bet_a_record", *_TABLES)
+# A few hundred ordinary records or rounds, which spreads the cost of each step and keeps memory flat.
+CHARACTERS_AT_ONCE, ROUNDS_AT_ONCE = 200_000, 500
+
+# The keys of a round, which no other field may take.
+OWN_FIELDS = {*_OF_A_ROUND, "ref", "hands", "bettors", "partial", "hands_dealt", "card_codes"}
+OWN_FIELDS |= {"rules", "rules_options"}
+
+Fields = dict[str, Any]
 
 
 class RoleMapping:
     def __init__(self, roles: Mapping[str, Any]) -> None:
-        self._layouts = [_Layout(roles)]
+        self._layouts = [_Roles(roles)]
         while roles := roles.get("otherwise", {}):
-            self._layouts.append(_Layout(roles))
-        self._joins = [join for layout in self._layouts for join in layout.paths.outer_joins]
-        self._others: _StoredRecords | None = None
+            self._layouts.append(_Roles(roles))
+        self._joins = list(dict.fromkeys(join for layout in self._layouts for join in layout.joins))
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self._files: dict[int, sqlite3.Connection] = {}
 
     def look_ahead(self, records: Iterator[Record]) -> None:
-        if self._joins:
-            self._others = _StoredRecords(self._joins, records)
+        """The records that joins look for wait in a temporary file, so that memory stays flat."""
+        if not self._joins:
+            return
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        with self._file() as file:
+            file.executescript("PRAGMA synchronous = OFF; CREATE TABLE records (key, value)")
+            for batch in _batches(records):
+                for place, join in enumerate(self._joins):
+                    values = [record.value for record in batch if record.table == join.table]
+                    keyed = zip(Rows.of(values).follow(join.key), values, strict=True)
+                    rows = ((ascii((place, key)), pickle.dumps(value)) for key, value in keyed if all(key))
+                    file.executemany("INSERT INTO records VALUES (?, ?)", rows)
+            file.execute("CREATE INDEX by_key ON records (key)")
 
-    def parts(self, records: Iterable[Record]) -> Iterator[tuple[Record, list[Part]]]:
-        """A record that is only there to be joined to is neither given nor skipped."""
-        for record in records:
-            scope = Scope(record.value, record.prefix, self._others)
-            layouts = [
-                layout for layout in self._layouts if not layout.tables or record.table in layout.tables
-            ]
-            parts = next(filter(None, (layout.parts(scope) for layout in layouts)), [])
-            if parts or not (self._is_joined(record) or any(layout.ignores(scope) for layout in layouts)):
-                yield record, parts
+    def _file(self) -> sqlite3.Connection:
+        """A connection must not be carried over a fork, so each process has its own."""
+        if self._folder and os.getpid() not in self._files:
+            self._files[os.getpid()] = sqlite3.connect(f"{self._folder.name}/joined", check_same_thread=False)
+        return self._files[os.getpid()]
 
-    def _is_joined(self, record: Record) -> bool:
-        return bool(record.table) and any(join.table == record.table for join in self._joins)
+    def parts(self, records: Iterable[Record]) -> Iterator[tuple[Record, Iterable[Part]]]:
+        """A record that is only there to be joined to, or is to be ignored, is neither given nor skipped."""
+        joined = {join.table for join in self._joins} - {""}
+        for batch in _batches(records):
+            parts: dict[int, Iterable[Part]] = {}
+            ignored = {at for at, record in enumerate(batch) if record.table in joined}
+            for layout in self._layouts:
+                left = [at for at, record in enumerate(batch) if at not in parts and layout.takes(record)]
+                rows = Rows.of_records([batch[at] for at in left], self._find)
+                ignored.update(compress(left, layout.holds("ignore", rows)))
+                for position, group in groupby(layout.parts(rows), itemgetter(0)):
+                    parts[left[position]] = own = map(itemgetter(1), group)
+                    if len(batch) == 1:
+                        break  # A long document's parts are made only as they are needed.
+                    parts[left[position]] = list(own)
+            for at, record in enumerate(batch):
+                if at in parts or at not in ignored:
+                    yield record, parts.get(at, [])
 
-
-class _StoredRecords:
-    """The records that joins look for. They wait in a temporary file, so that memory stays flat."""
-
-    def __init__(self, joins: list[Join], records: Iterator[Record]) -> None:
-        self._numbers = {join: number for number, join in enumerate(joins)}
-        self._file = sqlite3.connect("", check_same_thread=False)
-        weakref.finalize(self, self._file.close)
-        self._file.execute("CREATE TABLE records (key, value)")
-        rows = (
-            (ascii((number, key)), pickle.dumps(record.value))
-            for record in records
-            for join, number in self._numbers.items()
-            if join.table == record.table and "" not in (key := join.key_of(record.value))
-        )
-        self._file.executemany("INSERT INTO records VALUES (?, ?)", rows)
-        self._file.execute("CREATE INDEX by_key ON records (key)")
-
-    def find(self, join: Join, key: tuple[str, ...]) -> list[Any]:
+    def _find(self, join: Join, key: Key) -> list[Any]:
         query = "SELECT value FROM records WHERE key = ? ORDER BY rowid"
-        rows = self._file.execute(query, [ascii((self._numbers[join], key))])
+        rows = self._file().execute(query, [ascii((self._joins.index(join), key))])
         # Exports that overlap hold a record twice.
         return [pickle.loads(value) for (value,) in dict.fromkeys(rows)]
 
 
-class _Layout:
+def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
+    batch, length = list[Record](), 0
+    for record in records:
+        if (length := length + len(record.text)) > CHARACTERS_AT_ONCE:
+            yield batch
+            batch, length = [], len(record.text)
+        batch.append(record)
+    yield batch
+
+
+class _Roles:
+    """The roles of one layout. A log may have several."""
+
     def __init__(self, roles: Mapping[str, Any]) -> None:
         _check(roles)
-        tables = roles.get("from", [])
-        self.tables, self.paths = tables if isinstance(tables, list) else [tables], Paths()
-        self._get = {role: self._compiled(role, roles[role]) for role in _PATHS if role in roles}
-        self._fields = {name: self._compiled(name, path) for name, path in roles.get("fields", {}).items()}
-        self._boxes, self._kinds = roles.get("boxes", {}), roles.get("kinds", {})
-        self._is_shared, self._in_pieces = "box" in roles, bool(roles.get("one_bet_a_record"))
-        self._of_a_hand, self._of_a_player = (
-            [(role, self._get[role]) for role in some if role in roles]
-            for some in (_OF_A_HAND[1:], _OF_A_PLAYER)
+        self._roles = roles
+        self._steps = {role: _compiled(role, roles[role]) for role in _PATHS if role in roles}
+        self._fields = {name: _compiled(name, path) for name, path in roles.get("fields", {}).items()}
+        every = [*self._steps.values(), *self._fields.values()]
+        self._lists = {axis: list_along(axis, every) for axis in AXES}
+        operands = (operand for step in every for inner in step.walk() for operand in inner.operands)
+        self.joins = [operand for operand in operands if isinstance(operand, Join)]
+
+    def takes(self, record: Record) -> bool:
+        tables = self._roles.get("from")
+        return not tables or record.table in (tables if isinstance(tables, list) else [tables])
+
+    def holds(self, condition: str, rows: Rows, *, default: bool = False) -> list[bool]:
+        step = self._steps.get(condition)
+        return [not is_nothing(value) for value in rows.follow(step)] if step else [default] * len(rows)
+
+    def _along(self, axis: str, rows: Rows) -> Rows:
+        return rows.along(axis, self._lists[axis])
+
+    def _values(self, rows: Rows, steps: Mapping[str, Step], roles: Iterable[str]) -> list[Fields]:
+        """For each row, the values of such of these roles as the layout has."""
+        found: list[Fields] = [{} for _row in range(len(rows))]
+        for role in filter(steps.__contains__, roles):
+            values, as_read = rows.follow(steps[role]), _AS_READ.get(role) if steps is self._steps else text
+            for fields, value in zip(found, map(as_read, values) if as_read else values, strict=True):
+                fields[role] = value
+        return found
+
+    def parts(self, records: Rows) -> Iterator[tuple[int, Part]]:
+        """Each part, after the position of its record."""
+        units = self._along("ROW", records)
+        units = self._along("ITEM", units) if self._lists["ITEM"] else units
+        for start in range(0, len(units), ROUNDS_AT_ONCE):
+            some = units.picked(range(len(units))[start : start + ROUNDS_AT_ONCE])
+            positions = some.records
+            yield from ((positions[unit], part) for unit, part in self._parts(some))
+
+    def _parts(self, units: Rows) -> Iterator[tuple[int, Part]]:
+        seats, steps, is_shared = self._along("HAND", units), self._steps, "box" in self._steps
+        hands = self._values(
+            seats, steps, ("cards", "seat", "claimed_type", *(() if is_shared else _OF_A_PLAYER))
         )
-        # Where a record has every hand, it may have a claim for its own alone.
-        self._of_own = (
-            {"claimed_type"} if "own" in roles and "HAND" not in roles.get("claimed_type", "") else set()
-        )
-
-    def _compiled(self, role: str, path: object) -> Getter:
-        try:
-            return self.paths.compile(path if isinstance(path, str) else repr(path))
-        except ValueError as error:
-            message = Message(
-                "The path of %(role)s cannot be read at %(piece)s.", role=role, piece=quote(str(error))
-            )
-            raise _error(message) from None
-
-    def ignores(self, scope: Scope) -> bool:
-        return self._holds("ignore", scope, default=False)
-
-    def parts(self, record: Scope) -> list[Part]:
-        rows = (row for group in self._along("GROUP", record) for row in self._along("ROW", group))
-        return [part for row in rows if (part := self._part(row))]
-
-    def _along(self, axis: str, scope: Scope) -> list[Scope]:
-        get = self.paths.axes.get(axis)
-        return [scope.at(axis, key) for key, _item in entries(get(scope))] if get else [scope]
-
-    def _value(self, role: str, scope: Scope) -> Any:
-        return self._get[role](scope) if role in self._get else None
-
-    def _holds(self, condition: str, scope: Scope, *, default: bool) -> bool:
-        return not is_nothing(self._get[condition](scope)) if condition in self._get else default
-
-    def _part(self, row: Scope) -> Part | None:
-        scopes = [scope for scope in self._along("HAND", row) if self._holds("where", scope, default=True)]
-        dealt = [(scope, hand) for scope in scopes if (hand := self._hand(scope))]
-        if not any(hand["cards"] for _scope, hand in dealt):
-            return None
-        first, hands = dealt[0][0], [hand for _scope, hand in dealt]
-        part: Part = {name: value for name, get in self._fields.items() if (value := text(get(first)))}
-        part |= {"ref": _joined(self._value("round", first), "/"), "hands": hands}
-        if "played_at" in self._get:
-            part["played_at"] = self._value("played_at", first)
-        if "table" in self._get:
-            part["table"] = _joined(self._value("table", first), "/")
-        if "base" in self._get:
-            part["base"] = self._value("base", first)
-        if self._is_shared:
-            return part | self._bettors(row, hands)
-        for scope, hand in dealt:
-            if hand["banker"] and self._holds("own", scope, default=True) and "bet" in self._get:
-                part["bid"] = self._value("bid", scope) if "bid" in self._get else 1
-        if not all(hand.get("player") and (hand["banker"] or text(hand.get("bet"))) for hand in hands):
-            part["partial"] = True
-        return part
-
-    def _hand(self, scope: Scope) -> dict[str, Any] | None:
-        hand = {"cards": cards_in(self._get["cards"](scope))}
-        is_own = not self._is_shared and self._holds("own", scope, default=True)
+        # A record may not know who banks, so only being the banker is said.
+        for hand in compress(hands, self.holds("banker", seats)):
+            hand |= {"banker": True, "bet": None} if "bet" in hand else {"banker": True}
         # A seat that won or lost without cards is kept, so that its round is refused and not misjudged.
-        if not hand["cards"] and (not is_own or is_nothing(self._value("paid", scope))):
-            return None
-        hand |= {role: get(scope) for role, get in self._of_a_hand if is_own or role not in self._of_own}
-        hand["banker"] = self._holds("banker", scope, default=False)
-        if is_own:
-            hand |= self._player(scope)
-        if "bet" in self._get and not self._is_shared and (hand["banker"] or not is_own):
-            hand["bet"] = None
-        return hand
+        ours = compress(range(len(seats)), self.holds("where", seats, default=True))
+        taken = (at for at in ours if hands[at]["cards"] or number(hands[at].get("paid")))
+        groups = (list(group) for _unit, group in groupby(taken, seats.owners.__getitem__))
+        dealt = [group for group in groups if any(hands[at]["cards"] for at in group)]
+        # The fields of a round are read at its banker's hand, whose bid is the one that counts.
+        chosen = [next((at for at in group if "banker" in hands[at]), group[0]) for group in dealt]
+        rows = seats.picked(chosen)
+        rounds, fields = (
+            self._values(rows, steps, _OF_A_ROUND),
+            self._values(rows, self._fields, self._fields),
+        )
+        bettors, bankers = self._bettors(units) if is_shared else ({}, {})
+        for group, at, part, others in zip(dealt, chosen, rounds, fields, strict=True):
+            unit, own = seats.owners[at], [hands[at] for at in group]
+            part["ref"], part["hands"], bid = part.pop("round"), own, part.pop("bid", 1)
+            if is_shared:
+                part["bettors"] = list(bettors.get(unit, {}).values())
+                own.sort(key=lambda hand: number(hand.get("seat")) or 0)
+                hands[at] |= bankers.get(unit, {}) if "banker" in hands[at] else {}
+                is_whole = all(bettor.get("player") and bettor["bets"] for bettor in part["bettors"])
+            else:
+                part |= {"bid": bid} if "banker" in hands[at] and "bet" in steps else {}
+                is_whole = all(one.get("player") and ("banker" in one or text(one.get("bet"))) for one in own)
+            yield unit, others | part | ({} if is_whole else {"partial": True})
 
-    def _player(self, scope: Scope) -> dict[str, Any]:
-        player = {role: get(scope) for role, get in self._of_a_player}
-        return player | {role: text(player[role]) for role in ("player", "display_name") if role in player}
-
-    def _bettors(self, row: Scope, hands: list[dict[str, Any]]) -> Part:
-        """A bettor who is listed once for each bet gets them all, with the sum of their results."""
-        bettors: dict[object, dict[str, Any]] = {}
-        for scope in self._along("BETTOR", row):
-            bettor = self._player(scope)
-            bettor.pop("bet", None)
-            if self._holds("banks", scope, default=False):
-                for hand in hands:
-                    hand |= {"player": bettor.get("player")} if hand["banker"] else {}
-                continue
-            bets = [bet for own in self._along("BET", scope) if (bet := self._bet(own))]
-            if not bets and is_nothing(bettor.get("paid")):
-                continue
-            same = bettors.setdefault(bettor.get("player") or len(bettors), bettor)
-            same["bets"] = same.get("bets", []) + bets
-            for role in ("paid", "tax") if same is not bettor else ():
-                amounts = number(same.get(role)), number(bettor.get(role))
-                same[role] = None if None in amounts else sum(filter(None, amounts))
-            if self._in_pieces:
-                same["piece"] = True
-        is_whole = all(bettor.get("player") and bettor["bets"] for bettor in bettors.values())
-        return {"bettors": list(bettors.values())} | ({} if is_whole else {"partial": True})
-
-    def _bet(self, scope: Scope) -> dict[str, Any] | None:
-        amount, label = self._value("bet", scope), text(self._get["box"](scope))
-        if is_nothing(amount):
-            return None
-        return {"seat": self._boxes.get(label, label), "bet": amount, "kind": self._kinds.get(label)}
+    def _bettors(self, units: Rows) -> tuple[dict[int, dict[object, Fields]], dict[int, Fields]]:
+        """Each unit's bettors, and its human banker. One who is listed for each bet gets their sum."""
+        rows = self._along("BETTOR", units)
+        listed, stakes = self._values(rows, self._steps, _OF_A_PLAYER[:-1]), self._along("BET", rows)
+        for owner, stake in zip(
+            stakes.owners, self._values(stakes, self._steps, ("bet", "box")), strict=True
+        ):
+            if not is_nothing(stake.get("bet")):
+                seat, kind = (self._roles.get(table, {}).get(stake["box"]) for table in ("boxes", "kinds"))
+                bet = {"seat": seat or stake["box"], "bet": stake["bet"], "kind": kind}
+                listed[owner].setdefault("bets", []).append(bet)
+        bettors: dict[int, dict[object, Fields]] = defaultdict(dict)
+        bankers = {
+            unit: {"player": banker["banker_player"], "paid": banker.get("banker_paid")}
+            for unit, banker in zip(rows.owners, self._values(rows, self._steps, _OF_A_BANKER), strict=True)
+            if not is_nothing(banker.get("banker_player"))
+        }
+        for unit, bettor, banks in zip(rows.owners, listed, self.holds("banks", rows), strict=True):
+            if not banks and (bettor.setdefault("bets", []) or not is_nothing(bettor.get("paid"))):
+                same = bettors[unit].setdefault(bettor.get("player") or len(bettors[unit]), bettor)
+                same |= {"piece": True} if self._roles.get("one_bet_a_record") else {}
+                if same is not bettor:
+                    same["bets"] += bettor["bets"]
+                    for role in same.keys() & {"paid", "tax"}:
+                        same[role] = of_numbers(lambda *amounts: sum(amounts), same[role], bettor[role])
+        return bettors, bankers
 
 
-def cards_in(value: Any) -> Any:
-    """Cards as `read_round` takes them. None for an empty seat, whose cards are blank or all one filler."""
-    if opened(value) is None:
-        words = _WORD.findall(written := text(value))
-        is_filler = len(set(words)) <= 1 and (len(words) != 1 or len(set(words[0])) == 1)
-        return None if is_filler or written == "NULL" else written
-    cards = [text(card) for card in items(value)]
-    return cards if len(set(cards)) > 1 else None
-
-
-def _joined(value: Any, mark: str) -> str:
+def _id_of(value: Any) -> str:
     """An id that has several parts is missing if any of them is."""
-    parts = [text(piece) for piece in value] if isinstance(value, list) else [text(value)]
-    return mark.join(parts) if all(parts) else ""
+    parts = list(map(text, value if isinstance(value, list) else [value]))
+    return "/".join(parts) if all(parts) else ""
+
+
+# Text that is compared is made alike first.
+_AS_READ: dict[str, Callable[[Any], Any]] = {"cards": cards_in, "round": _id_of, "table": _id_of}
+_AS_READ |= dict.fromkeys(("player", "display_name", "banker_player", "box"), text)
+
+
+def _compiled(role: str, path: object) -> Step:
+    try:
+        return compiled(path if isinstance(path, str) else repr(path))
+    except ValueError as error:
+        message = Message(
+            "The path of %(role)s cannot be read at %(piece)s.", role=role, piece=quote(str(error))
+        )
+        raise _error(message) from None
 
 
 def _check(roles: Mapping[str, Any]) -> None:
     for key, value in roles.items():
         if key not in KEYS:
-            message = Message(
-                "roles has no key %(key)s. Its keys are %(known)s.", key=quote(key), known=listing(KEYS)
+            known = listing(KEYS)
+            raise _error(
+                Message("roles has no key %(key)s. Its keys are %(known)s.", key=quote(key), known=known)
             )
-            raise _error(message)
         if key in _TABLES and not isinstance(value, Mapping):
             raise _error(Message("In roles, %(key)s is a table.", key=key))
     for role in ("round", "cards"):

@@ -1,4 +1,4 @@
-"""Turns a path, such as `seats[HAND].cards`, into a function of a record.
+"""Follows a path, such as `seats[HAND].cards`, through many records at once.
 
 Paths borrow Python's syntax so that its parser can read them. Nothing in one is ever run as Python.
 """
@@ -6,258 +6,242 @@ Paths borrow Python's syntax so that its parser can read them. Nothing in one is
 import ast
 import inspect
 import keyword
-import operator
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
-from functools import reduce
-from typing import Any, Protocol
+from functools import lru_cache, partial
+from itertools import islice
+from typing import Any, Self
 
-from rounds.reading.roles.values import TRANSFORMS, Matches, child, is_nothing, items, number, text
+from rounds.reading.records import Record
+from rounds.reading.roles.values import OPERATORS, TRANSFORMS, Matches, child, entries, items, opened, text
 
 # Each stands for every position or key, in turn, of the list or object that it first follows.
-AXES = ("GROUP", "ROW", "HAND", "BETTOR", "BET")
-_RESERVED = {*AXES, "RECORD", "PREFIX", "RECORDS", "TABLES"}
-_ARITHMETIC = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-}
-# Far above any real path, and low enough for neither the parser nor the functions to overflow the stack.
+AXES = ("ROW", "ITEM", "HAND", "BETTOR", "BET")
+RESERVED = {*AXES, "RECORD", "PREFIX", "RECORDS", "TABLES"}
+# Far above any real path, and low enough for neither the parser nor we to overflow the stack.
 LONGEST_PATH, DEEPEST_PATH = 5000, 60
 
-
-class Others(Protocol):
-    """The other records of the log, for joins."""
-
-    def find(self, join: "Join", key: tuple[str, ...]) -> list[Any]: ...
-
-
-@dataclass(slots=True)
-class Scope:
-    """Where a path is followed: a record, and a key for each axis."""
-
-    value: Any
-    prefix: str = ""
-    others: Others | None = None
-    keys: dict[str, Any] = field(default_factory=dict)
-    # What joins have found in this record, which every hand would otherwise look for again.
-    joined: dict[object, Any] = field(default_factory=dict)
-
-    # The items that have been reached from this very scope, which several roles share.
-    reached: dict[Any, Any] = field(default_factory=dict)
-
-    def at(self, axis: str, key: Any) -> "Scope":
-        return Scope(self.value, self.prefix, self.others, {**self.keys, axis: key}, self.joined)
-
-
-Getter = Callable[[Scope], Any]
+Key = tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
+class Step:
+    """A function of other steps and of constants, with the axes that its value depends on."""
+
+    apply: Callable[..., Any]
+    operands: tuple[Any, ...]
+    axes: frozenset[str]
+
+    def walk(self) -> Iterator["Step"]:
+        """Itself, after all that it needs."""
+        for operand in self.operands:
+            yield from operand.walk() if isinstance(operand, Step) else ()
+        yield self
+
+
+@dataclass(frozen=True)
 class Join:
-    """The fields by which items are looked up. Among other records, `table` says which."""
+    """A look-up among the records of a table, or among those that have none, by some of their fields."""
 
-    fields: Sequence[Getter]
-    table: str = ""
-
-    def key_of(self, item: Any) -> tuple[str, ...]:
-        scope = Scope(item)
-        return tuple([text(get(scope)) for get in self.fields])
+    table: str
+    key: Step
 
 
-class Paths:
-    """Compiles the paths of one mapping, and notes their axes and their joins to other records."""
-
-    def __init__(self) -> None:
-        self.axes: dict[str, Getter] = {}
-        self.outer_joins: list[Join] = []
-        self._getters: dict[str, Getter] = {}
-        self._joins: dict[tuple[str, ...], Join] = {}
-
-    def compile(self, path: str) -> Getter:
-        """Raises a ValueError that holds the piece that it cannot read."""
-        if path not in self._getters:
-            self._getters[path] = self._getter(_parsed(path))
-        return self._getters[path]
-
-    def _getter(self, node: ast.expr) -> Getter:
-        if (spelling := ast.unparse(node)) not in self._getters:
-            get = self._new_getter(node)
-            self._getters[spelling] = (
-                _remembering(get) if isinstance(node, ast.Subscript | ast.Tuple) else get
-            )
-        return self._getters[spelling]
-
-    def _new_getter(self, node: ast.expr) -> Getter:
-        match node:
-            case ast.Constant(value=None | int() | str() | float() as value):
-                constant = Decimal(str(value)) if isinstance(value, float) else value
-                return lambda _scope: constant
-            case ast.Name(id=name) if name not in ("RECORDS", "TABLES"):
-                return _named(name)
-            case ast.Attribute(value=outer, attr=name):
-                get = self._getter(outer)
-                return lambda scope: child(get(scope), name)
-            case ast.Subscript(value=outer, slice=ast.Compare() as condition):
-                return self._join(outer, [condition])
-            case ast.Subscript(value=outer, slice=ast.Tuple(elts=conditions)):
-                return self._join(outer, conditions)
-            case ast.Subscript(value=outer, slice=inner):
-                get, get_key = self._getter(outer), self._getter(inner)
-                if isinstance(inner, ast.Name) and inner.id in AXES:
-                    self.axes.setdefault(inner.id, get)
-                return lambda scope: child(get(scope), get_key(scope))
-            case ast.Tuple(elts=members):
-                return self._listed(members)
-            case ast.Call(func=ast.Name(id="each"), args=[outer, inner], keywords=[]):
-                get, get_own = self._getter(outer), self._getter(inner)
-                return lambda scope: [get_own(Scope(item)) for item in items(get(scope))]
-            case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if _takes(name, arguments):
-                transform, getters = TRANSFORMS[name], [self._getter(argument) for argument in arguments]
-                return lambda scope: transform(*[get(scope) for get in getters])
-        return self._operation(node)
-
-    def _operation(self, node: ast.expr) -> Getter:
-        match node:
-            case ast.UnaryOp(op=ast.USub(), operand=operand):
-                return self._getter(ast.BinOp(ast.Constant(0), ast.Sub(), operand))
-            case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _ARITHMETIC:
-                one, other, apply = self._getter(left), self._getter(right), _ARITHMETIC[type(sign)]
-                return lambda scope: _calculated(apply, number(one(scope)), number(other(scope)))
-            case ast.Compare(left=left, ops=[ast.Eq() | ast.NotEq() as sign], comparators=[right]):
-                one, other, wanted = self._getter(left), self._getter(right), isinstance(sign, ast.Eq)
-                return lambda scope: (text(one(scope)) == text(other(scope))) == wanted
-            case ast.BoolOp(op=sign, values=values):
-                getters, goes_on = [self._getter(value) for value in values], isinstance(sign, ast.Or)
-                return lambda scope: reduce(
-                    lambda value, get: get(scope) if is_nothing(value) == goes_on else value,
-                    getters[1:],
-                    getters[0](scope),
-                )
-            case ast.IfExp(test=test, body=body, orelse=otherwise):
-                holds, one, other = self._getter(test), self._getter(body), self._getter(otherwise)
-                return lambda scope: other(scope) if is_nothing(holds(scope)) else one(scope)
-        raise ValueError(ast.unparse(node))
-
-    def _listed(self, members: list[ast.expr]) -> Getter:
-        """A list of the members. A star puts in all the items of one."""
-        getters = [
-            (True, self._getter(member.value))
-            if isinstance(member, ast.Starred)
-            else (False, self._getter(member))
-            for member in members
-        ]
-        return lambda scope: [
-            item for starred, get in getters for item in (items(get(scope)) if starred else (get(scope),))
-        ]
-
-    def _join(self, outer: ast.expr, conditions: list[ast.expr]) -> Getter:
-        """In each condition, the left side is a field of the item and the right side one of the record."""
-        own, wanted = [], []
-        for condition in conditions:
-            if not isinstance(condition, ast.Compare) or [*map(type, condition.ops)] != [ast.Eq]:
-                raise ValueError(ast.unparse(condition))
-            own.append(condition.left)
-            wanted.append(self._getter(condition.comparators[0]))
-        table = _table_named(outer)
-        name = tuple(map(ast.unparse, (outer, *own)))
-        if name not in self._joins:
-            self._joins[name] = Join([self._getter(left) for left in own], table or "")
-            self.outer_joins += [] if table is None else [self._joins[name]]
-        join, get = self._joins[name], self._getter(outer) if table is None else None
-
-        def find(scope: Scope) -> Matches | None:
-            key = tuple([text(get_wanted(scope)) for get_wanted in wanted])
-            if "" in key:
-                return None
-            return _among_items(scope, join, get(scope)).get(key) if get else _among_records(scope, join, key)
-
-        return find
+Find = Callable[[Join, Key], list[Any]]
 
 
-def _parsed(path: str) -> ast.expr:
-    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-        if (
-            len(path) <= LONGEST_PATH
-            and _depth(tree := ast.parse(path.strip(), mode="eval").body) <= DEEPEST_PATH
-        ):
-            return tree
-    raise ValueError(path)
+@lru_cache(maxsize=1 << 15, typed=True)
+def _step(apply: Callable[..., Any], *operands: Any) -> Step:
+    """Equal steps are one object, so that paths which start alike share their work."""
+    return Step(apply, operands, frozenset().union(*(one.axes for one in operands if isinstance(one, Step))))
 
 
-def _remembering(get: Getter) -> Getter:
-    def remembered(scope: Scope) -> Any:
-        if get not in scope.reached:
-            scope.reached[get] = get(scope)
-        return scope.reached[get]
-
-    return remembered
+# The steps whose values the rows bring with them. An axis that nothing has gone along is blank.
+_GIVEN = {name: Step(lambda _: None, (name,), frozenset({name} & {*AXES})) for name in (*RESERVED, "find")}
 
 
-def _among_items(scope: Scope, join: Join, container: Any) -> dict[tuple[str, ...], Matches]:
-    if (join, id(container)) not in scope.joined:
-        index: dict[tuple[str, ...], Matches] = {}
-        for item in items(container):
-            index.setdefault(join.key_of(item), Matches()).append(item)
-        # The container is kept too, so that no other can get its id.
-        scope.joined[join, id(container)] = index, container
-    return scope.joined[join, id(container)][0]  # type: ignore[no-any-return]
+class Rows:
+    """Records, or the items along an axis. A step is taken once, at the outermost level that decides it."""
+
+    def __init__(self, given: dict[str, list[Any]], owners: Sequence[int], parent: Self | None) -> None:
+        self._given, self._parent = given, parent
+        self._known = {_GIVEN[name]: values for name, values in given.items()}
+        # For each row, the position of the parent's row that it is in.
+        self.owners = owners
+
+    @classmethod
+    def of(cls, values: list[Any], prefixes: Sequence[str] = (), find: Find | None = None) -> "Rows":
+        given = {"RECORD": values, "PREFIX": [*prefixes] or [""] * len(values), "find": [find] * len(values)}
+        return cls(given, range(len(values)), None)
+
+    @classmethod
+    def of_records(cls, records: Sequence[Record], find: Find | None) -> "Rows":
+        return cls.of([record.value for record in records], [record.prefix for record in records], find)
+
+    def __len__(self) -> int:
+        return len(self.owners)
+
+    @property
+    def records(self) -> Sequence[int]:
+        """For each row, the position of its record."""
+        return self.owners if self._parent is None else _picked(self._parent.records, self.owners)
+
+    def follow(self, path: str | Step) -> list[Any]:
+        return self._values(compiled(path) if isinstance(path, str) else path)
+
+    def along(self, axis: str, path: str | Step | None, most: int | None = None) -> "Rows":
+        """A row for each item of the list at this path. Without a path, each row is its own one item."""
+        if not path:
+            return Rows({axis: [None] * len(self)}, range(len(self)), self)
+        lists = enumerate(self._values(_step(opened, compiled(path) if isinstance(path, str) else path)))
+        every = ((at, key) for at, inside in lists for key, item in entries(inside) if item is not None)
+        found = list(islice(every, most))
+        return Rows({axis: [key for _at, key in found]}, [at for at, _key in found], self)
+
+    def picked(self, positions: Sequence[int]) -> "Rows":
+        """These rows, which share with the others all that is known of their parent."""
+        given = {name: _picked(values, positions) for name, values in self._given.items()}
+        return Rows(given, _picked(self.owners, positions), self._parent)
+
+    def only(self, positions: Sequence[int]) -> "Rows":
+        """These rows, with no more of their parents than they need."""
+        given = {name: _picked(values, positions) for name, values in self._given.items()}
+        if self._parent is None:
+            return Rows(given, range(len(positions)), None)
+        places: dict[int, int] = {}
+        owners = [places.setdefault(self.owners[position], len(places)) for position in positions]
+        return Rows(given, owners, self._parent.only(list(places)))
+
+    def _values(self, step: Any) -> list[Any]:
+        if not isinstance(step, Step):
+            return [step] * len(self)
+        if step not in self._known:
+            if self._parent is not None and step.axes.isdisjoint(self._given):
+                self._known[step] = _picked(self._parent._values(step), self.owners)
+            elif step.apply is _each:
+                self._known[step] = _each(self._values(step.operands[0]), step.operands[1])
+            else:
+                self._known[step] = list(map(step.apply, *map(self._values, step.operands)))
+        return self._known[step]
 
 
-def _among_records(scope: Scope, join: Join, key: tuple[str, ...]) -> Matches | None:
-    if (join, key) not in scope.joined:
-        scope.joined[join, key] = Matches(scope.others.find(join, key) if scope.others else ())
-    return scope.joined[join, key] or None
+def _picked(values: Sequence[Any], positions: Sequence[int]) -> list[Any]:
+    return [values[position] for position in positions]
 
 
-def _named(name: str) -> Getter:
-    if name in AXES:
-        return lambda scope: scope.keys.get(name)
-    if name in ("RECORD", "PREFIX"):
-        return operator.attrgetter("value" if name == "RECORD" else "prefix")
-    return lambda scope: child(scope.value, name)
+def _each(values: list[Any], step: Any) -> list[list[Any]]:
+    """Unlike other steps it takes all the rows, to follow a path through all their items at once."""
+    lists = list(map(items, values))
+    found = iter(Rows.of([item for some in lists for item in some])._values(step))
+    return [list(islice(found, len(some))) for some in lists]
 
 
-def _table_named(node: ast.expr) -> str | None:
+@lru_cache(maxsize=1 << 13)
+def compiled(path: str) -> Step:
+    """Raises a ValueError that holds the piece that it cannot read."""
+    try:
+        tree = ast.parse(path.strip(), mode="eval").body if len(path) <= LONGEST_PATH else None
+    except (SyntaxError, RecursionError, MemoryError):
+        tree = None
+    if tree is None:
+        raise ValueError(path)
+    step = _read(tree, DEEPEST_PATH)
+    return step if isinstance(step, Step) else _step(OPERATORS[ast.Constant], step)
+
+
+def _read(node: ast.expr, depth: int) -> Any:
+    """A step, or a constant."""
+    if depth == 0:
+        raise ValueError("…")
+    read = partial(_read, depth=depth - 1)
     match node:
+        case ast.Constant(value=None | int() | str() | float() as value):
+            return Decimal(str(value)) if isinstance(value, float) else value
+        case ast.Name(id=name) if name not in ("RECORDS", "TABLES"):
+            return _GIVEN[name] if name in RESERVED else _step(child, _step(opened, _GIVEN["RECORD"]), name)
+        case ast.Attribute(value=outer, attr=name):
+            return _step(child, _step(opened, read(outer)), name)
+        case ast.Subscript(value=outer, slice=ast.Compare() | ast.Tuple() as inner):
+            return _join(outer, inner.elts if isinstance(inner, ast.Tuple) else [inner], read)
+        case ast.Subscript(value=outer, slice=inner):
+            return _step(child, _step(opened, read(outer)), read(inner))
+        case ast.Tuple(elts=[_first, *_others] as members):
+            lists = [
+                read(one.value) if isinstance(one, ast.Starred) else _step(OPERATORS[ast.Tuple], read(one))
+                for one in members
+            ]
+            return _step(OPERATORS[ast.Starred], *lists)
+        case ast.Call(func=ast.Name(id="each"), args=[outer, inner], keywords=[]):
+            return _step(_each, _step(opened, read(outer)), read(inner))
+        case ast.Call(func=ast.Name(id=name), args=[_first, *_others] as arguments, keywords=[]):
+            with suppress(KeyError, TypeError):
+                inspect.signature(TRANSFORMS[name]).bind(*arguments)
+                return _step(TRANSFORMS[name], *map(read, arguments))
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return _step(OPERATORS[ast.Sub], 0, read(operand))
+        case (
+            ast.BinOp(left=one, op=sign, right=other) | ast.Compare(left=one, ops=[sign], comparators=[other])
+        ):
+            if type(sign) in OPERATORS:
+                return _step(OPERATORS[type(sign)], read(one), read(other))
+        case ast.BoolOp(op=either, values=values):
+            return _step(OPERATORS[type(either)], *map(read, values))
+        case ast.IfExp(test=test, body=body, orelse=otherwise):
+            return _step(OPERATORS[ast.IfExp], read(test), read(body), read(otherwise))
+    raise ValueError(ast.unparse(node))
+
+
+def _join(outer: ast.expr, conditions: list[ast.expr], read: Callable[[ast.expr], Any]) -> Step:
+    """In each condition, the left side is a field of the item and the right side one of the record."""
+    tests = [one for one in conditions if isinstance(one, ast.Compare) and [*map(type, one.ops)] == [ast.Eq]]
+    if not tests or tests != conditions:
+        raise ValueError(", ".join(map(ast.unparse, conditions)))
+    own = _step(_key, *(read(test.left) for test in tests))
+    wanted = _step(_key, *(read(test.comparators[0]) for test in tests))
+    match outer:
         case ast.Name(id="RECORDS"):
-            return ""
+            return _step(_among_records, _GIVEN["find"], Join("", own), wanted)
         case (
             ast.Attribute(value=ast.Name(id="TABLES"), attr=name)
             | ast.Subscript(value=ast.Name(id="TABLES"), slice=ast.Constant(value=str(name)))
         ):
-            return name
-    return None
+            return _step(_among_records, _GIVEN["find"], Join(name, own), wanted)
+    inside = _step(opened, read(outer))
+    return _step(dict.get, _step(index_of, inside, _step(_each, inside, own)), wanted)
 
 
-def _takes(name: str, arguments: list[ast.expr]) -> bool:
-    try:
-        inspect.signature(TRANSFORMS[name]).bind(*arguments)
-    except (KeyError, TypeError):
-        return False
-    return True
+def _key(*values: Any) -> Key:
+    return tuple(map(text, values))
 
 
-def _calculated(apply: Callable[[Any, Any], Any], one: Any, other: Any) -> Any:
-    if one is None or other is None:
-        return None
-    if apply is operator.truediv:
-        return Decimal(one) / other if other else None
-    return apply(one, other)
+def index_of(values: Any, keys: list[Key]) -> dict[Key, Matches]:
+    """A blank matches nothing, not even another blank."""
+    index: dict[Key, Matches] = {}
+    for key, item in zip(keys, items(values), strict=True):
+        if "" not in key:
+            index.setdefault(key, Matches()).append(item)
+    return index
 
 
-def _depth(node: ast.AST) -> int:
-    return 1 + max(map(_depth, ast.iter_child_nodes(node)), default=0)
+def _among_records(find: Find | None, join: Join, key: Key) -> Matches | None:
+    return Matches(find(join, key) if find else ()) or None
+
+
+def list_along(axis: str, steps: Sequence[Step]) -> Step | None:
+    """The first list that this axis follows in these paths."""
+    every = (inner for step in steps for inner in step.walk())
+    return next(
+        (one.operands[0] for one in every if one.apply is child and one.operands[1] is _GIVEN[axis]), None
+    )
 
 
 def into(path: str, key: str | int) -> str:
     """The path of a field or a position within another. The record itself has the empty path."""
     is_name = isinstance(key, str) and key.isidentifier() and not keyword.iskeyword(key)
     # Python's parser would change a name that is not in this normal form.
-    if is_name and unicodedata.is_normalized("NFKC", str(key)) and (path or key not in _RESERVED):
+    if is_name and unicodedata.is_normalized("NFKC", str(key)) and (path or key not in RESERVED):
         return f"{path}.{key}" if path else str(key)
     return f"{path or 'RECORD'}[{key!r}]"

@@ -1,28 +1,49 @@
-"""Layouts that nobody has seen, with meaningless names.
+"""Working out layouts that nobody has seen. The benchmark tries a hundred more, with meaningless names."""
 
-The benchmark tries a hundred; these are one of each.
-"""
-
-import json
-import re
-from copy import deepcopy
+import tomllib
 from random import Random
 
 import pytest
+import tomli_w
 
 from benchmarks.checking import check, is_right
 from benchmarks.random_layouts import SHAPES, random_log
-from rounds.checking.inference.cards import numberings
+from rounds.checking.inference.layout import NoLayout
+from rounds.checking.inference.schemes import schemes_of
+from rounds.tests.checking.made_up_games import layout_of, misread, seated, shared, write
+from rounds.tests.checking.made_up_layouts import LAYOUTS, all_hands, banked, head, plain
+from rules import RulesError
 from rules.engine.card_codes import CardCodes
 from rules.engine.cards import DECK
 
+# These have no match among the `LAYOUTS`.
+QUICK_SHAPES = ("unnamed columns", "one document", "list of events", "table of bets")
 
-@pytest.mark.parametrize("shape", SHAPES)
-def test_a_shape_is_read_and_only_its_mispaid_rounds_are_faults(shape):
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_a_layout_is_worked_out_and_its_profile_reads_another_day_too(name, tmp_path):
+    rows, truth = LAYOUTS[name]()
+    saved = tomllib.loads(tomli_w.dumps(layout_of(path := write(tmp_path, rows)).options))
+    assert misread(path, saved, **truth) == {}
+    path.unlink()
+    rows, truth = LAYOUTS[name](count=20, seed=1)
+    assert misread(write(tmp_path, rows), saved, **truth) == {}
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [pytest.param(shape, marks=() if shape in QUICK_SHAPES else pytest.mark.thorough) for shape in SHAPES],
+)
+def test_without_telling_names_only_the_mispaid_rounds_are_faults(shape):
     log = random_log(Random(shape), 130, shape=shape, rules="classic", cap="none")
     findings = check(log)
     assert is_right(log, findings), (log.traits, findings.failure)
     assert len(findings.faults) == 2
+
+
+def test_five_parallel_lists_of_one_card_each():
+    log = random_log(Random(1), 130, shape="parallel", cards="five fields", rules="classic", banker="flag")
+    assert is_right(log, check(log))
 
 
 @pytest.mark.parametrize(
@@ -34,52 +55,121 @@ def test_the_true_scheme_is_among_those_that_an_alphabet_suggests(codes):
     random = Random(1)
     hands = [tuple(codes.number(card) for card in random.sample(DECK, 5)) for _ in range(200)]
     ranks = {number: card.rank for number, card in codes.cards.items()}
-    assert ranks in [
-        {number: found.codes.cards[number].rank for number in ranks} for found in numberings(hands)
+    assert ranks in [{number: found.cards[number].rank for number in ranks} for found in schemes_of(hands)]
+
+
+def rounds(write_seat=plain, count=60, **options):
+    return [banked(game) | {"seats": list(map(write_seat, game.seats))} for game in seated(count, **options)]
+
+
+def test_a_log_that_changes_its_layout_is_read_in_both(tmp_path):
+    rows = rounds(count=100)
+    rows[50:] = [
+        {"users" if key == "seats" else key: value for key, value in row.items()} for row in rows[50:]
     ]
+    path = write(tmp_path, rows)
+    assert misread(path, layout_of(path).options, list(seated(100))) == {}
 
 
-def rewritten(log, change):
-    records = [change(json.loads(line)) for line in log.text.splitlines()]
-    return log._replace(text="".join(json.dumps(record) + "\n" for group in records for record in group))
+def test_one_long_document_is_sampled_and_still_read_to_its_end(tmp_path, monkeypatch):
+    monkeypatch.setattr("rounds.checking.inference.sample.LONGEST_RECORD", 1000)
+    monkeypatch.setattr("rounds.checking.inference.sample.MOST_KEPT", 60)
+    monkeypatch.setattr("rounds.reading.roles.mapping.ROUNDS_AT_ONCE", 7)
+    path = write(tmp_path, [{"server": 1, "games": rounds(count=100)}])
+    layout = layout_of(path)
+    assert layout.duels < 4 * 60
+    assert misread(path, layout.options, list(seated(100))) == {}
 
 
-PLAIN = {
-    "table": False,
-    "in text": False,
-    "shape": "nested",
-    "cards": "list",
-    "rules": "classic",
-    "banker": "flag",
-}
+def test_results_that_do_not_follow_the_cards_give_no_layout_and_name_the_candidates(tmp_path):
+    random = Random(1)
+    rows = rounds(lambda seat: {"uid": seat.uid, "cards": seat.cards, "fen": random.randint(-500, 500)})
+    with pytest.raises(NoLayout) as failure:
+        layout_of(write(tmp_path, rows))
+    assert "seats[HAND].fen" in str(failure.value.steps[1])
+    assert "rises and falls" in str(failure.value)
 
 
-def test_cards_as_a_suit_and_a_number():
-    log = random_log(Random(1), 130, **PLAIN, scheme=None)
-    numbers = {"A": 1, "J": 11, "Q": 12, "K": 13}
-    text = re.sub(
-        r'"(10|[2-9AJQK])([DCHS])"',
-        lambda card: f'"{card[2].lower()}{numbers.get(card[1], card[1])}"',
-        log.text,
+def test_a_log_without_cards_says_so(tmp_path):
+    with pytest.raises(NoLayout, match="five cards"):
+        layout_of(write(tmp_path, rounds(lambda seat: plain(seat, cards=seat.cards[:3]))))
+
+
+def test_bets_that_fit_no_box_are_left_out_rather_than_guessed(tmp_path):
+    random = Random(1)
+    rows = [
+        all_hands(game) | {"uid": one.uid, "bets": random.sample(one.by_box, 4), "win": one.win}
+        for game in shared(200)
+        for one in game.bettors
+    ]
+    assert layout_of(write(tmp_path, rows)).missing == ["bet"]
+
+
+def test_a_missing_role_is_named_and_no_other_field_stands_in(tmp_path):
+    rows = rounds(
+        lambda seat: {
+            "cards": "-".join(map(str, seat.cards)),
+            "score": seat.win,
+            "z": seat.banks,
+            "ping": seat.after,
+        }
     )
-    assert '"s13"' in text
-    assert is_right(log, check(log._replace(text=text)))
+    layout = layout_of(write(tmp_path, rows))
+    assert layout.missing == ["player", "bet"]
+    assert layout.choices["player"]["candidates"][0]["path"] == "seats[HAND].ping"
 
 
-def test_five_parallel_lists_of_one_card_each():
-    log = random_log(Random(1), 130, **PLAIN | {"shape": "parallel", "cards": "five fields"})
-    assert is_right(log, check(log))
+@pytest.mark.parametrize("name", ["ping", "seats.ping", "seats[HAND].ping"])
+def test_one_role_can_be_given_alone(name, tmp_path):
+    path = write(tmp_path, rounds(lambda seat: plain(seat, ping=seat.uid + 1)))
+    found, given = (layout_of(path, columns=columns).options["roles"] for columns in ({}, {name: "player"}))
+    assert given == found | {"player": "seats[HAND].ping"} != found
 
 
-def test_another_game_in_the_same_log_is_left_out():
-    def with_another_game(record):
-        twin = deepcopy(record)
-        for hands in (value for value in twin.values() if isinstance(value, list)):
-            cards = next(name for name, value in hands[0].items() if isinstance(value, list))
-            hands[0][cards], hands[-1][cards] = hands[-1][cards], hands[0][cards]
-        return [record | {"game": 16}, twin | {"game": 3}]
+def test_a_role_can_be_left_empty(tmp_path):
+    path = write(tmp_path, [row | {"deskId": row["roomId"] % 97} for row in rounds()])
+    assert layout_of(path, columns={"deskId": "ignore"}).options["roles"]["table"] == "roomId"
+    assert "table" not in layout_of(path, columns={"no table": "table"}).options["roles"]
 
-    log = rewritten(random_log(Random(1), 130, **PLAIN), with_another_game)
-    findings = check(log)
-    assert is_right(log, findings)
-    assert (findings.rounds, findings.skipped) == (130, 130)
+
+def test_a_given_result_stands_in_for_the_duels_that_a_short_log_lacks(tmp_path):
+    path = write(tmp_path, rounds(lambda seat: plain(seat, niu=None), count=9, seats=(3, 3)))
+    with pytest.raises(NoLayout, match="too few rounds"):
+        layout_of(path, card_codes="byte")
+    roles = layout_of(path, card_codes="byte", columns={"score": "paid"}).options["roles"]
+    assert (roles["paid"], roles["banker"]) == ("seats[HAND].score", "seats[HAND].uid == bankerId")
+
+
+def test_a_path_that_the_log_lacks_is_refused_with_those_that_it_has(tmp_path):
+    with pytest.raises(RulesError, match=r"nothing at “who”.*seats\[HAND\]\.uid"):
+        layout_of(write(tmp_path, rounds()), columns={"who": "player"})
+
+
+def test_the_bets_of_shared_hands_can_be_chosen_and_their_tax_is_found(tmp_path):
+    rows = []
+    for game in shared():
+        for one in game.bettors:
+            fee = max(one.win, 0) // 10
+            bets = {"bets": one.by_box, "copy": [*one.by_box[1:], one.by_box[0]]}
+            rows.append(all_hands(game) | bets | {"uid": one.uid, "win": one.win - fee, "cut": fee})
+    layout = layout_of(write(tmp_path, rows), columns={"copy[BET]": "bet"})
+    roles = layout.options["roles"]
+    assert (roles["bet"], roles["boxes"], roles["tax"]) == (
+        "copy[BET]",
+        {"1": 3, "2": 4, "3": 5, "4": 2},
+        "cut",
+    )
+    assert [one["path"] for one in layout.choices["bet"]["candidates"]][:2] == ["copy[BET]", "bets[BET]"]
+
+
+@pytest.mark.parametrize("spelling", [lambda n: f"({-n})", lambda n: f"−{-n}", lambda n: f"{-n}-"])
+def test_losses_as_spreadsheets_write_them_are_results(spelling, tmp_path):
+    rows = [
+        (
+            "log",
+            head(game) | plain(seat, score=spelling(seat.win) if seat.win < 0 else seat.win, z=seat.banks),
+        )
+        for game in seated(has_bid=False)
+        for seat in game.seats
+    ]
+    assert layout_of(write(tmp_path, rows)).options["roles"]["paid"] == "score"
