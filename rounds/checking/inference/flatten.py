@@ -209,27 +209,23 @@ def _cards_in_items(probe: list[Any], pooled: list[Any]) -> list[str]:
 
 def _kinds_of_event(probe: list[Any], pooled: list[Any]) -> list[str]:
     """Splits a list of events by the field that best predicts their shape."""
-    events = list(map(opened, pooled))
-    shapes = list(map(_shape, events[:MOST_EVENTS]))
+    shapes = [_shape(event) for event in pooled[:MOST_EVENTS]]
     differ = len(frozenset.intersection(*shapes)) < SHARED_FIELDS * len(frozenset.union(*shapes))
     found = {}
-    for key in filled_keys(events[0]) if differ or max(map(len, probe)) > MOST_SEATS else ():
-        lists = [[text(child(opened(event), key)) for event in items(some)[:PROBE]] for some in probe]
-        tags, counts = (
-            [text(child(event, key)) for event in events],
-            Counter(chain(*map(dict.fromkeys, lists))),
-        )
-        # Most lists have the same few kinds, and events of one kind mostly come in a row.
-        runs, in_most = len(list(groupby(tags))), sum(count >= MOST * len(probe) for count in counts.values())
-        if (
-            _mostly(tags, bool)
-            and len(counts) <= MOST_TAGS
-            and in_most > 1
-            and (differ or runs <= MOST * len(tags))
-        ):
-            usual = {tag: n for (tag, _), n in Counter(zip(tags, shapes, strict=False)).most_common()[::-1]}
-            paths = [f"RECORD[{into('', key)} == {literal(tag)}]" for tag in counts if tag]
-            found[round(sum(usual.values()) / len(shapes), 1), -runs] = paths
+    for key in filled_keys(pooled[0]) if differ or max(map(len, probe)) > MOST_SEATS else ():
+        lists = [
+            [text(child(opened(one), key)) for one in items(some)[:PROBE] if one is not None]
+            for some in probe
+        ]
+        tags, counts = list(chain(*lists)), Counter(chain(*map(dict.fromkeys, lists)))
+        usual = {tag: n for (tag, _), n in Counter(zip(tags, shapes, strict=False)).most_common()[::-1]}
+        purity, runs = sum(usual.values()) / len(shapes), len(list(groupby(tags)))
+        # Most lists have the same few kinds, each of its own shape or else with its events in a row.
+        is_few = len(counts) <= MOST_TAGS and sum(n >= MOST * len(probe) for n in counts.values()) > 1
+        if is_few and _mostly(tags, bool) and ((differ and purity >= MOST) or runs <= MOST * len(tags)):
+            found[round(purity, 1), -runs] = [
+                f"RECORD[{into('', key)} == {literal(tag)}]" for tag in counts if tag
+            ]
     return found[max(found)] if found else []
 
 

@@ -67,7 +67,9 @@ class Search:
         if all(place.size >= NEARLY_ALL * other.size for other in self.places if other.table == place.table):
             yield from self._shared(hands, readings)
         for own in map(logged.once, logged.own_tests()):
-            yield from self._seated(own, self._with_results(own, self._readings(own)))
+            rivals = self._with_results(own, self._readings(own))
+            # Only a result that is a record's own shows that the test for its own hand is right.
+            yield from self._seated(own, [one for one in rivals if " else None)" in one.results[0].path])
         # A log without results can still show its scheme by its claims. Its banker then goes by name alone.
         firsts = [one for one in readings if one.banker is readings[0].banker and not seated]
         purities = [find_type(hands.table, reading.types)[0] for reading in firsts]
