@@ -162,7 +162,9 @@ class Learner:
         doubts = [flaw.option for one in results if isinstance(one, Refused) for flaw in one.faults]
         if "card_codes" in (*doubts, stop and stop.attr) and "card_codes" not in self.findings.profile:
             return _Trial(reader, stop, 0, [Record(one.origin, one.line, "", one.data) for one in first])
-        paid = sum(isinstance(one, Draft) and _reports_a_payout(one) for one in results)
+        paid = sum(
+            isinstance(one, Draft) and any(seat.paid is not None for seat in one.seats) for one in results
+        )
         return _Trial(reader, stop, 0 if stop else paid / len(first))
 
     def _as_learnt(self, reading: ReadingOptions) -> ReadingOptions:
@@ -203,11 +205,6 @@ class Learner:
         if bases != given:
             self._learn(base={table: _in_points(base) for table, base in sorted(bases.items())})
         return bases or None
-
-
-def _reports_a_payout(draft: Draft) -> bool:
-    payouts = [hand.paid for hand in draft.hands] + [bettor.paid for bettor in draft.bettors]
-    return any(paid is not None for paid in payouts)
 
 
 def _in_points(hundredths: int) -> int | str:
