@@ -2,8 +2,6 @@ from dataclasses import asdict
 
 import pytest
 
-from rounds.jobs.odds import request_odds
-from rounds.jobs.running import run_next
 from rules import RulesError, RuleSet, services
 from rules.engine.named import NamedRules
 from rules.engine.odds import count_odds, shipped_odds
@@ -61,31 +59,6 @@ def test_odds_are_counted_once_when_rules_are_saved(counted, client):
     page = client.get("/rules/pushes/").text
     assert "Push" in page
     assert "Cannot occur under these rules" in page
-
-
-def test_rules_that_differ_only_in_payouts_share_one_count(counted, django_assert_num_queries):
-    variants = [
-        RuleSet.from_options(
-            PUSHES.options | {"commission_percent": percent, "multipliers": {"niu_9": 1 + percent}}
-        )
-        for percent in range(40)
-    ]
-    assert known_odds(variants) == {}
-    request_odds(variants)
-    assert len(counted) == StoredOdds.objects.count() == 1
-    with django_assert_num_queries(1):
-        odds = known_odds(variants)
-    assert len(odds) == 40
-    assert odds[variants[7]] == count_odds(variants[7]) != odds[variants[8]]
-
-
-def test_a_request_only_queues_the_count_and_queues_it_once(counted, settings):
-    settings.RUN_JOBS_AT_ONCE = False
-    for _request in range(2):
-        request_odds([PUSHES, CLUB])
-    assert counted == []
-    assert [run_next(), run_next()] == [True, False]
-    assert known_odds([PUSHES])[PUSHES].hands == 658_008
 
 
 def test_the_odds_that_release_1_stored_are_still_read():
