@@ -183,7 +183,7 @@ class Findings(Counts):
     recognised: ShippedProfile | None = None
     layout: "Layout | None" = None
     # For each role, the paths that could play it. They may be known where no layout was found.
-    choices: Any = None
+    choices: Mapping[str, Any] = field(default_factory=dict)
     # The options that read the log, and those of them that were worked out from it.
     profile: dict[str, Any] = field(default_factory=dict)
     learnt: dict[str, Any] = field(default_factory=dict)

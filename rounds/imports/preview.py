@@ -75,7 +75,7 @@ class UploadPreview:
             has_sheets=findings.has_sheets,
             understood=not findings.failure,
             learnt=findings.learnt,
-            choices=findings.choices or {},
+            choices=dict(findings.choices),
             profile=findings.profile,
             rules=schedules.as_json(schedule.options) if schedule else None,
             rules_name=schedule.default.name if schedule and not schedule.default.is_unnamed else "",

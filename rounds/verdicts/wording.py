@@ -1,5 +1,6 @@
 """What a check found, in sentences for the game's owner. Everything here is plain text."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from rounds.checking.confirmations import PARTS
-from rounds.checking.findings import Extent, Findings, Verdict
+from rounds.checking.findings import Findings, Verdict
 from rounds.core.schedule import EXPECTABLE
 from rounds.verdicts.faults import some_of
 from rules import RuleSet
@@ -191,51 +192,36 @@ def _describe_when(when: dict[str, Any]) -> str:
 
 def unchecked(findings: Findings) -> Iterator[Unchecked]:
     accept = _('If the game will never log it, put expected = ["partly_checked"] in the rules file.')
-    for reason, count, text, remedy in (
-        (
-            "lacks_stakes",
-            findings.extents[Extent.LACKS_STAKES],
-            _(
-                "Rounds that lack a stake, a bid, a balance or a hand: %(count)s. Their winners were "
-                "checked, and their amounts as far as the log allows."
-            ),
-            [_("If a field holds what is missing, name it, as in --column FIELD=bet."), accept],
+    counts = Counter[str](findings.extents) + Counter(
+        undecided=len(findings.undecided), lacks_times=findings.rounds * findings.lacks_times
+    )
+    texts = {
+        "lacks_stakes": _(
+            "Rounds that lack a stake, a bid, a balance or a hand: %(count)s. Their winners were checked, "
+            "and their amounts as far as the log allows."
         ),
-        (
-            "lacks_a_payout",
-            findings.extents[Extent.LACKS_A_PAYOUT],
-            _("Rounds in which someone's payout is missing: %(count)s. The other payouts were checked."),
-            [_("Have the game log every payout, also one of zero."), accept],
+        "lacks_a_payout": _(
+            "Rounds in which someone's payout is missing: %(count)s. The other payouts were checked."
         ),
-        (
-            "lacks_payouts",
-            findings.extents[Extent.LACKS_PAYOUTS],
-            _("Rounds that report no payout: %(count)s. Only their cards and types were checked."),
-            [_("If a field holds the payouts, name it, as in --column FIELD=paid."), accept],
+        "lacks_payouts": _(
+            "Rounds that report no payout: %(count)s. Only their cards and types were checked."
         ),
-        (
-            "undecided",
-            len(findings.undecided),
-            _(
-                "Rounds that the log leaves undecided: %(count)s. Each is right or wrong by a rule that too "
-                "few rounds show, such as what the only bomb pays."
-            ),
-            [_("Check a longer log, or give the game's true rules.")],
+        "undecided": _(
+            "Rounds that the log leaves undecided: %(count)s. Each is right or wrong by a rule that too few "
+            "rounds show, such as what the only bomb pays."
         ),
-        (
-            "lacks_times",
-            findings.rounds * findings.lacks_times,
-            _("The log has no times, so the order of the file was taken for the order of play."),
-            [
-                _(
-                    "If a field holds them, name it, as in --column FIELD=played_at. Otherwise an "
-                    "import needs --date."
-                )
-            ],
-        ),
-    ):
-        if count:
-            yield Unchecked(reason, count, text % {"count": f"{count:,}"}, join_sentences(remedy))
+        "lacks_times": _("The log has no times, so the order of the file was taken for the order of play."),
+    }
+    remedies = {
+        "lacks_stakes": [*_how_to_give("bet", findings), accept],
+        "lacks_a_payout": [_("Have the game log every payout, also one of zero."), accept],
+        "lacks_payouts": [*_how_to_give("paid", findings), accept],
+        "undecided": [_("Check a longer log, or give the game's true rules.")],
+        "lacks_times": [*_how_to_give("played_at", findings), _("Otherwise an import needs --date.")],
+    }
+    for reason, text in texts.items():
+        if count := counts[reason]:
+            yield Unchecked(reason, count, text % {"count": f"{count:,}"}, join_sentences(remedies[reason]))
     for code, count in findings.unread.most_common():
         facts = {"count": f"{count:,}", "example": findings.unread_examples[code].detail}
         text = _("Rounds that could not be read: %(count)s, such as this. %(example)s") % facts
@@ -248,6 +234,13 @@ def unchecked(findings: Findings) -> Iterator[Unchecked]:
         yield Unchecked("skipped", findings.skipped, text % {"place": place.origin.line(place.line)}, remedy)
 
 
+def _how_to_give(role: str, findings: Findings) -> Iterator[str]:
+    yield _("If a field holds what is missing, name it, as in --column FIELD=%(role)s.") % {"role": role}
+    choice = findings.choices.get(role)
+    if choice and not choice["chosen"] and (paths := [each["path"] for each in choice["candidates"]]):
+        yield _("It may be one of these: %(paths)s.") % {"paths": some_of(paths)}
+
+
 def reading_notes(findings: Findings) -> Iterator[str]:
     """How the log was read, and what was assumed in doing so."""
     if findings.recognised:
@@ -258,7 +251,8 @@ def reading_notes(findings: Findings) -> Iterator[str]:
             "%(share)s of %(duels)s duels that no house rule can change."
         ) % {"share": f"{layout.agreement:.1%}", "duels": f"{layout.duels:,}"}
         if "player" not in layout.sources:
-            yield _("No field names the players, so nobody can be told what they are owed.")
+            unnamed = _("No field names the players, so nobody can be told what they are owed.")
+            yield join_sentences([unnamed, *_how_to_give("player", findings)])
     learnt = findings.learnt
     if "card_codes" in learnt:
         yield _(
