@@ -105,7 +105,7 @@ def _likely_rates(wins: Iterable[Win], unit: int) -> Iterator[int]:
     for step in ROUND_STEPS:
         # Zero is left out: it is always tried, and bankers who pay nothing would outvote the true rate.
         rate = max(range(step, HIGHEST_RATE + 1, step), key=fitted.__getitem__)
-        if fitted[rate] >= best + LEAST_SUPPORT:
+        if fitted[rate] >= (best + LEAST_SUPPORT if best else 1):
             best = fitted[rate]
             yield rate
 

@@ -41,7 +41,7 @@ def likely_rooms(cases: Sequence[Case], rules: RuleSet) -> list[str]:
     with_specials = [case for case in cases if not _SPECIAL_TOPICS.isdisjoint(case.topics)]
     clustering = {
         name: max(_clustering(some, wrong, name) for some in (cases, with_specials))
-        for name in sorted({"has_banker", *(name for case in cases for name in case.draft.fields)})
+        for name in sorted({name for case in cases for name in case.draft.fields})
         if len({case.setting.value(name) for case in cases}) <= len(cases) / LEAST_ROUNDS_A_ROOM
     }
     likely = [name for name in clustering if clustering[name] > LEAST_CLUSTERING]

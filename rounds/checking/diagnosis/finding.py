@@ -45,6 +45,8 @@ FIRST_FACE = 40
 LEAST_SHARE_OF_JOKERS = 0.01
 # Beside the table, so many fields are tried as the room.
 FIELDS_TRIED = 2
+# Among a few tables any field may go with the rules by chance, so it must have this many fewer values.
+TABLES_TO_SPARE = 8
 # A rule set's own way of breaking ties may leave at most this share of the rounds that it puts right wrong.
 # A bug in ties fits no rule so well.
 MOST_LEFT_BY_OWN_TIES = 0.5
@@ -60,8 +62,8 @@ def find_schedule(cases: list[Case]) -> Schedule:
     fields = likely_rooms(menus[0].cases, menus[0].sets[0])[:FIELDS_TRIED]
     menus += [_fit_menu(Menu(cases, room, [rules], overrides)) for room in fields]
     # Of two fields that explain as much, the one with fewer values will also know tomorrow's rooms.
-    good = [menu for menu in menus if menu.wrong < min(each.wrong for each in menus) + LEAST_GAIN]
-    menu = min(good, key=lambda menu: len(menu.rooms) if len(menu.sets) > 1 else 0)
+    least = min(menu.wrong for menu in menus)
+    menu = min((menu for menu in menus if menu.wrong < least + LEAST_GAIN), key=_size)
 
     simple = _refitted(menu.groups, lambda fit: explain_tax(simplest(fit)), _simplest_beside)
     menu.sets = list(dict.fromkeys(simple.values()))
@@ -79,18 +81,16 @@ def extend_schedule(given: Schedule, cases: list[Case]) -> Schedule:
     cases = _playable(cases, default, overrides)
     naming = [section for section in overrides if given.names_room([section])]
     unnamed = [case for case in cases if not given.names_room(case.layer)]
-    menu = Menu(
-        unnamed, given.room, [default, *(default.changed(entry.change) for entry in menu_of)], overrides
-    )
+    sets = [given.rules_of(entry).rule_set for entry in given.entries(with_unconfirmed=True)]
+    menu = Menu(unnamed, given.room, sets, overrides)
     fixed = len(menu.sets)
     # An entry that was grown from an unconfirmed one would make its rule a confirmed one.
     if given.menu is not None and all(entry.confirmed for entry in menu_of):
         for options in (PAY_TABLE, SPECIALS):
             menu.grow(options, fixed, mend=lambda fit: with_rising_pay(fit, default))
-    added = tuple(Section(change_between(default, rules)) for rules in menu.sets[fixed:])
-    groups = {
-        default.changed(section.change): list[Case]() for section in (Section({}), *naming)
-    } | menu.groups
+    added = tuple(Section(change_from(default, rules)) for rules in menu.sets[fixed:])
+    groups: Groups = {default.changed(section.change): [] for section in (Section({}), *naming)}
+    groups |= menu.groups
     for case in cases:
         if own := [section for section in case.layer if section in naming]:
             layer = tuple(section for section in case.layer if section is not own[-1])
@@ -151,6 +151,10 @@ def _fit_menu(menu: Menu) -> Menu:
     return find_changes(menu)
 
 
+def _size(menu: Menu) -> int:
+    return len(menu.rooms) + TABLES_TO_SPARE * (menu.room != "table") if len(menu.sets) > 1 else 0
+
+
 def _refitted(
     groups: Groups, together: Callable[[Fit], Fit], apart: Callable[[Fit, RuleSet], Fit]
 ) -> dict[RuleSet, RuleSet]:
@@ -199,9 +203,8 @@ def _settled(schedule: Schedule, groups: Groups) -> Schedule:
 
     def settle(fit: Fit, options: Sequence[str]) -> Fit:
         def permits(rules: RuleSet) -> bool:
-            return changed_options(fit.rules, rules).issubset(options) and not is_far_fetched(
-                rules, fit.rules
-            )
+            is_open = changed_options(fit.rules, rules).issubset(options)
+            return is_open and not is_far_fetched(rules, fit.rules)
 
         return search_everything(Fit(fit.cases, fit.rules, permits), unsettled(fit.rules, options))
 

@@ -82,14 +82,8 @@ class FittedSchedule:
         overrides = self.schedule.matching(setting)
         if not self.schedule.menu or self.schedule.names_room(overrides):
             return [overrides]
-        wrong = self._counts.get(setting.value(self.schedule.room), [0] * len(self._entries))[
-            : len(self._entries)
-        ]
-        return [
-            entry + overrides
-            for entry, count in zip(self._entries, wrong, strict=True)
-            if count == min(wrong)
-        ]
+        *wrong, _rounds = self._counts.get(setting.value(self.schedule.room), [0] * (len(self._entries) + 1))
+        return [self._entries[at] + overrides for at, count in enumerate(wrong) if count == min(wrong)]
 
     @property
     def rule_sets(self) -> list[tuple[RuleSet, dict[str, Any]]]:
@@ -199,13 +193,21 @@ def work_out_rules(
 
 def _fit(sample: list[Case], given: Schedule | None, zone: tzinfo | None) -> FittedSchedule:
     known, found = given.cancelled if given else {}, cancelling_statuses(sample)
-    cancelled = {
-        name: known.get(name, frozenset()) | found.get(name, frozenset()) for name in [*known, *found]
-    }
+    cancelled = {**known, **{name: values.union(known.get(name, ())) for name, values in found.items()}}
     cases = [case for case in sample if not is_cancelled(case.draft, cancelled)]
+    cases = [case for case in cases if _has_rules(case, given)] if given else cases
     cases.sort(key=lambda case: (case.draft.played_at, case.draft.ref))
     schedule = extend_schedule(given, cases) if given else find_schedule(cases).shown_in(zone)
     return FittedSchedule(replace(schedule, cancelled=cancelled), cases)
+
+
+def _has_rules(case: Case, given: Schedule) -> bool:
+    """Sections that are valid alone may not be together. Such a round is refused when it is judged."""
+    overrides = given.matching(case.setting)
+    try:
+        return all(given.rules_of(entry + overrides) for entry in given.entries(with_unconfirmed=True))
+    except RulesError:
+        return False
 
 
 def _count(fitted: FittedSchedule, drafts: list[Draft]) -> dict[str, list[int]]:

@@ -16,8 +16,8 @@ from rules.engine.named import NamedRules
 
 # A room is named in the schedule only if every other rule set does worse there by so many rounds.
 CLEAR_LEAD = 3
-# With so many short-lived rooms, and few others, tomorrow's may play a pay table that today's did not.
-ROOMS_THAT_COME_AND_GO = 3
+# Where more than this share of the rooms are short-lived, tomorrow's may play a pay table that today's did not.
+SHARE_THAT_COME_AND_GO = 0.2
 # The presets whose hands and pay tables rooms choose from.
 ROOM_PRESETS = ("classic", "club", "crazy")
 
@@ -33,7 +33,8 @@ def schedule_from(menu: Menu, open_options: Sequence[str]) -> Schedule:
         for option, value in odd[menu.sets[0]].items()
         if all(change.get(option) == value for change in odd.values())
     }
-    for rules, fit in fits.items() if len(fits) > 1 else ():
+    has_menu = len(fits) > 1 or len(menu.brief_rooms) > SHARE_THAT_COME_AND_GO * len(menu.rooms)
+    for rules, fit in fits.items() if has_menu else ():
         if own := {option: value for option, value in odd[rules].items() if option not in everywhere}:
             entries.append(Section(change_from(default, usual[rules].changed(own)), confirmed=False))
         elif rooms := _rooms_to_name(rules, fit, menu):
@@ -44,10 +45,9 @@ def schedule_from(menu: Menu, open_options: Sequence[str]) -> Schedule:
     in_question = {
         option for rules, fit in fits.items() for option in changed_options(usual[rules], fit.rules)
     }
-    may_grow = len(menu.brief_rooms) >= max(ROOMS_THAT_COME_AND_GO, len(menu.rooms) / 2)
     return Schedule(
         NamedRules.of(default),
-        tuple(entries) if entries or may_grow else None,
+        tuple(entries) if has_menu else None,
         (*named, *asked, *menu.overrides),
         menu.room,
         tuple(option for option in open_options if option not in in_question),
@@ -92,11 +92,9 @@ def _usual(fit: Fit, menu: Menu) -> RuleSet:
 def _rooms_to_name(rules: RuleSet, fit: Fit, menu: Menu) -> frozenset[str]:
     """The lasting rooms that have shown these rules beyond doubt."""
 
-    def lead(room: str) -> int:
-        return (
-            min(menu.score(room, other)[0] for other in menu.sets if other != rules)
-            - menu.score(room, rules)[0]
-        )
+    def is_clear(room: str) -> bool:
+        others = (menu.score(room, other)[0] for other in menu.sets if other != rules)
+        return all(wrong >= menu.score(room, rules)[0] + CLEAR_LEAD for wrong in others)
 
-    rooms = frozenset(room for room in menu.lasting_rooms if lead(room) >= CLEAR_LEAD)
+    rooms = frozenset(filter(is_clear, menu.lasting_rooms))
     return frozenset() if rooms and undecided_options(fit, PLAIN_PAYS) else rooms

@@ -53,8 +53,13 @@ def duel(ref, player, paid):
     ("seed", "types", "fixed"),
     [
         (1, True, {"play": "banker", "deck": "full", "cap": "pro_rata", "commission_percent": 3}),
-        (2, False, {"play": "banker", "deck": "no_faces", "cap": "seat_order", "cap_wins": True}),
-        (3, False, {"play": "best_hand", "commission_percent": "7.25", "cap_wins": True}),
+        *(
+            pytest.param(seed, False, fixed | {"cap_wins": True}, marks=pytest.mark.thorough)
+            for seed, fixed in (
+                (2, {"play": "banker", "deck": "no_faces", "cap": "seat_order"}),
+                (3, {"play": "best_hand", "commission_percent": "7.25"}),
+            )
+        ),
     ],
 )
 def test_random_rules_leave_the_mispaid_rounds_and_few_others(seed, types, fixed):

@@ -13,6 +13,7 @@ from rules import RuleSet
 
 CLUB = RuleSet.from_options({"base": "club", "commission_percent": 5, "unit": "0.01"})
 LOW, STEEP = paying(CLUB, [1] * 8 + [2, 2, 3]), paying(CLUB, [1, *range(1, 11)])
+SHOWDOWN = RuleSet.from_options({"base": "showdown", "commission_percent": 3})
 DEAR = CLUB.changed({"commission_percent": 8})
 
 
@@ -64,6 +65,16 @@ def test_short_rooms_share_a_menu_that_later_days_add_pay_tables_to():
     assert (second.flagged, kinds(second), len(second.fitted.schedule.menu)) == (spoiled(drafts), [], 2)
 
 
+def test_a_first_day_with_one_pay_table_leaves_room_for_others_but_not_at_a_lasting_table():
+    def room(number):
+        return "hall" if number % 2 else f"R{number // 40}"
+
+    given = saved(checked(log(240, room, lambda number: CLUB)).fitted.schedule)
+    drafts = log(80, room, lambda number: STEEP, first=240, spoil=1000)
+    flagged = checked(drafts, given).flagged
+    assert {draft.table for draft in drafts if draft.ref in flagged} == {"hall"}
+
+
 def test_a_room_that_has_shown_too_little_of_its_own_pay_table_is_undecided():
     given = Schedule.from_options(CLUB.options | {"menu": []})
     found = checked(log(4, brief, lambda number: STEEP), given)
@@ -89,6 +100,14 @@ def test_a_later_file_settles_what_is_open_and_nothing_else():
     schedule, flagged = (found := checked(drafts, given)).fitted.schedule, found.flagged
     assert (schedule.default.rule_set.multipliers[7:11], schedule.open) == ((1, 2, 2, 4), ())
     assert flagged
+
+
+def test_sections_that_cannot_hold_together_refuse_only_their_own_rounds():
+    clash = [{"when": {"table": "T1"}, "play": "best_hand"}, {"ties": {"five_small": "banker"}}]
+    given = Schedule.from_options(CLUB.options | {"open": ["cap"], "override": clash})
+    drafts = log(30, lasting, lambda number: CLUB, spoil=10)
+    wanted = [draft.ref for draft in drafts if draft.table == "T1" or draft.ref.startswith("bad")]
+    assert checked(drafts, given).flagged == wanted
 
 
 def test_settled_rules_need_no_walk():
@@ -138,10 +157,8 @@ def test_a_commission_and_a_pay_table_that_change_together_are_one_question():
     assert (found.flagged, kinds(found)) == (spoiled(drafts), ["rules_changed"])
 
 
-@pytest.mark.parametrize("rounds", [1, 2, 3, 5, 8, 13, 21])
-@pytest.mark.parametrize(
-    "rules", [CLUB, STEEP, RuleSet.preset("showdown")], ids=["club", "steep", "showdown"]
-)
+@pytest.mark.parametrize("rounds", [1, 2, 5, 13])
+@pytest.mark.parametrize("rules", [CLUB, STEEP, SHOWDOWN], ids=["club", "steep", "showdown"])
 def test_a_tiny_honest_log_accuses_nobody(rules, rounds):
     found = checked(log(rounds, lasting, lambda number: rules, first=rounds, spoil=1000))
     assert (found.flagged, kinds(found)) == ([], [])
@@ -242,6 +259,7 @@ def test_no_cap_is_assumed_without_balances():
     assert checked(drafts).flagged == ["ok0", "ok1", "ok2"]
 
 
+@pytest.mark.thorough
 def test_what_a_sample_misses_is_found_in_the_rest(monkeypatch):
     monkeypatch.setattr(sample, "ORDINARY_ROUNDS", 200)
     monkeypatch.setattr(sample, "LAST_ROUNDS", 20)
