@@ -16,7 +16,7 @@ from rules.engine.named import NamedRules
 
 # A room is named in the schedule only if every other rule set does worse there by so many rounds.
 CLEAR_LEAD = 3
-# Where more than this share of the rooms are short-lived, tomorrow's may play a pay table that today's did not.
+# Where more than this share of the rooms are short-lived, tomorrow's may play another pay table.
 SHARE_THAT_COME_AND_GO = 0.2
 # The presets whose hands and pay tables rooms choose from.
 ROOM_PRESETS = ("classic", "club", "crazy")
