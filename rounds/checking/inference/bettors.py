@@ -7,6 +7,7 @@ banker and the results, and `boxes` then says which of the amounts that a bettor
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -111,9 +112,7 @@ def _bettor_tables(hands: Hands) -> Iterator[tuple[Table, Indexes]]:
         join_lists(bettors, [other for other in units.lists if path and other in bettors.lists])
         # Some servers give only each bet's result, or a payout that includes the sum of the stakes.
         for own in _own_lists(bettors):
-            for field in fields_of(
-                [item for some in bettors.rows.follow(own)[:PROBE] for item in items(some)]
-            ):
+            for field in fields_of([*chain(*map(items, bettors.rows.follow(own)[:PROBE]))]):
                 if number(field.values[0]) is not None:
                     bettors.add(f"total({own if field.path == 'RECORD' else f'each({own}, {field.path})'})")
         yield bettors, np.array(bettors.rows.owners) if path else units.rounds

@@ -36,7 +36,7 @@ DEEPEST = 16
 _NUMBER = re.compile("-?[0-9]{1,7}|0X[0-9A-F]{1,5}")
 _PACKED = re.compile("(0x)?[0-9a-fA-F]{10,120}")
 _SHORTEST_HAND = len("AQIDBAU=")
-_FIVE_WORDS = re.compile(r"(?<!\w)\w{1,4}([,|_ -])\w{1,4}(?:\1\w{1,4}){3}(?!\w)")
+FIVE_WORDS = re.compile(r"(?<!\w)\w{1,4}([,|_ -])\w{1,4}(?:\1\w{1,4}){3}(?!\w)")
 _TWO_PARTS = re.compile(r"\D_?\d\d?|\d\d?_?\D|\d\d?_\d\d?")
 _SUIT = re.compile("[DCHS♦♣♥♠♢♧♡♤块塊片花桃心]", re.IGNORECASE)
 _FIVE_BYTES = re.compile("[A-Za-z0-9+/]{7}=")
@@ -99,7 +99,7 @@ def _fives(value: Any, depth: int) -> Iterator[Any]:
     inside = opened(value)
     if inside is None and isinstance(value, str) and len(value) >= _SHORTEST_HAND:
         yield value
-        yield from (found[0].replace(found[1], " ") for found in _FIVE_WORDS.finditer(value))
+        yield from (found[0].replace(found[1], " ") for found in FIVE_WORDS.finditer(value))
         if _FIVE_BYTES.fullmatch(value):
             yield TRANSFORMS["base64"](value)
         elif _PACKED.fullmatch(value) and not value.isdigit():

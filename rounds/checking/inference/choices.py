@@ -81,10 +81,8 @@ class Given:
 
     def __init__(self, columns: Mapping[str, str]) -> None:
         self._ignored = [name for name, role in columns.items() if role == IGNORE]
-        self._names = {
-            role: name for name, role in columns.items() if role in _SUITS and name != f"no {role}"
-        }
         self.absent = [role for name, role in columns.items() if name == f"no {role}"]
+        self._names = {role: name for name, role in columns.items() if role in _SUITS.keys() - self.absent}
         if cards := [name for card in CARD_COLUMNS for name, role in columns.items() if role == card]:
             self._names["cards"] = "+".join(cards)
 
@@ -110,11 +108,8 @@ class Given:
         """The given field may be a flag or a pointer, and the duels say how it marks the banker."""
         found, path = possible_bankers(table), self._path(table, "role")
         if not path:
-            return [
-                one
-                for one in found
-                if not one.path or not ("role" in self.absent or one.path in self._ignored)
-            ]
+            kept = [one for one in found if one.path not in self._ignored]
+            return [one for one in kept if not (one.path and "role" in self.absent)]
         using = [one for one in found if path in (one.path, one.column and one.column.path)]
         return using or [Test(path, np.array([not is_nothing(value) for value in table.rows.follow(path)]))]
 
@@ -135,15 +130,10 @@ class Given:
 def _path_of(table: Table, name: str, role: str) -> str:
     """Empty if the table has nothing by that name."""
     if named := [column for column in table.columns if _answers_to(column, name)]:
-        named.sort(
-            key=lambda one: (one.per_round != (role in _OF_A_ROUND), one.path != name, "(" in one.path)
-        )
-        return named[0].path
-    if (
-        "+" in name
-        and " + " not in name
-        and all(parts := [_path_of(table, one, role) for one in name.split("+")])
-    ):
+        is_own = role not in _OF_A_ROUND
+        return min(named, key=lambda one: (one.per_round == is_own, one.path != name, "(" in one.path)).path
+    names = name.split("+") if " + " not in name else []
+    if names[1:] and all(parts := [_path_of(table, one, role) for one in names]):
         return f"{'join' if role == 'played_at' else ''}({', '.join(parts)})"
     for path in (into("", name), name):
         with suppress(ValueError):

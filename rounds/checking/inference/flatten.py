@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
-from itertools import chain, groupby, permutations, product
+from itertools import chain, groupby, islice, permutations, product
 from string import digits
 from typing import Any, NamedTuple
 
@@ -74,9 +74,7 @@ def flatten(rows: Rows, path: str, depth: int = DEEPEST, closed: Collection[str]
     is_text, containers = isinstance(probe[0], str), [one for one in map(opened, probe) if one is not None]
     if len(containers) < MOST * len(probe):
         yield Field(name, values, is_hand=is_text and are_hands(probe))
-        for opening in (
-            openings(list(map(text, probe))) if is_text and not are_hands(probe, PURE_WINDOW) else ()
-        ):
+        for opening in openings(list(map(text, probe))) if is_text else ():
             yield from inside(opening.replace("RECORD", name, 1))
         return
     if is_text and probe[0][0] not in "{[":
@@ -167,9 +165,7 @@ def _pieces_of_hands(fields: list[Field]) -> Iterator[str]:
     """Fields that may together make a hand: five cards, four and the last, or the suits and the ranks."""
     sizes, counts, hands = {}, {}, {field.path for field in fields if field.is_hand}
     for field in fields:
-        probe = [
-            items(one) if field.is_list or field.is_hand else [one] for one in spread(field.values, PROBE)
-        ]
+        probe = [items(one) if field.is_list else [one] for one in spread(field.values, PROBE)]
         symbols = [symbol for some in probe for symbol in some[:MOST_SEATS]]
         if not any(isinstance(symbol, dict | list) for symbol in symbols):
             sizes[field.path] = [len(some) - some.count(None) - some.count("") for some in probe]
@@ -182,8 +178,8 @@ def _pieces_of_hands(fields: list[Field]) -> Iterator[str]:
         totals = Counter(map(sum, zip(*map(sizes.__getitem__, run), strict=True)))
         if (
             len(run) == length
-            and not hands.intersection(run)
-            and totals[HAND_SIZE] > (totals.total() - totals[0]) / 2
+            and hands.isdisjoint(run)
+            and 2 * totals[HAND_SIZE] > totals.total() - totals[0]
         ):
             yield f"flat{listed(run)}"
         elif len(run) == HAND_SIZE and min(totals) > HAND_SIZE and len(totals) > 2:
@@ -209,24 +205,20 @@ def _cards_in_items(probe: list[Any], pooled: list[Any]) -> list[str]:
 
 def _kinds_of_event(probe: list[Any], pooled: list[Any]) -> list[str]:
     """Splits a list of events by the field that best predicts their shape."""
-    shapes = [_shape(event) for event in pooled[:MOST_EVENTS]]
+    events = [list(filter(None, map(opened, items(some)[:PROBE]))) for some in probe]
+    shapes = list(map(_shape, islice(chain(*events), MOST_EVENTS)))
     differ = len(frozenset.intersection(*shapes)) < SHARED_FIELDS * len(frozenset.union(*shapes))
     found = {}
     for key in filled_keys(pooled[0]) if differ or max(map(len, probe)) > MOST_SEATS else ():
-        lists = [
-            [text(child(opened(one), key)) for one in items(some)[:PROBE] if one is not None]
-            for some in probe
-        ]
+        lists = [[text(child(event, key)) for event in some] for some in events]
         tags, counts = list(chain(*lists)), Counter(chain(*map(dict.fromkeys, lists)))
         usual = {tag: n for (tag, _), n in Counter(zip(tags, shapes, strict=False)).most_common()[::-1]}
         purity, runs = sum(usual.values()) / len(shapes), len(list(groupby(tags)))
         # Most lists have the same few kinds, each of its own shape or else with its events in a row.
         is_few = len(counts) <= MOST_TAGS and sum(n >= MOST * len(probe) for n in counts.values()) > 1
         if is_few and _mostly(tags, bool) and ((differ and purity >= MOST) or runs <= MOST * len(tags)):
-            found[round(purity, 1), -runs] = [
-                f"RECORD[{into('', key)} == {literal(tag)}]" for tag in counts if tag
-            ]
-    return found[max(found)] if found else []
+            found[round(purity, 1), -runs] = [f"{into('', key)} == {literal(tag)}" for tag in counts if tag]
+    return [f"RECORD[{test}]" for test in found[max(found)]] if found else []
 
 
 def _shape(event: Any) -> frozenset[object]:

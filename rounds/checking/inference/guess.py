@@ -64,19 +64,14 @@ def seated_guess(hands: Hands, outcomes: Outcomes, given: Given) -> Guess:
         guess.fit, bet = stakes.fit, stakes.bet + (stakes.base if stakes.lacks_base else [])
         guess.give("bet", *bet, path=_product(table, bet, ~banks) or "1")
         guess.give("bid", *stakes.bid, path=_product(table, stakes.bid, banks))
-        guess.give(
-            "base", *stakes.base, path="None" if stakes.lacks_base else _product(table, stakes.base, ~banks)
-        )
+        base = "None" if stakes.lacks_base else _product(table, stakes.base, ~banks)
+        guess.give("base", *stakes.base, path=base)
     if result:
         # A house that banks may have no result at all, which is not a result of zero.
         first, *others = result.columns
         is_house = not others and first.filled[banks].sum() < banks.sum() / 2
-        guess.give(
-            "paid",
-            first,
-            *others,
-            path=result.path.replace(first.as_number, first.path) if is_house else result.path,
-        )
+        paid = result.path.replace(first.as_number, first.path) if is_house else result.path
+        guess.give("paid", first, *others, path=paid)
         # What a round's results lack is its tax.
         kept = np.where(table.total(np.isnan(result.amounts)) == 0, -table.total(result.amounts), np.nan)
         guess.give("tax", path=labels.find_tax(table, table.rounds, kept))
@@ -84,7 +79,7 @@ def seated_guess(hands: Hands, outcomes: Outcomes, given: Given) -> Guess:
         has_results = np.mean(~np.isnan(result.amounts[table.known & ~banks])) >= MOSTLY
         if has_results and (guess.fit >= SURE_FIT or balanced_share(table, result) >= MOSTLY):
             guess.confirmed.add("results")
-    _give_labels(guess, result, given)
+    _give_labels(guess, result, given, may_repeat=False)
     has_all = len(hands.units.rounds) == len(table.firsts) or table.own is not None
     if stakes and stakes.rooms and (stakes.lacks_base or "table" not in guess.roles):
         guess.give("table", stakes.rooms)
@@ -131,9 +126,7 @@ def _product(table: Table, columns: Sequence[Column], rows: Flags) -> str:
     return " * ".join(factors)
 
 
-def _give_labels(
-    guess: Guess, result: Result | None, given: Given, *, may_repeat: bool = False
-) -> Column | None:
+def _give_labels(guess: Guess, result: Result | None, given: Given, *, may_repeat: bool) -> Column | None:
     """Returns the column of the players."""
     hands, table, cards = guess.hands, guess.players, guess.hands.place.cards
     guess.roles |= {"cards": cards, "banker": guess.outcomes.banker.path, "where": hands.place.where}
@@ -171,9 +164,7 @@ def _finished(guess: Guess, seat: Column | None, given: Given) -> Guess:
     of_rounds = hands.table if guess.players is hands.table else hands.units
     guess.roles["fields"] = labels.find_fields(of_rounds, guess.taken, hands.place.hands)
     # The bets of shared hands have been found with their boxes, among those that the user allows.
-    chosen = {
-        role: path for role, path in given.roles(guess.players).items() if role != "bet" or not guess.bets
-    }
+    chosen = given.roles(guess.players) | ({"bet": guess.roles.get("bet", "")} if guess.bets else {})
     # A field that the user has given one role does not keep a lesser one.
     lost = [role for role in _LESSER if guess.roles.get(role) in chosen.values()]
     roles = guess.roles | dict.fromkeys([*lost, *set(given.absent) - {"round", "cards"}]) | chosen

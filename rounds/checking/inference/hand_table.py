@@ -13,16 +13,7 @@ from rounds.checking.inference.flatten import MOST_SEATS, literal
 from rounds.checking.inference.joins import join_by_position, join_lists, join_records
 from rounds.checking.inference.places import BANKER_NAMES, CardPlace, mentions
 from rounds.checking.inference.sample import MOST_WITHOUT_CARDS, LogSample
-from rounds.checking.inference.table import (
-    MOST_KINDS,
-    NEARLY_ALL,
-    Column,
-    Flags,
-    Indexes,
-    Table,
-    Test,
-    grouped,
-)
+from rounds.checking.inference.table import MOST_KINDS, NEARLY_ALL, Column, Indexes, Table, Test, grouped
 from rounds.reading.records import Record
 from rounds.reading.roles.paths import AXES, Rows
 from rounds.reading.roles.values import cards_in
@@ -115,12 +106,13 @@ def find_hands(sample: LogSample, place: CardPlace, records: list[Record], given
         starts = np.linspace(0, len(dealt) - length, RUNS, dtype=int)
         dealt = np.concatenate([dealt[start : start + length] for start in starts])
     units = _units(rows.only(dealt.tolist()), place)
-    at, owners, symbols, is_hand = _hands_in(units.rows.along("HAND", place.hands), place)
+    at, owners, symbols = _hands_in(seats := units.rows.along("HAND", place.hands), place)
     if not symbols:
         return None
     # Another game, with more cards or fewer, may share the field.
+    is_hand = np.isin(dealt := _dealt(seats, place), at)
     is_mixed = not place.where and np.mean(~is_hand) > FEW
-    if is_mixed and (where := _seats(units, place).only(at).telling_apart(is_hand, ~is_hand)):
+    if is_mixed and (where := _seats(units, place).only(dealt).telling_apart(is_hand, ~is_hand)):
         return find_hands(sample, replace(place, where=where), records, given)
     key = given.key(units) or _find_key(units, _Deal(symbols, owners), place.cards)
     numbers = grouped(key) if key else np.arange(len(units.rows))
@@ -134,8 +126,8 @@ def find_hands(sample: LogSample, place: CardPlace, records: list[Record], given
     others = [record for at, record in enumerate(records) if at not in with_cards]
     others += [record for name, some in sample.tables.items() if name != place.table for record in some]
     join_records(units, key, others)
-    at, owners, symbols, is_hand = _hands_in((table := _seats(units, place)).rows, place)
-    table = table.only(at[is_hand])
+    at, owners, symbols = _hands_in((table := _seats(units, place)).rows, place)
+    table = table.only(at)
     join_lists(table, [path for path in table.lists if "[HAND]" not in path and not place.has(path)])
     return Hands(place, table, symbols, units, owners, key)
 
@@ -145,12 +137,11 @@ def _dealt(seats: Rows, place: CardPlace) -> Indexes:
     return np.flatnonzero([bool(value and cards_in(value)) for value in values])
 
 
-def _hands_in(seats: Rows, place: CardPlace) -> tuple[Indexes, Indexes, list[Symbols], Flags]:
-    """The seats with cards; the units and symbols of those whose cards make a hand; and which do."""
-    at, values = _dealt(seats, place), seats.follow(place.cards)
-    symbols = [symbols_in(values[row]) for row in at]
-    is_hand = np.array([hand is not None for hand in symbols], bool)
-    return at, np.array(seats.owners, int)[at[is_hand]], list(filter(None, symbols)), is_hand
+def _hands_in(seats: Rows, place: CardPlace) -> tuple[Indexes, Indexes, list[Symbols]]:
+    """The positions, units and symbols of the seats whose cards make a hand."""
+    values = seats.follow(place.cards)
+    found = {at: hand for at in _dealt(seats, place) if (hand := symbols_in(values[at]))}
+    return np.array([*found], int), np.array(seats.owners, int)[[*found]], [*found.values()]
 
 
 def _units(rows: Rows, place: CardPlace) -> Table:
@@ -194,12 +185,8 @@ class _Deal:
 
 def _find_key(units: Table, deal: _Deal, cards: str) -> list[Column]:
     """The field, or pair of fields, that merges the most hands. Empty if none does as well as the records."""
-    ranks = {
-        column: _id_rank(column)
-        for column in units.columns
-        if column.filled.mean() >= NEARLY_ALL and column.distinct > 1
-        if column.path in AXES or not mentions(cards, column.path)
-    }
+    columns = [one for one in units.columns if one.filled.mean() >= NEARLY_ALL and one.distinct > 1]
+    ranks = {one: _id_rank(one) for one in columns if one.path in AXES or not mentions(cards, one.path)}
     usable = sorted(ranks, key=ranks.__getitem__)
     fine = [column for column in usable if column.distinct * MOST_SEATS > deal.hands.max()][:MOST_IDS]
     scores: dict[tuple[Column, ...], int] = {(column,): deal.merged(column.codes) for column in fine}

@@ -28,6 +28,9 @@ LEAST_FOUND = 0.7
 # Smaller tables and rarer kinds of record than so many others hardly matter.
 MOST_TABLES = 60
 
+# How well two fields overlap, and the condition that joins by them.
+Link = tuple[float, str]
+
 
 def narrowest_first(paths: Sequence[str]) -> list[str]:
     """A list that has been split into kinds of event comes after those."""
@@ -46,16 +49,14 @@ def join_by_position(table: Table, axis: str, closed: Sequence[str] = ()) -> Non
 def join_lists(table: Table, paths: Sequence[str], keys: Sequence[Column] = ()) -> None:
     """Joins by these keys, or else by the columns that tell a round's rows apart, old and new."""
     positions, least = list(spread(range(len(table.rows)), PROBE)), LEAST_BACKED if keys else LEAST_HITS
-    probe, tried = table.rows.only(positions), set[tuple[str, str]]()
+    probe, tried = table.rows.only(positions), set[tuple[str, Column]]()
     # For each list, the most that a join has found in it; and what each join has found.
     best, seen = Counter[str](), set[str]()
     for _hop in range(HOPS if paths else 0):
         columns = (keys or table.key_columns())[:MOST_KEYS]
         for path in narrowest_first(paths)[:MOST_LISTS]:
-            fresh = [
-                key for key in columns if (path, key.path) not in tried and not key.path.startswith(path)
-            ]
-            tried.update((path, key.path) for key in fresh)
+            fresh = [key for key in columns if (path, key) not in tried and not key.path.startswith(path)]
+            tried.update((path, key) for key in fresh)
             joins = _joins(probe.follow(path), path, {key: list(key.texts[positions]) for key in fresh})
             found = {join: probe.follow(join) for join in joins} if fresh else {}
             hits = {join: sum(not is_nothing(value) for value in values) for join, values in found.items()}
@@ -106,8 +107,7 @@ def join_records(table: Table, key: Sequence[Column], others: Sequence[Record]) 
     }
     done: set[str] = set()
     while sides and len(done) < MOST_LINKS:
-        own = {one: set(one.texts) - {""} for one in table.columns if one in key or one.may_be_id}
-        links = [(*link, kind) for kind, fields in sides.items() for link in _links(table, key, own, fields)]
+        links = [(*link, kind) for kind, fields in sides.items() for link in _links(table, key, fields)]
         if not links:
             break
         _overlap, condition, kind = max(links, key=lambda link: link[0])
@@ -117,11 +117,10 @@ def join_records(table: Table, key: Sequence[Column], others: Sequence[Record]) 
             table.add(path)
 
 
-def _links(
-    table: Table, key: Sequence[Column], own: dict[Column, set[str]], fields: dict[str, Counter[str]]
-) -> Iterator[tuple[float, str]]:
+def _links(table: Table, key: Sequence[Column], fields: dict[str, Counter[str]]) -> Iterator[Link]:
     """A link is by the round's id, or else to a field that is the other record's own id."""
-    best: dict[Column, tuple[float, str]] = {}
+    own = {one: set(one.texts) - {""} for one in table.columns if one in key or one.may_be_id}
+    best: dict[Column, Link] = {}
     for (column, values), (path, counts) in product(own.items(), fields.items()):
         common = len(values & counts.keys()) if len(counts) >= LEAST_FOUND * len(values) else 0
         if common >= LEAST_FOUND * len(values):

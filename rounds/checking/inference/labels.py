@@ -43,7 +43,8 @@ TURNOVER = 1.5
 MOST_FIELDS = 8
 
 PLAYER_NAMES = "uid|user|player|account|member|玩家|用户|账号"
-_NOT_PLAYERS = "ping|latency|level|ip$|avatar|url|time|score|coin|gold|money|balance|amount|room|table|card"
+_OTHER_NAMES = "ping|latency|level|ip$|avatar|url|time|score|coin|gold|money|balance|amount|room|table|card"
+_NOT_PLAYERS = f"({_OTHER_NAMES})(?!.*({PLAYER_NAMES}))"
 _ROBOT_NAMES = "robot|android|^(is_?)?(bot|ai|npc)$|机器"
 _TABLE_NAMES = ("table|desk|^tid$|桌", "room|房")
 _MODE_NAMES = "status|state|mode|rule|状态"
@@ -75,7 +76,8 @@ def find_players(table: Table, taken: Collection[str], *, may_repeat: bool = Fal
             return may_repeat or (table.varies_by_row(column) and table.once_a_round(column) >= NEARLY_ALL)
         # A row's own number counts up, in its table or in its list.
         is_count = max(np.mean(np.diff(column.numbers) > 0), np.mean(column.numbers == table.places + 1))
-        is_other = column.is_small or is_count >= NEARLY_ALL or column.is_called(_NOT_PLAYERS)
+        is_other = column.is_small or is_count >= NEARLY_ALL
+        is_other |= column.path not in AXES and column.is_called(_NOT_PLAYERS)
         is_apart = table.varies_by_row(column) and (may_repeat or table.once_a_round(column) >= NEARLY_ALL)
         ever_recurs = column.distinct < NEARLY_ALL * column.filled.sum() or column.is_called(PLAYER_NAMES)
         return is_apart and ever_recurs and not is_other
@@ -97,9 +99,8 @@ def find_players(table: Table, taken: Collection[str], *, may_repeat: bool = Fal
         )
 
     columns = (one for one in table.columns if one.path not in taken and one.may_be_id)
-    return sorted(
-        (one for one in columns if one.filled.mean() >= LEAST_NAMED and could_be(one)), key=rank, reverse=True
-    )
+    columns = (column for column in columns if column.filled.mean() >= LEAST_NAMED)
+    return sorted(filter(could_be, columns), key=rank, reverse=True)
 
 
 def find_human_banker(bettors: Table, player: Column, result: Result, banks: Test) -> dict[str, str]:
@@ -119,12 +120,8 @@ def find_human_banker(bettors: Table, player: Column, result: Result, banks: Tes
     own = [one for one in bettors.columns if one.per_round and re.search(BANKER_NAMES, one.path.lower())]
     for name, paid in permutations(own, 2):
         is_player = 2 * len(set(player.labels) & set(name.labels)) > name.distinct > 1
-        rows = name.filled & (name.numbers != 0)
-        if (
-            is_player
-            and not np.any((name.texts == player.texts) & ~banks.rows)
-            and settles(paid.numbers, rows)
-        ):
+        also_bets = np.any((name.texts == player.texts) & ~banks.rows)
+        if is_player and not also_bets and settles(paid.numbers, name.filled & (name.numbers != 0)):
             return {"banker_player": name.path, "banker_paid": paid.path}
     return {}
 
@@ -133,11 +130,8 @@ def find_nickname(players: list[Column]) -> Column | None:
     """Text that goes with the player's id."""
     for column in players[1:]:
         is_name = column.is_called("name|nick|account|称") or not all(map(str.isascii, column.labels))
-        if (
-            is_name
-            and not column.is_numeric
-            and grouped([players[0], column]).max() * NEARLY_ALL <= players[0].distinct
-        ):
+        is_one_each = grouped([players[0], column]).max() * NEARLY_ALL <= players[0].distinct
+        if is_name and is_one_each and not column.is_numeric:
             return column
     return None
 
@@ -163,9 +157,7 @@ def find_table(table: Table, taken: Collection[str], player: Column | None) -> C
     ]
     for pattern in _TABLE_NAMES:
         if named := [column for column in columns if column.is_called(pattern)]:
-            return max(
-                named, key=lambda one: (one.distinct > 1, "(" not in one.path, one.is_called("id|no$"))
-            )
+            return max(named, key=lambda c: (c.distinct > 1, "(" not in c.path, c.is_called("id|no$")))
     turnovers = {
         one: (grouped([one, player]).max() + 1) / one.distinct * len(table.firsts) / len(table.rounds)
         for one in columns

@@ -78,10 +78,8 @@ class Outcomes:
 
 def possible_results(table: Table, paid: str) -> list[Result]:
     """The given path, or else every column of numbers and the differences of the likeliest."""
-    amounts = [
-        one for one in filter(table.varies_by_row, table.columns) if one.distinct > 1 and one.is_amount
-    ]
-    amounts = [table.column(paid)] if paid else [one for one in amounts if one.path not in AXES]
+    amounts = [one for one in table.columns if one.distinct > 1 and one.is_amount and one.path not in AXES]
+    amounts = [table.column(paid)] if paid else list(filter(table.varies_by_row, amounts))
     results = [Result(column.as_number, column.numbers, (column,)) for column in amounts]
     varied = sorted(amounts, key=lambda column: -min(column.distinct, 2 * len(TYPES)))[:MOST_AMOUNTS]
     for pair in combinations(varied, 2):
@@ -106,9 +104,7 @@ def _term(column: Column, *, keeps_blanks: bool) -> tuple[str, Numbers]:
 
 def _signed_sizes(table: Table) -> Iterator[Result]:
     """Where no amount has a sign, a flag for won, lost and drawn may give it one."""
-    sizes = [
-        one for one in table.columns if not one.per_round and one.distinct > MOST_SEATS and one.is_amount
-    ]
+    sizes = [one for one in table.columns if not (one.per_round or one.is_small) and one.is_amount]
     flags = [(one, one.column) for one in table.flags() if one.column and one.column.distinct <= 3]
     for (flag, column), size in product(flags[: 2 * MOST_AMOUNTS : 2], sizes[:MOST_AMOUNTS]):
         amounts = np.where(flag.rows, 1, -1) * size.numbers
@@ -174,17 +170,13 @@ def possible_bankers(table: Table) -> list[Test]:
 
     def oddness(test: Test) -> tuple[int, ...]:
         """Of tests that agree in the sample, the plainest is the likeliest to hold in the rest of the log."""
-        column = test.column
-        is_stand_in = test.path.endswith("''") or bool(
-            column and not column.per_round and column.distinct > 2
-        )
+        is_wide = test.column is not None and not test.column.per_round and test.column.distinct > 2
+        is_stand_in = is_wide or test.path.endswith("''")
         is_roundabout = " != " in test.path or test.path.startswith("HAND ")
         return not test.is_called(BANKER_NAMES), is_stand_in, is_roundabout, len(test.path)
 
-    found: dict[bytes, Test] = {}
-    for test in sorted(
-        (*table.flags(), *table.pointers(), Test("", np.zeros(len(table.rounds), bool))), key=oddness
-    ):
+    found, nobody = dict[bytes, Test](), Test("", np.zeros(len(table.rounds), bool))
+    for test in sorted((*table.flags(), *table.pointers(), nobody), key=oddness):
         share = np.count_nonzero(test.rows) / len(table.firsts)
         if not test.path or (share >= LEAST_BANKED and np.mean(table.total(test.rows) <= 1) >= NEARLY_ALL):
             found.setdefault(test.rows.tobytes(), test)

@@ -115,9 +115,8 @@ def find_places(table: str, records: list[Record], codes: Option | None) -> list
 
     search(Rows.of(list(probed.values())), "", ())
     # A list of events has the same hands as its events of one kind, among items that are no seats.
-    found.sort(
-        key=lambda one: (-one.size, len(one.outer), len(one.members), "==" not in one.cards, len(one.cards))
-    )
+    found.sort(key=lambda one: ("==" not in one.cards, len(one.cards)))
+    found.sort(key=lambda one: (-one.size, len(one.outer), len(one.members)))
     # Hands that are in one place already need not be put together in another way.
     return found[:1] + [one for before, one in pairwise(found) if not one.members or one.size < before.size]
 

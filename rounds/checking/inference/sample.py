@@ -77,8 +77,7 @@ def _shortened(record: Record) -> Record:
     def start(value: Any, depth: int) -> Any:
         if depth and isinstance(value, dict):
             return {key: start(item, depth - 1) for key, item in islice(value.items(), MOST_KEPT)}
-        return (
-            [start(item, depth - 1) for item in value[:MOST_KEPT]] if depth and type(value) is list else value
-        )
+        is_list = depth and isinstance(value, list)
+        return [start(item, depth - 1) for item in value[:MOST_KEPT]] if is_list else value
 
     return record._replace(text=record.text[:LONGEST_RECORD], value=start(record.value, depth=5))

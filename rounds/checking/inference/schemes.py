@@ -26,6 +26,7 @@ FEWEST_TIES, TIES_EXPLAINED = 25, 0.75
 UNSURE = -1
 # The lowest rank of a scheme is the ace, the two, or the three as in Dou Dizhu.
 _LOWEST_RANKS = (0, 1, 2)
+_ACES = (1, len(RANKS) + 1)
 _LETTERS = {"A": 1, "T": 10, "J": 11, "Q": 12, "K": 13, "ACE": 1, "JACK": 11, "QUEEN": 12, "KING": 13}
 # A word is cut in two at a mark, between its letters and its digits, or beside its first or last character.
 _CUTS = (r"(.+)[-_:.](.+)", r"(\D+)(\d+)", r"(\d+)(\D+)", r"(.)(.+)", r"(.+)(.)", r"(.+?)(10|.)")
@@ -121,9 +122,7 @@ def _by_parts(alphabet: list[Code]) -> Iterator[Option]:
         # A word of two digits, such as hex 05, has become a number.
         found = {symbol: re.fullmatch(cut, str(symbol).zfill(2)) for symbol in alphabet}
         parts = {(match[rank_at], match[suit_at]): symbol for symbol, match in found.items() if match}
-        suits = sorted(
-            suit for suit, _count in Counter(suit for _rank, suit in parts).most_common(len(SUITS))
-        )
+        suits = sorted(dict(Counter(suit for _rank, suit in parts).most_common(len(SUITS))))
         counts = Counter(rank for rank, suit in parts if suit in suits)
         ranks = [rank for rank, count in counts.items() if count >= LEAST_SUITS]
         for order in (_by_letters, _by_hex) if len(suits) == len(SUITS) else ():
@@ -165,15 +164,10 @@ def by_ties(scheme: Scheme, duels: Duels) -> Scheme:
     table = {str(card): symbol for symbol, card in sorted(cards.items(), key=lambda entry: entry[1])}
     if len(table) < len(scheme.cards):
         return scheme
-    (right, ties), (own, _ties) = (
-        max(_ties_explained(some, duels, ace) for ace in (1, len(RANKS) + 1))
-        for some in (cards, scheme.cards)
-    )
-    return (
-        Scheme(table, cards)
-        if ties >= FEWEST_TIES and right >= max(TIES_EXPLAINED * ties, own + 1)
-        else scheme
-    )
+    right, ties = max(_ties_explained(cards, duels, ace) for ace in _ACES)
+    is_shown = ties >= FEWEST_TIES and right >= TIES_EXPLAINED * ties
+    is_better = is_shown and all(right > _ties_explained(scheme.cards, duels, ace)[0] for ace in _ACES)
+    return Scheme(table, cards) if is_better else scheme
 
 
 def _ties_explained(cards: Mapping[Code, Card], duels: Duels, ace: int) -> tuple[int, int]:
@@ -185,10 +179,6 @@ def _ties_explained(cards: Mapping[Code, Card], duels: Duels, ace: int) -> tuple
 
     tops = ((top(mine), top(theirs), won) for mine, theirs, won in duels)
     ties = [(mine[1], theirs[1], won) for mine, theirs, won in tops if mine[0] == theirs[0]]
-    counts = (
-        sum(
-            (max(map(order.index, mine)) > max(map(order.index, theirs))) == won for mine, theirs, won in ties
-        )
-        for order in permutations(SUITS)
-    )
+    orders = (order.index for order in permutations(SUITS))
+    counts = (sum((max(map(at, a)) > max(map(at, b))) == won for a, b, won in ties) for at in orders)
     return max(counts), len(ties)

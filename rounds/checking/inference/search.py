@@ -64,7 +64,8 @@ class Search:
         if not place.where and rivals and (game := _one_game(hands.table, rivals[0])):
             yield from self._guesses(_narrowed(logged.place, game), records)
         yield from (seated := self._seated(hands, rivals))
-        if all(place.size >= NEARLY_ALL * other.size for other in self.places if other.table == place.table):
+        # Some of the boxes alone would make one of them the banker.
+        if not any(other.size > place.size and place.hands in other.members for other in self.places):
             yield from self._shared(hands, readings)
         for own in map(logged.once, logged.own_tests()):
             rivals = self._with_results(own, self._readings(own))
@@ -118,11 +119,10 @@ def _one_game(table: Table, outcomes: Outcomes) -> str:
     said = expected_signs(table, outcomes.types, outcomes.banker) * np.sign(paid)
     for one in table.columns:
         if one.per_round and 1 < one.distinct <= MOST_KINDS and not one.is_called("table|desk|room|桌|房"):
-            duels = np.bincount(one.codes, said != 0)
-            shares, is_known = np.bincount(one.codes, said > 0) / duels, duels >= FEWEST_DUELS
+            duels = np.bincount(one.codes, said != 0, len(one.labels))
+            shares = np.bincount(one.codes, said > 0, len(one.labels)) / duels
+            is_known = duels >= FEWEST_DUELS
             ours, others = is_known & (shares >= NEARLY_ALL), is_known & (shares < CHANCE)
             if ours.any() and others.any() and np.array_equal(ours | others, is_known):
-                return " and ".join(
-                    f"{one.path} != {literal(one.labels[at])}" for at in np.flatnonzero(others)
-                )
+                return " and ".join(f"{one.path} != {literal(label)}" for label in one.labels[others])
     return ""

@@ -126,11 +126,8 @@ def find_stakes(table: Table, outcomes: Outcomes, result: Result) -> Stakes | No
 
 def _likely_rooms(table: Table, losses: _Losses, factors: Factors) -> list[Column]:
     """The two columns within whose values the losses agree best. A room has a few rounds at least."""
-    found = [
-        column
-        for column in table.columns
-        if column.per_round and 1 < column.distinct <= len(table.firsts) / 3 and column.filled.all()
-    ]
+    found = [one for one in table.columns if one.per_round and 1 < one.distinct <= len(table.firsts) / 3]
+    found = [column for column in found if column.filled.all()]
     return sorted(found, key=lambda column: (-losses.fit(factors, column.codes), column.is_time))[:2]
 
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import chain
+from statistics import median_high
 from typing import Any
 
-from rounds.checking.inference.cards import are_hands
+from rounds.checking.inference.cards import FIVE_WORDS, are_hands
 from rounds.core.times import parse_time
 from rounds.reading.roles.values import KEY, cut, pairs, split, text
 from rules import RulesError
@@ -35,21 +36,20 @@ def as_time(value: Any) -> datetime | None:
 
 def openings(probe: list[str]) -> list[str]:
     """As named fields, between marks, in hex or base64, or packed."""
-    if all(map(as_time, probe[:HAND_SIZE])) and not probe[0].isdigit():
+    if (all(map(as_time, probe[:HAND_SIZE])) and not probe[0].isdigit()) or are_hands(probe, PURE_WINDOW):
         return []
     # Names that recur within one text belong to its pieces, and those that few texts have are values.
     named = [found for value in probe if (found := pairs(value)) and len(found) > len(KEY.findall(value)) > 1]
     if sum(count > len(probe) / 2 for count in Counter(chain(*named)).values()) > 1:
         return ["pairs(RECORD)", "time(RECORD)"]
-    counts = {
-        mark: sorted(value.count(mark) for value in probe)[len(probe) // 2] for mark in _MARKS + _WEAK_MARKS
-    }
+    counts = {mark: median_high(value.count(mark) for value in probe) for mark in _MARKS + _WEAK_MARKS}
     for mark in filter(counts.__getitem__, _WEAK_MARKS):
         pieces = [split(value, mark) or [] for value in probe]
         if are_hands(pieces) or are_hands([*chain(*pieces)], 1 / 2):
             return [f"split(RECORD, {mark!r})"]
-    # The outermost mark is the rarest.
-    if mark := min(filter(counts.__getitem__, _MARKS), key=counts.__getitem__, default=""):
+    # The outermost mark is the rarest, unless that is the one between five cards.
+    inner = {found[1] for found in FIVE_WORDS.finditer(probe[0])}
+    if mark := min(filter(counts.get, _MARKS), key=lambda one: (one in inner, counts[one]), default=""):
         return [f"split(RECORD, {mark!r})"]
     if all(value.startswith(("0x", "\\x")) for value in probe):
         return ["hex(RECORD)"]

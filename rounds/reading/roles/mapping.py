@@ -17,11 +17,21 @@ from rules.engine.errors import OptionError
 from rules.engine.messages import Message, listing, quote
 
 _OF_A_ROUND = ("round", "played_at", "table", "base", "bid")
-_OF_A_HAND = ("cards", "seat", "claimed_type", "banker", "where")
+_OF_A_HAND = ("cards", "seat", "claimed_type")
 _OF_A_PLAYER = ("paid", "player", "display_name", "robot", "tax", "balance", "bet")
 _OF_A_BANKER = ("banker_player", "banker_paid")
 # An axis runs over the first list that it follows, in this order of the roles.
-_PATHS = (*_OF_A_HAND, *_OF_A_PLAYER, *_OF_A_ROUND, "box", "banks", *_OF_A_BANKER, "ignore")
+_PATHS = (
+    *_OF_A_HAND,
+    "banker",
+    *_OF_A_PLAYER,
+    *_OF_A_ROUND,
+    "box",
+    "banks",
+    *_OF_A_BANKER,
+    "where",
+    "ignore",
+)
 _TABLES = ("boxes", "kinds", "fields", "otherwise")
 # In the order in which they are written.
 KEYS = ("from", *dict.fromkeys((*_OF_A_ROUND, *_PATHS)), "one_bet_a_record", *_TABLES)
@@ -125,11 +135,11 @@ class _Roles:
     def _along(self, axis: str, rows: Rows) -> Rows:
         return rows.along(axis, self._lists[axis])
 
-    def _values(self, rows: Rows, steps: Mapping[str, Step], roles: Iterable[str]) -> list[Fields]:
+    def _values(self, rows: Rows, roles: Iterable[str]) -> list[Fields]:
         """For each row, the values of such of these roles as the layout has."""
         found: list[Fields] = [{} for _row in range(len(rows))]
-        for role in filter(steps.__contains__, roles):
-            values, as_read = rows.follow(steps[role]), _AS_READ.get(role) if steps is self._steps else text
+        for role in filter(self._steps.__contains__, roles):
+            values, as_read = rows.follow(self._steps[role]), _AS_READ.get(role)
             for fields, value in zip(found, map(as_read, values) if as_read else values, strict=True):
                 fields[role] = value
         return found
@@ -145,9 +155,7 @@ class _Roles:
 
     def _parts(self, units: Rows) -> Iterator[tuple[int, Part]]:
         seats, steps, is_shared = self._along("HAND", units), self._steps, "box" in self._steps
-        hands = self._values(
-            seats, steps, ("cards", "seat", "claimed_type", *(() if is_shared else _OF_A_PLAYER))
-        )
+        hands = self._values(seats, _OF_A_HAND if is_shared else (*_OF_A_HAND, *_OF_A_PLAYER))
         # A record may not know who banks, so only being the banker is said.
         for hand in compress(hands, self.holds("banker", seats)):
             hand |= {"banker": True, "bet": None} if "bet" in hand else {"banker": True}
@@ -159,12 +167,12 @@ class _Roles:
         # The fields of a round are read at its banker's hand, whose bid is the one that counts.
         chosen = [next((at for at in group if "banker" in hands[at]), group[0]) for group in dealt]
         rows = seats.picked(chosen)
-        rounds, fields = (
-            self._values(rows, steps, _OF_A_ROUND),
-            self._values(rows, self._fields, self._fields),
-        )
+        rounds = self._values(rows, _OF_A_ROUND)
+        for name, step in self._fields.items():
+            for part, value in zip(rounds, rows.follow(step), strict=True):
+                part[name] = text(value)
         bettors, bankers = self._bettors(units) if is_shared else ({}, {})
-        for group, at, part, others in zip(dealt, chosen, rounds, fields, strict=True):
+        for group, at, part in zip(dealt, chosen, rounds, strict=True):
             unit, own = seats.owners[at], [hands[at] for at in group]
             part["ref"], part["hands"], bid = part.pop("round"), own, part.pop("bid", 1)
             if is_shared:
@@ -175,15 +183,13 @@ class _Roles:
             else:
                 part |= {"bid": bid} if "banker" in hands[at] and "bet" in steps else {}
                 is_whole = all(one.get("player") and ("banker" in one or text(one.get("bet"))) for one in own)
-            yield unit, others | part | ({} if is_whole else {"partial": True})
+            yield unit, part if is_whole else part | {"partial": True}
 
     def _bettors(self, units: Rows) -> tuple[dict[int, dict[object, Fields]], dict[int, Fields]]:
         """Each unit's bettors, and its human banker. One who is listed for each bet gets their sum."""
         rows = self._along("BETTOR", units)
-        listed, stakes = self._values(rows, self._steps, _OF_A_PLAYER[:-1]), self._along("BET", rows)
-        for owner, stake in zip(
-            stakes.owners, self._values(stakes, self._steps, ("bet", "box")), strict=True
-        ):
+        listed, stakes = self._values(rows, _OF_A_PLAYER[:-1]), self._along("BET", rows)
+        for owner, stake in zip(stakes.owners, self._values(stakes, ("bet", "box")), strict=True):
             if not is_nothing(stake.get("bet")):
                 seat, kind = (self._roles.get(table, {}).get(stake["box"]) for table in ("boxes", "kinds"))
                 bet = {"seat": seat or stake["box"], "bet": stake["bet"], "kind": kind}
@@ -191,7 +197,7 @@ class _Roles:
         bettors: dict[int, dict[object, Fields]] = defaultdict(dict)
         bankers = {
             unit: {"player": banker["banker_player"], "paid": banker.get("banker_paid")}
-            for unit, banker in zip(rows.owners, self._values(rows, self._steps, _OF_A_BANKER), strict=True)
+            for unit, banker in zip(rows.owners, self._values(rows, _OF_A_BANKER), strict=True)
             if not is_nothing(banker.get("banker_player"))
         }
         for unit, bettor, banks in zip(rows.owners, listed, self.holds("banks", rows), strict=True):
@@ -220,19 +226,15 @@ def _compiled(role: str, path: object) -> Step:
     try:
         return compiled(path if isinstance(path, str) else repr(path))
     except ValueError as error:
-        message = Message(
-            "The path of %(role)s cannot be read at %(piece)s.", role=role, piece=quote(str(error))
-        )
-        raise _error(message) from None
+        piece = quote(str(error))
+    raise _error(Message("The path of %(role)s cannot be read at %(piece)s.", role=role, piece=piece))
 
 
 def _check(roles: Mapping[str, Any]) -> None:
     for key, value in roles.items():
         if key not in KEYS:
-            known = listing(KEYS)
-            raise _error(
-                Message("roles has no key %(key)s. Its keys are %(known)s.", key=quote(key), known=known)
-            )
+            names = {"key": quote(key), "known": listing(KEYS)}
+            raise _error(Message("roles has no key %(key)s. Its keys are %(known)s.", **names))
         if key in _TABLES and not isinstance(value, Mapping):
             raise _error(Message("In roles, %(key)s is a table.", key=key))
     for role in ("round", "cards"):

@@ -22,7 +22,7 @@ from rounds.reading.roles.values import OPERATORS, TRANSFORMS, Matches, child, e
 AXES = ("ROW", "ITEM", "HAND", "BETTOR", "BET")
 RESERVED = {*AXES, "RECORD", "PREFIX", "RECORDS", "TABLES"}
 # Far above any real path, and low enough for neither the parser nor we to overflow the stack.
-LONGEST_PATH, DEEPEST_PATH = 5000, 60
+LONGEST_PATH, DEEPEST_PATH = 20_000, 100
 
 Key = tuple[str, ...]
 
@@ -142,14 +142,11 @@ def _each(values: list[Any], step: Any) -> list[list[Any]]:
 @lru_cache(maxsize=1 << 13)
 def compiled(path: str) -> Step:
     """Raises a ValueError that holds the piece that it cannot read."""
-    try:
-        tree = ast.parse(path.strip(), mode="eval").body if len(path) <= LONGEST_PATH else None
-    except (SyntaxError, RecursionError, MemoryError):
-        tree = None
-    if tree is None:
-        raise ValueError(path)
-    step = _read(tree, DEEPEST_PATH)
-    return step if isinstance(step, Step) else _step(OPERATORS[ast.Constant], step)
+    with suppress(SyntaxError, RecursionError, MemoryError):
+        if len(path) <= LONGEST_PATH:
+            step = _read(ast.parse(path.strip(), mode="eval").body, DEEPEST_PATH)
+            return step if isinstance(step, Step) else _step(OPERATORS[ast.Constant], step)
+    raise ValueError(path)
 
 
 def _read(node: ast.expr, depth: int) -> Any:
@@ -182,11 +179,8 @@ def _read(node: ast.expr, depth: int) -> Any:
                 return _step(TRANSFORMS[name], *map(read, arguments))
         case ast.UnaryOp(op=ast.USub(), operand=operand):
             return _step(OPERATORS[ast.Sub], 0, read(operand))
-        case (
-            ast.BinOp(left=one, op=sign, right=other) | ast.Compare(left=one, ops=[sign], comparators=[other])
-        ):
-            if type(sign) in OPERATORS:
-                return _step(OPERATORS[type(sign)], read(one), read(other))
+        case ast.BinOp(one, sign, other) | ast.Compare(one, [sign], [other]) if type(sign) in OPERATORS:
+            return _step(OPERATORS[type(sign)], read(one), read(other))
         case ast.BoolOp(op=either, values=values):
             return _step(OPERATORS[type(either)], *map(read, values))
         case ast.IfExp(test=test, body=body, orelse=otherwise):
@@ -204,11 +198,8 @@ def _join(outer: ast.expr, conditions: list[ast.expr], read: Callable[[ast.expr]
     match outer:
         case ast.Name(id="RECORDS"):
             return _step(_among_records, _GIVEN["find"], Join("", own), wanted)
-        case (
-            ast.Attribute(value=ast.Name(id="TABLES"), attr=name)
-            | ast.Subscript(value=ast.Name(id="TABLES"), slice=ast.Constant(value=str(name)))
-        ):
-            return _step(_among_records, _GIVEN["find"], Join(name, own), wanted)
+        case ast.Attribute(ast.Name("TABLES"), name) | ast.Subscript(ast.Name("TABLES"), ast.Constant(name)):
+            return _step(_among_records, _GIVEN["find"], Join(str(name), own), wanted)
     inside = _step(opened, read(outer))
     return _step(dict.get, _step(index_of, inside, _step(_each, inside, own)), wanted)
 
@@ -232,10 +223,8 @@ def _among_records(find: Find | None, join: Join, key: Key) -> Matches | None:
 
 def list_along(axis: str, steps: Sequence[Step]) -> Step | None:
     """The first list that this axis follows in these paths."""
-    every = (inner for step in steps for inner in step.walk())
-    return next(
-        (one.operands[0] for one in every if one.apply is child and one.operands[1] is _GIVEN[axis]), None
-    )
+    every = (inner.operands for step in steps for inner in step.walk() if inner.apply is child)
+    return next((outer for outer, key in every if key is _GIVEN[axis]), None)
 
 
 def into(path: str, key: str | int) -> str:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache, partial
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 from rounds.core.times import time_in
@@ -136,9 +136,7 @@ def cut(value: Any, width: Any) -> list[Any] | None:
 def flat(*values: Any) -> list[Any]:
     """One list of all that is in these, and in their items, without blanks."""
     for _depth in range(2):
-        values = tuple(
-            item for value in values for item in ([value] if opened(value) is None else items(value))
-        )
+        values = tuple(chain(*([one] if opened(one) is None else items(one) for one in values)))
     return [value for value in values if value not in (None, "")]
 
 

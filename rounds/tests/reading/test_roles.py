@@ -73,7 +73,7 @@ def test_no_value_makes_a_transform_raise(value):
 
 @pytest.mark.parametrize(
     "path",
-    ["", "a[", "open('x')", "a.b()", "split(a)", "a ** 2", "a < b", "a[b > 1]", "TABLES", "a" + ".a" * 99],
+    ["", "a[", "open('x')", "a.b()", "split(a)", "a ** 2", "a < b", "a[b > 1]", "TABLES", "a" + ".a" * 200],
 )
 def test_a_path_that_cannot_be_read_is_refused_by_its_role(path):
     with pytest.raises(RulesError, match="The path of cards cannot be read"):
