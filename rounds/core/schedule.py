@@ -29,7 +29,7 @@ MOST_SECTIONS = 200
 EXPECTABLE = ("balance_gaps", "missing_rounds", "partly_checked")
 # A status that says this needs no listing in `cancelled`.
 _CALLED_OFF = re.compile("cancel|void|abort|refund|取消|作废|作廢|流局", re.IGNORECASE)
-_UNANSWERED = "# If this is your rule, make it true. If it is not, delete this section."
+_UNANSWERED = "  # If this is your rule, make it true. If it is not, delete this section."
 
 # For each field, the values that it may have, as text.
 Values = Mapping[str, frozenset[str]]
@@ -268,20 +268,16 @@ def as_json(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def as_toml(options: Mapping[str, Any]) -> str:
     """With each option on one line, so that a section is easy to read and to delete."""
-    lines = [
-        _pair(key, value) for key, value in options.items() if key not in ("menu", "override") or not value
-    ]
-    for kind in ("menu", "override"):
-        for section in options.get(kind, ()):
-            lines += ["", f"[[{kind}]]"]
-            lines += [
-                _pair(*pair) + f"  {_UNANSWERED}" * (pair == ("confirmed", False)) for pair in section.items()
-            ]
+    sections = [(kind, section) for kind in ("menu", "override") for section in options.get(kind, ())]
+    lines = [_pair(key, value) for key, value in options.items() if key not in dict(sections)]
+    for kind, section in sections:
+        lines += ["", f"[[{kind}]]", *(_pair(*pair) for pair in section.items())]
     return "\n".join([*lines, ""]).lstrip()
 
 
 def _pair(key: str, value: object) -> str:
-    return tomli_w.dumps({key: 0}).removesuffix("0\n") + _inline(value)
+    hint = _UNANSWERED if (key, value) == ("confirmed", False) else ""
+    return tomli_w.dumps({key: 0}).removesuffix("0\n") + _inline(value) + hint
 
 
 def _inline(value: object) -> str:

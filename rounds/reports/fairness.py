@@ -102,7 +102,7 @@ def fairness_of(selection: Selection, *, with_signs: bool = True) -> Fairness:
 def fairness_document(selection: Selection, fairness: Fairness) -> FairnessDocument:
     tests, dealt, look = fairness
     duels = sum(each.duels for each in tests.dealt)
-    by_chance = sum(each.duels * each.known_odds.banker_wins / each.known_odds.duels for each in tests.dealt)
+    by_chance = sum(each.duels * each.odds.banker_wins / each.odds.duels for each in tests.dealt if each.odds)
     expected = schedule_of(selection.source).expected
     return {
         "verdict": tests.verdict.value,

@@ -53,6 +53,7 @@ _OPTIONS_OF_TOPIC = {
     },
 }
 _TYPE_TOPICS = [f"type.{key}" for key in KEYS]
+SPECIAL_TOPICS = {_TYPE_TOPICS[special] for special in SPECIAL_TYPES}
 
 
 @lru_cache(maxsize=256)

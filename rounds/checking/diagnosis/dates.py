@@ -24,10 +24,13 @@ ROOMS_OF_A_STRETCH = 4
 ROOMS_THAT_SHOW_A_DATE = 8
 
 
-def find_changes(menu: Menu) -> Menu:
-    """The menu with the dated overrides that explain most. Those that it had move to their best moments."""
+def find_changes(menu: Menu, *, by_room: bool = False) -> Menu:
+    """The menu with the dated overrides that explain most. Those that it had move to their best moments.
+
+    Changes at some rooms only are for when the rooms have their own rules, for which they would be mistaken.
+    """
     for _change in range(MOST_CHANGES):
-        trials = [trial for scope in _scopes(menu) for trial in _trials(menu, scope)]
+        trials = [trial for scope in (_scopes(menu) if by_room else [{}]) for trial in _trials(menu, scope)]
         best = min([menu, *trials], key=lambda trial: trial.wrong + COST_OF_A_CHANGE * len(trial.overrides))
         if best is menu:
             break

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import sqrt
 
+from rounds.checking.diagnosis.affected import SPECIAL_TOPICS
 from rounds.checking.diagnosis.case import Case
 from rounds.checking.diagnosis.menu import LEAST_GAIN
 from rounds.core.schedule import Values, pays_nothing
 from rules import RuleSet
-from rules.engine.hand_types import SPECIAL_TYPES
 
 # A field is tried as the room if wrong rounds gather by its values, by so many standard deviations.
 LEAST_CLUSTERING = 3
@@ -19,7 +19,6 @@ MOST_STATUSES = 8
 # A status calls rounds off if this share of them pay nothing. The others are judged like any round.
 SHARE_UNPAID = 0.8
 _ROBOT_WORDS = ("bot", "android", "npc", "机器")
-_SPECIAL_TOPICS = {f"type.{special.key}" for special in SPECIAL_TYPES}
 
 
 def cancelling_statuses(cases: Sequence[Case]) -> Values:
@@ -38,7 +37,7 @@ def likely_rooms(cases: Sequence[Case], rules: RuleSet) -> list[str]:
     """The other fields than the table by whose values the wrong rounds gather, the likeliest first."""
     wrong = {case for case in cases if case.is_wrong(rules)}
     # Rooms that differ only in their specials show that in too few rounds to stand out among all.
-    with_specials = [case for case in cases if not _SPECIAL_TOPICS.isdisjoint(case.topics)]
+    with_specials = [case for case in cases if not SPECIAL_TOPICS.isdisjoint(case.topics)]
     clustering = {
         name: max(_clustering(some, wrong, name) for some in (cases, with_specials))
         for name in sorted({name for case in cases for name in case.draft.fields})

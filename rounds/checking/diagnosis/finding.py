@@ -148,7 +148,7 @@ def _fit_menu(menu: Menu) -> Menu:
     menu.sets = list(dict.fromkeys(_refitted(groups, search_everything, _own_rules).values()))
     menu.grow(SPECIALS)
     menu.prune()
-    return find_changes(menu)
+    return find_changes(menu, by_room=True)
 
 
 def _size(menu: Menu) -> int:

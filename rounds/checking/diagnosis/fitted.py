@@ -51,11 +51,11 @@ class FittedSchedule:
         self.questions: list[Question] = []
         self._entries = schedule.entries(with_unconfirmed=True)
         # For each room that no override names, its wrong rounds under each entry, and then all its rounds.
-        self._counts: dict[str, list[int]] = {}
+        self.counts: dict[str, list[int]] = {}
         self._fits: dict[RuleSet, Fit] = {}
 
     def count(self, cases: Iterable[Case]) -> dict[str, list[int]]:
-        """What these rounds add to their rooms' counts. Helpers do this, and `place` takes it in."""
+        """What these rounds add to their rooms' counts. Helpers do this for a batch each."""
         counts: dict[str, list[int]] = {}
         for case in cases:
             if not self.schedule.names_room(overrides := self.schedule.matching(case.setting)):
@@ -65,24 +65,12 @@ class FittedSchedule:
         # A room that every entry suits needs no count, and a long log may have very many.
         return {room: numbers for room, numbers in counts.items() if any(numbers[:-1])}
 
-    def place(self, counts: dict[str, list[int]]) -> None:
-        for room, numbers in counts.items():
-            _add(self._counts, room, numbers)
-
-    @property
-    def strange_rooms(self) -> set[str]:
-        return {
-            room
-            for room, (*wrong, rounds) in self._counts.items()
-            if min(wrong) >= max(CLEAR_LEAD, STRANGE_SHARE * rounds)
-        }
-
     def layers(self, setting: Setting) -> list[Layer]:
         """The sections that a round is played under, for each entry of the menu that suits its room best."""
         overrides = self.schedule.matching(setting)
         if not self.schedule.menu or self.schedule.names_room(overrides):
             return [overrides]
-        *wrong, _rounds = self._counts.get(setting.value(self.schedule.room), [0] * (len(self._entries) + 1))
+        *wrong, _rounds = self.counts.get(setting.value(self.schedule.room), [0] * (len(self._entries) + 1))
         return [self._entries[at] + overrides for at, count in enumerate(wrong) if count == min(wrong)]
 
     @property
@@ -174,10 +162,10 @@ def work_out_rules(
     report(0.7)
     for looks in range(1, MOST_LOOKS + 1):
         if is_whole or (not fitted.schedule.menu and len({case.draft.table for case in sample}) < TABLES):
-            fitted.place(fitted.count(fitted.sample))
+            fitted.counts = fitted.count(fitted.sample)
         else:
-            for counts in walk(partial(_count, fitted)):
-                fitted.place(counts)
+            for room, numbers in chain.from_iterable(walk(partial(_count, fitted))):
+                _add(fitted.counts, room, numbers)
         if is_whole or looks == MOST_LOOKS or not (more := _closer_look(walk, fitted, sample)):
             break
         sample += more
@@ -210,16 +198,20 @@ def _has_rules(case: Case, given: Schedule) -> bool:
         return False
 
 
-def _count(fitted: FittedSchedule, drafts: list[Draft]) -> dict[str, list[int]]:
+def _count(fitted: FittedSchedule, drafts: list[Draft]) -> list[tuple[str, list[int]]]:
     played = (draft for draft in drafts if has_claims(draft) and not fitted.schedule.cancels(draft))
-    return fitted.count(Case(shortened(draft)) for draft in played)
+    return list(fitted.count(Case(shortened(draft)) for draft in played).items())
 
 
 def _closer_look(walk: Walk, fitted: FittedSchedule, sample: list[Case]) -> list[Case]:
     """More rounds of the rooms that no known rules suit, and from just before each change of rule."""
     schedule, times = fitted.schedule, [case.draft.played_at for case in fitted.sample]
     seen = Counter(case.setting.value(schedule.room) for case in sample)
-    rooms = {room for room in fitted.strange_rooms if seen[room] <= LONGEST_ROOM}
+    rooms = {
+        room
+        for room, (*wrong, rounds) in fitted.counts.items()
+        if min(wrong) >= max(CLEAR_LEAD, STRANGE_SHARE * rounds) and seen[room] <= LONGEST_ROOM
+    }
     stretches = [
         (times[max(times.index(section.since) - ROUNDS_BEFORE_A_CHANGE, 0)], section.since)
         for section in schedule.unconfirmed

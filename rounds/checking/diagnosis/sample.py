@@ -1,23 +1,22 @@
 """A bounded sample of a log, in which some short-lived rooms are whole and rare events are not lost."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from itertools import combinations
 from typing import Protocol, TypeVar
 from zlib import crc32
 
-from rounds.checking.diagnosis.affected import possible_types
+from rounds.checking.diagnosis.affected import SPECIAL_TOPICS, topics_of
 from rounds.checking.diagnosis.case import Case
 from rounds.core.draft import Draft
-from rules import Hand, HandType
-from rules.engine.cards import FIRST_JOKER
+from rounds.core.schedule import pays_nothing
 
 R = TypeVar("R")
 
 # Rounds that look right are kept too. Otherwise a few faults could outvote the rule that they break.
 ORDINARY_ROUNDS = 3000
-ROUNDS_PER_EVENT = 30
+ROUNDS_PER_EVENT = 60
+RARE_TOPICS = {*SPECIAL_TOPICS, "order", "joker", "balance", "shared"}
 # A private room lasts up to so many rounds. So many tables are sampled beyond that, to see which they are.
 LONGEST_ROOM, TABLES = 30, 60
 # The end of a log is always kept, because a change of rule there leaves few rounds to show it.
@@ -38,7 +37,7 @@ class _Lottery:
     draw apart, and neither their number nor the order of the log changes the winners."""
 
     def __init__(self) -> None:
-        self._kinds: defaultdict[Hashable, list[tuple[float, str]]] = defaultdict(list)
+        self._kinds: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
         self._tables: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
         self.winners: set[str] = set()
 
@@ -48,15 +47,11 @@ class _Lottery:
             ticket = _lot(draft.ref), draft.ref
             self._kinds["last"].append((-draft.played_at.timestamp(), draft.ref))
             self._tables[draft.table].append(ticket)
-            for kind in {"any", *_rare_events(draft)}:
+            for kind in ("any", *_kinds_of(draft)):
                 self._kinds[kind].append(ticket)
         for table in sorted(self._tables, key=_lot)[TABLES:]:
             del self._tables[table]
-        sizes: dict[Hashable, int] = {
-            "any": ORDINARY_ROUNDS,
-            "last": LAST_ROUNDS,
-            "unpaid": ORDINARY_ROUNDS // 10,
-        }
+        sizes = {"any": ORDINARY_ROUNDS, "last": LAST_ROUNDS, "unpaid": ORDINARY_ROUNDS // 10}
         pools = [(tickets, sizes.get(kind, ROUNDS_PER_EVENT)) for kind, tickets in self._kinds.items()]
         pools += [(tickets, LONGEST_ROOM + 1) for tickets in self._tables.values()]
         for tickets, size in pools:
@@ -97,28 +92,8 @@ def _lot(name: str) -> int:
     return crc32(name.encode(errors="replace"))
 
 
-def _rare_events(draft: Draft) -> Iterator[Hashable]:
-    specials = []
-    for hand in draft.hands:
-        types = possible_types(hand.cards)
-        if len(types) > 1 and max(hand.cards) >= FIRST_JOKER:
-            yield from (("joker", hand_type) for hand_type in types)
-        elif types[-1].is_special:
-            specials += (own := [hand_type for hand_type in types if hand_type.is_special])
-            yield from ((special, _variety(special, hand.cards)) for special in own)
-        if hand.balance is not None and hand.paid is not None and abs(hand.paid) >= hand.balance:
-            yield "balance reached", hand.banker, hand.paid > 0
-    for bettor in draft.bettors:
-        yield from (("kind", bet.kind) for bet in bettor.bets if bet.kind)
-    yield from map(frozenset, combinations(specials, 2))
-    if draft.fields and not any(seat.paid for seat in draft.seats):
-        yield "unpaid"
-
-
-def _variety(special: HandType, hand: Hand) -> int:
-    """The feature of this hand that tells the special's definitions apart, such as its number of tens."""
-    if special == HandType.FIVE_SMALL:
-        return sum(card.points for card in hand)
-    if special in (HandType.SILVER, HandType.GOLD):
-        return min(sum(card.rank == 10 for card in hand), 2)
-    return special in (HandType.STRAIGHT, HandType.STRAIGHT_FLUSH) and max(hand).rank - min(hand).rank > 4
+def _kinds_of(draft: Draft) -> set[str]:
+    """Rounds of each of these kinds are kept beside the ordinary ones, however rare they are."""
+    kinds = RARE_TOPICS.intersection(topics_of(draft))
+    kinds.update(f"bet.{bet.kind}" for bettor in draft.bettors for bet in bettor.bets)
+    return kinds | {"unpaid"} if draft.fields and pays_nothing(draft) else kinds

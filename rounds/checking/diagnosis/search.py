@@ -24,8 +24,9 @@ from rules.engine.hand_types import PLAIN_TYPES
 from rules.engine.options import MERGED, TYPES_WITH_SETS, differences
 from rules.engine.presets import PRESETS
 
-# The options, in the order in which they are tried.
-WHO_WINS = ("jokers", "extra_bases", *(f"ties.{key}" for key in COMMON_TIES), "ace_high", "suit_order")
+# The options, in the order in which they are tried. Another order of suits is likelier than `all_ranks`,
+# which would explain half of the same rounds.
+WHO_WINS = ("jokers", "extra_bases", "ace_high", "suit_order", *(f"ties.{key}" for key in COMMON_TIES))
 PLAIN_PAYS = tuple(f"multipliers.{plain.key}" for plain in reversed(PLAIN_TYPES))
 PAY_TABLE = ("multipliers", *PLAIN_PAYS)
 COMMISSION = ("commission_percent", "commission_from", "commission_on", "unit")

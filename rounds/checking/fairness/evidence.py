@@ -42,12 +42,6 @@ class Dealing:
         return sum(self.types)
 
     @property
-    def known_odds(self) -> Odds:
-        if self.odds is None:
-            raise ValueError("these odds have not been counted")
-        return self.odds
-
-    @property
     def drawn(self) -> float:
         """The share of the deck that a round takes, on average."""
         return self.hands * HAND_SIZE / self.rounds / self.rules.deck_size if self.rounds else 0

@@ -1,6 +1,7 @@
 """Says what is off in a deal that failed a test, as in "Aces are 6% scarce"."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from math import sqrt
 from typing import NamedTuple
 
@@ -27,9 +28,6 @@ _SUITS = (Message("Diamonds"), Message("Clubs"), Message("Hearts"), Message("Spa
 class Oddity(NamedTuple):
     # The name of the test that it helps to explain.
     test: str
-    # A count, or for players and robots an average strength.
-    seen: float
-    expected: float
     sentence: Message
 
 
@@ -44,38 +42,32 @@ class _Count(NamedTuple):
     def distance(self) -> float:
         return abs(self.seen - self.expected) / sqrt(self.variance) if self.variance else 0
 
-    def oddity(self, test: str) -> Oddity:
-        values = {
-            "things": self.name,
-            "gap": f"{abs(self.seen / self.expected - 1):.0%}",
-            "seen": f"{self.seen:,}",
-            "expected": f"{self.expected:,.{0 if self.expected >= 10 else 1}f}",
-        }
-        sentence = (
-            Message(
-                "%(things)s are %(gap)s scarce: %(seen)s were dealt, where chance gives %(expected)s.",
-                **values,
-            )
-            if self.seen < self.expected
-            else Message(
-                "%(things)s are %(gap)s too common: %(seen)s were dealt, where chance gives %(expected)s.",
-                **values,
-            )
+    @property
+    def sentence(self) -> Message:
+        scarce = Message(
+            "%(things)s are %(gap)s scarce: %(seen)s were dealt, where chance gives %(expected)s."
         )
-        return Oddity(test, self.seen, self.expected, sentence)
+        common = Message(
+            "%(things)s are %(gap)s too common: %(seen)s were dealt, where chance gives %(expected)s."
+        )
+        return Message(
+            (scarce if self.seen < self.expected else common).template,
+            things=self.name,
+            gap=f"{abs(self.seen / self.expected - 1):.0%}",
+            seen=f"{self.seen:,}",
+            expected=f"{self.expected:,.{0 if self.expected >= 10 else 1}f}",
+        )
 
 
 def oddities(assessment: Assessment) -> list[Oddity]:
     """What stands out in each test that failed. An honest deal has gaps too, so they are not listed."""
+    failed = [test for test in _EXPLAINERS if test in assessment.failed]
     return [
-        oddity
-        for test, explain in _EXPLAINERS.items()
-        if test in assessment.failed
-        for oddity in explain(assessment)
+        Oddity(test, said) for test in failed for said in islice(_EXPLAINERS[test](assessment), MOST_PER_TEST)
     ]
 
 
-def _of_cards(assessment: Assessment) -> Iterator[Oddity]:
+def _of_cards(assessment: Assessment) -> Iterator[Message]:
     ranks = [(name, range(4 * place, 4 * place + 4)) for place, name in enumerate(_RANKS)]
     suits = [(name, range(place, len(DECK), 4)) for place, name in enumerate(_SUITS)]
     singles = [(Message("Copies of %(card)s", card=Card(card).symbol), [card]) for card in DECK]
@@ -85,9 +77,7 @@ def _of_cards(assessment: Assessment) -> Iterator[Oddity]:
         # A scarce rank makes each of its cards scarce, which is not worth saying twice.
         if not any(count.cards <= other or other <= count.cards for other in named):
             named.append(count.cards)
-            yield count.oddity("cards")
-        if len(named) == MOST_PER_TEST:
-            return
+            yield count.sentence
 
 
 def count_cards(name: Message, cards: Sequence[int], dealt: Sequence[Dealing]) -> _Count:
@@ -103,58 +93,49 @@ def count_cards(name: Message, cards: Sequence[int], dealt: Sequence[Dealing]) -
     return _Count(name, seen, expected, variance, frozenset(cards))
 
 
-def _of_hand_types(assessment: Assessment) -> list[Oddity]:
-    dealt = assessment.dealt
+def _of_hand_types(assessment: Assessment) -> list[Message]:
+    dealt, counts = assessment.dealt, []
     hands = sum(dealing.hands for dealing in dealt)
-    counts = [
-        _Count(
-            Message("Hands of “%(type)s”", type=TYPE_LABELS[kind.key]),
-            sum(dealing.types[kind] for dealing in dealt),
-            expected,
-            # The floor keeps a single hand of a very rare type from standing out.
-            max(expected * (1 - expected / hands), 1),
-        )
-        for kind, expected in expected_types(dealt).items()
-    ]
-    return [count.oddity("hand_types") for count in _furthest(counts)[:MOST_PER_TEST]]
+    for kind, expected in expected_types(dealt).items():
+        name = Message("Hands of “%(type)s”", type=TYPE_LABELS[kind.key])
+        # The floor keeps a single hand of a very rare type from standing out.
+        variance = max(expected * (1 - expected / hands), 1)
+        counts.append(_Count(name, sum(dealing.types[kind] for dealing in dealt), expected, variance))
+    return [count.sentence for count in _furthest(counts)]
 
 
-def _of_specials(assessment: Assessment) -> list[Oddity]:
+def _of_specials(assessment: Assessment) -> Iterator[Message]:
     seen, expected = specials_among(assessment.dealt)
-    return [_Count(Message("Special hands"), seen, expected, expected).oddity("specials")]
+    yield _Count(Message("Special hands"), seen, expected, expected).sentence
 
 
-def _of_players(assessment: Assessment) -> Iterator[Oddity]:
-    for player, luck, _p_value in assessment.outliers[:MOST_PER_TEST]:
-        seen, expected = luck.strength / luck.hands, luck.expected / luck.hands
-        sentence = Message(
+def _of_players(assessment: Assessment) -> Iterator[Message]:
+    for player, luck, _p_value in assessment.outliers:
+        yield Message(
             "The hands of %(player)s have an average strength of %(seen)s, where chance gives %(expected)s.",
             player=quote(player),
-            seen=f"{seen:.2f}",
-            expected=f"{expected:.2f}",
+            seen=f"{luck.strength / luck.hands:.2f}",
+            expected=f"{luck.expected / luck.hands:.2f}",
         )
-        yield Oddity("players", seen, expected, sentence)
 
 
-def _of_robots(assessment: Assessment) -> list[Oddity]:
-    robots, humans = (luck.strength / luck.hands for luck in (assessment.robots, assessment.humans))
-    sentence = Message(
+def _of_robots(assessment: Assessment) -> Iterator[Message]:
+    robots, humans = (f"{luck.strength / luck.hands:.2f}" for luck in (assessment.robots, assessment.humans))
+    yield Message(
         "Robots' hands have an average strength of %(robots)s, and humans' of %(humans)s.",
-        robots=f"{robots:.2f}",
-        humans=f"{humans:.2f}",
+        robots=robots,
+        humans=humans,
     )
-    return [Oddity("robots", robots, humans, sentence)]
 
 
-def _of_heavy_boxes(assessment: Assessment) -> list[Oddity]:
+def _of_heavy_boxes(assessment: Assessment) -> Iterator[Message]:
     losses, duels = heavy_boxes_among(assessment.dealt)
-    sentence = Message(
+    yield Message(
         "The box with the most points on it lost %(share)s of %(duels)s duels between different types, "
         "where chance gives half.",
         share=f"{losses / duels:.0%}",
         duels=f"{duels:,}",
     )
-    return [Oddity("heavy_boxes", losses, duels / 2, sentence)]
 
 
 def _furthest(counts: Sequence[_Count]) -> list[_Count]:
@@ -163,7 +144,7 @@ def _furthest(counts: Sequence[_Count]) -> list[_Count]:
 
 
 # Causes come before their effects: a scarce card also shifts the hand types.
-_EXPLAINERS: dict[str, Callable[[Assessment], Iterable[Oddity]]] = {
+_EXPLAINERS: dict[str, Callable[[Assessment], Iterable[Message]]] = {
     "cards": _of_cards,
     "specials": _of_specials,
     "hand_types": _of_hand_types,

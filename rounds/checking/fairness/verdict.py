@@ -115,8 +115,8 @@ class Assessment:
         ]
 
     @property
-    def questions(self) -> list[Question]:
-        return list(self.search.questions)
+    def questions(self) -> Sequence[Question]:
+        return self.search.questions
 
     @property
     def threshold(self) -> float:
@@ -133,11 +133,6 @@ class Assessment:
     def failed(self) -> list[str]:
         """The names of the tests that found the deal suspicious."""
         return [name for name, p_value in self.p_values.items() if p_value < self.threshold]
-
-    def result_of(self, test: str) -> str:
-        if test not in self.p_values:
-            return "not_run"
-        return "suspicious" if test in self.failed else "consistent"
 
     def corrected(self, test: PlayerTest) -> float:
         """A player's p-value after Bonferroni's correction: among many, someone is bound to be lucky."""

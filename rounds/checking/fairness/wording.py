@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from rounds.checking.fairness.evidence import Dealing
 from rounds.checking.fairness.oddities import count_cards, oddities
-from rounds.checking.fairness.verdict import LEAST_ROUNDS, SIGNS, TESTS, Assessment, Sign, Verdict
+from rounds.checking.fairness.verdict import LEAST_ROUNDS, SIGNS, TESTS, Assessment, Verdict
 from rules.engine.cards import DECK, RANKS, SUITS
 from rules.engine.messages import Message, listing, quote
 
@@ -51,6 +51,11 @@ _INNOCENT = {
         "A round that was played again after a crash can look the same, and so can test rounds in the log."
     ),
 }
+_HEADLINES = {
+    Verdict.CONSISTENT: Message("No sign of a rigged deal was found."),
+    Verdict.SUSPICIOUS: Message("The deal shows a pattern that chance hardly makes."),
+    Verdict.TOO_FEW_ROUNDS: Message("It takes %(count)s rounds to test the deal.", count=LEAST_ROUNDS),
+}
 # The height of the chart of ranks above and below its axis, in its own units.
 _HALF_HEIGHT = 60
 
@@ -64,25 +69,14 @@ class Trick(NamedTuple):
     p_value: float | None
 
 
-class ShownSign(NamedTuple):
-    sign: Sign
-    title: Message
-    innocent: Message
-
-
-def headline(assessment: Assessment) -> Message:
-    return {
-        Verdict.CONSISTENT: Message("No sign of a rigged deal was found."),
-        Verdict.SUSPICIOUS: Message("The deal shows a pattern that chance hardly makes."),
-        Verdict.TOO_FEW_ROUNDS: Message("It takes %(count)s rounds to test the deal.", count=LEAST_ROUNDS),
-    }[assessment.verdict]
-
-
 def tricks(assessment: Assessment) -> list[Trick]:
     """Every test that applies, whether it ran or not. Only shared rounds have boxes."""
     has_boxes = any(dealing.heavy_duels for dealing in assessment.dealt)
+    results = dict.fromkeys(assessment.p_values, "consistent") | dict.fromkeys(
+        assessment.failed, "suspicious"
+    )
     return [
-        Trick(test, *_TRICKS[test], assessment.result_of(test), assessment.p_values.get(test))
+        Trick(test, *_TRICKS[test], results.get(test, "not_run"), assessment.p_values.get(test))
         for test in (*TESTS, *SIGNS)
         if test != "heavy_boxes" or has_boxes
     ]
@@ -116,8 +110,8 @@ def deal_section(assessment: Assessment) -> dict[str, Any]:
         tried = [trick for trick in tried if trick.test not in SIGNS]
     return {
         "verdict": assessment.verdict,
-        "headline": headline(assessment),
-        "signs": [ShownSign(sign, _TRICKS[sign.sign][0], _INNOCENT[sign.sign]) for sign in assessment.signs],
+        "headline": _HEADLINES[assessment.verdict],
+        "signs": [(sign, _TRICKS[sign.sign][0], _INNOCENT[sign.sign]) for sign in assessment.signs],
         "oddities": [oddity.sentence for oddity in oddities(assessment)],
         "ranks": _rank_chart(assessment.dealt) if "cards" in assessment.failed else None,
         "not_found": [trick for trick in tried if trick.result == "consistent"],

@@ -107,9 +107,11 @@ def test_a_scarce_rank_is_named_once_and_an_honest_deal_has_nothing_off():
         order = [card for card in order if card >= 4 or random.random() > 0.25]
         short.add(dealt(order))
     assert oddities(honest.assess()) == []
-    [aces] = [oddity for oddity in oddities(short.assess()) if oddity.test == "cards"]
-    assert aces.expected == pytest.approx(3000 * 10 / 13)
-    assert str(aces.sentence).startswith(f"Aces are {1 - aces.seen / aces.expected:.0%} scarce")
+    [aces] = [str(oddity.sentence) for oddity in oddities(short.assess()) if oddity.test == "cards"]
+    seen, expected = sum(short.assess().dealt[0].cards[:4]), 3000 * 10 / 13
+    assert (
+        aces == f"Aces are {1 - seen / expected:.0%} scarce: {seen:,} were dealt, where chance gives 2,308."
+    )
 
 
 def test_stored_and_unstored_rounds_get_the_same_p_values_with_hands_that_have_no_player(source, api):
