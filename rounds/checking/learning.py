@@ -151,7 +151,8 @@ class Learner:
             reader.copy(files, partial(self.show_progress, "reading"))
             conventions = OpenConventions.of(reader.conventions)
         except Stop as error:
-            return _Trial(reader, error)
+            # The traceback would keep the record that was being read, which may be a whole document.
+            return _Trial(reader, error.with_traceback(None))
         first = list(map(reader.file_round, islice(reader.spool.rounds(), ROUNDS_TRIED)))
         results, stop = list[Draft | Refused](), None
         for found in first:

@@ -148,10 +148,10 @@ def _json_records(text: Text, head: Sequence[str], name: str, *, is_mapped: bool
         return read_document(text, None)
     # A mapping is given whole documents, and a round may have a list of its own with such a name.
     batch = first.startswith("{") and not is_mapped and _BATCH.search(start)
-    if batch and '"hands"' not in start[: batch.start()] and not _has_hands(first):
+    if batch and '"hands"' not in start[: batch.start()] and "hands" not in (_object_of(head[0]) or ()):
         return read_document(text, _BATCH)
     # A first line may be cut short, or a remark. A document's inner lines are indented.
-    has_whole_lines = _is_object(first) or any(line[0] == "{" and _is_object(line) for line in head[1:20])
+    has_whole_lines = any(_object_of(line) for line in [head[0].lstrip(), *head[1:20]] if line[0] == "{")
     named_lines = ".jsonl" in name or ".ndjson" in name
     if first.startswith("{") and not has_whole_lines:
         _check_notation(text, start[:200])
@@ -163,12 +163,10 @@ def _json_records(text: Text, head: Sequence[str], name: str, *, is_mapped: bool
     return None
 
 
-def _has_hands(line: str) -> bool:
-    return any("hands" in (record.value or ()) for record in objects_in(line)[:1])
-
-
-def _is_object(line: str) -> bool:
-    return any(not record.error and not record.prefix for record in objects_in(line)[:1])
+def _object_of(line: str) -> dict[str, object] | None:
+    """The object that the line starts with. One that is too long is only the first piece of a document."""
+    found = objects_in(line) if len(line) < LONGEST_LINE else []
+    return found[0].value if found and not found[0].prefix else None
 
 
 def _is_prefixed_log(head: Sequence[str]) -> bool:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 import chompjs
@@ -154,25 +155,30 @@ def is_plain(text: str) -> bool:
 
 
 def _record(origin: Origin, line: int, text: str, value: Any, prefix: str = "") -> Record:
-    if not is_plain(text) or text.count("{") + text.count("[") > DEEPEST:
-        try:
-            value = _unwrapped(value)
-        except RulesError as error:
-            return Record(origin, line, text, error=error)
-    return Record(origin, line, text, value, "", prefix)
+    if text.count("{") + text.count("[") > DEEPEST and _is_too_deep(value):
+        error = RulesError("malformed", Message("The record is nested more than 100 deep."))
+        return Record(origin, line, text, error=error)
+    return Record(origin, line, text, value if is_plain(text) else _unwrapped(value), "", prefix)
 
 
-def _unwrapped(value: Any, depth: int = 0) -> Any:
+def _is_too_deep(value: Any) -> bool:
+    level: list[Any] = [[value]]
+    for _depth in range(DEEPEST + 2):
+        inside = chain.from_iterable(each.values() if type(each) is dict else each for each in level)
+        if not (level := [each for each in inside if type(each) is dict or type(each) is list]):
+            return False
+    return True
+
+
+def _unwrapped(value: Any) -> Any:
     """Without MongoDB's wrappers, and with U+FFFD for half an emoji. Lists and dicts change in place."""
     if isinstance(value, str):
         return value if value.isascii() else _HALF_CHARACTER.sub("\ufffd", value)
     if not isinstance(value, list | dict):
         return value
-    if depth > DEEPEST:
-        raise RulesError("malformed", Message("The record is nested more than 100 deep."))
     for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
         if type(inner) is not int:
-            value[key] = _unwrapped(inner, depth + 1)
+            value[key] = _unwrapped(inner)
     if isinstance(value, dict) and len(value) == 1 and WRAPPER.fullmatch(str(key)):
         if key == "$timestamp" and isinstance(value[key], dict):
             return value[key].get("t")
@@ -189,8 +195,8 @@ def _number(digits: object) -> object:
 def _scripted(source: str) -> list[Any]:
     """The objects of a text in a scripting language's notation, or none unless every one is whole."""
     source = _MARKED.sub(lambda found: found[1] or found[2] or (f'"{found[3]}"' if found[3] else ""), source)
-    # chompjs would read an id like 0012 as the octal number 10.
-    if _OCTAL.search(unquoted := _STRING.sub("", source)):
+    # chompjs would read an id like 0012 as the octal number 10, and might close what was cut short.
+    if _OCTAL.search(unquoted := _STRING.sub("", source)) or unquoted.count("{") != unquoted.count("}"):
         return []
 
     def meant(value: Any) -> Any:
@@ -211,8 +217,7 @@ def _scripted(source: str) -> list[Any]:
     with suppress(*_BROKEN):
         texts = chompjs.parse_js_objects(re.sub(r"(?<!\\)\\x", r"\\u00", source), loader=str)
         values = [meant(_decode(text)[0]) for text in texts if "{" in text]
-        found = [each for value in values for each in (value if isinstance(value, list) else [value])]
-        return found if unquoted.count("{") == unquoted.count("}") else []
+        return [each for value in values for each in (value if isinstance(value, list) else [value])]
     return []
 
 
