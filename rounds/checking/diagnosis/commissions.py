@@ -1,5 +1,6 @@
 """Commissions to try, read off what was kept back from wins."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
@@ -24,6 +25,8 @@ BAND_RATES = sorted(range(0, HIGHEST_RATE + 1, 25), key=lambda rate: (rate % 100
 MOST_CHARGES = 6
 # Some rate and fixed sum fit any two sizes of win, so a band has to fit more than that.
 LEAST_SIZES = 4
+# Bands must fit this share of the wins. Faults and other pay tables account for the rest.
+SHARE_IN_BANDS = 0.8
 
 
 class Win(NamedTuple):
@@ -110,7 +113,7 @@ def _likely_rates(wins: Iterable[Win], unit: int) -> Iterator[int]:
             yield rate
 
 
-def _best_bands(wins: Iterable[Win], known: list[Charge], unit: int) -> list[dict[str, str]]:
+def _best_bands(wins: Sequence[Win], known: list[Charge], unit: int) -> list[dict[str, str]]:
     """The bands that fit the most sizes of win. Empty where a plain percentage does as well."""
     # Of the amounts that were kept from one size of win, the commonest is believed.
     by_size = {win.gross: (win, count) for win, count in reversed(Counter(wins).most_common())}
@@ -122,7 +125,12 @@ def _best_bands(wins: Iterable[Win], known: list[Charge], unit: int) -> list[dic
         (_roundest(sizes[start - 1][0].gross, sizes[start][0].gross) if start else 0, charges[choice])
         for start, choice in stretches(misfits, LEAST_SUPPORT + 0.5)
     ]
-    if len(bands) == 1 and not bands[0][1].fixed:
+    starts, chosen = [over for over, _charge in bands], [charge for _over, charge in bands]
+    fitting = sum(count for win, count in sizes if chosen[bisect_left(starts, win.gross) - 1].fits(win, unit))
+    # Rooms with different percentages look like bands that come and go, and leave many wins unexplained.
+    if len(set(chosen)) < len(chosen) or fitting < SHARE_IN_BANDS * len(wins):
+        return []
+    if len(bands) == 1 and not chosen[0].fixed:
         return []
     written = [map(format_amount, (over, *charge)) for over, charge in bands if over or charge != FREE]
     return [dict(zip(BAND_KEYS, band, strict=True)) for band in written]

@@ -141,6 +141,16 @@ def test_a_dated_change_of_pay_table_is_a_question():
     assert (found.flagged, kinds(found)) == (spoiled(drafts), ["rules_changed"])
 
 
+def test_modes_with_different_percentages_are_not_taken_for_bands():
+    cheap = CLUB.changed({"commission_percent": "2.5"})
+    drafts = log(300, lasting, lambda number: (CLUB, cheap)[number % 2])
+    for number, draft in enumerate(drafts):
+        draft.fields = {"mode": str(number % 2)}
+    found = checked(drafts)
+    assert (found.flagged, kinds(found)) == (spoiled(drafts), [])
+    assert sorted(rules.commission_rate for rules, _when in found.fitted.rule_sets) == [250, 500]
+
+
 def test_a_change_at_one_table_is_a_question_about_that_table():
     drafts = log(450, lasting, lambda number: DEAR if number % 3 == 1 and number >= 150 else CLUB)
     found = checked(drafts)
