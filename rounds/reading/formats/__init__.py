@@ -20,12 +20,14 @@ from rounds.reading.formats.json_records import (
 from rounds.reading.formats.text import LONGEST_LINE, Text, text_of
 from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import BLOCK, ZIP, Member, head_of
-from rounds.reading.records import MOST_TITLE_ROWS, RowTable, Unparsed
+from rounds.reading.records import MOST_TITLE_ROWS, Record, RowTable, Unparsed, as_json
 from rounds.reading.tables.columns import count_known, is_export_header
 from rounds.reading.warnings import ReadingWarnings
 from rules.engine.messages import Message
 
 OLD_EXCEL, SQLITE = b"\xd0\xcf\x11\xe0", b"SQLite format 3\0"
+# A round, a player and cards, at the very least.
+FEWEST_COLUMNS = 3
 _LIST = re.compile(r"\s*\[\s*(?:\{\s*(?:[\"'}]|[\w$]+\s*:)|[\[\]]|\Z)")
 # A batch for our API, or a page of an API.
 _BATCH = re.compile(r'"(?:rounds|results|data)"\s*:\s*\[(?=\s*[{\]])')
@@ -34,6 +36,8 @@ _SQL = re.compile(
     r"|-- \w+ (?:database )?dump|COPY\s+\S+\s+(?:\(|FROM\s+stdin))",
     re.I | re.M,
 )
+# The fields of a plain log, as in `20:15:00 settle round=7 uid=12 cards=1,2,3,4,5`.
+_PAIRS = re.compile(r"\b\w+=[^=]+\b\w+=[^=]+\b\w+=")
 _MARKUP = re.compile(r"\s*(?:<(?:!doctype|\?xml|html|table|meta|head|body|style|div)\b|MIME-Version:)", re.I)
 # Kinds of file, and notations, that we can name but do not read.
 _UNREAD_FILES = {
@@ -98,10 +102,19 @@ def read_member(
         yield read_lines(text, prefixed=True)
     else:
         separator = find_separator(head, lambda cells: count_known(cells, profile.columns))
-        if count_known([cell.strip(' "\r\n') for cell in head[0].split(separator)], profile.columns) < 2:
+        cells = [cell.strip(' "\r\n') for cell in head[0].split(separator)]
+        if count_known(cells, profile.columns) < 2:
             _check_notation(text, start)
-        is_export = is_export_header(head[0].strip().split(","))
-        yield read_delimited(text, head, separator, "plain" if is_export else profile.backslashes)
+        with_pairs = [bool(_PAIRS.search(line)) for line in start.splitlines()]
+        # A table may have such fields in a cell, but then its first line is a header.
+        if 2 * sum(with_pairs) > len(head) and (with_pairs[0] or len(cells) < FEWEST_COLUMNS):
+            yield Unparsed(
+                text.lines(), lambda number, line: [Record(text.origin, number, as_json(line), line)]
+            )
+        else:
+            yield read_delimited(
+                text, head, separator, "plain" if is_export_header(cells) else profile.backslashes
+            )
 
 
 def _head(text: Text) -> list[str]:

@@ -85,6 +85,12 @@ def test_a_table_without_a_header_keeps_its_first_row_and_its_columns_go_by_posi
     assert content_of(read(tmp_path, rows, columns=columns)) == content_of(read(tmp_path, CLEAN))
 
 
+def test_a_plain_log_of_named_fields_gives_its_lines_but_a_table_of_them_its_rows(tmp_path):
+    line = "round=7 uid=12 cards=1,2,3,4,5\n"
+    assert values_in(tmp_path, "started\n" + line * 2) == ["started\n", line, line]
+    assert values_in(tmp_path, "id;at;said\n" + f"1;2;{line}" * 2)[0]["said"] == line.strip()
+
+
 def test_a_line_may_be_a_list_of_values(tmp_path):
     assert values_in(tmp_path, '[1, "a", [2, 3]]\n[4, "b", []]\n') == [[1, "a", [2, 3]], [4, "b", []]]
 
