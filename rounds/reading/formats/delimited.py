@@ -28,12 +28,14 @@ def read_delimited(text: Text, head: Sequence[str], separator: str, backslashes:
 def find_separator(head: Sequence[str], count_known: Callable[[list[str]], int]) -> str:
     """The one that makes the best header of some line near the top."""
 
-    def fit(separator: str) -> tuple[int, int]:
+    def fit(separator: str) -> tuple[int, ...]:
         rows = [[cell.strip(' "\r\n') for cell in line.split(separator, MOST_COLUMNS)] for line in head]
         known = max(map(count_known, rows))
         # Cells may be full of commas, so an unknown header is told by plain words in every cell.
         plain = max((len(cells) for cells in rows[:20] if all(map(_is_word, cells))), default=0)
-        return known if known > 1 else 0, plain
+        # Without any header it is the commonest, except that a tab is hardly ever part of a cell.
+        fewest = min(map(len, rows))
+        return max(known, 1), max(plain, 1), fewest > 1 and separator == "\t", fewest
 
     return max(SEPARATORS, key=fit)
 

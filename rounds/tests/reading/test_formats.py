@@ -91,6 +91,12 @@ def test_a_plain_log_of_named_fields_gives_its_lines_but_a_table_of_them_its_row
     assert values_in(tmp_path, "id;at;said\n" + f"1;2;{line}" * 2)[0]["said"] == line.strip()
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+def test_the_separator_is_found_without_a_header(tmp_path, separator):
+    cells = ["G1", "2026-03-01 20:15:00", "7", "1|2|3", "-20"]
+    assert list(values_in(tmp_path, f"{separator.join(cells)}\n" * 2)[0].values()) == cells
+
+
 def test_a_line_may_be_a_list_of_values(tmp_path):
     assert values_in(tmp_path, '[1, "a", [2, 3]]\n[4, "b", []]\n') == [[1, "a", [2, 3]], [4, "b", []]]
 
