@@ -93,7 +93,7 @@ class Server:
         ]
         results = settle(seats, rules, bid).hands
         shared = self._round(number, room)
-        paid = self._paid(number, shared["ref"], [result.due for result in results], 700 * base)
+        paid = self._paid(number, shared["ref"], [result.due or 0 for result in results], 700 * base)
         shared |= {"base": base} if traits["stake"] == "multiple" else {}
         shared |= {"bid": bid} if traits["bid"] == "of the round" else {}
         if banker is not None and traits["banker"] in ("seat", "player"):
@@ -123,12 +123,12 @@ class Server:
         seats = [Seat(cards, at == 0) for at, cards in enumerate(hands)]
         stakes = [[Bet(box + 2, bet * 100) for box, bet in own.items()] for own in bets]
         settled = settle_shared(seats, stakes, self.rules)
-        dues = [bettor.due for bettor in settled.bettors or ()]
+        dues = [bettor.due or 0 for bettor in settled.bettors or ()]
         shared = self._round(number, random.choice(list(self.bases)))
         paid = self._paid(number, shared["ref"], dues, 700)
         rows = list(zip(players, bets, paid, strict=True))
         if self.traits["human banker"] and not is_split and number % 3 == 0:
-            rows.append((banker, {}, settled.hands[0].due))
+            rows.append((banker, {}, settled.hands[0].due or 0))
         bettors = [
             {"player": player, "bets": own, "paid": _points(amount), "banks": int(not own)}
             for player, own, amount in rows

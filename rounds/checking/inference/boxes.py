@@ -66,7 +66,7 @@ class Bets:
 
 def lean_of(signs: Numbers) -> Numbers:
     """From -1 where all the boxes surely lost to 1 where all surely won."""
-    return np.divide(signs.sum(axis=1), signs.shape[1] - 1)
+    return np.asarray(signs.sum(axis=1) / (signs.shape[1] - 1))
 
 
 def find_bets(duels: Duels, amount: Column, labels: list[Column], owners: Indexes) -> Bets | None:

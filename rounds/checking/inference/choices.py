@@ -9,7 +9,7 @@ import numpy as np
 
 from rounds.checking.inference.flatten import MOST_SEATS, PROBE
 from rounds.checking.inference.outcomes import possible_bankers
-from rounds.checking.inference.places import CardPlace
+from rounds.checking.inference.places import CardPlace, mentions
 from rounds.checking.inference.table import NEARLY_ALL, Column, Table, Test
 from rounds.core.profile import CARD_COLUMNS, IGNORE
 from rounds.reading.roles.paths import AXES, into
@@ -61,6 +61,7 @@ def choices_of(
             column.path
             for column in table.columns
             if column.filled.mean() > 1 - NEARLY_ALL and column.path not in ids and suits(column)
+            if column.path in AXES or not mentions(roles["cards"], column.path)
             if role in ("bet", "bid")
             or (column.per_round if role in _OF_A_ROUND else table.varies_by_row(column))
         ]

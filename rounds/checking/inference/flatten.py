@@ -151,7 +151,8 @@ def _numbered(paths: dict[Any, str]) -> Iterator[str]:
     """Columns such as bet1, bet2 and so on. Those with two numbers make a list of lists."""
     groups: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for key, path in paths.items():
-        if isinstance(key, str) and (found := _LAST_DIGITS.fullmatch(key)):
+        # Columns without names are called #1, #2 and so on.
+        if isinstance(key, str) and (found := _LAST_DIGITS.fullmatch(key)) and found[1] != "#":
             groups[f"{found[1]}#{found[3]}"][int(found[2])] = path
     lists = {
         name: listed([group[number] for number in sorted(group)])

@@ -170,7 +170,7 @@ class _Deal:
         cards: dict[object, int] = {}
         numbers: dict[object, int] = {}
         self.cards = np.array([[cards.setdefault(card, len(cards)) for card in hand] for hand in hands])
-        self.hands = np.array([numbers.setdefault(frozenset(hand), len(numbers)) for hand in hands])
+        self.hands: Indexes = np.array([numbers.setdefault(frozenset(hand), len(numbers)) for hand in hands])
         self.owners, self._alphabet = owners, len(cards)
 
     def merged(self, groups: Indexes) -> int:

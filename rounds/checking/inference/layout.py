@@ -132,6 +132,12 @@ def _failure(search: Search) -> NoLayout:
         "text, and text that can be split.",
         count=f"{search.sample.seen:,}",
     )
+    if not search.hands and search.places:
+        cause = Message(
+            "Hands of five cards were found, but no field says which of them were dealt together. Each "
+            "record needs its round's id, and a check also needs the banker, the bets and the results."
+        )
+        return NoLayout(searched, cause)
     if not (hands := search.hands):
         cause = Message("No rounds were found in which each hand has five cards and no card is there twice.")
         return NoLayout(searched, cause)

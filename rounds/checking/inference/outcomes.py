@@ -187,7 +187,7 @@ def centres(table: Table, types: Indexes, banker: Test) -> Flags:
     """The hands that the others meet: the banker's, or else the one that is surely the best."""
     is_top = types == np.maximum.reduceat(types, table.firsts)[table.rounds]
     is_clear = (table.total(is_top) == 1) & (table.total((types == UNSURE) | banker.rows) == 0)
-    return banker.rows | (is_top & is_clear[table.rounds])
+    return np.asarray(banker.rows | (is_top & is_clear[table.rounds]))
 
 
 def expected_signs(table: Table, types: Indexes, banker: Test) -> Numbers:

@@ -67,8 +67,8 @@ class _Losses:
 
     def __init__(self, table: Table, outcomes: Outcomes, result: Result, *, of_banker: bool = False) -> None:
         centre = centres(table, outcomes.types, outcomes.banker)
-        winners = table.spread_from(centre, outcomes.types)
-        winners, losses = (outcomes.types, result.amounts) if of_banker else (winners, -result.amounts)
+        winners = outcomes.types if of_banker else table.spread_from(centre, outcomes.types)
+        losses = result.amounts if of_banker else -result.amounts
         is_loss = (losses > 0) & ~centre & (winners >= 0)
         # A banker without a record of their own may have made any bid.
         is_loss &= table.total(outcomes.banker.rows & ~table.known)[table.rounds] == 0

@@ -45,7 +45,7 @@ def _is_no_id(table: Table, column: Column) -> bool:
         return column.is_time
     steps = np.diff(column.numbers[table.firsts])
     is_ordered = max(np.mean(steps >= 0), np.mean(steps <= 0)) >= MOSTLY
-    return np.median(np.abs(steps)) != 1 and (is_ordered or column.is_called("time|date|at$|ts|时"))
+    return bool(np.median(np.abs(steps)) != 1 and (is_ordered or column.is_called("time|date|at$|ts|时")))
 
 
 def _is_before(one: Column, other: Column) -> bool:

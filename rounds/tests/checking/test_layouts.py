@@ -17,7 +17,7 @@ from rules.engine.card_codes import CardCodes
 from rules.engine.cards import DECK
 
 # These have no match among the `LAYOUTS`.
-QUICK_SHAPES = ("unnamed columns", "one document", "list of events", "table of bets")
+QUICK_SHAPES = ("unnamed columns", "one document", "row a bet")
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
