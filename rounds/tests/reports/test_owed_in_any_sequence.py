@@ -202,9 +202,13 @@ class Game:
         assert set(self.uncorrected.values()) == {0}
 
 
-@pytest.mark.parametrize(
-    "seeds", [range(3), pytest.param(range(3, 60), marks=pytest.mark.thorough)], ids=["few", "many"]
-)
+# Every game of one test reads the others' corrections too, so many games are quicker in several tests.
+MORE_SEEDS = [
+    pytest.param(range(first, first + 16), marks=pytest.mark.thorough) for first in range(3, 60, 16)
+]
+
+
+@pytest.mark.parametrize("seeds", [range(3), *MORE_SEEDS], ids=lambda seeds: f"from {seeds.start}")
 def test_the_game_is_told_to_book_what_is_due_and_awarded_once(source, api, make_user, seeds):
     auditor, seen = Actor.of_user(make_user("ann", "Auditors", "Operators")), Counter()
     for seed in seeds:
