@@ -30,8 +30,9 @@ COMMON_TIES = ("no_niu", "niu", "niu_niu")
 VOTING_ROUNDS, CHARGED_ROUNDS = 40, 300
 # The true multiplier is among the few that most payouts imply.
 MOST_MULTIPLIERS = 2
-# A fault can be one point out as well, so a tolerance of whole points must explain this share of the rounds.
-SHARE_OF_ROUNDING = 0.05
+# A fault can be one point out as well, so a tolerance of whole points must explain this share of the rounds,
+# or so many in which a cap was shared out.
+SHARE_OF_ROUNDING, ROUNDED_SHARES = 0.05, 5
 _VALUES: dict[str, Sequence[object]] = {
     **CHOICES,
     # Whether there are jokers shows in the cards.
@@ -187,8 +188,11 @@ def _tolerances(fit: Fit) -> Iterator[OptionChange]:
     ):
         unit = 1 if rules.unit == 1 or has_fractions(fit.cases) else POINT
         for change in ({"tolerance": format_amount(tolerance)} for tolerance in (unit, 2 * unit)):
-            put_right = sum(not case.is_wrong(rules.changed(change)) for case in fit.wrong)
-            if unit == 1 or put_right >= SHARE_OF_ROUNDING * len(fit.cases):
+            put_right = [
+                case.settled(rules) for case in fit.wrong if not case.is_wrong(rules.changed(change))
+            ]
+            capped = sum(any(seat.limit is not None for seat in each.seats) for each in put_right if each)
+            if unit == 1 or len(put_right) >= SHARE_OF_ROUNDING * len(fit.cases) or capped >= ROUNDED_SHARES:
                 yield change
 
 
