@@ -46,6 +46,8 @@ class Hands:
     owners: Indexes
     # The columns that make a round's id. Empty where no field does.
     key: Sequence[Column]
+    # Every unit of the sample that has cards here, of which the tables have only some.
+    all_units: Rows
 
     @cached_property
     def same(self) -> Indexes:
@@ -88,20 +90,16 @@ class Hands:
         return []
 
 
-def dealt_units(sample: LogSample, place: CardPlace, records: list[Record]) -> tuple[Rows, Indexes]:
-    """The records, or the items in them, that could have cards of one round, and how many hands each has."""
-    units = sample.rows(records)
-    for axis, path in zip(AXES, place.outer, strict=False):
-        units = units.along(axis, path, MOST_WITHOUT_CARDS)
-    seats = units.along("HAND", place.hands)
-    return units, np.bincount(np.array(seats.owners, int)[_dealt(seats, place)], minlength=len(units))
-
-
 def find_hands(sample: LogSample, place: CardPlace, records: list[Record], given: Given) -> Hands | None:
     """A hand that is logged several times has a row for each."""
-    rows, counts = dealt_units(sample, place, records)
-    dealt, with_cards = np.flatnonzero(counts), set(np.array(rows.records)[counts > 0].tolist())
-    length = MOST_HANDS * len(dealt) // max(counts.sum(), 1) // RUNS
+    rows = sample.rows(records)
+    for axis, path in zip(AXES, place.outer, strict=False):
+        rows = rows.along(axis, path, MOST_WITHOUT_CARDS)
+    seats = rows.along("HAND", place.hands)
+    owners = np.array(seats.owners, int)[_dealt(seats, place)]
+    rows = rows.picked(np.unique(owners).tolist())
+    dealt, with_cards = np.arange(len(rows)), set(rows.records)
+    length = MOST_HANDS * len(dealt) // max(len(owners), 1) // RUNS
     if len(dealt) > RUNS * length > 0:
         starts = np.linspace(0, len(dealt) - length, RUNS, dtype=int)
         dealt = np.concatenate([dealt[start : start + length] for start in starts])
@@ -129,7 +127,7 @@ def find_hands(sample: LogSample, place: CardPlace, records: list[Record], given
     at, owners, symbols = _hands_in((table := _seats(units, place)).rows, place)
     table = table.only(at)
     join_lists(table, [path for path in table.lists if "[HAND]" not in path and not place.has(path)])
-    return Hands(place, table, symbols, units, owners, key)
+    return Hands(place, table, symbols, units, owners, key, rows)
 
 
 def _dealt(seats: Rows, place: CardPlace) -> Indexes:

@@ -11,7 +11,6 @@ import numpy as np
 from rounds.checking.inference.cards import holds_hands, spread
 from rounds.checking.inference.choices import Choices, Given, choices_of
 from rounds.checking.inference.guess import Guess
-from rounds.checking.inference.hand_table import dealt_units
 from rounds.checking.inference.sample import LogSample, take_sample
 from rounds.checking.inference.search import Search, Tables
 from rounds.checking.inference.table import Table
@@ -102,16 +101,15 @@ def _leftovers(sample: LogSample, guess: Guess, tables: Tables) -> Tables:
     own = [name for name in tables if _is_twin(tables[name][0], records[0])]
     if len(own) < len(sample.tables):
         guess.roles = {"from": own if own[1:] else own[0]} | guess.roles
-    units, counts = dealt_units(sample, place, records)
-    is_read = np.bincount(units.records, counts, len(records)) > 0
+    read = set(guess.hands.all_units.records)
     left = {name: some for name, some in tables.items() if name not in own}
-    left[place.table] = [records[at] for at in np.flatnonzero(~is_read)]
+    left[place.table] = [record for at, record in enumerate(records) if at not in read]
     dealt = {name: list(filter(holds_hands, spread(some, LEFTOVERS_SEEN))) for name, some in left.items()}
     if again := dealt[place.table]:
         # A deal before a showdown has the hands of known rounds.
-        known = set(map(str, units.only(np.flatnonzero(counts).tolist()).follow(guess.roles["round"])))
+        known = set(map(str, guess.hands.all_units.follow(guess.roles["round"])))
         if sum(str(ref) in known for ref in sample.rows(again).follow(guess.roles["round"])) > len(again) / 2:
-            usual = [records[at] for at in spread(np.flatnonzero(is_read).tolist(), LEFTOVERS_SEEN)]
+            usual = [records[at] for at in spread(sorted(read), LEFTOVERS_SEEN)]
             rows = sample.rows(again + usual)
             both = Table(rows, np.arange(len(rows)))
             both.add("")

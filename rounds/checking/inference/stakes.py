@@ -4,8 +4,9 @@ It looks at losses, which carry no commission. Under the true stake, two losses 
 multiple of their stakes. Counting such pairs is not upset by the few that a cap or a fault has changed.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -119,6 +120,10 @@ def find_stakes(table: Table, outcomes: Outcomes, result: Result) -> Stakes | No
             stakes, factors = Stakes(by_room, rooms=column), its_factors
     if stakes.fit < LEAST_FIT:
         return None
+    rooms = stakes.rooms.codes if stakes.rooms else np.zeros_like(table.rounds)
+    for raised in _with_raises(table, factors):
+        if (fit := losses.fit(raised, rooms)) > stakes.fit + COST_OF_A_FACTOR:
+            stakes.fit, factors = fit, raised
     _give_roles(stakes, factors, has_banker=bool(outcomes.banker.path))
     _find_base(stakes, table, losses, factors)
     return stakes
@@ -174,6 +179,17 @@ def _search(losses: _Losses, wins: _Losses, candidates: Factors, rooms: Indexes)
         if fit >= ranked[0][0] / 3 and not (losses.is_flat(chosen, rooms) or wins.is_flat(chosen, rooms)):
             return fit, chosen
     return ranked[0]
+
+
+def _with_raises(table: Table, factors: Factors) -> Iterator[Factors]:
+    """A raise that few players make may be in a field of its own, which adds to the bet or replaces it."""
+    raises = [one for one in table.columns if not one.per_round and 0 < np.mean(one.numbers > 0) < CHANGED]
+    bets = [one for one in factors if not (one.of_banker or one.column.per_round)]
+    for bet, extra in product(bets, raises[:MOST_COMBINED]):
+        for path in (f"({bet.column.path} + ({extra.path} or 0))", f"({extra.path} or {bet.column.path})"):
+            numbers = (column := table.column(path)).numbers
+            raised = Factor(column, False, np.log(np.where(numbers > 0, numbers, 1)))
+            yield tuple(raised if one is bet else one for one in factors if one.column is not extra)
 
 
 def _give_roles(stakes: Stakes, factors: Factors, *, has_banker: bool) -> None:

@@ -843,3 +843,15 @@ def a_payout_beside_a_column_for_each_box(game):
 @house(bettors=(15, 22), count=50)
 def many_bettors(game):
     yield all_hands(game) | {"users": [[one.uid, one.by_box, one.win] for one in game.bettors]}
+
+
+@layout()
+def a_raise_beside_the_bet(game):
+    seats = [plain(s, bet=min(s.times, 3), tui=max(s.times - 3, 0)) for s in game.seats]
+    yield banked(game) | {"base": game.base, "players": seats}
+
+
+@layout()
+def a_raise_in_place_of_the_bet(game):
+    seats = [plain(s, bet=s.times % 5 or 1 + game.id % 3, tui=s.times // 5 * 5) for s in game.seats]
+    yield banked(game) | {"base": game.base, "players": seats}
