@@ -50,6 +50,8 @@ TABLES_TO_SPARE = 8
 # A rule set's own way of breaking ties may leave at most this share of the rounds that it puts right wrong.
 # A bug in ties fits no rule so well.
 MOST_LEFT_BY_OWN_TIES = 0.5
+# What a room may choose for itself, beside its specials.
+OF_ROOMS = (*PAY_TABLE, *COMMISSION, *CAPS, "extra_bases")
 
 
 def find_schedule(cases: list[Case]) -> Schedule:
@@ -140,9 +142,13 @@ def _playable(cases: Iterable[Case], rules: RuleSet, overrides: Layer) -> list[C
 
 def _fit_menu(menu: Menu) -> Menu:
     # A change in time is tried before rooms may have commissions, or short-lived rooms would absorb it.
-    for options in (PAY_TABLE, (*PAY_TABLE, *COMMISSION, *CAPS, "extra_bases")):
-        menu = find_changes(menu)
-        menu.grow(options)
+    menu = find_changes(menu)
+    menu.grow(PAY_TABLE)
+    menu = find_changes(menu)
+    menu.grow(OF_ROOMS)
+    # One that shows only now has hidden the rules of the rooms that it touched.
+    if menu is not (menu := find_changes(menu)):
+        menu.grow(OF_ROOMS)
     groups = dict(sorted(menu.groups.items(), key=lambda group: -len(group[1])))
     # What is rare is fitted on all rooms together first, and only then for each set.
     menu.sets = list(dict.fromkeys(_refitted(groups, search_everything, _own_rules).values()))
@@ -172,7 +178,7 @@ def _refitted(
 
 
 def _own_rules(fit: Fit, _default: RuleSet) -> Fit:
-    search(fit, (*PAY_TABLE, *COMMISSION, "bands", *CAPS, *SPECIALS))
+    search(fit, (*OF_ROOMS, "bands", *SPECIALS))
     own_ties = search(copy(fit), [option for option in WHO_WINS if option != "jokers"])
     gain = len(fit.wrong) - len(own_ties.wrong)
     return own_ties if gain >= LEAST_GAIN and len(own_ties.wrong) <= MOST_LEFT_BY_OWN_TIES * gain else fit

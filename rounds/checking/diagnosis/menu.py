@@ -18,7 +18,7 @@ from rules import RuleSet
 
 # A new rule set, or a change in time, must put so many more rounds right than wrong.
 LEAST_GAIN = 5
-# No server that we know offers half as many rule sets, and each try that fails takes time.
+# No server that we know offers half as many rule sets, and each try in a row that fails takes time.
 MOST_SETS, MOST_FAILURES = 20, 8
 # The rooms that prefer new rules are gathered, and the rules fitted to them, so many times.
 GATHERINGS = 3
@@ -107,7 +107,7 @@ class Menu:
             if not self._is_worth_adding(rules):
                 failures += 1
                 continue
-            self.sets.append(rules)
+            self.sets, failures = [*self.sets, rules], 0
             groups = list(self.groups.items())[fixed:]
             self.sets = list(dict.fromkeys([*self.sets[:fixed], *(fitted(own, old) for old, own in groups)]))
             self.prune(fixed)
