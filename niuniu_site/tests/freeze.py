@@ -22,12 +22,14 @@ def write_records():
     from django.contrib.auth.models import User
 
     from rounds.accounts.services import create_key
+    from rounds.core.schedule import Schedule
     from rounds.models import Source
     from rounds.sources.services import change_source
     from rounds.tests.cases import steps
     from rounds.tests.proofs.support import auditor, write_every_kind
     from rounds.tests.support import OPERATOR, PASSWORD, a_mispaid_round, a_round, record
     from rules import RuleSet
+    from rules.queries import find_rules
     from rules.services import add_rules
 
     source = change_source(
@@ -43,6 +45,10 @@ def write_records():
     bands = {"commission_bands": [{"over": 0, "percent": 5}], "tolerance": 1}
     record(source, a_round("taxed", alice={"paid": 9, "tax": 1}, rules=bands))
     write_every_kind(source)
+    by_room = {"override": [{"when": {"table": ["vip"], "since": "2026-03-01T00:00:00Z"}, "base": "crazy"}]}
+    schedule = Schedule.from_options(by_room, find_rules("classic"))
+    source = change_source(source=source, rules=schedule, actor=OPERATOR)
+    record(source, a_round("scheduled", table="vip"))
     User.objects.create_superuser("admin", password=PASSWORD)
     return round_id, create_key(source=source, name="game", scope="write", actor=OPERATOR)[1]
 

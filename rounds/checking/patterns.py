@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rounds.checking.faults import Fault
 from rounds.core.record import RoundRecord
@@ -27,7 +27,7 @@ class Pattern(NamedTuple):
     # `field`, whose values the rounds have; `type` or `at_least`, of a hand in them; or `time`.
     kind: str
     field: str
-    values: Sequence[str | HandType | datetime]
+    values: list[Any]
     faults: int
     # How much of the whole log fits it.
     share: float

@@ -342,7 +342,7 @@ class ReadingForm(forms.Form):
         except RulesError as error:
             self.add_error(error.attr if error.attr in self.fields else None, str(error))
         # What `change_reading` takes.
-        self.choices = {
+        self.choices: dict[str, Any] = {
             "profile": profile,
             **{name: given[name] for name in ("rules", "timezone", "remember")},
         }

@@ -57,7 +57,7 @@ class Confirmation(NamedTuple):
 def reading_of(
     source: Source,
     *,
-    rules: NamedRules | None = None,
+    rules: NamedRules | Schedule | None = None,
     timezone: str | None = None,
     profile: Mapping[str, Any] | None = None,
     chosen: Mapping[str, Any] | None = None,

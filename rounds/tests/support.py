@@ -14,7 +14,7 @@ PASSWORD = "correct horse battery"
 
 
 def outside_folder(name):
-    """A folder of test data that is not ours to ship. The folder that NIUNIU_TEST_DATA names holds them all."""
+    """A folder of test data that is not ours to ship. NIUNIU_TEST_DATA names the one above it."""
     return Path(os.environ.get("NIUNIU_TEST_DATA", Path(__file__).parents[3] / "shared"), name)
 
 

@@ -58,7 +58,7 @@ class Unchecked(NamedTuple):
 
     reason: str
     # How many rounds it touches, or records where they gave no round.
-    count: int
+    count: int  # type: ignore[assignment]
     text: str
     remedy: str
 
