@@ -81,8 +81,10 @@ def possible_results(table: Table, paid: str) -> list[Result]:
     amounts = [one for one in table.columns if one.distinct > 1 and one.is_amount and one.path not in AXES]
     amounts = [table.column(paid)] if paid else list(filter(table.varies_by_row, amounts))
     results = [Result(column.as_number, column.numbers, (column,)) for column in amounts]
-    varied = sorted(amounts, key=lambda column: -min(column.distinct, 2 * len(TYPES)))[:MOST_AMOUNTS]
-    for pair in combinations(varied, 2):
+    # A flag is no amount to subtract.
+    varied = [one for one in amounts if one.distinct > 2 or np.any(np.abs(one.numbers) > 1)]
+    varied.sort(key=lambda column: -min(column.distinct, 2 * len(TYPES)))
+    for pair in combinations(varied[:MOST_AMOUNTS], 2):
         # The difference of two types agrees with the duels as well.
         if max(column.distinct for column in pair) > len(TYPES):
             alike = np.mean(np.isnan(pair[0].numbers) == np.isnan(pair[1].numbers))
@@ -97,9 +99,9 @@ def _term(column: Column, *, keeps_blanks: bool) -> tuple[str, Numbers]:
     path, numbers = column.as_number, column.numbers
     if not np.any(numbers > 0):
         path, numbers = f"abs({path})", -numbers
-    if keeps_blanks or not np.isnan(numbers).any():
+    if keeps_blanks or column.means_zero or column.filled.all():
         return path, numbers
-    return f"({path} or 0)", np.nan_to_num(numbers)
+    return f"({path} or 0)", np.where(column.filled, numbers, 0)
 
 
 def _signed_sizes(table: Table) -> Iterator[Result]:

@@ -62,7 +62,14 @@ class _Holder(NamedTuple):
     def field(self) -> str:
         """The field that the cards are taken from, without its transforms."""
         paths = (one.path for one in self.neighbours if mentions(self.cards, one.path))
-        return min(paths, key=lambda path: (path.count("("), -len(path)))
+        return min(paths, key=lambda path: (path.count("("), -len(path)), default=self.cards)
+
+    def columns(self, fields: list[Field], axis: str) -> list["_Holder"]:
+        """Itself, or each of the numbered columns that its list was made of, which have names to go by."""
+        if not re.fullmatch(r"\([\w., ]+\)", self.list_path):
+            return [self]
+        item, paths = f"{self.list_path}[{axis}]", self.list_path[1:-1].split(", ")
+        return [_Holder(self.cards.replace(item, path), [], fields) for path in paths]
 
     def spelt(self, path: str, axis: str) -> str:
         """As it stands in a list of several holders' values."""
@@ -106,10 +113,11 @@ def find_places(table: str, records: list[Record], codes: Option | None) -> list
                     keep(holder, (*outer, field.path))
         for holder in lists if outer else lists + own:
             keep(holder, outer)
-        for members, dealt in _companions(own + lists):
+        for group, dealt in _companions(own + lists):
+            members = [member for holder in group for member in holder.columns(fields, axis)]
             every = ([one.cards for one in members], *_twins(members))
             union, *beside = (listed([*map(_Holder.spelt, members, paths, repeat(axis))]) for paths in every)
-            parts = tuple(member.list_path or member.cards for member in members)
+            parts = tuple(member.list_path or member.cards for member in (*group, *members))
             keep(_Holder(f"{union}[{axis}]", dealt, [], union), outer, members=parts, beside=tuple(beside))
         return own
 

@@ -21,7 +21,7 @@ from rules.engine.amounts import POINT
 
 _NUMBER = re.compile(r"[-+]?[0-9]{1,30}(\.[0-9]{1,30})?")
 # As spreadsheets write them, such as (1,500.00) or 1.5E+3.
-_AMOUNT = re.compile(r"\W{0,3}[0-9][0-9,.]{0,20}(E[-+]?[0-9]+)?\W?", re.IGNORECASE)
+_AMOUNT = re.compile(r"\W{0,3}[0-9]([0-9,.]|[\s'’][0-9]{3}){0,20}(E[-+]?[0-9]+)?\W?", re.IGNORECASE)
 _WHOLE_FLOAT = re.compile(r"(-?[0-9]+)\.0+")
 _WORD = re.compile(r"[^\W_]+")
 KEY = re.compile(r"(?<![\w.-])([^\W\d]\w*) ?[=:：]")

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from itertools import zip_longest
 from random import Random
 
 from rounds.tests.checking.made_up_games import CHAIRS, seated, shared
@@ -855,3 +856,19 @@ def a_raise_beside_the_bet(game):
 def a_raise_in_place_of_the_bet(game):
     seats = [plain(s, bet=s.times % 5 or 1 + game.id % 3, tui=s.times // 5 * 5) for s in game.seats]
     yield banked(game) | {"base": game.base, "players": seats}
+
+
+@layout()
+def the_banker_beside_numbered_columns(game):
+    row = head(game) | {
+        "庄家": game.banker.uid,
+        "庄家牌": joined(game.banker.cards),
+        "庄家倍数": game.bid,
+        "庄家输赢": game.banker.win,
+    }
+    for number, seat in zip_longest(range(1, CHAIRS), game.others):
+        values = (seat.uid, joined(seat.cards), seat.bet, seat.win) if seat else [None] * 4
+        row |= {
+            f"闲{number}{name}": value for name, value in zip(("", "牌", "注", "输赢"), values, strict=True)
+        }
+    yield "sheet", row
