@@ -57,7 +57,9 @@ def _trials(menu: Menu, scope: Values) -> Iterator[Menu]:
     dated = tuple(section for section in menu.overrides if section.since and section.values == scope)
     eras = [dated[:count] for count in range(len(dated) + 1)]
     if dated:
-        yield _cut(menu, played, scope, eras)
+        # A multiplier that rooms have since shown to be their own may have come in with a commission.
+        bare = [tuple(Section(_parts(each.change)[0]) for each in era) for era in eras[1:]]
+        yield _cut(menu, played, scope, eras + bare)
     tried: list[OptionChange] = []
     for stretch in _bad_stretches(played):
         era = tuple(section for section in stretch[len(stretch) // 2].layer if section in dated)
@@ -84,10 +86,14 @@ def _likely_changes(stretch: Sequence[Case], played: dict[Case, RuleSet]) -> Ite
     had = {case: case.layered(played[case]) for case in spread(stretch, ROUNDS_OF_A_STRETCH)}
     for old, _count in Counter(had.values()).most_common(1):
         fit = search(Fit([case.under(()) for case in had if had[case] == old], old), PAY_TABLE + COMMISSION)
-        change = change_between(old, fit.rules)
         # Each is tried alone, or a change of commission would carry some room's pay table in with it.
-        of_pay = {option: change.pop(option) for option in ("multipliers", "bet_kinds") if option in change}
-        yield from filter(None, (change, of_pay))
+        yield from filter(None, _parts(change_between(old, fit.rules)))
+
+
+def _parts(change: OptionChange) -> tuple[OptionChange, OptionChange]:
+    """What it does to the commission, and to the pay table."""
+    of_pay = {option: change[option] for option in ("multipliers", "bet_kinds") if option in change}
+    return {option: change[option] for option in change if option not in of_pay}, of_pay
 
 
 def _cut(menu: Menu, played: dict[Case, RuleSet], scope: Values, eras: Sequence[Layer]) -> Menu:

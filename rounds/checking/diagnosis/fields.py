@@ -9,9 +9,12 @@ from rounds.checking.diagnosis.case import Case
 from rounds.checking.diagnosis.menu import LEAST_GAIN
 from rounds.core.schedule import Values, pays_nothing
 from rules import RuleSet
+from rules.engine.hand_types import PLAIN_TYPES
 
 # A field is tried as the room if wrong rounds gather by its values, by so many standard deviations.
 LEAST_CLUSTERING = 3
+# The rounds of one type of hand are looked at apart if this share of them is wrong.
+SHARE_WRONG = 0.1
 # A field whose values have fewer rounds each is an id or an amount.
 LEAST_ROUNDS_A_ROOM = 4
 # A field with more values than this is no status.
@@ -36,10 +39,13 @@ def cancelling_statuses(cases: Sequence[Case]) -> Values:
 def likely_rooms(cases: Sequence[Case], rules: RuleSet) -> list[str]:
     """The other fields than the table by whose values the wrong rounds gather, the likeliest first."""
     wrong = {case for case in cases if case.is_wrong(rules)}
-    # Rooms that differ only in their specials show that in too few rounds to stand out among all.
-    with_specials = [case for case in cases if not SPECIAL_TOPICS.isdisjoint(case.topics)]
+    # Rooms that differ in their specials show that in too few rounds to stand out among all. And rules that
+    # take one multiplier from each of two rooms are as often wrong in both, but for different hands.
+    topics = [SPECIAL_TOPICS, *({f"type.{plain.key}"} for plain in PLAIN_TYPES)]
+    parts = ([case for case in cases if not some.isdisjoint(case.topics)] for some in topics)
+    bad_parts = [part for part in parts if len(wrong.intersection(part)) >= SHARE_WRONG * len(part)]
     clustering = {
-        name: max(_clustering(some, wrong, name) for some in (cases, with_specials))
+        name: max(_clustering(some, wrong, name) for some in (cases, *bad_parts))
         for name in sorted({name for case in cases for name in case.draft.fields})
         if len({case.setting.value(name) for case in cases}) <= len(cases) / LEAST_ROUNDS_A_ROOM
     }

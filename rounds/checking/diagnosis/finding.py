@@ -61,8 +61,9 @@ def find_schedule(cases: list[Case]) -> Schedule:
     # Who wins is learnt from the whole log, or a bug in ties would become some room's rule.
     rules = search(Fit(spread(cases), start), COMMON).rules
     menus = [_fit_menu(Menu(cases, "table", [rules], overrides))]
-    fields = likely_rooms(menus[0].cases, menus[0].sets[0])[:FIELDS_TRIED]
-    menus += [_fit_menu(Menu(cases, room, [rules], overrides)) for room in fields]
+    # Changes in time can hide a field's part, where chance has put rounds of one mode in a row.
+    fields = dict.fromkeys([*likely_rooms(menus[0].cases, menus[0].sets[0]), *likely_rooms(cases, rules)])
+    menus += [_fit_menu(Menu(cases, room, [rules], overrides)) for room in list(fields)[:FIELDS_TRIED]]
     # Of two fields that explain as much, the one with fewer values will also know tomorrow's rooms.
     least = min(menu.wrong for menu in menus)
     menu = min((menu for menu in menus if menu.wrong < least + LEAST_GAIN), key=_size)

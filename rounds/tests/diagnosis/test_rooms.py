@@ -151,6 +151,15 @@ def test_modes_with_different_percentages_are_not_taken_for_bands():
     assert sorted(rules.commission_rate for rules, _when in found.fitted.rule_sets) == [250, 500]
 
 
+def test_two_modes_are_found_though_a_blend_of_their_pay_tables_suits_both_alike():
+    tables = [paying(CLUB, [1] * 7 + top) for top in ([1, 2, 2, 4], [2, 2, 2, 3])]
+    drafts = log(400, lasting, lambda number: tables[number % 2])
+    for number, draft in enumerate(drafts):
+        draft.fields = {"mode": str(number % 2)}
+    found = checked(drafts)
+    assert (found.flagged, kinds(found), found.fitted.schedule.room) == (spoiled(drafts), [], "mode")
+
+
 def test_a_change_at_one_table_is_a_question_about_that_table():
     drafts = log(450, lasting, lambda number: DEAR if number % 3 == 1 and number >= 150 else CLUB)
     found = checked(drafts)
