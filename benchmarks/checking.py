@@ -17,7 +17,7 @@ from rounds.checking.findings import Findings
 from rounds.reading.files import opened
 
 LAYOUTS = 100
-# These seeds played no part in the making of the search.
+# The search was made on other seeds. Two faults that these showed have been mended since.
 FIRST_SEED = 1000
 WORKING_OUT = ("layout", "diagnosing")
 

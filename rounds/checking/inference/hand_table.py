@@ -11,7 +11,7 @@ from rounds.checking.inference.cards import Symbols, symbols_in
 from rounds.checking.inference.choices import Given
 from rounds.checking.inference.flatten import MOST_SEATS, literal
 from rounds.checking.inference.joins import join_by_position, join_lists, join_records
-from rounds.checking.inference.places import BANKER_NAMES, CardPlace, mentions
+from rounds.checking.inference.places import BANKER_NAMES, CardPlace
 from rounds.checking.inference.sample import MOST_WITHOUT_CARDS, LogSample
 from rounds.checking.inference.table import MOST_KINDS, NEARLY_ALL, Column, Indexes, Table, Test, grouped
 from rounds.reading.records import Record
@@ -112,7 +112,7 @@ def find_hands(sample: LogSample, place: CardPlace, records: list[Record], given
     is_mixed = not place.where and np.mean(~is_hand) > FEW
     if is_mixed and (where := _seats(units, place).only(dealt).telling_apart(is_hand, ~is_hand)):
         return find_hands(sample, replace(place, where=where), records, given)
-    key = given.key(units) or _find_key(units, _Deal(symbols, owners), place.cards)
+    key = given.key(units) or _find_key(units, _Deal(symbols, owners), place)
     numbers = grouped(key) if key else np.arange(len(units.rows))
     # A round of one hand was cut by the sample's edge. Where most are so, these are no rounds.
     kept = np.flatnonzero(np.bincount(numbers[owners], minlength=len(numbers))[numbers] > 1)
@@ -181,10 +181,10 @@ class _Deal:
         return int(np.maximum(sizes[~clashes] - 1, 0).sum() - COST_OF_A_CLASH * clashes.sum())
 
 
-def _find_key(units: Table, deal: _Deal, cards: str) -> list[Column]:
+def _find_key(units: Table, deal: _Deal, place: CardPlace) -> list[Column]:
     """The field, or pair of fields, that merges the most hands. Empty if none does as well as the records."""
     columns = [one for one in units.columns if one.filled.mean() >= NEARLY_ALL and one.distinct > 1]
-    ranks = {one: _id_rank(one) for one in columns if one.path in AXES or not mentions(cards, one.path)}
+    ranks = {one: _id_rank(one) for one in columns if not place.is_made_of(one.path)}
     usable = sorted(ranks, key=ranks.__getitem__)
     fine = [column for column in usable if column.distinct * MOST_SEATS > deal.hands.max()][:MOST_IDS]
     scores: dict[tuple[Column, ...], int] = {(column,): deal.merged(column.codes) for column in fine}

@@ -133,7 +133,8 @@ def _likely_rooms(table: Table, losses: _Losses, factors: Factors) -> list[Colum
     """The two columns within whose values the losses agree best. A room has a few rounds at least."""
     found = [one for one in table.columns if one.per_round and 1 < one.distinct <= len(table.firsts) / 3]
     found = [column for column in found if column.filled.all()]
-    return sorted(found, key=lambda column: (-losses.fit(factors, column.codes), column.is_time))[:2]
+    # Of those that agree about as well, the coarsest has the most rounds to show its base stake.
+    return sorted(found, key=lambda c: (-round(losses.fit(factors, c.codes), 1), c.is_time, c.distinct))[:2]
 
 
 def _factors(table: Table, outcomes: Outcomes, losses: _Losses) -> Factors:
