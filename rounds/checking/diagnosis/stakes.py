@@ -14,6 +14,8 @@ from rules.engine.amounts import POINT
 PAYOUTS_A_TABLE = 200
 # A base must divide this share of them. Caps and faults account for the rest.
 SHARE_DIVIDED = 0.75
+# Half of it is the base if this share of them, and more than a fault or two, are odd multiples of that half.
+SHARE_ODD = 0.1
 # Bases are sought among so many of a table's commonest amounts, and what divides two of those.
 COMMON_AMOUNTS = 6
 # A table shows its base by itself if weak hands, which pay ×1 everywhere, were paid that much so often.
@@ -88,5 +90,7 @@ def _largest_divisor(payouts: Payouts) -> int | None:
     common = [amount for amount, _count in amounts.most_common(COMMON_AMOUNTS)]
     for base in sorted({*common, *(gcd(*pair) for pair in combinations(common, 2))}, reverse=True):
         if sum(payouts[key] for key in _divided(payouts, base)) >= SHARE_DIVIDED * payouts.total():
-            return base
+            # Where strong hands win most duels, most multipliers are even. The odd ones give that away.
+            odd = sum(count for amount, count in amounts.items() if 2 * (amount % base) == base)
+            return base // 2 if odd >= max(SHARE_ODD * payouts.total(), LEAST_SHOWINGS + 1) else base
     return None

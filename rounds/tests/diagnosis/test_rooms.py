@@ -302,3 +302,11 @@ def test_a_room_that_shows_only_doubled_amounts_gets_the_base_of_the_others():
             hand.bet = hand.bet and hand.bet // (10 if draft.table in ("R1", "R2") else 5)
     bases = base_stakes(drafts)
     assert (bases["R1"], bases["R3"], bases["high"]) == (1000, 500, 500)
+
+
+def test_a_table_whose_multipliers_are_mostly_even_keeps_its_base():
+    rules = paying(SHOWDOWN, [1] * 6 + [2, 2, 2, 4, 4])
+    drafts = log(150, lambda number: "T1", lambda number: rules)
+    for hand in (hand for draft in drafts for hand in draft.hands):
+        hand.bet //= 5
+    assert base_stakes(drafts) == {"T1": 500}
