@@ -186,14 +186,13 @@ def _own_rules(fit: Fit, _default: RuleSet) -> Fit:
 
 
 def _simplest_beside(fit: Fit, default: RuleSet) -> Fit:
-    """As near as will do to the default, or to a preset that is played with the house's deck and ties."""
+    """As near as will do to the default, or to a preset with the house's deck and its ties or the house's."""
     options = default.all_options
     house = {option: options[option] for option in ("play", "deck", "jokers", "extra_bases", "bet_kinds")}
-    house["ties"] = {key: options["ties"][key] for key in COMMON_TIES}
-    house |= {"ace_high": "always"} if default.ace_high == "always" else {}
-    return simplest(
-        fit, [default, *(default.changed({"base": preset}).changed(house) for preset in ROOM_PRESETS)]
-    )
+    ties: dict[str, object] = {"ties": {key: options["ties"][key] for key in COMMON_TIES}}
+    ties |= {"ace_high": "always"} if default.ace_high == "always" else {}
+    presets = [default.changed({"base": preset}).changed(house) for preset in ROOM_PRESETS]
+    return simplest(fit, [default, *(preset.changed(ties) for preset in presets), *presets])
 
 
 def _open_in(groups: Groups, among: Sequence[str]) -> tuple[str, ...]:

@@ -109,7 +109,7 @@ def test_a_sources_rules_hold_on_the_next_day(olga, source):
     result = confirm(olga, upload_rounds(olga, played(3, 8)), force="on")
     source.refresh_from_db()
     assert result.context["summary"].flagged == overcharged(3, 5, 8) > 50
-    assert (schedule_of(source).options["commission_percent"], schedule_of(source).overrides) == (5, ())
+    assert (schedule_of(source).options["commission_percent"], schedule_of(source).overrides) == ("5.00", ())
 
 
 @pytest.mark.parametrize("button", ["rule", "fault"])
