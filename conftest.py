@@ -34,7 +34,6 @@ THOROUGH = (
     "test_the_importer_is_killed_and_run_again",
     "test_pgbouncer_in_transaction_mode",
     "test_an_import_outlives_its_worker_and_its_server_with_nothing_doubled",
-    "test_six_players_three_rounds_and_an_undo_in_chinese",
     "test_the_longest_names_and_largest_amounts_fit",
     "test_no_page_is_wider_than_the_screen",
 )

@@ -140,7 +140,7 @@ def _table_flaws(hands: Sequence[DraftHand], rules: RuleSet, bid: int) -> Iterat
     elif bid != 1:
         yield Flaw("bad_value", Message("A round of shared hands has no bid."), "bid")
     # Until one banker is marked, the banker's hand cannot be told from a box.
-    has_boxes = sum(hand.banker for hand in hands) == 1
+    has_boxes = sum(bool(hand.banker) for hand in hands) == 1
     for position, hand in enumerate(hands):
         if hand.seat not in (-1, position + 1):
             cause = Message(

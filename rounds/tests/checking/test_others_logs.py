@@ -42,7 +42,7 @@ def as_ids(refs):
 @pytest.mark.django_db
 @each_log_of(
     "servers",
-    quick=("angel_rake_change_late", "h5server_brnn", "noxue_games", "xiaolan_dump"),
+    quick=("h5server_brnn", "noxue_games"),
     where=lambda name, _expected: not name.startswith("wfd"),
 )
 def test_a_further_servers_log_is_checked_and_imported(log, expected, tmp_path):
@@ -75,7 +75,7 @@ def test_a_log_needs_no_shipped_profile(server_logs, name):
     assert (found["rounds"], found["unread"], found["failure"]) == (expected["rounds"], 0, [])
 
 
-@each_log_of("cheats", quick=("honest_four_cards", "keeps_a_pool", "rigged_table", "two_rooms"))
+@each_log_of("cheats", quick=("honest_four_cards", "rigged_table"))
 def test_a_cheat_is_caught_and_an_honest_game_is_clean(log, expected, tmp_path):
     found = checked(log)
     assert set(expected["signs"]) <= {sign["sign"] for sign in found["signs"]}

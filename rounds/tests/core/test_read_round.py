@@ -11,7 +11,7 @@ from rounds.core.draft import Draft, Refused
 from rounds.core.judge import judge
 from rounds.core.read_round import read_round
 from rounds.core.times import read_zone
-from rounds.tests.support import a_round
+from rounds.tests.support import a_partial_round, a_round, a_shared_round
 from rules import RuleSet
 from rules.engine.named import NamedRules
 
@@ -127,3 +127,20 @@ def test_no_value_of_a_round_breaks_the_reader(field, value):
 def test_no_value_of_a_hand_breaks_the_reader(field, value):
     result = read(a_round(bob={field: value}))
     assert (result.raw_text and result.detail.to_json()) if isinstance(result, Refused) else result.hands
+
+
+@pytest.mark.parametrize("make", [a_round, a_partial_round, a_shared_round])
+def test_junk_in_any_field_of_any_kind_of_round_is_refused_or_passed_over(make):
+    def objects_in(data):
+        yield data
+        for name in ("hands", "bettors", "bets"):
+            for each in data.get(name, ()):
+                yield from objects_in(each)
+
+    names = "ref played_at table bid partial hands_dealt rules player banker robot seat cards bet bets kind"
+    for at in range(len(list(objects_in(make())))):
+        for name in [*names.split(), "balance", "paid", "tax", "claimed_type", "display_name"]:
+            for junk in ({"a": 1}, [[]], "?", -1e300):
+                list(objects_in(data := make()))[at][name] = junk
+                result = read(data)
+                assert not isinstance(result, Refused) or str(result.detail)
