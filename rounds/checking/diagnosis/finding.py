@@ -27,7 +27,7 @@ from rounds.checking.diagnosis.search import (
     simplest,
 )
 from rounds.checking.diagnosis.sections import ROOM_PRESETS, change_from, schedule_from
-from rounds.checking.diagnosis.undecided import undecided_options, unsettled
+from rounds.checking.diagnosis.undecided import shows_suits, undecided_options, unsettled
 from rounds.core.choice import flaw_under
 from rounds.core.schedule import Schedule, Section
 from rules import RuleSet
@@ -228,6 +228,9 @@ def _settled(schedule: Schedule, groups: Groups) -> Schedule:
     for rules, cases in groups.items():
         regrouped[settled[rules]] += cases
     may_be_open = set(EVERYTHING).intersection(*(unsettled(rules, schedule.open) for rules in groups))
+    still_open = set(_open_in(regrouped, sorted(may_be_open)))
+    if "suit_order" in schedule.open and not shows_suits(pooled(regrouped)):
+        still_open.add("suit_order")
     return replace(
         schedule,
         default=schedule.default if settled[default] == default else NamedRules.of(settled[default]),
@@ -235,5 +238,5 @@ def _settled(schedule: Schedule, groups: Groups) -> Schedule:
         overrides=tuple(
             rewritten(each) if schedule.names_room([each]) else each for each in schedule.overrides
         ),
-        open=_open_in(regrouped, sorted(may_be_open)),
+        open=tuple(sorted(still_open)),
     )

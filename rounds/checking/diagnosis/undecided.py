@@ -12,6 +12,15 @@ from rules.engine.labels import OPTION_LABELS, list_types
 from rules.engine.messages import Message
 from rules.engine.options import OPEN_KEYS
 
+# Only ties show which cards share a suit, and a short log may have been read with the wrong ones. The best of
+# all orders then still gets most of a few ties right, so the right ties must lead the wrong ones by far.
+LEAD_THAT_SHOWS_SUITS, COST_OF_A_WRONG_TIE = 8, 4
+
+
+def shows_suits(fit: Fit) -> bool:
+    ties, wrong = len(fit.about("suit_order")), len(fit.wrong_about("suit_order"))
+    return ties - COST_OF_A_WRONG_TIE * wrong >= LEAD_THAT_SHOWS_SUITS
+
 
 def undecided_options(fit: Fit, among: Iterable[str]) -> list[str]:
     return [
@@ -33,7 +42,9 @@ def other_rules(case: Case, peers: Fit, open_options: Sequence[str]) -> RuleSet 
     rules = peers.rules
 
     def permits(other: RuleSet) -> bool:
-        return changed_options(rules, other).issubset(open_options) and peers.spoils_nothing(other)
+        changed = changed_options(rules, other)
+        is_unshown = changed == {"suit_order"} and not shows_suits(peers)
+        return changed.issubset(open_options) and (is_unshown or peers.spoils_nothing(other))
 
     fit = search(Fit([case], rules, permits, support=1), unsettled(rules, open_options))
     if fit.wrong:
