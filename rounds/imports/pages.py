@@ -159,7 +159,7 @@ def _act(request: HttpRequest, actor: Actor, upload: Upload) -> HttpResponseBase
                 said = _("The report keeps this question, so that you can hand it to the game's developer.")
             messages.info(request, said)
         case "afresh":
-            choices = {"rules": upload.rules, "timezone": upload.timezone, "profile": {}}
+            choices: dict[str, Any] = {"rules": upload.rules, "timezone": upload.timezone, "profile": {}}
             services.change_reading(upload=upload, remember=False, actor=actor, **choices)
         case "replace":
             services.replace_on_upload(upload=upload, reason=given.get("reason", ""), actor=actor)
