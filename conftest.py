@@ -26,7 +26,7 @@ ON_THE_CHOSEN_DATABASE = {"db", "transactional_db", "site"}
 SAME_ON_BOTH = {"test_every_byte.py", "test_every_url.py", "test_game_client.py"}
 # CI leaves these out, to stay well within a quarter of an hour. `make test` runs them.
 THOROUGH = (
-    "test_every_page[zh-hans-dark-375]",
+    "test_every_page[",
     "test_a_move_that_is_killed_never_leaves_two_copies_that_take_records",
     "test_the_demo_keeps_a_worker_on_its_own_data",
     "test_sqlite_finds_no_room",
@@ -36,6 +36,17 @@ THOROUGH = (
     "test_an_import_outlives_its_worker_and_its_server_with_nothing_doubled",
     "test_the_longest_names_and_largest_amounts_fit",
     "test_no_page_is_wider_than_the_screen",
+    "test_ids_log_and_receipts_survive_the_move",
+    "test_a_database_that_is_in_use_is_not_moved_into",
+    "test_the_server_is_killed_again_and_again",
+    "test_a_first_migrate_that_was_killed_is_run_again",
+    "test_one_process_serves_where_there_is_no_gunicorn",
+    "test_the_dump_is_of_the_sites_database_and_is_checked",
+    "test_a_real_servers_log_flags_exactly_its_faults",
+    "test_every_report_equals_a_recount[2]",
+    "test_every_change_fails_or_proves_the_same[dealt]",
+    "test_every_link_on_the_pages_works",
+    "test_eight_clients_and_an_import_send_the_same_rounds_to_two_servers",
 )
 
 

@@ -20,7 +20,11 @@ from rules.engine.cards import DECK
 QUICK_SHAPES = ("unnamed columns", "one document", "row a bet")
 
 
-@pytest.mark.parametrize("name", LAYOUTS)
+# CI has time for one in three.
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[pytest.mark.thorough] * (at % 3 > 0)) for at, name in enumerate(LAYOUTS)],
+)
 def test_a_layout_is_worked_out_and_its_profile_reads_another_day_too(name, tmp_path):
     rows, truth = LAYOUTS[name]()
     saved = tomllib.loads(tomli_w.dumps(layout_of(path := write(tmp_path, rows)).options))

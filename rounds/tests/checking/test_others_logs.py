@@ -142,9 +142,7 @@ def day_by_day(lines, folder, name, head=""):
         given = saved(folder)
 
 
-@each_log_of(
-    "cheats", quick=("two_rooms",), where=lambda name, _expected: name.startswith(("honest.", "two_rooms."))
-)
+@each_log_of("cheats", where=lambda name, _expected: name.startswith(("honest.", "two_rooms.")))
 def test_daily_pieces_give_the_faults_of_the_whole(log, expected, tmp_path):
     lines = gzip.decompress(log.read_bytes()).decode().splitlines(keepends=True)
     days = list(day_by_day(lines, tmp_path, "day.jsonl"))
