@@ -110,11 +110,8 @@ class _Connection(HTTPChannel):  # type: ignore[misc]
 
     def handle_close(self) -> None:
         # Closing on unread data resets the connection, and the client or proxy then loses our answer.
-        if (
-            self.will_close
-            and self.connected
-            and not (self.draining or self.requests or self.total_outbufs_len)
-        ):
+        # The answered request may still be listed, because its thread asks for the closing first.
+        if self.will_close and self.connected and not (self.draining or self.total_outbufs_len):
             with suppress(OSError):
                 self.socket.shutdown(socket.SHUT_WR)
                 self.draining, self.will_close = True, False

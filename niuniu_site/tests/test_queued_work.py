@@ -27,14 +27,14 @@ from rounds.models import AuditRun, Round, Upload
 from rules.models import StoredOdds
 
 job_of(Upload.objects.get(name="previewed"))
-odds = StoredOdds.objects.count()
+audits, odds = AuditRun.objects.count(), StoredOdds.objects.count()
 while run_next():
     pass
 workbook = build_workbook.jobs().get()
 print(json.dumps({
     "recorded": list(Round.objects.filter(imported__name__startswith="confirmed").values_list("ref")),
     "waiting": {upload.name: job_of(upload).state for upload in Upload.objects.filter(finished=False)},
-    "others": [AuditRun.objects.count(), StoredOdds.objects.count() - odds, workbook.state],
+    "others": [AuditRun.objects.count() - audits, StoredOdds.objects.count() - odds, workbook.state],
 }))
 """
 

@@ -96,9 +96,9 @@ def page_of_rounds(
 def as_many_as_fit(page: Page[Any]) -> Page[Any]:
     """End a page early, where thousands of bettors in each of its rounds would fill the memory.
 
-    Each row has a `round_id`, and is its own cursor.
+    Each row has a `round_id`, which is None for one about no round, and is its own cursor.
     """
-    ids = [row.round_id for row in page.rows]
+    ids = [row.round_id or 0 for row in page.rows]
     count = len(next(batches_of_ids(ids, len(ids) or 1), []))
     return page if count >= len(ids) else Page(page.rows[:count], page.rows[count - 1])
 

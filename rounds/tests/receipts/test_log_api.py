@@ -83,3 +83,9 @@ def test_impossible_sizes_are_refused(client, seven_entries, query):
 def test_an_unknown_log_is_not_found(client, db, name):
     response = client.get(f"/api/v1/log/{name}/checkpoint", headers={"Accept": "text/plain"})
     assert (response.status_code, response.json()["errors"][0]["code"]) == (404, "not_found")
+
+
+def test_the_expanded_feed_keeps_entries_that_are_about_no_round(api):
+    api.post("/api/v1/deals/")
+    [change] = api.get("/api/v1/changes/?expand=round").json()["results"]
+    assert change["round"] is None
