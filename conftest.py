@@ -46,6 +46,7 @@ THOROUGH = (
     "test_every_report_equals_a_recount[2]",
     "test_every_change_fails_or_proves_the_same[dealt]",
     "test_every_link_on_the_pages_works",
+    "test_no_request_gets_a_500_or_an_answer_outside_the_document",
     "test_eight_clients_and_an_import_send_the_same_rounds_to_two_servers",
 )
 
