@@ -176,12 +176,6 @@ def cheat_logs():
     return _outside_data("cheats")
 
 
-@pytest.fixture(scope="session")
-def ordinary_logs():
-    """One log in the ways that programs really export it."""
-    return _outside_data("ordinary")
-
-
 @pytest.fixture
 def browser(monkeypatch):
     from playwright.sync_api import sync_playwright

@@ -38,7 +38,10 @@ def unsettled(rules: RuleSet, open_options: Sequence[str]) -> list[str]:
 
 
 def other_rules(case: Case, peers: Fit, open_options: Sequence[str]) -> RuleSet | None:
-    """Rules that put a wrong round right by changing only these options, and spoil none of its peers."""
+    """Rules that put a wrong round right by changing only these options, and spoil none of its peers.
+
+    Peers that have not shown the suits cannot speak against another order of them.
+    """
     rules = peers.rules
 
     def permits(other: RuleSet) -> bool:
