@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from rounds.core.profile import LONGEST_MAPPING, Profile
 from rounds.core.schedule import as_json
 from rounds.imports.column_choices import choices_of, columns_of, with_roles
-from rounds.imports.preview import UploadPreview
+from rounds.imports.preview import Preview
 from rounds.imports.queries import WORK_OUT, free_rules_name
 from rounds.models import Source, Upload
 from rounds.sources.admin import rule_choices, zone_choices
@@ -107,15 +107,17 @@ class ConfirmationForm(forms.Form):
     )
     force = forms.BooleanField(label=_("I have checked, and want it recorded as it is"), required=False)
 
-    def __init__(self, upload: Upload, preview: UploadPreview, data: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, upload: Upload, preview: Preview, data: Mapping[str, Any] | None = None) -> None:
         source, held = upload.source, held_rules(upload.source)
         # A source's rules are never switched, nor its profile spoilt, unless someone asks for that.
-        is_safe = preview.understood and not (held and upload.rules)
+        findings, schedule = preview.findings, preview.findings.schedule
+        is_safe = not findings.failure and not (held and upload.rules)
         initial = {"seen": preview.fingerprint, "rules_name": free_rules_name(source), "remember": is_safe}
         super().__init__(data, initial=initial)
-        if preview.rules_name:
+        if schedule and not schedule.default.is_unnamed:
             del self.fields["rules_name"]
-        if held and as_json(held.options) == preview.rules and preview.profile == source.profile:
+        is_same = held and schedule and as_json(held.options) == as_json(schedule.options)
+        if is_same and findings.profile == source.profile:
             del self.fields["remember"]
         if source.timezone and upload.timezone and source.timezone != upload.timezone:
             zones = {"own": upload.timezone, "usual": source.timezone}
@@ -261,14 +263,14 @@ class ReadingForm(forms.Form):
 
     card_schemes = {name: codes.example for name, codes in SCHEMES.items()}
 
-    def __init__(self, upload: Upload, preview: UploadPreview, data: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, upload: Upload, preview: Preview, data: Mapping[str, Any] | None = None) -> None:
         self._given, self._columns = upload.profile, upload.profile.get("columns", {})
         # What was recognised or worked out is shown, and counts as given only once it has been changed.
-        self._recognised, self._learnt = preview.recognised_options, preview.learnt
-        options = self._recognised | upload.profile | preview.learnt
-        self.roles = preview.choices
+        self._recognised, self._learnt = preview.recognised_options, preview.findings.learnt
+        options = self._recognised | upload.profile | preview.findings.learnt
+        self.roles = preview.findings.choices
         is_mapped = options.get("mapping") or options.get("roles") or self.roles
-        self.header = [] if is_mapped else preview.header[:MOST_HEADERS]
+        self.header = [] if is_mapped else preview.findings.header[:MOST_HEADERS]
         chosen, restart = choices_of(self.header, self._columns)
         initial = {**options, "rules": upload.rules, "timezone": upload.timezone, "restart": restart}
         super().__init__(data, initial=initial)
@@ -293,7 +295,7 @@ class ReadingForm(forms.Form):
             self.fields[f"role_{role}"] = RoleField(role, choice)
         if not self.header:
             del self.fields["restart"], self.fields["merged_cells"]
-        if not (preview.has_sheets or preview.option == "sheet" or options.get("sheet")):
+        if not (preview.findings.has_sheets or preview.option == "sheet" or options.get("sheet")):
             del self.fields["sheet"]
         for name in ("backslashes", "date"):
             if not (preview.option == name or options.get(name)):

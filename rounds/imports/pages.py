@@ -30,7 +30,7 @@ from rounds.core.profile import Profile
 from rounds.core.schedule import EXPECTABLE
 from rounds.imports import services
 from rounds.imports.forms import ConfirmationForm, ReadingForm, UploadForm
-from rounds.imports.preview import UploadPreview, try_mapping
+from rounds.imports.preview import Preview, try_mapping
 from rounds.imports.queries import (
     get_import,
     get_upload,
@@ -41,8 +41,7 @@ from rounds.imports.queries import (
 )
 from rounds.imports.refused import refused_lines, refused_rows
 from rounds.imports.summary import Summary
-from rounds.imports.tasks import FAULTS, PAGE, REPORT, job_of, report_name
-from rounds.imports.wording import describe_reading
+from rounds.imports.tasks import FAULTS, PAGE, REPORT, job_of, preview_of, report_name
 from rounds.jobs.tasks import PHASE_LABELS
 from rounds.models import Job, Source, Upload
 from rounds.proofs.errors import LogUnavailable
@@ -80,7 +79,7 @@ def upload_page(request: HttpRequest, actor: Actor, upload_id: int) -> HttpRespo
     upload = get_upload(actor, upload_id)
     work_in(request, upload.source)
     if request.GET.keys() & DOWNLOADS and not upload.finished:
-        folder = upload.path / services.preview_of(upload).checked
+        folder = upload.path / preview_of(upload).checked
         return _download(request, f"upload-{upload.pk}", lambda name: _read(folder / name))
     if request.headers.get("Accept") == "application/json":
         is_waiting = not upload.finished and upload.path.exists()
@@ -109,11 +108,9 @@ def result(request: HttpRequest, actor: Actor, import_id: int) -> HttpResponseBa
     if request.GET.keys() & DOWNLOADS:
         kept = imported.reports.values_list("content", flat=True)
         return _download(request, f"import-{imported.pk}", lambda name: kept.filter(name=name).first())
-    summary = Summary.from_json(imported.summary) if imported.summary else None
     context = {
         "imported": imported,
-        "summary": summary,
-        "reading": summary and describe_reading(summary),
+        "summary": imported.summary and Summary.from_json(imported.summary),
         "withdrawn": withdrawn_of(imported),
         "downloads": _downloads_among(imported.reports.values_list("name", flat=True)),
     }
@@ -143,9 +140,9 @@ def _act(request: HttpRequest, actor: Actor, upload: Upload) -> HttpResponseBase
             services.discard_upload(upload=upload, actor=actor)
             return redirect("imports")
         case "try":
-            return _show(request, upload, form=ReadingForm(upload, services.preview_of(upload), given))
+            return _show(request, upload, form=ReadingForm(upload, preview_of(upload), given))
         case "options":
-            form = ReadingForm(upload, services.preview_of(upload), given)
+            form = ReadingForm(upload, preview_of(upload), given)
             if not form.is_valid():
                 _focus_first_mistake(form)
                 return _show(request, upload, form=form)
@@ -164,7 +161,7 @@ def _act(request: HttpRequest, actor: Actor, upload: Upload) -> HttpResponseBase
         case "replace":
             services.replace_on_upload(upload=upload, reason=given.get("reason", ""), actor=actor)
         case "confirm":
-            confirming = ConfirmationForm(upload, services.preview_of(upload), given)
+            confirming = ConfirmationForm(upload, preview_of(upload), given)
             try:
                 if confirming.is_valid():
                     services.confirm_upload(upload=upload, actor=actor, **confirming.cleaned_data)
@@ -200,7 +197,7 @@ def _show(
     if upload.confirmation and not job.failure:
         # The recording ended just now.
         return redirect("upload", upload.pk)
-    preview = UploadPreview.from_job(job)
+    preview = preview_of(upload)
     folder = upload.path / preview.checked
     report = _read(folder / report_name(PAGE))
     form = form or ReadingForm(upload, preview)
@@ -208,7 +205,6 @@ def _show(
         "upload": upload,
         "preview": preview,
         "summary": preview.summary,
-        "reading": describe_reading(preview.summary),
         "form": form,
         "confirming": confirming or ConfirmationForm(upload, preview),
         # The worker rendered it from our own template, which escaped the file's text.
@@ -237,22 +233,16 @@ def _download(request: HttpRequest, prefix: str, read: Callable[[str], Any]) -> 
     return response
 
 
-def _mapping_editor(upload: Upload, preview: UploadPreview, form: ReadingForm) -> dict[str, Any]:
+def _mapping_editor(upload: Upload, preview: Preview, form: ReadingForm) -> dict[str, Any]:
     """One record, and what the mapping in the form makes of it."""
-    context: dict[str, Any] = {
-        "sample": _indented(preview.sample),
-        "too_long": len(preview.sample) > LONGEST_SAMPLE,
-    }
-    options = (
-        form.whole_profile
-        if form.is_valid()
-        else {}
-        if form.is_bound
-        else preview.recognised_options | upload.profile
-    )
-    if options.get("mapping") and preview.sample and not context["too_long"]:
+    sample = preview.findings.sample
+    context: dict[str, Any] = {"sample": _indented(sample), "too_long": len(sample) > LONGEST_SAMPLE}
+    options = preview.recognised_options | upload.profile
+    if form.is_bound:
+        options = form.whole_profile if form.is_valid() else {}
+    if options.get("mapping") and sample and not context["too_long"]:
         conventions = replace(reading_of_upload(upload).conventions, profile=Profile.from_options(options))
-        trial = try_mapping(preview.sample, conventions)
+        trial = try_mapping(sample, conventions)
         context |= {"trial": trial, "output": _indented(trial.output)}
     return context
 

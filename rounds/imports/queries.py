@@ -13,7 +13,6 @@ from django.conf import settings
 from django.shortcuts import get_object_or_404
 
 from rounds.actor import Actor
-from rounds.core.conventions import Conventions
 from rounds.core.profile import IGNORE, Profile
 from rounds.core.record import Status
 from rounds.core.schedule import Schedule
@@ -63,10 +62,10 @@ def reading_of(
     chosen: Mapping[str, Any] | None = None,
 ) -> ReadingOptions:
     """The source's own profile, under a `profile` from a file, under the options `chosen` for this import."""
-    options = layered(source.profile, {} if profile is None else profile, chosen or {})
-    return reading_with(
-        conventions_of(source, rules=rules, timezone=timezone, profile=options), profile, chosen
-    )
+    profile, chosen = profile or {}, chosen or {}
+    options = layered(source.profile, profile, chosen)
+    given = Profile.from_options({"encoding": profile.get("encoding"), **chosen})
+    return ReadingOptions(conventions_of(source, rules=rules, timezone=timezone, profile=options), given)
 
 
 def layered(*profiles: Mapping[str, Any]) -> dict[str, Any]:
@@ -81,13 +80,6 @@ def layered(*profiles: Mapping[str, Any]) -> dict[str, Any]:
         kept = {theirs: ours for theirs, ours in options.get("columns", {}).items() if ours not in replaced}
         options |= {**layer, "columns": kept | dict(columns)}
     return options
-
-
-def reading_with(
-    conventions: Conventions, profile: Mapping[str, Any] | None, chosen: Mapping[str, Any] | None
-) -> ReadingOptions:
-    given = Profile.from_options({"encoding": (profile or {}).get("encoding"), **(chosen or {})})
-    return ReadingOptions(conventions, given)
 
 
 def reading_of_upload(upload: Upload) -> ReadingOptions:

@@ -12,11 +12,11 @@ from django.db.models import Max
 from django.utils.timezone import now
 
 from rounds.actor import Actor, require
-from rounds.core.schedule import as_json
+from rounds.core.schedule import Schedule, as_json
 from rounds.core.values import read_reason
-from rounds.imports.preview import UploadPreview
+from rounds.imports.preview import Preview
 from rounds.imports.queries import WORK_OUT, Confirmation, fingerprint_of, free_rules_name, reading_of_upload
-from rounds.imports.tasks import KEPT_FOR, ORIGINAL, check_upload, job_of, record_upload
+from rounds.imports.tasks import KEPT_FOR, ORIGINAL, check_upload, job_of, preview_of, record_upload
 from rounds.jobs.odds import request_odds
 from rounds.models import Checkpoint, Source, Upload
 from rounds.sources.queries import find_source
@@ -25,7 +25,7 @@ from rules import RulesError
 from rules.engine.messages import Message, printable, quote
 from rules.engine.named import NamedRules, read_rules_name
 from rules.models import RuleVersion
-from rules.queries import find_rules, versions_of
+from rules.queries import versions_of
 from rules.services import add_rules
 
 
@@ -106,7 +106,7 @@ def answer_question(*, upload: Upload, seen: str, key: str, is_rule: bool, actor
     """The file is judged again by the answer, which reaches the source when the file is recorded."""
     with _next_job(upload, actor):
         _require_unconfirmed(upload)
-        upload.answered = as_json(_preview_seen(upload, seen).schedule.answered(key, is_rule).options)
+        upload.answered = as_json(_seen(upload, seen)[1].answered(key, is_rule).options)
 
 
 def replace_on_upload(*, upload: Upload, reason: str, actor: Actor) -> None:
@@ -134,15 +134,15 @@ def confirm_upload(
     with _next_job(upload, actor):
         if upload.confirmation or upload.finished:
             return
-        preview, source = _preview_seen(upload, seen), upload.source
-        if preview.stopped:
+        (preview, schedule), source = _seen(upload, seen), upload.source
+        if preview.stop:
             raise _stale()
         if preview.doubt and not force:
-            raise RulesError("conflict", preview.doubt)
+            raise RulesError("conflict", preview.doubt.cause)
         if fingerprint_of(upload) == preview.checked:
-            rules = _named_rules(preview, rules_name or free_rules_name(source), actor)
+            rules = _stored(schedule.default, rules_name or free_rules_name(source), actor)
             gets_zone = upload.timezone and (change_zone or not source.timezone)
-            upload.profile = preview.profile
+            upload.profile = preview.findings.profile
             upload.confirmation = Confirmation(
                 by=actor.by,
                 force=force,
@@ -152,35 +152,32 @@ def confirm_upload(
                 log_size=Checkpoint.objects.get(source=source).size,
                 user_id=actor.user.pk if actor.user else None,
                 for_source={"timezone": upload.timezone} if gets_zone else None,
-                sections=as_json(preview.schedule.sections),
+                sections=as_json(schedule.sections),
                 checked=preview.checked,
             )._asdict()
             if remember:
                 # At once, so that they hold for the next file, however long this one waits for the worker.
-                schedule = replace(preview.schedule, default=rules)
-                change_source(source=source, actor=actor, rules=schedule, profile=_lasting(preview.profile))
+                schedule = replace(schedule, default=rules)
+                change_source(source=source, actor=actor, rules=schedule, profile=_lasting(upload.profile))
             record_upload.cancel(upload_id=upload.pk)
             return
     # The source or its rules have changed, so the file is being checked again.
     raise _stale()
 
 
-def preview_of(upload: Upload) -> UploadPreview:
-    return UploadPreview.from_job(check_upload.find(upload_id=upload.pk))
-
-
-def _preview_seen(upload: Upload, seen: str) -> UploadPreview:
+def _seen(upload: Upload, fingerprint: str) -> tuple[Preview, Schedule]:
+    """The preview that someone acts on, and its rules."""
     preview = preview_of(upload)
-    if preview.rules is None or seen != preview.fingerprint:
+    if preview.findings.schedule is None or fingerprint != preview.fingerprint:
         raise _stale()
-    return preview
+    return preview, preview.findings.schedule
 
 
-def _named_rules(preview: UploadPreview, name: str, actor: Actor) -> NamedRules:
+def _stored(rules: NamedRules, name: str, actor: Actor) -> NamedRules:
     """A new version would change the rules of every source that uses a name, so one in use is refused."""
-    rule_set = preview.schedule.default.rule_set
-    if preview.rules_name:
-        return find_rules(preview.rules_name, rule_set.fingerprint)
+    if not rules.is_unnamed:
+        return rules
+    rule_set = rules.rule_set
     newest = versions_of(read_rules_name(name)).first()
     if newest and newest.fingerprint != rule_set.fingerprint:
         message = Message(
@@ -202,8 +199,8 @@ def _lasting(profile: Mapping[str, Any]) -> dict[str, Any]:
 def retry_upload(*, upload: Upload, actor: Actor) -> None:
     """Tries again after a fault of the server's. A confirmed upload goes on as it was confirmed."""
     require(actor.is_operator)
-    if (job := job_of(upload)).failure:
-        job.remove()
+    if preview_of(upload).may_retry:
+        job_of(upload).remove()
         job_of(upload)
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
+from django.utils.translation import gettext as _
+
 from rounds.checking.confirmations import Confirmations
 from rounds.checking.faults import Place
 from rounds.checking.findings import Extent, Findings
@@ -12,7 +14,7 @@ from rounds.core.record import RoundRecord
 from rounds.ledger.record import Known, Recorded, Result
 from rounds.reading.assembler import placed
 from rounds.reading.stop import Stop
-from rules.engine.messages import Message, printable
+from rules.engine.messages import Message, listing, printable, quote
 
 COUNTS = ("recorded", "flagged", "known", "refused", "unchecked", "partly_checked", "replaced", "proposed")
 MOST_PROBLEMS, MOST_REFS = 1000, 20
@@ -73,8 +75,25 @@ class Summary:
         return misfits >= 3 and misfits > (self.recorded + len(self.problems)) / 10
 
     @property
-    def _mostly_conflicts(self) -> bool:
-        return self.refused > self.flagged and self.conflicts > len(self.problems) / 2
+    def reading(self) -> list[str]:
+        """How the file was understood, wherever someone may want to object."""
+        facts = {
+            "name": self.layout,
+            "skipped": self.skipped,
+            "cancelled": self.cancelled,
+            "encoding": self.encoding.upper(),
+            "names": listing(map(quote, self.names)),
+            "columns": listing(map(quote, self.ignored_columns)),
+        }
+        sentences = [
+            (self.layout, _("Recognised as the layout %(name)s.")),
+            (self.skipped, _("Records that hold no round, and were skipped: %(skipped)s.")),
+            (self.cancelled, _("Cancelled rounds, which are not recorded: %(cancelled)s.")),
+            (self.names, _("Read as %(encoding)s, with names such as %(names)s.")),
+            (not self.names and self.encoding not in ("", "utf-8"), _("Read as %(encoding)s.")),
+            (self.ignored_columns, _("Ignored columns: %(columns)s.")),
+        ]
+        return [sentence % facts for applies, sentence in sentences if applies]
 
     @classmethod
     def of(cls, findings: Findings) -> Self:
@@ -124,7 +143,7 @@ class Summary:
         if cause := payouts.misreading:
             return Stop(cause, "mapping", "bad_amount")
         if self.rounds >= ENOUGH_ROUNDS and self.flagged + self.refused > TOO_MANY * self.rounds:
-            if self._mostly_conflicts:
+            if self.refused > self.flagged and self.conflicts > len(self.problems) / 2:
                 message = Message(
                     "Of %(rounds)s rounds, %(refused)s would be refused, most because another round has "
                     "their ref. Another server needs a source of its own. If numbers restart each day, join "

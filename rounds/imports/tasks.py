@@ -8,11 +8,10 @@ import gzip
 import pickle
 import shutil
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -21,21 +20,21 @@ from django.utils import translation
 from rounds.actor import Actor
 from rounds.checking.check import JudgedBatch, check_files
 from rounds.checking.findings import Findings
-from rounds.core.record import RoundRecord
-from rounds.core.staging import PackedRounds, Staging
-from rounds.imports.importer import digest_of, import_checked
-from rounds.imports.preview import UploadPreview
+from rounds.core.staging import Staging
+from rounds.imports.importer import Importer, digest_of
+from rounds.imports.preview import Preview, left_by_worker
 from rounds.imports.queries import Confirmation, fingerprint_of, reading_of_upload
 from rounds.jobs.tasks import Run, task
 from rounds.ledger.cores import on_every_core
 from rounds.models import Import, ImportReport, Job, Upload
 from rounds.reading.files import opened
+from rounds.reading.stop import Stop
 from rounds.sources.services import change_source
 from rounds.verdicts.formats import faults_csv
 from rounds.verdicts.report import report_body, report_file
-from rules.engine.named import NamedRules
+from rules.engine.messages import Message
 
-ORIGINAL, FINDINGS, SPOOL = "original", "findings", "spool"
+ORIGINAL, FINDINGS, SPOOL, PREVIEW = "original", "findings", "spool", "preview"
 # The report as the preview shows it, as a file to hand on, and its faults as a table.
 PAGE, REPORT, FAULTS = "page.html", "report.html", "faults.csv"
 KEPT_FOR = timedelta(days=7)
@@ -46,34 +45,40 @@ def job_of(upload: Upload) -> Job:
     return (record_upload if upload.confirmation else check_upload).ask(upload_id=upload.pk)
 
 
+def preview_of(upload: Upload) -> Preview:
+    """While there is none to show, it is one that nobody can have agreed to."""
+    checking = check_upload.find(upload_id=upload.pk)
+    job = record_upload.find(upload_id=upload.pk) if upload.confirmation else checking
+    if job and job.failure:
+        return Preview(stop=Stop(job.failure.message), may_retry=True)
+    lost = Stop(Message("This preview is no longer on the server."))
+    preview = checking and left_by_worker(checking.path / PREVIEW)
+    return preview or Preview(stop=lost, may_retry=bool(job and job.is_finished))
+
+
 def report_name(kind: str) -> str:
     return f"{translation.get_language()}.{kind}"
 
 
 @task(kept_for=KEPT_FOR)
-def check_upload(run: Run, *, upload_id: int) -> dict[str, Any]:
+def check_upload(run: Run, *, upload_id: int) -> None:
     upload = Upload.objects.select_related("source").get(pk=upload_id)
     checked = upload.path / fingerprint_of(upload)
     findings = _findings_of(upload, run, checked)
     with Staging[JudgedBatch](checked / SPOOL) as spool:
-        outcome = import_checked(
-            source=upload.source,
-            findings=findings,
-            spool=spool,
-            digest="",
-            actor=_actor_of(upload, None),
-            dry_run=True,
-            replace_because=upload.replace_because,
-        )
-    return UploadPreview.of(outcome, upload, checked.name).to_json()
+        importer = Importer(upload.source, findings, spool, _actor_of(upload, None), upload.replace_because)
+    fingerprint = sha256(f"{checked.name} {upload.replace_because}".encode()).hexdigest()
+    # The report lists these, and there may be so many that every view of the page would be slow.
+    brief = replace(findings, faults=[], undecided=[])
+    preview = Preview(checked.name, fingerprint, brief, importer.summary, importer.stop, importer.doubt)
+    (run.folder / PREVIEW).write_bytes(pickle.dumps(preview))
 
 
 def _findings_of(upload: Upload, run: Run, checked: Path) -> Findings:
-    """The pass is made only if its folder is missing, or another release wrote it in a form of its own."""
-    with suppress(Exception):
-        findings: Findings = pickle.loads((checked / FINDINGS).read_bytes())
-        if vars(findings).keys() >= vars(Findings()).keys():
-            return findings
+    """The pass is made only if it has not been made yet."""
+    findings: Findings | None = left_by_worker(checked / FINDINGS)
+    if findings:
+        return findings
     for earlier in [*upload.path.glob("*/"), unfinished := run.folder / "checked"]:
         shutil.rmtree(earlier, ignore_errors=True)
     unfinished.mkdir()
@@ -121,46 +126,19 @@ def record_upload(run: Run, *, upload_id: int) -> None:
     findings, reading = _findings_of(upload, run, checked), reading_of_upload(upload)
     with opened([upload.path / ORIGINAL]) as files:
         digest = digest_of(files, reading)
-    with _spool_under(reading.conventions.rules, findings, checked) as spool:
-        imported = import_checked(
-            source=upload.source,
-            findings=findings,
-            spool=spool,
-            digest=digest,
-            actor=actor,
-            force=confirmed.force,
-            replace_because=upload.replace_because,
-            show_progress=run.progress,
-            on_start=on_start,
-            own_from=confirmed.log_size,
-        ).imported
+    with Staging[JudgedBatch](checked / SPOOL) as spool:
+        rules = reading.conventions.rules
+        importer = Importer(upload.source, findings, spool, actor, upload.replace_because, rules)
+        importer.record(
+            digest, run.progress, force=confirmed.force, on_start=on_start, own_from=confirmed.log_size
+        )
     check_upload.cancel(upload_id=upload_id)
-    if imported:
+    if importer.imported:
         row.update(finished=True)
         shutil.rmtree(upload.path, ignore_errors=True)
     else:
         # Other rounds were recorded meanwhile, and it has become doubtful. So it is previewed again.
         row.update(confirmation=None)
-
-
-def _spool_under(named: NamedRules, findings: Findings, checked: Path) -> Staging[JudgedBatch]:
-    """Rules that were worked out got their name only after the rounds were judged by them."""
-    judged, found = Staging[JudgedBatch](checked / SPOOL), findings.schedule and findings.schedule.default
-    if found in (named, None):
-        return judged
-
-    def rename(batch: JudgedBatch) -> JudgedBatch:
-        rounds = batch.rounds.unpacked()
-        for record in rounds:
-            if isinstance(record, RoundRecord) and record.rules == found:
-                record.rules = named
-        return batch._replace(rounds=PackedRounds(rounds))
-
-    renamed = Staging[JudgedBatch]()
-    with judged:
-        for batch in on_every_core(rename, judged):
-            renamed.append(batch)
-    return renamed
 
 
 def _keep_reports(imported: Import, checked: Path) -> None:

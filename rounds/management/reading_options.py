@@ -3,27 +3,25 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from rounds.checking.check import plain_reading
 from rounds.core.profile import Profile
 from rounds.core.schedule import Schedule, as_json
-from rounds.core.times import DATE_ORDERS, read_zone
-from rounds.imports.queries import layered, reading_of, reading_with
+from rounds.core.times import DATE_ORDERS
+from rounds.imports.queries import layered, reading_of
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.reading.layouts import shipped_profiles
 from rounds.reading.options import ReadingOptions
-from rounds.sources.queries import find_source, held_rules
+from rounds.sources.queries import find_source
 from rules import RulesError
 from rules.engine.card_codes import SCHEMES
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, listing, quote
 from rules.management.base import prepare_database
 from rules.management.rules_option import read_options_file, read_rules_file, resolve_rules, rules_file_named
-from rules.queries import find_rules
 
 _PLAIN_OPTIONS = ("encoding", "date", "date_order", "decimal_mark", "merged_cells", "sheet", "backslashes")
 
@@ -106,48 +104,24 @@ def paths_of(options: Mapping[str, Any]) -> list[Path]:
     return list(map(Path, given if isinstance(given, list | tuple) else [given]))
 
 
-def read_reading_options(options: Mapping[str, Any]) -> tuple[Source, ReadingOptions]:
-    source, rules = (
-        find_source(options["source"]),
-        resolve_schedule(options["rules"]) if options["rules"] else None,
-    )
-    profile, chosen = _given_profile(options)
-    return source, reading_of(
-        source, rules=rules, timezone=options["timezone"], profile=profile, chosen=chosen
-    )
-
-
-def read_checking_options(options: Mapping[str, Any]) -> tuple[ReadingOptions, dict[str, Any]]:
-    """The reading and its profile's options. Only a `--source` makes this open the database.
-
-    Rules that are given, or that the source has, hold. Otherwise the reading leaves them to be worked out.
-    """
-    profile, chosen = _given_profile(options)
+def read_reading_options(options: Mapping[str, Any]) -> tuple[Source, ReadingOptions, dict[str, Any]]:
+    """The source, the reading and its profile's options. Only a `--source` makes this open the database."""
     source = Source()
     if options["source"]:
         prepare_database()
         source = find_source(options["source"])
-    merged, zone = layered(source.profile, profile or {}, chosen), options["timezone"] or source.timezone
-    conventions = replace(
-        plain_reading().conventions,
-        zone=read_zone(zone) if zone else None,
-        profile=Profile.from_options(merged),
-    )
-    if options["source"]:
-        conventions = replace(conventions, find_rules=lru_cache(maxsize=256)(find_rules))
-    if rules := resolve_schedule(options["rules"]) if options["rules"] else held_rules(source):
-        conventions = conventions.under(rules, named=bool(options["rules"]))
-    return reading_with(conventions, profile, chosen), merged
-
-
-def _given_profile(options: Mapping[str, Any]) -> tuple[dict[str, Any] | None, dict[str, Any]]:
-    """The options in `--profile`, and those that have flags of their own."""
     chosen = {name: options[name] for name in _PLAIN_OPTIONS if options[name]}
     for name in ("card_codes", "type_codes"):
         if given := options[name]:
             chosen[name] = read_json(given) if given.lstrip().startswith("{") else given
-    profile = read_profile(options["profile"]) if options["profile"] else None
-    return profile, chosen | {"columns": dict(options["column"] or ())}
+    chosen["columns"] = dict(options["column"] or ())
+    profile = read_profile(options["profile"]) if options["profile"] else {}
+    rules = resolve_schedule(options["rules"]) if options["rules"] else None
+    reading = reading_of(source, rules=rules, timezone=options["timezone"], profile=profile, chosen=chosen)
+    if not options["source"]:
+        presets_only = plain_reading().conventions.find_rules
+        reading = replace(reading, conventions=replace(reading.conventions, find_rules=presets_only))
+    return source, reading, layered(source.profile, profile, chosen)
 
 
 def _pair(given: str) -> tuple[str, str]:

@@ -166,7 +166,7 @@ class FileReader:
             text = first[0].sample if first else ""
             self._first_record = self._first_record or text
             mapping = self._mapping_for(header) if header and not is_export_header(header) else None
-            yield from self._runs_of_records(rows, mapping) if mapping else self._runs_of_table(content)
+            yield from self._runs_of_records(rows, mapping) if mapping else self.tables.runs(content)
             if mapping or len(self.tables.layouts) > layouts:
                 is_known = True
             elif header:
@@ -193,16 +193,13 @@ class FileReader:
             if "rules_options" not in keys and (mapping := self._mapping_for(keys)):
                 return self._runs_of_records(whole, mapping)
             if "hands" not in keys and is_header(keys, self._profile):
-                return self._runs_of_table(RowTable(origin, rows_of(whole)))
+                return self.tables.runs(RowTable(origin, rows_of(whole)))
             fields |= dict.fromkeys(keys)
             if {"ref", "hands"} <= {*keys} or len(seen) >= RECORDS_LOOKED_AT or size > CHARACTERS_LOOKED_AT:
                 break
         if fields and fields.keys().isdisjoint({"ref", "played_at"}):
             raise unknown_layout(origin, list(fields))
         return self._runs_of_records(whole, OwnJson())
-
-    def _runs_of_table(self, table: RowTable) -> Iterator[list[Run]]:
-        return in_batches(self.tables.runs(table), RECORDS_AT_ONCE, lambda run: len(run.content), BLOCK)
 
     def _runs_of_records(self, found: Unparsed, mapping: Mapping) -> Iterator[list[Run]]:
         pieces = in_batches(found.pieces, RECORDS_AT_ONCE, Unparsed.length_of, BLOCK)

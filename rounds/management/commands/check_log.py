@@ -13,8 +13,9 @@ from rounds.checking.findings import Findings, Verdict
 from rounds.ledger.cores import on_every_core
 from rounds.ledger.sql import long_run
 from rounds.management.progress import progress_line
-from rounds.management.reading_options import add_reading_options, paths_of, read_checking_options
+from rounds.management.reading_options import add_reading_options, paths_of, read_reading_options
 from rounds.reading.files import opened
+from rounds.sources.queries import held_rules
 from rounds.verdicts.formats import as_json, as_lines, faults_csv
 from rounds.verdicts.report import report_file
 from rounds.verdicts.wording import headline
@@ -57,7 +58,10 @@ class Command(ProductCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         paths = paths_of(options)
         self._check_outputs([Path(options[name]) for name in OUTPUTS if options[name]], paths)
-        reading, profile = read_checking_options(options)
+        source, reading, profile = read_reading_options(options)
+        # Rules that are given, or that the source has, hold. Otherwise they are worked out.
+        if not (options["rules"] or held_rules(source)):
+            reading = replace(reading, conventions=reading.conventions.lenient())
         with long_run(), opened(paths) as files, progress_line(self.stderr) as show:
             findings = check_files(
                 files=files,

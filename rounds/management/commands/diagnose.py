@@ -12,7 +12,7 @@ from rounds.checking.findings import USUAL_FAULTS, Findings
 from rounds.core.schedule import Schedule
 from rounds.ledger.cores import on_every_core
 from rounds.management.progress import progress_line
-from rounds.management.reading_options import add_reading_options, paths_of, read_checking_options
+from rounds.management.reading_options import add_reading_options, paths_of, read_reading_options
 from rounds.reading.files import opened
 from rounds.verdicts.wording import describe_rules
 from rules import RuleSet
@@ -34,7 +34,7 @@ class Command(ProductCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON document instead")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        reading, profile = read_checking_options(options)
+        _source, reading, profile = read_reading_options(options)
         with opened(paths_of(options)) as files, progress_line(self.stderr) as show:
             findings = check_files(
                 files=files,

@@ -6,10 +6,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from rounds.actor import Actor
+from rounds.checking.check import JudgedBatch, check_files
+from rounds.core.staging import Staging
 from rounds.core.values import read_reason
-from rounds.imports.importer import ImportRun, import_files
+from rounds.imports.importer import Importer, digest_of
 from rounds.imports.summary import Summary
-from rounds.imports.wording import describe_reading
+from rounds.ledger.cores import on_every_core
 from rounds.ledger.sql import long_run
 from rounds.management.progress import progress_line
 from rounds.management.reading_options import add_reading_options, paths_of, read_reading_options
@@ -45,20 +47,25 @@ class Command(ProductCommand):
     def handle(self, *args: Any, dry_run: bool, force: bool, **options: Any) -> None:
         if options["reason"] and not options["replace"]:
             self.stop(_("--reason says why rounds are replaced, and so needs --replace."))
-        source, reading = read_reading_options(options)
-        with long_run(), opened(paths_of(options)) as files, progress_line(self.stderr) as show:
-            outcome = import_files(
-                source=source,
+        source, reading, _profile = read_reading_options(options)
+        reason = options["replace"] and read_reason(options["reason"] or _("The round was imported again."))
+        with (
+            long_run(),
+            opened(paths_of(options)) as files,
+            progress_line(self.stderr) as show,
+            Staging[JudgedBatch]() as spool,
+        ):
+            findings = check_files(
                 files=files,
                 reading=reading,
-                actor=Actor.of_command("import_rounds"),
-                force=force,
-                dry_run=dry_run,
-                replace_because=read_reason(options["reason"] or _("The round was imported again."))
-                if options["replace"]
-                else "",
+                options=None,
+                spool=spool,
+                spread=on_every_core,
                 show_progress=show,
             )
+            outcome = Importer(source, findings, spool, Actor.of_command("import_rounds"), reason or "")
+            if not dry_run:
+                outcome.record(digest_of(files, reading), show, force=force)
         summary, import_id = outcome.summary, outcome.imported.pk if outcome.imported else None
         if outcome.stop:
             raise outcome.stop
@@ -95,7 +102,7 @@ class Command(ProductCommand):
         ):
             if count:
                 self.stdout.write(f"{count:>10,}  {label}")
-        for line in describe_reading(summary) + _problem_lines(summary, PROBLEMS_SHOWN):
+        for line in summary.reading + _problem_lines(summary, PROBLEMS_SHOWN):
             self.stdout.write(line)
         if summary.conflicts and not summary.replaced:
             self.stdout.write(
@@ -108,13 +115,13 @@ class Command(ProductCommand):
             address = f"/rounds/?import={import_id}&status=flagged"
             self.stdout.write(_("The flagged rounds are at %(address)s") % {"address": address})
 
-    def _advice(self, outcome: ImportRun) -> list[str]:
+    def _advice(self, outcome: Importer) -> list[str]:
         summary = outcome.summary
         if outcome.doubt and outcome.doubt.attr != "force":
             offer = [_("If the game really paid so, --force records the rounds as they are.")]
         else:
             offer = [self._offer_diagnosis()] if summary.suggests_other_rules else []
-        return [*describe_reading(summary), *_problem_lines(summary, 5), *offer]
+        return [*summary.reading, *_problem_lines(summary, 5), *offer]
 
     def _offer_diagnosis(self) -> str:
         return _(

@@ -32,6 +32,8 @@ HandRow = tuple[int, list[str], int]
 SOUND, CUT_OFF = 0, -1
 LONGEST_RUN = 200
 MOST_HEADERS = 1000
+# A few hundred ordinary rounds, which spreads the cost of each step and keeps memory flat.
+CHARACTERS_AT_ONCE = 200_000
 # Some programs leave out empty cells at the end of a row, or add one. A width rarer than this is damage.
 USUAL_SHARE = 0.02
 _MARKED_CELL = re.compile("(?:^|\t)[`'=]")
@@ -58,7 +60,10 @@ class Grouper:
 
         self._layout: TableLayout | None = None
         self._layout_number = self._first_of_table = 0
+        # The runs that are closed, and their rows, which are looked at together because that is quicker.
         self._done: list[Run] = []
+        self._unseen: list[HandRow] = []
+        self._characters = 0
         # The open run: its rows, the cells that name it, and how many of its rows spell those out.
         self._rows: list[HandRow] = []
         self._ref: list[str] = []
@@ -68,8 +73,8 @@ class Grouper:
         self._merged = self._repeats_table = False
         self._blank_table: Message | None = None
 
-    def runs(self, table: RowTable) -> Iterator[Run]:
-        """Gives nothing, and adds no layout, if the table has no header that we know."""
+    def runs(self, table: RowTable) -> Iterator[list[Run]]:
+        """Gives no run, and adds no layout, if the table has no header that we know."""
         self._layout, self._first_of_table = None, len(self.layouts)
         titles: list[TableRow] = []
         for line, cells in table.rows:
@@ -77,9 +82,8 @@ class Grouper:
                 cells[:] = map(str, cells)
             if self._layout:
                 self._add(self._layout, line, cells)
-                if self._done:
-                    yield from self._done
-                    self._done.clear()
+                if self._characters > CHARACTERS_AT_ONCE:
+                    yield self._batch()
             elif layout := self._search(table, cells):
                 self._use(layout)
                 # Sorting a sheet can move its header down among the hands.
@@ -90,8 +94,7 @@ class Grouper:
                 if len(titles) >= MOST_TITLE_ROWS:
                     break
         self._close()
-        yield from self._done
-        self._done.clear()
+        yield self._batch()
         is_bare_sheet = table.origin.sheet and self.layouts and not self._layout
         if is_bare_sheet and _hands_among(titles, self.layouts[-1]):
             cause = Message("Sheet %(sheet)s holds hands, but has no header.", sheet=quote(table.name))
@@ -114,6 +117,7 @@ class Grouper:
 
     def _use(self, layout: TableLayout) -> None:
         self._close()
+        self._look_at_rows()
         if layout not in self.layouts[self._first_of_table :]:
             if len(self.layouts) - self._first_of_table >= MOST_HEADERS:
                 cause = Message("The file has more than 1,000 different headers.")
@@ -128,7 +132,7 @@ class Grouper:
         is_last = line == layout.table.unfinished_line
         if len(cells) != len(layout.header):
             shape = self._pad(layout, cells, is_last=is_last)
-        text = "\t".join(cells)
+        self._characters += len(text := "\t".join(cells))
         # Few rows have any of these characters, and looking for one is far quicker than the pattern.
         if ("'" in text or "=" in text or "`" in text) and _MARKED_CELL.search(text) and not layout.is_export:
             _take_off_marks(layout, cells)
@@ -206,7 +210,10 @@ class Grouper:
         if not rows or not layout:
             return
         self.rows_read += len(rows)
-        self._look_at(layout, rows)
+        self._unseen += rows
+        self._spellings.see_times(self._moment[:1] if "played_at" in layout.places else ())
+        if len(layout.times) == 2 and self._moment:
+            self.has_long_clocks |= self._moment[1].isdigit() and len(self._moment[1]) in (5, 6)
         content, moment = (self._layout_number, rows), "\t".join(self._moment).strip()
         if self._stated:
             key = "/".join(map(unguard if layout.is_export else _as_key, self._ref))
@@ -214,17 +221,22 @@ class Grouper:
         else:
             self._done.append(run_of(None, content, moment, len(rows), is_a_hand=not _is_whole(layout, rows)))
 
-    def _look_at(self, layout: TableLayout, rows: list[HandRow]) -> None:
-        """Gathers what these rows show of how the file spells its times, amounts and ids."""
-        self._spellings.see_times(self._moment[:1] if "played_at" in layout.places else ())
-        if len(layout.times) == 2 and self._moment:
-            self.has_long_clocks |= self._moment[1].isdigit() and len(self._moment[1]) in (5, 6)
+    def _batch(self) -> list[Run]:
+        self._look_at_rows()
+        done, self._done, self._characters = self._done, [], 0
+        return done
+
+    def _look_at_rows(self) -> None:
+        """Gathers what the closed runs show of how the file spells its amounts and ids."""
+        rows, self._unseen, layout = self._unseen, [], self._layout
+        if not rows or not layout:
+            return
         columns = list(zip(*[row[1] for row in rows], strict=False))
         for position in layout.amounts:
-            self._spellings.see_amounts(columns[position])
+            self._spellings.see_amounts(dict.fromkeys(columns[position]))
         for position in layout.names:
             if layout.marks.get(position) != "":
-                for mark in {mark_of(cell) for cell in columns[position] if cell not in EMPTY}:
+                for mark in {mark_of(cell) for cell in {*columns[position]} if cell not in EMPTY}:
                     layout.marks[position] = mark if layout.marks.get(position, mark) == mark else ""
         for line, cells, _shape in rows if layout.table.origin.sheet else ():
             for ours, positions in layout.places.items() if UNCALCULATED in cells else ():

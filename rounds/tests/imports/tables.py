@@ -8,12 +8,18 @@ from contextlib import closing
 import openpyxl
 from django.core.management import CommandError, call_command
 
+from rounds.checking.check import check_files
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Refused
 from rounds.core.profile import Profile
+from rounds.core.staging import Staging
 from rounds.core.times import read_zone
+from rounds.imports.importer import Importer, digest_of
+from rounds.imports.queries import reading_of
+from rounds.ledger.cores import on_every_core
 from rounds.reading.files import FileReader, no_times, opened
 from rounds.reading.options import ReadingOptions
+from rounds.tests.support import OPERATOR
 from rules import RuleSet
 from rules.engine.named import NamedRules
 
@@ -106,6 +112,18 @@ def imported(path, *args):
     summary = json.loads(out)
     assert code == bool(summary["refused"])
     return summary
+
+
+def import_in_batches(source, path, size, show_progress=lambda phase, share: None):
+    """As the command does, but with batches so small that a short file has several."""
+    reading = reading_of(source)
+    with opened([path]) as files, Staging() as spool:
+        findings = check_files(
+            files=files, reading=reading, options=None, spool=spool, spread=on_every_core, batch_size=size
+        )
+        importer = Importer(source, findings, spool, OPERATOR)
+        importer.record(digest_of(files, reading), show_progress, batch_size=size)
+    return importer
 
 
 def counts(summary):

@@ -5,12 +5,9 @@ import pytest
 
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds
-from rounds.imports.importer import import_files
-from rounds.imports.queries import reading_of
 from rounds.models import Import, LogEntry, Refusal, Round
-from rounds.reading.files import opened
 from rounds.sources.services import change_source
-from rounds.tests.imports.tables import CLEAN, counts, imported, run, write
+from rounds.tests.imports.tables import CLEAN, counts, import_in_batches, imported, run, write
 from rounds.tests.support import OPERATOR, SAMPLES, a_mispaid_round, a_round
 from rules import format_amount
 
@@ -77,15 +74,8 @@ def test_killed_halfway_and_run_again_it_doubles_nothing(source):
         if phase == "recording" and share >= 0.5:
             raise KeyboardInterrupt
 
-    with opened([CLUB_LOG]) as files, pytest.raises(KeyboardInterrupt):
-        import_files(
-            source=source,
-            files=files,
-            reading=reading_of(source),
-            actor=OPERATOR,
-            show_progress=die_halfway,
-            batch_size=100,
-        )
+    with pytest.raises(KeyboardInterrupt):
+        import_in_batches(source, CLUB_LOG, 100, die_halfway)
     summary = imported(CLUB_LOG)
     assert (summary["known"], summary["recorded"], summary["refused"]) == (198, 198, 4)
     assert (Import.objects.count(), Round.objects.count(), Refusal.objects.count()) == (1, 396, 4)

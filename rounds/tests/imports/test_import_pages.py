@@ -145,7 +145,7 @@ def test_each_doubt_is_settled_in_the_form_and_remembered_for_the_source(olga, s
     assert "which zone they are in" in page.text
     assert ('href="#id_timezone"' in page.text, "autofocus" in page.text) == (True, False)
     page = change(olga, page, timezone="Asia/Shanghai", remember="on")
-    assert [found["ref"] for found in page.context["preview"].first_rounds] == ["T1/R1", "T2/R1"]
+    assert [found.ref for found in page.context["preview"].findings.first_rounds] == ["T1/R1", "T2/R1"]
     source.refresh_from_db()
     assert (source.timezone, source.profile) == (
         "Asia/Shanghai",

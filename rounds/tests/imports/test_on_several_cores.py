@@ -2,13 +2,11 @@
 
 import pytest
 
-from rounds.imports import recording
-from rounds.imports.importer import import_files
-from rounds.imports.queries import reading_of
+from rounds.imports import importer
 from rounds.ledger import cores
 from rounds.models import LogEntry, Round
-from rounds.reading.files import opened
 from rounds.sources.services import add_source
+from rounds.tests.imports.tables import import_in_batches
 from rounds.tests.proofs.support import problem_codes
 from rounds.tests.support import OPERATOR, SAMPLES
 
@@ -18,12 +16,9 @@ pytestmark = pytest.mark.django_db(transaction=True)
 @pytest.fixture
 def import_with(monkeypatch):
     def run(processes, source, path):
-        for module in (cores, recording):
+        for module in (cores, importer):
             monkeypatch.setattr(module, "process_count", lambda: processes)
-        with opened([path]) as files:
-            return import_files(
-                source=source, files=files, reading=reading_of(source), actor=OPERATOR, batch_size=30
-            )
+        return import_in_batches(source, path, 30)
 
     return run
 

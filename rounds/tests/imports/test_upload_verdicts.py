@@ -47,7 +47,10 @@ def upload_rounds(client, rounds):
 
 
 def answer(client, page, button):
-    key, seen = page.context["preview"].schedule.unconfirmed[0].key, page.context["preview"].fingerprint
+    key, seen = (
+        page.context["preview"].findings.schedule.unconfirmed[0].key,
+        page.context["preview"].fingerprint,
+    )
     assert f'name="{button}" value="{key}"' in page.text
     return act(client, page, "answer", seen=seen, **{button: key})
 
@@ -91,6 +94,13 @@ def test_judged_rounds_that_are_lost_are_judged_again_as_they_were_confirmed(olg
     assert set(Round.objects.values_list("rules__name", flat=True)) == {"raked"}
 
 
+def test_a_preview_that_cannot_be_read_confirms_nothing_and_can_be_made_again(olga):
+    page = upload(olga, RAKED, "log.jsonl")
+    (tasks.job_of(Upload.objects.get()).path / tasks.PREVIEW).write_bytes(b"from another release")
+    assert ("Try again" in confirm(olga, page).text, Round.objects.count()) == (True, 0)
+    assert confirm(olga, act(olga, page, "retry")).context["summary"].recorded == 10
+
+
 def test_the_report_and_its_faults_outlast_the_recording(olga):
     preview = upload(olga, RAKED, "log.jsonl")
     assert 'href="?faults"' in preview.text
@@ -128,14 +138,14 @@ def test_a_question_stops_the_import_until_it_is_answered_and_is_not_asked_again
 def test_a_role_is_changed_alone_and_a_log_without_times_asks_for_its_day(olga, source):
     page = upload_rounds(olga, foreign(played(1, 0)))
     assert (page.context["form"].needed_field.name, "<b>p" in page.text) == ("date", False)
-    player = page.context["preview"].choices["player"]
+    player = page.context["preview"].findings.choices["player"]
     [other] = [
         path
         for each in player["candidates"]
         if (path := each["path"]) != player["chosen"] and path.endswith(("who", "seat_name"))
     ]
     page = change(olga, page, role_player=other, date="2026-03-05", timezone="UTC")
-    assert page.context["preview"].choices["player"]["chosen"] == other
+    assert page.context["preview"].findings.choices["player"]["chosen"] == other
     assert confirm(olga, page).context["summary"].ok == 120
     assert str(Round.objects.first().played_at.date()) == "2026-03-05"
     assert source.player_set.first().name.startswith("<b>") == other.endswith("seat_name")
