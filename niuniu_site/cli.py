@@ -1,7 +1,6 @@
 """The command line's entry point, which is `manage.py` in a checkout and `niuniu` when installed."""
 
 import atexit
-import gc
 import io
 import os
 import shutil
@@ -27,9 +26,6 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "niuniu_site.settings")
     # NumPy would start a thread for each core, which only spins and takes address space: we fork instead.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Loading Django makes many objects and frees none, and the collector would walk them, even at exit.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     if sys.argv[1:2] == ["demo"]:
         # Decided before the settings load, so that the demo never opens the user's own records.
         os.environ["NIUNIU_DATA"] = str(user_folder() / "demo")

@@ -7,7 +7,7 @@ from rules.engine.compare import Duel, Reason, Winner, compare
 from rules.engine.errors import RulesError
 from rules.engine.hand_types import HandType
 from rules.engine.notation import parse_hand
-from rules.engine.payoffs import Outcome, Payoff, SeatResult, Settlement
+from rules.engine.payouts import Outcome, Payoff, SeatResult, Settlement
 from rules.engine.rule_set import RuleSet
 from rules.engine.settle import settle, settle_shared
 from rules.engine.table import Bet, Seat

@@ -12,12 +12,11 @@ from typing import Annotated, Any, NotRequired, TypedDict, cast
 from django.utils.translation import gettext as _
 
 from rules import Classification, Duel, Outcome, Reason, RuleSet, Settlement, Winner, format_amount
-from rules.engine.bettors import DraftBettor
 from rules.engine.hand_types import KEYS
 from rules.engine.messages import join_sentences
 from rules.engine.named import NamedRules
 from rules.engine.odds import Odds
-from rules.engine.reading import DraftHand
+from rules.engine.reading import DraftBettor, DraftHand
 from rules.engine.table import Bet
 from rules.wording import box_name, explain_due, explain_duel, explain_hand, explain_payoff, type_name
 

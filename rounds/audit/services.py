@@ -9,19 +9,17 @@ from time import monotonic
 from django.db import connection
 
 from rounds.actor import Actor, require
-from rounds.audit.derived import STATE_COLUMNS, state_rows
 from rounds.audit.outside_log import check_guards, check_rows_outside_log, check_rule_versions, orphaned_state
 from rounds.audit.result import AuditResult
 from rounds.audit.totals import TotalsCheck
 from rounds.audit.tree import TreeCheck
-from rounds.audit.walk import Stretch, Walk
+from rounds.audit.walk import STATE_COLUMNS, Stretch, Walk, state_rows
 from rounds.core.record import RoundRecord
-from rounds.ledger.batches import batches_of_ids
 from rounds.ledger.cores import process_count, spread
-from rounds.ledger.derived import derive_casework
+from rounds.ledger.derived import derive_casework, rebuild_totals
+from rounds.ledger.load import batches_of_ids
 from rounds.ledger.log import open_log
-from rounds.ledger.sql import insert_rows, long_run, plain_rows, snapshot
-from rounds.ledger.totals import rebuild_totals
+from rounds.ledger.sql import insert_rows, plain_rows, snapshot
 from rounds.models import AuditRun, Checkpoint, LogEntry, Round, RoundState, Source
 from rounds.models.guards import fact_models
 
@@ -43,7 +41,6 @@ def audit_source(
     is_long = LogEntry.objects.filter(source=source, log_index=ENTRIES_WORTH_FORKING).exists()
     walk_apart = partial(_walk_apart, ExitStack())
     with (
-        long_run(),
         spread(walk_apart, process_count() if is_long else 1, ahead=STRETCHES_AHEAD) as walk_all,
         snapshot(),
     ):

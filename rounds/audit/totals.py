@@ -22,8 +22,8 @@ from rounds.audit.result import AuditResult
 from rounds.core.record import RoundRecord
 from rounds.core.totals import PLAYER_KEY, PLAYER_SUMS, TABLE_KEY, TABLE_SUMS, DiscrepancyRow
 from rounds.ledger.damage import UNREADABLE, check_row
+from rounds.ledger.derived import new_tally
 from rounds.ledger.sql import streamed_rows
-from rounds.ledger.totals import new_tally
 from rounds.models import Discrepancy, PlayerTotal, Source, TableTotal
 from rules.engine.messages import Message
 

@@ -20,7 +20,7 @@ from rounds.core.record import SeatRecord, Status
 from rounds.core.settlements import SettlementKind, award_in
 from rounds.core.values import LONGEST_MESSAGE
 from rounds.history.replay import replay_of
-from rounds.ledger.corrections import new_correction
+from rounds.ledger.carry import new_correction
 from rounds.ledger.log import Log
 from rounds.ledger.replace import close_disputes, replace_rounds
 from rounds.models import Acceptance, Correction, Dispute, Fact, Proposal

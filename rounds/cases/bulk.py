@@ -15,8 +15,8 @@ from rounds.cases.services import open_cases, post_marks
 from rounds.core.record import Status
 from rounds.core.settlements import SettlementKind
 from rounds.core.values import read_reason
-from rounds.ledger.batches import batches_of_ids
 from rounds.ledger.holdings import held_by_others, rounds_of
+from rounds.ledger.load import batches_of_ids
 from rounds.ledger.sql import any_of
 from rounds.models import Correction, Import, Proposal, Round, Source
 from rules import RulesError

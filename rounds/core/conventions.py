@@ -12,13 +12,20 @@ from rounds.core.profile import Profile
 from rounds.core.schedule import Schedule, Setting, as_text
 from rounds.core.times import read_instant
 from rules import Hand, RulesError, RuleSet, parse_amount, parse_hand
-from rules.engine.bettors import BettorReaders, bettor_readers
 from rules.engine.claims import read_claim
 from rules.engine.errors import AmbiguousError, OptionError
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, quote
 from rules.engine.named import NamedRules
-from rules.engine.reading import FieldReader, FieldReaders, is_list_of_objects, seat_readers, table_readers
+from rules.engine.reading import (
+    BettorReaders,
+    FieldReader,
+    FieldReaders,
+    bettor_readers,
+    is_list_of_objects,
+    seat_readers,
+    table_readers,
+)
 from rules.engine.values import is_scalar, read_role, read_seat, read_text, read_whole, read_yes_no
 
 # More rule sets than a source plays at a time.

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from rounds.core.engines import Terms
 from rules import RulesError
-from rules.engine.bettors import DraftBettor
 from rules.engine.errors import Flaw, first_flaw
 from rules.engine.messages import Message, printable
 from rules.engine.named import NamedRules
-from rules.engine.reading import DraftHand
+from rules.engine.reading import DraftBettor, DraftHand
 
 __all__ = ["Dealt", "Draft", "DraftBettor", "DraftHand", "Flaw", "Refused"]
 

@@ -9,10 +9,9 @@ from collections.abc import Sequence
 from rounds.core.seats import BettorRecord, HandRecord
 from rules import RulesError, RuleSet, Settlement
 from rules.engine import ENGINE_VERSION
-from rules.engine.bettors import DraftBettor
 from rules.engine.messages import Message
 from rules.engine.named import NamedRules
-from rules.engine.reading import DraftHand
+from rules.engine.reading import DraftBettor, DraftHand
 from rules.engine.settle import settle_round
 from rules.engine.table import Bet, Seated
 

@@ -8,9 +8,8 @@ from rounds.core.draft import Draft, DraftBettor, DraftHand, Flaw, Refused
 from rounds.core.schedule import as_text
 from rounds.core.times import is_ahead_of_clock, out_of_range
 from rules import RulesError
-from rules.engine.bettors import is_shared, read_bettors
 from rules.engine.messages import Message
-from rules.engine.reading import read_fields, read_hands
+from rules.engine.reading import is_shared, read_bettors, read_fields, read_hands
 from rules.engine.values import LONGEST_NAME
 
 _OWN_FIELDS = {"ref", "played_at", "table", "bid", "partial", "hands_dealt", "hands", "bettors"}

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from rules import Hand, HandType, RuleSet
-from rules.engine.caps import AMPLE_BALANCE
+from rules.engine.amounts import Range, exactly
 from rules.engine.claims import claim_fits
 from rules.engine.payouts import WRONG_PAYOUT, PayoutCheck, check_against_due, check_payout
-from rules.engine.ranges import Range, exactly
+from rules.engine.settle import AMPLE_BALANCE
 from rules.engine.table import Bet
 
 RANGE_FIELDS = ("gross_low", "gross_high", "due_low", "due_high")

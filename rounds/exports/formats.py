@@ -1,6 +1,5 @@
 """Each format as a stream of bytes, in memory that does not grow with the rounds."""
 
-import gc
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
@@ -88,17 +87,10 @@ def _in_blocks(pieces: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _next_block(pieces: Iterator[bytes]) -> bytes:
-    # Records hold no cycles, yet the collector would spend a quarter of the time on them as they are loaded.
-    if pausing := gc.isenabled():
-        gc.disable()
-    try:
-        block = bytearray()
-        while len(block) < BLOCK and (piece := next(pieces, None)):
-            block += piece
-        return bytes(block)
-    finally:
-        if pausing:
-            gc.enable()
+    block = bytearray()
+    while len(block) < BLOCK and (piece := next(pieces, None)):
+        block += piece
+    return bytes(block)
 
 
 def _workbook(rows: Iterator[Sequence[Cell]]) -> Iterator[bytes]:

@@ -25,8 +25,8 @@ from rounds.history.recording_serializers import (
 )
 from rounds.history.replay_serializers import ReplayDocument, replay_document
 from rounds.history.serializers import StoredRoundSerializer, round_document
-from rounds.ledger.complete import complete_rounds
 from rounds.ledger.record import Recorded, Result, record_rounds
+from rounds.ledger.replace import complete_rounds
 from rounds.models import Source
 from rounds.sources.queries import conventions_of
 from rounds.web.api import LIST_PARAMETERS, SOURCE, RecordsView

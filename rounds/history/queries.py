@@ -15,8 +15,7 @@ from rounds.actor import Actor
 from rounds.core.record import RoundRecord, Status
 from rounds.history.filters import RoundFilter, instant
 from rounds.history.search import STORED_AS, Matches, as_recorded, matches
-from rounds.ledger.batches import batches_of_ids
-from rounds.ledger.load import load_rounds
+from rounds.ledger.load import batches_of_ids, load_rounds
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import RoundState
 from rules import RulesError

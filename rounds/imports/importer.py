@@ -26,8 +26,7 @@ from rounds.core.staging import in_batches
 from rounds.imports.queries import check_not_stored_uncleaned
 from rounds.imports.summary import Summary
 from rounds.ledger.cores import InTurn, on_every_core, process_count, spread
-from rounds.ledger.record import BATCH_SIZE, Known, Recorded, record_rounds, sort_out
-from rounds.ledger.store import Prepared
+from rounds.ledger.record import BATCH_SIZE, Known, Prepared, Recorded, record_rounds, sort_out
 from rounds.models import Checkpoint, Import, Source
 from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import BLOCK, Member

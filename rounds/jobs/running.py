@@ -16,7 +16,6 @@ from django.utils.module_loading import import_string
 from django.utils.timezone import now
 
 from rounds.jobs.tasks import Cancelled, Run, Task, remove_expired
-from rounds.ledger.sql import long_run
 from rounds.models.jobs import Job, store_name
 from rules import RulesError
 from rules.engine.messages import Message
@@ -62,8 +61,7 @@ def _perform(job: Job) -> None:
         if job.attempts >= MOST_ATTEMPTS:
             message = Message("This work was cut short again and again. The server's log may say why.")
             raise RulesError("conflict", message)
-        with long_run():
-            job.state, job.result = Job.State.DONE, task.function(Run(job), **job.arguments)
+        job.state, job.result = Job.State.DONE, task.function(Run(job), **job.arguments)
     except Cancelled:
         # Where only its folder was lost, the next worker starts it again.
         job.state = Job.State.WAITING

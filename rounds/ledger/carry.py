@@ -6,21 +6,43 @@ knows. Otherwise the same fault would show as unpaid, and the game would be told
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from django.utils import timezone
 
+from rounds.core.corrections import leaves_error
 from rounds.core.record import RoundRecord, Status
 from rounds.core.settlements import SettlementKind, SettlementRecord
-from rounds.ledger.corrections import new_correction
 from rounds.ledger.derived import derive_again, derive_casework, newest_indexes
 from rounds.ledger.integrity import check_rounds
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log
 from rounds.ledger.sql import any_of, any_text
-from rounds.models import Correction, Handover, RoundState, Source
+from rounds.models import Correction, Handover, Proposal, RoundState, Source
+from rounds.models.log import new_salt
+
+
+def new_correction(
+    record: RoundRecord,
+    kind: SettlementKind | str,
+    entries: Mapping[int, int],
+    reason: str,
+    basis: int,
+    proposal: Proposal | None = None,
+) -> Correction:
+    """An unsaved correction of the round as it stands, to be given to `Log.add`."""
+    return Correction(
+        round_id=record.id,
+        kind=SettlementKind(kind).value,
+        entries=[list(entry) for entry in sorted(entries.items())],
+        reason=reason,
+        basis=basis,
+        proposal=proposal,
+        unfinished=leaves_error(record, SettlementKind(kind), entries),
+        salt=new_salt() if record.stakes_are_private else None,
+    )
 
 
 class _Past(NamedTuple):

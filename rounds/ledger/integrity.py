@@ -8,8 +8,8 @@ from django.db.models import Case, Exists, F, OuterRef, Q, When
 from rounds.core.record import RoundRecord
 from rounds.ledger.damage import UNREADABLE, RoundDamaged, check_row, checked_entries
 from rounds.ledger.entries import fact_entry
+from rounds.ledger.log import inclusion_proofs
 from rounds.ledger.sql import any_of
-from rounds.ledger.tree import inclusion_proofs
 from rounds.models import Deal, Fact, Hand, LogEntry, Round, RoundFact
 from rounds.models.corrections import Change
 from rounds.models.guards import fact_models

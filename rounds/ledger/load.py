@@ -4,24 +4,29 @@ Nothing here asks who may see a round. Pages and the API go through `rounds.hist
 """
 
 import json
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import TypeVar
 
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 from rounds.core.draft import Dealt
 from rounds.core.record import BettorRecord, HandRecord, RoundRecord
-from rounds.ledger.corrections import load_corrections
+from rounds.core.settlements import SettlementKind, SettlementRecord
+from rounds.core.staging import in_batches
 from rounds.ledger.damage import UNREADABLE, RoundDamaged
-from rounds.ledger.rows import ACCEPTANCES, BETTORS, HANDS, ROUNDS, Codec, by_round
+from rounds.ledger.rows import ACCEPTANCES, BETTORS, CORRECTIONS, HANDS, ROUNDS, Codec, by_round
 from rounds.ledger.sql import any_of
-from rounds.models import Acceptance, Hand, Round
+from rounds.models import Acceptance, AppliedEntry, Correction, Hand, Handover, Round
 from rules.models import RuleVersion
 
 S = TypeVar("S", HandRecord, BettorRecord)
 _DEAL = ("deal_id", "deal__commitment", "deal__server_seed", "client_seeds")
 _LINKS = _REPLACES, _REPLACED_BY = "predecessor__replaced_id", "successor__round_id"
+# A loaded and checked stake takes about a kilobyte, so a batch stays within a few tens of megabytes.
+MOST_BETTORS_AT_ONCE = 20_000
 
 
 def load_rounds(ids: Sequence[int]) -> list[RoundRecord]:
@@ -84,3 +89,37 @@ def _dealt(deal_id: int | None, commitment: str, server_seed: str, client_seeds:
     if deal_id is None or client_seeds is None:
         raise ValueError("half of a deal")
     return Dealt(deal_id, commitment, server_seed, json.loads(client_seeds))
+
+
+def load_corrections(round_ids: RawSQL) -> dict[int, list[SettlementRecord]]:
+    """By round id, the corrections of these rounds, oldest first."""
+    rows = Correction.objects.filter(round__in=round_ids).order_by("log_index")
+    columns = CORRECTIONS.fetch(rows, "round_id", "proposal__by", "applied__at")
+    ids, rounds = columns["id"], columns["round_id"]
+    if not ids:
+        return {}
+    marked = defaultdict(set)
+    for pk, seat in AppliedEntry.objects.filter(correction__in=any_of(ids)).values_list("correction", "seat"):
+        marked[pk].add(seat)
+    withdrawal = SettlementKind.WITHDRAW.value
+    withdrawn = {pk for pk, kind in zip(rounds, columns["kind"], strict=True) if kind == withdrawal}
+    in_force = Handover.objects.filter(correction__in=any_of(ids)).exclude(round__correction__kind=withdrawal)
+    taken_over = set(in_force.values_list("correction", flat=True) if withdrawn else ())
+    corrections = CORRECTIONS.build(
+        columns,
+        proposed_by=[by or "" for by in columns["proposal__by"]],
+        applied_at=columns["applied__at"],
+        marked_seats=[frozenset(marked[pk]) for pk in ids],
+        lapsed=[of in withdrawn and pk not in taken_over for pk, of in zip(ids, rounds, strict=True)],
+    )
+    return by_round(columns, corrections)
+
+
+def batches_of_ids(ids: Sequence[int], most: int) -> Iterator[list[int]]:
+    """Batches of at most `most` rounds' ids, in order. One ends early where its rounds have many bettors."""
+    for start in range(0, len(ids), most):
+        some = ids[start : start + most]
+        seats = Hand.objects.filter(round__in=any_of(some), round__shared=True).values_list("round")
+        # Bettors take the seats after the few hands, so the last seat, if undamaged, is near their number.
+        counts = Counter({pk: last for pk, last in seats.annotate(Max("seat")) if isinstance(last, int)})
+        yield from in_batches(some, most, counts.__getitem__, MOST_BETTORS_AT_ONCE)

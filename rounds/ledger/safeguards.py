@@ -6,8 +6,7 @@ from django.conf import settings
 
 from rounds.actor import Actor, require
 from rounds.core.values import read_reason
-from rounds.ledger.log import open_log
-from rounds.ledger.tree import signed_head
+from rounds.ledger.log import open_log, signed_head
 from rounds.models import Checkpoint, KeyChange, LimitChange, Source
 from rounds.proofs.checkpoints import VerifierKey
 from rounds.proofs.errors import LogUnavailable, ProofError

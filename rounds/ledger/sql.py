@@ -1,6 +1,5 @@
 """Helpers for bulk SQL. They bypass the ORM, whose work on each value would cost more than the query."""
 
-import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
@@ -174,15 +173,3 @@ def snapshot() -> Iterator[None]:
             if connection.vendor == "postgresql":
                 run([("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", [[]])])
         yield
-
-
-@contextmanager
-def long_run() -> Iterator[None]:
-    """Tune the garbage collector for work on many batches."""
-    thresholds = gc.get_threshold()
-    # A batch is many small objects with no cycles, which the collector would walk again and again.
-    gc.set_threshold(1_000_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)

@@ -12,14 +12,12 @@ from rounds.models.corrections import (
     Proposal,
     WaitingProposal,
 )
-from rounds.models.deals import Deal, OpenDeal
+from rounds.models.deals import Deal, HostTable, OpenDeal
 from rounds.models.disputes import Dispute, DisputeDecision, DisputeState, StaffNote
 from rounds.models.imports import Import, ImportRefusal, ImportReport, Upload
 from rounds.models.jobs import Job
 from rounds.models.log import AuditRun, Checkpoint, Fact, KeyChange, LimitChange, LogEntry
-from rounds.models.refusals import Refusal
-from rounds.models.rounds import Hand, HeldRound, Replacement, Round, RoundFact
+from rounds.models.rounds import Hand, HeldRound, Refusal, Replacement, Round, RoundFact
 from rounds.models.sources import Player, Source
 from rounds.models.state import FlaggedRound, RoundState
-from rounds.models.tables import HostTable
 from rounds.models.totals import Discrepancy, PlayerTotal, TableTotal

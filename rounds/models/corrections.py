@@ -65,7 +65,7 @@ class Correction(Change):
     entry_kind = "correction"
 
     proposal = models.OneToOneField(Proposal, models.PROTECT, null=True)
-    # `SettlementRecord` describes these two, and `rounds.ledger.corrections` sets them.
+    # `SettlementRecord` describes these two, and `new_correction` sets them.
     unfinished = models.BooleanField(db_default=False, default=False)
     salt = models.BinaryField(null=True)
 

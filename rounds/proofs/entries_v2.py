@@ -3,19 +3,51 @@
 As with version 1, what these functions write can never change.
 """
 
-from collections.abc import Mapping
+import hmac
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from rounds.core.record import BettorRecord, HandRecord, RoundRecord
 from rounds.core.reported import format_known
 from rounds.proofs import entries_v1
-from rounds.proofs.entries_v1 import Fields
-from rounds.proofs.sealed_lists import SealedList
+from rounds.proofs.checkpoints import to_base64
+from rounds.proofs.entries_v1 import SALT_SIZE, Fields, canonical
+from rounds.proofs.merkle import Edge, inclusion_spans, leaf_hash, span_root
 from rules import Bet, format_amount, parse_amount
 
 VERSION = 2
 _AMOUNTS = ("tax", "gross_low", "gross_high", "due_low", "due_high")
 _BETTOR_AMOUNTS = (*_AMOUNTS, "bet", "balance", "paid", "due")
+
+
+def proven_entry(entry: bytes, index: int, proof: Sequence[bytes]) -> Fields:
+    """An entry of the log or an item of a sealed list, as a receipt carries it."""
+    return {"entry": to_base64(entry), "index": index, "proof": list(map(to_base64, proof))}
+
+
+class SealedList:
+    def __init__(self, salt: bytes, by_seat: Mapping[int, Fields]) -> None:
+        """Each item gets a salt of its own, which tells nothing of `salt` or of the other items' salts."""
+        self._indexes = {seat: index for index, seat in enumerate(by_seat)}
+        self._items = [
+            canonical({**fields, "seat": seat, "salt": _salt_for(salt, seat)})
+            for seat, fields in by_seat.items()
+        ]
+        self._edge = Edge()
+        self._hashes = dict(enumerate(self._edge.append(leaf_hash(item)) for item in self._items))
+
+    @property
+    def commitment(self) -> Fields:
+        return {"count": self._edge.size, "root": self._edge.root.hex()}
+
+    def opening(self, seat: int) -> Fields:
+        index = self._indexes[seat]
+        proof = [span_root(span, self._hashes) for span in inclusion_spans(index, self._edge.size)]
+        return proven_entry(self._items[index], index, proof)
+
+
+def _salt_for(salt: bytes, seat: int) -> str:
+    return hmac.digest(salt, b"%d" % seat, "sha256")[:SALT_SIZE].hex()
 
 
 def round_fields(record: RoundRecord) -> Fields:

@@ -11,7 +11,7 @@ from rounds.core.record import RoundRecord
 from rounds.core.reported import format_known
 from rounds.proofs import entries_v2
 from rounds.proofs.entries_v1 import Fields
-from rounds.proofs.sealed_lists import SealedList
+from rounds.proofs.entries_v2 import SealedList
 from rules import format_amount
 
 VERSION = 3

@@ -21,8 +21,8 @@ from rounds.actor import require
 from rounds.history.api import RefParameter
 from rounds.history.queries import as_many_as_fit, round_by_ref, visible_rounds
 from rounds.history.serializers import round_document
+from rounds.ledger.log import consistency_proof
 from rounds.ledger.sql import LARGEST_ID
-from rounds.ledger.tree import consistency_proof
 from rounds.models import Checkpoint, KeyChange
 from rounds.models.guards import fact_models
 from rounds.proofs.checkpoints import to_base64

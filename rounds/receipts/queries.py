@@ -13,16 +13,15 @@ from rounds.core.record import RoundRecord
 from rounds.core.visibility import concerns, hidden_hands
 from rounds.ledger.integrity import check_rounds, is_logged
 from rounds.ledger.load import load_rounds
+from rounds.ledger.log import extends, own_key, signed_head
 from rounds.ledger.sql import LARGEST_ID, snapshot
-from rounds.ledger.tree import extends, own_key, signed_head
 from rounds.models import Checkpoint, KeyChange, LogEntry, Round, Source
 from rounds.models.guards import fact_models
 from rounds.proofs import entries_v3
 from rounds.proofs.checkpoints import VerifierKey, open_checkpoint, read_checkpoint
-from rounds.proofs.entries_v2 import sealed_bettors, sealed_postings
+from rounds.proofs.entries_v2 import proven_entry, sealed_bettors, sealed_postings
 from rounds.proofs.errors import LogUnavailable, ProofError
 from rounds.proofs.receipts import Receipt, Verified, verify_receipt
-from rounds.proofs.sealed_lists import proven_entry
 from rules import RulesError
 from rules.engine.messages import Message, printable, quote
 

@@ -16,8 +16,7 @@ from django.db.models.functions import Coalesce, Least
 from rounds.core.record import RoundRecord, Status
 from rounds.core.totals import CARD_SUMS, TABLE_SUMS, TOP_STRENGTH, TYPE_SUMS, Tally
 from rounds.history.search import IS_BETTOR
-from rounds.ledger.batches import batches_of_ids
-from rounds.ledger.load import load_rounds
+from rounds.ledger.load import batches_of_ids, load_rounds
 from rounds.ledger.sql import any_of, snapshot
 from rounds.models import Correction, Hand, PlayerTotal, TableTotal
 from rounds.reports.report import Row

@@ -10,8 +10,8 @@ from rounds.actor import Actor, require
 from rounds.core.profile import Profile
 from rounds.core.schedule import Schedule, as_json
 from rounds.core.times import read_zone
+from rounds.ledger.derived import rebuild_totals
 from rounds.ledger.log import open_log, start_log
-from rounds.ledger.totals import rebuild_totals
 from rounds.models import Source
 from rounds.models.access import AUDITORS, OPERATORS
 from rounds.models.sources import DEFAULT_SOURCE

@@ -1,9 +1,14 @@
-"""Amounts are whole hundredths of a point everywhere inside, and two-place strings outside."""
+"""Amounts are whole hundredths of a point everywhere inside, and two-place strings outside.
+
+One that is known only within bounds is a `Range`.
+"""
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
 from rules.engine.errors import AmbiguousError, RulesError
 from rules.engine.messages import Message, quote
@@ -100,3 +105,51 @@ def _too_large() -> RulesError:
 
 def _not_a_number(value: object) -> RulesError:
     return RulesError("bad_amount", Message("%(value)s is not an amount.", value=quote(value)))
+
+
+class Range(NamedTuple):
+    """From `low` to `high` in hundredths, both included. None means that there is no bound on that side."""
+
+    low: int | None
+    high: int | None
+
+    @property
+    def exact(self) -> int | None:
+        """The amount, if the range holds only one."""
+        return self.low if self.low == self.high else None
+
+    def nearest(self, amount: int) -> int:
+        if self.low is not None and amount < self.low:
+            return self.low
+        if self.high is not None and amount > self.high:
+            return self.high
+        return amount
+
+    def rules_out_sign_of(self, amount: int) -> bool:
+        """Whether this is a gain where the range has none, or a loss where it has none. Zero is neither."""
+        if amount > 0:
+            return self.high is not None and self.high <= 0
+        return amount < 0 and self.low is not None and self.low >= 0
+
+    def reaching_zero(self) -> "Range":
+        """What is left possible when the amount may have been cut by any part of itself."""
+        return Range(self.low and min(self.low, 0), self.high and max(self.high, 0))
+
+
+ANY_AMOUNT = Range(None, None)
+
+
+def exactly(amount: int) -> Range:
+    return Range(amount, amount)
+
+
+def sum_of(*ranges: Range) -> Range:
+    return Range(
+        *(None if None in bounds else sum(bounds) for bounds in zip(exactly(0), *ranges, strict=True))
+    )
+
+
+def other_side_of(ranges: Iterable[Range]) -> Range:
+    """The result of whoever pays these gains and collects these losses."""
+    low, high = sum_of(*ranges)
+    return Range(high and -high, low and -low)

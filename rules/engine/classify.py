@@ -1,22 +1,30 @@
-"""A hand's type, and the cards that make it."""
+"""A hand's type, the cards that make it, and how strong it is among the hands of that type."""
 
-from collections.abc import Iterable
-from itertools import combinations
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import combinations, combinations_with_replacement, product
+from operator import itemgetter
 from typing import NamedTuple, SupportsIndex
 
-from rules.engine.cards import FIRST_JOKER, Card, Hand, five_cards
+from rules.engine.cards import ALL_CARDS, DECK, FIRST_JOKER, Card, Hand, five_cards
 from rules.engine.errors import CardError
 from rules.engine.hand_types import HandType
 from rules.engine.messages import Message
 from rules.engine.notation import parse_hand
 from rules.engine.rule_set import CLASSIC, RuleSet
-from rules.engine.strength import strongest_stand_ins
-from rules.engine.type_table import JOKER_BIT, RANK_BITS, base_of, points_of
+from rules.engine.type_table import JOKER_BIT, PLAIN_RANKS, RANK_BITS, base_of, points_of, type_as_replaced
 
 # A hand, its text, or five card indexes.
 Cards = Hand | str | Iterable[SupportsIndex]
 # A constructor written in Python would take as long as the look-up itself.
 _new = tuple.__new__
+HIGH_ACE = 14
+# The places among the ranked cards whose ranks each tie rule compares, before the top card's suit.
+# Sorted, the middle card always belongs to the three or four of a kind.
+PLACES_COMPARED = {"high_card": (0,), "all_ranks": (0, 1, 2, 3, 4), "set_rank": (2,)}
+_STRAIGHTS = (HandType.STRAIGHT, HandType.STRAIGHT_FLUSH)
+
+Ranked = list[tuple[int, int, Card]]
 
 
 class Classification(NamedTuple):
@@ -119,3 +127,52 @@ def check_deck(hand: Hand, rules: RuleSet) -> None:
         raise CardError("unsupported", message)
     message = Message("%(card)s is not in the 40-card deck that these rules use.", card=str(highest))
     raise CardError("bad_card", message)
+
+
+def ranked(cards: Sequence[Card], hand_type: HandType, rules: RuleSet) -> Ranked:
+    """(rank, suit, card) from the top down, as these rules value them in a hand of this type."""
+    if hand_type in _STRAIGHTS:
+        ace_is_high = max(cards).rank == 13
+    elif rules.ace_high == "sets":
+        ace_is_high = rules.ties[hand_type] == "set_rank"
+    else:
+        ace_is_high = rules.ace_high == "always"
+    return sorted(itemgetter(*cards)(_values(ace_is_high, rules.suit_strengths)), reverse=True)
+
+
+@cache
+def _values(ace_is_high: bool, suits: tuple[int, ...]) -> Ranked:
+    """Every card's, by its index. About one duel in eight is between equal types, and comes here."""
+    ace = HIGH_ACE if ace_is_high else 1
+    return [(card // 4 + 1 if card > 3 else ace, suits[card % 4], card) for card in ALL_CARDS]
+
+
+@lru_cache(maxsize=4096)
+def strongest_stand_ins(hand: Hand, hand_type: HandType, rules: RuleSet) -> tuple[Card, ...]:
+    """What wild jokers stand for, ascending: of the cards that give the hand its type, the best in a tie."""
+    plain = [card for card in hand if not card.is_joker]
+    rule = rules.ties[hand_type]
+
+    def strength(chosen: tuple[Card, ...]) -> tuple[object, ...]:
+        cards = ranked([*plain, *chosen], hand_type, rules)
+        ranks = [cards[place][0] for place in PLACES_COMPARED.get(rule, ())]
+        top_suit = cards[0][1] if rule in ("high_card", "all_ranks") else 0
+        # Where the tie rule does not care, a card that the hand lacks reads better than a copy.
+        return ranks, top_suit, len({*plain, *chosen}), cards
+
+    return tuple(sorted(max(_replacements(plain, len(hand) - len(plain), hand_type, rules), key=strength)))
+
+
+def _replacements(
+    plain: list[Card], jokers: int, hand_type: HandType, rules: RuleSet
+) -> Iterator[tuple[Card, ...]]:
+    ranks, suits = [card.rank for card in plain], {card % 4 for card in plain}
+    for chosen in combinations_with_replacement(PLAIN_RANKS, jokers):
+        mixed = type_as_replaced(ranks, chosen, False, rules.type_rules)
+        suited = type_as_replaced(ranks, chosen, len(suits) == 1, rules.type_rules)
+        if hand_type in (mixed, suited):
+            for chosen_suits in product(range(4), repeat=jokers):
+                if hand_type == (suited if suits.issuperset(chosen_suits) else mixed):
+                    yield tuple(
+                        DECK[(rank - 1) * 4 + suit] for rank, suit in zip(chosen, chosen_suits, strict=True)
+                    )

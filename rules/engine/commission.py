@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from rules.engine.amounts import LARGEST_AMOUNT, POINT
-from rules.engine.ranges import Range
+from rules.engine.amounts import LARGEST_AMOUNT, POINT, Range
 from rules.engine.rule_set import Band, RuleSet
 
 # 100%, in the hundredths of a percent that rates are held in.

@@ -5,11 +5,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from rules.engine.cards import Card
-from rules.engine.classify import Cards, Classification, classify
+from rules.engine.classify import PLACES_COMPARED, Cards, Classification, classify, ranked
 from rules.engine.errors import CardError
 from rules.engine.messages import Message
 from rules.engine.rule_set import CLASSIC, RuleSet
-from rules.engine.strength import PLACES_COMPARED, ranked
 
 
 class Winner(StrEnum):

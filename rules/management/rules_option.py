@@ -1,20 +1,23 @@
-"""`--rules`: a preset, a stored name, or a file."""
+"""`--rules`, which is a preset, a stored name or a file, and the commands that only ask about those rules."""
 
 import os
 import tomllib
+from argparse import ArgumentParser
 from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypeVar
 
-from rules import RulesError, RuleSet
+from rules import Classification, RulesError, RuleSet
+from rules.engine.card_codes import SCHEMES
 from rules.engine.exact_json import read_json
 from rules.engine.messages import Message
 from rules.engine.named import FILE_SUFFIXES, NamedRules
 from rules.engine.options import SCHEDULE_KEYS
 from rules.engine.presets import LATER_PRESETS, PRESETS
-from rules.management.base import has_database, prepare_database
+from rules.management.base import ProductCommand, has_database, prepare_database
 from rules.queries import find_rules
+from rules.wording import explain_hand, type_name
 
 Rules = TypeVar("Rules")
 
@@ -72,3 +75,22 @@ def read_options_file(path: Path) -> Any:
 
 def _in_file(path: Path, cause: Message) -> RulesError:
     return RulesError("malformed", Message("%(place)s: %(cause)s", place=path, cause=cause))
+
+
+class JudgingCommand(ProductCommand):
+    """A question about the rules. It opens the database only to look up a stored name."""
+
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--rules", default="classic", help="a preset, a stored name or a TOML file")
+        parser.add_argument(
+            "--card-codes", metavar="SCHEME", help=f"where cards are numbers: {', '.join(SCHEMES)}"
+        )
+        parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def hand_line(classification: Classification, rules: RuleSet) -> str:
+    hand, hand_type = classification
+    names = " ".join(dict.fromkeys([type_name(hand_type), hand_type.chinese]))
+    return f"{hand}: {names} (×{rules.multipliers[hand_type]})\n  {explain_hand(classification, rules)}"

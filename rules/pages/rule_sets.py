@@ -1,6 +1,8 @@
 """The list of rule sets, and the page that teaches one. Odds are only ever read here, never counted."""
 
 from collections.abc import Iterator
+from functools import lru_cache
+from random import Random
 from typing import Any
 
 import tomli_w
@@ -10,14 +12,16 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
 
-from rules import RuleSet, classify
+from rules.engine.cards import JOKER_RANK, JOKERS, Hand
+from rules.engine.classify import Classification, classify
 from rules.engine.differences import describe_differences, nearest_preset
-from rules.engine.examples import example_hands
+from rules.engine.hand_types import HandType
 from rules.engine.labels import PRESET_LABELS, kind_label
 from rules.engine.named import NamedRules
 from rules.engine.odds import Odds
-from rules.engine.rule_set import CLASSIC
-from rules.pages.table_form import rules_value
+from rules.engine.rule_set import CLASSIC, RuleSet
+from rules.engine.type_table import rank_patterns
+from rules.pages.calculator import rules_value
 from rules.queries import find_version, house_rules, known_odds, presets, versions_of
 from rules.wording import define_type, explain_hand
 from rules.wording.rule_sets import card_notes, duel_figures, payout_rules, percent, tie_notes, tie_rules
@@ -119,3 +123,28 @@ def _ladder(rules: RuleSet, odds: Odds | None) -> Iterator[dict[str, Any]]:
             "chance": percent(chance) if odds else "",
             "rarity": _("1 in %(number)s") % {"number": f"{1 / chance:,.0f}"} if chance else "",
         }
+
+
+@lru_cache(maxsize=64)
+def example_hands(rules: RuleSet) -> dict[HandType, Classification]:
+    """A type that cannot occur is missing: gold in 40 cards, or a special that a higher one covers."""
+    examples: dict[HandType, Classification] = {}
+    for hand in _hands(rules.deck_size):
+        classification = classify(hand, rules)
+        examples.setdefault(classification.type, classification)
+        if len(examples) == len(rules.ladder):
+            break
+    return examples
+
+
+def _hands(deck_size: int) -> Iterator[Hand]:
+    """One hand of every kind, those with the fewest jokers and pairs first: they distract least."""
+    patterns = list(rank_patterns(deck_size))
+    Random(8).shuffle(patterns)
+    patterns.sort(key=lambda ranks: (ranks.count(JOKER_RANK), -len(set(ranks))))
+    for turn, ranks in enumerate(patterns):
+        plain = [rank for rank in ranks if rank != JOKER_RANK]
+        jokers = JOKERS[: len(ranks) - len(plain)]
+        yield Hand([*((rank - 1) * 4 + (turn + place) % 4 for place, rank in enumerate(plain)), *jokers])
+        if len(set(plain)) == len(plain):
+            yield Hand([*((rank - 1) * 4 + turn % 4 for rank in plain), *jokers])

@@ -6,10 +6,10 @@ import pytest
 from rules import HandType, RulesError, RuleSet, classify
 from rules.engine.cards import DECK
 from rules.engine.classify import type_of
-from rules.engine.examples import example_hands
 from rules.engine.hand_types import chinese_name
 from rules.engine.presets import PRESETS
 from rules.engine.rule_set import CLASSIC
+from rules.pages.rule_sets import example_hands
 
 CLASSIC_DIGEST = "d9a0400a1563f27b0a413c9f984eef2666782411ed37b2c4ffcd2f086d7eb637"
 

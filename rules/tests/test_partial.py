@@ -4,9 +4,9 @@ import pytest
 
 from benchmarks.random_play import random_rules, random_table
 from rules import RuleSet, settle
+from rules.engine.amounts import ANY_AMOUNT, Range, exactly
 from rules.engine.commission import after_commission, commission_for
 from rules.engine.payouts import check_payout
-from rules.engine.ranges import ANY_AMOUNT, Range, exactly
 from rules.engine.settle import settle_round
 from rules.tests.support import NIU_1, NIU_7, NIU_NIU, NO_NIU, seat
 from rules.wording import explain_amount

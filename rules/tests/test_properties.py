@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.random_play import deal, random_jokers, random_rules, random_table
 from rules import RuleSet, batch, classify, compare, settle
-from rules.engine.examples import example_hands
+from rules.pages.rule_sets import example_hands
 from rules.wording import explain_amount, explain_duel, explain_hand
 
 

@@ -5,10 +5,9 @@ import pytest
 from rest_framework.test import APIClient
 
 from rules import Bet, RulesError, RuleSet, Seat, parse_amount, settle_shared
-from rules.engine.bettors import MOST_BETS, MOST_BETTORS, bettor_readers, is_shared, read_bettors
+from rules.engine.amounts import Range
 from rules.engine.cards import Hand
-from rules.engine.ranges import Range
-from rules.engine.reading import DraftHand
+from rules.engine.reading import MOST_BETS, MOST_BETTORS, DraftHand, bettor_readers, is_shared, read_bettors
 from rules.engine.settle import settle_round
 from rules.tests.support import GOLDEN, NIU_1, NIU_7, NO_NIU, seat
 from rules.wording import explain_bet, explain_payoff

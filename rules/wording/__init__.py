@@ -8,5 +8,4 @@ from rules.wording.amounts import (
     explain_due,
     explain_payoff,
 )
-from rules.wording.duels import explain_duel
-from rules.wording.hands import claim_name, define_type, explain_hand, type_name
+from rules.wording.hands import claim_name, define_type, explain_duel, explain_hand, type_name

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from django.utils.translation import gettext as _
 
 from rules import Bet, Outcome, Payoff, RuleSet, SeatResult, Settlement, format_amount
+from rules.engine.amounts import ANY_AMOUNT, Range
 from rules.engine.commission import band_for
 from rules.engine.labels import band_label, kind_label, value_label
 from rules.engine.messages import join_sentences
-from rules.engine.payoffs import Doubt
-from rules.engine.ranges import ANY_AMOUNT, Range
+from rules.engine.payouts import Doubt
 from rules.templatetags.points import points, signed_points
 from rules.wording.hands import type_name
 

@@ -16,7 +16,7 @@ from rounds.cases.successors import waiting_replacement
 from rounds.core.record import RoundRecord
 from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementRecord
-from rounds.ledger.batches import batches_of_ids
+from rounds.ledger.load import batches_of_ids
 from rounds.models import Proposal
 from rounds.models.corrections import REPLACE
 from rounds.web.admin import ListAdmin

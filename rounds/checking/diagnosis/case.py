@@ -10,7 +10,7 @@ from rounds.core.engines import settle_under
 from rounds.core.schedule import Section, Setting
 from rules import RulesError, RuleSet, Settlement
 from rules.engine.claims import claim_fits
-from rules.engine.payoffs import Payoff
+from rules.engine.payouts import Payoff
 
 # A round's fault counts as this many wrong details.
 FAULT_WEIGHT = 20

@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 from rounds.checking.check import check_files
 from rounds.checking.findings import Findings, Verdict
 from rounds.ledger.cores import on_every_core
-from rounds.ledger.sql import long_run
 from rounds.management.progress import progress_line
 from rounds.management.reading_options import add_reading_options, paths_of, read_reading_options
 from rounds.reading.files import opened
@@ -62,7 +61,7 @@ class Command(ProductCommand):
         # Rules that are given, or that the source has, hold. Otherwise they are worked out.
         if not (options["rules"] or held_rules(source)):
             reading = replace(reading, conventions=reading.conventions.lenient())
-        with long_run(), opened(paths) as files, progress_line(self.stderr) as show:
+        with opened(paths) as files, progress_line(self.stderr) as show:
             findings = check_files(
                 files=files,
                 reading=replace(reading, recognises=not options["no_shipped_profiles"]),

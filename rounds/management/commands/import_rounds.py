@@ -12,7 +12,6 @@ from rounds.core.values import read_reason
 from rounds.imports.importer import Importer, digest_of
 from rounds.imports.summary import Summary
 from rounds.ledger.cores import on_every_core
-from rounds.ledger.sql import long_run
 from rounds.management.progress import progress_line
 from rounds.management.reading_options import add_reading_options, paths_of, read_reading_options
 from rounds.reading.files import opened
@@ -50,7 +49,6 @@ class Command(ProductCommand):
         source, reading, _profile = read_reading_options(options)
         reason = options["replace"] and read_reason(options["reason"] or _("The round was imported again."))
         with (
-            long_run(),
             opened(paths_of(options)) as files,
             progress_line(self.stderr) as show,
             Staging[JudgedBatch]() as spool,

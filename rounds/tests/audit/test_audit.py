@@ -235,8 +235,8 @@ def test_a_hand_that_does_not_belong_is_found(source, five, damage):
 def test_rounds_with_many_bettors_are_loaded_a_few_at_a_time(source, monkeypatch):
     send(source, a_round(), *(a_shared_round(f"B{number}") for number in range(5)))
     loaded = []
-    monkeypatch.setattr("rounds.ledger.batches.MOST_BETTORS_AT_ONCE", 12)
-    for module in ("audit.walk", "ledger.totals"):
+    monkeypatch.setattr("rounds.ledger.load.MOST_BETTORS_AT_ONCE", 12)
+    for module in ("audit.walk", "ledger.derived"):
         monkeypatch.setattr(
             f"rounds.{module}.load_rounds", lambda ids: loaded.append(len(ids)) or load_rounds(ids)
         )

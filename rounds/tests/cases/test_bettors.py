@@ -8,7 +8,7 @@ from benchmarks.fairness import assessed
 from rounds.audit.services import audit_source
 from rounds.cases.bulk import batches_by_source
 from rounds.checking.fairness.oddities import oddities
-from rounds.ledger import batches
+from rounds.ledger import load
 from rounds.models import Dispute
 from rounds.tests.cases.steps import case_path, correct, dispute, status_path
 from rounds.tests.cases.test_admin_lists import refs
@@ -99,7 +99,7 @@ def test_the_case_screen_shows_a_few_of_many_bettors_and_finds_any(source, audit
 
 
 def test_lists_and_bulk_actions_take_only_as_many_rounds_as_their_bettors_allow(source, auditor, monkeypatch):
-    monkeypatch.setattr(batches, "MOST_BETTORS_AT_ONCE", 12)
+    monkeypatch.setattr(load, "MOST_BETTORS_AT_ONCE", 12)
     ids = [record(source, a_shared_round(ref)).id for ref in "ABCDE"]
     assert [batch for _source, batch in batches_by_source(ids, OPERATOR)] == [ids[:2], ids[2:4], ids[4:]]
     assert len(auditor.get("/admin/rounds/round/").context["cl"].result_list) == 2

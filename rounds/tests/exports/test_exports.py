@@ -1,5 +1,4 @@
 import csv
-import gc
 import io
 import json
 
@@ -250,8 +249,6 @@ def test_the_csv_is_what_the_csv_module_would_write(source, awkward_rounds, monk
         csv.writer(expected).writerows(rows_of(each, source, guard, optional_amount))
     blocks = formats.export(actor, RoundFilter(), "csv")
     _header, _end, first = next(blocks).partition(b"\r\n")
-    # A download can stall between blocks, and the process must go on collecting garbage meanwhile.
-    assert gc.isenabled()
     assert b"".join([first, *blocks]).decode() == expected.getvalue()
 
 

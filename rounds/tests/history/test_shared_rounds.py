@@ -165,7 +165,7 @@ def test_staff_page_through_the_bettors_with_findings_first(client_of, source):
 
 
 def test_a_page_of_crowded_rounds_ends_early_and_loses_none(api, source, monkeypatch):
-    monkeypatch.setattr("rounds.ledger.batches.MOST_BETTORS_AT_ONCE", 12)
+    monkeypatch.setattr("rounds.ledger.load.MOST_BETTORS_AT_ONCE", 12)
     for number in range(5):
         record(source, a_shared_round(f"B{number}"))
     for url in (API, "/api/v1/changes/?expand=round"):

@@ -4,9 +4,9 @@ import pytest
 
 from rounds.cases.services import open_dispute
 from rounds.core.read_round import read_round
-from rounds.ledger.complete import complete_rounds
 from rounds.ledger.load import load_rounds
 from rounds.ledger.record import Known, Recorded
+from rounds.ledger.replace import complete_rounds
 from rounds.sources.queries import conventions_of
 from rounds.tests.proofs.support import post, problem_codes
 from rounds.tests.support import OPERATOR, a_partial_round, a_round, a_shared_round, record

@@ -12,8 +12,7 @@ from rounds.core.judge import judge
 from rounds.core.read_round import read_round
 from rounds.ledger.cores import InTurn, spread
 from rounds.ledger.log import open_log
-from rounds.ledger.record import Known, Recorded, record_rounds
-from rounds.ledger.store import Prepared
+from rounds.ledger.record import Known, Prepared, Recorded, record_rounds
 from rounds.ledger.turns import GroupCommit
 from rounds.models import Source
 from rounds.sources.queries import conventions_of

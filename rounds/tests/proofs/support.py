@@ -18,7 +18,7 @@ from rounds.core.judge import judge
 from rounds.core.read_round import read_round
 from rounds.core.settlements import SettlementKind
 from rounds.dealing.services import commit_deal, play_deal
-from rounds.ledger.corrections import new_correction
+from rounds.ledger.carry import new_correction
 from rounds.ledger.derived import derive_changes
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import open_log

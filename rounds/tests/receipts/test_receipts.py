@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from rounds.core import judge as judging
-from rounds.ledger import tree
+from rounds.ledger import log
 from rounds.models import Hand, Source
 from rounds.proofs.checkpoints import VerifierKey
 from rounds.proofs.errors import ProofError
@@ -168,9 +168,9 @@ def test_a_receipt_reads_few_log_rows_in_a_fixed_number_of_queries(source, corre
     with CaptureQueriesContext(connection) as small:
         receipt_for(OPERATOR, corrected.id)
     send(source, *(a_round(f"M{n}") for n in range(1018)))
-    read, stored_hashes = [], tree.stored_hashes
+    read, stored_hashes = [], log.stored_hashes
     monkeypatch.setattr(
-        tree, "stored_hashes", lambda pk, leaves: read.extend(leaves) or stored_hashes(pk, leaves)
+        log, "stored_hashes", lambda pk, leaves: read.extend(leaves) or stored_hashes(pk, leaves)
     )
     with CaptureQueriesContext(connection) as large:
         receipt_for(OPERATOR, corrected.id)

@@ -10,8 +10,8 @@ from django.db.models import F
 from benchmarks.fairness import history
 from benchmarks.games import START
 from rounds.actor import Actor
+from rounds.ledger.derived import rebuild_totals
 from rounds.ledger.log import open_log
-from rounds.ledger.totals import rebuild_totals
 from rounds.models import PlayerTotal
 from rounds.tests.cases.steps import correct
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send

@@ -5,9 +5,9 @@ from django.db import connection
 from django.db.models import F
 
 from rounds.audit.totals import TotalsCheck, checksums_of
+from rounds.ledger.derived import rebuild_totals
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import open_log
-from rounds.ledger.totals import rebuild_totals
 from rounds.models import Discrepancy, PlayerTotal, Round, TableTotal
 from rounds.sources.services import change_source
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, send

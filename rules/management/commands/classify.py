@@ -2,8 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from rules import classify, parse_hand
-from rules.management.judging import JudgingCommand, hand_line
-from rules.management.rules_option import resolve_rules
+from rules.management.rules_option import JudgingCommand, hand_line, resolve_rules
 from rules.serializers import hand_document
 
 

@@ -5,8 +5,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from rules import Hand, RulesError, compare, parse_hand
-from rules.management.judging import JudgingCommand, hand_line
-from rules.management.rules_option import resolve_rules
+from rules.management.rules_option import JudgingCommand, hand_line, resolve_rules
 from rules.serializers import duel_document
 from rules.wording import explain_duel
 

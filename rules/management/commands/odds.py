@@ -8,8 +8,7 @@ from rich.table import Column, Table
 
 from rules import RuleSet
 from rules.engine.odds import Odds, count_odds, shipped_odds
-from rules.management.judging import JudgingCommand
-from rules.management.rules_option import resolve_rules
+from rules.management.rules_option import JudgingCommand, resolve_rules
 from rules.serializers import odds_document
 from rules.wording import type_name
 from rules.wording.rule_sets import duel_figures, percent
