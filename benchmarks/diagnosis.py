@@ -46,10 +46,13 @@ class Outcome(NamedTuple):
     undecided: list[str]
 
 
-def checked(drafts: Iterable[Draft], given: Schedule | None = None) -> Outcome:
+def checked(
+    drafts: Iterable[Draft], given: Schedule | None = None, *, guessed_suits: bool = False
+) -> Outcome:
     drafts = list(drafts)
     batches = [drafts[start : start + BATCH] for start in range(0, len(drafts), BATCH)]
-    outcome = Outcome(work_out_rules(lambda work: map(work, batches), given, zone=UTC), [], [])
+    fitted = work_out_rules(lambda work: map(work, batches), given, zone=UTC, guessed_suits=guessed_suits)
+    outcome = Outcome(fitted, [], [])
     for record, undecided, cancelled in map(outcome.fitted.judge, drafts):
         if undecided:
             outcome.undecided.append(record.ref)

@@ -11,7 +11,7 @@ from typing import Any
 from benchmarks.figure import Figure
 from benchmarks.games import START, TRICKS, Game, judged, play, promise
 from rounds.checking.fairness.counter import DealCounter
-from rounds.checking.fairness.evidence import Dealing
+from rounds.checking.fairness.counts import Dealing
 from rounds.checking.fairness.verdict import Assessment, Verdict
 from rounds.core.totals import STRENGTHS
 from rules import Card, Hand, RuleSet, classify

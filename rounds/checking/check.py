@@ -116,7 +116,8 @@ class _Pass:
     def run(self, drafts: Drafts) -> None:
         findings, conventions = self.findings, self.reader.conventions
         given = None if conventions.is_lenient else conventions.schedule or Schedule.of(conventions.rules)
-        fitted = work_out_rules(drafts.walk, given, partial(self.show_progress, "diagnosing"), findings.zone)
+        report, guessed = partial(self.show_progress, "diagnosing"), "card_codes" in findings.learnt
+        fitted = work_out_rules(drafts.walk, given, report, findings.zone, guessed_suits=guessed)
         background, deal, faulty = Background(), DealCounter(), list[Draft]()
         with closing(drafts.map(partial(self._judge, fitted))) as batches:
             for batch in batches:

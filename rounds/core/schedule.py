@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, tzinfo
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from typing import Any, NamedTuple, Self
 
 import tomli_w
@@ -69,8 +69,13 @@ class Section:
     since: datetime | None = None
     confirmed: bool = True
 
+    @cached_property
+    def instant(self) -> datetime | None:
+        """A `since` that has no offset counts as UTC."""
+        return self.since and self.since.replace(tzinfo=self.since.tzinfo or UTC)
+
     def matches(self, setting: Setting) -> bool:
-        if self.since and (setting.played_at is None or setting.played_at < _instant(self.since)):
+        if self.instant and (setting.played_at is None or setting.played_at < self.instant):
             return False
         return all(setting.value(name) in values for name, values in self.values.items())
 
@@ -90,6 +95,10 @@ class Section:
         return hashlib.sha256(json.dumps(said, default=str, sort_keys=True).encode()).hexdigest()[:12]
 
 
+# The sections that apply to a round, in their order.
+Layer = tuple[Section, ...]
+
+
 @dataclass(frozen=True)
 class Schedule:
     default: NamedRules
@@ -99,7 +108,8 @@ class Schedule:
     overrides: tuple[Section, ...] = ()
     # The field whose value is a round's room.
     room: str = "table"
-    # The options that no round has shown yet, such as `multipliers.bomb`.
+    # The options that no round has shown yet, such as `multipliers.bomb`. It has `room` while rooms may yet
+    # differ, and `suits` while the card scheme's suits are a guess.
     open: tuple[str, ...] = ()
     # The statuses of rounds that were called off.
     cancelled: Values = field(default_factory=dict)
@@ -132,7 +142,7 @@ class Schedule:
             _read_sections(options, "menu", default.rule_set) if "menu" in options else None,
             _read_sections(options, "override", default.rule_set),
             room,
-            _read_names(options, "open", OPEN_KEYS),
+            _read_names(options, "open", ("room", "suits", *OPEN_KEYS)),
             _read_values("cancelled", options.get("cancelled", {})),
             _read_names(options, "expected", EXPECTABLE),
         )
@@ -175,7 +185,7 @@ class Schedule:
             others = tuple(name for name in self.expected if name != key)
             return replace(self, expected=(*others, key) if is_rule else others)
 
-        def kept(sections: Iterable[Section]) -> tuple[Section, ...]:
+        def kept(sections: Iterable[Section]) -> Layer:
             return tuple(
                 replace(section, confirmed=True) if section.key == key else section
                 for section in sections
@@ -185,30 +195,26 @@ class Schedule:
         return replace(self, menu=self.menu and kept(self.menu), overrides=kept(self.overrides))
 
     def in_zone(self, zone: tzinfo | None) -> Self:
-        """With each `since` that has no offset read in this zone. Until then it counts as UTC."""
-        return self._with_times(lambda since: since if since.tzinfo else since.replace(tzinfo=zone))
+        """With each `since` that has no offset read in this zone."""
+        return self._dated(lambda one: one.since and one.since.replace(tzinfo=one.since.tzinfo or zone))
 
     def shown_in(self, zone: tzinfo | None) -> Self:
         """With the same moments as this zone's clocks showed them, or without an offset if none is known."""
-        return self._with_times(lambda since: _instant(since).astimezone(zone or UTC).replace(tzinfo=zone))
-
-    def _with_times(self, convert: Callable[[datetime], datetime]) -> Self:
-        return replace(
-            self,
-            overrides=tuple(
-                replace(section, since=convert(section.since)) if section.since else section
-                for section in self.overrides
-            ),
+        return self._dated(
+            lambda one: one.instant and one.instant.astimezone(zone or UTC).replace(tzinfo=zone)
         )
+
+    def _dated(self, since: Callable[[Section], datetime | None]) -> Self:
+        return replace(self, overrides=tuple(replace(each, since=since(each)) for each in self.overrides))
 
     def cancels(self, draft: Draft) -> bool:
         return is_cancelled(draft, self.cancelled)
 
-    def matching(self, setting: Setting) -> tuple[Section, ...]:
+    def matching(self, setting: Setting) -> Layer:
         """The overrides for this round, confirmed or not."""
-        return tuple(section for section in self.overrides if section.matches(setting))
+        return matching(self.overrides, setting)
 
-    def entries(self, *, with_unconfirmed: bool = False) -> list[tuple[Section, ...]]:
+    def entries(self, *, with_unconfirmed: bool = False) -> list[Layer]:
         """What a room that no override names may play: the default rules, as (), or an entry of the menu."""
         menu = sorted(self.menu or (), key=lambda entry: not entry.confirmed)
         return [(), *((entry,) for entry in menu if entry.confirmed or with_unconfirmed)]
@@ -217,17 +223,14 @@ class Schedule:
         """Whether they take a room off the menu. A dated one only changes what the room played before."""
         return any(self.room in section.values and not section.since for section in overrides)
 
-    def rules_of(self, sections: tuple[Section, ...]) -> NamedRules:
-        """The default rules, changed by each section in turn."""
-        if sections not in self._combined:
-            rules = reduce(RuleSet.changed, (section.change for section in sections), self.default.rule_set)
-            self._combined[sections] = (
-                self.default if rules == self.default.rule_set else NamedRules.of(rules)
-            )
-        return self._combined[sections]
+    def rules_of(self, layer: Layer) -> NamedRules:
+        if layer not in self._combined:
+            rules = layered(self.default.rule_set, layer)
+            self._combined[layer] = self.default if rules == self.default.rule_set else NamedRules.of(rules)
+        return self._combined[layer]
 
     @cached_property
-    def _combined(self) -> dict[tuple[Section, ...], NamedRules]:
+    def _combined(self) -> dict[Layer, NamedRules]:
         return {}
 
     def choices(self, setting: Setting) -> list[NamedRules]:
@@ -247,6 +250,16 @@ class Schedule:
         return [
             rules for fields in guesses if fields for rules in self.choices(setting._replace(fields=fields))
         ]
+
+
+@lru_cache(maxsize=4096)
+def layered(rules: RuleSet, layer: Layer) -> RuleSet:
+    """The rules, changed by each section in turn."""
+    return reduce(RuleSet.changed, (section.change for section in layer), rules)
+
+
+def matching(overrides: Iterable[Section], setting: Setting) -> Layer:
+    return tuple(section for section in overrides if section.matches(setting))
 
 
 def is_cancelled(draft: Draft, statuses: Values) -> bool:
@@ -288,10 +301,6 @@ def _inline(value: object) -> str:
     return tomli_w.dumps({"value": value}).removeprefix("value = ").rstrip()
 
 
-def _instant(since: datetime) -> datetime:
-    return since if since.tzinfo else since.replace(tzinfo=UTC)
-
-
 def _written(values: Values) -> dict[str, Any]:
     return {
         name: "true" in texts if name == "has_banker" else sorted(texts, key=lambda text: (len(text), text))
@@ -299,7 +308,7 @@ def _written(values: Values) -> dict[str, Any]:
     }
 
 
-def _read_sections(options: Mapping[str, Any], kind: str, rules: RuleSet) -> tuple[Section, ...]:
+def _read_sections(options: Mapping[str, Any], kind: str, rules: RuleSet) -> Layer:
     written = options.get(kind, [])
     if not isinstance(written, list) or not all(isinstance(section, Mapping) for section in written):
         raise _error(Message("Start each section with [[%(kind)s]], in double brackets.", kind=kind))

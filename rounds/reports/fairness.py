@@ -1,21 +1,19 @@
 """The tests of the deal on a selection, with the figures that are shown beside them but not judged."""
 
-from dataclasses import replace
 from typing import Annotated, Any, NamedTuple, TypedDict, cast
 
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext_lazy as _
 
-from rounds.checking.fairness.evidence import Dealing, Holding
-from rounds.checking.fairness.oddities import oddities
-from rounds.checking.fairness.verdict import SIGNS, TESTS, Assessment, Search, Verdict, assess
+from rounds.checking.fairness.counts import Dealing, total
+from rounds.checking.fairness.verdict import LEAST_ROUNDS, SIGNS, TESTS, Assessment, Search, Verdict
 from rounds.checking.fairness.wording import tricks
 from rounds.core.settlements import SettlementKind
-from rounds.models import Correction, Deal, Hand, Round
+from rounds.models import Correction, Deal, Round
 from rounds.reports.deck import dealings
 from rounds.reports.report import HELD, PLAYER, ROUNDS, Column, Kind, Report, Row, share
 from rounds.reports.selection import Selection
-from rounds.reports.signs import MOST_SEATS_AT_ONCE, Look, look_for_signs
+from rounds.reports.signs import Look, look_for_signs
 from rounds.reports.sums import player_sums
 from rounds.sources.queries import schedule_of
 from rules import format_amount
@@ -74,35 +72,28 @@ class Fairness(NamedTuple):
 
 
 def fairness_of(selection: Selection, *, with_signs: bool = True) -> Fairness:
-    strengths = player_sums(
-        selection, ["player", "rules_id", "robot"], ["rounds", "shared_rounds", "strength"]
-    )
-    by_ids = dealings(selection)
-    tested = {pk: dealing for ids, dealing in by_ids.items() for pk in ids if dealing.odds}
+    players = player_sums(selection, ["player", "rules_id", "robot"], ["rounds", "shared_rounds", "strength"])
+    dealt = dealings(selection)
+    tested = {pk: dealing for dealing, ids in dealt.items() if dealing.odds for pk in ids}
     holdings = [
-        Holding(row["player"], row["robot"], tested[row["rules_id"]], hands, row["strength"])
-        for row in strengths
+        (row["player"], row["robot"], tested[row["rules_id"]], hands, row["strength"])
+        for row in players
         # A bettor on shared hands holds none.
         if row["rules_id"] in tested and (hands := row["rounds"] - row["shared_rounds"])
     ]
-    dealt, stakes = list(by_ids.values()), sum(row["rounds"] for row in strengths)
-    rounds, seats = sum(each.rounds for each in dealt), max(stakes, sum(each.hands for each in dealt))
-    if selection.is_personal and with_signs:
-        # Signs are looked for in whole rounds, each of which may have thousands of bettors.
-        whole = Hand.objects.filter(round__in=selection.own_hands().values("round"))
-        rounds, seats = stakes, whole[: MOST_SEATS_AT_ONCE + 1].count()
-    look = look_for_signs(selection, rounds=rounds, seats=seats) if with_signs else Look(Search())
-    assessment = assess([each for each in dealt if each.odds], holdings, look.search)
-    if not assessment.p_values and all(each.odds for each in dealt):
-        # A bettor holds too few hands to count, however many rounds they have to look for signs in.
-        assessment = replace(assessment, p_values=dict(look.search.p_values))
-    return Fairness(assessment, dealt, look)
+    stakes = sum(row["rounds"] for row in players)
+    look = look_for_signs(selection, dealt, stakes) if with_signs else Look(Search())
+    counted, search = [dealing for dealing in dealt if dealing.odds], look.search
+    if len(counted) < len(dealt) and total(counted, "rounds") < LEAST_ROUNDS:
+        # The signs alone give no verdict on rounds whose counts are still to be tested.
+        search = search._replace(p_values={})
+    return Fairness(Assessment(counted, holdings, search), list(dealt), look)
 
 
 def fairness_document(selection: Selection, fairness: Fairness) -> FairnessDocument:
     tests, dealt, look = fairness
-    duels = sum(each.duels for each in tests.dealt)
-    by_chance = sum(each.duels * each.odds.banker_wins / each.odds.duels for each in tests.dealt if each.odds)
+    duels = total(tests.dealt, "duels")
+    by_chance = sum(one.sums["duels"] * one.odds.banker_wins / one.odds.duels for one in dealt if one.odds)
     expected = schedule_of(selection.source).expected
     return {
         "verdict": tests.verdict.value,
@@ -122,16 +113,16 @@ def fairness_document(selection: Selection, fairness: Fairness) -> FairnessDocum
         ],
         "rounds_searched": tests.search.rounds,
         "searching": look.job is not None and not look.job.is_finished,
-        "oddities": [str(oddity.sentence) for oddity in oddities(tests)],
+        "oddities": list(map(str, tests.oddities)),
         "suspects": tests.suspects,
         "too_weak": tests.too_weak,
         "players_tested": len(tests.players),
         "robot_strength": share(tests.robots.strength, tests.robots.hands),
         "human_strength": share(tests.humans.strength, tests.humans.hands),
-        "banker_win_rate": share(sum(each.banker_wins for each in tests.dealt), duels),
+        "banker_win_rate": share(total(tests.dealt, "banker_wins"), duels),
         "banker_chance": share(by_chance, duels),
-        "void": sum(each.void for each in dealt) + _withdrawn_deals(selection),
-        "awaiting_odds": sum(each.rounds for each in dealt if each.odds is None),
+        "void": total(dealt, "void") + _withdrawn_deals(selection),
+        "awaiting_odds": total(dealt, "rounds") - tests.rounds,
         # An unplayed deal has neither a player nor a table.
         "unplayed_deals": None if selection.is_personal or selection.table else _unplayed_deals(selection),
     }
@@ -163,7 +154,7 @@ def strength_rows(assessment: Assessment) -> list[Row]:
             "strength": share(test.luck.strength, test.luck.hands),
             "expected": share(test.luck.expected, test.luck.hands),
             "p_value": test.p_value,
-            "corrected_p_value": assessment.corrected(test),
+            "corrected_p_value": test.corrected,
         }
         for test in assessment.players
     ]

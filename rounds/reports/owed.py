@@ -6,7 +6,6 @@ the game has booked that correction. So it is in one column at a time, and their
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from django.db.models import F
 from django.utils.translation import gettext_lazy as _
@@ -19,17 +18,8 @@ from rounds.reports.selection import Selection
 AMOUNTS = ("uncorrected", "unapplied", "total")
 
 
-class Unapplied(NamedTuple):
-    """One player's entry in a correction that the game has yet to book."""
-
-    correction_id: int
-    round_id: int
-    player: str
-    amount: int
-
-
-def unapplied_entries(selection: Selection) -> Iterator[Unapplied]:
-    """The selected players' entries. Call it inside `snapshot`."""
+def unapplied_entries(selection: Selection) -> Iterator[tuple[int, int, str, int]]:
+    """The correction, round, player and amount of each selected entry. Call it inside `snapshot`."""
     queued = OwedCorrection.objects.filter(source=selection.source).values("pk")
     # A correction of a replaced round counts under the successor, which has the right time and table.
     taken_over = Handover.objects.filter(correction__in=queued).order_by("round")
@@ -45,7 +35,7 @@ def unapplied_entries(selection: Selection) -> Iterator[Unapplied]:
     for pk, round_id, entries in corrections:
         for seat, amount in entries if (holder := successors.get(pk, round_id)) in selected else ():
             if (round_id, seat) in players and (pk, seat) not in marked:
-                yield Unapplied(pk, holder, players[round_id, seat], amount)
+                yield pk, holder, players[round_id, seat], amount
 
 
 def owed_round_rows(selection: Selection) -> list[Row]:

@@ -131,9 +131,7 @@ class Report:
 def _sorted(rows: list[Row], order: dict[str, bool]) -> list[Row]:
     # A sort keeps the order of equal rows, so the field that matters least goes first.
     for key, descending in reversed(order.items()):
-        rows = sorted(
-            rows, key=lambda row: -inf if (value := row[key]) is None else value, reverse=descending
-        )
+        rows = sorted(rows, key=lambda row: -inf if (it := row[key]) is None else it, reverse=descending)
     return rows
 
 

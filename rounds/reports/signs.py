@@ -2,19 +2,20 @@
 
 import json
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import timedelta
 from typing import NamedTuple
 
 from django.utils.timezone import now
 
 from rounds.actor import Actor
+from rounds.checking.fairness.counts import Dealing, total
 from rounds.checking.fairness.trail import Trail
 from rounds.checking.fairness.verdict import Search
 from rounds.core.record import Status
 from rounds.history.queries import all_rounds
 from rounds.jobs.tasks import Run, task
-from rounds.models import Import, Job, Player, Refusal, RoundState, Source
+from rounds.models import Hand, Import, Job, Player, Refusal, RoundState, Source
 from rounds.reports.selection import Selection, SelectionForm
 
 # Hands and bettors. So many, which is some 20,000 rounds, are looked through in a few seconds.
@@ -34,7 +35,12 @@ class Look(NamedTuple):
     job: Job | None = None
 
 
-def look_for_signs(selection: Selection, *, rounds: int, seats: int) -> Look:
+def look_for_signs(selection: Selection, dealt: Collection[Dealing], stakes: int) -> Look:
+    rounds, seats = total(dealt, "rounds"), max(stakes, sum(dealing.hands for dealing in dealt))
+    if selection.is_personal:
+        # Signs are looked for in whole rounds, each of which may have thousands of bettors.
+        whole = Hand.objects.filter(round__in=selection.own_hands().values("round"))
+        rounds, seats = stakes, whole[: MOST_SEATS_AT_ONCE + 1].count()
     if seats <= MOST_SEATS_AT_ONCE:
         return Look(selection.cached(f"signs {rounds}", lambda: _search(selection)))
     about, log = json.dumps(selection.identity), selection.log_state()

@@ -6,11 +6,12 @@ the hands instead. Either way they are read in parts, each a row with the keys `
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, Exists, Field, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, Least
 
 from rounds.core.record import RoundRecord, Status
@@ -65,6 +66,12 @@ _SUM_OF_HANDS = {
 }
 
 
+class _Total(Sum):
+    """Whole as it leaves the database. Django would convert each value, which is a third of a long report."""
+
+    template, output_field = "CAST(SUM(%(expressions)s) AS bigint)", Field[Any, Any]()
+
+
 def room_sums(selection: Selection, by: str, names: Names, *, held: bool = False) -> list[Row]:
     """Some of `TABLE_SUMS`, by `day`, `table` or `rules_id`.
 
@@ -73,7 +80,7 @@ def room_sums(selection: Selection, by: str, names: Names, *, held: bool = False
     """
     if selection.is_personal:
         return _of_hands(selection, selection.own_hands().exclude(IS_BETTOR if held else Q()), [by], names)
-    return _added(sums_of(_tables(selection).filter(selection.at_table()), [by], names), [by], names)
+    return list(sums_of(_tables(selection).filter(selection.at_table()), [by], names))
 
 
 def player_sums(selection: Selection, by: Names, names: Names) -> list[Row]:
@@ -87,7 +94,9 @@ def player_sums(selection: Selection, by: Names, names: Names) -> list[Row]:
         return selection.cached((by, names), lambda: _of_hands(selection, hands, by, names))
     # A query for each span: given them all with OR, SQLite reads every row of the source.
     # And `IN`, because a bare `NOT monthly` keeps it from using the rest of the key.
-    spans = [PlayerTotal.objects.filter(span, monthly__in=[monthly]) for span, monthly in _spans(selection)]
+    spans = [
+        PlayerTotal.objects.filter(it.days(), monthly__in=[monthly]) for it, monthly in _spans(selection)
+    ]
     parts = (part for rows in spans for part in sums_of(selection.visible(rows), by, names))
     return _added(parts, by, names)
 
@@ -96,17 +105,15 @@ def sums_of(rows: QuerySet[Any], by: Names, names: Names) -> Iterator[Row]:
     """These columns of totals or discrepancies, added up for each value of the keys `by`."""
     groups = rows.values_list(*("player__name" if key == "player" else key for key in by))
     keys = *by, *names
-    return (dict(zip(keys, row, strict=True)) for row in groups.annotate(*(Sum(name) for name in names)))
+    return (dict(zip(keys, row, strict=True)) for row in groups.annotate(*map(_Total, names)))
 
 
 def _added(parts: Iterable[Row], by: Names, names: Names) -> list[Row]:
-    key_of, zeros, rows = itemgetter(*by), dict.fromkeys(names, 0), dict[Any, Row]()
+    key_of, rows = itemgetter(*by), dict[Any, Row]()
     for part in parts:
-        if row := rows.get(key := key_of(part)):
-            for name in part.keys() & zeros.keys():
+        if (row := rows.setdefault(key_of(part), part)) is not part:
+            for name in names:
                 row[name] += part[name]
-        else:
-            rows[key] = zeros | part
     return list(rows.values())
 
 
@@ -114,22 +121,16 @@ def _tables(selection: Selection) -> QuerySet[TableTotal]:
     return selection.visible(TableTotal.objects.filter(selection.days()), player=None)
 
 
-def _spans(selection: Selection) -> list[tuple[Q, bool]]:
+def _spans(selection: Selection) -> list[tuple[Selection, bool]]:
     """The whole months in the range, and the days left at each end. Each comes with whether it is monthly."""
     since, until = selection.since, selection.until
     # The first days of the first whole month, and of the month after the last.
     first = since and ((since - timedelta(1)).replace(day=28) + timedelta(4)).replace(day=1)
     last = until and until.replace(day=1)
     if first and last and first >= last:
-        return [(selection.days(), False)]
-    months, ends = Q(), []
-    if first:
-        months &= Q(day__gte=first)
-        ends.append((Q(day__gte=since, day__lt=first), False))
-    if last:
-        months &= Q(day__lt=last)
-        ends.append((Q(day__gte=last, day__lt=until), False))
-    return [(months, True), *ends]
+        return [(selection, False)]
+    spans = (first, last, True), (since, first, False), (last, until, False)
+    return [(replace(selection, since=a, until=b), monthly) for a, b, monthly in spans if monthly or a != b]
 
 
 def _of_hands(selection: Selection, hands: QuerySet[Hand], by: Names, names: Names) -> list[Row]:
@@ -172,7 +173,7 @@ def _of_hands(selection: Selection, hands: QuerySet[Hand], by: Names, names: Nam
                 yield group | {(selection.actor.view_of(record) or record).status: 1}
 
     with snapshot():
-        return _added(parts(), by, names)
+        return _added((dict.fromkeys(names, 0) | part for part in parts()), by, names)
 
 
 def _entries(hands: QuerySet[Hand], *fields: Any) -> Iterator[tuple[list[Any], int]]:

@@ -1,8 +1,6 @@
 """The admin's screens for sources and for stored rule sets."""
 
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from itertools import chain
 from typing import Any
@@ -15,10 +13,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
-from django.urls import reverse
-from django.utils.html import format_html, format_html_join
-from django.utils.http import urlencode
+from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import actor_for, is_superuser
@@ -30,9 +25,11 @@ from rounds.ledger.safeguards import set_approval_limit
 from rounds.models import LimitChange, Source
 from rounds.sources.queries import schedule_of
 from rounds.sources.services import add_source, change_source, read_source_name
-from rounds.web.admin import StaffAdmin
-from rounds.web.wording import author, local_time
-from rules import RulesError, parse_amount
+from rounds.web.admin import StaffAdmin, admin_page
+from rounds.web.fields import as_form_error
+from rounds.web.pages import url_with
+from rounds.web.wording import author, link, local_time
+from rules import parse_amount
 from rules.engine.amounts import format_amount
 from rules.engine.differences import describe_differences
 from rules.engine.labels import PRESET_LABELS
@@ -108,18 +105,19 @@ class SourceForm(forms.ModelForm[Source]):
         rules = self.fields["rules"]
         assert isinstance(rules, forms.ChoiceField)
         rules.choices = rule_choices(source.rules)
-        self.initial["profile_text"] = _as_toml(source.profile)
+        profile = {key: value for key, value in source.profile.items() if value is not None}
+        self.initial["profile_text"] = tomli_w.dumps(profile)
         self.initial["schedule_text"] = as_toml(schedule_of(source).sections)
         self.initial["limit"] = "" if source.approval_limit is None else format_amount(source.approval_limit)
 
     def clean_name(self) -> str:
-        with _as_field_error():
+        with as_form_error():
             return read_source_name(self.cleaned_data["name"])
 
     def clean_limit(self) -> int | None:
         if not self.cleaned_data["limit"]:
             return None
-        with _as_field_error():
+        with as_form_error():
             limit = parse_amount(self.cleaned_data["limit"])
         if limit < 0:
             raise forms.ValidationError(_("A limit cannot be below zero."))
@@ -127,12 +125,12 @@ class SourceForm(forms.ModelForm[Source]):
 
     def clean_schedule_text(self) -> Schedule:
         sections = _from_toml(self.cleaned_data["schedule_text"])
-        with _as_field_error():
+        with as_form_error():
             return Schedule.from_options(sections, find_rules(self.cleaned_data.get("rules", "classic")))
 
     def clean_profile_text(self) -> dict[str, Any]:
         profile = _from_toml(self.cleaned_data["profile_text"])
-        with _as_field_error():
+        with as_form_error():
             Profile.from_options(profile)
             for text in chain(*profile.get("columns", {}).items()):
                 read_text(text, LONGEST_MESSAGE)
@@ -167,34 +165,25 @@ class SourceAdmin(StaffAdmin):
         return ["limit_in_points", "limit_changes", "verifier_key", *(["name"] if obj else [])]
 
     def save_model(self, request: HttpRequest, obj: Source, form: Any, change: bool) -> None:
-        actor = actor_for(request)
-        chosen = {
-            "rules": form.cleaned_data["schedule_text"],
-            "timezone": obj.timezone,
-            "profile": form.cleaned_data["profile_text"],
-        }
+        actor, data = actor_for(request), form.cleaned_data
+        chosen = {"rules": data["schedule_text"], "timezone": obj.timezone, "profile": data["profile_text"]}
         if change:
             change_source(source=obj, actor=actor, **chosen)
         else:
             obj.pk = add_source(name=obj.name, actor=actor, **chosen).pk
         if is_superuser(actor) and "limit" in form.changed_data:
-            set_approval_limit(source=obj, limit=form.cleaned_data["limit"], actor=actor)
+            set_approval_limit(source=obj, limit=data["limit"], actor=actor)
 
     @admin.display(description=_("approval limit"))
     def limit_in_points(self, source: Source) -> str:
-        return _limit_in_words(source.approval_limit)
+        return _in_words(source.approval_limit)
 
     @admin.display(description=_("latest changes of the limit"))
     def limit_changes(self, source: Source) -> str:
         changes = LimitChange.objects.filter(source=source).order_by("-log_index")[:LIMIT_CHANGES_SHOWN]
         rows = [
-            (
-                local_time(change.at, source),
-                author(change.by),
-                _limit_in_words(change.old_limit),
-                _limit_in_words(change.new_limit),
-            )
-            for change in changes
+            (local_time(one.at, source), author(one.by), *map(_in_words, (one.old_limit, one.new_limit)))
+            for one in changes
         ]
         return format_html_join("", "{} · {}: {} → {}<br>", rows) or "–"
 
@@ -207,12 +196,8 @@ class SourceAdmin(StaffAdmin):
         return source.checkpoint.verifier_key
 
 
-def _limit_in_words(limit: int | None) -> str:
+def _in_words(limit: int | None) -> str:
     return str(_("No approvals")) if limit is None else points(limit)
-
-
-def _as_toml(options: dict[str, Any]) -> str:
-    return tomli_w.dumps({key: value for key, value in options.items() if value is not None})
 
 
 def _from_toml(text: str) -> dict[str, Any]:
@@ -220,14 +205,6 @@ def _from_toml(text: str) -> dict[str, Any]:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise forms.ValidationError(_("This is not TOML: %(cause)s") % {"cause": error}) from None
-
-
-@contextmanager
-def _as_field_error() -> Iterator[None]:
-    try:
-        yield
-    except RulesError as error:
-        raise forms.ValidationError(str(error)) from None
 
 
 @admin.register(RuleVersion)
@@ -243,10 +220,10 @@ class RuleVersionAdmin(StaffAdmin):
         return actor_for(request).is_operator
 
     def get_list_display(self, request: HttpRequest) -> Any:
-        return [*self.list_display, *self._operators_columns(request)]
+        return [*self.list_display, "follow_up"] if self.has_add_permission(request) else self.list_display
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        return [*self.readonly_fields, *self._operators_columns(request)]
+        return [*self.readonly_fields, *(["follow_up"] if self.has_add_permission(request) else [])]
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         if not self.has_add_permission(request):
@@ -256,26 +233,16 @@ class RuleVersionAdmin(StaffAdmin):
             raise Http404
         form = RuleSetForm(request.POST if request.method == "POST" else None, start)
         if form.is_valid():
-            stored = add_rules(
-                name=form.cleaned_data["name"],
-                rule_set=form.rule_set,
-                by=actor_for(request).by,
-                with_odds=False,
-            )
+            name, by = form.cleaned_data["name"], actor_for(request).by
+            stored = add_rules(name=name, rule_set=form.rule_set, by=by, with_odds=False)
             request_odds([form.rule_set])
             saved = _(
                 "%(name)s is saved as version %(version)s. Sources with this name as their rules play it."
             )
             self.message_user(request, saved % {"name": stored.name, "version": stored.version})
             return redirect("admin:rules_ruleversion_change", stored.pk)
-        context = {
-            **self.admin_site.each_context(request),
-            "title": _("Add a rule set"),
-            "opts": self.opts,
-            "form": form,
-            "starts": presets() + house_rules(),
-        }
-        return TemplateResponse(request, "rules/admin_form.html", context)
+        context = {"title": _("Add a rule set"), "form": form, "starts": presets() + house_rules()}
+        return admin_page(request, "rules/admin_form.html", RuleVersion, **context)
 
     @admin.display(description=_("name"), ordering="name")
     def label(self, stored: RuleVersion) -> str:
@@ -288,14 +255,9 @@ class RuleVersionAdmin(StaffAdmin):
 
     @admin.display(description=_("page"))
     def page(self, stored: RuleVersion) -> str:
-        address = reverse("rule-set", args=[stored.name])
-        return format_html('<a href="{}?version={}">{}</a>', address, stored.version, _("Rules and odds"))
+        return link(url_with("rule-set", stored.name, version=stored.version), _("Rules and odds"))
 
     @admin.display(description=_("change"))
     def follow_up(self, stored: RuleVersion) -> str:
-        query = urlencode({"from": stored.name, "version": str(stored.version)})
-        address = reverse("admin:rules_ruleversion_add")
-        return format_html('<a href="{}?{}">{}</a>', address, query, _("Start from these rules"))
-
-    def _operators_columns(self, request: HttpRequest) -> list[str]:
-        return ["follow_up"] if self.has_add_permission(request) else []
+        query = {"from": stored.name, "version": stored.version}
+        return link(url_with("admin:rules_ruleversion_add", **query), _("Start from these rules"))

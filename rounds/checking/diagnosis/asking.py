@@ -1,20 +1,20 @@
 """Puts to the owner what only they know: whether a change of rule, or an odd rule, was meant."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 
-from rounds.checking.diagnosis.case import Case, Layer
-from rounds.checking.diagnosis.fit import Fit, change_between, spread
+from rounds.checking.diagnosis.affected import change_between, changed_options
+from rounds.checking.diagnosis.fit import Case, Fit, spread
 from rounds.checking.diagnosis.menu import LEAST_GAIN
-from rounds.checking.diagnosis.odd import oddities
 from rounds.checking.diagnosis.sample import Walk
-from rounds.checking.diagnosis.search import changed_options, search_everything, simplest
+from rounds.checking.diagnosis.search import search_everything, simplest
+from rounds.checking.diagnosis.undecided import oddities
 from rounds.checking.questions import Question
 from rounds.core.choice import judge_under, judge_under_best
 from rounds.core.draft import Draft, Refused
-from rounds.core.schedule import Schedule, Section, Setting
+from rounds.core.schedule import Layer, Schedule, Section, Setting
 from rules import RuleSet, format_amount
 from rules.engine.differences import describe_differences
 from rules.engine.messages import Message, listing
@@ -70,16 +70,11 @@ def _question(schedule: Schedule, section: Section, stake: _Stake) -> Question:
     rules, before = stake.rules or (schedule.rules_of((section,)).rule_set, schedule.default.rule_set)
     said = describe_differences(rules, before)
     if section.since:
-        opening = Message(
-            "From %(time)s the game plays by other rules.", time=section.since.isoformat(" ", "seconds")
-        )
+        time = section.since.isoformat(" ", "seconds")
+        opening = Message("From %(time)s the game plays by other rules.", time=time)
         said = [opening, *said, Message("Did you change them?")]
     else:
-        odd = [
-            sentence
-            for option, sentence in oddities(rules).items()
-            if option in changed_options(before, rules)
-        ]
+        odd = [text for option, text in oddities(rules).items() if option in changed_options(before, rules)]
         said = [*(odd or said), Message("Is that your rule?")]
     if stake.rooms and (section.values or section in (schedule.menu or ())):
         rooms = [*stake.rooms][:ROOMS_NAMED] + ["…"] * (len(stake.rooms) > ROOMS_NAMED)
@@ -95,16 +90,15 @@ def _question(schedule: Schedule, section: Section, stake: _Stake) -> Question:
     return Question(kind, _joined(said), stake.rounds, points, section.key)
 
 
-def one_change(faulty: Sequence[tuple[Case, RuleSet]]) -> Message | None:
+def one_change(faulty: Mapping[Case, RuleSet]) -> Message | None:
     """Takes faulty rounds with their rules, and says what one change would explain most of them."""
     if len(faulty) < LEAST_GAIN:
         return None
-    [(rules, _count)] = Counter(rules for _case, rules in faulty).most_common(1)
-    fit = Fit(spread([case for case, own in faulty if own == rules]), rules)
+    [(rules, _count)] = Counter(faulty.values()).most_common(1)
+    fit = Fit(spread([case for case in faulty if faulty[case] == rules]), rules)
     found = simplest(search_everything(fit), [rules]).rules
-    change = Section(change_between(rules, found))
-    explained = sum(not case.under((change,)).is_wrong(own) for case, own in faulty)
-    if explained <= len(faulty) / 2:
+    layer = (Section(change_between(rules, found)),)
+    if sum(case.under(layer).is_wrong(own) for case, own in faulty.items()) >= len(faulty) / 2:
         return None
     opening = Message("A change of the rules would explain most of these faults.")
     ending = Message("If the game did change, add that to its rules.")

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 
-from rounds.checking.diagnosis.case import Case, Layer, layered
-from rounds.checking.diagnosis.fit import Fit, OptionChange, change_between, spread, stretches
+from rounds.checking.diagnosis.affected import COMMISSION, PAY_TABLE, change_between
+from rounds.checking.diagnosis.fit import Case, Fit, OptionChange, spread, stretches
 from rounds.checking.diagnosis.menu import LEAST_GAIN, Menu, favours_one_side
 from rounds.checking.diagnosis.sample import LONGEST_ROOM
-from rounds.checking.diagnosis.search import COMMISSION, PAY_TABLE, search
-from rounds.core.schedule import Section, Values
+from rounds.checking.diagnosis.search import search
+from rounds.core.schedule import Layer, Section, Values, layered
 from rules import RuleSet
 
 MOST_CHANGES = 6
@@ -127,16 +127,12 @@ def _goes_by_time(change: OptionChange, played: dict[Case, RuleSet], menu: Menu,
     for case, rules in played.items():
         gain = case.is_wrong(rules) - case.under((*case.layer, section)).is_wrong(rules)
         by_room[case.setting.value(menu.room)] += gain
-    lead, rooms_for, rooms_against = (
-        menu.wrong - trial.wrong - (+by_room).total(),
-        len(+by_room),
-        len(-by_room),
-    )
+    lead, rooms_for, rooms_against = menu.wrong - trial.wrong - (+by_room).total(), +by_room, -by_room
     if "multipliers" in change:
         effective = ((case.under(()), case.layered(rules)) for case, rules in played.items())
         if favours_one_side((case, rules, rules.changed(change)) for case, rules in effective):
             return False
-        has_rooms = min(rooms_for, rooms_against) >= ROOMS_THAT_SHOW_A_DATE
+        has_rooms = min(len(rooms_for), len(rooms_against)) >= ROOMS_THAT_SHOW_A_DATE
     else:
-        has_rooms = rooms_for >= ROOMS_OF_A_STRETCH or len(trial.overrides) <= len(menu.overrides) + 1
+        has_rooms = len(rooms_for) >= ROOMS_OF_A_STRETCH or len(trial.overrides) <= len(menu.overrides) + 1
     return lead >= LEAST_GAIN or (lead > -LEAST_GAIN and has_rooms)

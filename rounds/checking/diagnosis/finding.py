@@ -1,37 +1,46 @@
-"""Fits a schedule to a sample: a whole one, or only what given rules leave open."""
+"""Fits a schedule to a sample: a whole one, or only what given rules leave open.
+
+Whatever is odd or dated gets a section that waits for the owner's word.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
+from typing import Any
 
-from rounds.checking.diagnosis.case import Case, Layer
-from rounds.checking.diagnosis.changes import COMMON_TIES
-from rounds.checking.diagnosis.dates import find_changes
-from rounds.checking.diagnosis.fields import likely_rooms
-from rounds.checking.diagnosis.fit import Fit, change_between, spread
-from rounds.checking.diagnosis.menu import LEAST_GAIN, Groups, Menu, pooled
-from rounds.checking.diagnosis.odd import is_far_fetched, with_rising_pay
-from rounds.checking.diagnosis.search import (
+from rounds.checking.diagnosis.affected import (
     CAPS,
     COMMISSION,
     COMMON,
+    COMMON_TIES,
     EVERYTHING,
     PAY_TABLE,
+    PLAIN_PAYS,
     SPECIALS,
+    USUAL_ORDER,
     WHO_WINS,
+    change_between,
     changed_options,
-    explain_tax,
-    search,
-    search_everything,
-    simplest,
 )
-from rounds.checking.diagnosis.sections import ROOM_PRESETS, change_from, schedule_from
-from rounds.checking.diagnosis.undecided import shows_suits, undecided_options, unsettled
-from rounds.core.choice import flaw_under
-from rounds.core.schedule import Schedule, Section
+from rounds.checking.diagnosis.dates import find_changes
+from rounds.checking.diagnosis.fit import Case, Fit, spread
+from rounds.checking.diagnosis.guesses import guesses
+from rounds.checking.diagnosis.menu import LEAST_GAIN, Groups, Menu, likely_rooms, pooled
+from rounds.checking.diagnosis.search import explain_tax, search, search_everything, simplest
+from rounds.checking.diagnosis.undecided import (
+    highest_rate,
+    is_far_fetched,
+    other_rules,
+    undecided_options,
+    unsettled,
+    with_rising_pay,
+    with_usual_commission,
+)
+from rounds.core.schedule import Schedule, Section, matching
 from rules import RuleSet
 from rules.engine.cards import FIRST_JOKER
+from rules.engine.differences import nearest_preset
 from rules.engine.named import NamedRules
 from rules.engine.options import MOST_BET_KINDS
 
@@ -50,55 +59,62 @@ TABLES_TO_SPARE = 8
 # A rule set's own way of breaking ties may leave at most this share of the rounds that it puts right wrong.
 # A bug in ties fits no rule so well.
 MOST_LEFT_BY_OWN_TIES = 0.5
+# Fewer rounds may not have shown that tables or modes differ, so they leave the `room` open.
+ROUNDS_THAT_SHOW_ROOMS = 100
 # What a room may choose for itself, beside its specials.
 OF_ROOMS = (*PAY_TABLE, *COMMISSION, *CAPS, "extra_bases")
+# A room is named in the schedule only if every other rule set does worse there by so many rounds.
+CLEAR_LEAD = 3
+# The presets whose hands and pay tables rooms choose from.
+ROOM_PRESETS = ("classic", "club", "crazy")
 
 
 def find_schedule(cases: list[Case]) -> Schedule:
-    start = _first_guess(cases)
-    overrides = (_other_play_than(start),)
-    cases = _playable(cases, start, overrides)
+    guess = _first_guess(cases)
+    start = Menu(cases, "table", [guess], (other_play := _other_play_than(guess),))
     # Who wins is learnt from the whole log, or a bug in ties would become some room's rule.
-    rules = search(Fit(spread(cases), start), COMMON).rules
-    menus = [_fit_menu(Menu(cases, "table", [rules], overrides))]
-    # Changes in time can hide a field's part, where chance has put rounds of one mode in a row.
-    fields = dict.fromkeys([*likely_rooms(menus[0].cases, menus[0].sets[0]), *likely_rooms(cases, rules)])
-    menus += [_fit_menu(Menu(cases, room, [rules], overrides)) for room in list(fields)[:FIELDS_TRIED]]
-    # Of two fields that explain as much, the one with fewer values will also know tomorrow's rooms.
-    least = min(menu.wrong for menu in menus)
-    menu = min((menu for menu in menus if menu.wrong < least + LEAST_GAIN), key=_size)
-
+    start.sets = [search(Fit(spread(start.cases), guess), COMMON).rules]
+    menu = _by_the_best_field(start, _fit_menu)
     simple = _refitted(menu.groups, lambda fit: explain_tax(simplest(fit)), _simplest_beside)
     menu.sets = list(dict.fromkeys(simple.values()))
-    schedule = schedule_from(menu, _open_in(menu.groups, ["deck", *EVERYTHING]))
-    return _without_if_unplayed(schedule, overrides[0], menu.groups)
+    schedule = _written(menu, _open_in(menu.groups, ["room", "deck", *EVERYTHING]))
+    return _without_if_unplayed(schedule, other_play, menu.groups)
 
 
 def extend_schedule(given: Schedule, cases: list[Case]) -> Schedule:
     """The rounds may settle what is open and add pay tables to a menu. Nothing else changes."""
-    default, menu_of = given.default.rule_set, given.menu or ()
+    default, entries, finds_rooms = given.default.rule_set, given.menu or (), "room" in given.open
+    sets = dict.fromkeys(given.rules_of(entry).rule_set for entry in given.entries(with_unconfirmed=True))
+    may_choose = finds_rooms or given.menu is not None
     # Rooms that choose their pay table may also choose to play without a banker.
     other_play, overrides = _other_play_than(default), given.overrides
-    if given.menu is not None and not any("has_banker" in section.values for section in overrides):
+    if may_choose and not any("has_banker" in section.values for section in overrides):
         overrides += (other_play,)
-    cases = _playable(cases, default, overrides)
+
+    def grown(menu: Menu) -> Menu:
+        # An entry that was grown from an unconfirmed one would make its rule a confirmed one.
+        if may_choose and all(entry.confirmed for entry in entries):
+            for options in (PAY_TABLE, SPECIALS):
+                menu.grow(options, len(sets), mend=lambda fit: with_rising_pay(fit, default))
+        return menu
+
+    # A room that an override names plays that override, and the others are the menu's.
     naming = [section for section in overrides if given.names_room([section])]
-    unnamed = [case for case in cases if not given.names_room(case.layer)]
-    sets = [given.rules_of(entry).rule_set for entry in given.entries(with_unconfirmed=True)]
-    menu = Menu(unnamed, given.room, sets, overrides)
-    fixed = len(menu.sets)
-    # An entry that was grown from an unconfirmed one would make its rule a confirmed one.
-    if given.menu is not None and all(entry.confirmed for entry in menu_of):
-        for options in (PAY_TABLE, SPECIALS):
-            menu.grow(options, fixed, mend=lambda fit: with_rising_pay(fit, default))
-    added = tuple(Section(change_from(default, rules)) for rules in menu.sets[fixed:])
     groups: Groups = {default.changed(section.change): [] for section in (Section({}), *naming)}
-    groups |= menu.groups
+    unnamed = []
     for case in cases:
-        if own := [section for section in case.layer if section in naming]:
-            layer = tuple(section for section in case.layer if section is not own[-1])
-            groups[default.changed(own[-1].change)].append(case.under(layer))
-    schedule = replace(given, menu=menu_of + added or given.menu, overrides=overrides)
+        layer = list(matching(overrides, case.setting))
+        if own := [section for section in layer if section in naming]:
+            layer.remove(own[-1])
+            groups[default.changed(own[-1].change)].append(case.under(tuple(layer)))
+        else:
+            unnamed.append(case)
+    menu = Menu(unnamed, given.room, sets, overrides)
+    menu = _by_the_best_field(menu, grown) if finds_rooms else grown(menu)
+    groups |= {rules: own + groups.get(rules, []) for rules, own in menu.groups.items()}
+    entries += tuple(Section(_change_from(default, rules)) for rules in menu.sets[len(sets) :])
+    has_menu = entries or given.menu is not None or (finds_rooms and menu.rooms_come_and_go)
+    schedule = replace(given, menu=entries if has_menu else None, overrides=overrides, room=menu.room)
     return _without_if_unplayed(_settled(schedule, groups) if given.open else schedule, other_play, groups)
 
 
@@ -128,17 +144,10 @@ def _other_play_than(rules: RuleSet) -> Section:
 
 def _without_if_unplayed(schedule: Schedule, other_play: Section, groups: Groups) -> Schedule:
     """It stays if it explains most of its rounds. Otherwise their bankers were misread."""
-    wrong = [
-        case.is_wrong(rules) for rules, cases in groups.items() for case in cases if other_play in case.layer
-    ]
+    wrong = [case.is_wrong(rules) for rules in groups for case in groups[rules] if other_play in case.layer]
     if sum(wrong) < len(wrong) / 2:
         return schedule
     return replace(schedule, overrides=tuple(each for each in schedule.overrides if each is not other_play))
-
-
-def _playable(cases: Iterable[Case], rules: RuleSet, overrides: Layer) -> list[Case]:
-    layered = (case.under(tuple(each for each in overrides if each.matches(case.setting))) for case in cases)
-    return [case for case in layered if not flaw_under(case.draft, case.layered(rules))]
 
 
 def _fit_menu(menu: Menu) -> Menu:
@@ -158,8 +167,19 @@ def _fit_menu(menu: Menu) -> Menu:
     return find_changes(menu, by_room=True)
 
 
-def _size(menu: Menu) -> int:
-    return len(menu.rooms) + TABLES_TO_SPARE * (menu.room != "table") if len(menu.sets) > 1 else 0
+def _by_the_best_field(start: Menu, fit_menu: Callable[[Menu], Menu]) -> Menu:
+    """The menu is fitted with its own field as the room, and with the likeliest others."""
+
+    def size(menu: Menu) -> int:
+        return len(menu.rooms) + TABLES_TO_SPARE * (menu.room != "table") if len(menu.sets) > 1 else 0
+
+    first = fit_menu(copy(start))
+    # Changes in time can hide a field's part, where chance has put rounds of one mode in a row.
+    fields = [*dict.fromkeys(likely_rooms(first) + likely_rooms(start))][:FIELDS_TRIED]
+    menus = [first, *(fit_menu(Menu(start.cases, room, start.sets, start.overrides)) for room in fields)]
+    # Of two fields that explain as much, the one with fewer values will also know tomorrow's rooms.
+    least = min(menu.wrong for menu in menus)
+    return min((menu for menu in menus if menu.wrong < least + LEAST_GAIN), key=size)
 
 
 def _refitted(
@@ -195,13 +215,15 @@ def _simplest_beside(fit: Fit, default: RuleSet) -> Fit:
     return simplest(fit, [default, *(preset.changed(ties) for preset in presets), *presets])
 
 
-def _open_in(groups: Groups, among: Sequence[str]) -> tuple[str, ...]:
+def _open_in(groups: Groups, among: Sequence[str]) -> list[str]:
     """Each rule set has its own specials, which stay open until every one of them has shown them."""
-    still_open = undecided_options(pooled(groups), among)
+    still_open = undecided_options(together := pooled(groups), among)
     for rules, cases in groups.items() if len(groups) > 1 else ():
         shown = [option for option in among if option in SPECIALS and option not in still_open]
         still_open += undecided_options(Fit(cases, rules), shown)
-    return tuple(sorted(still_open))
+    if "room" in among and len(together.cases) < ROUNDS_THAT_SHOW_ROOMS:
+        still_open.append("room")
+    return sorted(still_open)
 
 
 def _settled(schedule: Schedule, groups: Groups) -> Schedule:
@@ -219,24 +241,89 @@ def _settled(schedule: Schedule, groups: Groups) -> Schedule:
     settled = _refitted(groups, lambda fit: settle(fit, common), lambda fit, _default: settle(fit, own))
 
     def rewritten(section: Section) -> Section:
+        if section in schedule.overrides and not schedule.names_room([section]):
+            return section
         wanted = settled[default.changed(section.change)]
         if settled[default].changed(section.change) == wanted:
             return section
-        return replace(section, change=change_from(settled[default], wanted))
+        return replace(section, change=_change_from(settled[default], wanted))
 
     regrouped: Groups = {rules: [] for rules in settled.values()}
     for rules, cases in groups.items():
         regrouped[settled[rules]] += cases
     may_be_open = set(EVERYTHING).intersection(*(unsettled(rules, schedule.open) for rules in groups))
-    still_open = set(_open_in(regrouped, sorted(may_be_open)))
-    if "suit_order" in schedule.open and not shows_suits(pooled(regrouped)):
-        still_open.add("suit_order")
     return replace(
         schedule,
         default=schedule.default if settled[default] == default else NamedRules.of(settled[default]),
         menu=schedule.menu and tuple(map(rewritten, schedule.menu)),
-        overrides=tuple(
-            rewritten(each) if schedule.names_room([each]) else each for each in schedule.overrides
-        ),
-        open=tuple(sorted(still_open)),
+        overrides=tuple(map(rewritten, schedule.overrides)),
+        open=tuple(_open_in(regrouped, [*may_be_open, *{"room"}.intersection(schedule.open)])),
     )
+
+
+def _written(menu: Menu, open_options: Sequence[str]) -> Schedule:
+    """What is odd in every set is an unconfirmed override, and what is odd in some an unconfirmed entry."""
+    fits = {rules: _odd_only_as_shown(Fit(cases, rules)) for rules, cases in menu.groups.items()}
+    usual = {rules: _usual(fit, menu) for rules, fit in fits.items()}
+    odd = {rules: change_between(usual[rules], fit.rules) for rules, fit in fits.items()}
+    default, entries, named = usual[menu.sets[0]], [], []
+    first, *others = odd.values()
+    everywhere = {key: value for key, value in first.items() if all(it.get(key) == value for it in others)}
+    has_menu = len(fits) > 1 or menu.rooms_come_and_go
+    for rules, fit in fits.items() if has_menu else ():
+        if own := {option: value for option, value in odd[rules].items() if option not in everywhere}:
+            entries.append(Section(_change_from(default, usual[rules].changed(own)), confirmed=False))
+        elif rooms := _rooms_to_name(rules, fit, menu):
+            named.append(Section(_change_from(default, usual[rules]), {menu.room: rooms}))
+    entries[:0] = [Section(_change_from(default, rules)) for rules in list(dict.fromkeys(usual.values()))[1:]]
+    asked = [Section({option: value}, confirmed=False) for option, value in everywhere.items()]
+    # What is asked about is not open as well, or an answer of "no" would settle nothing.
+    in_question = set().union(*(changed_options(usual[rules], fit.rules) for rules, fit in fits.items()))
+    still_open = tuple(option for option in open_options if option not in in_question)
+    overrides = (*named, *asked, *menu.overrides)
+    return Schedule(
+        NamedRules.of(default), tuple(entries) if has_menu else None, overrides, menu.room, still_open
+    )
+
+
+def _change_from(default: RuleSet, rules: RuleSet) -> dict[str, Any]:
+    """The shortest way to say what a room changes, which may be to start from another preset."""
+    starts = [{}, *({"base": preset} for preset in ROOM_PRESETS)]
+    changes = [start | change_between(default.changed(start), rules) for start in starts]
+    return min(changes, key=lambda change: len(str(change)))
+
+
+def _rising(fit: Fit) -> RuleSet:
+    return with_rising_pay(fit, RuleSet.preset(nearest_preset(fit.rules)))
+
+
+def _odd_only_as_shown(fit: Fit) -> Fit:
+    """Rules that are odd only where some round says so. For a special, one round is enough to ask about."""
+    for key, pays in change_between(fit.rules, _rising(fit)).get("multipliers", {}).items():
+        fit.adopt_if_allowed({"multipliers": {key: pays}}, enough=1)
+    for option in (f"multipliers.{key}" for key in USUAL_ORDER if key in fit.options["specials"]):
+        for case in fit.wrong_about(option):
+            for change in guesses(Fit([case], fit.rules), option):
+                rules = fit.rules.changed(change)
+                is_odd = is_far_fetched(rules, fit.rules) and not case.is_wrong(rules)
+                if is_odd and fit.spoils_nothing(rules) and not other_rules(case, fit, SPECIALS):
+                    fit.adopt_if_allowed(change)
+    return fit
+
+
+def _usual(fit: Fit, menu: Menu) -> RuleSet:
+    """The fitted rules without anything odd."""
+    rules, others = _rising(fit), sorted(menu.sets, key=highest_rate)[:-1]
+    is_alone = len({(case.draft.table, case.setting.value(menu.room)) for case in fit.cases}) == 1
+    if is_alone and others and highest_rate(rules) > highest_rate(others[-1]):
+        commission = ("commission_percent", "commission_bands")
+        rules = rules.changed({option: others[-1].all_options[option] for option in commission})
+    return with_usual_commission(rules)
+
+
+def _rooms_to_name(rules: RuleSet, fit: Fit, menu: Menu) -> frozenset[str]:
+    """The lasting rooms that have shown these rules beyond doubt."""
+    rooms = set(menu.lasting_rooms)
+    for other in set(menu.sets) - {rules}:
+        rooms = {at for at in rooms if menu.score(at, other)[0] - menu.score(at, rules)[0] >= CLEAR_LEAD}
+    return frozenset(() if rooms and undecided_options(fit, PLAIN_PAYS) else rooms)

@@ -1,14 +1,29 @@
-"""A rule set held against some rounds, and the means to try changes to it."""
+"""Rounds as evidence: how far a rule set is from explaining them, and the means to try changes to it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
+from operator import itemgetter
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
-from rounds.checking.diagnosis.affected import options_of, topics_between, topics_of_option
-from rounds.checking.diagnosis.case import FAULT_WEIGHT, Case
-from rules import RulesError, RuleSet
-from rules.engine.options import differences
+from rounds.checking.diagnosis.affected import (
+    aspects_of,
+    options_of,
+    topics_between,
+    topics_of,
+    topics_of_option,
+)
+from rounds.core.draft import Draft
+from rounds.core.engines import settle_under
+from rounds.core.schedule import Layer, Setting, layered
+from rules import RulesError, RuleSet, Settlement
+from rules.engine.claims import claim_fits
+from rules.engine.payouts import Payoff
+
+# A round's fault counts as this many wrong details.
+FAULT_WEIGHT = 20
+# A wrong type and a wrong winner count as this many. So they are learnt first, while amounts are still wrong.
+TYPE_WEIGHT, WINNER_WEIGHT = 12, 5
 
 # Options to change, as `RuleSet.changed` takes them.
 OptionChange = Mapping[str, Any]
@@ -25,6 +40,84 @@ HOPELESS = 8
 ROUNDS_TO_FIT = 400
 
 
+class Misfit(NamedTuple):
+    # From 0 to 2: one if any type is wrong, and one if any payout is.
+    faults: int
+    # The faults with the wrong types, amounts and winners. It shows progress while a round is still wrong.
+    cost: int
+
+
+_REFUSED = Misfit(2, 10 * FAULT_WEIGHT)
+
+
+class Case:
+    """Its `layer` holds the sections that apply to this round, on top of whatever rules are tried on it."""
+
+    __slots__ = ("_aspects", "_misfits", "draft", "layer", "setting", "topics")
+
+    def __init__(self, draft: Draft, layer: Layer = ()) -> None:
+        self.draft, self.layer, self.setting = draft, layer, Setting.of(draft)
+        self.topics = frozenset(topics_of(draft))
+        self._aspects = itemgetter(*self.topics)
+        self._misfits: dict[object, Misfit] = {}
+
+    def under(self, layer: Layer) -> "Case":
+        """The same round with another layer. The two share all that was worked out."""
+        other = Case.__new__(Case)
+        other.draft, other.layer, other.setting = self.draft, layer, self.setting
+        other.topics, other._aspects, other._misfits = self.topics, self._aspects, self._misfits
+        return other
+
+    def is_wrong(self, rules: RuleSet) -> bool:
+        return self.misfit(rules).faults > 0
+
+    def layered(self, rules: RuleSet) -> RuleSet:
+        return layered(rules, self.layer) if self.layer else rules
+
+    def settled(self, rules: RuleSet) -> Settlement | None:
+        """None where these rules would refuse the round."""
+        try:
+            rules = self.layered(rules)
+            return settle_under(rules, self.draft) if rules.has_banker == self.setting.has_banker else None
+        except (RulesError, KeyError):  # The second is for a kind of bet that they lack.
+            return None
+
+    def misfit(self, rules: RuleSet) -> Misfit:
+        try:
+            key = self._aspects(aspects_of(self.layered(rules)))
+        except RulesError:
+            return _REFUSED
+        if (misfit := self._misfits.get(key)) is None:
+            misfit = self._misfits[key] = self._measure(rules)
+        return misfit
+
+    def _measure(self, rules: RuleSet) -> Misfit:
+        if (settlement := self.settled(rules)) is None:
+            return _REFUSED
+        rules, types, amounts, winners = self.layered(rules), 0, 0, 0
+        for hand, result in zip(self.draft.hands, settlement.hands, strict=True):
+            types += bool(hand.claimed_type) and not claim_fits(hand.claimed_type, result.type)
+        for seat, payoff in zip(self.draft.seats, settlement.seats, strict=True):
+            if _is_mispaid(seat.paid, seat.tax, payoff, rules):
+                amounts += 1
+                # Only one bet shows who won, and not a payout of zero, to which a cap can cut any amount.
+                if (paid := seat.paid) and len(payoff.bets) == 1:
+                    bounds = payoff.bounds
+                    winners += bounds.rules_out_sign_of(paid) if bounds else paid * payoff.full <= 0
+        faults = bool(types) + bool(amounts)
+        return Misfit(faults, FAULT_WEIGHT * faults + TYPE_WEIGHT * types + WINNER_WEIGHT * winners + amounts)
+
+
+def _is_mispaid(paid: int | None, tax: int | None, payoff: Payoff, rules: RuleSet) -> bool:
+    # The search asks this very often, so the commonest cases skip the full check.
+    if not payoff.bounds:
+        if paid == payoff.due and tax in (None, payoff.commission):
+            return False
+        if tax is None and not rules.tolerance:
+            return paid is not None
+    return bool(payoff.check(paid, tax, rules).findings)
+
+
 class Fit:
     """Adopting a change replaces what it holds and alters none of it, so a shallow copy is a fork."""
 
@@ -37,12 +130,12 @@ class Fit:
     ) -> None:
         """A change must be one that it `permits`, and help `support` more rounds than it harms."""
         # The rounds are shuffled, so that the first few of any kind are a fair sample of it.
-        self.cases = Random(0).sample(cases, len(cases)) if len(cases) > 1 else cases
-        self._permits, self._support = permits, support
+        self.cases = Random(0).sample(cases, len(cases)) if len(cases) > 1 else list(cases)
+        self._permits, self.support = permits, support
         # The number of rounds tried so far, by which the search limits its work.
         self.effort = 0
         self._touched: dict[frozenset[str], list[Case]] = {}
-        self.rules, self.wrong = rules, dict.fromkeys(case for case in self.cases if case.is_wrong(rules))
+        self._adopt(rules)
 
     @property
     def options(self) -> Mapping[str, Any]:
@@ -56,9 +149,6 @@ class Fit:
         topics = topics_of_option(option)
         return [case for case in self.wrong if not topics.isdisjoint(case.topics)]
 
-    def could_gain_by(self, option: str) -> bool:
-        return len(self.wrong_about(option)) >= self._support
-
     def changed(self, change: OptionChange) -> RuleSet | None:
         """None if that changes nothing, or makes rules that cannot be."""
         try:
@@ -70,14 +160,10 @@ class Fit:
     def improve(self, changes: Iterable[OptionChange]) -> bool:
         """Adopt the most promising change that explains more rounds. A tie goes to the earlier change."""
         promise = {rules: self._promise(rules) for rules in filter(None, map(self.changed, changes))}
-        hopeful = sorted(
-            (rules for rules in promise if promise[rules] > 0), key=lambda rules: -promise[rules]
-        )
-        for rules in islice(filter(self._permits, hopeful), FINALISTS):
-            if self._is_better(rules):
-                self._adopt(rules)
-                return True
-        return False
+        hopeful = [rules for rules in sorted(promise, key=lambda each: -promise[each]) if promise[rules] > 0]
+        if better := next(filter(self._is_better, islice(filter(self._permits, hopeful), FINALISTS)), None):
+            self._adopt(better)
+        return better is not None
 
     def adopt_if_allowed(self, change: OptionChange, enough: int = LEAST_SUPPORT) -> bool:
         """Make the change, unless it spoils at least `enough` more rounds than it puts right."""
@@ -128,7 +214,7 @@ class Fit:
         if len(wrong) > SCREENED_WRONG and sum(self._gains(wrong[:GLANCED_AT], rules)) <= 0:
             return 0
         gains = self._gains(wrong[:SCREENED_WRONG], rules)
-        if sum(gains) <= 0 or sum(gain > 0 for gain in gains) < self._support:
+        if sum(gains) <= 0 or sum(gain > 0 for gain in gains) < self.support:
             return 0
         touched = self._of(topics)
         right = list(islice((case for case in touched if case not in self.wrong), SCREENED_RIGHT))
@@ -141,22 +227,14 @@ class Fit:
         gains = self._gains([case for case in tried if case in self.wrong], rules)
         saved, helped = sum(gains), sum((gain > 0) - (gain < 0) for gain in gains)
         for case in tried:
-            if saved < least or helped < self._support:
+            if saved < least or helped < self.support:
                 break
             if case not in self.wrong and (cost := case.misfit(rules).cost):
                 saved, helped = saved - cost, helped - 1
-        return saved >= least and helped >= self._support
+        return saved >= least and helped >= self.support
 
     def _adopt(self, rules: RuleSet) -> None:
-        tried = set(self._tried(rules))
-        wrong = (
-            case for case in self.cases if (case.is_wrong(rules) if case in tried else case in self.wrong)
-        )
-        self.rules, self.wrong = rules, dict.fromkeys(wrong)
-
-
-def change_between(old: RuleSet, new: RuleSet) -> dict[str, Any]:
-    return differences(options_of(new), options_of(old))
+        self.rules, self.wrong = rules, dict.fromkeys(case for case in self.cases if case.is_wrong(rules))
 
 
 def spread(cases: Sequence[Case], most: int = ROUNDS_TO_FIT) -> Sequence[Case]:

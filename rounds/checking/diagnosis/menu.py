@@ -1,20 +1,22 @@
-"""Finds the few rule sets that a log's rooms choose from.
+"""Finds the few rule sets that a log's rooms choose from, and the fields that may tell its rooms apart.
 
 A room is too short to show its rules alone. So rules that suit the worst room are fitted again on all the
 rooms that prefer them, and are kept only if they then put several rounds right.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from math import sqrt
 
-from rounds.checking.diagnosis.case import Case, Layer
-from rounds.checking.diagnosis.fit import LEAST_SUPPORT, Fit, change_between, spread
+from rounds.checking.diagnosis.affected import SPECIAL_TOPICS, change_between
+from rounds.checking.diagnosis.fit import LEAST_SUPPORT, Case, Fit, spread
 from rounds.checking.diagnosis.sample import LONGEST_ROOM
 from rounds.checking.diagnosis.search import search
-from rounds.core.schedule import Section
+from rounds.core.schedule import Layer, Section, matching
 from rules import RuleSet
+from rules.engine.hand_types import PLAIN_TYPES
 
 # A new rule set, or a change in time, must put so many more rounds right than wrong.
 LEAST_GAIN = 5
@@ -24,20 +26,27 @@ MOST_SETS, MOST_FAILURES = 20, 8
 GATHERINGS = 3
 # An honest pay table shows in the wins of both sides. The rarer side must have this share of them.
 LEAST_SHARE_OF_A_SIDE = 0.1
+# Where more than this share of the rooms are short-lived, tomorrow's may play another pay table.
+SHARE_THAT_COME_AND_GO = 0.2
 
 # Rule sets with the rounds that play them. The default comes first.
 Groups = dict[RuleSet, list[Case]]
 # Has the last word on rules that were fitted.
 Mend = Callable[[Fit], RuleSet]
+# A field is tried as the room if wrong rounds gather by its values, by so many standard deviations.
+LEAST_CLUSTERING = 3
+# The rounds of one type of hand are looked at apart if this share of them is wrong.
+SHARE_WRONG = 0.1
+# A field whose values have fewer rounds each is an id or an amount.
+LEAST_ROUNDS_A_ROOM = 4
+_ROBOTS = re.compile("bot|android|npc|机器", re.IGNORECASE)
 
 
 class Menu:
     def __init__(self, cases: Iterable[Case], room: str, sets: Iterable[RuleSet], overrides: Layer) -> None:
         """`cases` are in order of time, and `room` is the field that tells their rooms apart."""
         self.room, self.sets, self.overrides = room, list(dict.fromkeys(sets)), overrides
-        self.cases = [
-            case.under(tuple(each for each in overrides if each.matches(case.setting))) for case in cases
-        ]
+        self.cases = [case.under(matching(overrides, case.setting)) for case in cases]
         self.rooms: defaultdict[str, list[Case]] = defaultdict(list)
         for case in self.cases:
             self.rooms[case.setting.value(room)].append(case)
@@ -69,11 +78,12 @@ class Menu:
     @property
     def lasting_rooms(self) -> list[str]:
         """Those that are no private rooms, and so will still be there tomorrow."""
-        return [
-            room
-            for room, own in self.rooms.items()
-            if len(own) > LONGEST_ROOM and room not in self.brief_rooms
-        ]
+        busy = (room for room, own in self.rooms.items() if len(own) > LONGEST_ROOM)
+        return [room for room in busy if room not in self.brief_rooms]
+
+    @property
+    def rooms_come_and_go(self) -> bool:
+        return len(self.brief_rooms) > SHARE_THAT_COME_AND_GO * len(self.rooms)
 
     @property
     def groups(self) -> Groups:
@@ -158,3 +168,48 @@ def favours_one_side(trials: Iterable[tuple[Case, RuleSet, RuleSet]]) -> bool:
             sides.update({now.full > 0 for was, now in pairs if len(now.bets) == 1 and was.full != now.full})
     rarer = min(sides[True], sides[False])
     return sides.total() >= LEAST_GAIN and rarer < LEAST_SHARE_OF_A_SIDE * sides.total()
+
+
+def likely_rooms(menu: Menu) -> list[str]:
+    """The other fields than the table by whose values the wrong rounds gather, the likeliest first."""
+    cases, wrong = menu.cases, {case for case in menu.cases if case.is_wrong(menu.sets[0])}
+    # Rooms that differ in their specials show that in too few rounds to stand out among all. And rules that
+    # take one multiplier from each of two rooms are as often wrong in both, but for different hands.
+    topics = [SPECIAL_TOPICS, *({f"type.{plain.key}"} for plain in PLAIN_TYPES)]
+    parts = ([case for case in cases if not some.isdisjoint(case.topics)] for some in topics)
+    bad_parts = [part for part in parts if len(wrong.intersection(part)) >= SHARE_WRONG * len(part)]
+    clustering = {
+        name: max(_clustering(some, wrong, name) for some in (cases, *bad_parts))
+        for name in sorted({name for case in cases for name in case.draft.fields})
+        if len({case.setting.value(name) for case in cases}) <= len(cases) / LEAST_ROUNDS_A_ROOM
+    }
+    likely = sorted(clustering, key=lambda name: -clustering[name])
+    return [
+        name for name in likely if clustering[name] > LEAST_CLUSTERING and not _says_who_played(name, cases)
+    ]
+
+
+def _clustering(cases: Sequence[Case], wrong: set[Case], name: str) -> float:
+    """Pearson's statistic, in standard deviations above what chance gives."""
+    sizes = Counter(case.setting.value(name) for case in cases)
+    wrong_at = Counter(case.setting.value(name) for case in cases if case in wrong)
+    if len(sizes) < 2 or not LEAST_GAIN <= wrong_at.total() < len(cases):
+        return 0
+    share, freedom = wrong_at.total() / len(cases), len(sizes) - 1
+    squares = sum((wrong_at[value] - share * size) ** 2 / size for value, size in sizes.items())
+    return (squares / (share * (1 - share)) - freedom) / sqrt(2 * freedom)
+
+
+def _says_who_played(name: str, cases: Sequence[Case]) -> bool:
+    """A player, the banker's seat or the presence of robots is never a rule, whatever field holds it."""
+    values, traits, names_a_player = [case.setting.value(name) for case in cases], [], 0
+    for value, case in zip(values, cases, strict=True):
+        seats, banker = case.draft.seats, next((hand for hand in case.draft.hands if hand.banker), None)
+        names_a_player += bool(value) and any(value in (seat.player, seat.display_name) for seat in seats)
+        traits.append((any(seat.robot for seat in seats), banker and banker.robot, banker and banker.seat))
+    # The field gives a trait away if each value goes with one state of it, and not all with the same.
+    tells_a_trait = any(
+        len(set(zip(values, states, strict=True))) == len(set(values)) and len(set(states) - {None}) > 1
+        for states in zip(*traits, strict=True)
+    )
+    return tells_a_trait or names_a_player > len(cases) / 2 or bool(_ROBOTS.search(name))

@@ -1,15 +1,15 @@
 """A bounded sample of a log, in which some short-lived rooms are whole and rare events are not lost."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Protocol, TypeVar
 from zlib import crc32
 
 from rounds.checking.diagnosis.affected import SPECIAL_TOPICS, topics_of
-from rounds.checking.diagnosis.case import Case
+from rounds.checking.diagnosis.fit import Case
 from rounds.core.draft import Draft
-from rounds.core.schedule import pays_nothing
+from rounds.core.schedule import Values, pays_nothing
 
 R = TypeVar("R")
 
@@ -21,6 +21,10 @@ RARE_TOPICS = {*SPECIAL_TOPICS, "order", "joker", "balance", "shared"}
 LONGEST_ROOM, TABLES = 30, 60
 # The end of a log is always kept, because a change of rule there leaves few rounds to show it.
 LAST_ROUNDS = 50
+# A field with more values than this is no status.
+MOST_STATUSES = 8
+# A status calls rounds off if this share of them pay nothing. The others are judged like any round.
+SHARE_UNPAID = 0.8
 # A few bettors show the rules as well as a crowd does. A player who banks is paid by them all, so a small
 # round is kept whole to show that player's commission.
 FEW_BETTORS, SMALL_CROWD = 4, 40
@@ -72,6 +76,18 @@ def take_sample(walk: Walk, wanted: Callable[[Draft], bool] = lambda draft: True
         drawn, rounds = final.draw(drawn), rounds + count
         kept = [draft for draft in kept if draft.ref in final.winners] + drawn
     return list(map(Case, kept)), len(kept) == rounds
+
+
+def cancelling_statuses(cases: Sequence[Case]) -> Values:
+    """The statuses under which nothing is paid, where under others, or without one, something is."""
+    unpaid = Counter(pair for case in cases if pays_nothing(case.draft) for pair in case.draft.fields.items())
+    found = {}
+    for name in dict.fromkeys(name for name, _value in unpaid):
+        rounds = Counter(case.setting.value(name) for case in cases)
+        values = frozenset(value for value in rounds if unpaid[name, value] >= SHARE_UNPAID * rounds[value])
+        if 0 < len(values) < len(rounds) <= MOST_STATUSES:
+            found[name] = values
+    return found
 
 
 def has_claims(draft: Draft) -> bool:

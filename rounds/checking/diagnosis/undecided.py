@@ -1,25 +1,34 @@
-"""What a log leaves open: options for which another value does as well, and rounds that hang on them."""
+"""What a log cannot settle: options that it leaves open, rounds that hang on them, and odd rules.
+
+An odd rule is one that is hardly ever meant. A mistake that a game makes every time would else fit as a rule.
+"""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from rounds.checking.diagnosis.case import Case
-from rounds.checking.diagnosis.changes import alternatives
-from rounds.checking.diagnosis.fit import Fit
-from rounds.checking.diagnosis.odd import is_far_fetched, with_rising_pay
-from rounds.checking.diagnosis.search import EVERYTHING, changed_options, idle_options, search
-from rules import RuleSet
-from rules.engine.labels import OPTION_LABELS, list_types
+from rounds.checking.diagnosis.affected import EVERYTHING, changed_options, idle_options
+from rounds.checking.diagnosis.fit import LEAST_SUPPORT, Case, Fit
+from rounds.checking.diagnosis.guesses import HIGHEST_USUAL_PERCENT, USUAL_PERCENT, alternatives
+from rounds.checking.diagnosis.search import search
+from rules import HandType, RuleSet, format_amount
+from rules.engine.amounts import POINT
+from rules.engine.hand_types import PLAIN_TYPES
+from rules.engine.labels import OPTION_LABELS, TYPE_LABELS, list_types, value_label
 from rules.engine.messages import Message
 from rules.engine.options import OPEN_KEYS
 
-# Only ties show which cards share a suit, and a short log may have been read with the wrong ones. The best of
-# all orders then still gets most of a few ties right, so the right ties must lead the wrong ones by far.
-LEAD_THAT_SHOWS_SUITS, COST_OF_A_WRONG_TIE = 8, 4
-
-
-def shows_suits(fit: Fit) -> bool:
-    ties, wrong = len(fit.about("suit_order")), len(fit.wrong_about("suit_order"))
-    return ties - COST_OF_A_WRONG_TIE * wrong >= LEAD_THAT_SHOWS_SUITS
+# Some servers keep their specials' multipliers under a steeper pay table, but none pays a special less.
+LEAST_FOR_A_SPECIAL = 4
+_OPEN_AS_A_WHOLE = {
+    "room": Message("Whether tables or modes have pay tables of their own."),
+    "suits": Message("Which of the numbered cards share a suit."),
+    "specials": Message("The exact order of the special hands."),
+}
+_OPEN_BY_TYPE = {
+    "specials.": Message("Whether these are special hands: %(types)s."),
+    "multipliers.": Message("What these pay: %(types)s."),
+    "ties.": Message("Who wins a tie at: %(types)s."),
+}
 
 
 def undecided_options(fit: Fit, among: Iterable[str]) -> list[str]:
@@ -38,16 +47,11 @@ def unsettled(rules: RuleSet, open_options: Sequence[str]) -> list[str]:
 
 
 def other_rules(case: Case, peers: Fit, open_options: Sequence[str]) -> RuleSet | None:
-    """Rules that put a wrong round right by changing only these options, and spoil none of its peers.
-
-    Peers that have not shown the suits cannot speak against another order of them.
-    """
+    """Rules that put a wrong round right by changing only these options, and spoil none of its peers."""
     rules = peers.rules
 
     def permits(other: RuleSet) -> bool:
-        changed = changed_options(rules, other)
-        is_unshown = changed == {"suit_order"} and not shows_suits(peers)
-        return changed.issubset(open_options) and (is_unshown or peers.spoils_nothing(other))
+        return changed_options(rules, other).issubset(open_options) and peers.spoils_nothing(other)
 
     fit = search(Fit([case], rules, permits, support=1), unsettled(rules, open_options))
     if fit.wrong:
@@ -60,17 +64,78 @@ def other_rules(case: Case, peers: Fit, open_options: Sequence[str]) -> RuleSet 
 
 
 def describe_undecided(options: Sequence[str]) -> list[Message]:
-    def types_in(table: str) -> list[str]:
-        return [option.partition(".")[2] for option in options if option.startswith(f"{table}.")]
-
-    sentences = []
-    if keys := types_in("specials"):
-        sentences.append(Message("Whether these are special hands: %(types)s.", types=list_types(keys)))
-    if "specials" in options:
-        sentences.append(Message("The exact order of the special hands."))
-    if keys := types_in("multipliers"):
-        sentences.append(Message("What these pay: %(types)s.", types=list_types(keys)))
-    if keys := types_in("ties"):
-        sentences.append(Message("Who wins a tie at: %(types)s.", types=list_types(keys)))
+    sentences = [sentence for option, sentence in _OPEN_AS_A_WHOLE.items() if option in options]
+    for table, sentence in _OPEN_BY_TYPE.items():
+        if keys := [option.removeprefix(table) for option in options if option.startswith(table)]:
+            sentences.append(Message(sentence.template, types=list_types(keys)))
     settings = [OPTION_LABELS[option] for option in options if option in OPTION_LABELS]
     return sentences + [Message("The setting “%(option)s”.", option=label) for label in settings]
+
+
+def oddities(rules: RuleSet) -> dict[str, Message]:
+    """What is odd, by option: a dear commission, and each type that pays less than a weaker plain one."""
+    pays, found = rules.multipliers, {}
+    for hand_type in rules.ladder[1:]:
+        below = [HandType.NIU_NIU] if hand_type.is_special else reversed(PLAIN_TYPES[:hand_type])
+        weaker = max(below, key=pays.__getitem__)
+        if pays[hand_type] < pays[weaker]:
+            found[f"multipliers.{hand_type.key}"] = Message(
+                "%(type)s pays ×%(pays)s, less than the ×%(more)s of the weaker %(weaker)s.",
+                type=TYPE_LABELS[hand_type.key],
+                pays=pays[hand_type],
+                more=pays[weaker],
+                weaker=TYPE_LABELS[weaker.key],
+            )
+    if (rate := highest_rate(rules)) > HIGHEST_USUAL_PERCENT * POINT:
+        found["commission_percent"] = Message(
+            "The house takes %(percent)s of a win, where few take more than %(usual)s.",
+            percent=value_label("commission_percent", format_amount(rate)),
+            usual=f"{USUAL_PERCENT}%",
+        )
+    return found
+
+
+def is_far_fetched(rules: RuleSet, known: RuleSet) -> bool:
+    """Whether these rules are too odd, beside the known ones, to give a round the benefit of the doubt."""
+    paid_well = [special for special in rules.specials if rules.multipliers[special] >= LEAST_FOR_A_SPECIAL]
+    return bool(oddities(rules).keys() - oddities(known) - {f"multipliers.{kind.key}" for kind in paid_well})
+
+
+def highest_rate(rules: RuleSet) -> int:
+    return max((band.rate for band in rules.bands), default=0)
+
+
+def with_usual_commission(rules: RuleSet) -> RuleSet:
+    if "commission_percent" not in oddities(rules):
+        return rules
+    bands: list[dict[str, Any]] = rules.all_options["commission_bands"]
+    for band, written in zip(rules.commission_bands, bands, strict=True):
+        if band.rate > HIGHEST_USUAL_PERCENT * POINT:
+            written["percent"] = USUAL_PERCENT
+    return rules.changed({"commission_bands": bands} if bands else {"commission_percent": USUAL_PERCENT})
+
+
+def with_rising_pay(fit: Fit, usual: RuleSet) -> RuleSet:
+    """The nearest rules to the fitted ones in which no type pays less than a weaker one.
+
+    The run of plain types that rises and is best shown is kept. The others pay the `usual`, or near it.
+    """
+    rules, pays = fit.rules, list(fit.rules.multipliers)
+    # Each run with its weight.
+    runs: list[tuple[float, list[HandType]]] = [(0, [])]
+    for plain in PLAIN_TYPES:
+        shown = sum(case not in fit.wrong for case in fit.about(f"multipliers.{plain.key}"))
+        # Of two types that are shown as well, the one that pays as usual is believed.
+        own = min(shown, LEAST_SUPPORT) + (pays[plain] == usual.multipliers[plain]) / len(PLAIN_TYPES)
+        weight, run = max((weight, run) for weight, run in runs if not run or pays[run[-1]] <= pays[plain])
+        runs.append((weight + own, [*run, plain]))
+    _weight, kept = max(runs, key=lambda run: (run[0], len(run[1])))
+    for plain in PLAIN_TYPES:
+        if plain not in kept:
+            least = pays[plain - 1] if plain else 1
+            above = [pays[higher] for higher in kept if higher > plain]
+            pays[plain] = min([max(usual.multipliers[plain], least), *above])
+    for special in rules.specials:
+        if pays[special] < pays[HandType.NIU_NIU]:
+            pays[special] = max(usual.multipliers[special], pays[HandType.NIU_NIU])
+    return rules.changed({"multipliers": {hand_type.key: pays[hand_type] for hand_type in rules.ladder}})

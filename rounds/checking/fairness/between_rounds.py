@@ -79,11 +79,8 @@ class BetweenRounds:
 
     def _balance_gaps(self, names: list[str]) -> Question | None:
         drops, rises = self._drops, self._rises
-        if (
-            not self._first_drop
-            or drops - rises < ONE_SIDED * sqrt(drops + rises)
-            or drops < DROPS_PER_RISE * rises
-        ):
+        is_one_sided = drops - rises >= ONE_SIDED * sqrt(drops + rises) and drops >= DROPS_PER_RISE * rises
+        if not (self._first_drop and is_one_sided):
             return None
         player, ref = self._first_drop
         text = Message(

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from itertools import chain
 
-from rounds.checking.fairness.evidence import Dealing, Holding
+from rounds.checking.fairness.counts import Dealing
 from rounds.checking.fairness.trail import Trail
-from rounds.checking.fairness.verdict import Assessment, assess
+from rounds.checking.fairness.verdict import Assessment
 from rounds.core.record import RoundRecord
 from rounds.core.totals import CARD_SUMS, STRENGTHS, TYPE_SUMS, heaviest_box_lost
 from rules import HandType, RuleSet
@@ -47,15 +47,14 @@ class DealCounter:
         from rounds.checking.fairness.signs import search
 
         dealt = {}
-        for rules, sums in self._sums.items():
-            types = Counter[str]()
-            for (_player, _robot, kind), hands in self._hands[rules].items():
-                types[TYPE_SUMS[kind]] += hands
-            dealt[rules] = Dealing.from_sums(rules, shipped_odds().get(rules), sums + types)
+        for rules, held in self._hands.items():
+            dealt[rules] = Dealing(rules, shipped_odds().get(rules), sums := self._sums[rules].copy())
+            for (_player, _robot, kind), hands in held.items():
+                sums[TYPE_SUMS[kind]] += hands
         holdings = (
-            Holding(player, bool(robot), dealt[rules], hands, hands * STRENGTHS[kind])
+            (player, bool(robot), dealt[rules], hands, hands * STRENGTHS[kind])
             for rules, held in self._hands.items()
             for (player, robot, kind), hands in held.items()
             if player
         )
-        return assess(list(dealt.values()), holdings, search(self._trail, skipped=skipped))
+        return Assessment(list(dealt.values()), holdings, search(self._trail, skipped=skipped))

@@ -5,7 +5,7 @@ from math import comb
 import numpy as np
 
 from rounds.checking.fairness.blocks import Block
-from rounds.checking.fairness.significance import poisson_tail
+from rounds.checking.fairness.tails import poisson_tail
 from rounds.checking.fairness.verdict import ROUNDS_CITED, Bar, Cited, Sign
 from rules.engine.cards import HAND_SIZE
 from rules.engine.messages import Message

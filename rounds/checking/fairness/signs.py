@@ -4,70 +4,56 @@ With marks c and strengths x, both less their means within a group of n rows, th
 S = Σ c·x and V = Σ c² · Σ x² / (n − 1) make S / √V a standard normal under a fair deal, whatever the rules.
 """
 
+from collections import defaultdict
 from collections.abc import Collection
 from heapq import nlargest
+from operator import itemgetter
 
 import numpy as np
 
 from rounds.checking.fairness.between_rounds import BetweenRounds
 from rounds.checking.fairness.blocks import Array, Block, Past, blocks_of, less_mean, widened
+from rounds.checking.fairness.counts import LEAST_HANDS
 from rounds.checking.fairness.marks import MARKS, Mark, Marked
 from rounds.checking.fairness.repeats import Repeats
-from rounds.checking.fairness.significance import normal_tail
+from rounds.checking.fairness.tails import normal_tail
 from rounds.checking.fairness.trail import Trail
-from rounds.checking.fairness.verdict import (
-    LEAST_HANDS,
-    LEAST_ROUNDS,
-    LEVEL,
-    ROUNDS_CITED,
-    Bar,
-    Cited,
-    Search,
-    Sign,
-)
+from rounds.checking.fairness.verdict import LEAST_ROUNDS, LEVEL, ROUNDS_CITED, Bar, Cited, Search, Sign
 from rules.engine.messages import Message, quote
 
 
 def search(trail: Trail, *, skipped: int = 0, only: Collection[str] | None = None) -> Search:
-    """One pass over the trail, and a second to describe any sign. `only` are the players who may be named."""
+    """One pass over the trail, and another to describe a sign. `only` are the players who may be named."""
     past, repeats, between, rounds = Past(), Repeats(), BetweenRounds(trail), 0
-    tests = [_Test(mark) for mark in MARKS]
+    sums = {mark: np.zeros((4, 1)) for mark in MARKS}
     for block in blocks_of(trail, past):
         rounds += len(block.rounds)
         repeats.add(block)
         between.add(block)
-        for test in tests:
-            test.add(block)
+        sums = {mark: widened(sums[mark], len(past.numbers)) + _sums_of(mark, block) for mark in MARKS}
     names = list(past.numbers)
     questions = between.questions(names, skipped)
     if rounds < LEAST_ROUNDS:
         return Search(rounds, {}, [], questions)
 
     # A sign is as strong as its strongest mark and suspect, after allowing for how many were tried.
-    tried: dict[str, list[tuple[float, int, _Test]]] = {}
-    for test in tests:
-        for suspect, p_value in test.p_values().items():
+    tried: dict[str, list[tuple[float, int, Mark]]] = defaultdict(list)
+    for mark in MARKS:
+        for suspect, p_value in _p_values(sums[mark]).items():
             if not suspect or only is None or names[suspect] in only:
-                tried.setdefault(test.mark.sign, []).append((p_value, suspect, test))
-    p_values, portraits = {}, []
+                tried[mark.sign].append((p_value, suspect, mark))
+    p_values, signs = {}, []
     for sign, found in tried.items():
-        found.sort(key=lambda each: each[0])
-        p_value, suspect, test = found[0]
-        p_values[sign] = min(1, p_value * len(found))
-        if p_values[sign] < LEVEL:
-            named = {
-                names[who]: p * len(found) for p, who, _test in found[::-1] if who and p * len(found) < LEVEL
-            }
-            portraits.append(_Portrait(test.mark, suspect, p_values[sign], named))
-    for block in blocks_of(trail, Past()) if portraits else ():
-        for portrait in portraits:
-            portrait.add(block)
-    signs = [portrait.sign(names) for portrait in portraits]
+        found = sorted(((p * len(found), who, mark) for p, who, mark in found), key=itemgetter(0))
+        p_value, suspect, mark = found[0]
+        p_values[sign] = min(1, p_value)
+        if p_value < LEVEL:
+            named = {names[who]: p for p, who, _mark in found[::-1] if who and p < LEVEL}
+            signs.append(_describe(trail, mark, suspect, p_value, named))
     if repeats.by_chance:
         signs.append(repeats.sign())
         p_values["repeated_deals"] = signs[-1].p_value
-    saw_the_house = bool(tests[0].p_values())
-    return Search(rounds, p_values, signs, questions, saw_the_house)
+    return Search(rounds, p_values, signs, questions, saw_the_house=bool(_p_values(sums[MARKS[0]])))
 
 
 def _terms(rows: Marked) -> tuple[Array, Array]:
@@ -77,71 +63,43 @@ def _terms(rows: Marked) -> tuple[Array, Array]:
     return mark * strength, mark**2 * spread[rows.group]
 
 
-class _Test:
-    def __init__(self, mark: Mark) -> None:
-        self.mark = mark
-        # For each suspect: S, V, the rounds that tell anything, and how many of their rows are a robot's.
-        self._sums = np.zeros((4, 1))
-
-    def add(self, block: Block) -> None:
-        rows, size = self.mark.rows(block), len(block.past.numbers)
-        products, variances = _terms(rows)
-        telling = np.unique((block.round[rows.seat] * size + rows.suspect)[variances > 0]) % size
-        self._sums = widened(self._sums, size) + np.array(
-            [
-                np.bincount(rows.suspect, products, size),
-                np.bincount(rows.suspect, variances, size),
-                np.bincount(telling, minlength=size),
-                np.bincount(rows.suspect, block.robot[rows.seat], size),
-            ]
-        )
-
-    def p_values(self) -> dict[int, float]:
-        suspects = np.flatnonzero(self._sums[2] >= LEAST_HANDS)
-        products, variances, _rounds, as_robot = self._sums[:, suspects]
-        # What most people manage is nobody's secret. They go by something that the log lacks, like a bid.
-        leanings = np.sort((products / variances)[as_robot == 0])
-        usual = max(leanings[(len(leanings) - 1) // 2], 0) if len(leanings) > 1 else 0
-        scores = (products - usual * variances) / np.sqrt(variances)
-        return dict(zip(suspects.tolist(), map(normal_tail, scores), strict=True))
+def _sums_of(mark: Mark, block: Block) -> Array:
+    """For each suspect: S, V, how many of their rows are a robot's, and the rounds that tell anything."""
+    rows, size = mark.rows(block), len(block.past.numbers)
+    products, variances = _terms(rows)
+    sums = [np.bincount(rows.suspect, part, size) for part in (products, variances, block.robot[rows.seat])]
+    telling = np.unique((block.round[rows.seat] * size + rows.suspect)[variances > 0]) % size
+    return np.array([*sums, np.bincount(telling, minlength=size)])
 
 
-class _Portrait:
+def _p_values(sums: Array) -> dict[int, float]:
+    suspects = np.flatnonzero(sums[-1] >= LEAST_HANDS)
+    products, variances, as_robot, _rounds = sums[:, suspects]
+    # What most people manage is nobody's secret. They go by something that the log lacks, like a bid.
+    leanings = np.sort((products / variances)[as_robot == 0])
+    usual = max(leanings[(len(leanings) - 1) // 2], 0) if len(leanings) > 1 else 0
+    scores = (products - usual * variances) / np.sqrt(variances)
+    return dict(zip(suspects.tolist(), map(normal_tail, scores), strict=True))
+
+
+def _describe(trail: Trail, mark: Mark, suspect: int, p_value: float, named: dict[str, float]) -> Sign:
     """Gathers what a reader is shown of a sign: its two sides, the points, and the rounds that weigh most."""
-
-    def __init__(self, mark: Mark, suspect: int, p_value: float, named: dict[str, float]) -> None:
-        self._mark, self._suspect, self._p_value, self._named = mark, suspect, p_value, named
-        self._rows, self._better, self._points = np.zeros(2), np.zeros(2), 0.0
-        self._heaviest: list[tuple[float, Cited]] = []
-
-    def add(self, block: Block) -> None:
-        rows = self._mark.rows(block)
-        products, _variances = _terms(rows)
+    past, sums, heaviest, lean = Past(), np.zeros((2, 3)), [], -1 if mark.first_pays else 1
+    for block in blocks_of(trail, past):
+        rows = mark.rows(block)
         varies = np.bincount(rows.group, np.abs(less_mean(rows.mark, rows.group)))[rows.group] > 0
-        counts, first = varies & (rows.suspect == self._suspect), -1 if self._mark.first_pays else 1
-        sides = [counts & (np.sign(rows.mark) == side) for side in (first, -first)]
-        self._rows += [side.sum() for side in sides]
-        self._better += [rows.better[side].sum() for side in sides]
-        self._points += first * rows.result[sides[0]].sum()
-        weights = np.bincount(block.round[rows.seat], products * counts, len(block.rounds))
+        counts = varies & (rows.suspect == suspect)
+        sides = (counts & (np.sign(rows.mark) == side) for side in (lean, -lean))
+        sums += [(side.sum(), rows.better[side].sum(), rows.result[side].sum()) for side in sides]
+        weights = np.bincount(block.round[rows.seat], _terms(rows)[0] * counts, len(block.rounds))
         for at in np.argsort(-weights, kind="stable")[:ROUNDS_CITED]:
-            self._heaviest.append((weights[at], Cited(block.rounds[at].ref, block.rounds[at].round_id)))
-
-    def sign(self, names: list[str]) -> Sign:
-        # A side with no hands is shown as a fair deal would have it.
-        shares = np.divide(self._better, self._rows, out=np.full(2, 0.5), where=self._rows > 0).tolist()
-        # In a long log a gap of one in a hundred is already beyond chance.
-        places = int(abs(shares[0] - shares[1]) < 0.03)
-        first, second = (
-            Bar(side, f"{share:.{places}%}", share)
-            for side, share in zip(self._mark.sides, shares, strict=True)
-        )
-        text = Message(
-            self._mark.sentence.template,
-            first=first.figure,
-            second=second.figure,
-            player=quote(names[self._suspect]),
-        )
-        rounds = [cited for _weight, cited in nlargest(ROUNDS_CITED, self._heaviest)]
-        points = max(int(self._points), 0)
-        return Sign(self._mark.sign, self._p_value, text, (first, second), points, rounds, self._named)
+            heaviest.append((weights[at], Cited(block.rounds[at].ref, block.rounds[at].round_id)))
+    # A side with no hands is shown as a fair deal would have it.
+    shares = [better / hands if hands else 0.5 for hands, better, _result in sums.tolist()]
+    # In a long log a gap of one in a hundred is already beyond chance.
+    places = int(abs(shares[0] - shares[1]) < 0.03)
+    first, second = map(Bar, mark.sides, [f"{share:.{places}%}" for share in shares], shares)
+    player = quote(list(past.numbers)[suspect])
+    text = Message(mark.sentence.template, first=first.figure, second=second.figure, player=player)
+    rounds = [cited for _weight, cited in nlargest(ROUNDS_CITED, heaviest)]
+    return Sign(mark.sign, p_value, text, (first, second), max(int(lean * sums[0, 2]), 0), rounds, named)

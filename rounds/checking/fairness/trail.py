@@ -49,10 +49,8 @@ class Step(NamedTuple):
 
 
 def _pack(seat: SeatRecord, strength: int, cards: int) -> bytes:
-    balance, result = (
-        nan if seat.balance is None else seat.balance,
-        nan if seat.result_unknown else seat.original,
-    )
+    balance = nan if seat.balance is None else seat.balance
+    result = nan if seat.result_unknown else seat.original
     return _SEAT.pack(seat.robot, seat.banker, strength, seat.stake, balance, result, cards)
 
 

@@ -2,24 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from rounds.checking.fairness import significance
-from rounds.checking.fairness.evidence import Dealing, Holding, Luck, heavy_boxes_among
+from rounds.checking.fairness import counts
+from rounds.checking.fairness.counts import LEAST_HANDS, Dealing, Luck, total
 from rounds.checking.questions import Question
 from rules import format_amount
-from rules.engine.messages import Message
+from rules.engine.messages import Message, quote
 
 LEVEL = 0.01
 LEAST_ROUNDS = 100
-# The fewest hands with which a player, the robots, the humans or the heaviest boxes are tested.
-LEAST_HANDS = 30
 TESTS = ("hand_types", "specials", "cards", "players", "robots", "heavy_boxes")
 SIGNS = ("steering", "newcomers", "big_bets", "foresight", "repeated_deals")
 # Enough to see a pattern in, and few enough to replay. It is even, because repeated deals come in twos.
 ROUNDS_CITED = 6
+MOST_SAID_OF_A_TEST = 3
+
+# A player, whether as a robot, and under one rule set the number of their hands and the sum of the strengths.
+Holding = tuple[str, bool, Dealing, int, int]
 
 
 class Verdict(StrEnum):
@@ -32,6 +33,8 @@ class PlayerTest(NamedTuple):
     player: str
     luck: Luck
     p_value: float
+    # After Bonferroni's correction: among many, someone is bound to be lucky.
+    corrected: float
 
 
 class Bar(NamedTuple):
@@ -47,8 +50,7 @@ class Cited(NamedTuple):
     round_id: int
 
 
-@dataclass(frozen=True)
-class Sign:
+class Sign(NamedTuple):
     """A pattern in who got which hand, which chance hardly makes."""
 
     sign: str
@@ -60,7 +62,7 @@ class Sign:
     # Those that weigh most.
     rounds: list[Cited]
     # The p-value of each player who shows it, after allowing for how many were tested.
-    suspects: Mapping[str, float] = field(default_factory=dict)
+    suspects: Mapping[str, float] = {}
 
     @property
     def players(self) -> list[str]:
@@ -94,34 +96,49 @@ class Search(NamedTuple):
     saw_the_house: bool = False
 
 
-@dataclass(frozen=True)
 class Assessment:
-    rounds: int
-    # By name, for the tests that had enough to go on.
-    p_values: dict[str, float]
-    # The least likely first.
-    players: list[PlayerTest]
-    robots: Luck
-    humans: Luck
-    dealt: Sequence[Dealing]
-    search: Search
+    def __init__(self, dealt: Sequence[Dealing], holdings: Iterable[Holding], search: Search) -> None:
+        self.dealt, self.search, self.questions = dealt, search, search.questions
+        self.rounds, self.robots, self.humans = total(dealt, "rounds"), Luck(), Luck()
+        lucks: dict[str, Luck] = defaultdict(Luck)
+        for player, is_robot, dealing, hands, strength in holdings:
+            lucks[player].add(dealing, hands, strength)
+            (self.robots if is_robot else self.humans).add(dealing, hands, strength)
+        # The least likely comes first.
+        self.players: list[PlayerTest] = []
+        ran = self._count(lucks) if self.rounds >= LEAST_ROUNDS else {}
+        self.p_values = {test: p_value for test, (p_value, _said) in ran.items()} | dict(search.p_values)
+        # Bonferroni's correction again: the tests that had enough to go on share the level equally.
+        self.threshold = LEVEL / max(len(self.p_values), 1)
+        self.failed = [test for test in (*TESTS, *SIGNS) if self.p_values.get(test, 1) < self.threshold]
 
-    @property
-    def signs(self) -> list[Sign]:
-        return [
-            replace(sign, suspects={name: p for name, p in sign.suspects.items() if p < self.threshold})
-            for sign in self.search.signs
+        outliers = [test for test in self.players if test.corrected < self.threshold]
+        self.suspects = [test.player for test in outliers if test.luck.surplus > 0]
+        # These are the victims of a swap, not its authors.
+        self.too_weak = [test.player for test in outliers if test.luck.surplus < 0]
+        said = {test: said for test, (_p_value, said) in ran.items() if test in self.failed}
+        said["players"] = list(map(_luck_of, outliers))
+        # An honest deal has gaps too, so only those of the tests that failed are listed.
+        self.oddities = [text for texts in said.values() for text in texts[:MOST_SAID_OF_A_TEST]]
+        self.signs = [
+            sign._replace(suspects={name: p for name, p in sign.suspects.items() if p < self.threshold})
+            for sign in search.signs
             if sign.sign in self.failed
         ]
 
-    @property
-    def questions(self) -> Sequence[Question]:
-        return self.search.questions
-
-    @property
-    def threshold(self) -> float:
-        """Bonferroni's correction: the tests share the level equally."""
-        return LEVEL / max(len(self.p_values), 1)
+    def _count(self, lucks: Mapping[str, Luck]) -> dict[str, tuple[float, list[Message]]]:
+        tested = sorted((luck.p_value, name) for name, luck in lucks.items() if luck.hands >= LEAST_HANDS)
+        self.players = [PlayerTest(name, lucks[name], p, min(1, p * len(tested))) for p, name in tested]
+        # Causes come before their effects: a scarce card also shifts the hand types.
+        outcomes = {
+            "cards": counts.of_cards(self.dealt),
+            "specials": counts.of_specials(self.dealt),
+            "hand_types": counts.of_hand_types(self.dealt),
+            "players": (self.players[0].corrected, []) if tested else None,
+            "robots": counts.of_robots(self.robots, self.humans),
+            "heavy_boxes": counts.of_heavy_boxes(self.dealt),
+        }
+        return {test: outcome for test, outcome in outcomes.items() if outcome}
 
     @property
     def verdict(self) -> Verdict:
@@ -129,54 +146,11 @@ class Assessment:
             return Verdict.TOO_FEW_ROUNDS
         return Verdict.SUSPICIOUS if self.failed else Verdict.CONSISTENT
 
-    @property
-    def failed(self) -> list[str]:
-        """The names of the tests that found the deal suspicious."""
-        return [name for name, p_value in self.p_values.items() if p_value < self.threshold]
 
-    def corrected(self, test: PlayerTest) -> float:
-        """A player's p-value after Bonferroni's correction: among many, someone is bound to be lucky."""
-        return min(1, test.p_value * len(self.players))
-
-    @property
-    def suspects(self) -> list[str]:
-        return [test.player for test in self.outliers if test.luck.surplus > 0]
-
-    @property
-    def too_weak(self) -> list[str]:
-        """Players whose hands are worse than chance allows: the victims of a swap, not its authors."""
-        return [test.player for test in self.outliers if test.luck.surplus < 0]
-
-    @property
-    def outliers(self) -> list[PlayerTest]:
-        threshold = self.threshold
-        return [test for test in self.players if self.corrected(test) < threshold]
-
-
-def assess(dealt: Sequence[Dealing], holdings: Iterable[Holding], search: Search) -> Assessment:
-    players: dict[str, Luck] = defaultdict(Luck)
-    robots, humans = Luck(), Luck()
-    for holding in holdings:
-        players[holding.player].add(holding)
-        (robots if holding.robot else humans).add(holding)
-    rounds = sum(dealing.rounds for dealing in dealt)
-    if rounds < LEAST_ROUNDS:
-        return Assessment(rounds, {}, [], robots, humans, dealt, search)
-
-    tested = [(player, luck) for player, luck in players.items() if luck.hands >= LEAST_HANDS]
-    each_player = [PlayerTest(player, luck, significance.of_luck(luck)) for player, luck in tested]
-    each_player.sort(key=lambda test: (test.p_value, test.player))
-    has_both = min(robots.hands, humans.hands) >= LEAST_HANDS
-    heavy_losses, heavy_duels = heavy_boxes_among(dealt)
-    # Two hands of different types are equally likely to be either way round.
-    of_boxes = significance.binomial_test(heavy_losses, heavy_duels, 0.5, only_more=True)
-    p_values = {
-        "hand_types": significance.of_hand_types(dealt),
-        "specials": significance.of_specials(dealt),
-        "cards": significance.of_cards(dealt),
-        "players": min(1, each_player[0].p_value * len(each_player)) if each_player else None,
-        "robots": significance.of_difference(robots, humans) if has_both else None,
-        "heavy_boxes": of_boxes if heavy_duels >= LEAST_HANDS else None,
-    }
-    ran = {name: p_value for name, p_value in p_values.items() if p_value is not None}
-    return Assessment(rounds, {**ran, **search.p_values}, each_player, robots, humans, dealt, search)
+def _luck_of(test: PlayerTest) -> Message:
+    return Message(
+        "The hands of %(player)s have an average strength of %(seen)s, where chance gives %(expected)s.",
+        player=quote(test.player),
+        seen=f"{test.luck.strength / test.luck.hands:.2f}",
+        expected=f"{test.luck.expected / test.luck.hands:.2f}",
+    )

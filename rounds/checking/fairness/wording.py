@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from math import sqrt
 from typing import Any, NamedTuple
 
-from rounds.checking.fairness.evidence import Dealing
-from rounds.checking.fairness.oddities import count_cards, oddities
+from rounds.checking.fairness.counts import Dealing, count_cards, total
 from rounds.checking.fairness.verdict import LEAST_ROUNDS, SIGNS, TESTS, Assessment, Verdict
 from rules.engine.cards import DECK, RANKS, SUITS
 from rules.engine.messages import Message, listing, quote
@@ -71,12 +70,10 @@ class Trick(NamedTuple):
 
 def tricks(assessment: Assessment) -> list[Trick]:
     """Every test that applies, whether it ran or not. Only shared rounds have boxes."""
-    has_boxes = any(dealing.heavy_duels for dealing in assessment.dealt)
-    results = dict.fromkeys(assessment.p_values, "consistent") | dict.fromkeys(
-        assessment.failed, "suspicious"
-    )
+    p_values, has_boxes = assessment.p_values, total(assessment.dealt, "heavy_duels")
+    results = {test: "suspicious" if test in assessment.failed else "consistent" for test in p_values}
     return [
-        Trick(test, *_TRICKS[test], results.get(test, "not_run"), assessment.p_values.get(test))
+        Trick(test, *_TRICKS[test], results.get(test, "not_run"), p_values.get(test))
         for test in (*TESTS, *SIGNS)
         if test != "heavy_boxes" or has_boxes
     ]
@@ -112,7 +109,7 @@ def deal_section(assessment: Assessment) -> dict[str, Any]:
         "verdict": assessment.verdict,
         "headline": _HEADLINES[assessment.verdict],
         "signs": [(sign, _TRICKS[sign.sign][0], _INNOCENT[sign.sign]) for sign in assessment.signs],
-        "oddities": [oddity.sentence for oddity in oddities(assessment)],
+        "oddities": assessment.oddities,
         "ranks": _rank_chart(assessment.dealt) if "cards" in assessment.failed else None,
         "not_found": [trick for trick in tried if trick.result == "consistent"],
         "out_of_reach": [trick for trick in tried if trick.result == "not_run"],
@@ -122,8 +119,8 @@ def deal_section(assessment: Assessment) -> dict[str, Any]:
 def _rank_chart(dealt: Sequence[Dealing]) -> dict[str, Any]:
     """How far each rank's count is from its share, beside the band that chance keeps them all within."""
     firsts = range(0, len(DECK), len(SUITS))
-    counts = [count_cards(Message(""), range(card, card + len(SUITS)), dealt) for card in firsts]
-    gaps = [count.seen / count.expected - 1 for count in counts if count.expected]
+    counts = [count_cards(dealt, range(card, card + len(SUITS))) for card in firsts]
+    gaps = [count.gap for count in counts if count.expected]
     # All thirteen stay within three deviations about 96 times in 100.
     band = 3 * sqrt(counts[0].variance) / counts[0].expected
     scale = _HALF_HEIGHT / max(1.3 * band, *map(abs, gaps))

@@ -19,25 +19,20 @@ from rules.wording import type_name
 GUTTERS = (4, 7, 10, 18)
 
 
-class Tick(NamedTuple):
-    at: str
-    label: str
-    is_zero: bool
-
-
 class DayChart(NamedTuple):
     # What it shows, for those who cannot see it.
     summary: str
     first: date
     last: date
-    ticks: list[Tick]
+    # The height and the label of each, and whether it is zero.
+    ticks: list[tuple[str, str, bool]]
     # Paths in a box of 100 by 100.
     shape: str
     line: str = ""
 
     @property
     def gutter(self) -> int:
-        longest = max(len(tick.label) for tick in self.ticks)
+        longest = max(len(label) for _at, label, _is_zero in self.ticks)
         return next((width for width in GUTTERS if width >= longest), GUTTERS[-1])
 
 
@@ -55,8 +50,8 @@ class _Scale:
     def y(self, value: int) -> str:
         return f"{100 * (self.high - value) / (self.high - self.low):.2f}"
 
-    def ticks(self, label: Callable[[int], str]) -> list[Tick]:
-        return [Tick(self.y(at), label(at), at == 0) for at in range(self.low, self.high + 1, self.step)]
+    def ticks(self, label: Callable[[int], str]) -> list[tuple[str, str, bool]]:
+        return [(self.y(at), label(at), at == 0) for at in range(self.low, self.high + 1, self.step)]
 
 
 def by_day(rows: Sequence[Row], *keys: str) -> dict[date, int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.http import QueryDict
 from django.urls import reverse
@@ -100,13 +100,6 @@ def _narrowing(row: Row) -> dict[str, str] | None:
     return {key: row[key] for key in ("player", "table", "type") if key in row}
 
 
-class Heading(NamedTuple):
-    label: StrOrPromise
-    sort_url: str
-    # For aria-sort, on the column that the rows are sorted by.
-    direction: str
-
-
 def listing(
     selection: Selection,
     query: QueryDict,
@@ -137,11 +130,12 @@ def listing(
     def url(**changes: str) -> str:
         return f"?{urlencode(kept | changes)}#{name}"
 
-    def heading(column: Column) -> Heading:
+    def heading(column: Column) -> tuple[StrOrPromise, str, str]:
+        """Its label, where it leads, and for aria-sort how the rows are sorted by it."""
         up, down, now = column.key, f"-{column.key}", ordering.partition(",")[0]
         first, second = (up, down) if column.kind in (Kind.TEXT, Kind.P_VALUE) else (down, up)
         direction = {up: "ascending", down: "descending"}.get(now, "")
-        return Heading(column.label, url(ordering=second if now == first else first), direction)
+        return column.label, url(ordering=second if now == first else first), direction
 
     return {
         "id": name,

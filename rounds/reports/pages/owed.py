@@ -26,14 +26,13 @@ def owed(selection: Selection, query: QueryDict) -> Shown:
         table = listing(selection, query, OWED, title=_("By player"), size=50, players_page="report_owed")
         return "owed", {"title": title, "table": table}
     rows, is_staff = OWED_ROUNDS.rows(selection), selection.actor.is_staff
+    can_mark = is_staff and any(row["unapplied"] for row in rows)
     keys = [*([] if selection.player else ["player"]), *AMOUNTS]
     return "owed", {
         "title": _("What is %(player)s owed?") % {"player": selection.player} if is_staff else title,
         "headlines": cells(selection, OWED, total_of(rows, AMOUNTS), AMOUNTS),
         "table": listing(selection, query, OWED_ROUNDS, rows, title=_("The rounds behind it"), keys=keys),
-        "mark_url": is_staff
-        and any(row["unapplied"] for row in rows)
-        and selection.url("mark_player_applied"),
+        "mark_url": can_mark and selection.url("mark_player_applied"),
         "everyone_url": is_staff and selection.url("report_owed", player=""),
     }
 
@@ -54,7 +53,7 @@ def mark_applied(request: HttpRequest, actor: Actor) -> HttpResponse:
     if not chosen.is_valid() or not (selection := chosen.to_selection(*request.GET)).player:
         raise BadRequest
     with snapshot():
-        own = {entry.correction_id: entry.amount for entry in unapplied_entries(selection)}
+        own = {correction: amount for correction, _round, _player, amount in unapplied_entries(selection)}
     back = selection.url("report_owed")
     if not own:
         messages.info(request, _("Nothing of this player's is left to mark."))
@@ -69,10 +68,5 @@ def mark_applied(request: HttpRequest, actor: Actor) -> HttpResponse:
             )
             messages.warning(request, left % {"count": len(own) - marked})
         return redirect(back)
-    context = {
-        "player": selection.player,
-        "amount": sum(own.values()),
-        "entries": len(own),
-        "up_to": max(own),
-    }
-    return render(request, "rounds/reports/mark_applied.html", context | {"back": back})
+    context = {"player": selection.player, "amount": sum(own.values()), "entries": len(own), "back": back}
+    return render(request, "rounds/reports/mark_applied.html", context | {"up_to": max(own)})

@@ -7,7 +7,6 @@ import pytest
 from benchmarks.fairness import assessed
 from rounds.audit.services import audit_source
 from rounds.cases.bulk import batches_by_source
-from rounds.checking.fairness.oddities import oddities
 from rounds.ledger import load
 from rounds.models import Dispute
 from rounds.tests.cases.steps import case_path, correct, dispute, status_path
@@ -135,7 +134,7 @@ def test_the_heaviest_box_losing_too_often_is_noticed(source, api, auditor, pres
     rounds = list(shared_rounds(1, rules, rigged=rigged))
     send(source, *rounds)
     assessment, _dealing = assessed(rounds, rules)
-    assert [oddity.test for oddity in oddities(assessment)] == ["heavy_boxes"] * rigged
+    assert ["most points on it lost" in str(oddity) for oddity in assessment.oddities] == [True] * rigged
     assert assessment.failed == ["heavy_boxes", "big_bets"] * rigged
     report = api.get("/api/v1/reports/fairness/").json()
     stored = {test["test"]: test["p_value"] for test in report["tests"] if test["p_value"] is not None}

@@ -8,7 +8,7 @@ from benchmarks.diagnosis import START, checked, played_log, shared_round
 from benchmarks.random_play import random_rules, random_table
 from rounds.checking.diagnosis import sample
 from rounds.checking.diagnosis.affected import possible_types, topics_between, topics_of
-from rounds.checking.diagnosis.commissions import NO_COMMISSION
+from rounds.checking.diagnosis.guesses import NO_COMMISSION
 from rounds.checking.diagnosis.undecided import describe_undecided
 from rounds.core.draft import Draft, DraftHand
 from rules import HandType, RuleSet, parse_hand, settle

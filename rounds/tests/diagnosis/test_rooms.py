@@ -6,10 +6,10 @@ from random import Random
 
 import pytest
 
-from benchmarks.diagnosis import checked, paying, room_round, shared_round
+from benchmarks.diagnosis import checked, paying, reported, room_round, shared_round
 from rounds.checking.diagnosis import base_stakes, sample, work_out_rules
 from rounds.core.schedule import Schedule
-from rules import RuleSet
+from rules import Hand, RuleSet, Seat, parse_hand
 
 CLUB = RuleSet.from_options({"base": "club", "commission_percent": 5, "unit": "0.01"})
 LOW, STEEP = paying(CLUB, [1] * 8 + [2, 2, 3]), paying(CLUB, [1, *range(1, 11)])
@@ -126,6 +126,67 @@ def test_a_change_of_commission_is_a_question(room, start):
     denied = checked(drafts, schedule.answered(question.key, False))
     assert (agreed.flagged, kinds(agreed), kinds(denied)) == (found.flagged, [], [])
     assert len(denied.flagged) == len(found.flagged) + question.rounds
+
+
+def duel(number, rules, banker, player):
+    seats = [Seat(parse_hand(banker), True), Seat(parse_hand(player), False, 1000)]
+    draft = reported(Random(0), number, rules, seats, 1, types=True, mispaid=False)
+    return replace(draft, table=lasting(number))
+
+
+@pytest.mark.parametrize(("number", "is_accused"), [(150, False), (100, True)], ids=["at it", "before it"])
+def test_a_round_just_where_the_commission_changes_may_have_either_rate(number, is_accused):
+    drafts = log(300, lasting, lambda at: DEAR if at >= 150 else CLUB, spoil=1000)
+    rare = DEAR.changed({"multipliers": {"five_small": 10}})
+    for at, draft in enumerate(drafts):
+        if any(hand.claimed_type == "five_small" for hand in draft.hands):
+            drafts[at] = duel(at, DEAR, "KD QS 3C 5D 2H", "AC 4S 6H 2C 9D")
+    drafts[number] = duel(number, rare, "KD QS 3C 5D 2H", "AC AS AH 2C 3D")
+    found = checked(drafts)
+    [question] = found.fitted.questions
+    agreed = checked(drafts, saved(found.fitted.schedule).answered(question.key, True))
+    for outcome in (found, agreed):
+        assert outcome.flagged == [f"ok{number}"] * is_accused
+
+
+@pytest.mark.parametrize("field", ["table", "mode"])
+def test_a_short_first_day_leaves_open_whether_rooms_differ(field):
+    def day(rounds, first, other):
+        drafts = log(rounds, lasting, lambda at: other if is_other(at) else CLUB, first=first)
+        for number, draft in enumerate(drafts, first):
+            draft.fields = {"mode": str(number % 2)}
+        return drafts
+
+    def is_other(number):
+        return number % 2 if field == "mode" else number % 3 == 0
+
+    first = saved(checked(day(60, 0, CLUB)).fitted.schedule)
+    assert ("room" in first.open, first.menu) == (True, None)
+    found = checked(drafts := day(240, 60, STEEP), first)
+    second = saved(found.fitted.schedule)
+    assert (found.flagged, second.room, len(second.menu)) == (spoiled(drafts), field, 1)
+    assert "room" not in second.open
+    # It is the pay table that stays open and never the commission, and only until a longer file.
+    assert len(checked(day(240, 60, DEAR), first).flagged) > 40
+    settled = saved(checked(day(240, 60, CLUB), first).fitted.schedule)
+    assert len(checked(day(240, 300, STEEP), settled).flagged) > 40
+
+
+def test_guessed_suits_accuse_nobody_until_ties_bear_them_out():
+    def misread(drafts):
+        for hand in (hand for draft in drafts for hand in draft.hands):
+            hand.cards = Hand(card - card % 4 + (card + card // 4) % 4 for card in hand.cards)
+        return drafts
+
+    rules = RuleSet.from_options({"specials": []})
+    short, long = (log(rounds, lasting, lambda number: rules, spoil=1000) for rounds in (100, 600))
+    given = Schedule.from_options(rules.options | {"open": ["suits"]})
+    assert "suits" in saved(checked(short, guessed_suits=True).fitted.schedule).open
+    assert checked(long, given).fitted.schedule.open == ()
+    found = checked(misread(long), given)
+    assert (found.flagged, found.fitted.schedule.open) == ([], ("suits",))
+    # Where the suits are known, the same rounds are a bug in ties.
+    assert checked(long, replace(given, open=())).flagged == found.undecided != []
 
 
 def test_a_commission_that_comes_and_goes_is_not_taken_for_some_rooms_rule():

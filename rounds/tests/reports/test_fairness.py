@@ -1,3 +1,4 @@
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 from random import Random
 
@@ -6,13 +7,13 @@ import pytest
 from benchmarks.fairness import CHEAT, assessed, history
 from rounds.actor import Actor
 from rounds.cases.services import decide
-from rounds.checking.fairness import significance
+from rounds.checking.fairness import tails
 from rounds.checking.fairness.counter import DealCounter
-from rounds.checking.fairness.evidence import Dealing
-from rounds.checking.fairness.oddities import oddities
+from rounds.checking.fairness.counts import Dealing, of_card_groups
 from rounds.core.draft import Draft, DraftHand
 from rounds.core.judge import judge
 from rounds.core.times import EARLIEST
+from rounds.core.totals import CARD_SUMS
 from rounds.demo.game_server import play_shared_round
 from rounds.models import RoundState
 from rounds.reports import deck, signs
@@ -88,7 +89,7 @@ def test_a_missing_card_shows():
     rounds = [each for each in history(5, 400) if not any("7H" in hand["cards"] for hand in each["hands"])]
     assessment, _dealing = assessed(rounds, CLASSIC)
     assert assessment.p_values["cards"] < assessment.threshold
-    assert str(oddities(assessment)[0].sentence).startswith("Copies of ♥7 are 100% scarce: 0 were dealt")
+    assert str(assessment.oddities[0]).startswith("Copies of ♥7 are 100% scarce: 0 were dealt")
 
 
 def dealt(order):
@@ -106,8 +107,8 @@ def test_a_scarce_rank_is_named_once_and_an_honest_deal_has_nothing_off():
         honest.add(dealt(order))
         order = [card for card in order if card >= 4 or random.random() > 0.25]
         short.add(dealt(order))
-    assert oddities(honest.assess()) == []
-    [aces] = [str(oddity.sentence) for oddity in oddities(short.assess()) if oddity.test == "cards"]
+    assert honest.assess().oddities == []
+    [aces] = [text for text in map(str, short.assess().oddities) if not text.startswith("Hands of")]
     seen, expected = sum(short.assess().dealt[0].cards[:4]), 3000 * 10 / 13
     assert (
         aces == f"Aces are {1 - seen / expected:.0%} scarce: {seen:,} were dealt, where chance gives 2,308."
@@ -129,29 +130,27 @@ def test_stored_and_unstored_rounds_get_the_same_p_values_with_hands_that_have_n
 def test_the_cards_p_value_is_uniform_when_a_round_takes_most_of_the_deck(together):
     random, p_values = Random(6), []
     for _history in range(100):
-        cards = [0] * 52
+        sums = Counter(rounds=60, type_0=60 * 8)
         for _round in range(60):
-            for card in random.sample(range(52), 40):
-                cards[card] += 1
-        dealing = Dealing(CLASSIC, shipped_odds()[CLASSIC], 60, 0, 0, 0, [60 * 8], cards)
-        p_values.append(significance.of_card_groups([dealing], together))
+            sums.update(CARD_SUMS[card] for card in random.sample(range(52), 40))
+        p_values.append(of_card_groups([Dealing(CLASSIC, shipped_odds()[CLASSIC], sums)], together))
     # Kolmogorov's distance, which chance takes past 0.134 one time in twenty.
     assert max(abs(p_value - (at + 0.5) / 100) + 0.005 for at, p_value in enumerate(sorted(p_values))) < 0.134
 
 
 def test_the_tails_agree_with_scipys():
-    tails = {
-        significance.normal_tail(6): 9.8658765e-10,
-        significance.chi_squared_tail(3, 1): 8.3264517e-02,
-        significance.chi_squared_tail(40, 12): 7.1908841e-05,
-        significance.chi_squared_tail(150, 51): 1.1098095e-11,
-        significance.poisson_tail(4, 0.02): 6.5608838e-09,
-        significance.binomial_test(3, 9000, 0.0015): 1.4778734e-03,
-        significance.binomial_test(8000, 5_000_000, 0.0015): 1.0627540e-08,
-        significance.binomial_test(70, 100, 0.5, only_more=True): 3.9250698e-05,
+    known = {
+        tails.normal_tail(6): 9.8658765e-10,
+        tails.chi_squared_tail(3, 1): 8.3264517e-02,
+        tails.chi_squared_tail(40, 12): 7.1908841e-05,
+        tails.chi_squared_tail(150, 51): 1.1098095e-11,
+        tails.poisson_tail(4, 0.02): 6.5608838e-09,
+        tails.binomial_test(3, 9000, 0.0015): 1.4778734e-03,
+        tails.binomial_test(8000, 5_000_000, 0.0015): 1.0627540e-08,
+        tails.binomial_test(70, 100, 0.5, only_more=True): 3.9250698e-05,
     }
-    assert list(tails) == pytest.approx(list(tails.values()), rel=1e-6, abs=0)
-    skewed = [significance.skewed_tails(score, 1, 0.09) for score in (-4.5, 0.3, 4.5)]
+    assert list(known) == pytest.approx(list(known.values()), rel=1e-6, abs=0)
+    skewed = [tails.skewed_tails(score, 1, 0.09) for score in (-4.5, 0.3, 4.5)]
     assert skewed == pytest.approx([1.363e-06, 0.7538, 2.21e-05], rel=0.02)
 
 

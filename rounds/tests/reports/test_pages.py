@@ -110,7 +110,7 @@ def test_a_long_list_sorts_and_pages(source, auditor):
     def shown(url):
         return auditor.get(f"/players/{url}").context["players"]
 
-    by_rounds = shown(next(each.sort_url for each in shown("")["headings"] if each.label == "Rounds"))
+    by_rounds = shown(next(url for label, url, _direction in shown("")["headings"] if label == "Rounds"))
     lines = by_rounds["lines"] + shown(by_rounds["next_url"])["lines"]
     counts = [int(re.search(r">(\d+)<", dict(cells)["Rounds"])[1]) for _subject, cells in lines]
     assert counts == sorted(counts, reverse=True)
