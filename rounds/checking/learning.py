@@ -1,5 +1,6 @@
 """Works out how a log is read, as far as nobody has said: its layout, its codes and its base stakes."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, fields, replace
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple, Self
 from rounds.checking.diagnosis import base_stakes
 from rounds.checking.drafts import Drafts, ShowProgress
 from rounds.checking.findings import Findings
-from rounds.checking.inference.codes import TypeCodeCounter
+from rounds.checking.inference.codes import type_codes
 from rounds.checking.inference.layout import NoLayout, work_out_layout
 from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Refused
@@ -21,7 +22,7 @@ from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import Member
 from rounds.reading.records import Record
 from rounds.reading.stop import Stop
-from rules import RulesError, format_amount
+from rules import Hand, RulesError, format_amount
 from rules.engine.amounts import POINT
 from rules.engine.claims import ANY_NIU, COMMON_CODES, code_of
 from rules.engine.hand_types import BY_KEY, KEYS
@@ -34,6 +35,8 @@ from rules.engine.values import is_scalar, read_text
 ROUNDS_TRIED = 400
 # One in which more than this share of them report a payout needs no layout to be worked out.
 MOSTLY_PAID = 0.5
+# A log with more different type codes than this has something else in that field.
+MOST_CODES = 200
 
 
 @dataclass(frozen=True)
@@ -177,14 +180,13 @@ class Learner:
         self.findings.profile |= options
 
     def _learn_codes(self, drafts: Drafts, given: Profile) -> None:
-        counter = TypeCodeCounter()
-        for claim, hands in drafts.claims.items():
+        claims: defaultdict[int | str, list[Hand]] = defaultdict(list)
+        for claim, hands in islice(drafts.claims.items(), MOST_CODES):
             if (code := code_of(claim)) not in BY_KEY and code != ANY_NIU:
-                for cards in hands:
-                    counter.add(code, cards)
+                claims[code] += hands
         # Where type codes were given, the log may only add to them.
         fixed = given.type_codes if given.type_codes != COMMON_CODES else {}
-        found = {code: meaning for code, meaning in counter.meanings().items() if code not in fixed}
+        found = {code: meaning for code, meaning in type_codes(claims).items() if code not in fixed}
         codes = {**given.type_codes, **found}
         if codes != given.type_codes:
             own = [code for code, meaning in codes.items() if COMMON_CODES.get(code) != meaning]

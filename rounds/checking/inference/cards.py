@@ -16,6 +16,12 @@ from rules.engine.cards import ALL_CARDS, HAND_SIZE, JOKERS
 # Five different symbols, each a number or a word in capitals.
 Symbols = tuple[Code, ...]
 
+# One deck deals ten hands.
+MOST_SEATS = 10
+# What is true of a field may fail in a few rounds, which are damaged, faulty or cut by the sample's edge.
+NEARLY_ALL = 0.95
+# What a value is like is judged from so many.
+PROBE = 80
 # A deck without faces has 40 cards, and a short log may not show them all.
 FEWEST_CARDS = 32
 # Fewer different hands than this could be any five numbers.

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from rounds.checking.inference.flatten import MOST_SEATS, PROBE
+from rounds.checking.inference.cards import MOST_SEATS, NEARLY_ALL, PROBE
+from rounds.checking.inference.flatten import mentions
 from rounds.checking.inference.outcomes import possible_bankers
-from rounds.checking.inference.places import CardPlace, mentions
-from rounds.checking.inference.table import NEARLY_ALL, Column, Table, Test
+from rounds.checking.inference.places import CardPlace
+from rounds.checking.inference.table import Column, Table, Test, share
 from rounds.core.profile import CARD_COLUMNS, IGNORE
 from rounds.reading.roles.paths import AXES, into
 from rounds.reading.roles.values import is_nothing, text
@@ -37,7 +38,7 @@ _SUITS: dict[str, Callable[[Column], object]] = {
     **dict.fromkeys(("bet", "base"), lambda one: one.is_amount and not np.any(one.numbers < -1)),
     "bid": lambda one: one.is_small,
     "paid": lambda one: one.is_amount and not one.is_small,
-    "tax": lambda one: one.is_amount and not one.is_small and np.mean(one.numbers == 0) > 1 / 4,
+    "tax": lambda one: one.is_amount and not one.is_small and share(one.numbers == 0) > 1 / 4,
     "balance": lambda one: one.is_amount and one.distinct > MOST_SEATS and not np.any(one.numbers < 0),
     "robot": lambda one: one.distinct == 2,
 }
@@ -57,13 +58,12 @@ def choices_of(
         table = hands if role in (*_OF_A_ROUND, "role", "cards", "claimed_type") else players
         # Ids are numbers too, but no amounts.
         ids = [roles.get("player"), roles.get("round")] if role not in ("player", "round") else []
+        columns = table.columns if role in ("bet", "bid") else table.of_rows
         paths = [
             column.path
-            for column in table.columns
-            if column.filled.mean() > 1 - NEARLY_ALL and column.path not in ids and suits(column)
+            for column in (table.of_rounds if role in _OF_A_ROUND else columns)
+            if share(column.filled) > 1 - NEARLY_ALL and column.path not in ids and suits(column)
             if column.path in AXES or not mentions(roles["cards"], column.path)
-            if role in ("bet", "bid")
-            or (column.per_round if role in _OF_A_ROUND else table.varies_by_row(column))
         ]
         chosen, candidates = roles.get("banker" if role == "role" else role), []
         offered = dict.fromkeys([chosen, *others.get(role, sorted(paths, key=lambda path: "(" in path))])
@@ -82,8 +82,10 @@ class Given:
 
     def __init__(self, columns: Mapping[str, str]) -> None:
         self._ignored = [name for name, role in columns.items() if role == IGNORE]
-        self.absent = [role for name, role in columns.items() if name == f"no {role}"]
-        self._names = {role: name for name, role in columns.items() if role in _SUITS.keys() - self.absent}
+        self._names = {
+            role: name for name, role in columns.items() if role in _SUITS and name != f"no {role}"
+        }
+        self.absent = {role for name, role in columns.items() if name == f"no {role}"} - {"round", "cards"}
         if cards := [name for card in CARD_COLUMNS for name, role in columns.items() if role == card]:
             self._names["cards"] = "+".join(cards)
 
@@ -93,39 +95,39 @@ class Given:
         kept = [place for place in found if place.cards not in self._ignored]
         return exact or [place for place in kept if all(name in place.cards for name in names)]
 
-    def key(self, units: Table) -> list[Column]:
-        return [units.column(path)] if (path := self._path(units, "round")) else []
+    def rule_out(self, table: Table) -> Table:
+        """Call it after the joins, since a field that plays no role may still be what they go by."""
+        table.columns = [c for c in table.columns if not any(_answers_to(c, name) for name in self._ignored)]
+        return table
 
     def allows(self, role: str, column: Column) -> bool:
         return role not in self._names or _answers_to(column, self._names[role])
 
+    def path(self, table: Table, role: str) -> str:
+        """Empty if the role was not given, or the table has nothing by that name."""
+        return _path_of(table, self._names[role], role) if role in self._names else ""
+
     def roles(self, table: Table) -> dict[str, str]:
-        """The paths of the given roles that this table has. It also takes the ignored columns out of it."""
-        table.columns = [c for c in table.columns if not any(_answers_to(c, name) for name in self._ignored)]
-        paths = {role: self._path(table, role) for role in self._names.keys() - {"cards", "role", "round"}}
+        paths = {role: self.path(table, role) for role in self._names.keys() - {"cards", "role", "round"}}
         return {role: path for role, path in paths.items() if path}
 
     def bankers(self, table: Table) -> list[Test]:
         """The given field may be a flag or a pointer, and the duels say how it marks the banker."""
-        found, path = possible_bankers(table), self._path(table, "role")
-        if not path:
-            kept = [one for one in found if one.path not in self._ignored]
-            return [one for one in kept if not (one.path and "role" in self.absent)]
+        found = [table.nobody] if "role" in self.absent else possible_bankers(table)
+        if not (path := self.path(table, "role")):
+            return [one for one in found if one.path not in self._ignored]
         using = [one for one in found if path in (one.path, one.column and one.column.path)]
         return using or [Test(path, np.array([not is_nothing(value) for value in table.rows.follow(path)]))]
 
     def check(self, hands: Table, players: Table, bets: list[Column]) -> None:
         for role, name in self._names.items():
             is_found = role == "cards" or any(_answers_to(column, name) for column in bets)
-            if not (is_found or self._path(hands, role) or self._path(players, role)):
+            if not (is_found or self.path(hands, role) or self.path(players, role)):
                 paths = listing([column.path for column in players.columns][:MOST_LISTED])
                 message = Message(
                     "The log has nothing at %(path)s. It has %(paths)s.", path=quote(name), paths=paths
                 )
                 raise OptionError("bad_value", message, "columns")
-
-    def _path(self, table: Table, role: str) -> str:
-        return _path_of(table, self._names[role], role) if role in self._names else ""
 
 
 def _path_of(table: Table, name: str, role: str) -> str:

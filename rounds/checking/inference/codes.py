@@ -1,98 +1,66 @@
 """Works out a log's type codes from the cards beside them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Mapping
+from itertools import chain
 
 from rounds.checking.diagnosis.affected import possible_types
 from rules import Hand, HandType
-from rules.engine.cards import DECK
+from rules.engine.card_codes import Code
+from rules.engine.cards import FIRST_JOKER
 from rules.engine.classify import type_of
 from rules.engine.hand_types import PLAIN_TYPES, SPECIAL_TYPES
 from rules.engine.rule_set import RuleSet
 
-# A log with more different codes than this has something else in that field.
-MOST_CODES = 200
 # So many hands, in such a share, overrule the numbering that the other codes follow.
 ENOUGH_HANDS, CLEAR_SHARE = 3, 0.8
 # Codes follow the nius' numbers if this share of the hands say so, which leaves room for specials and faults.
 IN_STEP = 0.6
 # A code means a special if this share of its hands are one. A rare code may have a fault among a few hands.
 MOSTLY_SPECIAL = 0.7
-# Hands with jokers count only for a code that has no others, and so many are enough for that.
-MOST_WITH_JOKERS = 200
 # Each special under the definition that most rooms use, to tell gold from silver.
 _USUAL = {special: RuleSet.from_options({"specials": [special.key]}) for special in SPECIAL_TYPES}
+_RAREST = (HandType.STRAIGHT_FLUSH, HandType.BOMB, HandType.FIVE_SMALL, HandType.GOLD)
 
-Code = int | str
 
+def type_codes(claims: Mapping[Code, list[Hand]]) -> dict[Code, HandType]:
+    """A text that says nothing clear is left out, and so stays the unknown claim that it is."""
+    hands = {code: [hand for hand in some if max(hand) < FIRST_JOKER] for code, some in claims.items()}
+    types = {code: list(map(possible_types, some)) for code, some in hands.items()}
+    usual = Counter(
+        (code, kind)
+        for code in hands
+        for hand, kinds in zip(hands[code], types[code], strict=True)
+        for kind in kinds
+        if kind.is_special and type_of(hand, _USUAL[kind]) == kind
+    )
 
-class TypeCodeCounter:
-    def __init__(self) -> None:
-        # For each code, its hands by all the types that they could be.
-        self._hands: defaultdict[Code, Counter[tuple[HandType, ...]]] = defaultdict(Counter)
-        self._usual: defaultdict[Code, Counter[HandType]] = defaultdict(Counter)
-        self._with_jokers: defaultdict[Code, list[Hand]] = defaultdict(list)
-
-    def add(self, code: Code, cards: Hand) -> None:
-        if code not in self._hands and len(self._hands) >= MOST_CODES:
-            return
-        hands = self._hands[code]
-        if max(cards) >= len(DECK):
-            if len(self._with_jokers[code]) < MOST_WITH_JOKERS:
-                self._with_jokers[code].append(cards)
-            return
-        types = possible_types(cards)
-        hands[types] += 1
-        for special in _specials(types):
-            self._usual[code][special] += type_of(cards, _USUAL[special]) == special
-
-    def meanings(self) -> dict[Code, HandType]:
-        """A text that says nothing clear is left out, and so stays the unknown claim that it is."""
-        offset = self._offset()
-        found: dict[Code, HandType] = {}
-        for code, hands in self._hands.items():
-            plain = Counter[HandType]()
-            for types, count in hands.items():
-                # Under extra bases a hand may be any of its plain types.
-                plain.update({hand_type: count for hand_type in types if not hand_type.is_special})
-            seen, count = max(plain.items(), key=lambda entry: entry[1], default=(None, 0))
-            is_clear = count >= max(ENOUGH_HANDS, CLEAR_SHARE * hands.total())
-            special = self._special(code)
-            in_step = isinstance(code, int) and offset is not None and 1 <= code - offset <= HandType.NIU_NIU
-            if in_step and not is_clear and not (special and hands.total() >= ENOUGH_HANDS):
-                found[code] = PLAIN_TYPES[int(code) - (offset or 0)]
-            elif (special and not in_step) or (special and not is_clear):
-                found[code] = special
-            elif is_clear or isinstance(code, int):
-                found[code] = HandType.NO_NIU if seen is None else seen
-        return found
-
-    def _offset(self) -> int | None:
-        """What most servers add to a niu's number to make its code."""
-        votes = Counter[int]()
-        for code, hands in self._hands.items():
-            for types, count in hands.items():
-                if types[0] != HandType.NO_NIU:
-                    votes[code - types[0] if isinstance(code, int) else MOST_CODES] += count
-        [(offset, count)] = votes.most_common(1) or [(MOST_CODES, 0)]
-        return offset if offset != MOST_CODES and count > IN_STEP * votes.total() else None
-
-    def _special(self, code: Code) -> HandType | None:
+    def special_of(code: Code) -> HandType | None:
         """The special that nearly all of a code's hands are. Of several, the one that no other code has."""
-        own = Counter[HandType]()
-        for types, count in self._hands[code].items():
-            own.update(dict.fromkeys(_specials(types), count))
-        for cards in self._with_jokers[code] if not self._hands[code] else ():
-            own.update(_specials(possible_types(cards)))
-        total = self._hands[code].total() or len(self._with_jokers[code])
-        fitting = [special for special, count in own.items() if count >= MOSTLY_SPECIAL * total]
+        # Hands with jokers count only for a code that has no others.
+        own = types[code] or list(map(possible_types, claims[code]))
+        ranks = {
+            kind: (count, usual[code, kind] / (sum(usual[one, kind] for one in hands) or 1), kind in _RAREST)
+            for kind, count in Counter(chain(*own)).items()
+            if kind.is_special and count >= MOSTLY_SPECIAL * len(own)
+        }
+        return max(ranks, key=ranks.__getitem__, default=None)
 
-        def rank(special: HandType) -> tuple[float, ...]:
-            everywhere = sum(usual[special] for usual in self._usual.values())
-            rarity = special in (HandType.STRAIGHT_FLUSH, HandType.BOMB, HandType.FIVE_SMALL, HandType.GOLD)
-            return own[special], self._usual[code][special] / max(everywhere, 1), rarity
-
-        return max(fitting, key=rank, default=None)
-
-
-def _specials(types: tuple[HandType, ...]) -> list[HandType]:
-    return [hand_type for hand_type in types if hand_type.is_special]
+    # Most servers add one offset to a niu's number to make its code.
+    nius = [(code, kinds[0]) for code in types for kinds in types[code] if kinds[0] != HandType.NO_NIU]
+    votes = Counter(code - niu for code, niu in nius if isinstance(code, int))
+    offsets = [offset for offset, count in votes.items() if count > IN_STEP * len(nius)]
+    in_step: dict[Code, HandType] = {offset + niu: niu for offset in offsets for niu in PLAIN_TYPES[1:]}
+    found = {}
+    for code, own in types.items():
+        # Under extra bases a hand may be any of its plain types.
+        plain = Counter(kind for kind in chain(*own) if not kind.is_special)
+        [(seen, count)], special = plain.most_common(1) or [(HandType.NO_NIU, 0)], special_of(code)
+        is_clear = count >= max(ENOUGH_HANDS, CLEAR_SHARE * len(own))
+        if code in in_step:
+            found[code] = (
+                seen if is_clear else special if special and len(own) >= ENOUGH_HANDS else in_step[code]
+            )
+        elif special or is_clear or isinstance(code, int):
+            found[code] = special or seen
+    return found

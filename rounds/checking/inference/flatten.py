@@ -8,21 +8,27 @@ from itertools import chain, groupby, islice, permutations, product
 from string import digits
 from typing import Any, NamedTuple
 
-from rounds.checking.inference.cards import DEEPEST, are_hands, spread, symbols_in
-from rounds.checking.inference.texts import PURE_WINDOW, as_time, openings, windows
+from rounds.checking.inference.cards import (
+    DEEPEST,
+    MOST_SEATS,
+    NEARLY_ALL,
+    PROBE,
+    are_hands,
+    spread,
+    symbols_in,
+)
+from rounds.checking.inference.texts import as_time, openings, windows
 from rounds.reading.roles.paths import LONGEST_PATH, Rows, into
 from rounds.reading.roles.values import Matches, child, entries, items, opened, text
 from rules.engine.cards import ALL_CARDS, HAND_SIZE, RANKS, SUITS
 
-# What a value is like is judged from so many, and must be true of this share of them.
-PROBE, MOST = 80, 0.8
+# A field is of one kind if this share of its values are.
+MOST = 0.8
 # A longer list is no tuple, whose every position has a meaning of its own.
 LONGEST_TUPLE = 24
-# More keys than this, and five times what one object has, are ids and not names.
+# More keys than this, and five times what one object has, are ids and not names. So are more kinds of event.
 MOST_NAMES = 30
-# One deck deals ten hands, so a longer list of objects is one of events, of up to so many kinds.
-MOST_SEATS, MOST_TAGS = 10, 30
-# Shorter lists are of events if those share less than this of their fields. So many are compared.
+# A list that could be of seats is of events if so many items share less than this of their fields.
 SHARED_FIELDS, MOST_EVENTS = 0.6, 800
 # This leaves room for a path to be joined to others.
 LONGEST_INNER = LONGEST_PATH // 8
@@ -49,6 +55,10 @@ def listed(paths: Sequence[str]) -> str:
 
 def literal(value: str) -> str:
     return value if re.fullmatch("0|-?[1-9][0-9]{0,8}", value) else repr(value)
+
+
+def mentions(path: str, inner: str) -> bool:
+    return inner in path and bool(re.search(rf"(?<![\w.]){re.escape(inner)}(?!\w)", path))
 
 
 def filled_keys(value: Any) -> list[Any]:
@@ -141,9 +151,9 @@ def _members(rows: Rows, path: str, keys: Sequence[Any], inside: Inside) -> Iter
     own = {*paths.values(), *numbered, *(f"split({member}, ',')" for member in paths.values())}
     for trial in _pieces_of_hands([field for field in fields if field.path in own]):
         probe = spread(values := rows.follow(trial), PROBE)
-        if are_hands(probe, PURE_WINDOW):
+        if are_hands(probe, NEARLY_ALL):
             yield Field(trial, values, is_hand=True)
-        elif are_hands([*chain(*probe)], PURE_WINDOW):
+        elif are_hands([*chain(*probe)], NEARLY_ALL):
             yield Field(trial, values, is_list=True)
 
 
@@ -216,7 +226,7 @@ def _kinds_of_event(probe: list[Any], pooled: list[Any]) -> list[str]:
         usual = {tag: n for (tag, _), n in Counter(zip(tags, shapes, strict=False)).most_common()[::-1]}
         purity, runs = sum(usual.values()) / len(shapes), len(list(groupby(tags)))
         # Most lists have the same few kinds, each of its own shape or else with its events in a row.
-        is_few = len(counts) <= MOST_TAGS and sum(n >= MOST * len(probe) for n in counts.values()) > 1
+        is_few = len(counts) <= MOST_NAMES and sum(n >= MOST * len(probe) for n in counts.values()) > 1
         if is_few and _mostly(tags, bool) and ((differ and purity >= MOST) or runs <= MOST * len(tags)):
             found[round(purity, 1), -runs] = [f"{into('', key)} == {literal(tag)}" for tag in counts if tag]
     return [f"RECORD[{test}]" for test in found[max(found)]] if found else []

@@ -1,19 +1,19 @@
 """Step 3: groups the hands of one place into rounds, and gives the tables that they could make."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
-from rounds.checking.inference.cards import Symbols, symbols_in
+from rounds.checking.inference.cards import MOST_SEATS, NEARLY_ALL, Symbols, symbols_in
 from rounds.checking.inference.choices import Given
-from rounds.checking.inference.flatten import MOST_SEATS, literal
+from rounds.checking.inference.flatten import literal
 from rounds.checking.inference.joins import join_by_position, join_lists, join_records
 from rounds.checking.inference.places import BANKER_NAMES, CardPlace
 from rounds.checking.inference.sample import MOST_WITHOUT_CARDS, LogSample
-from rounds.checking.inference.table import MOST_KINDS, NEARLY_ALL, Column, Indexes, Table, Test, grouped
+from rounds.checking.inference.table import MOST_KINDS, Column, Indexes, Table, Test, grouped, share
 from rounds.reading.records import Record
 from rounds.reading.roles.paths import AXES, Rows
 from rounds.reading.roles.values import cards_in
@@ -52,7 +52,7 @@ class Hands:
     @cached_property
     def same(self) -> Indexes:
         """A number for each row, which it shares with the repeats of its hand."""
-        return self.table.rounds * len(self.symbols) + _Deal(self.symbols, self.owners).hands
+        return _numbered(zip(self.table.rounds.tolist(), map(frozenset, self.symbols), strict=True))
 
     def once(self, own: Test | None = None) -> "Hands":
         """Keeps one row of each hand: that which passes the test for a record's own hand, or else the first.
@@ -64,17 +64,17 @@ class Hands:
         table, units = self.table.only(at), self.units.columns if self.place.hands else []
         varying = {one.path for one in units if not (one.per_round or one.is_time)}
         table.columns = [column for column in table.columns if column.path not in varying]
-        for one in filter(self.units.varies_by_row, units) if own else ():
-            if own and one.distinct > 1 and not one.is_time:
+        if own:
+            table.known, table.has_own_records = own.rows[at], True
+            for one in (one for one in self.units.of_rows if one.distinct > 1 and not one.is_time):
                 table.columns.append(table.column(f"({one.as_number} if {own.path} else None)", one.name))
-        table.own = own.rows[at] if own else None
         return replace(self, table=table, symbols=[self.symbols[row] for row in at], owners=self.owners[at])
 
     def own_tests(self) -> list[Test]:
         """Where each player's record has all the hands, a seat or a name in it says which is their own."""
         by_unit, found = self.table.only(np.arange(len(self.owners)), self.owners), dict[bytes, Test]()
         for test in by_unit.pointers():
-            is_one_each = np.mean(by_unit.total(test.rows) == 1) >= NEARLY_ALL
+            is_one_each = share(by_unit.total(test.rows) == 1) >= NEARLY_ALL
             if is_one_each and len(np.unique(self.same[test.rows])) >= NEARLY_ALL * test.rows.sum():
                 found.setdefault(test.rows.tobytes(), test)
         return sorted(found.values(), key=lambda test: test.is_called(BANKER_NAMES))[:MOST_OWN]
@@ -109,10 +109,11 @@ def find_hands(sample: LogSample, place: CardPlace, records: list[Record], given
         return None
     # Another game, with more cards or fewer, may share the field.
     is_hand = np.isin(dealt := _dealt(seats, place), at)
-    is_mixed = not place.where and np.mean(~is_hand) > FEW
+    is_mixed = not place.where and share(~is_hand) > FEW
     if is_mixed and (where := _seats(units, place).only(dealt).telling_apart(is_hand, ~is_hand)):
         return find_hands(sample, replace(place, where=where), records, given)
-    key = given.key(units) or _find_key(units, _Deal(symbols, owners), place)
+    path = given.path(units, "round")
+    key = [units.column(path)] if path else _find_key(units, symbols, owners, place)
     numbers = grouped(key) if key else np.arange(len(units.rows))
     # A round of one hand was cut by the sample's edge. Where most are so, these are no rounds.
     kept = np.flatnonzero(np.bincount(numbers[owners], minlength=len(numbers))[numbers] > 1)
@@ -161,39 +162,34 @@ def _seats(units: Table, place: CardPlace) -> Table:
     return table
 
 
-class _Deal:
-    """The hands of a sample, for asking how well some grouping of their units makes rounds."""
+def _numbered(values: Iterable[object]) -> Indexes:
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values])
 
-    def __init__(self, hands: list[Symbols], owners: Indexes) -> None:
-        cards: dict[object, int] = {}
-        numbers: dict[object, int] = {}
-        self.cards = np.array([[cards.setdefault(card, len(cards)) for card in hand] for hand in hands])
-        self.hands: Indexes = np.array([numbers.setdefault(frozenset(hand), len(numbers)) for hand in hands])
-        self.owners, self._alphabet = owners, len(cards)
 
-    def merged(self, groups: Indexes) -> int:
+def _find_key(units: Table, symbols: list[Symbols], owners: Indexes, place: CardPlace) -> list[Column]:
+    """The field, or pair of fields, that merges the most hands. Empty if none does as well as the records."""
+    hands, cards = _numbered(map(frozenset, symbols)), _numbered(chain(*symbols)).reshape(len(symbols), -1)
+
+    def merged(groups: Indexes) -> int:
         """How many hands join another with no card twice. An identical hand is a repeat."""
-        rounds = groups[self.owners]
-        once = np.unique(rounds * len(self.hands) + self.hands, return_index=True)[1]
-        cards = np.sort((rounds[once, None] * self._alphabet + self.cards[once]).ravel())
-        sizes = np.bincount(rounds)
-        clashes = np.bincount(cards[1:][np.diff(cards) == 0] // self._alphabet, minlength=len(sizes)) > 0
+        rounds = groups[owners]
+        once = np.unique(rounds * len(hands) + hands, return_index=True)[1]
+        dealt, sizes = np.sort((rounds[once, None] * cards.size + cards[once]).ravel()), np.bincount(rounds)
+        clashes = np.bincount(dealt[1:][np.diff(dealt) == 0] // cards.size, minlength=len(sizes)) > 0
         return int(np.maximum(sizes[~clashes] - 1, 0).sum() - COST_OF_A_CLASH * clashes.sum())
 
-
-def _find_key(units: Table, deal: _Deal, place: CardPlace) -> list[Column]:
-    """The field, or pair of fields, that merges the most hands. Empty if none does as well as the records."""
-    columns = [one for one in units.columns if one.filled.mean() >= NEARLY_ALL and one.distinct > 1]
+    columns = [one for one in units.columns if share(one.filled) >= NEARLY_ALL and one.distinct > 1]
     ranks = {one: _id_rank(one) for one in columns if not place.is_made_of(one.path)}
     usable = sorted(ranks, key=ranks.__getitem__)
-    fine = [column for column in usable if column.distinct * MOST_SEATS > deal.hands.max()][:MOST_IDS]
-    scores: dict[tuple[Column, ...], int] = {(column,): deal.merged(column.codes) for column in fine}
-    floor = deal.merged(np.arange(len(units.rows)))
-    coarse = [column for column in usable if scores.get((column,), 0) < max(floor, len(deal.hands) / 3)]
+    fine = [column for column in usable if column.distinct * MOST_SEATS > hands.max()][:MOST_IDS]
+    scores: dict[tuple[Column, ...], int] = {(column,): merged(column.codes) for column in fine}
+    floor = merged(np.arange(len(units.rows)))
+    coarse = [column for column in usable if scores.get((column,), 0) < max(floor, len(hands) / 3)]
     # A counter, which starts at 1, comes after what it counts in.
     for pair in combinations(sorted(coarse[:MOST_PAIRED], key=lambda one: bool(np.any(one.numbers == 1))), 2):
-        if (groups := grouped(pair)).max() * MOST_SEATS > deal.hands.max():
-            scores[pair] = deal.merged(groups)
+        if (groups := grouped(pair)).max() * MOST_SEATS > hands.max():
+            scores[pair] = merged(groups)
     best = max([floor, *scores.values()])
 
     def rank(key: tuple[Column, ...]) -> tuple[object, ...]:
@@ -221,4 +217,4 @@ def _counts_on(group: Column, counter: Column) -> bool:
     """Whether the counter goes up within each value of the group, as a room's own round numbers do."""
     order = np.argsort(group.codes, kind="stable")
     steps = np.diff(counter.numbers[order])[np.diff(group.codes[order]) == 0]
-    return bool(steps.any() and np.mean(steps[steps != 0] > 0) >= NEARLY_ALL)
+    return share(steps[steps != 0] > 0) >= NEARLY_ALL

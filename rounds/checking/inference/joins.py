@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
 
-from rounds.checking.inference.cards import spread
-from rounds.checking.inference.flatten import MOST_SEATS, PROBE, fields_of, filled_keys
-from rounds.checking.inference.table import NEARLY_ALL, Column, Table
+from rounds.checking.inference.cards import MOST_SEATS, NEARLY_ALL, PROBE, spread
+from rounds.checking.inference.flatten import fields_of, filled_keys
+from rounds.checking.inference.table import MOSTLY, Column, Table
 from rounds.reading.records import Record
 from rounds.reading.roles.paths import AXES, into
 from rounds.reading.roles.values import Matches, is_nothing, items, text
@@ -23,8 +23,6 @@ LEAST_HITS, LEAST_BACKED = 0.45, 0.2
 AS_MANY = 0.9
 # More than any record that we know has, and few enough to try them all.
 MOST_KEYS, MOST_LISTS, MOST_LINKS = 6, 40, 6
-# So many of the rows must find another record. The sample may lack that of a few.
-LEAST_FOUND = 0.7
 # Smaller tables and rarer kinds of record than so many others hardly matter.
 MOST_TABLES = 60
 
@@ -122,8 +120,8 @@ def _links(table: Table, key: Sequence[Column], fields: dict[str, Counter[str]])
     own = {one: set(one.texts) - {""} for one in table.columns if one in key or one.may_be_id}
     best: dict[Column, Link] = {}
     for (column, values), (path, counts) in product(own.items(), fields.items()):
-        common = len(values & counts.keys()) if len(counts) >= LEAST_FOUND * len(values) else 0
-        if common >= LEAST_FOUND * len(values):
+        common = len(values & counts.keys()) if len(counts) >= MOSTLY * len(values) else 0
+        if common >= MOSTLY * len(values):
             overlap = common / (len(values) + len(counts) - common)
             link = overlap + (path == column.path and column in key), f"{path} == {column.path}"
             best[column] = max(best.get(column, link), link)

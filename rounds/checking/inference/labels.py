@@ -1,28 +1,31 @@
-"""Finds the fields beside the duels: the claimed type, the player, the seat, the table, tax and balance."""
+"""Finds the fields beside the duels: the claimed type, the time, the player, the seat and so on."""
 
 import re
 from collections import Counter
 from collections.abc import Collection
+from datetime import UTC
 from itertools import permutations, product
-from statistics import median
+from statistics import median, median_high
 
 import numpy as np
 
-from rounds.checking.inference.flatten import MOST_SEATS
-from rounds.checking.inference.outcomes import DUST, HIGHEST_CUT, Result
+from rounds.checking.inference.cards import MOST_SEATS, NEARLY_ALL, spread
+from rounds.checking.inference.choices import Given
+from rounds.checking.inference.flatten import listed, mentions
+from rounds.checking.inference.guess import SURE_FIT, Guess
+from rounds.checking.inference.outcomes import DUST, MOST_AMOUNTS, Outcomes, Result
 from rounds.checking.inference.places import BANKER_NAMES
 from rounds.checking.inference.table import (
     MOST_KINDS,
     MOSTLY,
-    NEARLY_ALL,
     Column,
-    Flags,
     Indexes,
     Numbers,
     Table,
-    Test,
     grouped,
+    share,
 )
+from rounds.checking.inference.texts import as_time
 from rounds.reading.roles.mapping import OWN_FIELDS
 from rounds.reading.roles.paths import AXES
 from rules.engine.hand_types import TYPES
@@ -33,63 +36,98 @@ LEAST_PURITY = 0.85
 FEWEST_TYPES, FEWEST_CLAIMS = 6, 30
 # Where robots have no names, the field of the players is filled in at least this share of the seats.
 LEAST_NAMED = 0.15
-# Fewer taxes, or losses that stop at a balance, than this could be a coincidence.
+# Fewer taxes, losses that stop at a balance, or rows unlike a bettor's could be a coincidence.
 FEWEST_TELLING = 3
-# Balances are looked for among so many columns.
-MOST_BALANCES = 24
 # People come and go, so a table sees up to so many times the players of one round.
 TURNOVER = 1.5
 # So many other fields of a round are passed on. Each costs a little time and space in every round.
 MOST_FIELDS = 8
+# Clocks of one server are this many hours apart, after any whole ones between their zones, in so many rows.
+SAME_INSTANT, ROWS_COMPARED = 2 / 60, 20
 
-PLAYER_NAMES = "uid|user|player|account|member|玩家|用户|账号"
+_PLAYER_NAMES = "uid|user|player|account|member|玩家|用户|账号"
 _OTHER_NAMES = "ping|latency|level|ip$|avatar|url|time|score|coin|gold|money|balance|amount|room|table|card"
-_NOT_PLAYERS = f"({_OTHER_NAMES})(?!.*({PLAYER_NAMES}))"
 _ROBOT_NAMES = "robot|android|^(is_?)?(bot|ai|npc)$|机器"
 _TABLE_NAMES = ("table|desk|^tid$|桌", "room|房")
 _MODE_NAMES = "status|state|mode|rule|状态"
+_CLOCK = re.compile("[0-9]{1,2}:[0-9]{2}(:[0-9]{2})?")
+# A field that the user has given another role does not keep one of these.
+_LESSER = ("bet", "base", "bid", "seat", "display_name", "tax", "balance")
 
 
-def find_type(table: Table, types: Indexes) -> tuple[float, Column | None]:
+def with_labels(guess: Guess, given: Given) -> Guess:
+    """Completes a guess that has its results and stakes."""
+    hands, outcomes, table, cards = guess.hands, guess.outcomes, guess.players, guess.hands.place.cards
+    is_seated = table is hands.table
+    guess.roles |= {"cards": cards, "where": hands.place.where}
+    if guess.fit >= SURE_FIT:
+        guess.confirmed.add("stakes")
+    # Amounts that follow the winner's type bear out the duels, even where many of those are faulty.
+    if outcomes.is_convincing and (outcomes.agreement >= NEARLY_ALL or guess.fit >= SURE_FIT):
+        guess.confirmed |= {"cards", "banker"}
+    if claim := find_type(outcomes)[1]:
+        guess.give("claimed_type", claim, path=claim.as_number)
+        guess.confirmed.add("cards")
+    guess.give("played_at", time := _find_time(hands.table, cards))
+    key = [column.path for column in hands.key] or [f"join({time.path if time else 0}, {cards})"]
+    guess.give("round", *hands.key, path=listed(key) if key[1:] else key[0])
+    # The text that the cards were taken from names nobody.
+    guess.taken |= {one.path for one in table.columns if one.path != "HAND" and mentions(cards, one.path)}
+    player = _give_player(guess, given.path(table, "player"))
+    guess.give("robot", path=_find_robot(table))
+    guess.give("balance", path=_find_balance(table, guess.result, player) if guess.result else "")
+    # Base stakes that the log lacks are worked out for each table, so that stays the field that they go by.
+    if not (guess.roles.get("base") == "None" and "table" in guess.roles):
+        guess.give("table", _find_table(hands.table, guess.taken, player if is_seated else None))
+    has_all = is_seated and (len(hands.units.rounds) == len(table.firsts) or table.has_own_records)
+    if seat := find_seat(hands.table, guess.taken if is_seated else (), by_position=has_all):
+        guess.give("seat", seat, path=seat.as_number + (" + 1" if np.nanmin(seat.numbers) == 0 else ""))
+    guess.give("banker", outcomes.banker.column, path=outcomes.banker.path)
+    guess.roles["fields"] = _find_fields(table if is_seated else hands.units, guess)
+    # The bets of shared hands have been found with their boxes, among those that the user allows.
+    chosen = given.roles(table) | ({"bet": guess.roles.get("bet", "")} if guess.bets else {})
+    lost = [role for role in _LESSER if guess.roles.get(role) in chosen.values()]
+    guess.roles |= dict.fromkeys([*lost, *given.absent]) | chosen
+    return guess
+
+
+def find_type(outcomes: Outcomes) -> tuple[float, Column | None]:
     """The column that the cards determine, and that in turn tells the types apart, with its purity."""
     best: tuple[float, Column | None] = 0, None
-    for column in table.columns:
-        if column.per_round or not FEWEST_TYPES <= column.distinct <= 2 * len(TYPES):
-            continue
-        rows = (types >= 0) & (column.filled | column.means_zero)
-        pairs = Counter(zip(types[rows].tolist(), column.codes[rows].tolist(), strict=True))
-        usual = {hand_type: (code, count) for (hand_type, code), count in reversed(pairs.most_common())}
-        purity = sum(count for _code, count in usual.values()) / max(pairs.total(), 1)
+    for column in (one for one in outcomes.table.of_rows if FEWEST_TYPES <= one.distinct <= 2 * len(TYPES)):
+        rows = (outcomes.types >= 0) & (column.filled | column.means_zero)
+        pairs = Counter(zip(outcomes.types[rows].tolist(), column.codes[rows].tolist(), strict=True))
+        usual = dict(pair for pair, _count in reversed(pairs.most_common()))
+        purity = sum(pairs[pair] for pair in usual.items()) / max(pairs.total(), 1)
         # A multiplier is determined by the cards too, but gives at least no niu and niu 1 the same.
-        is_telling = len({code for code, _count in usual.values()}) == len(usual) >= FEWEST_TYPES
-        if is_telling and pairs.total() >= FEWEST_CLAIMS and purity >= LEAST_PURITY and purity > best[0]:
+        is_telling = len(set(usual.values())) == len(usual) >= FEWEST_TYPES and pairs.total() >= FEWEST_CLAIMS
+        if is_telling and purity >= LEAST_PURITY and purity > best[0]:
             best = purity, column
     return best
 
 
-def find_players(table: Table, taken: Collection[str], *, may_repeat: bool = False) -> list[Column]:
-    """The likeliest come first. Nobody sits twice in a round, and players recur where pings only collide."""
+def _give_player(guess: Guess, given: str) -> Column | None:
+    """Nobody sits twice in a round, and players recur where pings only collide."""
 
     def could_be(column: Column) -> bool:
-        if column.is_called(f"({PLAYER_NAMES})_?(id|name)$|^uid$") and not column.is_called(BANKER_NAMES):
+        is_apart = column in own and (may_repeat or table.once_a_round(column) >= NEARLY_ALL)
+        if column.is_called(f"({_PLAYER_NAMES})_?(id|name)$|^uid$") and not column.is_called(BANKER_NAMES):
             # A record's one player may have a row for each of their bets.
-            return may_repeat or (table.varies_by_row(column) and table.once_a_round(column) >= NEARLY_ALL)
+            return may_repeat or is_apart
         # A row's own number counts up, in its table or in its list.
-        is_count = max(np.mean(np.diff(column.numbers) > 0), np.mean(column.numbers == table.places + 1))
-        is_other = column.is_small or is_count >= NEARLY_ALL
-        is_other |= column.path not in AXES and column.is_called(_NOT_PLAYERS)
-        is_apart = table.varies_by_row(column) and (may_repeat or table.once_a_round(column) >= NEARLY_ALL)
-        ever_recurs = column.distinct < NEARLY_ALL * column.filled.sum() or column.is_called(PLAYER_NAMES)
-        return is_apart and ever_recurs and not is_other
+        counts_up = max(share(np.diff(column.numbers) > 0), share(column.numbers == table.places + 1))
+        is_other = column.path not in AXES and column.is_called(f"({_OTHER_NAMES})(?!.*({_PLAYER_NAMES}))")
+        recurs = column.distinct < NEARLY_ALL * column.filled.sum() or column.is_called(_PLAYER_NAMES)
+        return is_apart and recurs and not (column.is_small or counts_up >= NEARLY_ALL or is_other)
 
     def rank(column: Column) -> tuple[object, ...]:
-        texts, is_named = column.texts[column.filled], column.is_called(PLAYER_NAMES)
+        texts, is_named = column.texts[column.filled], column.is_called(_PLAYER_NAMES)
         return (
             is_named or median(map(len, texts)) > 2 or column.is_called("id$"),
             is_named or round(table.once_a_round(column), 2) == 1,
             is_named or column.distinct < MOSTLY * len(texts),
             not column.per_round,
-            round(float(column.filled.mean()), 1),
+            round(share(column.filled), 1),
             is_named and not column.is_called("nick|name$"),
             column.is_called("id$"),
             "(" not in column.path.lstrip("("),
@@ -98,42 +136,27 @@ def find_players(table: Table, taken: Collection[str], *, may_repeat: bool = Fal
             -column.distinct,
         )
 
-    columns = (one for one in table.columns if one.path not in taken and one.may_be_id)
-    columns = (column for column in columns if column.filled.mean() >= LEAST_NAMED)
-    return sorted(filter(could_be, columns), key=rank, reverse=True)
-
-
-def find_human_banker(bettors: Table, player: Column, result: Result, banks: Test) -> dict[str, str]:
-    """The roles of a banker who has a row among the bettors, or fields of the round.
-
-    Only one whose result is what the bettors' come to counts, since a log may leave out the robots' bets.
-    """
-    amounts = np.nan_to_num(result.amounts) * ~banks.rows
-    owed, slack = (bettors.total(some)[bettors.rounds] for some in (-amounts, HIGHEST_CUT * np.abs(amounts)))
-
-    def settles(paid: Numbers, rows: Flags) -> bool:
-        return bool(rows.any() and np.mean((np.abs(paid - owed) <= slack)[rows]) >= NEARLY_ALL)
-
-    if settles(result.amounts, banks.rows):
-        paths = {"banker_player": player.path, "banker_paid": result.path}
-        return {role: f"{path} if {banks.path} else None" for role, path in paths.items()}
-    own = [one for one in bettors.columns if one.per_round and re.search(BANKER_NAMES, one.path.lower())]
-    for name, paid in permutations(own, 2):
-        is_player = 2 * len(set(player.labels) & set(name.labels)) > name.distinct > 1
-        also_bets = np.any((name.texts == player.texts) & ~banks.rows)
-        if is_player and not also_bets and settles(paid.numbers, name.filled & (name.numbers != 0)):
-            return {"banker_player": name.path, "banker_paid": paid.path}
-    return {}
-
-
-def find_nickname(players: list[Column]) -> Column | None:
-    """Text that goes with the player's id."""
-    for column in players[1:]:
+    table, own = guess.players, set(guess.players.of_rows)
+    may_repeat = "boxes" in guess.roles and not mentions(guess.roles["bet"], "BET")
+    free = (one for one in table.columns if one.path not in guess.taken and share(one.filled) >= LEAST_NAMED)
+    found = sorted((one for one in free if one.may_be_id and could_be(one)), key=rank, reverse=True)
+    if not (given or found):
+        return None
+    guess.give("player", player := table.column(given) if given else found.pop(0))
+    guess.is_player_named = player.is_called(_PLAYER_NAMES) and not player.is_called(BANKER_NAMES)
+    if given or guess.is_player_named or player.distinct < MOSTLY * player.filled.sum():
+        guess.confirmed.add("players")
+    for column in found:
+        # A nickname is text that goes with the player's id.
         is_name = column.is_called("name|nick|account|称") or not all(map(str.isascii, column.labels))
-        is_one_each = grouped([players[0], column]).max() * NEARLY_ALL <= players[0].distinct
-        if is_name and is_one_each and not column.is_numeric:
-            return column
-    return None
+        if (
+            is_name
+            and not column.is_numeric
+            and grouped([player, column]).max() * NEARLY_ALL <= player.distinct
+        ):
+            guess.give("display_name", column)
+            break
+    return player
 
 
 def find_seat(table: Table, taken: Collection[str], *, by_position: bool) -> Column | None:
@@ -147,14 +170,10 @@ def find_seat(table: Table, taken: Collection[str], *, by_position: bool) -> Col
     return min(seats, key=lambda column: (column.path in AXES, len(column.path)), default=None)
 
 
-def find_table(table: Table, taken: Collection[str], player: Column | None) -> Column | None:
+def _find_table(table: Table, taken: Collection[str], player: Column | None) -> Column | None:
     """By its name, or else as the field within whose values the same players stay together."""
-    columns = [
-        one
-        for one in table.columns
-        if one.per_round and one.distinct < MOSTLY * len(table.firsts) and one.filled.mean() >= NEARLY_ALL
-        if not (one.is_time or one.is_called("type|count|num$|fee|mode"))
-    ]
+    columns = [one for one in table.of_rounds if one.distinct < MOSTLY * len(table.firsts) and one.is_full]
+    columns = [one for one in columns if not (one.is_time or one.is_called("type|count|num$|fee|mode"))]
     for pattern in _TABLE_NAMES:
         if named := [column for column in columns if column.is_called(pattern)]:
             return max(named, key=lambda c: (c.distinct > 1, "(" not in c.path, c.is_called("id|no$")))
@@ -167,42 +186,40 @@ def find_table(table: Table, taken: Collection[str], player: Column | None) -> C
     return min(rooms, key=lambda column: ("(" in column.path, turnovers[column]), default=None)
 
 
-def find_fields(table: Table, taken: Collection[str], hands: str) -> dict[str, str]:
+def _find_fields(table: Table, guess: Guess) -> dict[str, str]:
     """The other fields of a round that have few values. Its rules, or its being cancelled, may go by them."""
+    hands, taken = guess.hands.place.hands, {*guess.taken, guess.roles.get("table")}
     columns = [
         one
-        for one in table.columns
-        if one.per_round and one.distinct <= MOST_KINDS and one.path not in taken and not one.is_time
-        if one.is_called(_MODE_NAMES) or (one.distinct > 1 and one.filled.mean() > MOSTLY)
+        for one in table.of_rounds
+        if one.distinct <= MOST_KINDS and one.path not in taken and not one.is_time
+        if one.is_called(_MODE_NAMES) or (one.distinct > 1 and share(one.filled) > MOSTLY)
         if one.path.endswith(one.name) and not (hands and one.path.startswith(hands))
     ]
-    found: dict[str, str] = {}
-    for column in sorted(columns, key=lambda column: not column.is_called(_MODE_NAMES))[:MOST_FIELDS]:
-        found.setdefault(f"own_{column.name}" if column.name in OWN_FIELDS else column.name, column.path)
-    return found
+    columns = sorted(columns, key=lambda column: not column.is_called(_MODE_NAMES))[:MOST_FIELDS]
+    return {f"own_{one.name}" if one.name in OWN_FIELDS else one.name: one.path for one in reversed(columns)}
 
 
-def find_robot(table: Table) -> str:
-    for column in table.columns:
+def _find_robot(table: Table) -> str:
+    for column in (one for one in table.columns if one.is_called(_ROBOT_NAMES)):
         values = set(column.labels) - {"", "0", "\0", "false", "False", "N", "no"}
-        if column.is_called(_ROBOT_NAMES) and len(values) < 2 and (table.own is None or not column.per_round):
+        if len(values) < 2 and not (table.has_own_records and column.per_round):
             test = f"{column.path} == {min(values, default='true')!r}"
             # Another player's record does not say what this one is.
-            return test if table.own is None else f"({test} if {column.path} != '' else None)"
+            return f"({test} if {column.path} != '' else None)" if table.has_own_records else test
     return ""
 
 
 def find_tax(table: Table, groups: Indexes, kept: Numbers) -> str:
     """The path of the column that sums, in each group of rows, to what the house is known to have kept."""
-    charged = kept > DUST
-    for column in filter(table.varies_by_row, table.columns) if charged.sum() >= FEWEST_TELLING else ():
+    for column in table.of_rows if np.sum(kept > DUST) >= FEWEST_TELLING else ():
         taxes = np.bincount(groups, np.abs(np.nan_to_num(column.numbers)), len(kept))
-        if np.mean(np.abs(taxes - kept)[charged] <= MOST_SEATS * DUST) >= MOSTLY:
+        if share(np.abs(taxes - kept)[kept > DUST] <= MOST_SEATS * DUST) >= MOSTLY:
             return f"abs({column.path})" if np.any(column.numbers < 0) else column.path
     return ""
 
 
-def find_balance(table: Table, result: Result, player: Column | None) -> str:
+def _find_balance(table: Table, result: Result, player: Column | None) -> str:
     """The path of the balance before the round.
 
     Two columns that differ by the result are the balances. One alone follows on from the player's last round,
@@ -212,17 +229,13 @@ def find_balance(table: Table, result: Result, player: Column | None) -> str:
     columns = [
         one
         for one in sorted(table.columns, key=lambda column: column not in result.columns)
-        if one.distinct > 2 * MOST_SEATS and np.sum(one.numbers[known] >= 0) >= NEARLY_ALL * known.sum()
+        if one.distinct > 2 * MOST_SEATS and share(one.numbers[known] >= 0) >= NEARLY_ALL
         if one is not player and not one.is_total and not one.is_time
-    ][:MOST_BALANCES]
-
-    def holds(gaps: Numbers, rows: Flags) -> bool:
-        return bool(rows.any() and np.mean(np.abs(gaps[rows]) < DUST) >= MOSTLY)
-
+    ][:MOST_AMOUNTS]
     for before, after in permutations(columns, 2):
         # A stake, and a payout that includes it, differ by the result too. But it is all lost in most losses.
-        is_stake = np.sum((before.numbers + amounts)[lost] <= 0) > lost.sum() / 2
-        if holds(after.numbers - before.numbers - amounts, known) and not is_stake:
+        is_stake = share((before.numbers + amounts)[lost] <= 0) > 1 / 2
+        if share(np.abs(after.numbers - before.numbers - amounts)[known] < DUST) >= MOSTLY and not is_stake:
             return before.as_number
     order = np.argsort(player.codes, kind="stable") if player else np.arange(0)
     again = (np.diff(player.codes[order]) == 0) & known[order][1:] if player else np.zeros(0, bool)
@@ -231,6 +244,53 @@ def find_balance(table: Table, result: Result, player: Column | None) -> str:
         emptied = np.sum(np.abs((start + amounts)[lost]) < DUST)
         overdrawn = np.sum(np.minimum(start, start + amounts) < -DUST)
         stops_losses = FEWEST_TELLING <= emptied <= (1 - MOSTLY) * lost.sum() and overdrawn <= emptied / 3
-        if stops_losses or holds(np.diff(start[order]) - amounts[order][:-1], again):
+        if stops_losses or share(np.abs(np.diff(start[order]) - amounts[order][:-1])[again] < DUST) >= MOSTLY:
             return f"{column.as_number} - ({result.path})" if is_after else column.as_number
     return next((column.as_number for column in columns if column.is_called("before")), "")
+
+
+def _find_time(table: Table, cards: str) -> Column | None:
+    """The game's own: it stands with the cards and not in a shipper's envelope, and is the earliest."""
+    times = [column for column in table.columns if column.is_time]
+    clocks = [column for column in table.columns if _CLOCK.fullmatch(column.texts[0])]
+    times += [table.column(f"join({day.path}, {at.path})") for day, at in product(times[:2], clocks[:2])]
+    counts = {one: len(np.unique(one.codes[table.firsts])) for one in times if _is_no_id(table, one)}
+
+    def rank(column: Column) -> tuple[int, ...]:
+        return (
+            # A day, or the time at which a room was opened, is the same for many rounds.
+            counts[column] >= max(counts.values()) / 2,
+            int(column.filled.sum()),
+            not column.path.startswith(("split(", "part(")),
+            not column.name.startswith(("@", "_")) and "PREFIX" not in column.path,
+            sum(column.path[: step.end()] in cards for step in re.finditer(r"[.\[]", column.path)),
+        )
+
+    best = max(counts, key=rank, default=None)
+    for column in counts:
+        best = column if best and rank(column) == rank(best) and _is_before(column, best) else best
+    return best
+
+
+def _is_no_id(table: Table, column: Column) -> bool:
+    """An id with ten digits can pass for a time, but it counts by one or else jumps about."""
+    if not column.is_numeric or len(table.firsts) < 2:
+        return column.is_time
+    steps = np.diff(column.numbers[table.firsts])
+    is_ordered = max(share(steps >= 0), share(steps <= 0)) >= MOSTLY
+    return bool(np.median(np.abs(steps)) != 1 and (is_ordered or column.is_called("time|date|at$|ts|时")))
+
+
+def _is_before(one: Column, other: Column) -> bool:
+    """Of two that are always whole hours apart, and so one instant, the one that says its zone is better."""
+    rows = spread(range(len(one.codes)), ROWS_COMPARED)
+    pairs = [(as_time(one.values[one.codes[row]]), as_time(other.values[other.codes[row]])) for row in rows]
+    both = [(mine, theirs) for mine, theirs in pairs if mine and theirs]
+    gaps = [a.replace(tzinfo=a.tzinfo or UTC) - b.replace(tzinfo=b.tzinfo or UTC) for a, b in both]
+    hours = [gap.total_seconds() / 3600 for gap in gaps]
+    usual = median_high(hours or [0])
+    if not round(usual) or any(abs(gap - round(usual)) > SAME_INSTANT for gap in hours):
+        return usual < 0
+    mine, theirs = (moment.tzinfo is not None for moment in both[0])
+    is_local = usual > 0 if mine == theirs else mine
+    return other.is_called("utc|gmt") or (is_local and not one.is_called("utc|gmt"))

@@ -8,8 +8,8 @@ from itertools import chain, islice, pairwise, repeat, takewhile
 from random import Random
 from typing import Any, NamedTuple
 
-from rounds.checking.inference.cards import Symbols, holds_hands, symbols_in
-from rounds.checking.inference.flatten import MOST_SEATS, Field, flatten, listed
+from rounds.checking.inference.cards import MOST_SEATS, Symbols, holds_hands, symbols_in
+from rounds.checking.inference.flatten import Field, flatten, listed, mentions
 from rounds.checking.inference.schemes import Option, schemes_of
 from rounds.reading.records import Record
 from rounds.reading.roles.paths import Rows
@@ -81,10 +81,6 @@ class _Holder(NamedTuple):
         inner = path.replace(f"{self.list_path}[{axis}]", "RECORD").replace("RECORD.", "")
         starred = f"*{self.list_path}" if inner == "RECORD" else f"*each({self.list_path}, {inner})"
         return starred if self.list_path else path
-
-
-def mentions(path: str, inner: str) -> bool:
-    return inner in path and bool(re.search(rf"(?<![\w.]){re.escape(inner)}(?!\w)", path))
 
 
 def find_places(table: str, records: list[Record], codes: Option | None) -> list[CardPlace]:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from rounds.checking.inference.cards import spread
-from rounds.checking.inference.flatten import MOST_SEATS, Field, flatten, literal
+from rounds.checking.inference.cards import MOST_SEATS, NEARLY_ALL, spread
+from rounds.checking.inference.flatten import Field, flatten, literal
 from rounds.checking.inference.texts import as_time
 from rounds.reading.roles.paths import AXES, RESERVED, Rows
 from rounds.reading.roles.values import TRANSFORMS, number, signed, text
@@ -21,14 +21,16 @@ Numbers = NDArray[np.float64]
 
 # A field that says which game or event a record is has at most so many values.
 MOST_KINDS = 12
-# What is true of a field may fail in a few rounds, which are damaged, faulty or cut by the sample's edge.
-NEARLY_ALL = 0.95
 # A relation between amounts holds in most rows, but caps, top-ups and faults break it in some.
 MOSTLY = 0.7
 # An unsigned number this close to its top is a loss. Times in seconds and most ids are further below it.
 _LARGEST_LOSS = 1 << 29
 # The single letters are those of wrappers such as {"N": "20"}.
 _NOT_NAMES = {*RESERVED, *TRANSFORMS, "each", "None", "N", "S", "M", "L"}
+
+
+def share(flags: Flags) -> float:
+    return int(np.count_nonzero(flags)) / max(len(flags), 1)
 
 
 @dataclass(eq=False)
@@ -44,6 +46,18 @@ class Column:
     amounts: Numbers
     # Whether all the rows of a round have the same value.
     per_round: bool = False
+
+    def __post_init__(self) -> None:
+        self.texts, self.numbers = self.labels[self.codes], self.amounts[self.codes]
+        self.filled: Flags = self.codes > 0
+        self.distinct = np.count_nonzero(np.bincount(self.codes)[1:])
+        self.means_zero = bool(self.amounts[0] == 0)
+        self.is_full = self.means_zero or share(self.filled) >= NEARLY_ALL
+        self.as_number = f"({self.path} or 0)" if self.means_zero else self.path
+        # A sum that we made is no field of the log.
+        self.is_total = self.path.startswith("total(")
+        # A banker's bet may be a dash, so half of the values are enough.
+        self.is_numeric = share(~np.isnan(self.numbers[self.filled])) >= 1 / 2
 
     @classmethod
     def of(cls, found: Field, name: str = "") -> Self:
@@ -61,39 +75,10 @@ class Column:
         return cls(path, name or _name_in(path), codes, [*values.values()], labels, amounts)
 
     @cached_property
-    def texts(self) -> NDArray[Any]:
-        return self.labels[self.codes]
-
-    @cached_property
-    def numbers(self) -> Numbers:
-        return self.amounts[self.codes]
-
-    @cached_property
-    def filled(self) -> Flags:
-        return self.codes > 0
-
-    @cached_property
-    def distinct(self) -> int:
-        return int(np.count_nonzero(np.bincount(self.codes)[1:]))
-
-    @property
-    def means_zero(self) -> bool:
-        return bool(self.amounts[0] == 0)
-
-    @property
-    def as_number(self) -> str:
-        return f"({self.path} or 0)" if self.means_zero else self.path
-
-    @cached_property
     def is_time(self) -> bool:
         """Many times may be blank or zero, so half of them are enough."""
         values = [self.values[code] for code in spread(self.codes[self.filled].tolist(), MOST_SEATS)]
         return sum(as_time(value) is not None for value in values) > len(values) / 2
-
-    @cached_property
-    def is_numeric(self) -> bool:
-        """A banker's bet may be a dash, so half of the values are enough."""
-        return bool(2 * np.count_nonzero(~np.isnan(self.numbers[self.filled])) >= max(self.filled.sum(), 1))
 
     @property
     def is_amount(self) -> bool:
@@ -102,19 +87,9 @@ class Column:
     @cached_property
     def is_small(self) -> bool:
         """Whether its values could be those of seats."""
-        numbers = self.numbers[self.filled]
-        return bool(np.sum((np.abs(numbers) <= MOST_SEATS) & (numbers % 1 == 0)) >= NEARLY_ALL * len(numbers))
+        return share(np.isin(np.abs(self.numbers[self.filled]), range(MOST_SEATS + 1))) >= NEARLY_ALL
 
-    @property
-    def is_full(self) -> bool:
-        return self.means_zero or bool(self.filled.mean() >= NEARLY_ALL)
-
-    @property
-    def is_total(self) -> bool:
-        """Whether it is a sum that we made, and so no field of the log."""
-        return self.path.startswith("total(")
-
-    @property
+    @cached_property
     def may_be_id(self) -> bool:
         is_money = self.is_numeric and np.any((self.numbers < -1) | (self.numbers % 1 > 0))
         return self.distinct > 1 and not (is_money or self.is_total or self.is_time)
@@ -134,9 +109,7 @@ def _name_in(path: str) -> str:
 
 def grouped(columns: Sequence[Column]) -> Indexes:
     """A number for each row, from 0, which rows share if these columns agree."""
-    codes = columns[0].codes
-    for column in columns[1:]:
-        codes = codes * len(column.values) + column.codes
+    codes = np.ravel_multi_index([one.codes for one in columns], [len(one.values) for one in columns])
     return np.unique(codes, return_inverse=True)[1]
 
 
@@ -159,8 +132,15 @@ class Table:
     columns: list[Column] = field(default_factory=list)
     # The paths of the lists that a row can reach.
     lists: list[str] = field(default_factory=list)
-    # Where each record has all the hands but only one player's fields: the rows that have such a record.
-    own: Flags | None = None
+
+    def __post_init__(self) -> None:
+        self.firsts = np.flatnonzero(np.diff(self.rounds, prepend=-1))
+        # Each row's place in its round, from 0.
+        self.places = np.arange(len(self.rounds)) - self.firsts[self.rounds]
+        # Where each record has all the hands but only one player's fields, only some rows have such a record.
+        self.known: Flags = np.ones(len(self.rounds), bool)
+        self.has_own_records = False
+        self.nobody = Test("", ~self.known)
 
     def add(self, path: str, closed: Collection[str] = ()) -> None:
         """Adds all that is at this path, but for columns that it has already."""
@@ -183,7 +163,7 @@ class Table:
 
     def _placed(self, column: Column) -> Column:
         differs = column.codes != column.codes[self.firsts][self.rounds]
-        column.per_round = bool(np.sum(self.total(differs) == 0) >= NEARLY_ALL * len(self.firsts))
+        column.per_round = share(self.total(differs) == 0) >= NEARLY_ALL
         return column
 
     def only(self, at: Indexes, rounds: Indexes | None = None, rows: Rows | None = None) -> "Table":
@@ -204,19 +184,6 @@ class Table:
             table.add(f"{path}[{axis}]")
         return table
 
-    @cached_property
-    def firsts(self) -> Indexes:
-        return np.flatnonzero(np.diff(self.rounds, prepend=-1))
-
-    @property
-    def places(self) -> Indexes:
-        """Each row's place in its round, from 0."""
-        return np.arange(len(self.rounds)) - self.firsts[self.rounds]
-
-    @property
-    def known(self) -> Flags:
-        return np.ones(len(self.rounds), bool) if self.own is None else self.own
-
     def total(self, values: NDArray[Any]) -> Numbers:
         """The sum for each round."""
         weights = values if values.dtype == bool else np.nan_to_num(values)
@@ -226,9 +193,15 @@ class Table:
         """For each row, the value of the one marked row of its round. NaN where there is no one such."""
         return np.where(self.total(rows) == 1, self.total(np.where(rows, values, 0)), np.nan)[self.rounds]
 
-    def varies_by_row(self, column: Column) -> bool:
-        """Whether it may belong to a row and not to its round. Most rounds may have only one bettor."""
-        return not column.per_round or len(self.firsts) > NEARLY_ALL * len(self.rounds)
+    @property
+    def of_rounds(self) -> list[Column]:
+        return [column for column in self.columns if column.per_round]
+
+    @property
+    def of_rows(self) -> list[Column]:
+        """The columns that may belong to a row and not to its round. Most rounds may have only one bettor."""
+        has_single_rows = len(self.firsts) > NEARLY_ALL * len(self.rounds)
+        return [column for column in self.columns if has_single_rows or not column.per_round]
 
     def once_a_round(self, column: Column) -> float:
         """The share of rounds in which no value is there twice."""
@@ -243,19 +216,18 @@ class Table:
 
     def flags(self) -> Iterator[Test]:
         """That a column has, or has not, one of its few values, or else is blank or zero."""
-        for column in filter(self.varies_by_row, self.columns):
-            few = np.unique(column.codes) if column.distinct <= MOST_SEATS else np.arange(0)
-            for value in sorted(column.labels[few], reverse=True) or ("", "0", "-1"):
+        for column in self.of_rows:
+            few = column.labels[np.unique(column.codes)] if column.distinct <= MOST_SEATS else ()
+            for value in sorted(few, reverse=True) or ("", "0", "-1"):
                 for code in np.flatnonzero(column.labels == value):
                     yield Test(f"{column.path} == {literal(value)}", column.codes == code, column)
                     yield Test(f"{column.path} != {literal(value)}", column.codes != code, column)
 
     def pointers(self) -> Iterator[Test]:
         """That a row's seat or player is the one that a field of its round names."""
-        pointers = [column for column in self.columns if column.per_round and column.distinct > 1]
         for key in self.key_columns()[:MOST_SEATS]:
             values = set(key.texts)
-            for one in pointers:
+            for one in (column for column in self.of_rounds if column.distinct > 1):
                 if key.is_small and one.is_small:
                     path = f"{key.as_number} == {one.as_number}"
                     for shift, step in (("", 0), (" + 1", 1), (" - 1", -1)):
@@ -266,9 +238,9 @@ class Table:
     def telling_apart(self, wanted: Flags, unwanted: Flags) -> str:
         """A condition on a field of few values that is true of the wanted rows, and not of the unwanted."""
         for column in sorted(self.columns, key=lambda column: column.distinct):
-            kept, dropped = set(column.texts[wanted]), set(column.texts[unwanted])
-            is_left = np.isin(column.codes[unwanted], column.codes[wanted])
-            if column.distinct <= MOST_KINDS and is_left.mean() <= 1 - NEARLY_ALL:
+            is_dropped = ~np.isin(column.codes[unwanted], column.codes[wanted])
+            if column.distinct <= MOST_KINDS and share(is_dropped) >= NEARLY_ALL:
+                kept, dropped = set(column.texts[wanted]), set(column.texts[unwanted])
                 tests = (f"{column.path} != {literal(value)}" for value in sorted(dropped - kept))
                 return f"{column.path} == {literal(kept.pop())}" if len(kept) == 1 else " and ".join(tests)
         return ""

@@ -9,14 +9,12 @@ from itertools import chain
 from statistics import median_high
 from typing import Any
 
-from rounds.checking.inference.cards import FIVE_WORDS, are_hands
+from rounds.checking.inference.cards import FIVE_WORDS, NEARLY_ALL, are_hands
 from rounds.core.times import parse_time
 from rounds.reading.roles.values import KEY, cut, pairs, split, text
 from rules import RulesError
 from rules.engine.cards import ALL_CARDS, HAND_SIZE
 
-# A window that is off by one character has a symbol twice in a fifth of its hands.
-PURE_WINDOW = 0.95
 # Ten hands of fifteen characters, with a few between and after them.
 LONGEST_PACKED = 180
 # Numbers that would be earlier times are amounts or ids.
@@ -36,7 +34,7 @@ def as_time(value: Any) -> datetime | None:
 
 def openings(probe: list[str]) -> list[str]:
     """As named fields, between marks, in hex or base64, or packed."""
-    if (all(map(as_time, probe[:HAND_SIZE])) and not probe[0].isdigit()) or are_hands(probe, PURE_WINDOW):
+    if (all(map(as_time, probe[:HAND_SIZE])) and not probe[0].isdigit()) or are_hands(probe, NEARLY_ALL):
         return []
     # Names that recur within one text belong to its pieces, and those that few texts have are values.
     named = [found for value in probe if (found := pairs(value)) and len(found) > len(KEY.findall(value)) > 1]
@@ -70,7 +68,8 @@ def windows(probe: Sequence[Any], width: int) -> Iterator[str]:
         is_rare = longest % size == 0 and taken < len(probe) / 4
         hands = (cut(one, width) if width > 1 else one for one in found)
         may_be = HAND_SIZE < len({str(one[:width]) for one in found}) <= len(ALL_CARDS) + 2
-        if is_rare or (may_be and are_hands(list(hands), PURE_WINDOW)):
+        # A window that is off by one character has a symbol twice in a fifth of its hands.
+        if is_rare or (may_be and are_hands(list(hands), NEARLY_ALL)):
             starts.append(start)
             start += size - 1
         start += 1

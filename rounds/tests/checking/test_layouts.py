@@ -106,7 +106,7 @@ def test_bets_that_fit_no_box_are_left_out_rather_than_guessed(tmp_path):
         for game in shared(200)
         for one in game.bettors
     ]
-    assert layout_of(write(tmp_path, rows)).missing == ["bet"]
+    assert {"played_at", "player", "bet", "paid"} - layout_of(write(tmp_path, rows)).sources.keys() == {"bet"}
 
 
 def test_a_missing_role_is_named_and_no_other_field_stands_in(tmp_path):
@@ -119,7 +119,7 @@ def test_a_missing_role_is_named_and_no_other_field_stands_in(tmp_path):
         }
     )
     layout = layout_of(write(tmp_path, rows))
-    assert layout.missing == ["player", "bet"]
+    assert {"played_at", "player", "bet", "paid"} - layout.sources.keys() == {"player", "bet"}
     assert layout.choices["player"]["candidates"][0]["path"] == "seats[HAND].ping"
 
 
