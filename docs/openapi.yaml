@@ -8,9 +8,10 @@ paths:
   /api/v1/changes/:
     get:
       operationId: list_changes
-      description: Keep the `index` and `hash` of the last result, and send them back
-        to get what is new. `next` is null once you have caught up.
-      summary: Everything that happened, in log order
+      description: |-
+        Everything that happened, in log order. `next` is null once you have caught up.
+
+        Keep the `index` and `hash` of the last result, and send them back to get what is new.
       parameters:
       - in: query
         name: after
@@ -57,7 +58,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/ChangeList'
               examples:
-                ACorrection:
+                Answer:
                   value:
                     next: null
                     results:
@@ -68,7 +69,6 @@ paths:
                       ref: R1001
                       id: 2
                       at: '2026-03-02T09:30:00Z'
-                  summary: A correction
           description: ''
         '400':
           content:
@@ -299,29 +299,28 @@ paths:
               schema:
                 $ref: '#/components/schemas/CorrectionList'
               examples:
-                OneStillOwed:
+                Answer:
                   value:
                     next: null
                     results:
                     - id: 2
-                      source: default
-                      round: 7
-                      ref: R1001
                       kind: top_up
-                      at: '2026-03-02T09:05:00+08:00'
+                      at: '2026-03-01T12:15:00+00:00'
                       by: user:auditor
                       proposed_by: null
                       reason: The game paid bob −20, but the rules say −10.
                       owed: true
-                      applied: false
-                      applied_seats: []
                       applied_at: null
+                      applied_seats: []
                       house: '-10.00'
                       entries:
                       - seat: 2
                         player: bob
                         amount: '10.00'
-                  summary: One still owed
+                      source: default
+                      round: 7
+                      ref: R1001
+                      applied: false
             text/csv:
               schema:
                 type: string
@@ -369,6 +368,11 @@ paths:
         schema:
           type: integer
         required: true
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
       tags:
       - corrections
       requestBody:
@@ -386,27 +390,27 @@ paths:
               schema:
                 $ref: '#/components/schemas/Correction'
               examples:
-                Applied:
+                Answer:
                   value:
                     id: 2
-                    source: default
-                    round: 7
-                    ref: R1001
                     kind: top_up
-                    at: '2026-03-02T09:05:00+08:00'
+                    at: '2026-03-01T12:15:00+00:00'
                     by: user:auditor
                     proposed_by: null
                     reason: The game paid bob −20, but the rules say −10.
                     owed: false
-                    applied: true
+                    applied_at: '2026-03-01T12:15:00+00:00'
                     applied_seats:
                     - 2
-                    applied_at: '2026-03-02T09:06:00+08:00'
                     house: '-10.00'
                     entries:
                     - seat: 2
                       player: bob
                       amount: '10.00'
+                    source: default
+                    round: 7
+                    ref: R1001
+                    applied: true
           description: ''
         '400':
           content:
@@ -479,7 +483,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Deal'
               examples:
-                AnOpenDeal:
+                Answer:
                   value:
                     id: 3
                     commitment: 804b06af13f41109842a29b7180b00d49fbabdd82e4bd728d339e9d8d08d298f
@@ -487,7 +491,6 @@ paths:
                     expires_at: '2026-03-01T13:14:00Z'
                     log_index: 41
                     round: null
-                  summary: An open deal
           description: ''
         '400':
           content:
@@ -542,6 +545,11 @@ paths:
         schema:
           type: integer
         required: true
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
       tags:
       - deals
       security:
@@ -554,7 +562,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Deal'
               examples:
-                AnOpenDeal:
+                Answer:
                   value:
                     id: 3
                     commitment: 804b06af13f41109842a29b7180b00d49fbabdd82e4bd728d339e9d8d08d298f
@@ -562,7 +570,6 @@ paths:
                     expires_at: '2026-03-01T13:14:00Z'
                     log_index: 41
                     round: null
-                  summary: An open deal
           description: ''
         '400':
           content:
@@ -605,6 +612,11 @@ paths:
         schema:
           type: integer
         required: true
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
       tags:
       - deals
       requestBody:
@@ -613,7 +625,7 @@ paths:
             schema:
               $ref: '#/components/schemas/PlayRequest'
             examples:
-              TwoPlayers:
+              Request:
                 value:
                   ref: R1002
                   played_at: '2026-03-01T20:15:00+08:00'
@@ -624,7 +636,6 @@ paths:
                   - player: bob
                     bet: 10
                     client_seed: 7d1f0c
-                summary: Two players
         required: true
       security:
       - key: []
@@ -635,13 +646,13 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/StoredRoundWithWarnings'
-          description: 'Known: the same play was made before.'
+          description: 'Known: the same round was recorded before.'
         '201':
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/StoredRoundWithWarnings'
-          description: Dealt and recorded.
+          description: Recorded.
         '400':
           content:
             application/json:
@@ -758,7 +769,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/DisputeList'
               examples:
-                TheLastPage:
+                Answer:
                   value:
                     next: null
                     results:
@@ -775,7 +786,6 @@ paths:
                       correction: null
                       steps: []
                       status_url: http://127.0.0.1:8000/disputes/3/5f0c2a9e41d7b3866c1e0a74d92b58f3/
-                  summary: The last page
             text/csv:
               schema:
                 type: string
@@ -828,12 +838,11 @@ paths:
             schema:
               $ref: '#/components/schemas/NewDisputeRequest'
             examples:
-              ForAPlayer:
+              Request:
                 value:
                   round: 7
                   player: bob
                   message: I bet 10 and lost 20.
-                summary: For a player
         required: true
       security:
       - key: []
@@ -845,7 +854,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/DisputeWithWarnings'
               examples:
-                AnOpenDispute:
+                Answer:
                   value:
                     id: 3
                     source: default
@@ -860,7 +869,6 @@ paths:
                     correction: null
                     steps: []
                     status_url: http://127.0.0.1:8000/disputes/3/5f0c2a9e41d7b3866c1e0a74d92b58f3/
-                  summary: An open dispute
           description: ''
         '400':
           content:
@@ -920,6 +928,11 @@ paths:
         schema:
           type: integer
         required: true
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
       tags:
       - disputes
       security:
@@ -932,7 +945,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Dispute'
               examples:
-                AnOpenDispute:
+                Answer:
                   value:
                     id: 3
                     source: default
@@ -947,7 +960,6 @@ paths:
                     correction: null
                     steps: []
                     status_url: http://127.0.0.1:8000/disputes/3/5f0c2a9e41d7b3866c1e0a74d92b58f3/
-                  summary: An open dispute
           description: ''
         '400':
           content:
@@ -1194,9 +1206,10 @@ paths:
   /api/v1/links/:
     post:
       operationId: create_link
-      description: Lets one player see and dispute their rounds, without an account.
+      description: |-
+        Make a history link, which lets one player see and dispute their rounds without an account.
+
         Needs a write key or staff. A player who has no round yet is a 404.
-      summary: Make a history link
       parameters:
       - in: query
         name: source
@@ -1211,11 +1224,10 @@ paths:
             schema:
               $ref: '#/components/schemas/NewLinkRequest'
             examples:
-              ForAnHour:
+              Request:
                 value:
                   player: bob
                   expires_in: 3600
-                summary: For an hour
         required: true
       security:
       - key: []
@@ -1272,9 +1284,8 @@ paths:
   /api/v1/log/{source}/checkpoint:
     get:
       operationId: get_checkpoint
-      description: 'A C2SP `tlog-checkpoint` in a `signed-note`. Keep one: it exposes
-        any later rollback.'
-      summary: The signed head of a source's log
+      description: 'The log''s head: a C2SP `tlog-checkpoint` in a `signed-note`.
+        Keep one: it exposes any rollback.'
       parameters:
       - in: path
         name: source
@@ -1282,9 +1293,8 @@ paths:
           type: string
         required: true
         examples:
-          TheFirstSource:
+          Default:
             value: default
-            summary: The first source
       tags:
       - log
       responses:
@@ -1321,9 +1331,7 @@ paths:
   /api/v1/log/{source}/consistency:
     get:
       operationId: get_consistency_proof
-      description: A view that anyone may call. The site's middleware limits anonymous
-        callers by address.
-      summary: Proof that the log at one size extends the log at an earlier size
+      description: Proof that the log at one size extends the log at an earlier size.
       parameters:
       - in: query
         name: new
@@ -1343,9 +1351,8 @@ paths:
           type: string
         required: true
         examples:
-          TheFirstSource:
+          Default:
             value: default
-            summary: The first source
       tags:
       - log
       responses:
@@ -1355,13 +1362,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Consistency'
               examples:
-                FromOneEntryToTwo:
+                Answer:
                   value:
                     old: 1
                     new: 2
                     proof:
                     - lqKW0iTyhcZ77pPDD4owkVfw2qNdxbh+QQt4YwoJz8c=
-                  summary: From one entry to two
           description: ''
         '400':
           content:
@@ -1390,9 +1396,7 @@ paths:
   /api/v1/log/{source}/key:
     get:
       operationId: get_verifier_key
-      description: A view that anyone may call. The site's middleware limits anonymous
-        callers by address.
-      summary: The key that checks new checkpoints and receipts
+      description: The key that checks new checkpoints and receipts.
       parameters:
       - in: path
         name: source
@@ -1400,9 +1404,8 @@ paths:
           type: string
         required: true
         examples:
-          TheFirstSource:
+          Default:
             value: default
-            summary: The first source
       tags:
       - log
       responses:
@@ -1439,9 +1442,7 @@ paths:
   /api/v1/log/{source}/keys:
     get:
       operationId: list_verifier_keys
-      description: A view that anyone may call. The site's middleware limits anonymous
-        callers by address.
-      summary: Every key that has signed this log, newest first
+      description: Every key that has signed this log, newest first.
       parameters:
       - in: path
         name: source
@@ -1449,9 +1450,8 @@ paths:
           type: string
         required: true
         examples:
-          TheFirstSource:
+          Default:
             value: default
-            summary: The first source
       tags:
       - log
       responses:
@@ -2955,7 +2955,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/StoredRoundList'
               examples:
-                TheLastPage:
+                Answer:
                   value:
                     next: null
                     results:
@@ -2976,38 +2976,38 @@ paths:
                       hands:
                       - seat: 1
                         player: alice
+                        display_name: null
+                        robot: null
+                        balance: null
+                        due: '10.00'
+                        due_range: null
+                        paid: '10.00'
+                        tax: null
+                        net: '10.00'
                         banker: true
                         cards: AD 2S 3C 5D KH
                         bet: null
-                        display_name: null
-                        robot: null
-                        balance: null
-                        tax: null
-                        due_range: null
                         staked: null
                         type: niu_1
                         outcome: null
-                        due: '10.00'
                         claimed_type: niu_1
-                        paid: '10.00'
-                        net: '10.00'
                       - seat: 2
                         player: bob
-                        banker: false
-                        cards: 4S 5S 8S 9C JH
-                        bet: '10.00'
                         display_name: null
                         robot: null
                         balance: null
-                        tax: null
+                        due: '-10.00'
                         due_range: null
+                        paid: '-20.00'
+                        tax: null
+                        net: '-20.00'
+                        banker: false
+                        cards: 4S 5S 8S 9C JH
+                        bet: '10.00'
                         staked: null
                         type: no_niu
                         outcome: lose
-                        due: '-10.00'
                         claimed_type: null
-                        paid: '-20.00'
-                        net: '-20.00'
                       bettors: null
                       bettor_count: null
                       findings:
@@ -3017,7 +3017,7 @@ paths:
                       settlements:
                       - id: null
                         kind: original
-                        at: '2026-03-01T12:15:02+00:00'
+                        at: '2026-03-01T12:15:00+00:00'
                         by: key:game server
                         proposed_by: null
                         reason: ''
@@ -3037,7 +3037,6 @@ paths:
                       replaced_by: null
                       import: null
                       deal: null
-                  summary: The last page
           description: ''
         '400':
           content:
@@ -3096,7 +3095,7 @@ paths:
             schema:
               $ref: '#/components/schemas/NewRoundRequest'
             examples:
-              AMispaidRound:
+              Request:
                 value:
                   ref: R1001
                   played_at: '2026-03-01T20:15:00+08:00'
@@ -3111,7 +3110,6 @@ paths:
                     cards: 4S 5S 8S 9C JH
                     bet: 10
                     paid: -20
-                summary: A mispaid round
         required: true
       security:
       - key: []
@@ -3123,7 +3121,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/StoredRoundWithWarnings'
               examples:
-                AMispaidRound:
+                Answer:
                   value:
                     id: 7
                     source: default
@@ -3142,38 +3140,38 @@ paths:
                     hands:
                     - seat: 1
                       player: alice
+                      display_name: null
+                      robot: null
+                      balance: null
+                      due: '10.00'
+                      due_range: null
+                      paid: '10.00'
+                      tax: null
+                      net: '10.00'
                       banker: true
                       cards: AD 2S 3C 5D KH
                       bet: null
-                      display_name: null
-                      robot: null
-                      balance: null
-                      tax: null
-                      due_range: null
                       staked: null
                       type: niu_1
                       outcome: null
-                      due: '10.00'
                       claimed_type: niu_1
-                      paid: '10.00'
-                      net: '10.00'
                     - seat: 2
                       player: bob
-                      banker: false
-                      cards: 4S 5S 8S 9C JH
-                      bet: '10.00'
                       display_name: null
                       robot: null
                       balance: null
-                      tax: null
+                      due: '-10.00'
                       due_range: null
+                      paid: '-20.00'
+                      tax: null
+                      net: '-20.00'
+                      banker: false
+                      cards: 4S 5S 8S 9C JH
+                      bet: '10.00'
                       staked: null
                       type: no_niu
                       outcome: lose
-                      due: '-10.00'
                       claimed_type: null
-                      paid: '-20.00'
-                      net: '-20.00'
                     bettors: null
                     bettor_count: null
                     findings:
@@ -3183,7 +3181,7 @@ paths:
                     settlements:
                     - id: null
                       kind: original
-                      at: '2026-03-01T12:15:02+00:00'
+                      at: '2026-03-01T12:15:00+00:00'
                       by: key:game server
                       proposed_by: null
                       reason: ''
@@ -3203,7 +3201,6 @@ paths:
                     replaced_by: null
                     import: null
                     deal: null
-                  summary: A mispaid round
           description: 'Known: the same round was recorded before.'
         '201':
           content:
@@ -3211,7 +3208,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/StoredRoundWithWarnings'
               examples:
-                AMispaidRound:
+                Answer:
                   value:
                     id: 7
                     source: default
@@ -3230,38 +3227,38 @@ paths:
                     hands:
                     - seat: 1
                       player: alice
+                      display_name: null
+                      robot: null
+                      balance: null
+                      due: '10.00'
+                      due_range: null
+                      paid: '10.00'
+                      tax: null
+                      net: '10.00'
                       banker: true
                       cards: AD 2S 3C 5D KH
                       bet: null
-                      display_name: null
-                      robot: null
-                      balance: null
-                      tax: null
-                      due_range: null
                       staked: null
                       type: niu_1
                       outcome: null
-                      due: '10.00'
                       claimed_type: niu_1
-                      paid: '10.00'
-                      net: '10.00'
                     - seat: 2
                       player: bob
-                      banker: false
-                      cards: 4S 5S 8S 9C JH
-                      bet: '10.00'
                       display_name: null
                       robot: null
                       balance: null
-                      tax: null
+                      due: '-10.00'
                       due_range: null
+                      paid: '-20.00'
+                      tax: null
+                      net: '-20.00'
+                      banker: false
+                      cards: 4S 5S 8S 9C JH
+                      bet: '10.00'
                       staked: null
                       type: no_niu
                       outcome: lose
-                      due: '-10.00'
                       claimed_type: null
-                      paid: '-20.00'
-                      net: '-20.00'
                     bettors: null
                     bettor_count: null
                     findings:
@@ -3271,7 +3268,7 @@ paths:
                     settlements:
                     - id: null
                       kind: original
-                      at: '2026-03-01T12:15:02+00:00'
+                      at: '2026-03-01T12:15:00+00:00'
                       by: key:game server
                       proposed_by: null
                       reason: ''
@@ -3291,7 +3288,6 @@ paths:
                     replaced_by: null
                     import: null
                     deal: null
-                  summary: A mispaid round
           description: Recorded.
         '400':
           content:
@@ -3351,6 +3347,11 @@ paths:
         schema:
           type: integer
         required: true
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
       tags:
       - rounds
       security:
@@ -3363,7 +3364,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/StoredRound'
               examples:
-                AMispaidRound:
+                Answer:
                   value:
                     id: 7
                     source: default
@@ -3382,38 +3383,38 @@ paths:
                     hands:
                     - seat: 1
                       player: alice
+                      display_name: null
+                      robot: null
+                      balance: null
+                      due: '10.00'
+                      due_range: null
+                      paid: '10.00'
+                      tax: null
+                      net: '10.00'
                       banker: true
                       cards: AD 2S 3C 5D KH
                       bet: null
-                      display_name: null
-                      robot: null
-                      balance: null
-                      tax: null
-                      due_range: null
                       staked: null
                       type: niu_1
                       outcome: null
-                      due: '10.00'
                       claimed_type: niu_1
-                      paid: '10.00'
-                      net: '10.00'
                     - seat: 2
                       player: bob
-                      banker: false
-                      cards: 4S 5S 8S 9C JH
-                      bet: '10.00'
                       display_name: null
                       robot: null
                       balance: null
-                      tax: null
+                      due: '-10.00'
                       due_range: null
+                      paid: '-20.00'
+                      tax: null
+                      net: '-20.00'
+                      banker: false
+                      cards: 4S 5S 8S 9C JH
+                      bet: '10.00'
                       staked: null
                       type: no_niu
                       outcome: lose
-                      due: '-10.00'
                       claimed_type: null
-                      paid: '-20.00'
-                      net: '-20.00'
                     bettors: null
                     bettor_count: null
                     findings:
@@ -3423,7 +3424,7 @@ paths:
                     settlements:
                     - id: null
                       kind: original
-                      at: '2026-03-01T12:15:02+00:00'
+                      at: '2026-03-01T12:15:00+00:00'
                       by: key:game server
                       proposed_by: null
                       reason: ''
@@ -3443,7 +3444,6 @@ paths:
                     replaced_by: null
                     import: null
                     deal: null
-                  summary: A mispaid round
           description: ''
         '400':
           content:
@@ -3485,13 +3485,17 @@ paths:
         name: player
         schema:
           type: string
-        description: 'For a shared round: the bettor whose bets the receipt is to
-          show.'
+        description: 'For a shared round: the bettor whose bets it is to show.'
       - in: path
         name: round_id
         schema:
           type: integer
         required: true
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
       tags:
       - rounds
       security:
@@ -3545,6 +3549,11 @@ paths:
         schema:
           type: integer
         required: true
+      - in: query
+        name: source
+        schema:
+          type: string
+        description: For a signed-in browser. A key has a source of its own.
       tags:
       - rounds
       security:
@@ -3614,7 +3623,7 @@ paths:
             schema:
               $ref: '#/components/schemas/BatchRequest'
             examples:
-              OneRound:
+              Request:
                 value:
                   rounds:
                   - ref: R1001
@@ -3630,7 +3639,6 @@ paths:
                       cards: 4S 5S 8S 9C JH
                       bet: 10
                       paid: -20
-                summary: One round
         required: true
       security:
       - key: []
@@ -3712,7 +3720,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/StoredRound'
               examples:
-                AMispaidRound:
+                Answer:
                   value:
                     id: 7
                     source: default
@@ -3731,38 +3739,38 @@ paths:
                     hands:
                     - seat: 1
                       player: alice
+                      display_name: null
+                      robot: null
+                      balance: null
+                      due: '10.00'
+                      due_range: null
+                      paid: '10.00'
+                      tax: null
+                      net: '10.00'
                       banker: true
                       cards: AD 2S 3C 5D KH
                       bet: null
-                      display_name: null
-                      robot: null
-                      balance: null
-                      tax: null
-                      due_range: null
                       staked: null
                       type: niu_1
                       outcome: null
-                      due: '10.00'
                       claimed_type: niu_1
-                      paid: '10.00'
-                      net: '10.00'
                     - seat: 2
                       player: bob
-                      banker: false
-                      cards: 4S 5S 8S 9C JH
-                      bet: '10.00'
                       display_name: null
                       robot: null
                       balance: null
-                      tax: null
+                      due: '-10.00'
                       due_range: null
+                      paid: '-20.00'
+                      tax: null
+                      net: '-20.00'
+                      banker: false
+                      cards: 4S 5S 8S 9C JH
+                      bet: '10.00'
                       staked: null
                       type: no_niu
                       outcome: lose
-                      due: '-10.00'
                       claimed_type: null
-                      paid: '-20.00'
-                      net: '-20.00'
                     bettors: null
                     bettor_count: null
                     findings:
@@ -3772,7 +3780,7 @@ paths:
                     settlements:
                     - id: null
                       kind: original
-                      at: '2026-03-01T12:15:02+00:00'
+                      at: '2026-03-01T12:15:00+00:00'
                       by: key:game server
                       proposed_by: null
                       reason: ''
@@ -3792,7 +3800,6 @@ paths:
                     replaced_by: null
                     import: null
                     deal: null
-                  summary: A mispaid round
           description: ''
         '400':
           content:
@@ -3827,14 +3834,14 @@ paths:
   /api/v1/rounds/by-ref/receipt/:
     get:
       operationId: get_receipt_by_ref
-      description: The receipt of the round that holds this ref.
+      description: Proof that the round and its corrections are in the signed log.
+        It can be checked offline.
       parameters:
       - in: query
         name: player
         schema:
           type: string
-        description: 'For a shared round: the bettor whose bets the receipt is to
-          show.'
+        description: 'For a shared round: the bettor whose bets it is to show.'
       - in: query
         name: ref
         schema:
@@ -4344,7 +4351,7 @@ components:
         id:
           type: integer
           nullable: true
-          description: Of the correction, dispute, deal or other fact.
+          description: Of the correction or other fact.
         at:
           type: string
           format: date-time
@@ -5602,7 +5609,7 @@ components:
         seat:
           type: integer
           minimum: 0
-          description: By default, its place in `hands`.
+          description: By default, its position.
         banker:
           type: boolean
         cards:
@@ -5901,7 +5908,7 @@ components:
         seat:
           type: integer
           minimum: 0
-          description: By default, its place in `hands`.
+          description: By default, its position.
         banker:
           type: boolean
         bet:
@@ -6155,8 +6162,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/ProvenEntry'
-          description: 'In a shared round: the hands'' amounts and the commission
-            shown.'
+          description: 'In a shared round: the sums that are shown.'
         deal:
           allOf:
           - $ref: '#/components/schemas/ProvenEntry'

@@ -1,11 +1,12 @@
 """The one visibility rule: who is asking, which sources and players they may see, and what they may do."""
 
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Self, TypeVar, cast
 
 from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from rounds.core.record import RoundRecord
@@ -13,7 +14,7 @@ from rounds.core.visibility import seen_by
 from rounds.models import ApiKey, HistoryLink, Player, Source
 from rounds.models.access import AUDITORS, OPERATORS
 from rules import RulesError
-from rules.engine.messages import Message
+from rules.engine.messages import Message, printable
 
 LINK_IN_SESSION = "history_link"
 M = TypeVar("M", bound=Model)
@@ -81,6 +82,10 @@ class Actor:
         """The same asker, looking at one of their `sources()`."""
         return replace(self, source_id=source.pk)
 
+    def within_named(self, name: str | None) -> Self:
+        """As `within`, for the name in a request, if it has one. A source that they may not see is a 404."""
+        return self.within(get_object_or_404(self.sources(), name=printable(name))) if name else self
+
     def sources(self) -> QuerySet[Source]:
         sources = Source.objects.all() if self.source_id is None else Source.objects.filter(pk=self.source_id)
         own = {player.source_id for player in self.players}
@@ -124,10 +129,9 @@ def require(allowed: bool) -> None:
 
 def actor_for(request: HttpRequest) -> Actor:
     """The actor behind a browser's request: its signed-in user, or else the player of a live history link."""
-    if "_actor" not in request.__dict__:
-        request.__dict__["_actor"] = _browser_actor(request)
-    actor: Actor = request.__dict__["_actor"]
-    return actor
+    if "_actor" not in vars(request):
+        vars(request)["_actor"] = _browser_actor(request)
+    return cast(Actor, vars(request)["_actor"])
 
 
 def is_superuser(actor: Actor) -> bool:

@@ -102,7 +102,7 @@ EXPECTED = {
     "api-disputes":         {"GET": API_LIST, "POST": "401 400 400 400 400 400 400 403 400 400"},
     "api-dispute":          {"GET": API_ROUND},
     "api-corrections":      {"GET": API_LIST},
-    "api-correction-applied": {"POST": "401 403 403 404 200 200 200 403 200 404"},
+    "api-applied": {"POST": "401 403 403 404 200 200 200 403 200 404"},
     "api-report-players":    {"GET": API_LIST},
     "api-report-daily":      {"GET": API_LIST},
     "api-report-tables":     {"GET": API_LIST},

@@ -41,23 +41,20 @@ def create_first_admin() -> tuple[str, str] | None:
     return name, password
 
 
-def link_player(*, user: User, player: Player, actor: Actor) -> None:
+def link_player(*, user: User, player: Player, actor: Actor, linked: bool = True) -> None:
     require(may_manage(actor, user))
-    PlayerAccount.objects.get_or_create(user=user, player=player)
-
-
-def unlink_player(*, user: User, player: Player, actor: Actor) -> None:
-    require(may_manage(actor, user))
-    PlayerAccount.objects.filter(user=user, player=player).delete()
+    if linked:
+        PlayerAccount.objects.get_or_create(user=user, player=player)
+    else:
+        PlayerAccount.objects.filter(user=user, player=player).delete()
 
 
 def create_key(*, source: Source, name: str, scope: str, actor: Actor, once: str = "") -> tuple[ApiKey, str]:
     """The stored key and its secret. Calls with the same `once` make one key between them."""
     require(actor.is_operator)
     if not (name := read_text(name)):
-        raise RulesError(
-            "missing_field", Message("A key needs a name, such as the program that uses it."), "name"
-        )
+        message = Message("A key needs a name, such as the program that uses it.")
+        raise RulesError("missing_field", message, "name")
     # The prefix lets secret scanners find a leaked key, and keeps it from starting with a dash.
     secret = f"niuniu_{_new_token(once, actor.by, source.pk, name, scope)}"
     fields = {"source": source, "name": name, "scope": ApiKey.Access(scope), "by": actor.by}

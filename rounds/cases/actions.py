@@ -14,7 +14,7 @@ from django_stubs_ext import StrOrPromise
 from rounds import models
 from rounds.actor import Actor, Forbidden, require
 from rounds.cases.case import Case
-from rounds.cases.successors import successor_in
+from rounds.cases.replacing import waiting_replacement
 from rounds.core.corrections import check_not_withdrawn, entries_for, passes_limit
 from rounds.core.record import SeatRecord, Status
 from rounds.core.settlements import SettlementKind, award_in
@@ -80,9 +80,6 @@ class Action:
         """What it logs, not yet saved."""
         raise NotImplementedError
 
-    def follow_up(self, log: Log, fact: Fact, reason: str) -> None:
-        """Log what that means for a dispute."""
-
     @classmethod
     def post(cls, log: Log, actions: Sequence[Self], reason: str) -> Sequence[Fact]:
         """Call it inside `open_cases`. Facts of a kind are logged together, as an import has thousands."""
@@ -92,8 +89,23 @@ class Action:
         corrections = [fact for fact in facts if isinstance(fact, Correction)]
         close_disputes(log, [made for made in corrections if made.kind == SettlementKind.WITHDRAW])
         for action, fact in zip(actions, facts, strict=True):
-            action.follow_up(log, fact, reason)
+            if action.dispute and (step := action.step_after(fact, action.dispute)):
+                log.add(step)
         return facts
+
+    def step_after(self, fact: Fact, dispute: Dispute) -> Fact | None:
+        """What the logged fact means for the dispute. A withdrawal has closed it already."""
+        if isinstance(fact, Proposal):
+            return dispute.step_to(Stage.AWAITING_APPROVAL, fact.reason)
+        if isinstance(fact, models.Decline):
+            return dispute.step_to(Stage.OPEN, fact.reason)
+        if not isinstance(fact, Correction) or fact.kind == SettlementKind.WITHDRAW:
+            return None
+        # The reason for correcting other bettors may name them, which the one who disputed must not read.
+        others = dict(fact.entries).keys() - {self.case.stake_of(dispute).seat}
+        is_private = self.record.stakes_are_private and others
+        reason = gettext("The round has been corrected.") if is_private else fact.reason
+        return dispute.step_to(Stage.UPHELD, reason, fact.pk)
 
     def explain(self) -> list[str]:
         """The start of the suggested reason."""
@@ -143,22 +155,14 @@ class Correct(Action):
             return self.case.proposal(self.kind, self.entries, reason, self.actor, dispute=dispute)
         return new_correction(self.record, self.kind, self.entries, reason, self.case.basis)
 
-    def follow_up(self, log: Log, fact: Fact, reason: str) -> None:
-        if self.dispute and isinstance(fact, Correction):
-            _uphold_with(log, fact, self.dispute, self.case)
-        elif self.dispute:
-            log.add(self.dispute.step_to(Stage.AWAITING_APPROVAL, reason))
-
     def explain(self) -> list[str]:
         return self.findings()
 
     def warnings(self) -> list[str]:
         warnings = [self.case.declined_before(self.kind, self.entries)]
         if self.dispute and not self.dispute.outcome and (change := self.change_for(self.dispute)) < 0:
-            taken = _(
-                "This takes %(amount)s from %(player)s, who disputed the round. Say why in your answer."
-            )
-            warnings.append(taken % {"player": self.dispute.player, "amount": points(-change)})
+            text = _("This takes %(amount)s from %(player)s, who disputed the round. Say why in your answer.")
+            warnings.append(text % {"player": self.dispute.player, "amount": points(-change)})
         return list(filter(None, warnings))
 
     def change_for(self, dispute: Dispute) -> int:
@@ -169,15 +173,6 @@ class Correct(Action):
         if (change := self.change_for(dispute)) or self.kind is SettlementKind.ADJUST:
             return change > 0
         return self.case.wronged(dispute) and not self.case.still_short(dispute)
-
-
-def _uphold_with(log: Log, made: Correction, dispute: Dispute, case: Case) -> None:
-    # The reason for correcting other bettors may name them, which the one who disputed must not read.
-    is_private = case.record.stakes_are_private and dict(made.entries).keys() - {case.stake_of(dispute).seat}
-    reason = gettext("The round has been corrected.") if is_private else made.reason
-    # A withdrawal has closed the dispute already.
-    if made.kind != SettlementKind.WITHDRAW:
-        log.add(dispute.step_to(Stage.UPHELD, reason, made.pk))
 
 
 class Resettle(Correct):
@@ -253,9 +248,8 @@ class Withdraw(Correct):
     def check(self) -> None:
         check_not_withdrawn(self.record)
         if self.case.needs_auditor and not self.actor.is_auditor:
-            raise Forbidden(
-                Message("This round has a correction or a dispute, so an auditor must withdraw it.")
-            )
+            worked_on = Message("This round has a correction or a dispute, so an auditor must withdraw it.")
+            raise Forbidden(worked_on)
         if not (self.case.needs_auditor or self.actor.is_operator):
             raise Forbidden(Message("Only an operator withdraws a round that has no correction or dispute."))
         super().check()
@@ -291,7 +285,7 @@ class Review(Action):
         super().check()
         if self.case.waiting is None:
             raise RulesError("conflict", Message("No correction of this round is awaiting approval."))
-        self.proposal: Proposal = self.case.waiting
+        self.proposal, self.dispute = self.case.waiting, self.case.waiting.dispute
 
 
 class Approve(Review):
@@ -306,20 +300,15 @@ class Approve(Review):
             raise Forbidden(Message("You proposed this correction, so another auditor must approve it."))
 
     def fact(self, reason: str) -> Fact:
-        asked = self.proposal
-        return new_correction(
-            self.record, asked.kind, dict(asked.entries), asked.reason, self.case.basis, asked
-        )
-
-    def follow_up(self, log: Log, fact: Fact, reason: str) -> None:
-        if self.proposal.dispute and isinstance(fact, Correction):
-            _uphold_with(log, fact, self.proposal.dispute, self.case)
+        asked, entries = self.proposal, dict(self.proposal.entries)
+        return new_correction(self.record, asked.kind, entries, asked.reason, self.case.basis, asked)
 
     @classmethod
     def post(cls, log: Log, actions: Sequence[Self], reason: str) -> Sequence[Fact]:
         for action in actions:
             if (asked := action.proposal).kind == REPLACE:
-                replace_rounds(log, [(action.record, successor_in(asked))], asked.reason, proposal=asked)
+                successor = waiting_replacement(action.case, asked).successor
+                replace_rounds(log, [(action.record, successor)], asked.reason, proposal=asked)
             else:
                 super().post(log, [action], reason)
         return list(Correction.objects.filter(proposal__in=[action.proposal for action in actions]))
@@ -335,10 +324,6 @@ class Decline(Review):
 
     def fact(self, reason: str) -> Fact:
         return models.Decline(round_id=self.record.id, proposal=self.proposal, reason=reason)
-
-    def follow_up(self, log: Log, fact: Fact, reason: str) -> None:
-        if self.proposal.dispute:
-            log.add(self.proposal.dispute.step_to(Stage.OPEN, reason))
 
 
 class Answer(Action):
@@ -412,19 +397,9 @@ class Reopen(Action):
         return self.decided.step_to(Stage.OPEN, reason)
 
 
+_ANSWERS = Approve, Decline, Uphold, Reject
+_CORRECTIONS = Resettle, ResettleOne, TopUp, Adjust, Void
 # In the order in which the case screen lists them.
-_LISTED = (
-    Approve,
-    Decline,
-    Uphold,
-    Reject,
-    Resettle,
-    ResettleOne,
-    TopUp,
-    Adjust,
-    Void,
-    Accept,
-    Withdraw,
-    Reopen,
-)
-ACTIONS: dict[str, type[Action]] = {action.name: action for action in _LISTED}
+ACTIONS: dict[str, type[Action]] = {
+    action.name: action for action in (*_ANSWERS, *_CORRECTIONS, Accept, Withdraw, Reopen)
+}

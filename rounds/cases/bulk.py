@@ -1,24 +1,17 @@
-"""Applies one decision to many rounds. A round that it does not fit is skipped, and the result says why."""
+"""Work on many rounds: the batches that it goes in, and its result, which says why any were skipped."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.conf import settings
-from django.utils import timezone
 
-from rounds.actor import Actor, require
-from rounds.cases.actions import ACTIONS
+from rounds.actor import Actor
 from rounds.cases.case import Case
-from rounds.cases.services import open_cases, post_marks
-from rounds.core.record import Status
-from rounds.core.settlements import SettlementKind
-from rounds.core.values import read_reason
-from rounds.ledger.holdings import held_by_others, rounds_of
+from rounds.ledger.holdings import rounds_of
 from rounds.ledger.load import batches_of_ids
-from rounds.ledger.sql import any_of
-from rounds.models import Correction, Import, Proposal, Round, Source
+from rounds.models import Import, Round, Source
 from rules import RulesError
 from rules.engine.messages import Message
 
@@ -57,65 +50,6 @@ class BulkResult:
             yield
         except RulesError as error:
             self.skipped.append(Skipped(case.record.id, case.record.ref, error.message))
-
-
-def decide_rounds(
-    *, bases: Mapping[int, int | None], action: str, reason: str, actor: Actor, imported: Import | None = None
-) -> BulkResult:
-    """Take one of `ACTIONS` on many rounds. `bases` has the basis that was seen, by round id.
-
-    If they are the rounds of `imported`, those that another import holds are kept as they are.
-    """
-    require(actor.is_staff)
-    taken, result = ACTIONS[action], BulkResult()
-    reason = read_reason(reason) if taken.takes_reason else ""
-    for source, ids in batches_by_source(list(bases), actor):
-        with open_cases(source, ids, actor) as (log, cases):
-            checked, kept = [], set(held_by_others(imported, ids) if imported else ())
-            result.kept += len(kept)
-            for case in cases:
-                if action == SettlementKind.WITHDRAW and case.record.status is Status.WITHDRAWN:
-                    result.already += 1
-                elif case.record.id not in kept:
-                    with result.skipping(case):
-                        case.check_basis(bases[case.record.id])
-                        checked.append(taken(case, actor))
-            proposed = sum(isinstance(fact, Proposal) for fact in taken.post(log, checked, reason))
-            result.add(BulkResult(len(checked) - proposed, proposed))
-    return result
-
-
-def withdraw_rounds(
-    *, round_ids: Sequence[int], reason: str, actor: Actor, imported: Import | None = None
-) -> BulkResult:
-    """Withdraw rounds as an operator. No basis is needed, as rounds that were worked on are left alone.
-
-    With `imported`, they are a batch of that import, which counts as withdrawn from the first batch on.
-    """
-    require(actor.is_operator)
-    reason, as_operator = read_reason(reason), replace(actor, is_auditor=False)
-    if imported:
-        Import.objects.filter(pk=imported.pk, withdrawn_at=None).update(withdrawn_at=timezone.now())
-    bases = dict.fromkeys(round_ids)
-    return decide_rounds(bases=bases, action="withdraw", reason=reason, actor=as_operator, imported=imported)
-
-
-def mark_all_applied(*, correction_ids: Collection[int], actor: Actor, player: str = "") -> int:
-    """Mark corrections, or the player's entries in them, and count them. The actor's rounds are skipped."""
-    require(actor.is_staff)
-    wanted, marked = set(correction_ids), 0
-    round_ids = set(Correction.objects.filter(pk__in=any_of(wanted)).values_list("round", flat=True))
-    for source, ids in batches_by_source(sorted(round_ids), actor):
-        with open_cases(source, ids, actor) as (log, cases):
-            owed = [
-                (case, correction)
-                for case in cases
-                if not actor.sat_in(case.record)
-                for correction in case.record.corrections
-                if correction.owed and correction.id in wanted
-            ]
-            marked += post_marks(log, owed, player)
-    return marked
 
 
 def batches_of_import(imported: Import, *, live: bool, after: int = 0, last: int = 0) -> Iterator[list[int]]:

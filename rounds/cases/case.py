@@ -1,8 +1,7 @@
 """A case: a round with everything that bears on deciding it. It hides nothing, so it is only for staff."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.http import Http404
@@ -18,6 +17,8 @@ from rounds.web.wording import author
 from rules import RulesError
 from rules.engine.messages import Message
 
+# Hundredths by seat.
+Entries = Mapping[int, int]
 PLAYED = Message("You played in this round, so someone else must decide it.")
 
 
@@ -33,10 +34,10 @@ class Case:
     source: Source
     # The newest log entry about the round. A decision names it, and lapses if there is a newer one.
     basis: int
-    disputes: list[Dispute]
     waiting: Proposal | None
+    disputes: list[Dispute] = field(default_factory=list)
     # The proposals that were turned down, oldest first.
-    declines: Sequence[Decline]
+    declines: list[Decline] = field(default_factory=list)
 
     @property
     def needs_auditor(self) -> bool:
@@ -64,7 +65,7 @@ class Case:
     def still_short(self, dispute: Dispute) -> bool:
         return self.wronged(dispute) and self.stake_of(dispute).shortfall > 0
 
-    def declined_before(self, kind: str, entries: Mapping[int, int]) -> str:
+    def declined_before(self, kind: str, entries: Entries) -> str:
         """Who last turned down this very correction, and why. Empty if nobody did."""
         for decline in reversed(self.declines):
             if decline.proposal.kind == kind and dict(decline.proposal.entries) == entries:
@@ -72,9 +73,7 @@ class Case:
                 return _("Declined before by %(who)s: %(reason)s") % values
         return ""
 
-    def proposal(
-        self, kind: str, entries: Mapping[int, int], reason: str, by: Actor, **more: Any
-    ) -> Proposal:
+    def proposal(self, kind: str, entries: Entries, reason: str, by: Actor, **more: Any) -> Proposal:
         """An unsaved proposal, to be given to `Log.add`."""
         terms = {"kind": str(kind), "entries": list(map(list, entries.items())), "reason": reason}
         return Proposal(round_id=self.record.id, basis=self.basis, author=by.user, **terms, **more)
@@ -115,19 +114,9 @@ def load_cases(ids: Sequence[int]) -> list[Case]:
     records = load_rounds([round_id for round_id in ids if round_id in bases])
     sources = Source.objects.in_bulk({record.source_id for record in records})
     waiting = {proposal.round_id: proposal for proposal in undecided_proposals(ids)}
-    disputes, declines = defaultdict(list), defaultdict(list)
-    for dispute in loaded_disputes().filter(round__in=ids).order_by("pk"):
-        disputes[dispute.round_id].append(dispute)
-    for decline in Decline.objects.filter(round__in=ids).select_related("proposal").order_by("pk"):
-        declines[decline.round_id].append(decline)
-    return [
-        Case(
-            one,
-            sources[one.source_id],
-            bases[one.id],
-            disputes[one.id],
-            waiting.get(one.id),
-            declines[one.id],
-        )
-        for one in records
-    ]
+    cases = {one.id: Case(one, sources[one.source_id], bases[one.id], waiting.get(one.id)) for one in records}
+    for dispute in loaded_disputes().filter(round__in=cases).order_by("pk"):
+        cases[dispute.round_id].disputes.append(dispute)
+    for decline in Decline.objects.filter(round__in=cases).select_related("proposal").order_by("pk"):
+        cases[decline.round_id].declines.append(decline)
+    return list(cases.values())

@@ -16,7 +16,7 @@ from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.ledger.load import load_rounds
 from rounds.ledger.replace import latest_dispute, latest_round_id
-from rounds.models import AppliedMark, Correction, Dispute, DisputeState, Handover, OwedCorrection, Source
+from rounds.models import AppliedMark, Correction, Dispute, DisputeState, OwedCorrection, Source
 from rules.paging import Page, page_of_ids, paginate
 
 
@@ -41,9 +41,8 @@ class DisputeInRound(NamedTuple):
     def correction(self) -> CorrectionInRound | None:
         """The correction that the dispute's outcome points to."""
         pk = self.dispute.outcome and self.dispute.outcome.correction_id
-        return next(
-            (CorrectionInRound(self.record, made) for made in self.record.corrections if made.id == pk), None
-        )
+        made = next((made for made in self.record.corrections if made.id == pk), None)
+        return made and CorrectionInRound(self.record, made)
 
     @property
     def amount(self) -> int:
@@ -107,19 +106,18 @@ def corrections_in_rounds(actor: Actor, ids: list[int]) -> list[CorrectionInRoun
     return [found[correction_id] for correction_id in ids if correction_id in found]
 
 
-def inherited_by(actor: Actor, record: RoundRecord) -> list[CorrectionInRound]:
-    """The corrections of earlier records that were still owed when this one took their place."""
-    handovers = Handover.objects.filter(round=record.id).order_by("correction")
-    return corrections_in_rounds(actor, list(handovers.values_list("correction", flat=True)))
-
-
 def as_player(actor: Actor) -> Actor:
     """The actor without their staff roles. Staff who also play have their own disputes like anyone else."""
     return replace(actor, is_auditor=False, is_operator=False)
 
 
 def page_of_disputes(
-    actor: Actor, limit: int, before: int | None, stage: str = "", player: str = "", round_id: int = 0
+    actor: Actor,
+    limit: int,
+    before: int | None,
+    stage: str = "",
+    player: str = "",
+    round_id: int | None = None,
 ) -> Page[DisputeInRound]:
     """A page of disputes, newest first."""
     wanted = {"stage": stage, "dispute__player__name": player, "dispute__round": round_id}

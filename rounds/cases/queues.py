@@ -1,22 +1,35 @@
 """The auditors' queues and searches. Each is read along an index, so a long queue is no slower."""
 
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
 
 from rounds.actor import Actor
 from rounds.cases.case import Case
 from rounds.history.filters import RoundFilter
+from rounds.history.queries import find_rounds
 from rounds.models import Dispute, DisputeState, Hand, Player, Refusal, RoundState, WaitingProposal
 from rounds.models.disputes import Stage
 from rounds.models.state import IS_FLAGGED
+from rounds.web.fields import HandTypeField, MomentField
+from rules.engine.hand_types import BY_KEY
+from rules.engine.messages import join_sentences
 from rules.paging import Page, page_of_ids
+from rules.wording import type_name
 
 # Counting stops here, so that a very long queue does not slow the admin's first page.
 MOST_COUNTED = 1000
-
 MOST_MATCHES = 500
+# Callers remember a time only roughly.
+MINUTES_EITHER_WAY = 15
 
 
 class Place(NamedTuple):
@@ -59,18 +72,16 @@ def next_case(actor: Actor, queue: str, case: Case, dispute: Dispute | None) -> 
     """
 
     def not_played(rows: QuerySet[Any], to_round: str) -> QuerySet[Any]:
-        return rows.exclude(
-            Exists(Hand.objects.filter(round=OuterRef(to_round), player__in=actor.player_ids))
-        )
+        own_hands = Hand.objects.filter(round=OuterRef(to_round), player__in=actor.player_ids)
+        return rows.exclude(Exists(own_hands))
 
     def following(rows: QuerySet[Any], key: str, place: int, *ids: str) -> Any:
         found = not_played(rows, ids[0]).order_by(key).values_list(*ids)
         return found.filter(**{f"{key}__gt": place}).first() or found.filter(**{f"{key}__lt": place}).first()
 
     if queue == "disputes":
-        return following(
-            disputes_in(actor), "place", dispute.as_sent.pk if dispute else 0, "dispute__round", "pk"
-        )
+        place = dispute.as_sent.pk if dispute else 0
+        return following(disputes_in(actor), "place", place, "dispute__round", "pk")
     if queue == "approvals":
         proposals = waiting_proposals(actor).exclude(proposal__author=actor.user)
         return following(proposals, "pk", case.waiting.pk if case.waiting else 0, "proposal__round")
@@ -94,16 +105,13 @@ def disputes_about(actor: Actor, word: str) -> list[int]:
     """The ids of the disputes of the round with this ref, or of the player with this id or nickname."""
     players = list(Player.objects.filter(name=word).values_list("pk", flat=True))
     rounds = rounds_called(actor, word)
-    found = Dispute.objects.filter(Q(round__in=rounds) | Q(player__in=players))
+    wanted = Q(round__in=rounds) | Q(player__in=players)
     if not rounds and not players:
         # This reads every dispute, so it is tried last.
-        seats = Hand.objects.filter(
-            round=OuterRef("round"), player=OuterRef("player"), display_name__iexact=word
-        )
-        found = Dispute.objects.filter(
-            Exists(seats) | Q(player__name__iexact=word) | Q(round__ref__iexact=word)
-        )
-    return list(found.values_list("pk", flat=True))
+        seat = Hand.objects.filter(round=OuterRef("round"), player=OuterRef("player"))
+        nicknamed = Exists(seat.filter(display_name__iexact=word))
+        wanted = Q(nicknamed) | Q(player__name__iexact=word) | Q(round__ref__iexact=word)
+    return list(Dispute.objects.filter(wanted).values_list("pk", flat=True))
 
 
 def search_refusals(
@@ -122,3 +130,51 @@ def search_refusals(
     rows = rows.filter(Q(table=wanted.table) if wanted.table else Q(), Q(code=code) if code else Q())
     page = page_of_ids(rows, limit, after=None, newest_first=True)
     return Page(page.rows, page.next or window.next)
+
+
+class Search(NamedTuple):
+    wanted: RoundFilter
+    # How the words were understood, to show above the results.
+    meaning: str = ""
+
+
+def read_search(actor: Actor, words: str, wanted: RoundFilter) -> Search | None:
+    """The first way of reading the words that finds a round among those that the other filters leave."""
+    clues = [clue.strip() for clue in re.split("[,，、]", words) if clue.strip()]
+    given = {name: value for name in ("player", "table") if (value := getattr(wanted, name))}
+    # A name may have a comma in it, so the words are tried as one clue too.
+    for split in dict.fromkeys([tuple(clues), (words,)]):
+        if split and (found := next(_searches(actor, split, Search(wanted), given), None)):
+            return found
+    return None
+
+
+def _searches(actor: Actor, clues: Sequence[str], so_far: Search, given: Any) -> Iterator[Search]:
+    """Every way of adding these clues that leaves a round. None may contradict what is `given` already."""
+    for filters, meaning in _meanings(clues[0]):
+        if any(given.get(name, value) != value for name, value in filters.items()):
+            continue
+        search = Search(replace(so_far.wanted, **filters), join_sentences([so_far.meaning, meaning]))
+        if find_rounds(actor, search.wanted, limit=1):
+            yield from _searches(actor, clues[1:], search, given | filters) if clues[1:] else [search]
+
+
+def _meanings(words: str) -> Iterator[tuple[dict[str, Any], str]]:
+    values = {"words": words, "minutes": MINUTES_EITHER_WAY}
+    of_player = _("Rounds of the player “%(words)s”.") % values
+    yield {"player": words, "loose": False}, of_player
+    yield {"table": words}, _("Rounds at the table “%(words)s”.") % values
+    yield {"ref": words}, _("Rounds with the ref “%(words)s”.") % values
+    # Looking for a nickname is slow in a long history, so it comes after all that an index can find.
+    yield {"player": words}, of_player
+    with suppress(ValidationError):
+        moment = MomentField().clean(words)
+        if isinstance(moment, datetime):
+            margin = timedelta(minutes=MINUTES_EITHER_WAY)
+            near = _("Rounds within %(minutes)s minutes of %(words)s.") % values
+            yield {"since": moment - margin, "until": moment + margin}, near
+        else:
+            yield {"since": moment, "until": moment + timedelta(1)}, _("Rounds played on %(words)s.") % values
+    with suppress(ValidationError):
+        key = HandTypeField().clean(words)
+        yield {"type": BY_KEY[key]}, _("Rounds with a hand of “%(words)s”.") % {"words": type_name(key)}

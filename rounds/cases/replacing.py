@@ -1,16 +1,22 @@
 """Replaces rounds for staff: with the same rounds under other rules, or with those of a mended file."""
 
+import json
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from rounds.actor import Actor, require
+from rounds.actor import Actor, Forbidden, require
 from rounds.cases.bulk import BulkResult, batches_by_source
-from rounds.cases.case import Case, load_cases
-from rounds.cases.successors import ReplacementPlan, as_proposed, plan_replacement, rejudged
-from rounds.core.corrections import entries_for
-from rounds.core.judge import conflict
+from rounds.cases.case import PLAYED, Case, load_cases
+from rounds.core.conventions import Conventions
+from rounds.core.corrections import entries_for, passes_limit
+from rounds.core.draft import Refused
+from rounds.core.judge import conflict, judge_all
+from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord, Status
-from rounds.core.schedule import Schedule
+from rounds.core.reported import as_reported
+from rounds.core.schedule import Schedule, Setting
 from rounds.core.settlements import SettlementKind
 from rounds.core.values import read_reason
 from rounds.ledger import replace
@@ -18,14 +24,39 @@ from rounds.ledger.carry import as_they_would_stand
 from rounds.ledger.derived import derive_casework
 from rounds.ledger.integrity import check_rounds
 from rounds.ledger.log import Log, open_log
-from rounds.models import RoundState, Source
+from rounds.models import Proposal, RoundState, Source
 from rounds.models.corrections import REPLACE
 from rounds.sources.queries import schedule_of
-from rules import RulesError
+from rounds.web.wording import full_name
+from rules import RulesError, RuleSet
 from rules.engine.messages import Message
+from rules.engine.named import NamedRules
+from rules.engine.options import MERGED, differences
+from rules.queries import find_rules
 
 # By round id, the basis that the actor saw, if they looked.
 Bases = Mapping[int, int | None]
+
+
+class ReplacementPlan(NamedTuple):
+    case: Case
+    successor: RoundRecord
+    # A copy of the successor with what the game was told to book carried into it.
+    standing: RoundRecord
+    needs_approval: bool = True
+
+    @property
+    def changes(self) -> list[tuple[str, int, int]]:
+        """What it moves: the name of each player whose uncorrected amount differs, before and after."""
+        before, after, names = Counter[str | int](), Counter[str | int](), {}
+        for record, amounts in ((self.case.record, before), (self.standing, after)):
+            for stake in record.stakes:
+                key = stake.player or stake.seat
+                names[key], amounts[key] = (
+                    full_name(stake),
+                    0 if record.status is Status.VOID else stake.shortfall,
+                )
+        return [(name, before[key], after[key]) for key, name in names.items() if before[key] != after[key]]
 
 
 @dataclass
@@ -49,7 +80,7 @@ def rejudge_rounds(*, bases: Bases, rules: Schedule | None, reason: str, actor: 
     for source, ids in batches_by_source(list(bases), actor):
         with open_log(source, actor.by) as log:
             found = _plan_rejudging(log.source, {pk: bases[pk] for pk in ids}, rules, actor)
-            _post(log, found.plans, reason, actor)
+            _post(log, found, reason, actor)
         total.add(found)
     return total
 
@@ -78,7 +109,7 @@ def replace_rounds(
     require(actor.is_staff)
     with open_log(source, actor.by) as log:
         found = preview_replacements(log.source, successors, actor)
-        _post(log, found.plans, read_reason(reason), actor, import_id)
+        _post(log, found, read_reason(reason), actor, import_id)
     return found
 
 
@@ -87,12 +118,49 @@ def _plan_rejudging(source: Source, bases: Bases, rules: Schedule | None, actor:
 
     def successor_of(case: Case) -> RoundRecord | None:
         case.check_basis(bases[case.record.id])
-        if case.record.status is Status.VOID:
-            # Its successor would not be void, and would undo an auditor's decision unasked.
-            raise RulesError("conflict", Message("This round is void. It can only be withdrawn."))
-        return rejudged(case.record, schedule)
+        return _rejudged(case.record, schedule)
 
     return _plan(source, list(bases), successor_of, actor)
+
+
+def _rejudged(record: RoundRecord, schedule: Schedule) -> RoundRecord | None:
+    """The round as it was reported, under the schedule's rules for it. None if it keeps those that it has.
+
+    Raises if it cannot have been played under them.
+    """
+
+    def distance(rules: NamedRules) -> int:
+        """In how many options they differ from the round's, but for those that are left open."""
+        changed = differences(rules.rule_set.all_options, record.rules.rule_set.all_options)
+        keys = [f"{key}.{name}" for key in MERGED for name in changed.pop(key, ())] + list(changed)
+        if "specials" in keys:
+            keys.remove("specials")
+            unshared = set(changed["specials"]) ^ set(record.rules.rule_set.all_options["specials"])
+            keys += [f"specials.{name}" for name in unshared] or ["specials"]
+        return len(set(keys) - set(schedule.open))
+
+    if record.status is Status.VOID:
+        # Its successor would not be void, and would undo an auditor's decision unasked.
+        raise RulesError("conflict", Message("This round is void. It can only be withdrawn."))
+    setting = Setting(record.table, record.played_at, record.banker is not None, {})
+    choices = schedule.choices(setting)
+    if any(rules.rule_set == record.rules.rule_set for rules in choices):
+        return None
+    # The field that chose a round's rules may not be stored, so the rules have to show which it was.
+    by_field = [rules for rules in schedule.by_other_fields(setting) if rules not in choices]
+    nearest = min(map(distance, choices))
+    if not nearest or any(distance(rules) <= nearest for rules in by_field):
+        return None
+    return _judged(as_reported(record), sorted(choices, key=distance))
+
+
+def _judged(data: dict[str, Any], choices: Sequence[NamedRules]) -> RoundRecord:
+    """The round under the first of these rules that find no fault, or else the first that allow it."""
+    drafts = [read_round(data, Conventions(rules, find_rules, rules_named=True)) for rules in choices]
+    judged = min(judge_all(drafts), key=lambda one: 2 if isinstance(one, Refused) else bool(one.findings))
+    if isinstance(judged, Refused):
+        raise judged.error
+    return judged
 
 
 def _plan(
@@ -109,7 +177,7 @@ def _plan(
     standings = as_they_would_stand(source, [successor for _case, successor in pairs])
     for (case, successor), standing in zip(pairs, standings, strict=True):
         with found.skipping(case):
-            found.plans.append(plan := plan_replacement(case, successor, standing, actor))
+            found.plans.append(plan := _allowed(ReplacementPlan(case, successor, standing), actor))
             found.proposed += plan.needs_approval
             found.done += not plan.needs_approval
             found.flagged_before += case.record.status is Status.FLAGGED
@@ -117,16 +185,44 @@ def _plan(
     return found
 
 
-def _post(
-    log: Log, plans: Sequence[ReplacementPlan], reason: str, actor: Actor, import_id: int | None = None
-) -> None:
-    if waiting := [plan for plan in plans if plan.needs_approval]:
+def _allowed(plan: ReplacementPlan, actor: Actor) -> ReplacementPlan:
+    """An operator may replace what they could withdraw. An auditor may replace any, within the limit."""
+    case = plan.case
+    require(actor.is_staff)
+    replace.check_replaceable(case.record)
+    by_operator = actor.is_operator and not case.needs_auditor
+    if not (by_operator or actor.is_auditor):
+        raise Forbidden(Message("This round has a correction or a dispute, so an auditor must replace it."))
+    case.check_impartial(actor)
+    own = {player.name for player in actor.players if player.source_id == case.source.pk}
+    if any(stake.player in own for stake in plan.successor.stakes):
+        raise Forbidden(PLAYED)
+    case.check_nothing_waits()
+    moved = dict(enumerate(after - before for _name, before, after in plan.changes))
+    needs_approval = not by_operator and passes_limit(case.record, moved, case.source.approval_limit)
+    return plan._replace(needs_approval=needs_approval)
+
+
+def _post(log: Log, found: Replacements, reason: str, actor: Actor, import_id: int | None = None) -> None:
+    if waiting := [plan for plan in found.plans if plan.needs_approval]:
         records = [plan.case.record for plan in waiting]
         check_rounds(records, log.source.pk, log.head)
         for case, successor, *_rest in waiting:
+            rules = successor.rules
+            named = {"name": rules.name, "version": rules.version, "options": rules.rule_set.options}
+            held = json.dumps({"round": as_reported(successor), "rules": named}, ensure_ascii=False)
             # Once approved, it is posted as a withdrawal, so it has the entries of one.
             entries = entries_for(case.record, SettlementKind.WITHDRAW)
-            log.add(case.proposal(REPLACE, entries, reason, actor, successor=as_proposed(successor)))
+            log.add(case.proposal(REPLACE, entries, reason, actor, successor=held))
         derive_casework(records)
-    pairs = [(plan.case.record, plan.successor) for plan in plans if not plan.needs_approval]
+    pairs = [(plan.case.record, plan.successor) for plan in found.plans if not plan.needs_approval]
     replace.replace_rounds(log, pairs, reason, import_id)
+
+
+def waiting_replacement(case: Case, proposal: Proposal) -> ReplacementPlan:
+    """What a proposal would record, under the very version of the rules that its author chose."""
+    held = json.loads(proposal.successor)
+    rules = held["rules"]
+    named = NamedRules(rules["name"], rules["version"], RuleSet.from_options(rules["options"]))
+    successor = _judged(held["round"], [named])
+    return ReplacementPlan(case, successor, as_they_would_stand(case.source, [successor])[0])

@@ -11,9 +11,5 @@ urlpatterns = [
     path("api/v1/disputes/", api.Disputes.as_view(), name="api-disputes"),
     path("api/v1/disputes/<int:dispute_id>/", api.OneDispute.as_view(), name="api-dispute"),
     path("api/v1/corrections/", api.Corrections.as_view(), name="api-corrections"),
-    path(
-        "api/v1/corrections/<int:correction_id>/applied/",
-        api.Applied.as_view(),
-        name="api-correction-applied",
-    ),
+    path("api/v1/corrections/<int:correction_id>/applied/", api.Applied.as_view(), name="api-applied"),
 ]

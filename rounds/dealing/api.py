@@ -2,21 +2,17 @@
 
 from typing import Any
 
-from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema, extend_schema_serializer
 from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from rounds.actor import require
 from rounds.dealing.plays import LONGEST_SEED
-from rounds.dealing.queries import get_deal
-from rounds.dealing.services import commit_deal, play_deal
-from rounds.history.api import recorded
+from rounds.dealing.services import commit_deal, get_deal, play_deal
+from rounds.history.api import RECORDED, recorded
 from rounds.history.recording_serializers import NewBettorSerializer, NewHandSerializer, NewRoundSerializer
-from rounds.history.serializers import StoredRoundSerializer
-from rounds.web.api import SOURCE, RecordsView
-from rounds.web.warnings import warned, with_warnings
-from rules.api.schema import ErrorSerializer
+from rounds.web.api import RecordsView, operation
+from rounds.web.warnings import with_warnings
 
 DEAL = {
     "id": 3,
@@ -28,7 +24,6 @@ DEAL = {
 }
 
 
-@extend_schema_serializer(examples=[OpenApiExample("An open deal", DEAL, response_only=True)])
 class DealSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     commitment = serializers.CharField(help_text="SHA-256 of the server seed, in hex.")
@@ -65,11 +60,8 @@ PLAY = {
 }
 
 
-@extend_schema(tags=["deals"])
 class Deals(RecordsView):
-    @extend_schema(
-        operation_id="commit_deal", parameters=[SOURCE], request=None, responses={201: DealSerializer}
-    )
+    @operation("commit_deal", {201: DealSerializer}, request=None, result=DEAL)
     def post(self, request: Request) -> Response:
         """Commit to a shuffle. Show the commitment to the players before you ask for their seeds."""
         require(self.actor.may_record)
@@ -78,25 +70,20 @@ class Deals(RecordsView):
         return Response(DealSerializer(deal).data, status.HTTP_201_CREATED)
 
 
-@extend_schema(tags=["deals"])
 class OneDeal(RecordsView):
-    @extend_schema(operation_id="get_deal", responses=DealSerializer)
+    @operation("get_deal", DealSerializer, result=DEAL)
     def get(self, request: Request, deal_id: int) -> Response:
         """Whether a deal is open, played or expired. Only its round shows its seed."""
         return Response(DealSerializer(get_deal(self.actor, deal_id)).data)
 
 
-@extend_schema(tags=["deals"])
 class PlayDeal(RecordsView):
-    @extend_schema(
-        operation_id="play_deal",
+    @operation(
+        "play_deal",
+        RECORDED,
+        conflict="The deal was played otherwise, or the ref is taken.",
         request=PlaySerializer,
-        responses={
-            201: OpenApiResponse(warned(StoredRoundSerializer), "Dealt and recorded."),
-            200: OpenApiResponse(warned(StoredRoundSerializer), "Known: the same play was made before."),
-            409: OpenApiResponse(ErrorSerializer, "The deal was played otherwise, or the ref is taken."),
-        },
-        examples=[OpenApiExample("Two players", PLAY, request_only=True)],
+        sent=PLAY,
     )
     def post(self, request: Request, deal_id: int) -> Response:
         """Deal and record the round. A refused play leaves the deal open; after an hour: `deal_expired`."""

@@ -15,11 +15,11 @@ from rounds.dealing.tables import AS_TYPED
 from rounds.models import HostTable
 from rounds.sources.admin import zone_choices
 from rounds.sources.queries import conventions_of
-from rounds.web.fields import as_form_error
+from rounds.web.fields import TextField, any_of_field, as_form_error
 from rules import RulesError, RuleSet, parse_amount, parse_hand
 from rules.engine.messages import Message
 from rules.engine.rule_set import CLASSIC
-from rules.engine.values import LONGEST_NAME, read_text
+from rules.engine.values import LONGEST_NAME
 from rules.queries import find_rules, house_rules, presets
 from rules.wording import type_name
 
@@ -27,12 +27,12 @@ SEATS = range(1, CLASSIC.most_hands + 1)
 LONGEST_TYPED = 300
 _SETTINGS = ("name", "rules", "bank", "usual_bet", "played_at", "zone")
 _OF_SEAT = ("bet", "balance", "cards", "client_seed", "claimed_type", "paid")
-_SAME = {"": "–", "yes": _("The same player, with the name mended"), "no": _("Someone else")}
+_SAME = {"yes": _("The same player, with the name mended"), "no": _("Someone else")}
 
 
-def _text(label: Any, longest: int = LONGEST_TYPED, **attrs: str) -> forms.CharField:
+def _text(label: Any, longest: int = LONGEST_TYPED, kind: Any = forms.CharField, **attrs: str) -> Any:
     widget = forms.TextInput({"autocomplete": "off", "spellcheck": "false", **attrs})
-    return forms.CharField(label=label, required=False, max_length=longest, widget=widget)
+    return kind(label=label, required=False, max_length=longest, widget=widget)
 
 
 def _check_bet(typed: str) -> None:
@@ -41,7 +41,7 @@ def _check_bet(typed: str) -> None:
             raise RulesError("bad_amount", Message("A bet must be above zero."))
 
 
-def _bet(label: Any) -> forms.CharField:
+def _bet(label: Any) -> Any:
     field = _text(label, inputmode="decimal")
     field.validators.append(_check_bet)
     return field
@@ -70,16 +70,12 @@ class SettingsForm(forms.Form):
         super().__init__(data, initial=initial, auto_id="settings_%s")
         self.table = table
         labels = {one.name: one.label if one.is_preset else one.name for one in presets() + house_rules()}
-        self.fields["rules"] = forms.ChoiceField(
-            label=_("Rules"), choices={table.rules: table.rules, **labels}
-        )
+        self.fields["rules"].choices = {table.rules: table.rules, **labels}  # type: ignore[attr-defined]
         for number in SEATS:
             label = _("Player %(number)s") % {"number": number}
-            self.fields[f"player{number}"] = _text(label, LONGEST_NAME, autocapitalize="none")
+            self.fields[f"player{number}"] = _text(label, LONGEST_NAME, TextField, autocapitalize="none")
             self.fields[f"bet{number}"] = _bet(_("Bet"))
-            self.fields[f"same{number}"] = forms.ChoiceField(
-                label=_("Who is this?"), required=False, choices=_SAME
-            )
+            self.fields[f"same{number}"] = any_of_field(_("Who is this?"), _SAME, "–")
         # The table's zone then becomes the source's, or every other page would show the evening in UTC.
         self.asks_zone = table.pk is None and not table.source.timezone
         if self.asks_zone:
@@ -161,20 +157,15 @@ class SettingsForm(forms.Form):
         data, players = self.cleaned_data, set()
         for number in SEATS:
             field, bet = f"player{number}", data.get(f"bet{number}", "")
-            try:
-                player = read_text(data.get(field, ""))
-            except RulesError as error:
-                self.add_error(field, str(error))
-                continue
+            player = data.get(field, "")
             if player in players:
                 self.add_error(field, _("Another seat has this name."))
             elif player:
                 players.add(player)
                 yield number, {"player": player, "bet": bet or data.get("usual_bet", "")}
             elif bet and field in data:
-                self.add_error(
-                    field, _("This seat has a bet but no name. Name the player, or clear the bet.")
-                )
+                message = _("This seat has a bet but no name. Name the player, or clear the bet.")
+                self.add_error(field, message)
 
 
 class RoundForm(forms.Form):
@@ -199,7 +190,7 @@ class RoundForm(forms.Form):
         if like and like.bid != 1:
             initial["bid"] = like.bid
         super().__init__(data, initial=initial)
-        types = [("", "–"), *((hand_type.key, type_name(hand_type)) for hand_type in rules.ladder)]
+        types = {hand_type.key: type_name(hand_type) for hand_type in rules.ladder}
         for key in self.keys.values():
             self.fields |= {
                 f"bet{key}": _bet(_("Bet")),
@@ -208,7 +199,7 @@ class RoundForm(forms.Form):
                 f"client_seed{key}": forms.CharField(
                     label=_("Seed"), required=False, strip=False, max_length=LONGEST_SEED
                 ),
-                f"claimed_type{key}": forms.ChoiceField(label=_("Called as"), required=False, choices=types),
+                f"claimed_type{key}": any_of_field(_("Called as"), types, "–"),
                 f"paid{key}": _text(_("Paid")),
             }
         # The form sends back what these first showed, which tells the host's changes from values gone stale.

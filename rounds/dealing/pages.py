@@ -19,14 +19,14 @@ from django.views.decorators.http import require_http_methods
 from rounds.accounts.services import create_link
 from rounds.actor import Actor
 from rounds.core.draft import Refused
-from rounds.core.record import RoundRecord, Status
-from rounds.dealing import queries, tables
+from rounds.core.record import Status
+from rounds.dealing import tables
 from rounds.dealing.forms import RoundForm, SettingsForm
 from rounds.dealing.transfers import transfers
 from rounds.history.queries import visible_rounds
 from rounds.models import HostTable, Player
 from rounds.web.pages import chosen_source, operators_only
-from rounds.web.wording import describe_finding, short_name_of
+from rounds.web.wording import findings_in, short_name_of
 from rules import RulesError
 from rules.engine.messages import listing
 from rules.queries import find_rules
@@ -70,11 +70,11 @@ def one_table(request: HttpRequest, actor: Actor, table_id: int) -> HttpResponse
     shown = _act(request, actor, table) if request.method == "POST" else {}
     if request.method == "POST" and not shown:
         return redirect("one-table", table.pk)
-    named, rounds = find_rules(table.rules), queries.rounds_at(table)
-    totals = queries.totals_at(table, rounds)
+    named, rounds = find_rules(table.rules), tables.rounds_at(table)
+    totals = tables.totals_at(table, rounds)
     last = rounds.get(table.rounds_played)
     is_undone = last is not None and last.status is Status.WITHDRAWN
-    mispaid = {number: record for number, record in rounds.items() if queries.is_mispaid(record)}
+    mispaid = {number: record for number, record in rounds.items() if tables.is_mispaid(record)}
     left_over = sum(record.house - record.commission for record in mispaid.values())
     context = {
         "table": table,
@@ -89,11 +89,11 @@ def one_table(request: HttpRequest, actor: Actor, table_id: int) -> HttpResponse
         "is_undone": is_undone,
         # A hand that was only called wrongly is mentioned once, and a wrong payout until it is settled.
         "flagged": [
-            (number, record, number in mispaid, _findings(record))
+            (number, record, number in mispaid, findings_in(record, short_name_of))
             for number, record in rounds.items()
             if number in mispaid or (record is last and record.status is Status.FLAGGED)
         ],
-        "deal": queries.open_commitment(actor, table),
+        "deal": tables.open_commitment(actor, table),
         "form": RoundForm(None, table, named.rule_set, last if is_undone and "mend" in request.GET else None),
         "settings": SettingsForm(None, table),
     }
@@ -104,10 +104,6 @@ def one_table(request: HttpRequest, actor: Actor, table_id: int) -> HttpResponse
         if timezone.now() < table.ended_at + LINKS_SHOWN_FOR:
             context["links"] = list(_links(request, actor, table, list(totals)))
     return render(request, "rounds/dealing/table.html", context | shown)
-
-
-def _findings(record: RoundRecord) -> list[str]:
-    return [describe_finding(finding, short_name_of) for finding in record.findings]
 
 
 def _act(request: HttpRequest, actor: Actor, table: HostTable) -> dict[str, Any]:
@@ -173,7 +169,7 @@ def _is_repeat(form: RoundForm, action: str, table: HostTable) -> bool:
         return False
     if action == "commit":
         return table.deal_id is not None
-    last = queries.last_round(table)
+    last = tables.last_round(table)
     if last is None or last.status is Status.WITHDRAWN:
         return False
     return bool(last.dealt) if action == "deal" else form.cards() == [str(hand.cards) for hand in last.hands]

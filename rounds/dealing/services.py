@@ -2,8 +2,12 @@
 
 import secrets
 from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Subquery
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from django.views.decorators.debug import sensitive_variables
 
 from rounds.actor import Actor, require
@@ -11,17 +15,42 @@ from rounds.core.conventions import Conventions
 from rounds.core.draft import Draft, Flaw, Refused
 from rounds.core.judge import conflict
 from rounds.dealing.plays import Play, read_play
-from rounds.dealing.queries import LIFETIME, Commitment, get_deal
 from rounds.ledger.integrity import is_logged
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log, open_log
 from rounds.ledger.record import Known, Recorded, Result, record_rounds
-from rounds.models import Deal, OpenDeal, RoundState, Source
+from rounds.models import Deal, OpenDeal, Round, RoundState, Source
 from rounds.proofs.errors import LogUnavailable
 from rounds.proofs.shuffle import SEED_SIZE, commitment_to, opens
 from rounds.sources.queries import conventions_of
 from rules import RulesError
 from rules.engine.messages import Message, quote
+
+LIFETIME = timedelta(hours=1)
+
+
+class Commitment(NamedTuple):
+    """A deal as it may be shown, without its seed."""
+
+    id: int
+    source_id: int
+    log_index: int
+    commitment: str
+    expires_at: datetime
+    round_id: int | None
+    # Open, played or expired.
+    state: str
+
+
+def get_deal(actor: Actor, deal_id: int) -> Commitment:
+    deals = actor.narrow(Deal.objects.filter(pk=deal_id), player=None).annotate(
+        round_id=Subquery(Round.objects.filter(deal=OuterRef("pk")).values("pk")),
+        on_offer=Exists(OpenDeal.objects.filter(pk=OuterRef("pk"))),
+    )
+    deal = get_object_or_404(deals)
+    ends, played = deal.at + LIFETIME, deal.round_id
+    state = "played" if played else "open" if deal.on_offer and timezone.now() < ends else "expired"
+    return Commitment(deal.pk, deal.source_id, deal.log_index, deal.commitment, ends, played, state)
 
 
 @sensitive_variables()

@@ -1,7 +1,7 @@
 """What a host does at a table: seat the players, record or deal a round, undo one, and end the evening."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import replace
@@ -19,11 +19,11 @@ from rounds.core.judge import judge_all
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord, Status
 from rounds.dealing.plays import read_play
-from rounds.dealing.queries import is_mispaid, last_round, open_commitment, rounds_at
-from rounds.dealing.services import commit_deal, play_deal
+from rounds.dealing.services import Commitment, commit_deal, get_deal, play_deal
+from rounds.ledger.load import load_rounds
 from rounds.ledger.log import open_log
 from rounds.ledger.record import record_rounds, sort_out
-from rounds.models import Correction, HostTable, Source
+from rounds.models import Correction, HostTable, RoundState, Source
 from rounds.sources.queries import conventions_of
 from rounds.sources.services import change_source
 from rules import RulesError, format_amount, parse_amount
@@ -43,6 +43,39 @@ class Outdated(RulesError):
     def __init__(self) -> None:
         message = Message("This table changed after the page was opened. Check it, and press again.")
         super().__init__("conflict", message)
+
+
+def open_commitment(actor: Actor, table: HostTable) -> Commitment | None:
+    deal = None if table.deal_id is None else get_deal(actor, table.deal_id)
+    return deal if deal and deal.state == "open" else None
+
+
+def rounds_at(table: HostTable, most: int | None = None) -> dict[int, RoundRecord]:
+    """The table's rounds by number, newest first and as they stand now: undone, corrected or replaced."""
+    numbers = {table.ref(number): number for number in range(table.rounds_played, 0, -1)[:most]}
+    states = RoundState.objects.filter(source=table.source_id, ref__in=numbers).order_by("round_id")
+    latest = dict(states.values_list("ref", "round_id"))
+    records = {record.ref: record for record in load_rounds(list(latest.values()))}
+    return {number: records[ref] for ref, number in numbers.items() if ref in records}
+
+
+def last_round(table: HostTable) -> RoundRecord | None:
+    return rounds_at(table, 1).get(table.rounds_played)
+
+
+def totals_at(table: HostTable, rounds: Mapping[int, RoundRecord]) -> dict[str, int]:
+    """Each player's net: those at the table in seat order, then any who have left it."""
+    totals = dict.fromkeys(table.players, 0)
+    for number, record in rounds.items():
+        for stake in record.stakes if record.status is not Status.WITHDRAWN else ():
+            player = table.name_now(stake.player, number)
+            totals[player] = totals.get(player, 0) + stake.net
+    return totals
+
+
+def is_mispaid(record: RoundRecord) -> bool:
+    """Whether some of its points are in the wrong hands, and nobody has yet decided what to do about it."""
+    return record.status is Status.FLAGGED and record.at_stake > 0
 
 
 def blank_table(source: Source, like: RoundRecord | None) -> HostTable:
@@ -167,9 +200,8 @@ def settle_by_dues(*, table: HostTable, round_id: int, actor: Actor) -> None:
                 mark_applied(correction_id=made.pk, actor=host)
                 _move_balances(table, case.record, numbers[round_id])
                 return
-    raise RulesError(
-        "conflict", Message("This round has a correction or a dispute, so an auditor must decide it.")
-    )
+    message = Message("This round has a correction or a dispute, so an auditor must decide it.")
+    raise RulesError("conflict", message)
 
 
 def _move_balances(table: HostTable, mispaid: RoundRecord, number: int) -> None:

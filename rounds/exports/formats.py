@@ -58,9 +58,7 @@ def export(actor: Actor, wanted: RoundFilter, extension: str, language: str = ""
             yield from rows_of(record, source, guarded, spelt, own_ids, chinese)
 
     if extension == "jsonl":
-        return _in_blocks(
-            orjson.dumps(round_document(*pair), option=orjson.OPT_APPEND_NEWLINE) for pair in rounds
-        )
+        return _in_blocks(orjson.dumps(round_document(*pair)) + b"\n" for pair in rounds)
     if extension == "csv":
         return _in_blocks(csv_file(rows(guard, format_amount), str))
     if has_more_rows(actor, wanted, than=SHEET_ROWS - 1):

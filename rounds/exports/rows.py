@@ -34,12 +34,8 @@ def rows_of(
     """
     rules, status, types = record.rules.rule_set, record.status, _TYPES[chinese]
     ref, played_at, table = text(record.ref), local_iso(record.played_at, source), text(record.table)
-    rules_cell, status_name, source_name, bid = (
-        _rules_cell(rules),
-        status.value,
-        text(source.name),
-        record.bid or "",
-    )
+    rules_cell, status_name, source_name = _rules_cell(rules), status.value, text(source.name)
+    bid = record.bid or ""
     partial, hands_dealt = ("yes", record.hands_dealt) if is_incomplete(record) else ("", "")
     commissions, findings = _commissions(record), {} if status is Status.OK else _findings(record)
     centre = next(hand for hand in record.hands if hand.banker or _is_best(hand, rules))
@@ -97,9 +93,8 @@ def _is_best(hand: HandRecord, rules: RuleSet) -> bool:
 
 def _multiplier(hand: HandRecord, centre: HandRecord, rules: RuleSet) -> int:
     """The multiplier of the hand's duel, which is the winner's."""
-    return (
-        0 if hand.outcome == "push" else rules.multipliers[(hand if hand.outcome == "win" else centre).type]
-    )
+    winner = hand if hand.outcome == "win" else centre
+    return 0 if hand.outcome == "push" else rules.multipliers[winner.type]
 
 
 def _commissions(record: RoundRecord) -> dict[int, int | None]:

@@ -2,9 +2,9 @@
 
 from django.urls import path
 
-from rounds.exports import api, pages
+from rounds.exports import views
 
 urlpatterns = [
-    path("rounds/workbook/", pages.workbook, name="workbook"),
-    path("api/v1/exports/rounds.<str:extension>", api.Export.as_view(), name="api-export"),
+    path("rounds/workbook/", views.workbook, name="workbook"),
+    path("api/v1/exports/rounds.<str:extension>", views.Export.as_view(), name="api-export"),
 ]

@@ -1,11 +1,11 @@
-"""The routes under `rounds/`: record, list, fetch and replay."""
+"""The routes that record, list, fetch and replay rounds, and the one that lists those that were refused."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
 from django import forms
-from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema, extend_schema_view
-from rest_framework import status
+from django.urls import URLPattern, path
+from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -13,32 +13,39 @@ from rounds.actor import require
 from rounds.core.choice import as_posted
 from rounds.core.draft import Refused
 from rounds.core.read_round import read_round
-from rounds.core.record import RoundRecord
-from rounds.history.examples import NEW_ROUND, STORED_ROUND
 from rounds.history.filters import RoundFilterForm
 from rounds.history.queries import Cursor, get_round, page_of_rounds, round_by_ref
 from rounds.history.recording_serializers import (
     LARGEST_BATCH,
+    NEW_ROUND,
+    STORED_ROUND,
     BatchResultsDocument,
     BatchSerializer,
     NewRoundSerializer,
 )
-from rounds.history.replay_serializers import ReplayDocument, replay_document
-from rounds.history.serializers import StoredRoundSerializer, round_document
+from rounds.history.replay import ReplayDocument, replay_document
+from rounds.history.serializers import ImportedDocument, StoredRoundSerializer, local_iso, round_document
 from rounds.ledger.record import Recorded, Result, record_rounds
 from rounds.ledger.replace import complete_rounds
-from rounds.models import Source
+from rounds.models import ImportRefusal, Refusal, Source
 from rounds.sources.queries import conventions_of
-from rounds.web.api import LIST_PARAMETERS, SOURCE, RecordsView
-from rounds.web.fields import TextField
+from rounds.web.api import LIST_PARAMETERS, RecordsView, operation
+from rounds.web.fields import IdField, TextField
 from rounds.web.warnings import warned, with_warnings
 from rules import RulesError
 from rules.api.lists import list_of, list_response
 from rules.api.parameters import CURSOR, LIMIT, parameters_of, read_limit
-from rules.api.schema import ErrorSerializer, serializer_of
+from rules.api.schema import serializer_of
+from rules.engine.errors import REFUSAL_CODES
 from rules.engine.messages import Message
+from rules.paging import page_of_ids
+from rules.serializers import Time
 
-STORED = OpenApiExample("A mispaid round", STORED_ROUND, response_only=True)
+RECORDED = {
+    201: OpenApiResponse(warned(StoredRoundSerializer), "Recorded."),
+    200: OpenApiResponse(warned(StoredRoundSerializer), "Known: the same round was recorded before."),
+}
+RESULTS = warned(serializer_of(BatchResultsDocument))
 
 
 class RecordingParameters(forms.Form):
@@ -58,13 +65,9 @@ class RecordingView(RecordsView):
         return record(source=self.source, drafts=drafts, actor=self.actor)
 
 
-@extend_schema(tags=["rounds"])
 class Rounds(RecordingView):
-    @extend_schema(
-        operation_id="list_rounds",
-        parameters=[*parameters_of(RoundFilterForm), SOURCE, CURSOR, LIMIT],
-        responses=list_of(StoredRoundSerializer),
-        examples=[OpenApiExample("The last page", {"next": None, "results": [STORED_ROUND]})],
+    @operation(
+        "list_rounds", list_of(StoredRoundSerializer), RoundFilterForm, CURSOR, LIMIT, result=STORED_ROUND
     )
     def get(self, request: Request) -> Response:
         """Rounds, newest first."""
@@ -75,16 +78,14 @@ class Rounds(RecordingView):
         documents = [round_document(record, sources[record.source_id]) for record in page.rows]
         return list_response(request, documents, page.next)
 
-    @extend_schema(
-        operation_id="record_round",
-        parameters=[*parameters_of(RecordingParameters), SOURCE],
+    @operation(
+        "record_round",
+        RECORDED,
+        RecordingParameters,
+        conflict="The ref is recorded with other content.",
         request=NewRoundSerializer,
-        responses={
-            201: OpenApiResponse(warned(StoredRoundSerializer), "Recorded."),
-            200: OpenApiResponse(warned(StoredRoundSerializer), "Known: the same round was recorded before."),
-            409: OpenApiResponse(ErrorSerializer, "The ref is recorded with other content."),
-        },
-        examples=[OpenApiExample("A mispaid round", NEW_ROUND, request_only=True), STORED],
+        sent=NEW_ROUND,
+        result=STORED_ROUND,
     )
     def post(self, request: Request) -> Response:
         """Judge and record one round. A wrong type or payout is recorded, and comes back as a finding."""
@@ -98,18 +99,12 @@ def recorded(result: Result, source: Source) -> tuple[Mapping[str, Any], int]:
     """The answer to one round, and its status. A refusal is raised."""
     if isinstance(result, Refused):
         raise result.error
-    code = status.HTTP_201_CREATED if isinstance(result, Recorded) else status.HTTP_200_OK
-    return round_document(result.record, source), code
+    return round_document(result.record, source), 201 if isinstance(result, Recorded) else 200
 
 
 class Batch(RecordingView):
-    @extend_schema(
-        operation_id="record_rounds",
-        tags=["rounds"],
-        parameters=[*parameters_of(RecordingParameters), SOURCE],
-        request=BatchSerializer,
-        responses=warned(serializer_of(BatchResultsDocument)),
-        examples=[OpenApiExample("One round", {"rounds": [NEW_ROUND]}, request_only=True)],
+    @operation(
+        "record_rounds", RESULTS, RecordingParameters, request=BatchSerializer, sent={"rounds": [NEW_ROUND]}
     )
     def post(self, request: Request) -> Response:
         """Record up to 1,000 rounds. One bad round does not stop the rest."""
@@ -136,16 +131,12 @@ def _rounds_in(body: object) -> list[object]:
 
 
 def _batch_result(result: Result) -> dict[str, Any]:
-    nulls = dict.fromkeys(("ref", "result", "id", "status", "code", "detail"))
     if isinstance(result, Refused):
-        return nulls | {
-            "ref": result.ref or None,
-            "result": "refused",
-            "code": result.code,
-            "detail": str(result.detail),
-        }
-    record, word = result.record, "recorded" if isinstance(result, Recorded) else "known"
-    return nulls | {"ref": record.ref, "result": word, "id": record.id, "status": record.status.value}
+        why = {"code": result.code, "detail": str(result.detail)}
+        return {"ref": result.ref or None, "result": "refused", "id": None, "status": None, **why}
+    stored = {"ref": result.record.ref, "id": result.record.id, "status": result.record.status.value}
+    word = "recorded" if isinstance(result, Recorded) else "known"
+    return {**stored, "result": word, "code": None, "detail": None}
 
 
 class RefParameter(forms.Form):
@@ -154,32 +145,95 @@ class RefParameter(forms.Form):
 
 
 class RoundView(RecordsView):
-    def get_round(self, round_id: int | None) -> RoundRecord:
-        """A route that has `by-ref` in place of an id names its round in the query."""
-        if round_id is None:
-            round_id = round_by_ref(self.actor, self.read_parameters(RefParameter)["ref"])
-        return get_round(self.actor, round_id)
+    """It has two routes. The one with `by-ref` in place of an id names its round in the query."""
+
+    def id_of(self, round_id: int | None, *other_parameters: str) -> int:
+        if round_id is not None:
+            return round_id
+        return round_by_ref(self.actor, self.read_parameters(RefParameter, *other_parameters)["ref"])
+
+    @classmethod
+    def routes(cls, ending: str, name: str, id_by_ref: str) -> list[URLPattern]:
+        # A subclass gives the second an entry of its own in the OpenAPI document.
+        described = extend_schema_view(get=extend_schema(id_by_ref, parameters_of(RefParameter)))
+        by_ref: Any = described(type(f"{cls.__name__}ByRef", (cls,), {}))
+        return [
+            path(f"api/v1/rounds/<int:round_id>/{ending}", cls.as_view(), name=name),
+            path(f"api/v1/rounds/by-ref/{ending}", by_ref.as_view(), name=f"{name}-by-ref"),
+        ]
 
 
-@extend_schema(tags=["rounds"])
 class OneRound(RoundView):
-    @extend_schema(operation_id="get_round", responses=StoredRoundSerializer, examples=[STORED])
+    @operation("get_round", StoredRoundSerializer, result=STORED_ROUND)
     def get(self, request: Request, round_id: int | None = None) -> Response:
         """One round, with its findings and every settlement in order."""
-        record = self.get_round(round_id)
+        record = get_round(self.actor, self.id_of(round_id))
         return Response(round_document(record, Source.objects.get(pk=record.source_id)))
 
 
-@extend_schema(tags=["rounds"])
 class OneReplay(RoundView):
-    @extend_schema(operation_id="replay_round", responses=serializer_of(ReplayDocument))
+    @operation("replay_round", serializer_of(ReplayDocument))
     def get(self, request: Request, round_id: int | None = None) -> Response:
         """The round step by step: bets, deal, each hand turned, each comparison, the payout."""
-        return Response(replay_document(self.get_round(round_id)))
+        return Response(replay_document(get_round(self.actor, self.id_of(round_id))))
 
 
-def by_ref(view: type[RoundView], operation_id: str) -> Any:
-    """The same view, with an entry of its own in the OpenAPI document."""
-    described = extend_schema(operation_id=operation_id, parameters=[*parameters_of(RefParameter), SOURCE])
-    subclass: Any = type(f"{view.__name__}ByRef", (view,), {})
-    return extend_schema_view(get=described)(subclass).as_view()
+class RefusalParameters(forms.Form):
+    ref = TextField(required=False)
+    code = forms.ChoiceField(required=False, choices=[(code, code) for code in REFUSAL_CODES])
+    cursor = IdField()
+    descriptions = {"import": "An import that refused them."}
+
+
+# `import` is a keyword, so this field cannot be declared in the class.
+RefusalParameters.base_fields["import"] = IdField()
+
+
+class RefusalDocument(ImportedDocument):
+    id: int
+    source: str
+    ref: Annotated[str | None, "This and the next two are null where they could not be read."]
+    table: str | None
+    played_at: Time | None
+    code: Annotated[str, REFUSAL_CODES]
+    detail: str
+    raw: Annotated[str, "The round as it arrived."]
+    at: Annotated[Time, "When it was first refused. The same refusal is kept only once."]
+    by: str
+    log_index: int
+
+
+class Refusals(RecordsView):
+    @operation(
+        "list_refusals", list_of(serializer_of(RefusalDocument)), RefusalParameters, LIMIT, tags=["rounds"]
+    )
+    def get(self, request: Request) -> Response:
+        """The rounds that were refused, newest first. Needs a key or staff."""
+        require(self.actor.sees_all_players)
+        given = self.read_parameters(RefusalParameters, "limit")
+        wanted = {name: given[name] for name in ("ref", "code") if given[name]}
+        rows = self.actor.narrow(Refusal.objects.filter(**wanted), player=None)
+        if given["import"]:
+            refused = ImportRefusal.objects.filter(imported=given["import"])
+            rows = rows.filter(pk__in=refused.values("refusal"))
+        page = page_of_ids(rows, read_limit(request), after=given["cursor"], newest_first=True)
+        found = Refusal.objects.select_related("source").in_bulk(page.rows)
+        return list_response(request, [_refusal(found[pk]) for pk in page.rows], page.next)
+
+
+def _refusal(refusal: Refusal) -> RefusalDocument:
+    source = refusal.source
+    return {
+        "id": refusal.pk,
+        "source": source.name,
+        "ref": refusal.ref or None,
+        "table": refusal.table or None,
+        "played_at": local_iso(refusal.played_at, source) if refusal.played_at else None,
+        "code": refusal.code,
+        "detail": refusal.detail,
+        "raw": refusal.raw,
+        "at": local_iso(refusal.at, source),
+        "by": refusal.by,
+        "log_index": refusal.log_index,
+        "import": refusal.imported_id,
+    }

@@ -150,7 +150,6 @@ def _entries(settlement: SettlementRecord, record: RoundRecord) -> dict[str, Any
 
 
 def _neighbour(actor: Actor, record: RoundRecord, *, later: bool) -> int | None:
-    found = find_rounds(
-        actor, RoundFilter(), after=Cursor(record.played_at, record.id), limit=1, oldest_first=later
-    )
+    place = Cursor(record.played_at, record.id)
+    found = find_rounds(actor, RoundFilter(), after=place, limit=1, oldest_first=later)
     return found[0].round_id if found else None

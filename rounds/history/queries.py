@@ -57,8 +57,7 @@ def not_a_cursor(text: str) -> RulesError:
 
 def get_round(actor: Actor, round_id: int) -> RoundRecord:
     """A round that may not be seen is a 404, exactly like one that does not exist."""
-    found = visible_rounds(actor, [round_id] if round_id <= LARGEST_ID else [])
-    if not found:
+    if not (found := visible_rounds(actor, [round_id] if round_id <= LARGEST_ID else [])):
         raise Http404
     return found[0]
 
@@ -73,10 +72,8 @@ def round_named(actor: Actor, round_id: int | None, ref: str | None) -> int | No
 def round_by_ref(actor: Actor, ref: str) -> int:
     """The id of the round that holds this ref or, if all were withdrawn, of the last that did."""
     states = RoundState.objects.filter(ref=read_text(ref), source__in=actor.sources())
-    holders = states.values_list("round_id", "vacated")
-    ids = [pk for pk, _vacated in sorted(holders, key=lambda holder: (holder[1] > 0, -holder[0]))]
-    seen = visible_rounds(actor, ids)
-    if not seen:
+    # A ref is free only after a withdrawal, so its newest round is its holder.
+    if not (seen := visible_rounds(actor, sorted(states.values_list("round_id", flat=True), reverse=True))):
         raise Http404
     if any(record.source_id != seen[0].source_id for record in seen):
         message = Message("Several sources have a round %(ref)s. Choose one with ?source=.", ref=quote(ref))
@@ -128,12 +125,10 @@ def _with_status_as_seen(actor: Actor, wanted: RoundFilter, places: list[Cursor]
     """Drops the shared rounds that a bettor, who sees no other bettor's faults, knows by another status."""
     if actor.sees_all_players or wanted.status not in STORED_AS:
         return places
-    ids = [place.round_id for place in places]
-    shared = RoundState.objects.filter(round__in=ids, round__shared=True).exclude(status=Status.OK.value)
+    shared = RoundState.objects.filter(round__in=[place.round_id for place in places], round__shared=True)
+    doubtful = shared.exclude(status=Status.OK.value).values_list("round_id", flat=True)
     # One at a time, because each may have thousands of bettors.
-    unlike = {
-        pk for pk in shared.values_list("round_id", flat=True) if get_round(actor, pk).status != wanted.status
-    }
+    unlike = {pk for pk in doubtful if get_round(actor, pk).status != wanted.status}
     return [place for place in places if place.round_id not in unlike]
 
 
@@ -162,10 +157,8 @@ def _candidates(
         order = ["played_at", "round_id"] if oldest_first else ["-played_at", "-round_id"]
         rows = rows.filter(**{f"{found.owner_field}__in": found.owners}).order_by(*order)
         # Several of the players may have sat in one round.
-        first = (rows.distinct() if len(found.owners) > 1 else rows).values_list("played_at", "round_id")[
-            :limit
-        ]
-        places += map(Cursor._make, first)
+        rows = rows.distinct() if len(found.owners) > 1 else rows
+        places += map(Cursor._make, rows.values_list("played_at", "round_id")[:limit])
     return sorted(places, reverse=not oldest_first)[:limit]
 
 
@@ -187,9 +180,8 @@ def _within_reach(found: Matches, period: _Period, limit: int, oldest_first: boo
     bounds: list[object] = list(period)
     if len(found.owners) > 1:
         own = found.rows.filter(played_at__range=period, **{found.owner_field: OuterRef("pk")})
-        fills_at = Subquery(
-            own.order_by("played_at" if oldest_first else "-played_at").values("played_at")[limit - 1 : limit]
-        )
+        times = own.order_by("played_at" if oldest_first else "-played_at").values("played_at")
+        fills_at = Subquery(times[limit - 1 : limit])
         owners = found.owner_model.objects.filter(pk__in=found.owners).annotate(fills_at=fills_at)
         soonest = F("fills_at").asc(nulls_last=True) if oldest_first else F("fills_at").desc(nulls_last=True)
         far = 1 if oldest_first else 0

@@ -3,27 +3,35 @@
 The requests are checked by `read_round`. These describe them, and say which fields are not ignored.
 """
 
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, NotRequired, TypedDict
 
+from django.utils import translation
 from rest_framework import serializers
 
+from rounds.core.conventions import Conventions
+from rounds.core.judge import judge_all
+from rounds.core.read_round import read_round
 from rounds.core.record import Status
+from rounds.history.serializers import round_document
+from rounds.models import Source
 from rounds.web.warnings import WarningDocument
 from rules.api.schema import AmountIn, CardsIn, NameOrOptions
 from rules.api.serializers import TableBetSerializer
 from rules.engine.errors import REFUSAL_CODES
 from rules.engine.values import LONGEST_NAME
+from rules.queries import find_rules
 from rules.serializers import values_of
 
 LARGEST_BATCH = 1000
 Shape = serializers.Serializer[Any]
-_name = partial(serializers.CharField, max_length=LONGEST_NAME, required=False)
+name_field = partial(serializers.CharField, max_length=LONGEST_NAME, required=False)
 
 
 class NewStakeSerializer(Shape):
-    player = _name(help_text="The game's stable id. A box has none, and a partial round may lack it.")
-    display_name = _name(help_text="What table-mates see.")
+    player = name_field(help_text="The game's stable id. A box has none, and a partial round may lack it.")
+    display_name = name_field(help_text="What table-mates see.")
     robot = serializers.BooleanField(required=False)
     balance = AmountIn(required=False, help_text="From before the round.")
     paid = AmountIn(required=False, help_text="The net result that the game booked.")
@@ -31,9 +39,7 @@ class NewStakeSerializer(Shape):
 
 
 class NewHandSerializer(NewStakeSerializer):
-    seat = serializers.IntegerField(
-        required=False, min_value=0, help_text="By default, its place in `hands`."
-    )
+    seat = serializers.IntegerField(required=False, min_value=0, help_text="By default, its position.")
     banker = serializers.BooleanField(required=False)
     cards = CardsIn()
     bet = AmountIn(required=False)
@@ -45,9 +51,9 @@ class NewBettorSerializer(NewStakeSerializer):
 
 
 class NewRoundSerializer(Shape):
-    ref = _name(required=True, help_text="The game's own id. Sending it again is safe.")
+    ref = name_field(required=True, help_text="The game's own id. Sending it again is safe.")
     played_at = serializers.DateTimeField(help_text="Without an offset, in the source's zone.")
-    table = _name()
+    table = name_field()
     rules = NameOrOptions(required=False, help_text="A name or options; by default the source's.")
     card_codes = NameOrOptions(required=False, help_text="The scheme, where cards are numbers.")
     bid = serializers.IntegerField(required=False, min_value=1, max_value=100)
@@ -76,3 +82,20 @@ class BatchResultDocument(TypedDict):
 
 class BatchResultsDocument(TypedDict):
     results: list[BatchResultDocument]
+
+
+NEW_ROUND = {
+    "ref": "R1001",
+    "played_at": "2026-03-01T20:15:00+08:00",
+    "table": "T1",
+    "hands": [
+        {"player": "alice", "banker": True, "cards": "AD 2S 3C 5D KH", "claimed_type": "牛一", "paid": 10},
+        {"player": "bob", "cards": "4S 5S 8S 9C JH", "bet": 10, "paid": -20},
+    ],
+}
+# The examples of answers in the OpenAPI document are about that round, and are made as real ones are.
+ITS_SOURCE = Source(name="default")
+_judged: Any = judge_all([read_round(NEW_ROUND, Conventions(find_rules("classic"), find_rules))])[0]
+RECORD = replace(_judged, id=7, at=_judged.played_at, by="key:game server")
+with translation.override("en"):
+    STORED_ROUND = round_document(RECORD, ITS_SOURCE)

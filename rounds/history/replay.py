@@ -1,20 +1,25 @@
-"""Tells a round as a series of steps, which the replay page and the API share."""
+"""Tells a round as a series of steps, for the replay page and as JSON."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict, cast
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
 
-from rounds.core.record import BettorRecord, HandRecord, RoundRecord
+from rounds.core.record import BettorRecord, HandRecord, RoundRecord, SeatRecord
+from rounds.core.reported import format_known
 from rounds.core.seats import Stake
+from rounds.history.serializers import amounts_document, bets_document
 from rounds.web.wording import Namer, due_in_words, name_of
-from rules import Payoff, RuleSet, SeatResult, Settlement
+from rules import Outcome, Payoff, RuleSet, SeatResult, Settlement
+from rules.engine.hand_types import KEYS
 from rules.engine.messages import join_sentences
+from rules.serializers import values_of
 from rules.templatetags.points import points
 from rules.wording import explain_bet, explain_due, explain_duel, explain_hand, explain_payoff, type_name
 
 MOST_BETTORS_NAMED = 5
+_Objects = list[dict[str, Any]]
 
 
 class Step(NamedTuple):
@@ -172,9 +177,9 @@ def what_is_missing(record: RoundRecord) -> list[str]:
     if not record.partial:
         return []
     hands = [hand for hand in record.hands if hand.is_stake]
+    counts = {"missing": record.hands_missing, "dealt": record.hands_dealt}
     gaps = {
-        _("%(missing)s of the %(dealt)s hands")
-        % {"missing": record.hands_missing, "dealt": record.hands_dealt}: record.hands_missing,
+        _("%(missing)s of the %(dealt)s hands") % counts: record.hands_missing,
         _("who held some hands"): any(not hand.player for hand in hands),
         _("some bets"): any(hand.bet is None and not hand.banker for hand in hands),
         # Nothing shows that a partial round has all its bettors.
@@ -198,3 +203,55 @@ def _payout(record: RoundRecord, name: Namer) -> str:
     if record.commission and len(bettors) == record.bettor_count:
         return _("By the rules: %(dues)s, after %(commission)s in commission.") % values
     return _("By the rules: %(dues)s.") % values
+
+
+class ReplayStepDocument(TypedDict):
+    number: Annotated[int, "The round page's `?step=`."]
+    kind: Annotated[str, ("bets", "deal", "reveal", "compare", "payout")]
+    title: str
+    text: str
+    seat: int | None
+    type: NotRequired[Annotated[str, KEYS, "reveal"]]
+    ten: NotRequired[Annotated[list[str], "reveal"]]
+    rest: NotRequired[Annotated[list[str], "reveal"]]
+    stand_ins: NotRequired[Annotated[dict[str, str], "reveal: the card that each wild joker stood for."]]
+    outcome: NotRequired[Annotated[str, values_of(Outcome), "compare"]]
+    reason: NotRequired[Annotated[str, "compare: what decided it."]]
+    hands: NotRequired[Annotated[_Objects, "bets, deal, payout: each one's bet, cards or amounts."]]
+    bettors: NotRequired[Annotated[_Objects, "payout: the amounts of each that you may see."]]
+
+
+class ReplayDocument(TypedDict):
+    steps: list[ReplayStepDocument]
+
+
+def replay_document(record: RoundRecord) -> ReplayDocument:
+    replay = replay_of(record)
+    return {"steps": cast(Any, [step._asdict() | _particulars(step, replay) for step in replay.steps])}
+
+
+def _particulars(step: Step, replay: Replay) -> dict[str, Any]:
+    hands = [replayed.hand for replayed in replay.hands]
+    if step.kind == "bets":
+        return {"hands": [_seat(hand, banker=hand.banker, bet=format_known(hand.bet)) for hand in hands]}
+    if step.kind == "deal":
+        return {"hands": [_seat(hand, cards=str(hand.cards)) for hand in hands]}
+    if step.kind == "payout":
+        paid = [_seat(one.hand, **amounts_document(one.hand), text=one.how_paid) for one in replay.hands]
+        bettors = [
+            _seat(one.bettor, bets=bets_document(one.bettor), **amounts_document(one.bettor))
+            | {"text": join_sentences(one.story)}
+            for one in replay.bettors
+        ]
+        return {"hands": paid, "bettors": bettors} if any(hand.box for hand in hands) else {"hands": paid}
+    hand, result, *_rest = next(replayed for replayed in replay.hands if replayed.hand.seat == step.seat)
+    if step.kind == "compare" and result.duel:
+        return {"outcome": hand.outcome, "reason": result.duel.reason}
+    split = result.classification
+    shown = {"type": hand.type.key, "ten": list(map(str, split.ten)), "rest": list(map(str, split.rest))}
+    stand_ins = {str(joker): str(card) for joker, card in split.stand_ins.items()}
+    return shown | {"stand_ins": stand_ins} if stand_ins else shown
+
+
+def _seat(seat: SeatRecord, **particulars: object) -> dict[str, object]:
+    return {"seat": seat.seat, "player": seat.player or None, **particulars}

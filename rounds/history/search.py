@@ -42,9 +42,8 @@ def matches(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> Matche
         hands, players = _hands(actor, sources, wanted)
         if wanted.dispute:
             # The hands are the named player's or the asker's own, so nobody finds a table-mate's dispute.
-            hands = hands.filter(
-                Exists(disputed.filter(round=OuterRef("round_id"), player=OuterRef("player_id")))
-            )
+            own = disputed.filter(round=OuterRef("round_id"), player=OuterRef("player_id"))
+            hands = hands.filter(Exists(own))
         stored_as = () if actor.sees_all_players else STORED_AS.get(wanted.status, ())
         return Matches(hands.filter(Exists(_state_of_row(wanted, stored_as))), "player", Player, players)
 
@@ -93,10 +92,8 @@ def _hands(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> tuple[Q
     lookup = "iexact" if wanted.loose else "exact"
     by_id = Q(display_name="", **{f"player__name__{lookup}": wanted.player})
     shown = Q(**{f"display_name__{lookup}": wanted.player}) | by_id
-    at_table = Hand.objects.filter(
-        shown, ~IS_BETTOR | Q(player__in=own), *_hand_conditions(wanted), round=OuterRef("round_id")
-    )
-    return Hand.objects.filter(Exists(at_table)), own
+    at_table = Hand.objects.filter(shown, ~IS_BETTOR | Q(player__in=own), *_hand_conditions(wanted))
+    return Hand.objects.filter(Exists(at_table.filter(round=OuterRef("round_id")))), own
 
 
 def players_named(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> dict[int, str]:
@@ -155,9 +152,8 @@ def _state_of_row(wanted: RoundFilter, or_shared: Sequence[Status] = ()) -> Quer
 
 def _state_condition(wanted: RoundFilter, or_shared: Sequence[Status] = ()) -> Q:
     """A shared round also passes with one of the statuses in `or_shared`."""
-    condition = (
-        ~Q(status=Status.WITHDRAWN.value) if wanted.status in ("", STANDING) else Q(status=wanted.status)
-    )
+    is_named = wanted.status not in ("", STANDING)
+    condition = Q(status=wanted.status) if is_named else ~Q(status=Status.WITHDRAWN.value)
     if or_shared:
         condition |= Q(status__in=[status.value for status in or_shared], round__shared=True)
     if wanted.result or wanted.status == STANDING:

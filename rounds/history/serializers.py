@@ -3,7 +3,9 @@
 from datetime import datetime
 from typing import Annotated, Any, TypedDict
 
+from rounds.core.draft import Dealt
 from rounds.core.record import BettorRecord, HandRecord, RoundRecord, SeatRecord, Status
+from rounds.core.reported import format_known
 from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.models import Source
 from rounds.web.wording import describe_finding, known_house, known_net
@@ -124,7 +126,6 @@ StoredRoundSerializer = serializer_of(StoredRoundDocument)
 
 
 def round_document(record: RoundRecord, source: Source) -> StoredRoundDocument:
-    dealt, bettors = record.dealt, list(map(_bettor, record.bettors)) if record.shared else None
     return {
         "id": record.id,
         "source": source.name,
@@ -141,8 +142,8 @@ def round_document(record: RoundRecord, source: Source) -> StoredRoundDocument:
         "unchecked": record.unchecked,
         "commission": format_amount(record.commission),
         "hands": [_hand(hand) for hand in record.hands],
-        "bettors": bettors,
-        "bettor_count": None if bettors is None else record.bettor_count,
+        "bettors": list(map(_bettor, record.bettors)) if record.shared else None,
+        "bettor_count": record.bettor_count if record.shared else None,
         "findings": [
             {"code": finding.code, "seat": finding.hand.seat, "detail": describe_finding(finding)}
             for finding in record.findings
@@ -152,12 +153,7 @@ def round_document(record: RoundRecord, source: Source) -> StoredRoundDocument:
         "replaces": record.replaces,
         "replaced_by": record.replaced_by,
         "import": record.import_id,
-        "deal": dealt
-        and {
-            "commitment": dealt.commitment,
-            "server_seed": dealt.server_seed,
-            "client_seeds": dealt.client_seeds,
-        },
+        "deal": record.dealt and _deal(record.dealt),
     }
 
 
@@ -166,13 +162,17 @@ def is_incomplete(record: RoundRecord) -> bool:
     return record.partial or record.bettors_hidden > 0
 
 
+def _deal(deal: Dealt) -> RoundDealDocument:
+    return {"commitment": deal.commitment, "server_seed": deal.server_seed, "client_seeds": deal.client_seeds}
+
+
 def _seat(seat: SeatRecord) -> SeatDocument:
     return {
         "seat": seat.seat,
         "player": seat.player or None,
         "display_name": seat.display_name or None,
         "robot": seat.robot,
-        "balance": optional_amount(seat.balance),
+        "balance": format_known(seat.balance),
         **amounts_document(seat),
     }
 
@@ -182,8 +182,8 @@ def _hand(hand: HandRecord) -> StoredHandDocument:
         **_seat(hand),
         "banker": hand.banker,
         "cards": str(hand.cards),
-        "bet": optional_amount(hand.own_bet),
-        "staked": optional_amount(hand.bet) if hand.box else None,
+        "bet": format_known(hand.own_bet),
+        "staked": format_known(hand.bet) if hand.box else None,
         "type": hand.type.key,
         "outcome": hand.outcome or None,
         "claimed_type": hand.claimed_type or None,
@@ -195,22 +195,20 @@ def _bettor(bettor: BettorRecord) -> StoredBettorDocument:
 
 
 def bets_document(bettor: BettorRecord) -> list[StoredBetDocument]:
-    return [
-        {"seat": bet.seat, "bet": optional_amount(bet.bet), "kind": bet.kind or None} for bet in bettor.bets
-    ]
+    return [{"seat": bet.seat, "bet": format_known(bet.bet), "kind": bet.kind or None} for bet in bettor.bets]
 
 
 def amounts_document(stake: SeatRecord) -> AmountsDocument:
     due_range: DueRangeDocument | None = None
     if stake.due is None:
         low, high = stake.due_range
-        due_range = {"low": optional_amount(low), "high": optional_amount(high)}
+        due_range = {"low": format_known(low), "high": format_known(high)}
     return {
-        "due": optional_amount(stake.due),
+        "due": format_known(stake.due),
         "due_range": due_range,
-        "paid": optional_amount(stake.paid),
-        "tax": optional_amount(stake.tax),
-        "net": optional_amount(known_net(stake)),
+        "paid": format_known(stake.paid),
+        "tax": format_known(stake.tax),
+        "net": format_known(known_net(stake)),
     }
 
 
@@ -227,7 +225,7 @@ def settlement_document(
         "owed": settlement.owed,
         "applied_at": local_iso(settlement.applied_at, source) if settlement.applied_at else None,
         "applied_seats": settlement.applied_seats,
-        "house": optional_amount(known_house(settlement, record)),
+        "house": format_known(known_house(settlement, record)),
         "entries": [
             {"seat": stake.seat, "player": stake.player or None, "amount": format_amount(amount)}
             for stake in record.stakes
@@ -238,7 +236,3 @@ def settlement_document(
 
 def local_iso(moment: datetime, source: Source) -> str:
     return moment.astimezone(source.zone).isoformat()
-
-
-def optional_amount(hundredths: int | None) -> str | None:
-    return None if hundredths is None else format_amount(hundredths)

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Actor, actor_for
 from rounds.cases.admin.bulk import StepForm
-from rounds.cases.bulk import withdraw_rounds
+from rounds.cases.services import withdraw_rounds
 from rounds.ledger.holdings import held_by_others, overlaps, rounds_of
 from rounds.models import Import
 from rounds.web.admin import ListAdmin, ListFilters, when, who

@@ -9,8 +9,6 @@ from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import (
     OpenApiExample,
     OpenApiParameter,
-    OpenApiResponse,
-    extend_schema,
     extend_schema_field,
 )
 from rest_framework import serializers
@@ -18,8 +16,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from rounds.actor import require
-from rounds.history.api import RefParameter
-from rounds.history.queries import as_many_as_fit, round_by_ref, visible_rounds
+from rounds.history.api import RoundView
+from rounds.history.queries import as_many_as_fit, visible_rounds
 from rounds.history.serializers import round_document
 from rounds.ledger.log import consistency_proof
 from rounds.ledger.sql import LARGEST_ID
@@ -27,21 +25,18 @@ from rounds.models import Checkpoint, KeyChange
 from rounds.models.guards import fact_models
 from rounds.proofs.checkpoints import to_base64
 from rounds.receipts.queries import changes_after, receipt_for
-from rounds.web.api import SOURCE, RecordsView
+from rounds.web.api import RecordsView, operation
 from rules.api.lists import list_of, list_response
-from rules.api.parameters import LIMIT, check_parameters, parameters_of, read_limit
-from rules.api.schema import ErrorSerializer, serializer_of
+from rules.api.parameters import LIMIT, check_parameters, read_limit
+from rules.api.schema import serializer_of
 from rules.api.views import PublicView
 from rules.engine.messages import printable
 from rules.paging import paginate
+from rules.serializers import Time
 
-LEAF_PATTERN = "^[0-9a-fA-F]{64}$"
-
-SOURCE_NAME = OpenApiParameter(
-    "source", location="path", examples=[OpenApiExample("The first source", "default")]
-)
+SOURCE_NAME = OpenApiParameter("source", location="path", examples=[OpenApiExample("Default", "default")])
+PLAYER = OpenApiParameter("player", description="For a shared round: the bettor whose bets it is to show.")
 TEXT = {(200, "text/plain"): str}
-log_route = partial(extend_schema, tags=["log"], parameters=[SOURCE_NAME])
 
 
 class ProvenEntryDocument(TypedDict):
@@ -58,51 +53,21 @@ class ReceiptDocument(ProvenEntryDocument):
     checkpoint: Annotated[str, "The signed head that every proof leads to."]
     corrections: list[ProvenCorrectionDocument]
     bettors: NotRequired[Annotated[list[ProvenEntryDocument], "In a shared round: the bettors shown."]]
-    totals: NotRequired[
-        Annotated[
-            list[ProvenEntryDocument], "In a shared round: the hands' amounts and the commission shown."
-        ]
-    ]
+    totals: NotRequired[Annotated[list[ProvenEntryDocument], "In a shared round: the sums that are shown."]]
     deal: NotRequired[Annotated[ProvenEntryDocument, "For a round dealt here: its commitment's entry."]]
 
 
-class ReceiptParameters(forms.Form):
-    player = forms.CharField(required=False)
-    descriptions = {"player": "For a shared round: the bettor whose bets the receipt is to show."}
-
-
-class OneReceipt(RecordsView):
-    @extend_schema(
-        operation_id="get_receipt",
-        tags=["rounds"],
-        parameters=parameters_of(ReceiptParameters),
-        responses=serializer_of(ReceiptDocument),
-    )
-    def get(self, request: Request, round_id: int) -> Response:
+class OneReceipt(RoundView):
+    @operation("get_receipt", serializer_of(ReceiptDocument), PLAYER)
+    def get(self, request: Request, round_id: int | None = None) -> Response:
         """Proof that the round and its corrections are in the signed log. It can be checked offline."""
-        return Response(receipt_for(self.actor, round_id, request.query_params.get("player", "")))
-
-
-class ReceiptByRefParameters(RefParameter, ReceiptParameters):
-    descriptions = RefParameter.descriptions | ReceiptParameters.descriptions
-
-
-class ReceiptByRef(RecordsView):
-    @extend_schema(
-        operation_id="get_receipt_by_ref",
-        tags=["rounds"],
-        parameters=[*parameters_of(ReceiptByRefParameters), SOURCE],
-        responses=serializer_of(ReceiptDocument),
-    )
-    def get(self, request: Request) -> Response:
-        """The receipt of the round that holds this ref."""
-        given = self.read_parameters(ReceiptByRefParameters)
-        return Response(receipt_for(self.actor, round_by_ref(self.actor, given["ref"]), given["player"]))
+        player = request.query_params.get("player", "").strip()
+        return Response(receipt_for(self.actor, self.id_of(round_id, "player"), player))
 
 
 class FeedParameters(forms.Form):
     after = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
-    hash = forms.RegexField(LEAF_PATTERN, required=False, strip=True)
+    hash = forms.RegexField("^[0-9a-fA-F]{64}$", required=False, strip=True)
     expand = forms.ChoiceField(required=False, choices=[("round", "round")])
     descriptions = {
         "after": "The last index that you have.",
@@ -123,7 +88,7 @@ class ChangeSerializer(serializers.Serializer[Any]):
     round = RoundOrId(source="round_id", allow_null=True, help_text="The round to fetch again; see `expand`.")
     ref = serializers.CharField(allow_null=True, help_text="That round's ref.")
     id = serializers.IntegerField(
-        source="fact_id", allow_null=True, help_text="Of the correction, dispute, deal or other fact."
+        source="fact_id", allow_null=True, help_text="Of the correction or other fact."
     )
     at = serializers.DateTimeField(allow_null=True)
 
@@ -140,27 +105,24 @@ FEED_EXAMPLE = {
 
 
 class Changes(RecordsView):
-    @extend_schema(
-        operation_id="list_changes",
+    @operation(
+        "list_changes",
+        list_of(ChangeSerializer),
+        FeedParameters,
+        LIMIT,
+        conflict="`log_diverged`: entry `after` does not have that hash.",
+        result=FEED_EXAMPLE,
         tags=["log"],
-        summary="Everything that happened, in log order",
-        description="Keep the `index` and `hash` of the last result, and send them back to get what is new. "
-        "`next` is null once you have caught up.",
-        parameters=[*parameters_of(FeedParameters), LIMIT, SOURCE],
-        responses={
-            200: list_of(ChangeSerializer),
-            409: OpenApiResponse(ErrorSerializer, "`log_diverged`: entry `after` does not have that hash."),
-        },
-        examples=[
-            OpenApiExample("A correction", {"next": None, "results": [FEED_EXAMPLE]}, response_only=True)
-        ],
     )
     def get(self, request: Request) -> Response:
+        """Everything that happened, in log order. `next` is null once you have caught up.
+
+        Keep the `index` and `hash` of the last result, and send them back to get what is new.
+        """
         require(self.actor.sees_all_players)
         given = self.read_parameters(FeedParameters, "limit")
         page = paginate(
-            lambda count: changes_after(self.source, after=given["after"], seen=given["hash"], limit=count),
-            read_limit(request),
+            partial(changes_after, self.source, given["after"], given["hash"]), read_limit(request)
         )
         if given["expand"]:
             page = as_many_as_fit(page)
@@ -184,48 +146,36 @@ def _text(text: str) -> HttpResponse:
 
 
 class LatestCheckpoint(PublicView):
-    @log_route(
-        operation_id="get_checkpoint",
-        summary="The signed head of a source's log",
-        description="A C2SP `tlog-checkpoint` in a `signed-note`. Keep one: it exposes any later rollback.",
-        responses=TEXT,
-    )
+    @operation("get_checkpoint", TEXT, SOURCE_NAME)
     def get(self, request: Request, source: str) -> HttpResponse:
+        """The log's head: a C2SP `tlog-checkpoint` in a `signed-note`. Keep one: it exposes any rollback."""
         return _text(_checkpoint_of(source).note)
 
 
 class CurrentKey(PublicView):
-    @log_route(
-        operation_id="get_verifier_key",
-        summary="The key that checks new checkpoints and receipts",
-        responses=TEXT,
-    )
+    @operation("get_verifier_key", TEXT, SOURCE_NAME)
     def get(self, request: Request, source: str) -> HttpResponse:
+        """The key that checks new checkpoints and receipts."""
         return _text(_checkpoint_of(source).verifier_key)
 
 
-class PublishedKeySerializer(serializers.Serializer[Any]):
-    key = serializers.CharField()
-    replaced_at = serializers.DateTimeField(allow_null=True, help_text="Null for the key in use.")
+class PublishedKeyDocument(TypedDict):
+    key: str
+    replaced_at: Annotated[Time | None, "Null for the key in use."]
 
 
-class PublishedKeysSerializer(serializers.Serializer[Any]):
-    keys = PublishedKeySerializer(many=True)
+class PublishedKeysDocument(TypedDict):
+    keys: list[PublishedKeyDocument]
 
 
 class AllKeys(PublicView):
-    @log_route(
-        operation_id="list_verifier_keys",
-        summary="Every key that has signed this log, newest first",
-        responses=PublishedKeysSerializer,
-    )
+    @operation("list_verifier_keys", serializer_of(PublishedKeysDocument), SOURCE_NAME)
     def get(self, request: Request, source: str) -> Response:
+        """Every key that has signed this log, newest first."""
         checkpoint = _checkpoint_of(source)
         changes = KeyChange.objects.filter(source=checkpoint.source_id).order_by("-log_index")
         keys = [(checkpoint.verifier_key, None), *changes.values_list("old_key", "at")]
-        return Response(
-            PublishedKeysSerializer({"keys": [{"key": key, "replaced_at": at} for key, at in keys]}).data
-        )
+        return Response({"keys": [{"key": key, "replaced_at": at} for key, at in keys]})
 
 
 class SizesForm(forms.Form):
@@ -234,28 +184,22 @@ class SizesForm(forms.Form):
     descriptions = {"new": "The present size by default."}
 
 
-class ConsistencySerializer(serializers.Serializer[Any]):
-    old = serializers.IntegerField()
-    new = serializers.IntegerField()
-    proof = serializers.ListField(child=serializers.CharField(), help_text="Base64 hashes, as in RFC 6962.")
+class ConsistencyDocument(TypedDict):
+    old: int
+    new: int
+    proof: Annotated[list[str], "Base64 hashes, as in RFC 6962."]
+
+
+PROOF = {"old": 1, "new": 2, "proof": ["lqKW0iTyhcZ77pPDD4owkVfw2qNdxbh+QQt4YwoJz8c="]}
 
 
 class Consistency(PublicView):
-    @log_route(
-        operation_id="get_consistency_proof",
-        summary="Proof that the log at one size extends the log at an earlier size",
-        parameters=[SOURCE_NAME, *parameters_of(SizesForm)],
-        responses=ConsistencySerializer,
-        examples=[
-            OpenApiExample(
-                "From one entry to two",
-                {"old": 1, "new": 2, "proof": ["lqKW0iTyhcZ77pPDD4owkVfw2qNdxbh+QQt4YwoJz8c="]},
-            )
-        ],
+    @operation(
+        "get_consistency_proof", serializer_of(ConsistencyDocument), SOURCE_NAME, SizesForm, result=PROOF
     )
     def get(self, request: Request, source: str) -> Response:
-        checkpoint = _checkpoint_of(source)
-        form = SizesForm(request.query_params)
+        """Proof that the log at one size extends the log at an earlier size."""
+        checkpoint, form = _checkpoint_of(source), SizesForm(request.query_params)
         check_parameters(form)
         old, new = form.cleaned_data["old"], form.cleaned_data["new"]
         new = checkpoint.size if new is None else new

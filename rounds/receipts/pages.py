@@ -15,8 +15,9 @@ from rounds.proofs.checkpoints import VerifierKey
 from rounds.proofs.errors import ProofError
 from rounds.proofs.receipts import LARGEST_RECEIPT, read_receipt, what_is_not_proven, what_was_checked
 from rounds.receipts.queries import Checked, check_receipt, receipt_for
-from rounds.receipts.wording import bets_of, findings_in, proven_net
+from rounds.web.fields import as_form_error
 from rounds.web.pages import signed_in
+from rounds.web.wording import bets_of, findings_in, proven_net
 from rules import RulesError
 
 TEMPLATE = "rounds/proofs/verify.html"
@@ -40,10 +41,8 @@ class ReceiptForm(forms.Form):
     )
 
     def clean_key(self) -> VerifierKey | None:
-        try:
+        with as_form_error():
             return VerifierKey.parse(text) if (text := self.cleaned_data["key"]) else None
-        except ProofError as error:
-            raise forms.ValidationError(str(error), error.code) from None
 
     def clean(self) -> None:
         if upload := self.cleaned_data.get("file"):
@@ -108,7 +107,7 @@ def _verdict(checked: Checked) -> dict[str, Any]:
         "key": str(verified.key),
         "findings": findings_in(record),
         "hands": [(hand, proven_net(hand, record)) for hand in record.hands],
-        "bettors": [(bettor, proven_net(bettor, record), bets_of(bettor)) for bettor in record.bettors],
+        "bettors": [(bettor, proven_net(bettor, record), [*bets_of(bettor)]) for bettor in record.bettors],
         "checks": list(what_was_checked(verified)),
         "limits": list(what_is_not_proven(verified)),
     }

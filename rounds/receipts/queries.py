@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, tzinfo
-from typing import NamedTuple
+from datetime import UTC, tzinfo
+from typing import Any, NamedTuple
 
+from django.db.models import F
 from django.http import Http404
 
 from rounds.actor import Actor, Forbidden
@@ -15,7 +16,7 @@ from rounds.ledger.integrity import check_rounds, is_logged
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import extends, own_key, signed_head
 from rounds.ledger.sql import LARGEST_ID, snapshot
-from rounds.models import Checkpoint, KeyChange, LogEntry, Round, Source
+from rounds.models import Checkpoint, KeyChange, LogEntry, Source
 from rounds.models.guards import fact_models
 from rounds.proofs import entries_v3
 from rounds.proofs.checkpoints import VerifierKey, open_checkpoint, read_checkpoint
@@ -135,19 +136,12 @@ def _our_key_for(checkpoint: Checkpoint, note: str) -> VerifierKey:
     return key
 
 
-class FeedItem(NamedTuple):
-    log_index: int
-    hash: str
-    kind: str
-    round_id: int | None
-    ref: str | None
-    # The fact's own id. It is None only if the row was removed, which the audit reports.
-    fact_id: int | None
-    at: datetime | None
+def changes_after(source: Source, after: int | None, seen: str, limit: int) -> list[Any]:
+    """The log's entries after `after`. `seen` is the reader's hex hash of that entry, or empty.
 
-
-def changes_after(source: Source, *, after: int | None, seen: str, limit: int) -> list[FeedItem]:
-    """The log's entries after `after`. `seen` is the reader's hex hash of that entry, or empty."""
+    Each has its `hash`, its round's `ref`, and its fact's `fact_id` and `at`. Those two are None only if the
+    fact's row was removed, which the audit reports.
+    """
     log = LogEntry.objects.filter(source=source)
     if seen and after is None:
         raise RulesError("missing_field", Message("hash needs after, the index it belongs to."), "after")
@@ -159,20 +153,15 @@ def changes_after(source: Source, *, after: int | None, seen: str, limit: int) -
         )
         raise RulesError("log_diverged", message)
 
-    entries = list((log if after is None else log.filter(log_index__gt=after)).order_by("log_index")[:limit])
-    kinds = {entry.kind for entry in entries}
-    facts = {
-        index: (pk, at)
-        for model in fact_models()
-        if model.entry_kind in kinds
-        for index, pk, at in model._default_manager.filter(
-            source=source, log_index__range=(entries[0].log_index, entries[-1].log_index)
-        ).values_list("log_index", "pk", "at")
-    }
-    rounds = Round.objects.filter(pk__in={entry.round_id for entry in entries})
-    refs: dict[int | None, str] = dict(rounds.values_list("pk", "ref"))
-    items = []
+    later = log if after is None else log.filter(log_index__gt=after)
+    entries: list[Any] = list(later.annotate(ref=F("round__ref")).order_by("log_index")[:limit])
+    kinds, facts = {entry.kind for entry in entries}, {}
+    for model in fact_models():
+        if model.entry_kind in kinds:
+            span = entries[0].log_index, entries[-1].log_index
+            rows = model._default_manager.filter(source=source, log_index__range=span)
+            facts |= {index: (pk, at) for index, pk, at in rows.values_list("log_index", "pk", "at")}
     for entry in entries:
-        index, round_id, fact = entry.log_index, entry.round_id, facts.get(entry.log_index, (None, None))
-        items.append(FeedItem(index, entry.leaf.hex(), entry.kind, round_id, refs.get(round_id), *fact))
-    return items
+        entry.hash = entry.leaf.hex()
+        entry.fact_id, entry.at = facts.get(entry.log_index, (None, None))
+    return entries

@@ -1,6 +1,7 @@
 """What the admin's screens share: who may use them, and lists that page along an index."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -16,13 +17,12 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from rounds.actor import Actor, actor_for
-from rounds.web.fields import IdField, MessageField, TextField
+from rounds.web.fields import IdField, MessageField, TextField, any_of_field
 from rounds.web.wording import author, local_time
 from rules.paging import Page
 
 ROW_ID = re.compile("[0-9]{1,18}")
-
-PAGE_SIZES = (settings.ADMIN_PAGE_SIZE, 500)
+PAGE_SIZES = [(size, size) for size in (settings.ADMIN_PAGE_SIZE, 500)]
 
 
 class StaffAdmin(admin.ModelAdmin[Any]):
@@ -31,49 +31,43 @@ class StaffAdmin(admin.ModelAdmin[Any]):
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
 
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return actor_for(request).is_staff
-
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return actor_for(request).is_staff
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
+    def has_audit_permission(self, request: HttpRequest) -> bool:
+        return actor_for(request).is_auditor
+
+    def has_operate_permission(self, request: HttpRequest) -> bool:
+        return actor_for(request).is_operator
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+    has_module_permission = has_view_permission
+    has_add_permission = has_delete_permission = has_change_permission
 
     @admin.display(description=_("created by"))
     def creator(self, row: Any) -> str:
         return author(row.by)
 
-    def response_action(
-        self, request: HttpRequest, queryset: QuerySet[Any], *more: Any, **options: Any
-    ) -> Any:
+    def response_action(self, request: HttpRequest, *arguments: Any, **options: Any) -> Any:
         # Django would hand these to the database as they came.
         if not all(map(ROW_ID.fullmatch, request.POST.getlist(ACTION_CHECKBOX_NAME))):
             raise BadRequest
-        return super().response_action(request, queryset, *more, **options)
+        return super().response_action(request, *arguments, **options)
 
 
 class ListFilters(forms.Form):
     q = TextField(label=_("Ref"), required=False)
-    source = forms.ChoiceField(label=_("Source"), required=False)
-    limit = forms.TypedChoiceField(
-        label=_("Rows"), required=False, coerce=int, choices=[(size, size) for size in PAGE_SIZES]
-    )
+    limit = forms.TypedChoiceField(label=_("Rows"), required=False, coerce=int, choices=PAGE_SIZES)
     cursor: forms.Field = IdField(widget=forms.HiddenInput)
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.GET, auto_id="filter_%s")
         self._actor = actor_for(request)
         self._sources = {source.name: source for source in self._actor.sources()}
-        self.fields["source"].choices = [("", _("All")), *((name, name) for name in self._sources)]  # type: ignore[attr-defined]
-        for last in ("source", "limit"):
-            self.fields[last] = self.fields.pop(last)
+        self.fields["source"] = any_of_field(_("Source"), {name: name for name in self._sources}, _("All"))
+        self.fields["limit"] = self.fields.pop("limit")
 
     @property
     def actor(self) -> Actor:
@@ -85,13 +79,13 @@ class IndexedList(ChangeList):
     model_admin: "ListAdmin"
 
     def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Any]:
-        """The whole table. Only actions use this, and they narrow it to the ticked rows."""
+        """Only actions use this. It has the ticked rows, as "select all" would mean the whole table."""
         self.filter_specs, self.has_filters = [], False
-        return self.root_queryset
+        ticked = filter(ROW_ID.fullmatch, request.POST.getlist(ACTION_CHECKBOX_NAME))
+        return self.root_queryset.filter(pk__in=list(ticked))
 
     def get_results(self, request: HttpRequest) -> None:
-        filters = self.model_admin.filters(request)
-        self.filters = filters
+        filters = self.filters = self.model_admin.filters(request)
         self.found, self.result_list = Page[int]([]), []
         if filters.is_valid():
             self._find(filters.cleaned_data["limit"] or settings.ADMIN_PAGE_SIZE)
@@ -129,12 +123,6 @@ class ListAdmin(StaffAdmin):
     def annotate(self, rows: list[Any], source: str) -> None:
         """Give a page's rows what its columns need, in a fixed number of queries."""
 
-    def has_audit_permission(self, request: HttpRequest) -> bool:
-        return actor_for(request).is_auditor
-
-    def has_operate_permission(self, request: HttpRequest) -> bool:
-        return actor_for(request).is_operator
-
     def get_list_display(self, request: HttpRequest) -> Any:
         several = actor_for(request).sources()[1:].exists()
         return [column for column in self.list_display if several or column != "source"]
@@ -145,27 +133,19 @@ class ListAdmin(StaffAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": self.heading})
 
-    def response_action(
-        self, request: HttpRequest, queryset: QuerySet[Any], *more: Any, **options: Any
-    ) -> Any:
-        """Run an action on the ticked rows only, because "select all" would mean the whole table."""
-        ticked = filter(ROW_ID.fullmatch, request.POST.getlist(ACTION_CHECKBOX_NAME))
-        return super().response_action(request, queryset.filter(pk__in=list(ticked)), *more, **options)
-
 
 def admin_page(request: HttpRequest, template: str, model: type[Model], /, **context: Any) -> HttpResponse:
     frame = admin.site.each_context(request) | {"opts": model._meta}
     return TemplateResponse(request, template, frame | context)
 
 
-@admin.display(description=_("When"))
-def when(row: Any) -> str:
-    return local_time(row.at, row.source)
+def column(heading: StrOrPromise, show: Callable[[Any], Any]) -> Any:
+    """An item of `list_display` or `fields`, which shows what the function makes of a row."""
+    return admin.display(show, description=heading)
 
 
-@admin.display(description=_("By"))
-def who(row: Any) -> str:
-    return author(row.by)
+when = column(_("When"), lambda row: local_time(row.at, row.source))
+who = column(_("By"), lambda row: author(row.by))
 
 
 def reason_field() -> MessageField:

@@ -7,22 +7,23 @@ from typing import Any
 
 from django import forms
 from django.http import StreamingHttpResponse
-from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework.views import APIView
 
-from rounds.actor import Actor
+from rounds.actor import Actor, actor_for
 from rounds.core.spreadsheets import CSV_TYPE, csv_file
-from rounds.models import Source
+from rounds.models import ApiKey, Source
 from rounds.models.sources import DEFAULT_SOURCE
-from rounds.web.authentication import BrowserAuthentication, KeyAuthentication, caller
+from rounds.web.authentication import BrowserAuthentication, KeyAuthentication
+from rounds.web.warnings import Shape
 from rules import RulesError
-from rules.api.parameters import check_parameters
-from rules.engine.messages import Message, printable
+from rules.api.parameters import LIMIT, check_parameters, parameters_of
+from rules.api.schema import ErrorSerializer
+from rules.engine.messages import Message
 
 LIST_PARAMETERS = ("source", "cursor", "limit")
 
@@ -47,6 +48,32 @@ def csv_download(name: str, columns: Sequence[str], rows: Iterable[Row]) -> Stre
     return StreamingHttpResponse(lines, CSV_TYPE, headers=headers)
 
 
+def operation(
+    name: str,
+    answers: Any,
+    *query: Any,
+    conflict: str = "",
+    sent: Any = None,
+    result: Any = None,
+    **more: Any,
+) -> Any:
+    """Describe a handler in the OpenAPI document. The first part of its route is its tag.
+
+    `answers` is the shape of a 200, or the shapes by status, and `conflict` says when it is a 409. `query`
+    has forms and single parameters. `sent` is an example of a request, and `result` one of an answer.
+    """
+    answers = answers if isinstance(answers, dict) else {200: answers}
+    if conflict:
+        answers = answers | {409: OpenApiResponse(ErrorSerializer, conflict)}
+    parameters = [one for given in query for one in (parameters_of(given) if callable(given) else [given])]
+    examples = [OpenApiExample("Request", sent, request_only=True)] if sent else []
+    if result:
+        answer = {"next": None, "results": [result]} if LIMIT in query else result
+        examples.append(OpenApiExample("Answer", answer, response_only=True))
+    return extend_schema(name, parameters, responses=answers, examples=examples, **more)
+
+
+@extend_schema(parameters=[SOURCE])
 class RecordsView(APIView):
     @property
     def wants_csv(self) -> bool:
@@ -55,8 +82,9 @@ class RecordsView(APIView):
     @cached_property
     def actor(self) -> Actor:
         """The caller's actor, narrowed by `?source=`."""
-        actor, name = caller(self.request), self.request.query_params.get("source")
-        return actor.within(get_object_or_404(actor.sources(), name=printable(name))) if name else actor
+        key, browser = self.request.auth, self.request._request
+        actor = Actor.of_key(key) if isinstance(key, ApiKey) else actor_for(browser)
+        return actor.within_named(self.request.query_params.get("source"))
 
     @cached_property
     def source(self) -> Source:
@@ -72,6 +100,13 @@ class RecordsView(APIView):
         given = form(self.request.query_params)
         check_parameters(given, ["source", *also])
         return given.cleaned_data
+
+    def read_body(self, shape: Shape) -> Row:
+        """The body's values, for a route that has no parameter but `source`."""
+        self.read_parameters()
+        given = shape(data=self.request.data)
+        given.is_valid(raise_exception=True)
+        return dict(given.validated_data)
 
 
 class KeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from rest_framework import authentication, exceptions, permissions
 from rest_framework.request import Request
 
-from rounds.actor import Actor, actor_for
+from rounds.actor import actor_for
 from rounds.models import ApiKey
 from rounds.models.access import token_digest
 
@@ -39,7 +39,3 @@ class BrowserAuthentication(authentication.SessionAuthentication):
 class HasActor(permissions.BasePermission):
     def has_permission(self, request: Request, view: object) -> bool:
         return request.successful_authenticator is not None
-
-
-def caller(request: Request) -> Actor:
-    return Actor.of_key(request.auth) if isinstance(request.auth, ApiKey) else actor_for(request._request)

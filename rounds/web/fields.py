@@ -18,6 +18,8 @@ from rules.engine.claims import read_claim
 from rules.engine.values import LONGEST_NAME, read_text
 from rules.wording import type_name
 
+ANY = _("Any")
+
 
 @contextmanager
 def as_form_error() -> Iterator[None]:
@@ -63,9 +65,9 @@ class IdField(forms.IntegerField):
         super().__init__(required=required, min_value=1, max_value=LARGEST_ID, **options)
 
 
-def any_of_field(label: StrOrPromise, labels: Mapping[str, StrOrPromise]) -> forms.ChoiceField:
-    """A filter that may be left at “Any”."""
-    return forms.ChoiceField(label=label, required=False, choices=[("", _("Any")), *labels.items()])
+def any_of_field(label: StrOrPromise, labels: Mapping[str, Any], empty: Any = ANY) -> forms.ChoiceField:
+    """A choice that may be left open, such as a filter."""
+    return forms.ChoiceField(label=label, required=False, choices={"": empty, **labels})
 
 
 class HandTypeField(forms.ChoiceField):
@@ -82,7 +84,7 @@ class HandTypeField(forms.ChoiceField):
 
 
 def _type_choices() -> list[tuple[str, Any]]:
-    return [("", _("Any")), *((hand_type.key, type_name(hand_type)) for hand_type in HandType)]
+    return [("", ANY), *((hand_type.key, type_name(hand_type)) for hand_type in HandType)]
 
 
 class MomentField(forms.Field):

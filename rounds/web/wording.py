@@ -1,6 +1,6 @@
 """Findings, statuses, authors and times as people read them, with only the names that the table showed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from unicodedata import east_asian_width
 
@@ -8,7 +8,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
-from rounds.core.record import Finding, HandRecord, RoundRecord, Status
+from rounds.core.record import BettorRecord, Finding, HandRecord, RoundRecord, SeatRecord, Status
 from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementRecord
 from rounds.models import Source
@@ -17,7 +17,7 @@ from rounds.models.disputes import Stage
 from rounds.models.state import STATUS_LABELS
 from rules.engine.payouts import WRONG_TAX, WRONG_WINNER
 from rules.templatetags.points import gain, points, signed_points
-from rules.wording import claim_name, describe_range, type_name
+from rules.wording import box_name, claim_name, describe_range, type_name
 
 # As wide as twelve Chinese characters.
 WIDEST_NAME = 24
@@ -76,6 +76,19 @@ def known_net(stake: Stake) -> int | None:
     return None if not stake.is_stake or (stake.result_unknown and not stake.net) else stake.net
 
 
+def proven_net(seat: SeatRecord, record: RoundRecord) -> int | None:
+    """None where it is unknown, as a shared round's banker's is in someone else's receipt."""
+    if record.boxes and seat.banker and not any(seat.seat in made.entries for made in record.corrections):
+        return None
+    return known_net(seat)
+
+
+def bets_of(bettor: BettorRecord) -> Iterator[str]:
+    for bet in bettor.bets:
+        amount = _("unknown") if bet.bet is None else points(bet.bet)
+        yield _("%(box)s: %(amount)s") % {"box": box_name(bet.seat, bet.kind), "amount": amount}
+
+
 def known_house(settlement: SettlementRecord, record: RoundRecord) -> int | None:
     """What the house gains by a settlement. None where some of the entries are unknown or hidden."""
     if record.bettors_hidden or (settlement.id is None and record.has_unknown_result):
@@ -102,6 +115,10 @@ def describe_finding(finding: Finding, name: Namer = name_of) -> str:
         return _("The game paid %(player)s %(paid)s, but by the rules they lost nothing.") % values
     values["due"] = due_in_words(hand)
     return _("The game paid %(player)s %(paid)s, but the rules say %(due)s.") % values
+
+
+def findings_in(record: RoundRecord, name: Namer = name_of) -> list[str]:
+    return [describe_finding(finding, name) for finding in record.findings]
 
 
 def link(url: str, text: object) -> SafeString:

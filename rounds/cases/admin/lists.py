@@ -1,6 +1,7 @@
 """What the lists of cases share: each row leads to its case screen, and they have columns in common."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 from django.contrib import admin
@@ -11,15 +12,15 @@ from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from rounds.cases.case import Case, load_cases
-from rounds.cases.successors import waiting_replacement
+from rounds.cases.case import Case, Entries, load_cases
+from rounds.cases.replacing import waiting_replacement
 from rounds.core.record import RoundRecord
 from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementRecord
 from rounds.ledger.load import batches_of_ids
 from rounds.models import Proposal
 from rounds.models.corrections import REPLACE
-from rounds.web.admin import ListAdmin
+from rounds.web.admin import ListAdmin, column
 from rounds.web.pages import url_with
 from rounds.web.wording import badge, full_name, kind_label, link, local_time, status_badge
 from rules.templatetags.points import gain, points, signed_points
@@ -33,9 +34,7 @@ class CaseListAdmin(ListAdmin):
 
     # The queue from which the case screen takes its next case.
     queue = ""
-
-    def round_of(self, row: Any) -> int:
-        return int(row.round_id)
+    round_of: Any = attrgetter("round_id")
 
     def how_many_fit(self, rows: list[Any]) -> int:
         return len(next(batches_of_ids(list(map(self.round_of, rows)), len(rows) or 1), []))
@@ -75,14 +74,9 @@ def status(row: Any) -> str:
     return format_html("{} {}", status_badge(row.case.record), waiting)
 
 
-@admin.display(description=_("At stake"))
-def at_stake(row: Any) -> str:
-    return format_html('<span class="amount">{}</span>', points(row.case.record.at_stake))
-
-
-@admin.display(description=_("Kind"))
-def change_kind(row: Any) -> str:
-    return kind_label(row.kind)
+_AMOUNT = '<span class="amount">{}</span>'
+at_stake = column(_("At stake"), lambda row: format_html(_AMOUNT, points(row.case.record.at_stake)))
+change_kind = column(_("Kind"), lambda row: kind_label(row.kind))
 
 
 def applied_badge(correction: SettlementRecord) -> str:
@@ -97,11 +91,11 @@ def proposed_changes(case: Case, proposal: Proposal) -> str:
     return render_to_string("admin/cases/replacement.html", {"plan": waiting_replacement(case, proposal)})
 
 
-def named_amounts(record: RoundRecord, entries: Mapping[int, int]) -> str:
+def named_amounts(record: RoundRecord, entries: Entries) -> str:
     return _named([(stake, gain(entries[stake.seat])) for stake in record.stakes if stake.seat in entries])
 
 
-def net_changes(record: RoundRecord, entries: Mapping[int, int]) -> str:
+def net_changes(record: RoundRecord, entries: Entries) -> str:
     changing = [(stake, stake.net + entries[stake.seat]) for stake in record.stakes if stake.seat in entries]
     return _named([(one, format_html("{} → {}", signed_points(one.net), gain(net))) for one, net in changing])
 
@@ -112,7 +106,7 @@ def _named(amounts: Sequence[tuple[Stake, str]]) -> str:
     return format_html("{}{}", listed, and_more(len(amounts) - MOST_NAMED))
 
 
-def decline_mark(case: Case, kind: str, entries: Mapping[int, int]) -> str:
+def decline_mark(case: Case, kind: str, entries: Entries) -> str:
     note = case.declined_before(kind, entries)
     return note and format_html('<span class="excerpt declined">{}</span>', note)
 

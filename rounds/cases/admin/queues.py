@@ -1,8 +1,7 @@
 """The queues of disputes, proposals and corrections, and their lengths for the admin's first page."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -16,30 +15,30 @@ from rounds.cases.actions import Approve, Decline
 from rounds.cases.admin import lists
 from rounds.cases.admin.bulk import bulk_action, confirmation
 from rounds.cases.admin.lists import CaseListAdmin, at_stake, change_kind, excerpt, status
-from rounds.cases.bulk import mark_all_applied
 from rounds.cases.queries import find_corrections
-from rounds.core.record import RoundRecord
-from rounds.core.settlements import SettlementRecord
+from rounds.cases.services import mark_all_applied
 from rounds.models import Correction, Dispute, OwedCorrection, Proposal
 from rounds.models.disputes import Stage
-from rounds.web.admin import ListFilters, when, who
-from rounds.web.fields import TextField
+from rounds.web.admin import ListFilters, column, when, who
+from rounds.web.fields import TextField, any_of_field
 from rounds.web.wording import full_name, local_time, stage_badge
 from rules import RulesError
 from rules.engine.messages import Message
 from rules.paging import Page, page_of_ids, paginate
 
-ANY_STATE = "all"
+SHOWN = {"unapplied": _("Not yet applied"), "applied": _("Applied in the game"), "all": _("All")}
 MARKING = _("Mark as applied in the game")
 
 
 class DisputeFilters(ListFilters):
     q = TextField(label=_("Ref, player or nickname"), required=False)
-    state = forms.ChoiceField(
-        label=_("State"),
-        required=False,
-        choices=[("", _("Open, or all in a search")), *Stage.choices, (ANY_STATE, _("All"))],
-    )
+    state = any_of_field(_("State"), {**dict(Stage.choices), "all": _("All")}, _("Open, or all in a search"))
+
+
+disputer = column(_("Player"), lambda row: full_name(row.case.stake_of(row)))
+message = column(_("Message"), lambda row: excerpt(row.message))
+stage = column(_("State"), lambda row: stage_badge(row.case.dispute(row.pk).stage))
+sent = column(_("Sent"), lambda row: local_time(row.as_sent.at, row.source))
 
 
 @admin.register(Dispute)
@@ -51,11 +50,11 @@ class DisputeAdmin(CaseListAdmin):
     related = ("source", "player", "first")
     queue = "disputes"
     csv_route = "api-disputes"
-    list_display = ["link", "disputer", "excerpt", "stage", status, at_stake, "sent", "source"]
+    list_display = ["link", disputer, message, stage, status, at_stake, sent, "source"]
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
-        state = wanted["state"] or (ANY_STATE if wanted["q"] else Stage.OPEN)
-        rows = queues.disputes_in(actor, "" if state == ANY_STATE else state)
+        state = wanted["state"] or ("all" if wanted["q"] else Stage.OPEN)
+        rows = queues.disputes_in(actor, "" if state == "all" else state)
         if wanted["q"]:
             rows = rows.filter(pk__in=queues.disputes_about(actor, wanted["q"]))
         if state not in (Stage.OPEN, Stage.AWAITING_APPROVAL):
@@ -66,22 +65,6 @@ class DisputeAdmin(CaseListAdmin):
 
     def case_query(self, row: Any) -> dict[str, Any]:
         return {"queue": self.queue, "dispute": row.pk}
-
-    @admin.display(description=_("Player"))
-    def disputer(self, row: Any) -> str:
-        return full_name(row.case.stake_of(row))
-
-    @admin.display(description=_("Message"))
-    def excerpt(self, row: Any) -> str:
-        return excerpt(row.message)
-
-    @admin.display(description=_("Sent"))
-    def sent(self, row: Any) -> str:
-        return local_time(row.as_sent.at, row.source)
-
-    @admin.display(description=_("State"))
-    def stage(self, row: Any) -> str:
-        return stage_badge(row.case.dispute(row.pk).stage)
 
 
 @admin.register(Proposal)
@@ -107,22 +90,17 @@ class ProposalAdmin(CaseListAdmin):
 
     @admin.display(description=_("Reason"))
     def marked_reason(self, row: Any) -> str:
-        return format_html(
-            "{}{}", excerpt(row.reason), lists.decline_mark(row.case, row.kind, dict(row.entries))
-        )
+        declined = lists.decline_mark(row.case, row.kind, dict(row.entries))
+        return format_html("{}{}", excerpt(row.reason), declined)
 
 
 class CorrectionFilters(ListFilters):
-    show = forms.ChoiceField(
-        label=_("Show"),
-        required=False,
-        choices=[
-            ("", _("Not yet applied, or all in a search")),
-            ("unapplied", _("Not yet applied")),
-            ("applied", _("Applied in the game")),
-            ("all", _("All")),
-        ],
-    )
+    show = any_of_field(_("Show"), SHOWN, _("Not yet applied, or all in a search"))
+
+
+entries = column(_("Entries"), lambda row: lists.named_amounts(row.case.record, row.to_show))
+why = column(_("Reason"), lambda row: excerpt(row.reason))
+in_game = column(_("In the game"), lambda row: lists.applied_badge(row.made) or "–")
 
 
 @admin.register(Correction)
@@ -135,7 +113,7 @@ class CorrectionAdmin(CaseListAdmin):
     nothing = _("No corrections here. Those that the game has yet to apply are listed by default.")
     filters = CorrectionFilters
     csv_route = "api-corrections"
-    list_display = ["link", change_kind, "still_to_book", "why", who, when, "in_game", "source"]
+    list_display = ["link", change_kind, entries, why, who, when, in_game, "source"]
     actions = ["mark_applied"]
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
@@ -144,19 +122,12 @@ class CorrectionAdmin(CaseListAdmin):
         rounds = queues.rounds_called(actor, wanted["q"]) if wanted["q"] else None
         return find_corrections(actor, applied=applied, after=wanted["cursor"], limit=limit, round_ids=rounds)
 
-    @admin.display(description=_("Entries"))
-    def still_to_book(self, row: Any) -> str:
-        """While it is owed, only the entries that are not marked, or one would be booked again."""
-        made = _correction_of(row)
-        return lists.named_amounts(row.case.record, made.unmarked if made.owed else made.entries)
-
-    @admin.display(description=_("Reason"))
-    def why(self, row: Any) -> str:
-        return excerpt(row.reason)
-
-    @admin.display(description=_("In the game"))
-    def in_game(self, row: Any) -> str:
-        return lists.applied_badge(_correction_of(row)) or "–"
+    def annotate(self, rows: list[Any], source: str) -> None:
+        super().annotate(rows, source)
+        for row in rows:
+            row.made = next(made for made in row.case.record.corrections if made.id == row.pk)
+            # While it is owed, only the entries that are not marked, or one would be booked again.
+            row.to_show = row.made.unmarked if row.made.owed else row.made.entries
 
     @admin.action(description=MARKING)
     def mark_applied(self, request: HttpRequest, queryset: QuerySet[Correction]) -> HttpResponse | None:
@@ -168,28 +139,16 @@ class CorrectionAdmin(CaseListAdmin):
 
         def preview(row: Any) -> tuple[str, str]:
             row.case.check_marking(actor)
-            if not _correction_of(row).owed:
+            if not row.made.owed:
                 raise RulesError("conflict", Message("This correction leaves the game nothing to apply."))
-            return self.still_to_book(row), self.in_game(row)
+            return entries(row), in_game(row)
 
         about = _("Do this only once the game has booked these entries. A mark cannot be taken back.")
         return confirmation(self, request, queryset, preview, title=MARKING, about=about)
 
 
-def _correction_of(row: Any) -> SettlementRecord:
-    record: RoundRecord = row.case.record
-    return next(made for made in record.corrections if made.id == row.pk)
-
-
-class WorkQueue(NamedTuple):
-    label: StrOrPromise
-    # The name of the route of its list.
-    route: str
-    # At most `queues.MOST_COUNTED`, which then means that many or more.
-    length: int
-
-
-def work_queues(actor: Actor) -> list[WorkQueue]:
+def work_queues(actor: Actor) -> list[tuple[StrOrPromise, str, int]]:
+    """Each queue's label, the route of its list, and its length: `MOST_COUNTED` means that many or more."""
     listed = [
         (_("Open disputes"), "dispute", queues.disputes_in(actor)),
         (_("Flagged rounds"), "flaggedround", queues.flagged_rounds(actor)),
@@ -197,6 +156,6 @@ def work_queues(actor: Actor) -> list[WorkQueue]:
         (_("Not yet applied"), "correction", actor.narrow(OwedCorrection.objects.all(), player=None)),
     ]
     return [
-        WorkQueue(label, f"admin:rounds_{model}_changelist", rows.values("pk")[: queues.MOST_COUNTED].count())
+        (label, f"admin:rounds_{model}_changelist", rows.values("pk")[: queues.MOST_COUNTED].count())
         for label, model, rows in listed
     ]

@@ -1,6 +1,7 @@
 """Finds a recorded or a refused round, and lists the flagged ones."""
 
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from django import forms
@@ -14,37 +15,31 @@ from django_stubs_ext import StrOrPromise
 
 from rounds.actor import Actor, actor_for
 from rounds.cases.actions import Accept, Resettle, TopUp, Void, Withdraw
-from rounds.cases.admin.bulk import bulk_action
-from rounds.cases.admin.lists import (
-    MOST_NAMED,
-    CaseListAdmin,
-    and_more,
-    at_stake,
-    named_amounts,
-    played,
-    status,
-)
-from rounds.cases.admin.rejudging import rejudge, rejudge_view
+from rounds.cases.admin import lists
+from rounds.cases.admin.bulk import bulk_action, rejudge, rejudging_page
+from rounds.cases.admin.lists import MOST_NAMED, CaseListAdmin, and_more, at_stake, named_amounts, status
 from rounds.cases.admin.screen import CaseScreen
 from rounds.cases.case import get_case
-from rounds.cases.queues import Place, flagged_rounds, most_at_stake, rounds_called, search_refusals
-from rounds.cases.search import read_search
+from rounds.cases.queues import (
+    Place,
+    flagged_rounds,
+    most_at_stake,
+    read_search,
+    rounds_called,
+    search_refusals,
+)
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import Cursor, find_rounds
 from rounds.models import FlaggedRound, Refusal, Round
 from rounds.models.state import STATUS_LABELS
-from rounds.web.admin import ROW_ID, ListAdmin, ListFilters, when, who
-from rounds.web.fields import HandTypeField, MomentField, TextField
+from rounds.web.admin import ROW_ID, ListAdmin, ListFilters, column, when, who
+from rounds.web.fields import HandTypeField, MomentField, TextField, any_of_field
 from rounds.web.wording import describe_finding, known_net, link, local_time
 from rules.engine.errors import REFUSAL_CODES
 from rules.engine.hand_types import BY_KEY
 from rules.paging import Page, paginate
 
 ADMIN_ACTIONS = [*map(bulk_action, (Resettle, TopUp, Void, Accept, Withdraw)), rejudge]
-
-
-def _pair_field() -> forms.Field:
-    return forms.RegexField(r"\A[0-9]{1,17}-[0-9]{1,18}\Z", required=False, widget=forms.HiddenInput)
 
 
 def _moment_field(label: StrOrPromise, example: str) -> MomentField:
@@ -70,13 +65,16 @@ def round_filter(wanted: dict[str, Any]) -> RoundFilter:
     return RoundFilter(**given, type=BY_KEY.get(wanted.get("type", "")), loose=True)
 
 
-class RoundFilters(SearchFilters):
+class PairFilters(ListFilters):
+    """For a list that is ordered by something and then by id, so that its cursor is a pair."""
+
+    cursor = forms.RegexField(r"\A[0-9]{1,17}-[0-9]{1,18}\Z", required=False, widget=forms.HiddenInput)
+
+
+class RoundFilters(PairFilters, SearchFilters):
     q = TextField(label=_("Ref or anything else"), required=False)
     type = HandTypeField(label=_("Hand type"), required=False)
-    status = forms.ChoiceField(
-        label=_("Status"), required=False, choices=[("", _("All but withdrawn")), *STATUS_LABELS.items()]
-    )
-    cursor = _pair_field()
+    status = any_of_field(_("Status"), STATUS_LABELS, _("All but withdrawn"))
 
     def clean(self) -> dict[str, Any]:
         """Add `holders`, the rounds with the ref that was typed, and `search`, for any other words."""
@@ -102,7 +100,8 @@ class RoundAdmin(CaseListAdmin):
     )
     nothing = _("No round matches. Check the spelling, or look among the refused rounds.")
     filters = RoundFilters
-    list_display = ["link", played, "table", "players", status, "source"]
+    round_of = attrgetter("pk")
+    list_display = ["link", lists.played, "table", "players", status, "source"]
     actions = ADMIN_ACTIONS
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
@@ -115,11 +114,8 @@ class RoundAdmin(CaseListAdmin):
         return Page([place.round_id for place in places.rows], places.next)
 
     def get_urls(self) -> list[URLPattern]:
-        rejudging = path("rejudge/", self.admin_site.admin_view(rejudge_view), name="rejudge_rounds")
+        rejudging = path("rejudge/", self.admin_site.admin_view(rejudging_page), name="rejudge_rounds")
         return [rejudging, *super().get_urls()]
-
-    def round_of(self, row: Any) -> int:
-        return int(row.pk)
 
     def change_view(self, request: HttpRequest, object_id: str, *more: Any, **options: Any) -> HttpResponse:
         if not ROW_ID.fullmatch(object_id):
@@ -132,18 +128,14 @@ class RoundAdmin(CaseListAdmin):
         return named_amounts(row.case.record, nets)
 
 
-class FlaggedFilters(ListFilters):
-    cursor = _pair_field()
-
-
 @admin.register(FlaggedRound)
 class FlaggedRoundAdmin(CaseListAdmin):
     heading = _("Flagged rounds")
     about = _("What the game reported differs from the rules. The most points at stake come first.")
     nothing = _("No flagged round is waiting.")
-    filters = FlaggedFilters
+    filters = PairFilters
     queue = "flagged"
-    list_display = ["link", at_stake, "findings", status, played, "table", "source"]
+    list_display = ["link", at_stake, "findings", status, lists.played, "table", "source"]
     actions = ADMIN_ACTIONS
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
@@ -165,9 +157,13 @@ class FlaggedRoundAdmin(CaseListAdmin):
 
 class RefusalFilters(SearchFilters):
     q = TextField(label=_("Ref or any text"), required=False)
-    code = forms.ChoiceField(
-        label=_("Code"), required=False, choices=[("", _("All")), *((code, code) for code in REFUSAL_CODES)]
-    )
+    code = any_of_field(_("Code"), {code: code for code in REFUSAL_CODES}, _("All"))
+
+
+cause = column(_("Reason"), lambda row: format_html('<span class="excerpt">{}</span>', row.detail))
+played = column(_("Played"), lambda row: local_time(row.played_at, row.source) if row.played_at else "–")
+arrived = column(_("Arrived"), lambda row: format_html("{} · {}", when(row), who(row)))
+raw = column(_("As it arrived"), lambda row: format_html('<pre tabindex="0">{}</pre>', row.raw))
 
 
 @admin.register(Refusal)
@@ -176,33 +172,16 @@ class RefusalAdmin(ListAdmin):
     about = _("Rounds that cannot have happened or could not be read, kept as they arrived. Newest first.")
     nothing = _("No refused round matches.")
     filters = RefusalFilters
-    list_display = ["link", "code", "cause", "played", "table", when, "source"]
-    fields = ["ref", "code", "cause", "played", "table", "source", "imported", "arrived", "log_index", "text"]
-    readonly_fields = ["cause", "played", "arrived", "text"]
+    list_display = ["link", "code", cause, played, "table", when, "source"]
+    fields = ["ref", "code", cause, played, "table", "source", "imported", arrived, "log_index", raw]
+    readonly_fields = [cause, played, arrived, raw]
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
         if wanted["q"] and (ids := rounds_called(actor, wanted["q"], Refusal)):
             return Page(ids)
-        return search_refusals(
-            actor, wanted["q"], round_filter(wanted), wanted["code"], wanted["cursor"], limit
-        )
+        sought = round_filter(wanted)
+        return search_refusals(actor, wanted["q"], sought, wanted["code"], wanted["cursor"], limit)
 
     @admin.display(description=_("Ref"))
     def link(self, row: Refusal) -> str:
         return link(reverse("admin:rounds_refusal_change", args=[row.pk]), row.ref or _("No ref"))
-
-    @admin.display(description=_("Reason"))
-    def cause(self, row: Refusal) -> str:
-        return format_html('<span class="excerpt">{}</span>', row.detail)
-
-    @admin.display(description=_("Played"))
-    def played(self, row: Refusal) -> str:
-        return local_time(row.played_at, row.source) if row.played_at else "–"
-
-    @admin.display(description=_("Arrived"))
-    def arrived(self, row: Refusal) -> str:
-        return format_html("{} · {}", when(row), who(row))
-
-    @admin.display(description=_("As it arrived"))
-    def text(self, row: Refusal) -> str:
-        return format_html('<pre tabindex="0">{}</pre>', row.raw)

@@ -1,44 +1,165 @@
 """The case screen: all the evidence about one round, and every action that may be taken in it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Forbidden, actor_for, require
-from rounds.cases.actions import ACTIONS, Action, Reopen, ResettleOne
-from rounds.cases.admin.forms import DecisionForm, NoteForm, OnBehalfForm, Preview
-from rounds.cases.admin.lists import applied_badge, case_url, named_amounts
+from rounds.cases.actions import ACTIONS, Action, Adjust, Correct, Reopen, ResettleOne, Uphold, Withdraw
+from rounds.cases.admin.lists import MOST_NAMED, applied_badge, case_url, named_amounts
 from rounds.cases.case import Case, Lapsed
-from rounds.cases.queries import CorrectionInRound, inherited_by, loaded_disputes, status_path
+from rounds.cases.queries import CorrectionInRound, corrections_in_rounds, loaded_disputes, status_path
 from rounds.cases.queues import next_case
-from rounds.cases.services import add_note, mark_applied, open_dispute
-from rounds.cases.successors import waiting_replacement
+from rounds.cases.replacing import waiting_replacement
+from rounds.cases.services import add_note, decide, mark_applied, open_dispute
 from rounds.core.record import RoundRecord, SeatRecord, Status
+from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementRecord
 from rounds.history.replay import replay_of
 from rounds.ledger.damage import RoundDamaged
-from rounds.models import Dispute, Round, RoundState, StaffNote
+from rounds.models import Dispute, Handover, Proposal, Round, RoundState, StaffNote
 from rounds.models.corrections import REPLACE
+from rounds.models.disputes import Stage
 from rounds.proofs.errors import LogUnavailable
 from rounds.receipts.queries import receipt_of
-from rounds.web.admin import admin_page
+from rounds.web.admin import admin_page, reason_field
+from rounds.web.fields import AmountField, MessageField
 from rounds.web.pages import url_with
-from rounds.web.wording import describe_finding, full_name, known_house
+from rounds.web.wording import describe_finding, full_name, kind_label, known_house
 from rules import RulesError
 from rules.engine.messages import printable, quote
 from rules.engine.values import LONGEST_NAME
 
-LISTS = {"disputes": "dispute", "flagged": "flaggedround", "approvals": "proposal"}
-
+LISTS = {"disputes": "dispute", "flagged": "flaggedround", "approvals": "proposal", "": "round"}
 OTHER_DISPUTES_SHOWN = 10
 # A shared round may have thousands of bettors. The others are found by name.
 STAKES_SHOWN = 30
+
+
+def reason_fields(action: Action | type[Action], *, private: bool = False) -> dict[str, forms.Field]:
+    """The field for a reason, if the action takes one, with a hint that says who will be able to read it."""
+    field = reason_field()
+    if not action.reason_is_public:
+        field.help_text = _("Kept for good. Staff and the game can read it; players cannot.")
+    elif private:
+        field.help_text = _("Kept for good, and bettors may read it. Name no bettor and no bet to another.")
+    return {"reason": field} if action.takes_reason else {}
+
+
+class Preview:
+    """The nets, and the house's, before and after a correction."""
+
+    def __init__(self, record: RoundRecord, entries: Mapping[int, int]) -> None:
+        # Every net, or where there are many only those that change.
+        self.nets = [
+            (full_name(stake), stake.net, change, stake.net + change)
+            for stake in record.stakes
+            if (change := entries.get(stake.seat, 0)) or len(record.stakes) <= MOST_NAMED
+        ]
+        self.house_before, self.house_change = record.house, -sum(entries.values())
+        self.house_after = self.house_before + self.house_change
+        # It is posted with an adjustment, to show that its amounts were previewed.
+        self.key = ",".join(f"{seat}:{amount}" for seat, amount in entries.items())
+
+
+class DecisionForm(forms.Form):
+    """One action's form and preview."""
+
+    def __init__(self, action: Action, stakes: Sequence[Stake], data: Any = None) -> None:
+        """`stakes` are those on the screen, each of which an adjustment gives a field."""
+        initial = {"reason": action.suggested_reason()}
+        super().__init__(data, auto_id=f"{action.name}_%s", initial=initial)
+        self.action, record, zone = action, action.record, action.case.source.zone
+        # The stake of each amount, by the name of its field.
+        self.seats = {f"seat_{stake.seat}": stake for stake in stakes if isinstance(action, Adjust)}
+        for name, stake in self.seats.items():
+            self.fields[name] = AmountField(label=full_name(stake), required=False)
+            self.fields[name].widget.attrs = {"placeholder": "0", "autocomplete": "off"}
+        if isinstance(action, Uphold) and record.corrections:
+            corrections = [
+                (made.id, f"{kind_label(made.kind)}, {made.at.astimezone(zone):%Y-%m-%d %H:%M}")
+                for made in reversed(record.corrections)
+            ]
+            self.fields["correction"] = forms.TypedChoiceField(
+                label=_("Correction"), choices=corrections, coerce=int
+            )
+        self.fields |= reason_fields(action, private=record.stakes_are_private)
+        self.preview: Preview | None = None
+        if isinstance(action, Correct) and (not self.seats or self._read_amounts()):
+            self._show(self.action)  # type: ignore[arg-type]
+
+    def _read_amounts(self) -> bool:
+        if not self.is_bound or self.errors.keys() & self.seats.keys():
+            return False
+        amounts = {stake.seat: self.cleaned_data[name] for name, stake in self.seats.items()}
+        try:
+            self.action = replace(self.action, amounts=amounts)
+        except RulesError as error:
+            self.add_error(None, str(error))
+        return self.action.amounts is not None
+
+    def _show(self, action: Correct) -> None:
+        """The offer to uphold comes with the preview, as what the player would get decides its default."""
+        self.preview, dispute = Preview(action.record, action.entries), action.dispute
+        if dispute and dispute.stage is Stage.OPEN and not isinstance(action, Withdraw):
+            label = _("Uphold the dispute of %(player)s with this") % {"player": dispute.player}
+            upholds = action.satisfies(dispute)
+            self.fields["uphold"] = forms.BooleanField(label=label, required=False, initial=upholds)
+            if self.is_bound and not self._is_previewed():
+                self.data = {**dict(self.data.items()), "uphold": upholds}
+            self.full_clean()
+
+    def _is_previewed(self) -> bool:
+        """Whether any amounts in it are the ones that the last page showed."""
+        return not self.seats or bool(self.preview and self.data.get("previewed") == self.preview.key)
+
+    def is_confirmed(self) -> bool:
+        if self.preview and not self._is_previewed() and self.data.get("previewed"):
+            changed = _("Nothing was posted, because an amount changed after the preview. Check it again.")
+            self.add_error(None, changed)
+        return self._is_previewed() and self.is_valid()
+
+    def take(self) -> str:
+        """Take the action of a valid form, and say what was done."""
+        given, action = self.cleaned_data, self.action
+        dispute = action.dispute if self.preview is None or given.get("uphold") else None
+        fact = decide(
+            action.name,
+            round_id=action.record.id,
+            basis=action.case.basis,
+            actor=action.actor,
+            reason=given.get("reason", ""),
+            dispute_id=dispute.pk if dispute else None,
+            amounts=action.amounts,
+            correction_id=given.get("correction"),
+            bettor=action.bettor,
+        )
+        proposed = _("The correction of round %(ref)s is waiting for a second auditor.")
+        return (proposed if isinstance(fact, Proposal) else action.done) % {"ref": action.record.ref}
+
+
+class NoteForm(forms.Form):
+    text = MessageField(label=_("New note"))
+
+
+class OnBehalfForm(forms.Form):
+    def __init__(self, case: Case, data: Any = None) -> None:
+        super().__init__(data, auto_id="behalf_%s")
+        taken = {None, *(dispute.player_id for dispute in case.disputes)}
+        self.players = [
+            (one.player, full_name(one)) for one in case.record.stakes if one.player_id not in taken
+        ]
+        choices = [("", _("Choose a player")), *self.players]
+        self.fields["player"] = forms.ChoiceField(label=_("Player"), choices=choices)
+        self.fields["message"] = MessageField(label=_("What the player says"))
 
 
 class CaseScreen:
@@ -47,9 +168,7 @@ class CaseScreen:
         # The queue that the case was taken from, and the source that its list was narrowed to, if any.
         self.queue = query["queue"] if query.get("queue") in LISTS else ""
         self.source = case.source.name if query.get("source") == case.source.name else ""
-        self.list_url = url_with(
-            f"admin:rounds_{LISTS.get(self.queue, 'round')}_changelist", source=self.source
-        )
+        self.list_url = url_with(f"admin:rounds_{LISTS[self.queue]}_changelist", source=self.source)
         # The name that was typed to find a bettor.
         self.sought = printable(query.get("bettor", "").strip())[:LONGEST_NAME]
         # The dispute being decided is the one asked for, or else the first undecided one, or the last.
@@ -92,9 +211,8 @@ class CaseScreen:
         return disputes, found, stake.has_finding, abs(stake.shortfall)
 
     def _form(self, action: type[Action], data: Any = None) -> DecisionForm:
-        return DecisionForm(
-            action(self.case, self.actor, self.dispute, bettor=self.sought), self.stakes, data
-        )
+        checked = action(self.case, self.actor, self.dispute, bettor=self.sought)
+        return DecisionForm(checked, self.stakes, data)
 
     def _data_for(self, action: str) -> Any:
         return self.request.POST if self.action == action else None
@@ -140,10 +258,12 @@ class CaseScreen:
         raise BadRequest
 
     def _settlements(self) -> list[CorrectionInRound]:
-        """The round's own, and after the original those that it took over from earlier records."""
+        """The round's own, and after the original those still owed that it took over from earlier records."""
         record = self.case.record
         original, *own = (CorrectionInRound(record, settlement) for settlement in record.settlements)
-        return [original, *inherited_by(self.actor, record), *own]
+        handovers = Handover.objects.filter(round=record.id).order_by("correction")
+        inherited = corrections_in_rounds(self.actor, [handover.correction_id for handover in handovers])
+        return [original, *inherited, *own]
 
     def _likeliest(self, offered: Collection[str]) -> str:
         """The action that suits the case best. One that ends a round is never suggested."""
@@ -225,13 +345,7 @@ def _proposal_context(case: Case) -> dict[str, Any]:
     if (proposal := case.waiting) is None:
         return {}
     entries = dict(proposal.entries)
-    context: dict[str, Any] = {"declined": case.declined_before(proposal.kind, entries)}
+    shown: dict[str, Any] = {"declined": case.declined_before(proposal.kind, entries)}
     if proposal.kind == REPLACE:
-        return context | {
-            "proposed_step": _("Replace the round"),
-            "plan": waiting_replacement(case, proposal),
-        }
-    return context | {
-        "proposed_step": ACTIONS[proposal.kind].title,
-        "proposed": Preview(case.record, entries),
-    }
+        return shown | {"proposed_step": _("Replace the round"), "plan": waiting_replacement(case, proposal)}
+    return shown | {"proposed_step": ACTIONS[proposal.kind].title, "proposed": Preview(case.record, entries)}

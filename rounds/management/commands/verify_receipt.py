@@ -19,8 +19,7 @@ from rounds.proofs.receipts import (
     what_is_not_proven,
     what_was_checked,
 )
-from rounds.receipts.wording import bets_of, findings_in, proven_net
-from rounds.web.wording import due_in_words, name_of
+from rounds.web.wording import bets_of, due_in_words, findings_in, name_of, proven_net
 from rules import format_amount
 from rules.engine.messages import listing, printable, quote
 from rules.management.base import FOUND_PROBLEMS, ProductCommand

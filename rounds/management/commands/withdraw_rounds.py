@@ -5,8 +5,9 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from rounds.actor import Actor
-from rounds.cases.bulk import BulkResult, withdraw_rounds
+from rounds.cases.bulk import BulkResult
 from rounds.cases.commands import RoundsCommand
+from rounds.cases.services import withdraw_rounds
 from rounds.models import Import
 
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from rounds.actor import Actor
-from rounds.cases.bulk import mark_all_applied
+from rounds.cases.services import mark_all_applied
 from rounds.ledger.sql import snapshot
 from rounds.reports.owed import AMOUNTS, OWED, OWED_ROUNDS, unapplied_entries
 from rounds.reports.pages.frame import Shown, report_page

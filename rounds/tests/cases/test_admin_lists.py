@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from rounds.cases.admin.queues import work_queues
-from rounds.cases.bulk import decide_rounds, withdraw_rounds
+from rounds.cases.services import decide_rounds, withdraw_rounds
 from rounds.models import Correction, OwedCorrection, Refusal, RoundState
 from rounds.tests.cases.steps import an_import, correct, dispute, nets, set_limit
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record, send
@@ -152,9 +152,9 @@ def test_a_page_costs_the_same_however_many_rows_there_are(auditor, source, ann,
 
 def test_the_first_page_counts_each_queue_up_to_a_bound(source, ann, monkeypatch):
     fill_every_list(source, ann, "A")
-    assert [queue.length for queue in work_queues(ann)] == [1, 2, 1, 1]
+    assert [length for _label, _route, length in work_queues(ann)] == [1, 2, 1, 1]
     monkeypatch.setattr("rounds.cases.queues.MOST_COUNTED", 1)
-    assert work_queues(ann)[1].length == 1
+    assert work_queues(ann)[1][-1] == 1
 
 
 @pytest.mark.parametrize("model", LISTS)

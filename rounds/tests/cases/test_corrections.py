@@ -3,9 +3,8 @@ from django.db import connection
 
 from rounds.actor import Actor, Forbidden
 from rounds.cases import services
-from rounds.cases.bulk import decide_rounds
 from rounds.cases.case import Lapsed
-from rounds.cases.services import decide, mark_applied
+from rounds.cases.services import decide, decide_rounds, mark_applied
 from rounds.ledger.damage import RoundDamaged
 from rounds.ledger.derived import rounds_with_right_casework
 from rounds.models import AppliedMark, Correction, Hand, OwedCorrection, Proposal, RoundState, WaitingProposal

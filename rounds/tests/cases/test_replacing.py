@@ -7,9 +7,8 @@ from django.core.management import CommandError, call_command
 
 from rounds.audit.services import audit_source
 from rounds.cases import services
-from rounds.cases.bulk import decide_rounds
 from rounds.cases.replacing import rejudge_rounds
-from rounds.cases.services import add_note, mark_applied
+from rounds.cases.services import add_note, decide_rounds, mark_applied
 from rounds.core.schedule import Schedule
 from rounds.ledger.replace import latest_round_id
 from rounds.models import Proposal, Replacement, RoundState, Source
@@ -165,7 +164,7 @@ def test_without_rules_each_round_gets_those_of_the_sources_schedule(source, cap
     Source.objects.update(schedule={"override": [by_mode, by_room, by_date]})
 
     page = auditor.get(REJUDGE, {"rounds": " ".join(map(str, ids))})
-    own = page.context["screen"].rules_form.fields["rules"].choices[0][0]
+    own = page.context["rules_form"].fields["rules"].choices[0][0]
     assert "To replace: 2." in auditor.post(REJUDGE, {"rounds": " ".join(map(str, ids)), "rules": own}).text
     assert command(capsys, "--ref", *rounds) == {"replaced": 2, "unchanged": 2, "left": []}
     assert [case_of(latest_round_id(pk)).record.hands[0].due for pk in ids] == [1000, 2000, 3000, 4000]

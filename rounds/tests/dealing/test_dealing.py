@@ -8,7 +8,7 @@ from django.contrib import admin
 from django.db import connection
 from django.utils import timezone
 
-from rounds.cases.bulk import withdraw_rounds
+from rounds.cases.services import withdraw_rounds
 from rounds.dealing.services import commit_deal, play_deal
 from rounds.ledger.load import load_rounds
 from rounds.models import Deal, HostTable, OpenDeal, Refusal, Round

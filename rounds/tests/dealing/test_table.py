@@ -4,7 +4,7 @@ import pytest
 
 from rounds.cases.services import open_dispute
 from rounds.dealing import tables
-from rounds.dealing.queries import rounds_at
+from rounds.dealing.tables import rounds_at
 from rounds.models import (
     Correction,
     Deal,

@@ -5,12 +5,12 @@ import json
 import openpyxl
 import pytest
 
+from rounds.core.reported import format_known
 from rounds.core.spreadsheets import guard
 from rounds.exports import formats
 from rounds.exports.rows import rows_of
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import all_rounds
-from rounds.history.serializers import optional_amount
 from rounds.sources.services import add_source
 from rounds.tests.imports.tables import counts, imported, run, write
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_partial_round, a_round, a_shared_round, record
@@ -246,7 +246,7 @@ def test_the_csv_is_what_the_csv_module_would_write(source, awkward_rounds, monk
         record(source, data)
     actor, expected = OPERATOR.within(source), io.StringIO()
     for each in all_rounds(actor, RoundFilter()):
-        csv.writer(expected).writerows(rows_of(each, source, guard, optional_amount))
+        csv.writer(expected).writerows(rows_of(each, source, guard, format_known))
     blocks = formats.export(actor, RoundFilter(), "csv")
     _header, _end, first = next(blocks).partition(b"\r\n")
     assert b"".join([first, *blocks]).decode() == expected.getvalue()

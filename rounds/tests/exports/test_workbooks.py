@@ -4,8 +4,8 @@ import openpyxl
 import pytest
 from django.utils.timezone import now
 
-from rounds.exports import api as export_api
 from rounds.exports import formats, workbooks
+from rounds.exports import views as export_api
 from rounds.jobs.running import MOST_ATTEMPTS, run_next
 from rounds.models import Job
 from rounds.tests.support import a_round, record

@@ -3,12 +3,77 @@ import json
 import pytest
 from rest_framework.test import APIClient
 
-from rounds.history.examples import NEW_ROUND, STORED_ROUND
+from rounds.history.recording_serializers import NEW_ROUND, STORED_ROUND
 from rounds.models import ApiKey, Refusal, Round
 from rounds.sources.services import add_source
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record
 
 URL = "/api/v1/rounds/"
+_UNSTATED = dict.fromkeys(("display_name", "robot", "balance", "tax", "due_range", "staked"))
+ANSWER = {
+    "id": 7,
+    "source": "default",
+    "ref": "R1001",
+    "played_at": "2026-03-01T12:15:00+00:00",
+    "table": "T1",
+    "rules": "classic",
+    "rules_version": 1,
+    "rules_options": {},
+    "bid": 1,
+    "partial": False,
+    "hands_dealt": None,
+    "status": "flagged",
+    "unchecked": False,
+    "commission": "0.00",
+    "hands": [
+        {"seat": 1, "player": "alice", "banker": True, "cards": "AD 2S 3C 5D KH", "bet": None, **_UNSTATED}
+        | {
+            "type": "niu_1",
+            "outcome": None,
+            "due": "10.00",
+            "claimed_type": "niu_1",
+            "paid": "10.00",
+            "net": "10.00",
+        },
+        {"seat": 2, "player": "bob", "banker": False, "cards": "4S 5S 8S 9C JH", "bet": "10.00", **_UNSTATED}
+        | {
+            "type": "no_niu",
+            "outcome": "lose",
+            "due": "-10.00",
+            "claimed_type": None,
+            "paid": "-20.00",
+            "net": "-20.00",
+        },
+    ],
+    "bettors": None,
+    "bettor_count": None,
+    "findings": [
+        {"code": "wrong_payout", "seat": 2, "detail": "The game paid bob −20, but the rules say −10."}
+    ],
+    "settlements": [
+        {
+            "id": None,
+            "kind": "original",
+            "at": "2026-03-01T12:15:00+00:00",
+            "by": "key:game server",
+            "proposed_by": None,
+            "reason": "",
+            "owed": False,
+            "applied_at": None,
+            "applied_seats": [],
+            "house": "10.00",
+            "entries": [
+                {"seat": 1, "player": "alice", "amount": "10.00"},
+                {"seat": 2, "player": "bob", "amount": "-20.00"},
+            ],
+        }
+    ],
+    "log_index": 0,
+    "replaces": None,
+    "replaced_by": None,
+    "import": None,
+    "deal": None,
+}
 
 
 def error_of(response):
@@ -23,6 +88,7 @@ def test_the_documented_example_is_what_the_api_answers(api):
     answer, [original] = response.json(), STORED_ROUND["settlements"]
     answer["settlements"][0] |= {"at": original["at"], "by": original["by"]}
     assert (response.status_code, answer | {"id": 7}) == (201, STORED_ROUND)
+    assert STORED_ROUND == ANSWER
 
 
 def test_recorded_then_known_then_conflict(api):

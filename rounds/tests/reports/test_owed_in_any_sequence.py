@@ -9,8 +9,9 @@ import pytest
 
 from rounds.actor import Actor
 from rounds.audit.services import audit_source
-from rounds.cases.bulk import batches_of_import, withdraw_rounds
+from rounds.cases.bulk import batches_of_import
 from rounds.cases.replacing import rejudge_rounds
+from rounds.cases.services import withdraw_rounds
 from rounds.core.read_round import read_round
 from rounds.core.schedule import Schedule
 from rounds.ledger.record import record_rounds

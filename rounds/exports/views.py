@@ -1,4 +1,4 @@
-"""The route that downloads an export."""
+"""The route that downloads an export, and the page that a browser waits on while a workbook is built."""
 
 import time
 from contextlib import suppress
@@ -6,21 +6,27 @@ from itertools import chain
 from threading import BoundedSemaphore
 from typing import BinaryIO
 
-from django.http import FileResponse, Http404, StreamingHttpResponse
-from django.utils.http import content_disposition_header
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import content_disposition_header, urlencode
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
 from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from rounds.actor import Actor
 from rounds.exports.formats import MEDIA_TYPES, ExportForm, export
 from rounds.exports.workbooks import collect, job_for
 from rounds.models import Job
-from rounds.web.api import SOURCE, RecordsView
-from rules.api.parameters import parameters_of
+from rounds.web.api import RecordsView, operation
+from rounds.web.pages import signed_in
+from rules import RulesError
 
+EXTENSION = OpenApiParameter("extension", location="path", enum=list(MEDIA_TYPES))
 FILE = OpenApiResponse(OpenApiTypes.BINARY, "In JSONL a stored round a line; otherwise a row for each hand.")
 # Generators of clients read an answer by the first type that they know, and would take a workbook for text.
 ANSWERS = ["application/octet-stream", *(kind.partition(";")[0] for kind in MEDIA_TYPES.values())]
@@ -34,16 +40,7 @@ _places_to_wait = BoundedSemaphore(2)
 
 
 class Export(RecordsView):
-    @extend_schema(
-        operation_id="export_rounds",
-        tags=["exports"],
-        parameters=[
-            OpenApiParameter("extension", location="path", enum=list(MEDIA_TYPES)),
-            *parameters_of(ExportForm),
-            SOURCE,
-        ],
-        responses={(200, media_type): FILE for media_type in ANSWERS},
-    )
+    @operation("export_rounds", {(200, media_type): FILE for media_type in ANSWERS}, EXTENSION, ExportForm)
     def get(self, request: Request, extension: str) -> StreamingHttpResponse | Response:
         """The rounds that you may see, oldest first, as a file that imports again.
 
@@ -94,3 +91,20 @@ def _not_ready() -> Response:
     detail = _("The workbook is not ready yet. Send the same request again in a moment.")
     body = {"type": "server_error", "errors": [{"code": "unavailable", "detail": detail, "attr": None}]}
     return Response(body, status.HTTP_503_SERVICE_UNAVAILABLE, headers={"Retry-After": str(RETRY_SECONDS)})
+
+
+@require_safe
+@signed_in
+def workbook(request: HttpRequest, actor: Actor) -> HttpResponse:
+    names = request.GET.keys() & {*ExportForm.base_fields, "source"}
+    parameters = {name: request.GET[name] for name in sorted(names)}
+    download = f"{reverse('api-export', args=['xlsx'])}?{urlencode(parameters)}"
+    try:
+        job = job_for(actor.within_named(parameters.get("source")), parameters)
+        if job and job.failure:
+            collect(job)
+    except RulesError as problem:
+        return render(request, "rounds/history_workbook.html", {"problem": problem}, status=400)
+    if job is None:
+        return redirect(download)
+    return render(request, "rounds/history_workbook.html", {"job": job, "download": download})

@@ -1,1 +1,0 @@
-"""The admin's screens for users, players, keys and links."""
