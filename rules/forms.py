@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from rules import HandType, RulesError, RuleSet
-from rules.engine.hand_types import KEYS, PLAIN_TYPES, SPECIAL_TYPES, TYPES
+from rules.engine.hand_types import KEYS, SPECIAL_TYPES
 from rules.engine.labels import CHOICE_LABELS, OPTION_LABELS, TYPE_LABELS, value_label
 from rules.engine.named import NamedRules, read_rules_name
 from rules.engine.options import (
@@ -42,14 +42,6 @@ HELP_TEXTS = {
 }
 
 
-class TypeRow(NamedTuple):
-    type: HandType
-    place: forms.BoundField | None
-    pays: forms.BoundField
-    # Niu 1 to 9 share one, which stands beside niu 9.
-    tie: forms.BoundField | None
-
-
 class RuleSetForm(forms.Form):
     """Fields are named as the options are, such as `multipliers.bomb`, so that errors find their field."""
 
@@ -72,16 +64,11 @@ class RuleSetForm(forms.Form):
             self.fields |= _kind_fields(column, kind, table)
 
     def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
+        limits = [*RANGES, "silver_tens", "gold_tens", "ace_high_straight", "specials_need_niu"]
         groups = {
             _("The game"): ["play", "deck", "extra_bases"],
             _("Jokers"): ["jokers", "joker_ties", "joker_specials"],
-            _("What counts as a special hand"): [
-                *RANGES,
-                "silver_tens",
-                "gold_tens",
-                "ace_high_straight",
-                "specials_need_niu",
-            ],
+            _("What counts as a special hand"): limits,
             _("Comparing cards"): ["ace_high", "suit_order"],
             _("Balances"): ["cap", "cap_wins", "banker_cap", "remainder"],
             _("Rounding"): ["unit", "tolerance"],
@@ -96,24 +83,23 @@ class RuleSetForm(forms.Form):
         return [self[f"bet_kinds.{column}.name"] for column in self._kind_columns]
 
     def kind_rows(self) -> Iterator[tuple[HandType, list[forms.BoundField]]]:
-        for row in self.type_rows():
-            yield row.type, [self[f"bet_kinds.{column}.{row.type.key}"] for column in self._kind_columns]
+        for kind in (row["type"] for row in self.type_rows()):
+            yield kind, [self[f"bet_kinds.{column}.{kind.key}"] for column in self._kind_columns]
 
     def has_kinds(self) -> bool:
         return any(field.value() for field in self if field.name.startswith("bet_kinds."))
 
-    def type_rows(self) -> Iterator[TypeRow]:
+    def type_rows(self) -> Iterator[dict[str, Any]]:
         """Best first, with the specials that are not played above them all."""
-        played = self.start.rule_set.specials
-        unplayed = [special for special in SPECIAL_TYPES if special not in played]
-        for hand_type in reversed([*PLAIN_TYPES, *played, *unplayed]):
-            shares_tie = HandType.NIU_1 <= hand_type < HandType.NIU_9
-            yield TypeRow(
-                hand_type,
-                self[f"specials.{hand_type.key}"] if hand_type.is_special else None,
-                self[f"multipliers.{hand_type.key}"],
-                None if shares_tie else self[f"ties.{hand_type.tie_key}"],
-            )
+        ladder = self.start.rule_set.ladder
+        for kind in reversed([*ladder, *(special for special in SPECIAL_TYPES if special not in ladder)]):
+            yield {
+                "type": kind,
+                "place": self[f"specials.{kind.key}"] if kind.is_special else None,
+                "pays": self[f"multipliers.{kind.key}"],
+                # Niu 1 to 9 share one, which stands beside niu 9.
+                "tie": None if HandType.NIU_1 <= kind < HandType.NIU_9 else self[f"ties.{kind.tie_key}"],
+            }
 
     def clean_name(self) -> str:
         try:
@@ -129,9 +115,7 @@ class RuleSetForm(forms.Form):
         if self.errors:
             return
         values = self.cleaned_data
-        options: dict[str, Any] = {
-            option: values[option] for option in SINGLE_OPTIONS if values[option] not in (None, "")
-        }
+        options = {option: values[option] for option in SINGLE_OPTIONS if values[option] not in (None, "")}
         options["commission_bands"] = self._bands()
         options["bet_kinds"] = self._kinds()
         # What is chosen for jokers that are not in play must not make these rules differ from their like.
@@ -140,27 +124,27 @@ class RuleSetForm(forms.Form):
         if options.get("jokers", "none") == "none":
             options.pop("joker_ties", None)
         options["specials"] = self._specials()
-        options["multipliers"] = {key: values[f"multipliers.{key}"] for key in KEYS}
-        options["ties"] = {kind.tie_key: values[f"ties.{kind.tie_key}"] for kind in TYPES}
+        options |= {option: self._filled_in(option) for option in ("multipliers", "ties")}
         if options.get("play") == "best_hand":
             for key in ["no_niu", "niu", "niu_niu", *options["specials"]]:
                 if options["ties"][key] in ("banker", "push"):
-                    self.add_error(
-                        f"ties.{key}", _("When the best hand takes all, cards must break every tie.")
-                    )
+                    cause = _("When the best hand takes all, cards must break every tie.")
+                    self.add_error(f"ties.{key}", cause)
         if not self.errors:
             try:
                 self.rule_set = RuleSet.from_options(options)
             except RulesError as error:
                 self.add_error(error.attr if error.attr in self.fields else None, str(error))
 
+    def _filled_in(self, table: str) -> dict[str, Any]:
+        cells = ((*name.rpartition("."), value) for name, value in self.cleaned_data.items())
+        return {key: value for start, _dot, key, value in cells if start == table and value not in (None, "")}
+
     def _bands(self) -> list[dict[str, Decimal]]:
         """The rows that are filled in, in ascending order however they were typed."""
         by_start: dict[Decimal, dict[str, Decimal]] = {}
         for row in self._band_rows:
-            cells = {key: self.cleaned_data[f"commission_bands.{row}.{key}"] for key in BAND_KEYS}
-            band = {key: number for key, number in cells.items() if number is not None}
-            start = f"commission_bands.{row}.over"
+            band, start = self._filled_in(f"commission_bands.{row}"), f"commission_bands.{row}.over"
             if band and "over" not in band:
                 self.add_error(start, _("Say where this band starts. 0 covers every win."))
             elif band and by_start.setdefault(band["over"], band) is not band:
@@ -174,9 +158,8 @@ class RuleSetForm(forms.Form):
     def _kinds(self) -> dict[str, dict[str, int]]:
         kinds: dict[str, dict[str, int]] = {}
         for column in self._kind_columns:
-            cells = {key: self.cleaned_data[f"bet_kinds.{column}.{key}"] for key in KEYS}
-            table = {key: multiplier for key, multiplier in cells.items() if multiplier is not None}
-            name = self.cleaned_data[field := f"bet_kinds.{column}.name"]
+            table, field = self._filled_in(f"bet_kinds.{column}"), f"bet_kinds.{column}.name"
+            name = table.pop("name", "")
             if name in kinds:
                 self.add_error(field, _("Another kind of bet has this name."))
             elif name:

@@ -7,24 +7,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db import connection
-from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from rounds.audit.result import AuditResult
 from rounds.audit.walk import places, report_unlogged, report_unsigned
 from rounds.ledger.damage import UNREADABLE
 from rounds.ledger.integrity import rounds_with_stray_hands
-from rounds.models import (
-    Correction,
-    Dispute,
-    DisputeState,
-    LogEntry,
-    OwedCorrection,
-    Proposal,
-    Round,
-    RoundState,
-    Source,
-    WaitingProposal,
-)
+from rounds.models import DisputeState, LogEntry, OwedCorrection, Round, RoundState, Source, WaitingProposal
 from rounds.models.guards import fact_models, missing_guards
 from rules import RuleSet
 from rules.engine.messages import Message, listing, quote
@@ -47,24 +36,17 @@ def check_rows_outside_log(report: AuditResult, size: int) -> None:
         report.add("changed", message, round_id=round_id)
     for orphans in orphaned_state():
         for pk in orphans.values_list("pk", flat=True).iterator():
-            message = Message(
-                "Row %(id)s of %(table)s is about something that does not exist.",
-                id=quote(pk),
-                table=orphans.model._meta.db_table,
-            )
+            row = {"id": quote(pk), "table": orphans.model._meta.db_table}
+            message = Message("Row %(id)s of %(table)s is about something that does not exist.", **row)
             report.add("state", message, round_id=pk if orphans.model is RoundState else None)
 
 
 def orphaned_state() -> Iterator[QuerySet[Any]]:
-    """The derived rows whose fact does not exist."""
-    facts: dict[type[Model], type[Model]] = {
-        RoundState: Round,
-        DisputeState: Dispute,
-        WaitingProposal: Proposal,
-        OwedCorrection: Correction,
-    }
-    for derived, fact in facts.items():
-        yield derived._default_manager.exclude(Exists(fact._default_manager.filter(pk=OuterRef("pk"))))
+    """The derived rows whose fact, which is their primary key, does not exist."""
+    derived: Any
+    for derived in (RoundState, DisputeState, WaitingProposal, OwedCorrection):
+        facts = derived._meta.pk.related_model.objects
+        yield derived.objects.exclude(Exists(facts.filter(pk=OuterRef("pk"))))
 
 
 def check_rule_versions(report: AuditResult) -> None:

@@ -67,9 +67,8 @@ class AuditResult:
 
 
 def _ref_of(round_id: int | None) -> str | None:
-    if round_id is not None:
-        # Ask the state first, as it keeps the ref that people know if the round's row is changed or gone.
-        for model in (RoundState, Round):
-            for ref in model._default_manager.filter(pk=round_id).values_list("ref", flat=True):
-                return printable(str(ref))
+    # Ask the state first, as it keeps the ref that people know if the round's row is changed or gone.
+    for model in (RoundState, Round) if round_id is not None else ():
+        for ref in model._default_manager.filter(pk=round_id).values_list("ref", flat=True):
+            return printable(str(ref))
     return None

@@ -1,9 +1,10 @@
 """Runs an audit and keeps its result, and makes all derived state again from the facts."""
 
+import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from time import monotonic
 
 from django.db import connection
@@ -11,10 +12,11 @@ from django.db import connection
 from rounds.actor import Actor, require
 from rounds.audit.outside_log import check_guards, check_rows_outside_log, check_rule_versions, orphaned_state
 from rounds.audit.result import AuditResult
-from rounds.audit.totals import TotalsCheck
+from rounds.audit.totals import Checksums, report_gaps, stored_checksums
 from rounds.audit.tree import TreeCheck
-from rounds.audit.walk import STATE_COLUMNS, Stretch, Walk, state_rows
+from rounds.audit.walk import Stretch, Walk, state_rows
 from rounds.core.record import RoundRecord
+from rounds.core.totals import STATE
 from rounds.ledger.cores import process_count, spread
 from rounds.ledger.derived import derive_casework, rebuild_totals
 from rounds.ledger.load import batches_of_ids
@@ -40,31 +42,30 @@ def audit_source(
     started = monotonic()
     is_long = LogEntry.objects.filter(source=source, log_index=ENTRIES_WORTH_FORKING).exists()
     walk_apart = partial(_walk_apart, ExitStack())
-    with (
-        spread(walk_apart, process_count() if is_long else 1, ahead=STRETCHES_AHEAD) as walk_all,
-        snapshot(),
-    ):
+    processes = process_count() if is_long else 1
+    with spread(walk_apart, processes, ahead=STRETCHES_AHEAD) as walk_all, snapshot():
         # Read the source again in the snapshot, because its zone decides the days of its totals.
         report = AuditResult(Source.objects.get(pk=source.pk))
-        tree, totals = TreeCheck(report, kept), TotalsCheck(report.source)
-        walks = walk_all(_stretches(report.source, tree, totals.salt))
+        tree, salt, gaps = TreeCheck(report, kept), secrets.randbits(60), Checksums()
+        walks = walk_all(_stretches(report.source, tree, salt))
         # These need nothing from the walk, so they are done while the helpers are busy with it.
         outside = AuditResult(report.source)
         check_rows_outside_log(outside, tree.size)
-        totals.read_stored()
-        for found in walks:
-            walk = found if isinstance(found, Walk) else Walk(found)
-            report.include(walk.report)
-            totals.add(walk.checksums)
-            for leaf in walk.leaves:
-                tree.append(*leaf)
-            report.entries = walk.end
-            progress(walk.end, tree.size)
+        for stored, found in zip_longest(stored_checksums(report.source, salt), walks):
+            gaps.subtract(stored)
+            if found:
+                walk = found if isinstance(found, Walk) else Walk(found)
+                report.include(walk.report)
+                gaps.update(walk.checksums)
+                for leaf in walk.leaves:
+                    tree.append(*leaf)
+                report.entries = walk.end
+                progress(walk.end, tree.size)
         if tree.origin:
             tree.finish()
         report.include(outside)
         check_rule_versions(report)
-        totals.report_to(report)
+        report_gaps(report, gaps)
         check_guards(report)
     report.seconds = monotonic() - started
     return report
@@ -107,7 +108,7 @@ def rebuild_derived(*, source: Source, actor: Actor, progress: ReportProgress = 
     require(actor.is_operator)
 
     def derive(records: list[RoundRecord]) -> None:
-        insert_rows(RoundState, STATE_COLUMNS, state_rows(records))
+        insert_rows(RoundState, (*STATE, "played_at", "last_index"), state_rows(records))
         derive_casework(records)
         progress(records[-1].log_index, log.size)
 

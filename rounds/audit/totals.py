@@ -5,128 +5,104 @@ figures. That is linear, so the parts of a row add up to the row, whichever proc
 come from a salt that is drawn afresh for each audit, so no change can be chosen to cancel out.
 """
 
-import secrets
 import struct
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from functools import cache
+from itertools import repeat
 from typing import Any
 from zoneinfo import ZoneInfoNotFoundError
 
-from django.db import connection
-from django.db.models import CharField, F, QuerySet
-from django.db.models.functions import Cast
-
 from rounds.audit.result import AuditResult
 from rounds.core.record import RoundRecord
-from rounds.core.totals import PLAYER_KEY, PLAYER_SUMS, TABLE_KEY, TABLE_SUMS, DiscrepancyRow
+from rounds.core.totals import PLAYER_KEY, PLAYER_SUMS, TABLE_KEY, TABLE_SUMS, DiscrepancyRow, Tally
 from rounds.ledger.damage import UNREADABLE, check_row
-from rounds.ledger.derived import new_tally
-from rounds.ledger.sql import streamed_rows
+from rounds.ledger.derived import ids_in, sums_as_columns, with_ids
+from rounds.ledger.sql import Columns, as_stored, columns_of, streamed_rows
 from rounds.models import Discrepancy, PlayerTotal, Source, TableTotal
 from rules.engine.messages import Message
 
-# By kind of total, and then by day.
-Checksums = dict[str, Counter[date]]
-# A key that starts with the day, and its sums.
-_KeyedSums = tuple[tuple[Any, ...], Sequence[int]]
+# By kind of total and day. The day is None for stored rows that cannot be read.
+Checksums = Counter[tuple[str, date | None]]
+# Stands for rounds that cannot be given their day, because the source's time zone is damaged.
+_UNCOUNTABLE = ("", None)
+_TABLES, _PLAYERS = (TABLE_KEY, TABLE_SUMS), (PLAYER_KEY, PLAYER_SUMS)
 
 
-def checksums_of(source: Source, records: Iterable[RoundRecord], salt: int) -> Checksums | None:
-    """None if the source's time zone is damaged, so that no round can be given its day."""
+def counted_checksums(source: Source, records: Sequence[RoundRecord], salt: int) -> Checksums:
     try:
         check_row(source)
-        tally = new_tally(source)
-        tally.add(records)
-        return {
-            "tables": _by_day(tally.tables.items(), len(TABLE_SUMS), salt),
-            "players": _by_day(tally.player_days.items(), len(PLAYER_SUMS), salt),
-            "findings": _by_day(map(_as_key, tally.discrepancies), 1, salt),
-        }
-    except (*UNREADABLE, ZoneInfoNotFoundError):
-        return None
-
-
-class TotalsCheck:
-    """`read_stored`, and `add` the checksums of every round once, all in one snapshot and in any order."""
-
-    def __init__(self, source: Source) -> None:
-        self.salt, self._source = secrets.randbits(60), source
-        self._counted: Checksums = defaultdict(Counter)
-        self._countable = True
-        # None for a kind whose rows cannot be read.
-        self._stored: dict[str, Counter[date] | None] = {}
-
-    def add(self, checksums: Checksums | None) -> None:
-        self._countable &= checksums is not None
-        for name, by_day in (checksums or {}).items():
-            self._counted[name].update(by_day)
-        for day, checksum in checksums["players"].items() if checksums else ():
-            self._counted["players by month"][day.replace(day=1)] += checksum
-
-    def read_stored(self) -> None:
-        of_source = {"source": self._source}
-        days, months = (PlayerTotal.objects.filter(monthly__in=[one], **of_source) for one in (False, True))
-        findings = Discrepancy.objects.filter(**of_source).values_list(*DiscrepancyRow._fields).iterator()
-        for name, rows, width in (
-            ("tables", _rows(TableTotal.objects.filter(**of_source), TABLE_KEY, TABLE_SUMS), len(TABLE_SUMS)),
-            ("players", _rows(days, PLAYER_KEY, PLAYER_SUMS), len(PLAYER_SUMS)),
-            ("players by month", _rows(months, PLAYER_KEY, PLAYER_SUMS), len(PLAYER_SUMS)),
-            ("findings", map(_as_key, findings), 1),
+        tally, ids = Tally(source.zone, records), ids_in(records)
+        found = _of_findings(tally.discrepancies(), salt)
+        for kind, shape, rows in (
+            ("tables", _TABLES, tally.tables),
+            ("players", _PLAYERS, tally.player_days),
         ):
-            try:
-                found = _by_day(rows, width, self.salt)
-                self._stored[name] = found if all(isinstance(day, date) for day in found) else None
-            except UNREADABLE:
-                self._stored[name] = None
-
-    def differences(self) -> Iterator[tuple[str, date | None]]:
-        """Each kind of total and day that differs. The day is None if the stored rows cannot be read."""
-        for name, stored in self._stored.items():
-            counted = self._counted[name]
-            if stored is None:
-                yield name, None
-            else:
-                yield from ((name, day) for day in sorted({*stored, *counted}) if stored[day] != counted[day])
-
-    def report_to(self, report: AuditResult) -> None:
-        # Totals that differ from damaged facts say nothing new, and may well be the ones that are right.
-        if report.facts_hold and not self._countable:
-            report.add("totals", Message("The totals cannot be counted. Check the source's time zone."))
-        elif report.facts_hold:
-            for totals, day in self.differences():
-                where = {"totals": totals, "day": day or "?"}
-                message = Message(
-                    "The totals of %(totals)s for %(day)s are not what the rounds add up to.", **where
-                )
-                report.add("totals", message)
+            for day, checksum in _by_day(with_ids(sums_as_columns(*shape, rows), ids), *shape, salt).items():
+                found[kind, day] += checksum
+                if kind == "players":
+                    found["players by month", day.replace(day=1)] += checksum
+        return found
+    except (*UNREADABLE, ZoneInfoNotFoundError):
+        return Counter([_UNCOUNTABLE])
 
 
-def _by_day(rows: Iterable[_KeyedSums], width: int, salt: int) -> Counter[date]:
-    """Each row has `width` sums. One that is not a whole number of 64 bits raises `ValueError`."""
-    pack, checksums = struct.Struct(f">{width}q").pack, defaultdict[date, int](int)
-    signs = int.from_bytes(pack(*[-(2**63)] * width))
+def stored_checksums(source: Source, salt: int) -> Iterator[Checksums]:
+    """They come in parts, so that the audit can keep its helpers supplied in between."""
+    for kind, (key, sums), totals in (
+        ("tables", _TABLES, TableTotal.objects.all()),
+        ("players", _PLAYERS, PlayerTotal.objects.filter(monthly__in=[False])),
+        ("players by month", _PLAYERS, PlayerTotal.objects.filter(monthly__in=[True])),
+    ):
+        try:
+            for rows in streamed_rows(totals.filter(source=source), as_stored("day"), *key[1:], *sums):
+                by_day = _by_day(columns_of((*key, *sums), rows), key, sums, salt)
+                yield Counter({(kind, date.fromisoformat(str(day))): by_day[day] for day in by_day})
+        except UNREADABLE:
+            yield Counter([(kind, None)])
     try:
-        for key, sums in rows:
+        findings = Discrepancy.objects.filter(source=source).values_list(*DiscrepancyRow._fields)
+        yield _of_findings(findings.iterator(), salt)
+    except UNREADABLE:
+        yield Counter([("findings", None)])
+
+
+def differences(gaps: Checksums) -> list[tuple[str, date | None]]:
+    """Each kind of total and day that differs. `gaps` are the counted checksums, less the stored ones."""
+    # Where some rows of a kind cannot be read, none of its days can be compared.
+    return sorted({(kind, None if gaps[kind, None] else day) for (kind, day), gap in gaps.items() if gap})
+
+
+def report_gaps(report: AuditResult, gaps: Checksums) -> None:
+    # Totals that differ from damaged facts say nothing new, and may well be the ones that are right.
+    if report.facts_hold and gaps[_UNCOUNTABLE]:
+        report.add("totals", Message("The totals cannot be counted. Check the source's time zone."))
+    elif report.facts_hold:
+        for kind, day in differences(gaps):
+            where = {"totals": kind, "day": day or "?"}
+            text = Message("The totals of %(totals)s for %(day)s are not what the rounds add up to.", **where)
+            report.add("totals", text)
+
+
+def _by_day(columns: Columns, key: Sequence[str], sums: Sequence[str], salt: int) -> dict[Any, int]:
+    """A sum that is not a whole number of 64 bits raises `ValueError`."""
+    pack, checksums = struct.Struct(f">{len(sums)}q").pack, defaultdict[Any, int](int)
+    signs = int.from_bytes(pack(*[-(2**63)] * len(sums)))
+    # The weight leaves the day out, so that a month's checksum is the sum of its days'.
+    weights = map(hash, zip(repeat(salt), *(columns[name] for name in key[1:])))
+    numbers = map(int.from_bytes, map(pack, *(columns[name] for name in sums)))
+    try:
+        for day, weight, number in zip(columns["day"], weights, numbers, strict=True):
             # The sums become the signed digits of one long number, so that adding two rows adds theirs.
-            number = (int.from_bytes(pack(*sums)) ^ signs) - signs
-            # The weight leaves the day out, so that a month's checksum is the sum of its days'.
-            checksums[key[0]] += hash((salt, key[1:])) * number
+            checksums[day] += weight * ((number ^ signs) - signs)
     except struct.error as error:
         raise ValueError("a total that is not a whole number") from error
-    return Counter(checksums)
+    return checksums
 
 
-def _rows(totals: QuerySet[Any], key: Sequence[str], sums: Sequence[str]) -> Iterator[_KeyedSums]:
-    # As text, because SQLite's driver would parse the same day again for every row.
-    day = Cast("day", CharField()) if connection.vendor == "sqlite" else F("day")
-    totals, width = totals.annotate(day_text=day), len(key)
-    day_of = cache(lambda day: date.fromisoformat(str(day)))
-    for rows in streamed_rows(totals, "day_text", *key[1:], *sums):
-        yield from [((day_of(row[0]), *row[1:width]), row[width:]) for row in rows]
-
-
-def _as_key(discrepancy: tuple[Any, ...]) -> _KeyedSums:
-    """Make a discrepancy's values into a key. They are hashed as text, because hash(-1) equals hash(-2)."""
-    return (discrepancy[0], repr(discrepancy[1:])), (1,)
+def _of_findings(rows: Iterable[tuple[Any, ...]], salt: int) -> Checksums:
+    found = Checksums()
+    for day, *rest in rows:
+        # The values are hashed as text, because hash(-1) equals hash(-2).
+        found["findings", date.fromisoformat(str(day))] += hash((salt, repr(rest)))
+    return found

@@ -46,8 +46,8 @@ class TreeCheck:
         if self._signed and self._signed.root != self._edge.root:
             message = Message("The log's hashes do not lead to the root that the signature covers.")
             self._report.add("signature", message)
+        self._report.kept_checkpoints = len(self._kept)
         for head in self._kept:
-            self._report.kept_checkpoints += 1
             if head.size > self.size:
                 message = Message(
                     "The kept checkpoint covers %(kept)s entries, but the log has %(size)s: "
@@ -64,9 +64,7 @@ class TreeCheck:
                 self._report.add("checkpoint", message)
 
     def _report_hashes(self, index: int, hashes: bytes, stored: bytes, round_id: object) -> None:
-        differing = (
-            at for at, (ours, theirs) in enumerate(zip(hashes, stored, strict=False)) if ours != theirs
-        )
+        differing = (at for at, byte in enumerate(stored[: len(hashes)]) if byte != hashes[at])
         height = next(differing, 0) // HASH_SIZE
         first = index + 1 - (1 << height)
         # One changed leaf upsets every subtree above it, and is reported once.
@@ -97,9 +95,8 @@ class TreeCheck:
 
     def _signed_head(self, row: Checkpoint | None) -> TreeHead | None:
         if row is None or self._key is None:
-            self._report.add(
-                "signature", Message("The log has no checkpoint whose signature can be checked.")
-            )
+            message = Message("The log has no checkpoint whose signature can be checked.")
+            self._report.add("signature", message)
             return None
         try:
             head = open_checkpoint(str(row.note), self._key)

@@ -5,19 +5,17 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from django.db import connection
-from django.db.models import CharField, DateTimeField, F, IntegerField, Max, Q, Value
-from django.db.models.functions import Cast
+from django.db.models import DateTimeField, F, IntegerField, Max, Q, Value
 
 from rounds.audit.result import AuditResult
-from rounds.audit.totals import checksums_of
+from rounds.audit.totals import counted_checksums
 from rounds.core.record import RoundRecord
-from rounds.core.totals import State, state_of
+from rounds.core.totals import STATE, state_of
 from rounds.ledger.damage import readable
 from rounds.ledger.derived import rounds_with_right_casework
 from rounds.ledger.integrity import stored_entry
 from rounds.ledger.load import load_rounds
-from rounds.ledger.sql import DbRow, any_of, blob, plain_rows, time_adapter
+from rounds.ledger.sql import DbRow, any_of, as_stored, blob, plain_rows, time_adapter
 from rounds.models import Deal, Fact, LogEntry, Round, RoundFact, RoundState, Source
 from rounds.proofs.entries import round_entry
 from rounds.proofs.merkle import HASH_SIZE, leaf_hash
@@ -26,7 +24,6 @@ from rounds.proofs.shuffle import opens
 from rules.engine.messages import Message, quote
 
 _NO_ROUND = Value(None, IntegerField())
-STATE_COLUMNS = (*State._fields, "last_index")
 
 
 class StoredFact(NamedTuple):
@@ -42,28 +39,14 @@ class StoredFact(NamedTuple):
 def places(model: type[Fact], among: Q) -> list[DbRow]:
     """Each row's id, its index, and the round it is about."""
     about = F("id") if model is Round else F("round_id") if issubclass(model, RoundFact) else _NO_ROUND
-    return plain_rows(model._default_manager.filter(among).annotate(about=about), "id", "log_index", "about")
-
-
-def facts_among(among: Q, origin: str, models: Sequence[type[Fact]]) -> Iterator[StoredFact]:
-    for model in models:
-        rows = places(model, among)
-        read = _read_rounds if model is Round else partial(_read_facts, model)
-        found = (
-            {pk: rest for pk, *rest in readable(partial(read, origin), [row[0] for row in rows])}
-            if rows
-            else {}
-        )
-        for pk, index, round_id in rows:
-            yield StoredFact(model.entry_kind, pk, index, round_id, *found.get(pk, ()))
-
-
-def _read_rounds(origin: str, ids: Sequence[int]) -> Iterator[tuple[Any, ...]]:
-    for record in load_rounds(ids):
-        yield record.id, leaf_hash(round_entry(record, origin)), record
+    return plain_rows(model._default_manager.filter(among), "id", "log_index", about)
 
 
 def _read_facts(model: type[Fact], origin: str, ids: Sequence[int]) -> Iterator[tuple[Any, ...]]:
+    """Each fact's id and leaf, and a round's record too."""
+    if model is Round:
+        yield from ((one.id, leaf_hash(round_entry(one, origin)), one) for one in load_rounds(ids))
+        return
     rows = model._default_manager.filter(pk__in=any_of(ids))
     for field in model._meta.concrete_fields:
         # On SQLite, text that is not a time reads as None, and would pass for a time that was not given.
@@ -103,17 +86,21 @@ class Walk:
         rows = plain_rows(LogEntry.objects.filter(place), "log_index", "kind", "round_id", "hashes")
         entries = {row[0]: row for row in rows}
         facts: dict[Any, list[StoredFact]] = defaultdict(list)
-        for fact in facts_among(place, origin, models):
-            facts[fact.log_index].append(fact)
-            self.report.rounds += fact.kind == "round"
+        for model in models:
+            rows = places(model, place)
+            read = readable(partial(_read_facts, model, origin), [row[0] for row in rows]) if rows else []
+            by_id = {found[0]: found[1:] for found in read}
+            for row in rows:
+                facts[row[1]].append(StoredFact(model.entry_kind, *row, *by_id.get(row[0], ())))
+            self.report.rounds += len(rows) if model is Round else 0
 
         sound = []
         for index in range(start, self.end):
             logged = self._check_entry(index, entries.pop(index, None), facts.pop(index, []))
             if logged and logged.record and self._rejudge(logged.record):
                 sound.append(logged.record)
-        check_states(self.report, sound)
-        self.checksums = checksums_of(source, sound, salt)
+        self._check_states(sound)
+        self.checksums = counted_checksums(source, sound, salt)
 
         # Any row that is left has an index that is not a whole number.
         for index, _kind, round_id, _hashes in entries.values():
@@ -172,6 +159,23 @@ class Walk:
             self.report.add(code, problem, round_id=record.id, index=record.log_index, ref=record.ref)
         return problem is None
 
+    def _check_states(self, records: Sequence[RoundRecord]) -> None:
+        """Check what the lists and queues hold for these undamaged rounds."""
+
+        def read(ids: Sequence[int]) -> list[DbRow]:
+            states = RoundState.objects.filter(round__in=any_of(ids))
+            return plain_rows(states, *STATE, as_stored("played_at"), "last_index")
+
+        stored = {row[0]: row for row in readable(read, [record.id for record in records])}
+        rows = list(zip(records, state_rows(records), strict=True))
+        # Only a round with a later entry can be in a queue.
+        decided = [record.id for record, row in rows if row[-1] != record.log_index]
+        misqueued = set(decided).difference(readable(rounds_with_right_casework, decided) if decided else ())
+        for record, row in rows:
+            if stored.get(pk := record.id) != row or pk in misqueued:
+                message = Message("What lists show of round %(round)s is not what its facts give.", round=pk)
+                self.report.add("state", message, round_id=pk, index=record.log_index, ref=record.ref)
+
 
 def report_unlogged(report: AuditResult, kind: str, pk: int, index: object, round_id: object) -> None:
     claim = {"kind": kind, "id": pk, "index": index if isinstance(index, int) else quote(index)}
@@ -192,29 +196,4 @@ def state_rows(records: Sequence[RoundRecord]) -> list[DbRow]:
     later = LogEntry.objects.exclude(kind="round").filter(round__in=any_of(record.id for record in records))
     newest = dict(later.values_list("round").annotate(Max("log_index")))
     adapt = time_adapter()
-    return [
-        (*state_of(record)[:-1], adapt(record.played_at), newest.get(record.id, record.log_index))
-        for record in records
-    ]
-
-
-def check_states(report: AuditResult, records: Sequence[RoundRecord]) -> None:
-    """Check what the lists and queues hold for these undamaged rounds."""
-    stored = {row[0]: row for row in readable(_stored_states, [record.id for record in records])}
-    rows = list(zip(records, state_rows(records), strict=True))
-    # Only a round with a later entry can be in a queue.
-    decided = [record.id for record, row in rows if row[-1] != record.log_index]
-    misqueued = set(decided).difference(readable(rounds_with_right_casework, decided))
-    for record, row in rows:
-        if stored.get(record.id) != row or record.id in misqueued:
-            message = Message(
-                "What lists show of round %(round)s is not what its facts give.", round=record.id
-            )
-            report.add("state", message, round_id=record.id, index=record.log_index, ref=record.ref)
-
-
-def _stored_states(ids: Sequence[int]) -> list[DbRow]:
-    # SQLite orders times as text, so there the spelling has to be right too.
-    time = Cast("played_at", CharField()) if connection.vendor == "sqlite" else F("played_at")
-    states = RoundState.objects.filter(round__in=any_of(ids)).annotate(time=time)
-    return plain_rows(states, *State._fields[:-1], "time", "last_index")
+    return [(*state_of(one), adapt(one.played_at), newest.get(one.id, one.log_index)) for one in records]

@@ -169,11 +169,8 @@ def _hands_said(round_: Draft | RoundRecord, with_tax: bool) -> dict[object, tup
     said: dict[object, tuple[object, ...]] = {}
     for hand in round_.hands:
         # For a banker, a bet of zero and no bet say the same. A box's bet is only our own sum.
-        cards, bet, tax = (
-            frozenset(hand.cards),
-            None if round_.shared else hand.bet or None,
-            with_tax and hand.tax,
-        )
+        bet, tax = None if round_.shared else hand.bet or None, with_tax and hand.tax
+        cards = frozenset(hand.cards)
         said[hand.player or cards] = hand.banker, cards, bet, hand.balance, hand.claimed_type, hand.paid, tax
     return said
 

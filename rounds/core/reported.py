@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rounds.core.record import BettorRecord, HandRecord, RoundRecord, SeatRecord
+from rounds.core.record import HandRecord, RoundRecord, SeatRecord
 from rules import format_amount
 
 
@@ -13,33 +13,28 @@ def as_reported(record: RoundRecord) -> dict[str, Any]:
         "played_at": record.played_at.isoformat(),
         "table": record.table,
         "bid": record.bid,
-        "hands": [_hand(hand) for hand in record.hands],
+        "hands": list(map(_seat, record.hands)),
     }
     if record.partial:
         data |= {"partial": True, "hands_dealt": record.hands_dealt}
     if record.shared:
-        data["bettors"] = [_bettor(bettor) for bettor in record.bettors]
+        data["bettors"] = list(map(_seat, record.bettors))
     return data
 
 
-def _hand(hand: HandRecord) -> dict[str, Any]:
-    bet = format_known(hand.own_bet)
-    fields = {"seat": hand.seat, "banker": hand.banker, "cards": str(hand.cards), "bet": bet}
-    return _given(fields | {"claimed_type": hand.claimed_type} | _stake(hand))
-
-
-def _bettor(bettor: BettorRecord) -> dict[str, Any]:
-    bets = [_given({"seat": bet.seat, "bet": format_known(bet.bet), "kind": bet.kind}) for bet in bettor.bets]
-    return _given({"bets": bets or None} | _stake(bettor))
-
-
-def _stake(seat: SeatRecord) -> dict[str, Any]:
-    amounts = {name: format_known(getattr(seat, name)) for name in ("balance", "paid", "tax")}
-    return {"player": seat.player, "display_name": seat.display_name, "robot": seat.robot, **amounts}
+def _seat(seat: SeatRecord) -> dict[str, Any]:
+    said: dict[str, Any]
+    if isinstance(seat, HandRecord):
+        said = {"seat": seat.seat, "banker": seat.banker, "cards": str(seat.cards)}
+        said |= {"bet": format_known(seat.own_bet), "claimed_type": seat.claimed_type}
+    else:
+        said = {"bets": [_given(bet._asdict() | {"bet": format_known(bet.bet)}) for bet in seat.bets]}
+    said |= {"player": seat.player, "display_name": seat.display_name, "robot": seat.robot}
+    return _given(said | {name: format_known(getattr(seat, name)) for name in ("balance", "paid", "tax")})
 
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value not in (None, "")}
+    return {name: value for name, value in fields.items() if value not in (None, "", [])}
 
 
 def format_known(amount: int | None) -> str | None:

@@ -82,6 +82,14 @@ class Stake:
         return () if self.paid is None or self.paid == self.due else (WRONG_PAYOUT,)
 
     @property
+    def wrong_type(self) -> bool:
+        return False
+
+    @property
+    def has_finding(self) -> bool:
+        return self.wrong_type or bool(self.payout_findings)
+
+    @property
     def wrong_payout(self) -> bool:
         """Whether the amount paid is wrong, for whichever of the findings about payouts."""
         return bool(self.payout_findings) and self.rightful(self.original) != self.original
@@ -104,11 +112,8 @@ class Stake:
         if self.result_unknown:
             return amount
         # A payout that the rules tolerate takes the place of the due, so that rounding is never owed.
-        if (
-            self.paid is not None
-            and not self.check.findings
-            and (self.due is not None or amount == self.paid)
-        ):
+        is_tolerated = not self.check.findings and (self.due is not None or amount == self.paid)
+        if self.paid is not None and is_tolerated:
             return self.paid
         return self.check.due.nearest(amount)
 
@@ -153,10 +158,6 @@ class HandRecord(Stake):
         return bool(self.claimed_type) and not claim_fits(self.claimed_type, self.type)
 
     @property
-    def has_finding(self) -> bool:
-        return self.wrong_type or bool(self.payout_findings)
-
-    @property
     def public_balance(self) -> int | None:
         """A balance that settles the round as the real one did, and tells table-mates nothing new."""
         if self.limit_unknown:
@@ -175,11 +176,6 @@ class BettorRecord(Stake):
     role: ClassVar[str] = "bettor"
     claimed_type: ClassVar[str] = ""
     outcome: ClassVar[str] = ""
-    wrong_type: ClassVar[bool] = False
-
-    @property
-    def has_finding(self) -> bool:
-        return bool(self.payout_findings)
 
 
 SeatRecord = HandRecord | BettorRecord

@@ -1,13 +1,13 @@
 """Counts what rounds add to a source's totals and derived state. Writes and audits share it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, tzinfo
 from operator import add
 from types import SimpleNamespace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from rounds.core.record import HandRecord, RoundRecord, Status
+from rounds.core.record import HandRecord, RoundRecord, SeatRecord, Status
 from rules import HandType
 from rules.engine.payouts import WRONG_PAYOUT, WRONG_TAX, WRONG_WINNER
 
@@ -35,12 +35,12 @@ PLAYER_SUMS = (
 TOP_STRENGTH = HandType.NIU_NIU + 1
 STRENGTHS = tuple(TOP_STRENGTH if hand_type.is_special else int(hand_type) for hand_type in HandType)
 
-# Sums are kept in lists, which are quick to add to and go to the database as they are. These name the places.
+# Sums are kept in lists, which are quick to add to and go to the database as they are. This names the places.
 _TABLE = SimpleNamespace(**{name: place for place, name in enumerate(TABLE_SUMS)})
-_PLAYER = SimpleNamespace(**{name: place for place, name in enumerate(PLAYER_SUMS)})
+_VOID_FOR_A_PLAYER = tuple(int(name == "void") for name in PLAYER_SUMS)
 
-TableKey = tuple[date, str, int]
-PlayerKey = tuple[date, int, int, bool]
+# The sums by their key. Its player is a name and its rules are a name and a version, as new ones have no id.
+Sums = dict[tuple[Any, ...], Sequence[int]]
 
 
 class DiscrepancyRow(NamedTuple):
@@ -67,88 +67,80 @@ class DiscrepancyRow(NamedTuple):
 class Tally:
     """The sums of some rounds of one source. A void round counts only as void; a withdrawn one, nowhere."""
 
-    def __init__(self, zone: tzinfo, rules_id: Callable[[str, int], int]) -> None:
-        """`rules_id` gives the stored id for a rule set's name and version."""
-        self._zone, self._rules_id = zone, rules_id
-        self.tables: dict[TableKey, list[int]] = defaultdict(([0] * len(TABLE_SUMS)).copy)
-        self.player_days: dict[PlayerKey, list[int]] = defaultdict(([0] * len(PLAYER_SUMS)).copy)
-        self.discrepancies: list[DiscrepancyRow] = []
-
-    def add(self, records: Iterable[RoundRecord]) -> None:
+    def __init__(self, zone: tzinfo, records: Iterable[RoundRecord]) -> None:
+        self.tables: dict[Any, list[int]] = defaultdict(([0] * len(TABLE_SUMS)).copy)
+        self.player_days: Sums = {}
+        self._irregular: list[tuple[RoundRecord, date]] = []
         for record in records:
             status = record.status
             if status is Status.WITHDRAWN:
                 continue
-            day = record.played_at.astimezone(self._zone).date()
-            rules = self._rules_id(record.rules.name, record.rules.version)
+            day, rules = record.played_at.astimezone(zone).date(), record.rules[:2]
             table = self.tables[day, record.table, rules]
             if status is Status.VOID:
                 table[_TABLE.void] += 1
-                for stake in record.stakes:
-                    if stake.player_id is not None:
-                        self.player_days[day, stake.player_id, rules, bool(stake.robot)][_PLAYER.void] += 1
+                results = [(stake, _VOID_FOR_A_PLAYER) for stake in record.stakes]
             else:
-                self._count(record, table, day, rules)
+                _count_cards(record, table)
+                results = _count_stakes(record, table)
+            for stake, sums in results:
+                if stake.player:
+                    _add_to(self.player_days, (day, stake.player, rules, 1 if stake.robot else 0), sums)
             if status is Status.PARTLY_CHECKED:
                 table[_TABLE.partly_checked] += 1
             elif status is not Status.OK:
                 table[_TABLE.flagged] += status is Status.FLAGGED
-                self.discrepancies += _discrepancies(record, day, void=status is Status.VOID)
+                self._irregular.append((record, day))
 
-    def reverse(self) -> None:
-        """Negate the sums so far, so that storing them takes those rounds out of the totals."""
-        for sums in (*self.tables.values(), *self.player_days.values()):
-            sums[:] = [-figure for figure in sums]
-        self.discrepancies.clear()
+    def subtract(self, other: "Tally") -> None:
+        ours: Any
+        for ours, theirs in ((self.tables, other.tables), (self.player_days, other.player_days)):
+            for key, sums in theirs.items():
+                _add_to(ours, key, [-figure for figure in sums])
 
-    def player_months(self) -> dict[PlayerKey, list[int]]:
+    def player_months(self) -> Sums:
         """The players' daily sums added up by month, each under the month's first day."""
-        months: dict[PlayerKey, list[int]] = {}
+        months: Sums = {}
         firsts = {day: day.replace(day=1) for day, _table, _rules in self.tables}
         for (day, player, rules, robot), sums in self.player_days.items():
-            key = firsts[day], player, rules, robot
-            months[key] = list(map(add, months[key], sums)) if key in months else sums
+            _add_to(months, (firsts[day], player, rules, robot), sums)
         return months
 
-    def _count(self, record: RoundRecord, table: list[int], day: date, rules: int) -> None:
-        _count_cards(record, table)
-        days = self.player_days
-        all_bets = paid_out = 0
-        for stake in record.stakes:
-            net, due = stake.net, stake.due or 0
-            won = due > 0
-            paid_out += net
-            if check := stake.check:
-                due = stake.rightful(net)
-                if stake.due is None:
-                    won = stake.outcome == "win" if stake.outcome else stake.original > 0
-                table[_TABLE.unexplained_tax] += check.unexplained_tax
-                table[_TABLE.rounded_up if check.rounding > 0 else _TABLE.rounded_down] += abs(check.rounding)
-            bet = 0 if stake.banker else stake.bet or 0
-            all_bets += bet
-            if stake.player_id is None:
-                continue
-            player = days[day, stake.player_id, rules, stake.robot is True]
-            player[_PLAYER.rounds] += 1
-            player[_PLAYER.wins] += won
-            player[_PLAYER.bet] += bet
-            player[_PLAYER.net] += net
-            player[_PLAYER.due] += due
-            if isinstance(stake, HandRecord):
-                player[_PLAYER.strength] += STRENGTHS[stake.type]
-            else:
-                player[_PLAYER.shared_rounds] += 1
-            if stake.banker:
-                player[_PLAYER.banker_rounds] += 1
-                player[_PLAYER.banker_wins] += won
-                player[_PLAYER.banker_net] += net
-        table[_TABLE.rounds] += 1
-        table[_TABLE.bet] += all_bets
-        table[_TABLE.net] += paid_out
-        table[_TABLE.commission] += record.commission
-        table[_TABLE.house] += _known_takings(record) if record.has_unknown_result else -paid_out
-        if record.hands[0].paid is None:
-            table[_TABLE.unchecked] += record.unchecked
+    def discrepancies(self) -> list[DiscrepancyRow]:
+        """Ask for these only once the rounds have their ids."""
+        return [row for record, day in self._irregular for row in _discrepancies(record, day)]
+
+
+def _add_to(rows: Sums, key: tuple[Any, ...], sums: Sequence[int]) -> None:
+    rows[key] = list(map(add, rows[key], sums)) if key in rows else sums
+
+
+def _count_stakes(record: RoundRecord, table: list[int]) -> list[tuple[SeatRecord, tuple[int, ...]]]:
+    """Add the money to the table's sums, and return each stake with its `PLAYER_SUMS`."""
+    results: list[tuple[SeatRecord, tuple[int, ...]]] = []
+    all_bets = paid_out = 0
+    for stake in record.stakes:
+        net, due, bet = stake.net, stake.due or 0, 0 if stake.banker else stake.bet or 0
+        won = 1 if due > 0 else 0
+        if check := stake.check:
+            due = stake.rightful(net)
+            if stake.due is None:
+                won = int(stake.outcome == "win" if stake.outcome else stake.original > 0)
+            table[_TABLE.unexplained_tax] += check.unexplained_tax
+            table[_TABLE.rounded_up if check.rounding > 0 else _TABLE.rounded_down] += abs(check.rounding)
+        all_bets += bet
+        paid_out += net
+        strength, shared = (STRENGTHS[stake.type], 0) if isinstance(stake, HandRecord) else (0, 1)
+        bank = 1 if stake.banker else 0
+        results.append((stake, (1, 0, won, bet, net, due, strength, bank, bank * won, bank * net, shared)))
+    table[_TABLE.rounds] += 1
+    table[_TABLE.bet] += all_bets
+    table[_TABLE.net] += paid_out
+    table[_TABLE.commission] += record.commission
+    table[_TABLE.house] += _known_takings(record) if record.has_unknown_result else -paid_out
+    if record.hands[0].paid is None:
+        table[_TABLE.unchecked] += record.unchecked
+    return results
 
 
 def _count_cards(record: RoundRecord, table: list[int]) -> None:
@@ -161,7 +153,7 @@ def _count_cards(record: RoundRecord, table: list[int]) -> None:
     if record.rules.rule_set.has_banker:
         table[_TABLE.duels] += len(record.hands) - 1
         table[_TABLE.banker_wins] += lost
-    if record.bettors and (heavy_lost := heaviest_box_lost(record)) is not None:
+    if (heavy_lost := heaviest_box_lost(record)) is not None:
         table[_TABLE.heavy_duels] += 1
         table[_TABLE.heavy_losses] += heavy_lost
 
@@ -183,7 +175,8 @@ def _known_takings(record: RoundRecord) -> int:
     return record.commission + tax + sum(correction.house for correction in record.corrections)
 
 
-def _discrepancies(record: RoundRecord, day: date, *, void: bool) -> Iterator[DiscrepancyRow]:
+def _discrepancies(record: RoundRecord, day: date) -> Iterator[DiscrepancyRow]:
+    void = record.status is Status.VOID
     for hand in record.seats:
         error = excess = uncorrected = 0
         if hand.is_stake:
@@ -212,26 +205,14 @@ def _discrepancies(record: RoundRecord, day: date, *, void: bool) -> Iterator[Di
             )
 
 
-class State(NamedTuple):
-    """What a round's `RoundState` row must hold, apart from `last_index`."""
-
-    round_id: int
-    source_id: int
-    ref: str
-    vacated: int
-    table: str
-    status: str
-    types: int
-    at_stake: int
-    played_at: datetime
+# The columns of `RoundState` that follow from the round alone. Its time and `last_index` are the others.
+STATE = ("round_id", "source_id", "ref", "vacated", "table", "status", "types", "at_stake")
 
 
-def state_of(record: RoundRecord) -> State:
-    status = record.status
-    types = 0
+def state_of(record: RoundRecord) -> tuple[object, ...]:
+    status, types = record.status, 0
     for hand in record.hands:
         types |= 1 << hand.type
     vacated = record.id if status is Status.WITHDRAWN else 0
     at_stake = 0 if status is Status.OK else record.at_stake
-    where = record.id, record.source_id, record.ref, vacated, record.table
-    return State(*where, str(status), types, at_stake, record.played_at)
+    return record.id, record.source_id, record.ref, vacated, record.table, str(status), types, at_stake

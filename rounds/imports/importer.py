@@ -152,7 +152,7 @@ class Importer:
         source, counts = self.source, Summary()
         with turns.step(number) as wait_for_turn:
             rounds, places = self._unpacked(batches)
-            prepared = Prepared(source, [one for one in rounds if isinstance(one, RoundRecord)]).count_early()
+            prepared = Prepared(source, [one for one in rounds if isinstance(one, RoundRecord)])
             wait_for_turn()
             if connection.vendor == "sqlite" and number and number % BATCHES_BETWEEN_PAUSES == 0:
                 time.sleep(PAUSE_SECONDS)

@@ -1,22 +1,40 @@
 """Keeps statuses, totals and queues in step with the facts. The caller holds the source's log."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cache
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db import connection
 from django.db.models import F, QuerySet
 
 from rounds.core.record import RoundRecord
 from rounds.core.settlements import SettlementKind
-from rounds.core.totals import PLAYER_KEY, PLAYER_SUMS, TABLE_KEY, TABLE_SUMS, DiscrepancyRow, Tally, state_of
+from rounds.core.totals import (
+    PLAYER_KEY,
+    PLAYER_SUMS,
+    STATE,
+    TABLE_KEY,
+    TABLE_SUMS,
+    DiscrepancyRow,
+    Tally,
+    state_of,
+)
 from rounds.ledger.damage import RoundDamaged, check_row
 from rounds.ledger.load import batches_of_ids, load_corrections, load_rounds
 from rounds.ledger.log import Log
-from rounds.ledger.sql import Columns, Statement, any_of, insert_rows, run, time_adapter, upsert
+from rounds.ledger.sql import (
+    Columns,
+    DbRow,
+    any_of,
+    columns_of,
+    insert_columns,
+    insert_rows,
+    run,
+    time_adapter,
+)
 from rounds.models import (
     Acceptance,
     Checkpoint,
@@ -34,11 +52,56 @@ from rounds.models import (
     TableTotal,
     WaitingProposal,
 )
-from rounds.models.totals import Total
 from rules.models import RuleVersion
 
-QueueModel = type[DisputeState | OwedCorrection | WaitingProposal]
+# The ids of players by name, and of rule sets by name and version.
+Ids = dict[str | tuple[str, int], int | None]
 ROUNDS_AT_ONCE = 5000
+
+
+class Additions:
+    """What adds a tally to the stored totals. Making it needs no lock, and no ids."""
+
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
+        days, months = tally.player_days, tally.player_months()
+        players = sums_as_columns(PLAYER_KEY, PLAYER_SUMS, days, months)
+        self._columns: dict[type[TableTotal | PlayerTotal], Columns] = {
+            TableTotal: sums_as_columns(TABLE_KEY, TABLE_SUMS, tally.tables),
+            PlayerTotal: players | {"monthly": [0] * len(days) + [1] * len(months)},
+        }
+
+    def store(self, source: Source, ids: Ids) -> None:
+        """Add to the rows that exist and make the rest. The ORM's upsert can only overwrite."""
+        for model, columns in self._columns.items():
+            table, key = model._meta.db_table, [field.column for field in model._meta.pk_fields]
+            sums = ", ".join(
+                f"{name} = {table}.{name} + excluded.{name}" for name in columns if name not in key
+            )
+            or_add = f"ON CONFLICT ({', '.join(map(connection.ops.quote_name, key))}) DO UPDATE SET {sums}"
+            # Otherwise every row's date would be spelt out by itself.
+            days = list(map(cache(date.isoformat), columns["day"]))
+            spelt = with_ids(columns, ids) | {"day": days, "source_id": [source.pk] * len(days)}
+            insert_columns(model, spelt, or_add)
+        adapt = time_adapter()
+        rows = [(source.pk, row.day, adapt(row.played_at), *row[2:]) for row in self._tally.discrepancies()]
+        insert_rows(Discrepancy, ("source_id", *DiscrepancyRow._fields), rows)
+
+
+def sums_as_columns(key: Sequence[str], sums: Sequence[str], *parts: Mapping[Any, Sequence[int]]) -> Columns:
+    return columns_of(key, chain(*parts)) | columns_of(sums, chain(*(part.values() for part in parts)))
+
+
+def with_ids(columns: Columns, ids: Ids) -> Columns:
+    named = columns.keys() & {"player_id", "rules_id"}
+    return columns | {name: list(map(ids.__getitem__, columns[name])) for name in named}
+
+
+def ids_in(records: Sequence[RoundRecord]) -> Ids:
+    """Those of the players and the rules of these stored rounds."""
+    stored = RuleVersion.objects.filter(name__in={record.rules.name for record in records})
+    rules: Ids = {(name, version): pk for name, version, pk in stored.values_list("name", "version", "pk")}
+    return rules | {stake.player: stake.player_id for record in records for stake in record.stakes}
 
 
 def newest_indexes(records: Sequence[RoundRecord]) -> dict[int, int]:
@@ -63,59 +126,72 @@ def derive_again(source: Source, before: Sequence[RoundRecord]) -> list[RoundRec
 
     `before` is subtracted from the totals, so it must have been loaded while holding the source's log.
     """
-    after = load_rounds([record.id for record in before])
+    ids = [record.id for record in before]
+    after = load_rounds(ids)
     # An update() for each round, or bulk_update(), is too slow when an import is withdrawn.
-    rows = [(state.vacated, state.status, state.at_stake, state.round_id) for state in map(state_of, after)]
+    states = columns_of(STATE, map(state_of, after))
+    rows = list(zip(states["vacated"], states["status"], states["at_stake"], states["round_id"], strict=True))
     table = RoundState._meta.db_table
-    run([(f"UPDATE {table} SET vacated = %s, status = %s, at_stake = %s WHERE round_id = %s", rows)])
-    replace_in_totals(source, before, after)
+    run(f"UPDATE {table} SET vacated = %s, status = %s, at_stake = %s WHERE round_id = %s", rows)
+
+    tally = Tally(source.zone, after)
+    tally.subtract(Tally(source.zone, before))
+    Discrepancy.objects.filter(round__in=any_of(ids)).delete()
+    Additions(tally).store(source, ids_in(before))
+    rounds, void = TABLE_SUMS.index("rounds"), TABLE_SUMS.index("void")
+    if emptied := {key[0] for key, sums in tally.tables.items() if sums[rounds] + sums[void] < 0}:
+        empty = {"source": source, "rounds": 0, "void": 0}
+        TableTotal.objects.filter(day__in=emptied, **empty).delete()
+        days = emptied | {day.replace(day=1) for day in emptied}
+        PlayerTotal.objects.filter(monthly__in=[False, True], day__in=days, **empty).delete()
     return after
 
 
-class QueueRow(NamedTuple):
-    model: QueueModel
-    pk: int
-    round_id: int
-    source_id: int
-    # For a dispute only.
-    stage: str = ""
-    place: int = 0
+def rebuild_totals(log: Log, also: Callable[[list[RoundRecord]], object] = lambda records: None) -> None:
+    """Count the source's totals again from its facts, in flat memory. `also` is given each batch."""
+    for model in (TableTotal, PlayerTotal, Discrepancy):
+        model._default_manager.filter(source=log.source).delete()
+    rounds = Round.objects.filter(source=log.source).order_by("log_index").values_list("log_index", "pk")
+    stretch = list(rounds[:ROUNDS_AT_ONCE])
+    while stretch:
+        for ids in batches_of_ids([pk for _index, pk in stretch], ROUNDS_AT_ONCE):
+            records = load_rounds(ids)
+            Additions(Tally(log.source.zone, records)).store(log.source, ids_in(records))
+            also(records)
+        stretch = list(rounds.filter(log_index__gt=stretch[-1][0])[:ROUNDS_AT_ONCE])
+    Checkpoint.objects.filter(source=log.source).update(recounts=F("recounts") + 1)
 
 
 def undecided_proposals(round_ids: Sequence[int]) -> QuerySet[Proposal]:
     return Proposal.objects.filter(round__in=round_ids, correction=None, decline=None)
 
 
-def _expected_casework(ids: Sequence[int]) -> set[QueueRow]:
-    """The rows that the queues should hold for these rounds, worked out from the facts alone."""
-    rows = {
-        QueueRow(WaitingProposal, *row)
-        for row in undecided_proposals(ids).values_list("pk", "round", "source")
-    }
+def _casework(ids: Sequence[int]) -> Iterator[tuple[Any, set[DbRow], set[DbRow]]]:
+    """Each queue, the rows that the facts give it for these rounds, and the rows that it has.
+
+    A row is its round, and then the model's columns in their order.
+    """
+    disputes = set()
     for one in Dispute.objects.filter(round__in=ids).prefetch_related("decisions"):
         for decision in one.decisions.all():
             check_row(decision)
-        rows.add(
-            QueueRow(DisputeState, one.pk, one.round_id, one.source_id, one.stage, one.first_id or one.pk)
-        )
-    if owed := [made.id or 0 for made in chain(*load_corrections(any_of(ids)).values()) if made.owed]:
-        corrections = Correction.objects.filter(pk__in=any_of(owed)).values_list("pk", "round", "source")
-        rows.update(QueueRow(OwedCorrection, *row) for row in corrections)
-    return rows
-
-
-def _stored_casework(ids: Sequence[int]) -> set[QueueRow]:
-    def rows(model: QueueModel, to_round: str, *more: str) -> set[QueueRow]:
-        found = model.objects.filter(**{f"{to_round}__in": ids}).values_list("pk", to_round, "source", *more)
-        return {QueueRow(model, *row) for row in found}
-
-    disputes = rows(DisputeState, "dispute__round", "stage", "place")
-    return disputes | rows(WaitingProposal, "proposal__round") | rows(OwedCorrection, "correction__round")
+        disputes.add((one.round_id, one.pk, one.source_id, one.stage.value, one.first_id or one.pk))
+    owed = [made.id for made in chain(*load_corrections(any_of(ids)).values()) if made.owed]
+    queues: dict[Any, Iterable[DbRow]] = {
+        DisputeState: disputes,
+        WaitingProposal: undecided_proposals(ids).values_list("round", "pk", "source"),
+        OwedCorrection: Correction.objects.filter(pk__in=owed).values_list("round", "pk", "source"),
+    }
+    for model, expected in queues.items():
+        its_round = f"{model._meta.pk.name}__round"
+        stored = model.objects.filter(**{f"{its_round}__in": ids})
+        columns = (field.attname for field in model._meta.concrete_fields)
+        yield model, set(expected), set(stored.values_list(its_round, *columns))
 
 
 def rounds_with_right_casework(ids: Sequence[int]) -> set[int]:
     """Those of these rounds whose rows in the queues agree with their facts."""
-    return set(ids) - {row.round_id for row in _expected_casework(ids) ^ _stored_casework(ids)}
+    return set(ids) - {row[0] for _model, expected, stored in _casework(ids) for row in expected ^ stored}
 
 
 def derive_casework(records: Sequence[RoundRecord]) -> None:
@@ -123,12 +199,10 @@ def derive_casework(records: Sequence[RoundRecord]) -> None:
     ids = [record.id for record in records]
     # Whether an earlier record's correction is owed depends on the round that has taken it over.
     ids += Handover.objects.filter(round__in=any_of(ids)).values_list("correction__round", flat=True)
-    expected, stored = _expected_casework(ids), _stored_casework(ids)
-    for row in stored - expected:
-        row.model.objects.filter(pk=row.pk).delete()
-    for row in expected - stored:
-        more = {"stage": row.stage, "place": row.place} if row.stage else {}
-        row.model.objects.create(pk=row.pk, source_id=row.source_id, **more)
+    for model, expected, stored in _casework(ids):
+        if gone := [row[1] for row in stored - expected]:
+            model.objects.filter(pk__in=gone).delete()
+        model.objects.bulk_create(model(*row[1:]) for row in expected - stored)
 
 
 def tell_awards_apart() -> None:
@@ -142,86 +216,3 @@ def tell_awards_apart() -> None:
             for stake in chain(*(record.stakes for record in as_counted)):
                 stake.awarded = 0
             derive_again(sources[source_id], as_counted)
-
-
-def add_to_totals(log: Log, records: Sequence[RoundRecord]) -> None:
-    tally = new_tally(log.source)
-    tally.add(records)
-    store_tally(log.source, tally)
-
-
-def replace_in_totals(source: Source, before: Sequence[RoundRecord], after: Sequence[RoundRecord]) -> None:
-    """Recount a batch of rounds: subtract them as they were, and add them as they are now."""
-    tally = new_tally(source)
-    tally.add(before)
-    tally.reverse()
-    tally.add(after)
-    Discrepancy.objects.filter(round__in=[record.id for record in before]).delete()
-    store_tally(source, tally)
-    rounds, void = TABLE_SUMS.index("rounds"), TABLE_SUMS.index("void")
-    if emptied := {key[0] for key, sums in tally.tables.items() if sums[rounds] + sums[void] < 0}:
-        empty = {"source": source, "rounds": 0, "void": 0}
-        TableTotal.objects.filter(day__in=emptied, **empty).delete()
-        days = emptied | {day.replace(day=1) for day in emptied}
-        PlayerTotal.objects.filter(monthly__in=[False, True], day__in=days, **empty).delete()
-
-
-def rebuild_totals(log: Log, also: Callable[[list[RoundRecord]], object] = lambda records: None) -> None:
-    """Count the source's totals again from its facts, in flat memory. `also` is given each batch."""
-    for model in (TableTotal, PlayerTotal, Discrepancy):
-        model._default_manager.filter(source=log.source).delete()
-    rounds = Round.objects.filter(source=log.source).order_by("log_index").values_list("log_index", "pk")
-    stretch = list(rounds[:ROUNDS_AT_ONCE])
-    while stretch:
-        for ids in batches_of_ids([pk for _index, pk in stretch], ROUNDS_AT_ONCE):
-            add_to_totals(log, records := load_rounds(ids))
-            also(records)
-        stretch = list(rounds.filter(log_index__gt=stretch[-1][0])[:ROUNDS_AT_ONCE])
-    Checkpoint.objects.filter(source=log.source).update(recounts=F("recounts") + 1)
-
-
-def additions_of(source: Source, tally: Tally) -> list[Statement]:
-    """What adds a tally's sums to the stored ones. Working that out needs no lock."""
-    common = {"source_id": source.pk}
-    statements = _additions(TableTotal, TABLE_KEY, TABLE_SUMS, tally.tables, **common)
-    for monthly, players in ((False, tally.player_days), (True, tally.player_months())):
-        statements += _additions(PlayerTotal, PLAYER_KEY, PLAYER_SUMS, players, **common, monthly=monthly)
-    return statements
-
-
-def store_tally(source: Source, tally: Tally) -> None:
-    run(additions_of(source, tally))
-    adapt = time_adapter()
-    rows = [(source.pk, row.day, adapt(row.played_at), *row[2:]) for row in tally.discrepancies]
-    insert_rows(Discrepancy, ("source_id", *DiscrepancyRow._fields), rows)
-
-
-def _additions(
-    model: type[Total], key: Sequence[str], sums: Sequence[str], rows: Mapping[Any, list[int]], **common: int
-) -> list[Statement]:
-    """Add to the rows that exist and make the rest. The ORM's upsert can only overwrite.
-
-    `common` is the part of the key that all these rows have in common.
-    """
-    changed = {place: figures for place, figures in rows.items() if any(figures)}
-    if not changed:
-        return []
-    # Most of a row's many sums are zero for all of a batch, and a value costs more to pass than to add.
-    by_sum = zip(sums, zip(*changed.values(), strict=True), strict=True)
-    figures = {name: column for name, column in by_sum if any(column)}
-    constants = common | {name: 0 for name in sums if name not in figures}
-    table, quote = model._meta.db_table, connection.ops.quote_name
-    additions = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in map(quote, figures))
-    or_add = f"ON CONFLICT ({', '.join(map(quote, (*common, *key)))}) DO UPDATE SET {additions}"
-    columns: Columns = dict(zip(key, zip(*changed, strict=True), strict=True)) | figures
-    # Otherwise every row's date would be spelt out by itself.
-    columns["day"] = tuple(map(cache(date.isoformat), columns["day"]))
-    return upsert(model, columns, constants, or_add)
-
-
-def new_tally(source: Source) -> Tally:
-    @cache
-    def rules_id(name: str, version: int) -> int:
-        return RuleVersion.objects.values_list("pk", flat=True).get(name=name, version=version)
-
-    return Tally(source.zone, rules_id)

@@ -18,15 +18,7 @@ def fact_entry(fact: models.Fact, origin: str) -> bytes:
     if isinstance(fact, models.RoundFact):
         fields["round"] = fact.round_id
     added = _added_in_version_2(fact)
-    return entry(
-        kind=fact.entry_kind,
-        origin=origin,
-        index=fact.log_index,
-        at=fact.at,
-        by=fact.by,
-        fields=fields | added,
-        version=2 if added else 1,
-    )
+    return entry(2 if added else 1, fact.entry_kind, origin, fact, fields | added)
 
 
 def _added_in_version_2(fact: models.Fact) -> _Fields:
@@ -68,10 +60,6 @@ def _refusal(refusal: models.Refusal) -> _Fields:
     }
 
 
-def _dispute(dispute: models.Dispute) -> _Fields:
-    return {"private": sealed(bytes(dispute.salt), [dispute.player_id, dispute.message])}
-
-
 def _decision(decision: models.DisputeDecision) -> _Fields:
     return {
         "dispute": decision.dispute_id,
@@ -90,7 +78,7 @@ _FIELDS: dict[str, Callable[[Any], _Fields]] = {
     "applied_entry": lambda fact: {"correction": fact.correction_id, "seat": fact.seat},
     "handover": lambda fact: {"correction": fact.correction_id},
     "acceptance": lambda fact: {"reason": fact.reason},
-    "dispute": _dispute,
+    "dispute": lambda fact: {"private": sealed(bytes(fact.salt), [fact.player_id, fact.message])},
     "decision": _decision,
     "deal": lambda fact: {"commitment": fact.commitment},
     "key_change": lambda fact: {"old_key": fact.old_key, "new_key": fact.new_key, "reason": fact.reason},

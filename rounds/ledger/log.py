@@ -1,7 +1,7 @@
 """A source's log: appending to it, and reading its Merkle tree. Every fact is written inside `open_log`."""
 
 import secrets
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -57,10 +57,10 @@ class Log:
         entries = [(getattr(fact, "round_id", None), fact_entry(fact, self.origin)) for fact in facts]
         self.append(facts[0].entry_kind, entries)
         newest = [(fact.log_index, fact.round_id) for fact in facts if isinstance(fact, RoundFact)]
-        run([(f"UPDATE {RoundState._meta.db_table} SET last_index = %s WHERE round_id = %s", newest)])
+        run(f"UPDATE {RoundState._meta.db_table} SET last_index = %s WHERE round_id = %s", newest)
         return facts
 
-    def append(self, kind: str, entries: Sequence[tuple[int | None, bytes]]) -> None:
+    def append(self, kind: str, entries: Iterable[tuple[int | None, bytes]]) -> None:
         """Log entries whose indexes run on from `size`. Each comes with the id of its round, if any."""
         rows = [
             (self.source.pk, index, kind, round_id, self._edge.append(leaf_hash(entry)))
@@ -144,9 +144,8 @@ def signed_head(checkpoint: Checkpoint, key: VerifierKey) -> TreeHead | None:
 
 def extends(checkpoint: Checkpoint, earlier: TreeHead) -> bool:
     """Whether the stored tree begins with the one that was signed earlier."""
-    return (
-        earlier.size <= checkpoint.size and _edge_at(checkpoint.source_id, earlier.size).root == earlier.root
-    )
+    _origin, size, root = earlier
+    return size <= checkpoint.size and _edge_at(checkpoint.source_id, size).root == root
 
 
 def _edge_at(source_id: int, size: int) -> merkle.Edge:
@@ -168,7 +167,7 @@ def consistency_proof(checkpoint: Checkpoint, old: int, new: int) -> list[bytes]
         raise RulesError("bad_value", message, "new")
     if old > new:
         raise RulesError("bad_value", Message("old must be %(size)s at most.", size=new), "old")
-    return _proofs(checkpoint.source_id, [merkle.consistency_spans(old, new) if old else []])[0]
+    return _proofs(checkpoint.source_id, [merkle.consistency_spans(old, new)])[0]
 
 
 def _proofs(source_id: int, paths: list[list[merkle.Span]]) -> list[list[bytes]]:

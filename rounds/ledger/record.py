@@ -5,10 +5,10 @@ another process is writing the batch before it.
 """
 
 import json
-import secrets
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha256
-from operator import attrgetter, is_
+from itertools import repeat
+from operator import is_
 from typing import NamedTuple
 
 from django.db import connection
@@ -16,29 +16,27 @@ from django.db import connection
 from rounds.actor import Actor, require
 from rounds.core.draft import Draft, Refused
 from rounds.core.judge import conflict, judge_all
-from rounds.core.record import RoundRecord, Status
-from rounds.core.totals import State, state_of
+from rounds.core.record import RoundRecord
+from rounds.core.totals import STATE, Tally, state_of
 from rounds.ledger.carry import carry_into
-from rounds.ledger.derived import add_to_totals, additions_of, new_tally
+from rounds.ledger.derived import Additions, Ids
 from rounds.ledger.holdings import note_held
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log, open_log
 from rounds.ledger.rows import BETTORS, HANDS, ROUNDS
 from rounds.ledger.sql import (
     Columns,
-    Statement,
     any_text,
+    columns_of,
     insert_columns,
     plain_rows,
     reserve_ids,
-    run,
     time_adapter,
 )
 from rounds.ledger.turns import GroupCommit
 from rounds.models import Hand, ImportRefusal, Player, Refusal, Round, RoundState, Source
+from rounds.models.log import new_salt
 from rounds.proofs.entries import entry_fields, stamped_entry
-from rounds.proofs.entries_v1 import SALT_SIZE
-from rules.models import RuleVersion
 from rules.services import ensure_stored
 
 # Smaller batches spend their time committing; larger ones keep other writers waiting.
@@ -46,8 +44,6 @@ BATCH_SIZE = 5000
 
 # A refusal is kept for good, so only this many characters of it are. A full table of ten takes about 3,000.
 LONGEST_KEPT = 20_000
-# The columns of a round that only the writer can fill.
-_STAMPED = ("id", "source_id", "log_index", "at", "by")
 
 
 class Recorded(NamedTuple):
@@ -66,44 +62,23 @@ _together = GroupCommit[RoundRecord | Refused, Result](BATCH_SIZE)
 
 
 class Prepared:
-    """What can be worked out about some new rounds before they have ids."""
+    """What can be worked out about some new rounds before they, their players and their rules have ids."""
 
     def __init__(self, source: Source, records: Sequence[RoundRecord]) -> None:
-        self.records, self.source, self.timezone = records, source, source.timezone
-        salts = secrets.token_bytes(SALT_SIZE * len(records))
-        for number, record in enumerate(records):
-            record.salt = salts[number * SALT_SIZE : (number + 1) * SALT_SIZE]
+        self.records, self.timezone = records, source.timezone
+        for record in records:
+            record.salt = new_salt()
         self.entries = list(map(entry_fields, records))
-        self.states: Columns = dict(
-            zip(State._fields, zip(*map(state_of, records), strict=True), strict=False)
-        )
-        times = self.states["played_at"] = list(map(time_adapter(), self.states.get("played_at", ())))
-        self.rounds = ROUNDS.encode(records, "played_at", *_STAMPED) | {"played_at": times}
-        self.hands = HANDS.encode([hand for record in records for hand in record.hands], "player_id")
+        self.times = list(map(time_adapter(), (record.played_at for record in records)))
+        self.states = columns_of(STATE, map(state_of, records))
+        self.rounds = ROUNDS.encode(records, "played_at", "id", "source_id", "log_index", "at", "by")
         bettors = [bettor for record in records for bettor in record.bettors]
-        self.bettors = BETTORS.encode(bettors, "player_id") | {"cards": [""] * len(bettors)}
-        # What adds some of the rounds to the totals, and the rest of them.
-        self.additions: Sequence[Statement] = ()
-        self.uncounted = records
-
-        names = {stake.player for record in records for stake in record.stakes} - {""}
-        # A player's id never changes, so one that is read without the lock stays right.
-        self.players = _stored_players(source, names)
-        self.new_players = names - self.players.keys()
-
-    def count_early(self) -> "Prepared":
-        """Tally the rounds that need no new id for it: faultless ones, of known players and rules."""
-        rules = {record.rules[:2] for record in self.records}
-        stored = RuleVersion.objects.filter(name__in={name for name, _version in rules})
-        rules &= set(stored.values_list("name", "version"))
-        early, late = list[RoundRecord](), list[RoundRecord]()
-        for record, status in zip(self.records, self.states.get("status", ()), strict=True):
-            is_ready = _name_players(record, self.players) and record.rules[:2] in rules
-            (early if is_ready and status == Status.OK else late).append(record)
-        tally = new_tally(self.source)
-        tally.add(early)
-        self.additions, self.uncounted = additions_of(self.source, tally), late
-        return self
+        self.seats = {
+            "hands": HANDS.encode([hand for record in records for hand in record.hands], "player_id"),
+            "bettors": BETTORS.encode(bettors, "player_id") | {"cards": [""] * len(bettors)},
+        }
+        self.players = {seat.player for record in records for seat in record.seats} - {""}
+        self.totals = Additions(Tally(source.zone, records))
 
     def fits(self, source: Source, records: Sequence[RoundRecord]) -> bool:
         """False if some rounds turned out to be known, or if the source's days have changed."""
@@ -212,75 +187,47 @@ def keep_refusals(log: Log, refused: Sequence[Refused], import_id: int | None) -
 def store_rounds(
     log: Log, records: Sequence[RoundRecord], import_id: int | None, prepared: Prepared | None = None
 ) -> None:
+    """Store new rounds: their rows, their log entries and what is derived from them."""
     if not records:
         return
     if prepared is None or not prepared.fits(log.source, records):
         prepared = Prepared(log.source, records)
-    players = prepared.players | _add_players(log.source, prepared.new_players)
-    for record in prepared.uncounted:
-        _name_players(record, players)
-    source_id, ids = log.source.pk, reserve_ids(Round, len(records))
-    for index, (record, round_id) in enumerate(zip(records, ids, strict=True), start=log.size):
-        record.id, record.source_id, record.log_index = round_id, source_id, index
+    ids, count = _ids_for(log, prepared), len(records)
+    round_ids, indexes = reserve_ids(Round, count), range(log.size, log.size + count)
+    for record, round_id, index in zip(records, round_ids, indexes, strict=True):
+        record.id, record.source_id, record.log_index = round_id, log.source.pk, index
         record.at, record.by, record.import_id = log.at, log.by, import_id or record.import_id
-    _insert(log, prepared, ids)
-    entries = zip(records, prepared.entries, strict=True)
-    log.append(
-        "round", [(record.id, stamped_entry(fields, record, log.origin)) for record, fields in entries]
-    )
-    run(prepared.additions)
-    add_to_totals(log, prepared.uncounted)
+        for seat in record.seats:
+            seat.player_id = ids.get(seat.player)
 
-
-def _insert(log: Log, prepared: Prepared, ids: Sequence[int]) -> None:
-    records, times = prepared.records, prepared.rounds["played_at"]
-    # Rules are stored in sorted order, so that two sources storing the same new rules cannot deadlock.
-    used = {record.rules[:2]: record.rules for record in records}
-    rule_ids = {key: ensure_stored(rules=used[key], by=log.by).pk for key in sorted(used)}
-    sources, indexes = [log.source.pk] * len(ids), range(log.size, log.size + len(ids))
+    common: Columns = {"source_id": [log.source.pk] * count, "played_at": prepared.times}
     stamped: Columns = {
-        "id": ids,
-        "source_id": sources,
+        "id": round_ids,
         "log_index": indexes,
-        "at": [time_adapter()(log.at)] * len(ids),
-        "by": [log.by] * len(ids),
-        "rules_id": [rule_ids[record.rules[:2]] for record in records],
+        "at": [time_adapter()(log.at)] * count,
+        "by": [log.by] * count,
+        "rules_id": [ids[record.rules[:2]] for record in records],
         "imported_id": [record.import_id for record in records],
         "deal_id": [record.dealt and record.dealt.deal_id for record in records],
         "client_seeds": [record.dealt and json.dumps(record.dealt.client_seeds) for record in records],
     }
-    insert_columns(Round, prepared.rounds | stamped)
-    for kind, columns in (("hands", prepared.hands), ("bettors", prepared.bettors)):
-        seats = list(map(attrgetter(kind), records))
-        if players := [seat.player_id for of_round in seats for seat in of_round]:
-            rounds = [pk for pk, of_round in zip(ids, seats, strict=True) for _seat in of_round]
-            played = [time for time, of_round in zip(times, seats, strict=True) for _seat in of_round]
-            insert_columns(Hand, columns | {"player_id": players, "round_id": rounds, "played_at": played})
-    insert_columns(
-        RoundState, prepared.states | {"round_id": ids, "source_id": sources, "last_index": indexes}
-    )
+    insert_columns(Round, prepared.rounds | common | stamped)
+    for kind, columns in prepared.seats.items():
+        timed = zip(records, prepared.times, strict=True)
+        owners = [(one.id, time, seat.player_id) for one, time in timed for seat in getattr(one, kind)]
+        insert_columns(Hand, columns | columns_of(("round_id", "played_at", "player_id"), owners))
+    insert_columns(RoundState, prepared.states | common | {"round_id": round_ids, "last_index": indexes})
+    entries = map(stamped_entry, prepared.entries, records, repeat(log.origin))
+    log.append("round", zip(round_ids, entries, strict=True))
+    prepared.totals.store(log.source, ids)
 
 
-def _name_players(record: RoundRecord, ids: dict[str, int]) -> bool:
-    """Give each seat its player's id. Returns whether every player has one."""
-    all_known = True
-    for seat in record.seats:
-        seat.player_id = ids.get(seat.player)
-        if seat.player_id is None and seat.player:
-            all_known = False
-    return all_known
-
-
-def _stored_players(source: Source, names: Collection[str]) -> dict[str, int]:
-    if not names:
-        return {}
-    return dict(plain_rows(Player.objects.filter(source=source, name__in=any_text(names)), "name", "pk"))
-
-
-def _add_players(source: Source, names: set[str]) -> dict[str, int]:
-    """Another writer may have added some of them since they were looked up."""
-    ids = _stored_players(source, names)
-    new = Player.objects.bulk_create(
-        [Player(source=source, name=name) for name in sorted(names - ids.keys())]
-    )
-    return ids | {player.name: player.pk for player in new}
+def _ids_for(log: Log, prepared: Prepared) -> Ids:
+    """Players and rules that are new are stored here."""
+    known = Player.objects.filter(source=log.source, name__in=any_text(prepared.players))
+    ids: Ids = dict(plain_rows(known, "name", "pk"))
+    new = [Player(source=log.source, name=name) for name in sorted(prepared.players - ids.keys())]
+    ids |= {player.name: player.pk for player in Player.objects.bulk_create(new)}
+    # Rules are stored in sorted order, so that two sources storing the same new rules cannot deadlock.
+    used = {record.rules[:2]: record.rules for record in prepared.records}
+    return ids | {key: ensure_stored(rules=used[key], by=log.by).pk for key in sorted(used)}

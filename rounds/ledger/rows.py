@@ -12,22 +12,16 @@ from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from functools import cache
 from itertools import repeat
-from operator import attrgetter, countOf
+from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from django.db.models import DateTimeField, Model, QuerySet
 
 from rounds import models
-from rounds.core.record import (
-    AcceptanceRecord,
-    BettorRecord,
-    HandRecord,
-    RoundRecord,
-    SettlementKind,
-    SettlementRecord,
-)
+from rounds.core.record import AcceptanceRecord, BettorRecord, HandRecord, RoundRecord
+from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.ledger.damage import check_column, checked_bets, checked_entries
-from rounds.ledger.sql import Columns, plain_rows, time_adapter
+from rounds.ledger.sql import Columns, plain_rows
 from rules import Hand, HandType
 
 R = TypeVar("R", RoundRecord, HandRecord, BettorRecord, SettlementRecord, AcceptanceRecord)
@@ -44,14 +38,15 @@ class Codec(Generic[R]):
     decoders: Mapping[str, Callable[[Any], object]] = field(default_factory=dict)
 
     def encode(self, records: Sequence[R], *but: str) -> Columns:
-        """The records' fields, ready to store, without those that are named or left to their defaults."""
+        """The records' fields, ready to store, without those that are named, which must include any time."""
         columns: Columns = {}
         for column in self.model._meta.concrete_fields:
-            name = column.attname
-            if name not in but and hasattr(self.record, name) and not _is_left_to_default(column, records):
-                encode = time_adapter() if isinstance(column, DateTimeField) else self.encoders.get(name)
-                values = map(attrgetter(name), records)
-                columns[name] = list(map(encode, values) if encode else values)
+            if (name := column.attname) not in but and hasattr(self.record, name):
+                values = list(map(attrgetter(name), records))
+                # Most batches use few of the optional columns, and passing a value costs far more than this.
+                if values.count(None if column.null else column.db_default) < len(values):
+                    encode = self.encoders.get(name)
+                    columns[name] = list(map(encode, values)) if encode else values
         return columns
 
     def fetch(self, rows: QuerySet[Any], *more: str) -> Columns:
@@ -89,21 +84,10 @@ def by_round(columns: Columns, parts: Iterable[R]) -> dict[int, list[R]]:
     return grouped
 
 
-def _is_left_to_default(column: Any, records: Sequence[object]) -> bool:
-    """Whether every record has what the database would put in the column anyway.
-
-    Most batches use few of the optional columns, and passing a value costs far more than this check.
-    """
-    if not column.null and not column.has_db_default():
-        return False
-    default = column.db_default if column.has_db_default() else None
-    return countOf(map(attrgetter(column.attname), records), default) == len(records)
-
-
 def _in_utc(moment: datetime | None) -> datetime | None:
-    return moment and (
-        moment.astimezone(UTC) if moment.tzinfo else datetime.combine(moment, moment.time(), UTC)
-    )
+    if moment is None or moment.tzinfo:
+        return moment and moment.astimezone(UTC)
+    return datetime.combine(moment, moment.time(), UTC)
 
 
 def _decode_cards(text: str) -> Hand:

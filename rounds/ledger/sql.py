@@ -1,41 +1,47 @@
 """Helpers for bulk SQL. They bypass the ORM, whose work on each value would cost more than the query."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
+from itertools import groupby
 from operator import methodcaller
 from typing import Any
 
 import orjson
 from django.db import connection, models, transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Cast
 
 LARGEST_ID = 2**63 - 1
 
 DbRow = tuple[Any, ...]
 Columns = dict[str, Sequence[Any]]
-# SQL that is ready to `run`, once for each list of parameters.
-Statement = tuple[str, Sequence[Sequence[Any]]]
 
 # What every build of SQLite allows in one statement.
 MOST_PARAMETERS = 999
+# A few megabytes, and more rows of totals than the rounds in one stretch of an audit usually have.
+ROWS_AT_ONCE = 12_000
 
 
-def plain_rows(rows: QuerySet[Any, Any], *columns: str) -> list[DbRow]:
+def plain_rows(rows: QuerySet[Any, Any], *columns: Any) -> list[DbRow]:
     """Fetch rows without the ORM's converters, so JSON comes as text and a time may have no zone."""
     with connection.cursor() as cursor:
         cursor.execute(*rows.values_list(*columns).query.sql_with_params())
-        found: list[DbRow] = cursor.fetchall()
-    return found
+        return list(cursor.fetchall())
 
 
-def streamed_rows(rows: QuerySet[Any, Any], *columns: str) -> Iterator[list[DbRow]]:
-    """`plain_rows`, a few thousand at a time. Call it inside a transaction."""
+def streamed_rows(rows: QuerySet[Any, Any], *columns: Any) -> Iterator[list[DbRow]]:
+    """`plain_rows`, some thousands at a time. Call it inside a transaction."""
     with connection.chunked_cursor() as cursor:
         cursor.execute(*rows.values_list(*columns).query.sql_with_params())
-        while found := cursor.fetchmany(5000):
+        while found := cursor.fetchmany(ROWS_AT_ONCE):
             yield found
+
+
+def as_stored(time: str) -> Cast | F:
+    """A column of dates or times. On SQLite it stays text, which is what gets ordered there."""
+    return Cast(time, models.CharField()) if connection.vendor == "sqlite" else F(time)
 
 
 def any_of(ids: Iterable[int]) -> RawSQL:
@@ -65,72 +71,49 @@ def blob(value: object) -> bytes:
     return bytes(value) if isinstance(value, bytes | memoryview) else b""
 
 
-def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Insert rows whose values are ready for the database. Times must have been through `time_adapter`."""
-    insert_columns(model, dict(zip(columns, zip(*rows, strict=True), strict=False)))
+def columns_of(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Columns:
+    return dict.fromkeys(names, ()) | dict(zip(names, zip(*rows, strict=True), strict=False))
 
 
-def insert_columns(model: type[models.Model], columns: Columns) -> None:
-    """`insert_rows` for rows that are given a column at a time."""
-    if not columns:
+def insert_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    insert_columns(model, columns_of(names, rows))
+
+
+def insert_columns(model: type[models.Model], columns: Columns, on_conflict: str = "") -> None:
+    """Insert values that are ready for the database. Times must have been through `time_adapter`."""
+    if not any(columns.values()):
         return
-    target = _target(model, columns)
-    if connection.vendor == "sqlite":
-        run(_on_sqlite(f"INSERT INTO {target}", columns))
-        return
-    with (
-        connection.cursor() as cursor,
-        connection.wrap_database_errors,
-        cursor.copy(f"COPY {target} FROM STDIN") as copy,
-    ):
-        for row in zip(*columns.values(), strict=True):
-            copy.write_row(row)
-
-
-def upsert(
-    model: type[models.Model], columns: Columns, constants: Mapping[str, int], on_conflict: str
-) -> list[Statement]:
-    """Inserts rows that are given a column at a time, with the same whole numbers in their other columns."""
-    insert = f"INSERT INTO {_target(model, [*constants, *columns])}"
-    literals = "".join(f"{number}, " for number in constants.values())
-    if connection.vendor == "sqlite":
-        return _on_sqlite(insert, columns, literals, on_conflict)
-    types = {field.column: str(field.db_type(connection)) for field in model._meta.concrete_fields}
-    arrays = ", ".join(f"%s::{types[name]}[]" for name in columns)
-    # The driver takes far longer over a list than over the same array as text.
-    values = [list(column) if "char" in types[name] else _array(column) for name, column in columns.items()]
-    return [(f"{insert} SELECT {literals}* FROM unnest({arrays}) {on_conflict}", [values])]
-
-
-def _target(model: type[models.Model], columns: Iterable[str]) -> str:
-    return f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
-
-
-def run(statements: Iterable[Statement]) -> None:
-    with connection.cursor() as cursor:
-        for sql, parameters in statements:
-            if len(parameters) == 1:
-                cursor.execute(sql, parameters[0])
-            elif parameters:
-                cursor.executemany(sql, parameters)
-
-
-def _on_sqlite(insert: str, columns: Columns, literals: str = "", ending: str = "") -> list[Statement]:
-    """Many rows go in each statement, because starting one costs as much as inserting a row."""
+    target = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
     width = len(columns)
-    row, values = f"({literals}{', '.join(['%s'] * width)})", [None] * sum(map(len, columns.values()))
-    for position, column in enumerate(columns.values()):
-        values[position::width] = column
-    rows_at_once = MOST_PARAMETERS // width
-    whole = len(values) - len(values) % (width * rows_at_once)
-    return [
-        (
-            f"{insert} VALUES {', '.join([row] * count)} {ending}",
-            [values[at : at + width * count] for at in range(start, end, width * count)],
-        )
-        for count, start, end in ((rows_at_once, 0, whole), (1, whole, len(values)))
-        if start < end
-    ]
+    if connection.vendor == "sqlite":
+        values = [None] * sum(map(len, columns.values()))
+        for position, column in enumerate(columns.values()):
+            values[position::width] = column
+        # Many rows go in each statement, because starting one costs as much as inserting a row.
+        step = MOST_PARAMETERS // width * width
+        for size, pieces in groupby((values[at : at + step] for at in range(0, len(values), step)), len):
+            places = ", ".join([f"({', '.join(['%s'] * width)})"] * (size // width))
+            run(f"INSERT INTO {target} VALUES {places} {on_conflict}", list(pieces))
+    elif on_conflict:
+        types = {field.column: str(field.db_type(connection)) for field in model._meta.concrete_fields}
+        places = ", ".join(f"%s::{types[name]}[]" for name in columns)
+        # The driver takes far longer over a list than over the same array as text.
+        arrays = [list(one) if "char" in types[name] else _array(one) for name, one in columns.items()]
+        run(f"INSERT INTO {target} SELECT * FROM unnest({places}) {on_conflict}", [arrays])
+    else:
+        statement = f"COPY {target} FROM STDIN"
+        with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
+            for row in zip(*columns.values(), strict=True):
+                copy.write_row(row)
+
+
+def run(sql: str, parameters: Sequence[Sequence[Any]]) -> None:
+    """Run a statement once for each list of parameters."""
+    with connection.cursor() as cursor:
+        if len(parameters) == 1:
+            cursor.execute(sql, parameters[0])
+        elif parameters:
+            cursor.executemany(sql, parameters)
 
 
 def _array(values: Iterable[object]) -> str:
@@ -165,11 +148,10 @@ def snapshot() -> Iterator[None]:
             driver.text_factory = methodcaller("decode", "utf-8", "surrogateescape")
         if not connection.in_atomic_block:
             # Our transactions on SQLite otherwise begin by taking the write lock.
-            stack.callback(
-                setattr, connection, "transaction_mode", getattr(connection, "transaction_mode", None)
-            )
+            usual = getattr(connection, "transaction_mode", None)
+            stack.callback(setattr, connection, "transaction_mode", usual)
             connection.transaction_mode = "DEFERRED"  # type: ignore[attr-defined]
             stack.enter_context(transaction.atomic())
             if connection.vendor == "postgresql":
-                run([("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", [[]])])
+                run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", [[]])
         yield

@@ -21,20 +21,20 @@ R = TypeVar("R")
 PATIENCE = 20
 # The first half of the key of PostgreSQL's advisory locks. The second is the source's id.
 _LOCK_SPACE = 0x6E6975
+_BEING_REBUILT = Message("The records are being rebuilt, so nothing can be written. Try again soon.")
 
 
 @contextmanager
 def write_transaction(source_id: int, *, rebuilding: bool = False) -> Iterator[None]:
     """A transaction for writing to a source. While one is `rebuilding`, the others are refused at once."""
     with ExitStack() as stack:
-        if connection.vendor == "postgresql":
-            stack.enter_context(transaction.atomic())
-            _begin_on_postgresql(source_id, rebuilding)
-        elif connection.in_atomic_block:
-            # SQLite's one write lock is ours already.
-            stack.enter_context(transaction.atomic())
-        else:
+        # Inside a transaction, SQLite's one write lock is ours already.
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
             _begin_on_sqlite(stack, rebuilding)
+        else:
+            stack.enter_context(transaction.atomic())
+        if connection.vendor == "postgresql":
+            _begin_on_postgresql(source_id, rebuilding)
         yield
 
 
@@ -49,7 +49,7 @@ def _begin_on_postgresql(source_id: int, rebuilding: bool) -> None:
             [_LOCK_SPACE, source_id, f"{PATIENCE}s"],
         )
         if not cursor.fetchone()[0]:
-            raise _being_rebuilt()
+            raise LogUnavailable(_BEING_REBUILT)
 
 
 def _begin_on_sqlite(stack: ExitStack, rebuilding: bool) -> None:
@@ -62,16 +62,18 @@ def _begin_on_sqlite(stack: ExitStack, rebuilding: bool) -> None:
     with (settings.DATA_DIR / "write.lock").open("a") as queue:
         locks.lock(queue, locks.LOCK_EX)
         if not locks.lock(rebuild, locks.LOCK_EX if rebuilding else locks.LOCK_SH | locks.LOCK_NB):
-            raise _being_rebuilt()
+            raise LogUnavailable(_BEING_REBUILT)
         if time.monotonic() > started + PATIENCE:
             raise OperationalError("database is locked")
-        stack.enter_context(transaction.atomic())
-
-
-def _being_rebuilt() -> LogUnavailable:
-    return LogUnavailable(
-        Message("The records are being rebuilt, so nothing can be written. Try again soon.")
-    )
+        # SQLite copies each page that a statement changes to a temporary file, in case a trigger refuses it,
+        # which takes half of the time of storing hands. It decides where as the transaction begins.
+        connection.ensure_connection()
+        connection.connection.execute("PRAGMA temp_store=MEMORY")
+        try:
+            stack.enter_context(transaction.atomic())
+        finally:
+            # Long sorts still belong on disk.
+            connection.connection.execute("PRAGMA temp_store=DEFAULT")
 
 
 class Group(Generic[T, R]):

@@ -7,22 +7,24 @@ change. A new field needs a new version, kept beside this one.
 from datetime import UTC, datetime
 from functools import lru_cache
 from hashlib import sha256
-from typing import Any
+from typing import Any, Protocol
 
 import orjson
 
-from rounds.core.draft import Dealt
-from rounds.core.record import HandRecord, RoundRecord
-from rounds.core.settlements import SettlementKind, SettlementRecord
-from rules import RuleSet, format_amount, parse_amount, parse_hand
-from rules.engine.hand_types import BY_KEY, KEYS
-from rules.engine.named import NamedRules
+from rounds.core.record import RoundRecord
+from rules import format_amount
+from rules.engine.hand_types import KEYS
 
-VERSION = 1
 SALT_SIZE = 16
 SHUFFLE_VERSION = 1
 
 Fields = dict[str, Any]
+
+
+class Logged(Protocol):
+    log_index: int
+    at: datetime
+    by: str
 
 
 def canonical(value: object) -> bytes:
@@ -34,27 +36,9 @@ def canonical(value: object) -> bytes:
         raise ValueError("a value that has no canonical JSON") from error
 
 
-def entry(
-    *,
-    kind: str,
-    origin: str,
-    index: int,
-    at: datetime,
-    by: str,
-    fields: dict[str, Any],
-    version: int = VERSION,
-) -> bytes:
-    return canonical(
-        {
-            "v": version,
-            "kind": kind,
-            "origin": origin,
-            "index": index,
-            "at": timestamp(at),
-            "by": by,
-            **fields,
-        }
-    )
+def entry(version: int, kind: str, origin: str, logged: Logged, fields: Fields) -> bytes:
+    stamp = {"index": logged.log_index, "at": timestamp(logged.at), "by": logged.by}
+    return canonical({"v": version, "kind": kind, "origin": origin, **stamp, **fields})
 
 
 # This is cached because every entry of a batch has the same `at`.
@@ -111,72 +95,3 @@ def round_fields(record: RoundRecord) -> Fields:
             "shuffle": SHUFFLE_VERSION,
         },
     }
-
-
-def decode_round(entry: Fields) -> RoundRecord:
-    deal = entry["deal"]
-    if deal and deal["shuffle"] != SHUFFLE_VERSION:
-        raise ValueError("an unknown shuffle")
-    return RoundRecord(
-        ref=entry["ref"],
-        played_at=datetime.fromisoformat(entry["played_at"]),
-        table=entry["table"],
-        rules=NamedRules(entry["rules_name"], entry["rules_version"], RuleSet.from_options(entry["rules"])),
-        bid=entry["bid"],
-        hands=[_hand(hand) for hand in entry["hands"]],
-        commission=parse_amount(entry["commission"]),
-        engine=entry["engine"],
-        dealt=Dealt(deal["id"], deal["commitment"], deal["server_seed"], deal["client_seeds"])
-        if deal
-        else None,
-        id=entry["round"],
-        log_index=entry["index"],
-        at=datetime.fromisoformat(entry["at"]),
-        by=entry["by"],
-        import_id=entry["import"],
-    )
-
-
-def decode_correction(entry: Fields) -> SettlementRecord:
-    return SettlementRecord(
-        kind=SettlementKind(entry["settlement"]),
-        log_index=entry["index"],
-        at=datetime.fromisoformat(entry["at"]),
-        by=str(entry["by"]),
-        reason=entry["reason"],
-        entries={posting["seat"]: parse_amount(posting["amount"]) for posting in entry["entries"]},
-        id=entry["id"],
-    )
-
-
-def _hand(hand: Fields) -> HandRecord:
-    bet, due, limit, paid = (
-        None if hand[key] is None else parse_amount(hand[key]) for key in ("bet", "due", "limit", "paid")
-    )
-    original = parse_amount(hand["original"])
-    return HandRecord(
-        seat=hand["seat"],
-        player=str(hand["name"]),
-        display_name="",
-        robot=None,
-        banker=hand["banker"],
-        cards=parse_hand(hand["cards"]),
-        bet=bet,
-        # A balance that cut no payment plays no part in the settlement.
-        balance=limit,
-        claimed_type=hand["claimed_type"] or "",
-        paid=paid,
-        type=BY_KEY[hand["type"]],
-        outcome=hand["outcome"] or "",
-        due=due,
-        limit=limit,
-        limit_unknown=False,
-        tax=None,
-        gross_low=None,
-        gross_high=None,
-        due_low=None,
-        due_high=None,
-        original=original,
-        net=original,
-        player_id=0,
-    )

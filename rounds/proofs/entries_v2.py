@@ -5,17 +5,15 @@ As with version 1, what these functions write can never change.
 
 import hmac
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
-from rounds.core.record import BettorRecord, HandRecord, RoundRecord
+from rounds.core.record import BettorRecord, RoundRecord
 from rounds.core.reported import format_known
 from rounds.proofs import entries_v1
 from rounds.proofs.checkpoints import to_base64
 from rounds.proofs.entries_v1 import SALT_SIZE, Fields, canonical
 from rounds.proofs.merkle import Edge, inclusion_spans, leaf_hash, span_root
-from rules import Bet, format_amount, parse_amount
+from rules import format_amount
 
-VERSION = 2
 _AMOUNTS = ("tax", "gross_low", "gross_high", "due_low", "due_high")
 _BETTOR_AMOUNTS = (*_AMOUNTS, "bet", "balance", "paid", "due")
 
@@ -26,12 +24,15 @@ def proven_entry(entry: bytes, index: int, proof: Sequence[bytes]) -> Fields:
 
 
 class SealedList:
+    """Commits to a list so that one item can be shown without the others: a Merkle tree of salted items."""
+
     def __init__(self, salt: bytes, by_seat: Mapping[int, Fields]) -> None:
         """Each item gets a salt of its own, which tells nothing of `salt` or of the other items' salts."""
         self._indexes = {seat: index for index, seat in enumerate(by_seat)}
+        salts = (hmac.digest(salt, b"%d" % seat, "sha256") for seat in by_seat)
         self._items = [
-            canonical({**fields, "seat": seat, "salt": _salt_for(salt, seat)})
-            for seat, fields in by_seat.items()
+            canonical({**fields, "seat": seat, "salt": own[:SALT_SIZE].hex()})
+            for (seat, fields), own in zip(by_seat.items(), salts, strict=True)
         ]
         self._edge = Edge()
         self._hashes = dict(enumerate(self._edge.append(leaf_hash(item)) for item in self._items))
@@ -44,10 +45,6 @@ class SealedList:
         index = self._indexes[seat]
         proof = [span_root(span, self._hashes) for span in inclusion_spans(index, self._edge.size)]
         return proven_entry(self._items[index], index, proof)
-
-
-def _salt_for(salt: bytes, seat: int) -> str:
-    return hmac.digest(salt, b"%d" % seat, "sha256")[:SALT_SIZE].hex()
 
 
 def round_fields(record: RoundRecord) -> Fields:
@@ -82,46 +79,3 @@ def _bettor_fields(bettor: BettorRecord) -> Fields:
         "original": format_amount(bettor.original),
         **{name: format_known(getattr(bettor, name)) for name in _BETTOR_AMOUNTS},
     }
-
-
-def decode_bettor(fields: Fields) -> BettorRecord:
-    original = parse_amount(fields["original"])
-    amounts: Fields = {name: _parse_known(fields[name]) for name in _BETTOR_AMOUNTS}
-    return BettorRecord(
-        seat=fields["seat"],
-        player=str(fields["player"]),
-        display_name=str(fields["display_name"] or ""),
-        robot=fields["robot"],
-        bets=tuple(Bet(bet["seat"], _parse_known(bet["bet"]), bet["kind"] or "") for bet in fields["bets"]),
-        original=original,
-        net=original,
-        banker=False,
-        player_id=0,
-        **amounts,
-    )
-
-
-def decode_round(fields: Fields) -> RoundRecord:
-    """The round without its bettors, who are only counted."""
-    record = entries_v1.decode_round(fields)
-    return replace(
-        record,
-        hands=[_hand(hand, written) for hand, written in zip(record.hands, fields["hands"], strict=True)],
-        partial=fields["partial"],
-        hands_missing=fields["hands_dealt"] - len(record.hands),
-        entry_version=VERSION,
-        shared=fields["bettors"] is not None,
-        bettors_hidden=fields["bettors"]["count"] if fields["bettors"] else 0,
-    )
-
-
-def _parse_known(amount: str | None) -> int | None:
-    return None if amount is None else parse_amount(amount)
-
-
-def _hand(hand: HandRecord, written: Fields) -> HandRecord:
-    for name in _AMOUNTS:
-        setattr(hand, name, _parse_known(written[name]))
-    hand.player, hand.limit_unknown = written["name"] or "", written["limit_unknown"]
-    hand.balance = hand.public_balance
-    return hand

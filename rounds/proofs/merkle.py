@@ -5,6 +5,7 @@ more hash. So any proof is found in O(log n) rows.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from hashlib import sha256
 
 HASH_SIZE = 32
@@ -61,7 +62,7 @@ def inclusion_spans(index: int, size: int) -> list[Span]:
     """The spans whose roots prove leaf `index`, from the leaf upward."""
     spans, start, end = [], 0, size
     while end - start > 1:
-        middle = _split(start, end)
+        middle = start + (1 << (end - start - 1).bit_length() - 1)
         if index < middle:
             spans.append((middle, end))
             end = middle
@@ -72,23 +73,17 @@ def inclusion_spans(index: int, size: int) -> list[Span]:
 
 
 def consistency_spans(old: int, new: int) -> list[Span]:
-    """The spans whose roots prove that a tree of `new` leaves extends one of `old`, for 0 < old ≤ new."""
-    spans, start, end = [], 0, new
-    while end != old:
-        middle = _split(start, end)
-        if old <= middle:
-            spans.append((middle, end))
-            end = middle
-        else:
-            spans.append((start, middle))
-            start = middle
-    if start:
-        spans.append((start, end))
-    return spans[::-1]
+    """The spans whose roots prove that a tree of `new` leaves extends one of `old`."""
+    if old in (0, new):
+        return []
+    # It proves the old tree's last complete subtree. If that is the whole of it, the verifier has its root.
+    start = old - (old & -old)
+    above = [span for span in inclusion_spans(old - 1, new) if not start <= span[0] < old]
+    return [(start, old), *above] if start else above
 
 
 def is_included(leaf: bytes, index: int, size: int, proof: Sequence[bytes], root: bytes) -> bool:
-    if not 0 <= index < size or not _are_hashes(leaf, root, *proof):
+    if not 0 <= index < size or any(len(digest) != HASH_SIZE for digest in (leaf, root, *proof)):
         return False
     spans = inclusion_spans(index, size)
     if len(spans) != len(proof):
@@ -97,10 +92,6 @@ def is_included(leaf: bytes, index: int, size: int, proof: Sequence[bytes], root
     for (start, _end), sibling in zip(spans, proof, strict=True):
         node = node_hash(sibling, node) if start < index else node_hash(node, sibling)
     return node == root
-
-
-def _split(start: int, end: int) -> int:
-    return start + (1 << (end - start - 1).bit_length() - 1)
 
 
 def _subtrees(span: Span) -> list[tuple[int, int]]:
@@ -123,13 +114,4 @@ def _subtree_roots(span: Span, stored: Stored) -> list[bytes]:
 
 
 def _fold(roots: Sequence[bytes]) -> bytes:
-    if not roots:
-        return EMPTY_ROOT
-    root = roots[-1]
-    for left in reversed(roots[:-1]):
-        root = node_hash(left, root)
-    return root
-
-
-def _are_hashes(*hashes: bytes) -> bool:
-    return all(len(digest) == HASH_SIZE for digest in hashes)
+    return reduce(lambda right, left: node_hash(left, right), reversed(roots)) if roots else EMPTY_ROOT

@@ -1,14 +1,12 @@
 """Checking a receipt, with nothing but a verifier key."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rounds.core.record import RoundRecord
 from rounds.proofs.checkpoints import TreeHead, VerifierKey, from_base64, open_checkpoint
-from rounds.proofs.entries import decode_round
-from rounds.proofs.entries_v1 import Fields, decode_correction
-from rounds.proofs.entries_v2 import decode_bettor
+from rounds.proofs.entries import decode_correction, decode_round
+from rounds.proofs.entries_v1 import Fields
 from rounds.proofs.errors import ProofError
 from rounds.proofs.merkle import is_included, leaf_hash
 from rounds.proofs.rejudge import deal_problem, result_problem
@@ -51,10 +49,8 @@ def verify_receipt(receipt: Receipt, key: VerifierKey) -> Verified:
     try:
         fields = _open_entry(receipt, "round", head)
         totals = _open_items(receipt, "totals", fields["totals"]) if "totals" in fields else ()
-        record = decode_round(fields, totals)
-        if fields.get("bettors"):
-            bettors = list(map(decode_bettor, _open_items(receipt, "bettors", fields["bettors"])))
-            record = replace(record, bettors=bettors, bettors_hidden=record.bettors_hidden - len(bettors))
+        bettors = _open_items(receipt, "bettors", fields["bettors"]) if fields.get("bettors") else ()
+        record = decode_round(fields, totals, bettors)
         if problem := result_problem(record) or deal_problem(record):
             raise ProofError("bad_result", problem)
         _add_corrections(record, _list_in(receipt, "corrections"), head)
@@ -128,7 +124,7 @@ def _add_corrections(record: RoundRecord, parts: list[Any], head: TreeHead) -> N
         last = fields["index"]
         if fields.get("postings"):
             fields["entries"] = _open_items(part, "postings", fields["postings"])
-        record.add_correction(replace(decode_correction(fields), unfinished=fields.get("unfinished", False)))
+        record.add_correction(decode_correction(fields))
 
 
 def _commitment_index(record: RoundRecord, part: object, head: TreeHead) -> int | None:
@@ -158,13 +154,9 @@ def _misplaced(index: int) -> ProofError:
 
 
 def what_was_checked(verified: Verified) -> Iterator[Message]:
-    record = verified.record
-    yield Message(
-        "The holder of this key signed the log when its size was %(size)s.", size=verified.head.size
-    )
-    yield Message(
-        "This round is entry %(index)s of that log, unchanged to the last byte.", index=record.log_index
-    )
+    record, size, index = verified.record, verified.head.size, verified.record.log_index
+    yield Message("The holder of this key signed the log when its size was %(size)s.", size=size)
+    yield Message("This round is entry %(index)s of that log, unchanged to the last byte.", index=index)
     if record.boxes:
         yield Message(
             "Judged again from the cards, every hand gets its recorded type, and each bettor shown their due."
@@ -175,8 +167,8 @@ def what_was_checked(verified: Verified) -> Iterator[Message]:
         )
     if record.dealt:
         yield Message("The server seed matches its commitment, and the seeds deal exactly these cards.")
-    if (index := verified.committed_at) is not None:
-        yield Message("The commitment was logged before the round, as entry %(index)s.", index=index)
+    if (earlier := verified.committed_at) is not None:
+        yield Message("The commitment was logged before the round, as entry %(index)s.", index=earlier)
     if record.corrections:
         yield Message("Each correction shown is in the same log, and is about this round.")
 

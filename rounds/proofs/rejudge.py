@@ -11,14 +11,10 @@ from rules.engine.table import round_flaws
 def result_problem(record: RoundRecord) -> Message | None:
     """Judge the round again, with the engine that judged it first."""
     bid = 1 if record.bid is None and record.partial else record.bid or 0
+    hands, rules, missing = record.hands, record.rules.rule_set, record.hands_missing
     try:
         for flaw in round_flaws(
-            record.hands,
-            record.rules.rule_set,
-            bid,
-            record.bets,
-            partial=record.partial,
-            hands_missing=record.hands_missing,
+            hands, rules, bid, record.bets, partial=record.partial, hands_missing=missing
         ):
             raise flaw.error
         verdicts, amounts, commission = results_of(record, record.engine)
@@ -26,7 +22,7 @@ def result_problem(record: RoundRecord) -> Message | None:
         if error.code == "unsupported":
             return Message("This round cannot be checked. %(cause)s", cause=error.message)
         return Message("This round cannot have happened: %(cause)s", cause=error.message)
-    for position, hand in enumerate(record.hands):
+    for position, hand in enumerate(hands):
         if verdict_of(hand) != verdicts[position]:
             return _another_result(hand.seat)
     for position, seat in enumerate(record.seats):

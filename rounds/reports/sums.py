@@ -162,9 +162,7 @@ def _of_hands(selection: Selection, hands: QuerySet[Hand], by: Names, names: Nam
                 yield gap | {"due": -gap["excess"]}
         if "house" in names:
             for group, record in in_their_rounds(~_PLAIN):
-                tally = Tally(zone, lambda _name, _version: 0)
-                tally.add([record])
-                for figures in tally.tables.values():
+                for figures in Tally(zone, [record]).tables.values():
                     yield group | {name: figures[TABLE_SUMS.index(name)] for name in HOUSE_SUMS}
         if "flagged" in names and not selection.actor.sees_all_players:
             # A bettor sees no other bettor's faults, and so may know a round by another status than it has.

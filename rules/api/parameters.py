@@ -35,11 +35,9 @@ def check_parameters(form: forms.Form, also: Collection[str] = ()) -> None:
 def read_limit(request: Request) -> int:
     """The number of results that a list was asked for."""
     given = request.query_params.get("limit")
+    field = forms.IntegerField(min_value=1, max_value=LARGEST_LIMIT, required=False)
     try:
-        return (
-            forms.IntegerField(min_value=1, max_value=LARGEST_LIMIT, required=False).clean(given)
-            or DEFAULT_LIMIT
-        )
+        return field.clean(given) or DEFAULT_LIMIT
     except forms.ValidationError:
         message = Message("limit is a whole number from 1 to 1000, not %(value)s.", value=quote(given))
         raise RulesError("bad_value", message, "limit") from None
@@ -50,15 +48,12 @@ def parameters_of(form: type[forms.Form], **types: Any) -> list[OpenApiParameter
 
     The texts come from the form's `descriptions`, by field name, because pages would show a `help_text`.
     """
-    descriptions = getattr(form, "descriptions", {})
-
-    def parameter(name: str, field: forms.Field) -> OpenApiParameter:
+    texts, found = getattr(form, "descriptions", {}), []
+    for name, field in form.base_fields.items():
         schema = types.get(name) or _schema_of(field)
-        return OpenApiParameter(name, schema, required=field.required, description=descriptions.get(name, ""))
-
-    return [
-        CURSOR if name == CURSOR.name else parameter(name, field) for name, field in form.base_fields.items()
-    ]
+        own = OpenApiParameter(name, schema, required=field.required, description=texts.get(name, ""))
+        found.append(CURSOR if name == CURSOR.name else own)
+    return found
 
 
 def _schema_of(field: Any) -> dict[str, Any]:

@@ -11,32 +11,16 @@ from rest_framework import serializers
 from rules.serializers import Spelling
 
 
-@extend_schema_field({"type": "string", "pattern": r"^-?\d+\.\d\d$", "example": "10.00"})
-class AmountOut(serializers.CharField):
-    """An amount that is already a two-place string."""
+def _field(schema: dict[str, Any]) -> type[serializers.CharField]:
+    return extend_schema_field(schema)(type("Field", (serializers.CharField,), {}))
 
 
-@extend_schema_field({"oneOf": [{"type": "number"}, {"type": "string"}], "nullable": True})
-class AmountIn(serializers.CharField):
-    pass
-
-
-@extend_schema_field(
-    {
-        "oneOf": [
-            {"type": "string"},
-            {"type": "array", "items": {"oneOf": [{"type": "string"}, {"type": "integer"}]}},
-        ]
-    }
-)
-class CardsIn(serializers.CharField):
-    pass
-
-
-@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "object"}]})
-class NameOrOptions(serializers.CharField):
-    pass
-
+_TEXT = {"type": "string"}
+# An amount that is already a two-place string.
+AmountOut = _field({**_TEXT, "pattern": r"^-?\d+\.\d\d$", "example": "10.00"})
+AmountIn = _field({"oneOf": [{"type": "number"}, _TEXT], "nullable": True})
+CardsIn = _field({"oneOf": [_TEXT, {"type": "array", "items": {"oneOf": [_TEXT, {"type": "integer"}]}}]})
+NameOrOptions = _field({"oneOf": [_TEXT, {"type": "object"}]})
 
 _FIELDS: dict[object, Any] = {
     str: serializers.CharField,

@@ -1,4 +1,4 @@
-"""Describes the requests that only judge, for the OpenAPI document. `RequestBody` checks them, not these."""
+"""Describes the requests that only judge, for the OpenAPI document. The engine checks them, not these."""
 
 from typing import Any
 

@@ -40,15 +40,15 @@ _NUMBER = re.compile(r"([+-]?[0-9]{1,18})(?:\.0*)?|(0x[0-9a-f]{1,16})")
 
 def read_claim(text: str, codes: TypeCodes = COMMON_CODES) -> str:
     claim = code_of(text)
-    if isinstance(claim, str):
-        return KEYS[codes[claim]] if claim in codes else claim
-    if claim not in codes:
+    if claim in codes:
+        return KEYS[codes[claim]]
+    if isinstance(claim, int):
         message = Message(
             "Servers disagree on what type %(number)s is. Give type_codes: “classic”, or a table of numbers.",
             number=claim,
         )
         raise AmbiguousError("bad_value", message, "type_codes")
-    return KEYS[codes[claim]]
+    return claim
 
 
 def claim_fits(claim: str, hand_type: int) -> bool:
@@ -60,11 +60,9 @@ def read_type_codes(table: object) -> TypeCodes:
     if table == "classic":
         return {int(hand_type): hand_type for hand_type in TYPES}
     if not isinstance(table, Mapping):
-        raise _error(
-            Message(
-                "type_codes is “classic” or a table of number to type, not %(value)s.", value=quote(table)
-            )
-        )
+        text = quote(table)
+        cause = Message("type_codes is “classic” or a table of number to type, not %(value)s.", value=text)
+        raise _error(cause)
     codes = dict(COMMON_CODES)
     for written, name in table.items():
         code = code_of(str(written))

@@ -27,9 +27,16 @@ _STRAIGHTS = (HandType.STRAIGHT, HandType.STRAIGHT_FLUSH)
 Ranked = list[tuple[int, int, Card]]
 
 
-class Classification(NamedTuple):
+class _HandAndType(NamedTuple):
     hand: Hand
     type: HandType
+
+
+class Classification(_HandAndType):
+    """It is the pair of hand and type, because callers unpack it."""
+
+    # Set only where the split depends on them, which takes wild jokers or extra bases.
+    rules = CLASSIC
 
     @property
     def ten(self) -> tuple[Card, ...]:
@@ -49,15 +56,15 @@ class Classification(NamedTuple):
     @property
     def stand_ins(self) -> dict[Card, Card]:
         """The card that each wild joker stands for."""
-        return {}
+        jokers = sorted(card for card in self.hand if card.is_joker)
+        if not jokers or self.rules.jokers != "wild":
+            return {}
+        return dict(zip(jokers, strongest_stand_ins(self.hand, self.type, self.rules), strict=True))
 
     def as_played(self, cards: Iterable[Card]) -> list[Card]:
         """These cards of the hand, with each wild joker replaced by the card that it stands for."""
         stand_ins = self.stand_ins
         return [stand_ins.get(card, card) for card in cards]
-
-    def _extra_bases(self) -> tuple[str, ...]:
-        return ()
 
     def _split(self) -> tuple[tuple[Card, ...], str | None]:
         if not HandType.NIU_1 <= self.type <= HandType.NIU_NIU:
@@ -66,7 +73,7 @@ class Classification(NamedTuple):
         ranks = {card: played.rank for card, played in zip(cards, self.as_played(cards), strict=True)}
         total = points_of(list(ranks.values()))
         # A multiple of ten is shown wherever it does as well as an extra base.
-        for extra_bases in ((), self._extra_bases()):
+        for extra_bases in ((), self.rules.extra_bases):
             for three in combinations(cards, 3):
                 its_ranks = sorted([ranks[card] for card in three])
                 base = base_of(its_ranks, extra_bases)
@@ -75,32 +82,12 @@ class Classification(NamedTuple):
         raise ValueError(f"{self.hand} is no {self.type.key}.")
 
 
-class RuledClassification(Classification):
-    """A classification under rules with wild jokers or extra bases, whose split depends on those rules.
-
-    It is still the pair of hand and type, because callers unpack it.
-    """
-
-    rules: RuleSet
-
-    @property
-    def stand_ins(self) -> dict[Card, Card]:
-        jokers = sorted(card for card in self.hand if card.is_joker)
-        if not jokers or self.rules.jokers != "wild":
-            return {}
-        return dict(zip(jokers, strongest_stand_ins(self.hand, self.type, self.rules), strict=True))
-
-    def _extra_bases(self) -> tuple[str, ...]:
-        return self.rules.extra_bases
-
-
 def classify(hand: Cards, rules: RuleSet = CLASSIC) -> Classification:
     if not isinstance(hand, Hand):
         hand = parse_hand(hand) if isinstance(hand, str) else _new(Hand, five_cards(hand))
-    if not rules.shapes_splits:
-        return _new(Classification, (hand, type_of(hand, rules)))
-    classification = _new(RuledClassification, (hand, type_of(hand, rules)))
-    classification.rules = rules
+    classification = _new(Classification, (hand, type_of(hand, rules)))
+    if rules.shapes_splits:
+        classification.rules = rules
     return classification
 
 
@@ -114,19 +101,19 @@ def type_of(hand: Hand, rules: RuleSet) -> HandType:
     return rules.type_table[-key if a % 4 == b % 4 == c % 4 == d % 4 == e % 4 else key]
 
 
-def check_deck(hand: Hand, rules: RuleSet) -> None:
-    highest = max(hand)
-    if highest < rules.deck_size:
-        return
-    if highest.is_joker:
-        message = Message(
-            "%(card)s (%(chinese)s) is a joker, and these rules have none.",
-            card=str(highest),
-            chinese=highest.chinese,
-        )
-        raise CardError("unsupported", message)
-    message = Message("%(card)s is not in the 40-card deck that these rules use.", card=str(highest))
-    raise CardError("bad_card", message)
+def check_deck(hand: Hand, rules: RuleSet) -> Hand:
+    if (highest := max(hand)) >= rules.deck_size:
+        raise not_in_deck(highest)
+    return hand
+
+
+def not_in_deck(card: Card) -> CardError:
+    if card.is_joker:
+        names = {"card": str(card), "chinese": card.chinese}
+        message = Message("%(card)s (%(chinese)s) is a joker, and these rules have none.", **names)
+        return CardError("unsupported", message)
+    message = Message("%(card)s is not in the 40-card deck that these rules use.", card=str(card))
+    return CardError("bad_card", message)
 
 
 def ranked(cards: Sequence[Card], hand_type: HandType, rules: RuleSet) -> Ranked:
@@ -173,6 +160,4 @@ def _replacements(
         if hand_type in (mixed, suited):
             for chosen_suits in product(range(4), repeat=jokers):
                 if hand_type == (suited if suits.issuperset(chosen_suits) else mixed):
-                    yield tuple(
-                        DECK[(rank - 1) * 4 + suit] for rank, suit in zip(chosen, chosen_suits, strict=True)
-                    )
+                    yield tuple(DECK[(rank - 1) * 4 + chosen_suits[at]] for at, rank in enumerate(chosen))

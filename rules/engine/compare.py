@@ -1,6 +1,5 @@
 """The banker's hand against one player's."""
 
-from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -44,7 +43,6 @@ class Duel(NamedTuple):
 
 # The rest of a `Duel` between two types, by whether the banker's is the stronger.
 _BY_TYPE = {True: (Winner.BANKER, Reason.TYPE, None, None), False: (Winner.PLAYER, Reason.TYPE, None, None)}
-_REASONS = {reason.value: reason for reason in Reason}
 
 
 def compare(banker: Cards, player: Cards, rules: RuleSet = CLASSIC) -> Duel:
@@ -64,41 +62,10 @@ def duel(banker: Classification, player: Classification, rules: RuleSet) -> Duel
     rule = rules.ties[hand_type]
     if rule in ("banker", "push"):
         return Duel(banker, player, Winner(rule), Reason(rule))
-
-    if rules.jokers != "none" and max(*banker.hand, *player.hand).is_joker:
-        return _tie_with_jokers(banker, player, rules)
-    by_cards = _tie_by_cards(banker, player, banker.hand, player.hand, rules)
-    assert by_cards, "Hands that share no card always differ."
-    return by_cards
-
-
-def _tie_by_cards(
-    banker: Classification,
-    player: Classification,
-    bankers: Sequence[Card],
-    players: Sequence[Card],
-    rules: RuleSet,
-) -> Duel | None:
-    """None where the tie rule cannot tell the cards apart, which takes a joker that copies a card."""
-    rule = rules.ties[banker.type]
-    ours, theirs = ranked(bankers, banker.type, rules), ranked(players, banker.type, rules)
-    for place in PLACES_COMPARED[rule]:
-        if ours[place][0] != theirs[place][0]:
-            reason = _REASONS[rule]
-            break
-    else:
-        if rule == "set_rank" or ours[0] == theirs[0]:
-            return None
-        reason, place = Reason.SUIT, 0
-    winner = Winner.BANKER if ours[place] > theirs[place] else Winner.PLAYER
-    return Duel(banker, player, winner, reason, ours[place][2], theirs[place][2])
-
-
-def _tie_with_jokers(banker: Classification, player: Classification, rules: RuleSet) -> Duel:
-    if rules.ties[banker.type] == "set_rank" or rules.joker_ties == "as_replaced":
-        bankers, players = banker.as_played(banker.hand), player.as_played(player.hand)
-        if by_cards := _tie_by_cards(banker, player, bankers, players, rules):
-            return by_cards
+    jokers = rules.jokers != "none" and max(*banker.hand, *player.hand).is_joker
+    cards_count = not jokers or rule == "set_rank" or rules.joker_ties == "as_replaced"
+    if cards_count and (by_cards := _tie_by_cards(banker, player, rules)):
+        return by_cards
     ours, theirs = max(banker.hand), max(player.hand)
     if ours.is_joker and theirs.is_joker:
         reason, banker_wins = Reason.BIG_JOKER, ours > theirs
@@ -107,3 +74,22 @@ def _tie_with_jokers(banker: Classification, player: Classification, rules: Rule
     else:
         reason, banker_wins = Reason.NATURAL, theirs.is_joker
     return Duel(banker, player, Winner.BANKER if banker_wins else Winner.PLAYER, reason)
+
+
+def _tie_by_cards(banker: Classification, player: Classification, rules: RuleSet) -> Duel | None:
+    """None where the tie rule cannot tell the cards apart, which takes a joker that copies a card."""
+    rule = rules.ties[banker.type]
+    ours, theirs = (
+        ranked(one.as_played(one.hand) if rules.jokers == "wild" else one.hand, one.type, rules)
+        for one in (banker, player)
+    )
+    for place in PLACES_COMPARED[rule]:
+        if ours[place][0] != theirs[place][0]:
+            reason = Reason(rule)
+            break
+    else:
+        if rule == "set_rank" or ours[0] == theirs[0]:
+            return None
+        reason, place = Reason.SUIT, 0
+    winner = Winner.BANKER if ours[place] > theirs[place] else Winner.PLAYER
+    return Duel(banker, player, winner, reason, ours[place][2], theirs[place][2])

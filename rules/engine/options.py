@@ -5,40 +5,30 @@ import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 from difflib import get_close_matches
-from itertools import pairwise, permutations
+from itertools import permutations
 from typing import Any
 
 from rules.engine.amounts import LARGEST_AMOUNT, POINT
 from rules.engine.cards import SUITS
 from rules.engine.errors import OptionError
 from rules.engine.hand_types import BY_KEY, SPECIAL_TYPES
+from rules.engine.labels import CHOICE_LABELS
 from rules.engine.messages import Message, listing, quote
 from rules.engine.presets import CLASSIC_OPTIONS, PRESETS
 
-TIE_RULES = ("high_card", "all_ranks", "set_rank", "banker", "push")
+# An option that is one of some words has exactly the words that have labels.
+CHOICES = {option: tuple(labels) for option, labels in CHOICE_LABELS.items()}
+TIE_RULES, EXTRA_BASES, UNITS = map(CHOICES.pop, ("ties", "extra_bases", "unit"))
 TYPES_WITH_SETS = ("bomb", "full_house")
-CHOICES = {
-    "silver_tens": ("one", "any"),
-    "ace_high": ("never", "sets", "always"),
-    "deck": ("full", "no_faces"),
-    "jokers": ("none", "wild", "ten"),
-    "joker_ties": ("joker_wins", "natural_wins", "as_replaced"),
-    "play": ("banker", "best_hand"),
-    "commission_from": ("players", "winners"),
-    "commission_on": ("net", "wins", "each"),
-    "cap": ("none", "pro_rata", "seat_order"),
-    "banker_cap": ("net", "gross"),
-    "remainder": ("seat_order", "kept"),
-}
-EXTRA_BASES = ("triple", "run")
 RANGES = {"five_small_total": (5, 15), "five_small_card": (2, 10)}
 MULTIPLIER_RANGE = (1, 100)
-UNITS = ("1.00", "0.01")
 SUIT_ORDERS = tuple("".join(order) for order in permutations(SUITS))
 HIGHEST_COMMISSION = 50
 # The options that are a number with two decimals, and the keys of a band, each with its highest value.
 NUMBERS = {"commission_percent": HIGHEST_COMMISSION, "tolerance": 100}
 BAND_KEYS = {"over": LARGEST_AMOUNT // POINT, "percent": HIGHEST_COMMISSION, "fixed": LARGEST_AMOUNT // POINT}
+_TWO_PLACES = re.compile(r"[0-9]{1,11}(\.[0-9]{1,2}0*)?")
+_NO_PERCENT = CLASSIC_OPTIONS["commission_percent"]
 MOST_BANDS = 20
 MOST_BET_KINDS = 10
 LONGEST_KIND = 30
@@ -60,31 +50,47 @@ OPEN_KEYS = (
 
 
 def expand(options: object, onto: Mapping[str, Any] = CLASSIC_OPTIONS) -> dict[str, Any]:
-    """`onto` is in normal form, and gives whatever the options do not name."""
+    """`onto` is in normal form, and gives whatever the options do not name. The result shares its values."""
     if not isinstance(options, Mapping):
         message = Message("Rules are a name or a table of options, not %(value)s.", value=quote(options))
         raise OptionError("unknown_rules", message)
     if "base" in options:
         full = expand(PRESETS[_choice("base", options["base"], list(PRESETS))])
-        full |= {key: _copied(onto[key]) for key in HOUSE_OPTIONS if full[key] == CLASSIC_OPTIONS[key]}
+        full |= {key: onto[key] for key in HOUSE_OPTIONS if full[key] == CLASSIC_OPTIONS[key]}
         if full["commission_percent"] != onto["commission_percent"]:
             full["commission_bands"] = []
     else:
-        full = _copied(dict(onto))
+        full = dict(onto)
     if "commission_percent" in options:
         full["commission_bands"] = []
     for key, value in options.items():
         if key == "ties":
-            full[key] |= _ties(value)
+            full[key] = full[key] | _ties(value)
         elif key == "multipliers":
-            full[key] |= _multipliers(key, value)
+            full[key] = full[key] | _multipliers(key, value)
         elif key != "base":
             full[key] = _single(key, value)
-    _keep_one_commission(full, options)
-    _check_jokers(full)
-    if full["play"] == "best_hand":
-        _require_a_winner(full)
+    # Bands take the place of a percentage that comes from the base. Giving both is a mistake.
+    if full["commission_bands"] and full["commission_percent"] != _NO_PERCENT:
+        if "commission_percent" in options:
+            wanted = Message("0 where there are commission_bands")
+            raise _invalid("commission_percent", options["commission_percent"], wanted)
+        full["commission_percent"] = _NO_PERCENT
+    _check_together(full)
     return full
+
+
+def _check_together(full: Mapping[str, Any]) -> None:
+    if full["jokers"] != "none" and full["deck"] != "full":
+        raise _invalid("jokers", full["jokers"], Message("none in the 40-card deck"))
+    if full["joker_ties"] == "as_replaced" and full["jokers"] != "wild":
+        wanted = Message("joker_wins or natural_wins unless jokers are wild")
+        raise _invalid("joker_ties", "as_replaced", wanted)
+    for name, rule in full["ties"].items() if full["play"] == "best_hand" else ():
+        unused = name in BY_KEY and BY_KEY[name].is_special and name not in full["specials"]
+        if rule in ("banker", "push") and not unused:
+            wanted = Message("a rule that compares cards, because best_hand has no banker and no push")
+            raise _invalid(f"ties.{name}", rule, wanted)
 
 
 def differences(full: Mapping[str, Any], other: Mapping[str, Any]) -> dict[str, Any]:
@@ -92,19 +98,10 @@ def differences(full: Mapping[str, Any], other: Mapping[str, Any]) -> dict[str, 
     return {
         key: {name: entry for name, entry in value.items() if entry != other[key][name]}
         if key in MERGED
-        else _copied(value)
+        else value
         for key, value in full.items()
         if value != other[key]
     }
-
-
-def _copied(value: Any) -> Any:
-    """Working out a log's rules makes thousands of rule sets, and `deepcopy` would take half of that time."""
-    if isinstance(value, dict):
-        return {
-            key: _copied(entry) if isinstance(entry, (dict, list)) else entry for key, entry in value.items()
-        }
-    return list(map(_copied, value)) if isinstance(value, list) else value
 
 
 def _single(key: str, value: object) -> object:
@@ -182,38 +179,18 @@ def _bands(value: object) -> list[dict[str, str]]:
     key = "commission_bands"
     if not isinstance(value, list | tuple) or len(value) > MOST_BANDS:
         raise _invalid(key, value, Message("a list of up to %(most)s bands", most=MOST_BANDS))
-    bands = [_band(f"{key}.{position}", band) for position, band in enumerate(value)]
-    for position, (lower, higher) in enumerate(pairwise(bands), start=1):
-        if Decimal(higher["over"]) <= Decimal(lower["over"]):
-            wanted = Message("above the %(over)s of the band before it", over=lower["over"])
-            raise _invalid(f"{key}.{position}.over", higher["over"], wanted)
+    bands: list[dict[str, str]] = []
+    for position, given in enumerate(value):
+        at = f"{key}.{position}"
+        if not isinstance(given, Mapping) or "over" not in given:
+            raise _invalid(at, given, Message("a table with over, and percent or fixed"))
+        _table(at, given, BAND_KEYS)
+        band = {name: _number(f"{at}.{name}", given.get(name, 0), most) for name, most in BAND_KEYS.items()}
+        if bands and Decimal(band["over"]) <= Decimal(bands[-1]["over"]):
+            wanted = Message("above the %(over)s of the band before it", over=bands[-1]["over"])
+            raise _invalid(f"{at}.over", band["over"], wanted)
+        bands.append(band)
     return bands
-
-
-def _band(key: str, value: object) -> dict[str, str]:
-    if not isinstance(value, Mapping) or "over" not in value:
-        raise _invalid(key, value, Message("a table with over, and percent or fixed"))
-    _table(key, value, BAND_KEYS)
-    return {name: _number(f"{key}.{name}", value.get(name, 0), most) for name, most in BAND_KEYS.items()}
-
-
-def _keep_one_commission(full: dict[str, Any], given: Mapping[str, object]) -> None:
-    """Bands take the place of a percentage that comes from the base. Giving both is a mistake."""
-    none = CLASSIC_OPTIONS["commission_percent"]
-    if full["commission_bands"] and full["commission_percent"] != none:
-        if "commission_percent" in given:
-            wanted = Message("0 where there are commission_bands")
-            raise _invalid("commission_percent", given["commission_percent"], wanted)
-        full["commission_percent"] = none
-
-
-def _check_jokers(full: Mapping[str, Any]) -> None:
-    if full["jokers"] != "none" and full["deck"] != "full":
-        raise _invalid("jokers", full["jokers"], Message("none in the 40-card deck"))
-    if full["joker_ties"] == "as_replaced" and full["jokers"] != "wild":
-        raise _invalid(
-            "joker_ties", "as_replaced", Message("joker_wins or natural_wins unless jokers are wild")
-        )
 
 
 def _ties(value: object) -> dict[str, str]:
@@ -225,14 +202,6 @@ def _ties(value: object) -> dict[str, str]:
         name: _choice(f"ties.{name}", rule, TIE_RULES if name in TYPES_WITH_SETS else without_sets)
         for name, rule in _table("ties", value, CLASSIC_OPTIONS["ties"]).items()
     }
-
-
-def _require_a_winner(full: Mapping[str, Any]) -> None:
-    for name, rule in full["ties"].items():
-        unused = name in BY_KEY and BY_KEY[name].is_special and name not in full["specials"]
-        if rule in ("banker", "push") and not unused:
-            wanted = Message("a rule that compares cards, because best_hand has no banker and no push")
-            raise _invalid(f"ties.{name}", rule, wanted)
 
 
 def _table(key: str, value: object, names: Collection[str]) -> Mapping[str, object]:
@@ -267,26 +236,17 @@ def _two_places(value: object, highest: int) -> str | None:
     # Python refuses to write an enormous integer as text.
     if type(value) is int and not 0 <= value <= highest:
         return None
-    if isinstance(value, str | int | float | Decimal) and re.fullmatch(
-        r"[0-9]{1,11}(\.[0-9]{1,2}0*)?", str(value)
-    ):
-        number = Decimal(str(value))
-        return f"{number:.2f}" if number <= highest else None
-    return None
+    is_number = isinstance(value, str | int | float | Decimal) and _TWO_PLACES.fullmatch(str(value))
+    return f"{Decimal(str(value)):.2f}" if is_number and Decimal(str(value)) <= highest else None
 
 
 def _invalid(key: str, value: object, wanted: Message) -> OptionError:
-    message = Message(
-        "%(key)s must be %(wanted)s, not %(value)s.", key=key, wanted=wanted, value=quote(value)
-    )
-    return OptionError("unknown_rules", message, key)
+    cause = Message("%(key)s must be %(wanted)s, not %(value)s.", key=key, wanted=wanted, value=quote(value))
+    return OptionError("unknown_rules", cause, key)
 
 
 def _unknown_key(key: object, known: Sequence[str]) -> OptionError:
+    cause = Message("There is no option %(key)s.", key=quote(key))
     if close := get_close_matches(str(key)[:100], known, n=1):
-        message = Message(
-            "There is no option %(key)s. Did you mean %(close)s?", key=quote(key), close=close[0]
-        )
-    else:
-        message = Message("There is no option %(key)s.", key=quote(key))
-    return OptionError("unknown_rules", message, quote(key)[1:-1])
+        cause = Message("There is no option %(key)s. Did you mean %(close)s?", key=quote(key), close=close[0])
+    return OptionError("unknown_rules", cause, quote(key)[1:-1])

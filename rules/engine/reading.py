@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeGuard
 from rules.engine.amounts import parse_amount
 from rules.engine.card_codes import CardCodes, read_card_codes
 from rules.engine.cards import Hand
-from rules.engine.classify import check_deck
+from rules.engine.classify import not_in_deck
 from rules.engine.errors import CardError, Flaw, RulesError
 from rules.engine.messages import Message, quote
 from rules.engine.notation import parse_hand
@@ -32,16 +32,8 @@ MOST_HANDS_READ = 100
 _NUMBERS = {bool, int, float}
 NO_CARDS = tuple.__new__(Hand)
 # An unreadable field takes this value while the rest is checked, so that it is not also reported missing.
-_STAND_INS = {
-    "ref": "",
-    "table": "",
-    "player": "",
-    "cards": NO_CARDS,
-    "bet": 1,
-    "paid": 0,
-    "bid": 1,
-    "seat": -1,
-}
+_STAND_INS = {"cards": NO_CARDS, "bet": 1, "paid": 0, "bid": 1, "seat": -1}
+_STAND_INS |= dict.fromkeys(("ref", "table", "player"), "")
 MOST_BETTORS = 5_000
 # In the whole round. Some servers log every chip as a bet of its own.
 MOST_BETS = 100_000
@@ -80,12 +72,7 @@ class FieldReader(dict[str | tuple[type, object], object]):
         self._repeats = repeats
 
     def __missing__(self, key: str | tuple[type, object]) -> object:
-        if isinstance(key, tuple):
-            value = self.read(key[1])
-        elif key.strip():
-            value = self.read(key)
-        else:
-            value = None
+        value = self.read(key[1]) if isinstance(key, tuple) else self.read(key) if key.strip() else None
         if self._repeats and len(key) <= LONGEST_REMEMBERED:
             if len(self) >= MOST_REMEMBERED:
                 self.clear()
@@ -162,9 +149,8 @@ def read_hands(
         flaws.append(missing_field("hands"))
         return []
     if not is_list_of_objects(data):
-        flaws.append(
-            Flaw("malformed", Message("This must be a list of objects, one for each hand."), "hands")
-        )
+        cause = Message("This must be a list of objects, one for each hand.")
+        flaws.append(Flaw("malformed", cause, "hands"))
         return []
     if len(data) > MOST_HANDS_READ:
         flaws.append(seat_count_flaw(len(data), rules))
@@ -176,26 +162,19 @@ def read_hands(
         for position, hand in enumerate(data)
     ]
     flaws += table_flaws(hands, rules, bid, partial=partial, hands_missing=max(hands_dealt - len(hands), 0))
-    flaws += _hand_flaws(hands, rules)
+    players = set()
+    for position, hand in enumerate(hands):
+        if hand.player in players and hand.player:
+            cause = Message("%(player)s has two hands in this round.", player=quote(hand.player))
+            flaws.append(Flaw("duplicate_player", cause, "player", hand=position))
+        players.add(hand.player)
+        if hand.cards and (highest := max(hand.cards)) >= rules.deck_size:
+            flaws.append(Flaw.of(not_in_deck(highest), "cards", position))
     return hands
 
 
 def is_list_of_objects(data: object) -> TypeGuard[list[dict[str, object]]]:
     return isinstance(data, list) and all(map(isinstance, data, repeat(dict)))
-
-
-def _hand_flaws(hands: list[DraftHand], rules: RuleSet) -> Iterator[Flaw]:
-    players = set()
-    for position, hand in enumerate(hands):
-        if hand.player in players and hand.player:
-            cause = Message("%(player)s has two hands in this round.", player=quote(hand.player))
-            yield Flaw("duplicate_player", cause, "player", hand=position)
-        players.add(hand.player)
-        if hand.cards and max(hand.cards) >= rules.deck_size:
-            try:
-                check_deck(hand.cards, rules)
-            except RulesError as error:
-                yield Flaw.of(error, "cards", position)
 
 
 def missing_field(field: str, hand: int | None = None) -> Flaw:
@@ -262,8 +241,9 @@ def read_bettors(
         cause = Message("This must be a list of objects, one for each bettor.")
         flaws.append(Flaw("malformed", cause, "bettors"))
         return []
-    if too_many := _past_the_limits(data):
-        flaws.append(Flaw("too_long", too_many, "bettors"))
+    bets = sum(len(own) for bettor in data if isinstance(own := bettor.get("bets"), list))
+    if len(data) > MOST_BETTORS or bets > MOST_BETS:
+        flaws.append(Flaw("too_long", _too_many(len(data), bets), "bettors"))
         return []
     flaws += _table_flaws(hands, rules, bid)
 
@@ -294,13 +274,13 @@ def read_bettors(
     return bettors
 
 
-def _past_the_limits(data: list[dict[str, object]]) -> Message | None:
-    if len(data) > MOST_BETTORS:
-        counts = {"most": f"{MOST_BETTORS:,}", "count": f"{len(data):,}"}
+def _too_many(bettors: int, bets: int) -> Message:
+    if bettors > MOST_BETTORS:
+        counts = {"most": f"{MOST_BETTORS:,}", "count": f"{bettors:,}"}
         return Message("A round has up to %(most)s bettors, not %(count)s.", **counts)
-    count = sum(len(bets) for bettor in data if isinstance(bets := bettor.get("bets"), list))
-    counts = {"most": f"{MOST_BETS:,}", "count": f"{count:,}"}
-    return Message("A round has up to %(most)s bets, not %(count)s.", **counts) if count > MOST_BETS else None
+    return Message(
+        "A round has up to %(most)s bets, not %(count)s.", most=f"{MOST_BETS:,}", count=f"{bets:,}"
+    )
 
 
 def _table_flaws(hands: Sequence[DraftHand], rules: RuleSet, bid: int) -> Iterator[Flaw]:
@@ -340,8 +320,6 @@ def _read_bets(
         found: list[Flaw] = []
         fields = read_fields(given, readers, ("seat",) if partial else ("seat", "bet"), found)
         bets.append(Bet(fields.get("seat", -1), fields.get("bet"), fields.get("kind") or ""))
-        if hands and not found:
-            found += bet_flaws(bets[-1], bankers, rules)
-        for flaw in found:
+        for flaw in found or (bet_flaws(bets[-1], bankers, rules) if hands else ()):
             flaws.append(flaw._replace(bet=position))
     return tuple(bets)

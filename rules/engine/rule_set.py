@@ -89,7 +89,7 @@ class RuleSet:
         self.type_rules = TypeRules(*(getattr(self, option) for option in TypeRules._fields))
         self.type_table = type_table_for(self.type_rules)
 
-        self.canonical_json = _canonical(full)
+        self._full_json, self.canonical_json = json.dumps(full), _canonical(full)
         self.fingerprint = hashlib.sha256(self.canonical_json.encode()).hexdigest()
 
     @staticmethod
@@ -115,7 +115,7 @@ class RuleSet:
 
     @property
     def all_options(self) -> dict[str, Any]:
-        return expand(self.options)
+        return dict(json.loads(self._full_json))
 
     @property
     def preset_name(self) -> str | None:

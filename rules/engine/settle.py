@@ -6,7 +6,6 @@ that nobody holds. What a log leaves out makes a result a range, within which th
 """
 
 from collections.abc import Sequence
-from operator import attrgetter
 
 from rules.engine.amounts import LARGEST_AMOUNT, Range, check_amount, exactly, other_side_of, sum_of
 from rules.engine.classify import classify
@@ -23,7 +22,6 @@ _OUTCOMES = {
 }
 # No sum of a round's amounts reaches this, so as a balance it cuts nothing.
 AMPLE_BALANCE = 100 * LARGEST_AMOUNT
-_BOUNDS, _WON, _LOST = map(attrgetter, ("bounds", "won", "lost"))
 
 
 def settle(seats: Sequence[Seated], rules: RuleSet = CLASSIC, bid: int = 1) -> Settlement:
@@ -131,11 +129,11 @@ def _settle_holders(
         if winner_may_be_missing and result.outcome is not Outcome.PUSH:
             result.leave_open(_loss_to_a_hand_from(centre, result.staked, rules), Doubt.HANDS)
         elif capped:
-            cap_by_own_balance(result, no_balance if hand.balance is None else hand.balance, rules)
+            _cap_by_own_balance(result, no_balance if hand.balance is None else hand.balance, rules)
     if capped:
         balance = no_balance if hands[position].balance is None else hands[position].balance
         # What the missing hands took of the centre's balance is unknown.
-        cap_by_centre(centre, others, None if hands_missing else balance, rules)
+        _cap_by_centre(centre, others, None if hands_missing else balance, rules)
     return others
 
 
@@ -225,7 +223,7 @@ def _due_bounds(stake: Payoff, gross: Range, taken: int, rules: RuleSet) -> Rang
     return sum_of(gross, exactly(-taken))
 
 
-def cap_by_own_balance(hand: SeatResult, balance: int | None, rules: RuleSet) -> None:
+def _cap_by_own_balance(hand: SeatResult, balance: int | None, rules: RuleSet) -> None:
     """Here and below, a balance of None is unknown."""
     if balance is not None:
         hand.limit = _limit(hand.full, balance, rules)
@@ -237,11 +235,9 @@ def cap_by_own_balance(hand: SeatResult, balance: int | None, rules: RuleSet) ->
         hand.leave_open(hand.gross.reaching_zero(), Doubt.CAP)
 
 
-def cap_by_centre(
-    centre: SeatResult, others: Sequence[SeatResult], balance: int | None, rules: RuleSet
-) -> None:
+def _cap_by_centre(centre: SeatResult, others: list[SeatResult], balance: int | None, rules: RuleSet) -> None:
     """Cut what the others win or lose."""
-    if balance is not None and not any(map(_BOUNDS, others)):
+    if balance is not None and not any(hand.bounds for hand in others):
         _cut_to(balance, centre, others, rules)
     elif balance is None or not _covers(max(balance, 0), others, rules):
         # Every payment that some balance could cut is left open. Narrower ranges would tell table-mates
@@ -253,8 +249,8 @@ def cap_by_centre(
 
 
 def _cut_to(balance: int, centre: SeatResult, others: Sequence[SeatResult], rules: RuleSet) -> None:
-    winners, losers = list(filter(_WON, others)), list(filter(_LOST, others))
-    claims, takings = sum(map(_WON, winners)), sum(map(_LOST, losers))
+    winners, losers = [hand for hand in others if hand.won], [hand for hand in others if hand.lost]
+    claims, takings = sum(hand.won for hand in winners), sum(hand.lost for hand in losers)
     if rules.caps_takings and (limit := _limit(takings, balance, rules)) is not None:
         centre.limit = limit
         takings = _cut(losers, limit, rules)
@@ -280,10 +276,14 @@ def _covers(balance: int, others: Sequence[SeatResult], rules: RuleSet) -> bool:
 
 def _cut(side: list[SeatResult], total: int, rules: RuleSet) -> int:
     """Have the winners, or the losers, share this total. Returns what their shares come to."""
-    shares = _share(total, [abs(hand.amount) for hand in side], rules)
-    for hand, share in zip(side, shares, strict=True):
-        hand.amount = share if hand.capped > 0 else -share
-    return sum(shares)
+    claims, in_proportion = [abs(hand.amount) for hand in side], rules.cap == "pro_rata"
+    step = sum(claims) * rules.unit
+    shares = [total * claim // step * rules.unit if in_proportion else 0 for claim in claims]
+    left = 0 if in_proportion and rules.remainder == "kept" else total - sum(shares)
+    for hand, claim, share in zip(side, claims, shares, strict=True):
+        extra = min(left, claim - share)
+        hand.amount, left = (share + extra) * (1 if hand.capped > 0 else -1), left - extra
+    return sum(abs(hand.amount) for hand in side)
 
 
 def _limit(amount: int, balance: int, rules: RuleSet) -> int | None:
@@ -292,17 +292,3 @@ def _limit(amount: int, balance: int, rules: RuleSet) -> int | None:
         return None
     limit = max(balance, 0)
     return limit if abs(amount) > limit else None
-
-
-def _share(total: int, claims: list[int], rules: RuleSet) -> list[int]:
-    shares = [0] * len(claims)
-    if rules.cap == "pro_rata":
-        shares = [total * claim // (sum(claims) * rules.unit) * rules.unit for claim in claims]
-        if rules.remainder == "kept":
-            return shares
-    left = total - sum(shares)
-    for position, claim in enumerate(claims):
-        extra = min(left, claim - shares[position])
-        shares[position] += extra
-        left -= extra
-    return shares

@@ -2,9 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
 from decimal import Decimal
-from functools import lru_cache
 
 from rules.engine.errors import RulesError
 from rules.engine.messages import Message, quote
@@ -14,14 +12,10 @@ HIGHEST_SEAT = 9999
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _WHOLE = re.compile(r"[+x×]?([0-9]{1,9})(?:\.0*)?[x×倍]?")
-_YES_NO = dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "是"), True) | dict.fromkeys(
-    ("no", "n", "false", "f", "0", "0.0", "否", ""), False
-)
-_ROLES = (
-    _YES_NO
-    | dict.fromkeys(("banker", "dealer", "庄", "庄家", "莊", "莊家"), True)
-    | dict.fromkeys(("player", "闲", "闲家", "閒", "閒家", "閑", "閑家"), False)
-)
+_YES_NO = dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "是"), True)
+_YES_NO |= dict.fromkeys(("no", "n", "false", "f", "0", "0.0", "否", ""), False)
+_ROLES = _YES_NO | dict.fromkeys(("banker", "dealer", "庄", "庄家", "莊", "莊家"), True)
+_ROLES |= dict.fromkeys(("player", "闲", "闲家", "閒", "閒家", "閑", "閑家"), False)
 
 
 def read_text(value: object, longest: int = LONGEST_NAME) -> str:
@@ -51,21 +45,19 @@ def check_text(text: str, longest: int = LONGEST_NAME) -> str:
 
 def read_role(value: object) -> bool:
     """Whether the hand is the banker's."""
-    role = _look_up(value, _ROLES)
-    if role is None:
+    if (role := _ROLES.get(_word(value))) is None:
         raise RulesError("bad_value", Message("%(value)s is neither banker nor player.", value=quote(value)))
     return role
 
 
 def read_yes_no(value: object) -> bool:
-    answer = _look_up(value, _YES_NO)
-    if answer is None:
+    if (answer := _YES_NO.get(_word(value))) is None:
         raise RulesError("bad_value", Message("%(value)s is neither yes nor no.", value=quote(value)))
     return answer
 
 
 def read_whole(value: object) -> int:
-    if is_scalar(value) and (number := _WHOLE.fullmatch(_folded(str(value)))):
+    if number := _WHOLE.fullmatch(_word(value)):
         return int(number[1])
     raise RulesError("bad_value", Message("%(value)s is not a whole number from 0 up.", value=quote(value)))
 
@@ -81,12 +73,7 @@ def is_scalar(value: object) -> bool:
     return type(value) in (str, int, float, Decimal)
 
 
-def _look_up(value: object, words: Mapping[str, bool]) -> bool | None:
-    if isinstance(value, bool):
-        return value
-    return words.get(_folded(str(value))) if is_scalar(value) else None
-
-
-@lru_cache(maxsize=256)
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).strip().lower()
+def _word(value: object) -> str:
+    """A list or an object spells no word that we know."""
+    is_word = is_scalar(value) or isinstance(value, bool)
+    return unicodedata.normalize("NFKC", str(value)).strip().lower() if is_word else "?"

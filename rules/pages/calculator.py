@@ -6,7 +6,7 @@ All of its form is in the query string, so a result is shared by its address.
 import json
 from collections.abc import Callable, Iterator
 from random import sample
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
@@ -35,15 +35,6 @@ _CARDS = {"autocomplete": "off", "autocapitalize": "characters", "spellcheck": "
 _AMOUNT = {"autocomplete": "off", "inputmode": "decimal"}
 
 
-class Row(NamedTuple):
-    number: int
-    cards: forms.BoundField
-    bet: forms.BoundField
-    balance: forms.BoundField
-    shown: bool
-    kind: forms.BoundField
-
-
 def rules_value(rules: NamedRules) -> str:
     """With its version, so that a shared address keeps its answer when the rules change."""
     return rules.name if rules.is_preset else f"{rules.name}/{rules.version}"
@@ -70,7 +61,10 @@ class TableForm(forms.Form):
     )
 
     def __init__(self, query: QueryDict) -> None:
-        super().__init__({"bid": "1", **self._usual_bets(query), **query.dict()}, label_suffix="")
+        # New rows start with a bet, unless the hands so far have none.
+        has_hands, has_bets = (any(query.get(f"{name}{n}") for n in NUMBERS) for name in ("hand", "bet"))
+        usual = {f"bet{number}": USUAL_BET for number in NUMBERS if has_bets or not has_hands}
+        super().__init__({"bid": "1", **usual, **query.dict()}, label_suffix="")
         for number in NUMBERS:
             for name, label in (("hand", _("Cards")), ("bet", _("Bet")), ("balance", _("Balance"))):
                 widget = forms.TextInput(_CARDS if name == "hand" else _AMOUNT)
@@ -88,14 +82,6 @@ class TableForm(forms.Form):
         self.bettors: list[list[Bet]] | None = None
         self.full_clean()
 
-    @staticmethod
-    def _usual_bets(query: QueryDict) -> dict[str, str]:
-        """New rows start with a bet, unless the hands so far have none."""
-        only_judged = any(query.get(f"hand{n}") for n in NUMBERS) and not any(
-            query.get(f"bet{n}") for n in NUMBERS
-        )
-        return {} if only_judged else {f"bet{number}": USUAL_BET for number in NUMBERS}
-
     def seat_name(self, number: int) -> str:
         if self.shared and number > 1:
             return box_name(number)
@@ -103,13 +89,13 @@ class TableForm(forms.Form):
             return _("Player %(number)s") % {"number": number}
         return _("Banker") if number == 1 else pgettext("role", "Player %(number)s") % {"number": number - 1}
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[dict[str, object]]:
         for number in NUMBERS:
-            fields = self[f"hand{number}"], self[f"bet{number}"], self[f"balance{number}"]
-            hand = self.seats[number].cards if number in self.seats else None
-            fields[0].field.widget.attrs["data-cards"] = str(hand or "")
-            self.fields[f"kind{number}"].widget = forms.Select(choices=kind_choices(self.named.rule_set))
-            yield Row(number, *fields, number <= self.row_count, self[f"kind{number}"])
+            row = {name: self[f"{name}{number}"] for name in ("hand", "bet", "balance", "kind")}
+            hand = self.seats[number].cards if number in self.seats else ""
+            row["hand"].field.widget.attrs["data-cards"] = str(hand)
+            row["kind"].field.widget = forms.Select(choices=kind_choices(self.named.rule_set))
+            yield {**row, "number": number, "shown": number <= self.row_count}
 
     def problems(self) -> Iterator[tuple[str, str]]:
         """Each error in words that say whose it is, with the id of its field."""
@@ -143,13 +129,15 @@ class TableForm(forms.Form):
         game = (self.cleaned_data.get("game") or usual) if rules.has_banker else "seated"
         self.shared, self.data = game == "shared", {**self.data, "game": game}
         for number in NUMBERS:
-            if hand := self._read(f"hand{number}", self._hand):
+            if hand := self._read(f"hand{number}", lambda text: check_deck(parse_hand(text), rules)):
                 banker = rules.has_banker and number == 1
                 bet = None if banker else self._read(f"bet{number}", parse_amount)
                 balance = None if rules.cap == "none" else self._read(f"balance{number}", parse_amount)
-                self.seats[number] = Seat(hand, banker, bet, balance)
+                self.seats[number] = Seat(hand, banker) if self.shared else Seat(hand, banker, bet, balance)
+                if self.shared and bet is not None:
+                    self.bets[number] = Bet(len(self.seats), bet, self.cleaned_data.get(f"kind{number}", ""))
         if self.shared:
-            self._give_bets_to_a_bettor()
+            self.bettors = [list(self.bets.values())]
         elif rules.has_banker:
             self.chosen_bid = self.cleaned_data.get("bid") or 1
         if self.errors or len(self.seats) < 2:
@@ -161,18 +149,6 @@ class TableForm(forms.Form):
             field = "hand" if flaw.field == "cards" else flaw.field
             rows, position = (self.seats, flaw.hand) if flaw.bet is None else (self.bets, flaw.bet)
             self.add_error(None if position is None else f"{field}{list(rows)[position]}", str(flaw.cause))
-
-    def _give_bets_to_a_bettor(self) -> None:
-        for place, (number, seat) in enumerate(self.seats.items(), start=1):
-            self.seats[number] = Seat(seat.cards, seat.banker)
-            if seat.bet is not None:
-                self.bets[number] = Bet(place, seat.bet, self.cleaned_data.get(f"kind{number}", ""))
-        self.bettors = [list(self.bets.values())]
-
-    def _hand(self, text: str) -> Hand:
-        hand = parse_hand(text)
-        check_deck(hand, self.named.rule_set)
-        return hand
 
     def _read(self, name: str, read: Callable[[str], T]) -> T | None:
         try:

@@ -43,19 +43,15 @@ def describe_range(amounts: Range) -> str:
 
 
 def _doubt(result: SeatResult, rules: RuleSet) -> str:
-    match result.doubt:
-        case Doubt.STAKE:
-            return _("The log does not give the bet, so the amount is unknown.")
-        case Doubt.BID:
-            return _("The log does not give the bid, so the amount is unknown.")
-        case Doubt.CAP:
-            return _("A balance may have cut that, and the log does not show by how much.")
-        case Doubt.HANDS if rules.has_banker:
-            return _("The amount is unknown, because some of the banker's opponents are not in the log.")
-        case Doubt.HANDS:
-            return _("The amount is unknown, because a hand that is not in the log may be the best.")
-        case _:
-            return _("The amount is unknown, because it depends on every other hand's.")
+    if result.doubt is Doubt.HANDS and rules.has_banker:
+        return _("The amount is unknown, because some of the banker's opponents are not in the log.")
+    return {
+        Doubt.STAKE: _("The log does not give the bet, so the amount is unknown."),
+        Doubt.BID: _("The log does not give the bid, so the amount is unknown."),
+        Doubt.CAP: _("A balance may have cut that, and the log does not show by how much."),
+        Doubt.HANDS: _("The amount is unknown, because a hand that is not in the log may be the best."),
+        Doubt.DUELS: _("The amount is unknown, because it depends on every other hand's."),
+    }[result.doubt or Doubt.DUELS]
 
 
 def _bounds(bounds: Range, *, before_commission: bool = False) -> str:

@@ -119,7 +119,7 @@ def test_sources_share_no_players_refs_or_log(source):
 
 
 def test_a_failure_halfway_stores_nothing(source, monkeypatch):
-    monkeypatch.setattr("rounds.ledger.record.add_to_totals", lambda *args: 1 / 0)
+    monkeypatch.setattr("rounds.ledger.record.Additions.store", lambda *args: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         record(source)
     assert (Round.objects.count(), LogEntry.objects.count(), Checkpoint.objects.get().size) == (0, 0, 0)

@@ -69,8 +69,7 @@ def test_prepared_rounds_are_stored_rightly_whatever_happens_before_the_lock(sou
     record(source, a_round("earlier"))
     rounds = [a_round(), a_mispaid_round("R2"), a_shared_round(), a_round("R3", rules={"ties": "push"})]
     judged = [judge(read_round(data, conventions_of(source))) for data in rounds]
-    prepared = Prepared(source, judged).count_early()
-    assert len(prepared.uncounted) == 3
+    prepared = Prepared(source, judged)
     if meanwhile == "one is recorded":
         record(source, a_round())
     elif meanwhile == "a player is added":

@@ -17,8 +17,8 @@ from rounds.core.read_round import read_round
 from rounds.dealing.plays import read_play
 from rounds.ledger.entries import fact_entry
 from rounds.models.guards import fact_models
-from rounds.proofs.entries import round_entry
-from rounds.proofs.entries_v1 import canonical, decode_round
+from rounds.proofs.entries import decode_round, round_entry
+from rounds.proofs.entries_v1 import canonical
 from rounds.proofs.shuffle import commitment_to
 from rounds.tests.proofs.support import a_play
 from rounds.tests.support import a_partial_round, a_round, a_shared_round

@@ -1,6 +1,6 @@
 """What a witness does with the consistency proofs that the site gives out."""
 
-from rounds.proofs.merkle import EMPTY_ROOT, _are_hashes, consistency_spans, node_hash
+from rounds.proofs.merkle import EMPTY_ROOT, HASH_SIZE, consistency_spans, node_hash
 
 
 def is_consistent(old, old_root, new, new_root, proof):
@@ -22,3 +22,7 @@ def is_consistent(old, old_root, new, new_root, proof):
         else:
             after = node_hash(after, sibling)
     return (before, after) == (old_root, new_root)
+
+
+def _are_hashes(*hashes):
+    return all(len(digest) == HASH_SIZE for digest in hashes)

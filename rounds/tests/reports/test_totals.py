@@ -1,10 +1,11 @@
+from collections import Counter
 from datetime import date
 
 import pytest
 from django.db import connection
 from django.db.models import F
 
-from rounds.audit.totals import TotalsCheck, checksums_of
+from rounds.audit import totals
 from rounds.ledger.derived import rebuild_totals
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import open_log
@@ -23,11 +24,12 @@ def played(source):
 
 
 def differences(source):
-    check = TotalsCheck(source)
+    gaps, salt = Counter(), 2**59 + 1
     for pk in Round.objects.order_by("-pk").values_list("pk", flat=True):
-        check.add(checksums_of(source, load_rounds([pk]), check.salt))
-    check.read_stored()
-    return list(check.differences())
+        gaps.update(totals.counted_checksums(source, load_rounds([pk]), salt))
+    for part in totals.stored_checksums(source, salt):
+        gaps.subtract(part)
+    return totals.differences(gaps)
 
 
 def test_totals_kept_while_recording_are_what_the_rounds_add_up_to(played):
