@@ -128,13 +128,12 @@ class Schedule:
         if default is None:
             default = NamedRules.of(RuleSet.from_options(top))
         elif top:
-            raise _error(
-                Message(
-                    "%(key)s belongs in the default rules or in a section. Here the keys are %(keys)s.",
-                    key=quote(next(iter(top))),
-                    keys=listing(SCHEDULE_KEYS),
-                )
+            cause = Message(
+                "%(key)s belongs in the default rules or in a section. Here the keys are %(keys)s.",
+                key=quote(next(iter(top))),
+                keys=listing(SCHEDULE_KEYS),
             )
+            raise _error(cause)
         if not (room := as_text(options.get("room", "table"))):
             raise _error(Message("room is the name of a field, such as “table”."))
         return cls(
@@ -247,9 +246,7 @@ class Schedule:
             {name: min(values) for name, values in section.values.items() if name not in known}
             for section in self.overrides
         ]
-        return [
-            rules for fields in guesses if fields for rules in self.choices(setting._replace(fields=fields))
-        ]
+        return [rules for guess in guesses if guess for rules in self.choices(setting._replace(fields=guess))]
 
 
 @lru_cache(maxsize=4096)
@@ -313,9 +310,8 @@ def _read_sections(options: Mapping[str, Any], kind: str, rules: RuleSet) -> Lay
     if not isinstance(written, list) or not all(isinstance(section, Mapping) for section in written):
         raise _error(Message("Start each section with [[%(kind)s]], in double brackets.", kind=kind))
     if len(written) > MOST_SECTIONS:
-        raise _error(
-            Message("There may be up to %(most)s sections [[%(kind)s]].", most=MOST_SECTIONS, kind=kind)
-        )
+        cause = Message("There may be up to %(most)s sections [[%(kind)s]].", most=MOST_SECTIONS, kind=kind)
+        raise _error(cause)
     sections = []
     for number, section in enumerate(written, start=1):
         try:
@@ -346,9 +342,8 @@ def _read_since(since: object) -> datetime:
             return datetime.fromisoformat(since)
     if isinstance(since, date):
         return since if isinstance(since, datetime) else datetime.combine(since, time())
-    raise _error(
-        Message("since is a time such as 2026-03-10T14:00:00+08:00, not %(value)s.", value=quote(since))
-    )
+    cause = Message("since is a time such as 2026-03-10T14:00:00+08:00, not %(value)s.", value=quote(since))
+    raise _error(cause)
 
 
 def _read_values(key: str, table: object) -> Values:

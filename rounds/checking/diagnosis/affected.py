@@ -46,6 +46,8 @@ SPECIALS = (
     *dict.fromkeys(option for options in DEFINED_BY.values() for option in options),
     *("specials_need_niu", "specials", "joker_specials"),
 )
+# What a room may choose for itself, beside its specials.
+OF_ROOMS = (*PAY_TABLE, *COMMISSION, *CAPS, "extra_bases")
 COMMON = (*WHO_WINS, *PAY_TABLE, *COMMISSION, "bands", *CAPS)
 EVERYTHING = (*COMMON, "ties", "joker_ties", "commission_bands", *SPECIALS, "tolerance")
 

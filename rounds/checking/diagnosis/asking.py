@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 from rounds.checking.diagnosis.affected import change_between, changed_options
-from rounds.checking.diagnosis.fit import Case, Fit, spread
-from rounds.checking.diagnosis.menu import LEAST_GAIN
+from rounds.checking.diagnosis.fit import LEAST_GAIN, Case, Fit, spread
 from rounds.checking.diagnosis.sample import Walk
 from rounds.checking.diagnosis.search import search_everything, simplest
 from rounds.checking.diagnosis.undecided import oddities

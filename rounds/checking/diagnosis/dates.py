@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 
 from rounds.checking.diagnosis.affected import COMMISSION, PAY_TABLE, change_between
-from rounds.checking.diagnosis.fit import Case, Fit, OptionChange, spread, stretches
-from rounds.checking.diagnosis.menu import LEAST_GAIN, Menu, favours_one_side
+from rounds.checking.diagnosis.fit import LEAST_GAIN, Case, Fit, OptionChange, spread, stretches
+from rounds.checking.diagnosis.menu import Menu, favours_one_side
 from rounds.checking.diagnosis.sample import LONGEST_ROOM
 from rounds.checking.diagnosis.search import search
 from rounds.core.schedule import Layer, Section, Values, layered

@@ -10,37 +10,38 @@ from dataclasses import replace
 from typing import Any
 
 from rounds.checking.diagnosis.affected import (
-    CAPS,
-    COMMISSION,
     COMMON,
-    COMMON_TIES,
     EVERYTHING,
+    OF_ROOMS,
     PAY_TABLE,
     PLAIN_PAYS,
     SPECIALS,
-    USUAL_ORDER,
-    WHO_WINS,
     change_between,
     changed_options,
 )
 from rounds.checking.diagnosis.dates import find_changes
-from rounds.checking.diagnosis.fit import Case, Fit, spread
-from rounds.checking.diagnosis.guesses import guesses
-from rounds.checking.diagnosis.menu import LEAST_GAIN, Groups, Menu, likely_rooms, pooled
-from rounds.checking.diagnosis.search import explain_tax, search, search_everything, simplest
+from rounds.checking.diagnosis.fit import LEAST_GAIN, Case, Fit, spread
+from rounds.checking.diagnosis.menu import Groups, Menu, likely_rooms, pooled
+from rounds.checking.diagnosis.search import (
+    ROOM_PRESETS,
+    explain_tax,
+    search,
+    search_everything,
+    search_own_rules,
+    simplest,
+    simplest_beside,
+)
 from rounds.checking.diagnosis.undecided import (
-    highest_rate,
     is_far_fetched,
-    other_rules,
+    odd_only_as_shown,
     undecided_options,
     unsettled,
+    usual_rules,
     with_rising_pay,
-    with_usual_commission,
 )
 from rounds.core.schedule import Schedule, Section, matching
 from rules import RuleSet
 from rules.engine.cards import FIRST_JOKER
-from rules.engine.differences import nearest_preset
 from rules.engine.named import NamedRules
 from rules.engine.options import MOST_BET_KINDS
 
@@ -56,17 +57,10 @@ LEAST_SHARE_OF_JOKERS = 0.01
 FIELDS_TRIED = 2
 # Among a few tables any field may go with the rules by chance, so it must have this many fewer values.
 TABLES_TO_SPARE = 8
-# A rule set's own way of breaking ties may leave at most this share of the rounds that it puts right wrong.
-# A bug in ties fits no rule so well.
-MOST_LEFT_BY_OWN_TIES = 0.5
 # Fewer rounds may not have shown that tables or modes differ, so they leave the `room` open.
 ROUNDS_THAT_SHOW_ROOMS = 100
-# What a room may choose for itself, beside its specials.
-OF_ROOMS = (*PAY_TABLE, *COMMISSION, *CAPS, "extra_bases")
 # A room is named in the schedule only if every other rule set does worse there by so many rounds.
 CLEAR_LEAD = 3
-# The presets whose hands and pay tables rooms choose from.
-ROOM_PRESETS = ("classic", "club", "crazy")
 
 
 def find_schedule(cases: list[Case]) -> Schedule:
@@ -75,7 +69,7 @@ def find_schedule(cases: list[Case]) -> Schedule:
     # Who wins is learnt from the whole log, or a bug in ties would become some room's rule.
     start.sets = [search(Fit(spread(start.cases), guess), COMMON).rules]
     menu = _by_the_best_field(start, _fit_menu)
-    simple = _refitted(menu.groups, lambda fit: explain_tax(simplest(fit)), _simplest_beside)
+    simple = _refitted(menu.groups, lambda fit: explain_tax(simplest(fit)), simplest_beside)
     menu.sets = list(dict.fromkeys(simple.values()))
     schedule = _written(menu, _open_in(menu.groups, ["room", "deck", *EVERYTHING]))
     return _without_if_unplayed(schedule, other_play, menu.groups)
@@ -126,14 +120,12 @@ def _first_guess(cases: list[Case]) -> RuleSet:
     has_jokers = sum(card >= FIRST_JOKER for card in highest) > LEAST_SHARE_OF_JOKERS * len(highest)
     bets = (bet for case in cases for bettor in case.draft.bettors for bet in bettor.bets)
     kinds = Counter(bet.kind for bet in bets if bet.kind)
-    return RuleSet.from_options(
-        {
-            "base": "classic" if has_banker else "showdown",
-            "deck": "no_faces" if short_deck else "full",
-            "jokers": "wild" if has_jokers else "none",
-            "bet_kinds": {kind: {} for kind, _count in kinds.most_common(MOST_BET_KINDS)},
-        }
-    )
+    game = {
+        "deck": "no_faces" if short_deck else "full",
+        "jokers": "wild" if has_jokers else "none",
+        "bet_kinds": {kind: {} for kind, _count in kinds.most_common(MOST_BET_KINDS)},
+    }
+    return RuleSet.preset("classic" if has_banker else "showdown").changed(game)
 
 
 def _other_play_than(rules: RuleSet) -> Section:
@@ -161,7 +153,7 @@ def _fit_menu(menu: Menu) -> Menu:
         menu.grow(OF_ROOMS)
     groups = dict(sorted(menu.groups.items(), key=lambda group: -len(group[1])))
     # What is rare is fitted on all rooms together first, and only then for each set.
-    menu.sets = list(dict.fromkeys(_refitted(groups, search_everything, _own_rules).values()))
+    menu.sets = list(dict.fromkeys(_refitted(groups, search_everything, search_own_rules).values()))
     menu.grow(SPECIALS)
     menu.prune()
     return find_changes(menu, by_room=True)
@@ -196,23 +188,6 @@ def _refitted(
         rules: apart(Fit(own, new.changed(change_between(old, rules))), new).rules
         for rules, own in groups.items()
     }
-
-
-def _own_rules(fit: Fit, _default: RuleSet) -> Fit:
-    search(fit, (*OF_ROOMS, "bands", *SPECIALS))
-    own_ties = search(copy(fit), [option for option in WHO_WINS if option != "jokers"])
-    gain = len(fit.wrong) - len(own_ties.wrong)
-    return own_ties if gain >= LEAST_GAIN and len(own_ties.wrong) <= MOST_LEFT_BY_OWN_TIES * gain else fit
-
-
-def _simplest_beside(fit: Fit, default: RuleSet) -> Fit:
-    """As near as will do to the default, or to a preset with the house's deck and its ties or the house's."""
-    options = default.all_options
-    house = {option: options[option] for option in ("play", "deck", "jokers", "extra_bases", "bet_kinds")}
-    ties: dict[str, object] = {"ties": {key: options["ties"][key] for key in COMMON_TIES}}
-    ties |= {"ace_high": "always"} if default.ace_high == "always" else {}
-    presets = [default.changed({"base": preset}).changed(house) for preset in ROOM_PRESETS]
-    return simplest(fit, [default, *(preset.changed(ties) for preset in presets), *presets])
 
 
 def _open_in(groups: Groups, among: Sequence[str]) -> list[str]:
@@ -263,8 +238,8 @@ def _settled(schedule: Schedule, groups: Groups) -> Schedule:
 
 def _written(menu: Menu, open_options: Sequence[str]) -> Schedule:
     """What is odd in every set is an unconfirmed override, and what is odd in some an unconfirmed entry."""
-    fits = {rules: _odd_only_as_shown(Fit(cases, rules)) for rules, cases in menu.groups.items()}
-    usual = {rules: _usual(fit, menu) for rules, fit in fits.items()}
+    fits = {rules: odd_only_as_shown(Fit(cases, rules)) for rules, cases in menu.groups.items()}
+    usual = {rules: usual_rules(fit, menu) for rules, fit in fits.items()}
     odd = {rules: change_between(usual[rules], fit.rules) for rules, fit in fits.items()}
     default, entries, named = usual[menu.sets[0]], [], []
     first, *others = odd.values()
@@ -280,10 +255,8 @@ def _written(menu: Menu, open_options: Sequence[str]) -> Schedule:
     # What is asked about is not open as well, or an answer of "no" would settle nothing.
     in_question = set().union(*(changed_options(usual[rules], fit.rules) for rules, fit in fits.items()))
     still_open = tuple(option for option in open_options if option not in in_question)
-    overrides = (*named, *asked, *menu.overrides)
-    return Schedule(
-        NamedRules.of(default), tuple(entries) if has_menu else None, overrides, menu.room, still_open
-    )
+    sections = tuple(entries) if has_menu else None, (*named, *asked, *menu.overrides)
+    return Schedule(NamedRules.of(default), *sections, menu.room, still_open)
 
 
 def _change_from(default: RuleSet, rules: RuleSet) -> dict[str, Any]:
@@ -291,34 +264,6 @@ def _change_from(default: RuleSet, rules: RuleSet) -> dict[str, Any]:
     starts = [{}, *({"base": preset} for preset in ROOM_PRESETS)]
     changes = [start | change_between(default.changed(start), rules) for start in starts]
     return min(changes, key=lambda change: len(str(change)))
-
-
-def _rising(fit: Fit) -> RuleSet:
-    return with_rising_pay(fit, RuleSet.preset(nearest_preset(fit.rules)))
-
-
-def _odd_only_as_shown(fit: Fit) -> Fit:
-    """Rules that are odd only where some round says so. For a special, one round is enough to ask about."""
-    for key, pays in change_between(fit.rules, _rising(fit)).get("multipliers", {}).items():
-        fit.adopt_if_allowed({"multipliers": {key: pays}}, enough=1)
-    for option in (f"multipliers.{key}" for key in USUAL_ORDER if key in fit.options["specials"]):
-        for case in fit.wrong_about(option):
-            for change in guesses(Fit([case], fit.rules), option):
-                rules = fit.rules.changed(change)
-                is_odd = is_far_fetched(rules, fit.rules) and not case.is_wrong(rules)
-                if is_odd and fit.spoils_nothing(rules) and not other_rules(case, fit, SPECIALS):
-                    fit.adopt_if_allowed(change)
-    return fit
-
-
-def _usual(fit: Fit, menu: Menu) -> RuleSet:
-    """The fitted rules without anything odd."""
-    rules, others = _rising(fit), sorted(menu.sets, key=highest_rate)[:-1]
-    is_alone = len({(case.draft.table, case.setting.value(menu.room)) for case in fit.cases}) == 1
-    if is_alone and others and highest_rate(rules) > highest_rate(others[-1]):
-        commission = ("commission_percent", "commission_bands")
-        rules = rules.changed({option: others[-1].all_options[option] for option in commission})
-    return with_usual_commission(rules)
 
 
 def _rooms_to_name(rules: RuleSet, fit: Fit, menu: Menu) -> frozenset[str]:

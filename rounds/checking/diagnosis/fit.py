@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
-from operator import itemgetter
+from operator import itemgetter, sub
 from random import Random
 from typing import Any, NamedTuple
 
@@ -30,6 +30,8 @@ OptionChange = Mapping[str, Any]
 
 # A rule must put this many rounds right, because one round alone may be a fault.
 LEAST_SUPPORT = 2
+# A new rule set, or a change in time, must put so many more rounds right than wrong.
+LEAST_GAIN = 5
 # Changes are first ranked on this many wrong and right rounds. Only the finalists are tried on every round.
 SCREENED_WRONG, SCREENED_RIGHT, FINALISTS = 60, 20, 3
 # Where more rounds than that are wrong, a change is dropped if it does no good in so many of them.
@@ -167,36 +169,29 @@ class Fit:
 
     def adopt_if_allowed(self, change: OptionChange, enough: int = LEAST_SUPPORT) -> bool:
         """Make the change, unless it spoils at least `enough` more rounds than it puts right."""
-        if (rules := self.changed(change)) is None:
-            return False
-        spoiled, put_right = self._toll(rules)
-        if is_allowed := spoiled - put_right < enough:
+        if (rules := self.changed(change)) and sub(*self._toll(rules)) < enough:
             self._adopt(rules)
-        return is_allowed
+        return self.rules is rules
 
-    def leaves_open(self, change: OptionChange) -> bool:
-        """Whether the rounds cannot rule the change out. Where some speak for it, that takes more against."""
-        if (rules := self.changed(change)) is None:
-            return False
-        spoiled, put_right = self._toll(rules)
-        return spoiled - put_right < min(LEAST_SUPPORT * (1 + put_right), HOPELESS)
+    def leaves_open(self, changes: Iterable[OptionChange]) -> bool:
+        """Whether the rounds cannot rule them all out. Where some speak for one, it takes more against."""
+        tolls = map(self._toll, filter(None, map(self.changed, changes)))
+        return any(worse - better < min(LEAST_SUPPORT * (1 + better), HOPELESS) for worse, better in tolls)
 
     def spoils_nothing(self, rules: RuleSet) -> bool:
         """Whether every round that is explained now would still be."""
-        return not any(case.is_wrong(rules) for case in self._tried(rules) if case not in self.wrong)
+        touched = self._of(topics_between(self.rules, rules))
+        return not any(case.is_wrong(rules) for case in touched if case not in self.wrong)
 
     def _of(self, topics: frozenset[str]) -> list[Case]:
         if topics not in self._touched:
             self._touched[topics] = [case for case in self.cases if not topics.isdisjoint(case.topics)]
         return self._touched[topics]
 
-    def _tried(self, rules: RuleSet) -> list[Case]:
-        return self._of(topics_between(self.rules, rules))
-
     def _toll(self, rules: RuleSet) -> tuple[int, int]:
         """The rounds that these rules make worse, and better, counted until they are hopeless."""
         worse = better = 0
-        for case in self._tried(rules):
+        for case in self._of(topics_between(self.rules, rules)):
             gap = case.misfit(rules).faults - case.misfit(self.rules).faults
             worse, better = worse + (gap > 0), better + (gap < 0)
             if worse - better >= HOPELESS:
@@ -223,7 +218,7 @@ class Fit:
 
     def _is_better(self, rules: RuleSet) -> bool:
         # Among few rounds, a change may have to be made before it puts any of them wholly right.
-        least, tried = min(FAULT_WEIGHT, len(self.cases)), self._tried(rules)
+        least, tried = min(FAULT_WEIGHT, len(self.cases)), self._of(topics_between(self.rules, rules))
         gains = self._gains([case for case in tried if case in self.wrong], rules)
         saved, helped = sum(gains), sum((gain > 0) - (gain < 0) for gain in gains)
         for case in tried:

@@ -229,8 +229,7 @@ def work_out_rules(
 
 
 def _fit(sample: list[Case], given: Schedule | None, zone: tzinfo | None) -> FittedSchedule:
-    known, found = given.cancelled if given else {}, cancelling_statuses(sample)
-    cancelled = {**known, **{name: values.union(known.get(name, ())) for name, values in found.items()}}
+    cancelled = cancelling_statuses(sample, given.cancelled if given else {})
     cases = [case for case in sample if not is_cancelled(case.draft, cancelled)]
     cases = [case for case in cases if _has_rules(case, given)] if given else cases
     cases.sort(key=lambda case: (case.draft.played_at, case.draft.ref))

@@ -11,15 +11,13 @@ from functools import cached_property
 from math import sqrt
 
 from rounds.checking.diagnosis.affected import SPECIAL_TOPICS, change_between
-from rounds.checking.diagnosis.fit import LEAST_SUPPORT, Case, Fit, spread
+from rounds.checking.diagnosis.fit import LEAST_GAIN, LEAST_SUPPORT, Case, Fit, spread
 from rounds.checking.diagnosis.sample import LONGEST_ROOM
 from rounds.checking.diagnosis.search import search
 from rounds.core.schedule import Layer, Section, matching
 from rules import RuleSet
 from rules.engine.hand_types import PLAIN_TYPES
 
-# A new rule set, or a change in time, must put so many more rounds right than wrong.
-LEAST_GAIN = 5
 # No server that we know offers half as many rule sets, and each try in a row that fails takes time.
 MOST_SETS, MOST_FAILURES = 20, 8
 # The rooms that prefer new rules are gathered, and the rules fitted to them, so many times.

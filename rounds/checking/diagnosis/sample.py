@@ -78,23 +78,22 @@ def take_sample(walk: Walk, wanted: Callable[[Draft], bool] = lambda draft: True
     return list(map(Case, kept)), len(kept) == rounds
 
 
-def cancelling_statuses(cases: Sequence[Case]) -> Values:
-    """The statuses under which nothing is paid, where under others, or without one, something is."""
+def cancelling_statuses(cases: Sequence[Case], known: Values) -> Values:
+    """The known ones, and those under which nothing is paid where under others, or under none, it is."""
     unpaid = Counter(pair for case in cases if pays_nothing(case.draft) for pair in case.draft.fields.items())
-    found = {}
+    found = dict(known)
     for name in dict.fromkeys(name for name, _value in unpaid):
         rounds = Counter(case.setting.value(name) for case in cases)
         values = frozenset(value for value in rounds if unpaid[name, value] >= SHARE_UNPAID * rounds[value])
         if 0 < len(values) < len(rounds) <= MOST_STATUSES:
-            found[name] = values
+            found[name] = values.union(known.get(name, ()))
     return found
 
 
 def has_claims(draft: Draft) -> bool:
     """Whether the round says anything about the rules that are sought."""
-    return not draft.rules_named and (
-        any(seat.paid is not None for seat in draft.seats) or any(hand.claimed_type for hand in draft.hands)
-    )
+    is_paid = any(seat.paid is not None for seat in draft.seats)
+    return not draft.rules_named and (is_paid or any(hand.claimed_type for hand in draft.hands))
 
 
 def shortened(draft: Draft) -> Draft:

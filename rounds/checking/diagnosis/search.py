@@ -11,10 +11,13 @@ from rounds.checking.diagnosis.affected import (
     COMMON_TIES,
     DEFINED_BY,
     EVERYTHING,
+    OF_ROOMS,
+    SPECIALS,
     USUAL_ORDER,
+    WHO_WINS,
     idle_options,
 )
-from rounds.checking.diagnosis.fit import Fit, OptionChange
+from rounds.checking.diagnosis.fit import LEAST_GAIN, Fit, OptionChange
 from rounds.checking.diagnosis.guesses import (
     CHARGED_ROUNDS,
     every_value,
@@ -35,6 +38,11 @@ MOST_EFFORT = 150_000
 COST_OF_A_DIFFERENCE = 1.5
 # Only so many presets, the nearest to the fitted rules, are tried.
 NEAR_PRESETS = 4
+# The presets whose hands and pay tables rooms choose from.
+ROOM_PRESETS = ("classic", "club", "crazy")
+# A rule set's own way of breaking ties may leave at most this share of the rounds that it puts right wrong.
+# A bug in ties fits no rule so well.
+MOST_LEFT_BY_OWN_TIES = 0.5
 
 
 def search(fit: Fit, options: Sequence[str]) -> Fit:
@@ -54,6 +62,13 @@ def search_everything(fit: Fit, options: Sequence[str] = EVERYTHING) -> Fit:
     for stage in (COMMON, EVERYTHING[:-1], EVERYTHING):
         search(fit, [option for option in stage if option in options])
     return fit
+
+
+def search_own_rules(fit: Fit, _default: RuleSet) -> Fit:
+    search(fit, (*OF_ROOMS, "bands", *SPECIALS))
+    own_ties = search(copy(fit), [option for option in WHO_WINS if option != "jokers"])
+    gain = len(fit.wrong) - len(own_ties.wrong)
+    return own_ties if gain >= LEAST_GAIN and len(own_ties.wrong) <= MOST_LEFT_BY_OWN_TIES * gain else fit
 
 
 def explain_tax(fit: Fit) -> Fit:
@@ -79,13 +94,22 @@ def simplest(fit: Fit, among: Iterable[RuleSet] = ()) -> Fit:
     return min(tried, key=lambda pair: _cost(*pair))[0]
 
 
+def simplest_beside(fit: Fit, default: RuleSet) -> Fit:
+    """As near as will do to the default, or to a preset with the house's deck and its ties or the house's."""
+    options = default.all_options
+    house = {option: options[option] for option in ("play", "deck", "jokers", "extra_bases", "bet_kinds")}
+    ties: dict[str, object] = {"ties": {key: options["ties"][key] for key in COMMON_TIES}}
+    ties |= {"ace_high": "always"} if default.ace_high == "always" else {}
+    presets = [default.changed({"base": preset}).changed(house) for preset in ROOM_PRESETS]
+    return simplest(fit, [default, *(preset.changed(ties) for preset in presets), *presets])
+
+
 def _is_same_game(preset: RuleSet, fit: Fit) -> bool:
-    rules = fit.rules
     return (
-        (preset.has_banker or not rules.has_banker)
-        and (preset.jokers == "none" or rules.jokers != "none")
+        (preset.has_banker or not fit.rules.has_banker)
+        and (preset.jokers == "none" or fit.rules.jokers != "none")
         and (preset.commission_on == "net" or bool(fit.about("commission_on")))
-        and preset.bet_kinds.keys() <= rules.bet_kinds.keys()
+        and preset.bet_kinds.keys() <= fit.rules.bet_kinds.keys()
     )
 
 

@@ -39,22 +39,11 @@ def base_stakes(drafts: Iterable[Draft]) -> dict[str, int]:
     }
     # A short room may show only doubled amounts, and a wrong stake would found a false pay table. So any
     # other table gets the base under which it pays as the sure ones do.
-    known = {
-        (winner, amount // base)
-        for table, base in sure.items()
-        for winner, amount in _divided(tables[table], base)
-    }
+    known = {pays for table, base in sure.items() for pays in _multiples(tables[table], base)}
     usual, bases = Counter(sure.values()), dict(sure)
     for table in tables.keys() - sure.keys():
-        payouts = tables[table]
-        agreeing = {
-            base: sum(
-                payouts[winner, amount]
-                for winner, amount in _divided(payouts, base)
-                if (winner, amount // base) in known
-            )
-            for base in [*(base for base, _count in usual.most_common()), *filter(None, [largest.get(table)])]
-        }
+        payouts, likely = tables[table], [*dict(usual.most_common()), *filter(None, [largest.get(table)])]
+        agreeing = {base: sum(map(_multiples(payouts, base).__getitem__, known)) for base in likely}
         best = max(agreeing, key=agreeing.__getitem__, default=None)
         if best and (agreeing[best] or len(usual) == 1 or (not usual and len(payouts) >= COMMON_AMOUNTS)):
             bases[table] = best
@@ -69,27 +58,24 @@ def _payouts(draft: Draft) -> Iterator[tuple[HandType, int]]:
         return
     centre = max(bankers or types, key=max)
     for hand, own in zip(draft.hands, types, strict=True):
-        if (
-            hand.paid
-            and hand.bet
-            and not hand.banker
-            and (hand.paid < 0 or (bankers and hand.tax is not None))
-        ):
+        shows_tax = bool(bankers) and hand.tax is not None
+        if hand.paid and hand.bet and not hand.banker and (hand.paid < 0 or shows_tax):
             gross, winner = abs(hand.paid + (hand.tax or 0)), centre if hand.paid < 0 else own
             amount, rest = divmod(gross * POINT, hand.bet * draft.bid)
             if amount and not rest and not max(winner).is_special and gross != hand.balance:
                 yield winner[0], amount
 
 
-def _divided(payouts: Payouts, base: int) -> list[tuple[HandType, int]]:
-    return [(winner, amount) for winner, amount in payouts if amount % base == 0]
+def _multiples(payouts: Payouts, base: int) -> Payouts:
+    """Those that the base divides, by the multiplier that they would then have."""
+    return Counter({(won, amount // base): n for (won, amount), n in payouts.items() if amount % base == 0})
 
 
 def _largest_divisor(payouts: Payouts) -> int | None:
     amounts = Counter(amount for _winner, amount in payouts.elements())
     common = [amount for amount, _count in amounts.most_common(COMMON_AMOUNTS)]
     for base in sorted({*common, *(gcd(*pair) for pair in combinations(common, 2))}, reverse=True):
-        if sum(payouts[key] for key in _divided(payouts, base)) >= SHARE_DIVIDED * payouts.total():
+        if _multiples(payouts, base).total() >= SHARE_DIVIDED * payouts.total():
             # Where strong hands win most duels, most multipliers are even. The odd ones give that away.
             odd = sum(count for amount, count in amounts.items() if 2 * (amount % base) == base)
             return base // 2 if odd >= max(SHARE_ODD * payouts.total(), LEAST_SHOWINGS + 1) else base

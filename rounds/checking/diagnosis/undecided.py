@@ -4,14 +4,28 @@ An odd rule is one that is hardly ever meant. A mistake that a game makes every 
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
-from rounds.checking.diagnosis.affected import EVERYTHING, changed_options, idle_options
+from rounds.checking.diagnosis.affected import (
+    EVERYTHING,
+    SPECIALS,
+    USUAL_ORDER,
+    change_between,
+    changed_options,
+    idle_options,
+)
 from rounds.checking.diagnosis.fit import LEAST_SUPPORT, Case, Fit
-from rounds.checking.diagnosis.guesses import HIGHEST_USUAL_PERCENT, USUAL_PERCENT, alternatives
+from rounds.checking.diagnosis.guesses import (
+    HIGHEST_USUAL_PERCENT,
+    NO_COMMISSION,
+    USUAL_PERCENT,
+    alternatives,
+    guesses,
+)
+from rounds.checking.diagnosis.menu import Menu
 from rounds.checking.diagnosis.search import search
 from rules import HandType, RuleSet, format_amount
 from rules.engine.amounts import POINT
+from rules.engine.differences import nearest_preset
 from rules.engine.hand_types import PLAIN_TYPES
 from rules.engine.labels import OPTION_LABELS, TYPE_LABELS, list_types, value_label
 from rules.engine.messages import Message
@@ -37,7 +51,7 @@ def undecided_options(fit: Fit, among: Iterable[str]) -> list[str]:
         for option in among
         if option in OPEN_KEYS and option not in idle_options(fit.rules)
         if option != "commission_on" or fit.about(option)
-        if any(map(fit.leaves_open, alternatives(fit.rules, option)))
+        if fit.leaves_open(alternatives(fit.rules, option))
     ]
 
 
@@ -86,7 +100,7 @@ def oddities(rules: RuleSet) -> dict[str, Message]:
                 more=pays[weaker],
                 weaker=TYPE_LABELS[weaker.key],
             )
-    if (rate := highest_rate(rules)) > HIGHEST_USUAL_PERCENT * POINT:
+    if (rate := _highest_rate(rules)) > HIGHEST_USUAL_PERCENT * POINT:
         found["commission_percent"] = Message(
             "The house takes %(percent)s of a win, where few take more than %(usual)s.",
             percent=value_label("commission_percent", format_amount(rate)),
@@ -101,26 +115,47 @@ def is_far_fetched(rules: RuleSet, known: RuleSet) -> bool:
     return bool(oddities(rules).keys() - oddities(known) - {f"multipliers.{kind.key}" for kind in paid_well})
 
 
-def highest_rate(rules: RuleSet) -> int:
-    return max((band.rate for band in rules.bands), default=0)
+def odd_only_as_shown(fit: Fit) -> Fit:
+    """Rules that are odd only where some round says so. For a special, one round is enough to ask about."""
+    for key, pays in change_between(fit.rules, with_rising_pay(fit)).get("multipliers", {}).items():
+        fit.adopt_if_allowed({"multipliers": {key: pays}}, enough=1)
+    for option in (f"multipliers.{key}" for key in USUAL_ORDER if key in fit.options["specials"]):
+        for case in fit.wrong_about(option):
+            for change in guesses(Fit([case], fit.rules), option):
+                rules = fit.rules.changed(change)
+                is_odd = is_far_fetched(rules, fit.rules) and not case.is_wrong(rules)
+                if is_odd and fit.spoils_nothing(rules) and not other_rules(case, fit, SPECIALS):
+                    fit.adopt_if_allowed(change)
+    return fit
 
 
-def with_usual_commission(rules: RuleSet) -> RuleSet:
+def usual_rules(fit: Fit, menu: Menu) -> RuleSet:
+    """The fitted rules without anything odd, such as one room alone taking more than all the others."""
+    rules, others = with_rising_pay(fit), sorted(menu.sets, key=_highest_rate)[:-1]
+    is_alone = len({(case.draft.table, case.setting.value(menu.room)) for case in fit.cases}) == 1
+    if is_alone and others and _highest_rate(rules) > _highest_rate(others[-1]):
+        rules = rules.changed({option: others[-1].all_options[option] for option in NO_COMMISSION})
     if "commission_percent" not in oddities(rules):
         return rules
-    bands: list[dict[str, Any]] = rules.all_options["commission_bands"]
-    for band, written in zip(rules.commission_bands, bands, strict=True):
-        if band.rate > HIGHEST_USUAL_PERCENT * POINT:
-            written["percent"] = USUAL_PERCENT
+    bands = [
+        band | {"percent": USUAL_PERCENT} if float(band["percent"]) > HIGHEST_USUAL_PERCENT else band
+        for band in rules.all_options["commission_bands"]
+    ]
     return rules.changed({"commission_bands": bands} if bands else {"commission_percent": USUAL_PERCENT})
 
 
-def with_rising_pay(fit: Fit, usual: RuleSet) -> RuleSet:
+def _highest_rate(rules: RuleSet) -> int:
+    return max((band.rate for band in rules.bands), default=0)
+
+
+def with_rising_pay(fit: Fit, usual: RuleSet | None = None) -> RuleSet:
     """The nearest rules to the fitted ones in which no type pays less than a weaker one.
 
-    The run of plain types that rises and is best shown is kept. The others pay the `usual`, or near it.
+    The run of plain types that rises and is best shown is kept. The others pay near the `usual`, which
+    is by default the nearest preset.
     """
     rules, pays = fit.rules, list(fit.rules.multipliers)
+    usual = usual or RuleSet.preset(nearest_preset(rules))
     # Each run with its weight.
     runs: list[tuple[float, list[HandType]]] = [(0, [])]
     for plain in PLAIN_TYPES:
@@ -130,11 +165,9 @@ def with_rising_pay(fit: Fit, usual: RuleSet) -> RuleSet:
         weight, run = max((weight, run) for weight, run in runs if not run or pays[run[-1]] <= pays[plain])
         runs.append((weight + own, [*run, plain]))
     _weight, kept = max(runs, key=lambda run: (run[0], len(run[1])))
-    for plain in PLAIN_TYPES:
-        if plain not in kept:
-            least = pays[plain - 1] if plain else 1
-            above = [pays[higher] for higher in kept if higher > plain]
-            pays[plain] = min([max(usual.multipliers[plain], least), *above])
+    for plain in (plain for plain in PLAIN_TYPES if plain not in kept):
+        least, above = pays[plain - 1] if plain else 1, [pays[higher] for higher in kept if higher > plain]
+        pays[plain] = min([max(usual.multipliers[plain], least), *above])
     for special in rules.specials:
         if pays[special] < pays[HandType.NIU_NIU]:
             pays[special] = max(usual.multipliers[special], pays[HandType.NIU_NIU])
