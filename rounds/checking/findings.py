@@ -13,10 +13,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import tomli_w
 
-from rounds.checking.causes import Cause
 from rounds.checking.confirmations import PARTS, Confirmations
 from rounds.checking.fairness.verdict import Assessment
-from rounds.checking.faults import CauseTotal, Fault, Place
+from rounds.checking.faults import Cause, CauseTotal, Fault, Place
 from rounds.checking.patterns import Favour, Pattern
 from rounds.checking.questions import Question
 from rounds.core.draft import Refused

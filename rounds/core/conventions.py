@@ -10,7 +10,7 @@ from typing import Self
 
 from rounds.core.profile import Profile
 from rounds.core.schedule import Schedule, Setting, as_text
-from rounds.core.times import read_instant
+from rounds.core.times import read_time
 from rules import Hand, RulesError, RuleSet, parse_amount, parse_hand
 from rules.engine.claims import read_claim
 from rules.engine.errors import AmbiguousError, OptionError
@@ -137,7 +137,7 @@ class Conventions:
         doubts = self.doubts or {}
         zone = self.zone or (UTC if "timezone" in doubts else None)
         try:
-            return read_instant(value, zone, "dmy" if "date_order" in doubts else self.profile.date_order)
+            return read_time(value, zone, "dmy" if "date_order" in doubts else self.profile.date_order)
         except AmbiguousError as doubt:
             if self.doubts is None or doubt.attr in doubts or (doubt.attr == "timezone" and zone):
                 raise

@@ -96,20 +96,12 @@ _SHORT_YEAR = re.compile(r"([0-9]{2})[-/. ]?([a-z]{3,9})[-/. ]?([0-9]{2})(?![0-9
 _NUMBERS = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{1,2})(?![0-9:])")
 
 
-def read_time(value: object, zone: tzinfo | None, date_order: str | None = None) -> datetime:
-    """The instant, in UTC, unless it is in the future. A time without an offset is in `zone`."""
-    moment = read_instant(value, zone, date_order)
-    if is_ahead_of_clock(moment):
-        raise out_of_range(value)
-    return moment
-
-
 def is_ahead_of_clock(moment: datetime) -> bool:
     return moment > datetime.now(UTC) + CLOCK_SLACK
 
 
-def read_instant(value: object, zone: tzinfo | None, date_order: str | None = None) -> datetime:
-    """`read_time` without a look at the clock."""
+def read_time(value: object, zone: tzinfo | None, date_order: str | None = None) -> datetime:
+    """The instant, in UTC. A time without an offset is in `zone`."""
     moment = value if isinstance(value, datetime) else parse_time(value, zone, date_order)
     if not EARLIEST.year - 1 <= moment.year < 9999:
         raise out_of_range(value)

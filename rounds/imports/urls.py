@@ -1,7 +1,7 @@
 from django.urls import path
 
 from rounds.imports import pages
-from rounds.verdicts.sample import sample_report
+from rounds.verdicts.report import sample_report
 
 urlpatterns = [
     path("imports/", pages.start, name="imports"),

@@ -8,8 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from rounds.checking import patterns
-from rounds.checking.causes import Cause, Trait
-from rounds.checking.faults import CauseTotal
+from rounds.checking.faults import Cause, CauseTotal, Trait
 from rounds.checking.findings import Findings
 from rounds.core.record import RoundRecord, SeatRecord
 from rounds.history.replay import replay_of

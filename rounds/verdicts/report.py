@@ -1,26 +1,33 @@
 """The report of a check: as one HTML file that needs nothing else, or as the part that a page shows."""
 
 import math
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from django.contrib.staticfiles import finders
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language
+from django.views.decorators.http import require_safe
 
+from rounds.checking.check import check_files, plain_reading
 from rounds.checking.diagnosis.undecided import describe_undecided
 from rounds.checking.fairness.wording import deal_section
 from rounds.checking.faults import Place, by_player
 from rounds.checking.findings import Findings
 from rounds.core.profile import Profile
 from rounds.core.record import RoundRecord
+from rounds.reading.files import opened
 from rounds.verdicts import faults, wording
 from rules.wording.rule_sets import payout_rules, tie_notes, tie_rules
 
 STYLES = ("niuniu/colours.css", "niuniu/cards.css", "rounds/check.css", "rounds/deal.css")
 # A page that is much longer cannot be read or printed, and the CSV has every round.
 ROUNDS_SHOWN, UNDECIDED_SHOWN = 1000, 100
+SAMPLE_LOG = Path(__file__).parent.parent / "checking" / "sample.jsonl.gz"
 
 
 def report_file(findings: Findings) -> str:
@@ -118,3 +125,16 @@ def _type_codes(findings: Findings) -> list[tuple[str, int]]:
         for code, hand_type in Profile.from_options({"type_codes": written}).type_codes.items()
     }
     return [(code, codes[code]) for code in written]
+
+
+@require_safe
+def sample_report(request: HttpRequest) -> HttpResponse:
+    """The report on a made-up server's log that ships, to show what a check gives."""
+    return render(request, "rounds/checking/sample.html", {"report": report_body(_sample_findings())})
+
+
+@cache
+def _sample_findings() -> Findings:
+    """The check takes a few seconds, so each process makes it once."""
+    with opened([SAMPLE_LOG]) as files:
+        return check_files(files=files, reading=plain_reading(), options={})

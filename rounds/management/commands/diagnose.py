@@ -5,9 +5,9 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from rounds.checking.causes import Cause
 from rounds.checking.check import check_files
 from rounds.checking.diagnosis.undecided import describe_undecided
+from rounds.checking.faults import Cause
 from rounds.checking.findings import USUAL_FAULTS, Findings
 from rounds.core.schedule import Schedule
 from rounds.ledger.cores import on_every_core

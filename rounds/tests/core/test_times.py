@@ -4,7 +4,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from rounds.core.read_round import read_round
 from rounds.core.times import read_time
+from rounds.tests.imports.tables import reading
+from rounds.tests.support import a_round
 from rules import RulesError
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")
@@ -83,9 +86,7 @@ def test_the_edges_of_the_clock(written, local):
     ],
 )
 def test_what_is_not_surely_a_time_is_refused(written):
-    with pytest.raises(RulesError) as refusal:
-        read_time(written, SHANGHAI)
-    assert refusal.value.code == "bad_time"
+    assert read_round(a_round(played_at=written), reading().conventions).code == "bad_time"
 
 
 @pytest.mark.parametrize(
