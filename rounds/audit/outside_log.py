@@ -11,8 +11,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from rounds.audit.result import AuditResult
 from rounds.audit.walk import places, report_unlogged, report_unsigned
-from rounds.ledger.damage import UNREADABLE
 from rounds.ledger.integrity import rounds_with_stray_hands
+from rounds.ledger.rows import UNREADABLE
 from rounds.models import DisputeState, LogEntry, OwedCorrection, Round, RoundState, Source, WaitingProposal
 from rounds.models.guards import fact_models, missing_guards
 from rules import RuleSet

@@ -56,7 +56,8 @@ class AuditResult:
         if len(self.problems) < MOST_LISTED:
             pk = round_id if isinstance(round_id, int) else None
             place = index if isinstance(index, int) else None
-            self.problems.append(AuditProblem(code, detail, ref or _ref_of(pk), pk, place))
+            known_as = ref or (None if pk is None else _ref_of(pk))
+            self.problems.append(AuditProblem(code, detail, known_as, pk, place))
 
     def include(self, part: "AuditResult") -> None:
         """Add what was found by one part of the audit."""
@@ -66,9 +67,9 @@ class AuditResult:
         self.problems += part.problems[: MOST_LISTED - len(self.problems)]
 
 
-def _ref_of(round_id: int | None) -> str | None:
+def _ref_of(round_id: int) -> str | None:
     # Ask the state first, as it keeps the ref that people know if the round's row is changed or gone.
-    for model in (RoundState, Round) if round_id is not None else ():
+    for model in (RoundState, Round):
         for ref in model._default_manager.filter(pk=round_id).values_list("ref", flat=True):
             return printable(str(ref))
     return None

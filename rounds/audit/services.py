@@ -48,7 +48,8 @@ def audit_source(
         report = AuditResult(Source.objects.get(pk=source.pk))
         tree, salt, gaps = TreeCheck(report, kept), secrets.randbits(60), Checksums()
         walks = walk_all(_stretches(report.source, tree, salt))
-        # These need nothing from the walk, so they are done while the helpers are busy with it.
+        # These checks, and the reading of the totals, need nothing from the walk. So they are done while the
+        # helpers are busy with it.
         outside = AuditResult(report.source)
         check_rows_outside_log(outside, tree.size)
         for stored, found in zip_longest(stored_checksums(report.source, salt), walks):

@@ -16,8 +16,8 @@ from zoneinfo import ZoneInfoNotFoundError
 from rounds.audit.result import AuditResult
 from rounds.core.record import RoundRecord
 from rounds.core.totals import PLAYER_KEY, PLAYER_SUMS, TABLE_KEY, TABLE_SUMS, DiscrepancyRow, Tally
-from rounds.ledger.damage import UNREADABLE, check_row
 from rounds.ledger.derived import ids_in, sums_as_columns, with_ids
+from rounds.ledger.rows import UNREADABLE, check_row
 from rounds.ledger.sql import Columns, as_stored, columns_of, streamed_rows
 from rounds.models import Discrepancy, PlayerTotal, Source, TableTotal
 from rules.engine.messages import Message
@@ -26,7 +26,6 @@ from rules.engine.messages import Message
 Checksums = Counter[tuple[str, date | None]]
 # Stands for rounds that cannot be given their day, because the source's time zone is damaged.
 _UNCOUNTABLE = ("", None)
-_TABLES, _PLAYERS = (TABLE_KEY, TABLE_SUMS), (PLAYER_KEY, PLAYER_SUMS)
 
 
 def counted_checksums(source: Source, records: Sequence[RoundRecord], salt: int) -> Checksums:
@@ -34,14 +33,13 @@ def counted_checksums(source: Source, records: Sequence[RoundRecord], salt: int)
         check_row(source)
         tally, ids = Tally(source.zone, records), ids_in(records)
         found = _of_findings(tally.discrepancies(), salt)
-        for kind, shape, rows in (
-            ("tables", _TABLES, tally.tables),
-            ("players", _PLAYERS, tally.player_days),
-        ):
-            for day, checksum in _by_day(with_ids(sums_as_columns(*shape, rows), ids), *shape, salt).items():
-                found[kind, day] += checksum
-                if kind == "players":
-                    found["players by month", day.replace(day=1)] += checksum
+        tables = with_ids(sums_as_columns(TABLE_KEY, TABLE_SUMS, tally.tables), ids)
+        for day, checksum in _by_day(tables, TABLE_KEY, TABLE_SUMS, salt).items():
+            found["tables", day] = checksum
+        players = with_ids(sums_as_columns(PLAYER_KEY, PLAYER_SUMS, tally.player_days), ids)
+        for day, checksum in _by_day(players, PLAYER_KEY, PLAYER_SUMS, salt).items():
+            found["players", day] = checksum
+            found["players by month", day.replace(day=1)] += checksum
         return found
     except (*UNREADABLE, ZoneInfoNotFoundError):
         return Counter([_UNCOUNTABLE])
@@ -49,10 +47,10 @@ def counted_checksums(source: Source, records: Sequence[RoundRecord], salt: int)
 
 def stored_checksums(source: Source, salt: int) -> Iterator[Checksums]:
     """They come in parts, so that the audit can keep its helpers supplied in between."""
-    for kind, (key, sums), totals in (
-        ("tables", _TABLES, TableTotal.objects.all()),
-        ("players", _PLAYERS, PlayerTotal.objects.filter(monthly__in=[False])),
-        ("players by month", _PLAYERS, PlayerTotal.objects.filter(monthly__in=[True])),
+    for kind, key, sums, totals in (
+        ("tables", TABLE_KEY, TABLE_SUMS, TableTotal.objects.all()),
+        ("players", PLAYER_KEY, PLAYER_SUMS, PlayerTotal.objects.filter(monthly__in=[False])),
+        ("players by month", PLAYER_KEY, PLAYER_SUMS, PlayerTotal.objects.filter(monthly__in=[True])),
     ):
         try:
             for rows in streamed_rows(totals.filter(source=source), as_stored("day"), *key[1:], *sums):

@@ -11,10 +11,10 @@ from rounds.audit.result import AuditResult
 from rounds.audit.totals import counted_checksums
 from rounds.core.record import RoundRecord
 from rounds.core.totals import STATE, state_of
-from rounds.ledger.damage import readable
 from rounds.ledger.derived import rounds_with_right_casework
 from rounds.ledger.integrity import stored_entry
 from rounds.ledger.load import load_rounds
+from rounds.ledger.rows import readable
 from rounds.ledger.sql import DbRow, any_of, as_stored, blob, plain_rows, time_adapter
 from rounds.models import Deal, Fact, LogEntry, Round, RoundFact, RoundState, Source
 from rounds.proofs.entries import round_entry

@@ -39,8 +39,7 @@ from rounds.web.api import FormatForm, RecordsView, Row, csv_download, json_or_c
 from rounds.web.fields import IdField, TextField
 from rounds.web.warnings import warned, with_warnings
 from rules import RulesError
-from rules.api.lists import list_of, list_response
-from rules.api.parameters import DEFAULT_LIMIT, LIMIT, read_limit
+from rules.api.parameters import DEFAULT_LIMIT, LIMIT, list_of, list_response, read_limit
 from rules.api.schema import serializer_of
 from rules.engine.messages import Message
 from rules.engine.values import read_text

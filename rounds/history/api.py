@@ -33,8 +33,7 @@ from rounds.web.api import LIST_PARAMETERS, RecordsView, operation
 from rounds.web.fields import IdField, TextField
 from rounds.web.warnings import warned, with_warnings
 from rules import RulesError
-from rules.api.lists import list_of, list_response
-from rules.api.parameters import CURSOR, LIMIT, parameters_of, read_limit
+from rules.api.parameters import CURSOR, LIMIT, list_of, list_response, parameters_of, read_limit
 from rules.api.schema import serializer_of
 from rules.engine.errors import REFUSAL_CODES
 from rules.engine.messages import Message

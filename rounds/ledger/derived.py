@@ -22,9 +22,9 @@ from rounds.core.totals import (
     Tally,
     state_of,
 )
-from rounds.ledger.damage import RoundDamaged, check_row
 from rounds.ledger.load import batches_of_ids, load_corrections, load_rounds
 from rounds.ledger.log import Log
+from rounds.ledger.rows import RoundDamaged, check_row
 from rounds.ledger.sql import (
     Columns,
     DbRow,
@@ -74,15 +74,15 @@ class Additions:
     def store(self, source: Source, ids: Ids) -> None:
         """Add to the rows that exist and make the rest. The ORM's upsert can only overwrite."""
         for model, columns in self._columns.items():
-            table, key = model._meta.db_table, [field.column for field in model._meta.pk_fields]
+            table, key = model._meta.db_table, [field.attname for field in model._meta.pk_fields]
             sums = ", ".join(
                 f"{name} = {table}.{name} + excluded.{name}" for name in columns if name not in key
             )
             or_add = f"ON CONFLICT ({', '.join(map(connection.ops.quote_name, key))}) DO UPDATE SET {sums}"
             # Otherwise every row's date would be spelt out by itself.
             days = list(map(cache(date.isoformat), columns["day"]))
-            spelt = with_ids(columns, ids) | {"day": days, "source_id": [source.pk] * len(days)}
-            insert_columns(model, spelt, or_add)
+            spelt: Columns = {"day": days, "source_id": [source.pk] * len(days)}
+            insert_columns(model, with_ids(columns, ids) | spelt, or_add)
         adapt = time_adapter()
         rows = [(source.pk, row.day, adapt(row.played_at), *row[2:]) for row in self._tally.discrepancies()]
         insert_rows(Discrepancy, ("source_id", *DiscrepancyRow._fields), rows)
@@ -176,7 +176,7 @@ def _casework(ids: Sequence[int]) -> Iterator[tuple[Any, set[DbRow], set[DbRow]]
         for decision in one.decisions.all():
             check_row(decision)
         disputes.add((one.round_id, one.pk, one.source_id, one.stage.value, one.first_id or one.pk))
-    owed = [made.id for made in chain(*load_corrections(any_of(ids)).values()) if made.owed]
+    owed = [made.id or 0 for made in chain(*load_corrections(any_of(ids)).values()) if made.owed]
     queues: dict[Any, Iterable[DbRow]] = {
         DisputeState: disputes,
         WaitingProposal: undecided_proposals(ids).values_list("round", "pk", "source"),

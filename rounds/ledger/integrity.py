@@ -6,9 +6,9 @@ from typing import NamedTuple
 from django.db.models import Case, Exists, F, OuterRef, Q, When
 
 from rounds.core.record import RoundRecord
-from rounds.ledger.damage import UNREADABLE, RoundDamaged, check_row, checked_entries
 from rounds.ledger.entries import fact_entry
 from rounds.ledger.log import inclusion_proofs
+from rounds.ledger.rows import UNREADABLE, RoundDamaged, check_row, checked_entries
 from rounds.ledger.sql import any_of
 from rounds.models import Deal, Fact, Hand, LogEntry, Round, RoundFact
 from rounds.models.corrections import Change
@@ -34,7 +34,12 @@ def check_rounds(records: Sequence[RoundRecord], source_id: int, head: TreeHead)
     """
     ids = any_of(record.id for record in records)
     try:
-        entries = sorted(_entries(records, head.origin))
+        entries = [(one.log_index, one.id, "round", round_entry(one, head.origin)) for one in records]
+        for record, fact in _facts_about(records):
+            if fact.source_id != record.source_id:
+                raise ValueError("a fact of another source")
+            entries.append((fact.log_index, record.id, fact.entry_kind, stored_entry(fact, head.origin)))
+        entries.sort()
     except UNREADABLE as error:
         # Try the rounds one at a time, so that the error names the damaged one.
         for record in records[:-1]:
@@ -43,37 +48,26 @@ def check_rounds(records: Sequence[RoundRecord], source_id: int, head: TreeHead)
     damaged = {record.id for record in records if record.source_id != source_id}
     damaged.update(rounds_with_stray_hands(Q(round__in=ids)))
     # A fact that was removed leaves its leaf behind.
-    later = set(
-        LogEntry.objects.exclude(kind="round").filter(round__in=ids).values_list("log_index", "round")
-    )
+    leaves = LogEntry.objects.exclude(kind="round").filter(round__in=ids).values_list("log_index", "round")
+    damaged.update(round_id for _index, round_id in set(leaves) - {entry[:2] for entry in entries})
     proofs, proven = inclusion_proofs(source_id, [index for index, *_rest in entries], head.size), []
     for (index, round_id, kind, entry), proof in zip(entries, proofs, strict=True):
-        later.discard((index, round_id))
         proven.append(Proven(kind, index, entry, proof))
         if not is_included(leaf_hash(entry), index, head.size, proof, head.root):
             damaged.add(round_id)
-    if damaged := damaged | {round_id for _index, round_id in later}:
+    if damaged:
         raise RoundDamaged(min(damaged))
     return proven
 
 
-def _entries(records: Sequence[RoundRecord], origin: str) -> Iterator[tuple[int, int, str, bytes]]:
-    """For each entry: its index, the id of its round, its kind and its bytes."""
+def _facts_about(records: Sequence[RoundRecord]) -> Iterator[tuple[RoundRecord, Fact]]:
     by_id = {record.id: record for record in records}
     by_deal = {record.dealt.deal_id: record for record in records if record.dealt}
-    facts: list[tuple[RoundRecord, Fact]] = [
-        (by_deal[one.pk], one) for one in Deal.objects.filter(pk__in=by_deal)
-    ]
+    yield from ((by_deal[deal.pk], deal) for deal in Deal.objects.filter(pk__in=by_deal))
     for model in fact_models():
         if issubclass(model, RoundFact):
             later = model._default_manager.filter(round__in=any_of(by_id))
-            facts += [(by_id[fact.round_id], fact) for fact in later]
-    for record in records:
-        yield record.log_index, record.id, "round", round_entry(record, origin)
-    for record, fact in facts:
-        if fact.source_id != record.source_id:
-            raise ValueError("a fact of another source")
-        yield fact.log_index, record.id, fact.entry_kind, stored_entry(fact, origin)
+            yield from ((by_id[fact.round_id], fact) for fact in later)
 
 
 def stored_entry(fact: Fact, origin: str) -> bytes:

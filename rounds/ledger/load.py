@@ -16,8 +16,17 @@ from rounds.core.draft import Dealt
 from rounds.core.record import BettorRecord, HandRecord, RoundRecord
 from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.core.staging import in_batches
-from rounds.ledger.damage import UNREADABLE, RoundDamaged
-from rounds.ledger.rows import ACCEPTANCES, BETTORS, CORRECTIONS, HANDS, ROUNDS, Codec, by_round
+from rounds.ledger.rows import (
+    ACCEPTANCES,
+    BETTORS,
+    CORRECTIONS,
+    HANDS,
+    ROUNDS,
+    UNREADABLE,
+    Codec,
+    RoundDamaged,
+    by_round,
+)
 from rounds.ledger.sql import any_of
 from rounds.models import Acceptance, AppliedEntry, Correction, Hand, Handover, Round
 from rules.models import RuleVersion
@@ -51,9 +60,8 @@ def _load(ids: Sequence[int]) -> dict[int, RoundRecord]:
     seats, is_bettor = Hand.objects.order_by("round_id", "seat"), Q(round__in=any_of(with_boxes), cards="")
     hands = _seats(HANDS, seats.filter(~is_bettor if with_boxes else Q(), round__in=wanted))
     bettors = _seats(BETTORS, seats.filter(is_bettor)) if with_boxes else {}
-    accepted = ACCEPTANCES.fetch(
-        Acceptance.objects.filter(round__in=wanted).order_by("log_index"), "round_id"
-    )
+    decided = Acceptance.objects.filter(round__in=wanted).order_by("log_index")
+    accepted = ACCEPTANCES.fetch(decided, "round_id")
     corrections, acceptances = load_corrections(wanted), by_round(accepted, ACCEPTANCES.build(accepted))
     found = set(columns["id"])
     if found - hands.keys() or set(columns["rules_id"]) - rules.keys():

@@ -26,8 +26,7 @@ from rounds.models.guards import fact_models
 from rounds.proofs.checkpoints import to_base64
 from rounds.receipts.queries import changes_after, receipt_for
 from rounds.web.api import RecordsView, operation
-from rules.api.lists import list_of, list_response
-from rules.api.parameters import LIMIT, check_parameters, read_limit
+from rules.api.parameters import LIMIT, check_parameters, list_of, list_response, read_limit
 from rules.api.schema import serializer_of
 from rules.api.views import PublicView
 from rules.engine.messages import printable

@@ -13,8 +13,7 @@ from rounds.reports.fairness import FairnessDocument, FairnessTestDocument, fair
 from rounds.reports.report import Kind, Report
 from rounds.reports.selection import SelectionForm
 from rounds.web.api import LIST_PARAMETERS, SOURCE, FormatForm, RecordsView, csv_download, json_or_csv
-from rules.api.lists import list_of, list_response
-from rules.api.parameters import CURSOR, LIMIT, parameters_of, read_limit
+from rules.api.parameters import CURSOR, LIMIT, list_of, list_response, parameters_of, read_limit
 from rules.api.schema import AmountOut, serializer_of
 
 _FIELDS: dict[Kind, Any] = {

@@ -1,11 +1,18 @@
-"""Query parameters. A Django form declares them once, for checking requests and for the OpenAPI document."""
+"""Query parameters, and the one shape in which the API answers with a list.
 
-from collections.abc import Collection
+A Django form declares the parameters once, for checking requests and for the OpenAPI document.
+"""
+
+from collections.abc import Collection, Mapping
+from functools import cache
 from typing import Any
 
 from django import forms
-from drf_spectacular.utils import OpenApiParameter
+from drf_spectacular.utils import OpenApiParameter, inline_serializer
+from rest_framework import serializers
 from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
 
 from rules import RulesError
 from rules.engine.messages import Message, listing, quote
@@ -65,3 +72,21 @@ def _schema_of(field: Any) -> dict[str, Any]:
     if hasattr(field, "regex"):
         return {"type": "string", "pattern": field.regex.pattern}
     return {"type": "string"}
+
+
+def list_response(request: Request, results: object, next_cursor: object | None) -> Response:
+    """`next_cursor` is the next page's `cursor` or, as a mapping, all the parameters that lead to it."""
+    url = None
+    if next_cursor is not None:
+        url = request.build_absolute_uri()
+        parameters = next_cursor if isinstance(next_cursor, Mapping) else {"cursor": next_cursor}
+        for name, value in parameters.items():
+            url = replace_query_param(url, name, str(value))
+    return Response({"next": url, "results": results})
+
+
+@cache
+def list_of(item: type[serializers.Serializer[Any]]) -> serializers.Serializer[Any]:
+    """The documented shape of `list_response`."""
+    fields: dict[str, Any] = {"next": serializers.URLField(allow_null=True), "results": item(many=True)}
+    return inline_serializer(item.__name__.removesuffix("Serializer") + "List", fields)

@@ -14,8 +14,7 @@ from rest_framework.views import APIView
 from rules import Hand, RulesError, RuleSet, classify, compare, parse_hand
 from rules import serializers as documents
 from rules.api import serializers
-from rules.api.lists import list_of, list_response
-from rules.api.parameters import LIMIT, check_parameters, parameters_of, read_limit
+from rules.api.parameters import LIMIT, check_parameters, list_of, list_response, parameters_of, read_limit
 from rules.api.schema import serializer_of
 from rules.engine import reading
 from rules.engine.card_codes import CardCodes
@@ -76,6 +75,23 @@ def _read_hands(body: Any, *names: str) -> tuple[RuleSet, dict[str, Hand]]:
     return rules, hands
 
 
+def _read_table(body: Any) -> tuple[RuleSet, list[reading.DraftHand], list[reading.DraftBettor] | None, int]:
+    """The rules, the hands, any bettors, and the bid."""
+    flaws, bettors = list[Flaw](), None
+    rules, codes = _read_terms(body, flaws)
+    bid = read_fields(body, {"bid": reading.table_readers()["bid"]}, (), flaws).get("bid", 1)
+    terms = {"flaws": flaws, "rules": rules, "bid": bid}
+    hands = reading.read_hands(
+        body.get("hands"), reading.seat_readers(), ("cards",), card_codes=codes, **terms
+    )
+    if reading.is_shared(body):
+        readers = reading.bettor_readers()
+        bettors = reading.read_bettors(body["bettors"], readers, hands=hands, named=False, **terms)
+    if flaws:
+        raise first_flaw(flaws).error
+    return rules, hands, bettors, bid
+
+
 def _judges(name: str, body: Any, answer: Any) -> Callable[[View], View]:
     examples = [OpenApiExample(title, value, request_only=True) for title, value in EXAMPLES[name].items()]
     return _operation(operation_id=name, request=body, responses=serializer_of(answer), examples=examples)
@@ -108,30 +124,7 @@ class Settle(PublicView):
     @_judges("settle", serializers.SettleSerializer, documents.SettledTableDocument)
     def post(self, request: Request) -> Response:
         """Each hand's type, outcome and due, and each bettor's due, in the order given. Nothing is stored."""
-        body, flaws, bettors = request.data, list[Flaw](), None
-        rules, codes = _read_terms(body, flaws)
-        bid = read_fields(body, {"bid": reading.table_readers()["bid"]}, (), flaws).get("bid", 1)
-        hands = reading.read_hands(
-            body.get("hands"),
-            reading.seat_readers(),
-            ("cards",),
-            flaws,
-            rules=rules,
-            bid=bid,
-            card_codes=codes,
-        )
-        if reading.is_shared(body):
-            bettors = reading.read_bettors(
-                body["bettors"],
-                reading.bettor_readers(),
-                flaws,
-                hands=hands,
-                rules=rules,
-                bid=bid,
-                named=False,
-            )
-        if flaws:
-            raise first_flaw(flaws).error
+        rules, hands, bettors, bid = _read_table(request.data)
         bets = None if bettors is None else [bettor.bets for bettor in bettors]
         house = not any(hand.player for hand in hands)
         settlement = settle_round(hands, rules, bid, bets, house=house)

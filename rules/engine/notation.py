@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import product
 
 from rules.engine.card_codes import SCHEMES, SEPARATORS, CardCodes, CardTable, Code, read_card_codes
-from rules.engine.cards import BIG_JOKER, DECK, HAND_SIZE, RANKS, SMALL_JOKER, Card, Hand
+from rules.engine.cards import DECK, HAND_SIZE, JOKERS, RANKS, Card, Hand
 from rules.engine.errors import AmbiguousError, CardError
 from rules.engine.messages import Message, listing, quote
 
@@ -26,7 +26,7 @@ _SUIT = f"(?P<suit>{'|'.join(SUIT_NAMES)})"
 _RANK = "(?P<rank>[0-9]+|[AJQKT])"
 _RANK_FIRST, _SUIT_FIRST = re.compile(_RANK + _SUIT), re.compile(_SUIT + _RANK)
 _ANY_RANK_WORD = "ACE|TWO|THREE|FOUR|FIVE|SIX|SEVEN|EIGHT|NINE|TEN|JACK|QUEEN|KING"
-_RANK_WORDS = _ANY_RANK_WORD.split("|")
+_RANK_WORDS = dict(zip(_ANY_RANK_WORD.split("|"), RANKS, strict=True))
 _RANK_WORD = f"(?P<rank>{_ANY_RANK_WORD}|[0-9]+|[AJQKT])"
 _SUIT_WORD = "(?P<suit>DIAMOND|CLUB|HEART|SPADE)S?"
 # As in “ace of spades” and “spades_ace”.
@@ -39,9 +39,7 @@ _NUMBER = re.compile("-?[0-9]+|0X[0-9A-F]+")
 _PACKED = re.compile("(?:0X)?([0-9A-F]{10})")
 # Clubs and diamonds, written without spaces, can look like hex.
 _ALL_NAMED = re.compile("((10|[1-9A])[CD])+|([CD](10|[1-9A]))+")
-JOKER_NAMES = dict.fromkeys(("SJ", "小王", "小鬼"), SMALL_JOKER) | dict.fromkeys(
-    ("BJ", "大王", "大鬼"), BIG_JOKER
-)
+JOKER_NAMES = dict(zip(("SJ", "BJ", "小王", "大王", "小鬼", "大鬼"), JOKERS * 3, strict=True))
 _JOKER = re.compile("|".join(JOKER_NAMES))
 _LEADING_JOKERS = re.compile(f"(?:(?:{_JOKER.pattern}) ?)*")
 _EITHER_JOKER = re.compile("JOKER|(?<![大小])[王鬼]|[🃏🂿🃟]")
@@ -72,7 +70,7 @@ def parse_hand(cards: object, codes: object = None) -> Hand:
         return Hand([_numbered(word, scheme) for word in text.split()])
     if suit := _ANY_SUIT_WORD.search(text):
         order = _RANK_WORD_FIRST if _RANK_WORD_FIRST.search(text[: suit.end()]) else _SUIT_WORD_FIRST
-        text = order.sub(_in_letters, text)
+        text = order.sub(lambda card: _RANK_WORDS.get(card["rank"], card["rank"]) + card["suit"][0], text)
     if text and not _RANK_FIRST.match(text):
         text = _GAP_AFTER_CHINESE_SUIT.sub("", text)
     return Hand(_named(text.split()))
@@ -110,13 +108,10 @@ def _spellings(scheme: CardCodes | None) -> list[dict[Code, Card]]:
     return [rank_first | {**JOKER_NAMES}, {suit + rank: card for rank, suit, card in cards}]
 
 
-def _in_letters(card: re.Match[str]) -> str:
-    rank = card["rank"]
-    return (RANKS[_RANK_WORDS.index(rank)] if rank in _RANK_WORDS else rank) + card["suit"][0]
-
-
 def _plain_text(cards: object) -> str:
-    if isinstance(cards, list | tuple) and all(_is_word(card) for card in cards):
+    if isinstance(cards, list | tuple) and all(
+        isinstance(card, str | Card) or (type(card) is int and abs(card) < 10**12) for card in cards
+    ):
         cards = " ".join(map(str, cards))
     if not isinstance(cards, str):
         raise _bad(
@@ -126,10 +121,6 @@ def _plain_text(cards: object) -> str:
         raise _bad(Message("%(cards)s is too long to be a hand.", cards=quote(cards)))
     text = unicodedata.normalize("NFKC", cards).translate(_EMOJI_SELECTORS).upper()
     return SEPARATORS.sub(" ", text).strip()
-
-
-def _is_word(card: object) -> bool:
-    return isinstance(card, str | Card) or (type(card) is int and abs(card) < 10**12)
 
 
 def _numbered(word: str, scheme: CardCodes) -> Card:
@@ -161,21 +152,18 @@ def _named(words: Sequence[str]) -> list[Card]:
     suit_first = bool(_SUIT_FIRST.match(_LEADING_JOKERS.sub("", " ".join(words), count=1)))
     order, other = (_SUIT_FIRST, _RANK_FIRST) if suit_first else (_RANK_FIRST, _SUIT_FIRST)
     cards = []
-    for word in words:
-        position = 0
-        while position < len(word):
-            match = order.match(word, position)
-            if match is None and (joker := _JOKER.match(word, position)):
-                cards.append(JOKER_NAMES[joker[0]])
-                position = joker.end()
-                continue
-            if match is None:
-                raise _bad(_unreadable(word[position:], other))
-            if match["rank"] not in RANK_NAMES:
-                card = quote(match[0])
-                raise _bad(Message("%(card)s has no such rank: ranks are A, 2 to 10, J, Q and K.", card=card))
-            cards.append(DECK[RANK_NAMES[match["rank"]] * 4 + SUIT_NAMES[match["suit"]]])
-            position = match.end()
+    for rest in words:
+        while rest:
+            if not (card := order.match(rest) or _JOKER.match(rest)):
+                raise _bad(_unreadable(rest, other))
+            if card.re is _JOKER:
+                cards.append(JOKER_NAMES[card[0]])
+            elif card["rank"] in RANK_NAMES:
+                cards.append(DECK[RANK_NAMES[card["rank"]] * 4 + SUIT_NAMES[card["suit"]]])
+            else:
+                text = quote(card[0])
+                raise _bad(Message("%(card)s has no such rank: ranks are A, 2 to 10, J, Q and K.", card=text))
+            rest = rest[card.end() :]
     return cards
 
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
 
-from rules.engine.cards import JOKER_RANK, JOKERS, Hand
+from rules.engine.cards import JOKER_RANK, JOKERS
 from rules.engine.classify import Classification, classify
 from rules.engine.differences import describe_differences, nearest_preset
 from rules.engine.hand_types import HandType
@@ -129,22 +129,17 @@ def _ladder(rules: RuleSet, odds: Odds | None) -> Iterator[dict[str, Any]]:
 def example_hands(rules: RuleSet) -> dict[HandType, Classification]:
     """A type that cannot occur is missing: gold in 40 cards, or a special that a higher one covers."""
     examples: dict[HandType, Classification] = {}
-    for hand in _hands(rules.deck_size):
-        classification = classify(hand, rules)
-        examples.setdefault(classification.type, classification)
-        if len(examples) == len(rules.ladder):
-            break
-    return examples
-
-
-def _hands(deck_size: int) -> Iterator[Hand]:
-    """One hand of every kind, those with the fewest jokers and pairs first: they distract least."""
-    patterns = list(rank_patterns(deck_size))
+    patterns = list(rank_patterns(rules.deck_size))
     Random(8).shuffle(patterns)
+    # Those with the fewest jokers and pairs come first, because they distract least.
     patterns.sort(key=lambda ranks: (ranks.count(JOKER_RANK), -len(set(ranks))))
     for turn, ranks in enumerate(patterns):
         plain = [rank for rank in ranks if rank != JOKER_RANK]
-        jokers = JOKERS[: len(ranks) - len(plain)]
-        yield Hand([*((rank - 1) * 4 + (turn + place) % 4 for place, rank in enumerate(plain)), *jokers])
-        if len(set(plain)) == len(plain):
-            yield Hand([*((rank - 1) * 4 + turn % 4 for rank in plain), *jokers])
+        # In mixed suits and then, where no rank comes twice, in one.
+        for suit_step in (1, 0) if len(set(plain)) == len(plain) else (1,):
+            cards = [(rank - 1) * 4 + (turn + place * suit_step) % 4 for place, rank in enumerate(plain)]
+            example = classify([*cards, *JOKERS[: len(ranks) - len(plain)]], rules)
+            examples.setdefault(example.type, example)
+        if len(examples) == len(rules.ladder):
+            break
+    return examples

@@ -24,7 +24,7 @@ from rounds.core.record import RoundRecord, SeatRecord, Status
 from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementRecord
 from rounds.history.replay import replay_of
-from rounds.ledger.damage import RoundDamaged
+from rounds.ledger.rows import RoundDamaged
 from rounds.models import Dispute, Handover, Proposal, Round, RoundState, StaffNote
 from rounds.models.corrections import REPLACE
 from rounds.models.disputes import Stage

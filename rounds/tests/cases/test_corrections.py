@@ -5,8 +5,8 @@ from rounds.actor import Actor, Forbidden
 from rounds.cases import services
 from rounds.cases.case import Lapsed
 from rounds.cases.services import decide, decide_rounds, mark_applied
-from rounds.ledger.damage import RoundDamaged
 from rounds.ledger.derived import rounds_with_right_casework
+from rounds.ledger.rows import RoundDamaged
 from rounds.models import AppliedMark, Correction, Hand, OwedCorrection, Proposal, RoundState, WaitingProposal
 from rounds.models.guards import drop_guards
 from rounds.tests.cases.steps import basis, case_of, correct, dispute, nets, set_limit
