@@ -101,3 +101,10 @@ def test_steps_in_several_processes_keep_their_order_and_stop_at_a_failure(tmp_p
     with pytest.raises(ValueError, match="5"), spread(work, 2, ahead=4) as work_on:
         list(work_on(range(9)))
     assert done.read_text() == "01234"
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="the setting is SQLite's")
+@pytest.mark.django_db(transaction=True)
+def test_a_write_leaves_long_sorts_on_disk(source):
+    record(source)
+    assert connection.connection.execute("PRAGMA temp_store").fetchone() == (0,)
