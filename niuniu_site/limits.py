@@ -3,9 +3,8 @@
 import math
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from threading import Lock
-from typing import Any, cast
+from typing import Any
 from weakref import WeakSet
 
 from django.conf import settings
@@ -13,13 +12,11 @@ from django.core.exceptions import ImproperlyConfigured
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
-from rest_framework.exceptions import AuthenticationFailed
-from rest_framework.request import Request
 
 from niuniu_site.callers import Counters, client_address
 from niuniu_site.errors import error_response, try_later
 from rounds.actor import actor_for
-from rounds.web.authentication import HasActor, KeyAuthentication
+from rounds.web.authentication import HasActor, valid_key
 
 PERIODS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 # Checking a password is slow on purpose, so it has a smaller allowance, of its own.
@@ -128,10 +125,7 @@ def _declared_length(request: HttpRequest) -> int:
 
 def _is_stranger(request: HttpRequest) -> bool:
     """Whether the request comes with no valid key, sign-in or history link."""
-    with suppress(AuthenticationFailed):
-        if KeyAuthentication().authenticate(cast(Request, request)):
-            return False
-    return not actor_for(request)
+    return not (valid_key(request) or actor_for(request))
 
 
 def _needs_credentials(view: Any) -> bool:

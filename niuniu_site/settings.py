@@ -173,10 +173,7 @@ WHITENOISE_USE_FINDERS = True
 
 # API
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": [
-        "rounds.web.authentication.KeyAuthentication",
-        "rounds.web.authentication.BrowserAuthentication",
-    ],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["rounds.web.authentication.ActorAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rounds.web.authentication.HasActor"],
     "DEFAULT_PARSER_CLASSES": ["rules.api.formats.ExactJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],

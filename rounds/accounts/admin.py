@@ -25,7 +25,8 @@ from rounds.accounts import services
 from rounds.actor import Forbidden, actor_for, has_role, is_superuser, live_links, may_manage, require
 from rounds.models import ApiKey, HistoryLink, Player
 from rounds.models.access import AUDITORS, OPERATORS
-from rounds.web.admin import ROW_ID, StaffAdmin, admin_page
+from rounds.web.admin import StaffAdmin, admin_page
+from rounds.web.fields import row_id
 from rounds.web.wording import badge
 from rules.engine.messages import listing
 
@@ -247,9 +248,8 @@ class NewUserForm(stock_forms.AdminUserCreationForm[User]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         # An account that can read someone's rounds must never be made unawares.
-        given = str(self["player"].value() or "")
-        if ROW_ID.fullmatch(given) and (player := Player.objects.filter(pk=given).first()):
-            choices = [(given, f"{player} ({player.source})"), ("", _("Nobody"))]
+        if player := Player.objects.filter(pk=row_id(self["player"].value())).first():
+            choices = [(player.pk, f"{player} ({player.source})"), ("", _("Nobody"))]
             self.fields["player"].widget = forms.Select(choices=choices)
 
 

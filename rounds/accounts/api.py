@@ -19,8 +19,6 @@ from rounds.web.warnings import warned, with_warnings
 from rules.engine.messages import quote
 from rules.engine.values import read_text
 
-FOR_AN_HOUR = {"player": "bob", "expires_in": 3600}
-
 
 class NewLinkSerializer(serializers.Serializer[Any]):
     player = name_field(required=True, help_text="The game's id for the player.")
@@ -35,6 +33,7 @@ class NewLinkSerializer(serializers.Serializer[Any]):
     expires_in = serializers.IntegerField(
         default=DEFAULT_SECONDS, allow_null=True, min_value=1, max_value=LONGEST_SECONDS, help_text="Seconds."
     )
+    example = {"player": "bob", "expires_in": 3600}
 
 
 class LinkSerializer(serializers.Serializer[Any]):
@@ -43,7 +42,7 @@ class LinkSerializer(serializers.Serializer[Any]):
 
 
 class Links(RecordsView):
-    @operation("create_link", {201: warned(LinkSerializer)}, request=NewLinkSerializer, sent=FOR_AN_HOUR)
+    @operation("create_link", {201: warned(LinkSerializer)}, request=NewLinkSerializer)
     def post(self, request: Request) -> Response:
         """Make a history link, which lets one player see and dispute their rounds without an account.
 

@@ -109,7 +109,7 @@ class Action:
 
     def explain(self) -> list[str]:
         """The start of the suggested reason."""
-        return []
+        return self.findings() if self.reason_is_public else []
 
     def warnings(self) -> list[str]:
         return []
@@ -154,9 +154,6 @@ class Correct(Action):
         if self.needs_approval:
             return self.case.proposal(self.kind, self.entries, reason, self.actor, dispute=dispute)
         return new_correction(self.record, self.kind, self.entries, reason, self.case.basis)
-
-    def explain(self) -> list[str]:
-        return self.findings()
 
     def warnings(self) -> list[str]:
         warnings = [self.case.declined_before(self.kind, self.entries)]
@@ -255,8 +252,11 @@ class Withdraw(Correct):
         super().check()
         self.needs_approval &= self.case.needs_auditor
 
-    # The findings of a round that should never have been recorded are beside the point.
-    explain, warnings = Action.explain, Action.warnings
+    def explain(self) -> list[str]:
+        """The findings of a round that should never have been recorded are beside the point."""
+        return []
+
+    warnings = explain
 
 
 class Accept(Action):
@@ -273,9 +273,6 @@ class Accept(Action):
 
     def fact(self, reason: str) -> Fact:
         return Acceptance(round_id=self.record.id, reason=reason)
-
-    def explain(self) -> list[str]:
-        return self.findings()
 
 
 class Review(Action):

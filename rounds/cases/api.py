@@ -17,20 +17,14 @@ from rest_framework.response import Response
 from rest_framework.status import HTTP_201_CREATED
 
 from rounds.actor import Actor, require
-from rounds.cases.queries import (
-    CorrectionInRound,
-    DisputeInRound,
-    corrections_in_rounds,
-    find_corrections,
-    loaded_disputes,
-    page_of_disputes,
-    with_rounds,
-)
+from rounds.cases import queries
+from rounds.cases.queries import CorrectionInRound, DisputeInRound
 from rounds.cases.services import mark_applied, open_dispute
 from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.core.values import LONGEST_MESSAGE
+from rounds.history.api import ITS_SOURCE, RECORD
 from rounds.history.queries import round_named
-from rounds.history.recording_serializers import ITS_SOURCE, RECORD, Shape, name_field
+from rounds.history.recording_serializers import Shape, name_field
 from rounds.history.serializers import SettlementFields, local_iso, settlement_document
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Source
@@ -78,6 +72,7 @@ class NewDisputeSerializer(Shape):
     ref = name_field(help_text="In place of `round`.")
     player = name_field(help_text="The game's id. Players may leave out their own.")
     message = serializers.CharField(max_length=LONGEST_MESSAGE)
+    example = {"round": 7, "player": "bob", "message": "I bet 10 and lost 20."}
 
 
 class MarkSerializer(Shape):
@@ -189,13 +184,11 @@ def dispute_rows(dispute: Row) -> list[Row]:
     return [row]
 
 
-NEW_DISPUTE = {"round": 7, "player": "bob", "message": "I bet 10 and lost 20."}
-
 DISPUTE = {
     "id": 3,
     "source": "default",
     "ref": "R1001",
-    **NEW_DISPUTE,
+    **NewDisputeSerializer.example,
     "at": "2026-03-01T20:31:00+08:00",
     "by": "key:game",
     "state": "open",
@@ -242,8 +235,8 @@ class ListView(RecordsView):
 
 
 def _dispute_document(view: RecordsView, dispute_id: int) -> Row:
-    dispute = get_object_or_404(view.actor.narrow(loaded_disputes()), pk=dispute_id)
-    return dispute_document(with_rounds(view.actor, [dispute])[0], view.actor, view.request)
+    dispute = get_object_or_404(view.actor.narrow(queries.loaded_disputes()), pk=dispute_id)
+    return dispute_document(queries.with_rounds(view.actor, [dispute])[0], view.actor, view.request)
 
 
 class Disputes(ListView):
@@ -251,9 +244,7 @@ class Disputes(ListView):
     parameters = DisputeParameters
 
     def page(self, wanted: Row, cursor: int | None, limit: int) -> Page[Row]:
-        found = page_of_disputes(
-            self.actor, limit, cursor, wanted["state"], wanted["player"], wanted["round"]
-        )
+        found = queries.page_of_disputes(self.actor, limit, cursor, **wanted)
         return Page([dispute_document(one, self.actor, self.request) for one in found.rows], found.next)
 
     @operation("list_disputes", json_or_csv(list_of(DisputeSerializer)), parameters, LIMIT, result=DISPUTE)
@@ -266,7 +257,6 @@ class Disputes(ListView):
         {201: warned(DisputeSerializer)},
         conflict="The player has disputed it before, or it is withdrawn.",
         request=NewDisputeSerializer,
-        sent=NEW_DISPUTE,
         result=DISPUTE,
     )
     def post(self, request: Request) -> Response:
@@ -296,11 +286,11 @@ class Corrections(ListView):
     def page(self, wanted: Row, cursor: int | None, limit: int) -> Page[Row]:
         applied = {"true": True, "false": False}.get(wanted["applied"].lower())
         rounds, owed = [wanted["round"]] if wanted["round"] else None, applied is False
-        ids = find_corrections(self.actor, applied=applied, after=cursor, limit=limit, round_ids=rounds)
+        ids = queries.find_corrections(self.actor, limit, cursor, applied, rounds)
         sources = self.actor.sources().in_bulk()
         documents: list[Row] = [
             correction_document(made, sources[made.record.source_id], only_unmarked=owed)
-            for made in corrections_in_rounds(self.actor, ids.rows)
+            for made in queries.corrections_in_rounds(self.actor, ids.rows)
             # One may have been marked meanwhile, or be owed only to a bettor whom this player cannot see.
             if made.settlement.owed or not owed
         ]
@@ -336,5 +326,5 @@ class Applied(RecordsView):
         Needs a write key or staff. Repeating it is safe.
         """
         mark_applied(correction_id=correction_id, actor=self.actor, **self.read_body(MarkSerializer))
-        [made] = corrections_in_rounds(self.actor, [correction_id])
+        [made] = queries.corrections_in_rounds(self.actor, [correction_id])
         return Response(correction_document(made, self.actor.sources().get(pk=made.record.source_id)))

@@ -1,5 +1,6 @@
 """A player's disputes: opening one, listing them, and the status page of one."""
 
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -11,19 +12,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from rounds.actor import Actor, actor_for
-from rounds.cases.queries import (
-    DisputeInRound,
-    as_player,
-    dispute_by_token,
-    loaded_disputes,
-    page_of_disputes,
-    status_path,
-)
+from rounds.cases import queries
 from rounds.cases.services import open_dispute
 from rounds.core.record import RoundRecord, Status
 from rounds.history.queries import get_round
 from rounds.proofs.errors import LogUnavailable
-from rounds.web.fields import IdField, MessageField
+from rounds.web.fields import MessageField, row_id
 from rounds.web.pages import signed_in
 from rules import RulesError
 
@@ -50,16 +44,11 @@ class DisputeForm(forms.Form):
         return {"player": self.players[0], **self.cleaned_data}
 
 
-class PlaceForm(forms.Form):
-    before = IdField()
-
-
 @require_safe
 @signed_in
 def disputes(request: HttpRequest, actor: Actor) -> HttpResponse:
-    place = PlaceForm(request.GET)
-    before = place.cleaned_data["before"] if place.is_valid() else None
-    page, following = page_of_disputes(as_player(actor), settings.PAGE_SIZE, before)
+    before = row_id(request.GET.get("before"))
+    page, following = queries.page_of_disputes(_as_player(actor), settings.PAGE_SIZE, before)
     return render(request, "rounds/disputes/list.html", {"disputes": page, "following": following})
 
 
@@ -76,21 +65,21 @@ def dispute_round(request: HttpRequest, actor: Actor, round_id: int) -> HttpResp
         return redirect(own[-1].status_path) if own else redirect("round", round_id)
     if form.is_valid():
         try:
-            dispute = open_dispute(round_id=round_id, actor=as_player(actor), **form.cleaned_data)
+            dispute = open_dispute(round_id=round_id, actor=_as_player(actor), **form.cleaned_data)
         except LogUnavailable:
             raise
         except RulesError as error:
             form.add_error(None, str(error))
         else:
             request.session[JUST_SENT] = dispute.pk
-            return redirect(status_path(dispute))
+            return redirect(queries.status_path(dispute))
     return render(request, "rounds/disputes/new.html", panel)
 
 
 @require_safe
 @never_cache
 def status(request: HttpRequest, dispute_id: int, token: str) -> HttpResponse:
-    found = dispute_by_token(dispute_id, token)
+    found = queries.dispute_by_token(dispute_id, token)
     context = {
         "found": found,
         "just_sent": request.session.pop(JUST_SENT, None) == dispute_id,
@@ -104,9 +93,14 @@ def status(request: HttpRequest, dispute_id: int, token: str) -> HttpResponse:
 
 def panel_context(actor: Actor, record: RoundRecord, data: Any = None) -> dict[str, Any]:
     """The asker's own disputes of a round, and a form if they can still open one."""
-    disputes = loaded_disputes().filter(round=record.id, player__in=actor.player_ids).order_by("pk")
-    own = [DisputeInRound(dispute, record) for dispute in disputes]
+    disputes = queries.loaded_disputes().filter(round=record.id, player__in=actor.player_ids).order_by("pk")
+    own = [queries.DisputeInRound(dispute, record) for dispute in disputes]
     free = actor.player_ids - {found.dispute.player_id for found in own}
     players = [stake.player for stake in record.stakes if stake.player_id in free]
     may_open = players and record.status is not Status.WITHDRAWN
     return {"record": record, "disputes": own, "form": DisputeForm(players, data) if may_open else None}
+
+
+def _as_player(actor: Actor) -> Actor:
+    """The actor without their staff roles. Staff who also play have their own disputes like anyone else."""
+    return replace(actor, is_auditor=False, is_operator=False)

@@ -1,7 +1,6 @@
 """Disputes and corrections as someone may see them. Players see only their own."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -14,6 +13,7 @@ from rounds.actor import Actor
 from rounds.core.record import RoundRecord
 from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementKind, SettlementRecord
+from rounds.history.queries import as_many_as_fit
 from rounds.ledger.load import load_rounds
 from rounds.ledger.replace import latest_dispute, latest_round_id
 from rounds.models import AppliedMark, Correction, Dispute, DisputeState, OwedCorrection, Source
@@ -79,7 +79,7 @@ class DisputeInRound(NamedTuple):
 
 
 def find_corrections(
-    actor: Actor, *, applied: bool | None, after: int | None, limit: int, round_ids: list[int] | None
+    actor: Actor, limit: int, after: int | None, applied: bool | None, round_ids: list[int] | None
 ) -> Page[int]:
     """A page of corrections' ids, oldest first. `applied=False` finds those that are still owed."""
     rows: QuerySet[Any]
@@ -92,7 +92,12 @@ def find_corrections(
     if round_ids is not None:
         of_rounds = Correction.objects.filter(round__in=round_ids).values_list("pk", flat=True)
         rows = rows.filter(**{f"{key}__in": list(of_rounds)})
-    return paginate(lambda count: rows.order_by(key).values_list(key, flat=True).distinct()[:count], limit)
+    ids = rows.order_by(key).values_list(key, flat=True).distinct()
+    return _fitting(paginate(lambda count: ids[:count], limit), Correction)
+
+
+def _fitting(ids: Page[int], model: type[Correction | Dispute]) -> Page[int]:
+    return as_many_as_fit(ids, dict(model.objects.filter(pk__in=ids.rows).values_list("pk", "round")).get)
 
 
 def corrections_in_rounds(actor: Actor, ids: list[int]) -> list[CorrectionInRound]:
@@ -106,26 +111,13 @@ def corrections_in_rounds(actor: Actor, ids: list[int]) -> list[CorrectionInRoun
     return [found[correction_id] for correction_id in ids if correction_id in found]
 
 
-def as_player(actor: Actor) -> Actor:
-    """The actor without their staff roles. Staff who also play have their own disputes like anyone else."""
-    return replace(actor, is_auditor=False, is_operator=False)
-
-
-def page_of_disputes(
-    actor: Actor,
-    limit: int,
-    before: int | None,
-    stage: str = "",
-    player: str = "",
-    round_id: int | None = None,
-) -> Page[DisputeInRound]:
-    """A page of disputes, newest first."""
-    wanted = {"stage": stage, "dispute__player__name": player, "dispute__round": round_id}
-    states = DisputeState.objects.filter(**{lookup: value for lookup, value in wanted.items() if value})
+def page_of_disputes(actor: Actor, limit: int, before: int | None, **wanted: Any) -> Page[DisputeInRound]:
+    """A page of disputes, newest first. `wanted` may have their `state`, `player` and `round`."""
+    paths = {"state": "stage", "player": "dispute__player__name", "round": "dispute__round"}
+    states = DisputeState.objects.filter(**{paths[name]: wanted[name] for name in paths if wanted.get(name)})
     states = actor.narrow(states, player="dispute__player")
-    ids = page_of_ids(states, limit, after=before, newest_first=True)
-    disputes = list(loaded_disputes().filter(pk__in=ids.rows).order_by("-pk"))
-    return Page(with_rounds(actor, disputes), ids.next)
+    ids = _fitting(page_of_ids(states, limit, after=before, newest_first=True), Dispute)
+    return Page(with_rounds(actor, list(loaded_disputes().filter(pk__in=ids.rows).order_by("-pk"))), ids.next)
 
 
 def with_rounds(actor: Actor, disputes: Sequence[Dispute]) -> list[DisputeInRound]:

@@ -7,8 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from rounds.actor import require
-from rounds.dealing.plays import LONGEST_SEED
-from rounds.dealing.services import commit_deal, get_deal, play_deal
+from rounds.dealing.services import LONGEST_SEED, commit_deal, get_deal, play_deal
 from rounds.history.api import RECORDED, recorded
 from rounds.history.recording_serializers import NewBettorSerializer, NewHandSerializer, NewRoundSerializer
 from rounds.web.api import RecordsView, operation
@@ -48,16 +47,14 @@ class PlaySerializer(NewRoundSerializer):
     card_codes = partial = hands_dealt = None  # type: ignore[assignment]
     hands = PlayHandSerializer(many=True)
     bettors = PlayBettorSerializer(many=True, required=False, help_text="For shared hands.")
-
-
-PLAY = {
-    "ref": "R1002",
-    "played_at": "2026-03-01T20:15:00+08:00",
-    "hands": [
-        {"player": "alice", "banker": True, "client_seed": "好运"},
-        {"player": "bob", "bet": 10, "client_seed": "7d1f0c"},
-    ],
-}
+    example = {
+        "ref": "R1002",
+        "played_at": "2026-03-01T20:15:00+08:00",
+        "hands": [
+            {"player": "alice", "banker": True, "client_seed": "好运"},
+            {"player": "bob", "bet": 10, "client_seed": "7d1f0c"},
+        ],
+    }
 
 
 class Deals(RecordsView):
@@ -83,7 +80,6 @@ class PlayDeal(RecordsView):
         RECORDED,
         conflict="The deal was played otherwise, or the ref is taken.",
         request=PlaySerializer,
-        sent=PLAY,
     )
     def post(self, request: Request, deal_id: int) -> Response:
         """Deal and record the round. A refused play leaves the deal open; after an hour: `deal_expired`."""

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from rounds.core.draft import Refused
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord
-from rounds.dealing.plays import LONGEST_SEED
+from rounds.dealing.services import LONGEST_SEED
 from rounds.dealing.tables import AS_TYPED
 from rounds.models import HostTable
 from rounds.sources.admin import zone_choices

@@ -25,6 +25,7 @@ from rounds.dealing.forms import RoundForm, SettingsForm
 from rounds.dealing.transfers import transfers
 from rounds.history.queries import visible_rounds
 from rounds.models import HostTable, Player
+from rounds.web.fields import row_id
 from rounds.web.pages import chosen_source, operators_only
 from rounds.web.wording import findings_in, short_name_of
 from rules import RulesError
@@ -43,7 +44,7 @@ pages = require_http_methods(["GET", "HEAD", "POST"])
 @pages
 @operators_only
 def new_table(request: HttpRequest, actor: Actor) -> HttpResponse:
-    like = next(iter(visible_rounds(actor, [_whole(request.GET.get("like", ""))])), None)
+    like = next(iter(visible_rounds(actor, [row_id(request.GET.get("like"))])), None)
     hosted = like and HostTable.objects.filter(source=like.source_id, code=like.ref.rpartition("-")[0])
     if hosted:
         return redirect("one-table", hosted[0].pk)
@@ -119,7 +120,7 @@ def _act(request: HttpRequest, actor: Actor, table: HostTable) -> dict[str, Any]
     elif action in ("undo", "settle"):
         mend = tables.undo_round if action == "undo" else tables.settle_by_dues
         try:
-            mend(table=table, round_id=_whole(request.POST.get("round", "")), actor=actor)
+            mend(table=table, round_id=row_id(request.POST.get("round")), actor=actor)
         except RulesError as error:
             messages.error(request, str(error))
     return {}
@@ -206,7 +207,3 @@ def _warn_of_new_names(request: HttpRequest, table: HostTable, seated_before: li
     if new and len(new) < len(table.players):
         warning = _("New players here, so check the spelling: %(names)s")
         messages.warning(request, warning % {"names": listing(new)})
-
-
-def _whole(text: str) -> int:
-    return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else 0

@@ -18,8 +18,7 @@ from rounds.core.draft import Refused
 from rounds.core.judge import judge_all
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord, Status
-from rounds.dealing.plays import read_play
-from rounds.dealing.services import Commitment, commit_deal, get_deal, play_deal
+from rounds.dealing.services import Commitment, commit_deal, get_deal, play_deal, read_play
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import open_log
 from rounds.ledger.record import record_rounds, sort_out

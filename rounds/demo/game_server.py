@@ -1,7 +1,6 @@
 """A pretend game server: it can rig a round, and report one wrongly."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from random import Random
 from typing import Any
 
@@ -15,18 +14,11 @@ BALANCES = (200, 500, 1000, 5000)
 
 
 def play_round(
-    random: Random,
-    *,
-    ref: str,
-    played_at: datetime,
-    table: str,
-    players: Sequence[str],
-    rules: RuleSet,
-    rigged: bool = False,
+    random: Random, *, players: Sequence[str], rules: RuleSet, rigged: bool = False, **where: Any
 ) -> dict[str, Any]:
     """A round in the shape that the API takes, with every claim right.
 
-    If it is `rigged`, the biggest bet gets the worst hand.
+    `where` is its `ref`, `played_at` and `table`. If it is `rigged`, the biggest bet gets the worst hand.
     """
     deck = random.sample(range(rules.deck_size), 5 * len(players))
     dealt = [Hand(deck[position :: len(players)]) for position in range(len(players))]
@@ -58,19 +50,11 @@ def play_round(
         }
         for player, seat, result in zip(players, seats, settle(seats, rules, bid).hands, strict=True)
     ]
-    return {"ref": ref, "played_at": played_at.isoformat(), "table": table, "bid": bid, "hands": hands}
+    return {**where, "played_at": where["played_at"].isoformat(), "bid": bid, "hands": hands}
 
 
 def play_shared_round(
-    random: Random,
-    *,
-    ref: str,
-    played_at: datetime,
-    table: str,
-    bettors: Sequence[str],
-    rules: RuleSet,
-    boxes: int,
-    banker: str | None = None,
+    random: Random, *, bettors: Sequence[str], rules: RuleSet, boxes: int, banker: str = "", **where: Any
 ) -> dict[str, Any]:
     """As `play_round`, with shared hands. Without a `banker`, the house banks."""
     deck = random.sample(range(rules.deck_size), 5 * (boxes + 1))
@@ -83,7 +67,7 @@ def play_shared_round(
         ]
         for _bettor in bettors
     ]
-    settlement = settle_shared(seats, bets, rules, house=banker is None)
+    settlement = settle_shared(seats, bets, rules, house=not banker)
     hands: list[dict[str, Any]] = [
         {"banker": seat.banker, "cards": str(seat.cards), "claimed_type": result.type.key}
         for seat, result in zip(seats, settlement.hands, strict=True)
@@ -98,13 +82,7 @@ def play_shared_round(
         }
         for player, own, payoff in zip(bettors, bets, settlement.bettors or (), strict=True)
     ]
-    return {
-        "ref": ref,
-        "played_at": played_at.isoformat(),
-        "table": table,
-        "hands": hands,
-        "bettors": reported,
-    }
+    return {**where, "played_at": where["played_at"].isoformat(), "hands": hands, "bettors": reported}
 
 
 def spoil(random: Random, data: dict[str, Any]) -> None:

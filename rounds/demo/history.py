@@ -18,14 +18,8 @@ PEOPLE = VISITOR, "south", "west", "north", *CHINESE_NAMES, "lucky_7", "0012"
 ROBOTS = {"bot-01": "风车", "bot-02": "灯笼", "bot-03": "茶壶"}
 RIGGED_EVERY = 3
 HOUSE_RULES = {"base": "club", "cap": "pro_rata", "commission_percent": 3}
-TABLES = {
-    "T1": "classic",
-    "T2": "classic",
-    "T3": "house",
-    "T4": "crazy",
-    "T5": "showdown",
-    "T6": "wild_jokers",
-}
+_RULES = "classic", "classic", "house", "crazy", "showdown", "wild_jokers"
+TABLES = {f"T{number}": rules for number, rules in enumerate(_RULES, start=1)}
 # Each table's rules, and how many boxes it has.
 SHARED_TABLES = {"百人": ("hundred_players", 4), "Live": ("bull_bull", 3)}
 SHARED_ROUNDS = 60
@@ -95,7 +89,7 @@ def shared_rounds(now: datetime) -> Iterator[dict[str, Any]]:
             bettors=[VISITOR, *guests],
             rules=RuleSet.preset(name),
             boxes=boxes,
-            banker="发财" if before_end % 4 == 0 else None,
+            banker="发财" if before_end % 4 == 0 else "",
         )
         if before_end == 2:
             data["bettors"][1]["paid"] = "1.00"

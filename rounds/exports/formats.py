@@ -78,17 +78,14 @@ def has_more_rows(actor: Actor, wanted: RoundFilter, *, than: int) -> bool:
 
 
 def _in_blocks(pieces: Iterator[bytes]) -> Iterator[bytes]:
-    """There is always a first block, even if it is empty, because the API waits for it before answering."""
-    yield _next_block(pieces)
-    while block := _next_block(pieces):
-        yield block
-
-
-def _next_block(pieces: Iterator[bytes]) -> bytes:
+    """There is always a block, even if it is empty, because the API waits for one before answering."""
     block = bytearray()
-    while len(block) < BLOCK and (piece := next(pieces, None)):
+    for piece in pieces:
         block += piece
-    return bytes(block)
+        if len(block) >= BLOCK:
+            yield bytes(block)
+            block.clear()
+    yield bytes(block)
 
 
 def _workbook(rows: Iterator[Sequence[Cell]]) -> Iterator[bytes]:

@@ -1,24 +1,26 @@
 """The routes that record, list, fetch and replay rounds, and the one that lists those that were refused."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any
 
 from django import forms
 from django.urls import URLPattern, path
+from django.utils import translation
 from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from rounds.actor import require
 from rounds.core.choice import as_posted
+from rounds.core.conventions import Conventions
 from rounds.core.draft import Refused
+from rounds.core.judge import judge_all
 from rounds.core.read_round import read_round
 from rounds.history.filters import RoundFilterForm
 from rounds.history.queries import Cursor, get_round, page_of_rounds, round_by_ref
 from rounds.history.recording_serializers import (
     LARGEST_BATCH,
-    NEW_ROUND,
-    STORED_ROUND,
     BatchResultsDocument,
     BatchSerializer,
     NewRoundSerializer,
@@ -38,7 +40,16 @@ from rules.api.schema import serializer_of
 from rules.engine.errors import REFUSAL_CODES
 from rules.engine.messages import Message
 from rules.paging import page_of_ids
+from rules.queries import find_rules
 from rules.serializers import Time
+
+# The examples of answers in the OpenAPI document are about one round, and are made as real ones are.
+ITS_SOURCE = Source(name="default")
+_draft = read_round(NewRoundSerializer.example, Conventions(find_rules("classic"), find_rules))
+_judged: Any = judge_all([_draft])[0]
+RECORD = replace(_judged, id=7, at=_judged.played_at, by="key:game server")
+with translation.override("en"):
+    STORED_ROUND = round_document(RECORD, ITS_SOURCE)
 
 RECORDED = {
     201: OpenApiResponse(warned(StoredRoundSerializer), "Recorded."),
@@ -83,7 +94,6 @@ class Rounds(RecordingView):
         RecordingParameters,
         conflict="The ref is recorded with other content.",
         request=NewRoundSerializer,
-        sent=NEW_ROUND,
         result=STORED_ROUND,
     )
     def post(self, request: Request) -> Response:
@@ -102,9 +112,7 @@ def recorded(result: Result, source: Source) -> tuple[Mapping[str, Any], int]:
 
 
 class Batch(RecordingView):
-    @operation(
-        "record_rounds", RESULTS, RecordingParameters, request=BatchSerializer, sent={"rounds": [NEW_ROUND]}
-    )
+    @operation("record_rounds", RESULTS, RecordingParameters, request=BatchSerializer)
     def post(self, request: Request) -> Response:
         """Record up to 1,000 rounds. One bad round does not stop the rest."""
         require(self.actor.may_record)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
 from typing import Any, NamedTuple, Self
@@ -89,12 +89,12 @@ def page_of_rounds(
     return Page(visible_rounds(actor, [place.round_id for place in places.rows]), places.next)
 
 
-def as_many_as_fit(page: Page[Any]) -> Page[Any]:
+def as_many_as_fit(page: Page[Any], round_of: Callable[[Any], Any] = lambda row: row.round_id) -> Page[Any]:
     """End a page early, where thousands of bettors in each of its rounds would fill the memory.
 
-    Each row has a `round_id`, which is None for one about no round, and is its own cursor.
+    Each row is its own cursor. `round_of` gives the id of its round, or None for a row about no round.
     """
-    ids = [row.round_id or 0 for row in page.rows]
+    ids = [round_of(row) or 0 for row in page.rows]
     count = len(next(batches_of_ids(ids, len(ids) or 1), []))
     return page if count >= len(ids) else Page(page.rows[:count], page.rows[count - 1])
 

@@ -1,27 +1,19 @@
-"""What the routes that record rounds take, and what a batch answers.
+"""A round as a request brings it, and what a batch answers.
 
 The requests are checked by `read_round`. These describe them, and say which fields are not ignored.
 """
 
-from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, NotRequired, TypedDict
 
-from django.utils import translation
 from rest_framework import serializers
 
-from rounds.core.conventions import Conventions
-from rounds.core.judge import judge_all
-from rounds.core.read_round import read_round
 from rounds.core.record import Status
-from rounds.history.serializers import round_document
-from rounds.models import Source
 from rounds.web.warnings import WarningDocument
 from rules.api.schema import AmountIn, CardsIn, NameOrOptions
 from rules.api.serializers import TableBetSerializer
 from rules.engine.errors import REFUSAL_CODES
 from rules.engine.values import LONGEST_NAME
-from rules.queries import find_rules
 from rules.serializers import values_of
 
 LARGEST_BATCH = 1000
@@ -64,10 +56,26 @@ class NewRoundSerializer(Shape):
     rules_options = serializers.DictField(required=False, help_text="As a stored round has them.")
     hands = NewHandSerializer(many=True)
     bettors = NewBettorSerializer(many=True, required=False, help_text="Up to 5,000, who back shared hands.")
+    example: dict[str, Any] = {
+        "ref": "R1001",
+        "played_at": "2026-03-01T20:15:00+08:00",
+        "table": "T1",
+        "hands": [
+            {
+                "player": "alice",
+                "banker": True,
+                "cards": "AD 2S 3C 5D KH",
+                "claimed_type": "牛一",
+                "paid": 10,
+            },
+            {"player": "bob", "cards": "4S 5S 8S 9C JH", "bet": 10, "paid": -20},
+        ],
+    }
 
 
 class BatchSerializer(Shape):
     rounds = serializers.ListField(child=NewRoundSerializer(), max_length=LARGEST_BATCH)
+    example = {"rounds": [NewRoundSerializer.example]}
 
 
 class BatchResultDocument(TypedDict):
@@ -82,20 +90,3 @@ class BatchResultDocument(TypedDict):
 
 class BatchResultsDocument(TypedDict):
     results: list[BatchResultDocument]
-
-
-NEW_ROUND = {
-    "ref": "R1001",
-    "played_at": "2026-03-01T20:15:00+08:00",
-    "table": "T1",
-    "hands": [
-        {"player": "alice", "banker": True, "cards": "AD 2S 3C 5D KH", "claimed_type": "牛一", "paid": 10},
-        {"player": "bob", "cards": "4S 5S 8S 9C JH", "bet": 10, "paid": -20},
-    ],
-}
-# The examples of answers in the OpenAPI document are about that round, and are made as real ones are.
-ITS_SOURCE = Source(name="default")
-_judged: Any = judge_all([read_round(NEW_ROUND, Conventions(find_rules("classic"), find_rules))])[0]
-RECORD = replace(_judged, id=7, at=_judged.played_at, by="key:game server")
-with translation.override("en"):
-    STORED_ROUND = round_document(RECORD, ITS_SOURCE)

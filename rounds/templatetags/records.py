@@ -17,15 +17,8 @@ register = template.Library()
 # Django's own `querystring` always starts from the current query, which `url_with` does not.
 for tag in (url_with, wording.status_badge, wording.stage_badge, wording.local_time):
     register.simple_tag(tag)
-for text_filter in (
-    wording.kind_label,
-    wording.author,
-    wording.outcome_label,
-    wording.name_of,
-    wording.due_of,
-    wording.net_of,
-):
-    register.filter(text_filter)
+for name in ("kind_label", "author", "author_for", "outcome_label", "name_of", "due_of", "net_of"):
+    register.filter(getattr(wording, name))
 
 
 @register.simple_tag
@@ -38,11 +31,6 @@ def bettors_in_question(record: RoundRecord, actor: Actor, sought: str) -> list[
         if bettor.player_id in own
         or (sought and sought in (bettor.player.casefold(), bettor.display_name.casefold()))
     ][:MOST_BETTORS_IN_A_ROW]
-
-
-@register.filter
-def author_for(by: str, actor: Actor) -> str:
-    return wording.author(by) if actor.is_staff else wording.author_for_players(by)
 
 
 @register.inclusion_tag("rounds/disputes/panel.html", takes_context=True)

@@ -1,6 +1,5 @@
 """What the admin's screens share: who may use them, and lists that page along an index."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -17,11 +16,10 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from rounds.actor import Actor, actor_for
-from rounds.web.fields import IdField, MessageField, TextField, any_of_field
+from rounds.web.fields import IdField, MessageField, TextField, any_of_field, row_id
 from rounds.web.wording import author, local_time
 from rules.paging import Page
 
-ROW_ID = re.compile("[0-9]{1,18}")
 PAGE_SIZES = [(size, size) for size in (settings.ADMIN_PAGE_SIZE, 500)]
 
 
@@ -52,7 +50,7 @@ class StaffAdmin(admin.ModelAdmin[Any]):
 
     def response_action(self, request: HttpRequest, *arguments: Any, **options: Any) -> Any:
         # Django would hand these to the database as they came.
-        if not all(map(ROW_ID.fullmatch, request.POST.getlist(ACTION_CHECKBOX_NAME))):
+        if not all(map(row_id, request.POST.getlist(ACTION_CHECKBOX_NAME))):
             raise BadRequest
         return super().response_action(request, *arguments, **options)
 
@@ -81,8 +79,7 @@ class IndexedList(ChangeList):
     def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Any]:
         """Only actions use this. It has the ticked rows, as "select all" would mean the whole table."""
         self.filter_specs, self.has_filters = [], False
-        ticked = filter(ROW_ID.fullmatch, request.POST.getlist(ACTION_CHECKBOX_NAME))
-        return self.root_queryset.filter(pk__in=list(ticked))
+        return self.root_queryset.filter(pk__in=list(map(row_id, request.POST.getlist(ACTION_CHECKBOX_NAME))))
 
     def get_results(self, request: HttpRequest) -> None:
         filters = self.filters = self.model_admin.filters(request)

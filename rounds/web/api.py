@@ -3,22 +3,21 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework.views import APIView
 
-from rounds.actor import Actor, actor_for
+from rounds.actor import Actor
 from rounds.core.spreadsheets import CSV_TYPE, csv_file
-from rounds.models import ApiKey, Source
+from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
-from rounds.web.authentication import BrowserAuthentication, KeyAuthentication
+from rounds.web.authentication import ActorAuthentication
 from rounds.web.warnings import Shape
 from rules import RulesError
 from rules.api.parameters import LIMIT, check_parameters, parameters_of
@@ -53,19 +52,19 @@ def operation(
     answers: Any,
     *query: Any,
     conflict: str = "",
-    sent: Any = None,
     result: Any = None,
     **more: Any,
 ) -> Any:
     """Describe a handler in the OpenAPI document. The first part of its route is its tag.
 
     `answers` is the shape of a 200, or the shapes by status, and `conflict` says when it is a 409. `query`
-    has forms and single parameters. `sent` is an example of a request, and `result` one of an answer.
+    has forms and single parameters. `result` is an example of an answer. A `request` has its own `example`.
     """
     answers = answers if isinstance(answers, dict) else {200: answers}
     if conflict:
         answers = answers | {409: OpenApiResponse(ErrorSerializer, conflict)}
     parameters = [one for given in query for one in (parameters_of(given) if callable(given) else [given])]
+    sent = getattr(more.get("request"), "example", None)
     examples = [OpenApiExample("Request", sent, request_only=True)] if sent else []
     if result:
         answer = {"next": None, "results": [result]} if LIMIT in query else result
@@ -82,9 +81,7 @@ class RecordsView(APIView):
     @cached_property
     def actor(self) -> Actor:
         """The caller's actor, narrowed by `?source=`."""
-        key, browser = self.request.auth, self.request._request
-        actor = Actor.of_key(key) if isinstance(key, ApiKey) else actor_for(browser)
-        return actor.within_named(self.request.query_params.get("source"))
+        return cast(Actor, self.request.auth).within_named(self.request.query_params.get("source"))
 
     @cached_property
     def source(self) -> Source:
@@ -109,17 +106,14 @@ class RecordsView(APIView):
         return dict(given.validated_data)
 
 
-class KeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
-    target_class = KeyAuthentication
-    name = "key"
+class Schemes(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = ActorAuthentication
+    name = ["key", "browser"]
 
-    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
-        return {"type": "http", "scheme": "bearer", "description": "A key from the create_key command."}
+    def get_security_requirement(self, auto_schema: object) -> Any:
+        # As a list, either one will do.
+        return [{name: []} for name in self.name]
 
-
-class BrowserScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
-    target_class = BrowserAuthentication
-    name = "browser"
-
-    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
-        return {"type": "apiKey", "in": "cookie", "name": "sessionid"}
+    def get_security_definition(self, auto_schema: object) -> Any:
+        key = {"type": "http", "scheme": "bearer", "description": "A key from the create_key command."}
+        return [key, {"type": "apiKey", "in": "cookie", "name": "sessionid"}]

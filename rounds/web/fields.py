@@ -1,5 +1,6 @@
 """Form fields that read text and times in the form in which they are stored."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -19,6 +20,7 @@ from rules.engine.values import LONGEST_NAME, read_text
 from rules.wording import type_name
 
 ANY = _("Any")
+ROW_ID = re.compile("[0-9]{1,18}")
 
 
 @contextmanager
@@ -58,6 +60,11 @@ class AmountField(forms.CharField):
         text = super().clean(value)
         with as_form_error():
             return parse_amount(text) if text else 0
+
+
+def row_id(text: object) -> int:
+    """The id that an address or a form gives, or 0, which no row has, if that is no id."""
+    return int(str(text)) if ROW_ID.fullmatch(str(text)) else 0
 
 
 class IdField(forms.IntegerField):

@@ -7,8 +7,8 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec
 
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import render
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
@@ -19,6 +19,7 @@ from django.utils.translation import pgettext
 from rounds.actor import LINK_IN_SESSION, Actor, actor_for
 from rounds.models import Player, Source
 from rounds.models.sources import DEFAULT_SOURCE
+from rules.engine.messages import printable
 
 SOURCE_IN_SESSION = "source"
 
@@ -37,12 +38,14 @@ def url_with(route: str, /, *args: object, **query: object) -> str:
     return reverse(route, args=args, query={name: str(value) for name, value in query.items() if value})
 
 
-def signed_in(view: ViewWithActor[P]) -> Callable[..., HttpResponseBase]:
+def signed_in(view: ViewWithActor[P], *, as_operator: bool = False) -> Callable[..., HttpResponseBase]:
     """Pass the actor to the view, and send anyone who is not signed in to the sign-in page."""
 
     @wraps(view)
     def guarded(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
         actor = actor_for(request)
+        if actor and as_operator and not actor.is_operator:
+            raise PermissionDenied
         if actor:
             response = view(request, actor, *args, **kwargs)
         elif LINK_IN_SESSION in request.session:
@@ -57,14 +60,7 @@ def signed_in(view: ViewWithActor[P]) -> Callable[..., HttpResponseBase]:
     return guarded
 
 
-def operators_only(view: ViewWithActor[P]) -> Callable[..., HttpResponseBase]:
-    @wraps(view)
-    def guarded(request: HttpRequest, actor: Actor, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
-        if not actor.is_operator:
-            raise PermissionDenied
-        return view(request, actor, *args, **kwargs)
-
-    return signed_in(guarded)
+operators_only = partial(signed_in, as_operator=True)
 
 
 def chosen_source(request: HttpRequest, actor: Actor) -> tuple[Source | None, list[Source]]:
@@ -74,18 +70,10 @@ def chosen_source(request: HttpRequest, actor: Actor) -> tuple[Source | None, li
     """
     sources = list(actor.sources().select_related("checkpoint"))
     if name := request.GET.get("source"):
-        source = next((source for source in sources if source.name == name), None)
-        if source is None:
-            raise Http404
-        work_in(request, source)
-        return source, sources
+        work_in(request, get_object_or_404(actor.sources(), name=printable(name)))
     last = request.session.get(SOURCE_IN_SESSION)
-    likeliest = max(
-        sources,
-        key=lambda source: (source.pk == last, source.checkpoint.size, source.name == DEFAULT_SOURCE),
-        default=None,
-    )
-    return likeliest, sources
+    likelihood = {one: (one.pk == last, one.checkpoint.size, one.name == DEFAULT_SOURCE) for one in sources}
+    return max(sources, key=likelihood.__getitem__, default=None), sources
 
 
 def work_in(request: HttpRequest, source: Source) -> None:

@@ -8,6 +8,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
+from rounds.actor import Actor
 from rounds.core.record import BettorRecord, Finding, HandRecord, RoundRecord, SeatRecord, Status
 from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementRecord
@@ -157,9 +158,10 @@ def author(by: str) -> str:
     return words[kind] % {"name": name} if kind in words else name
 
 
-def author_for_players(by: str) -> str:
-    """As `author`, without the names of keys and commands, which mean something only to staff."""
-    return {"key": _("the game"), "command": _("the room's staff")}.get(by.partition(":")[0]) or author(by)
+def author_for(by: str, actor: Actor) -> str:
+    """As `author`, but only staff get the names of keys and commands, which mean nothing to a player."""
+    plainly = {} if actor.is_staff else {"key": _("the game"), "command": _("the room's staff")}
+    return plainly.get(by.partition(":")[0]) or author(by)
 
 
 def local_time(moment: datetime, source: Source) -> SafeString:

@@ -34,7 +34,8 @@ from rounds.ledger.replace import latest_round_id
 from rounds.ledger.sql import LARGEST_ID
 from rounds.models import Import, Round
 from rounds.sources.queries import schedule_of
-from rounds.web.admin import ROW_ID, admin_page, reason_field
+from rounds.web.admin import admin_page, reason_field
+from rounds.web.fields import ROW_ID
 from rounds.web.wording import badge, kind_label
 from rules import RulesError
 from rules.queries import house_rules, presets

@@ -120,7 +120,7 @@ class CorrectionAdmin(CaseListAdmin):
         show = wanted["show"] or ("all" if wanted["q"] else "unapplied")
         applied = {"unapplied": False, "applied": True}.get(show)
         rounds = queues.rounds_called(actor, wanted["q"]) if wanted["q"] else None
-        return find_corrections(actor, applied=applied, after=wanted["cursor"], limit=limit, round_ids=rounds)
+        return find_corrections(actor, limit, wanted["cursor"], applied, rounds)
 
     def annotate(self, rows: list[Any], source: str) -> None:
         super().annotate(rows, source)

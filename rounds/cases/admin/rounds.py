@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext
@@ -32,8 +32,8 @@ from rounds.history.filters import RoundFilter
 from rounds.history.queries import Cursor, find_rounds
 from rounds.models import FlaggedRound, Refusal, Round
 from rounds.models.state import STATUS_LABELS
-from rounds.web.admin import ROW_ID, ListAdmin, ListFilters, column, when, who
-from rounds.web.fields import HandTypeField, MomentField, TextField, any_of_field
+from rounds.web.admin import ListAdmin, ListFilters, column, when, who
+from rounds.web.fields import HandTypeField, MomentField, TextField, any_of_field, row_id
 from rounds.web.wording import describe_finding, known_net, link, local_time
 from rules.engine.errors import REFUSAL_CODES
 from rules.engine.hand_types import BY_KEY
@@ -118,9 +118,7 @@ class RoundAdmin(CaseListAdmin):
         return [rejudging, *super().get_urls()]
 
     def change_view(self, request: HttpRequest, object_id: str, *more: Any, **options: Any) -> HttpResponse:
-        if not ROW_ID.fullmatch(object_id):
-            raise Http404
-        return CaseScreen(request, get_case(actor_for(request), int(object_id))).respond()
+        return CaseScreen(request, get_case(actor_for(request), row_id(object_id))).respond()
 
     @admin.display(description=_("Players"))
     def players(self, row: Any) -> str:

@@ -105,6 +105,23 @@ def test_lists_and_bulk_actions_take_only_as_many_rounds_as_their_bettors_allow(
     assert refs(auditor, "round") == list("EDCBA")
 
 
+@pytest.mark.parametrize("route", ["disputes", "corrections"])
+def test_a_page_of_the_api_loads_only_as_many_rounds_as_their_bettors_allow(
+    source, api, ann, monkeypatch, route
+):
+    monkeypatch.setattr(load, "MOST_BETTORS_AT_ONCE", 12)
+    for ref in "ABCDE":
+        stored = record(source, a_shared_round(ref))
+        dispute(stored.id, stored.bettors[0].player)
+        correct(stored.id, ann, "void")
+    pages, url = [], f"/api/v1/{route}/"
+    while url:
+        answer = api.get(url).json()
+        pages.append("".join(result["ref"] for result in answer["results"]))
+        url = answer["next"]
+    assert pages == (["ED", "CB", "A"] if route == "disputes" else ["AB", "CD", "E"])
+
+
 def shared_rounds(seed, rules, *, rigged):
     """If it is rigged, one time in three the heaviest box gets the weakest hand. The cards stay honest."""
     random = Random(seed)

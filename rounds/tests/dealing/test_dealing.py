@@ -118,7 +118,7 @@ def many(count):
 def test_a_refused_play_deals_nothing_and_leaves_the_deal_open(source, play, monkeypatch, data, code):
     record(source, a_round("taken"))
     with monkeypatch.context() as patch:
-        patch.setattr("rounds.dealing.plays.deal_hands", lambda *args: pytest.fail("cards were dealt"))
+        patch.setattr("rounds.dealing.services.deal_hands", lambda *args: pytest.fail("cards were dealt"))
         assert refusal(play(data)) == (409 if code == "conflict" else 400, code)
     assert json.loads(Refusal.objects.get().raw) == data
     assert play().status_code == 201

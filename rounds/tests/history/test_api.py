@@ -3,7 +3,8 @@ import json
 import pytest
 from rest_framework.test import APIClient
 
-from rounds.history.recording_serializers import NEW_ROUND, STORED_ROUND
+from rounds.history.api import STORED_ROUND
+from rounds.history.recording_serializers import NewRoundSerializer
 from rounds.models import ApiKey, Refusal, Round
 from rounds.sources.services import add_source
 from rounds.tests.support import OPERATOR, a_mispaid_round, a_round, record
@@ -84,7 +85,7 @@ def error_of(response):
 
 
 def test_the_documented_example_is_what_the_api_answers(api):
-    response = api.post(URL, NEW_ROUND)
+    response = api.post(URL, NewRoundSerializer.example)
     answer, [original] = response.json(), STORED_ROUND["settlements"]
     answer["settlements"][0] |= {"at": original["at"], "by": original["by"]}
     assert (response.status_code, answer | {"id": 7}) == (201, STORED_ROUND)

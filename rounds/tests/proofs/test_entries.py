@@ -14,7 +14,7 @@ from rounds import models
 from rounds.core.conventions import Conventions
 from rounds.core.judge import judge
 from rounds.core.read_round import read_round
-from rounds.dealing.plays import read_play
+from rounds.dealing.services import read_play
 from rounds.ledger.entries import fact_entry
 from rounds.models.guards import fact_models
 from rounds.proofs.entries import decode_round, round_entry
