@@ -9,8 +9,7 @@ from axes.utils import reset as lift_pause
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth import admin as stock
-from django.contrib.auth import forms as stock_forms
-from django.contrib.auth.forms import UsernameField
+from django.contrib.auth.forms import AdminUserCreationForm, UsernameField
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
@@ -56,9 +55,8 @@ def form_identity(request: HttpRequest) -> str:
 
 def show_once(request: HttpRequest, made: ApiKey | HistoryLink, **shown: object) -> HttpResponse:
     """Show a new secret in the answer to the POST, because a redirect would have to store it somewhere."""
-    return admin_page(
-        request, "admin/operators/shown_once.html", type(made), revoked=made.revoked_at, **shown
-    )
+    shown["revoked"] = made.revoked_at is not None
+    return admin_page(request, "admin/operators/shown_once.html", type(made), **shown)
 
 
 class CredentialAdmin(StaffAdmin):
@@ -239,7 +237,7 @@ class RolesField(forms.ModelMultipleChoiceField[Group]):
         return str(ROLE_NAMES[group.name])
 
 
-class NewUserForm(stock_forms.AdminUserCreationForm[User]):
+class NewUserForm(AdminUserCreationForm[User]):
     # Set when the account is made from a player's page.
     player = forms.ModelChoiceField(
         Player.objects.all(), label=_("Sees the rounds of"), required=False, widget=forms.HiddenInput

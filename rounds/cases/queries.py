@@ -42,7 +42,7 @@ class DisputeInRound(NamedTuple):
         """The correction that the dispute's outcome points to."""
         pk = self.dispute.outcome and self.dispute.outcome.correction_id
         made = next((made for made in self.record.corrections if made.id == pk), None)
-        return made and CorrectionInRound(self.record, made)
+        return CorrectionInRound(self.record, made) if made else None
 
     @property
     def amount(self) -> int:

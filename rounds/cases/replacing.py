@@ -11,7 +11,6 @@ from rounds.cases.bulk import BulkResult, batches_by_source
 from rounds.cases.case import PLAYED, Case, load_cases
 from rounds.core.conventions import Conventions
 from rounds.core.corrections import entries_for, passes_limit
-from rounds.core.draft import Refused
 from rounds.core.judge import conflict, judge_all
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord, Status
@@ -52,10 +51,8 @@ class ReplacementPlan(NamedTuple):
         for record, amounts in ((self.case.record, before), (self.standing, after)):
             for stake in record.stakes:
                 key = stake.player or stake.seat
-                names[key], amounts[key] = (
-                    full_name(stake),
-                    0 if record.status is Status.VOID else stake.shortfall,
-                )
+                names[key] = full_name(stake)
+                amounts[key] = 0 if record.status is Status.VOID else stake.shortfall
         return [(name, before[key], after[key]) for key, name in names.items() if before[key] != after[key]]
 
 
@@ -157,10 +154,10 @@ def _rejudged(record: RoundRecord, schedule: Schedule) -> RoundRecord | None:
 def _judged(data: dict[str, Any], choices: Sequence[NamedRules]) -> RoundRecord:
     """The round under the first of these rules that find no fault, or else the first that allow it."""
     drafts = [read_round(data, Conventions(rules, find_rules, rules_named=True)) for rules in choices]
-    judged = min(judge_all(drafts), key=lambda one: 2 if isinstance(one, Refused) else bool(one.findings))
-    if isinstance(judged, Refused):
-        raise judged.error
-    return judged
+    judged: list[Any] = judge_all(drafts)
+    if playable := [one for one in judged if isinstance(one, RoundRecord)]:
+        return min(playable, key=lambda one: bool(one.findings))
+    raise judged[0].error
 
 
 def _plan(

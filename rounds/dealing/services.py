@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Subquery
 from django.shortcuts import get_object_or_404
@@ -139,7 +139,7 @@ def get_deal(actor: Actor, deal_id: int) -> Commitment:
         round_id=Subquery(Round.objects.filter(deal=OuterRef("pk")).values("pk")),
         on_offer=Exists(OpenDeal.objects.filter(pk=OuterRef("pk"))),
     )
-    deal = get_object_or_404(deals)
+    deal: Any = get_object_or_404(deals)
     ends, played = deal.at + LIFETIME, deal.round_id
     state = "played" if played else "open" if deal.on_offer and timezone.now() < ends else "expired"
     return Commitment(deal.pk, deal.source_id, deal.log_index, deal.commitment, ends, played, state)

@@ -155,7 +155,7 @@ def changes_after(source: Source, after: int | None, seen: str, limit: int) -> l
 
     later = log if after is None else log.filter(log_index__gt=after)
     entries: list[Any] = list(later.annotate(ref=F("round__ref")).order_by("log_index")[:limit])
-    kinds, facts = {entry.kind for entry in entries}, {}
+    kinds, facts = {entry.kind for entry in entries}, dict[int, tuple[Any, Any]]()
     for model in fact_models():
         if model.entry_kind in kinds:
             span = entries[0].log_index, entries[-1].log_index

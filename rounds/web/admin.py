@@ -38,11 +38,14 @@ class StaffAdmin(admin.ModelAdmin[Any]):
     def has_operate_permission(self, request: HttpRequest) -> bool:
         return actor_for(request).is_operator
 
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
     has_module_permission = has_view_permission
-    has_add_permission = has_delete_permission = has_change_permission
+    has_delete_permission = has_change_permission
 
     @admin.display(description=_("created by"))
     def creator(self, row: Any) -> str:

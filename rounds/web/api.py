@@ -1,9 +1,9 @@
 """The base of the API's views, which finds the caller and their source."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from django import forms
 from django.http import StreamingHttpResponse
@@ -29,6 +29,7 @@ LIST_PARAMETERS = ("source", "cursor", "limit")
 SOURCE = OpenApiParameter("source", description="For a signed-in browser. A key has a source of its own.")
 
 Row = Mapping[str, Any]
+Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 
 class FormatForm(forms.Form):
@@ -54,7 +55,7 @@ def operation(
     conflict: str = "",
     result: Any = None,
     **more: Any,
-) -> Any:
+) -> Callable[[Handler], Handler]:
     """Describe a handler in the OpenAPI document. The first part of its route is its tag.
 
     `answers` is the shape of a 200, or the shapes by status, and `conflict` says when it is a 409. `query`

@@ -1,4 +1,4 @@
-"""The admin's actions on ticked rows. Each first shows what would happen to every row, and then does it."""
+"""The admin's actions on many rounds. Each first shows what would happen to every one, and then does it."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -16,14 +16,8 @@ from django.utils.translation import gettext_lazy as _
 
 from rounds.actor import Actor, actor_for
 from rounds.cases.actions import Action, Correct, Review
-from rounds.cases.admin.lists import (
-    CaseListAdmin,
-    case_url,
-    decline_mark,
-    excerpt,
-    net_changes,
-    proposed_changes,
-)
+from rounds.cases.admin import lists
+from rounds.cases.admin.lists import CaseListAdmin, case_url, decline_mark, excerpt
 from rounds.cases.admin.screen import reason_fields
 from rounds.cases.bulk import BulkResult, batches_of_import, last_round_id
 from rounds.cases.replacing import preview_rejudging, rejudge_rounds
@@ -129,11 +123,11 @@ def _preview(action: Action) -> tuple[str, str]:
         asked = action.proposal
         declined = decline_mark(action.case, asked.kind, dict(asked.entries))
         note = format_html("{}: {} {}", kind_label(asked.kind), excerpt(asked.reason), declined)
-        return proposed_changes(action.case, asked), note
+        return lists.proposed_changes(action.case, asked), note
     if isinstance(action, Correct):
         approval = badge(_("Needs approval"), "info") if action.needs_approval else ""
         note = format_html("{} {}", approval, decline_mark(action.case, action.kind, action.entries))
-        return net_changes(action.record, action.entries), note
+        return lists.net_changes(action.record, action.entries), note
     return str(_("No net changes.")), ""
 
 
@@ -179,21 +173,24 @@ def rejudging_page(request: HttpRequest, given: Any = None) -> HttpResponse:
         report(request, work(bases=form.bases()))
         first = case_url(latest_round_id(ids[0]))
         return redirect(first if len(ids) == 1 else "admin:rounds_round_changelist")
+    return page(rules=rules.chosen, **_rejudging_preview(ids, imported, rules.schedule, actor))
+
+
+def _rejudging_preview(ids: list[int], imported: Import | None, rules: Any, actor: Actor) -> Context:
     ids = next(batches_of_import(imported, live=True)) if imported else ids
     total = rounds_of(imported, live=True).count() if imported else len(ids)
-    result = preview_rejudging(ids, rules.schedule, actor)
+    result = preview_rejudging(ids, rules, actor)
     plans = sorted(result.plans, key=lambda it: (not it.changes, it.standing.status is it.case.record.status))
-    return page(
-        rules=rules.chosen,
-        result=result,
-        looked_at=len(ids),
-        total=total,
-        ready=bool(plans) or total > len(ids),
-        plans=plans[:LINES_SHOWN],
-        skipped=result.skipped[:LINES_SHOWN],
-        more=len(plans[LINES_SHOWN:]) + len(result.skipped[LINES_SHOWN:]),
-        seen=" ".join(f"{plan.case.record.id}:{plan.case.basis}" for plan in plans),
-    )
+    return {
+        "result": result,
+        "looked_at": len(ids),
+        "total": total,
+        "ready": bool(plans) or total > len(ids),
+        "plans": plans[:LINES_SHOWN],
+        "skipped": result.skipped[:LINES_SHOWN],
+        "more": len(plans[LINES_SHOWN:]) + len(result.skipped[LINES_SHOWN:]),
+        "seen": " ".join(f"{plan.case.record.id}:{plan.case.basis}" for plan in plans),
+    }
 
 
 @admin.action(description=JUDGE_AGAIN, permissions=["view"])
