@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from rounds.reading.records import Record
-from rounds.reading.roles.values import TRANSFORMS, cards_in, items, opened, text
+from rounds.reading.roles.values import DEEPEST, TRANSFORMS, cards_in, items, opened, text
 from rules import RulesError, parse_hand
 from rules.engine.card_codes import LONGEST_CODE, SEPARATORS, CardCodes, Code
 from rules.engine.cards import ALL_CARDS, HAND_SIZE, JOKERS
@@ -16,10 +16,12 @@ from rules.engine.cards import ALL_CARDS, HAND_SIZE, JOKERS
 # Five different symbols, each a number or a word in capitals.
 Symbols = tuple[Code, ...]
 
-# One deck deals ten hands.
-MOST_SEATS = 10
+# One deck deals ten hands. A field that says which game or event a record is has about as few values.
+MOST_SEATS, MOST_KINDS = 10, 12
 # What is true of a field may fail in a few rounds, which are damaged, faulty or cut by the sample's edge.
 NEARLY_ALL = 0.95
+# A relation between amounts holds in most rows, but caps, top-ups and faults break it in some.
+MOSTLY = 0.7
 # What a value is like is judged from so many.
 PROBE = 80
 # A deck without faces has 40 cards, and a short log may not show them all.
@@ -36,8 +38,6 @@ LEAST_SHARE_OF_HANDS = 0.25
 _FIRST_LOOK = 20
 # The largest in a known scheme is 517. Players' ids, which also come in fives, are mostly above this.
 _LARGEST_CARD = 9999
-# Records are opened to this depth, which is twice what wrappers within an envelope need.
-DEEPEST = 16
 
 _NUMBER = re.compile("-?[0-9]{1,7}|0X[0-9A-F]{1,5}")
 _PACKED = re.compile("(0x)?[0-9a-fA-F]{10,120}")

@@ -4,22 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
-from itertools import chain, groupby, islice, permutations, product
+from itertools import chain, groupby, islice, permutations
 from string import digits
 from typing import Any, NamedTuple
 
-from rounds.checking.inference.cards import (
-    DEEPEST,
-    MOST_SEATS,
-    NEARLY_ALL,
-    PROBE,
-    are_hands,
-    spread,
-    symbols_in,
-)
+from rounds.checking.inference.cards import MOST_SEATS, NEARLY_ALL, PROBE, are_hands, spread, symbols_in
 from rounds.checking.inference.texts import as_time, openings, windows
 from rounds.reading.roles.paths import LONGEST_PATH, Rows, into
-from rounds.reading.roles.values import Matches, child, entries, items, opened, text
+from rounds.reading.roles.values import DEEPEST, Matches, child, entries, flat, items, opened, text
 from rules.engine.cards import ALL_CARDS, HAND_SIZE, RANKS, SUITS
 
 # A field is of one kind if this share of its values are.
@@ -153,7 +145,7 @@ def _members(rows: Rows, path: str, keys: Sequence[Any], inside: Inside) -> Iter
         probe = spread(values := rows.follow(trial), PROBE)
         if are_hands(probe, NEARLY_ALL):
             yield Field(trial, values, is_hand=True)
-        elif are_hands([*chain(*probe)], NEARLY_ALL):
+        elif are_hands(list(map(flat, chain(*probe))), NEARLY_ALL):
             yield Field(trial, values, is_list=True)
 
 
@@ -176,25 +168,20 @@ def _pieces_of_hands(fields: list[Field]) -> Iterator[str]:
     """Fields that may together make a hand: five cards, four and the last, or the suits and the ranks."""
     sizes, counts, hands = {}, {}, {field.path for field in fields if field.is_hand}
     for field in fields:
-        probe = [items(one) if field.is_list else [one] for one in spread(field.values, PROBE)]
+        probe = list(map(flat, spread(field.values, PROBE)))
         symbols = [symbol for some in probe for symbol in some[:MOST_SEATS]]
         if not any(isinstance(symbol, dict | list) for symbol in symbols):
-            sizes[field.path] = [len(some) - some.count(None) - some.count("") for some in probe]
-            counts[field.path] = len(set(symbols))
+            sizes[field.path], counts[field.path] = list(map(len, probe)), len(set(symbols))
     fives = {path: counts[path] for path in sizes if max(sizes[path]) == HAND_SIZE}
     yield from (f"zip{listed(pair)}" for pair in _suits_and_ranks(fives))
     cardlike = [path for path, count in counts.items() if len(RANKS) + 2 < count <= len(ALL_CARDS) + 2]
-    for start, length in product(range(len(cardlike)), range(2, HAND_SIZE + 1)):
-        run = cardlike[start : start + length]
-        totals = Counter(map(sum, zip(*map(sizes.__getitem__, run), strict=True)))
-        if (
-            len(run) == length
-            and hands.isdisjoint(run)
-            and 2 * totals[HAND_SIZE] > totals.total() - totals[0]
-        ):
-            yield f"flat{listed(run)}"
-        elif len(run) == HAND_SIZE and min(totals) > HAND_SIZE and len(totals) > 2:
-            yield f"zip{listed(run)}"  # Five parallel lists may each have one card of every hand.
+    for length in range(2, HAND_SIZE + 1):
+        for run in (cardlike[start : start + length] for start in range(len(cardlike) - length + 1)):
+            totals = [total for total in map(sum, zip(*map(sizes.__getitem__, run), strict=True)) if total]
+            if hands.isdisjoint(run) and 2 * totals.count(HAND_SIZE) > len(totals):
+                yield f"flat{listed(run)}"
+            elif len(set(totals)) > 2 and _mostly(totals, lambda total: total % HAND_SIZE == 0):
+                yield f"zip{listed(run)}"  # Parallel lists may each have some cards of every hand.
 
 
 def _suits_and_ranks(counts: dict[str, int]) -> Iterator[tuple[str, str]]:
@@ -206,7 +193,7 @@ def _suits_and_ranks(counts: dict[str, int]) -> Iterator[tuple[str, str]]:
 
 def _cards_in_items(probe: list[Any], pooled: list[Any]) -> list[str]:
     """Cards that are in groups, or that are each an object: a number in a wrapper, or a suit and a rank."""
-    trials = ["flat(RECORD)"] if isinstance(pooled[0], list) and len(probe[0]) < HAND_SIZE else []
+    trials = ["flat(RECORD)"] if isinstance(opened(pooled[0]), list) and len(probe[0]) < HAND_SIZE else []
     if isinstance(pooled[0], dict) and HAND_SIZE in map(len, probe):
         counts = {into("", key): len({text(child(opened(one), key)) for one in pooled}) for key in pooled[0]}
         whole = [key for key in counts if counts[key] <= len(ALL_CARDS)]

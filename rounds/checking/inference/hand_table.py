@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain, combinations
 
 import numpy as np
 
-from rounds.checking.inference.cards import MOST_SEATS, NEARLY_ALL, Symbols, symbols_in
+from rounds.checking.inference.cards import MOST_KINDS, MOST_SEATS, NEARLY_ALL, Symbols, symbols_in
 from rounds.checking.inference.choices import Given
 from rounds.checking.inference.flatten import literal
 from rounds.checking.inference.joins import join_by_position, join_lists, join_records
 from rounds.checking.inference.places import BANKER_NAMES, CardPlace
 from rounds.checking.inference.sample import MOST_WITHOUT_CARDS, LogSample
-from rounds.checking.inference.table import MOST_KINDS, Column, Indexes, Table, Test, grouped, share
+from rounds.checking.inference.table import Column, Indexes, Table, Test, grouped, share
 from rounds.reading.records import Record
 from rounds.reading.roles.paths import AXES, Rows
 from rounds.reading.roles.values import cards_in
@@ -49,10 +48,9 @@ class Hands:
     # Every unit of the sample that has cards here, of which the tables have only some.
     all_units: Rows
 
-    @cached_property
-    def same(self) -> Indexes:
-        """A number for each row, which it shares with the repeats of its hand."""
-        return _numbered(zip(self.table.rounds.tolist(), map(frozenset, self.symbols), strict=True))
+    def __post_init__(self) -> None:
+        # A number for each row, which it shares with the repeats of its hand.
+        self.same = _numbered(zip(self.table.rounds.tolist(), map(frozenset, self.symbols), strict=True))
 
     def once(self, own: Test | None = None) -> "Hands":
         """Keeps one row of each hand: that which passes the test for a record's own hand, or else the first.

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
 
-from rounds.checking.inference.cards import MOST_SEATS, NEARLY_ALL, PROBE, spread
+from rounds.checking.inference.cards import MOST_SEATS, MOSTLY, NEARLY_ALL, PROBE, spread
 from rounds.checking.inference.flatten import fields_of, filled_keys
-from rounds.checking.inference.table import MOSTLY, Column, Table
+from rounds.checking.inference.table import Column, Table
 from rounds.reading.records import Record
 from rounds.reading.roles.paths import AXES, into
 from rounds.reading.roles.values import Matches, is_nothing, items, text

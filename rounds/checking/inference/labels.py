@@ -9,22 +9,13 @@ from statistics import median, median_high
 
 import numpy as np
 
-from rounds.checking.inference.cards import MOST_SEATS, NEARLY_ALL, spread
+from rounds.checking.inference.cards import MOST_KINDS, MOST_SEATS, MOSTLY, NEARLY_ALL, spread
 from rounds.checking.inference.choices import Given
 from rounds.checking.inference.flatten import listed, mentions
 from rounds.checking.inference.guess import SURE_FIT, Guess
 from rounds.checking.inference.outcomes import DUST, MOST_AMOUNTS, Outcomes, Result
 from rounds.checking.inference.places import BANKER_NAMES
-from rounds.checking.inference.table import (
-    MOST_KINDS,
-    MOSTLY,
-    Column,
-    Indexes,
-    Numbers,
-    Table,
-    grouped,
-    share,
-)
+from rounds.checking.inference.table import Column, Indexes, Numbers, Table, grouped, share
 from rounds.checking.inference.texts import as_time
 from rounds.reading.roles.mapping import OWN_FIELDS
 from rounds.reading.roles.paths import AXES
@@ -71,8 +62,7 @@ def with_labels(guess: Guess, given: Given) -> Guess:
     guess.give("played_at", time := _find_time(hands.table, cards))
     key = [column.path for column in hands.key] or [f"join({time.path if time else 0}, {cards})"]
     guess.give("round", *hands.key, path=listed(key) if key[1:] else key[0])
-    # The text that the cards were taken from names nobody.
-    guess.taken |= {one.path for one in table.columns if one.path != "HAND" and mentions(cards, one.path)}
+    guess.taken |= {one.path for one in table.columns if hands.place.is_made_of(one.path)}
     player = _give_player(guess, given.path(table, "player"))
     guess.give("robot", path=_find_robot(table))
     guess.give("balance", path=_find_balance(table, guess.result, player) if guess.result else "")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rounds.checking.confirmations import PARTS
-from rounds.checking.inference.cards import NEARLY_ALL, holds_hands, spread
+from rounds.checking.inference.cards import MOST_KINDS, NEARLY_ALL, holds_hands, spread
 from rounds.checking.inference.choices import Choices, Given, choices_of
 from rounds.checking.inference.flatten import literal
 from rounds.checking.inference.guess import Guess
@@ -21,7 +21,7 @@ from rounds.checking.inference.sample import LogSample, take_sample
 from rounds.checking.inference.schemes import Option, plain_types, schemes_of
 from rounds.checking.inference.seated import seated_guess
 from rounds.checking.inference.shared import shared_guesses
-from rounds.checking.inference.table import MOST_KINDS, Table
+from rounds.checking.inference.table import Table
 from rounds.reading.records import Record
 from rounds.reading.roles.mapping import KEYS
 from rules import RulesError

@@ -49,9 +49,8 @@ class CardPlace:
         return path in (self.cards, *self.members)
 
     def is_made_of(self, path: str) -> bool:
-        """Text that the cards are taken from is no id, though it differs from round to round."""
-        is_item = path.startswith(tuple(f"{member}[" for member in self.members))
-        return is_item or (path not in _AXES and mentions(self.cards, path))
+        """Text that the cards are taken from names no round or player, though it differs as they do."""
+        return path not in _AXES and mentions(self.cards, path)
 
 
 class _Holder(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import permutations, product
+from itertools import chain, permutations, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +26,6 @@ FEWEST_TIES, TIES_EXPLAINED = 25, 0.75
 UNSURE = -1
 # The lowest rank of a scheme is the ace, the two, or the three as in Dou Dizhu.
 _LOWEST_RANKS = (0, 1, 2)
-_ACES = (1, len(RANKS) + 1)
 _LETTERS = {"A": 1, "T": 10, "J": 11, "Q": 12, "K": 13, "ACE": 1, "JACK": 11, "QUEEN": 12, "KING": 13}
 # A word is cut in two at a mark, between its letters and its digits, or beside its first or last character.
 _CUTS = (r"(.+)[-_:.](.+)", r"(\D+)(\d+)", r"(\d+)(\D+)", r"(.)(.+)", r"(.+)(.)", r"(.+?)(10|.)")
@@ -54,19 +53,13 @@ def schemes_of(hands: Iterable[Symbols], given: Option | None = None) -> list[Sc
     numbers = sorted(symbol for symbol in alphabet if isinstance(symbol, int))
     if len(numbers) == len(alphabet):
         return _fitting([*SCHEMES, *_grids(numbers)], alphabet)
-    named = _named_cards(hands)
+    named: dict[Code, Card] = {}
+    for hand in (hand for hand in hands if not named.keys() >= set(hand)):
+        with suppress(RulesError):
+            named |= zip(hand, parse_hand(hand), strict=True)
     if sum(counts[symbol] for symbol in named) >= IN_ONE_DECK * counts.total():
         return [Scheme(None, named)]
     return _fitting(_by_parts(alphabet), alphabet)
-
-
-def _named_cards(hands: list[Symbols]) -> dict[Code, Card]:
-    named: dict[Code, Card] = {}
-    for hand in hands:
-        if not all(symbol in named for symbol in hand):
-            with suppress(RulesError):
-                named |= zip(hand, parse_hand(hand), strict=True)
-    return named
 
 
 def _fitting(options: Iterable[Option], alphabet: list[Code]) -> list[Scheme]:
@@ -102,14 +95,13 @@ def _grids(numbers: list[int]) -> Iterator[Option]:
     present = set(numbers)
     for first in numbers[: len(JOKERS) + 1]:
         gaps = [number - first for number in numbers if number > first]
-
-        def steps(count: int, least: int, first: int = first, gaps: list[int] = gaps) -> list[int]:
-            return [gap for gap in gaps if sum(first + gap * at in present for at in range(count)) >= least]
-
-        for rank_step, suit_step in product(steps(len(RANKS), LEAST_RANKS), steps(len(SUITS), LEAST_SUITS)):
+        rank_steps, suit_steps = (
+            [gap for gap in gaps if len(present & {*range(first, first + count * gap, gap)}) >= least]
+            for count, least in ((len(RANKS), LEAST_RANKS), (len(SUITS), LEAST_SUITS))
+        )
+        for rank_step, suit_step in product(rank_steps, suit_steps):
             grid = [[first + rank_step * rank + suit_step * suit for suit in range(4)] for rank in range(13)]
-            covered = {number for row in grid for number in row}
-            if len(covered) == len(DECK) and len(present - covered) <= len(JOKERS):
+            if len(covered := set(chain(*grid))) == len(DECK) and len(present - covered) <= len(JOKERS):
                 for start, step in ((first, rank_step), (grid[-1][0], -rank_step)):
                     keys = {"first": start, "rank_step": step, "suit_step": suit_step}
                     yield from (keys, keys | {"ace": "last"})
@@ -125,20 +117,13 @@ def _by_parts(alphabet: list[Code]) -> Iterator[Option]:
         suits = sorted(dict(Counter(suit for _rank, suit in parts).most_common(len(SUITS))))
         counts = Counter(rank for rank, suit in parts if suit in suits)
         ranks = [rank for rank, count in counts.items() if count >= LEAST_SUITS]
-        for order in (_by_letters, _by_hex) if len(suits) == len(SUITS) else ():
+        for letters, base in ((_LETTERS, 10), ({}, 16)) if len(suits) == len(SUITS) else ():
             with suppress(ValueError):
-                rows = [*sorted(ranks, key=order), *map(str, range(100, 113))][: len(RANKS)]
+                values = {rank: letters.get(rank) or int(rank, base) for rank in ranks}
+                rows = [*sorted(ranks, key=values.__getitem__), *map(str, range(100, 113))][: len(RANKS)]
                 # A card that never showed gets a code that nothing has.
                 grid = [[parts.get((rank, suit), f"{rank}?{suit}") for suit in suits] for rank in rows]
                 yield from (_table(grid, lowest) for lowest in _LOWEST_RANKS)
-
-
-def _by_letters(rank: str) -> int:
-    return _LETTERS.get(rank) or int(rank)
-
-
-def _by_hex(rank: str) -> int:
-    return int(rank, 16)
 
 
 def _table(grid: Sequence[Sequence[Code]], lowest: int) -> dict[str, Code]:
@@ -162,23 +147,24 @@ def by_ties(scheme: Scheme, duels: Duels) -> Scheme:
         if isinstance(symbol, int)
     }
     table = {str(card): symbol for symbol, card in sorted(cards.items(), key=lambda entry: entry[1])}
-    if len(table) < len(scheme.cards):
-        return scheme
-    right, ties = max(_ties_explained(cards, duels, ace) for ace in _ACES)
-    is_shown = ties >= FEWEST_TIES and right >= TIES_EXPLAINED * ties
-    is_better = is_shown and all(right > _ties_explained(scheme.cards, duels, ace)[0] for ace in _ACES)
-    return Scheme(table, cards) if is_better else scheme
+    if len(table) == len(scheme.cards):
+        (right, ties), (usual, _ties) = (_ties_explained(some, duels) for some in (cards, scheme.cards))
+        if ties >= FEWEST_TIES and right >= max(TIES_EXPLAINED * ties, usual + 1):
+            return Scheme(table, cards)
+    return scheme
 
 
-def _ties_explained(cards: Mapping[Code, Card], duels: Duels, ace: int) -> tuple[int, int]:
-    """How many ties the best order of the suits explains, and how many there are, with the ace so high."""
+def _ties_explained(cards: Mapping[Code, Card], duels: Duels) -> tuple[int, int]:
+    """How many ties the best order of the suits explains, with the ace low or high, of how many."""
 
-    def top(hand: Symbols) -> tuple[int, list[str]]:
+    def top(hand: Symbols, ace: int) -> tuple[int, list[str]]:
         own = [(ace if card.rank == 1 else card.rank, card.suit) for card in map(cards.__getitem__, hand)]
         return max(own)[0], [suit for rank, suit in own if rank == max(own)[0]]
 
-    tops = ((top(mine), top(theirs), won) for mine, theirs, won in duels)
-    ties = [(mine[1], theirs[1], won) for mine, theirs, won in tops if mine[0] == theirs[0]]
-    orders = (order.index for order in permutations(SUITS))
-    counts = (sum((max(map(at, a)) > max(map(at, b))) == won for a, b, won in ties) for at in orders)
-    return max(counts), len(ties)
+    found = []
+    for ace in (1, len(RANKS) + 1):
+        tops = ((top(mine, ace), top(theirs, ace), won) for mine, theirs, won in duels)
+        ties = [(mine[1], theirs[1], won) for mine, theirs, won in tops if mine[0] == theirs[0]]
+        for at in (order.index for order in permutations(SUITS)):
+            found.append((sum((max(map(at, a)) > max(map(at, b))) == won for a, b, won in ties), len(ties)))
+    return max(found)

@@ -5,19 +5,19 @@ multiple of their stakes. Counting such pairs is not upset by the few that a cap
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, filterfalse, product
 from typing import NamedTuple
 
 import numpy as np
 
-from rounds.checking.inference.cards import NEARLY_ALL
+from rounds.checking.inference.cards import MOSTLY, NEARLY_ALL
 from rounds.checking.inference.choices import Given
 from rounds.checking.inference.guess import SURE_FIT, Guess
 from rounds.checking.inference.hand_table import Hands
 from rounds.checking.inference.labels import find_tax, with_labels
 from rounds.checking.inference.outcomes import Outcomes, Result, balanced_share
 from rounds.checking.inference.schemes import by_ties
-from rounds.checking.inference.table import MOSTLY, Column, Flags, Indexes, Numbers, Table, share
+from rounds.checking.inference.table import Column, Flags, Indexes, Numbers, Table, share
 from rules import HandType
 from rules.engine.table import HIGHEST_BID
 
@@ -42,7 +42,7 @@ class Factor(NamedTuple):
     column: Column
     # Whether it is the banker's value of a column that every hand has.
     of_banker: bool
-    # Its logarithm at each of the losses. A zero or a blank is read as 1.
+    # Its logarithm in each row. A zero or a blank is read as 1.
     logs: Numbers
 
 
@@ -92,29 +92,29 @@ def _find_suits(hands: Hands, outcomes: Outcomes, paid: Numbers) -> None:
 
 
 class _Losses:
-    """What the players lost to the banker, or else to the best hand."""
+    """What the players lost to the banker or the best hand, or else what the banker lost to them."""
 
-    def __init__(self, outcomes: Outcomes, result: Result) -> None:
+    def __init__(self, outcomes: Outcomes, result: Result, *, of_banker: bool = False) -> None:
         self.table, self.banker = table, banker = outcomes.table, outcomes.banker
-        winners = table.spread_from(outcomes.centres, outcomes.types)
+        winners = outcomes.types if of_banker else table.spread_from(outcomes.centres, outcomes.types)
+        losses = result.amounts if of_banker else -result.amounts
         # A banker without a record of their own may have made any bid.
         is_known = table.total(banker.rows & ~table.known)[table.rounds] == 0
-        self.rows = np.flatnonzero((result.amounts < 0) & ~outcomes.centres & (winners >= 0) & is_known)
-        self.logs, self.rounds = np.log(-result.amounts[self.rows]), table.rounds[self.rows]
+        self.rows = np.flatnonzero((losses > 0) & ~outcomes.centres & (winners >= 0) & is_known)
+        self.logs, self.rounds = np.log(losses[self.rows]), table.rounds[self.rows]
         self.winners = winners[self.rows].astype(np.intp)
+        # A factor may hold the multiplier only where the player has won.
+        self.wins = _Losses(outcomes, result, of_banker=True) if banker.path and not of_banker else None
 
     def give_stakes(self, guess: Guess) -> None:
         """A product cannot tell a bid from its base, and no verdict hangs on it. A bid is small."""
         if len(self.rows) < FEWEST_LOSSES or (stakes := self._best()).fit < LEAST_FIT:
             return
         bids = [one.column for one in stakes.factors if one.of_banker]
-        others = [
-            one.column for one in sorted(stakes.factors, key=lambda f: f.logs.max()) if not one.of_banker
-        ]
-        if self.banker.path and not bids:
-            bids = [
-                one for one in others if one.per_round and one.is_small and not one.is_called(BASE_NAMES)
-            ][:1]
+        others = [one.column for one in stakes.factors if not one.of_banker]
+        small = [one for one in others if one.per_round and one.is_small and not one.is_called(BASE_NAMES)]
+        if self.banker.path and small and not bids:
+            bids = [min(small, key=lambda column: float(np.nanmax(column.numbers)))]
         constants, lacks_base = self._constant(stakes)
         bases = [one for one in others + constants if one.per_round and one not in bids]
         bets = [one for one in others + constants if not one.per_round] + (bases if lacks_base else [])
@@ -131,10 +131,9 @@ class _Losses:
             # A room has a few rounds at least. Of columns that do about as well, the coarsest shows the most.
             rooms = [one for one in self.table.of_rounds if 1 < one.distinct <= len(self.table.firsts) / 3]
             rooms = [column for column in rooms if column.filled.all()]
-            rooms.sort(
-                key=lambda one: (-round(self._fit(best.factors, one).fit, 1), one.is_time, one.distinct)
-            )
-            for by_room in (self._search(candidates, column) for column in rooms[:2]):
+            fits = {column: round(self._fit(best.factors, column).fit, 1) for column in rooms}
+            for column in sorted(rooms, key=lambda one: (-fits[one], one.is_time, one.distinct))[:2]:
+                by_room = self._search(candidates, column)
                 best = by_room if by_room.fit > best.fit + COST_OF_ROOMS else best
         for raised in self._with_raises(best):
             best = raised if raised.fit > best.fit + COST_OF_A_FACTOR else best
@@ -142,7 +141,7 @@ class _Losses:
 
     def _factor(self, column: Column, *, of_banker: bool = False) -> Factor:
         numbers = self.table.spread_from(self.banker.rows, column.numbers) if of_banker else column.numbers
-        return Factor(column, of_banker, np.log(np.where(numbers > 0, numbers, 1))[self.rows])
+        return Factor(column, of_banker, np.log(np.where(numbers > 0, numbers, 1)))
 
     def _factors(self) -> list[Factor]:
         # Some servers write -1 for a player who did not bid.
@@ -153,9 +152,9 @@ class _Losses:
             may_be_bid = not column.per_round and np.all((bids <= HIGHEST_BID) & (bids % 1 == 0))
             for factor in (self._factor(column), self._factor(column, of_banker=bool(may_be_bid))):
                 # A true factor divides the losses, which few other columns do, and is not the loss itself.
-                ratios = np.exp(self.logs - factor.logs)
+                is_varied, ratios = np.ptp(factor.logs[self.rows]) > 0, np.exp(self._left([factor]))
                 divides = share(np.isclose(100 * ratios, np.round(100 * ratios), rtol=0)) >= LEAST_FIT
-                if np.ptp(factor.logs) > 0 and divides and share(np.isclose(ratios, 1)) < NEARLY_ALL:
+                if is_varied and divides and share(np.isclose(ratios, 1)) < NEARLY_ALL:
                     found.setdefault(factor.logs.tobytes(), factor)
         return list(found.values())
 
@@ -170,12 +169,11 @@ class _Losses:
         some = [candidates[at] for at in sorted(likeliest[:MOST_COMBINED])]
         every = (chosen for size in range(MOST_FACTORS + 1) for chosen in combinations(some, size))
         ranked = sorted((self._fit(chosen, rooms) for chosen in every), key=rank)
-        return next(
-            (one for one in ranked if one.fit >= ranked[0].fit / 3 and not self._is_flat(one)), ranked[0]
-        )
+        good = (one for one in ranked if one.fit >= ranked[0].fit / 3)
+        return next(filterfalse(self._is_flat, good), ranked[0])
 
     def _left(self, factors: Sequence[Factor]) -> Numbers:
-        return self.logs - sum(factor.logs for factor in factors)
+        return self.logs - sum(factor.logs[self.rows] for factor in factors)
 
     def _keys(self, factors: Sequence[Factor], rooms: Column | None) -> tuple[Indexes, Indexes]:
         """Each loss's room, and its ratio to its stake, shifted so that a group's number can be added."""
@@ -199,7 +197,10 @@ class _Losses:
             return _pairs(keys[high | low]) - _pairs(keys[high]) - _pairs(keys[low])
 
         room, ratios = self._keys(stakes.factors, stakes.rooms)
-        return across(room + ratios) > FLAT * across(room) * stakes.fit > 0
+        is_flat = (
+            across(room + ratios) > FLAT * across(room) * self._fit(stakes.factors, stakes.rooms).fit > 0
+        )
+        return is_flat or (self.wins is not None and self.wins._is_flat(stakes))
 
     def _with_raises(self, stakes: Stakes) -> Iterator[Stakes]:
         """A raise that few players make may have a field of its own, which adds to the bet or replaces it."""

@@ -31,8 +31,8 @@ from rounds.checking.inference.outcomes import (
 )
 from rounds.checking.inference.places import BANKER_NAMES
 from rounds.checking.inference.seated import PRECISION
-from rounds.checking.inference.table import Column, Flags, Indexes, Numbers, Table, Test, grouped, share
-from rounds.reading.roles.values import items, join, number
+from rounds.checking.inference.table import Column, Flags, Indexes, Numbers, Table, Test, share
+from rounds.reading.roles.values import items, number
 from rules import HandType
 
 # Enough bettors for a few dozen on each label alone, and the bets that they make.
@@ -40,7 +40,9 @@ MOST_BETTORS, MOST_BETS = 2000, 10_000
 # So many lists, and so many amounts and labels in each, are tried.
 MOST_TRIED = 12
 # Results follow what most of the boxes did at least this often. So many near the best are tried.
-LEAST_AGREEMENT, MARGIN, MOST_RESULTS = 0.6, 0.1, 30
+LEAST_FOLLOWING, MARGIN, MOST_RESULTS = 0.6, 0.1, 30
+# Nearly every round has the banker's hand and two boxes. Some rooms may have more boxes than others.
+FEWEST_HANDS = 3
 # A box takes up to so many kinds of bet, and with so many boxes every order of them can be tried.
 MOST_BET_KINDS = MOST_IN_ORDER = 4
 # With fewer bets for each of its values, any field could be fitted as the label.
@@ -52,10 +54,6 @@ _MULTIPLES = np.arange(1, 21)
 # What most rooms pay for each plain type, which is near enough to tell the boxes apart.
 _USUAL_PAY = np.array([1] * 7 + [2] * 3 + [3])
 
-# An amount, the labels that it could have, and the bettor that each of their rows belongs to.
-Stake = tuple[Column, list[Column], Indexes]
-PayTable = dict[int, float]
-
 
 def shared_guesses(hands: Hands, readings: list[Outcomes], given: Given) -> Iterator[Guess]:
     """One for each table that could be of bettors. The `readings` are of the hands, and have no results."""
@@ -64,7 +62,7 @@ def shared_guesses(hands: Hands, readings: list[Outcomes], given: Given) -> Iter
     nearly_all = NEARLY_ALL * len(table.firsts)
     # The banker's hand is always in one place, as each box is.
     readings = [one for one in readings if np.bincount(places, one.banker.rows).max() >= nearly_all]
-    if not readings or places.max() < 2 or np.bincount(places).min() < nearly_all:
+    if not readings or np.sum(np.bincount(places) >= nearly_all) < FEWEST_HANDS:
         return
 
     def by_place(values: Numbers) -> Numbers:
@@ -72,22 +70,20 @@ def shared_guesses(hands: Hands, readings: list[Outcomes], given: Given) -> Iter
         grid[table.rounds, places] = values
         return grid
 
-    signs, unnamed = [by_place(one.signs) for one in readings], []
+    leans, unnamed = [np.trunc(2 * _lean(by_place(one.signs))) for one in readings], []
     for bettors, rounds in _bettor_tables(hands):
         results = possible_results(given.rule_out(bettors), given.path(bettors, "paid"))
-        leans = [np.trunc(2 * _lean(some[rounds])) for some in signs]
-        rivals = best_readings(readings, leans, results, bettors.known, MARGIN)
-        if (
-            best := max(rivals, key=lambda one: one.agreement, default=None)
-        ) and best.agreement >= LEAST_AGREEMENT:
-            winners = by_place(np.fmax(best.types, table.spread_from(best.banker.rows, best.types)))
-            duels = by_place(best.signs)[rounds], winners[rounds].astype(int)
-            if guess := _best(Guess(hands, best, bettors), *duels, given):
-                # A list of a bettor's bets can pass for one of bettors, so those without a named player wait.
-                if guess.is_player_named:
-                    yield guess
-                else:
-                    unnamed.append(guess)
+        rivals = best_readings(readings, [lean[rounds] for lean in leans], results, bettors.known, MARGIN)
+        best = max(rivals, key=lambda one: one.agreement, default=readings[0])
+        if best.agreement < LEAST_FOLLOWING:
+            continue
+        winners = by_place(np.fmax(best.types, table.spread_from(best.banker.rows, best.types))).astype(int)
+        guess = _best(Guess(hands, best, bettors), by_place(best.signs)[rounds], winners[rounds], given)
+        # A list of a bettor's bets can pass for one of bettors, so those without a named player wait.
+        if guess and guess.is_player_named:
+            yield guess
+        elif guess:
+            unnamed.append(guess)
     yield from unnamed
 
 
@@ -98,17 +94,14 @@ def _lean(signs: Numbers) -> Numbers:
 
 def _best(start: Guess, signs: Numbers, winners: Indexes, given: Given) -> Guess | None:
     """Chooses the result with the bets, since a flag has the right signs too."""
-    table, found = start.players, list[tuple[Guess, _Bettors]]()
-    stakes = list(_possible_stakes(table, _lean(signs)))
-    start.bets = [amount for amount, labels, _owners in stakes if labels]
-    stakes = [stake for stake in stakes if given.allows("bet", stake[0])]
-    for result in sorted(
-        start.outcomes.results[:MOST_RESULTS], key=lambda one: (len(one.columns), -one.sizes)
-    ):
+    stakes, results = list(_possible_stakes(start.players, _lean(signs))), start.outcomes.results
+    start.bets, found = [amount for _bets, amount, _labels in stakes], list[tuple[Guess, _Bettors]]()
+    for result in sorted(results[:MOST_RESULTS], key=lambda one: (len(one.columns), -one.sizes)):
         bettors = _Bettors(start, result, signs, winners)
         # Without bets, only rounds in which all the boxes did the same tell anything.
-        guesses = bettors.guess(np.trunc(_lean(signs)), 0), *(bettors.with_bets(*one) for one in stakes)
-        found += [(guess, bettors) for guess in guesses if guess and guess.outcomes.is_convincing]
+        guesses = [bettors.guess(np.trunc(_lean(signs)), 0)]
+        guesses += filter(None, (bettors.with_bets(*one) for one in stakes if given.allows("bet", one[1])))
+        found += [(guess, bettors) for guess in guesses if guess.outcomes.is_convincing]
         if any(guess.fit >= NEARLY_ALL for guess, _bettors in found):
             break
     if not found:
@@ -143,8 +136,11 @@ def _own_lists(bettors: Table) -> list[str]:
     return [path for path in bettors.lists if "BETTOR" in path or not is_listed][:MOST_TRIED]
 
 
-def _possible_stakes(bettors: Table, lean: Numbers) -> Iterator[Stake]:
-    """Bets are in a list of the bettor's own, in a column for each box, under their boxes, or a row each."""
+def _possible_stakes(bettors: Table, lean: Numbers) -> Iterator[tuple[Table, Column, list[Column]]]:
+    """Tables of bets, with each amount and the labels that it could have.
+
+    Bets are in a list of the bettor's own, in a column for each box, under their boxes, or a row each.
+    """
     bare, own = Table(bettors.rows, np.arange(len(bettors.rows))), _own_lists(bettors)
     tables = [bare.along("BET", path, MOST_BETS) for path in (*own, *_columns_by_box(bettors, lean))]
     for path in [path for path in bettors.lists if path not in own][:MOST_TRIED]:
@@ -153,13 +149,13 @@ def _possible_stakes(bettors: Table, lean: Numbers) -> Iterator[Stake]:
             keys = [replace(key, codes=key.codes[list(bets.rows.owners)]) for key in bettors.key_columns()]
             del bets.columns[1:]
             join_lists(bets, list(bets.lists) if keys else [], keys)
-    found = [(bets.columns, np.array(bets.rows.owners)) for bets in tables]
-    for columns, owners in (*found, (bettors.of_rows, bare.rounds)):
-        columns = [column for column in columns if not np.any(column.numbers < 0)]
-        most = min(MOST_BET_KINDS * MOST_SEATS, len(owners) / FEWEST_BETS)
-        labels = [column for column in columns if 1 < column.distinct <= most and column.is_full]
+    for bets in (*tables, Table(bettors.rows.along("BET", None), bare.rounds, bettors.of_rows)):
+        columns = [column for column in bets.columns if not np.any(column.numbers < 0)]
+        most = min(MOST_BET_KINDS * MOST_SEATS, len(bets.rows) / FEWEST_BETS)
+        labels = [column for column in columns if 1 < column.distinct <= most and column.is_full][:MOST_TRIED]
         for amount in [one for one in columns if one.is_amount and one.path != "BET"][:MOST_TRIED]:
-            yield amount, [label for label in labels[:MOST_TRIED] if label is not amount], owners
+            if others := [label for label in labels if label is not amount]:
+                yield bets, amount, others
 
 
 def _columns_by_box(bettors: Table, lean: Numbers) -> list[str]:
@@ -193,10 +189,8 @@ class _Bettors:
 
     def _bankers_row(self) -> Test:
         """A human banker poses as a bettor, but wins when the boxes lose, and a round has only one."""
-        table, against = (
-            self.table,
-            -np.trunc(2 * _lean(self.signs)) * np.sign(np.nan_to_num(self.result.amounts)),
-        )
+        table, amounts = self.table, np.nan_to_num(self.result.amounts)
+        against = -np.trunc(2 * _lean(self.signs)) * np.sign(amounts)
 
         def oddness(test: Test) -> float:
             odd, usual = np.sum(against[test.rows] > 0), np.sum(against[test.rows] < 0)
@@ -220,27 +214,29 @@ class _Bettors:
         guess.give("paid", *self.result.columns, path=self.result.path)
         return guess
 
-    def with_bets(self, amount: Column, labels: list[Column], owners: Indexes) -> Guess | None:
+    def with_bets(self, bets: Table, amount: Column, labels: list[Column]) -> Guess | None:
         """This amount under its best label. Wrong boxes fit a third of the results, where all boxes lost."""
+        owners = np.array(bets.rows.owners)
         totals = np.bincount(owners, np.nan_to_num(amount.numbers), len(self.signs))
         gains = np.where(totals > 0, np.round(self.paid / totals, 6), 0)
         # Where nearly all the boxes lost, most losses are whole multiples of the stakes.
         swept = gains[(_lean(self.signs) < -2 / 3) & (totals > 0) & self.is_bettor]
-        if not labels or share(np.isin(-swept, _MULTIPLES)) <= 1 / 3:
+        if share(np.isin(-swept, _MULTIPLES)) <= 1 / 3:
             return None
         found = {label: self._labelled(gains, owners, amount, label) for label in labels}
         best = found[box := max(labels, key=lambda label: found[label].fit)]
         # The kind of a bet may be a second field, apart from its box.
         for kind in labels if best.fit and not best.roles["kinds"] else ():
             if kind.distinct <= MOST_BET_KINDS and kind is not box:
-                fuller = self._labelled(gains, owners, amount, box, kind)
+                both = bets.column(f"join({box.as_number}, {kind.as_number})")
+                fuller = self._labelled(gains, owners, amount, both)
                 best = fuller if fuller.fit > best.fit + NEAR and fuller.roles["kinds"] else best
         return best if best.fit >= SURE_FIT else None
 
-    def _labelled(self, gains: Numbers, owners: Indexes, amount: Column, *label: Column) -> Guess:
+    def _labelled(self, gains: Numbers, owners: Indexes, amount: Column, label: Column) -> Guess:
         """`gains` has each bettor's result as a multiple of their stakes."""
-        _codes, firsts, places = np.unique(grouped(label), return_index=True, return_inverse=True)
-        stakes = np.zeros((len(gains), len(firsts)))
+        codes, places = np.unique(label.codes, return_inverse=True)
+        stakes = np.zeros((len(gains), len(codes)))
         np.add.at(stakes, (owners, places), np.nan_to_num(amount.numbers))
         totals, backed = stakes.sum(axis=1), stakes > 0
         shares = np.nan_to_num(stakes / totals[:, None])
@@ -249,39 +245,29 @@ class _Bettors:
             return self.start
         signs = self.signs[:, boxes] * backed
         expected = np.trunc(signs.sum(axis=1) / np.maximum(backed.sum(axis=1), 1)) * self.is_bettor
-        losses, banker_types = np.where(expected < 0, -gains, 0), self.winners.min(axis=1)
-        kinds = np.zeros_like(boxes)
-        if len(set(boxes)) < len(boxes):
-            kinds = _kinds([_pay_table(losses * (own == 1), banker_types) for own in shares.T])
-        of_one_kind = (~backed[:, kinds != kind].any(axis=1) for kind in range(kinds.max() + 1))
-        pays = np.array([_filled_in(_pay_table(losses * rows, banker_types)) for rows in of_one_kind])
+        kinds, pays = _pay_tables(np.where(expected < 0, -gains, 0), self.winners.min(axis=1), shares, boxes)
         dues, is_flat = stakes * signs * pays[kinds, self.winners[:, boxes]], pays.max(axis=1) == 1
         kept, slack = dues.sum(axis=1) - self.paid, PRECISION * totals
         is_exact = (kept > -slack) & (kept < HIGHEST_CUT * np.maximum(dues, 0).sum(axis=1) + slack)
         # A side bet follows no box. It is left out, so that its rounds are refused and not misjudged.
-        is_known = backed[expected * gains > 0].sum(axis=0) > SIDE_BET * backed[expected * gains != 0].sum(
-            axis=0
-        )
+        is_known = backed[expected * gains > 0].sum(0) > SIDE_BET * backed[expected * gains != 0].sum(0)
         is_sure = (backed == (signs != 0)).all(axis=1) & self.is_bettor & ((totals > 0) | (self.paid != 0))
         is_sure[owners.max() + 1 :] = False  # The bets of these were past the limit.
+
         guess = self.guess(expected, (backed * boxes).max(axis=1))
+        guess.fit = share((is_exact & backed[:, is_known].any(axis=1))[is_sure])
         # An amount that is always the loss itself is a stake only if nothing else is.
-        guess.fit = share((is_exact & backed[:, is_known].any(axis=1))[is_sure]) * (
-            2 / 3 if is_flat.all() else 1
-        )
+        guess.fit *= 2 / 3 if is_flat.all() else 1
         guess.confirmed.add("results")
-        paths = [column.as_number for column in label]
         guess.give("bet", amount)
-        guess.give("box", *label, path=f"join{listed(paths)}" if label[1:] else paths[0])
+        guess.give("box", label, path=label.as_number)
         guess.give("tax", path=find_tax(self.table, np.arange(len(kept)), kept * (is_exact & is_sure)))
-        texts = {at: [one.texts[firsts[at]] or "0" for one in label] for at in np.flatnonzero(is_known)}
-        names = {join(*own) if own[1:] else own[0]: at for at, own in texts.items()}
+        names = {label.labels[codes[at]] or "0": at for at in np.flatnonzero(is_known)}
         kind_names = ["flat" if flat else f"kind {kind}" for kind, flat in enumerate(is_flat, start=1)]
         guess.roles["boxes"] = {name: int(boxes[at]) + 1 for name, at in names.items()}
         guess.roles["kinds"] = {name: kind_names[kinds[at]] for name, at in names.items() if kinds[at]}
-        guess.roles["one_bet_a_record"] = not (
-            mentions(amount.path, "BET") or mentions(self.result.path, "BETTOR")
-        )
+        is_listed = mentions(amount.path, "BET") or mentions(self.result.path, "BETTOR")
+        guess.roles["one_bet_a_record"] = not is_listed
         return guess
 
     def with_banker(self, guess: Guess) -> Guess:
@@ -290,9 +276,8 @@ class _Bettors:
         Only one whose result is what the bettors' come to counts, since a log may leave out the robots' bets.
         """
         table, banks = self.table, self.banks
-        owed, slack = (
-            table.total(some)[table.rounds] for some in (-self.paid, HIGHEST_CUT * np.abs(self.paid))
-        )
+        owed = -table.total(self.paid)[table.rounds]
+        slack = HIGHEST_CUT * table.total(np.abs(self.paid))[table.rounds]
 
         def settles(paid: Numbers, rows: Flags) -> bool:
             return share((np.abs(paid - owed) <= slack)[rows]) >= NEARLY_ALL
@@ -327,23 +312,24 @@ def _boxes(shares: Numbers, pays: Numbers, gains: Numbers) -> Indexes:
     return boxes
 
 
-def _pay_table(losses: Numbers, banker_types: Indexes) -> PayTable:
-    """The multiple that was mostly lost to each type. One loss alone may be a fault."""
-    rows = np.isin(losses, _MULTIPLES)
-    counts = Counter(zip(banker_types[rows].tolist(), losses[rows].tolist(), strict=True))
-    return dict(pair for pair, count in reversed(counts.most_common()) if count > 1)
+def _pay_tables(losses: Numbers, types: Indexes, shares: Numbers, boxes: Indexes) -> tuple[Indexes, Numbers]:
+    """Each label's kind of bet and each kind's pay table, from the multiples lost to these types."""
 
+    def shown(rows: Flags) -> dict[int, float]:
+        """The multiple that was mostly lost to each type. One loss alone may be a fault."""
+        rows = rows & np.isin(losses, _MULTIPLES)
+        counts = Counter(zip(types[rows].tolist(), losses[rows].tolist(), strict=True))
+        return dict(pair for pair, count in reversed(counts.most_common()) if count > 1)
 
-def _filled_in(table: PayTable) -> list[float]:
-    is_flat = {*table.values()} == {1} and max(table) >= HandType.NIU_8
-    return [table.get(at, 1 if is_flat else usual) for at, usual in enumerate(_USUAL_PAY)]
-
-
-def _kinds(tables: list[PayTable]) -> Indexes:
-    """Labels are of one kind if they lose the same multiples to the same types. The steepest is the first."""
-    kinds, numbers = list[PayTable](), np.zeros(len(tables), np.intp)
-    for label, own in sorted(enumerate(tables), key=lambda entry: -max(entry[1].values(), default=0)):
-        numbers[label] = next((at for at, kind in enumerate(kinds) if kind | own == own | kind), len(kinds))
-        kinds += [{}] if numbers[label] == len(kinds) else []
-        kinds[numbers[label]].update(own)
-    return numbers
+    # Where labels share a box, those that lose the same multiples are of one kind. The steepest is the first.
+    alone = [shown(own == 1) for own in shares.T if len(set(boxes)) < len(boxes)]
+    kinds, tables, pays = np.zeros_like(boxes), list[dict[int, float]](), []
+    for label, own in sorted(enumerate(alone), key=lambda entry: -max(entry[1].values(), default=0)):
+        kinds[label] = next((at for at, kind in enumerate(tables) if kind | own == own | kind), len(tables))
+        if kinds[label] == len(tables):
+            tables.append({})
+        tables[kinds[label]].update(own)
+    for table in (shown(~shares[:, kinds != kind].any(axis=1)) for kind in range(kinds.max() + 1)):
+        is_flat = {*table.values()} == {1} and max(table) >= HandType.NIU_8
+        pays.append([table.get(at, 1 if is_flat else usual) for at, usual in enumerate(_USUAL_PAY)])
+    return kinds, np.array(pays)

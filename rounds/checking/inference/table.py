@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from rounds.checking.inference.cards import MOST_SEATS, NEARLY_ALL, spread
+from rounds.checking.inference.cards import MOST_KINDS, MOST_SEATS, NEARLY_ALL, spread
 from rounds.checking.inference.flatten import Field, flatten, literal
 from rounds.checking.inference.texts import as_time
 from rounds.reading.roles.paths import AXES, RESERVED, Rows
@@ -19,10 +19,6 @@ Indexes = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
 
-# A field that says which game or event a record is has at most so many values.
-MOST_KINDS = 12
-# A relation between amounts holds in most rows, but caps, top-ups and faults break it in some.
-MOSTLY = 0.7
 # An unsigned number this close to its top is a loss. Times in seconds and most ids are further below it.
 _LARGEST_LOSS = 1 << 29
 # The single letters are those of wrappers such as {"N": "20"}.

@@ -20,18 +20,9 @@ _OF_A_ROUND = ("round", "played_at", "table", "base", "bid")
 _OF_A_HAND = ("cards", "seat", "claimed_type")
 _OF_A_PLAYER = ("paid", "player", "display_name", "robot", "tax", "balance", "bet")
 _OF_A_BANKER = ("banker_player", "banker_paid")
+_CONDITIONS = ("banks", "where", "ignore")
 # An axis runs over the first list that it follows, in this order of the roles.
-_PATHS = (
-    *_OF_A_HAND,
-    "banker",
-    *_OF_A_PLAYER,
-    *_OF_A_ROUND,
-    "box",
-    "banks",
-    *_OF_A_BANKER,
-    "where",
-    "ignore",
-)
+_PATHS = (*_OF_A_HAND, "banker", *_OF_A_PLAYER, *_OF_A_ROUND, "box", *_OF_A_BANKER, *_CONDITIONS)
 _TABLES = ("boxes", "kinds", "fields", "otherwise")
 # In the order in which they are written.
 KEYS = ("from", *dict.fromkeys((*_OF_A_ROUND, *_PATHS)), "one_bet_a_record", *_TABLES)

@@ -19,6 +19,9 @@ from rounds.core.times import time_in
 from rules import RulesError, parse_amount
 from rules.engine.amounts import POINT
 
+# Records are searched to this depth, which is twice what wrappers within an envelope need.
+DEEPEST = 16
+
 _NUMBER = re.compile(r"[-+]?[0-9]{1,30}(\.[0-9]{1,30})?")
 # As spreadsheets write them, such as (1,500.00) or 1.5E+3.
 _AMOUNT = re.compile(r"\W{0,3}[0-9]([0-9,.]|[\s'’][0-9]{3}){0,20}(E[-+]?[0-9]+)?\W?", re.IGNORECASE)

@@ -1,6 +1,7 @@
 """Working out layouts that nobody has seen. The benchmark tries a hundred more, with meaningless names."""
 
 import tomllib
+from datetime import timedelta
 from random import Random
 
 import pytest
@@ -45,8 +46,9 @@ def test_without_telling_names_only_the_mispaid_rounds_are_faults(shape):
     assert len(findings.faults) == 2
 
 
-def test_five_parallel_lists_of_one_card_each():
-    log = random_log(Random(1), 130, shape="parallel", cards="five fields", rules="classic", banker="flag")
+@pytest.mark.parametrize("cards", ["five fields", "three and two"])
+def test_parallel_lists_that_each_have_some_cards_of_every_hand(cards):
+    log = random_log(Random(1), 130, shape="parallel", cards=cards, rules="classic", banker="flag")
     assert is_right(log, check(log))
 
 
@@ -177,3 +179,52 @@ def test_losses_as_spreadsheets_write_them_are_results(spelling, tmp_path):
         for seat in game.seats
     ]
     assert layout_of(write(tmp_path, rows)).options["roles"]["paid"] == "score"
+
+
+def test_rooms_may_have_different_numbers_of_boxes(tmp_path):
+    rows = [
+        all_hands(game)
+        | {"roundId": game.id + 1000 * boxes, "uid": one.uid, "bets": one.by_box, "win": one.win}
+        for boxes in (3, 4)
+        for game in shared(50, boxes=boxes, seed=boxes)
+        for one in game.bettors
+    ]
+    assert layout_of(write(tmp_path, rows)).options["roles"]["boxes"] == {"1": 2, "2": 3, "3": 4, "4": 5}
+
+
+def test_the_kind_of_a_bet_may_be_a_field_apart_from_its_box(tmp_path):
+    random, rows = Random(1), []
+    for game in shared(120, boxes=3):
+        for one in game.bettors:
+            for box, stake, win in one.bets:
+                doubles = random.random() < 0.6
+                bet = {"area": box, "mode": "AB"[doubles], "gold": stake}
+                paid = win if doubles else stake * win // abs(win)
+                rows.append(all_hands(game) | bet | {"uid": one.uid, "win": paid})
+    roles = layout_of(write(tmp_path, rows)).options["roles"]
+    assert (roles["box"], roles["kinds"]) == ("join(area, mode)", {f"{box}_A": "flat" for box in (1, 2, 3)})
+
+
+def test_a_field_that_holds_the_winners_multiplier_is_no_bet(tmp_path):
+    rows = rounds(
+        lambda seat: {"a": max(seat.win, 0) or seat.bet, "b": seat.bet} | plain(seat, bet=None),
+        has_bid=False,
+        tax=0,
+    )
+    assert layout_of(write(tmp_path, rows)).options["roles"]["bet"] == "seats[HAND].b"
+
+
+@pytest.mark.parametrize(
+    ("times", "path"),
+    [
+        (lambda at: {"end": f"{at + timedelta(seconds=30):%F %T}", "begin": f"{at:%F %T}"}, "begin"),
+        (lambda at: {"a": f"{at:%F %T}", "b": f"{at + timedelta(hours=8):%F %T}"}, "b"),
+        (lambda at: {"a": f"{at + timedelta(hours=8):%F %T}", "b": at.isoformat()}, "b"),
+        (lambda at: {"utc": f"{at:%F %T}", "b": f"{at - timedelta(hours=5):%F %T}"}, "b"),
+        (lambda at: {"day": f"{at:%F}", "clock": f"{at:%T}"}, "join(day, clock)"),
+    ],
+    ids=["the earliest", "the local one", "the one with a zone", "not the one in UTC", "a day and a clock"],
+)
+def test_of_several_times_the_games_own_is_taken(times, path, tmp_path):
+    rows = [row | {"time": None} | times(game.at) for row, game in zip(rounds(), seated(), strict=True)]
+    assert layout_of(write(tmp_path, rows)).options["roles"]["played_at"] == path
