@@ -168,7 +168,7 @@ def _pieces_of_hands(fields: list[Field]) -> Iterator[str]:
     """Fields that may together make a hand: five cards, four and the last, or the suits and the ranks."""
     sizes, counts, hands = {}, {}, {field.path for field in fields if field.is_hand}
     for field in fields:
-        probe = list(map(flat, spread(field.values, PROBE)))
+        probe = [flat(items(one)[: MOST_SEATS + 1] or one) for one in spread(field.values, PROBE)]
         symbols = [symbol for some in probe for symbol in some[:MOST_SEATS]]
         if not any(isinstance(symbol, dict | list) for symbol in symbols):
             sizes[field.path], counts[field.path] = list(map(len, probe)), len(set(symbols))

@@ -92,7 +92,8 @@ class _Search:
         self.hands: Hands | None = None
 
     def layout(self) -> Layout:
-        if (guess := self._best(tables := self.sample.tables)) is None:
+        tables: Tables = self.sample.tables
+        if (guess := self._best(tables)) is None:
             raise self._failure()
         self.given.check(guess.hands.table, guess.players, guess.bets)
         codes, guesses, outcomes = guess.outcomes.scheme.option, [guess], guess.outcomes

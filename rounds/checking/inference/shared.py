@@ -329,7 +329,7 @@ def _pay_tables(losses: Numbers, types: Indexes, shares: Numbers, boxes: Indexes
         if kinds[label] == len(tables):
             tables.append({})
         tables[kinds[label]].update(own)
-    for table in (shown(~shares[:, kinds != kind].any(axis=1)) for kind in range(kinds.max() + 1)):
+    for table in (shown(shares[:, kinds != kind].sum(axis=1) == 0) for kind in range(kinds.max() + 1)):
         is_flat = {*table.values()} == {1} and max(table) >= HandType.NIU_8
         pays.append([table.get(at, 1 if is_flat else usual) for at, usual in enumerate(_USUAL_PAY)])
     return kinds, np.array(pays)

@@ -46,7 +46,7 @@ class Column:
     def __post_init__(self) -> None:
         self.texts, self.numbers = self.labels[self.codes], self.amounts[self.codes]
         self.filled: Flags = self.codes > 0
-        self.distinct = np.count_nonzero(np.bincount(self.codes)[1:])
+        self.distinct = int(np.count_nonzero(np.bincount(self.codes)[1:]))
         self.means_zero = bool(self.amounts[0] == 0)
         self.is_full = self.means_zero or share(self.filled) >= NEARLY_ALL
         self.as_number = f"({self.path} or 0)" if self.means_zero else self.path
