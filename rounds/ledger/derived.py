@@ -70,6 +70,9 @@ class Additions:
             TableTotal: sums_as_columns(TABLE_KEY, TABLE_SUMS, tally.tables),
             PlayerTotal: players | {"monthly": [0] * len(days) + [1] * len(months)},
         }
+        for columns in self._columns.values():
+            # Otherwise every row's date would be spelt out by itself.
+            columns["day"] = list(map(cache(date.isoformat), columns["day"]))
 
     def store(self, source: Source, ids: Ids) -> None:
         """Add to the rows that exist and make the rest. The ORM's upsert can only overwrite."""
@@ -79,10 +82,8 @@ class Additions:
                 f"{name} = {table}.{name} + excluded.{name}" for name in columns if name not in key
             )
             or_add = f"ON CONFLICT ({', '.join(map(connection.ops.quote_name, key))}) DO UPDATE SET {sums}"
-            # Otherwise every row's date would be spelt out by itself.
-            days = list(map(cache(date.isoformat), columns["day"]))
-            spelt: Columns = {"day": days, "source_id": [source.pk] * len(days)}
-            insert_columns(model, with_ids(columns, ids) | spelt, or_add)
+            sources: Columns = {"source_id": [source.pk] * len(columns["day"])}
+            insert_columns(model, with_ids(columns, ids) | sources, or_add)
         adapt = time_adapter()
         rows = [(source.pk, row.day, adapt(row.played_at), *row[2:]) for row in self._tally.discrepancies()]
         insert_rows(Discrepancy, ("source_id", *DiscrepancyRow._fields), rows)
