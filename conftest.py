@@ -7,6 +7,7 @@ import pytest
 from django.contrib.auth.models import Group, User
 from django.db import connection
 from django.test import Client, TransactionTestCase
+from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
@@ -96,6 +97,12 @@ def flush_past_the_guards():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(TransactionTestCase, "_fixture_teardown", drop_guards_and_flush)
         yield
+
+
+@pytest.fixture(autouse=True)
+def in_english():
+    """A request leaves its language active, and the next test would then speak it."""
+    translation.deactivate()
 
 
 @pytest.fixture
