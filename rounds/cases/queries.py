@@ -93,10 +93,11 @@ def find_corrections(
         of_rounds = Correction.objects.filter(round__in=round_ids).values_list("pk", flat=True)
         rows = rows.filter(**{f"{key}__in": list(of_rounds)})
     ids = rows.order_by(key).values_list(key, flat=True).distinct()
-    return _fitting(paginate(lambda count: ids[:count], limit), Correction)
+    return fitting(paginate(lambda count: ids[:count], limit), Correction)
 
 
-def _fitting(ids: Page[int], model: type[Correction | Dispute]) -> Page[int]:
+def fitting(ids: Page[int], model: Any) -> Page[int]:
+    """As much of a page of facts' ids as can be loaded with their rounds."""
     return as_many_as_fit(ids, dict(model.objects.filter(pk__in=ids.rows).values_list("pk", "round")).get)
 
 
@@ -116,7 +117,7 @@ def page_of_disputes(actor: Actor, limit: int, before: int | None, **wanted: Any
     paths = {"state": "stage", "player": "dispute__player__name", "round": "dispute__round"}
     states = DisputeState.objects.filter(**{paths[name]: wanted[name] for name in paths if wanted.get(name)})
     states = actor.narrow(states, player="dispute__player")
-    ids = _fitting(page_of_ids(states, limit, after=before, newest_first=True), Dispute)
+    ids = fitting(page_of_ids(states, limit, after=before, newest_first=True), Dispute)
     return Page(with_rounds(actor, list(loaded_disputes().filter(pk__in=ids.rows).order_by("-pk"))), ids.next)
 
 

@@ -88,18 +88,14 @@ class IndexedList(ChangeList):
         filters = self.filters = self.model_admin.filters(request)
         self.found, self.result_list = Page[int]([]), []
         if filters.is_valid():
-            self._find(filters.cleaned_data["limit"] or settings.ADMIN_PAGE_SIZE)
-            if (fit := self.model_admin.how_many_fit(self.result_list)) < len(self.result_list):
-                self._find(fit)
+            limit = filters.cleaned_data["limit"] or settings.ADMIN_PAGE_SIZE
+            self.found = self.model_admin.find(filters.actor, filters.cleaned_data, limit)
+            rows = self.root_queryset.select_related(*self.model_admin.related).in_bulk(self.found.rows)
+            self.result_list = [rows[pk] for pk in self.found.rows if pk in rows]
         self.model_admin.annotate(self.result_list, request.GET.get("source", ""))
         self.result_count = self.full_result_count = len(self.result_list)
         self.show_admin_actions = bool(self.result_list)
         self.can_show_all = self.multi_page = self.show_full_result_count = False
-
-    def _find(self, limit: int) -> None:
-        self.found = self.model_admin.find(self.filters.actor, self.filters.cleaned_data, limit)
-        rows = self.root_queryset.select_related(*self.model_admin.related).in_bulk(self.found.rows)
-        self.result_list = [rows[pk] for pk in self.found.rows if pk in rows]
 
 
 class ListAdmin(StaffAdmin):
@@ -115,10 +111,6 @@ class ListAdmin(StaffAdmin):
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
         raise NotImplementedError
-
-    def how_many_fit(self, rows: list[Any]) -> int:
-        """How many of these rows, from the first on, a page can load at once."""
-        return len(rows)
 
     def annotate(self, rows: list[Any], source: str) -> None:
         """Give a page's rows what its columns need, in a fixed number of queries."""

@@ -17,7 +17,6 @@ from rounds.cases.replacing import waiting_replacement
 from rounds.core.record import RoundRecord
 from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementRecord
-from rounds.ledger.load import batches_of_ids
 from rounds.models import Proposal
 from rounds.models.corrections import REPLACE
 from rounds.web.admin import ListAdmin, column
@@ -35,9 +34,6 @@ class CaseListAdmin(ListAdmin):
     # The queue from which the case screen takes its next case.
     queue = ""
     round_of: Any = attrgetter("round_id")
-
-    def how_many_fit(self, rows: list[Any]) -> int:
-        return len(next(batches_of_ids(list(map(self.round_of, rows)), len(rows) or 1), []))
 
     def case_query(self, row: Any) -> dict[str, Any]:
         return {"queue": self.queue}

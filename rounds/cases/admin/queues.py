@@ -15,8 +15,9 @@ from rounds.cases.actions import Approve, Decline
 from rounds.cases.admin import lists
 from rounds.cases.admin.bulk import bulk_action, confirmation
 from rounds.cases.admin.lists import CaseListAdmin, at_stake, change_kind, excerpt, status
-from rounds.cases.queries import find_corrections
+from rounds.cases.queries import find_corrections, fitting
 from rounds.cases.services import mark_all_applied
+from rounds.history.queries import as_many_as_fit
 from rounds.models import Correction, Dispute, OwedCorrection, Proposal
 from rounds.models.disputes import Stage
 from rounds.web.admin import ListFilters, column, when, who
@@ -58,10 +59,10 @@ class DisputeAdmin(CaseListAdmin):
         if wanted["q"]:
             rows = rows.filter(pk__in=queues.disputes_about(actor, wanted["q"]))
         if state not in (Stage.OPEN, Stage.AWAITING_APPROVAL):
-            return page_of_ids(rows, limit, after=wanted["cursor"], newest_first=True)
-        queue = rows.filter(place__gt=wanted["cursor"] or 0).order_by("place").values_list("pk", "place")
-        page = paginate(lambda count: queue[:count], limit, cursor_of=lambda row: row[1])
-        return Page([pk for pk, _place in page.rows], page.next)
+            return fitting(page_of_ids(rows, limit, after=wanted["cursor"], newest_first=True), Dispute)
+        queue = rows.filter(place__gt=wanted["cursor"] or 0).order_by("place").select_related("dispute")
+        page = as_many_as_fit(paginate(lambda count: queue[:count], limit), lambda row: row.dispute.round_id)
+        return Page([row.pk for row in page.rows], page.next and page.next.place)
 
     def case_query(self, row: Any) -> dict[str, Any]:
         return {"queue": self.queue, "dispute": row.pk}
@@ -82,7 +83,7 @@ class ProposalAdmin(CaseListAdmin):
         rows = queues.waiting_proposals(actor)
         if wanted["q"]:
             rows = rows.filter(proposal__round__in=queues.rounds_called(actor, wanted["q"]))
-        return page_of_ids(rows, limit, after=wanted["cursor"], newest_first=False)
+        return fitting(page_of_ids(rows, limit, after=wanted["cursor"], newest_first=False), Proposal)
 
     @admin.display(description=_("Nets before and after"))
     def changes(self, row: Any) -> str:

@@ -29,7 +29,7 @@ from rounds.cases.queues import (
     search_refusals,
 )
 from rounds.history.filters import RoundFilter
-from rounds.history.queries import Cursor, find_rounds
+from rounds.history.queries import Cursor, as_many_as_fit, find_rounds
 from rounds.models import FlaggedRound, Refusal, Round
 from rounds.models.state import STATUS_LABELS
 from rounds.web.admin import ListAdmin, ListFilters, column, when, who
@@ -91,6 +91,11 @@ class RoundFilters(PairFilters, SearchFilters):
         return rounds_called(self.actor, ref, Refusal) if ref else []
 
 
+def _rounds_at(places: Page[Any]) -> Page[int]:
+    rows, following = as_many_as_fit(places)
+    return Page([place.round_id for place in rows], following)
+
+
 @admin.register(Round)
 class RoundAdmin(CaseListAdmin):
     heading = _("Find a round")
@@ -110,8 +115,7 @@ class RoundAdmin(CaseListAdmin):
             return Page(wanted["holders"])
         sought = search.wanted if search else round_filter(wanted)
         after = Cursor.parse(wanted["cursor"])
-        places = paginate(lambda count: find_rounds(actor, sought, after=after, limit=count), limit)
-        return Page([place.round_id for place in places.rows], places.next)
+        return _rounds_at(paginate(lambda count: find_rounds(actor, sought, after=after, limit=count), limit))
 
     def get_urls(self) -> list[URLPattern]:
         rejudging = path("rejudge/", self.admin_site.admin_view(rejudging_page), name="rejudge_rounds")
@@ -141,8 +145,7 @@ class FlaggedRoundAdmin(CaseListAdmin):
         if wanted["q"]:
             rows = rows.filter(pk__in=rounds_called(actor, wanted["q"]))
         after = Place(*map(int, wanted["cursor"].split("-"))) if wanted["cursor"] else None
-        places = paginate(partial(most_at_stake, rows, after), limit)
-        return Page([place.round_id for place in places.rows], places.next)
+        return _rounds_at(paginate(partial(most_at_stake, rows, after), limit))
 
     @admin.display(description=_("Findings"))
     def findings(self, row: Any) -> str:
