@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,7 +12,14 @@ from rest_framework.response import Response
 from rounds.reports.fairness import FairnessDocument, FairnessTestDocument, fairness_document, fairness_of
 from rounds.reports.report import Kind, Report
 from rounds.reports.selection import SelectionForm
-from rounds.web.api import LIST_PARAMETERS, SOURCE, FormatForm, RecordsView, csv_download, json_or_csv
+from rounds.web.api import (
+    LIST_PARAMETERS,
+    FormatForm,
+    RecordsView,
+    csv_download,
+    json_or_csv,
+    operation,
+)
 from rules.api.parameters import CURSOR, LIMIT, list_of, list_response, parameters_of, read_limit
 from rules.api.schema import AmountOut, serializer_of
 
@@ -33,7 +40,7 @@ class ReportForm(FormatForm, SelectionForm):
     }
 
 
-SELECTION = [*parameters_of(ReportForm, since=OpenApiTypes.DATE, until=OpenApiTypes.DATE), SOURCE]
+SELECTION = parameters_of(ReportForm, since=OpenApiTypes.DATE, until=OpenApiTypes.DATE)
 
 
 def rows_view(report: Report) -> type[RecordsView]:
@@ -44,15 +51,11 @@ def rows_view(report: Report) -> type[RecordsView]:
     row = type(f"{name.title().replace('-', '')}RowSerializer", (serializers.Serializer,), fields)
     usual = f" By default `{report.ordering}`." if report.ordering else ""
     ordering = f"Any of the fields, separated by commas; a minus puts the largest first.{usual}"
+    query = [*SELECTION, OpenApiParameter("ordering", description=ordering), CURSOR, LIMIT]
+    answers = json_or_csv(list_of(row))
 
     class Rows(RecordsView):
-        @extend_schema(
-            operation_id=f"report_{name.replace('-', '_')}",
-            tags=["reports"],
-            description=report.about,
-            parameters=[*SELECTION, OpenApiParameter("ordering", description=ordering), CURSOR, LIMIT],
-            responses=json_or_csv(list_of(row)),
-        )
+        @operation(f"report_{name.replace('-', '_')}", answers, *query, description=report.about)
         def get(self, request: Request) -> HttpResponseBase:
             given = request.query_params
             selection = ReportForm(given, self.actor, self.source).to_selection(*LIST_PARAMETERS, "ordering")
@@ -67,12 +70,7 @@ def rows_view(report: Report) -> type[RecordsView]:
 
 
 class FairnessView(RecordsView):
-    @extend_schema(
-        operation_id="report_fairness",
-        tags=["reports"],
-        parameters=SELECTION,
-        responses=json_or_csv(serializer_of(FairnessDocument)),
-    )
+    @operation("report_fairness", json_or_csv(serializer_of(FairnessDocument)), *SELECTION)
     def get(self, request: Request) -> HttpResponseBase:
         """Tests of the deal. A p-value is evidence, not proof. The CSV file has the tests."""
         selection = ReportForm(request.query_params, self.actor, self.source).to_selection("source")

@@ -115,11 +115,9 @@ class SourceForm(forms.ModelForm[Source]):
             return read_source_name(self.cleaned_data["name"])
 
     def clean_limit(self) -> int | None:
-        if not self.cleaned_data["limit"]:
-            return None
         with as_form_error():
-            limit = parse_amount(self.cleaned_data["limit"])
-        if limit < 0:
+            limit = parse_amount(text) if (text := self.cleaned_data["limit"]) else None
+        if limit and limit < 0:
             raise forms.ValidationError(_("A limit cannot be below zero."))
         return limit
 
