@@ -120,7 +120,7 @@ def _first_guess(cases: list[Case]) -> RuleSet:
     has_jokers = sum(card >= FIRST_JOKER for card in highest) > LEAST_SHARE_OF_JOKERS * len(highest)
     bets = (bet for case in cases for bettor in case.draft.bettors for bet in bettor.bets)
     kinds = Counter(bet.kind for bet in bets if bet.kind)
-    game = {
+    game: dict[str, object] = {
         "deck": "no_faces" if short_deck else "full",
         "jokers": "wild" if has_jokers else "none",
         "bet_kinds": {kind: {} for kind, _count in kinds.most_common(MOST_BET_KINDS)},

@@ -58,8 +58,10 @@ LEAST_SIZES = 4
 # Bands must fit this share of the wins. Faults and other pay tables account for the rest.
 SHARE_IN_BANDS = 0.8
 
-# A win and what the game kept back from it; and a rate with a fixed sum.
-Win = Charge = tuple[int, int]
+# A win, and what the game kept back from it.
+Win = tuple[int, int]
+# A rate, and a fixed sum.
+Charge = tuple[int, int]
 
 
 def alternatives(rules: RuleSet, option: str) -> Iterable[OptionChange]:
@@ -213,15 +215,18 @@ def _implied_multipliers(case: Case, rules: RuleSet, key: str, kind: str) -> Ite
     if (settlement := case.settled(rules)) is None or not (bid := settlement.bid):
         return
     rules, seats, payoffs, winner = case.layered(rules), case.draft.seats, settlement.seats, BY_KEY[key]
+    centre = settlement.banker
     # For each hand, 1 if it won with this type and -1 if it lost to it.
-    lost = -(settlement.banker.type == winner)
-    signs = [{"win": hand.type == winner, "lose": lost}.get(hand.outcome, 0) for hand in settlement.hands]
+    signs = [
+        hand.type == winner if hand.outcome == "win" else -(hand.outcome == "lose" and centre.type == winner)
+        for hand in settlement.hands
+    ]
     stakes = [
         bid * sum((points or 0) * signs[seat - 1] for seat, points, its in payoff.bets if its == kind)
         for payoff in payoffs
     ]
     # The centre's result blurs many duels, so it is asked only where no other is reported.
-    if sum(seat.paid is not None for seat in seats) == 1 and not settlement.banker.bounds:
+    if sum(seat.paid is not None for seat in seats) == 1 and not centre.bounds:
         stakes[settlement.centre] = -sum(stakes)
     for seat, payoff, stake in zip(seats, payoffs, stakes, strict=True):
         if stake and seat.paid is not None:
