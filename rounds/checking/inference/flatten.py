@@ -73,17 +73,20 @@ def flatten(rows: Rows, path: str, depth: int = DEEPEST, closed: Collection[str]
     values = rows.follow(name) if depth > 0 and name not in closed and len(name) < LONGEST_INNER else []
     if not (probe := spread([value for value in values if value is not None and value != ""], PROBE)):
         return
-    is_text, containers = isinstance(probe[0], str), [one for one in map(opened, probe) if one is not None]
-    if len(containers) < MOST * len(probe):
+    inners = list(map(opened, probe))
+    is_text, plain = isinstance(probe[0], str), [one for at, one in enumerate(probe) if inners[at] is None]
+    if len(plain) > (1 - MOST) * len(probe):
+        # Another game may have a list in the same field.
+        is_text = isinstance(plain[0], str)
         yield Field(name, values, is_hand=is_text and are_hands(probe))
-        for opening in openings(list(map(text, probe))) if is_text else ():
+        for opening in openings(list(map(text, plain))) if is_text else ():
             yield from inside(opening.replace("RECORD", name, 1))
         return
     if is_text and probe[0][0] not in "{[":
         yield from inside(f"time({name})")  # The text before a line's JSON may hold the only time.
     if is_text and len(set(map(text, probe))) <= MOST_SEATS:
         yield Field(name, values)  # A room's options may be such a text.
-    if not (probe := list(filter(None, containers))):
+    if not (probe := list(filter(None, inners))):
         return
     if all(isinstance(value, dict) and {"low"} <= value.keys() <= _HALVES for value in probe):
         yield from inside(f"long({name})")
@@ -168,10 +171,12 @@ def _pieces_of_hands(fields: list[Field]) -> Iterator[str]:
     """Fields that may together make a hand: five cards, four and the last, or the suits and the ranks."""
     sizes, counts, hands = {}, {}, {field.path for field in fields if field.is_hand}
     for field in fields:
-        probe = [flat(items(one)[: MOST_SEATS + 1] or one) for one in spread(field.values, PROBE)]
-        symbols = [symbol for some in probe for symbol in some[:MOST_SEATS]]
+        # In a table of events, most rows have no cards at all.
+        filled = spread(list(filter(None, field.values)), PROBE)
+        symbols = [symbol for one in filled for symbol in _start(one)[:MOST_SEATS]]
         if not any(isinstance(symbol, dict | list) for symbol in symbols):
-            sizes[field.path], counts[field.path] = list(map(len, probe)), len(set(symbols))
+            sizes[field.path] = [len(_start(one)) for one in spread(field.values, PROBE)]
+            counts[field.path] = len(set(symbols))
     fives = {path: counts[path] for path in sizes if max(sizes[path]) == HAND_SIZE}
     yield from (f"zip{listed(pair)}" for pair in _suits_and_ranks(fives))
     cardlike = [path for path, count in counts.items() if len(RANKS) + 2 < count <= len(ALL_CARDS) + 2]
@@ -182,6 +187,10 @@ def _pieces_of_hands(fields: list[Field]) -> Iterator[str]:
                 yield f"flat{listed(run)}"
             elif len(set(totals)) > 2 and _mostly(totals, lambda total: total % HAND_SIZE == 0):
                 yield f"zip{listed(run)}"  # Parallel lists may each have some cards of every hand.
+
+
+def _start(value: Any) -> list[Any]:
+    return flat(items(value)[: MOST_SEATS + 1] or value)
 
 
 def _suits_and_ranks(counts: dict[str, int]) -> Iterator[tuple[str, str]]:

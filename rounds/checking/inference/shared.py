@@ -31,7 +31,7 @@ from rounds.checking.inference.outcomes import (
 )
 from rounds.checking.inference.places import BANKER_NAMES
 from rounds.checking.inference.seated import PRECISION
-from rounds.checking.inference.table import Column, Flags, Indexes, Numbers, Table, Test, share
+from rounds.checking.inference.table import Column, Flags, Indexes, Numbers, Table, Test, grouped, share
 from rounds.reading.roles.values import items, number
 from rules import HandType
 
@@ -225,6 +225,9 @@ class _Bettors:
             return None
         found = {label: self._labelled(gains, owners, amount, label) for label in labels}
         best = found[box := max(labels, key=lambda label: found[label].fit)]
+        # Rows that back the same box whenever they are in the same place are the boxes, and not bettors.
+        if best.fit and grouped([place := bets.column("BETTOR"), box]).max() < place.distinct:
+            return None
         # The kind of a bet may be a second field, apart from its box.
         for kind in labels if best.fit and not best.roles["kinds"] else ():
             if kind.distinct <= MOST_BET_KINDS and kind is not box:

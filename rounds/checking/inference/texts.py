@@ -37,8 +37,9 @@ def openings(probe: list[str]) -> list[str]:
     if (all(map(as_time, probe[:HAND_SIZE])) and not probe[0].isdigit()) or are_hands(probe, NEARLY_ALL):
         return []
     # Names that recur within one text belong to its pieces, and those that few texts have are values.
+    # It takes two, beside the text before the first.
     named = [found for value in probe if (found := pairs(value)) and len(found) > len(KEY.findall(value)) > 1]
-    if sum(count > len(probe) / 2 for count in Counter(chain(*named)).values()) > 1:
+    if sum(count > len(probe) / 2 for count in Counter(chain(*named)).values()) > 2:
         return ["pairs(RECORD)", "time(RECORD)"]
     counts = {mark: median_high(value.count(mark) for value in probe) for mark in _MARKS + _WEAK_MARKS}
     for mark in filter(counts.__getitem__, _WEAK_MARKS):

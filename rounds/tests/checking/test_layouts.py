@@ -46,9 +46,20 @@ def test_without_telling_names_only_the_mispaid_rounds_are_faults(shape):
     assert len(findings.faults) == 2
 
 
-@pytest.mark.parametrize("cards", ["five fields", "three and two"])
-def test_parallel_lists_that_each_have_some_cards_of_every_hand(cards):
-    log = random_log(Random(1), 130, shape="parallel", cards=cards, rules="classic", banker="flag")
+@pytest.mark.parametrize(
+    ("seed", "traits"),
+    [
+        (1, {"shape": "parallel", "cards": "five fields"}),
+        (1, {"shape": "parallel", "cards": "three and two"}),
+        (1, {"shape": "events", "cards": "five fields", "table": True}),
+        (1, {"shape": "row a hand", "cards": "hex", "other game": True, "table": False}),
+        (1, {"shape": "split text", "cards": "base64", "banker": "word"}),
+        (7072, {"shape": "table of bets", "cards": "base64"}),
+    ],
+    ids=str,
+)
+def test_cards_that_are_hard_to_tell_from_their_neighbours(seed, traits):
+    log = random_log(Random(seed), 130, **{"rules": "classic", "banker": "flag"} | traits)
     assert is_right(log, check(log))
 
 
