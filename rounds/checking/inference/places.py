@@ -15,8 +15,9 @@ from rounds.reading.records import Record
 from rounds.reading.roles.paths import Rows
 from rounds.reading.roles.values import text
 
-# Cards are looked for in so many records that seem to hold some, out of so many, and in a few that do not.
-PROBED, SEARCHED, PROBED_BLIND = 150, 1500, 100
+# Cards are looked for in so many records, out of so many. Up to so many are picked for seeming to hold
+# some. The others are taken blindly, since one record alone does not show five columns to be a hand.
+PROBED, SEARCHED, LIKELY = 250, 1500, 150
 # The items of a list that are looked into: a few hundred hands, even among other events.
 MOST_ITEMS = 2000
 # Hands are from one deal if this share of their records have no card twice, which chance allows in half.
@@ -85,8 +86,8 @@ class _Holder(NamedTuple):
 def find_places(table: str, records: list[Record], codes: Option | None) -> list[CardPlace]:
     """Those with the most hands come first, and then the plainest."""
     shuffled = Random(0).sample(records, min(len(records), SEARCHED))
-    likely = islice(filter(holds_hands, shuffled), PROBED)
-    probed = {id(record): record.value for record in (*likely, *shuffled[:PROBED_BLIND])}
+    likely = list(islice(filter(holds_hands, shuffled), LIKELY))
+    probed = {id(record): record.value for record in (*likely, *shuffled[: PROBED - len(likely)])}
     found: list[CardPlace] = []
 
     def keep(holder: _Holder, outer: tuple[str, ...], **union: Any) -> None:
