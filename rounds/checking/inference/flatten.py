@@ -190,7 +190,10 @@ def _pieces_of_hands(fields: list[Field]) -> Iterator[str]:
 
 
 def _start(value: Any) -> list[Any]:
-    return flat(items(value)[: MOST_SEATS + 1] or value)
+    """The first cards that a value could hold, in whatever groups."""
+    if opened(value) is None:
+        return [] if value in (None, "") else [value]
+    return flat(items(value)[: MOST_SEATS + 1])
 
 
 def _suits_and_ranks(counts: dict[str, int]) -> Iterator[tuple[str, str]]:

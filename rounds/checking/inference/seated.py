@@ -185,7 +185,7 @@ class _Losses:
         """Of the pairs of losses to one type, from two rounds of one room, the share with the same ratio."""
         room, ratios = self._keys(factors, rooms)
         groups = self.winners + len(HandType) * room
-        pairs = _pairs(groups) - _pairs(self.rounds)
+        pairs = int(np.sum(np.bincount(groups) ** 2) - np.sum(np.bincount(self.rounds) ** 2)) // 2
         alike = _pairs(groups + ratios) - _pairs(self.rounds + ratios)
         return Stakes(alike / pairs if pairs >= FEWEST_PAIRS else 0, factors, rooms)
 
