@@ -105,8 +105,8 @@ class Learner:
         try:
             layout = work_out_layout(lambda: records(files, reading), findings.profile)
         except NoLayout as error:
-            if plain.stop and plain.stop.attr:
-                findings.failure = list(error.steps)
+            if plain.stop and (plain.stop.attr or plain.reader.sample):
+                findings.failure = [*error.steps] if plain.stop.attr else [plain.stop.message, *error.steps]
             findings.choices = error.choices
             return plain.reader, plain.stop
         except Stop as stop:

@@ -42,7 +42,7 @@ _LARGEST_CARD = 9999
 _NUMBER = re.compile("-?[0-9]{1,7}|0X[0-9A-F]{1,5}")
 _PACKED = re.compile("(0x)?[0-9a-fA-F]{10,120}")
 _SHORTEST_HAND = len("AQIDBAU=")
-FIVE_WORDS = re.compile(r"(?<!\w)\w{1,4}([,|_ -])\w{1,4}(?:\1\w{1,4}){3}(?!\w)")
+FIVE_WORDS = re.compile(r"(?<!\w)\w{1,4}(, |[,|_ -])\w{1,4}(?:\1\w{1,4}){3}(?!\w)")
 _TWO_PARTS = re.compile(r"\D_?\d\d?|\d\d?_?\D|\d\d?_\d\d?")
 _SUIT = re.compile("[DCHS♦♣♥♠♢♧♡♤块塊片花桃心]", re.IGNORECASE)
 _FIVE_BYTES = re.compile("[A-Za-z0-9+/]{7}=")

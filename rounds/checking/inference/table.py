@@ -143,7 +143,8 @@ class Table:
         known = set(map(_fingerprint, self.columns))
         for found in flatten(self.rows, path, closed=closed):
             if found.is_list:
-                self.lists.append(found.path)
+                # A record that is a list has its fields by position, and those are not one for each seat.
+                self.lists += [found.path] * (found.path != "RECORD")
             elif not found.is_hand and (mark := _fingerprint(column := Column.of(found))) not in known:
                 known.add(mark)
                 self.columns.append(self._placed(column))

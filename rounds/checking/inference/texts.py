@@ -11,12 +11,14 @@ from typing import Any
 
 from rounds.checking.inference.cards import FIVE_WORDS, NEARLY_ALL, are_hands
 from rounds.core.times import parse_time
-from rounds.reading.roles.values import KEY, cut, pairs, split, text
+from rounds.reading.roles.values import cut, pairs, split, text
 from rules import RulesError
 from rules.engine.cards import ALL_CARDS, HAND_SIZE
 
 # Ten hands of fifteen characters, with a few between and after them.
 LONGEST_PACKED = 180
+# A plain log has many other lines between those of the game.
+LEAST_SHARE_NAMED = 0.1
 # Numbers that would be earlier times are amounts or ids.
 EARLIEST_YEAR = 2005
 # The weak ones also stand inside ids and words, so they count only where they part cards or hands.
@@ -36,10 +38,10 @@ def openings(probe: list[str]) -> list[str]:
     """As named fields, between marks, in hex or base64, or packed."""
     if (all(map(as_time, probe[:HAND_SIZE])) and not probe[0].isdigit()) or are_hands(probe, NEARLY_ALL):
         return []
-    # Names that recur within one text belong to its pieces, and those that few texts have are values.
-    # It takes two, beside the text before the first.
-    named = [found for value in probe if (found := pairs(value)) and len(found) > len(KEY.findall(value)) > 1]
-    if sum(count > len(probe) / 2 for count in Counter(chain(*named)).values()) > 2:
+    # Names that few texts have are values, and it takes two of the others.
+    named = [names for value in probe if len(names := (pairs(value) or {}).keys() - {"before"}) > 1]
+    usual = [name for name, count in Counter(chain(*named)).items() if count > len(named) / 2]
+    if len(usual) > 1 and len(named) > LEAST_SHARE_NAMED * len(probe):
         return ["pairs(RECORD)", "time(RECORD)"]
     counts = {mark: median_high(value.count(mark) for value in probe) for mark in _MARKS + _WEAK_MARKS}
     for mark in filter(counts.__getitem__, _WEAK_MARKS):
@@ -47,7 +49,7 @@ def openings(probe: list[str]) -> list[str]:
         if are_hands(pieces) or are_hands([*chain(*pieces)], 1 / 2):
             return [f"split(RECORD, {mark!r})"]
     # The outermost mark is the rarest, unless that is the one between five cards.
-    inner = {found[1] for found in FIVE_WORDS.finditer(probe[0])}
+    inner = {found[1][0] for found in FIVE_WORDS.finditer(probe[0])}
     if mark := min(filter(counts.get, _MARKS), key=lambda one: (one in inner, counts[one]), default=""):
         return [f"split(RECORD, {mark!r})"]
     if all(value.startswith(("0x", "\\x")) for value in probe):

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 
+from rounds.core.profile import Profile
 from rounds.reading.formats.databases import read_database
 from rounds.reading.formats.delimited import SEPARATORS, find_separator, read_delimited
 from rounds.reading.formats.json_records import (
@@ -36,8 +37,9 @@ _SQL = re.compile(
     r"|-- \w+ (?:database )?dump|COPY\s+\S+\s+(?:\(|FROM\s+stdin))",
     re.I | re.M,
 )
-# The fields of a plain log, as in `20:15:00 settle round=7 uid=12 cards=1,2,3,4,5`.
-_PAIRS = re.compile(r"\b\w+=[^=]+\b\w+=[^=]+\b\w+=")
+# The fields of a plain log, as in `20:15:00 settle round=7 uid=12 cards=1,2,3,4,5`. It may hold so many
+# other lines that only this share have them.
+_PAIRS, FEWEST_WITH_PAIRS = re.compile(r"(?:(?<![\w.])[^\W\d]\w* ?[=:].+?){3}"), 0.05
 _MARKUP = re.compile(r"\s*(?:<(?:!doctype|\?xml|html|table|meta|head|body|style|div)\b|MIME-Version:)", re.I)
 # Kinds of file, and notations, that we can name but do not read.
 _UNREAD_FILES = {
@@ -101,20 +103,23 @@ def read_member(
     elif _is_prefixed_log(head):
         yield read_lines(text, prefixed=True)
     else:
-        separator = find_separator(head, lambda cells: count_known(cells, profile.columns))
-        cells = [cell.strip(' "\r\n') for cell in head[0].split(separator)]
-        if count_known(cells, profile.columns) < 2:
-            _check_notation(text, start)
+        yield _lines_or_table(text, head, start, profile)
+
+
+def _lines_or_table(text: Text, head: Sequence[str], start: str, profile: Profile) -> RowTable | Unparsed:
+    separator = find_separator(head, lambda cells: count_known(cells, profile.columns))
+    rows = [[cell.strip(' "\r\n') for cell in line.split(separator)] for line in start.splitlines()]
+    if all(count_known(cells, profile.columns) < 2 for cells in rows):
         with_pairs = [bool(_PAIRS.search(line)) for line in start.splitlines()]
         # A table may have such fields in a cell, but then its first line is a header.
-        if 2 * sum(with_pairs) > len(head) and (with_pairs[0] or len(cells) < FEWEST_COLUMNS):
-            yield Unparsed(
-                text.lines(), lambda number, line: [Record(text.origin, number, as_json(line), line)]
-            )
-        else:
-            yield read_delimited(
-                text, head, separator, "plain" if is_export_header(cells) else profile.backslashes
-            )
+        is_log = sum(with_pairs) > FEWEST_WITH_PAIRS * len(head) and (
+            with_pairs[0] or len(rows[0]) < FEWEST_COLUMNS
+        )
+        _check_notation(text, start, but="Lua" * is_log)
+        if is_log:
+            return Unparsed(text.lines(), lambda at, line: [Record(text.origin, at, as_json(line), line)])
+    is_export = is_export_header([cell.strip(' "\r\n') for cell in head[0].split(separator)])
+    return read_delimited(text, head, separator, "plain" if is_export else profile.backslashes)
 
 
 def _head(text: Text) -> list[str]:
@@ -142,9 +147,10 @@ def _check_is_a_log(text: Text, first: str) -> None:
         raise text.origin.stop(cause)
 
 
-def _check_notation(text: Text, start: str) -> None:
+def _check_notation(text: Text, start: str, but: str = "") -> None:
+    """A table of Lua's that stands on one line, with bare keys, is read as a plain log's fields are."""
     for name, pattern in _UNREAD_NOTATIONS.items():
-        if pattern.search(start):
+        if name != but and pattern.search(start):
             cause = Message(
                 "This seems to be in the notation of %(name)s, which is not read. Convert it to JSON, CSV, "
                 "a workbook, a SQL dump or an SQLite file.",
@@ -167,6 +173,8 @@ def _json_records(text: Text, head: Sequence[str], name: str, *, is_mapped: bool
     has_whole_lines = any(_object_of(line) for line in [head[0].lstrip(), *head[1:20]] if line[0] == "{")
     named_lines = ".jsonl" in name or ".ndjson" in name
     if first.startswith("{") and not has_whole_lines:
+        if first.endswith("}") and _PAIRS.search(first[:200]):
+            return None
         _check_notation(text, start[:200])
     if first.startswith("{") and (first == "{" or not (has_whole_lines or named_lines)):
         return read_document(text, None)

@@ -16,6 +16,7 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from rounds.core.times import time_in
+from rounds.reading.roles.printed import fields_in
 from rules import RulesError, parse_amount
 from rules.engine.amounts import POINT
 
@@ -27,7 +28,6 @@ _NUMBER = re.compile(r"[-+]?[0-9]{1,30}(\.[0-9]{1,30})?")
 _AMOUNT = re.compile(r"\W{0,3}[0-9]([0-9,.]|[\s'’][0-9]{3}){0,20}(E[-+]?[0-9]+)?\W?", re.IGNORECASE)
 _WHOLE_FLOAT = re.compile(r"(-?[0-9]+)\.0+")
 _WORD = re.compile(r"[^\W_]+")
-KEY = re.compile(r"(?<![\w.-])([^\W\d]\w*) ?[=:：]")
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _name: None)
 
 Container = dict[str, Any] | list[Any]
@@ -113,10 +113,8 @@ def split(value: Any, mark: Any) -> list[str] | None:
     return [piece.strip() for piece in written.split(text(mark))] if written and text(mark) else None
 
 
-def pairs(value: Any) -> dict[str, str] | None:
-    """The fields of text such as `uid=7 score=-20`. What stands before the first is called `before`."""
-    pieces = [piece.strip(" ,;|&，\t\n") for piece in KEY.split(text(value))]
-    return dict(zip(["before", *pieces[1::2]], pieces[::2], strict=True)) if pieces[1:] else None
+def pairs(value: Any) -> dict[str, Any] | None:
+    return fields_in(text(value))
 
 
 def part(value: Any, first: Any, count: Any = None) -> Any:

@@ -98,9 +98,10 @@ def shared(count=80, *, boxes=4, bettors=(1, 5), seed=0):
 
 def write(folder, rows):
     """Rows that are each a table's name and a record make a database, and plain records a line each."""
-    if isinstance(rows[0], dict):
-        (folder / "log.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-        return folder / "log.jsonl"
+    if not isinstance(rows[0], tuple):
+        path = folder / ("game.log" if isinstance(rows[0], str) else "log.jsonl")
+        path.write_text("".join((row if isinstance(row, str) else json.dumps(row)) + "\n" for row in rows))
+        return path
     tables = defaultdict(list)
     for name, row in rows:
         tables[name].append(

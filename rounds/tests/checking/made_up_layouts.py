@@ -872,3 +872,38 @@ def the_banker_beside_numbered_columns(game):
             f"闲{number}{name}": value for name, value in zip(("", "牌", "注", "输赢"), values, strict=True)
         }
     yield "sheet", row
+
+
+def printed(value, brackets, equals, comma):
+    """As a language prints its objects, with `brackets` for one of those and then for a list."""
+    if isinstance(value, dict):
+        inside = (f"{key}{equals}{printed(item, brackets, equals, comma)}" for key, item in value.items())
+        return brackets[0].format(comma.join(inside))
+    if isinstance(value, list):
+        return brackets[1].format(comma.join(printed(item, brackets, equals, comma) for item in value))
+    return str(value)
+
+
+@layout()
+def as_java_prints_it_among_other_lines(game):
+    result = printed(
+        banked(game) | {"seats": list(map(plain, game.seats))}, ("Result({})", "[{}]"), "=", ", "
+    )
+    yield f"[pool-1] INFO Room:212 - settled {result}"
+    yield f"[pool-2] DEBUG Gate:12 - ping from {game.room}"
+
+
+@layout()
+def as_go_prints_it(game):
+    result = printed(banked(game) | {"seats": list(map(plain, game.seats))}, ("{{{}}}", "[{}]"), ":", " ")
+    yield f"room.go:412: game over: &{result}"
+
+
+@layout()
+def as_lua_prints_it(game):
+    yield printed(banked(game) | {"seats": list(map(plain, game.seats))}, ("{{{}}}", "{{{}}}"), " = ", ", ")
+
+
+@layout()
+def a_list_without_names(game):
+    yield [*banked(game).values(), [list(plain(seat).values()) for seat in game.seats]]

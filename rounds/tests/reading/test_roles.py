@@ -41,7 +41,15 @@ RECORD = {
         ("hex(part(packed, 3))", [43, 3]),
         ("cut(packed, 4)", ["1A2B", "03"]),
         ("split('1|2|', '|')", ["1", "2"]),
-        ("pairs(line)", {"before": "end", "uid": "5", "cards": "[1, 2]", "score": "-3"}),
+        ("pairs(line)", {"before": "end", "uid": "5", "cards": ["1", "2"], "score": "-3"}),
+        ("pairs('Room:9 - Result(name=bob(vip), at=09:05:10)')", {"name": "bob(vip)", "at": "09:05:10"}),
+        (
+            "pairs('{A:map[7:20 8:-20] B:[{C:1} {C:2}]}')",
+            {"A": {"7": "20", "8": "-20"}, "B": [{"C": "1"}, {"C": "2"}]},
+        ),
+        ("pairs('id=1 wins={7=20, 8=-20}').wins", {"7": "20", "8": "-20"}),
+        ("""pairs('id=1 data={"a": [1, "b=2"]}').data.a""", [1, "b=2"]),
+        ("pairs('uid=1 win=2 uid=3 win=4')", None),
         ("flat(groups, id, nothing)", [1, 2, 3, 7]),
         ("zip(groups[1], groups[2])", [[1, 3], [2, None]]),
         ("total(flat(groups))", 6),
@@ -56,7 +64,23 @@ def test_a_path_gives_its_value(path, value):
 
 
 @pytest.mark.parametrize(
-    "value", [None, True, 1.5, "", "{", "[[", [], [None], {}, {"a": [{}]}, 10**40], ids=repr
+    "value",
+    [
+        None,
+        True,
+        1.5,
+        "",
+        "{",
+        "[[",
+        "a=" + "[" * 50 + "]" * 50,
+        "a=\U000f0000 b=()",
+        [],
+        [None],
+        {},
+        {"a": [{}]},
+        10**40,
+    ],
+    ids=repr,
 )
 def test_no_value_makes_a_transform_raise(value):
     one = ("hex", "base64", "signed", "long", "abs", "time", "total", "pairs", "flat")
