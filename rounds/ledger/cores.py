@@ -1,5 +1,6 @@
 """Spreads a long job over the machine's cores, with forked processes that know all that their parent did."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -114,6 +115,8 @@ def _results(under_way: "deque[Future[R]]", more: "Iterator[Future[R]]") -> Iter
 def _start(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
+    # A helper holds one batch and then frees it whole, so the collector need not look while it has one.
+    gc.set_threshold(1_000_000)
     # Ctrl-C is for the parent to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The pool stops the other helpers with SIGTERM when one dies, so no inherited handler may catch that.
