@@ -5,7 +5,6 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from typing import Any
 
-from django.core.management import CommandError
 from django.utils.translation import gettext as _
 
 from rounds.cases.bulk import BulkResult, batches_of_import
@@ -15,7 +14,7 @@ from rounds.models.sources import DEFAULT_SOURCE
 from rounds.sources.queries import find_source
 from rules.engine.messages import quote
 from rules.engine.values import read_text
-from rules.management.base import FOUND_PROBLEMS, ProductCommand
+from rules.management.base import ProductCommand
 
 # SQLite's waiting writers look for the lock ten times a second. Without a gap they would never get it.
 PAUSE_SECONDS = 0.11
@@ -53,7 +52,7 @@ class RoundsCommand(ProductCommand):
             lines = [summary % total.counts, *(f"{quote(ref)}: {why}" for _id, ref, why in total.skipped)]
             self.stdout.write("\n".join(lines))
         if total.skipped:
-            raise CommandError(failure, returncode=FOUND_PROBLEMS)
+            self.fail(failure)
 
     def _import(self, options: dict[str, Any]) -> Import:
         pk, source = options["import_id"], options["source"] and find_source(options["source"])

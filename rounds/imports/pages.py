@@ -28,17 +28,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 from rounds.actor import Actor
 from rounds.core.profile import Profile
 from rounds.core.schedule import EXPECTABLE
-from rounds.imports import services
+from rounds.imports import queries, services
 from rounds.imports.forms import ConfirmationForm, ReadingForm, UploadForm
 from rounds.imports.preview import Preview, try_mapping
-from rounds.imports.queries import (
-    get_import,
-    get_upload,
-    latest_imports,
-    reading_of_upload,
-    waiting_uploads,
-    withdrawn_of,
-)
 from rounds.imports.refused import refused_lines, refused_rows
 from rounds.imports.summary import Summary
 from rounds.imports.tasks import FAULTS, PAGE, REPORT, job_of, preview_of, report_name
@@ -68,7 +60,11 @@ def start(request: HttpRequest, actor: Actor) -> HttpResponseBase:
             source = services.source_named(name=new, actor=actor)
         upload = services.receive_upload(source=source, name=name, content=content, more=more, actor=actor)
         return redirect("upload", upload.pk)
-    context = {"form": form, "uploads": waiting_uploads(actor), "imports": latest_imports(actor)}
+    context = {
+        "form": form,
+        "uploads": queries.waiting_uploads(actor),
+        "imports": queries.latest_imports(actor),
+    }
     return render(request, "rounds/imports/start.html", context)
 
 
@@ -76,7 +72,7 @@ def start(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @require_http_methods(["GET", "HEAD", "POST"])
 def upload_page(request: HttpRequest, actor: Actor, upload_id: int) -> HttpResponseBase:
     """Shows the progress while the worker has a job to do, and otherwise the preview."""
-    upload = get_upload(actor, upload_id)
+    upload = queries.get_upload(actor, upload_id)
     work_in(request, upload.source)
     if request.GET.keys() & DOWNLOADS and not upload.finished:
         folder = upload.path / preview_of(upload).checked
@@ -104,14 +100,14 @@ def upload_page(request: HttpRequest, actor: Actor, upload_id: int) -> HttpRespo
 @operators_only
 @require_safe
 def result(request: HttpRequest, actor: Actor, import_id: int) -> HttpResponseBase:
-    imported = get_import(actor, import_id)
+    imported = queries.get_import(actor, import_id)
     if request.GET.keys() & DOWNLOADS:
         kept = imported.reports.values_list("content", flat=True)
         return _download(request, f"import-{imported.pk}", lambda name: kept.filter(name=name).first())
     context = {
         "imported": imported,
         "summary": imported.summary and Summary.from_json(imported.summary),
-        "withdrawn": withdrawn_of(imported),
+        "withdrawn": queries.withdrawn_of(imported),
         "downloads": _downloads_among(imported.reports.values_list("name", flat=True)),
     }
     work_in(request, imported.source)
@@ -121,7 +117,7 @@ def result(request: HttpRequest, actor: Actor, import_id: int) -> HttpResponseBa
 @operators_only
 @require_safe
 def refused(request: HttpRequest, actor: Actor, import_id: int) -> HttpResponseBase:
-    imported = get_import(actor, import_id)
+    imported = queries.get_import(actor, import_id)
     if not imported.summary:
         raise Http404
     is_table = imported.summary["is_table"]
@@ -241,7 +237,9 @@ def _mapping_editor(upload: Upload, preview: Preview, form: ReadingForm) -> dict
     if form.is_bound:
         options = form.whole_profile if form.is_valid() else {}
     if options.get("mapping") and sample and not context["too_long"]:
-        conventions = replace(reading_of_upload(upload).conventions, profile=Profile.from_options(options))
+        conventions = replace(
+            queries.reading_of_upload(upload).conventions, profile=Profile.from_options(options)
+        )
         trial = try_mapping(sample, conventions)
         context |= {"trial": trial, "output": _indented(trial.output)}
     return context

@@ -18,21 +18,13 @@ from rounds.core.draft import Draft, Refused
 from rounds.core.judge import conflict, judge_all
 from rounds.core.record import RoundRecord
 from rounds.core.totals import STATE, Tally, state_of
+from rounds.ledger import sql
 from rounds.ledger.carry import carry_into
 from rounds.ledger.derived import Additions, Ids
 from rounds.ledger.holdings import note_held
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log, open_log
 from rounds.ledger.rows import BETTORS, HANDS, ROUNDS
-from rounds.ledger.sql import (
-    Columns,
-    any_text,
-    columns_of,
-    insert_columns,
-    plain_rows,
-    reserve_ids,
-    time_adapter,
-)
 from rounds.ledger.turns import GroupCommit
 from rounds.models import Hand, ImportRefusal, Player, Refusal, Round, RoundState, Source
 from rounds.models.log import new_salt
@@ -69,8 +61,8 @@ class Prepared:
         for record in records:
             record.salt = new_salt()
         self.entries = list(map(entry_fields, records))
-        self.times = list(map(time_adapter(), (record.played_at for record in records)))
-        self.states = columns_of(STATE, map(state_of, records))
+        self.times = list(map(sql.time_adapter(), (record.played_at for record in records)))
+        self.states = sql.columns_of(STATE, map(state_of, records))
         self.rounds = ROUNDS.encode(records, "played_at", "id", "source_id", "log_index", "at", "by")
         bettors = [bettor for record in records for bettor in record.bettors]
         self.seats = {
@@ -91,7 +83,7 @@ def holders_of(
 ) -> tuple[dict[str, RoundRecord], set[str]]:
     """The stored rounds that hold these rounds' refs, and those of the refs that a withdrawn round held."""
     refs = [record.ref for record in batch if not isinstance(record, Refused) or record.early]
-    states = RoundState.objects.filter(source=source, ref__in=any_text(refs))
+    states = RoundState.objects.filter(source=source, ref__in=sql.any_text(refs))
     rows = states.values_list("round", "ref", "vacated")
     held = load_rounds([round_id for round_id, _ref, vacated in rows if not vacated])
     return {record.ref: record for record in held}, {ref for _id, ref, vacated in rows if vacated}
@@ -193,30 +185,30 @@ def store_rounds(
     if prepared is None or not prepared.fits(log.source, records):
         prepared = Prepared(log.source, records)
     ids, count = _ids_for(log, prepared), len(records)
-    round_ids, indexes = reserve_ids(Round, count), range(log.size, log.size + count)
+    round_ids, indexes = sql.reserve_ids(Round, count), range(log.size, log.size + count)
     for record, round_id, index in zip(records, round_ids, indexes, strict=True):
         record.id, record.source_id, record.log_index = round_id, log.source.pk, index
         record.at, record.by, record.import_id = log.at, log.by, import_id or record.import_id
         for seat in record.seats:
             seat.player_id = ids.get(seat.player)
 
-    common: Columns = {"source_id": [log.source.pk] * count, "played_at": prepared.times}
-    stamped: Columns = {
+    common: sql.Columns = {"source_id": [log.source.pk] * count, "played_at": prepared.times}
+    stamped: sql.Columns = {
         "id": round_ids,
         "log_index": indexes,
-        "at": [time_adapter()(log.at)] * count,
+        "at": [sql.time_adapter()(log.at)] * count,
         "by": [log.by] * count,
         "rules_id": [ids[record.rules[:2]] for record in records],
         "imported_id": [record.import_id for record in records],
         "deal_id": [record.dealt and record.dealt.deal_id for record in records],
         "client_seeds": [record.dealt and json.dumps(record.dealt.client_seeds) for record in records],
     }
-    insert_columns(Round, prepared.rounds | common | stamped)
+    sql.insert_columns(Round, prepared.rounds | common | stamped)
     for kind, columns in prepared.seats.items():
         timed = zip(records, prepared.times, strict=True)
         owners = [(one.id, time, seat.player_id) for one, time in timed for seat in getattr(one, kind)]
-        insert_columns(Hand, columns | columns_of(("round_id", "played_at", "player_id"), owners))
-    insert_columns(RoundState, prepared.states | common | {"round_id": round_ids, "last_index": indexes})
+        sql.insert_columns(Hand, columns | sql.columns_of(("round_id", "played_at", "player_id"), owners))
+    sql.insert_columns(RoundState, prepared.states | common | {"round_id": round_ids, "last_index": indexes})
     entries = map(stamped_entry, prepared.entries, records, repeat(log.origin))
     log.append("round", zip(round_ids, entries, strict=True))
     prepared.totals.store(log.source, ids)
@@ -224,8 +216,8 @@ def store_rounds(
 
 def _ids_for(log: Log, prepared: Prepared) -> Ids:
     """Players and rules that are new are stored here."""
-    known = Player.objects.filter(source=log.source, name__in=any_text(prepared.players))
-    ids: Ids = dict(plain_rows(known, "name", "pk"))
+    known = Player.objects.filter(source=log.source, name__in=sql.any_text(prepared.players))
+    ids: Ids = dict(sql.plain_rows(known, "name", "pk"))
     new = [Player(source=log.source, name=name) for name in sorted(prepared.players - ids.keys())]
     ids |= {player.name: player.pk for player in Player.objects.bulk_create(new)}
     # Rules are stored in sorted order, so that two sources storing the same new rules cannot deadlock.

@@ -69,6 +69,10 @@ class ProductCommand(BaseCommand):
     def stop(self, message: str) -> NoReturn:
         raise CommandError(message, returncode=COULD_NOT_RUN)
 
+    def fail(self, message: str, code: int = FOUND_PROBLEMS) -> NoReturn:
+        """It ran, and what it found is no all-clear."""
+        raise CommandError(message, returncode=code)
+
     def print_json(self, document: object) -> None:
         self.stdout.write(json.dumps(document, ensure_ascii=False, indent=2))
 

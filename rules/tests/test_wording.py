@@ -22,7 +22,7 @@ def test_names():
         "Unknown type",
     ]
     assert [claim_name(each) for each in ("niu_niu", "有牛", "jackpot")] == ["Niu-niu", "Any niu", "jackpot"]
-    assert Template("{% load hands %}{{ code|type_name }}").render(Context({"code": 13})) == "Bomb"
+    assert Template("{% load prose %}{{ code|type_name }}").render(Context({"code": 13})) == "Bomb"
 
 
 @pytest.mark.parametrize(

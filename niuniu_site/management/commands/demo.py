@@ -1,5 +1,3 @@
-"""Runs the site on generated history."""
-
 from typing import Any
 
 from django.conf import settings

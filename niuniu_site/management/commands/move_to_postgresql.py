@@ -1,5 +1,3 @@
-"""Moves the records from SQLite to PostgreSQL."""
-
 from typing import Any
 
 from django.conf import settings

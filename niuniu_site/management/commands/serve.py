@@ -1,5 +1,3 @@
-"""Runs the site."""
-
 import os
 import socket
 from argparse import ArgumentParser

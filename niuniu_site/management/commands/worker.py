@@ -1,5 +1,3 @@
-"""Runs the background worker by itself."""
-
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 

@@ -14,20 +14,13 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from rounds.actor import Actor, actor_for
+from rounds.cases import queues
 from rounds.cases.actions import Accept, Resettle, TopUp, Void, Withdraw
 from rounds.cases.admin import lists
 from rounds.cases.admin.bulk import bulk_action, rejudge, rejudging_page
 from rounds.cases.admin.lists import MOST_NAMED, CaseListAdmin, and_more, at_stake, named_amounts, status
 from rounds.cases.admin.screen import CaseScreen
 from rounds.cases.case import get_case
-from rounds.cases.queues import (
-    Place,
-    flagged_rounds,
-    most_at_stake,
-    read_search,
-    rounds_called,
-    search_refusals,
-)
 from rounds.history.filters import RoundFilter
 from rounds.history.queries import Cursor, as_many_as_fit, find_rounds
 from rounds.models import FlaggedRound, Refusal, Round
@@ -80,15 +73,15 @@ class RoundFilters(PairFilters, SearchFilters):
         """Add `holders`, the rounds with the ref that was typed, and `search`, for any other words."""
         given = self.cleaned_data
         if not self.errors and given["q"]:
-            given["holders"] = rounds_called(self.actor, given["q"])
+            given["holders"] = queues.rounds_called(self.actor, given["q"])
             if not given["holders"]:
-                given["search"] = read_search(self.actor, given["q"], round_filter(given))
+                given["search"] = queues.read_search(self.actor, given["q"], round_filter(given))
         return given
 
     def refused(self) -> list[int]:
         """The ids of refusals with the ref that was sought, as a missing round may have been refused."""
         ref = self.is_valid() and self.cleaned_data["q"]
-        return rounds_called(self.actor, ref, Refusal) if ref else []
+        return queues.rounds_called(self.actor, ref, Refusal) if ref else []
 
 
 def _rounds_at(places: Page[Any]) -> Page[int]:
@@ -141,11 +134,11 @@ class FlaggedRoundAdmin(CaseListAdmin):
     actions = ADMIN_ACTIONS
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
-        rows = flagged_rounds(actor)
+        rows = queues.flagged_rounds(actor)
         if wanted["q"]:
-            rows = rows.filter(pk__in=rounds_called(actor, wanted["q"]))
-        after = Place(*map(int, wanted["cursor"].split("-"))) if wanted["cursor"] else None
-        return _rounds_at(paginate(partial(most_at_stake, rows, after), limit))
+            rows = rows.filter(pk__in=queues.rounds_called(actor, wanted["q"]))
+        after = queues.Place(*map(int, wanted["cursor"].split("-"))) if wanted["cursor"] else None
+        return _rounds_at(paginate(partial(queues.most_at_stake, rows, after), limit))
 
     @admin.display(description=_("Findings"))
     def findings(self, row: Any) -> str:
@@ -178,10 +171,10 @@ class RefusalAdmin(ListAdmin):
     readonly_fields = [cause, played, arrived, raw]
 
     def find(self, actor: Actor, wanted: dict[str, Any], limit: int) -> Page[int]:
-        if wanted["q"] and (ids := rounds_called(actor, wanted["q"], Refusal)):
+        if wanted["q"] and (ids := queues.rounds_called(actor, wanted["q"], Refusal)):
             return Page(ids)
         sought = round_filter(wanted)
-        return search_refusals(actor, wanted["q"], sought, wanted["code"], wanted["cursor"], limit)
+        return queues.search_refusals(actor, wanted["q"], sought, wanted["code"], wanted["cursor"], limit)
 
     @admin.display(description=_("Ref"))
     def link(self, row: Refusal) -> str:

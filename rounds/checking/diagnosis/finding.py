@@ -9,16 +9,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
-from rounds.checking.diagnosis.affected import (
-    COMMON,
-    EVERYTHING,
-    OF_ROOMS,
-    PAY_TABLE,
-    PLAIN_PAYS,
-    SPECIALS,
-    change_between,
-    changed_options,
-)
+from rounds.checking.diagnosis import affected, undecided
 from rounds.checking.diagnosis.dates import find_changes
 from rounds.checking.diagnosis.fit import LEAST_GAIN, Case, Fit, spread
 from rounds.checking.diagnosis.menu import Groups, Menu, likely_rooms, pooled
@@ -30,14 +21,6 @@ from rounds.checking.diagnosis.search import (
     search_own_rules,
     simplest,
     simplest_beside,
-)
-from rounds.checking.diagnosis.undecided import (
-    is_far_fetched,
-    odd_only_as_shown,
-    undecided_options,
-    unsettled,
-    usual_rules,
-    with_rising_pay,
 )
 from rounds.core.schedule import Schedule, Section, matching
 from rules import RuleSet
@@ -67,11 +50,11 @@ def find_schedule(cases: list[Case]) -> Schedule:
     guess = _first_guess(cases)
     start = Menu(cases, "table", [guess], (other_play := _other_play_than(guess),))
     # Who wins is learnt from the whole log, or a bug in ties would become some room's rule.
-    start.sets = [search(Fit(spread(start.cases), guess), COMMON).rules]
+    start.sets = [search(Fit(spread(start.cases), guess), affected.COMMON).rules]
     menu = _by_the_best_field(start, _fit_menu)
     simple = _refitted(menu.groups, lambda fit: explain_tax(simplest(fit)), simplest_beside)
     menu.sets = list(dict.fromkeys(simple.values()))
-    schedule = _written(menu, _open_in(menu.groups, ["room", "deck", *EVERYTHING]))
+    schedule = _written(menu, _open_in(menu.groups, ["room", "deck", *affected.EVERYTHING]))
     return _without_if_unplayed(schedule, other_play, menu.groups)
 
 
@@ -88,8 +71,8 @@ def extend_schedule(given: Schedule, cases: list[Case]) -> Schedule:
     def grown(menu: Menu) -> Menu:
         # An entry that was grown from an unconfirmed one would make its rule a confirmed one.
         if may_choose and all(entry.confirmed for entry in entries):
-            for options in (PAY_TABLE, SPECIALS):
-                menu.grow(options, len(sets), mend=lambda fit: with_rising_pay(fit, default))
+            for options in (affected.PAY_TABLE, affected.SPECIALS):
+                menu.grow(options, len(sets), mend=lambda fit: undecided.with_rising_pay(fit, default))
         return menu
 
     # A room that an override names plays that override, and the others are the menu's.
@@ -145,16 +128,16 @@ def _without_if_unplayed(schedule: Schedule, other_play: Section, groups: Groups
 def _fit_menu(menu: Menu) -> Menu:
     # A change in time is tried before rooms may have commissions, or short-lived rooms would absorb it.
     menu = find_changes(menu)
-    menu.grow(PAY_TABLE)
+    menu.grow(affected.PAY_TABLE)
     menu = find_changes(menu)
-    menu.grow(OF_ROOMS)
+    menu.grow(affected.OF_ROOMS)
     # One that shows only now has hidden the rules of the rooms that it touched.
     if menu is not (menu := find_changes(menu)):
-        menu.grow(OF_ROOMS)
+        menu.grow(affected.OF_ROOMS)
     groups = dict(sorted(menu.groups.items(), key=lambda group: -len(group[1])))
     # What is rare is fitted on all rooms together first, and only then for each set.
     menu.sets = list(dict.fromkeys(_refitted(groups, search_everything, search_own_rules).values()))
-    menu.grow(SPECIALS)
+    menu.grow(affected.SPECIALS)
     menu.prune()
     return find_changes(menu, by_room=True)
 
@@ -185,17 +168,17 @@ def _refitted(
     if len(groups) == 1:
         return {old: new}
     return {
-        rules: apart(Fit(own, new.changed(change_between(old, rules))), new).rules
+        rules: apart(Fit(own, new.changed(affected.change_between(old, rules))), new).rules
         for rules, own in groups.items()
     }
 
 
 def _open_in(groups: Groups, among: Sequence[str]) -> list[str]:
     """Each rule set has its own specials, which stay open until every one of them has shown them."""
-    still_open = undecided_options(together := pooled(groups), among)
+    still_open = undecided.undecided_options(together := pooled(groups), among)
     for rules, cases in groups.items() if len(groups) > 1 else ():
-        shown = [option for option in among if option in SPECIALS and option not in still_open]
-        still_open += undecided_options(Fit(cases, rules), shown)
+        shown = [option for option in among if option in affected.SPECIALS and option not in still_open]
+        still_open += undecided.undecided_options(Fit(cases, rules), shown)
     if "room" in among and len(together.cases) < ROUNDS_THAT_SHOW_ROOMS:
         still_open.append("room")
     return sorted(still_open)
@@ -206,12 +189,12 @@ def _settled(schedule: Schedule, groups: Groups) -> Schedule:
 
     def settle(fit: Fit, options: Sequence[str]) -> Fit:
         def permits(rules: RuleSet) -> bool:
-            is_open = changed_options(fit.rules, rules).issubset(options)
-            return is_open and not is_far_fetched(rules, fit.rules)
+            is_open = affected.changed_options(fit.rules, rules).issubset(options)
+            return is_open and not undecided.is_far_fetched(rules, fit.rules)
 
-        return search_everything(Fit(fit.cases, fit.rules, permits), unsettled(fit.rules, options))
+        return search_everything(Fit(fit.cases, fit.rules, permits), undecided.unsettled(fit.rules, options))
 
-    own = [option for option in schedule.open if option in SPECIALS and len(groups) > 1]
+    own = [option for option in schedule.open if option in affected.SPECIALS and len(groups) > 1]
     common = [option for option in schedule.open if option not in own]
     settled = _refitted(groups, lambda fit: settle(fit, common), lambda fit, _default: settle(fit, own))
 
@@ -226,7 +209,9 @@ def _settled(schedule: Schedule, groups: Groups) -> Schedule:
     regrouped: Groups = {rules: [] for rules in settled.values()}
     for rules, cases in groups.items():
         regrouped[settled[rules]] += cases
-    may_be_open = set(EVERYTHING).intersection(*(unsettled(rules, schedule.open) for rules in groups))
+    may_be_open = set(affected.EVERYTHING).intersection(
+        *(undecided.unsettled(rules, schedule.open) for rules in groups)
+    )
     return replace(
         schedule,
         default=schedule.default if settled[default] == default else NamedRules.of(settled[default]),
@@ -238,9 +223,9 @@ def _settled(schedule: Schedule, groups: Groups) -> Schedule:
 
 def _written(menu: Menu, open_options: Sequence[str]) -> Schedule:
     """What is odd in every set is an unconfirmed override, and what is odd in some an unconfirmed entry."""
-    fits = {rules: odd_only_as_shown(Fit(cases, rules)) for rules, cases in menu.groups.items()}
-    usual = {rules: usual_rules(fit, menu) for rules, fit in fits.items()}
-    odd = {rules: change_between(usual[rules], fit.rules) for rules, fit in fits.items()}
+    fits = {rules: undecided.odd_only_as_shown(Fit(cases, rules)) for rules, cases in menu.groups.items()}
+    usual = {rules: undecided.usual_rules(fit, menu) for rules, fit in fits.items()}
+    odd = {rules: affected.change_between(usual[rules], fit.rules) for rules, fit in fits.items()}
     default, entries, named = usual[menu.sets[0]], [], []
     first, *others = odd.values()
     everywhere = {key: value for key, value in first.items() if all(it.get(key) == value for it in others)}
@@ -253,7 +238,9 @@ def _written(menu: Menu, open_options: Sequence[str]) -> Schedule:
     entries[:0] = [Section(_change_from(default, rules)) for rules in list(dict.fromkeys(usual.values()))[1:]]
     asked = [Section({option: value}, confirmed=False) for option, value in everywhere.items()]
     # What is asked about is not open as well, or an answer of "no" would settle nothing.
-    in_question = set().union(*(changed_options(usual[rules], fit.rules) for rules, fit in fits.items()))
+    in_question = set().union(
+        *(affected.changed_options(usual[rules], fit.rules) for rules, fit in fits.items())
+    )
     still_open = tuple(option for option in open_options if option not in in_question)
     sections = tuple(entries) if has_menu else None, (*named, *asked, *menu.overrides)
     return Schedule(NamedRules.of(default), *sections, menu.room, still_open)
@@ -262,7 +249,7 @@ def _written(menu: Menu, open_options: Sequence[str]) -> Schedule:
 def _change_from(default: RuleSet, rules: RuleSet) -> dict[str, Any]:
     """The shortest way to say what a room changes, which may be to start from another preset."""
     starts = [{}, *({"base": preset} for preset in ROOM_PRESETS)]
-    changes = [start | change_between(default.changed(start), rules) for start in starts]
+    changes = [start | affected.change_between(default.changed(start), rules) for start in starts]
     return min(changes, key=lambda change: len(str(change)))
 
 
@@ -271,4 +258,4 @@ def _rooms_to_name(rules: RuleSet, fit: Fit, menu: Menu) -> frozenset[str]:
     rooms = set(menu.lasting_rooms)
     for other in set(menu.sets) - {rules}:
         rooms = {at for at in rooms if menu.score(at, other)[0] - menu.score(at, rules)[0] >= CLEAR_LEAD}
-    return frozenset(() if rooms and undecided_options(fit, PLAIN_PAYS) else rooms)
+    return frozenset(() if rooms and undecided.undecided_options(fit, affected.PLAIN_PAYS) else rooms)

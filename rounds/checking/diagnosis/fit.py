@@ -6,13 +6,7 @@ from operator import itemgetter, sub
 from random import Random
 from typing import Any, NamedTuple
 
-from rounds.checking.diagnosis.affected import (
-    aspects_of,
-    options_of,
-    topics_between,
-    topics_of,
-    topics_of_option,
-)
+from rounds.checking.diagnosis import affected
 from rounds.core.draft import Draft
 from rounds.core.engines import settle_under
 from rounds.core.schedule import Layer, Setting, layered
@@ -59,7 +53,7 @@ class Case:
 
     def __init__(self, draft: Draft, layer: Layer = ()) -> None:
         self.draft, self.layer, self.setting = draft, layer, Setting.of(draft)
-        self.topics = frozenset(topics_of(draft))
+        self.topics = frozenset(affected.topics_of(draft))
         self._aspects = itemgetter(*self.topics)
         self._misfits: dict[object, Misfit] = {}
 
@@ -86,7 +80,7 @@ class Case:
 
     def misfit(self, rules: RuleSet) -> Misfit:
         try:
-            key = self._aspects(aspects_of(self.layered(rules)))
+            key = self._aspects(affected.aspects_of(self.layered(rules)))
         except RulesError:
             return _REFUSED
         if (misfit := self._misfits.get(key)) is None:
@@ -141,14 +135,14 @@ class Fit:
 
     @property
     def options(self) -> Mapping[str, Any]:
-        return options_of(self.rules)
+        return affected.options_of(self.rules)
 
     def about(self, option: str) -> list[Case]:
         """The rounds that an option bears on."""
-        return self._of(topics_of_option(option))
+        return self._of(affected.topics_of_option(option))
 
     def wrong_about(self, option: str) -> list[Case]:
-        topics = topics_of_option(option)
+        topics = affected.topics_of_option(option)
         return [case for case in self.wrong if not topics.isdisjoint(case.topics)]
 
     def changed(self, change: OptionChange) -> RuleSet | None:
@@ -180,7 +174,7 @@ class Fit:
 
     def spoils_nothing(self, rules: RuleSet) -> bool:
         """Whether every round that is explained now would still be."""
-        touched = self._of(topics_between(self.rules, rules))
+        touched = self._of(affected.topics_between(self.rules, rules))
         return not any(case.is_wrong(rules) for case in touched if case not in self.wrong)
 
     def _of(self, topics: frozenset[str]) -> list[Case]:
@@ -191,7 +185,7 @@ class Fit:
     def _toll(self, rules: RuleSet) -> tuple[int, int]:
         """The rounds that these rules make worse, and better, counted until they are hopeless."""
         worse = better = 0
-        for case in self._of(topics_between(self.rules, rules)):
+        for case in self._of(affected.topics_between(self.rules, rules)):
             gap = case.misfit(rules).faults - case.misfit(self.rules).faults
             worse, better = worse + (gap > 0), better + (gap < 0)
             if worse - better >= HOPELESS:
@@ -204,7 +198,7 @@ class Fit:
 
     def _promise(self, rules: RuleSet) -> float:
         """An estimate of the cost that these rules save."""
-        topics = topics_between(self.rules, rules)
+        topics = affected.topics_between(self.rules, rules)
         wrong = [case for case in self.wrong if not topics.isdisjoint(case.topics)]
         if len(wrong) > SCREENED_WRONG and sum(self._gains(wrong[:GLANCED_AT], rules)) <= 0:
             return 0
@@ -218,7 +212,10 @@ class Fit:
 
     def _is_better(self, rules: RuleSet) -> bool:
         # Among few rounds, a change may have to be made before it puts any of them wholly right.
-        least, tried = min(FAULT_WEIGHT, len(self.cases)), self._of(topics_between(self.rules, rules))
+        least, tried = (
+            min(FAULT_WEIGHT, len(self.cases)),
+            self._of(affected.topics_between(self.rules, rules)),
+        )
         gains = self._gains([case for case in tried if case in self.wrong], rules)
         saved, helped = sum(gains), sum((gain > 0) - (gain < 0) for gain in gains)
         for case in tried:

@@ -6,17 +6,7 @@ from functools import reduce
 from itertools import cycle
 from typing import Any
 
-from rounds.checking.diagnosis.affected import (
-    COMMON,
-    COMMON_TIES,
-    DEFINED_BY,
-    EVERYTHING,
-    OF_ROOMS,
-    SPECIALS,
-    USUAL_ORDER,
-    WHO_WINS,
-    idle_options,
-)
+from rounds.checking.diagnosis import affected
 from rounds.checking.diagnosis.fit import LEAST_GAIN, Fit, OptionChange
 from rounds.checking.diagnosis.guesses import (
     CHARGED_ROUNDS,
@@ -51,22 +41,24 @@ def search(fit: Fit, options: Sequence[str]) -> Fit:
     for option in cycle(options):
         if tried_in_vain == len(options) or not fit.wrong or fit.effort > MOST_EFFORT:
             break
-        is_hopeful = option not in idle_options(fit.rules) and len(fit.wrong_about(option)) >= fit.support
+        is_hopeful = (
+            option not in affected.idle_options(fit.rules) and len(fit.wrong_about(option)) >= fit.support
+        )
         tried_in_vain = 0 if is_hopeful and fit.improve(guesses(fit, option)) else tried_in_vain + 1
     return fit
 
 
-def search_everything(fit: Fit, options: Sequence[str] = EVERYTHING) -> Fit:
+def search_everything(fit: Fit, options: Sequence[str] = affected.EVERYTHING) -> Fit:
     # The common rules go first. Once they hold, the few rounds still wrong point at the rare ones.
     # A tolerance comes last, because it would hide the small gaps that point to the right rule.
-    for stage in (COMMON, EVERYTHING[:-1], EVERYTHING):
+    for stage in (affected.COMMON, affected.EVERYTHING[:-1], affected.EVERYTHING):
         search(fit, [option for option in stage if option in options])
     return fit
 
 
 def search_own_rules(fit: Fit, _default: RuleSet) -> Fit:
-    search(fit, (*OF_ROOMS, "bands", *SPECIALS))
-    own_ties = search(copy(fit), [option for option in WHO_WINS if option != "jokers"])
+    search(fit, (*affected.OF_ROOMS, "bands", *affected.SPECIALS))
+    own_ties = search(copy(fit), [option for option in affected.WHO_WINS if option != "jokers"])
     gain = len(fit.wrong) - len(own_ties.wrong)
     return own_ties if gain >= LEAST_GAIN and len(own_ties.wrong) <= MOST_LEFT_BY_OWN_TIES * gain else fit
 
@@ -98,7 +90,7 @@ def simplest_beside(fit: Fit, default: RuleSet) -> Fit:
     """As near as will do to the default, or to a preset with the house's deck and its ties or the house's."""
     options = default.all_options
     house = {option: options[option] for option in ("play", "deck", "jokers", "extra_bases", "bet_kinds")}
-    ties: dict[str, object] = {"ties": {key: options["ties"][key] for key in COMMON_TIES}}
+    ties: dict[str, object] = {"ties": {key: options["ties"][key] for key in affected.COMMON_TIES}}
     ties |= {"ace_high": "always"} if default.ace_high == "always" else {}
     presets = [default.changed({"base": preset}).changed(house) for preset in ROOM_PRESETS]
     return simplest(fit, [default, *(preset.changed(ties) for preset in presets), *presets])
@@ -130,22 +122,22 @@ def _towards(fit: Fit, rules: RuleSet) -> Fit:
     while sum(map(fit.adopt_if_allowed, _undoings(fit, target))):
         pass
     # A room that settles all its common ties one way presumably settles the rare ones so too.
-    rule, *others = common = [fit.options["ties"][key] for key in COMMON_TIES]
-    if set(others) == {rule} and common != [target["ties"][key] for key in COMMON_TIES]:
+    rule, *others = common = [fit.options["ties"][key] for key in affected.COMMON_TIES]
+    if set(others) == {rule} and common != [target["ties"][key] for key in affected.COMMON_TIES]:
         fit.adopt_if_allowed({"ties": {key: rule for key in target["ties"] if key not in TYPES_WITH_SETS}})
     return fit
 
 
 def _undoings(fit: Fit, target: dict[str, Any]) -> Iterator[OptionChange]:
     """Each is made from the rules as the one before has left them."""
-    yield {option: target[option] for option in DEFINED_BY["five_small"]}
+    yield {option: target[option] for option in affected.DEFINED_BY["five_small"]}
     for option, value in differences(target, fit.options).items():
         if isinstance(value, dict):
             yield from ({option: fit.options[option] | {key: entry}} for key, entry in value.items())
         elif option != "specials":
             yield {option: value}
     wanted = target["specials"]
-    natural = reduce(toggled, [key for key in USUAL_ORDER if key not in wanted], wanted)
+    natural = reduce(toggled, [key for key in affected.USUAL_ORDER if key not in wanted], wanted)
     for key in natural:
         if (key in fit.options["specials"]) != (key in wanted):
             yield {"specials": toggled(fit.options["specials"], key)}

@@ -5,14 +5,7 @@ An odd rule is one that is hardly ever meant. A mistake that a game makes every 
 
 from collections.abc import Iterable, Sequence
 
-from rounds.checking.diagnosis.affected import (
-    EVERYTHING,
-    SPECIALS,
-    USUAL_ORDER,
-    change_between,
-    changed_options,
-    idle_options,
-)
+from rounds.checking.diagnosis import affected
 from rounds.checking.diagnosis.fit import LEAST_SUPPORT, Case, Fit
 from rounds.checking.diagnosis.guesses import (
     HIGHEST_USUAL_PERCENT,
@@ -49,7 +42,7 @@ def undecided_options(fit: Fit, among: Iterable[str]) -> list[str]:
     return [
         option
         for option in among
-        if option in OPEN_KEYS and option not in idle_options(fit.rules)
+        if option in OPEN_KEYS and option not in affected.idle_options(fit.rules)
         if option != "commission_on" or fit.about(option)
         if fit.leaves_open(alternatives(fit.rules, option))
     ]
@@ -57,7 +50,11 @@ def undecided_options(fit: Fit, among: Iterable[str]) -> list[str]:
 
 def unsettled(rules: RuleSet, open_options: Sequence[str]) -> list[str]:
     """The open options, and those that have no effect until one of them changes, in the search's order."""
-    return [option for option in EVERYTHING if option in open_options or option in idle_options(rules)]
+    return [
+        option
+        for option in affected.EVERYTHING
+        if option in open_options or option in affected.idle_options(rules)
+    ]
 
 
 def other_rules(case: Case, peers: Fit, open_options: Sequence[str]) -> RuleSet | None:
@@ -65,7 +62,7 @@ def other_rules(case: Case, peers: Fit, open_options: Sequence[str]) -> RuleSet 
     rules = peers.rules
 
     def permits(other: RuleSet) -> bool:
-        return changed_options(rules, other).issubset(open_options) and peers.spoils_nothing(other)
+        return affected.changed_options(rules, other).issubset(open_options) and peers.spoils_nothing(other)
 
     fit = search(Fit([case], rules, permits, support=1), unsettled(rules, open_options))
     if fit.wrong:
@@ -117,14 +114,14 @@ def is_far_fetched(rules: RuleSet, known: RuleSet) -> bool:
 
 def odd_only_as_shown(fit: Fit) -> Fit:
     """Rules that are odd only where some round says so. For a special, one round is enough to ask about."""
-    for key, pays in change_between(fit.rules, with_rising_pay(fit)).get("multipliers", {}).items():
+    for key, pays in affected.change_between(fit.rules, with_rising_pay(fit)).get("multipliers", {}).items():
         fit.adopt_if_allowed({"multipliers": {key: pays}}, enough=1)
-    for option in (f"multipliers.{key}" for key in USUAL_ORDER if key in fit.options["specials"]):
+    for option in (f"multipliers.{key}" for key in affected.USUAL_ORDER if key in fit.options["specials"]):
         for case in fit.wrong_about(option):
             for change in guesses(Fit([case], fit.rules), option):
                 rules = fit.rules.changed(change)
                 is_odd = is_far_fetched(rules, fit.rules) and not case.is_wrong(rules)
-                if is_odd and fit.spoils_nothing(rules) and not other_rules(case, fit, SPECIALS):
+                if is_odd and fit.spoils_nothing(rules) and not other_rules(case, fit, affected.SPECIALS):
                     fit.adopt_if_allowed(change)
     return fit
 

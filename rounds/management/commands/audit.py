@@ -1,10 +1,7 @@
-"""Checks each source's rows against its signed log."""
-
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import CommandError
 from django.db import DatabaseError, connection
 from django.utils.translation import gettext as _
 
@@ -17,7 +14,7 @@ from rounds.proofs.checkpoints import read_checkpoint
 from rounds.proofs.errors import ProofError
 from rounds.sources.queries import find_source
 from rules.engine.messages import listing, printable, quote
-from rules.management.base import FOUND_PROBLEMS, ProductCommand, has_database, prepare_database
+from rules.management.base import ProductCommand, has_database, prepare_database
 
 LONGEST_CHECKPOINT = 64_000
 
@@ -62,7 +59,7 @@ class Command(ProductCommand):
             self.stderr.write(note % {"sources": listing(others)})
         if count := sum(report.problem_count for report in reports):
             message = _("The audit failed. Problems: %(count)s.") % {"count": count}
-            raise CommandError(message, returncode=FOUND_PROBLEMS)
+            self.fail(message)
 
     def _read_note(self, path: Path) -> str:
         # Reading as text drops the line ends and byte order mark that an editor may have added.

@@ -1,5 +1,3 @@
-"""Copies the database and the keys to a new folder."""
-
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management import CommandError
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -22,11 +21,6 @@ from rules.engine.messages import join_sentences
 from rules.management.base import FOUND_PROBLEMS, INCOMPLETE, ProductCommand
 
 OUTPUTS = ("output", "faults", "save_profile", "save_rules")
-EXIT_CODES = {
-    Verdict.FAULTS: FOUND_PROBLEMS,
-    Verdict.SUSPICIOUS: FOUND_PROBLEMS,
-    Verdict.INCOMPLETE: INCOMPLETE,
-}
 
 
 class Command(ProductCommand):
@@ -79,8 +73,11 @@ class Command(ProductCommand):
                 steps = [f"  - {step}" for step in findings.failure]
                 lead = headline(findings), _("Nobody is accused of anything. This is what was tried:")
                 self.stop("\n".join([join_sentences(lead), *steps]))
-            if findings.verdict in EXIT_CODES:
-                raise CommandError(headline(findings), returncode=EXIT_CODES[findings.verdict])
+            if findings.verdict is not Verdict.CLEAN:
+                self.fail(
+                    headline(findings),
+                    INCOMPLETE if findings.verdict is Verdict.INCOMPLETE else FOUND_PROBLEMS,
+                )
 
     def _check_outputs(self, outputs: list[Path], logs: list[Path]) -> None:
         """Before the work, so that a slip of the hand neither wastes it nor overwrites the log."""

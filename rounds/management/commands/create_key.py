@@ -1,5 +1,3 @@
-"""Makes an API key and prints its secret."""
-
 from argparse import ArgumentParser
 from typing import Any
 

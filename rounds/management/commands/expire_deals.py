@@ -1,5 +1,3 @@
-"""Expires the deals that are still open."""
-
 from typing import Any
 
 from django.utils.translation import gettext as _

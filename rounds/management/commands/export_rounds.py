@@ -1,5 +1,3 @@
-"""Writes rounds to a file or to standard output."""
-
 import codecs
 from argparse import ArgumentParser
 from collections.abc import Iterator

@@ -1,7 +1,6 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import CommandError
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
@@ -16,7 +15,7 @@ from rounds.management.progress import progress_line
 from rounds.management.reading_options import add_reading_options, paths_of, read_reading_options
 from rounds.reading.files import opened
 from rules.engine.messages import quote
-from rules.management.base import FOUND_PROBLEMS, ProductCommand
+from rules.management.base import ProductCommand
 
 PROBLEMS_SHOWN = 20
 
@@ -78,7 +77,7 @@ class Command(ProductCommand):
         if summary.suggests_other_rules:
             self.stderr.write(self._offer_diagnosis(), self.style.WARNING)
         if summary.refused:
-            raise CommandError(_("Some rounds are refused."), returncode=FOUND_PROBLEMS)
+            self.fail(_("Some rounds are refused."))
 
     def _print(self, summary: Summary, import_id: int | None) -> None:
         if import_id is None:

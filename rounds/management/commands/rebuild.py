@@ -1,5 +1,3 @@
-"""Rebuilds derived state and totals from the facts."""
-
 from argparse import ArgumentParser
 from typing import Any
 

@@ -1,5 +1,3 @@
-"""Judges recorded rounds again under other rules."""
-
 from argparse import ArgumentParser
 from typing import Any
 

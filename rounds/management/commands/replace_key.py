@@ -1,5 +1,3 @@
-"""Replaces the signing key."""
-
 from argparse import ArgumentParser
 from typing import Any
 

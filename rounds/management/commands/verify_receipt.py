@@ -1,28 +1,18 @@
-"""Verifies a receipt offline."""
-
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import CommandError
 from django.utils.translation import gettext as _
 
 from rounds.core.record import BettorRecord, RoundRecord, SeatRecord
 from rounds.core.reported import format_known
+from rounds.proofs import receipts
 from rounds.proofs.checkpoints import VerifierKey
 from rounds.proofs.errors import ProofError
-from rounds.proofs.receipts import (
-    LARGEST_RECEIPT,
-    Verified,
-    read_receipt,
-    verify_receipt,
-    what_is_not_proven,
-    what_was_checked,
-)
 from rounds.web.wording import bets_of, due_in_words, findings_in, name_of, proven_net
 from rules import format_amount
 from rules.engine.messages import listing, printable, quote
-from rules.management.base import FOUND_PROBLEMS, ProductCommand
+from rules.management.base import ProductCommand
 from rules.wording import type_name
 
 
@@ -40,29 +30,29 @@ class Command(ProductCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         key = VerifierKey.parse(options["key"])
         with options["file"].open("rb") as file:
-            text = file.read(LARGEST_RECEIPT + 1)
+            text = file.read(receipts.LARGEST_RECEIPT + 1)
         try:
-            verified = verify_receipt(read_receipt(text), key)
+            verified = receipts.verify_receipt(receipts.read_receipt(text), key)
         except ProofError as error:
             if options["json"]:
                 self.print_json({"holds": False, "code": error.code, "detail": str(error)})
             else:
                 self.stdout.write(str(error))
-            raise CommandError(_("The receipt does not hold."), returncode=FOUND_PROBLEMS) from None
+            self.fail(_("The receipt does not hold."))
         if options["json"]:
             self.print_json(_document(verified))
         else:
             self._print(verified)
 
-    def _print(self, verified: Verified) -> None:
+    def _print(self, verified: receipts.Verified) -> None:
         record = verified.record
         self.stdout.write(_("The receipt of round %(ref)s holds.") % {"ref": quote(record.ref)})
         sections = {
             _("Hands"): [_line(hand, record) for hand in record.hands],
             _("Bettors"): [_line(bettor, record) for bettor in record.bettors],
             _("Findings"): findings_in(record),
-            _("What was checked"): list(map(str, what_was_checked(verified))),
-            _("What this does not prove"): list(map(str, what_is_not_proven(verified))),
+            _("What was checked"): list(map(str, receipts.what_was_checked(verified))),
+            _("What this does not prove"): list(map(str, receipts.what_is_not_proven(verified))),
         }
         for title, lines in sections.items():
             if lines:
@@ -91,7 +81,7 @@ def _seat(seat: SeatRecord, record: RoundRecord, **held: object) -> dict[str, An
     return {"seat": seat.seat, "name": seat.name, **held, **amounts}
 
 
-def _document(verified: Verified) -> dict[str, Any]:
+def _document(verified: receipts.Verified) -> dict[str, Any]:
     record = verified.record
     return {
         "holds": True,
@@ -109,6 +99,6 @@ def _document(verified: Verified) -> dict[str, Any]:
         ],
         "findings": findings_in(record),
         "corrections": [correction.kind.value for correction in record.corrections],
-        "checked": [str(sentence) for sentence in what_was_checked(verified)],
-        "not_proven": [str(sentence) for sentence in what_is_not_proven(verified)],
+        "checked": [str(sentence) for sentence in receipts.what_was_checked(verified)],
+        "not_proven": [str(sentence) for sentence in receipts.what_is_not_proven(verified)],
     }

@@ -1,5 +1,3 @@
-"""Withdraws rounds that were recorded by mistake."""
-
 from typing import Any
 
 from django.utils.translation import gettext as _

@@ -8,16 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from rounds.core.profile import Profile
+from rounds.reading.formats import json_records
 from rounds.reading.formats.databases import read_database
 from rounds.reading.formats.delimited import SEPARATORS, find_separator, read_delimited
-from rounds.reading.formats.json_records import (
-    LIST,
-    objects_in,
-    read_document,
-    read_lines,
-    record_of,
-    with_lines_joined,
-)
 from rounds.reading.formats.text import LONGEST_LINE, Text, text_of
 from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import BLOCK, ZIP, Member, head_of
@@ -101,7 +94,7 @@ def read_member(
 
         yield from read_dump(member, text, head, profile)
     elif _is_prefixed_log(head):
-        yield read_lines(text, prefixed=True)
+        yield json_records.read_lines(text, prefixed=True)
     else:
         yield _lines_or_table(text, head, start, profile)
 
@@ -162,13 +155,13 @@ def _check_notation(text: Text, start: str, but: str = "") -> None:
 def _json_records(text: Text, head: Sequence[str], name: str, *, is_mapped: bool) -> Unparsed | None:
     start, first = "".join(line[:20_000] for line in head[:50]), head[0].strip()
     if _LIST.match(start):
-        return read_document(text, LIST)
-    if first.startswith("[") and not record_of(first).error:
-        return read_document(text, None)
+        return json_records.read_document(text, json_records.LIST)
+    if first.startswith("[") and not json_records.record_of(first).error:
+        return json_records.read_document(text, None)
     # A mapping is given whole documents, and a round may have a list of its own with such a name.
     batch = first.startswith("{") and not is_mapped and _BATCH.search(start)
     if batch and '"hands"' not in start[: batch.start()] and "hands" not in (_object_of(head[0]) or ()):
-        return read_document(text, _BATCH)
+        return json_records.read_document(text, _BATCH)
     # A first line may be cut short, or a remark. A document's inner lines are indented.
     has_whole_lines = any(_object_of(line) for line in [head[0].lstrip(), *head[1:20]] if line[0] == "{")
     named_lines = ".jsonl" in name or ".ndjson" in name
@@ -177,26 +170,26 @@ def _json_records(text: Text, head: Sequence[str], name: str, *, is_mapped: bool
             return None
         _check_notation(text, start[:200])
     if first.startswith("{") and (first == "{" or not (has_whole_lines or named_lines)):
-        return read_document(text, None)
+        return json_records.read_document(text, None)
     if has_whole_lines or (named_lines and not _is_prefixed_log(head)):
         is_mixed = not first.startswith("{") and _is_prefixed_log([line for line in head if line[0] != "{"])
-        return read_lines(text, prefixed=is_mixed or (not named_lines and first[0] != "{"))
+        return json_records.read_lines(text, prefixed=is_mixed or (not named_lines and first[0] != "{"))
     return None
 
 
 def _object_of(line: str) -> dict[str, object] | None:
     """The object that the line starts with. One that is too long is only the first piece of a document."""
-    found = objects_in(line) if len(line) < LONGEST_LINE else []
+    found = json_records.objects_in(line) if len(line) < LONGEST_LINE else []
     return found[0].value if found and not found[0].prefix else None
 
 
 def _is_prefixed_log(head: Sequence[str]) -> bool:
     """Whether lines have text before their JSON, and are not the rows of a table with JSON in a cell."""
-    head = [line for _number, line in with_lines_joined(enumerate(head))]
+    head = [line for _number, line in json_records.with_lines_joined(enumerate(head))]
     separators = tuple(separator for separator in SEPARATORS if head and separator in head[0])
     for line in head:
-        for found in objects_in(line)[:1]:
+        for found in json_records.objects_in(line)[:1]:
             if not found.error and '{""' not in line:
                 is_cell = found.prefix.rstrip('["').endswith(separators) or found.prefix.endswith('"')
-                return bool(objects_in(head[0])) or not is_cell
+                return bool(json_records.objects_in(head[0])) or not is_cell
     return False

@@ -17,7 +17,7 @@ from rounds.reading.records import (
     Unparsed,
     as_json,
 )
-from rounds.reading.tables.remarks import is_ruling
+from rounds.reading.tables.grouping import is_ruling
 from rules.engine.messages import Message
 
 # A time, a long number or JSON. No column is called so.

@@ -1,4 +1,7 @@
-"""Sorts a table's rows into runs of one round, and leaves out what is no hand: titles, totals and remarks."""
+"""Sorts a table's rows into runs of one round, and leaves out what is no hand: titles, totals and remarks.
+
+A hand that has lost its player is still one, and refuses its round.
+"""
 
 import re
 import unicodedata
@@ -18,13 +21,14 @@ from rounds.reading.cells import (
     not_calculated,
     without_mark,
 )
+from rounds.reading.formats.delimited import SEPARATORS
 from rounds.reading.records import MOST_TITLE_ROWS, RowTable, TableRow
 from rounds.reading.spellings import Spellings
 from rounds.reading.spool import Run, run_of
 from rounds.reading.stop import Stop, at
 from rounds.reading.tables.columns import TableLayout, count_known, is_header, read_layout
-from rounds.reading.tables.remarks import holds_unsplit_hand, is_remark, is_ruling, looks_dealt
 from rounds.reading.warnings import ReadingWarnings
+from rules import RulesError, parse_hand
 from rules.engine.messages import Message, quote
 
 # A line, its cells, and its shape: one of the next two, or else the count of cells that it came with.
@@ -37,6 +41,8 @@ CHARACTERS_AT_ONCE = 200_000
 # Some programs leave out empty cells at the end of a row, or add one. A width rarer than this is damage.
 USUAL_SHARE = 0.02
 _MARKED_CELL = re.compile("(?:^|\t)[`'=]")
+_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|average|[合总總小共] *[计計]|汇总|匯總|平均)[:：]?", re.I)
+_RULING = re.compile(r"[-+= ]*--[-+= ]*|\([0-9]+ (rows?|行).*\)|[0-9]+ rows? (in set|selected).*")
 
 
 class Grouper:
@@ -273,3 +279,47 @@ def _is_whole(layout: TableLayout, rows: list[HandRow]) -> bool:
     if len(rows) < 2 or "role" not in layout.places:
         return len(rows) >= 2
     return any(is_banker({"banker": clean_bit(row[1][layout.places["role"][0]])}) for row in rows)
+
+
+def is_ruling(cells: list[str]) -> bool:
+    """Whether it is what a database's client prints around a result: a line of dashes, or a count of rows."""
+    return all(_RULING.fullmatch(cell[:200]) or cell == "-" for cell in cells if cell) and set(cells) != {"-"}
+
+
+def is_remark(layout: TableLayout, cells: list[str], *, in_round: bool) -> bool:
+    """Whether it is a total, a note or a row of units. `in_round`: it has the ref of the row above."""
+    places = layout.places
+    if cells[places["cards"][0]] not in EMPTY and cells[places["player"][0]] not in EMPTY:
+        return False
+
+    def has(column: str) -> bool:
+        return any(
+            cells[at] not in EMPTY and not _TOTAL.fullmatch(cells[at]) for at in places.get(column, ())
+        )
+
+    if has("cards") or has("role"):
+        return False
+    if any(_TOTAL.fullmatch(cell) for cell in cells):
+        return True
+    if has("player"):
+        return places["player"] == (0,) and not any(cells[1:])  # It is a note in the first column.
+    timed = any(char.isdigit() for at in places.get("played_at", ()) for char in cells[at])
+    return not (has("round") and (in_round or timed))
+
+
+def holds_unsplit_hand(layout: TableLayout, cells: list[str]) -> bool:
+    """Whether one cell is a whole row: pasted into a sheet, or from a file with another separator."""
+    time, cards = layout.times[0], layout.places["cards"][0]
+    for parts in (cell.split(separator) for cell in cells for separator in SEPARATORS if separator in cell):
+        fits = len(parts) >= layout.reach and all(re.search("[0-9]", parts[at]) for at in (time, cards))
+        if fits or any(looks_dealt(part) for part in parts[: layout.reach]):
+            return True
+    return False
+
+
+def looks_dealt(cards: str) -> bool:
+    try:
+        parse_hand(cards)
+    except RulesError as error:
+        return error.attr == "card_codes" and len(cards.replace(",", " ").split()) == 5
+    return True
