@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from rules import HandType, RulesError, RuleSet
-from rules.engine.hand_types import KEYS, SPECIAL_TYPES
+from rules.engine.hand_types import KEYS, SPECIAL_KEYS, SPECIAL_TYPES
 from rules.engine.labels import CHOICE_LABELS, OPTION_LABELS, TYPE_LABELS, value_label
 from rules.engine.named import NamedRules, read_rules_name
 from rules.engine.options import (
@@ -170,12 +170,10 @@ class RuleSetForm(forms.Form):
 
     def _specials(self) -> list[str]:
         by_place: dict[int, str] = {}
-        for special in SPECIAL_TYPES:
-            name = f"specials.{special.key}"
-            if (place := self.cleaned_data[name]) and by_place.setdefault(place, special.key) != special.key:
-                self.add_error(
-                    name, _("%(type)s already has this place.") % {"type": TYPE_LABELS[by_place[place]]}
-                )
+        for key, place in self._filled_in("specials").items():
+            if (first := by_place.setdefault(place, key)) != key:
+                cause = _("%(type)s already has this place.") % {"type": TYPE_LABELS[first]}
+                self.add_error(f"specials.{key}", cause)
         return [by_place[place] for place in sorted(by_place, reverse=True)]
 
 
@@ -184,7 +182,7 @@ def _option_field(option: str, initial: Any) -> forms.Field:
     if isinstance(initial, bool):
         return forms.BooleanField(required=False, **shown)
     if isinstance(initial, list):
-        values = CHOICE_LABELS.get(option) or [special.key for special in SPECIAL_TYPES]
+        values = CHOICE_LABELS.get(option) or SPECIAL_KEYS
         choices = [(value, capfirst(str(value_label(option, [value])))) for value in values]
         return forms.MultipleChoiceField(
             choices=choices, required=False, widget=forms.CheckboxSelectMultiple, **shown
@@ -206,9 +204,9 @@ def _type_fields(options: dict[str, Any]) -> Iterator[tuple[str, forms.Field]]:
         yield f"multipliers.{key}", _whole(MULTIPLIER_RANGE, label=label, initial=multiplier)
     places = {key: place for place, key in enumerate(reversed(options["specials"]), start=1)}
     lower = [(place, str(place)) for place in range(2, len(SPECIAL_TYPES) + 1)]
-    for key in (special.key for special in SPECIAL_TYPES):
+    offered = [("", _("Not played")), (1, _("1 (the best)")), *lower]
+    for key in SPECIAL_KEYS:
         label = _("Place of %(type)s") % {"type": TYPE_LABELS[key]}
-        offered = [("", _("Not played")), (1, _("1 (the best)")), *lower]
         field = forms.TypedChoiceField(
             label=label, choices=offered, coerce=int, required=False, initial=places.get(key)
         )

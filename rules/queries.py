@@ -21,7 +21,7 @@ def find_rules(name: str, fingerprint: str | None = None, *, up_to: int | None =
     `up_to` is the id of a stored version. Any that were stored after it are passed over.
     """
     if means_preset(name) and fingerprint in (None, RuleSet.preset(name).fingerprint):
-        return NamedRules(name, 1, RuleSet.preset(name))
+        return NamedRules.preset(name)
     versions = versions_of(name) if up_to is None else versions_of(name).filter(pk__lte=up_to)
     stored = (versions.filter(fingerprint=fingerprint) if fingerprint else versions).first()
     if stored is None:
@@ -48,7 +48,7 @@ def find_version(name: str, version: int | str | None = None) -> NamedRules | No
     if version and not re.fullmatch("[0-9]{1,9}", str(version)):
         return None
     if means_preset(name):
-        return find_rules(name) if int(version or 1) == 1 else None
+        return NamedRules.preset(name) if int(version or 1) == 1 else None
     stored = (versions_of(name).filter(version=int(version)) if version else versions_of(name)).first()
     return stored.named if stored else None
 
@@ -59,7 +59,7 @@ def versions_of(name: str) -> QuerySet[RuleVersion]:
 
 def presets() -> list[NamedRules]:
     taken = set(_taken_from_presets().values_list("name", flat=True))
-    return [NamedRules(name, 1, RuleSet.preset(name)) for name in PRESETS if name not in taken]
+    return [NamedRules.preset(name) for name in PRESETS if name not in taken]
 
 
 def newest_versions() -> QuerySet[RuleVersion]:

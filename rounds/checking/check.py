@@ -115,7 +115,7 @@ class _Pass:
 
     def run(self, drafts: Drafts) -> None:
         findings, conventions = self.findings, self.reader.conventions
-        given = None if conventions.is_lenient else conventions.schedule or Schedule.of(conventions.rules)
+        given = None if conventions.is_lenient else conventions.schedule or Schedule(conventions.rules)
         report, guessed = partial(self.show_progress, "diagnosing"), "card_codes" in findings.learnt
         fitted = work_out_rules(drafts.walk, given, report, findings.zone, guessed_suits=guessed)
         background, deal, faulty = Background(), DealCounter(), list[Draft]()

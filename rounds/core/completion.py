@@ -16,7 +16,7 @@ _Pair = tuple[SeatRecord, SeatRecord | None]
 # Each with the field of our JSON form that says it.
 _NEVER_CHANGED = {"played_at": "played_at", "table": "table", "shared": "bettors"}
 _ADDED_TO_ANY_ROUND = frozenset({"paid", "claimed_type"})
-_ADDED_TO_A_PARTIAL_ROUND = _ADDED_TO_ANY_ROUND | {"player", "bet", "hands", "bettors"}
+_ADDED_TO_A_PARTIAL_ROUND = _ADDED_TO_ANY_ROUND | {"player", "bet"}
 
 
 def completion_flaw(held: RoundRecord, sent: RoundRecord) -> Message | None:
@@ -66,24 +66,23 @@ def _changed_fields(held: RoundRecord, sent: RoundRecord, pairs: Sequence[_Pair]
     yield from (field for name, field in _NEVER_CHANGED.items() if getattr(held, name) != getattr(sent, name))
     if held.rules.rule_set != sent.rules.rule_set:
         yield "rules"
-    may_add = _ADDED_TO_A_PARTIAL_ROUND if held.partial else _ADDED_TO_ANY_ROUND
-    if "bettors" not in may_add and len(held.bettors) != len(sent.bettors):
+    if not held.partial and len(held.bettors) != len(sent.bettors):
         yield "bettors"
     if held.bid not in (None, sent.bid):
         yield "bid"
-    if sent.partial and "hands" not in may_add:
+    if sent.partial and not held.partial:
         yield "partial"
-    if (held.hands_missing or "hands" not in may_add) and held.hands_dealt != sent.hands_dealt:
+    if (held.hands_missing or not held.partial) and held.hands_dealt != sent.hands_dealt:
         yield "hands_dealt"
+    may_add = _ADDED_TO_A_PARTIAL_ROUND if held.partial else _ADDED_TO_ANY_ROUND
     for old, new in pairs:
         if new is None:
             yield "cards" if isinstance(old, HandRecord) else "bettors"
         else:
             yield from _changed_in_seat(old, new, may_add)
     seats = [new.seat for _old, new in pairs[: len(held.hands)] if new]
-    if seat_order_matters(held) and seats != (
-        [hand.seat for hand in held.hands] if held.boxes else sorted(seats)
-    ):
+    in_order = [hand.seat for hand in held.hands] if held.boxes else sorted(seats)
+    if seat_order_matters(held) and seats != in_order:
         yield "seat"
 
 

@@ -114,10 +114,8 @@ class Schedule:
     # The statuses of rounds that were called off.
     cancelled: Values = field(default_factory=dict)
     expected: tuple[str, ...] = ()
-
-    @classmethod
-    def of(cls, rules: NamedRules) -> Self:
-        return cls(rules)
+    # The rules of each layer that has been asked for.
+    _combined: dict[Layer, NamedRules] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     @classmethod
     def from_options(cls, options: object, default: NamedRules | None = None) -> Self:
@@ -227,10 +225,6 @@ class Schedule:
             rules = layered(self.default.rule_set, layer)
             self._combined[layer] = self.default if rules == self.default.rule_set else NamedRules.of(rules)
         return self._combined[layer]
-
-    @cached_property
-    def _combined(self) -> dict[Layer, NamedRules]:
-        return {}
 
     def choices(self, setting: Setting) -> list[NamedRules]:
         """The confirmed rules that a round may have been played by, the usual ones first."""

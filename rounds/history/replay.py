@@ -42,7 +42,7 @@ class ReplayedBettor(NamedTuple):
 
     @property
     def bets(self) -> list[str]:
-        return [explain_bet(bet, self.hands, self.rules) for bet in self.bettor.bets]
+        return [explain_bet(bet, self.hands[bet.seat - 1], self.rules) for bet in self.bettor.bets]
 
     @property
     def how_paid(self) -> str:

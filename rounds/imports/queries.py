@@ -109,7 +109,7 @@ def _given_rules(upload: Upload) -> Schedule | None:
     if upload.rules == WORK_OUT:
         given = None
     else:
-        given = Schedule.of(find_rules(upload.rules)) if upload.rules else held_rules(upload.source)
+        given = Schedule(find_rules(upload.rules)) if upload.rules else held_rules(upload.source)
     if upload.answered is None:
         return given
     answered = Schedule.from_options(upload.answered)

@@ -95,7 +95,7 @@ def read_profile(given: str | Path) -> dict[str, Any]:
 def resolve_schedule(given: str) -> Schedule:
     """`--rules` is a preset, a stored name, or a file that may hold rules by room and date."""
     path = rules_file_named(given)
-    return read_rules_file(path, Schedule.from_options) if path else Schedule.of(resolve_rules(given))
+    return read_rules_file(path, Schedule.from_options) if path else Schedule(resolve_rules(given))
 
 
 def paths_of(options: Mapping[str, Any]) -> list[Path]:

@@ -25,10 +25,12 @@ def result_problem(record: RoundRecord) -> Message | None:
     for position, hand in enumerate(hands):
         if verdict_of(hand) != verdicts[position]:
             return _another_result(hand.seat)
+    # In a receipt's round the totals may be sealed, or count bettors who are.
+    lacks_totals = record.bettors_hidden > 0 or record.totals_hidden
     for position, seat in enumerate(record.seats):
         if amounts_of(seat) == amounts[position]:
             continue
-        if isinstance(seat, HandRecord) and _lacks_totals(record):
+        if isinstance(seat, HandRecord) and lacks_totals:
             # A box's total can only be held against the bets that are shown.
             if not seat.amounts_hidden and seat.stake < (amounts[position][0] or 0):
                 return _another_result(seat.seat)
@@ -36,14 +38,9 @@ def result_problem(record: RoundRecord) -> Message | None:
             return _another_result(seat.seat)
         else:
             return Message("The settlement of seat %(seat)s is not what was paid.", seat=seat.seat)
-    if record.commission != commission and not _lacks_totals(record):
+    if record.commission != commission and not lacks_totals:
         return Message("The rules give another commission than the recorded one.")
     return None
-
-
-def _lacks_totals(record: RoundRecord) -> bool:
-    """Whether this is a receipt's round, whose totals are sealed or count bettors who are."""
-    return record.bettors_hidden > 0 or record.totals_hidden
 
 
 def _another_result(seat: int) -> Message:

@@ -140,9 +140,7 @@ class SourceAdmin(StaffAdmin):
     form = SourceForm
     list_display = ["name", "rules", "timezone", "limit_in_points", "entries"]
     list_select_related = ["checkpoint"]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return actor_for(request).is_operator
+    has_add_permission = StaffAdmin.has_operate_permission
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return actor_for(request).is_operator
@@ -213,9 +211,7 @@ class RuleVersionAdmin(StaffAdmin):
     ordering = ["name", "-version"]
     search_fields = ["name", "fingerprint"]
     readonly_fields = ["name", "version", "differences", "fingerprint", "at", "creator", "page"]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return actor_for(request).is_operator
+    has_add_permission = StaffAdmin.has_operate_permission
 
     def get_list_display(self, request: HttpRequest) -> Any:
         return [*self.list_display, "follow_up"] if self.has_add_permission(request) else self.list_display

@@ -50,7 +50,7 @@ def conventions_of(
 ) -> Conventions:
     """How to read rounds for this source. What is given here overrides what is saved on it."""
     zone = timezone or source.timezone
-    schedule = Schedule.of(rules) if isinstance(rules, NamedRules) else rules or schedule_of(source)
+    schedule = Schedule(rules) if isinstance(rules, NamedRules) else rules or schedule_of(source)
     conventions = Conventions(
         rules=schedule.default,
         # Each name is looked up once, so that a whole batch or file is read under one version.

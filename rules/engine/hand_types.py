@@ -52,6 +52,7 @@ KEYS = tuple(hand_type.name.lower() for hand_type in TYPES)
 BY_KEY = dict(zip(KEYS, TYPES, strict=True))
 PLAIN_TYPES = tuple(hand_type for hand_type in TYPES if not hand_type.is_special)
 SPECIAL_TYPES = tuple(hand_type for hand_type in TYPES if hand_type.is_special)
+SPECIAL_KEYS = tuple(special.key for special in SPECIAL_TYPES)
 _CHINESE = (
     "没牛",
     *("牛" + digit for digit in "一二三四五六七八九牛"),

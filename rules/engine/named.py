@@ -22,6 +22,10 @@ class NamedRules(NamedTuple):
     rule_set: RuleSet
 
     @classmethod
+    def preset(cls, name: str) -> Self:
+        return cls(name, 1, RuleSet.preset(name))
+
+    @classmethod
     def of(cls, rule_set: RuleSet) -> Self:
         """Rules that came without a name go by the preset they equal, or else by their fingerprint."""
         name = rule_set.preset_name
@@ -49,21 +53,18 @@ class NamedRules(NamedTuple):
 def read_rules_name(written: str) -> str:
     """A name to store rules under. It must work in a URL, and not be mistaken for a file or for options."""
     name = unicodedata.normalize("NFC", written).strip()
+    shown = quote(name)
     if name.lower() in PRESETS:
-        why = Message(
-            "%(name)s is a preset, and presets never change. Choose another name.", name=quote(name)
-        )
+        why = Message("%(name)s is a preset, and presets never change. Choose another name.", name=shown)
     elif not 0 < len(name) <= LONGEST_NAME:
         why = Message("A rule set needs a name of 1 to 100 characters.")
     elif "/" in name or name in (".", "..") or not name.isprintable():
         why = Message(
-            "%(name)s cannot be part of a web address: leave out slashes and control characters.",
-            name=quote(name),
+            "%(name)s cannot be part of a web address: leave out slashes and control characters.", name=shown
         )
     elif re.fullmatch("[0-9a-f]{64}", name) or name.startswith("{") or name.lower().endswith(FILE_SUFFIXES):
         why = Message(
-            "%(name)s would be taken for a fingerprint, options or a file. Choose another name.",
-            name=quote(name),
+            "%(name)s would be taken for a fingerprint, options or a file. Choose another name.", name=shown
         )
     else:
         return name

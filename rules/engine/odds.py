@@ -7,17 +7,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import combinations, product
-from math import comb, prod
+from math import comb
 from pathlib import Path
 
 from rules.engine.cards import JOKER_RANK, JOKERS
 from rules.engine.hand_types import HandType
 from rules.engine.presets import PRESETS
 from rules.engine.rule_set import RuleSet
-from rules.engine.type_table import TypeRules, rank_patterns, type_of_ranks
+from rules.engine.type_table import Ranks, TypeRules, rank_patterns, type_of_ranks
 
 SHIPPED = Path(__file__).with_name("preset_odds.json")
-Ranks = tuple[int, ...]
 _CENSUS_OPTIONS = ("deck", *TypeRules._fields)
 
 
@@ -176,13 +175,11 @@ def _common_cards(rules: RuleSet) -> Iterator[tuple[int, int, Counter[HandType]]
 
 def _ways(ranks: Ranks, given: Ranks = ()) -> int:
     """The ways to choose suits for these ranks, once the cards of `given` are fixed."""
-    return prod(
-        comb(
-            (len(JOKERS) if rank == JOKER_RANK else 4) - given.count(rank),
-            ranks.count(rank) - given.count(rank),
-        )
-        for rank in set(ranks)
-    )
+    ways = 1
+    for rank in set(ranks):
+        in_deck, fixed = len(JOKERS) if rank == JOKER_RANK else 4, given.count(rank)
+        ways *= comb(in_deck - fixed, ranks.count(rank) - fixed)
+    return ways
 
 
 def _ways_in_one_suit(ranks: Ranks, given: Ranks = ()) -> int:

@@ -11,7 +11,7 @@ from typing import Any
 from rules.engine.amounts import LARGEST_AMOUNT, POINT
 from rules.engine.cards import SUITS
 from rules.engine.errors import OptionError
-from rules.engine.hand_types import BY_KEY, SPECIAL_TYPES
+from rules.engine.hand_types import BY_KEY, SPECIAL_KEYS, SPECIAL_TYPES
 from rules.engine.labels import CHOICE_LABELS
 from rules.engine.messages import Message, listing, quote
 from rules.engine.presets import CLASSIC_OPTIONS, PRESETS
@@ -45,7 +45,7 @@ SCHEDULE_KEYS = ("room", "open", "expected", "cancelled", "menu", "override")
 OPEN_KEYS = (
     *(key for key in CLASSIC_OPTIONS if key not in MERGED),
     *(f"{key}.{name}" for key in MERGED for name in CLASSIC_OPTIONS[key]),
-    *(f"specials.{special.key}" for special in SPECIAL_TYPES),
+    *(f"specials.{key}" for key in SPECIAL_KEYS),
 )
 
 
@@ -64,10 +64,8 @@ def expand(options: object, onto: Mapping[str, Any] = CLASSIC_OPTIONS) -> dict[s
     if "commission_percent" in options:
         full["commission_bands"] = []
     for key, value in options.items():
-        if key == "ties":
-            full[key] = full[key] | _ties(value)
-        elif key == "multipliers":
-            full[key] = full[key] | _multipliers(key, value)
+        if key in MERGED:
+            full[key] = full[key] | (_ties(value) if key == "ties" else _multipliers(key, value))
         elif key != "base":
             full[key] = _single(key, value)
     # Bands take the place of a percentage that comes from the base. Giving both is a mistake.
@@ -143,10 +141,8 @@ def _specials(key: str, value: object) -> list[str]:
     if not isinstance(value, list | tuple):
         raise _invalid(key, value, Message("a list of special types, lowest first"))
     by_code = {int(special): special.key for special in SPECIAL_TYPES}
-    keys = [
-        _choice(key, by_code.get(name, name) if isinstance(name, int) else name, list(by_code.values()))
-        for name in value
-    ]
+    names = (by_code.get(name, name) if isinstance(name, int) else name for name in value)
+    keys = [_choice(key, name, SPECIAL_KEYS) for name in names]
     if len(set(keys)) != len(keys):
         raise _invalid(key, ", ".join(keys), Message("a list that names each type once"))
     return keys

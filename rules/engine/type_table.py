@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rules.engine.cards import ALL_CARDS, JOKER_RANK
 from rules.engine.hand_types import PLAIN_TYPES, SPECIAL_TYPES, TYPES, HandType
 
+Ranks = tuple[int, ...]
 ACE_HIGH_RUN = (1, 10, 11, 12, 13)
 QUEEN_KING_ACE = (1, 12, 13)
 PLAIN_RANKS = range(1, JOKER_RANK)
@@ -32,7 +33,7 @@ class TypeRules(NamedTuple):
     specials_need_niu: tuple[HandType, ...] = ()
 
 
-def type_of_ranks(ranks: Sequence[int], one_suit: bool, rules: TypeRules) -> HandType:
+def type_of_ranks(ranks: Ranks, one_suit: bool, rules: TypeRules) -> HandType:
     """The definition of the hand types. `ranks` ascend, from ace 1 to king 13, with any jokers last."""
     if ranks[-1] == JOKER_RANK:
         return _type_with_jokers(ranks, one_suit, rules)
@@ -42,17 +43,13 @@ def type_of_ranks(ranks: Sequence[int], one_suit: bool, rules: TypeRules) -> Han
     return plain_type(ranks, rules.extra_bases)
 
 
-def _has_any_niu_needed(special: HandType, ranks: Sequence[int], rules: TypeRules) -> bool:
+def _has_any_niu_needed(special: HandType, ranks: Ranks, rules: TypeRules) -> bool:
     return special not in rules.specials_need_niu or plain_type(ranks, rules.extra_bases) != HandType.NO_NIU
 
 
-def plain_type(ranks: Sequence[int], extra_bases: Sequence[str] = ()) -> HandType:
-    """The type apart from the specials: the best that two cards leave beside three that make a base."""
-    return _plain_type(tuple(ranks), tuple(extra_bases))
-
-
 @cache
-def _plain_type(ranks: tuple[int, ...], extra_bases: tuple[str, ...]) -> HandType:
+def plain_type(ranks: Ranks, extra_bases: tuple[str, ...]) -> HandType:
+    """The type apart from the specials: the best that two cards leave beside three that make a base."""
     total, best = points_of(ranks), 0
     for three in combinations(ranks, 3):
         if base_of(three, extra_bases):
@@ -81,7 +78,7 @@ def points_of(ranks: Sequence[int]) -> int:
     return sum([rank if rank < 10 else 10 for rank in ranks])
 
 
-def _type_with_jokers(ranks: Sequence[int], one_suit: bool, rules: TypeRules) -> HandType:
+def _type_with_jokers(ranks: Ranks, one_suit: bool, rules: TypeRules) -> HandType:
     plain = [rank for rank in ranks if rank != JOKER_RANK]
     if rules.jokers == "wild":
         # A joker that takes the plain cards' suit can only do better than one that does not.
@@ -116,7 +113,7 @@ def _strongest(types: set[HandType], rules: TypeRules) -> HandType:
     return max(types, key=(PLAIN_TYPES + rules.specials).index)
 
 
-def fits(special: HandType, ranks: Sequence[int], one_suit: bool, rules: TypeRules) -> bool:
+def fits(special: HandType, ranks: Ranks, one_suit: bool, rules: TypeRules) -> bool:
     lowest, second, middle, fourth, highest = ranks
     match special:
         case HandType.SILVER:
@@ -126,11 +123,10 @@ def fits(special: HandType, ranks: Sequence[int], one_suit: bool, rules: TypeRul
         case HandType.BOMB:
             return lowest == fourth or second == highest
         case HandType.FIVE_SMALL:
-            points = [min(rank, 10) for rank in ranks]
-            return sum(points) <= rules.five_small_total and points[-1] <= rules.five_small_card
+            return points_of(ranks) <= rules.five_small_total and min(highest, 10) <= rules.five_small_card
         case HandType.STRAIGHT:
             in_a_row = len(set(ranks)) == 5 and highest - lowest == 4
-            return in_a_row or (rules.ace_high_straight and tuple(ranks) == ACE_HIGH_RUN)
+            return in_a_row or (rules.ace_high_straight and ranks == ACE_HIGH_RUN)
         case HandType.FLUSH:
             return one_suit
         case HandType.FULL_HOUSE:
@@ -146,7 +142,7 @@ class TypeTable(dict[int, HandType]):
         self.rules = rules
 
     def __missing__(self, key: int) -> HandType:
-        ranks = [rank + 1 for rank in range(JOKER_RANK) for _ in range(abs(key) >> 3 * rank & 7)]
+        ranks = tuple(rank + 1 for rank in range(JOKER_RANK) for _ in range(abs(key) >> 3 * rank & 7))
         self[key] = type_of_ranks(ranks, key < 0, self.rules)
         return self[key]
 
@@ -161,7 +157,7 @@ def _table_for_replaced(rules: TypeRules) -> TypeTable:
     return type_table_for(rules._replace(specials=allowed))
 
 
-def rank_patterns(deck_size: int) -> Iterator[tuple[int, ...]]:
+def rank_patterns(deck_size: int) -> Iterator[Ranks]:
     """The ascending ranks of every hand there is, each once."""
     patterns = combinations_with_replacement(range(1, ALL_CARDS[deck_size - 1].rank + 1), 5)
     return (ranks for ranks in patterns if ranks[0] != ranks[4] and ranks[2] != JOKER_RANK)

@@ -25,7 +25,7 @@ Rules = TypeVar("Rules")
 def resolve_rules(given: str) -> NamedRules:
     # Only a database can hold rules that had a preset's name first, and none should be made to find out.
     if given in LATER_PRESETS and not has_database():
-        return NamedRules(given, 1, RuleSet.preset(given))
+        return NamedRules.preset(given)
     if path := rules_file_named(given):
         return NamedRules.of(read_rules_file(path, one_rule_set))
     if given not in PRESETS:

@@ -209,10 +209,10 @@ def _result(form: TableForm, rules: RuleSet) -> dict[str, Any]:
             hand["reasons"].append(explain_duel(result.duel, rules, centre, hand["name"]))
         if bet := form.bets.get(number):
             # A bet's sentence names its row, and empty rows may lie between the hands.
-            hand["reasons"].append(explain_bet(bet._replace(seat=number), [result] * number, rules))
+            hand["reasons"].append(explain_bet(bet._replace(seat=number), result, rules))
         if any(seat.bet for seat in seats):
             hand["due"] = result.due
-            hand["reasons"].append(explain_amount(result, bet=result.staked, bid=settlement.bid, rules=rules))
+            hand["reasons"].append(explain_amount(result, bid=settlement.bid, rules=rules))
     if form.bets and settlement.bettors:
         (payoff,) = settlement.bettors
         shown |= {"payoff": payoff, "payoff_text": explain_payoff(payoff, rules)}

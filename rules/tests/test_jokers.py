@@ -84,7 +84,8 @@ def test_a_wild_jokers_type_is_the_best_over_all_replacements():
             def type_with(chosen, plain=plain, rules=rules):
                 five = [*plain, *chosen]
                 one_suit = len({card.suit for card in five}) == 1
-                return type_of_ranks(sorted(card.rank for card in five), one_suit, rules.type_rules)
+                ranks = tuple(sorted(card.rank for card in five))
+                return type_of_ranks(ranks, one_suit, rules.type_rules)
 
             best = max(map(type_with, product(DECK, repeat=5 - len(plain))), key=rules.strengths.__getitem__)
             classified = classify(cards, rules)

@@ -67,7 +67,7 @@ def test_the_true_result_is_within_the_bounds_whatever_is_hidden(seed):
                 assert result.gross.nearest(truth[at].amount) == truth[at].amount
                 for tax in (None, truth[at].commission):
                     assert not check_payout(result.gross, truth[at].due, tax, one.banker, rules).findings
-                assert explain_amount(result, bet=one.bet, bid=shown_bid, rules=rules)
+                assert explain_amount(result, bid=shown_bid, rules=rules)
 
 
 @pytest.mark.parametrize("seed", range(3))

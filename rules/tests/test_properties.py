@@ -84,10 +84,10 @@ def test_the_normal_form_gives_the_same_rules(rules):
 def test_every_result_can_be_put_into_words(random, rules):
     for _ in range(40):
         seats, bid = random_table(random, rules)
-        for seat, hand in zip(seats, settle(seats, rules, bid).hands, strict=True):
+        for hand in settle(seats, rules, bid).hands:
             texts = [
                 explain_hand(hand.classification, rules),
-                explain_amount(hand, bet=seat.bet, bid=bid, rules=rules),
+                explain_amount(hand, bid=bid, rules=rules),
             ]
             texts += [explain_duel(hand.duel, rules)] if hand.duel else []
             assert all(text.endswith(".") and "%(" not in text for text in texts)

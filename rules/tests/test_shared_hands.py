@@ -190,7 +190,7 @@ def test_explanations():
     )
     bets = [Bet(2, 500), Bet(3, 2000, "equal")]
     settled = settle_shared(HANDS, [bets], rules)
-    assert [explain_bet(bet, settled.hands, rules) for bet in bets] == [
+    assert [explain_bet(bet, settled.hands[bet.seat - 1], rules) for bet in bets] == [
         "Seat 2 loses 5: bet 5 × 1 for the banker's Niu 1.",
         "Seat 3 (Equal bet) wins 20: bet 20 × 1 for Niu 7.",
     ]

@@ -10,8 +10,7 @@ CLASSIC = RuleSet.preset("classic")
 
 def amounts(*seats, bid=1, **options):
     rules = RuleSet.from_options(options)
-    results = zip(seats, settle(seats, rules, bid).hands, strict=True)
-    return [explain_amount(result, bet=each.bet, bid=bid, rules=rules) for each, result in results]
+    return [explain_amount(result, bid=bid, rules=rules) for result in settle(seats, rules, bid).hands]
 
 
 def test_names():

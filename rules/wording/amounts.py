@@ -1,6 +1,6 @@
 """How a due came about, in words. No sentence names or shows another bettor."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
@@ -14,19 +14,19 @@ from rules.templatetags.points import points, signed_points
 from rules.wording.hands import type_name
 
 
-def explain_amount(result: SeatResult, *, bet: int | None, bid: int | None, rules: RuleSet) -> str:
-    """How a hand's due came about, a sentence a step. `bet` is the hand's own, in hundredths."""
+def explain_amount(result: SeatResult, *, bid: int | None, rules: RuleSet) -> str:
+    """How a hand's due came about, a sentence a step."""
     if result.bounds:
-        steps = [*_stake(result, bet, bid)] if result.doubt is Doubt.CAP and bet and bid else []
+        steps = [*_stake(result, bid)] if result.doubt is Doubt.CAP and result.staked and bid else []
         steps += _doubt(result, rules), _bounds(result.bounds, before_commission=bool(rules.bands))
     elif result.duel is None:
         steps = list(_centre_steps(result, rules))
     elif result.outcome == Outcome.PUSH:
         steps = [_("A push: nothing is paid.")]
-    elif not bet or not bid:
+    elif not result.staked or not bid:
         steps = [_("No bet was placed, so nothing is paid.")]
     else:
-        steps = [*_stake(result, bet, bid), *_centres_cut(result, rules)]
+        steps = [*_stake(result, bid), *_centres_cut(result, rules)]
     if result.commission:
         steps.append(_commission(result, rules))
     return join_sentences(steps)
@@ -73,7 +73,7 @@ def _commission(result: SeatResult, rules: RuleSet) -> str:
     return sentence % {**values, "band": band_label(band)}
 
 
-def _stake(result: SeatResult, bet: int, bid: int) -> Iterator[str]:
+def _stake(result: SeatResult, bid: int) -> Iterator[str]:
     assert result.duel
     winner = result.duel.player if result.outcome == Outcome.WIN else result.duel.banker
     if result.full > 0 and bid > 1:
@@ -88,7 +88,7 @@ def _stake(result: SeatResult, bet: int, bid: int) -> Iterator[str]:
         sentence = _("Loses %(amount)s: bet %(bet)s × %(multiplier)s for the winner's %(type)s.")
     yield sentence % {
         "amount": points(abs(result.full)),
-        "bet": points(bet),
+        "bet": points(result.staked),
         "bid": bid,
         "multiplier": result.multiplier,
         "type": type_name(winner.type),
@@ -152,14 +152,12 @@ def _centre_steps(result: SeatResult, rules: RuleSet) -> Iterator[str]:
 def explain_due(settlement: Settlement, position: int, rules: RuleSet) -> str:
     """How the due of one of the settlement's `seats` came about. A box has none."""
     if settlement.bettors is None:
-        hand = settlement.hands[position]
-        return explain_amount(hand, bet=hand.staked, bid=settlement.bid, rules=rules)
+        return explain_amount(settlement.hands[position], bid=settlement.bid, rules=rules)
     return explain_payoff(settlement.seats[position], rules)
 
 
-def explain_bet(bet: Bet, hands: Sequence[SeatResult], rules: RuleSet) -> str:
-    """What one bet won or lost before commission. `hands` are the settlement's."""
-    box = hands[bet.seat - 1]
+def explain_bet(bet: Bet, box: SeatResult, rules: RuleSet) -> str:
+    """What one bet on this box won or lost before commission."""
     assert box.duel
     won, multiplier = box.outcome == Outcome.WIN, abs(box.pays(bet.kind, rules))
     if box.outcome == Outcome.PUSH:

@@ -149,7 +149,7 @@ class RulesForm(forms.Form):
         self.fields["rules"] = forms.ChoiceField(label=label, choices=labels)
         key = self["rules"].data
         # The schedule is None for the rules of each round's source.
-        self.chosen, self.schedule = labels.get(key), Schedule.of(named[key]) if key in named else None
+        self.chosen, self.schedule = labels.get(key), Schedule(named[key]) if key in named else None
 
 
 def rejudging_page(request: HttpRequest, given: Any = None) -> HttpResponse:

@@ -205,7 +205,7 @@ def _types_of(from_zero: tuple[int, ...], one_suit: bool) -> tuple[HandType, ...
         # A joker always gives several, so that nobody takes the first for sure.
         filled = (_types_of(tuple(sorted((*from_zero, rank))), one_suit) for rank in range(len(RANKS)))
         return tuple(sorted({HandType.NO_NIU, HandType.NIU_NIU}.union(*filled)))
-    ranks = [rank + 1 for rank in from_zero]
+    ranks = tuple(rank + 1 for rank in from_zero)
     specials = [special for special in SPECIAL_TYPES if fits(special, ranks, one_suit, _WIDEST)]
-    plain = [plain_type(ranks, bases) for bases in ([], *([base] for base in EXTRA_BASES))]
+    plain = [plain_type(ranks, bases) for bases in ((), *((base,) for base in EXTRA_BASES))]
     return (*dict.fromkeys(plain), *specials)

@@ -41,7 +41,7 @@ def double(db):
 
 def rejudge(round_id, rules, actor):
     return rejudge_rounds(
-        bases={round_id: None}, rules=rules and Schedule.of(rules), reason="Other rules.", actor=actor
+        bases={round_id: None}, rules=rules and Schedule(rules), reason="Other rules.", actor=actor
     )
 
 
