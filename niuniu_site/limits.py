@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Callable
 from threading import Lock
 from typing import Any
 from weakref import WeakSet
@@ -51,16 +50,15 @@ class BodyLimitMiddleware(MiddlewareMixin):
         return error_response(request, 413, "too_long", _("That is too large"), detail)
 
 
-class AnonymousLimitMiddleware:
+class AnonymousLimitMiddleware(MiddlewareMixin):
     """One allowance for each address, over everything that a stranger asks for."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
+    def __init__(self, get_response: Any) -> None:
+        super().__init__(get_response)
         self.limit, self.period = read_rate(settings.ANONYMOUS_RATE)
         self.counters = Counters()
 
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self.get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         # Wrong keys and unknown addresses are counted afterwards, so that a right key costs no extra query.
         match = request.resolver_match
         uncounted = response.status_code == 401 if match else response.status_code == 404
@@ -86,16 +84,15 @@ class AnonymousLimitMiddleware:
         return response
 
 
-class DownloadLimitMiddleware:
+class DownloadLimitMiddleware(MiddlewareMixin):
     """A streamed answer keeps its thread for as long as it is read, so some are kept for other work."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
-        self.get_response = get_response
+    def __init__(self, get_response: Any) -> None:
+        super().__init__(get_response)
         self.downloads: WeakSet[HttpResponseBase] = WeakSet()
         self.lock = Lock()
 
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        response = self.get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         # The server sends a file by itself, with no thread.
         if not response.streaming or isinstance(response, FileResponse):
             return response

@@ -18,8 +18,9 @@ from rest_framework.status import HTTP_201_CREATED
 
 from rounds.actor import Actor, require
 from rounds.cases import queries
-from rounds.cases.queries import CorrectionInRound, DisputeInRound
+from rounds.cases.queries import DisputeInRound
 from rounds.cases.services import mark_applied, open_dispute
+from rounds.core.record import RoundRecord
 from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.core.values import LONGEST_MESSAGE
 from rounds.history.api import ITS_SOURCE, RECORD
@@ -121,10 +122,9 @@ DisputeSerializer = serializer_of(DisputeDocument)
 
 
 def correction_document(
-    correction: CorrectionInRound, source: Source, *, only_unmarked: bool = False
+    settlement: SettlementRecord, record: RoundRecord, source: Source, *, only_unmarked: bool = False
 ) -> CorrectionDocument:
     """The settlement as its round lists it, and which round that is."""
-    record, settlement = correction
     document = settlement_document(settlement, record, source)
     left_out = settlement.marked_seats if only_unmarked else ()
     return {
@@ -151,7 +151,7 @@ def dispute_document(found: DisputeInRound, actor: Actor, request: Request) -> D
         "by": dispute.as_sent.by,
         "state": dispute.stage.value,
         "reason": dispute.outcome.reason if dispute.outcome else None,
-        "correction": correction_document(correction, source) if correction else None,
+        "correction": correction_document(correction, found.record, source) if correction else None,
         "steps": [
             {
                 "state": step.state,
@@ -200,8 +200,8 @@ DISPUTE = {
 
 _REASON = "The game paid bob −20, but the rules say −10."
 _TOP_UP = SettlementRecord(SettlementKind.TOP_UP, 8, RECORD.at, "user:auditor", _REASON, {2: 1000}, id=2)
-OWED = correction_document(CorrectionInRound(RECORD, _TOP_UP), ITS_SOURCE)
-APPLIED = correction_document(CorrectionInRound(RECORD, replace(_TOP_UP, applied_at=RECORD.at)), ITS_SOURCE)
+OWED = correction_document(_TOP_UP, RECORD, ITS_SOURCE)
+APPLIED = correction_document(replace(_TOP_UP, applied_at=RECORD.at), RECORD, ITS_SOURCE)
 
 
 IS_APPLIED = OpenApiParameter(
@@ -289,10 +289,10 @@ class Corrections(ListView):
         ids = queries.find_corrections(self.actor, limit, cursor, applied, rounds)
         sources = self.actor.sources().in_bulk()
         documents: list[Row] = [
-            correction_document(made, sources[made.record.source_id], only_unmarked=owed)
-            for made in queries.corrections_in_rounds(self.actor, ids.rows)
+            correction_document(made, record, sources[record.source_id], only_unmarked=owed)
+            for record, made in queries.corrections_in_rounds(self.actor, ids.rows)
             # One may have been marked meanwhile, or be owed only to a bettor whom this player cannot see.
-            if made.settlement.owed or not owed
+            if made.owed or not owed
         ]
         return Page(documents, ids.next)
 
@@ -326,5 +326,5 @@ class Applied(RecordsView):
         Needs a write key or staff. Repeating it is safe.
         """
         mark_applied(correction_id=correction_id, actor=self.actor, **self.read_body(MarkSerializer))
-        [made] = queries.corrections_in_rounds(self.actor, [correction_id])
-        return Response(correction_document(made, self.actor.sources().get(pk=made.record.source_id)))
+        [(record, made)] = queries.corrections_in_rounds(self.actor, [correction_id])
+        return Response(correction_document(made, record, self.actor.sources().get(pk=record.source_id)))

@@ -34,7 +34,7 @@ class RoundsCommand(ProductCommand):
     ) -> BulkResult:
         """Give `work` the chosen rounds' ids a batch at a time, with their import if a whole one is named."""
         imported, total = None if options["ref"] else self._import(options), BulkResult()
-        batches = batches_of_import(imported, live=live) if imported else iter([self._ids(options)])
+        batches = batches_of_import(imported, live=live) if imported else [self._ids(options)]
         for number, ids in enumerate(batches):
             total.add(work(ids, imported))
             if number and options["verbosity"]:

@@ -19,10 +19,7 @@ from rounds.ledger.replace import latest_dispute, latest_round_id
 from rounds.models import AppliedMark, Correction, Dispute, DisputeState, OwedCorrection, Source
 from rules.paging import Page, page_of_ids, paginate
 
-
-class CorrectionInRound(NamedTuple):
-    record: RoundRecord
-    settlement: SettlementRecord
+CorrectionInRound = tuple[RoundRecord, SettlementRecord]
 
 
 class DisputeInRound(NamedTuple):
@@ -38,17 +35,15 @@ class DisputeInRound(NamedTuple):
         return next(stake for stake in self.record.stakes if stake.player_id == self.dispute.player_id)
 
     @property
-    def correction(self) -> CorrectionInRound | None:
+    def correction(self) -> SettlementRecord | None:
         """The correction that the dispute's outcome points to."""
         pk = self.dispute.outcome and self.dispute.outcome.correction_id
-        made = next((made for made in self.record.corrections if made.id == pk), None)
-        return CorrectionInRound(self.record, made) if made else None
+        return next((made for made in self.record.corrections if made.id == pk), None)
 
     @property
     def amount(self) -> int:
         """What that correction gave the player."""
-        correction = self.correction
-        return correction.settlement.entries.get(self.stake.seat, 0) if correction else 0
+        return self.correction.entries.get(self.stake.seat, 0) if self.correction else 0
 
     @property
     def successor(self) -> "DisputeInRound | None":
@@ -70,7 +65,7 @@ class DisputeInRound(NamedTuple):
             (made, made.entries.get(seat, 0), bool(made.applied_at) or seat in made.applied_seats)
             for made in self.record.corrections
             if made.kind != SettlementKind.WITHDRAW
-            and (seat in made.entries or made.kind.ends_round or (answer and made is answer.settlement))
+            and (seat in made.entries or made.kind.ends_round or made is answer)
         ]
 
     @property
@@ -104,7 +99,7 @@ def fitting(ids: Page[int], model: Any) -> Page[int]:
 def corrections_in_rounds(actor: Actor, ids: list[int]) -> list[CorrectionInRound]:
     round_ids = set(Correction.objects.filter(pk__in=ids).values_list("round", flat=True))
     found = {
-        settlement.id: CorrectionInRound(seen, settlement)
+        settlement.id: (seen, settlement)
         for record in load_rounds(list(round_ids))
         if (seen := actor.view_of(record))
         for settlement in seen.corrections

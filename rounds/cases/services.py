@@ -19,6 +19,7 @@ from rounds.core.record import RoundRecord, Status
 from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementKind, SettlementRecord
 from rounds.core.values import read_message, read_reason
+from rounds.history.queries import stake_named
 from rounds.ledger.carry import carry_forward
 from rounds.ledger.derived import derive_changes
 from rounds.ledger.holdings import held_by_others
@@ -29,6 +30,8 @@ from rounds.models import AppliedEntry, AppliedMark, Correction, Dispute, Fact, 
 from rules import RulesError
 from rules.engine.messages import Message, quote
 from rules.engine.values import read_text
+
+NOTHING_TO_APPLY = Message("This correction leaves the game nothing to apply.")
 
 
 @contextmanager
@@ -145,7 +148,7 @@ def mark_applied(*, correction_id: int, actor: Actor, player: str = "") -> None:
         player = read_text(player)
         [correction] = (made for made in case.record.corrections if made.id == correction_id)
         if not correction.to_book:
-            raise RulesError("conflict", Message("This correction leaves the game nothing to apply."))
+            raise RulesError("conflict", NOTHING_TO_APPLY)
         if player and case.seat_of(player) not in correction.entries:
             message = Message("This correction has no entry for %(player)s.", player=quote(player))
             raise RulesError("bad_value", message, "player")
@@ -195,11 +198,10 @@ def _disputed_stake(record: RoundRecord, player: str, actor: Actor) -> Stake:
         if len(own) == 1:
             return own[0]
         raise RulesError("missing_field", Message("Name the player who disputes the round."), "player")
-    for stake in record.stakes if actor.sees_all_players else own:
+    if actor.sees_all_players:
+        return stake_named(record, player)
+    for stake in own:
         if stake.player == player:
             return stake
     # The answer is the same whoever is named, because table-mates' ids are private.
-    if not actor.sees_all_players:
-        raise Forbidden(Message("You can dispute a round only for yourself."))
-    message = Message("%(player)s did not sit in this round.", player=quote(player))
-    raise RulesError("bad_value", message, "player")
+    raise Forbidden(Message("You can dispute a round only for yourself."))

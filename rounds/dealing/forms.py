@@ -11,7 +11,7 @@ from rounds.core.draft import Refused
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord
 from rounds.dealing.services import LONGEST_SEED
-from rounds.dealing.tables import AS_TYPED
+from rounds.dealing.tables import AS_TYPED, Outdated
 from rounds.models import HostTable
 from rounds.sources.admin import zone_choices
 from rounds.sources.queries import conventions_of
@@ -206,8 +206,9 @@ class RoundForm(forms.Form):
         for name in carried_over:
             self.fields[name].show_hidden_initial = True
 
-    def for_table(self, table: HostTable, rules: RuleSet) -> "RoundForm":
-        """What the host entered here, over the table as it now is."""
+    def again(self, table: HostTable) -> "RoundForm":
+        """What the host entered here, over the table as it now is, so that no tapped card is lost."""
+        rules = find_rules(table.rules).rule_set
         fresh, data = RoundForm(None, table, rules), QueryDict(mutable=True)
         for field in fresh:
             first = data[field.html_initial_name] = str(field.value() or "")
@@ -215,7 +216,10 @@ class RoundForm(forms.Form):
             is_own = entered is not None and entered != self.data.get(field.html_initial_name)
             data[field.name] = str(entered) if is_own else first
         data["revision"] = str(table.revision)
-        return RoundForm(data, table, rules)
+        form = RoundForm(data, table, rules)
+        form.full_clean()
+        form.add_error(None, str(Outdated()))
+        return form
 
     def first_banker(self) -> str:
         return str(self.data.get("initial-banker", self.initial["banker"]))
@@ -223,12 +227,12 @@ class RoundForm(forms.Form):
     def rows(self) -> Iterator[dict[str, Any]]:
         for player, key in self.keys.items():
             fields = {name: self[f"{name}{key}"] for name in _OF_SEAT}
-            fields["cards"].field.widget.attrs["data-cards"] = _as_we_write(fields["cards"].value() or "")
+            fields["cards"].field.widget.attrs["data-cards"] = _as_we_write(fields["cards"])
             banks = self.rules.has_banker and self["banker"].value() == player
             yield {"player": player, "key": key, "banks": banks, **fields}
 
     def cards(self) -> list[str]:
-        return [_as_we_write(row["cards"].value() or "") for row in self.rows()]
+        return [_as_we_write(row["cards"]) for row in self.rows()]
 
     def has_claims(self) -> bool:
         return any(row["paid"].value() or row["claimed_type"].value() for row in self.rows())
@@ -261,8 +265,8 @@ class RoundForm(forms.Form):
             self.add_error(name if name in self.fields else None, cause)
 
 
-def _as_we_write(cards: str) -> str:
+def _as_we_write(cards: forms.BoundField) -> str:
     try:
-        return str(parse_hand(cards))
+        return str(parse_hand(cards.value() or ""))
     except RulesError:
         return ""

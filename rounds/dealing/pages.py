@@ -144,7 +144,7 @@ def _change(request: HttpRequest, actor: Actor, table: HostTable) -> dict[str, A
 def _play(data: QueryDict, action: str, actor: Actor, table: HostTable) -> RoundForm | None:
     form = RoundForm(data, table, find_rules(table.rules).rule_set)
     if not form.is_valid():
-        return form if form.cleaned_data.get("revision") == table.revision else _again(form, table)
+        return form if form.cleaned_data.get("revision") == table.revision else form.again(table)
     terms = {"table": table, "seats": form.seats(), "revision": form.cleaned_data["revision"], "actor": actor}
     try:
         if action == "commit":
@@ -153,7 +153,7 @@ def _play(data: QueryDict, action: str, actor: Actor, table: HostTable) -> Round
         dealt = action == "deal"
         outcome = tables.play_round(data=form.as_round(dealt=dealt), dealt=dealt, **terms)
     except tables.Outdated:
-        return None if _is_repeat(form, action, table) else _again(form, table)
+        return None if _is_repeat(form, action, table) else form.again(table)
     except RulesError as error:
         table.refresh_from_db()
         form.add_error(None, str(error))
@@ -174,14 +174,6 @@ def _is_repeat(form: RoundForm, action: str, table: HostTable) -> bool:
     if last is None or last.status is Status.WITHDRAWN:
         return False
     return bool(last.dealt) if action == "deal" else form.cards() == [str(hand.cards) for hand in last.hands]
-
-
-def _again(stale: RoundForm, table: HostTable) -> RoundForm:
-    """The same input for the table as it now is, so that no tapped card is lost."""
-    form = stale.for_table(table, find_rules(table.rules).rule_set)
-    form.full_clean()
-    form.add_error(None, str(tables.Outdated()))
-    return form
 
 
 def _links(

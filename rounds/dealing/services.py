@@ -39,6 +39,7 @@ from rules.engine.values import check_text
 
 LIFETIME = timedelta(hours=1)
 LONGEST_SEED = LONGEST_MESSAGE
+EXPIRED = Message("This deal has expired. Commit to a new one.")
 _OURS_TO_SAY = ("cards", "claimed_type", "paid")
 # These are ignored, because we deal every hand ourselves and must know every stake.
 _NOT_IN_A_PLAY = ("card_codes", "partial", "hands_dealt")
@@ -185,7 +186,7 @@ def _decide(log: Log, deal: Commitment, play: Play) -> Draft | Known | Refused:
     if deal.round_id is not None:
         return _play_again(deal.round_id, play)
     if deal.state == "expired":
-        raise RulesError("deal_expired", Message("This deal has expired. Commit to a new one."))
+        raise RulesError("deal_expired", EXPIRED)
     if RoundState.objects.filter(source=log.source, ref=play.draft.ref, vacated=0).exists():
         taken = Message("Another round has the ref %(ref)s. Choose a new one.", ref=quote(play.draft.ref))
         return play.draft.refused(Flaw("conflict", taken, "ref"))

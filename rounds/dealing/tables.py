@@ -18,10 +18,10 @@ from rounds.core.draft import Refused
 from rounds.core.judge import judge_all
 from rounds.core.read_round import read_round
 from rounds.core.record import RoundRecord, Status
-from rounds.dealing.services import Commitment, commit_deal, get_deal, play_deal, read_play
+from rounds.dealing.services import EXPIRED, Commitment, commit_deal, get_deal, play_deal, read_play
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import open_log
-from rounds.ledger.record import record_rounds, sort_out
+from rounds.ledger.record import Result, record_rounds, sort_out
 from rounds.models import Correction, HostTable, RoundState, Source
 from rounds.sources.queries import conventions_of
 from rounds.sources.services import change_source
@@ -132,7 +132,7 @@ def commit_next_deal(
 
 def play_round(
     *, table: HostTable, data: dict[str, Any], seats: list[Seat], dealt: bool, revision: int, actor: Actor
-) -> RoundRecord | Refused:
+) -> Result:
     """Record a round from its `hands` and `bid`, or deal it. `seats` are the bets and balances as typed.
 
     A slip of the finger is returned to be shown, and is not logged for good as a refused round.
@@ -152,7 +152,7 @@ def play_round(
         outcome = _deal(table, data, actor) if dealt else _record(table, data, actor)
         if not isinstance(outcome, Refused):
             table.rounds_played += 1
-            _carry_over(table, seats, outcome)
+            _carry_over(table, seats, outcome.record)
     return outcome
 
 
@@ -230,28 +230,27 @@ def _changing(table: HostTable, actor: Actor, revision: int | None = None) -> It
             table.save()
 
 
-def _record(table: HostTable, data: dict[str, Any], actor: Actor) -> RoundRecord | Refused:
+def _record(table: HostTable, data: dict[str, Any], actor: Actor) -> Result:
     draft = read_round(data, conventions_of(table.source, timezone=table.zone, profile=AS_TYPED))
     [result] = sort_out(table.source, judge_all([draft]))
     if not isinstance(result, Refused):
         [result] = record_rounds(source=table.source, drafts=[draft], actor=actor)
-    return result if isinstance(result, Refused) else result.record
+    return result
 
 
-def _deal(table: HostTable, data: dict[str, Any], actor: Actor) -> RoundRecord | Refused:
+def _deal(table: HostTable, data: dict[str, Any], actor: Actor) -> Result:
     conventions = conventions_of(table.source, profile=AS_TYPED)
     if isinstance(play := read_play(data, conventions), Refused):
         return play
     deal = open_commitment(actor, table)
     if deal is None and any(play.client_seeds):
         # Seeds prove something only if they were chosen after the commitment that they are used with.
-        raise RulesError("deal_expired", Message("This deal has expired. Commit to a new one."))
+        raise RulesError("deal_expired", EXPIRED)
     deal = deal or commit_deal(source=table.source, actor=actor)
     result = play_deal(deal_id=deal.id, data=data, actor=actor, conventions=conventions)
-    if isinstance(result, Refused):
-        return result
-    table.deal = None
-    return result.record
+    if not isinstance(result, Refused):
+        table.deal = None
+    return result
 
 
 def _carry_over(table: HostTable, seats: list[Seat], record: RoundRecord) -> None:

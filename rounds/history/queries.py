@@ -12,7 +12,7 @@ from django.db.models.functions import Coalesce
 from django.http import Http404
 
 from rounds.actor import Actor
-from rounds.core.record import RoundRecord, Status
+from rounds.core.record import RoundRecord, SeatRecord, Status
 from rounds.history.filters import RoundFilter, instant
 from rounds.history.search import STORED_AS, Matches, as_recorded, matches
 from rounds.ledger.load import batches_of_ids, load_rounds
@@ -79,6 +79,15 @@ def round_by_ref(actor: Actor, ref: str) -> int:
         message = Message("Several sources have a round %(ref)s. Choose one with ?source=.", ref=quote(ref))
         raise RulesError("missing_field", message, "source")
     return seen[0].id
+
+
+def stake_named(record: RoundRecord, player: str) -> SeatRecord:
+    """Only for those who see all players, because the refusal tells who sat in the round."""
+    for stake in record.stakes:
+        if stake.player == player:
+            return stake
+    message = Message("%(player)s did not sit in this round.", player=quote(player))
+    raise RulesError("bad_value", message, "player")
 
 
 def page_of_rounds(

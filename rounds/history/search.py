@@ -33,7 +33,7 @@ class Matches(NamedTuple):
     rows: QuerySet[Any]
     owner_field: str
     owner_model: type[Source | Player]
-    owners: list[int]
+    owners: Sequence[int]
 
 
 def matches(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> Matches:
@@ -53,11 +53,11 @@ def matches(actor: Actor, sources: Sequence[int], wanted: RoundFilter) -> Matche
         if wanted.finding:
             disputes = disputes.filter(Exists(_with_finding(wanted).filter(round=OuterRef("round_id"))))
         rows = disputes.annotate(played_at=F("round__played_at"))
-        return Matches(rows, "state__source", Source, list(sources))
+        return Matches(rows, "state__source", Source, sources)
     if wanted.finding:
         found = _first_of_each_round(_with_finding(wanted), "seat").filter(fits)
-        return Matches(found, "source", Source, list(sources))
-    return Matches(_states(wanted), "source", Source, list(sources))
+        return Matches(found, "source", Source, sources)
+    return Matches(_states(wanted), "source", Source, sources)
 
 
 def as_recorded(sources: Sequence[int], wanted: RoundFilter) -> RoundFilter:

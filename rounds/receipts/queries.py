@@ -12,6 +12,7 @@ from django.http import Http404
 from rounds.actor import Actor, Forbidden
 from rounds.core.record import RoundRecord
 from rounds.core.visibility import concerns, hidden_hands
+from rounds.history.queries import stake_named
 from rounds.ledger.integrity import check_rounds, is_logged
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import extends, own_key, signed_head
@@ -24,7 +25,7 @@ from rounds.proofs.entries_v2 import proven_entry, sealed_bettors, sealed_postin
 from rounds.proofs.errors import LogUnavailable, ProofError
 from rounds.proofs.receipts import Receipt, Verified, verify_receipt
 from rules import RulesError
-from rules.engine.messages import Message, printable, quote
+from rules.engine.messages import Message, printable
 
 OLD_RECEIPT = Message(
     "This round was logged in an older form, so its receipt would show another bettor's stake. "
@@ -41,15 +42,11 @@ def receipt_for(actor: Actor, round_id: int, player: str = "") -> Receipt:
     records = load_rounds([round_id] if round_id <= LARGEST_ID else [])
     if not records or not actor.view_of(records[0]):
         raise Http404
-    record, stakes = records[0], records[0].stakes
+    record, own = records[0], actor.player_ids
     if player and actor.sees_all_players:
-        seats = [stake.seat for stake in stakes if stake.player == player]
-        if not seats:
-            message = Message("%(player)s did not sit in this round.", player=quote(player))
-            raise RulesError("bad_value", message, "player")
+        seats = [stake_named(record, player).seat]
     else:
-        own = actor.player_ids
-        seats = [stake.seat for stake in stakes if stake.player_id in own]
+        seats = [stake.seat for stake in record.stakes if stake.player_id in own]
     if seats and not actor.is_staff and record.has_open_totals and hidden_hands(record, seats):
         raise Forbidden(OLD_RECEIPT)
     return receipt_of(record, seats)

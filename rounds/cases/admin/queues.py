@@ -16,7 +16,7 @@ from rounds.cases.admin import lists
 from rounds.cases.admin.bulk import bulk_action, confirmation
 from rounds.cases.admin.lists import CaseListAdmin, at_stake, change_kind, excerpt, status
 from rounds.cases.queries import find_corrections, fitting
-from rounds.cases.services import mark_all_applied
+from rounds.cases.services import NOTHING_TO_APPLY, mark_all_applied
 from rounds.history.queries import as_many_as_fit
 from rounds.models import Correction, Dispute, OwedCorrection, Proposal
 from rounds.models.disputes import Stage
@@ -24,7 +24,6 @@ from rounds.web.admin import ListFilters, column, when, who
 from rounds.web.fields import TextField, any_of_field
 from rounds.web.wording import full_name, local_time, stage_badge
 from rules import RulesError
-from rules.engine.messages import Message
 from rules.paging import Page, page_of_ids, paginate
 
 SHOWN = {"unapplied": _("Not yet applied"), "applied": _("Applied in the game"), "all": _("All")}
@@ -141,7 +140,7 @@ class CorrectionAdmin(CaseListAdmin):
         def preview(row: Any) -> tuple[str, str]:
             row.case.check_marking(actor)
             if not row.made.owed:
-                raise RulesError("conflict", Message("This correction leaves the game nothing to apply."))
+                raise RulesError("conflict", NOTHING_TO_APPLY)
             return entries(row), in_game(row)
 
         about = _("Do this only once the game has booked these entries. A mark cannot be taken back.")

@@ -260,7 +260,7 @@ class CaseScreen:
     def _settlements(self) -> list[CorrectionInRound]:
         """The round's own, and after the original those still owed that it took over from earlier records."""
         record = self.case.record
-        original, *own = (CorrectionInRound(record, settlement) for settlement in record.settlements)
+        original, *own = ((record, settlement) for settlement in record.settlements)
         handovers = Handover.objects.filter(round=record.id).order_by("correction")
         inherited = corrections_in_rounds(self.actor, [handover.correction_id for handover in handovers])
         return [original, *inherited, *own]
