@@ -162,7 +162,7 @@ class _Pass:
             rounds.append(record)
             places.append(place)
             if isinstance(record, Refused):
-                counts.add_refused(record if record.place else placed(record, *place), place)
+                counts.add_refused(placed(record, *place), place)
                 deal.add_unjudged(record.ref)
                 continue
             assert isinstance(draft, Draft)

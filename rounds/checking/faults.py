@@ -106,11 +106,9 @@ def _is_turned(hand: HandRecord, is_capped: bool) -> bool:
     """Whether it was paid as a winner though it lost, or the like. A cap can cut any payment to zero."""
     sign = {"win": 1, "lose": -1}.get(hand.outcome, 0)
     paid = hand.paid or 0
-    return (
-        paid * sign < 0
-        or (hand.outcome == "push" and paid != 0)
-        or (paid == 0 and sign != 0 and not is_capped)
-    )
+    if hand.outcome == "push":
+        return paid != 0
+    return paid * sign < 0 or (paid == 0 and sign != 0 and not is_capped)
 
 
 def _met_balance(hand: HandRecord) -> bool:

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from rounds.checking.faults import Fault
@@ -77,15 +78,9 @@ class Background:
             self._by_type(faults),
             self._by_time(faults),
         ]
-        best = (min(found, key=lambda pattern: pattern.chance, default=None) for found in kinds)
-        return sorted(
-            (
-                pattern
-                for pattern in best
-                if pattern and pattern.faults >= MOST_OF_THEM * len(faults) and pattern.chance < CHANCE
-            ),
-            key=lambda pattern: pattern.chance,
-        )
+        by_chance, fewest = attrgetter("chance"), MOST_OF_THEM * len(faults)
+        best = filter(None, (min(found, key=by_chance, default=None) for found in kinds))
+        return sorted((one for one in best if one.faults >= fewest and one.chance < CHANCE), key=by_chance)
 
     def _by_value(self, name: str, faults: Sequence[Fault]) -> Iterator[Pattern]:
         rounds, total = self._values[name], self._types.total()
@@ -97,10 +92,8 @@ class Background:
             if value and tried * _tail(count, len(faults), rounds[value] / total) < CHANCE
         ]
         if values:
-            count, share = (
-                sum(counts[value] for value in values),
-                sum(map(rounds.__getitem__, values)) / total,
-            )
+            count = sum(counts[value] for value in values)
+            share = sum(rounds[value] for value in values) / total
             yield Pattern("field", name, values, count, share, tried * _tail(count, len(faults), share))
 
     def _by_type(self, faults: Sequence[Fault]) -> Iterator[Pattern]:
@@ -151,14 +144,12 @@ def favours(faults: Sequence[Fault]) -> list[Favour]:
     ]
     parties = {favour.party for favour in found if not favour.is_player}
     # Where a whole side gains, so does each of its players, and naming them would add nothing.
-    return sorted(
-        (
-            favour
-            for favour in found
-            if not favour.is_player or (ROBOTS if favour.party in robots else HUMANS) not in parties
-        ),
-        key=lambda favour: (favour.is_player, -favour.points),
+    named = (
+        favour
+        for favour in found
+        if not favour.is_player or (ROBOTS if favour.party in robots else HUMANS) not in parties
     )
+    return sorted(named, key=lambda favour: (favour.is_player, -favour.points))
 
 
 def _step(time: datetime) -> int:

@@ -1,7 +1,8 @@
 """What a log cannot decide and its owner can."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from rules import format_amount
 from rules.engine.messages import Message
 
 
@@ -14,3 +15,7 @@ class Question(NamedTuple):
     points: int
     # Tells it from others of its kind, so that an answer can name it.
     key: str = ""
+
+    def document(self) -> dict[str, Any]:
+        points = format_amount(self.points)
+        return {"question": self.kind, "rounds": self.rounds, "points": points, "text": str(self.text)}

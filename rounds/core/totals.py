@@ -81,7 +81,7 @@ class Tally:
                 table[_TABLE.void] += 1
                 results = [(stake, _VOID_FOR_A_PLAYER) for stake in record.stakes]
             else:
-                _count_cards(record, table)
+                count_deal(record, table)
                 results = _count_stakes(record, table)
             for stake, sums in results:
                 if stake.player:
@@ -133,7 +133,6 @@ def _count_stakes(record: RoundRecord, table: list[int]) -> list[tuple[SeatRecor
         strength, shared = (STRENGTHS[stake.type], 0) if isinstance(stake, HandRecord) else (0, 1)
         bank = 1 if stake.banker else 0
         results.append((stake, (1, 0, won, bet, net, due, strength, bank, bank * won, bank * net, shared)))
-    table[_TABLE.rounds] += 1
     table[_TABLE.bet] += all_bets
     table[_TABLE.net] += paid_out
     table[_TABLE.commission] += record.commission
@@ -143,7 +142,9 @@ def _count_stakes(record: RoundRecord, table: list[int]) -> list[tuple[SeatRecor
     return results
 
 
-def _count_cards(record: RoundRecord, table: list[int]) -> None:
+def count_deal(record: RoundRecord, table: list[int]) -> None:
+    """Add the round, its cards and its duels to a list of `TABLE_SUMS`."""
+    table[_TABLE.rounds] += 1
     first_card, first_type, lost = _TABLE.card_0, _TABLE.type_0, 0
     for hand in record.hands:
         for card in hand.cards:

@@ -51,11 +51,8 @@ class ImportAdmin(ListAdmin):
     def standing(self, row: Any) -> str:
         if row.withdrawn_at:
             return format_html('<span class="badge">{}</span>', _("Withdrawn"))
-        return (
-            _("Overlaps with: %(imports)s") % {"imports": ", ".join(map(str, row.overlaps))}
-            if row.overlaps
-            else "–"
-        )
+        others = ", ".join(map(str, row.overlaps))
+        return _("Overlaps with: %(imports)s") % {"imports": others} if others else "–"
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None

@@ -9,12 +9,13 @@ from django import forms
 from django.conf import settings
 from django.utils.html import escape
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from rounds.core.profile import LONGEST_MAPPING, Profile
 from rounds.core.schedule import as_json
 from rounds.imports.column_choices import choices_of, columns_of, with_roles
 from rounds.imports.preview import Preview
-from rounds.imports.queries import WORK_OUT, free_rules_name
+from rounds.imports.queries import PLAIN_OPTIONS, WORK_OUT, free_rules_name
 from rounds.models import Source, Upload
 from rounds.sources.admin import rule_choices, zone_choices
 from rounds.sources.queries import held_rules
@@ -27,19 +28,7 @@ from rules.engine.exact_json import read_json
 MOST_HEADERS = 100
 FROM_THE_FILE = ("", _("Tell from the file"))
 ENCODINGS = {"utf-8": "UTF-8", "gb18030": "GBK / GB18030", "cp950": "Big5", "cp1252": "Windows-1252"}
-_PROFILE_FIELDS = (
-    "encoding",
-    "date",
-    "date_order",
-    "decimal_mark",
-    "merged_cells",
-    "sheet",
-    "card_codes",
-    "type_codes",
-    "backslashes",
-    "mapping",
-    "base",
-)
+_PROFILE_FIELDS = (*PLAIN_OPTIONS, "card_codes", "type_codes", "mapping", "base")
 TOO_LARGE = _(
     "The file is past the limit of 100 MB. Gzip it, or use the import_rounds command, which has no limit."
 )
@@ -184,6 +173,13 @@ class RoleField(forms.ChoiceField):
         )
 
 
+class DetectedField(forms.ChoiceField):
+    """An option that is told from the file, unless someone chooses."""
+
+    def __init__(self, label: StrOrPromise, choices: Mapping[str, StrOrPromise]) -> None:
+        super().__init__(label=label, required=False, choices=[FROM_THE_FILE, *choices.items()])
+
+
 class ReadingForm(forms.Form):
     rules = forms.ChoiceField(label=_("Rules"), required=False)
     timezone = forms.ChoiceField(
@@ -195,16 +191,10 @@ class ReadingForm(forms.Form):
         help_text=_("For a log without times."),
         widget=forms.TextInput({"type": "date"}),
     )
-    date_order = forms.ChoiceField(
-        label=_("Date order"),
-        required=False,
-        choices=[FROM_THE_FILE, ("dmy", _("Day first")), ("mdy", _("Month first")), ("ymd", _("Year first"))],
+    date_order = DetectedField(
+        _("Date order"), {"dmy": _("Day first"), "mdy": _("Month first"), "ymd": _("Year first")}
     )
-    decimal_mark = forms.ChoiceField(
-        label=_("Decimal mark"),
-        required=False,
-        choices=[FROM_THE_FILE, (".", _("Point: 1,480.50")), (",", _("Comma: 1.480,50"))],
-    )
+    decimal_mark = DetectedField(_("Decimal mark"), {".": _("Point: 1,480.50"), ",": _("Comma: 1.480,50")})
     encoding = forms.ChoiceField(label=_("Encoding"), required=False)
     card_codes = CodesField(
         label=_("Card numbers"),
@@ -219,22 +209,15 @@ class ReadingForm(forms.Form):
         max_length=10_000,
         help_text=_('For numbers outside 0–10: classic, or a table like {"-1": "no_niu"}.'),
     )
-    merged_cells = forms.ChoiceField(
-        label=_("A blank date or table"),
-        required=False,
-        choices=[FROM_THE_FILE, ("within", _("Is missing")), ("across", _("Repeats the round above"))],
+    merged_cells = DetectedField(
+        _("A blank date or table"), {"within": _("Is missing"), "across": _("Repeats the round above")}
     )
     sheet = forms.CharField(
         label=_("Sheet or SQL table"), required=False, max_length=100, help_text=_("Empty for all of them.")
     )
-    backslashes = forms.ChoiceField(
-        label=_("A backslash in a cell"),
-        required=False,
-        choices=[
-            FROM_THE_FILE,
-            ("plain", _("Is an ordinary character")),
-            ("escape", _("Escapes, as in MySQL")),
-        ],
+    backslashes = DetectedField(
+        _("A backslash in a cell"),
+        {"plain": _("Is an ordinary character"), "escape": _("Escapes, as in MySQL")},
     )
     mapping = forms.CharField(
         label=_("Mapping"),

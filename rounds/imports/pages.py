@@ -28,6 +28,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from rounds.actor import Actor
 from rounds.core.profile import Profile
 from rounds.core.schedule import EXPECTABLE
+from rounds.core.spreadsheets import CSV_TYPE
 from rounds.imports import queries, services
 from rounds.imports.forms import ConfirmationForm, ReadingForm, UploadForm
 from rounds.imports.preview import Preview, try_mapping
@@ -120,13 +121,10 @@ def refused(request: HttpRequest, actor: Actor, import_id: int) -> HttpResponseB
     imported = queries.get_import(actor, import_id)
     if not imported.summary:
         raise Http404
-    is_table = imported.summary["is_table"]
-    extension, write = ("csv", refused_rows) if is_table else ("jsonl", refused_lines)
-    media_type = "text/csv; charset=utf-8" if is_table else "application/x-ndjson"
-    response = StreamingHttpResponse(write(imported), content_type=media_type)
-    name = f"import-{imported.pk}-refused.{extension}"
-    response["Content-Disposition"] = str(content_disposition_header(True, name))
-    return response
+    name = f"import-{imported.pk}-refused"
+    if imported.summary["is_table"]:
+        return _as_file(StreamingHttpResponse(refused_rows(imported), CSV_TYPE), f"{name}.csv")
+    return _as_file(StreamingHttpResponse(refused_lines(imported), "application/x-ndjson"), f"{name}.jsonl")
 
 
 def _act(request: HttpRequest, actor: Actor, upload: Upload) -> HttpResponseBase:
@@ -220,12 +218,17 @@ def _downloads_among(names: Container[str]) -> list[str]:
     return [word for word, (kind, _media_type) in DOWNLOADS.items() if report_name(kind) in names]
 
 
-def _download(request: HttpRequest, prefix: str, read: Callable[[str], Any]) -> HttpResponse:
+def _download(request: HttpRequest, prefix: str, read: Callable[[str], Any]) -> HttpResponseBase:
     kind, media_type = DOWNLOADS[max(request.GET.keys() & DOWNLOADS)]
     if not (content := read(report_name(kind))):
         raise Http404
-    response = HttpResponse(gzip.decompress(content), f"{media_type}; charset=utf-8")
-    response["Content-Disposition"] = str(content_disposition_header(True, f"{prefix}-{kind}"))
+    return _as_file(
+        HttpResponse(gzip.decompress(content), f"{media_type}; charset=utf-8"), f"{prefix}-{kind}"
+    )
+
+
+def _as_file(response: HttpResponseBase, name: str) -> HttpResponseBase:
+    response["Content-Disposition"] = str(content_disposition_header(True, name))
     return response
 
 

@@ -29,6 +29,8 @@ from rules.queries import find_rules, versions_of
 LISTED = 20
 # As an upload's `rules`, this sets aside those that its source has. No name of rules has a slash.
 WORK_OUT = "/"
+# The options of a profile that a flag or a field gives as plain text.
+PLAIN_OPTIONS = ("encoding", "date", "date_order", "decimal_mark", "merged_cells", "sheet", "backslashes")
 
 
 class Confirmation(NamedTuple):
@@ -160,9 +162,8 @@ def check_not_stored_uncleaned(source: Source, cleaned: Collection[tuple[str, st
 
 def free_rules_name(source: Source) -> str:
     """A name for the source's rules that no other rules have."""
-    names = chain(
-        [f"{source.name[:80]}-rules"], (f"{source.name[:80]}-rules-{number}" for number in count(2))
-    )
+    stem = f"{source.name[:80]}-rules"
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
     return next(name for name in names if not versions_of(name).exists())
 
 

@@ -123,7 +123,7 @@ class Summary:
             elif isinstance(result, Known):
                 self.known += 1
             else:
-                self._count_refused(result if result.place else placed(result, *place))
+                self._count_refused(placed(result, *place))
 
     def _count_new(self, record: RoundRecord) -> None:
         flagged, extent = bool(record.findings), Extent.of(record)
@@ -143,23 +143,21 @@ class Summary:
         if cause := payouts.misreading:
             return Stop(cause, "mapping", "bad_amount")
         if self.rounds >= ENOUGH_ROUNDS and self.flagged + self.refused > TOO_MANY * self.rounds:
+            counts = {name: f"{getattr(self, name):,}" for name in ("rounds", "flagged", "refused")}
             if self.refused > self.flagged and self.conflicts > len(self.problems) / 2:
                 message = Message(
                     "Of %(rounds)s rounds, %(refused)s would be refused, most because another round has "
                     "their ref. Another server needs a source of its own. If numbers restart each day, join "
                     "two columns, like date+round=round. If the recorded rounds are the mistaken ones, "
                     "replace them.",
-                    rounds=f"{self.rounds:,}",
-                    refused=f"{self.refused:,}",
+                    **counts,
                 )
-                return Stop(message, "force")
-            message = Message(
-                "Of %(rounds)s rounds, %(flagged)s would be flagged and %(refused)s refused. "
-                "More than 20%% usually means the wrong rules or codes.",
-                rounds=f"{self.rounds:,}",
-                flagged=f"{self.flagged:,}",
-                refused=f"{self.refused:,}",
-            )
+            else:
+                message = Message(
+                    "Of %(rounds)s rounds, %(flagged)s would be flagged and %(refused)s refused. "
+                    "More than 20%% usually means the wrong rules or codes.",
+                    **counts,
+                )
             return Stop(message, "force")
         if payouts.stakes and not payouts.reported:
             return Stop(Message("No round reports a payout (paid), so no payout could be checked."), "force")

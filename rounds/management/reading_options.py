@@ -6,13 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rounds.checking.check import plain_reading
+from django.core.management.base import OutputWrapper
+
+from rounds.checking.check import check_files, plain_reading
+from rounds.checking.findings import Findings
 from rounds.core.profile import Profile
 from rounds.core.schedule import Schedule, as_json
 from rounds.core.times import DATE_ORDERS
-from rounds.imports.queries import layered, reading_of
+from rounds.imports.queries import PLAIN_OPTIONS, layered, reading_of
+from rounds.ledger.cores import on_every_core
+from rounds.management.progress import progress_line
 from rounds.models import Source
 from rounds.models.sources import DEFAULT_SOURCE
+from rounds.reading.files import opened
 from rounds.reading.layouts import shipped_profiles
 from rounds.reading.options import ReadingOptions
 from rounds.sources.queries import find_source
@@ -22,8 +28,6 @@ from rules.engine.exact_json import read_json
 from rules.engine.messages import Message, listing, quote
 from rules.management.base import prepare_database
 from rules.management.rules_option import read_options_file, read_rules_file, resolve_rules, rules_file_named
-
-_PLAIN_OPTIONS = ("encoding", "date", "date_order", "decimal_mark", "merged_cells", "sheet", "backslashes")
 
 
 def add_reading_options(parser: ArgumentParser, *, source: str | None = DEFAULT_SOURCE) -> None:
@@ -110,7 +114,7 @@ def read_reading_options(options: Mapping[str, Any]) -> tuple[Source, ReadingOpt
     if options["source"]:
         prepare_database()
         source = find_source(options["source"])
-    chosen = {name: options[name] for name in _PLAIN_OPTIONS if options[name]}
+    chosen = {name: options[name] for name in PLAIN_OPTIONS if options[name]}
     for name in ("card_codes", "type_codes"):
         if given := options[name]:
             chosen[name] = read_json(given) if given.lstrip().startswith("{") else given
@@ -122,6 +126,16 @@ def read_reading_options(options: Mapping[str, Any]) -> tuple[Source, ReadingOpt
         presets_only = plain_reading().conventions.find_rules
         reading = replace(reading, conventions=replace(reading.conventions, find_rules=presets_only))
     return source, reading, layered(source.profile, profile, chosen)
+
+
+def audit_files(
+    paths: list[Path], stderr: OutputWrapper, reading: ReadingOptions, profile: Mapping[str, Any], **how: Any
+) -> Findings:
+    """`check_files` as a command runs it: on every core, and showing its progress."""
+    with opened(paths) as files, progress_line(stderr) as show:
+        return check_files(
+            files=files, reading=reading, options=profile, spread=on_every_core, show_progress=show, **how
+        )
 
 
 def _pair(given: str) -> tuple[str, str]:

@@ -340,8 +340,9 @@ class _Assembly:
 
 
 def placed(refused: Refused, origin: Origin, line: int) -> Refused:
-    """For a round that was read, and is refused later."""
-    refused.line, refused.place = line, _with_field(origin.line(line), refused.fault)
+    """A round that was read, and is refused later, has no place yet. Any other keeps its own."""
+    if not refused.place:
+        refused.line, refused.place = line, _with_field(origin.line(line), refused.fault)
     return refused
 
 

@@ -1,5 +1,6 @@
 """What the person who imports should be told, though it stops nothing."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from rules.engine.messages import Message, listing
@@ -39,17 +40,17 @@ _TEXTS = {
 class ReadingWarnings:
     """A count and a few examples of each kind."""
 
-    counts: dict[str, int] = field(default_factory=dict)
+    counts: Counter[str] = field(default_factory=Counter)
     examples: dict[str, list[str]] = field(default_factory=dict)
 
     def add(self, kind: str, example: object) -> None:
-        self.counts[kind] = self.counts.get(kind, 0) + 1
+        self.counts[kind] += 1
         if self.counts[kind] <= EXAMPLES:
             self.examples.setdefault(kind, []).append(str(example))
 
     def extend(self, later: "ReadingWarnings") -> None:
         for kind, count in later.counts.items():
-            self.counts[kind] = self.counts.get(kind, 0) + count
+            self.counts[kind] += count
             self.examples[kind] = [*self.examples.get(kind, ()), *later.examples[kind]][:EXAMPLES]
 
     @property

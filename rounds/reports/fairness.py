@@ -16,7 +16,6 @@ from rounds.reports.selection import Selection
 from rounds.reports.signs import Look, look_for_signs
 from rounds.reports.sums import player_sums
 from rounds.sources.queries import schedule_of
-from rules import format_amount
 from rules.serializers import Amount, values_of
 
 
@@ -101,16 +100,7 @@ def fairness_document(selection: Selection, fairness: Fairness) -> FairnessDocum
         "threshold": tests.threshold,
         "tests": [{"test": one.test, "p_value": one.p_value, "result": one.result} for one in tricks(tests)],
         "signs": [cast(Any, sign.document()) for sign in tests.signs],
-        "questions": [
-            {
-                "question": one.kind,
-                "rounds": one.rounds,
-                "points": format_amount(one.points),
-                "text": str(one.text),
-            }
-            for one in tests.questions
-            if one.kind not in expected
-        ],
+        "questions": [cast(Any, one.document()) for one in tests.questions if one.kind not in expected],
         "rounds_searched": tests.search.rounds,
         "searching": look.job is not None and not look.job.is_finished,
         "oddities": list(map(str, tests.oddities)),

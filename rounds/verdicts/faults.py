@@ -26,34 +26,18 @@ def outcome(findings: Findings) -> str:
         return _("No round was found to be misjudged or mispaid.")
     under = sum(fault.underpaid for fault in findings.faults)
     over = sum(fault.overpaid for fault in findings.faults)
-    if under and over:
-        sentence = ngettext(
-            "%(count)s round (%(share)s) is wrong: some players got %(under)s points too little, and "
-            "others %(over)s too much.",
-            "%(count)s rounds (%(share)s) are wrong: some players got %(under)s points too little, and "
-            "others %(over)s too much.",
-            faults,
-        )
-    elif under:
-        sentence = ngettext(
-            "%(count)s round (%(share)s) is wrong: players got %(under)s points too little.",
-            "%(count)s rounds (%(share)s) are wrong: players got %(under)s points too little.",
-            faults,
-        )
-    elif over:
-        sentence = ngettext(
-            "%(count)s round (%(share)s) is wrong: players got %(over)s points too much.",
-            "%(count)s rounds (%(share)s) are wrong: players got %(over)s points too much.",
-            faults,
-        )
-    else:
-        sentence = ngettext(
-            "%(count)s round (%(share)s) is wrong, but no points are known to be owed.",
-            "%(count)s rounds (%(share)s) are wrong, but no points are known to be owed.",
-            faults,
-        )
+    what = {
+        (True, True): _("some players got %(under)s points too little, and others %(over)s too much"),
+        (True, False): _("players got %(under)s points too little"),
+        (False, True): _("players got %(over)s points too much"),
+        (False, False): _("no points are known to be owed"),
+    }[under > 0, over > 0] % {"under": points(under), "over": points(over)}
     share = f"{faults / read:.1%}" if faults >= read / 1000 else "< 0.1%"
-    return sentence % {"count": f"{faults:,}", "share": share, "under": points(under), "over": points(over)}
+    return ngettext(
+        "%(count)s round (%(share)s) is wrong: %(what)s.",
+        "%(count)s rounds (%(share)s) are wrong: %(what)s.",
+        faults,
+    ) % {"count": f"{faults:,}", "share": share, "what": what}
 
 
 def in_common(findings: Findings) -> Iterator[str]:
@@ -84,18 +68,16 @@ def in_common(findings: Findings) -> Iterator[str]:
 
 
 def _what_they_share(pattern: patterns.Pattern, findings: Findings) -> str:
-    first, last = pattern.values[0], pattern.values[-1]
-    if pattern.kind == "time":
-        times = {"first": logged_time(first, findings), "last": logged_time(last, findings)}
-        return _("were played from %(first)s to %(last)s") % times
-    if pattern.kind == "type":
-        return _("have a hand of %(type)s") % {"type": type_name(first)}
-    if pattern.kind == "at_least":
-        return _("have a hand of %(type)s or better") % {"type": type_name(first)}
-    facts = {"field": quote(pattern.field), "values": some_of(pattern.values)}
-    return (
-        _("are at table %(values)s") if pattern.field == "table" else _("have %(field)s = %(values)s")
-    ) % facts
+    match pattern.kind:
+        case "time":
+            first, last = (logged_time(time, findings) for time in pattern.values)
+            return _("were played from %(first)s to %(last)s") % {"first": first, "last": last}
+        case "type":
+            return _("have a hand of %(type)s") % {"type": type_name(pattern.values[0])}
+        case "at_least":
+            return _("have a hand of %(type)s or better") % {"type": type_name(pattern.values[0])}
+    clause = _("are at table %(values)s") if pattern.field == "table" else _("have %(field)s = %(values)s")
+    return clause % {"field": quote(pattern.field), "values": some_of(pattern.values)}
 
 
 def some_of(values: list[str]) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -65,15 +66,7 @@ def as_json(findings: Findings) -> dict[str, Any]:
         ],
         "in_common": list(faults.in_common(findings)),
         "favours": [favour.party for favour in findings.favours],
-        "questions": [
-            {
-                "question": question.kind,
-                "rounds": question.rounds,
-                "points": format_amount(question.points),
-                "text": str(question.text),
-            }
-            for question in findings.questions
-        ],
+        "questions": [question.document() for question in findings.questions],
         "signs": [sign.document() for sign in deal.signs] if deal else [],
         "fairness": {"verdict": deal.verdict if deal else "too_few_rounds"},
         "not_checked": [gap._asdict() for gap in wording.unchecked(findings)],
@@ -104,7 +97,7 @@ def faults_csv(findings: Findings) -> Iterator[bytes]:
         for fault in findings.faults
         for payment in fault.payments or [_NOBODY]
     )
-    return csv_file(row for part in ([FAULT_COLUMNS], rows) for row in part)
+    return csv_file(chain([FAULT_COLUMNS], rows))
 
 
 def as_lines(findings: Findings) -> Iterator[str]:

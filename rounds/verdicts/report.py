@@ -18,10 +18,10 @@ from rounds.checking.diagnosis.undecided import describe_undecided
 from rounds.checking.fairness.wording import deal_section
 from rounds.checking.faults import Place, by_player
 from rounds.checking.findings import Findings
-from rounds.core.profile import Profile
 from rounds.core.record import RoundRecord
 from rounds.reading.files import opened
 from rounds.verdicts import faults, wording
+from rules.engine.hand_types import BY_KEY
 from rules.wording.rule_sets import payout_rules, tie_notes, tie_rules
 
 STYLES = ("niuniu/colours.css", "niuniu/cards.css", "rounds/check.css", "rounds/deal.css")
@@ -70,7 +70,7 @@ def report_body(findings: Findings, answer_form: str = "") -> SafeString:
             (wording.COLUMN_LABELS.get(ours, ours), theirs)
             for ours, theirs in (findings.layout.sources if findings.layout else {}).items()
         ],
-        "type_codes": _type_codes(findings),
+        "type_codes": [(code, BY_KEY[key]) for code, key in findings.learnt.get("type_codes", {}).items()],
         **_rules(findings),
     }
     return render_to_string("rounds/checking/report.html", context)
@@ -116,15 +116,6 @@ def _rules(findings: Findings) -> dict[str, Any]:
         "ties": tie_rules(usual),
         "tie_notes": list(tie_notes(usual)),
     }
-
-
-def _type_codes(findings: Findings) -> list[tuple[str, int]]:
-    written = findings.learnt.get("type_codes", {})
-    codes = {
-        str(code): hand_type
-        for code, hand_type in Profile.from_options({"type_codes": written}).type_codes.items()
-    }
-    return [(code, codes[code]) for code in written]
 
 
 @require_safe

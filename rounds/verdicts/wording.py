@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from rounds.checking.confirmations import PARTS
 from rounds.checking.findings import Findings, Verdict
 from rounds.core.schedule import EXPECTABLE
 from rounds.verdicts.faults import some_of
@@ -117,7 +116,6 @@ def extent(findings: Findings) -> str:
 
 
 def sureness(findings: Findings) -> str:
-    counts = {"explained": f"{findings.explained:,}", "rounds": f"{findings.rounds:,}"}
     if findings.confidence == "sure":
         return _(
             "We are sure of this reading: the log's own values confirm the cards, the banker, the players, "
@@ -130,15 +128,11 @@ def sureness(findings: Findings) -> str:
         "stakes": _("the stakes"),
         "results": _("the results"),
     }
-    doubted = [name for part, name in names.items() if part in PARTS - findings.confirmed]
-    return join_sentences(
-        [
-            _("This reading is likely, but not sure: it explains %(explained)s of the %(rounds)s rounds.")
-            % counts,
-            *([_("Nothing in the log confirms %(parts)s.") % {"parts": listing(doubted)}] if doubted else []),
-            _("Compare the rules and the examples with what you know of the game."),
-        ]
-    )
+    likely = _("This reading is likely, but not sure: it explains %(explained)s of the %(rounds)s rounds.")
+    said = [likely % {"explained": f"{findings.explained:,}", "rounds": f"{findings.rounds:,}"}]
+    if doubted := [name for part, name in names.items() if part not in findings.confirmed]:
+        said.append(_("Nothing in the log confirms %(parts)s.") % {"parts": listing(doubted)})
+    return join_sentences([*said, _("Compare the rules and the examples with what you know of the game.")])
 
 
 def how_to_answer(findings: Findings) -> Iterator[str]:

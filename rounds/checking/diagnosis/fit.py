@@ -1,6 +1,6 @@
 """Rounds as evidence: how far a rule set is from explaining them, and the means to try changes to it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from itertools import islice
 from operator import itemgetter, sub
 from random import Random
@@ -142,8 +142,7 @@ class Fit:
         return self._of(affected.topics_of_option(option))
 
     def wrong_about(self, option: str) -> list[Case]:
-        topics = affected.topics_of_option(option)
-        return [case for case in self.wrong if not topics.isdisjoint(case.topics)]
+        return on_topics(self.wrong, affected.topics_of_option(option))
 
     def changed(self, change: OptionChange) -> RuleSet | None:
         """None if that changes nothing, or makes rules that cannot be."""
@@ -179,7 +178,7 @@ class Fit:
 
     def _of(self, topics: frozenset[str]) -> list[Case]:
         if topics not in self._touched:
-            self._touched[topics] = [case for case in self.cases if not topics.isdisjoint(case.topics)]
+            self._touched[topics] = on_topics(self.cases, topics)
         return self._touched[topics]
 
     def _toll(self, rules: RuleSet) -> tuple[int, int]:
@@ -199,7 +198,7 @@ class Fit:
     def _promise(self, rules: RuleSet) -> float:
         """An estimate of the cost that these rules save."""
         topics = affected.topics_between(self.rules, rules)
-        wrong = [case for case in self.wrong if not topics.isdisjoint(case.topics)]
+        wrong = on_topics(self.wrong, topics)
         if len(wrong) > SCREENED_WRONG and sum(self._gains(wrong[:GLANCED_AT], rules)) <= 0:
             return 0
         gains = self._gains(wrong[:SCREENED_WRONG], rules)
@@ -212,10 +211,8 @@ class Fit:
 
     def _is_better(self, rules: RuleSet) -> bool:
         # Among few rounds, a change may have to be made before it puts any of them wholly right.
-        least, tried = (
-            min(FAULT_WEIGHT, len(self.cases)),
-            self._of(affected.topics_between(self.rules, rules)),
-        )
+        least = min(FAULT_WEIGHT, len(self.cases))
+        tried = self._of(affected.topics_between(self.rules, rules))
         gains = self._gains([case for case in tried if case in self.wrong], rules)
         saved, helped = sum(gains), sum((gain > 0) - (gain < 0) for gain in gains)
         for case in tried:
@@ -227,6 +224,10 @@ class Fit:
 
     def _adopt(self, rules: RuleSet) -> None:
         self.rules, self.wrong = rules, dict.fromkeys(case for case in self.cases if case.is_wrong(rules))
+
+
+def on_topics(cases: Iterable[Case], topics: Set[str]) -> list[Case]:
+    return [case for case in cases if not topics.isdisjoint(case.topics)]
 
 
 def spread(cases: Sequence[Case], most: int = ROUNDS_TO_FIT) -> Sequence[Case]:

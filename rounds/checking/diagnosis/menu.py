@@ -11,7 +11,7 @@ from functools import cached_property
 from math import sqrt
 
 from rounds.checking.diagnosis.affected import SPECIAL_TOPICS, change_between
-from rounds.checking.diagnosis.fit import LEAST_GAIN, LEAST_SUPPORT, Case, Fit, spread
+from rounds.checking.diagnosis.fit import LEAST_GAIN, LEAST_SUPPORT, Case, Fit, on_topics, spread
 from rounds.checking.diagnosis.sample import LONGEST_ROOM
 from rounds.checking.diagnosis.search import search
 from rounds.core.schedule import Layer, Section, matching
@@ -174,7 +174,7 @@ def likely_rooms(menu: Menu) -> list[str]:
     # Rooms that differ in their specials show that in too few rounds to stand out among all. And rules that
     # take one multiplier from each of two rooms are as often wrong in both, but for different hands.
     topics = [SPECIAL_TOPICS, *({f"type.{plain.key}"} for plain in PLAIN_TYPES)]
-    parts = ([case for case in cases if not some.isdisjoint(case.topics)] for some in topics)
+    parts = (on_topics(cases, some) for some in topics)
     bad_parts = [part for part in parts if len(wrong.intersection(part)) >= SHARE_WRONG * len(part)]
     clustering = {
         name: max(_clustering(some, wrong, name) for some in (cases, *bad_parts))

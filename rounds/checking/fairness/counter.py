@@ -1,13 +1,13 @@
 """Runs the tests of the deal on rounds that are not stored, such as those of a log that is being checked."""
 
 from collections import Counter, defaultdict
-from itertools import chain
+from operator import add
 
 from rounds.checking.fairness.counts import Dealing
 from rounds.checking.fairness.trail import Trail
 from rounds.checking.fairness.verdict import Assessment
 from rounds.core.record import RoundRecord
-from rounds.core.totals import CARD_SUMS, STRENGTHS, TYPE_SUMS, heaviest_box_lost
+from rounds.core.totals import STRENGTHS, TABLE_SUMS, count_deal
 from rules import HandType, RuleSet
 from rules.engine.odds import shipped_odds
 
@@ -17,18 +17,15 @@ class DealCounter:
 
     def __init__(self) -> None:
         # By rule set: the sums that a source's totals keep, and the hands by player, robot mark and type.
-        self._sums: dict[RuleSet, Counter[str]] = defaultdict(Counter)
+        self._sums: dict[RuleSet, list[int]] = defaultdict(([0] * len(TABLE_SUMS)).copy)
         self._hands: dict[RuleSet, Counter[tuple[str, bool | None, HandType]]] = defaultdict(Counter)
         self._trail = Trail()
 
     def add(self, record: RoundRecord) -> None:
         """Count a judged round. A hand without a player counts in every test but those of players."""
-        rules, hands = record.rules.rule_set, record.hands
-        sums = self._sums[rules]
-        sums.update(["rounds", *map(CARD_SUMS.__getitem__, chain(*[hand.cards for hand in hands]))])
-        self._hands[rules].update([(hand.player, hand.robot, hand.type) for hand in hands])
-        if (lost := heaviest_box_lost(record)) is not None:
-            sums.update(heavy_duels=1, heavy_losses=lost)
+        rules = record.rules.rule_set
+        count_deal(record, self._sums[rules])
+        self._hands[rules].update([(hand.player, hand.robot, hand.type) for hand in record.hands])
         self._trail.add(record)
 
     def add_unjudged(self, ref: str) -> None:
@@ -37,8 +34,8 @@ class DealCounter:
 
     def extend(self, later: "DealCounter") -> None:
         """Take in a helper's count of the next rounds, of which there are at most `MOST_WAITING`."""
-        for rules in later._sums:
-            self._sums[rules].update(later._sums[rules])
+        for rules, sums in later._sums.items():
+            self._sums[rules] = list(map(add, self._sums[rules], sums))
             self._hands[rules].update(later._hands[rules])
         self._trail.extend(later._trail)
 
@@ -46,11 +43,12 @@ class DealCounter:
         """`skipped` is how many of the log's records were not rounds of this game."""
         from rounds.checking.fairness.signs import search
 
-        dealt = {}
-        for rules, held in self._hands.items():
-            dealt[rules] = Dealing(rules, shipped_odds().get(rules), sums := self._sums[rules].copy())
-            for (_player, _robot, kind), hands in held.items():
-                sums[TYPE_SUMS[kind]] += hands
+        dealt = {
+            rules: Dealing(
+                rules, shipped_odds().get(rules), Counter(dict(zip(TABLE_SUMS, sums, strict=True)))
+            )
+            for rules, sums in self._sums.items()
+        }
         holdings = (
             (player, bool(robot), dealt[rules], hands, hands * STRENGTHS[kind])
             for rules, held in self._hands.items()

@@ -168,9 +168,8 @@ def of_specials(dealt: Sequence[Dealing]) -> Outcome:
     hands, count = sum(dealing.hands for dealing in dealt), count_types(dealt, *SPECIAL_TYPES)
     if not count.expected:
         return None
-    return binomial_test(count.seen, hands, count.expected / hands), [
-        count.sentence(Message("Special hands"))
-    ]
+    p_value = binomial_test(count.seen, hands, count.expected / hands)
+    return p_value, [count.sentence(Message("Special hands"))]
 
 
 def of_cards(dealt: Sequence[Dealing]) -> Outcome:

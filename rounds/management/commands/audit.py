@@ -58,8 +58,7 @@ class Command(ProductCommand):
             note = _("Not audited: %(sources)s. Add --all to audit every source.")
             self.stderr.write(note % {"sources": listing(others)})
         if count := sum(report.problem_count for report in reports):
-            message = _("The audit failed. Problems: %(count)s.") % {"count": count}
-            self.fail(message)
+            self.fail(_("The audit failed. Problems: %(count)s.") % {"count": count})
 
     def _read_note(self, path: Path) -> str:
         # Reading as text drops the line ends and byte order mark that an editor may have added.

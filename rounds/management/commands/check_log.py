@@ -7,12 +7,8 @@ from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from rounds.checking.check import check_files
 from rounds.checking.findings import Findings, Verdict
-from rounds.ledger.cores import on_every_core
-from rounds.management.progress import progress_line
-from rounds.management.reading_options import add_reading_options, paths_of, read_reading_options
-from rounds.reading.files import opened
+from rounds.management.reading_options import add_reading_options, audit_files, paths_of, read_reading_options
 from rounds.sources.queries import held_rules
 from rounds.verdicts.formats import as_json, as_lines, faults_csv
 from rounds.verdicts.report import report_file
@@ -55,14 +51,8 @@ class Command(ProductCommand):
         # Rules that are given, or that the source has, hold. Otherwise they are worked out.
         if not (options["rules"] or held_rules(source)):
             reading = replace(reading, conventions=reading.conventions.lenient())
-        with opened(paths) as files, progress_line(self.stderr) as show:
-            findings = check_files(
-                files=files,
-                reading=replace(reading, recognises=not options["no_shipped_profiles"]),
-                options=profile,
-                spread=on_every_core,
-                show_progress=show,
-            )
+        reading = replace(reading, recognises=not options["no_shipped_profiles"])
+        findings = audit_files(paths, self.stderr, reading, profile)
         with translation.override(options["language"] or translation.get_language()):
             self._write_files(findings, options)
             if options["json"]:
@@ -74,10 +64,8 @@ class Command(ProductCommand):
                 lead = headline(findings), _("Nobody is accused of anything. This is what was tried:")
                 self.stop("\n".join([join_sentences(lead), *steps]))
             if findings.verdict is not Verdict.CLEAN:
-                self.fail(
-                    headline(findings),
-                    INCOMPLETE if findings.verdict is Verdict.INCOMPLETE else FOUND_PROBLEMS,
-                )
+                code = INCOMPLETE if findings.verdict is Verdict.INCOMPLETE else FOUND_PROBLEMS
+                self.fail(headline(findings), code)
 
     def _check_outputs(self, outputs: list[Path], logs: list[Path]) -> None:
         """Before the work, so that a slip of the hand neither wastes it nor overwrites the log."""

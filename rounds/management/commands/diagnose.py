@@ -5,15 +5,11 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from rounds.checking.check import check_files
 from rounds.checking.diagnosis.undecided import describe_undecided
 from rounds.checking.faults import Cause
 from rounds.checking.findings import USUAL_FAULTS, Findings
 from rounds.core.schedule import Schedule
-from rounds.ledger.cores import on_every_core
-from rounds.management.progress import progress_line
-from rounds.management.reading_options import add_reading_options, paths_of, read_reading_options
-from rounds.reading.files import opened
+from rounds.management.reading_options import add_reading_options, audit_files, paths_of, read_reading_options
 from rounds.verdicts.wording import describe_rules
 from rules import RuleSet
 from rules.engine.differences import describe_differences, shortest_options
@@ -35,15 +31,8 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         _source, reading, profile = read_reading_options(options)
-        with opened(paths_of(options)) as files, progress_line(self.stderr) as show:
-            findings = check_files(
-                files=files,
-                reading=replace(reading, conventions=reading.conventions.lenient()),
-                options=profile,
-                own_rules=False,
-                spread=on_every_core,
-                show_progress=show,
-            )
+        reading = replace(reading, conventions=reading.conventions.lenient())
+        findings = audit_files(paths_of(options), self.stderr, reading, profile, own_rules=False)
         if findings.schedule is None:
             self.stop(join_sentences(map(str, findings.failure)))
         found = _document(findings, findings.schedule)

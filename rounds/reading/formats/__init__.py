@@ -10,7 +10,7 @@ from contextlib import closing
 from rounds.core.profile import Profile
 from rounds.reading.formats import json_records
 from rounds.reading.formats.databases import read_database
-from rounds.reading.formats.delimited import SEPARATORS, find_separator, read_delimited
+from rounds.reading.formats.delimited import SEPARATORS, find_separator, read_delimited, split_roughly
 from rounds.reading.formats.text import LONGEST_LINE, Text, text_of
 from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import BLOCK, ZIP, Member, head_of
@@ -101,7 +101,7 @@ def read_member(
 
 def _lines_or_table(text: Text, head: Sequence[str], start: str, profile: Profile) -> RowTable | Unparsed:
     separator = find_separator(head, lambda cells: count_known(cells, profile.columns))
-    rows = [[cell.strip(' "\r\n') for cell in line.split(separator)] for line in start.splitlines()]
+    rows = [split_roughly(line, separator) for line in start.splitlines()]
     if all(count_known(cells, profile.columns) < 2 for cells in rows):
         with_pairs = [bool(_PAIRS.search(line)) for line in start.splitlines()]
         # A table may have such fields in a cell, but then its first line is a header.
@@ -111,7 +111,7 @@ def _lines_or_table(text: Text, head: Sequence[str], start: str, profile: Profil
         _check_notation(text, start, but="Lua" * is_log)
         if is_log:
             return Unparsed(text.lines(), lambda at, line: [Record(text.origin, at, as_json(line), line)])
-    is_export = is_export_header([cell.strip(' "\r\n') for cell in head[0].split(separator)])
+    is_export = is_export_header(split_roughly(head[0], separator))
     return read_delimited(text, head, separator, "plain" if is_export else profile.backslashes)
 
 

@@ -106,5 +106,5 @@ def _cell(value: object, *, is_binary: bool) -> str:
 
 def _is_text(blob: bytes) -> bool:
     with suppress(UnicodeError):
-        return min("".join(blob.decode().split("\n")).replace("\t", "").replace("\r", ""), default=" ") >= " "
+        return all(char >= " " or char in "\t\r\n" for char in set(blob.decode()))
     return False

@@ -29,7 +29,7 @@ def find_separator(head: Sequence[str], count_known: Callable[[list[str]], int])
     """The one that makes the best header of some line near the top."""
 
     def fit(separator: str) -> tuple[int, ...]:
-        rows = [[cell.strip(' "\r\n') for cell in line.split(separator, MOST_COLUMNS)] for line in head]
+        rows = [split_roughly(line, separator) for line in head]
         known = max(map(count_known, rows))
         # Cells may be full of commas, so an unknown header is told by plain words in every cell.
         plain = max((len(cells) for cells in rows[:20] if all(map(_is_word, cells))), default=0)
@@ -38,6 +38,11 @@ def find_separator(head: Sequence[str], count_known: Callable[[list[str]], int])
         return max(known, 1), max(plain, 1), fewest > 1 and separator == "\t", fewest
 
     return max(SEPARATORS, key=fit)
+
+
+def split_roughly(line: str, separator: str) -> list[str]:
+    """Without regard to quoting, which is enough to tell a header by."""
+    return [cell.strip(' "\r\n') for cell in line.split(separator, MOST_COLUMNS)]
 
 
 def split_escaped(line: str) -> list[str]:

@@ -91,7 +91,8 @@ class _Dump:
         if zone := _ZONE.match(line):
             self._zone = zone[1]
         elif partition := _PARTITION.match(line):
-            part, whole = (name.split(".")[-1].strip('"') for name in _part_and_whole(partition))
+            names = partition["part"] or partition["new"], partition["whole"] or partition["of"]
+            part, whole = (name.split(".")[-1].strip('"') for name in names)
             self._wholes[part] = self._wholes.get(whole, whole)
         elif routine := _ROUTINE.match(line[:1000]):
             if not routine["tag"] or line.count(routine["tag"]) == 1:
@@ -189,10 +190,6 @@ def _understood(sql: str) -> str:
         return sql.replace('COLLATE "pg_catalog".', "COLLATE ")
     sql = re.sub(r"(?i)\AREPLACE|\AINSERT(?=\s+\[)", "INSERT", sql)
     return re.sub(r"\A([^']*?) OVERRIDING SYSTEM VALUE", r"\1", sql)
-
-
-def _part_and_whole(partition: re.Match[str]) -> tuple[str, str]:
-    return partition["part"] or partition["new"], partition["whole"] or partition["of"]
 
 
 def _value(node: exp.Expression) -> object:

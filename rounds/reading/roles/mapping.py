@@ -10,6 +10,7 @@ from itertools import compress, groupby
 from operator import itemgetter
 from typing import Any
 
+from rounds.core.staging import in_batches
 from rounds.reading.records import Part, Record
 from rounds.reading.roles.paths import AXES, Join, Key, Rows, Step, compiled, list_along
 from rounds.reading.roles.values import cards_in, is_nothing, number, of_numbers, text
@@ -93,13 +94,7 @@ class RoleMapping:
 
 
 def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
-    batch, length = list[Record](), 0
-    for record in records:
-        if (length := length + len(record.text)) > CHARACTERS_AT_ONCE:
-            yield batch
-            batch, length = [], len(record.text)
-        batch.append(record)
-    yield batch
+    return in_batches(records, CHARACTERS_AT_ONCE, lambda record: len(record.text), CHARACTERS_AT_ONCE)
 
 
 class _Roles:

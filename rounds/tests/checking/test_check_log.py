@@ -192,7 +192,7 @@ def test_a_crash_is_never_taken_for_a_verdict(tmp_path, monkeypatch, error):
     def crash(**_options):
         raise error
 
-    monkeypatch.setattr("rounds.management.commands.check_log.check_files", crash)
+    monkeypatch.setattr("rounds.management.reading_options.check_files", crash)
     assert run("check_log", jsonl(tmp_path, [a_round()]))[0] == 2
 
 
