@@ -10,7 +10,7 @@ import tempfile
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, ManagementUtility
 
-from niuniu_site.data_folder import user_folder
+from niuniu_site.environment import user_folder
 
 
 class Commands(ManagementUtility):

@@ -6,13 +6,13 @@ from typing import Any
 import django_stubs_ext
 from csp.constants import NONE, SELF
 
-from niuniu_site import data_folder, environment
+from niuniu_site import environment
 
 django_stubs_ext.monkeypatch()
 SITE = Path(__file__).resolve().parent
 
-DATA_DIR = data_folder.user_folder()
-SECRET_KEY = data_folder.secret_key(DATA_DIR)
+DATA_DIR = environment.user_folder()
+SECRET_KEY = environment.secret_key(DATA_DIR)
 SQLITE_FILE = DATA_DIR / "niuniu.sqlite3"
 SIGNING_KEY_FILE = DATA_DIR / "signing.key"
 DEMO = environment.switch("NIUNIU_DEMO")
@@ -60,7 +60,7 @@ WSGI_APPLICATION = "niuniu_site.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [(data_folder.CHECKOUT if data_folder.IN_CHECKOUT else SITE) / "templates"],
+        "DIRS": [(environment.CHECKOUT if environment.IN_CHECKOUT else SITE) / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [

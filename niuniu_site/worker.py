@@ -10,7 +10,7 @@ import threading
 import time
 from typing import NoReturn
 
-from niuniu_site.data_folder import CHECKOUT
+from niuniu_site.environment import CHECKOUT
 from rounds.jobs.running import run_next
 from rounds.models import Job
 

@@ -15,7 +15,7 @@ import psycopg
 import requests
 from django.conf import settings
 
-from niuniu_site.data_folder import CHECKOUT
+from niuniu_site.environment import CHECKOUT
 
 MEGABYTE = 1024 * 1024
 PATIENCE = 120

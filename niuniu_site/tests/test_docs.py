@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from niuniu_site.data_folder import CHECKOUT
+from niuniu_site.environment import CHECKOUT
 
 PAGES = sorted([*CHECKOUT.glob("README*.md"), *CHECKOUT.glob("docs/*.md")])
 IN_THE_PROJECT = r"(?:rules|rounds|niuniu_site|benchmarks|docs)/[\w/]*\w(?:\.\w+)?"

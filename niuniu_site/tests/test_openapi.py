@@ -17,7 +17,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from niuniu_site.data_folder import CHECKOUT
+from niuniu_site.environment import CHECKOUT
 from rounds.accounts.services import create_key
 from rounds.actor import Actor
 from rounds.cases.services import decide

@@ -9,7 +9,7 @@ from copy import copy
 
 import pytest
 
-from niuniu_site.data_folder import CHECKOUT
+from niuniu_site.environment import CHECKOUT
 from niuniu_site.tests.crowd import Crowd, wait_until
 from niuniu_site.tests.postgres import free_port
 from niuniu_site.tests.processes import MEGABYTE

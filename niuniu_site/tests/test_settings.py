@@ -5,23 +5,23 @@ import os
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from niuniu_site import data_folder
+from niuniu_site import environment
 
 
 def test_the_folder_is_var_in_a_checkout_and_the_users_own_when_installed(monkeypatch, tmp_path):
     monkeypatch.setenv("NIUNIU_DATA", str(tmp_path))
-    assert data_folder.user_folder() == tmp_path.resolve()
+    assert environment.user_folder() == tmp_path.resolve()
     monkeypatch.delenv("NIUNIU_DATA")
-    assert data_folder.user_folder() == data_folder.CHECKOUT / "var"
-    monkeypatch.setattr(data_folder, "IN_CHECKOUT", False)
-    assert data_folder.user_folder() == data_folder.user_data_path("niuniu", appauthor=False)
+    assert environment.user_folder() == environment.CHECKOUT / "var"
+    monkeypatch.setattr(environment, "IN_CHECKOUT", False)
+    assert environment.user_folder() == environment.user_data_path("niuniu", appauthor=False)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="file modes are POSIX's")
 def test_the_secret_key_is_made_once_and_for_its_owner_alone(tmp_path):
     folder = tmp_path / "new" / "data"
-    key = data_folder.secret_key(folder)
-    assert data_folder.secret_key(folder) == key != data_folder.secret_key(tmp_path / "other")
+    key = environment.secret_key(folder)
+    assert environment.secret_key(folder) == key != environment.secret_key(tmp_path / "other")
     assert [path.stat().st_mode & 0o777 for path in (folder, folder / "secret.key")] == [0o700, 0o600]
 
 
@@ -35,7 +35,7 @@ def test_a_new_database_is_for_its_owner_alone_even_in_an_open_folder(sqlite_sit
 def test_a_folder_that_cannot_be_made_names_the_setting(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(ImproperlyConfigured, match="NIUNIU_DATA"):
-        data_folder.secret_key(tmp_path / "file" / "data")
+        environment.secret_key(tmp_path / "file" / "data")
 
 
 @pytest.mark.parametrize(

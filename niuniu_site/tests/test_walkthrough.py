@@ -6,7 +6,7 @@ import shutil
 
 from playwright.sync_api import expect
 
-from niuniu_site.data_folder import CHECKOUT
+from niuniu_site.environment import CHECKOUT
 
 TEXT = (CHECKOUT / "docs/walkthrough.md").read_text()
 

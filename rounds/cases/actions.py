@@ -18,7 +18,6 @@ from rounds.cases.replacing import waiting_replacement
 from rounds.core.corrections import check_not_withdrawn, entries_for, passes_limit
 from rounds.core.record import SeatRecord, Status
 from rounds.core.settlements import SettlementKind, award_in
-from rounds.core.values import LONGEST_MESSAGE
 from rounds.history.replay import replay_of
 from rounds.ledger.carry import new_correction
 from rounds.ledger.log import Log
@@ -29,6 +28,7 @@ from rounds.models.disputes import Stage
 from rounds.web.wording import describe_finding
 from rules import RulesError
 from rules.engine.messages import Message, join_sentences
+from rules.engine.values import LONGEST_MESSAGE
 from rules.templatetags.points import points, signed_points
 
 NOT_OPEN = Message("That step is not open in this case.")

@@ -22,7 +22,6 @@ from rounds.cases.queries import DisputeInRound
 from rounds.cases.services import mark_applied, open_dispute
 from rounds.core.record import RoundRecord
 from rounds.core.settlements import SettlementKind, SettlementRecord
-from rounds.core.values import LONGEST_MESSAGE
 from rounds.history.api import ITS_SOURCE, RECORD
 from rounds.history.queries import round_named
 from rounds.history.recording_serializers import Shape, name_field
@@ -37,7 +36,7 @@ from rules import RulesError
 from rules.api.parameters import DEFAULT_LIMIT, LIMIT, list_of, list_response, read_limit
 from rules.api.schema import serializer_of
 from rules.engine.messages import Message
-from rules.engine.values import read_text
+from rules.engine.values import LONGEST_MESSAGE, read_text
 from rules.paging import Page
 from rules.serializers import Time, Url, values_of
 

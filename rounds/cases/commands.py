@@ -9,15 +9,13 @@ from django.utils.translation import gettext as _
 
 from rounds.cases.bulk import BulkResult, batches_of_import
 from rounds.ledger.sql import any_text
+from rounds.ledger.turns import PAUSE_SECONDS
 from rounds.models import Import, RoundState
 from rounds.models.sources import DEFAULT_SOURCE
 from rounds.sources.queries import find_source
 from rules.engine.messages import quote
 from rules.engine.values import read_text
 from rules.management.base import ProductCommand
-
-# SQLite's waiting writers look for the lock ten times a second. Without a gap they would never get it.
-PAUSE_SECONDS = 0.11
 
 
 class RoundsCommand(ProductCommand):

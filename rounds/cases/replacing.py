@@ -17,7 +17,6 @@ from rounds.core.record import RoundRecord, Status
 from rounds.core.reported import as_reported
 from rounds.core.schedule import Schedule, Setting
 from rounds.core.settlements import SettlementKind
-from rounds.core.values import read_reason
 from rounds.ledger import replace
 from rounds.ledger.carry import as_they_would_stand
 from rounds.ledger.derived import derive_casework
@@ -31,6 +30,7 @@ from rules import RulesError, RuleSet
 from rules.engine.messages import Message
 from rules.engine.named import NamedRules
 from rules.engine.options import MERGED, differences
+from rules.engine.values import read_reason
 from rules.queries import find_rules
 
 # By round id, the basis that the actor saw, if they looked.

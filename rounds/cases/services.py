@@ -18,7 +18,6 @@ from rounds.core.corrections import check_not_withdrawn
 from rounds.core.record import RoundRecord, Status
 from rounds.core.seats import Stake
 from rounds.core.settlements import SettlementKind, SettlementRecord
-from rounds.core.values import read_message, read_reason
 from rounds.history.queries import stake_named
 from rounds.ledger.carry import carry_forward
 from rounds.ledger.derived import derive_changes
@@ -29,7 +28,7 @@ from rounds.ledger.sql import any_of
 from rounds.models import AppliedEntry, AppliedMark, Correction, Dispute, Fact, Import, Round, Source
 from rules import RulesError
 from rules.engine.messages import Message, quote
-from rules.engine.values import read_text
+from rules.engine.values import read_message, read_reason, read_text
 
 NOTHING_TO_APPLY = Message("This correction leaves the game nothing to apply.")
 

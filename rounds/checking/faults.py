@@ -1,18 +1,19 @@
-"""A round that no rule of its game explains, its cause, and the sums of many by cause and by player.
+"""What a check holds against a log: faults, with their causes and their sums, and questions for its owner.
 
-A cause is in the terms that a game's developer would look for in the code.
+A fault's cause is in the terms that the game's developer would look for in the code.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from rounds.core.draft import Refused
 from rounds.core.record import HandRecord, RoundRecord, SeatRecord
 from rounds.reading.stop import Origin
-from rules import HandType
+from rules import HandType, format_amount
+from rules.engine.messages import Message
 from rules.engine.payouts import WRONG_TAX, WRONG_WINNER
 
 
@@ -163,6 +164,8 @@ class Payment(NamedTuple):
 
 
 class Fault(NamedTuple):
+    """A round that no rule of its game explains."""
+
     ref: str
     place: Place
     cause: Cause
@@ -241,3 +244,20 @@ def by_player(faults: Iterable[Fault]) -> list[PlayerTotal]:
                 (under if payment.shortfall > 0 else over)[payment.player] += abs(payment.shortfall)
     totals = [PlayerTotal(player, count, under[player], over[player]) for player, count in rounds.items()]
     return sorted(totals, key=lambda total: (-total.owed, total.name))
+
+
+class Question(NamedTuple):
+    """What a log cannot decide and its owner can."""
+
+    # Such as `rules_changed` or `missing_rounds`.
+    kind: str
+    text: Message
+    # The rounds that depend on the answer, and the hundredths of a point.
+    rounds: int
+    points: int
+    # Tells it from others of its kind, so that an answer can name it.
+    key: str = ""
+
+    def document(self) -> dict[str, Any]:
+        points = format_amount(self.points)
+        return {"question": self.kind, "rounds": self.rounds, "points": points, "text": str(self.text)}

@@ -15,9 +15,8 @@ import tomli_w
 
 from rounds.checking.confirmations import PARTS, Confirmations
 from rounds.checking.fairness.verdict import Assessment
-from rounds.checking.faults import Cause, CauseTotal, Fault, Place
+from rounds.checking.faults import Cause, CauseTotal, Fault, Place, Question
 from rounds.checking.patterns import Favour, Pattern
-from rounds.checking.questions import Question
 from rounds.core.draft import Refused
 from rounds.core.record import RoundRecord
 from rounds.core.schedule import Schedule

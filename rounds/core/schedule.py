@@ -14,14 +14,13 @@ from typing import Any, NamedTuple, Self
 import tomli_w
 
 from rounds.core.draft import Draft
-from rounds.core.values import LONGEST_MESSAGE
 from rules import RulesError, RuleSet
 from rules.engine.differences import shortest_options
 from rules.engine.errors import OptionError
 from rules.engine.messages import Message, listing, quote
 from rules.engine.named import NamedRules
 from rules.engine.options import OPEN_KEYS, SCHEDULE_KEYS
-from rules.engine.values import is_scalar, read_text
+from rules.engine.values import LONGEST_MESSAGE, is_scalar, read_text
 
 # Every round is held against each section. Real servers need a dozen.
 MOST_SECTIONS = 200

@@ -22,7 +22,6 @@ from rounds.core.conventions import Conventions
 from rounds.core.draft import Dealt, Draft, Flaw, Refused
 from rounds.core.judge import conflict
 from rounds.core.read_round import read_round
-from rounds.core.values import LONGEST_MESSAGE
 from rounds.ledger.integrity import is_logged
 from rounds.ledger.load import load_rounds
 from rounds.ledger.log import Log, open_log
@@ -35,7 +34,7 @@ from rules import RulesError
 from rules.engine.amounts import LARGEST_AMOUNT
 from rules.engine.cards import HAND_SIZE, TEXTS
 from rules.engine.messages import Message, quote
-from rules.engine.values import check_text
+from rules.engine.values import LONGEST_MESSAGE, check_text
 
 LIFETIME = timedelta(hours=1)
 LONGEST_SEED = LONGEST_MESSAGE

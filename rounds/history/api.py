@@ -17,14 +17,9 @@ from rounds.core.conventions import Conventions
 from rounds.core.draft import Refused
 from rounds.core.judge import judge_all
 from rounds.core.read_round import read_round
+from rounds.history import recording_serializers
 from rounds.history.filters import RoundFilterForm
 from rounds.history.queries import Cursor, get_round, page_of_rounds, round_by_ref
-from rounds.history.recording_serializers import (
-    LARGEST_BATCH,
-    BatchResultsDocument,
-    BatchSerializer,
-    NewRoundSerializer,
-)
 from rounds.history.replay import ReplayDocument, replay_document
 from rounds.history.serializers import ImportedDocument, StoredRoundSerializer, local_iso, round_document
 from rounds.ledger.record import Recorded, Result, record_rounds
@@ -45,7 +40,9 @@ from rules.serializers import Time
 
 # The examples of answers in the OpenAPI document are about one round, and are made as real ones are.
 ITS_SOURCE = Source(name="default")
-_draft = read_round(NewRoundSerializer.example, Conventions(find_rules("classic"), find_rules))
+_draft = read_round(
+    recording_serializers.NewRoundSerializer.example, Conventions(find_rules("classic"), find_rules)
+)
 _judged: Any = judge_all([_draft])[0]
 RECORD = replace(_judged, id=7, at=_judged.played_at, by="key:game server")
 with translation.override("en"):
@@ -55,7 +52,7 @@ RECORDED = {
     201: OpenApiResponse(warned(StoredRoundSerializer), "Recorded."),
     200: OpenApiResponse(warned(StoredRoundSerializer), "Known: the same round was recorded before."),
 }
-RESULTS = warned(serializer_of(BatchResultsDocument))
+RESULTS = warned(serializer_of(recording_serializers.BatchResultsDocument))
 
 
 class RecordingParameters(forms.Form):
@@ -93,7 +90,7 @@ class Rounds(RecordingView):
         RECORDED,
         RecordingParameters,
         conflict="The ref is recorded with other content.",
-        request=NewRoundSerializer,
+        request=recording_serializers.NewRoundSerializer,
         result=STORED_ROUND,
     )
     def post(self, request: Request) -> Response:
@@ -112,19 +109,25 @@ def recorded(result: Result, source: Source) -> tuple[Mapping[str, Any], int]:
 
 
 class Batch(RecordingView):
-    @operation("record_rounds", RESULTS, RecordingParameters, request=BatchSerializer)
+    @operation("record_rounds", RESULTS, RecordingParameters, request=recording_serializers.BatchSerializer)
     def post(self, request: Request) -> Response:
         """Record up to 1,000 rounds. One bad round does not stop the rest."""
         require(self.actor.may_record)
         rounds = _rounds_in(request.data)
         results = list(map(_warned, map(_batch_result, self.record(rounds)), rounds))
-        return Response(with_warnings({"results": results}, dict.fromkeys(request.data), BatchSerializer))
+        return Response(
+            with_warnings(
+                {"results": results}, dict.fromkeys(request.data), recording_serializers.BatchSerializer
+            )
+        )
 
 
 def _warned(answer: Mapping[str, Any], sent: object) -> Mapping[str, Any]:
     # A stored round may be sent to another source as it is, verdicts and all.
     is_stored_round = isinstance(sent, dict) and "log_index" in sent and "settlements" in sent
-    return answer if is_stored_round else with_warnings(answer, sent, NewRoundSerializer)
+    return (
+        answer if is_stored_round else with_warnings(answer, sent, recording_serializers.NewRoundSerializer)
+    )
 
 
 def _rounds_in(body: object) -> list[object]:
@@ -132,7 +135,7 @@ def _rounds_in(body: object) -> list[object]:
         raise RulesError("missing_field", Message("This is required, but missing or empty."), "rounds")
     if not isinstance(body, dict) or not isinstance(body["rounds"], list):
         raise RulesError("malformed", Message("A batch is an object with a list called rounds."), "rounds")
-    if len(body["rounds"]) > LARGEST_BATCH:
+    if len(body["rounds"]) > recording_serializers.LARGEST_BATCH:
         raise RulesError("too_long", Message("A batch is limited to 1,000 rounds."), "rounds")
     return body["rounds"]
 

@@ -27,6 +27,7 @@ from rounds.imports.queries import check_not_stored_uncleaned
 from rounds.imports.summary import Summary
 from rounds.ledger.cores import InTurn, on_every_core, process_count, spread
 from rounds.ledger.record import BATCH_SIZE, Known, Prepared, Recorded, record_rounds, sort_out
+from rounds.ledger.turns import PAUSE_SECONDS
 from rounds.models import Checkpoint, Import, Source
 from rounds.reading.options import ReadingOptions
 from rounds.reading.packing import BLOCK, Member
@@ -34,9 +35,8 @@ from rounds.reading.stop import Stop
 from rules.engine.messages import Message
 from rules.engine.named import NamedRules
 
-# Writers of rounds queue for their turn. Any other that waits for SQLite, such as someone signing in, looks
-# every 100 ms and gets in only if it finds the lock free. So the import pauses after every few batches.
-PAUSE_SECONDS, BATCHES_BETWEEN_PAUSES = 0.11, 3
+# So that others who wait for SQLite get in, the import pauses after every few batches.
+BATCHES_BETWEEN_PAUSES = 3
 # Only one process can write at a time, and one more keeps it supplied.
 MOST_RECORDERS = 2
 # A transaction ends early once its rounds take this much when packed, as those with many bettors do.

@@ -13,7 +13,6 @@ from django.utils.timezone import now
 
 from rounds.actor import Actor, require
 from rounds.core.schedule import Schedule, as_json
-from rounds.core.values import read_reason
 from rounds.imports.preview import Preview
 from rounds.imports.queries import WORK_OUT, Confirmation, fingerprint_of, free_rules_name, reading_of_upload
 from rounds.imports.tasks import KEPT_FOR, ORIGINAL, check_upload, job_of, preview_of, record_upload
@@ -24,6 +23,7 @@ from rounds.sources.services import add_source, change_source
 from rules import RulesError
 from rules.engine.messages import Message, printable, quote
 from rules.engine.named import NamedRules, read_rules_name
+from rules.engine.values import read_reason
 from rules.models import RuleVersion
 from rules.queries import versions_of
 from rules.services import add_rules

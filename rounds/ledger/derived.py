@@ -10,18 +10,9 @@ from typing import Any
 from django.db import connection
 from django.db.models import F, QuerySet
 
+from rounds.core import totals
 from rounds.core.record import RoundRecord
 from rounds.core.settlements import SettlementKind
-from rounds.core.totals import (
-    PLAYER_KEY,
-    PLAYER_SUMS,
-    STATE,
-    TABLE_KEY,
-    TABLE_SUMS,
-    DiscrepancyRow,
-    Tally,
-    state_of,
-)
 from rounds.ledger.load import batches_of_ids, load_corrections, load_rounds
 from rounds.ledger.log import Log
 from rounds.ledger.rows import RoundDamaged, check_row
@@ -62,12 +53,12 @@ ROUNDS_AT_ONCE = 5000
 class Additions:
     """What adds a tally to the stored totals. Making it needs no lock, and no ids."""
 
-    def __init__(self, tally: Tally) -> None:
+    def __init__(self, tally: totals.Tally) -> None:
         self._tally = tally
         days, months = tally.player_days, tally.player_months()
-        players = sums_as_columns(PLAYER_KEY, PLAYER_SUMS, days, months)
+        players = sums_as_columns(totals.PLAYER_KEY, totals.PLAYER_SUMS, days, months)
         self._columns: dict[type[TableTotal | PlayerTotal], Columns] = {
-            TableTotal: sums_as_columns(TABLE_KEY, TABLE_SUMS, tally.tables),
+            TableTotal: sums_as_columns(totals.TABLE_KEY, totals.TABLE_SUMS, tally.tables),
             PlayerTotal: players | {"monthly": [0] * len(days) + [1] * len(months)},
         }
         for columns in self._columns.values():
@@ -86,7 +77,7 @@ class Additions:
             insert_columns(model, with_ids(columns, ids) | sources, or_add)
         adapt = time_adapter()
         rows = [(source.pk, row.day, adapt(row.played_at), *row[2:]) for row in self._tally.discrepancies()]
-        insert_rows(Discrepancy, ("source_id", *DiscrepancyRow._fields), rows)
+        insert_rows(Discrepancy, ("source_id", *totals.DiscrepancyRow._fields), rows)
 
 
 def sums_as_columns(key: Sequence[str], sums: Sequence[str], *parts: Mapping[Any, Sequence[int]]) -> Columns:
@@ -130,16 +121,16 @@ def derive_again(source: Source, before: Sequence[RoundRecord]) -> list[RoundRec
     ids = [record.id for record in before]
     after = load_rounds(ids)
     # An update() for each round, or bulk_update(), is too slow when an import is withdrawn.
-    states = columns_of(STATE, map(state_of, after))
+    states = columns_of(totals.STATE, map(totals.state_of, after))
     rows = list(zip(states["vacated"], states["status"], states["at_stake"], states["round_id"], strict=True))
     table = RoundState._meta.db_table
     run(f"UPDATE {table} SET vacated = %s, status = %s, at_stake = %s WHERE round_id = %s", rows)
 
-    tally = Tally(source.zone, after)
-    tally.subtract(Tally(source.zone, before))
+    tally = totals.Tally(source.zone, after)
+    tally.subtract(totals.Tally(source.zone, before))
     Discrepancy.objects.filter(round__in=any_of(ids)).delete()
     Additions(tally).store(source, ids_in(before))
-    rounds, void = TABLE_SUMS.index("rounds"), TABLE_SUMS.index("void")
+    rounds, void = totals.TABLE_SUMS.index("rounds"), totals.TABLE_SUMS.index("void")
     if emptied := {key[0] for key, sums in tally.tables.items() if sums[rounds] + sums[void] < 0}:
         empty = {"source": source, "rounds": 0, "void": 0}
         TableTotal.objects.filter(day__in=emptied, **empty).delete()
@@ -157,7 +148,7 @@ def rebuild_totals(log: Log, also: Callable[[list[RoundRecord]], object] = lambd
     while stretch:
         for ids in batches_of_ids([pk for _index, pk in stretch], ROUNDS_AT_ONCE):
             records = load_rounds(ids)
-            Additions(Tally(log.source.zone, records)).store(log.source, ids_in(records))
+            Additions(totals.Tally(log.source.zone, records)).store(log.source, ids_in(records))
             also(records)
         stretch = list(rounds.filter(log_index__gt=stretch[-1][0])[:ROUNDS_AT_ONCE])
     Checkpoint.objects.filter(source=log.source).update(recounts=F("recounts") + 1)

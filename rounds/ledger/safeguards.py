@@ -5,13 +5,13 @@ from contextlib import ExitStack, suppress
 from django.conf import settings
 
 from rounds.actor import Actor, require
-from rounds.core.values import read_reason
 from rounds.ledger.log import open_log, signed_head
 from rounds.models import Checkpoint, KeyChange, LimitChange, Source
 from rounds.proofs.checkpoints import VerifierKey
 from rounds.proofs.errors import LogUnavailable, ProofError
 from rounds.proofs.keys import load_key, replacing_key
 from rules.engine.messages import Message
+from rules.engine.values import read_reason
 
 
 def replace_key(*, reason: str, actor: Actor, old_key: VerifierKey | None = None) -> list[KeyChange]:

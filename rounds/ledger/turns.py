@@ -19,6 +19,9 @@ R = TypeVar("R")
 
 # A writer that has not had its turn after this many seconds gives up, and its client is told to try again.
 PATIENCE = 20
+# Writers of rounds queue for their turn. Any other that waits for SQLite, such as someone signing in, looks
+# every 100 ms and gets in only if it finds the lock free. So long work leaves such a gap now and then.
+PAUSE_SECONDS = 0.11
 # The first half of the key of PostgreSQL's advisory locks. The second is the source's id.
 _LOCK_SPACE = 0x6E6975
 _BEING_REBUILT = Message("The records are being rebuilt, so nothing can be written. Try again soon.")

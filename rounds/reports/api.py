@@ -12,14 +12,7 @@ from rest_framework.response import Response
 from rounds.reports.fairness import FairnessDocument, FairnessTestDocument, fairness_document, fairness_of
 from rounds.reports.report import Kind, Report
 from rounds.reports.selection import SelectionForm
-from rounds.web.api import (
-    LIST_PARAMETERS,
-    FormatForm,
-    RecordsView,
-    csv_download,
-    json_or_csv,
-    operation,
-)
+from rounds.web import api
 from rules.api.parameters import CURSOR, LIMIT, list_of, list_response, parameters_of, read_limit
 from rules.api.schema import AmountOut, serializer_of
 
@@ -32,8 +25,8 @@ _FIELDS: dict[Kind, Any] = {
 }
 
 
-class ReportForm(FormatForm, SelectionForm):
-    descriptions = FormatForm.descriptions | {
+class ReportForm(api.FormatForm, SelectionForm):
+    descriptions = api.FormatForm.descriptions | {
         "since": "The first day, in the source's zone.",
         "until": "The day after the last.",
         "player": "Only this player's own hands.",
@@ -43,7 +36,7 @@ class ReportForm(FormatForm, SelectionForm):
 SELECTION = parameters_of(ReportForm, since=OpenApiTypes.DATE, until=OpenApiTypes.DATE)
 
 
-def rows_view(report: Report) -> type[RecordsView]:
+def rows_view(report: Report) -> type[api.RecordsView]:
     name, keys = report.name.replace("/", "-"), [column.key for column in report.columns]
     fields = {
         one.key: _FIELDS[one.kind](help_text=one.about, allow_null=one.nullable) for one in report.columns
@@ -52,29 +45,31 @@ def rows_view(report: Report) -> type[RecordsView]:
     usual = f" By default `{report.ordering}`." if report.ordering else ""
     ordering = f"Any of the fields, separated by commas; a minus puts the largest first.{usual}"
     query = [*SELECTION, OpenApiParameter("ordering", description=ordering), CURSOR, LIMIT]
-    answers = json_or_csv(list_of(row))
+    answers = api.json_or_csv(list_of(row))
 
-    class Rows(RecordsView):
-        @operation(f"report_{name.replace('-', '_')}", answers, *query, description=report.about)
+    class Rows(api.RecordsView):
+        @api.operation(f"report_{name.replace('-', '_')}", answers, *query, description=report.about)
         def get(self, request: Request) -> HttpResponseBase:
             given = request.query_params
-            selection = ReportForm(given, self.actor, self.source).to_selection(*LIST_PARAMETERS, "ordering")
+            selection = ReportForm(given, self.actor, self.source).to_selection(
+                *api.LIST_PARAMETERS, "ordering"
+            )
             limit = None if self.wants_csv and not given.get("limit") else read_limit(request)
             page = report.read(selection, given.get("ordering", ""), given.get("cursor", ""), limit)
             rows = map(report.document, page.rows)
             if self.wants_csv:
-                return csv_download(name, keys, rows)
+                return api.csv_download(name, keys, rows)
             return list_response(request, list(rows), page.next)
 
     return Rows
 
 
-class FairnessView(RecordsView):
-    @operation("report_fairness", json_or_csv(serializer_of(FairnessDocument)), *SELECTION)
+class FairnessView(api.RecordsView):
+    @api.operation("report_fairness", api.json_or_csv(serializer_of(FairnessDocument)), *SELECTION)
     def get(self, request: Request) -> HttpResponseBase:
         """Tests of the deal. A p-value is evidence, not proof. The CSV file has the tests."""
         selection = ReportForm(request.query_params, self.actor, self.source).to_selection("source")
         document = fairness_document(selection, fairness_of(selection))
         if self.wants_csv:
-            return csv_download("fairness", list(FairnessTestDocument.__annotations__), document["tests"])
+            return api.csv_download("fairness", list(FairnessTestDocument.__annotations__), document["tests"])
         return Response(document)

@@ -19,7 +19,6 @@ from django.utils.translation import gettext_lazy as _
 from rounds.actor import actor_for, is_superuser
 from rounds.core.profile import Profile
 from rounds.core.schedule import Schedule, as_toml
-from rounds.core.values import LONGEST_MESSAGE
 from rounds.jobs.odds import request_odds
 from rounds.ledger.safeguards import set_approval_limit
 from rounds.models import LimitChange, Source
@@ -35,7 +34,7 @@ from rules.engine.differences import describe_differences
 from rules.engine.labels import PRESET_LABELS
 from rules.engine.presets import PRESETS
 from rules.engine.rule_set import CLASSIC
-from rules.engine.values import read_text
+from rules.engine.values import LONGEST_MESSAGE, read_text
 from rules.forms import RuleSetForm
 from rules.models import RuleVersion
 from rules.queries import find_rules, find_version, house_rules, means_preset, presets

@@ -12,11 +12,10 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from rounds.core.times import parse_time, split_date
-from rounds.core.values import LONGEST_MESSAGE
 from rounds.ledger.sql import LARGEST_ID
 from rules import HandType, RulesError, parse_amount
 from rules.engine.claims import read_claim
-from rules.engine.values import LONGEST_NAME, read_text
+from rules.engine.values import LONGEST_MESSAGE, LONGEST_NAME, read_text
 from rules.wording import type_name
 
 ANY = _("Any")

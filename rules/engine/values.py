@@ -7,7 +7,7 @@ from decimal import Decimal
 from rules.engine.errors import RulesError
 from rules.engine.messages import Message, quote
 
-LONGEST_NAME = 100
+LONGEST_NAME, LONGEST_MESSAGE = 100, 2000
 HIGHEST_SEAT = 9999
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -28,6 +28,20 @@ def read_text(value: object, longest: int = LONGEST_NAME) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text)
     return check_text(text, longest)
+
+
+def read_reason(reason: object) -> str:
+    return read_message(reason, "reason", Message("Give a reason. It is kept with the round for good."))
+
+
+def read_message(value: object, attr: str, missing: Message) -> str:
+    try:
+        text = read_text("" if value is None else value, LONGEST_MESSAGE)
+    except RulesError as error:
+        raise RulesError(error.code, error.message, attr) from None
+    if not text:
+        raise RulesError("missing_field", missing, attr)
+    return text
 
 
 def check_text(text: str, longest: int = LONGEST_NAME) -> str:

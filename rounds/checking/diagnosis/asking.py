@@ -10,7 +10,7 @@ from rounds.checking.diagnosis.fit import LEAST_GAIN, Case, Fit, spread
 from rounds.checking.diagnosis.sample import Walk
 from rounds.checking.diagnosis.search import search_everything, simplest
 from rounds.checking.diagnosis.undecided import oddities
-from rounds.checking.questions import Question
+from rounds.checking.faults import Question
 from rounds.core.choice import judge_under, judge_under_best
 from rounds.core.draft import Draft, Refused
 from rounds.core.schedule import Layer, Schedule, Section, Setting

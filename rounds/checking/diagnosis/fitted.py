@@ -24,7 +24,7 @@ from rounds.checking.diagnosis.sample import (
     take_sample,
 )
 from rounds.checking.diagnosis.undecided import other_rules
-from rounds.checking.questions import Question
+from rounds.checking.faults import Question
 from rounds.core.choice import judge_under, judge_under_best
 from rounds.core.draft import Draft, Flaw, Refused
 from rounds.core.judge import judge

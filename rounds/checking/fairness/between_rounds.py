@@ -7,7 +7,7 @@ import numpy as np
 
 from rounds.checking.fairness.blocks import Block
 from rounds.checking.fairness.trail import Trail
-from rounds.checking.questions import Question
+from rounds.checking.faults import Question
 from rules import format_amount
 from rules.engine.amounts import POINT
 from rules.engine.messages import Message, listing, quote

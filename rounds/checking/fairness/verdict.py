@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rounds.checking.fairness import counts
 from rounds.checking.fairness.counts import LEAST_HANDS, Dealing, Luck, total
-from rounds.checking.questions import Question
+from rounds.checking.faults import Question
 from rules import format_amount
 from rules.engine.messages import Message, quote
 

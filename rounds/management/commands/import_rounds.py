@@ -7,7 +7,6 @@ from django.utils.translation import pgettext
 from rounds.actor import Actor
 from rounds.checking.check import JudgedBatch, check_files
 from rounds.core.staging import Staging
-from rounds.core.values import read_reason
 from rounds.imports.importer import Importer, digest_of
 from rounds.imports.summary import Summary
 from rounds.ledger.cores import on_every_core
@@ -15,6 +14,7 @@ from rounds.management.progress import progress_line
 from rounds.management.reading_options import add_reading_options, paths_of, read_reading_options
 from rounds.reading.files import opened
 from rules.engine.messages import quote
+from rules.engine.values import read_reason
 from rules.management.base import ProductCommand
 
 PROBLEMS_SHOWN = 20

@@ -1,7 +1,7 @@
 import json
 import re
 
-from niuniu_site.data_folder import CHECKOUT
+from niuniu_site.environment import CHECKOUT
 from rounds.core.export_columns import EXPORT_HEADER
 from rounds.history.filters import RoundFilterForm
 

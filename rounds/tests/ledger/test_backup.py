@@ -12,7 +12,7 @@ import pytest
 from django.conf import settings
 from django.db import connection
 
-from niuniu_site.data_folder import CHECKOUT
+from niuniu_site.environment import CHECKOUT
 from rounds.dealing.services import commit_deal, play_deal
 from rounds.ledger.log import open_log
 from rounds.models import Checkpoint

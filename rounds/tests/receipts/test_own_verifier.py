@@ -10,7 +10,7 @@ from hashlib import sha256
 import rfc8785
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-from niuniu_site.data_folder import CHECKOUT
+from niuniu_site.environment import CHECKOUT
 from rounds.ledger.entries import fact_entry
 from rounds.ledger.load import load_rounds
 from rounds.models import Checkpoint, Round
