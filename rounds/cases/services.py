@@ -54,7 +54,8 @@ def open_cases(source: Source, ids: Sequence[int], actor: Actor) -> Iterator[tup
 @contextmanager
 def open_case(round_id: int, actor: Actor) -> Iterator[tuple[Log, Case]]:
     """`open_cases` for one round, which the actor must be allowed to see."""
-    rounds = Round.objects.filter(source__in=actor.sources()).select_related("source")
+    # Its other columns may be damaged, which loading the case then reports.
+    rounds = Round.objects.filter(source__in=actor.sources()).select_related("source").only("source")
     with open_cases(get_object_or_404(rounds, pk=round_id).source, [round_id], actor) as (log, cases):
         if not cases or not actor.view_of(cases[0].record):
             raise Http404
