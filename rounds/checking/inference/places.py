@@ -51,7 +51,8 @@ class CardPlace:
 
     def is_made_of(self, path: str) -> bool:
         """Text that the cards are taken from names no round or player, though it differs as they do."""
-        return path not in _AXES and mentions(self.cards, path)
+        is_a_member = re.sub(r"\[[0-9]+\]$", "", path) in self.members
+        return is_a_member or (path not in _AXES and mentions(self.cards, path))
 
 
 class _Holder(NamedTuple):

@@ -63,6 +63,11 @@ def test_cards_that_are_hard_to_tell_from_their_neighbours(seed, traits):
     assert is_right(log, check(log))
 
 
+def test_the_cards_of_a_box_are_not_taken_for_the_rounds_id():
+    log = random_log(Random(2047))
+    assert is_right(log, check(log))
+
+
 @pytest.mark.parametrize(
     "codes",
     [CardCodes(0, 4, 1), CardCodes(2, 1, 16, ace="last"), CardCodes(130, -10, 1), CardCodes(1001, 1, 1000)],
