@@ -53,7 +53,9 @@ def fields_in(text: str) -> dict[str, Any] | None:
     if len(brackets) > MOST_BRACKETS:
         return None
     found = fields(text) or {}
-    longest = max(_STAND_IN.findall(text), key=lambda one: len(restored(one)), default="")
     # A logger's own words may pass for a field, as in `Room:212 - settle Result{…}`.
-    inner = meant(longest) if len(found.keys() - {"before"}) < 2 else None
-    return inner if isinstance(inner, dict) else found or None
+    if len(found.keys() - {"before"}) < 2:
+        longest = max(_STAND_IN.findall(text), key=lambda one: len(restored(one)), default="")
+        if isinstance(inner := meant(longest), dict):
+            return inner
+    return found or None
